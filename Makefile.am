@@ -1,0 +1,63 @@
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir) \
+	$(UMAD_CFLAGS) $(MAD_CFLAGS) $(JSON_CFLAGS) $(ZLIB_CFLAGS) $(PCAP_CFLAGS) $(CMOCKA_CFLAGS)
+AM_CFLAGS = -std=c11
+ENGINE_LIBS = libengine.a $(MAD_LIBS) $(UMAD_LIBS) $(JSON_LIBS) $(ZLIB_LIBS) $(PCAP_LIBS) -lm
+ARFLAGS = cr
+
+noinst_LIBRARIES = libengine.a
+libengine_a_SOURCES = \
+	src/base/clock.c src/base/clock.h \
+	src/base/error.c src/base/error.h \
+	src/base/file.c src/base/file.h \
+	src/base/map.c src/base/map.h \
+	src/base/memory.c src/base/memory.h \
+	src/base/parse.c src/base/parse.h \
+	src/base/text.c src/base/text.h \
+	src/base/units.c src/base/units.h \
+	src/mad/bits.h \
+	src/mad/borrowed.c src/mad/borrowed.h \
+	src/mad/field.c src/mad/field.h \
+	src/mad/header.h \
+	src/mad/link.c src/mad/link.h \
+	src/mad/pma.c src/mad/pma.h src/mad/pma_detail.c \
+	src/mad/smp.h src/mad/smp_node.c src/mad/smp_port.c src/mad/smp_tables.c \
+	src/print/csv.c \
+	src/print/escape.c src/print/escape.h \
+	src/print/json.c src/print/json.h \
+	src/print/look.h \
+	src/print/plain.c \
+	src/print/render.c src/print/render.h \
+	src/print/report.c src/print/report.h \
+	src/print/table.c src/print/table.h \
+	src/print/tree.c src/print/tree.h \
+	src/transport/local_port.c src/transport/local_port.h \
+	src/transport/redirect.c src/transport/redirect.h \
+	src/transport/request.c src/transport/request.h \
+	src/transport/scheduler.c src/transport/scheduler.h \
+	src/transport/trace.c src/transport/trace.h \
+	src/transport/transport.h \
+	src/transport/umad.c src/transport/umad.h
+
+bin_PROGRAMS = ibscope
+ibscope_CPPFLAGS = $(AM_CPPFLAGS) $(CURSES_CFLAGS) $(READLINE_CFLAGS)
+ibscope_LDADD = $(ENGINE_LIBS) $(READLINE_LIBS) $(CURSES_LIBS)
+ibscope_SOURCES = \
+	ui/main.c
+
+check_PROGRAMS = unit-tests
+unit_tests_LDADD = $(ENGINE_LIBS) $(CMOCKA_LIBS)
+unit_tests_SOURCES = \
+	tests/unit/main.c tests/unit/suite.h
+
+EXTRA_DIST = quickstart
+
+# Debian's packages of pytest are for its own Python, which need not be the first on the PATH.
+PYTHON = /usr/bin/python3
+check-local: ibscope$(EXEEXT) $(check_PROGRAMS)
+	IBSCOPE_BUILD='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1 \
+		$(PYTHON) -m pytest $(srcdir)/tests $(PYTEST_FLAGS)
+
+include src/decode/module.am
+include src/store/module.am
+include src/diagnose/module.am
+include tests/module.am

@@ -1,0 +1,204 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <iconv.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/memory.h"
+
+static bool
+too_large(const char *name, size_t limit, struct error *err)
+{
+	return fail(err, ERROR_INPUT, "%s holds more than the limit of %zu MiB", name, limit >> 20);
+}
+
+static bool
+read_stream(gzFile stream, const char *name, size_t limit, struct text *contents, struct error *err)
+{
+	char chunk[1 << 16];
+	int got, code;
+
+	while ((got = gzread(stream, chunk, sizeof chunk)) > 0) {
+		if (contents->length + (size_t)got > limit)
+			return too_large(name, limit, err);
+		text_add_bytes(contents, chunk, (size_t)got);
+	}
+	gzerror(stream, &code);
+	if (code == Z_ERRNO)
+		return fail(err, ERROR_SYSTEM, "cannot read %s: %s", name, strerror(errno));
+	if (code != Z_OK)
+		return fail(err, ERROR_INPUT, "%s is %s; copy it again from its source", name,
+			    code == Z_BUF_ERROR ? "cut short" : "damaged");
+	return true;
+}
+
+bool
+file_read(const char *path, size_t limit, struct text *contents, struct error *err)
+{
+	bool is_stdin = !strcmp(path, "-");
+	const char *name = is_stdin ? "standard input" : path;
+	int fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+	struct stat about;
+
+	text_clear(contents);
+	if (fd < 0)
+		return fail(err, ERROR_SYSTEM, "cannot open %s: %s", name, strerror(errno));
+	if (!fstat(fd, &about) && S_ISREG(about.st_mode) && (size_t)about.st_size > limit) {
+		close(fd);
+		return too_large(name, limit, err);
+	}
+
+	gzFile stream = gzdopen(fd, "rb");
+
+	if (!stream)
+		abort();
+
+	bool ok = read_stream(stream, name, limit, contents, err);
+
+	gzclose(stream);
+	return ok;
+}
+
+static void
+convert_utf16(struct text *contents)
+{
+	iconv_t converter = iconv_open("UTF-8", "UTF-16");
+	struct text utf8 = { 0 };
+	size_t in_left = contents->length, out_left = in_left * 2;
+	char *in = contents->data;
+
+	if ((intptr_t)converter == -1)
+		return;
+
+	char *out = text_extend(&utf8, out_left);
+
+	if (iconv(converter, &in, &in_left, &out, &out_left) == (size_t)-1) {
+		text_free(&utf8);
+	} else {
+		text_truncate(&utf8, utf8.length - out_left);
+		text_free(contents);
+		*contents = utf8;
+	}
+	iconv_close(converter);
+}
+
+void
+file_tidy_text(struct text *contents)
+{
+	if (!strncmp(text_string(contents), "\xff\xfe", 2) ||
+	    !strncmp(text_string(contents), "\xfe\xff", 2))
+		convert_utf16(contents);
+
+	char *data = contents->data;
+	size_t from = strncmp(text_string(contents), "\xef\xbb\xbf", 3) ? 0 : 3, to = 0;
+
+	while (from < contents->length) {
+		if (data[from] != '\r') {
+			data[to++] = data[from++];
+			continue;
+		}
+		/* A terminal log ends its lines with several CRs and one LF. */
+		size_t run = strspn(data + from, "\r");
+
+		if (data[from + run] != '\n') {
+			memset(data + to, '\n', run);
+			to += run;
+		}
+		from += run;
+	}
+	text_truncate(contents, to);
+}
+
+struct lines
+lines_of(struct text *contents)
+{
+	char *end = text_extend(contents, 0);
+
+	return (struct lines){ contents->data, end, 0 };
+}
+
+char *
+lines_next(struct lines *lines)
+{
+	char *line = lines->next;
+
+	if (line >= lines->end)
+		return NULL;
+
+	char *newline = memchr(line, '\n', (size_t)(lines->end - line));
+
+	if (newline)
+		*newline = '\0';
+	lines->next = newline ? newline + 1 : lines->end;
+	lines->number++;
+	return line;
+}
+
+static FILE *
+open_temporary(struct replacement *file, const struct stat *old)
+{
+	struct text name = { 0 };
+	mode_t mask = umask(0);
+
+	umask(mask);
+	text_printf(&name, "%s.XXXXXX", file->path);
+
+	int fd = mkostemp(name.data, O_CLOEXEC);
+
+	if (fd < 0) {
+		text_free(&name);
+		return NULL;
+	}
+	file->temporary = name.data;
+	fchmod(fd, old ? old->st_mode & 0777 : 0666 & ~mask);
+	return fdopen(fd, "wb");
+}
+
+bool
+replacement_open(struct replacement *file, const char *path, struct error *err)
+{
+	struct stat old;
+	bool exists = !stat(path, &old), special = exists && !S_ISREG(old.st_mode);
+	char *behind_links = special ? NULL : realpath(path, NULL);
+
+	*file = (struct replacement){ .path = behind_links ? behind_links : xstrdup(path) };
+	file->stream = special ? fopen(path, "wbe") : open_temporary(file, exists ? &old : NULL);
+	if (file->stream)
+		return true;
+	error_set(err, ERROR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
+	replacement_abandon(file);
+	return false;
+}
+
+bool
+replacement_commit(struct replacement *file, struct error *err)
+{
+	bool ok = !fflush(file->stream) && !ferror(file->stream) &&
+		  (!file->temporary ||
+		   (!fsync(fileno(file->stream)) && !rename(file->temporary, file->path)));
+
+	if (ok) {
+		free(file->temporary);
+		file->temporary = NULL;
+	} else {
+		error_set(err, ERROR_SYSTEM, "cannot write %s: %s", file->path, strerror(errno));
+	}
+	replacement_abandon(file);
+	return ok;
+}
+
+void
+replacement_abandon(struct replacement *file)
+{
+	if (file->stream)
+		fclose(file->stream);
+	if (file->temporary)
+		unlink(file->temporary);
+	free(file->temporary);
+	free(file->path);
+	*file = (struct replacement){ 0 };
+}

@@ -1,0 +1,30 @@
+/* Reading users' files, and replacing them safely. */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/text.h"
+
+/* Reads all of `path` ("-" is standard input), gzipped or not. Refuses more than `limit` bytes. */
+bool file_read(const char *path, size_t limit, struct text *contents, struct error *err);
+
+/* Undoes what editors do to text: a byte order mark, UTF-16, and CR or CRLF line ends. */
+void file_tidy_text(struct text *contents);
+
+struct lines {
+	char *next, *end;
+	unsigned number; /* of the line last returned, from 1 */
+};
+
+struct lines lines_of(struct text *contents);
+char *lines_next(struct lines *lines); /* terminates the line in place; NULL after the last */
+
+/* A file that takes the place of `path` only once it is complete and on disk. */
+struct replacement {
+	FILE *stream;
+	char *path, *temporary; /* temporary is NULL for a device or pipe, written directly */
+};
+
+bool replacement_open(struct replacement *file, const char *path, struct error *err);
+bool replacement_commit(struct replacement *file, struct error *err); /* closes, even on failure */
+void replacement_abandon(struct replacement *file);

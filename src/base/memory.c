@@ -1,0 +1,125 @@
+#include "base/memory.h"
+
+#include <stdint.h>
+#include <string.h>
+
+#include "base/text.h"
+
+enum { SMALLEST_BLOCK = 4096, LARGEST_BLOCK = 256 * 1024 };
+
+struct arena_block {
+	struct arena_block *next;
+	size_t used, size;
+	uint64_t space[];
+};
+
+static void *
+must_have(void *memory)
+{
+	if (!memory)
+		abort();
+	return memory;
+}
+
+void *
+xcalloc(size_t count, size_t size)
+{
+	return must_have(calloc(MAX(count, 1), MAX(size, 1)));
+}
+
+void *
+xrealloc(void *old, size_t size)
+{
+	return must_have(realloc(old, MAX(size, 1)));
+}
+
+char *
+xstrdup(const char *string)
+{
+	return must_have(strdup(string));
+}
+
+char *
+xstrndup(const char *string, size_t length)
+{
+	return must_have(strndup(string, length));
+}
+
+void *
+vec_room(void *items, size_t count, size_t *capacity, size_t item_size)
+{
+	if (items && count < *capacity)
+		return items;
+	*capacity = MAX(4, count + count / 2);
+	return xrealloc(items, *capacity * item_size);
+}
+
+void *
+arena_alloc(struct arena *arena, size_t size)
+{
+	struct arena_block *block = arena->blocks;
+
+	size = (size + 7) & ~(size_t)7;
+	if (!block || block->size - block->used < size) {
+		size_t usual = block ? MIN(block->size * 2, LARGEST_BLOCK) : SMALLEST_BLOCK;
+
+		block = xrealloc(NULL, sizeof *block + MAX(usual, size));
+		block->next = arena->blocks;
+		block->used = 0;
+		block->size = MAX(usual, size);
+		arena->blocks = block;
+	}
+	block->used += size;
+	return memset((char *)block->space + block->used - size, 0, size);
+}
+
+void *
+arena_copy(struct arena *arena, const void *data, size_t size)
+{
+	void *copy = arena_alloc(arena, size);
+
+	return size ? memcpy(copy, data, size) : copy;
+}
+
+char *
+arena_string(struct arena *arena, const char *string)
+{
+	return arena_copy(arena, string, strlen(string) + 1);
+}
+
+char *
+arena_vprintf(struct arena *arena, const char *format, va_list args)
+{
+	struct text text = { 0 };
+
+	text_vprintf(&text, format, args);
+
+	char *string = arena_string(arena, text_string(&text));
+
+	text_free(&text);
+	return string;
+}
+
+char *
+arena_printf(struct arena *arena, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+
+	char *string = arena_vprintf(arena, format, args);
+
+	va_end(args);
+	return string;
+}
+
+void
+arena_free(struct arena *arena)
+{
+	while (arena->blocks) {
+		struct arena_block *next = arena->blocks->next;
+
+		free(arena->blocks);
+		arena->blocks = next;
+	}
+}

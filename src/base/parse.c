@@ -1,0 +1,98 @@
+#include "base/parse.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/memory.h"
+
+bool
+parse_number(const char *string, uint64_t most, uint64_t *number)
+{
+	int base = strncasecmp(string, "0x", 2) ? 10 : 16;
+	uint64_t value = 0;
+
+	string += base == 16 ? 2 : 0;
+	if (!*string)
+		return false;
+	for (; *string; string++) {
+		int digit = hex_value(*string);
+
+		if (digit < 0 || digit >= base || __builtin_mul_overflow(value, base, &value) ||
+		    __builtin_add_overflow(value, digit, &value))
+			return false;
+	}
+	if (value > most)
+		return false;
+	*number = value;
+	return true;
+}
+
+bool
+parse_guid(const char *string, uint64_t *guid)
+{
+	bool prefixed = !strncasecmp(string, "0x", 2);
+	uint64_t value = 0;
+	int digits = 0;
+
+	for (string += prefixed ? 2 : 0; *string; string++) {
+		if (digits && strchr(":-.", *string))
+			continue;
+		if (hex_value(*string) < 0 || ++digits > 16)
+			return false;
+		value = value << 4 | (unsigned)hex_value(*string);
+	}
+	*guid = value;
+	return prefixed ? digits > 0 : digits == 16;
+}
+
+char *
+trim(char *string)
+{
+	static const char no_break_space[] = "\xc2\xa0";
+
+	while (isspace((unsigned char)*string) || !strncmp(string, no_break_space, 2))
+		string += *string == no_break_space[0] ? 2 : 1;
+	for (size_t length = strlen(string); length;) {
+		if (isspace((unsigned char)string[length - 1]))
+			length -= 1;
+		else if (length > 1 && !strcmp(string + length - 2, no_break_space))
+			length -= 2;
+		else
+			break;
+		string[length] = '\0';
+	}
+	return string;
+}
+
+static bool
+same_letter(char a, char b)
+{
+	return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+unsigned
+edit_distance(const char *a, const char *b)
+{
+	enum { LONGEST = 64 };
+	size_t rows = strnlen(a, LONGEST), columns = strnlen(b, LONGEST);
+	unsigned cost[LONGEST + 1][LONGEST + 1];
+
+	cost[rows][columns] = 0;
+	for (size_t i = 0; i <= rows; i++) {
+		for (size_t j = 0; j <= columns; j++) {
+			if (!i || !j) {
+				cost[i][j] = (unsigned)(i + j);
+				continue;
+			}
+			unsigned best = MIN(cost[i - 1][j], cost[i][j - 1]) + 1;
+
+			best = MIN(best, cost[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
+			if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
+			    same_letter(a[i - 2], b[j - 1]))
+				best = MIN(best, cost[i - 2][j - 2] + 1);
+			cost[i][j] = best;
+		}
+	}
+	return cost[rows][columns];
+}

@@ -1,0 +1,28 @@
+/* Numbers and words as people type them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* 0 to 15, or -1. */
+static inline int
+hex_value(int c)
+{
+	if (c >= '0' && c <= '9')
+		return c - '0';
+	c |= 0x20;
+	return c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
+}
+
+/* The whole string, in decimal or after 0x, up to `most`. A leading zero is not octal. */
+bool parse_number(const char *string, uint64_t most, uint64_t *number);
+
+/* 0x and up to 16 digits, or 16 digits grouped in any way by colons, dashes or dots. */
+bool parse_guid(const char *string, uint64_t *guid);
+
+/* Cuts white space, no-break spaces included, from both ends, in place. */
+char *trim(char *string);
+
+/* Insertions, deletions, changes and swaps between the first 64 bytes, ignoring case. */
+unsigned edit_distance(const char *a, const char *b);

@@ -1,0 +1,48 @@
+/* A growing buffer of bytes, always terminated so that it also serves as a string. */
+#pragma once
+
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+struct text { /* all zeroes is empty */
+	char *data;
+	size_t length, capacity;
+};
+
+void text_add_bytes(struct text *text, const void *bytes, size_t size);
+void text_add(struct text *text, const char *string);
+void text_add_char(struct text *text, char c);
+void text_repeat(struct text *text, char c, int times);
+void text_add_decimal(struct text *text, uint64_t number);
+void text_add_hex(struct text *text, uint64_t number, unsigned least_digits); /* without 0x */
+void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2);
+void text_vprintf(struct text *text, const char *format, va_list args)
+	__attribute__((format(printf, 2, 0)));
+/* Adds `separator` unless the text is empty. */
+void text_separate(struct text *text, const char *separator);
+/* Makes room for `size` more bytes and counts them in; the caller fills them. */
+char *text_extend(struct text *text, size_t size);
+void text_truncate(struct text *text, size_t length);
+void text_free(struct text *text);
+
+static inline const char *
+text_string(const struct text *text)
+{
+	return text->data ? text->data : "";
+}
+
+static inline void
+text_clear(struct text *text)
+{
+	text_truncate(text, 0);
+}
+
+/* "" or "s", for a count. */
+static inline const char *
+plural(size_t count)
+{
+	return count == 1 ? "" : "s";
+}

@@ -1,0 +1,111 @@
+#include "base/units.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <time.h>
+
+#include "base/clock.h"
+
+struct brief
+format_count(uint64_t count)
+{
+	struct brief out = { "" };
+	char digits[21], *next = out.text;
+	int length = snprintf(digits, sizeof digits, "%" PRIu64, count);
+
+	for (int i = 0; i < length; i++) {
+		if (i && (length - i) % 3 == 0)
+			*next++ = ',';
+		*next++ = digits[i];
+	}
+	return out;
+}
+
+/* Three significant digits, then the decimal prefix and the unit. */
+static struct brief
+with_prefix(double amount, const char *gap, const char *unit)
+{
+	static const char *const prefixes[] = { "", "k", "M", "G", "T", "P", "E" };
+	struct brief out;
+	int step = 0;
+
+	for (; amount >= 999.5 && step < 6; step++)
+		amount /= 1000;
+	if (amount > 0 && amount < 0.01)
+		snprintf(out.text, sizeof out.text, "<0.01%s%s", gap, unit);
+	else
+		snprintf(out.text, sizeof out.text, "%.*g%s%s%s", amount < 1 ? 2 : 3, amount, gap,
+			 prefixes[step], unit);
+	return out;
+}
+
+struct brief
+format_scaled(double amount)
+{
+	return with_prefix(amount, "", "");
+}
+
+struct brief
+format_bit_rate(double bits_a_second)
+{
+	return with_prefix(bits_a_second, " ", "b/s");
+}
+
+struct brief
+format_bytes(double bytes)
+{
+	return with_prefix(bytes, " ", "B");
+}
+
+struct brief
+format_seconds(double seconds)
+{
+	static const struct {
+		double below, unit;
+		const char *name;
+	} steps[] = {
+		{ 0.9995e-3, 1e-6, "us" }, { 0.9995, 1e-3, "ms" }, { 120, 1, "s" },
+		{ 7200, 60, "min" },	   { 172800, 3600, "h" },  { 1e300, 86400, "days" },
+	};
+	struct brief out;
+	int i = 0;
+
+	while (i < 5 && seconds >= steps[i].below)
+		i++;
+
+	double amount = seconds / steps[i].unit;
+
+	snprintf(out.text, sizeof out.text, amount < 10 ? "%.2g %s" : "%.0f %s", amount,
+		 seconds ? steps[i].name : "s");
+	return out;
+}
+
+static struct tm
+local_time(int64_t time_us)
+{
+	time_t seconds = (time_t)(time_us / SECOND);
+	struct tm parts = { 0 };
+
+	localtime_r(&seconds, &parts);
+	return parts;
+}
+
+struct brief
+format_date(int64_t time_us)
+{
+	struct brief out = { "" };
+	struct tm parts = local_time(time_us);
+
+	strftime(out.text, sizeof out.text, "%F %T", &parts);
+	return out;
+}
+
+struct brief
+format_time_of_day(int64_t time_us)
+{
+	struct brief out = { "" };
+	struct tm parts = local_time(time_us);
+
+	strftime(out.text, sizeof out.text, "%T", &parts);
+	return out;
+}

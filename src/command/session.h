@@ -1,0 +1,23 @@
+/* What commands work on: the settings, and the fabric that they choose. */
+#pragma once
+
+#include "command/settings.h"
+#include "fabric/fabric.h"
+
+struct session { /* set `settings`, and zero the rest */
+	struct settings settings;
+	struct name_map names;
+	struct fabric *fabric;	 /* NULL until it is opened */
+	struct fabric *baseline; /* from --baseline, or NULL */
+	struct trace *trace;	 /* set it before opening, to keep one */
+	struct namer namer;	 /* of `fabric` */
+	bool names_loaded;
+	bool fell_back_to_demo;
+	VEC(const char *) notes; /* about settings and files, to be shown once */
+};
+
+/* Loads the node-name map, once. session_open() does so too. */
+bool session_load_names(struct session *session, struct error *err);
+/* Opens the adapter, the files or the demo, once. Sends nothing. */
+bool session_open(struct session *session, struct error *err);
+void session_close(struct session *session); /* frees the settings and the trace too */

@@ -1,0 +1,39 @@
+/* The options that hold for a whole run, from the command line and from ibdiag.conf. */
+#pragma once
+
+#include "print/render.h"
+#include "transport/scheduler.h"
+
+enum color { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
+
+struct settings {
+	const char *device; /* or NULL */
+	int port;	    /* negative for any */
+	struct pace pace;
+	struct keys keys;
+	bool ask_for_m_key; /* -y was not a number */
+	bool show_keys;
+	bool skip_mellanox_port_info;
+	const char *name_map; /* or NULL for the default */
+
+	VEC(const char *) files;
+	const char *baseline; /* or NULL */
+	bool demo, demo_if_no_adapter;
+
+	enum format format;
+	enum color color;
+	bool ascii, trace, help, version;
+
+	int64_t interval_us;
+	unsigned most_mads_a_second; /* for watching */
+
+	VEC(const char *) notes; /* about ibdiag.conf */
+	struct arena arena;
+};
+
+struct settings settings_default(void);
+/* Where infiniband-diags keeps `name`. $IBSCOPE_ETC stands in for /etc. The caller frees it. */
+char *site_file(const char *name);
+/* Reads `path`, or the site's ibdiag.conf if there is one and `path` is NULL. */
+bool settings_read_config(struct settings *settings, const char *path, struct error *err);
+void settings_free(struct settings *settings);

@@ -1,0 +1,135 @@
+/*
+ * The model: nodes, their ports, and the cables between them. It is the same for a live fabric, a
+ * saved one and the demo. Nodes, ports and records stay in place until the fabric is freed.
+ */
+#pragma once
+
+#include "base/map.h"
+#include "base/memory.h"
+#include "fabric/event.h"
+#include "fabric/name_map.h"
+#include "mad/link.h"
+#include "mad/smp.h"
+#include "print/look.h"
+#include "transport/scheduler.h"
+
+/* Why a port that is up has no peer. */
+enum gap {
+	GAP_NONE,
+	GAP_PROBING,
+	GAP_MUTE,
+	GAP_TOO_FAR,  /* more than 63 hops away */
+	GAP_NONSENSE, /* the reply cannot be true */
+};
+
+struct port {
+	struct node *node;
+	struct port *peer;	/* the far end of the cable, or NULL */
+	struct port *last_peer; /* where the cable led before it went down, or NULL */
+	struct record *info;	/* PortInfo, perhaps not yet read; or NULL */
+	struct meter *meter;	/* NULL until its counters have been read */
+	const char *label;	/* on the front panel, or NULL */
+	uint64_t guid;		/* of an end port; 0 if unknown */
+	uint16_t flaps;		/* times that we saw it go down */
+	uint8_t number;
+	uint8_t gap; /* enum gap */
+};
+
+struct node {
+	uint64_t guid;
+	enum node_type type;
+	uint8_t port_count;
+	uint8_t hops;
+	bool mute;	  /* it answered once, and no longer does */
+	bool lost;	  /* no cable leads to it any more */
+	bool twin;	  /* another node has its GUID; nothing behind it is explored */
+	uint32_t index;	  /* in fabric->nodes */
+	const char *name; /* mapped name, else description, else GUID; untrusted; never NULL */
+	const char *description; /* as sent; NULL if unknown */
+	const char *host;	 /* the word that the adapters of one host share, or NULL */
+	struct port *ports;	 /* from 0, which only a switch uses, to port_count */
+	struct port *via; /* a switch is reached by leaving through this port of another node */
+	VEC(struct record *) records; /* sorted by class, attribute, port and index */
+	struct lane smps, probes, gmps;
+};
+
+enum source { SOURCE_LIVE, SOURCE_DEMO, SOURCE_FILE };
+
+struct fabric {
+	enum source source;
+	const char *origin;	     /* "mlx5_0/1", or the name of the file */
+	int64_t taken_us;	     /* when a file was made; 0 if unknown */
+	struct scheduler *scheduler; /* NULL for a file */
+	clock_fn *clock;
+	const struct name_map *names; /* may be NULL */
+	bool skip_mellanox_port_info;
+
+	VEC(struct node *) nodes; /* in the order found, lost ones included */
+	struct port *local;	  /* where we are, or were, attached; NULL if unknown */
+	size_t link_count;
+	uint64_t revision; /* rises when nodes, cables, names, LIDs or port states change */
+	struct events events;
+	VEC(const char *) notes; /* about the source, such as lines that could not be read */
+	struct arena arena;
+
+	struct map by_guid, by_port_guid;
+	struct port **by_lid;
+	bool lids_stale, routes_stale;
+
+	bool spreading;	 /* discovery follows every cable that it meets */
+	bool discovered; /* the first discovery has ended */
+	bool local_port_mute;
+	size_t pending_for_discovery;
+	struct lane local_lane, sa_lane;
+};
+
+/* The fabric takes over the scheduler, which is NULL for a file. */
+struct fabric *fabric_new(enum source source, const char *origin, struct scheduler *scheduler,
+			  clock_fn *clock, const struct name_map *names);
+void fabric_free(struct fabric *fabric);
+
+/* A second node with one GUID becomes a twin. */
+struct node *fabric_add_node(struct fabric *fabric, uint64_t guid, enum node_type type,
+			     unsigned port_count);
+void fabric_set_port_guid(struct fabric *fabric, struct port *port, uint64_t guid);
+/* Any cable that either port had before is removed. A port may be its own peer. */
+void fabric_link(struct fabric *fabric, struct port *a, struct port *b);
+void fabric_unlink(struct fabric *fabric, struct port *port);
+void fabric_note(struct fabric *fabric, const char *format, ...) PRINTF_LIKE(2);
+
+/* These return NULL if there is none. A switch's LID and port GUID belong to its port 0. */
+struct node *fabric_node(const struct fabric *fabric, uint64_t guid);
+struct port *fabric_port_by_guid(const struct fabric *fabric, uint64_t port_guid);
+struct port *fabric_port_by_lid(struct fabric *fabric, unsigned lid); /* honours LMC */
+
+/* Every node that is not lost. `break` would leave only the inner of two loops: avoid it. */
+#define each_node(node_, fabric) \
+	for (size_t node_##_at = 0; node_##_at < (fabric)->nodes.count; node_##_at++) \
+		for (struct node * (node_) = (fabric)->nodes.items[node_##_at]; \
+		     (node_) && !(node_)->lost; (node_) = NULL)
+
+/* Ports 1 and up. */
+#define each_port(port_, owner) \
+	for (struct port * (port_) = (owner)->ports + 1; \
+	     (port_) <= (owner)->ports + (owner)->port_count; (port_)++)
+
+static inline bool
+is_switch(const struct node *node)
+{
+	return node->type == NODE_SWITCH;
+}
+
+static inline struct jump
+jump_to_node(const struct node *node)
+{
+	return (struct jump){ JUMP_NODE, 0, node->guid };
+}
+
+static inline struct jump
+jump_to_port(const struct port *port)
+{
+	return (struct jump){ JUMP_PORT, port->number, port->node->guid };
+}
+
+typedef VEC(struct node *) node_list;
+typedef VEC(struct port *) port_list;

@@ -1,0 +1,16 @@
+/* The node-name map of infiniband-diags: lines of 0xGUID "name". */
+#pragma once
+
+#include "base/map.h"
+#include "base/memory.h"
+
+struct name_map { /* all zeroes is empty */
+	struct map by_guid;
+	VEC(const char *) complaints; /* one for each line that could not be read */
+	struct arena arena;
+};
+
+/* Fails only if the file cannot be read at all. */
+bool name_map_load(struct name_map *map, const char *path, struct error *err);
+const char *name_map_get(const struct name_map *map, uint64_t guid); /* `map` may be NULL */
+void name_map_free(struct name_map *map);

@@ -1,0 +1,28 @@
+/* What nodes and ports are called, and their order for people. */
+#pragma once
+
+#include "fabric/fabric.h"
+
+/* Sets the description from up to 64 untrusted bytes, or NULL, and the name and host with it. */
+void node_describe(struct fabric *fabric, struct node *node, const uint8_t *description);
+
+/* Whether it is what the firmware or a fresh system says, rather than a name that someone gave. */
+bool is_factory_description(const char *description);
+
+struct phrase {
+	char text[320];
+};
+
+/* "leaf007 port 21", with the front-panel label if there is one. Lives to the statement's end. */
+struct phrase port_phrase(const struct port *port);
+/* Why a port that is up has no peer: "no reply from the node behind leaf002 port 3". */
+struct phrase gap_phrase(const struct port *port);
+
+/* For qsort, over arrays of pointers: by name, with numbers in their order, then by port. */
+int compare_nodes(const void *a, const void *b);
+int compare_ports(const void *a, const void *b);
+
+/* Finds a place. `port` is NULL if the jump is to a whole node. False if there is none. */
+bool fabric_locate(struct fabric *fabric, struct jump place, struct node **node,
+		   struct port **port);
+struct namer fabric_namer(struct fabric *fabric);

@@ -1,0 +1,45 @@
+/* What the records say about a port or a node. Numbers are -1 where nothing says. */
+#pragma once
+
+#include "fabric/fabric.h"
+
+/* The port that holds the LID and the capabilities: port 0 on a switch, else the port itself. */
+struct port *end_port(const struct port *port);
+/* A switch's port 0; else the first port with a cable; else the first that was read, or port 1. */
+struct port *node_main_port(const struct node *node);
+
+/* A field of the port's own PortInfo: port_field(port, PORT_INFO_STATE). */
+int64_t port_field(const struct port *port, unsigned bit, unsigned width);
+/* A field of NodeInfo, and of SwitchInfo, of up to 63 bits. */
+int64_t node_field(const struct node *node, unsigned bit, unsigned width);
+int64_t switch_field(const struct node *node, unsigned bit, unsigned width);
+uint64_t node_system_guid(const struct node *node); /* 0 if unknown */
+
+/* These four read the end port. */
+int port_lid(const struct port *port); /* as stated, even if 0 */
+unsigned port_lid_count(const struct port *port);
+uint32_t port_capabilities(const struct port *port);  /* 0 if unknown */
+uint32_t port_capabilities2(const struct port *port); /* 0 if unknown or not valid */
+
+static inline bool
+is_unicast_lid(int64_t lid)
+{
+	return lid > 0 && lid < FIRST_MULTICAST_LID;
+}
+
+bool port_is_up(const struct port *port); /* physically, or it has a cable */
+/* "Active", "Initialize", "Polling", "Disabled" and so on; NULL if unknown. */
+const char *port_state_name(const struct port *port);
+/* Of the cable, from the far end if this end does not say. Zeroes if down or unknown. */
+struct rate port_rate(const struct port *port);
+/* Sets as in mad/link.h; 0 if unknown. */
+unsigned port_speeds(const struct port *port, enum link_aspect aspect);
+unsigned port_widths(const struct port *port, enum link_aspect aspect);
+
+/* True for exactly one end of each cable: the switch, if only one end is a switch. */
+bool is_first_end(const struct port *port);
+/* A switch's built-in SHARP engine, which looks like an adapter on its last port. */
+bool is_aggregation_node(const struct node *node);
+const char *node_type_word(const struct node *node); /* "switch", "ca" or "router" */
+/* The port where the local port's PortInfo says that the master SM is, or NULL. */
+struct port *master_sm_port(struct fabric *fabric);

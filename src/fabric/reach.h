@@ -1,0 +1,13 @@
+/* Directed routes from the local port, over the cables that are known now. */
+#pragma once
+
+#include "fabric/target.h"
+
+/* The route that arrives at this port's node, by this port if it is not a switch. */
+bool route_to(struct fabric *fabric, const struct port *port, struct directed_route *route);
+/* The route that leaves through this port. */
+bool route_through(struct fabric *fabric, const struct port *port, struct directed_route *route);
+void route_format(struct text *out, const struct directed_route *route); /* "0,1,7" */
+
+/* Finds routes again after a cable has gone, and marks the nodes that none reaches as lost. */
+void reach_update(struct fabric *fabric);

@@ -1,0 +1,71 @@
+/* Attributes as their raw bytes, and asking for those that are missing or too old. */
+#pragma once
+
+#include "fabric/fabric.h"
+
+/*
+ * `port` is 0 for NodeDescription and for what belongs to a whole switch. An adapter answers for
+ * each port apart, NodeInfo and ClassPortInfo included. `index` tells the blocks of a table apart:
+ *
+ *   LFT, RFT, GUIDInfo, P_Key   the block
+ *   MFT                         position << 28 | block
+ *   VLArb                       the part, 1 to 4
+ *   SL2VL                       on a switch the input port, while `port` is the output port
+ */
+struct query {
+	struct node *node;
+	const struct attribute *attribute;
+	unsigned port, index;
+};
+
+struct record {
+	struct node *node;
+	const struct attribute *attribute;
+	uint8_t *known;	    /* a mask over the bytes, from a file that says less; NULL if all are */
+	int64_t read_at_us; /* when the bytes arrived; 0 from a file that does not say */
+	int64_t tried_at_us; /* when the latest try ended; 0 if none has */
+	uint32_t index;
+	uint16_t status; /* of a refusal */
+	uint8_t port;
+	uint8_t outcome; /* of the latest try: enum outcome */
+	bool has_bytes;	 /* they outlast a later failure */
+	bool queued[PRIORITY_COUNT];
+	bool in_flight, for_discovery;
+	bool plain_modifier; /* the device refused the extended-speeds bit */
+	uint8_t bytes[];     /* attribute->size of them */
+};
+
+/* What a piece of work asks for, and a tally of what it could not have. */
+struct need {
+	int64_t since_us; /* anything tried before this is asked again */
+	enum priority priority;
+	size_t waiting; /* asked for, and not yet here */
+	size_t failed;	/* no reply; a refusal is an answer, and is not counted */
+	size_t unsaved; /* the file does not hold it */
+	const struct record *first_failure;
+};
+
+/* The record if it has bytes, however old; else NULL. Sends nothing. */
+const struct record *record_find(struct query query);
+/* The same, but also asks for it if need be, and keeps the tally. */
+const struct record *record_want(struct fabric *fabric, struct query query, struct need *need);
+/* The record even without bytes, to learn what became of the request; NULL if never asked for. */
+const struct record *record_attempt(struct query query);
+/* "did not reply", "is not supported" and so on; NULL if the latest try worked, or there was none.
+ */
+const char *record_failure(const struct record *record);
+
+/* Takes attribute->size bytes, and a mask or NULL, and updates names, LIDs and the like. */
+const struct record *record_store(struct fabric *fabric, struct query query, const uint8_t *bytes,
+				  const uint8_t *known, int64_t read_at_us);
+/* Notes a try that brought no bytes. */
+void record_store_failure(struct fabric *fabric, struct query query, enum outcome outcome,
+			  uint16_t status, int64_t tried_at_us);
+
+/* A field of up to 63 bits; -1 if `record` is NULL or the bits are unknown. */
+int64_t record_field(const struct record *record, unsigned bit, unsigned width);
+bool record_knows(const struct record *record, unsigned bit, unsigned width);
+
+/* For discovery and the asking code only: makes the record, without bytes, if it is missing. */
+struct record *record_place(struct fabric *fabric, struct query query);
+void record_ask(struct fabric *fabric, struct record *record, enum priority priority);

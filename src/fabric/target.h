@@ -1,0 +1,31 @@
+/* Finding the node that a word names: a name, a LID, a GUID, a GID or a directed route. */
+#pragma once
+
+#include "fabric/fabric.h"
+
+struct target {
+	struct node *node;
+	struct port *port; /* if the word singles one out, as an adapter's LID does; else NULL */
+};
+
+struct directed_route {
+	uint8_t hops, path[MOST_HOPS + 1];
+};
+
+/* Whether it is meant as one: "0", or numbers with commas after a 0. It may still be wrong. */
+bool looks_like_route(const char *word);
+bool route_parse(const char *word, struct directed_route *route, struct error *err);
+
+/* An ambiguous word fails with the candidates, and an unknown one with the nearest name. */
+bool target_find(struct fabric *fabric, const char *word, struct target *target, struct error *err);
+
+/* Reads a port number, or a front-panel label, of `node`. */
+bool target_port(struct node *node, const char *word, struct port **port, struct error *err);
+
+/* Chooses nodes by part of a name, a Slurm-style host list (gpu[001-016]), or as a target does. */
+struct filter;
+
+/* An empty or NULL `words` matches all. NULL on failure. */
+struct filter *filter_new(struct fabric *fabric, const char *words, struct error *err);
+bool filter_matches(const struct filter *filter, const struct node *node);
+void filter_free(struct filter *filter);

@@ -1,0 +1,209 @@
+#include "mad/field.h"
+
+#include <arpa/inet.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/units.h"
+#include "mad/bits.h"
+#include "mad/header.h"
+
+const char *
+name_of(const struct name *names, uint64_t value)
+{
+	for (; names && names->name; names++)
+		if (names->value == value)
+			return names->name;
+	return NULL;
+}
+
+static void
+add_hex(struct text *out, uint64_t value, unsigned bits)
+{
+	text_add_bytes(out, "0x", 2);
+	text_add_hex(out, value, (bits + 3) / 4);
+}
+
+static void
+add_set_bits(struct text *out, const struct name *names, uint64_t value, const char *separator)
+{
+	for (uint64_t left = value; left; left &= left - 1) {
+		unsigned bit = (unsigned)__builtin_ctzll(left);
+		const char *name = name_of(names, bit);
+
+		if (left != value)
+			text_add(out, separator);
+		text_add(out, name ? name : "bit ");
+		if (!name)
+			text_add_decimal(out, bit);
+	}
+}
+
+static void
+add_remark(struct text *out, const char *remark)
+{
+	if (!remark)
+		return;
+	text_add_bytes(out, " (", 2);
+	text_add(out, remark);
+	text_add_char(out, ')');
+}
+
+static void
+add_lid(struct text *out, uint64_t lid, unsigned bits)
+{
+	bool multicast = bits == 16 && lid >= FIRST_MULTICAST_LID && lid != PERMISSIVE_LID;
+
+	if (multicast)
+		add_hex(out, lid, bits);
+	else
+		text_add_decimal(out, lid);
+	add_remark(out, multicast ? "multicast" : lid == all_ones(bits) ? "permissive" : NULL);
+}
+
+static void
+add_time(struct text *out, uint64_t exponent)
+{
+	static struct brief known[64]; /* formatting a real number is slow */
+	struct brief *time = &known[exponent & 63];
+
+	if (!time->text[0])
+		*time = format_seconds(4.096e-6 * (double)(UINT64_C(1) << (exponent & 63)));
+	text_add_decimal(out, exponent);
+	add_remark(out, exponent < 64 ? time->text : NULL);
+}
+
+void
+field_format_value(struct text *out, const struct field *field, uint64_t value)
+{
+	const char *name;
+
+	if (field->format) {
+		field->format(out, value);
+		return;
+	}
+	switch (field->show) {
+	case SHOW_ENUM:
+		if ((name = name_of(field->names, value))) {
+			text_add(out, name);
+		} else {
+			text_add_decimal(out, value);
+			add_remark(out, "undefined");
+		}
+		break;
+	case SHOW_FLAGS:
+		add_hex(out, value, field->bits);
+		text_add(out, value ? " " : "");
+		add_set_bits(out, field->names, value, ", ");
+		break;
+	case SHOW_CHOICES:
+		text_add(out, value ? "" : "none");
+		add_set_bits(out, field->names, value, " or ");
+		break;
+	case SHOW_LID:
+		add_lid(out, value, field->bits);
+		break;
+	case SHOW_PKEY:
+		add_hex(out, value, field->bits);
+		if (value & PKEY_BASE)
+			add_remark(out, value & PKEY_FULL ? "full" : "limited");
+		break;
+	case SHOW_TIME:
+		add_time(out, value);
+		break;
+	case SHOW_COUNTER:
+		text_add_decimal(out, value);
+		add_remark(out, value == all_ones(field->bits) ? "saturated" : NULL);
+		break;
+	case SHOW_DEC:
+		text_add_decimal(out, value);
+		add_remark(out, name_of(field->names, value));
+		break;
+	default:
+		add_hex(out, value, field->bits);
+		add_remark(out, name_of(field->names, value));
+	}
+}
+
+void
+field_format_raw(struct text *out, const uint8_t *bytes, unsigned bit, unsigned bits)
+{
+	if (bits <= 64) {
+		add_hex(out, bits ? bits_get(bytes, bit, bits) : 0, bits);
+		return;
+	}
+	text_add(out, "0x");
+	for (unsigned done = 0; done < bits; done += 64) {
+		unsigned step = bits - done < 64 ? bits - done : 64;
+
+		text_add_hex(out, bits_get(bytes, bit + done, step), (step + 3) / 4);
+	}
+}
+
+/* Hex in groups of four bytes; a long tail of zeroes is counted instead. */
+static void
+add_bytes(struct text *out, const uint8_t *bytes, size_t size)
+{
+	size_t shown = size;
+
+	while (shown && !bytes[shown - 1])
+		shown--;
+	shown = size - shown < 12 ? size : (shown + 3) & ~(size_t)3;
+	for (size_t i = 0; i < shown; i++) {
+		if (i && i % 4 == 0)
+			text_add_char(out, ' ');
+		text_add_hex(out, bytes[i], 2);
+	}
+	if (shown < size) {
+		text_add(out, shown ? ", then " : "");
+		text_add_decimal(out, size - shown);
+		text_add(out, " zero bytes");
+	}
+}
+
+void
+field_format(struct text *out, const struct field *field, const uint8_t *bytes, unsigned bit)
+{
+	const uint8_t *first = bytes + bit / 8;
+	char gid[INET6_ADDRSTRLEN];
+
+	if (field->show == SHOW_STRING)
+		text_add_bytes(out, first, strnlen((const char *)first, field->bits / 8));
+	else if (field->bits <= 64)
+		field_format_value(out, field, bits_get(bytes, bit, field->bits));
+	else if (field->show == SHOW_GID && field->bits == 128)
+		text_add(out, inet_ntop(AF_INET6, first, gid, sizeof gid));
+	else
+		add_bytes(out, first, field->bits / 8);
+}
+
+const struct field *
+layout_find(const struct layout *layout, const char *name)
+{
+	for (size_t i = 0; i < layout->count; i++)
+		if (!strcasecmp(layout->fields[i].name, name))
+			return &layout->fields[i];
+	return NULL;
+}
+
+void
+attribute_set(const struct attribute *attribute, uint8_t *bytes, const char *name, uint64_t value)
+{
+	const struct field *field = layout_find(&attribute->layout, name);
+
+	if (!field)
+		abort();
+	bits_set(bytes, field->bit, field->bits, value);
+}
+
+void
+attribute_blank_keys(const struct attribute *attribute, uint8_t *bytes)
+{
+	for (size_t i = 0; i < attribute->layout.count; i++) {
+		const struct field *field = &attribute->layout.fields[i];
+
+		if (field->secret)
+			bits_set(bytes, field->bit, field->bits, 0);
+	}
+}

@@ -1,0 +1,86 @@
+/* Reports as CSV (RFC 4180): the first table, and any later ones with the same columns. */
+#include <string.h>
+
+#include "print/render.h"
+
+static void
+write_string(FILE *out, const char *string, struct text *scratch)
+{
+	char first = string[strspn(string, " ")];
+
+	text_clear(scratch);
+	/* A spreadsheet would run these as a formula. */
+	if (first && strchr("=+-@", first))
+		text_add_char(scratch, '\'');
+	escape_text(scratch, string, CHARSET_FILE);
+	string = text_string(scratch);
+
+	bool quoted = strpbrk(string, "\",;");
+
+	if (quoted)
+		fputc('"', out);
+	for (; *string; string++) {
+		if (*string == '"')
+			fputc('"', out);
+		fputc(*string, out);
+	}
+	if (quoted)
+		fputc('"', out);
+}
+
+/* Without a row, writes the header. `part` tells several tables apart, or is NULL. */
+static void
+write_line(FILE *out, const struct table *table, const struct row *row, const char *part)
+{
+	struct text scratch = { 0 };
+	const char *separator = part ? "," : "";
+
+	fputs(part ? part : "", out);
+	for (size_t c = 0; c < table->column_count; c++) {
+		if (!table->columns[c].key)
+			continue;
+		fputs(separator, out);
+		separator = ",";
+		if (!row)
+			fputs(table->columns[c].key, out);
+		else if (row->cells[c].type == CELL_REAL)
+			fputs(cell_value(row, c), out);
+		else
+			write_string(out, cell_value(row, c), &scratch);
+	}
+	fputc('\n', out);
+	text_free(&scratch);
+}
+
+static bool
+belongs_with(const struct section *section, const struct table *first)
+{
+	return section->kind == SECTION_TABLE && section->table.key &&
+	       (!first || section->table.columns == first->columns);
+}
+
+bool
+render_csv(const struct printer *printer, const struct report *report, struct error *err)
+{
+	const struct table *first = NULL;
+	struct row row = { 0 };
+	size_t tables = 0;
+
+	vec_each (section, &report->sections)
+		if (belongs_with(*section, first) && !tables++)
+			first = &(*section)->table;
+	if (!first)
+		return fail(err, ERROR_INPUT,
+			    "this answer is not a table, so it has no CSV; try --json");
+	write_line(printer->out, first, NULL, tables > 1 ? "table" : NULL);
+	vec_each (section, &report->sections) {
+		const struct table *table = &(*section)->table;
+
+		for (size_t i = 0; belongs_with(*section, first) && i < table->row_count; i++) {
+			table_row(table, i, &row);
+			write_line(printer->out, table, &row, tables > 1 ? table->key : NULL);
+		}
+	}
+	row_free(&row);
+	return true;
+}

@@ -1,0 +1,159 @@
+#include "print/escape.h"
+
+#include <wchar.h>
+
+/* Returns the length of the UTF-8 character at `at`, or 0 if it is malformed. */
+static size_t
+read_character(const char *at, uint32_t *code)
+{
+	static const uint32_t least[] = { 0, 0, 0x80, 0x800, 0x10000 };
+	const uint8_t *bytes = (const uint8_t *)at;
+
+	*code = bytes[0];
+	if (bytes[0] < 0x80)
+		return 1;
+	if (bytes[0] < 0xc0 || bytes[0] > 0xf4)
+		return 0;
+
+	size_t length = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
+
+	*code &= 0x7fU >> length;
+	for (size_t i = 1; i < length; i++) {
+		if ((bytes[i] & 0xc0) != 0x80)
+			return 0;
+		*code = *code << 6 | (bytes[i] & 0x3f);
+	}
+	if (*code < least[length] || *code > 0x10ffff || (*code >= 0xd800 && *code <= 0xdfff))
+		return 0;
+	return length;
+}
+
+/* Control characters, and those that hide or reorder the text around them. */
+static bool
+is_control(uint32_t code)
+{
+	return code < 0x20 || (code >= 0x7f && code <= 0x9f) || code == 0x61c ||
+	       (code >= 0x200b && code <= 0x200f) || (code >= 0x2028 && code <= 0x202e) ||
+	       (code >= 0x2060 && code <= 0x2069) || code == 0xfeff;
+}
+
+/* The columns that a character takes, or -1 if it must be escaped. */
+static int
+columns_of(uint32_t code, enum charset charset)
+{
+	if (is_control(code) || charset == CHARSET_ASCII)
+		return -1;
+	return charset == CHARSET_FILE ? 1 : wcwidth((wchar_t)code);
+}
+
+int
+escape_text(struct text *out, const char *string, enum charset charset)
+{
+	int columns = 0;
+
+	while (*string) {
+		const char *plain = string;
+		uint32_t code;
+
+		while (*string >= ' ' && *string < 0x7f)
+			string++;
+		text_add_bytes(out, plain, (size_t)(string - plain));
+		columns += (int)(string - plain);
+		if (!*string)
+			break;
+
+		size_t length = read_character(string, &code);
+		int width = length ? columns_of(code, charset) : -1;
+
+		if (width < 0) {
+			text_add(out, "\\x");
+			text_add_hex(out, (uint8_t)*string++, 2);
+			columns += 4;
+		} else {
+			text_add_bytes(out, string, length);
+			string += length;
+			columns += width;
+		}
+	}
+	return columns;
+}
+
+void
+repair_utf8(struct text *out, const char *string)
+{
+	while (*string) {
+		uint32_t code;
+		size_t length = read_character(string, &code);
+
+		if (length)
+			text_add_bytes(out, string, length);
+		else
+			text_add(out, "\xef\xbf\xbd");
+		string += length ? length : 1;
+	}
+}
+
+void
+escape_json(struct text *out, const char *json)
+{
+	const char *plain = json;
+
+	while (*json) {
+		uint32_t code = (uint8_t)*json;
+		size_t length = code < 0x7f ? 1 : read_character(json, &code);
+
+		if (length && is_control(code)) {
+			text_add_bytes(out, plain, (size_t)(json - plain));
+			text_printf(out, "\\u%04x", code);
+			plain = json + length;
+		}
+		json += length ? length : 1;
+	}
+	text_add(out, plain);
+}
+
+static size_t
+measure(const char *escaped, int most_columns, int *columns)
+{
+	size_t at = 0;
+
+	for (*columns = 0; escaped[at];) {
+		uint32_t code;
+		size_t length = read_character(escaped + at, &code);
+		int width = length > 1 ? wcwidth((wchar_t)code) : 1;
+
+		width = width < 0 ? 1 : width;
+		if (*columns + width > most_columns)
+			break;
+		*columns += width;
+		at += length ? length : 1;
+	}
+	return at;
+}
+
+int
+escaped_width(const char *escaped)
+{
+	int columns;
+
+	measure(escaped, 1 << 30, &columns);
+	return columns;
+}
+
+size_t
+escaped_prefix(const char *escaped, int columns)
+{
+	int used;
+
+	return measure(escaped, columns, &used);
+}
+
+const char *
+spark_glyph(int level, enum charset charset)
+{
+	static const char *const bars[] = { " ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
+	static const char *const marks[] = { " ", "_", ".", ",", "-", "=", "+", "*", "#" };
+
+	level = level < 0 ? 0 : level > 8 ? 8 : level;
+	return charset == CHARSET_ASCII ? marks[level] : bars[level];
+}

@@ -1,0 +1,278 @@
+/* Reports as plain text. */
+#include <string.h>
+
+#include "print/render.h"
+
+enum { GAP = 2, FLUSH_AT = 1 << 16, WIDEST_NAME = 32 };
+
+struct writer {
+	const struct printer *printer;
+	struct text out, scratch;
+};
+
+static void
+flush(struct writer *w)
+{
+	fwrite(text_string(&w->out), 1, w->out.length, w->printer->out);
+	text_clear(&w->out);
+}
+
+static void
+end_line(struct writer *w)
+{
+	size_t length = w->out.length;
+
+	while (length && w->out.data[length - 1] == ' ')
+		length--;
+	text_truncate(&w->out, length);
+	text_add_char(&w->out, '\n');
+	if (length >= FLUSH_AT)
+		flush(w);
+}
+
+static void
+put_escaped(struct writer *w, enum tone tone, const char *escaped, size_t length)
+{
+	static const char *const colors[TONE_COUNT] = {
+		[TONE_DIM] = "\033[2m",	     [TONE_HEADING] = "\033[1m",  [TONE_GOOD] = "\033[32m",
+		[TONE_WARNING] = "\033[33m", [TONE_ERROR] = "\033[1;31m",
+	};
+	bool colored = w->printer->color && colors[tone] && length;
+
+	if (colored)
+		text_add(&w->out, colors[tone]);
+	text_add_bytes(&w->out, escaped, length);
+	if (colored)
+		text_add(&w->out, "\033[m");
+}
+
+static int
+put(struct writer *w, enum tone tone, const char *string)
+{
+	if (!w->printer->color)
+		return escape_text(&w->out, string, w->printer->charset);
+	text_clear(&w->scratch);
+
+	int columns = escape_text(&w->scratch, string, w->printer->charset);
+
+	put_escaped(w, tone, text_string(&w->scratch), w->scratch.length);
+	return columns;
+}
+
+static void
+put_paragraph(struct writer *w, enum tone tone, int indent, const char *string)
+{
+	text_clear(&w->scratch);
+	escape_text(&w->scratch, string, w->printer->charset);
+
+	const char *rest = text_string(&w->scratch);
+
+	do {
+		size_t length = w->printer->width ? wrap_point(rest, w->printer->width - indent)
+						  : strlen(rest);
+
+		text_repeat(&w->out, ' ', indent);
+		put_escaped(w, tone, rest, length);
+		end_line(w);
+		rest += length + strspn(rest + length, " ");
+	} while (*rest);
+}
+
+/* Puts the escaped text in w->scratch into its column. */
+static void
+put_aligned(struct writer *w, const struct column *column, enum tone tone, int spare)
+{
+	bool right = column->flags & COLUMN_RIGHT;
+
+	text_repeat(&w->out, ' ', right ? spare : 0);
+	put_escaped(w, tone, text_string(&w->scratch), w->scratch.length);
+	text_repeat(&w->out, ' ', GAP + (right ? 0 : spare));
+}
+
+static int
+prepare_cell(struct writer *w, const struct row *row, size_t column)
+{
+	text_clear(&w->scratch);
+	return render_cell(&w->scratch, row, column, w->printer->charset);
+}
+
+static void
+put_titles(struct writer *w, const struct table *table, const int *widths)
+{
+	for (size_t c = 0; c < table->column_count; c++) {
+		const struct column *column = &table->columns[c];
+
+		if (!column->title)
+			continue;
+		text_clear(&w->scratch);
+		text_add(&w->scratch, column->title);
+		put_aligned(w, column, TONE_HEADING, widths[c] - (int)w->scratch.length);
+	}
+	end_line(w);
+}
+
+static void
+put_table(struct writer *w, const struct table *table)
+{
+	int widths[MOST_COLUMNS] = { 0 };
+	struct row row = { 0 };
+	bool titled = false;
+
+	if (table->heading)
+		put_paragraph(w, TONE_HEADING, 0, table->heading);
+	if (!table->row_count) {
+		if (table->empty)
+			put_paragraph(w, TONE_PLAIN, 0, table->empty);
+		return;
+	}
+	for (size_t c = 0; c < table->column_count; c++) {
+		widths[c] = table->columns[c].title ? (int)strlen(table->columns[c].title) : 0;
+		titled |= widths[c] > 0;
+	}
+	for (size_t i = 0; i < table->row_count; i++) {
+		table_row(table, i, &row);
+		for (size_t c = 0; c < table->column_count; c++) {
+			int width = table->columns[c].title ? prepare_cell(w, &row, c) : 0;
+
+			widths[c] = MAX(widths[c], width);
+		}
+	}
+	if (titled)
+		put_titles(w, table, widths);
+	for (size_t i = 0; i < table->row_count; i++) {
+		table_row(table, i, &row);
+		for (size_t c = 0; c < table->column_count; c++)
+			if (table->columns[c].title)
+				put_aligned(w, &table->columns[c],
+					    row.cells[c].tone ? row.cells[c].tone : row.tone,
+					    widths[c] - prepare_cell(w, &row, c));
+		end_line(w);
+		if (row.detail.length)
+			put_paragraph(w, TONE_DIM, 4, row.detail.data);
+	}
+	row_free(&row);
+}
+
+static void
+put_facts(struct writer *w, const struct table *table)
+{
+	struct row row = { 0 };
+	int width = 0;
+
+	if (table->heading)
+		put_paragraph(w, TONE_HEADING, 0, table->heading);
+	table_row(table, 0, &row);
+	for (size_t c = 0; c < table->column_count; c++)
+		if (table->columns[c].title)
+			width = MAX(width, (int)strlen(table->columns[c].title));
+	for (size_t c = 0; c < table->column_count; c++) {
+		if (!table->columns[c].title || row.cells[c].type == CELL_ABSENT)
+			continue;
+		text_repeat(&w->out, ' ',
+			    width + GAP - put(w, TONE_PLAIN, table->columns[c].title));
+		prepare_cell(w, &row, c);
+		put_escaped(w, row.cells[c].tone, text_string(&w->scratch), w->scratch.length);
+		end_line(w);
+	}
+	row_free(&row);
+}
+
+static void
+put_bytes(struct writer *w, const struct tree *tree)
+{
+	put_paragraph(w, TONE_HEADING, 0, "Bytes");
+	for (size_t at = 0; at < tree->size; at++) {
+		if (at % 16 == 0)
+			text_printf(&w->out, "  %04zx:", at);
+		text_add(&w->out, at % 16 == 8 ? "  " : " ");
+		text_add_hex(&w->out, tree->bytes[at], 2);
+		if (at % 16 == 15 || at + 1 == tree->size)
+			end_line(w);
+	}
+}
+
+static void
+put_tree(struct writer *w, const struct tree *tree)
+{
+	struct text value = { 0 };
+
+	if (tree->summary)
+		put_paragraph(w, TONE_HEADING, 0, tree->summary);
+	vec_each (note, &tree->notes) {
+		text_clear(&value);
+		text_printf(&value, "Note: %s", *note);
+		put_paragraph(w, TONE_WARNING, 0, value.data);
+	}
+	vec_each (item, &tree->items) {
+		bool heading = item->kind == ITEM_GROUP;
+
+		text_repeat(&w->out, ' ', heading ? 0 : GAP);
+
+		int width = put(w, heading ? TONE_HEADING : TONE_PLAIN, item->name);
+
+		text_repeat(&w->out, ' ', heading ? GAP : MAX(WIDEST_NAME - width, 0) + 1);
+		text_clear(&value);
+		item_describe(&value, tree, item);
+		put(w, heading ? TONE_PLAIN : item->tone, text_string(&value));
+		end_line(w);
+	}
+	text_free(&value);
+}
+
+static bool
+put_stream(struct writer *w, const struct stream *stream, struct error *err)
+{
+	struct tree tree = { 0 };
+	enum stream_step step = STREAM_END;
+
+	for (bool first = true; !ferror(w->printer->out) &&
+				(step = stream->next(stream->context, &tree, err)) == STREAM_TREE;
+	     first = false) {
+		if (!first)
+			end_line(w);
+		put_tree(w, &tree);
+		if (stream->with_bytes)
+			put_bytes(w, &tree);
+	}
+	tree_free(&tree);
+	return step != STREAM_FAILED;
+}
+
+bool
+render_text(const struct printer *printer, const struct report *report, struct error *err)
+{
+	struct writer w = { .printer = printer };
+	bool ok = true;
+
+	for (size_t i = 0; ok && i < report->sections.count; i++) {
+		const struct section *section = report->sections.items[i];
+
+		if (i && report->sections.items[i - 1]->kind != SECTION_LINE)
+			end_line(&w);
+		switch (section->kind) {
+		case SECTION_LINE:
+			put_paragraph(&w, section->tone, 0, section->line);
+			break;
+		case SECTION_TABLE:
+			put_table(&w, &section->table);
+			break;
+		case SECTION_FACTS:
+			put_facts(&w, &section->table);
+			break;
+		case SECTION_TREE:
+			put_tree(&w, &section->tree);
+			break;
+		case SECTION_STREAM:
+			ok = put_stream(&w, &section->stream, err);
+			break;
+		case SECTION_VERBATIM:
+			flush(&w);
+			fwrite(text_string(&section->verbatim), 1, section->verbatim.length,
+			       printer->out);
+		}
+	}
+	flush(&w);
+	text_free(&w.out);
+	text_free(&w.scratch);
+	return ok;
+}

@@ -1,0 +1,30 @@
+/* Writes reports to a stream that the caller chose. */
+#pragma once
+
+#include <stdio.h>
+
+#include "print/escape.h"
+#include "print/report.h"
+
+enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV };
+
+struct printer {
+	FILE *out;
+	enum format format;
+	enum charset charset; /* for plain text */
+	bool color;
+	int width; /* sentences wrap here; 0 leaves them whole */
+};
+
+/* Fails if a stream does, or if CSV is asked of a report without a table. Notes are left out. */
+bool render_report(const struct printer *printer, const struct report *report, struct error *err);
+
+bool render_text(const struct printer *printer, const struct report *report, struct error *err);
+bool render_json(const struct printer *printer, const struct report *report, struct error *err);
+bool render_csv(const struct printer *printer, const struct report *report, struct error *err);
+
+/* Adds a cell as people see it, escaped, and returns its columns. */
+int render_cell(struct text *out, const struct row *row, size_t column, enum charset charset);
+
+/* How many bytes of escaped text make the next line of at most `columns`, broken at a space. */
+size_t wrap_point(const char *escaped, int columns);

@@ -1,0 +1,78 @@
+#include "print/report.h"
+
+void
+report_free(struct report *report)
+{
+	vec_each (section, &report->sections) {
+		tree_free(&(*section)->tree);
+		tree_free(&(*section)->far_tree);
+		text_free(&(*section)->verbatim);
+	}
+	vec_free(&report->sections);
+	vec_free(&report->notes);
+	arena_free(&report->arena);
+	*report = (struct report){ 0 };
+}
+
+static struct section *
+add_section(struct report *report, enum section_kind kind)
+{
+	struct section *section = arena_alloc(&report->arena, sizeof *section);
+
+	section->kind = kind;
+	vec_push(&report->sections, section);
+	return section;
+}
+
+void
+report_line(struct report *report, enum tone tone, const char *format, ...)
+{
+	struct section *section = add_section(report, SECTION_LINE);
+	va_list args;
+
+	va_start(args, format);
+	section->line = arena_vprintf(&report->arena, format, args);
+	va_end(args);
+	section->tone = tone;
+}
+
+void
+report_table(struct report *report, struct table table)
+{
+	add_section(report, SECTION_TABLE)->table = table;
+}
+
+void
+report_facts(struct report *report, struct table table)
+{
+	table.row_count = 1;
+	add_section(report, SECTION_FACTS)->table = table;
+}
+
+struct section *
+report_tree(struct report *report)
+{
+	return add_section(report, SECTION_TREE);
+}
+
+void
+report_stream(struct report *report, struct stream stream)
+{
+	add_section(report, SECTION_STREAM)->stream = stream;
+}
+
+struct text *
+report_verbatim(struct report *report)
+{
+	return &add_section(report, SECTION_VERBATIM)->verbatim;
+}
+
+void
+report_note(struct report *report, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vec_push(&report->notes, arena_vprintf(&report->arena, format, args));
+	va_end(args);
+}

@@ -1,0 +1,56 @@
+/* A command's answer, as structure. Text, JSON, CSV and the explorer's panes all render it. */
+#pragma once
+
+#include "print/table.h"
+#include "print/tree.h"
+
+enum section_kind {
+	SECTION_LINE, /* a sentence for people only */
+	SECTION_TABLE,
+	SECTION_FACTS, /* a table of one row, shown as a list and as one JSON object */
+	SECTION_TREE,
+	SECTION_STREAM,	  /* trees that are made one at a time and never held together */
+	SECTION_VERBATIM, /* a file in another program's format, already escaped by its rules */
+};
+
+enum stream_step { STREAM_TREE, STREAM_END, STREAM_FAILED };
+
+struct stream {
+	void *context;
+	enum stream_step (*next)(void *context, struct tree *tree, struct error *err);
+	bool with_bytes; /* plain text also dumps each tree's bytes */
+};
+
+struct section {
+	enum section_kind kind;
+	const char *line;
+	enum tone tone;
+	struct table table;
+	struct tree tree;
+	struct tree far_tree; /* the same fields at the cable's far end; often empty */
+	struct stream stream;
+	struct text verbatim;
+};
+
+/* All zeroes is an empty report. Strings handed to it must be static or in its arena. */
+struct report {
+	struct arena arena;
+	const char *title; /* for the explorer's frame; may be NULL */
+	VEC(struct section *) sections;
+	VEC(const char *) notes; /* standard error in batch use, a banner in the explorer */
+	bool found_fault;	 /* exit status 1 */
+	bool partial;		 /* exit status 3 */
+};
+
+void report_free(struct report *report); /* leaves it empty, ready for use again */
+
+void report_line(struct report *report, enum tone tone, const char *format, ...) PRINTF_LIKE(3);
+void report_table(struct report *report, struct table table);
+void report_facts(struct report *report, struct table table); /* the key "" is the top level */
+struct section *report_tree(struct report *report);	      /* fill in its tree */
+void report_stream(struct report *report, struct stream stream);
+struct text *report_verbatim(struct report *report); /* fill it in */
+
+void report_note(struct report *report, const char *format, ...) PRINTF_LIKE(2);
+/* A note that says what did not reply. */
+#define report_partial(report, ...) ((report)->partial = true, report_note((report), __VA_ARGS__))

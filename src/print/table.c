@@ -1,0 +1,232 @@
+#include "print/table.h"
+
+#include <inttypes.h>
+#include <json-c/json.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "print/json.h"
+
+static void
+row_clear(struct row *row)
+{
+	for (size_t i = 0; i < row->count; i++)
+		if (row->cells[i].type == CELL_LIST)
+			json_object_put(row->cells[i].list);
+	row->count = 0;
+	text_clear(&row->strings);
+	text_clear(&row->help);
+	text_clear(&row->detail);
+	row->tone = TONE_PLAIN;
+	row->jump = (struct jump){ 0 };
+	row->bytes = NULL;
+}
+
+void
+table_row(const struct table *table, size_t index, struct row *row)
+{
+	row_clear(row);
+	row->id = index;
+	table->fill(table, index, row);
+	while (row->count < table->column_count)
+		row_none(row);
+}
+
+void
+row_free(struct row *row)
+{
+	row_clear(row);
+	text_free(&row->strings);
+	text_free(&row->help);
+	text_free(&row->detail);
+}
+
+/* Ends the string before, and returns where the next one starts. */
+static size_t
+next_string(struct row *row)
+{
+	text_add_char(&row->strings, '\0');
+	return row->strings.length;
+}
+
+static struct cell *
+add_cell(struct row *row, enum cell_type type)
+{
+	size_t at = next_string(row);
+
+	if (row->count == MOST_COLUMNS)
+		abort();
+	row->cells[row->count] = (struct cell){ .type = type, .value_at = at, .shown_at = at };
+	return &row->cells[row->count++];
+}
+
+static void
+add_valueless(struct row *row, enum cell_type type, const char *shown)
+{
+	struct cell *cell = add_cell(row, type);
+
+	cell->tone = TONE_DIM;
+	cell->shown_at = next_string(row);
+	text_add(&row->strings, shown);
+}
+
+void
+row_unknown(struct row *row)
+{
+	add_valueless(row, CELL_UNKNOWN, "?");
+}
+
+void
+row_none(struct row *row)
+{
+	add_valueless(row, CELL_UNKNOWN, "-");
+}
+
+void
+row_absent(struct row *row)
+{
+	add_valueless(row, CELL_ABSENT, "-");
+}
+
+void
+row_bool(struct row *row, bool value)
+{
+	add_cell(row, CELL_BOOL)->number = value;
+	text_add(&row->strings, value ? "true" : "false");
+	row_show(row, "%s", value ? "yes" : "no");
+}
+
+void
+row_number(struct row *row, uint64_t number)
+{
+	add_cell(row, CELL_NUMBER)->number = number;
+	text_add_decimal(&row->strings, number);
+}
+
+void
+row_real(struct row *row, double real)
+{
+	if (!isfinite(real)) {
+		row_unknown(row);
+		return;
+	}
+	add_cell(row, CELL_REAL)->real = real;
+	text_printf(&row->strings, "%.12g", real);
+}
+
+void
+row_guid(struct row *row, uint64_t guid)
+{
+	row_string(row, "0x");
+	text_add_hex(&row->strings, guid, 16);
+}
+
+void
+row_string(struct row *row, const char *string)
+{
+	if (!string) {
+		row_unknown(row);
+		return;
+	}
+	add_cell(row, CELL_STRING);
+	text_add(&row->strings, string);
+}
+
+void
+row_printf(struct row *row, const char *format, ...)
+{
+	va_list args;
+
+	add_cell(row, CELL_STRING);
+	va_start(args, format);
+	text_vprintf(&row->strings, format, args);
+	va_end(args);
+}
+
+void
+row_spark(struct row *row, const float *values, size_t count, double most)
+{
+	add_cell(row, CELL_SPARK);
+	for (size_t i = 0; i < count; i++) {
+		double share = most > 0 ? fmin(values[i] / most, 1) : 0;
+
+		text_add_char(&row->strings,
+			      (char)('0' + (values[i] < 0 ? 0 : 1 + lround(share * 7))));
+	}
+}
+
+void
+row_list(struct row *row)
+{
+	add_cell(row, CELL_LIST)->list = json_object_new_array();
+}
+
+static void
+extend_list(struct row *row, struct json_object *element, const char *separator)
+{
+	struct json_object *list = row->cells[row->count - 1].list;
+
+	if (json_object_array_length(list))
+		text_add(&row->strings, separator);
+	json_object_array_add(list, element);
+}
+
+void
+row_list_number(struct row *row, uint64_t number)
+{
+	extend_list(row, json_object_new_uint64(number), " ");
+	text_add_decimal(&row->strings, number);
+}
+
+void
+row_list_string(struct row *row, const char *string)
+{
+	extend_list(row, json_text(string), ", ");
+	text_add(&row->strings, string);
+}
+
+void
+row_list_end(struct row *row, uint64_t guid, int port, const char *name)
+{
+	struct json_object *end = json_object_new_object();
+	char digits[19];
+
+	snprintf(digits, sizeof digits, "0x%016" PRIx64, guid);
+	json_object_object_add(end, "guid", json_text(digits));
+	json_object_object_add(end, "port", port < 0 ? NULL : json_object_new_int(port));
+	json_object_object_add(end, "name", json_text(name));
+	extend_list(row, end, ", ");
+	text_add(&row->strings, name);
+	if (port >= 0)
+		text_printf(&row->strings, " port %d", port);
+}
+
+void
+row_show(struct row *row, const char *format, ...)
+{
+	va_list args;
+
+	row->cells[row->count - 1].shown_at = next_string(row);
+	va_start(args, format);
+	text_vprintf(&row->strings, format, args);
+	va_end(args);
+}
+
+void
+row_tone(struct row *row, enum tone tone)
+{
+	row->cells[row->count - 1].tone = tone;
+}
+
+const char *
+cell_shown(const struct row *row, size_t column)
+{
+	return row->strings.data + row->cells[column].shown_at;
+}
+
+const char *
+cell_value(const struct row *row, size_t column)
+{
+	return row->strings.data + row->cells[column].value_at;
+}

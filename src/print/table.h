@@ -1,0 +1,105 @@
+/* Tables whose rows are made on demand, so that only those in view are ever formatted. */
+#pragma once
+
+#include "base/text.h"
+#include "print/look.h"
+
+struct report;
+struct json_object;
+
+enum { MOST_COLUMNS = 48 };
+
+enum column_flags {
+	COLUMN_RIGHT = 1 << 0,	/* aligned to the right */
+	COLUMN_SHRINK = 1 << 1, /* cut first on a narrow screen */
+	COLUMN_EXTRA = 1 << 2,	/* left out on a narrow screen, the last one first */
+};
+
+struct column {
+	const char *key;   /* in JSON and CSV, where "a.guid" nests; NULL if only people see it */
+	const char *title; /* for people; NULL if only machines see it */
+	unsigned flags;
+};
+
+enum cell_type {
+	CELL_UNKNOWN, /* null */
+	CELL_ABSENT,  /* the key is left out */
+	CELL_BOOL,
+	CELL_NUMBER,
+	CELL_REAL,
+	CELL_STRING,
+	CELL_LIST,
+	CELL_SPARK, /* shown as bars; its text is a digit from 0 to 8 for each */
+};
+
+struct cell {
+	enum cell_type type;
+	enum tone tone;
+	union {
+		uint64_t number; /* and CELL_BOOL */
+		double real;
+		struct json_object *list;
+	};
+	size_t value_at, shown_at; /* offsets of strings in the row's buffer */
+};
+
+/* All zeroes is an empty row. A table's fill() adds one cell for each column, in order. */
+struct row {
+	struct cell cells[MOST_COLUMNS];
+	size_t count;
+	struct text strings;
+
+	uint64_t id; /* keeps the selection on this row when rows move; by default its index */
+	enum tone tone;
+	struct jump jump;
+	struct text help;     /* shown by the explorer while the row is selected */
+	struct text detail;   /* the same, and also printed under the row in plain text */
+	const uint8_t *bytes; /* the attribute that the row came from, for the hex view, or NULL */
+	size_t size;
+	unsigned bit, bits;
+};
+
+struct table {
+	const char *key;     /* in JSON, where "forward.hops" nests; NULL if only people see it */
+	const char *heading; /* may be NULL */
+	const char *empty;   /* says why there are no rows; may be NULL */
+	const struct column *columns;
+	size_t column_count, row_count;
+	void *context;
+	void (*fill)(const struct table *table, size_t index, struct row *row);
+	/* Optional: what Enter opens instead of following the row's jump. It must own its data. */
+	bool (*open)(const struct table *table, size_t index, struct report *out,
+		     struct error *err);
+};
+
+#define COLUMNS(array) .columns = (array), .column_count = sizeof(array) / sizeof((array)[0])
+
+void table_row(const struct table *table, size_t index, struct row *row); /* reuses `row` */
+void row_free(struct row *row);
+
+void row_unknown(struct row *row); /* shown as "?" */
+void row_none(struct row *row);	   /* null too, but shown as "-": there is nothing to know */
+void row_absent(struct row *row);
+void row_bool(struct row *row, bool value);
+void row_number(struct row *row, uint64_t number);
+void row_real(struct row *row, double real);
+void row_guid(struct row *row, uint64_t guid);
+void row_string(struct row *row, const char *string); /* untrusted; NULL is unknown */
+void row_printf(struct row *row, const char *format, ...) PRINTF_LIKE(2);
+/* `count` values scaled against `most`; a negative one is a gap. */
+void row_spark(struct row *row, const float *values, size_t count, double most);
+
+/* Starts a list, which the row_list_ functions then extend. */
+void row_list(struct row *row);
+void row_list_number(struct row *row, uint64_t number);
+void row_list_string(struct row *row, const char *string);
+/* An END of the JSON interface. A negative port is null: the node as a whole. */
+void row_list_end(struct row *row, uint64_t guid, int port, const char *name);
+
+/* These change the latest cell: what people see in place of its value, and its tone. */
+void row_show(struct row *row, const char *format, ...) PRINTF_LIKE(2);
+void row_tone(struct row *row, enum tone tone);
+
+/* Not yet escaped. */
+const char *cell_shown(const struct row *row, size_t column);
+const char *cell_value(const struct row *row, size_t column);

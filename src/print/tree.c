@@ -1,0 +1,172 @@
+#include "print/tree.h"
+
+#include <string.h>
+
+#include "mad/bits.h"
+
+void
+tree_start(struct tree *tree, const uint8_t *bytes, size_t size)
+{
+	struct arena old = tree->arena; /* the bytes may lie in it */
+
+	tree->items.count = tree->notes.count = 0;
+	tree->arena = (struct arena){ 0 };
+	tree->bytes = arena_copy(&tree->arena, bytes, size);
+	tree->size = size;
+	tree->known = NULL;
+	tree->is_mad = false;
+	tree->summary = NULL;
+	tree->group = "";
+	arena_free(&old);
+}
+
+void
+tree_free(struct tree *tree)
+{
+	vec_free(&tree->items);
+	vec_free(&tree->notes);
+	arena_free(&tree->arena);
+	*tree = (struct tree){ 0 };
+}
+
+static struct item *
+add_item(struct tree *tree, enum item_kind kind, const char *name)
+{
+	vec_push(&tree->items, (struct item){ .kind = kind, .name = name, .group = tree->group });
+	return vec_last(&tree->items);
+}
+
+struct item *
+tree_add_group(struct tree *tree, const char *name, unsigned bit, unsigned bits)
+{
+	size_t all_bits = tree->size * 8;
+
+	tree->group = name;
+
+	struct item *item = add_item(tree, ITEM_GROUP, name);
+
+	item->bit = (uint32_t)MIN(bit, all_bits);
+	item->bits = (uint32_t)MIN(bits, all_bits - item->bit);
+	item->tone = TONE_HEADING;
+	return item;
+}
+
+struct item *
+tree_add_remark(struct tree *tree, const char *name, const char *format, ...)
+{
+	struct item *item = add_item(tree, ITEM_REMARK, name);
+	va_list args;
+
+	va_start(args, format);
+	item->text = arena_vprintf(&tree->arena, format, args);
+	va_end(args);
+	return item;
+}
+
+void
+tree_add_note(struct tree *tree, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vec_push(&tree->notes, arena_vprintf(&tree->arena, format, args));
+	va_end(args);
+}
+
+static struct jump
+jump_of(const struct tree *tree, const struct item *item)
+{
+	switch (item->field->show) {
+	case SHOW_LID:
+		return (struct jump){ JUMP_LID, 0, bits_get(tree->bytes, item->bit, item->bits) };
+	case SHOW_GUID:
+	case SHOW_GID:
+		if (item->bits >= 64)
+			return (struct jump){
+				JUMP_GUID, 0, bits_get(tree->bytes, item->bit + item->bits - 64, 64)
+			};
+		/* fall through */
+	default:
+		return (struct jump){ 0 };
+	}
+}
+
+struct item *
+tree_add_field(struct tree *tree, const struct field *field, unsigned base_bit)
+{
+	size_t bit = (size_t)base_bit + field->bit, all_bits = tree->size * 8;
+
+	/* Part of a key is still a secret, so this comes before the check of the length. */
+	if (field->secret && !tree->show_keys && bit < all_bits)
+		bits_set(tree->bytes, (unsigned)bit, (unsigned)MIN(field->bits, all_bits - bit), 0);
+	if (bit + field->bits > all_bits)
+		return NULL;
+
+	struct item *item = add_item(tree, ITEM_FIELD, field->name);
+
+	item->field = field;
+	item->help = field->help;
+	item->bit = (uint32_t)bit;
+	item->bits = field->bits;
+	if (!item_is_known(tree, item) || item_is_hidden(tree, item))
+		item->tone = TONE_DIM;
+	else if (tree->namer)
+		item->jump = jump_of(tree, item);
+	return item;
+}
+
+bool
+tree_add_layout(struct tree *tree, const struct layout *layout, unsigned base_bit)
+{
+	bool whole = true;
+
+	for (size_t i = 0; i < layout->count; i++)
+		whole &= tree_add_field(tree, &layout->fields[i], base_bit) != NULL;
+	return whole;
+}
+
+bool
+item_is_known(const struct tree *tree, const struct item *item)
+{
+	unsigned width = MIN(item->bits, 64);
+
+	return !tree->known || item->kind != ITEM_FIELD ||
+	       bits_get(tree->known, item->bit, width) == all_ones(width);
+}
+
+bool
+item_is_hidden(const struct tree *tree, const struct item *item)
+{
+	return item->field && item->field->secret && !tree->show_keys;
+}
+
+void
+item_format(struct text *out, const struct tree *tree, const struct item *item)
+{
+	if (item_is_hidden(tree, item))
+		text_add(out, "hidden (-K shows it)");
+	else if (!item_is_known(tree, item))
+		text_add(out, "unknown");
+	else if (item->text)
+		text_add(out, item->text);
+	else if (item->field)
+		field_format(out, item->field, tree->bytes, item->bit);
+}
+
+const char *
+item_place(const struct tree *tree, const struct item *item)
+{
+	if (!tree->namer || item->jump.kind == JUMP_NONE)
+		return NULL;
+	return tree->namer->name(tree->namer->context, item->jump);
+}
+
+void
+item_describe(struct text *out, const struct tree *tree, const struct item *item)
+{
+	const char *place = item_place(tree, item);
+
+	item_format(out, tree, item);
+	if (place)
+		text_printf(out, "  (%s)", place);
+}

@@ -1,0 +1,66 @@
+/* Decoded bytes: items that know their value, their meaning and their bits. */
+#pragma once
+
+#include "base/memory.h"
+#include "mad/field.h"
+#include "print/look.h"
+
+enum item_kind {
+	ITEM_GROUP,  /* a heading over the items that follow */
+	ITEM_FIELD,  /* bits of the tree's bytes */
+	ITEM_REMARK, /* something worked out from several fields, such as the true link speed */
+};
+
+struct item {
+	enum item_kind kind;
+	const char *name;
+	const char *group;	   /* the name of the heading above */
+	const struct field *field; /* ITEM_FIELD only */
+	const char *text;	   /* replaces what the field would say; may be NULL */
+	const char *help;	   /* may be NULL */
+	uint32_t bit, bits;	   /* within the tree's bytes; bits is 0 if it has none */
+	enum tone tone;
+	struct jump jump;
+};
+
+/* All zeroes is an empty tree. Strings handed to it must be static or in its arena. */
+struct tree {
+	VEC(struct item) items;
+	VEC(const char *) notes; /* damage, assumptions, and what was recognised */
+	struct arena arena;
+	uint8_t *bytes; /* the tree's own copy; keys are zeroed as their fields are added */
+	size_t size;
+	const uint8_t *known; /* a mask over the bytes; NULL if all are known */
+
+	bool show_keys;		   /* set before adding fields */
+	const struct namer *namer; /* or NULL; set before adding fields */
+
+	bool is_mad; /* else a bare attribute, without the next three */
+	uint8_t class, method;
+	uint16_t attribute;
+	const char *summary; /* one line; may be NULL */
+	const char *group;   /* the latest heading */
+};
+
+/* Empties the tree and gives it a copy of the bytes. It keeps show_keys and namer. */
+void tree_start(struct tree *tree, const uint8_t *bytes, size_t size);
+void tree_free(struct tree *tree);
+
+/* The items that these return stay valid until the next one is added. */
+struct item *tree_add_group(struct tree *tree, const char *name, unsigned bit, unsigned bits);
+struct item *tree_add_remark(struct tree *tree, const char *name, const char *format, ...)
+	PRINTF_LIKE(3);
+/* Adds the field at base_bit + field->bit. Returns NULL if the bytes end before it does. */
+struct item *tree_add_field(struct tree *tree, const struct field *field, unsigned base_bit);
+/* Returns false if the bytes ended before some field did. */
+bool tree_add_layout(struct tree *tree, const struct layout *layout, unsigned base_bit);
+void tree_add_note(struct tree *tree, const char *format, ...) PRINTF_LIKE(2);
+
+bool item_is_known(const struct tree *tree, const struct item *item);
+bool item_is_hidden(const struct tree *tree, const struct item *item); /* a key, without -K */
+/* Adds the item's meaning, not yet escaped. */
+void item_format(struct text *out, const struct tree *tree, const struct item *item);
+/* The name of the node that the item leads to, or NULL. */
+const char *item_place(const struct tree *tree, const struct item *item);
+/* Adds the meaning and then the place, as people see it. */
+void item_describe(struct text *out, const struct tree *tree, const struct item *item);

@@ -1,0 +1,27 @@
+/* Choosing the local port. libibumad's own choice can fall on Ethernet or on a dead port. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+
+struct local_port {
+	char device[32];
+	int number;
+	uint64_t guid;
+	bool infiniband, sm_disabled;
+	int fitness; /* 2 Active, 1 LinkUp, 0 neither */
+	uint16_t pkeys[128];
+};
+
+/*
+ * `device` may be NULL and `number` negative, for any. A multi-plane adapter carries SMPs on one
+ * device and GMPs on another; otherwise both results are the same port.
+ */
+bool local_port_choose(const char *device, int number, struct local_port *for_smps,
+		       struct local_port *for_gmps, struct error *err);
+
+/* The table index for `pkey`; for 0, that of the default partition, as a full member if possible.
+ */
+int local_port_pkey_index(const struct local_port *port, uint16_t pkey);

@@ -1,0 +1,62 @@
+#include "transport/request.h"
+
+#include <infiniband/mad.h>
+#include <string.h>
+
+#include "mad/bits.h"
+
+void
+question_build(const struct question *question, const struct keys *keys, uint32_t tid,
+	       uint8_t mad[MAD_SIZE], struct address *to)
+{
+	bool smp = question->class == CLASS_DIRECTED_SMP, sa = question->class == CLASS_SA;
+	ib_dr_path_t path = { .cnt = question->hops,
+			      .drslid = PERMISSIVE_LID,
+			      .drdlid = PERMISSIVE_LID };
+	ib_rpc_t rpc = {
+		.mgtclass = question->class,
+		.method = sa && question->whole_table ? METHOD_GET_TABLE : METHOD_GET,
+		.attr = { .id = question->attribute, .mod = question->modifier },
+		.trid = tid,
+		.mkey = smp ? keys->m_key : 0,
+		.mask = question->component_mask,
+		.dataoffs = sa ? SA_DATA_AT : SMP_DATA_AT,
+		.datasz = sizeof question->data,
+	};
+	uint8_t data[sizeof question->data];
+
+	memcpy(path.p, question->path, question->hops + 1U);
+	memcpy(data, question->data, sizeof data);
+	memset(mad, 0, MAD_SIZE);
+	mad_encode(mad, &rpc, &path, data);
+	if (sa)
+		mad_set_field64(mad, 0, IB_SA_MKEY_F, keys->sa_key);
+	if (smp)
+		*to = (struct address){ .lid = PERMISSIVE_LID };
+	else
+		*to = (struct address){
+			.lid = question->lid, .sl = question->sl, .qp = 1, .qkey = GMP_Q_KEY
+		};
+}
+
+struct answer
+answer_read(const struct question *question, const uint8_t *mad, size_t size)
+{
+	bool smp = question->class == CLASS_DIRECTED_SMP, sa = question->class == CLASS_SA;
+	size_t data_at = sa ? SA_DATA_AT : SMP_DATA_AT;
+	struct answer answer = { .status = (uint16_t)bits_get(mad, MAD_STATUS_WORD) };
+
+	if (smp)
+		answer.status &= ~STATUS_RETURNING;
+	if (size >= data_at) {
+		answer.data = mad + data_at;
+		answer.size =
+			smp && size > data_at + SMP_DATA_SIZE ? SMP_DATA_SIZE : size - data_at;
+		answer.record_size = sa ? 8 * bits_get(mad, SA_ATTRIBUTE_OFFSET) : 0;
+	}
+	if (answer.status)
+		answer.outcome = OUTCOME_REFUSED;
+	else if (!answer.data || bits_get(mad, MAD_ATTRIBUTE) != question->attribute)
+		answer.outcome = OUTCOME_GARBLED;
+	return answer;
+}

@@ -1,0 +1,45 @@
+/* What may be asked of the fabric. There is no way here to say Set. */
+#pragma once
+
+#include "mad/header.h"
+#include "transport/transport.h"
+
+struct question {
+	uint8_t class;	  /* CLASS_DIRECTED_SMP, CLASS_PMA or CLASS_SA */
+	bool whole_table; /* GetTable rather than Get; SA only */
+	uint16_t attribute;
+	uint32_t modifier;
+	uint8_t hops, path[MOST_HOPS + 1]; /* SMPs; path[0] is unused */
+	uint16_t lid;			   /* the others */
+	uint8_t sl;
+	uint64_t component_mask;     /* SA only */
+	uint8_t data[SMP_DATA_SIZE]; /* the start of the payload */
+};
+
+struct keys {
+	uint64_t m_key, sa_key;
+};
+
+/* The one place where MADs are made for sending. */
+void question_build(const struct question *question, const struct keys *keys, uint32_t tid,
+		    uint8_t mad[MAD_SIZE], struct address *to);
+
+enum outcome {
+	OUTCOME_ANSWERED,
+	OUTCOME_REFUSED, /* an error status came back */
+	OUTCOME_TIMED_OUT,
+	OUTCOME_GARBLED, /* too short, or about something else */
+	OUTCOME_UNSENT,	 /* the local port would not take it */
+};
+
+struct answer {
+	enum outcome outcome;
+	uint16_t status;     /* without the direction bit */
+	const uint8_t *data; /* the payload, when answered; valid during the callback */
+	size_t size;
+	size_t record_size; /* SA tables: the step from one record to the next; 0 if none */
+	int64_t at_us;
+};
+
+/* Judges a reply whose header is whole. Leaves at_us to the caller. */
+struct answer answer_read(const struct question *question, const uint8_t *mad, size_t size);

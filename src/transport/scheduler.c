@@ -1,0 +1,467 @@
+#include "transport/scheduler.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "mad/bits.h"
+#include "transport/redirect.h"
+
+enum {
+	MOST_FLIGHTS = 256, /* silent ones included */
+	MOST_BUSY_TRIES = 4,
+	MOST_REDIRECTS = 3,
+	ANSWERS_TO_WIDEN = 16,
+	NARROWEST_WINDOW = 2,
+	SLICE_US = 3000,
+	BUSY_PAUSE_US = 10000,
+	GRACE_US = 250000, /* beyond the kernel's own timeout, which a failed send never reports */
+};
+
+struct request {
+	struct request *next;
+	const struct request_ops *ops;
+	void *owner, *subject;
+};
+
+struct flight {
+	struct request request;
+	struct lane *lane;
+	struct question question;
+	struct address to;
+	uint8_t mad[MAD_SIZE];
+	uint32_t tid;
+	int64_t sent_us, resend_us; /* resend_us is set while it waits out a BUSY */
+	bool silent;
+	uint8_t busy_tries, redirects;
+};
+
+struct rotation {
+	struct lane *first, *last;
+};
+
+struct window {
+	struct rotation rotations[PRIORITY_COUNT];
+	int most, size, used, answers;
+	int64_t narrowed_us;
+};
+
+struct scheduler {
+	struct transport *transport;
+	clock_fn *clock;
+	struct pace pace;
+	struct keys keys;
+	struct trace *trace;
+	struct window smps, gmps;
+	VEC(struct flight *) flights;
+	struct arena requests;
+	struct request *spare_requests;
+	struct redirects redirects;
+	uint32_t last_tid;
+	int64_t next_deadline_us;
+	unsigned undrained_slices;
+	struct scheduler_status status;
+	struct error broken, unsent;
+};
+
+struct scheduler *
+scheduler_new(struct transport *transport, clock_fn *clock, struct pace pace, struct keys keys,
+	      struct trace *trace)
+{
+	struct scheduler *s = xcalloc(1, sizeof *s);
+
+	s->transport = transport;
+	s->clock = clock;
+	s->pace = pace;
+	s->keys = keys;
+	s->trace = trace;
+	s->smps.most = s->smps.size = s->status.smp_window = pace.smp_window;
+	s->gmps.most = s->gmps.size = GMP_WINDOW;
+	return s;
+}
+
+void
+scheduler_free(struct scheduler *s)
+{
+	if (!s)
+		return;
+	vec_each (flight, &s->flights)
+		free(*flight);
+	vec_free(&s->flights);
+	arena_free(&s->requests);
+	redirects_free(&s->redirects);
+	s->transport->ops->close(s->transport);
+	free(s);
+}
+
+const struct scheduler_status *
+scheduler_status(const struct scheduler *s)
+{
+	return &s->status;
+}
+
+const struct transport *
+scheduler_transport(const struct scheduler *s)
+{
+	return s->transport;
+}
+
+static struct window *
+window_of(struct scheduler *s, const struct lane *lane)
+{
+	return lane->kind == LANE_GMP ? &s->gmps : &s->smps;
+}
+
+/* Puts the lane at the back of each rotation for which it has work, if it has room. */
+static void
+offer(struct scheduler *s, struct lane *lane)
+{
+	for (int priority = 0; priority < PRIORITY_COUNT; priority++) {
+		struct rotation *rotation = &window_of(s, lane)->rotations[priority];
+
+		if (!lane->last[priority] || lane->in_rotation[priority] ||
+		    lane->in_flight >= MOST_PER_NODE)
+			continue;
+		lane->in_rotation[priority] = true;
+		lane->next[priority] = NULL;
+		*(rotation->first ? &rotation->last->next[priority] : &rotation->first) = lane;
+		rotation->last = lane;
+	}
+}
+
+void
+scheduler_submit(struct scheduler *s, struct lane *lane, enum priority priority,
+		 const struct request_ops *ops, void *owner, void *subject)
+{
+	struct request *request = s->spare_requests, *last = lane->last[priority];
+
+	if (request)
+		s->spare_requests = request->next;
+	else
+		request = arena_alloc(&s->requests, sizeof *request);
+	*request = (struct request){ last ? last->next : request, ops, owner, subject };
+	if (last)
+		last->next = request;
+	lane->last[priority] = request;
+	s->status.queued++;
+	offer(s, lane);
+}
+
+static struct request
+dequeue(struct scheduler *s, struct lane *lane, enum priority priority)
+{
+	struct request *last = lane->last[priority], *first = last->next, taken = *first;
+
+	last->next = first->next;
+	if (first == last)
+		lane->last[priority] = NULL;
+	first->next = s->spare_requests;
+	s->spare_requests = first;
+	s->status.queued--;
+	return taken;
+}
+
+/* Counts a flight out of the window. A silent probe says nothing about the switch it crossed. */
+static void
+give_place_back(struct scheduler *s, struct flight *flight)
+{
+	window_of(s, flight->lane)->used--;
+	if (flight->lane->kind == LANE_PROBE)
+		flight->lane->in_flight--;
+}
+
+static void
+finish(struct scheduler *s, struct flight *flight, struct answer answer)
+{
+	struct lane *lane = flight->lane;
+	size_t at = 0;
+
+	while (s->flights.items[at] != flight)
+		at++;
+	s->flights.items[at] = s->flights.items[--s->flights.count];
+	if (flight->silent)
+		s->status.silent--;
+	else
+		give_place_back(s, flight);
+	if (lane->kind != LANE_PROBE)
+		lane->in_flight--;
+	s->status.in_flight--;
+	s->status.finished++;
+	answer.at_us = s->clock();
+	flight->request.ops->take(flight->request.owner, flight->request.subject, &flight->question,
+				  &answer);
+	free(flight);
+	offer(s, lane);
+}
+
+/* Every try has a new TID, so that a late reply to an earlier one cannot be mistaken for its own.
+ */
+static void
+transmit(struct scheduler *s, struct flight *flight)
+{
+	if (!++s->last_tid)
+		s->last_tid = 1;
+	flight->tid = s->last_tid;
+	flight->sent_us = s->clock();
+	flight->resend_us = 0;
+	question_build(&flight->question, &s->keys, flight->tid, flight->mad, &flight->to);
+	redirects_apply(&s->redirects, &flight->question, &flight->to);
+	if (s->status.broken) {
+		finish(s, flight, (struct answer){ .outcome = OUTCOME_UNSENT });
+	} else if (s->transport->ops->send(s->transport, &flight->to, flight->mad,
+					   s->pace.timeout_ms, s->pace.retries, &s->unsent)) {
+		s->status.sent++;
+		trace_add(s->trace, TRACE_REQUEST, flight->sent_us, 0, flight->to.lid, flight->mad,
+			  MAD_SIZE);
+	} else {
+		s->status.unsent_reason = s->unsent.message;
+		finish(s, flight, (struct answer){ .outcome = OUTCOME_UNSENT });
+	}
+}
+
+static void
+launch(struct scheduler *s, struct lane *lane, struct request request)
+{
+	struct question question = { 0 };
+
+	if (!request.ops->ask(request.owner, request.subject, &question))
+		return;
+
+	struct flight *flight = xcalloc(1, sizeof *flight);
+
+	flight->request = request;
+	flight->lane = lane;
+	flight->question = question;
+	vec_push(&s->flights, flight);
+	lane->in_flight++;
+	window_of(s, lane)->used++;
+	s->status.in_flight++;
+	transmit(s, flight);
+}
+
+static void
+fill_window(struct scheduler *s, struct window *window)
+{
+	/* Dropped and unsendable requests take no place, so bound the work as well. */
+	for (int turns = 0; turns < 2000; turns++) {
+		enum priority priority = window->rotations[PRIORITY_URGENT].first ? PRIORITY_URGENT
+										  : PRIORITY_NORMAL;
+		struct rotation *rotation = &window->rotations[priority];
+		struct lane *lane = rotation->first;
+
+		if (!lane || window->used >= window->size || s->flights.count >= MOST_FLIGHTS)
+			return;
+		rotation->first = lane->next[priority];
+		lane->in_rotation[priority] = false;
+		if (lane->last[priority] && lane->in_flight < MOST_PER_NODE)
+			launch(s, lane, dequeue(s, lane, priority));
+		offer(s, lane);
+	}
+}
+
+/* A node that ignores an attribute twice running is spared the rest of that kind for now. */
+static void
+abandon_alike(struct scheduler *s, struct lane *lane, uint16_t attribute)
+{
+	struct answer answer = { .outcome = OUTCOME_TIMED_OUT, .at_us = s->clock() };
+
+	for (int priority = 0; priority < PRIORITY_COUNT; priority++) {
+		VEC(struct request) waiting = { 0 };
+
+		while (lane->last[priority])
+			vec_push(&waiting, dequeue(s, lane, priority));
+		vec_each (request, &waiting) {
+			struct question question = { 0 };
+
+			if (!request->ops->ask(request->owner, request->subject, &question))
+				continue;
+			if (question.attribute == attribute)
+				request->ops->take(request->owner, request->subject, &question,
+						   &answer);
+			else
+				scheduler_submit(s, lane, priority, request->ops, request->owner,
+						 request->subject);
+		}
+		vec_free(&waiting);
+	}
+}
+
+static void
+time_out(struct scheduler *s, struct flight *flight)
+{
+	struct lane *lane = flight->lane;
+	uint16_t attribute = flight->question.attribute;
+	int64_t now_us = s->clock();
+
+	trace_add(s->trace, TRACE_TIMEOUT, now_us, now_us - flight->sent_us, flight->to.lid,
+		  flight->mad, MAD_SIZE);
+	s->status.timeouts++;
+	redirects_forget(&s->redirects, &flight->question);
+	lane->has_answered = false;
+	lane->timeouts_in_a_row += lane->timeouts_in_a_row < UINT8_MAX;
+	finish(s, flight, (struct answer){ .outcome = OUTCOME_TIMED_OUT });
+	if (lane->kind != LANE_PROBE && lane->timeouts_in_a_row >= 2)
+		abandon_alike(s, lane, attribute);
+}
+
+static int64_t
+patience_us(const struct scheduler *s)
+{
+	return s->pace.timeout_ms * MILLISECOND / 8;
+}
+
+static void
+fall_silent(struct scheduler *s, struct flight *flight, int64_t now_us)
+{
+	struct window *window = window_of(s, flight->lane);
+
+	flight->silent = true;
+	s->status.silent++;
+	give_place_back(s, flight);
+	offer(s, flight->lane);
+	if (flight->lane->kind != LANE_PROBE && flight->lane->has_answered &&
+	    now_us - window->narrowed_us > patience_us(s)) {
+		window->size = MAX(window->size / 2, MIN(NARROWEST_WINDOW, window->most));
+		window->answers = 0;
+		window->narrowed_us = now_us;
+	}
+}
+
+/* Returns when it next needs to be called. */
+static int64_t
+check_deadlines(struct scheduler *s)
+{
+	int64_t now_us = s->clock(), next_us = INT64_MAX;
+	int64_t whole_us = s->pace.timeout_ms * MILLISECOND * (s->pace.retries + 1) + GRACE_US;
+
+	/* Backwards, because finishing a flight moves the last one into its place. */
+	for (size_t i = s->flights.count; i-- > 0;) {
+		struct flight *flight = s->flights.items[i];
+		int64_t due_us =
+			flight->resend_us
+				? flight->resend_us
+				: flight->sent_us + (flight->silent ? whole_us : patience_us(s));
+
+		next_us = MIN(next_us, due_us);
+		if (s->status.broken)
+			finish(s, flight, (struct answer){ .outcome = OUTCOME_UNSENT });
+		else if (now_us < due_us)
+			continue;
+		else if (flight->resend_us)
+			transmit(s, flight);
+		else if (flight->silent)
+			time_out(s, flight);
+		else
+			fall_silent(s, flight, now_us);
+	}
+	return next_us;
+}
+
+static void
+note_answer(struct scheduler *s, struct lane *lane)
+{
+	struct window *window = window_of(s, lane);
+
+	lane->has_answered = true;
+	lane->timeouts_in_a_row = 0;
+	if (window->size < window->most && ++window->answers >= ANSWERS_TO_WIDEN) {
+		window->size++;
+		window->answers = 0;
+	}
+}
+
+static struct flight *
+flight_of(const struct scheduler *s, const struct delivery *delivery)
+{
+	if (delivery->size < MAD_HEADER_SIZE ||
+	    (!delivery->timed_out && !(bits_get(delivery->mad, MAD_METHOD) & METHOD_RESPONSE)))
+		return NULL;
+
+	/* The kernel overwrites the upper half of the TID. */
+	uint64_t tid = bits_get(delivery->mad, MAD_TID_LOW);
+
+	vec_each (flight, &s->flights)
+		if ((*flight)->tid == tid && !(*flight)->resend_us &&
+		    (*flight)->question.class == bits_get(delivery->mad, MAD_CLASS))
+			return *flight;
+	return NULL;
+}
+
+static void
+deliver(struct scheduler *s, const struct delivery *delivery)
+{
+	struct flight *flight = flight_of(s, delivery);
+	int64_t now_us = s->clock();
+
+	if (!flight) {
+		trace_add(s->trace, TRACE_UNEXPECTED, now_us, 0, 0, delivery->mad, delivery->size);
+		return;
+	}
+	if (delivery->timed_out) {
+		time_out(s, flight);
+		return;
+	}
+	trace_add(s->trace, TRACE_REPLY, now_us, now_us - flight->sent_us, flight->to.lid,
+		  delivery->mad, delivery->size);
+	note_answer(s, flight->lane);
+
+	struct answer answer = answer_read(&flight->question, delivery->mad, delivery->size);
+
+	if (answer.status & STATUS_BUSY && flight->busy_tries < MOST_BUSY_TRIES)
+		flight->resend_us = now_us + ((int64_t)BUSY_PAUSE_US << 2 * flight->busy_tries++);
+	else if (answer.status & STATUS_REDIRECT && flight->redirects++ < MOST_REDIRECTS &&
+		 redirects_learn(&s->redirects, &flight->question, &answer))
+		transmit(s, flight);
+	else
+		finish(s, flight, answer);
+}
+
+static void
+fill_windows(struct scheduler *s)
+{
+	fill_window(s, &s->smps);
+	fill_window(s, &s->gmps);
+}
+
+/* Returns whether it stopped for lack of replies, rather than of time. */
+static bool
+receive_for_a_slice(struct scheduler *s, int wait_ms)
+{
+	int64_t stop_us = 0;
+
+	while (!s->status.broken) {
+		struct delivery delivery;
+		enum receive_result result =
+			s->transport->ops->receive(s->transport, wait_ms, &delivery, &s->broken);
+
+		if (result == RECEIVE_FAILED)
+			s->status.broken = &s->broken;
+		if (result != RECEIVED)
+			break;
+		deliver(s, &delivery);
+		fill_windows(s);
+		wait_ms = 0;
+		stop_us = stop_us ? stop_us : s->clock() + SLICE_US;
+		if (s->clock() >= stop_us)
+			return false;
+	}
+	return true;
+}
+
+void
+scheduler_pump(struct scheduler *s, int wait_ms)
+{
+	fill_windows(s);
+	if (!s->flights.count)
+		return;
+
+	int64_t until_due_us = s->next_deadline_us - s->clock();
+	bool drained = receive_for_a_slice(s, (int)MAX(0, MIN(wait_ms, until_due_us / 1000 + 1)));
+
+	/* Replies that are waiting to be read are not silent, however long we were away. */
+	s->undrained_slices = drained ? 0 : s->undrained_slices + 1;
+	if (drained || s->undrained_slices % 4 == 0) {
+		s->next_deadline_us = MIN(check_deadlines(s), s->clock() + patience_us(s));
+		fill_windows(s);
+	}
+	s->status.smp_window = s->smps.size;
+}
