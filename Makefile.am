@@ -19,8 +19,12 @@ libengine_a_SOURCES = \
 	src/mad/field.c src/mad/field.h \
 	src/mad/header.h \
 	src/mad/link.c src/mad/link.h \
-	src/mad/pma.c src/mad/pma.h src/mad/pma_detail.c \
-	src/mad/smp.h src/mad/smp_node.c src/mad/smp_port.c src/mad/smp_tables.c \
+	src/mad/pma.c src/mad/pma.h \
+	src/mad/pma_detail.c \
+	src/mad/smp.h \
+	src/mad/smp_node.c \
+	src/mad/smp_port.c \
+	src/mad/smp_tables.c \
 	src/print/csv.c \
 	src/print/escape.c src/print/escape.h \
 	src/print/json.c src/print/json.h \
@@ -30,24 +34,70 @@ libengine_a_SOURCES = \
 	src/print/report.c src/print/report.h \
 	src/print/table.c src/print/table.h \
 	src/print/tree.c src/print/tree.h \
+	src/transport/demo.c src/transport/demo.h \
+	src/transport/demo_agents.c \
+	src/transport/demo_sa.c \
+	src/transport/demo_traffic.c \
+	src/transport/demo_world.c src/transport/demo_world.h \
 	src/transport/local_port.c src/transport/local_port.h \
 	src/transport/redirect.c src/transport/redirect.h \
 	src/transport/request.c src/transport/request.h \
 	src/transport/scheduler.c src/transport/scheduler.h \
 	src/transport/trace.c src/transport/trace.h \
 	src/transport/transport.h \
-	src/transport/umad.c src/transport/umad.h
+	src/transport/umad.c src/transport/umad.h \
+	src/fabric/ask.c \
+	src/fabric/blocks.c src/fabric/blocks.h \
+	src/fabric/counters.c src/fabric/counters.h \
+	src/fabric/discover.c src/fabric/discover.h \
+	src/fabric/event.c src/fabric/event.h \
+	src/fabric/fabric.c src/fabric/fabric.h \
+	src/fabric/filter.c \
+	src/fabric/follow.c src/fabric/follow.h \
+	src/fabric/meter.c \
+	src/fabric/name_map.c src/fabric/name_map.h \
+	src/fabric/names.c src/fabric/names.h \
+	src/fabric/port.c src/fabric/port.h \
+	src/fabric/reach.c src/fabric/reach.h \
+	src/fabric/record.c src/fabric/record.h \
+	src/fabric/target.c src/fabric/target.h \
+	src/fabric/traffic.c src/fabric/traffic.h \
+	src/fabric/watch.c src/fabric/watch.h \
+	src/store/prometheus.c src/store/prometheus.h \
+	src/command/cells.c src/command/cells.h \
+	src/command/command.h \
+	src/command/counters.c \
+	src/command/events.c \
+	src/command/export.c \
+	src/command/help.c \
+	src/command/inventory.c \
+	src/command/job.c \
+	src/command/options.c src/command/options.h \
+	src/command/session.c src/command/session.h \
+	src/command/settings.c src/command/settings.h \
+	src/command/show.c src/command/show.h \
+	src/command/show_counters.c \
+	src/command/show_entries.c \
+	src/command/show_fields.c \
+	src/command/show_forwarding.c \
+	src/command/show_port_tables.c \
+	src/command/sweep.c src/command/sweep.h \
+	src/command/table.c \
+	src/command/top.c src/command/top.h \
+	src/command/top_table.c
 
 bin_PROGRAMS = ibscope
 ibscope_CPPFLAGS = $(AM_CPPFLAGS) $(CURSES_CFLAGS) $(READLINE_CFLAGS)
 ibscope_LDADD = $(ENGINE_LIBS) $(READLINE_LIBS) $(CURSES_LIBS)
 ibscope_SOURCES = \
+	ui/batch.c ui/batch.h \
 	ui/main.c
 
 check_PROGRAMS = unit-tests
 unit_tests_LDADD = $(ENGINE_LIBS) $(CMOCKA_LIBS)
 unit_tests_SOURCES = \
-	tests/unit/main.c tests/unit/suite.h
+	tests/unit/main.c \
+	tests/unit/suite.h
 
 EXTRA_DIST = quickstart
 

@@ -1,5 +1,67 @@
-int
-main(void)
+#include <locale.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/parse.h"
+#include "command/options.h"
+#include "ui/batch.h"
+
+/* As in infiniband-diags, so that the key need not stand in the list of processes. */
+static bool
+ask_for_m_key(struct settings *settings, struct error *err)
 {
-	return 2;
+	char *typed = getpass("M_Key: ");
+	bool ok = typed && parse_number(trim(typed), UINT64_MAX, &settings->keys.m_key);
+
+	if (typed)
+		explicit_bzero(typed, strlen(typed));
+	return ok || fail(err, ERROR_INPUT, "an M_Key is a number, such as 0x1234");
+}
+
+static enum exit_status
+show_help(struct session *session, struct invocation *call)
+{
+	call->arguments.count = call->options.count = 0;
+	if (call->command)
+		vec_push(&call->arguments, call->command->name);
+	call->command = command_find("help");
+	session->settings.format = FORMAT_TEXT;
+	return batch_run(session, call);
+}
+
+static enum exit_status
+run(struct session *session, struct invocation *call, int argc, char **argv)
+{
+	struct settings *settings = &session->settings;
+	struct error err;
+
+	if (!options_parse((const char *const *)argv + 1, (size_t)MAX(argc - 1, 0), settings, call,
+			   &err) ||
+	    (settings->ask_for_m_key && !ask_for_m_key(settings, &err))) {
+		complain(settings, err.message);
+		return EXIT_REFUSED;
+	}
+	if (settings->version)
+		return puts("ibscope " PACKAGE_VERSION) < 0 ? EXIT_REFUSED : EXIT_ANSWERED;
+	if (settings->help || !call->command)
+		return show_help(session, call);
+	vec_each (note, &settings->notes)
+		vec_push(&session->notes, *note);
+	return batch_run(session, call);
+}
+
+int
+main(int argc, char **argv)
+{
+	struct session session = { .settings = settings_default() };
+	struct invocation call = { 0 };
+
+	/* Only characters follow the locale: numbers in JSON must not. */
+	setlocale(LC_CTYPE, "");
+
+	enum exit_status status = run(&session, &call, argc, argv);
+
+	invocation_free(&call);
+	session_close(&session);
+	return (int)status;
 }

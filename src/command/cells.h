@@ -1,7 +1,7 @@
 /* Cells and columns that many commands' tables share. */
 #pragma once
 
-#include "fabric/fabric.h"
+#include "fabric/counters.h"
 #include "print/table.h"
 
 /* The three columns of an END, under `prefix` such as "a." or "". People see the name and port. */
@@ -23,6 +23,9 @@ void row_known(struct row *row, int64_t number);	  /* unknown if negative */
 void row_bit_rate(struct row *row, double bits_a_second); /* the same */
 void row_load(struct row *row, double share);		  /* the same; shown in per cent */
 void row_scaled(struct row *row, double amount);	  /* the same; shown as 12.3k */
+
+/* The error counters that are not zero, by name, for people. */
+void row_errors(struct row *row, const struct port *port, const struct reading *reading);
 
 /* Stable for the life of the fabric. */
 static inline uint64_t

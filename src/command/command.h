@@ -51,7 +51,8 @@ struct command {
 	struct argument arguments[3];
 	const struct command_option *options; /* ends with a NULL name; may be NULL */
 	enum requirement needs;
-	bool live; /* the explorer runs it again every interval, with its state kept */
+	bool live;	   /* the explorer runs it again every interval, with its state kept */
+	bool takes_filter; /* its one argument is a FILTER, which the explorer's `/` sets */
 	enum run (*run)(struct job *job);
 };
 
@@ -62,7 +63,10 @@ struct command_group {
 
 extern const struct command_group *const command_groups[]; /* ends with NULL */
 
+const struct command *command_at(size_t index);	      /* NULL past the last */
 const struct command *command_find(const char *name); /* or NULL */
+const struct command *command_find_or_suggest(const char *name, struct error *err);
+void help_add_commands(struct report *report);
 
 struct given_option {
 	const char *name, *value; /* the value is "" for an option that takes none */
@@ -87,8 +91,9 @@ struct job {
 	struct report report;
 	struct error err;
 	int64_t wake_at_us; /* set it before RUN_WAITING, to wait for a time as well */
-	char progress[96];  /* "auditing, 120 of 666 switches"; else the tally is shown */
-	const char *peer;   /* the command's `peer` with these very arguments, if run() sets it */
+	bool show_now; /* set it before RUN_WAITING, and plain text prints this report as well */
+	char progress[96]; /* "auditing, 120 of 666 switches"; else the tally is shown */
+	const char *peer;  /* the command's `peer` with these very arguments, if run() sets it */
 
 	void *state; /* the command's own, kept between calls, and dropped by a refresh */
 	void (*free_state)(void *state); /* NULL for free() */
@@ -99,6 +104,8 @@ struct job *job_new(struct session *session, struct invocation *call, bool inter
 enum run job_step(struct job *job);
 void job_refresh(struct job *job); /* the next step reads everything again */
 void job_free(struct job *job);
+/* What an unfinished job is doing, in a few words. */
+void job_describe_progress(const struct job *job, struct text *out);
 
 /* For run(). */
 const char *job_argument(const struct job *job, size_t index);	 /* or NULL */
@@ -114,7 +121,7 @@ enum run job_conclude(struct job *job);
 
 #define job_fail(job, ...) (error_set(&(job)->err, __VA_ARGS__), RUN_FAILED)
 
-/* Moves a vector's items into the report, for a table's context. */
+/* Copies a vector's items into the report, for a table's context, and frees the originals. */
 #define report_keep(report, vec) \
 	report_keep_items((report), (vec)->items, (vec)->count * sizeof *(vec)->items)
 void *report_keep_items(struct report *report, void *items, size_t size);

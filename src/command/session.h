@@ -12,7 +12,7 @@ struct session { /* set `settings`, and zero the rest */
 	struct trace *trace;	 /* set it before opening, to keep one */
 	struct namer namer;	 /* of `fabric` */
 	bool names_loaded;
-	bool fell_back_to_demo;
+	bool paused; /* the explorer is not watching, so nothing is to be read unasked */
 	VEC(const char *) notes; /* about settings and files, to be shown once */
 };
 

@@ -25,15 +25,19 @@ struct settings {
 	bool ascii, trace, help, version;
 
 	int64_t interval_us;
-	unsigned most_mads_a_second; /* for watching */
+	int most_mads_a_second; /* for watching */
 
 	VEC(const char *) notes; /* about ibdiag.conf */
 	struct arena arena;
 };
 
 struct settings settings_default(void);
-/* Where infiniband-diags keeps `name`. $IBSCOPE_ETC stands in for /etc. The caller frees it. */
+/* The path of `name` under /etc, for which $IBSCOPE_ETC may stand in. The caller frees it. */
 char *site_file(const char *name);
 /* Reads `path`, or the site's ibdiag.conf if there is one and `path` is NULL. */
 bool settings_read_config(struct settings *settings, const char *path, struct error *err);
+/* Sets a global option by its long name. `value` must outlive the settings. */
+bool settings_set(struct settings *settings, const char *name, const char *value,
+		  struct error *err);
+bool parse_interval(const char *value, int64_t *interval_us, struct error *err);
 void settings_free(struct settings *settings);

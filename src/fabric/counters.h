@@ -19,6 +19,20 @@ struct reading {
 	int64_t at_us;		     /* of the older part; 0 if a file does not say */
 };
 
+/* Which counters come from PortCountersExtended and which from PortCounters, as COUNTER_BITs. */
+struct counter_sources {
+	uint32_t wide, narrow;
+};
+
+struct counter_sources counter_sources(const struct port *port);
+
+/* A reading older than this is shown with its age. */
+static inline int64_t
+stale_after_us(int64_t interval_us)
+{
+	return MAX(interval_us * 5 / 2, 2 * SECOND);
+}
+
 /* False if there is none. Sends nothing. */
 bool port_reading(const struct port *port, struct reading *reading);
 

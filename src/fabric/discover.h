@@ -16,8 +16,11 @@ bool discover_is_done(struct fabric *fabric);
 bool discover_route(struct fabric *fabric, const struct directed_route *route, struct need *need,
 		    struct port **arrival, struct error *err);
 
-/* Asks again what lies behind a port that is up without a peer. */
+/* Asks what lies behind the port, if SMPs can leave by it. NULL stands for the local node. */
 void discover_probe(struct fabric *fabric, struct port *port);
+/* Reads the node again, with all of its ports, and asks again behind those without a peer. */
+void discover_revisit(struct fabric *fabric, struct node *node);
 
-/* For ask.c: a request has ended. `old` holds the bytes from before, or is NULL. */
-void discover_record_ended(struct fabric *fabric, struct record *record, const uint8_t *old);
+/* Asks for an attribute as part of discovery, which ends when no such request is left. */
+void discover_read(struct fabric *fabric, struct query query);
+void discover_count_ended(struct fabric *fabric);

@@ -27,12 +27,19 @@ struct port {
 	struct port *peer;	/* the far end of the cable, or NULL */
 	struct port *last_peer; /* where the cable led before it went down, or NULL */
 	struct record *info;	/* PortInfo, perhaps not yet read; or NULL */
-	struct meter *meter;	/* NULL until its counters have been read */
+	struct meter *meter;	/* NULL until its counters have been read twice */
 	const char *label;	/* on the front panel, or NULL */
 	uint64_t guid;		/* of an end port; 0 if unknown */
 	uint16_t flaps;		/* times that we saw it go down */
 	uint8_t number;
 	uint8_t gap; /* enum gap */
+
+	/* What discovery and watching keep for themselves. */
+	struct rate last_rate;	/* before it went down */
+	uint8_t silences;	/* probes in a row that got no reply */
+	uint8_t contradictions; /* times that the far end called itself down, yet answered */
+	bool probing, was_down, awaits_link_downed;
+	bool awaits_agent[PRIORITY_COUNT];
 };
 
 struct node {
@@ -43,7 +50,10 @@ struct node {
 	bool mute;	  /* it answered once, and no longer does */
 	bool lost;	  /* no cable leads to it any more */
 	bool twin;	  /* another node has its GUID; nothing behind it is explored */
+	bool suspect;	  /* it, or the way to it, has just failed to answer */
+	uint8_t silences; /* requests in a row that got no reply */
 	uint32_t index;	  /* in fabric->nodes */
+	uint32_t rank;	  /* by name, as of the latest fabric_sorted() */
 	const char *name; /* mapped name, else description, else GUID; untrusted; never NULL */
 	const char *description; /* as sent; NULL if unknown */
 	const char *host;	 /* the word that the adapters of one host share, or NULL */
@@ -69,17 +79,21 @@ struct fabric {
 	size_t link_count;
 	uint64_t revision; /* rises when nodes, cables, names, LIDs or port states change */
 	struct events events;
+	int64_t baseline_us;	 /* when the counters' baseline was last set; 0 if never */
 	VEC(const char *) notes; /* about the source, such as lines that could not be read */
 	struct arena arena;
 
 	struct map by_guid, by_port_guid;
 	struct port **by_lid;
-	bool lids_stale, routes_stale;
+	VEC(struct node *) sorted;
+	bool lids_stale, order_stale;
 
-	bool spreading;	 /* discovery follows every cable that it meets */
-	bool discovered; /* the first discovery has ended */
-	bool local_port_mute;
+	bool spreading;	    /* discovery follows every cable that it meets */
+	bool discovered;    /* the first discovery has ended */
+	enum gap local_gap; /* why `local` is unknown */
 	size_t pending_for_discovery;
+	uint64_t asked; /* requests ever queued */
+	VEC(struct dispute *) disputes;
 	struct lane local_lane, sa_lane;
 };
 

@@ -22,6 +22,12 @@ struct phrase gap_phrase(const struct port *port);
 int compare_nodes(const void *a, const void *b);
 int compare_ports(const void *a, const void *b);
 
+/* All fabric->nodes.count nodes in that order, lost ones too. Valid until the fabric changes. */
+struct node *const *fabric_sorted(struct fabric *fabric);
+
+/* Adds the ports of every adapter of the host, in that order. */
+void host_ports(struct fabric *fabric, const char *host, port_list *ports);
+
 /* Finds a place. `port` is NULL if the jump is to a whole node. False if there is none. */
 bool fabric_locate(struct fabric *fabric, struct jump place, struct node **node,
 		   struct port **port);

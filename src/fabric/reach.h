@@ -5,6 +5,10 @@
 
 /* The route that arrives at this port's node, by this port if it is not a switch. */
 bool route_to(struct fabric *fabric, const struct port *port, struct directed_route *route);
+/* Only a switch forwards SMPs, and only the port that we opened sends them. */
+bool can_leave_by(const struct fabric *fabric, const struct port *port);
+/* The port through which SMPs to this one leave the node before; NULL at the local node. */
+struct port *upstream_port(const struct fabric *fabric, const struct port *port);
 /* The route that leaves through this port. */
 bool route_through(struct fabric *fabric, const struct port *port, struct directed_route *route);
 void route_format(struct text *out, const struct directed_route *route); /* "0,1,7" */

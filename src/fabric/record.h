@@ -30,7 +30,7 @@ struct record {
 	uint8_t outcome; /* of the latest try: enum outcome */
 	bool has_bytes;	 /* they outlast a later failure */
 	bool queued[PRIORITY_COUNT];
-	bool in_flight, for_discovery;
+	bool for_discovery;
 	bool plain_modifier; /* the device refused the extended-speeds bit */
 	uint8_t bytes[];     /* attribute->size of them */
 };
@@ -51,7 +51,7 @@ const struct record *record_find(struct query query);
 const struct record *record_want(struct fabric *fabric, struct query query, struct need *need);
 /* The record even without bytes, to learn what became of the request; NULL if never asked for. */
 const struct record *record_attempt(struct query query);
-/* "did not reply", "is not supported" and so on; NULL if the latest try worked, or there was none.
+/* "got no reply", "is not supported" and so on; NULL if the latest try worked, or there was none.
  */
 const char *record_failure(const struct record *record);
 
@@ -69,3 +69,21 @@ bool record_knows(const struct record *record, unsigned bit, unsigned width);
 /* For discovery and the asking code only: makes the record, without bytes, if it is missing. */
 struct record *record_place(struct fabric *fabric, struct query query);
 void record_ask(struct fabric *fabric, struct record *record, enum priority priority);
+
+static inline bool
+record_is_pending(const struct record *record)
+{
+	return record->queued[PRIORITY_URGENT] || record->queued[PRIORITY_NORMAL];
+}
+
+static inline struct query
+port_query(const struct port *port, const struct attribute *attribute)
+{
+	return (struct query){ port->node, attribute, port->number, 0 };
+}
+
+static inline struct query
+node_query(struct node *node, const struct attribute *attribute)
+{
+	return (struct query){ node, attribute, 0, 0 };
+}

@@ -19,6 +19,9 @@ bool route_parse(const char *word, struct directed_route *route, struct error *e
 /* An ambiguous word fails with the candidates, and an unknown one with the nearest name. */
 bool target_find(struct fabric *fabric, const char *word, struct target *target, struct error *err);
 
+/* The same for all but names. */
+bool target_find_address(struct fabric *fabric, const char *word, struct target *target);
+
 /* Reads a port number, or a front-panel label, of `node`. */
 bool target_port(struct node *node, const char *word, struct port **port, struct error *err);
 

@@ -35,7 +35,8 @@ struct section {
 /* All zeroes is an empty report. Strings handed to it must be static or in its arena. */
 struct report {
 	struct arena arena;
-	const char *title; /* for the explorer's frame; may be NULL */
+	const char *title;   /* for the explorer's frame; may be NULL */
+	struct jump subject; /* the port that it is about, which the explorer keeps fresh */
 	VEC(struct section *) sections;
 	VEC(const char *) notes; /* standard error in batch use, a banner in the explorer */
 	bool found_fault;	 /* exit status 1 */

@@ -19,7 +19,8 @@ row_clear(struct row *row)
 	text_clear(&row->help);
 	text_clear(&row->detail);
 	row->tone = TONE_PLAIN;
-	row->jump = (struct jump){ 0 };
+	row->jump = row->subject = (struct jump){ 0 };
+	row->moves = false;
 	row->bytes = NULL;
 }
 

@@ -13,6 +13,7 @@ enum column_flags {
 	COLUMN_RIGHT = 1 << 0,	/* aligned to the right */
 	COLUMN_SHRINK = 1 << 1, /* cut first on a narrow screen */
 	COLUMN_EXTRA = 1 << 2,	/* left out on a narrow screen, the last one first */
+	COLUMN_LEAST = 1 << 3,	/* an extra one that goes before the others */
 };
 
 struct column {
@@ -52,6 +53,8 @@ struct row {
 	uint64_t id; /* keeps the selection on this row when rows move; by default its index */
 	enum tone tone;
 	struct jump jump;
+	struct jump subject;  /* the port whose counters it shows, kept fresh while it is in view */
+	bool moves;	      /* its values change all the time, so a change is not worth a mark */
 	struct text help;     /* shown by the explorer while the row is selected */
 	struct text detail;   /* the same, and also printed under the row in plain text */
 	const uint8_t *bytes; /* the attribute that the row came from, for the hex view, or NULL */

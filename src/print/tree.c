@@ -156,7 +156,7 @@ item_format(struct text *out, const struct tree *tree, const struct item *item)
 const char *
 item_place(const struct tree *tree, const struct item *item)
 {
-	if (!tree->namer || item->jump.kind == JUMP_NONE)
+	if (!tree->namer || item->jump.kind == JUMP_NONE || item->names_itself)
 		return NULL;
 	return tree->namer->name(tree->namer->context, item->jump);
 }

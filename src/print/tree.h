@@ -21,6 +21,8 @@ struct item {
 	uint32_t bit, bits;	   /* within the tree's bytes; bits is 0 if it has none */
 	enum tone tone;
 	struct jump jump;
+	bool names_itself; /* the name of the jump's place is not to be added */
+	bool mismatch;	   /* the far end has another value, and should not */
 };
 
 /* All zeroes is an empty tree. Strings handed to it must be static or in its arena. */

@@ -1,0 +1,138 @@
+/* `help`, made from the tables of commands and options. */
+#include <ctype.h>
+
+#include "command/options.h"
+
+struct pair {
+	const char *left, *right;
+};
+
+typedef VEC(struct pair) pair_list;
+
+static void
+fill(const struct table *table, size_t index, struct row *row)
+{
+	const struct pair *pair = &((const struct pair *)table->context)[index];
+
+	row_printf(row, "  %-28s", pair->left);
+	row_string(row, pair->right);
+	text_add(&row->help, pair->right);
+}
+
+static void
+add_pairs(struct report *report, const char *heading, pair_list *pairs)
+{
+	static const struct column columns[] = { { NULL, "", 0 }, { NULL, "", COLUMN_SHRINK } };
+
+	if (pairs->count)
+		report_table(report, (struct table){ .heading = heading,
+						     COLUMNS(columns),
+						     .row_count = pairs->count,
+						     .context = report_keep(report, pairs),
+						     .fill = fill });
+}
+
+static void
+add_options(struct report *report, const struct command_option *options)
+{
+	pair_list pairs = { 0 };
+
+	for (; options && options->name; options++) {
+		char letter[] = { '-', options->letter, ',', '\0' };
+
+		if (options->help)
+			vec_push(&pairs,
+				 (struct pair){ arena_printf(&report->arena, "%3s --%s %s",
+							     options->letter ? letter : "",
+							     options->name,
+							     options->value ? options->value : ""),
+						options->help });
+	}
+	add_pairs(report, "Options", &pairs);
+}
+
+static const char *
+synopsis(struct report *report, const struct command *command)
+{
+	return arena_printf(&report->arena, "%s %s", command->name,
+			    command->usage ? command->usage : "");
+}
+
+void
+help_add_commands(struct report *report)
+{
+	for (const struct command_group *const *group = command_groups; *group; group++) {
+		pair_list pairs = { 0 };
+
+		for (const struct command *const *command = (*group)->commands; *command; command++)
+			vec_push(&pairs,
+				 (struct pair){ synopsis(report, *command), (*command)->summary });
+		add_pairs(report, (*group)->title, &pairs);
+	}
+	report_line(report, TONE_PLAIN,
+		    "A TARGET is a name or a unique part of one, a LID (12, lid:0xc), a GUID, a "
+		    "GID, or a "
+		    "directed route (0,1,7). `help COMMAND` says more about one command.");
+}
+
+static void
+describe(struct report *report, const struct command *command)
+{
+	report_line(report, TONE_HEADING, "%s", synopsis(report, command));
+	report_line(report, TONE_PLAIN, "%c%s.", toupper(command->summary[0]),
+		    command->summary + 1);
+	if (command->details)
+		report_line(report, TONE_PLAIN, "%s", command->details);
+	if (command->peer)
+		report_line(report, TONE_PLAIN, "Nearest in infiniband-diags: %s", command->peer);
+	add_options(report, command->options);
+}
+
+static enum run
+run_help(struct job *job)
+{
+	struct report *report = &job->report;
+
+	if (job_argument(job, 0)) {
+		const struct command *command =
+			command_find_or_suggest(job_argument(job, 0), &job->err);
+
+		if (!command)
+			return RUN_FAILED;
+		describe(report, command);
+		return RUN_DONE;
+	}
+	if (!job->interactive) {
+		report_line(report, TONE_PLAIN,
+			    "usage: ibscope [OPTION...]                   open the explorer");
+		report_line(
+			report, TONE_PLAIN,
+			"       ibscope [OPTION...] COMMAND [ARG...]  print one answer and exit");
+		report_line(report, TONE_PLAIN, "%s", "");
+	}
+	help_add_commands(report);
+	if (job->interactive)
+		return RUN_DONE;
+	report_line(report, TONE_PLAIN, "%s", "");
+	add_options(report, global_options);
+	report_line(report, TONE_PLAIN,
+		    "Exit status: 0 answered in full; 1 found a fault or a difference; 2 bad "
+		    "usage, bad "
+		    "input or no port; 3 answered in part.");
+	return RUN_DONE;
+}
+
+static const char *
+command_word(size_t index)
+{
+	return command_at(index) ? command_at(index)->name : NULL;
+}
+
+const struct command help_command = {
+	.name = "help",
+	.usage = "[COMMAND]",
+	.summary = "the commands, or more about one",
+	.most_arguments = 1,
+	.arguments = { { COMPLETE_WORDS, command_word } },
+	.run = run_help,
+};

@@ -1,0 +1,82 @@
+#include "command/session.h"
+
+#include <unistd.h>
+
+#include "fabric/names.h"
+#include "transport/demo.h"
+#include "transport/umad.h"
+
+bool
+session_load_names(struct session *session, struct error *err)
+{
+	const char *chosen = session->settings.name_map;
+
+	if (session->names_loaded)
+		return true;
+
+	char *usual = site_file("rdma/ib-node-name-map");
+	bool ok = (!chosen && access(usual, R_OK)) ||
+		  name_map_load(&session->names, chosen ? chosen : usual, err);
+
+	free(usual);
+	vec_each (complaint, &session->names.complaints)
+		vec_push(&session->notes, *complaint);
+	session->names_loaded = ok;
+	return ok;
+}
+
+static struct fabric *
+open_live(struct session *session, struct error *err)
+{
+	const struct settings *settings = &session->settings;
+	struct transport *transport =
+		settings->demo ? NULL : umad_transport_open(settings->device, settings->port, err);
+	enum source source = transport ? SOURCE_LIVE : SOURCE_DEMO;
+
+	if (!transport && !settings->demo) {
+		if (err->kind != ERROR_NO_ADAPTER || !settings->demo_if_no_adapter)
+			return NULL;
+		vec_push(&session->notes, "This machine has no InfiniBand port, so this is the "
+					  "demo: a made-up fabric.");
+	}
+	if (!transport)
+		transport = demo_transport_open(system_clock);
+
+	struct scheduler *scheduler = scheduler_new(transport, system_clock, settings->pace,
+						    settings->keys, session->trace);
+	struct fabric *fabric =
+		fabric_new(source, transport->name, scheduler, system_clock, &session->names);
+
+	fabric->skip_mellanox_port_info = settings->skip_mellanox_port_info;
+	return fabric;
+}
+
+bool
+session_open(struct session *session, struct error *err)
+{
+	if (session->fabric)
+		return true;
+	if (session->settings.demo && session->settings.files.count)
+		return fail(err, ERROR_INPUT, "choose one of --demo and -f");
+	if (!session_load_names(session, err))
+		return false;
+	if (session->settings.files.count || session->settings.baseline)
+		return fail(err, ERROR_INPUT, "this build cannot open saved fabrics");
+	if (!(session->fabric = open_live(session, err)))
+		return false;
+	session->namer = fabric_namer(session->fabric);
+	vec_each (note, &session->fabric->notes)
+		vec_push(&session->notes, *note);
+	return true;
+}
+
+void
+session_close(struct session *session)
+{
+	fabric_free(session->fabric);
+	fabric_free(session->baseline);
+	name_map_free(&session->names);
+	vec_free(&session->notes);
+	free(session->trace);
+	settings_free(&session->settings);
+}

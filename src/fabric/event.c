@@ -1,0 +1,46 @@
+#include "fabric/event.h"
+
+#include "fabric/fabric.h"
+
+void
+event_add(struct fabric *fabric, const char *kind, enum tone tone, struct jump place,
+	  const char *format, ...)
+{
+	struct events *events = &fabric->events;
+	struct text message = { 0 };
+	va_list args;
+
+	va_start(args, format);
+	text_vprintf(&message, format, args);
+	va_end(args);
+	if (!events->ring)
+		events->ring = xcalloc(EVENT_CAPACITY, sizeof *events->ring);
+
+	struct event *event = &events->ring[events->total++ % EVENT_CAPACITY];
+
+	free(event->message);
+	*event = (struct event){ fabric->clock(), kind, tone, place, message.data };
+}
+
+uint64_t
+events_oldest(const struct events *events)
+{
+	return events->total > EVENT_CAPACITY ? events->total - EVENT_CAPACITY : 0;
+}
+
+const struct event *
+events_get(const struct events *events, uint64_t number)
+{
+	if (number < events_oldest(events) || number >= events->total)
+		return NULL;
+	return &events->ring[number % EVENT_CAPACITY];
+}
+
+void
+events_free(struct events *events)
+{
+	for (size_t i = 0; events->ring && i < EVENT_CAPACITY; i++)
+		free(events->ring[i].message);
+	free(events->ring);
+	*events = (struct events){ 0 };
+}

@@ -1,0 +1,208 @@
+/* Rates, growth and history, from one reading of a port's counters to the next. */
+#include <string.h>
+
+#include "fabric/counters.h"
+#include "fabric/discover.h"
+#include "fabric/names.h"
+#include "fabric/port.h"
+#include "mad/bits.h"
+
+#define SHORTEST_SPAN_US (20 * MILLISECOND) /* below it, the replies' jitter would swamp a rate */
+#define QUIET_BEFORE_NEWS_US (60 * SECOND)
+#define ONE_CLEARING_US (10 * SECOND)
+
+/* One attribute's counters, between two readings. */
+struct step {
+	uint32_t counters, saturated, newly_saturated;
+	bool cleared;
+	uint64_t rises[COUNTER_COUNT];
+};
+
+static struct step
+measure(const struct port *port, const struct record *old, const uint8_t *fresh)
+{
+	bool wide = old->attribute == &port_counters_extended;
+	struct counter_sources sources = counter_sources(port);
+	struct step step = { .counters = wide ? sources.wide : sources.narrow };
+
+	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
+		if (!(step.counters & COUNTER_BIT(counter)))
+			continue;
+
+		const struct field *field = wide ? counter_wide(counter) : counter_narrow(counter);
+		uint64_t then = bits_get(old->bytes, field->bit, field->bits);
+		uint64_t now = bits_get(fresh, field->bit, field->bits);
+
+		/* Counters never wrap, so one that fell has started again from zero. */
+		step.cleared |= now < then;
+		step.rises[counter] = now < then ? now : now - then;
+		if (now == all_ones(field->bits)) {
+			step.saturated |= COUNTER_BIT(counter);
+			step.newly_saturated |= now != then ? COUNTER_BIT(counter) : 0;
+		}
+	}
+	return step;
+}
+
+/* Clearing a switch clears each of its ports, which makes one event. */
+static void
+note_clearing(struct fabric *fabric, struct port *port, int64_t at_us)
+{
+	bool told = false;
+
+	each_port (sibling, port->node)
+		told |= sibling->meter && sibling->meter->cleared_us &&
+			at_us - sibling->meter->cleared_us < ONE_CLEARING_US;
+	port->meter->cleared_us = at_us;
+	if (!told)
+		event_add(fabric, "counters-cleared", TONE_PLAIN, jump_to_port(port),
+			  "the counters of %s were cleared by another program, or by a restart",
+			  port_phrase(port).text);
+}
+
+static void
+note_errors(struct fabric *fabric, struct port *port, const struct step *step, int64_t at_us)
+{
+	struct meter *meter = port->meter;
+	struct text list = { 0 };
+
+	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
+		if (!(step->counters & PHYSICAL_ERRORS & COUNTER_BIT(counter)) ||
+		    !step->rises[counter])
+			continue;
+		text_separate(&list, ", ");
+		text_printf(&list, "%s +%s%s", counter_name(counter),
+			    format_count(step->rises[counter]).text,
+			    step->saturated & COUNTER_BIT(counter) ? " (now saturated)" : "");
+	}
+	if (!list.length)
+		return;
+	if (!meter->errors_rose_us || at_us - meter->errors_rose_us > QUIET_BEFORE_NEWS_US ||
+	    step->newly_saturated & PHYSICAL_ERRORS) {
+		event_add(fabric, "errors-rising", TONE_WARNING, jump_to_port(port),
+			  "errors are rising at %s: %s", port_phrase(port).text, list.data);
+		fabric->revision++;
+	}
+	meter->errors_rose_us = at_us;
+	text_free(&list);
+}
+
+/* A link can go down and come back between two looks at it; only this counter tells. */
+static void
+note_link_downed(struct fabric *fabric, struct port *port, uint64_t times)
+{
+	if (port->awaits_link_downed) {
+		port->awaits_link_downed = false;
+		times--;
+	}
+	if (!times || !port->peer || !fabric->spreading)
+		return;
+	port->flaps = (uint16_t)MIN(port->flaps + times, UINT16_MAX);
+	fabric->revision++;
+	if (!port->peer->flaps || port->flaps > port->peer->flaps)
+		event_add(fabric, "link-flapped", TONE_WARNING, jump_to_port(port),
+			  "the link from %s to %s went down between two readings: "
+			  "LinkDownedCounter +%s",
+			  port_phrase(port).text, port_phrase(port->peer).text,
+			  format_count(times).text);
+	discover_read(fabric, port_query(port, &port_info));
+	discover_probe(fabric, port);
+}
+
+static void
+update_rates(struct port *port, const struct step *step, int64_t span_us)
+{
+	struct meter *meter = port->meter;
+
+	meter->rated &= ~step->counters;
+	if (!step->cleared)
+		meter->rated |= step->counters & ~step->saturated;
+	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+		if (step->counters & COUNTER_BIT(counter))
+			meter->rates[counter] =
+				(float)((double)step->rises[counter] * SECOND / (double)span_us);
+	if (!(step->counters & COUNTER_BIT(COUNTER_XMIT_DATA)))
+		return;
+	for (enum direction direction = OUTBOUND; direction <= INBOUND; direction++)
+		meter->history[direction][meter->samples % HISTORY_LENGTH] =
+			(float)port_bit_rate(port, direction);
+	meter->samples++;
+}
+
+void
+counters_advance(struct fabric *fabric, const struct record *old, const uint8_t *fresh,
+		 int64_t at_us)
+{
+	if (!fabric->scheduler || !old->has_bytes || old->port > old->node->port_count)
+		return;
+
+	struct port *port = &old->node->ports[old->port];
+	struct step step = measure(port, old, fresh);
+
+	if (!port->meter)
+		port->meter = arena_alloc(&fabric->arena, sizeof *port->meter);
+	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
+		if (step.cleared || !step.rises[counter])
+			continue;
+		port->meter->grown[counter] += step.rises[counter];
+		port->meter->risen |= COUNTER_BIT(counter);
+	}
+	if (step.cleared || at_us - old->read_at_us >= SHORTEST_SPAN_US)
+		update_rates(port, &step, MAX(at_us - old->read_at_us, 1));
+	if (step.cleared) {
+		note_clearing(fabric, port, at_us);
+		return;
+	}
+	note_errors(fabric, port, &step, at_us);
+	if (step.rises[COUNTER_LINK_DOWNED])
+		note_link_downed(fabric, port, step.rises[COUNTER_LINK_DOWNED]);
+}
+
+double
+port_counter_rate(const struct port *port, enum counter counter)
+{
+	const struct meter *meter = port->meter;
+
+	return meter && meter->rated & COUNTER_BIT(counter) ? meter->rates[counter] : -1;
+}
+
+double
+port_bit_rate(const struct port *port, enum direction direction)
+{
+	double units = port_counter_rate(port, direction == OUTBOUND ? COUNTER_XMIT_DATA
+								     : COUNTER_RCV_DATA);
+
+	return units < 0 ? -1 : units * OCTETS_PER_DATA_UNIT * 8;
+}
+
+double
+port_load(const struct port *port, enum direction direction)
+{
+	double carried = port_bit_rate(port, direction);
+	double capacity = carried < 0 ? 0 : rate_bits_a_second(port_rate(port));
+
+	return capacity > 0 ? carried / capacity : -1;
+}
+
+void
+port_history(const struct port *port, enum direction direction, float *out, size_t count)
+{
+	const struct meter *meter = port->meter;
+
+	for (size_t age = 1; age <= count; age++)
+		out[count - age] =
+			meter && age <= MIN(meter->samples, HISTORY_LENGTH)
+				? meter->history[direction][(meter->samples - age) % HISTORY_LENGTH]
+				: -1;
+}
+
+void
+fabric_set_baseline(struct fabric *fabric)
+{
+	vec_each (node, &fabric->nodes)
+		for (unsigned number = 0; number <= (*node)->port_count; number++)
+			if ((*node)->ports[number].meter)
+				memset((*node)->ports[number].meter->grown, 0,
+				       sizeof(uint64_t[COUNTER_COUNT]));
+	fabric->baseline_us = fabric->clock();
+}

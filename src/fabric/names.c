@@ -1,0 +1,229 @@
+#include "fabric/names.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/parse.h"
+#include "fabric/port.h"
+
+static bool
+starts_with_word(const char *string, const char *word)
+{
+	size_t length = strlen(word);
+
+	return !strncmp(string, word, length) && (!string[length] || strchr(" .", string[length]));
+}
+
+bool
+is_factory_description(const char *description)
+{
+	return !description || !description[strspn(description, " ")] ||
+	       strstr(description, "Mellanox Technologies") || strstr(description, "QLogic ") ||
+	       strstr(description, "InfiniHost") || starts_with_word(description, "localhost") ||
+	       starts_with_word(description, "ubuntu") || starts_with_word(description, "(none)");
+}
+
+/* "gpu017 mlx5_2" names a host and its adapter, and "MF0;leaf7:MQM8700/U1" a switch. */
+static const char *
+host_word(struct fabric *fabric, const struct node *node, const char *name)
+{
+	if (is_switch(node)) {
+		const char *start = strchr(name, ';'), *end = start ? strchr(start, ':') : NULL;
+
+		return end && end > start + 1 ? arena_printf(&fabric->arena, "%.*s",
+							     (int)(end - start - 1), start + 1)
+					      : NULL;
+	}
+	if (is_factory_description(name))
+		return NULL;
+	return strchr(name, ' ')
+		       ? arena_printf(&fabric->arena, "%.*s", (int)strcspn(name, " "), name)
+		       : name;
+}
+
+void
+node_describe(struct fabric *fabric, struct node *node, const uint8_t *description)
+{
+	char sent[SMP_DATA_SIZE + 1] = "";
+
+	if (description)
+		memcpy(sent, description, SMP_DATA_SIZE);
+	if (description && node->description && !strcmp(sent, node->description))
+		return;
+	node->description = description ? arena_string(&fabric->arena, sent) : NULL;
+	fabric->order_stale = true;
+	fabric->revision++;
+
+	const char *name = name_map_get(fabric->names, node->guid), *trimmed = trim(sent);
+
+	if (!name && *trimmed)
+		name = node->description && !strcmp(trimmed, node->description)
+			       ? node->description
+			       : arena_string(&fabric->arena, trimmed);
+	node->host = name ? host_word(fabric, node, name) : NULL;
+	node->name = name ? name : arena_printf(&fabric->arena, "0x%016" PRIx64, node->guid);
+}
+
+struct phrase
+port_phrase(const struct port *port)
+{
+	struct phrase out;
+
+	if (port->label)
+		snprintf(out.text, sizeof out.text, "%s port %u (%s)", port->node->name,
+			 port->number, port->label);
+	else
+		snprintf(out.text, sizeof out.text, "%s port %u", port->node->name, port->number);
+	return out;
+}
+
+struct phrase
+gap_phrase(const struct port *port)
+{
+	static const char *const forms[][2] = {
+		[GAP_NONE] = { "nothing is known of the node behind", "" },
+		[GAP_PROBING] = { "waiting for the node behind", "" },
+		[GAP_MUTE] = { "no reply from the node behind", "" },
+		[GAP_TOO_FAR] = { "the node behind", " is more than 63 hops away" },
+		[GAP_NONSENSE] = { "the node behind", " gives a NodeInfo that cannot be true" },
+	};
+	struct phrase out;
+
+	snprintf(out.text, sizeof out.text, "%s %.240s%s", forms[port->gap][0],
+		 port_phrase(port).text, forms[port->gap][1]);
+	return out;
+}
+
+/* Runs of digits compare as numbers, so that leaf2 comes before leaf10. */
+static int
+compare_naturally(const char *a, const char *b)
+{
+	static const char digits[] = "0123456789";
+
+	while (*a && *b) {
+		if (!isdigit((unsigned char)*a) || !isdigit((unsigned char)*b)) {
+			if (*a != *b)
+				break;
+			a++;
+			b++;
+			continue;
+		}
+		while (*a == '0')
+			a++;
+		while (*b == '0')
+			b++;
+
+		size_t a_length = strspn(a, digits), b_length = strspn(b, digits);
+		int order =
+			a_length != b_length ? COMPARE(a_length, b_length) : memcmp(a, b, a_length);
+
+		if (order)
+			return order;
+		a += a_length;
+		b += b_length;
+	}
+	return COMPARE((unsigned char)*a, (unsigned char)*b);
+}
+
+static int
+order_nodes(const struct node *a, const struct node *b)
+{
+	int order = a == b ? 0 : compare_naturally(a->name, b->name);
+
+	if (order)
+		return order;
+	return a->guid != b->guid ? COMPARE(a->guid, b->guid) : COMPARE(a->index, b->index);
+}
+
+int
+compare_nodes(const void *a, const void *b)
+{
+	return order_nodes(*(struct node *const *)a, *(struct node *const *)b);
+}
+
+int
+compare_ports(const void *a, const void *b)
+{
+	const struct port *first = *(struct port *const *)a, *second = *(struct port *const *)b;
+
+	return first->node == second->node ? COMPARE(first->number, second->number)
+					   : order_nodes(first->node, second->node);
+}
+
+struct node *const *
+fabric_sorted(struct fabric *fabric)
+{
+	while (fabric->sorted.count < fabric->nodes.count)
+		vec_push(&fabric->sorted, fabric->nodes.items[fabric->sorted.count]);
+	if (fabric->order_stale) {
+		vec_sort(&fabric->sorted, compare_nodes);
+		for (size_t i = 0; i < fabric->sorted.count; i++)
+			fabric->sorted.items[i]->rank = (uint32_t)i;
+	}
+	fabric->order_stale = false;
+	return fabric->sorted.items;
+}
+
+void
+host_ports(struct fabric *fabric, const char *host, port_list *ports)
+{
+	each_node (node, fabric)
+		if (!is_switch(node) && node->host && !strcasecmp(node->host, host))
+			each_port (port, node)
+				vec_push(ports, port);
+	vec_sort(ports, compare_ports);
+}
+
+bool
+fabric_locate(struct fabric *fabric, struct jump place, struct node **node, struct port **port)
+{
+	*node = NULL;
+	*port = NULL;
+	if (place.kind == JUMP_LID && place.id < FIRST_MULTICAST_LID)
+		*port = fabric_port_by_lid(fabric, (unsigned)place.id);
+	else if (place.kind == JUMP_GUID)
+		*port = fabric_port_by_guid(fabric, place.id);
+	if (*port) {
+		*node = (*port)->node;
+		*port = is_switch(*node) ? NULL : *port;
+		return true;
+	}
+	if (place.kind != JUMP_NONE && place.kind != JUMP_LID)
+		*node = fabric_node(fabric, place.id);
+	if (*node && place.kind == JUMP_PORT && place.port <= (*node)->port_count &&
+	    (place.port || is_switch(*node)))
+		*port = &(*node)->ports[place.port];
+	return *node != NULL;
+}
+
+static const char *
+name_place(void *context, struct jump place)
+{
+	struct node *node;
+	struct port *port;
+
+	return fabric_locate(context, place, &node, &port) ? node->name : NULL;
+}
+
+static struct jump
+follow_path(void *context, const uint8_t *path, unsigned hops)
+{
+	const struct fabric *fabric = context;
+	const struct port *at = fabric->local;
+
+	for (unsigned hop = 1; at && hop <= hops; hop++) {
+		bool forwards = hop == 1 || is_switch(at->node);
+
+		at = forwards && path[hop] <= at->node->port_count ? at->node->ports[path[hop]].peer
+								   : NULL;
+	}
+	return at ? jump_to_node(at->node) : (struct jump){ 0 };
+}
+
+struct namer
+fabric_namer(struct fabric *fabric)
+{
+	return (struct namer){ fabric, name_place, follow_path };
+}

@@ -1,0 +1,218 @@
+#include "fabric/port.h"
+
+#include <string.h>
+
+#include "fabric/record.h"
+#include "mad/bits.h"
+
+struct port *
+end_port(const struct port *port)
+{
+	return &port->node->ports[is_switch(port->node) ? 0 : port->number];
+}
+
+struct port *
+node_main_port(const struct node *node)
+{
+	if (is_switch(node))
+		return &node->ports[0];
+	each_port (port, node)
+		if (port->peer)
+			return port;
+	each_port (port, node)
+		if (port->guid || port->info)
+			return port;
+	return &node->ports[1];
+}
+
+int64_t
+port_field(const struct port *port, unsigned bit, unsigned width)
+{
+	return record_field(port->info, bit, width);
+}
+
+static const struct record *
+any_node_info(const struct node *node)
+{
+	vec_each (record, &node->records)
+		if ((*record)->attribute == &node_info && (*record)->has_bytes)
+			return *record;
+	return NULL;
+}
+
+int64_t
+node_field(const struct node *node, unsigned bit, unsigned width)
+{
+	return record_field(any_node_info(node), bit, width);
+}
+
+int64_t
+switch_field(const struct node *node, unsigned bit, unsigned width)
+{
+	return record_field(record_find(port_query(&node->ports[0], &switch_info)), bit, width);
+}
+
+uint64_t
+node_system_guid(const struct node *node)
+{
+	const struct record *info = any_node_info(node);
+
+	return record_knows(info, NODE_INFO_SYSTEM_GUID)
+		       ? bits_get(info->bytes, NODE_INFO_SYSTEM_GUID)
+		       : 0;
+}
+
+int
+port_lid(const struct port *port)
+{
+	return (int)port_field(end_port(port), PORT_INFO_LID);
+}
+
+unsigned
+port_lid_count(const struct port *port)
+{
+	int64_t lmc = port_field(end_port(port), PORT_INFO_LMC);
+
+	return lmc > 0 ? 1U << lmc : 1;
+}
+
+uint32_t
+port_capabilities(const struct port *port)
+{
+	int64_t mask = port_field(end_port(port), PORT_INFO_CAPABILITIES);
+
+	return mask < 0 ? 0 : (uint32_t)mask;
+}
+
+uint32_t
+port_capabilities2(const struct port *port)
+{
+	int64_t mask = port_field(end_port(port), PORT_INFO_CAPABILITIES2);
+
+	return mask < 0 || !(port_capabilities(port) & CAP_MASK2) ? 0 : (uint32_t)mask;
+}
+
+bool
+port_is_up(const struct port *port)
+{
+	/* A cable that we saw go down has no PortInfo to trust at its far end. */
+	return port->peer ||
+	       (!port->was_down && port_field(port, PORT_INFO_PHYSICAL_STATE) == PHYSICAL_LINK_UP);
+}
+
+const char *
+port_state_name(const struct port *port)
+{
+	int64_t state = port_field(port, PORT_INFO_STATE);
+	int64_t physical = port_field(port, PORT_INFO_PHYSICAL_STATE);
+
+	if (port->node->lost)
+		return NULL;
+	if (physical > 0 && physical != PHYSICAL_LINK_UP)
+		return name_of(physical_state_names, (uint64_t)physical);
+	if (port->was_down && !port->peer)
+		return name_of(port_state_names, PORT_DOWN);
+	return state > 0 ? name_of(port_state_names, (uint64_t)state) : NULL;
+}
+
+/* False if the port's PortInfo is missing, or cannot be read without the missing capabilities. */
+static bool
+gather_link_fields(const struct port *port, struct link_fields *fields)
+{
+	if (!port->info || !port->info->has_bytes)
+		return false;
+
+	const struct record *mellanox = record_find(port_query(port, &mellanox_port_info));
+
+	*fields = (struct link_fields){ port->info->bytes, mellanox ? mellanox->bytes : NULL,
+					port_capabilities(port), port_capabilities2(port) };
+	/* A file sets only the speeds that it knows, so they need no capability to vouch for them.
+	 */
+	if (port->info->known) {
+		fields->capabilities = fields->capabilities2 = UINT32_MAX;
+		return true;
+	}
+	return port_field(end_port(port), PORT_INFO_CAPABILITIES) >= 0;
+}
+
+static struct rate
+own_rate(const struct port *port)
+{
+	struct link_fields fields;
+
+	if (port_field(port, PORT_INFO_STATE) == PORT_DOWN || !gather_link_fields(port, &fields))
+		return (struct rate){ 0 };
+	return link_active(&fields);
+}
+
+struct rate
+port_rate(const struct port *port)
+{
+	if (!port_is_up(port))
+		return (struct rate){ 0 };
+
+	struct rate rate = own_rate(port);
+
+	/* Only some devices can be asked about FDR10, and one end is enough. */
+	if (port->peer && (!rate.lanes || rate.speed == SPEED_UNKNOWN || rate.speed == SPEED_QDR)) {
+		struct rate far = own_rate(port->peer);
+
+		rate.lanes = rate.lanes ? rate.lanes : far.lanes;
+		if (rate.speed == SPEED_UNKNOWN || far.speed == SPEED_FDR10)
+			rate.speed = far.speed;
+	}
+	return rate;
+}
+
+unsigned
+port_speeds(const struct port *port, enum link_aspect aspect)
+{
+	struct link_fields fields;
+
+	return gather_link_fields(port, &fields) ? link_speeds(&fields, aspect) : 0;
+}
+
+unsigned
+port_widths(const struct port *port, enum link_aspect aspect)
+{
+	struct link_fields fields;
+
+	return gather_link_fields(port, &fields) ? link_widths(&fields, aspect) : 0;
+}
+
+bool
+is_first_end(const struct port *port)
+{
+	const struct port *peer = port->peer;
+
+	if (!peer)
+		return false;
+	if (is_switch(port->node) != is_switch(peer->node))
+		return is_switch(port->node);
+	if (port->node->guid != peer->node->guid)
+		return port->node->guid < peer->node->guid;
+	if (port->node != peer->node)
+		return port->node->index < peer->node->index;
+	return port->number <= peer->number;
+}
+
+bool
+is_aggregation_node(const struct node *node)
+{
+	return node->type == NODE_CA && node->description &&
+	       strstr(node->description, "Aggregation Node");
+}
+
+const char *
+node_type_word(const struct node *node)
+{
+	return is_switch(node) ? "switch" : node->type == NODE_ROUTER ? "router" : "ca";
+}
+
+struct port *
+master_sm_port(struct fabric *fabric)
+{
+	int64_t lid = fabric->local ? port_field(end_port(fabric->local), PORT_INFO_SM_LID) : -1;
+
+	return lid > 0 ? fabric_port_by_lid(fabric, (unsigned)lid) : NULL;
+}

@@ -1,0 +1,194 @@
+#include "fabric/record.h"
+
+#include <string.h>
+
+#include "fabric/counters.h"
+#include "fabric/names.h"
+#include "mad/bits.h"
+
+static uint64_t
+sort_key(const struct attribute *attribute, unsigned port, unsigned index)
+{
+	return (uint64_t)attribute->class << 56 | (uint64_t)attribute->id << 40 |
+	       (uint64_t)(port & 0xff) << 32 | index;
+}
+
+/* Returns the record, or NULL; either way, `at` is its place. */
+static struct record *
+search(struct query query, size_t *at)
+{
+	uint64_t key = sort_key(query.attribute, query.port, query.index);
+	size_t low = 0, high = query.node->records.count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+		struct record *record = query.node->records.items[middle];
+		uint64_t here = sort_key(record->attribute, record->port, record->index);
+
+		if (here == key) {
+			*at = middle;
+			return record;
+		}
+		if (here < key)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	*at = low;
+	return NULL;
+}
+
+const struct record *
+record_attempt(struct query query)
+{
+	size_t at;
+
+	return search(query, &at);
+}
+
+const struct record *
+record_find(struct query query)
+{
+	const struct record *record = record_attempt(query);
+
+	return record && record->has_bytes ? record : NULL;
+}
+
+struct record *
+record_place(struct fabric *fabric, struct query query)
+{
+	struct node *node = query.node;
+	size_t at;
+	struct record *record = search(query, &at);
+
+	if (record)
+		return record;
+	record =
+		arena_alloc(&fabric->arena, offsetof(struct record, bytes) + query.attribute->size);
+	record->node = node;
+	record->attribute = query.attribute;
+	record->port = (uint8_t)query.port;
+	record->index = query.index;
+	vec_push(&node->records, record);
+	memmove(&node->records.items[at + 1], &node->records.items[at],
+		(node->records.count - 1 - at) * sizeof record);
+	node->records.items[at] = record;
+	if (query.attribute == &port_info && query.port <= node->port_count)
+		node->ports[query.port].info = record;
+	return record;
+}
+
+const struct record *
+record_want(struct fabric *fabric, struct query query, struct need *need)
+{
+	const struct record *record = record_attempt(query);
+
+	if (fabric->scheduler &&
+	    (!record || !record->tried_at_us || record->tried_at_us < need->since_us)) {
+		struct record *missing = record_place(fabric, query);
+
+		record_ask(fabric, missing, need->priority);
+		need->waiting++;
+		return missing->has_bytes ? missing : NULL;
+	}
+	if (!record) {
+		need->unsaved++;
+		return NULL;
+	}
+	if (record->outcome != OUTCOME_ANSWERED && record->outcome != OUTCOME_REFUSED &&
+	    !need->failed++)
+		need->first_failure = record;
+	return record->has_bytes ? record : NULL;
+}
+
+const char *
+record_failure(const struct record *record)
+{
+	switch (record ? record->outcome : OUTCOME_ANSWERED) {
+	case OUTCOME_ANSWERED:
+		return NULL;
+	case OUTCOME_REFUSED:
+		if (record->status & STATUS_BUSY)
+			return "was refused: the agent stayed busy";
+		if (record->status & STATUS_REDIRECT)
+			return "was redirected to a place that cannot be reached";
+		return (record->status & STATUS_CODE_MASK) == STATUS_BAD_VALUE ? "was refused"
+									       : "is not supported";
+	case OUTCOME_GARBLED:
+		return "came back garbled";
+	case OUTCOME_UNSENT:
+		return "could not be asked for";
+	default:
+		return "got no reply";
+	}
+}
+
+/* Traffic through a port changes its PortInfo in ways that no view of the topology shows. */
+static bool
+changes_topology(const struct record *record, const uint8_t *fresh)
+{
+	enum { LOCAL_PORT_AT = 28, VIOLATIONS_AT = 44, VIOLATIONS_END = 50 };
+
+	return !record->has_bytes || memcmp(record->bytes, fresh, LOCAL_PORT_AT) ||
+	       memcmp(record->bytes + LOCAL_PORT_AT + 1, fresh + LOCAL_PORT_AT + 1,
+		      VIOLATIONS_AT - LOCAL_PORT_AT - 1) ||
+	       memcmp(record->bytes + VIOLATIONS_END, fresh + VIOLATIONS_END,
+		      port_info.size - VIOLATIONS_END);
+}
+
+const struct record *
+record_store(struct fabric *fabric, struct query query, const uint8_t *bytes, const uint8_t *known,
+	     int64_t read_at_us)
+{
+	struct record *record = record_place(fabric, query);
+	const struct attribute *attribute = record->attribute;
+	struct node *node = query.node;
+
+	if (attribute == &port_counters || attribute == &port_counters_extended)
+		counters_advance(fabric, record, bytes, read_at_us);
+	if ((attribute == &port_info && changes_topology(record, bytes)) ||
+	    attribute == &mellanox_port_info) {
+		fabric->lids_stale = true;
+		fabric->revision++;
+	}
+	memmove(record->bytes, bytes, attribute->size);
+	if (known && record->known)
+		memmove(record->known, known, attribute->size);
+	else
+		record->known = known ? arena_copy(&fabric->arena, known, attribute->size) : NULL;
+	record->has_bytes = true;
+	record->outcome = OUTCOME_ANSWERED;
+	record->status = 0;
+	record->read_at_us = record->tried_at_us = read_at_us;
+	if (attribute == &node_description)
+		node_describe(fabric, node, record->bytes);
+	if (attribute == &node_info && query.port <= node->port_count &&
+	    record_knows(record, NODE_INFO_PORT_GUID))
+		fabric_set_port_guid(fabric, &node->ports[query.port],
+				     bits_get(record->bytes, NODE_INFO_PORT_GUID));
+	return record;
+}
+
+void
+record_store_failure(struct fabric *fabric, struct query query, enum outcome outcome,
+		     uint16_t status, int64_t tried_at_us)
+{
+	struct record *record = record_place(fabric, query);
+
+	record->outcome = (uint8_t)outcome;
+	record->status = status;
+	record->tried_at_us = tried_at_us;
+}
+
+bool
+record_knows(const struct record *record, unsigned bit, unsigned width)
+{
+	return record && record->has_bytes && bit + width <= record->attribute->size * 8U &&
+	       (!record->known || bits_get(record->known, bit, width) == all_ones(width));
+}
+
+int64_t
+record_field(const struct record *record, unsigned bit, unsigned width)
+{
+	return record_knows(record, bit, width) ? (int64_t)bits_get(record->bytes, bit, width) : -1;
+}

@@ -1,0 +1,225 @@
+#include "fabric/target.h"
+
+#include <arpa/inet.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/parse.h"
+#include "fabric/names.h"
+#include "fabric/port.h"
+#include "mad/bits.h"
+
+enum { MOST_CANDIDATES = 6 };
+
+bool
+looks_like_route(const char *word)
+{
+	return word[0] == '0' &&
+	       (!word[1] || (word[1] == ',' && !word[strspn(word, "0123456789,")]));
+}
+
+bool
+route_parse(const char *word, struct directed_route *route, struct error *err)
+{
+	*route = (struct directed_route){ 0 };
+	for (const char *next = strchr(word, ','); next; next = strchr(next + 1, ',')) {
+		char *end;
+		unsigned long number = strtoul(next + 1, &end, 10);
+
+		if (end == next + 1 || !number || number > MOST_PORTS)
+			return fail(err, ERROR_INPUT,
+				    "hop %u of the directed route is not a port from 1 to 254",
+				    route->hops + 1U);
+		if (route->hops == MOST_HOPS)
+			return fail(err, ERROR_INPUT, "a directed route has at most 63 hops");
+		route->path[++route->hops] = (uint8_t)number;
+	}
+	return true;
+}
+
+enum address_kind { NOT_AN_ADDRESS, ADDRESS_FOUND, ADDRESS_UNKNOWN };
+
+static enum address_kind
+locate(struct fabric *fabric, struct jump place, struct target *target)
+{
+	return fabric_locate(fabric, place, &target->node, &target->port) ? ADDRESS_FOUND
+									  : ADDRESS_UNKNOWN;
+}
+
+static enum address_kind
+find_by_route(struct fabric *fabric, const char *word, struct target *target, struct error *err)
+{
+	struct directed_route route;
+	struct namer namer = fabric_namer(fabric);
+
+	if (!route_parse(word, &route, err))
+		return ADDRESS_UNKNOWN;
+	error_set(err, ERROR_INPUT, "no known node is at the end of the directed route %s", word);
+	return locate(fabric, namer.follow(fabric, route.path, route.hops), target);
+}
+
+/* Sets `err` as well, for when it is unknown. */
+static enum address_kind
+find_by_address(struct fabric *fabric, const char *word, struct target *target, struct error *err)
+{
+	bool says_lid = !strncasecmp(word, "lid:", 4);
+	uint64_t number;
+	uint8_t gid[16];
+
+	if (looks_like_route(word))
+		return find_by_route(fabric, word, target, err);
+	if (strlen(word) < 16 && parse_number(word + (says_lid ? 4 : 0), UINT16_MAX, &number) &&
+	    (says_lid || !fabric_node(fabric, number))) {
+		bool has_sm = !fabric->local || is_unicast_lid(port_lid(fabric->local));
+
+		error_set(err, ERROR_INPUT, "no port has LID %" PRIu64 "%s", number,
+			  has_sm ? "; `nodes` lists them"
+				 : "; no SM has given out LIDs, so use a name or a GUID");
+		return locate(fabric, (struct jump){ JUMP_LID, 0, number }, target);
+	}
+	if (says_lid) {
+		error_set(err, ERROR_INPUT, "%s is not a LID: write lid:12 or lid:0xc", word);
+		return ADDRESS_UNKNOWN;
+	}
+	if (inet_pton(AF_INET6, word, gid) == 1 && (strstr(word, "::") || strlen(word) > 23))
+		number = bits_get(gid, 64, 64);
+	else if (!parse_guid(word + (strchr("SHR", word[0]) && word[0] && word[1] == '-' ? 2 : 0),
+			     &number))
+		return NOT_AN_ADDRESS;
+	error_set(err, ERROR_INPUT, "no node or port has GUID 0x%016" PRIx64 "; `nodes` lists them",
+		  number);
+	return locate(fabric, (struct jump){ JUMP_GUID, 0, number }, target);
+}
+
+enum closeness { NO_MATCH, MATCHES_PART, MATCHES_HOST, MATCHES_IGNORING_CASE, MATCHES_EXACTLY };
+
+static enum closeness
+closeness_of(const struct node *node, const char *word)
+{
+	const char *description = node->description ? node->description : node->name;
+	size_t length = strlen(word);
+
+	if (!strcmp(node->name, word) || !strcmp(description, word))
+		return MATCHES_EXACTLY;
+	if (!strcasecmp(node->name, word) || !strcasecmp(description, word))
+		return MATCHES_IGNORING_CASE;
+	if ((node->host && !strcasecmp(node->host, word)) ||
+	    (!strncasecmp(description, word, length) && description[length] == ' '))
+		return MATCHES_HOST;
+	return strcasestr(node->name, word) || strcasestr(description, word) ? MATCHES_PART
+									     : NO_MATCH;
+}
+
+static bool
+fail_ambiguous(const char *word, node_list *candidates, struct error *err)
+{
+	struct text list = { 0 };
+
+	vec_sort(candidates, compare_nodes);
+	for (size_t i = 0; i < MIN(candidates->count, MOST_CANDIDATES); i++) {
+		const struct node *node = candidates->items[i];
+
+		text_separate(&list, ", ");
+		text_printf(&list, "\"%.64s\" (0x%016" PRIx64 ")", node->name, node->guid);
+	}
+	if (candidates->count > MOST_CANDIDATES)
+		text_printf(&list, " and %zu more", candidates->count - MOST_CANDIDATES);
+	error_set(err, ERROR_INPUT, "\"%.100s\" matches %zu nodes; name one of them: %s", word,
+		  candidates->count, text_string(&list));
+	text_free(&list);
+	return false;
+}
+
+static bool
+fail_unknown(const struct fabric *fabric, const char *word, struct error *err)
+{
+	const char *nearest = NULL;
+	unsigned least = UINT_MAX;
+
+	each_node (node, fabric) {
+		const char *forms[] = { node->name, node->host };
+
+		for (size_t i = 0; i < COUNT(forms) && forms[i]; i++) {
+			unsigned distance = edit_distance(word, forms[i]);
+
+			if (distance < least) {
+				least = distance;
+				nearest = forms[i];
+			}
+		}
+	}
+	if (!nearest)
+		return fail(err, ERROR_INPUT, "no node is called \"%.100s\"; none is known", word);
+	return fail(
+		err, ERROR_INPUT,
+		"no node is called \"%.100s\"; the nearest is \"%s\", and `nodes` lists them all",
+		word, nearest);
+}
+
+bool
+target_find(struct fabric *fabric, const char *word, struct target *target, struct error *err)
+{
+	enum address_kind address = find_by_address(fabric, word, target, err);
+	enum closeness best = MATCHES_PART;
+	node_list candidates = { 0 };
+
+	if (address == ADDRESS_FOUND)
+		return true;
+	if (!*word)
+		return fail(err, ERROR_INPUT, "the name of the node is empty");
+	/* A number that is no LID may be a whole name, but is never taken for part of one. */
+	if (address == ADDRESS_UNKNOWN)
+		best = MATCHES_HOST;
+	each_node (node, fabric) {
+		enum closeness closeness = closeness_of(node, word);
+
+		if (closeness > best)
+			candidates.count = 0;
+		best = MAX(best, closeness);
+		if (closeness == best)
+			vec_push(&candidates, node);
+	}
+
+	bool found = candidates.count == 1;
+
+	if (found)
+		*target = (struct target){ candidates.items[0], NULL };
+	else if (candidates.count)
+		fail_ambiguous(word, &candidates, err);
+	else if (address == NOT_AN_ADDRESS)
+		fail_unknown(fabric, word, err);
+	vec_free(&candidates);
+	return found;
+}
+
+bool
+target_port(struct node *node, const char *word, struct port **port, struct error *err)
+{
+	uint64_t number;
+
+	if (parse_number(word, node->port_count, &number) && (number || is_switch(node))) {
+		*port = &node->ports[number];
+		return true;
+	}
+	each_port (labelled, node) {
+		if (labelled->label && !strcmp(labelled->label, word)) {
+			*port = labelled;
+			return true;
+		}
+	}
+	if (!is_switch(node) && node->port_count == 1)
+		return fail(err, ERROR_INPUT, "%s has no port %.40s; it has only port 1",
+			    node->name, word);
+	return fail(err, ERROR_INPUT, "%s has no port %.40s; its ports are %d to %u", node->name,
+		    word, !is_switch(node), node->port_count);
+}
+
+bool
+target_find_address(struct fabric *fabric, const char *word, struct target *target)
+{
+	struct error unused;
+
+	return find_by_address(fabric, word, target, &unused) == ADDRESS_FOUND;
+}

@@ -1,0 +1,32 @@
+/* Keeping a live fabric current: what is in view every interval, and the rest in turn under a cap.
+ */
+#pragma once
+
+#include "fabric/record.h"
+
+/* A walk over every port, which rests when it gets round faster than its period. */
+struct sweep {
+	size_t node;
+	unsigned port;
+	unsigned rounds;
+	int64_t started_us; /* 0 while it rests */
+	int64_t due_us;
+	int64_t took_us; /* the latest whole round */
+};
+
+struct watch { /* set the first three, and zero the rest */
+	struct fabric *fabric;
+	int64_t interval_us;
+	int most_mads_a_second;
+	bool paused;
+
+	struct sweep counters, topology;
+	double credit, topology_credit; /* MADs that may be asked for now */
+	uint64_t charged;
+	int64_t ticked_us;
+};
+
+/* Queues what is due. Returns when it next wants to be called; INT64_MAX for never. */
+int64_t watch_tick(struct watch *watch);
+/* The port is in view: asks for its counters and state first, if they are an interval old. */
+void watch_focus(struct watch *watch, struct port *port);

@@ -1,0 +1,178 @@
+#include "ui/batch.h"
+
+#include <errno.h>
+#include <langinfo.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { LONGEST_WAIT_MS = 100 };
+#define PROGRESS_AFTER_US (400 * MILLISECOND)
+#define PROGRESS_EVERY_US (100 * MILLISECOND)
+
+struct batch {
+	struct job *job;
+	struct printer printer;
+	bool shows_progress, progress_on_screen;
+	int64_t progress_due_us;
+	size_t notes_shown;
+};
+
+enum charset
+terminal_charset(const struct settings *settings)
+{
+	return !settings->ascii && !strcmp(nl_langinfo(CODESET), "UTF-8") ? CHARSET_TERMINAL
+									  : CHARSET_ASCII;
+}
+
+bool
+wants_color(const struct settings *settings, int descriptor)
+{
+	const char *no_color = getenv("NO_COLOR"), *term = getenv("TERM");
+
+	if (settings->color != COLOR_AUTO)
+		return settings->color == COLOR_ALWAYS;
+	return isatty(descriptor) && !(no_color && *no_color) && term && strcmp(term, "dumb");
+}
+
+void
+complain(const struct settings *settings, const char *message)
+{
+	struct text line = { 0 };
+
+	escape_text(&line, message, terminal_charset(settings));
+	fprintf(stderr, "ibscope: %s\n", text_string(&line));
+	text_free(&line);
+}
+
+static void
+clear_progress(struct batch *batch)
+{
+	if (batch->progress_on_screen)
+		fputs("\r\033[K", stderr);
+	batch->progress_on_screen = false;
+}
+
+static void
+show_progress(struct batch *batch)
+{
+	struct text words = { 0 }, line = { 0 };
+
+	if (!batch->shows_progress || system_clock() < batch->progress_due_us)
+		return;
+	job_describe_progress(batch->job, &words);
+	escape_text(&line, text_string(&words), CHARSET_ASCII);
+	fprintf(stderr, "\r\033[K%.70s", text_string(&line));
+	batch->progress_on_screen = true;
+	batch->progress_due_us = system_clock() + PROGRESS_EVERY_US;
+	text_free(&words);
+	text_free(&line);
+}
+
+static void
+show_session_notes(struct batch *batch)
+{
+	const struct session *session = batch->job->session;
+
+	while (batch->notes_shown < session->notes.count) {
+		clear_progress(batch);
+		complain(&session->settings, session->notes.items[batch->notes_shown++]);
+	}
+}
+
+/* Until every reply is in, or the time that the job asked for has come. */
+static void
+await(struct batch *batch)
+{
+	const struct job *job = batch->job;
+	struct scheduler *scheduler = job->fabric ? job->fabric->scheduler : NULL;
+
+	for (;;) {
+		bool idle = !scheduler || scheduler_is_idle(scheduler);
+		int64_t left_us = job->wake_at_us ? job->wake_at_us - system_clock()
+				  : idle	  ? 0
+						  : LONGEST_WAIT_MS * MILLISECOND;
+		int wait_ms = (int)MIN((left_us + 999) / 1000, LONGEST_WAIT_MS);
+
+		if (left_us <= 0)
+			return;
+		if (idle)
+			usleep((useconds_t)wait_ms * 1000);
+		else
+			scheduler_pump(scheduler, wait_ms);
+		show_progress(batch);
+	}
+}
+
+static bool
+print(struct batch *batch)
+{
+	struct job *job = batch->job;
+
+	clear_progress(batch);
+
+	bool ok = render_report(&batch->printer, &job->report, &job->err);
+
+	if (fflush(stdout) || ferror(stdout))
+		return fail(&job->err, ERROR_SYSTEM, "cannot write the answer: %s",
+			    strerror(errno));
+	return ok;
+}
+
+static enum run
+finish(struct batch *batch)
+{
+	struct job *job = batch->job;
+
+	for (;;) {
+		enum run result = job_step(job);
+
+		show_session_notes(batch);
+		if (result == RUN_DONE || result == RUN_FAILED)
+			return result;
+		if (job->show_now && batch->printer.format == FORMAT_TEXT) {
+			if (!print(batch))
+				return RUN_FAILED;
+			putchar('\n');
+		}
+		if (result == RUN_WAITING)
+			await(batch);
+		show_progress(batch);
+	}
+}
+
+static struct printer
+printer_for(const struct settings *settings)
+{
+	struct winsize size = { 0 };
+
+	if (isatty(STDOUT_FILENO))
+		ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+	return (struct printer){ stdout, settings->format, terminal_charset(settings),
+				 wants_color(settings, STDOUT_FILENO), size.ws_col };
+}
+
+enum exit_status
+batch_run(struct session *session, struct invocation *call)
+{
+	const struct settings *settings = &session->settings;
+	struct batch batch = { .job = job_new(session, call, false),
+			       .printer = printer_for(settings),
+			       .shows_progress = isatty(STDERR_FILENO) && !settings->trace,
+			       .progress_due_us = system_clock() + PROGRESS_AFTER_US };
+	struct job *job = batch.job;
+	bool ok = finish(&batch) == RUN_DONE && print(&batch);
+	enum exit_status status = job->report.found_fault ? EXIT_FOUND_FAULT
+				  : job->report.partial	  ? EXIT_PARTIAL
+							  : EXIT_ANSWERED;
+
+	clear_progress(&batch);
+	vec_each (note, &job->report.notes)
+		complain(settings, *note);
+	if (!ok) {
+		complain(settings, job->err.message);
+		status = job->err.kind == ERROR_NO_REPLY ? EXIT_PARTIAL : EXIT_REFUSED;
+	}
+	job_free(job);
+	return status;
+}

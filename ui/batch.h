@@ -1,0 +1,16 @@
+/* Running one command to its end, and printing the answer. */
+#pragma once
+
+#include "command/command.h"
+#include "print/escape.h"
+
+enum exit_status { EXIT_ANSWERED, EXIT_FOUND_FAULT, EXIT_REFUSED, EXIT_PARTIAL };
+
+/* Takes over `call`. */
+enum exit_status batch_run(struct session *session, struct invocation *call);
+
+/* A line on standard error. The message is untrusted. */
+void complain(const struct settings *settings, const char *message);
+/* What the locale and --ascii allow. */
+enum charset terminal_charset(const struct settings *settings);
+bool wants_color(const struct settings *settings, int descriptor);
