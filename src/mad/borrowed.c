@@ -5,16 +5,20 @@
 
 #include "mad/header.h"
 
-/* libibmad does not export positions, but writing all ones to a field reveals its own. */
+/*
+ * libibmad does not export positions, but writing a field's greatest value reveals its own. That
+ * value is read from it first, since it lets a greater one spill into the neighbouring field.
+ */
 static struct field
 measure(enum MAD_FIELDS id)
 {
-	uint64_t ones[MAD_SIZE / 8], written[MAD_SIZE / 8] = { 0 };
+	uint64_t ones[MAD_SIZE / 8], greatest[MAD_SIZE / 8] = { 0 }, written[MAD_SIZE / 8] = { 0 };
 	const uint8_t *bytes = (const uint8_t *)written;
 	struct field field = { .name = mad_field_name(id) };
 
 	memset(ones, 0xff, sizeof ones);
-	mad_encode_field((uint8_t *)written, id, ones);
+	mad_decode_field((uint8_t *)ones, id, greatest);
+	mad_encode_field((uint8_t *)written, id, greatest);
 	for (unsigned at = 0; at < MAD_SIZE; at++) {
 		if (!bytes[at])
 			continue;
