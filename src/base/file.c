@@ -16,18 +16,38 @@ too_large(const char *name, size_t limit, struct error *err)
 	return fail(err, ERROR_INPUT, "%s holds more than the limit of %zu MiB", name, limit >> 20);
 }
 
-static bool
-read_stream(gzFile stream, const char *name, size_t limit, struct text *contents, struct error *err)
+bool
+input_open(struct input *input, const char *path, struct error *err)
 {
+	bool is_stdin = !strcmp(path, "-");
+	int fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+	struct stat about;
+
+	*input = (struct input){ .name = is_stdin ? "standard input" : path };
+	if (fd < 0)
+		return fail(err, ERROR_SYSTEM, "cannot open %s: %s", input->name, strerror(errno));
+	if (!fstat(fd, &about) && S_ISREG(about.st_mode))
+		input->stored_size = (size_t)about.st_size;
+	if (!(input->stream = gzdopen(fd, "rb")))
+		abort();
+	return true;
+}
+
+bool
+input_read(struct input *input, size_t limit, struct text *contents, struct error *err)
+{
+	const char *name = input->name;
 	char chunk[1 << 16];
 	int got, code;
 
-	while ((got = gzread(stream, chunk, sizeof chunk)) > 0) {
+	if (input->stored_size > limit)
+		return too_large(name, limit, err);
+	while ((got = gzread(input->stream, chunk, sizeof chunk)) > 0) {
 		if (contents->length + (size_t)got > limit)
 			return too_large(name, limit, err);
 		text_add_bytes(contents, chunk, (size_t)got);
 	}
-	gzerror(stream, &code);
+	gzerror(input->stream, &code);
 	if (code == Z_ERRNO)
 		return fail(err, ERROR_SYSTEM, "cannot read %s: %s", name, strerror(errno));
 	if (code != Z_OK)
@@ -39,27 +59,15 @@ read_stream(gzFile stream, const char *name, size_t limit, struct text *contents
 bool
 file_read(const char *path, size_t limit, struct text *contents, struct error *err)
 {
-	bool is_stdin = !strcmp(path, "-");
-	const char *name = is_stdin ? "standard input" : path;
-	int fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-	struct stat about;
+	struct input input;
 
 	text_clear(contents);
-	if (fd < 0)
-		return fail(err, ERROR_SYSTEM, "cannot open %s: %s", name, strerror(errno));
-	if (!fstat(fd, &about) && S_ISREG(about.st_mode) && (size_t)about.st_size > limit) {
-		close(fd);
-		return too_large(name, limit, err);
-	}
+	if (!input_open(&input, path, err))
+		return false;
 
-	gzFile stream = gzdopen(fd, "rb");
+	bool ok = input_read(&input, limit, contents, err);
 
-	if (!stream)
-		abort();
-
-	bool ok = read_stream(stream, name, limit, contents, err);
-
-	gzclose(stream);
+	gzclose(input.stream);
 	return ok;
 }
 

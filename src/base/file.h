@@ -8,6 +8,16 @@
 /* Reads all of `path` ("-" is standard input), gzipped or not. Refuses more than `limit` bytes. */
 bool file_read(const char *path, size_t limit, struct text *contents, struct error *err);
 
+/* The two halves of file_read(), for a reader that looks at the first bytes before it decides. */
+struct input {
+	struct gzFile_s *stream; /* the caller closes it with gzclose() */
+	const char *name;	 /* for messages */
+	size_t stored_size;	 /* 0 unless it is a regular file */
+};
+
+bool input_open(struct input *input, const char *path, struct error *err);
+bool input_read(struct input *input, size_t limit, struct text *contents, struct error *err);
+
 /* Undoes what editors do to text: a byte order mark, UTF-16, and CR or CRLF line ends. */
 void file_tidy_text(struct text *contents);
 

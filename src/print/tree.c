@@ -52,6 +52,15 @@ tree_add_group(struct tree *tree, const char *name, unsigned bit, unsigned bits)
 }
 
 struct item *
+tree_add_text(struct tree *tree, const char *name, const char *text)
+{
+	struct item *item = add_item(tree, ITEM_REMARK, name);
+
+	item->text = text;
+	return item;
+}
+
+struct item *
 tree_add_remark(struct tree *tree, const char *name, const char *format, ...)
 {
 	struct item *item = add_item(tree, ITEM_REMARK, name);
@@ -128,10 +137,15 @@ tree_add_layout(struct tree *tree, const struct layout *layout, unsigned base_bi
 bool
 item_is_known(const struct tree *tree, const struct item *item)
 {
-	unsigned width = MIN(item->bits, 64);
+	if (!tree->known || item->kind != ITEM_FIELD)
+		return true;
+	for (unsigned done = 0; done < item->bits; done += 64) {
+		unsigned width = MIN(item->bits - done, 64);
 
-	return !tree->known || item->kind != ITEM_FIELD ||
-	       bits_get(tree->known, item->bit, width) == all_ones(width);
+		if (bits_get(tree->known, item->bit + done, width) != all_ones(width))
+			return false;
+	}
+	return true;
 }
 
 bool

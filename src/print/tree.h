@@ -52,6 +52,8 @@ void tree_free(struct tree *tree);
 struct item *tree_add_group(struct tree *tree, const char *name, unsigned bit, unsigned bits);
 struct item *tree_add_remark(struct tree *tree, const char *name, const char *format, ...)
 	PRINTF_LIKE(3);
+/* A remark whose text is static or in the arena already. */
+struct item *tree_add_text(struct tree *tree, const char *name, const char *text);
 /* Adds the field at base_bit + field->bit. Returns NULL if the bytes end before it does. */
 struct item *tree_add_field(struct tree *tree, const struct field *field, unsigned base_bit);
 /* Returns false if the bytes ended before some field did. */
