@@ -6,6 +6,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "command/trace.h"
+
 enum { LONGEST_WAIT_MS = 100 };
 #define PROGRESS_AFTER_US (400 * MILLISECOND)
 #define PROGRESS_EVERY_US (100 * MILLISECOND)
@@ -16,6 +18,7 @@ struct batch {
 	bool shows_progress, progress_on_screen;
 	int64_t progress_due_us;
 	size_t notes_shown;
+	uint64_t traced; /* how many entries --trace has printed */
 };
 
 enum charset
@@ -80,6 +83,29 @@ show_session_notes(struct batch *batch)
 	}
 }
 
+static void
+show_trace(struct batch *batch)
+{
+	const struct session *session = batch->job->session;
+	struct text words = { 0 }, lines = { 0 };
+
+	if (!session->settings.trace)
+		return;
+	if (batch->traced < trace_oldest(session->trace)) {
+		text_printf(&lines, "(%llu entries came too fast to be printed)\n",
+			    (unsigned long long)(trace_oldest(session->trace) - batch->traced));
+		batch->traced = trace_oldest(session->trace);
+	}
+	for (; batch->traced < session->trace->total; text_add_char(&lines, '\n')) {
+		text_clear(&words);
+		trace_describe(&words, trace_get(session->trace, batch->traced++), session);
+		escape_text(&lines, words.data, terminal_charset(&session->settings));
+	}
+	fputs(text_string(&lines), stderr);
+	text_free(&words);
+	text_free(&lines);
+}
+
 /* Until every reply is in, or the time that the job asked for has come. */
 static void
 await(struct batch *batch)
@@ -100,6 +126,7 @@ await(struct batch *batch)
 			usleep((useconds_t)wait_ms * 1000);
 		else
 			scheduler_pump(scheduler, wait_ms);
+		show_trace(batch);
 		show_progress(batch);
 	}
 }
@@ -127,6 +154,7 @@ finish(struct batch *batch)
 	for (;;) {
 		enum run result = job_step(job);
 
+		show_trace(batch);
 		show_session_notes(batch);
 		if (result == RUN_DONE || result == RUN_FAILED)
 			return result;
@@ -161,6 +189,10 @@ batch_run(struct session *session, struct invocation *call)
 			       .shows_progress = isatty(STDERR_FILENO) && !settings->trace,
 			       .progress_due_us = system_clock() + PROGRESS_AFTER_US };
 	struct job *job = batch.job;
+
+	if (settings->trace && !session->trace)
+		session->trace = xcalloc(1, sizeof *session->trace);
+
 	bool ok = finish(&batch) == RUN_DONE && print(&batch);
 	enum exit_status status = job->report.found_fault ? EXIT_FOUND_FAULT
 				  : job->report.partial	  ? EXIT_PARTIAL

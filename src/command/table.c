@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/parse.h"
-#include "command/command.h"
+#include "command/decode.h"
 
 extern const struct command nodes_command, links_command, ports_command, show_command,
 	counters_command, top_command, events_command, export_command, help_command;
@@ -28,6 +28,7 @@ static const struct command_group others = {
 const struct command_group *const command_groups[] = {
 	&browsing,
 	&watching,
+	&decode_commands,
 	&others,
 	NULL,
 };

@@ -141,14 +141,59 @@ field_format_raw(struct text *out, const uint8_t *bytes, unsigned bit, unsigned 
 	}
 }
 
+void
+format_path(struct text *out, const uint8_t *ports, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (i)
+			text_add_char(out, ',');
+		text_add_decimal(out, ports[i]);
+	}
+}
+
+static bool
+is_member(const uint8_t *mask, size_t size, size_t number)
+{
+	return number < size * 8 && mask[size - 1 - number / 8] >> number % 8 & 1;
+}
+
+void
+format_members(struct text *out, const uint8_t *mask, size_t size, unsigned first)
+{
+	size_t before = out->length;
+
+	for (size_t low = 0; low < size * 8; low++) {
+		size_t high = low;
+
+		if (!is_member(mask, size, low))
+			continue;
+		while (is_member(mask, size, high + 1))
+			high++;
+		text_add(out, out->length > before ? ", " : "");
+		text_add_decimal(out, first + low);
+		if (high > low) {
+			text_add_char(out, '-');
+			text_add_decimal(out, first + high);
+		}
+		low = high;
+	}
+	text_add(out, out->length > before ? "" : "none");
+}
+
+static size_t
+without_zero_tail(const uint8_t *bytes, size_t size)
+{
+	while (size && !bytes[size - 1])
+		size--;
+	return size;
+}
+
 /* Hex in groups of four bytes; a long tail of zeroes is counted instead. */
 static void
 add_bytes(struct text *out, const uint8_t *bytes, size_t size)
 {
-	size_t shown = size;
+	size_t shown = without_zero_tail(bytes, size);
 
-	while (shown && !bytes[shown - 1])
-		shown--;
 	shown = size - shown < 12 ? size : (shown + 3) & ~(size_t)3;
 	for (size_t i = 0; i < shown; i++) {
 		if (i && i % 4 == 0)
@@ -174,6 +219,10 @@ field_format(struct text *out, const struct field *field, const uint8_t *bytes, 
 		field_format_value(out, field, bits_get(bytes, bit, field->bits));
 	else if (field->show == SHOW_GID && field->bits == 128)
 		text_add(out, inet_ntop(AF_INET6, first, gid, sizeof gid));
+	else if (field->show == SHOW_PATH)
+		format_path(out, first, 1 + without_zero_tail(first + 1, field->bits / 8 - 1));
+	else if (field->show == SHOW_PORTS)
+		format_members(out, first, field->bits / 8, 0);
 	else
 		add_bytes(out, first, field->bits / 8);
 }

@@ -21,6 +21,8 @@ enum show {
 	SHOW_COUNTER, /* sticks at all ones */
 	SHOW_STRING,  /* untrusted text, perhaps unterminated */
 	SHOW_BYTES,
+	SHOW_PATH,  /* a port for each hop, after an unused byte */
+	SHOW_PORTS, /* a mask whose last bit is port 0 */
 };
 
 struct name { /* a list of them ends with a NULL name */
@@ -66,6 +68,11 @@ void field_format(struct text *out, const struct field *field, const uint8_t *by
 void field_format_value(struct text *out, const struct field *field, uint64_t value);
 /* Adds "0x" and every digit of the bits. */
 void field_format_raw(struct text *out, const uint8_t *bytes, unsigned bit, unsigned bits);
+
+/* Adds "0,1,7": the first `count` bytes. */
+void format_path(struct text *out, const uint8_t *ports, size_t count);
+/* Adds "1-4, 9" for a big-endian mask whose last bit stands for `first`. */
+void format_members(struct text *out, const uint8_t *mask, size_t size, unsigned first);
 
 const char *name_of(const struct name *names, uint64_t value);			/* or NULL */
 const struct field *layout_find(const struct layout *layout, const char *name); /* or NULL */

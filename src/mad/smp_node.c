@@ -7,9 +7,10 @@ const struct name node_type_names[] = {
 	{ NODE_CA, "Channel Adapter" }, { NODE_SWITCH, "Switch" }, { NODE_ROUTER, "Router" }, { 0 },
 };
 
-static const struct name vendor_names[] = {
+const struct name oui_names[] = {
 	{ 0x0002c9, "Mellanox" }, { 0x0005ad, "Cisco" }, { 0x00066a, "QLogic" },
-	{ 0x0008f1, "Voltaire" }, { 0x001175, "Intel" }, { 0x00119f, "Bull" }, { 0 },
+	{ 0x0008f1, "Voltaire" }, { 0x001175, "Intel" }, { 0x00119f, "Bull" },
+	{ 0x001405, "OpenFabrics" }, { 0 },
 };
 
 static const struct field node_description_fields[] = {
@@ -36,7 +37,7 @@ static const struct field node_info_fields[] = {
 	  .help = "The model of the chip, as its vendor numbers it." },
 	{ "Revision",   256, 32, .show = SHOW_HEX, .help = "The revision of the chip." },
 	{ "LocalPort",  NODE_INFO_LOCAL_PORT, .help = "The port by which the request arrived." },
-	{ "VendorId",   NODE_INFO_VENDOR, .show = SHOW_HEX, .names = vendor_names,
+	{ "VendorId",   NODE_INFO_VENDOR, .show = SHOW_HEX, .names = oui_names,
 	  .help = "The IEEE identifier of the vendor." },
 };
 

@@ -1,0 +1,55 @@
+/* The bytes that a paste spells, and what its layout says about them. */
+#pragma once
+
+#include "base/memory.h"
+#include "mad/catalog.h"
+
+enum boundary {
+	AT_ROW,
+	AT_BLANK, /* after an empty line */
+	AT_PROSE, /* after a line that is not hex */
+	AT_START, /* nothing runs on across it */
+};
+
+/* What the text says of the bytes that follow. */
+struct hint {
+	bool bare;
+	const struct payload *payload; /* an SMP's; may be NULL */
+	bool has_modifier;
+	uint32_t modifier;
+};
+
+struct mark {
+	size_t at;
+	unsigned line; /* 0 in raw bytes */
+	enum boundary boundary;
+	uint8_t word_size; /* in bytes */
+	bool host_order;   /* the tool that wrote it prints words as the processor reads them */
+	struct hint hint;
+};
+
+struct dump_note {
+	size_t at;
+	const char *text;
+};
+
+struct dump { /* all zeroes is empty */
+	struct text bytes;
+	struct text known;	/* 0xff for each byte that was given, 0 in a gap */
+	VEC(struct mark) marks; /* in order, each at a place of its own */
+	VEC(struct dump_note) notes;
+	struct arena arena;
+	struct hint hint; /* for the next mark */
+};
+
+bool dump_read(struct dump *dump, const void *data, size_t size, struct error *err);
+void dump_free(struct dump *dump);
+
+/* For the readers of each form. Marks and notes go at the present end. */
+void dump_add(struct dump *dump, const void *bytes, size_t size);
+void dump_add_gap(struct dump *dump, size_t size);
+void dump_truncate(struct dump *dump, size_t size);
+struct mark *dump_mark(struct dump *dump, enum boundary boundary, unsigned line);
+void dump_note(struct dump *dump, const char *format, ...) PRINTF_LIKE(2);
+/* Fails if `more` bytes would take it past the limit, as a count of repeats can. */
+bool dump_has_room(const struct dump *dump, uint64_t more, unsigned line, struct error *err);

@@ -1,0 +1,301 @@
+/* A MAD's surroundings and headers. Its data is left to records.c and payload.c. */
+#include "decode/mad.h"
+
+#include <string.h>
+
+#include "decode/decoder.h"
+#include "mad/bits.h"
+
+uint64_t
+decoder_read(const struct decoder *d, size_t bit, unsigned bits)
+{
+	return bit + bits <= d->tree->size * 8 ? bits_get(d->tree->bytes, (unsigned)bit, bits) : 0;
+}
+
+const char *
+decoder_keep(struct decoder *d)
+{
+	const char *kept =
+		arena_copy(&d->tree->arena, text_string(&d->scratch), d->scratch.length + 1);
+
+	text_clear(&d->scratch);
+	return kept;
+}
+
+struct item *
+decoder_add(struct decoder *d, const struct field *field, size_t base_bit)
+{
+	struct item *item = tree_add_field(d->tree, field, (unsigned)base_bit);
+
+	if (!item && !d->first_missing)
+		d->first_missing = field->name;
+	return item;
+}
+
+uint16_t
+mad_status(const uint8_t *mad)
+{
+	uint16_t status = (uint16_t)bits_get(mad, MAD_STATUS_WORD);
+
+	return mad[1] == CLASS_DIRECTED_SMP ? status & ~STATUS_RETURNING : status;
+}
+
+const struct payload *
+payload_if_named(const uint8_t *mad, size_t size, const struct payload *like)
+{
+	if (size < MAD_HEADER_SIZE)
+		return NULL;
+
+	const struct payload *payload =
+		class_payload_named(class_of_mad(mad, size), payload_head(like)->name);
+
+	return payload && payload_head(payload)->id == bits_get(mad, MAD_ATTRIBUTE) ? payload
+										    : NULL;
+}
+
+static void
+add_endpoint(struct decoder *d, const char *name, const struct endpoint *end)
+{
+	endpoint_format(&d->scratch, end);
+	if (!d->scratch.length)
+		return;
+	if (frame_has(&d->found->frame, LAYER_DETH)) {
+		text_add(&d->scratch, ", QP ");
+		text_add_decimal(&d->scratch, end->qp);
+	}
+
+	tree_add_text(d->tree, name, decoder_keep(d))->jump = endpoint_jump(end);
+}
+
+static void
+add_time_and_request(struct decoder *d)
+{
+	const struct found *found = d->found;
+
+	if (found->packet) {
+		uint64_t us = (uint64_t)llabs(found->at_us);
+		size_t point;
+
+		text_add_decimal(&d->scratch, found->packet);
+		text_add(&d->scratch, found->at_us < 0 ? ", at -" : ", at ");
+		text_add_decimal(&d->scratch, us / 1000000);
+		point = d->scratch.length;
+		text_add_decimal(&d->scratch, 1000000 + us % 1000000);
+		d->scratch.data[point] = '.';
+		text_add(&d->scratch, " s");
+		tree_add_text(d->tree, "Number", decoder_keep(d));
+	}
+	if (found->request_packet) {
+		text_add(&d->scratch, "packet ");
+		text_add_decimal(&d->scratch, found->request_packet);
+		text_add(&d->scratch, ", after ");
+		text_add_decimal(&d->scratch, (uint64_t)MAX(found->round_trip_us, 0));
+		text_add(&d->scratch, " us");
+		tree_add_text(d->tree, "Answers", decoder_keep(d));
+	} else if (found->request_line) {
+		tree_add_remark(d->tree, "Answers", "the MAD at line %u", found->request_line);
+	}
+}
+
+static void
+add_packet(struct decoder *d)
+{
+	const struct found *found = d->found;
+	const struct frame *frame = &found->frame;
+	bool lids = frame->from.lid || frame->to.lid, skipped = found->skipped && frame->at;
+
+	if (!lids && !skipped && !frame_has(frame, LAYER_BTH) && !frame_has(frame, LAYER_GRH) &&
+	    !found->request_line)
+		return;
+	tree_add_group(d->tree, "Packet", 0, 0);
+	add_time_and_request(d);
+	add_endpoint(d, "From", &frame->from);
+	add_endpoint(d, frame_has(frame, LAYER_UMAD) ? "Peer" : "To", &frame->to);
+	if (frame_has(frame, LAYER_LRH)) {
+		text_add(&d->scratch, "SL ");
+		text_add_decimal(&d->scratch, frame->sl);
+		text_add(&d->scratch, ", VL ");
+		text_add_decimal(&d->scratch, frame->vl);
+	}
+	if (frame_has(frame, LAYER_BTH)) {
+		text_separate(&d->scratch, ", ");
+		text_add(&d->scratch, "P_Key 0x");
+		text_add_hex(&d->scratch, frame->pkey, 4);
+		tree_add_text(d->tree, "Carried on", decoder_keep(d));
+	}
+	for (size_t at = 0; skipped && at < frame->at; at++) {
+		text_add(&d->scratch, at % 4 || !(at % 16) ? "" : " ");
+		text_add_hex(&d->scratch, found->skipped[at], 2);
+		if (at % 16 == 15 || at + 1 == frame->at)
+			tree_add_text(d->tree, "Bytes before the MAD", decoder_keep(d));
+	}
+}
+
+static void
+explain_path(struct decoder *d, struct item *item)
+{
+	struct tree *tree = d->tree;
+	unsigned hops = (unsigned)decoder_read(d, SMP_HOP_COUNT);
+	const uint8_t *path = tree->bytes + item->bit / 8;
+	bool initial = item->bit / 8 == d->class->paths_at;
+
+	if (hops > MOST_HOPS) {
+		if (initial)
+			tree_add_note(tree, "HopCount is %u, but a path has at most 63 hops.",
+				      hops);
+		return;
+	}
+	format_path(&d->scratch, path, hops + 1);
+	item->text = decoder_keep(d);
+	if (!initial || !tree->namer || !item_is_known(tree, item) ||
+	    d->class->base_version != BASE_INFINIBAND ||
+	    decoder_read(d, SMP_DR_SLID) != PERMISSIVE_LID)
+		return;
+	item->jump = tree->namer->follow(tree->namer->context, path, hops);
+	if (!d->found->local && item_place(tree, item))
+		tree_add_note(tree, "The path is named as if the local node had sent the request.");
+}
+
+/* Puts in the scratch text what a header's field means, where that depends on the others. */
+static void
+describe_in_context(struct decoder *d, struct item *item)
+{
+	const uint8_t *mad = d->tree->bytes;
+	struct text *out = &d->scratch;
+	const char *name = NULL;
+
+	switch (item->bit) {
+	case BIT_OF(MAD_CLASS):
+		name = d->class->name ? d->class->name : "unknown";
+		break;
+	case BIT_OF(MAD_METHOD):
+		name = method_name(d->class, mad[3]);
+		break;
+	case BIT_OF(MAD_STATUS_WORD):
+	case BIT_OF(MAD_STATUS_WORD) + 1:
+		if (item->bits == 1)
+			return;
+		describe_status(out, d->class, (uint16_t)decoder_read(d, item->bit, item->bits));
+		item->tone = out->length ? TONE_ERROR : item->tone;
+		break;
+	case BIT_OF(MAD_ATTRIBUTE):
+		name = attribute_name(d->class, (uint16_t)bits_get(mad, MAD_ATTRIBUTE));
+		break;
+	case BIT_OF(MAD_MODIFIER):
+		describe_modifier(out, d->payload, mad + item->bit / 8);
+		break;
+	case BIT_OF(SA_COMPONENT_MASK):
+		describe_components(out, d->payload, bits_get(mad, SA_COMPONENT_MASK));
+		break;
+	default:
+		break;
+	}
+	if (name)
+		text_add(out, name);
+}
+
+static void
+explain(struct decoder *d, struct item *item)
+{
+	if (item->field->show == SHOW_PATH) {
+		explain_path(d, item);
+		return;
+	}
+	describe_in_context(d, item);
+	if (!d->scratch.length)
+		return;
+
+	const char *meaning = decoder_keep(d);
+
+	field_format(&d->scratch, item->field, d->tree->bytes, item->bit);
+	text_add(&d->scratch, " (");
+	text_add(&d->scratch, meaning);
+	text_add_char(&d->scratch, ')');
+	item->text = decoder_keep(d);
+}
+
+static void
+add_headers(struct decoder *d)
+{
+	unsigned start = 0;
+
+	for (const struct part *part = d->class->headers; part->attribute; part++) {
+		const struct attribute *header = part->attribute;
+		unsigned end = MIN(header->size, d->class->data_at) * 8U;
+
+		if (start < d->tree->size * 8)
+			tree_add_group(d->tree, header->name, start, end - start);
+		for (size_t i = 0; i < header->layout.count; i++) {
+			struct item *item = decoder_add(d, &header->layout.fields[i], 0);
+
+			if (item)
+				explain(d, item);
+		}
+		start = end;
+	}
+}
+
+/* Linux trims an RMPP transfer to its data, and Omni-Path's MADs vary in length. */
+static void
+note_the_end(struct decoder *d)
+{
+	struct tree *tree = d->tree;
+	bool fixed = !d->found->bare && d->class->base_version != BASE_OMNI_PATH && !d->is_table;
+
+	if (d->first_missing)
+		tree_add_note(tree, "The %s stops short after %zu byte%s, at %s.",
+			      d->found->bare ? "attribute" : "MAD", tree->size, plural(tree->size),
+			      d->first_missing);
+	else if (fixed && tree->size < MAD_SIZE)
+		tree_add_note(tree, "The MAD stops short after %zu of its %d bytes.", tree->size,
+			      MAD_SIZE);
+}
+
+static void
+start_mad(struct decoder *d)
+{
+	struct tree *tree = d->tree;
+
+	d->class = class_of_mad(tree->bytes, tree->size);
+	tree->is_mad = tree->size * 8 >= BIT_OF(MAD_RESERVED);
+	tree->class = (uint8_t)decoder_read(d, MAD_CLASS);
+	tree->method = (uint8_t)decoder_read(d, MAD_METHOD);
+	tree->attribute = (uint16_t)decoder_read(d, MAD_ATTRIBUTE);
+	if (!d->payload && tree->is_mad)
+		d->payload = class_payload(d->class, tree->attribute);
+	d->is_answer = tree->method & METHOD_RESPONSE && tree->is_mad && !mad_status(tree->bytes);
+	d->data_at = payload_offset(d->class, d->payload);
+	if (d->class->data_size)
+		d->data_end = MIN(d->data_end, d->data_at + d->class->data_size);
+	if (tree->size >= 2 && !d->class->base_version)
+		tree_add_note(tree,
+			      "BaseVersion is 0x%02x, neither InfiniBand's 1 nor Omni-Path's 0x80: "
+			      "this may not be a MAD.",
+			      tree->bytes[0]);
+}
+
+void
+decode_found(struct tree *tree, const struct found *found)
+{
+	struct decoder d = { .tree = tree,
+			     .found = found,
+			     .class = found->class,
+			     .payload = found->payload,
+			     .data_end = found->size,
+			     .is_answer = true };
+
+	tree_start(tree, found->bytes, found->size);
+	if (found->known)
+		tree->known = arena_copy(&tree->arena, found->known, found->size);
+	for (size_t i = 0; i < found->note_count; i++)
+		tree_add_note(tree, "%s", found->notes[i]);
+	add_packet(&d);
+	if (!found->bare) {
+		start_mad(&d);
+		add_headers(&d);
+	}
+	add_data(&d);
+	note_the_end(&d);
+	add_summary(&d);
+	text_free(&d.scratch);
+}

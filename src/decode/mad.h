@@ -1,0 +1,48 @@
+/* One MAD, or one bare attribute, as a tree. */
+#pragma once
+
+#include "decode/frame.h"
+#include "mad/catalog.h"
+#include "print/tree.h"
+
+/* A MAD and what is known around it. Only `bytes` and `size` must be set; it owns nothing. */
+struct found {
+	const uint8_t *bytes;
+	size_t size;
+	const uint8_t *known; /* 0xff for each byte that was given; NULL if all were */
+
+	bool bare;		       /* a payload without its MAD */
+	const struct mad_class *class; /* of a bare payload */
+	const struct payload *payload; /* of a bare payload; else it overrides the MAD's own */
+	bool has_modifier;	       /* of a bare payload */
+	uint32_t modifier;
+
+	const char *const *notes;
+	size_t note_count;
+	struct frame frame;
+	const uint8_t *skipped; /* the frame.at bytes before the MAD, if they are to be shown */
+	bool local;		/* this machine sent the request */
+	bool every_field;	/* even those of a request's empty payload */
+
+	uint64_t packet;	 /* its number in a capture, or 0 */
+	unsigned line;		 /* where it starts in a paste, or 0 */
+	int64_t at_us;		 /* in a capture, since the first packet */
+	uint64_t request_packet; /* the same of the request that it answers, or 0 */
+	unsigned request_line;
+	int64_t round_trip_us;
+};
+
+/* Replaces what the tree held. Set the tree's show_keys and namer first. */
+void decode_found(struct tree *tree, const struct found *found);
+
+static inline void
+decode_mad(struct tree *tree, const uint8_t *mad, size_t size)
+{
+	decode_found(tree, &(struct found){ .bytes = mad, .size = size });
+}
+
+/* The status of a MAD with a whole header, without the direction bit. */
+uint16_t mad_status(const uint8_t *mad);
+
+/* The payload of the MAD's class that has the name of `like`, if it has the MAD's ID; else NULL. */
+const struct payload *payload_if_named(const uint8_t *mad, size_t size, const struct payload *like);

@@ -1,0 +1,214 @@
+/* A MAD's data: one payload or a table of records, and whatever no field accounts for. */
+#include <string.h>
+
+#include "decode/decoder.h"
+#include "mad/bits.h"
+
+enum {
+	ROW_SIZE = 16,
+	SA_HEADER_SIZE = 20, /* RMPP counts it as payload, in every segment */
+	SA_DATA_SIZE = MAD_SIZE - SA_DATA_AT,
+};
+
+static bool
+is_zero(const struct decoder *d, size_t at, size_t end)
+{
+	for (end = MIN(end, d->data_end); at < end; at++)
+		if (d->tree->bytes[at])
+			return false;
+	return true;
+}
+
+static void
+add_hex_row(struct decoder *d, size_t at, size_t end)
+{
+	struct field *field = arena_alloc(&d->tree->arena, sizeof *field);
+
+	text_add(&d->scratch, "Data[");
+	text_add_decimal(&d->scratch, at - d->data_at);
+	text_add_char(&d->scratch, ']');
+	*field = (struct field){ decoder_keep(d), 0, (uint16_t)((end - at) * 8), SHOW_BYTES,
+				 .help = "Bytes of no known field, at this offset in the data." };
+	tree_add_field(d->tree, field, (unsigned)at * 8);
+}
+
+/* Shows as hex the bytes that no field touches, leaving out rows of zeroes. */
+static void
+add_rest(struct decoder *d)
+{
+	struct tree *tree = d->tree;
+	uint8_t *covered = arena_alloc(&tree->arena, tree->size);
+	bool headed = false;
+
+	for (size_t i = d->payload_item; i < tree->items.count; i++) {
+		const struct item *item = &tree->items.items[i];
+
+		if (item->kind == ITEM_FIELD)
+			for (size_t at = item->bit / 8; at * 8 < item->bit + item->bits; at++)
+				covered[at] = true;
+	}
+	for (size_t at = d->data_at, end; at < d->data_end; at = MAX(end, at + 1)) {
+		for (end = at; end < d->data_end && !covered[end];)
+			if ((++end - d->data_at) % ROW_SIZE == 0)
+				break;
+		if (is_zero(d, at, end))
+			continue;
+		if (!headed)
+			tree_add_group(tree, d->payload ? "Other bytes" : "Data", (unsigned)at * 8,
+				       (unsigned)(d->data_end - at) * 8);
+		headed = true;
+		add_hex_row(d, at, end);
+	}
+	if (!headed && !d->payload && d->data_at < d->data_end)
+		tree_add_group(tree, "Data", (unsigned)d->data_at * 8,
+			       (unsigned)(d->data_end - d->data_at) * 8)
+			->text = "all zeroes";
+}
+
+static bool
+holds_keys(const struct payload *payload)
+{
+	for (const struct part *part = payload->parts; part->attribute; part++)
+		for (size_t i = 0; i < part->attribute->layout.count; i++)
+			if (part->attribute->layout.fields[i].secret)
+				return true;
+	return false;
+}
+
+/* For pieces of records, where nothing says which bytes are the key. */
+static void
+hide_stray_keys(struct decoder *d, size_t at, size_t end)
+{
+	if (d->tree->show_keys || is_zero(d, at, end) || !holds_keys(d->payload))
+		return;
+	memset(d->tree->bytes + at, 0, MIN(end, d->data_end) - at);
+	tree_add_note(d->tree,
+		      "Bytes outside the records are hidden, as they may hold a key (-K).");
+}
+
+static void
+add_records(struct decoder *d, size_t at, size_t end, size_t step, size_t number)
+{
+	hide_stray_keys(d, d->data_at, at);
+	for (; at < end && !is_zero(d, at, end); at += step, d->records++) {
+		struct placement where = { d->payload, at, at + step, NULL, NULL };
+
+		if (number > 1 || !is_zero(d, at + step, end)) {
+			text_add(&d->scratch, "Record ");
+			text_add_decimal(&d->scratch, number);
+			where.label = decoder_keep(d);
+		}
+		add_payload(d, &where);
+		number++;
+	}
+	hide_stray_keys(d, at, d->data_end);
+}
+
+static void
+add_table(struct decoder *d)
+{
+	unsigned flags = (unsigned)decoder_read(d, RMPP_FLAGS);
+	size_t step = 8 * decoder_read(d, SA_ATTRIBUTE_OFFSET), end = d->data_end;
+	size_t size = payload_head(d->payload)->size;
+	bool one_segment = flags & RMPP_ACTIVE && d->tree->size <= MAD_SIZE;
+	uint64_t segment = one_segment ? decoder_read(d, RMPP_SEGMENT) : 1;
+	uint64_t length = decoder_read(d, RMPP_LENGTH);
+	uint64_t before = segment > 1 && !(flags & RMPP_FIRST) ? (segment - 1) * SA_DATA_SIZE : 0;
+
+	d->is_table = true;
+	if (one_segment && flags & RMPP_LAST && length >= SA_HEADER_SIZE)
+		end = MIN(end, d->data_at + length - SA_HEADER_SIZE);
+	if (step < size && !is_zero(d, d->data_at, end))
+		tree_add_note(d->tree,
+			      "AttributeOffset makes a record %zu bytes, but it needs %zu.", step,
+			      size);
+	if (step < size)
+		step = (size + 7) / 8 * 8;
+	add_records(d, d->data_at + (step - before % step) % step, end, step,
+		    (before + step - 1) / step + 1);
+	if (one_segment && d->tree->size == MAD_SIZE && !(flags & RMPP_LAST) && segment) {
+		tree_add_note(d->tree, "This is segment %u of a table that goes on in the next.",
+			      (unsigned)segment);
+		d->first_missing = NULL;
+	}
+}
+
+static bool
+is_table_reply(const struct decoder *d)
+{
+	return d->class->data_at == SA_DATA_AT && !d->found->every_field &&
+	       d->tree->method >= (METHOD_RESPONSE | METHOD_GET_TABLE) &&
+	       d->tree->method <= (METHOD_RESPONSE | METHOD_GET_MULTI);
+}
+
+static bool
+is_rmpp_control(const struct decoder *d)
+{
+	return d->class->has_rmpp && decoder_read(d, RMPP_FLAGS) & RMPP_ACTIVE &&
+	       decoder_read(d, RMPP_TYPE) > RMPP_DATA;
+}
+
+/* A query, an acknowledgement or a refusal has no values to show, only the room for them. */
+static bool
+is_empty(const struct decoder *d)
+{
+	uint8_t method = d->tree->method;
+	bool asks = method == METHOD_GET || method == METHOD_GET_TABLE;
+	bool selects = d->class->data_at == SA_DATA_AT && decoder_read(d, SA_COMPONENT_MASK);
+
+	return !d->found->every_field && is_zero(d, d->data_at, d->data_end) &&
+	       ((asks && !selects) || is_rmpp_control(d) ||
+		(method & METHOD_RESPONSE && !d->is_answer));
+}
+
+static void
+add_bare(struct decoder *d, struct placement where)
+{
+	const struct found *found = d->found;
+	const struct part *parts = d->payload->parts;
+	size_t step = ((size_t)payload_head(d->payload)->size + 7) / 8 * 8;
+	bool repeats = d->payload->components && parts[1].reading != READ_GID_LIST;
+	uint8_t modifier[4] = { 0 };
+
+	bits_set(modifier, 0, 32, found->modifier);
+	where.modifier = found->has_modifier ? modifier : NULL;
+	if (!found->has_modifier && (parts->numbered_by || parts->reading == READ_LID_MASK))
+		tree_add_note(d->tree, "Without its modifier, the table is numbered as block 0.");
+	d->is_table = repeats && found->size >= 2 * step && !is_zero(d, step, d->data_end);
+	if (d->is_table)
+		add_records(d, 0, d->data_end, step, 1);
+	else
+		add_payload(d, &where);
+}
+
+void
+add_data(struct decoder *d)
+{
+	struct tree *tree = d->tree;
+	struct placement where = { d->payload, d->data_at, SIZE_MAX / 8, NULL, NULL };
+
+	d->payload_item = tree->items.count;
+	if (!d->payload) {
+		add_rest(d);
+		return;
+	}
+	if (d->found->bare) {
+		add_bare(d, where);
+	} else if (is_table_reply(d) && !is_rmpp_control(d)) {
+		add_table(d);
+	} else if ((d->is_empty = is_empty(d))) {
+		if (d->data_at < d->data_end)
+			tree_add_group(tree, payload_head(d->payload)->name,
+				       (unsigned)d->data_at * 8,
+				       (unsigned)(d->data_end - d->data_at) * 8)
+				->text = "all zeroes";
+		return;
+	} else {
+		if (tree->size >= MAD_HEADER_SIZE)
+			where.modifier = tree->bytes + BIT_OF(MAD_MODIFIER) / 8;
+		add_payload(d, &where);
+	}
+	if (d->payload->caveat)
+		vec_push(&tree->notes, d->payload->caveat);
+	add_rest(d);
+}

@@ -1,0 +1,225 @@
+/* The header's codes in words, and a MAD in one line. */
+#include <arpa/inet.h>
+#include <infiniband/umad_str.h>
+#include <string.h>
+
+#include "decode/decoder.h"
+#include "mad/bits.h"
+
+enum { STATUS_CLASS_MASK = 0xff00 };
+
+/* Adds `separator` unless nothing has been added since `start`. */
+static void
+add_after(struct text *out, size_t start, const char *separator, const char *words)
+{
+	if (out->length > start)
+		text_add(out, separator);
+	text_add(out, words);
+}
+
+void
+describe_modifier(struct text *out, const struct payload *payload, const uint8_t *modifier)
+{
+	size_t start = out->length;
+
+	for (size_t i = 0; payload && i < payload->modifier.count; i++) {
+		const struct field *field = &payload->modifier.fields[i];
+		uint64_t value = bits_get(modifier, field->bit, field->bits);
+		const char *name = name_of(field->names, value);
+		bool is_switch = field->bits == 1 || field->show == SHOW_ENUM;
+
+		if (is_switch && !value)
+			continue;
+		add_after(out, start, ", ", name ? name : field->name);
+		if (!name && field->bits > 1) {
+			text_add_char(out, ' ');
+			text_add_decimal(out, value);
+		}
+	}
+}
+
+void
+describe_status(struct text *out, const struct mad_class *class, uint16_t status)
+{
+	static const struct name codes[] = {
+		{ 0x04, "version not supported" },
+		{ 0x08, "method not supported" },
+		{ STATUS_UNSUPPORTED, "method and attribute not supported" },
+		{ STATUS_BAD_VALUE, "bad field or modifier" },
+		{ 0 },
+	};
+	const char *code = name_of(codes, status & STATUS_CODE_MASK);
+	size_t start = out->length;
+
+	if (status & STATUS_BUSY)
+		add_after(out, start, ", ", "busy");
+	if (status & STATUS_REDIRECT)
+		add_after(out, start, ", ", "redirect");
+	if (code)
+		add_after(out, start, ", ", code);
+	if (status & STATUS_CLASS_MASK)
+		add_after(out, start, ", ",
+			  class->first == CLASS_SA
+				  ? umad_sa_mad_status_str(htons(status & STATUS_CLASS_MASK))
+				  : "a code of the class's own");
+	if (status && out->length == start)
+		text_add(out, "undefined");
+}
+
+void
+describe_components(struct text *out, const struct payload *payload, uint64_t mask)
+{
+	const char *names = payload && payload->components ? payload->components : "";
+	size_t start = out->length;
+
+	for (unsigned bit = 0; bit < 64 && mask >> bit; bit++) {
+		size_t length = strcspn(names, " ");
+
+		if (mask >> bit & 1 && length && *names != '-') {
+			add_after(out, start, ", ", "");
+			text_add_bytes(out, names, length);
+		} else if (mask >> bit & 1) {
+			add_after(out, start, ", ", "bit ");
+			text_add_decimal(out, bit);
+		}
+		names += length + (names[length] == ' ');
+	}
+}
+
+static void
+add_name(struct text *out, const char *name, const char *kind, unsigned number, unsigned digits)
+{
+	text_separate(out, " ");
+	text_add(out, name ? name : kind);
+	if (!name) {
+		text_add(out, " 0x");
+		text_add_hex(out, number, digits);
+	}
+}
+
+static const struct item *
+find_item(const struct tree *tree, size_t first, const char *name, size_t length)
+{
+	for (const struct item *item = tree->items.items + first;
+	     item < tree->items.items + tree->items.count; item++)
+		if (item->name[0] == name[0] && item->kind != ITEM_GROUP &&
+		    !strncmp(item->name, name, length) && !item->name[length])
+			return item_is_known(tree, item) ? item : NULL;
+	return NULL;
+}
+
+/* In a query, a field that is zero was not asked about. */
+static void
+add_headline(struct decoder *d, const char *names, bool zeroes_too)
+{
+	struct text *out = &d->scratch;
+	const char *separator = ": ";
+
+	for (size_t length; names && *names; names += length + (names[length] == ' ')) {
+		bool value_only = *names == '=';
+
+		names += value_only;
+		length = strcspn(names, " ");
+
+		const struct item *item = find_item(d->tree, d->payload_item, names, length);
+		size_t before = out->length;
+
+		if (!item || (!zeroes_too && item->bits && item->bits <= 64 &&
+			      !decoder_read(d, item->bit, item->bits)))
+			continue;
+		text_add(out, separator);
+		text_add_bytes(out, names, value_only ? 0 : length);
+		text_add(out, value_only ? "" : " ");
+
+		size_t value_at = out->length;
+
+		item_format(out, d->tree, item);
+		if (out->length == value_at)
+			text_truncate(out, before);
+		else
+			separator = ", ";
+	}
+}
+
+static void
+add_address(struct decoder *d)
+{
+	const struct tree *tree = d->tree;
+	struct text *out = &d->scratch;
+	const struct item *path = d->class->paths_at ? find_item(tree, 0, "InitialPath", 11) : NULL;
+	size_t before = out->length;
+
+	text_add(out, ", ");
+	if (tree->size >= MAD_HEADER_SIZE)
+		describe_modifier(out, d->payload, tree->bytes + BIT_OF(MAD_MODIFIER) / 8);
+	if (out->length == before + 2)
+		text_truncate(out, before);
+	if (path && path->text) {
+		text_add(out, ", path ");
+		text_add(out, path->text);
+	}
+}
+
+static void
+add_kind(struct decoder *d)
+{
+	const struct tree *tree = d->tree;
+	struct text *out = &d->scratch;
+
+	if (tree->size < 4) {
+		text_add(out, "The start of a MAD");
+		return;
+	}
+	add_name(out, d->class->name, "Class", tree->class, 2);
+	if (d->class->first != d->class->last)
+		add_name(out, NULL, "class", tree->class, 2);
+	if (tree->class != CLASS_CM || tree->method != METHOD_SEND)
+		add_name(out, method_name(d->class, tree->method), "method", tree->method, 2);
+	if (tree->is_mad)
+		add_name(out,
+			 d->payload ? payload_head(d->payload)->name
+				    : attribute_name(d->class, tree->attribute),
+			 "attribute", tree->attribute, 4);
+}
+
+static void
+add_outcome(struct decoder *d)
+{
+	const struct tree *tree = d->tree;
+	struct text *out = &d->scratch;
+	uint16_t status = tree->is_mad ? mad_status(tree->bytes) : 0;
+	const struct item *rmpp = d->class->has_rmpp ? find_item(tree, 0, "RMPPType", 8) : NULL;
+
+	if (status) {
+		text_add(out, ": status 0x");
+		text_add_hex(out, status, 2);
+		text_add(out, " (");
+		describe_status(out, d->class, status);
+		text_add_char(out, ')');
+	} else if (rmpp && decoder_read(d, RMPP_TYPE) > RMPP_DATA) {
+		const char *name = name_of(rmpp->field->names, decoder_read(d, RMPP_TYPE));
+
+		text_add(out, ": RMPP ");
+		text_add(out, name ? name : "of an undefined type");
+	} else if (d->is_table && d->records != 1) {
+		text_add(out, ": ");
+		text_add_decimal(out, d->records);
+		text_add(out, " records");
+	} else if (d->payload && !d->is_empty) {
+		add_headline(d, d->payload->headline, d->is_answer);
+	}
+}
+
+void
+add_summary(struct decoder *d)
+{
+	if (d->found->bare) {
+		text_add(&d->scratch, payload_head(d->payload)->name);
+		text_add(&d->scratch, " alone");
+	} else {
+		add_kind(d);
+		add_address(d);
+	}
+	add_outcome(d);
+	d->tree->summary = decoder_keep(d);
+}
