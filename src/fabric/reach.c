@@ -92,12 +92,10 @@ lose(struct fabric *fabric, struct node *node)
 	fabric->revision++;
 }
 
-void
-reach_update(struct fabric *fabric)
+/* Returns which nodes were reached, for the caller to free. */
+static bool *
+reach_from_local(struct fabric *fabric)
 {
-	if (!fabric->local)
-		return;
-
 	bool *reached = xcalloc(fabric->nodes.count, sizeof *reached);
 	node_list next = { 0 }, later = { 0 };
 
@@ -106,10 +104,28 @@ reach_update(struct fabric *fabric)
 	for (size_t done = 0, resumed = 0; done < next.count || resumed < later.count;)
 		spread(fabric, done < next.count ? next.items[done++] : later.items[resumed++],
 		       reached, &next, &later);
+	vec_free(&next);
+	vec_free(&later);
+	return reached;
+}
+
+void
+reach_find_routes(struct fabric *fabric)
+{
+	if (fabric->local)
+		free(reach_from_local(fabric));
+}
+
+void
+reach_update(struct fabric *fabric)
+{
+	if (!fabric->local)
+		return;
+
+	bool *reached = reach_from_local(fabric);
+
 	each_node (node, fabric)
 		if (!reached[node->index])
 			lose(fabric, node);
-	vec_free(&next);
-	vec_free(&later);
 	free(reached);
 }

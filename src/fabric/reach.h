@@ -13,5 +13,7 @@ struct port *upstream_port(const struct fabric *fabric, const struct port *port)
 bool route_through(struct fabric *fabric, const struct port *port, struct directed_route *route);
 void route_format(struct text *out, const struct directed_route *route); /* "0,1,7" */
 
+/* Finds the route to each switch. A file may hold nodes that none reaches, and they stay. */
+void reach_find_routes(struct fabric *fabric);
 /* Finds routes again after a cable has gone, and marks the nodes that none reaches as lost. */
 void reach_update(struct fabric *fabric);
