@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "fabric/names.h"
+#include "store/open.h"
 #include "transport/demo.h"
 #include "transport/umad.h"
 
@@ -51,22 +52,45 @@ open_live(struct session *session, struct error *err)
 	return fabric;
 }
 
+static void
+pass_on_notes(struct session *session, const struct fabric *fabric)
+{
+	vec_each (note, &fabric->notes)
+		vec_push(&session->notes, *note);
+}
+
+bool
+session_load_baseline(struct session *session, struct error *err)
+{
+	if (session->baseline || !session->settings.baseline)
+		return true;
+	if (!session_load_names(session, err) ||
+	    !(session->baseline =
+		      fabric_open(&session->settings.baseline, 1, &session->names, err)))
+		return false;
+	pass_on_notes(session, session->baseline);
+	return true;
+}
+
 bool
 session_open(struct session *session, struct error *err)
 {
+	const struct settings *settings = &session->settings;
+
 	if (session->fabric)
 		return true;
-	if (session->settings.demo && session->settings.files.count)
+	if (settings->demo && settings->files.count)
 		return fail(err, ERROR_INPUT, "choose one of --demo and -f");
-	if (!session_load_names(session, err))
+	if (!session_load_names(session, err) || !session_load_baseline(session, err))
 		return false;
-	if (session->settings.files.count || session->settings.baseline)
-		return fail(err, ERROR_INPUT, "this build cannot open saved fabrics");
-	if (!(session->fabric = open_live(session, err)))
+	session->fabric = settings->files.count
+				  ? fabric_open(settings->files.items, settings->files.count,
+						&session->names, err)
+				  : open_live(session, err);
+	if (!session->fabric)
 		return false;
 	session->namer = fabric_namer(session->fabric);
-	vec_each (note, &session->fabric->notes)
-		vec_push(&session->notes, *note);
+	pass_on_notes(session, session->fabric);
 	return true;
 }
 

@@ -18,6 +18,8 @@ struct session { /* set `settings`, and zero the rest */
 
 /* Loads the node-name map, once. session_open() does so too. */
 bool session_load_names(struct session *session, struct error *err);
+/* The same for the --baseline file, if one was given. */
+bool session_load_baseline(struct session *session, struct error *err);
 /* Opens the adapter, the files or the demo, once. Sends nothing. */
 bool session_open(struct session *session, struct error *err);
 void session_close(struct session *session); /* frees the settings and the trace too */

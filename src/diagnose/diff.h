@@ -1,0 +1,42 @@
+/* What has changed between two fabrics. Only what both of them know is compared. */
+#pragma once
+
+#include "fabric/record.h"
+
+enum { MOST_CHANGE_ENDS = 4 };
+
+/* By value, since the place may exist in only one of the fabrics. */
+struct change_end {
+	uint64_t guid;
+	int port; /* negative for the node as a whole */
+	const char *name;
+	const char *was; /* the node that this port's cable led to, if it now has none; or NULL */
+};
+
+struct change {
+	const char *kind; /* static: "cable-gone" and so on, as doc/snapshots.md lists them */
+	enum tone tone;	  /* TONE_ERROR, TONE_WARNING, or TONE_PLAIN for what does no harm */
+	const char *message;
+	struct jump jump; /* to a place in the newer fabric, if it has one */
+	struct change_end ends[MOST_CHANGE_ENDS];
+	size_t end_count;
+};
+
+struct changes {		 /* all zeroes is empty; it needs neither fabric to stay */
+	VEC(struct change) list; /* worst first */
+	struct map by_place;
+	struct arena arena;
+};
+
+/* Replaces `changes`, from the records that are at hand. Sends nothing. */
+void diff_fabrics(struct fabric *old, struct fabric *now, struct changes *changes);
+void changes_free(struct changes *changes);
+
+/* Asks the live `node` for the counters, P_Keys and routes that `old` has of it. */
+void diff_want(struct fabric *old, struct fabric *now, struct node *node, struct need *need);
+
+/* These are cheap. They give the worst change there, or NULL; `changes` may be NULL. */
+const struct change *change_at_port(const struct changes *changes, const struct port *port);
+const struct change *change_at_node(const struct changes *changes, const struct node *node);
+/* The name of the node that the port's cable led to, if it has gone; else NULL. */
+const char *change_lost_peer(const struct changes *changes, const struct port *port);

@@ -1,0 +1,27 @@
+/* Taking a line apart from the left. Each scan_ function skips spaces, and moves only on success.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct slice { /* not terminated; `start` is NULL if there is none */
+	const char *start;
+	size_t length;
+};
+
+void scan_spaces(const char **at); /* no-break spaces too */
+bool scan_literal(const char **at, const char *literal);
+bool scan_decimal(const char **at, unsigned most, unsigned *number);
+bool scan_hex(const char **at, uint64_t *number); /* with or without 0x */
+/* "lid 12", for the `word` "lid". */
+bool scan_named(const char **at, const char *word, unsigned most, unsigned *number);
+/* What lies between `open` and the next `close`. */
+bool scan_enclosed(const char **at, char open, char close, struct slice *inside);
+/* What lies between `quote` and the last one in the line, since names are not escaped. */
+bool scan_name(const char **at, char quote, struct slice *name);
+bool scan_end(const char **at);
+
+/* Seconds are enough. Takes ctime()'s form in local time, or "2025-03-31 23:43:18 UTC +0000". */
+int64_t parse_date_us(const char *string); /* 0 if it is neither */
