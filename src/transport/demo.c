@@ -129,7 +129,7 @@ demo_transport_open(clock_fn *clock)
 	static const struct transport_ops ops = { demo_send, demo_receive, demo_close };
 	struct demo *demo = xcalloc(1, sizeof *demo);
 
-	demo->transport = (struct transport){ &ops, "demo", true };
+	demo->transport = (struct transport){ &ops, "demo", .carries_gmps = true };
 	demo->clock = clock;
 	demo->began_us = clock();
 	demo_build(&demo->world);

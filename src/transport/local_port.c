@@ -38,8 +38,9 @@ by_name(const void *a, const void *b)
 	return order ? order : COMPARE(left->number, right->number);
 }
 
+/* Names the devices that cannot be read in `broken`. */
 static port_list
-list_ports(void)
+list_ports(struct text *broken)
 {
 	struct umad_device_node *devices = umad_get_ca_device_list();
 	port_list ports = { 0 };
@@ -48,8 +49,11 @@ list_ports(void)
 		umad_ca_t ca;
 
 		/* One broken device must not hide the others. */
-		if (umad_get_ca(device->ca_name, &ca) < 0)
+		if (umad_get_ca(device->ca_name, &ca) < 0) {
+			text_separate(broken, ", ");
+			text_add(broken, device->ca_name);
 			continue;
+		}
 		for (int i = 0; i <= ca.numports && i < UMAD_CA_MAX_PORTS; i++)
 			if (ca.ports[i])
 				vec_push(&ports, describe(ca.ports[i], device->ca_name));
@@ -61,25 +65,35 @@ list_ports(void)
 }
 
 static bool
-explain(const port_list *ports, bool matched, const char *device, int number, struct error *err)
+is_wanted(const struct local_port *port, const char *device, int number)
 {
-	struct text list = { 0 }, wanted = { 0 };
+	return (!device || !strcmp(device, port->device)) &&
+	       (number <= 0 || number == port->number);
+}
 
-	if (!ports->count)
-		return fail(err, device || number >= 0 ? ERROR_SYSTEM : ERROR_NO_ADAPTER,
-			    "no InfiniBand adapter found; check that its driver and the ib_umad "
-			    "module are loaded, or try --demo, or -f FILE for a saved fabric");
+static void
+explain(const port_list *ports, const char *device, int number, struct error *err)
+{
+	enum error_kind kind = device || number > 0 ? ERROR_SYSTEM : ERROR_NO_ADAPTER;
+	struct text list = { 0 }, wanted = { 0 };
+	bool matched = false;
+
 	vec_each (port, ports) {
+		matched |= is_wanted(port, device, number);
 		text_separate(&list, ", ");
 		text_printf(&list, "%s/%d%s", port->device, port->number,
 			    port->infiniband ? "" : " (Ethernet)");
 	}
 	if (device)
 		text_printf(&wanted, " on %s", device);
-	if (number >= 0)
+	if (number > 0)
 		text_printf(&wanted, " numbered %d", number);
-	if (matched)
-		error_set(err, device || number >= 0 ? ERROR_SYSTEM : ERROR_NO_ADAPTER,
+	if (!ports->count)
+		error_set(err, kind,
+			  "no InfiniBand adapter found; check that its driver and the ib_umad "
+			  "module are loaded, or try --demo, or -f FILE for a saved fabric");
+	else if (matched)
+		error_set(err, kind,
 			  "only Ethernet ports found%s, and RoCE has no subnet management; this "
 			  "machine has %s. Set a port to InfiniBand, or try --demo",
 			  text_string(&wanted), text_string(&list));
@@ -88,40 +102,62 @@ explain(const port_list *ports, bool matched, const char *device, int number, st
 			  text_string(&wanted), text_string(&list));
 	text_free(&list);
 	text_free(&wanted);
-	return false;
+}
+
+/* The halves of a multi-plane adapter share a port GUID, and the one for GMPs is IsSMdisabled. */
+static struct attachment
+pair_up(const port_list *ports, const struct local_port *port)
+{
+	const struct local_port *half = NULL;
+
+	vec_each (other, ports)
+		if (other->infiniband && other->guid == port->guid &&
+		    other->sm_disabled != port->sm_disabled &&
+		    (!half || other->fitness > half->fitness))
+			half = other;
+	half = half ? half : port;
+	return port->sm_disabled ? (struct attachment){ *half, *port }
+				 : (struct attachment){ *port, *half };
+}
+
+/* A link comes first; then a port that does not disown SMPs, as a virtual function does. */
+static int
+merit(const struct attachment *choice)
+{
+	return choice->smps.fitness ? 2 * !choice->smps.sm_disabled + choice->smps.fitness : 0;
+}
+
+static int
+best_first(const void *a, const void *b)
+{
+	const struct attachment *left = a, *right = b;
+	int order = COMPARE(merit(right), merit(left));
+
+	return order ? order : by_name(&left->smps, &right->smps);
 }
 
 bool
-local_port_choose(const char *device, int number, struct local_port *for_smps,
-		  struct local_port *for_gmps, struct error *err)
+local_port_choose(const char *device, int number, attachment_list *choices, struct error *err)
 {
-	port_list ports = list_ports();
-	const struct local_port *best = NULL;
-	bool matched = false;
+	struct text broken = { 0 };
+	port_list ports = list_ports(&broken);
 
-	vec_each (port, &ports) {
-		if ((device && strcmp(device, port->device)) ||
-		    (number >= 0 && number != port->number))
-			continue;
-		matched = true;
-		if (port->infiniband && (!best || port->fitness > best->fitness))
-			best = port;
-	}
-	if (!best) {
-		explain(&ports, matched, device, number, err);
-		vec_free(&ports);
-		return false;
-	}
-	*for_smps = *for_gmps = *best;
-	vec_each (port, &ports) {
-		struct local_port *half = port->sm_disabled ? for_gmps : for_smps;
-
-		if (port->infiniband && port->guid == best->guid &&
-		    port->sm_disabled != half->sm_disabled)
-			*half = *port;
-	}
+	vec_each (port, &ports)
+		if (port->infiniband && is_wanted(port, device, number))
+			vec_push(choices, pair_up(&ports, port));
+	vec_sort(choices, best_first);
+	/* Why a port with a link will not open says more than a dead port's empty view. */
+	while (choices->count && merit(choices->items) && !merit(vec_last(choices)))
+		choices->count--;
+	if (!choices->count)
+		explain(&ports, device, number, err);
+	if (!choices->count && broken.length)
+		error_set(err, ERROR_SYSTEM,
+			  "%s cannot be read in /sys/class/infiniband; besides, %s", broken.data,
+			  err->message);
+	text_free(&broken);
 	vec_free(&ports);
-	return true;
+	return choices->count;
 }
 
 int

@@ -15,12 +15,18 @@ struct local_port {
 	uint16_t pkeys[128];
 };
 
+/* A multi-plane adapter carries SMPs on one device and GMPs on another; else both are the same. */
+struct attachment {
+	struct local_port smps, gmps;
+};
+
+typedef VEC(struct attachment) attachment_list;
+
 /*
- * `device` may be NULL and `number` negative, for any. A multi-plane adapter carries SMPs on one
- * device and GMPs on another; otherwise both results are the same port.
+ * Lists those worth trying, best first, and fails if there is none. `device` may be NULL and
+ * `number` 0 or less, for any.
  */
-bool local_port_choose(const char *device, int number, struct local_port *for_smps,
-		       struct local_port *for_gmps, struct error *err);
+bool local_port_choose(const char *device, int number, attachment_list *choices, struct error *err);
 
 /* The table index for `pkey`; for 0, that of the default partition, as a full member if possible.
  */

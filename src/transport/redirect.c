@@ -17,8 +17,9 @@ redirects_learn(struct redirects *redirects, const struct question *question,
 {
 	const uint8_t *info = answer->data;
 
-	/* LID 0 redirects by GID, which would need a path query and a GRH. */
+	/* LID 0 redirects by GID, which would need a path query and a GRH. QP 0 is for SMPs. */
 	if (question->class == CLASS_DIRECTED_SMP || answer->size < REDIRECT_FIELDS_SIZE ||
+	    !bits_get(info, CLASS_PORT_INFO_REDIRECT_QP) ||
 	    !bits_get(info, CLASS_PORT_INFO_REDIRECT_LID) ||
 	    bits_get(info, CLASS_PORT_INFO_REDIRECT_LID) >= FIRST_MULTICAST_LID)
 		return false;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "mad/bits.h"
+#include "mad/smp.h"
 
 void
 question_build(const struct question *question, const struct keys *keys, uint32_t tid,
@@ -39,6 +40,16 @@ question_build(const struct question *question, const struct keys *keys, uint32_
 		};
 }
 
+/* An SMP's modifier names its port or block. Not every device echoes the extended-speeds bit. */
+static bool
+is_about(const struct question *question, const uint8_t *mad)
+{
+	uint64_t changed = bits_get(mad, MAD_MODIFIER) ^ question->modifier;
+
+	return bits_get(mad, MAD_ATTRIBUTE) == question->attribute &&
+	       (question->class != CLASS_DIRECTED_SMP || !(changed & ~MODIFIER_EXTENDED_SPEEDS));
+}
+
 struct answer
 answer_read(const struct question *question, const uint8_t *mad, size_t size)
 {
@@ -56,7 +67,7 @@ answer_read(const struct question *question, const uint8_t *mad, size_t size)
 	}
 	if (answer.status)
 		answer.outcome = OUTCOME_REFUSED;
-	else if (!answer.data || bits_get(mad, MAD_ATTRIBUTE) != question->attribute)
+	else if (!answer.data || !is_about(question, mad))
 		answer.outcome = OUTCOME_GARBLED;
 	return answer;
 }

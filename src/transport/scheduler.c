@@ -193,8 +193,7 @@ finish(struct scheduler *s, struct flight *flight, struct answer answer)
 	offer(s, lane);
 }
 
-/* Every try has a new TID, so that a late reply to an earlier one cannot be mistaken for its own.
- */
+/* Every try has a new TID, so that a late reply to an earlier one is not taken for its own. */
 static void
 transmit(struct scheduler *s, struct flight *flight)
 {
@@ -214,6 +213,7 @@ transmit(struct scheduler *s, struct flight *flight)
 			  MAD_SIZE);
 	} else {
 		s->status.unsent_reason = s->unsent.message;
+		s->status.broken = s->transport->is_gone ? &s->unsent : NULL;
 		finish(s, flight, (struct answer){ .outcome = OUTCOME_UNSENT });
 	}
 }
@@ -318,6 +318,8 @@ fall_silent(struct scheduler *s, struct flight *flight, int64_t now_us)
 	s->status.silent++;
 	give_place_back(s, flight);
 	offer(s, flight->lane);
+	if (flight->request.ops->linger)
+		flight->request.ops->linger(flight->request.owner, flight->request.subject);
 	if (flight->lane->kind != LANE_PROBE && flight->lane->has_answered &&
 	    now_us - window->narrowed_us > patience_us(s)) {
 		window->size = MAX(window->size / 2, MIN(NARROWEST_WINDOW, window->most));
@@ -372,8 +374,13 @@ note_answer(struct scheduler *s, struct lane *lane)
 static struct flight *
 flight_of(const struct scheduler *s, const struct delivery *delivery)
 {
-	if (delivery->size < MAD_HEADER_SIZE ||
-	    (!delivery->timed_out && !(bits_get(delivery->mad, MAD_METHOD) & METHOD_RESPONSE)))
+	if (delivery->size < MAD_HEADER_SIZE)
+		return NULL;
+
+	uint64_t method = bits_get(delivery->mad, MAD_METHOD);
+
+	if (!delivery->timed_out && method != (METHOD_GET | METHOD_RESPONSE) &&
+	    method != (METHOD_GET_TABLE | METHOD_RESPONSE))
 		return NULL;
 
 	/* The kernel overwrites the upper half of the TID. */

@@ -35,6 +35,9 @@ struct request_ops {
 	/* Called once for each request that was not dropped. It may submit more. */
 	void (*take)(void *owner, void *subject, const struct question *question,
 		     const struct answer *answer);
+	/* May be NULL. Called when the request has been silent for long enough to give its place
+	 * back. */
+	void (*linger)(void *owner, void *subject);
 };
 
 struct pace {

@@ -37,4 +37,5 @@ struct transport {
 	const struct transport_ops *ops;
 	char name[32];	   /* "mlx5_0/1" */
 	bool carries_gmps; /* counters and SA queries */
+	bool is_gone;	   /* a send failed because the port is gone for good */
 };

@@ -13,14 +13,21 @@ enum { LARGEST_REPLY = 64 << 20, FAILURES_UNTIL_GONE = 8 };
 
 struct umad_transport {
 	struct transport transport;
-	struct local_port smp_port, gmp_port;
+	struct local_port gmp_port;
 	int smp_fd, gmp_fd; /* the same, but for a multi-plane adapter; gmp_fd may be -1 */
 	int smp_agent, pma_agent, sa_agent;
 	void *outgoing, *incoming;
 	int incoming_size;
 	int failures_in_a_row;
-	bool gmp_turn;
+	bool sent_smp_last;
 };
+
+static bool
+explain_gone(const struct transport *transport, int cause, struct error *err)
+{
+	return fail(err, ERROR_SYSTEM, "%s stopped working (%s); was the adapter removed or reset?",
+		    transport->name, strerror(cause));
+}
 
 static bool
 send_mad(struct transport *transport, const struct address *to, const uint8_t *mad, int timeout_ms,
@@ -38,12 +45,16 @@ send_mad(struct transport *transport, const struct address *to, const uint8_t *m
 	memcpy(umad_get_mad(t->outgoing), mad, MAD_SIZE);
 	umad_set_addr(t->outgoing, to->lid, (int)to->qp, to->sl, (int)to->qkey);
 	umad_set_pkey(t->outgoing, smp ? 0 : local_port_pkey_index(&t->gmp_port, to->pkey));
+	t->sent_smp_last = smp;
 	do {
 		errno = 0;
 		if (umad_send(smp ? t->smp_fd : t->gmp_fd, agent, t->outgoing, MAD_SIZE, timeout_ms,
 			      retries) >= 0)
 			return true;
 	} while (errno == EINTR);
+	transport->is_gone = errno == EIO || errno == ENODEV;
+	if (transport->is_gone)
+		return explain_gone(transport, errno, err);
 	return fail(err, ERROR_SYSTEM, "cannot send on %s: %s", transport->name, strerror(errno));
 }
 
@@ -51,7 +62,7 @@ static enum receive_result
 receive_on(struct umad_transport *t, int fd, int wait_ms, struct delivery *delivery,
 	   struct error *err)
 {
-	int length, result;
+	int length = 0, result;
 
 	errno = 0;
 	result = umad_poll(fd, wait_ms);
@@ -77,8 +88,11 @@ receive_on(struct umad_transport *t, int fd, int wait_ms, struct delivery *deliv
 	if (result == -ETIMEDOUT || result == -EAGAIN || errno == EINTR ||
 	    ++t->failures_in_a_row < FAILURES_UNTIL_GONE)
 		return RECEIVED_NOTHING;
-	error_set(err, ERROR_SYSTEM, "%s stopped working (%s); was the adapter removed or reset?",
-		  t->transport.name, strerror(-result));
+	if (result == -ENOSPC)
+		error_set(err, ERROR_SYSTEM, "a reply of %d bytes blocks %s; the limit is %d MiB",
+			  length, t->transport.name, LARGEST_REPLY >> 20);
+	else
+		explain_gone(&t->transport, -result, err);
 	return RECEIVE_FAILED;
 }
 
@@ -90,15 +104,14 @@ receive_mad(struct transport *transport, int wait_ms, struct delivery *delivery,
 	if (t->gmp_fd < 0 || t->gmp_fd == t->smp_fd)
 		return receive_on(t, t->smp_fd, wait_ms, delivery, err);
 
-	/* libibumad waits on one descriptor, so look at one and wait briefly on the other. */
-	t->gmp_turn = !t->gmp_turn;
-
+	/* libibumad waits on one descriptor, so look at one and wait briefly on the likelier. */
 	enum receive_result result =
-		receive_on(t, t->gmp_turn ? t->gmp_fd : t->smp_fd, 0, delivery, err);
+		receive_on(t, t->sent_smp_last ? t->gmp_fd : t->smp_fd, 0, delivery, err);
 
 	if (result != RECEIVED_NOTHING)
 		return result;
-	return receive_on(t, t->gmp_turn ? t->smp_fd : t->gmp_fd, MIN(wait_ms, 1), delivery, err);
+	return receive_on(t, t->sent_smp_last ? t->smp_fd : t->gmp_fd, MIN(wait_ms, 1), delivery,
+			  err);
 }
 
 static void
@@ -136,9 +149,9 @@ explain_open(const char *name, int result, int cause, struct error *err)
 }
 
 static bool
-open_ports(struct umad_transport *t, struct error *err)
+open_ports(struct umad_transport *t, const struct local_port *smp, struct error *err)
 {
-	const struct local_port *smp = &t->smp_port, *gmp = &t->gmp_port;
+	const struct local_port *gmp = &t->gmp_port;
 
 	errno = 0;
 	t->smp_fd = umad_open_port(smp->device, smp->number);
@@ -166,21 +179,36 @@ open_ports(struct umad_transport *t, struct error *err)
 	return true;
 }
 
-struct transport *
-umad_transport_open(const char *device, int number, struct error *err)
+static struct transport *
+attach(const struct attachment *choice, struct error *err)
 {
 	static const struct transport_ops ops = { send_mad, receive_mad, close_ports };
 	struct umad_transport *t = xcalloc(1, sizeof *t);
 
 	t->transport.ops = &ops;
 	t->smp_fd = t->gmp_fd = -1;
-	umad_init();
-	if (local_port_choose(device, number, &t->smp_port, &t->gmp_port, err)) {
-		snprintf(t->transport.name, sizeof t->transport.name, "%.20s/%d",
-			 t->smp_port.device, t->smp_port.number % 256);
-		if (open_ports(t, err))
-			return &t->transport;
-	}
+	t->gmp_port = choice->gmps;
+	snprintf(t->transport.name, sizeof t->transport.name, "%.20s/%d", choice->smps.device,
+		 choice->smps.number % 256);
+	if (open_ports(t, &choice->smps, err))
+		return &t->transport;
 	close_ports(&t->transport);
 	return NULL;
+}
+
+struct transport *
+umad_transport_open(const char *device, int number, struct error *err)
+{
+	attachment_list choices = { 0 };
+	struct transport *transport = NULL;
+	struct error lesser;
+
+	umad_init();
+	if (!local_port_choose(device, number, &choices, err))
+		return NULL;
+	/* If none opens, the failure of the best one is the one to tell. */
+	for (size_t i = 0; i < choices.count && !transport; i++)
+		transport = attach(&choices.items[i], i ? &lesser : err);
+	vec_free(&choices);
+	return transport;
 }
