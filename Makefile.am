@@ -50,6 +50,7 @@ libengine_a_SOURCES = \
 	src/fabric/blocks.c src/fabric/blocks.h \
 	src/fabric/counters.c src/fabric/counters.h \
 	src/fabric/discover.c src/fabric/discover.h \
+	src/fabric/doubt.c src/fabric/doubt.h \
 	src/fabric/event.c src/fabric/event.h \
 	src/fabric/fabric.c src/fabric/fabric.h \
 	src/fabric/filter.c \
@@ -58,6 +59,7 @@ libengine_a_SOURCES = \
 	src/fabric/name_map.c src/fabric/name_map.h \
 	src/fabric/names.c src/fabric/names.h \
 	src/fabric/port.c src/fabric/port.h \
+	src/fabric/probe.c \
 	src/fabric/reach.c src/fabric/reach.h \
 	src/fabric/record.c src/fabric/record.h \
 	src/fabric/target.c src/fabric/target.h \

@@ -71,12 +71,8 @@ job_await_topology(struct job *job)
 		return RUN_WAITING;
 	if (!fabric->scheduler || fabric->local)
 		return RUN_DONE;
-
-	const char *unsent = scheduler_status(fabric->scheduler)->unsent_reason;
-
-	return job_fail(job, unsent ? ERROR_SYSTEM : ERROR_NO_REPLY,
-			"the local port %s gives no usable NodeInfo: %s", fabric->origin,
-			unsent ? unsent : "if the fabric uses an M_Key, give it with -y");
+	discover_explain_no_start(fabric, &job->err);
+	return RUN_FAILED;
 }
 
 enum run
@@ -239,6 +235,8 @@ job_report_gaps(struct job *job)
 			       "the local port %s is %s, so nothing beyond it can be seen: check "
 			       "its cable, or choose another with -C and -P",
 			       fabric->origin, port_state_name(local));
+	if (fabric->scheduler && scheduler_status(fabric->scheduler)->unsent_reason)
+		report_note(&job->report, "%s", scheduler_status(fabric->scheduler)->unsent_reason);
 	each_node (node, fabric) {
 		if (node->twin)
 			note_gap(job, &count,

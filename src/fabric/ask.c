@@ -3,6 +3,7 @@
 
 #include "fabric/counters.h"
 #include "fabric/discover.h"
+#include "fabric/doubt.h"
 #include "fabric/follow.h"
 #include "fabric/port.h"
 #include "fabric/reach.h"
@@ -49,16 +50,17 @@ modifier_of(const struct record *record)
 }
 
 /* Any port of an adapter can tell another's PortInfo, but only its own tables. */
-static bool
-route_for(struct fabric *fabric, const struct record *record, struct directed_route *route)
+static struct port *
+arrival_for(const struct fabric *fabric, const struct record *record)
 {
-	if (route_to(fabric, port_of(record), route))
-		return true;
-	if (record->attribute != &port_info && record->attribute != &node_description)
-		return false;
+	struct port *port = port_of(record);
+
+	if (port == fabric->local || upstream_port(fabric, port) ||
+	    (record->attribute != &port_info && record->attribute != &node_description))
+		return port;
 	if (fabric->local && fabric->local->node == record->node)
-		return route_to(fabric, fabric->local, route);
-	return route_to(fabric, node_main_port(record->node), route);
+		return fabric->local;
+	return node_main_port(record->node);
 }
 
 static bool
@@ -76,12 +78,10 @@ address(struct fabric *fabric, const struct record *record, struct question *que
 			bits_set(question->data, PMA_PORT_SELECT, record->port);
 		return is_unicast_lid(lid) && !record->node->lost;
 	}
-	if (!route_for(fabric, record, &route))
+	if (!route_to(fabric, arrival_for(fabric, record), &route))
 		return false;
-	question->class = CLASS_DIRECTED_SMP;
+	route_fill(question, &route);
 	question->modifier = modifier_of(record);
-	question->hops = route.hops;
-	memcpy(question->path, route.path, route.hops + 1U);
 	return true;
 }
 
@@ -140,6 +140,16 @@ ask(void *owner, void *subject, struct question *question)
 
 static void submit(struct fabric *fabric, struct record *record, enum priority priority);
 
+static void
+ask_again(struct fabric *fabric, void *subject)
+{
+	struct record *record = subject;
+
+	if (record_is_pending(record))
+		submit(fabric, record,
+		       record->queued[PRIORITY_URGENT] ? PRIORITY_URGENT : PRIORITY_NORMAL);
+}
+
 /* Whether to ask the same again, with the extended-speeds bit the other way. */
 static bool
 needs_other_modifier(struct fabric *fabric, struct record *record, const struct question *question,
@@ -163,21 +173,73 @@ needs_other_modifier(struct fabric *fabric, struct record *record, const struct 
 }
 
 static void
+believe(struct fabric *fabric, void *subject, const struct question *question,
+	const struct answer *answer)
+{
+	if (record_is_pending(subject) && needs_other_modifier(fabric, subject, question, answer))
+		ask_again(fabric, subject);
+	else
+		end(fabric, subject, answer);
+}
+
+static struct port *
+way(struct fabric *fabric, void *subject)
+{
+	return upstream_port(fabric, arrival_for(fabric, subject));
+}
+
+static bool
+is_current(struct fabric *fabric, void *subject, const struct question *question)
+{
+	struct directed_route route;
+
+	return route_to(fabric, arrival_for(fabric, subject), &route) &&
+	       route_matches(question, &route);
+}
+
+/* Whether it would be news, or came in by another port than the cable leads to. */
+static bool
+is_surprising(struct fabric *fabric, struct record *record, const uint8_t *fresh)
+{
+	if (record->attribute == &node_description)
+		return record->has_bytes && memcmp(record->bytes, fresh, node_description.size);
+	if (record->attribute != &port_info)
+		return false;
+
+	const struct port *last = way(fabric, record);
+
+	return (record->has_bytes && port_info_differs(record, fresh)) ||
+	       (last && last->peer && last->peer->number != bits_get(fresh, PORT_INFO_LOCAL_PORT));
+}
+
+static void
 take(void *owner, void *subject, const struct question *question, const struct answer *answer)
 {
-	struct record *record = subject;
+	static const struct errand_ops ops = { way, is_current, believe, ask_again };
 
-	if (record_is_pending(record) && needs_other_modifier(owner, record, question, answer))
-		submit(owner, record,
-		       record->queued[PRIORITY_URGENT] ? PRIORITY_URGENT : PRIORITY_NORMAL);
-	else
-		end(owner, record, answer);
+	if (question->class != CLASS_DIRECTED_SMP) {
+		end(owner, subject, answer);
+		return;
+	}
+	if (judge(subject, answer) == OUTCOME_ANSWERED &&
+	    is_surprising(owner, subject, answer->data))
+		doubt_way(owner, way(owner, subject));
+	doubt_weigh(owner, &ops, subject, question, answer);
+}
+
+static void
+linger(void *owner, void *subject)
+{
+	const struct record *record = subject;
+
+	if (record->attribute->class == CLASS_SMP)
+		doubt_way(owner, way(owner, subject));
 }
 
 static void
 submit(struct fabric *fabric, struct record *record, enum priority priority)
 {
-	static const struct request_ops ops = { ask, take };
+	static const struct request_ops ops = { ask, take, linger };
 	struct node *node = record->node;
 
 	record->queued[priority] = true;

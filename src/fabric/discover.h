@@ -9,6 +9,9 @@ void discover_start(struct fabric *fabric);
 /* Whether the first discovery has ended. A file always has. */
 bool discover_is_done(struct fabric *fabric);
 
+/* Fails with the reason why fabric->local is unknown. */
+bool discover_explain_no_start(const struct fabric *fabric, struct error *err);
+
 /*
  * Visits only the nodes along `route`. Call it again while need->waiting is set. Otherwise it has
  * found the port where the route arrives, or fails and names the hop.
@@ -16,8 +19,11 @@ bool discover_is_done(struct fabric *fabric);
 bool discover_route(struct fabric *fabric, const struct directed_route *route, struct need *need,
 		    struct port **arrival, struct error *err);
 
-/* Asks what lies behind the port, if SMPs can leave by it. NULL stands for the local node. */
+/* Asks what lies behind the port, if SMPs can leave by it; a known cable is doubted meanwhile. NULL
+ * stands for the local node. */
 void discover_probe(struct fabric *fabric, struct port *port);
+/* Reads what discovery needs of a node that has just been met at this port. */
+void discover_explore(struct fabric *fabric, struct port *arrival);
 /* Reads the node again, with all of its ports, and asks again behind those without a peer. */
 void discover_revisit(struct fabric *fabric, struct node *node);
 

@@ -36,6 +36,9 @@ fabric_free(struct fabric *fabric)
 	vec_each (dispute, &fabric->disputes)
 		free(*dispute);
 	vec_free(&fabric->disputes);
+	vec_each (held, &fabric->held_answers)
+		free(*held);
+	vec_free(&fabric->held_answers);
 	events_free(&fabric->events);
 	map_free(&fabric->by_guid);
 	map_free(&fabric->by_port_guid);

@@ -39,6 +39,7 @@ struct port {
 	uint8_t silences;	/* probes in a row that got no reply */
 	uint8_t contradictions; /* times that the far end called itself down, yet answered */
 	bool probing, was_down, awaits_link_downed;
+	bool doubted; /* its cable may have moved; see doubt.h */
 	bool awaits_agent[PRIORITY_COUNT];
 };
 
@@ -47,14 +48,16 @@ struct node {
 	enum node_type type;
 	uint8_t port_count;
 	uint8_t hops;
-	bool mute;	  /* it answered once, and no longer does */
-	bool lost;	  /* no cable leads to it any more */
-	bool twin;	  /* another node has its GUID; nothing behind it is explored */
-	bool suspect;	  /* it, or the way to it, has just failed to answer */
-	uint8_t silences; /* requests in a row that got no reply */
-	uint32_t index;	  /* in fabric->nodes */
-	uint32_t rank;	  /* by name, as of the latest fabric_sorted() */
-	const char *name; /* mapped name, else description, else GUID; untrusted; never NULL */
+	bool mute;	   /* it answered once, and no longer does */
+	bool lost;	   /* no cable leads to it any more */
+	bool twin;	   /* another node has its GUID; nothing behind it is explored */
+	bool suspect;	   /* it, or the way to it, has just failed to answer */
+	bool retried;	   /* what it failed to answer has been asked again, by the present route */
+	bool spot_checked; /* a cable that the far end found has been probed from here too */
+	uint8_t silences;  /* requests in a row that got no reply */
+	uint32_t index;	   /* in fabric->nodes */
+	uint32_t rank;	   /* by name, as of the latest fabric_sorted() */
+	const char *name;  /* mapped name, else description, else GUID; untrusted; never NULL */
 	const char *description; /* as sent; NULL if unknown */
 	const char *host;	 /* the word that the adapters of one host share, or NULL */
 	struct port *ports;	 /* from 0, which only a switch uses, to port_count */
@@ -94,6 +97,7 @@ struct fabric {
 	size_t pending_for_discovery;
 	uint64_t asked; /* requests ever queued */
 	VEC(struct dispute *) disputes;
+	VEC(struct held_answer *) held_answers;
 	struct lane local_lane, sa_lane;
 };
 

@@ -5,8 +5,13 @@
 #include "fabric/port.h"
 #include "fabric/reach.h"
 
-/* The first discovery finds everything, and none of that is news. */
-#define announce(fabric, ...) ((fabric)->discovered ? event_add((fabric), __VA_ARGS__) : (void)0)
+/* What the first discovery finds is not news, nor is the silence after our own port has gone. */
+#define announce(fabric, ...) \
+	((fabric)->discovered && !scheduler_status((fabric)->scheduler)->broken \
+		 ? event_add((fabric), __VA_ARGS__) \
+		 : (void)0)
+
+enum { MOST_PROBES_AFTER_REROUTING = 3 };
 
 static bool
 is_known(struct rate rate)
@@ -35,9 +40,14 @@ static void
 reroute(struct fabric *fabric)
 {
 	reach_update(fabric);
-	each_node (node, fabric)
+	each_node (node, fabric) {
+		node->retried = false;
 		if (node->suspect)
 			discover_revisit(fabric, node);
+		each_port (port, node)
+			if (port->gap == GAP_MUTE && port->silences < MOST_PROBES_AFTER_REROUTING)
+				discover_probe(fabric, port);
+	}
 }
 
 void
@@ -114,25 +124,33 @@ follow_silence(struct fabric *fabric, struct port *port)
 	node->silences += port == node_main_port(node) && node->silences < UINT8_MAX;
 	if (node->mute || node->lost)
 		return;
+	if (upstream && !node->suspect)
+		upstream->silences = 0;
 	node->suspect = true;
 	if (upstream && fabric->spreading)
 		discover_read(fabric, port_query(upstream, &port_info));
 }
 
-static void
+void
 follow_sign_of_life(struct fabric *fabric, struct node *node)
 {
-	node->suspect = false;
+	bool retries = node->suspect && !node->retried;
+
+	if (node->mute) {
+		fabric->revision++;
+		announce(fabric, "node-back", TONE_GOOD, jump_to_node(node), "%s answers again",
+			 node->name);
+		each_port (port, node)
+			port->silences = port->peer ? 0 : port->silences;
+	}
+	if (node->mute || retries)
+		discover_revisit(fabric, node);
+	node->retried |= retries;
+	node->mute = node->suspect = false;
 	node->silences = 0;
-	if (!node->mute)
-		return;
-	node->mute = false;
-	fabric->revision++;
-	announce(fabric, "node-back", TONE_GOOD, jump_to_node(node), "%s answers again",
-		 node->name);
-	discover_revisit(fabric, node);
 }
 
+/* The port is up. A node may ignore one request only, so it is mute if a probe fails as well. */
 static void
 blame_far_node(struct fabric *fabric, struct port *port)
 {
@@ -140,6 +158,10 @@ blame_far_node(struct fabric *fabric, struct port *port)
 
 	if (!far->suspect || upstream_port(fabric, port->peer) != port)
 		return;
+	if (!port->silences) {
+		discover_probe(fabric, port);
+		return;
+	}
 	far->suspect = false;
 	far->mute = true;
 	fabric->revision++;

@@ -21,4 +21,5 @@ void follow_link_up(struct fabric *fabric, struct port *from, struct port *arriv
 		    bool node_is_new);
 void follow_link_down(struct fabric *fabric, struct port *port, const char *what_happened);
 
+void follow_sign_of_life(struct fabric *fabric, struct node *node);
 void follow_silent_probe(struct fabric *fabric, struct port *port);

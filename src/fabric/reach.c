@@ -52,6 +52,21 @@ route_to(struct fabric *fabric, const struct port *port, struct directed_route *
 }
 
 void
+route_fill(struct question *question, const struct directed_route *route)
+{
+	question->class = CLASS_DIRECTED_SMP;
+	question->hops = route->hops;
+	memcpy(question->path, route->path, route->hops + 1U);
+}
+
+bool
+route_matches(const struct question *question, const struct directed_route *route)
+{
+	return question->hops == route->hops &&
+	       !memcmp(question->path, route->path, route->hops + 1U);
+}
+
+void
 route_format(struct text *out, const struct directed_route *route)
 {
 	text_add_char(out, '0');

@@ -124,8 +124,8 @@ record_failure(const struct record *record)
 }
 
 /* Traffic through a port changes its PortInfo in ways that no view of the topology shows. */
-static bool
-changes_topology(const struct record *record, const uint8_t *fresh)
+bool
+port_info_differs(const struct record *record, const uint8_t *fresh)
 {
 	enum { LOCAL_PORT_AT = 28, VIOLATIONS_AT = 44, VIOLATIONS_END = 50 };
 
@@ -146,7 +146,7 @@ record_store(struct fabric *fabric, struct query query, const uint8_t *bytes, co
 
 	if (attribute == &port_counters || attribute == &port_counters_extended)
 		counters_advance(fabric, record, bytes, read_at_us);
-	if ((attribute == &port_info && changes_topology(record, bytes)) ||
+	if ((attribute == &port_info && port_info_differs(record, bytes)) ||
 	    attribute == &mellanox_port_info) {
 		fabric->lids_stale = true;
 		fabric->revision++;

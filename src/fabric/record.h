@@ -69,6 +69,7 @@ bool record_knows(const struct record *record, unsigned bit, unsigned width);
 /* For discovery and the asking code only: makes the record, without bytes, if it is missing. */
 struct record *record_place(struct fabric *fabric, struct query query);
 void record_ask(struct fabric *fabric, struct record *record, enum priority priority);
+bool port_info_differs(const struct record *record, const uint8_t *fresh);
 
 static inline bool
 record_is_pending(const struct record *record)
