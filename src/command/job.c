@@ -229,12 +229,12 @@ job_report_gaps(struct job *job)
 	const struct port *local = fabric->local;
 	size_t count = 0;
 
-	if (fabric->scheduler && local && local->number && !port_is_up(local) &&
-	    port_state_name(local))
+	if (local && local->number && !port_is_up(local) && port_state_name(local))
 		report_partial(&job->report,
 			       "the local port %s is %s, so nothing beyond it can be seen: check "
 			       "its cable, or choose another with -C and -P",
-			       fabric->origin, port_state_name(local));
+			       fabric->scheduler ? fabric->origin : port_phrase(local).text,
+			       port_state_name(local));
 	if (fabric->scheduler && scheduler_status(fabric->scheduler)->unsent_reason)
 		report_note(&job->report, "%s", scheduler_status(fabric->scheduler)->unsent_reason);
 	each_node (node, fabric) {

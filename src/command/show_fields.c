@@ -13,8 +13,17 @@ show_start_tree(struct job *job, struct tree *tree, const struct record *record)
 	tree->show_keys = job->session->settings.show_keys;
 	tree->namer = &job->session->namer;
 	tree_start(tree, record->bytes, attribute->size);
-	if (record->known)
-		tree->known = arena_copy(&tree->arena, record->known, attribute->size);
+	if (!job->fabric->scheduler) {
+		uint8_t *known = arena_alloc(&tree->arena, attribute->size);
+
+		if (record->known)
+			memcpy(known, record->known, attribute->size);
+		else
+			memset(known, UINT8_MAX, attribute->size);
+		/* No file's keys are kept, and the zeroes in their place are not the keys. */
+		attribute_blank_keys(attribute, known);
+		tree->known = known;
+	}
 	tree_add_group(tree, attribute->name, 0, attribute->size * 8U);
 }
 

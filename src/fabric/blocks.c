@@ -176,7 +176,8 @@ why_not_single(const struct fabric *fabric, const struct port *port,
 		return "This port has no PortInfoExtended: it lacks IsPortInfoExtendedSupported.";
 	if (attribute == &mellanox_port_info && fabric->skip_mellanox_port_info)
 		return "MLX_EPI in ibdiag.conf forbids asking for Mellanox's ExtendedPortInfo.";
-	if (attribute == &mellanox_port_info && device >= 0 && fabric->scheduler &&
+	if (attribute == &mellanox_port_info && device >= 0 &&
+	    !record_attempt(port_query(port, attribute)) &&
 	    !has_mellanox_port_info((uint32_t)node_field(port->node, NODE_INFO_VENDOR),
 				    (uint16_t)device))
 		return "This device is not known to have Mellanox's ExtendedPortInfo, so it is not "

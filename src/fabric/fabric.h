@@ -72,6 +72,7 @@ struct fabric {
 	enum source source;
 	const char *origin;	     /* "mlx5_0/1", or the name of the file */
 	int64_t taken_us;	     /* when a file was made; 0 if unknown */
+	bool saved_from_demo;	     /* the file is a snapshot of the made-up fabric */
 	struct scheduler *scheduler; /* NULL for a file */
 	clock_fn *clock;
 	const struct name_map *names; /* may be NULL */
