@@ -3,6 +3,7 @@
 
 #include "command/sweep.h"
 #include "fabric/counters.h"
+#include "store/export.h"
 #include "store/prometheus.h"
 
 static const struct {
@@ -10,6 +11,8 @@ static const struct {
 	bool needs_counters;
 	void (*write)(struct fabric *fabric, struct text *out);
 } formats[] = {
+	{ "ibnetdiscover", false, ibnetdiscover_write },
+	{ "dot", false, dot_write },
 	{ "prometheus", true, prometheus_write },
 };
 

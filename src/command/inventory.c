@@ -24,8 +24,14 @@ fill_node(const struct table *table, size_t index, struct row *row)
 		row_known(row, lid);
 	else
 		row_none(row);
-	row_number(row, node->port_count);
-	row_show(row, "%u/%u", linked, node->port_count);
+	/* Some files tell only of the ports that have a cable. */
+	if (node_field(node, NODE_INFO_PORTS) < 0) {
+		row_unknown(row);
+		row_show(row, "%u/?", linked);
+	} else {
+		row_number(row, node->port_count);
+		row_show(row, "%u/%u", linked, node->port_count);
+	}
 	row_number(row, linked);
 	row_string(row, node->name);
 	row_string(row, node->description);
@@ -154,9 +160,11 @@ const struct command links_command = {
 };
 
 static void
-add_far_end(struct row *row, const struct port *port)
+add_far_end(struct row *row, const struct port *port, const struct changes *changes)
 {
 	const struct port *far = port->peer;
+	const char *was =
+		port->last_peer ? port->last_peer->node->name : change_lost_peer(changes, port);
 
 	if (far) {
 		row_guid(row, far->node->guid);
@@ -173,10 +181,14 @@ add_far_end(struct row *row, const struct port *port)
 						       : "unknown node");
 		row_tone(row, port->gap == GAP_PROBING ? TONE_DIM : TONE_ERROR);
 		text_add(&row->help, gap_phrase(port).text);
-	} else if (port->last_peer) {
-		row_show(row, "was %s", port->last_peer->node->name);
+	} else if (was) {
+		row_show(row, "down, was %s", was);
 		row_tone(row, TONE_ERROR);
-		text_printf(&row->help, "The cable led to %s.", port_phrase(port->last_peer).text);
+		if (port->last_peer)
+			text_printf(&row->help, "The cable led to %s.",
+				    port_phrase(port->last_peer).text);
+	} else if (!port_state_name(port) && node_field(port->node, NODE_INFO_PORTS) < 0) {
+		row_show(row, "?");
 	}
 	row_none(row);
 	row->jump = jump_to_port(port);
@@ -206,15 +218,25 @@ add_traffic(struct row *row, const struct port *port)
 	row_errors(row, port, &reading);
 }
 
+struct port_table {
+	struct session *session;
+	struct port **ports;
+};
+
 static void
 fill_port(const struct table *table, size_t index, struct row *row)
 {
-	const struct port *port = ((struct port **)table->context)[index];
+	const struct port_table *context = table->context;
+	const struct port *port = context->ports[index];
+	const struct changes *changes = session_changes(context->session);
+	const struct change *change = change_at_port(changes, port);
 
 	row_end(row, port);
 	row_state(row, port);
 	row_rate(row, port);
-	add_far_end(row, port);
+	add_far_end(row, port, changes);
+	if (change)
+		text_printf(&row->detail, "Since the baseline, %s.", change->message);
 	if (row->count < table->column_count)
 		add_traffic(row, port);
 	row->id = port_row_id(port);
@@ -278,14 +300,18 @@ run_ports(struct job *job)
 		    ((*port)->info || !is_switch((*port)->node)))
 			record_want(job->fabric, port_query(*port, &port_info), &job->need);
 	}
-	report_table(&job->report,
-		     (struct table){ .key = "ports",
-				     .columns = columns,
-				     .column_count = COUNT(all_columns) -
-						     (has_traffic ? 0 : TRAFFIC_COLUMNS),
-				     .row_count = ports.count,
-				     .context = report_keep(&job->report, &ports),
-				     .fill = fill_port });
+
+	struct port_table context = { job->session, report_keep(&job->report, &ports) };
+
+	report_table(
+		&job->report,
+		(struct table){ .key = "ports",
+				.columns = columns,
+				.column_count =
+					COUNT(all_columns) - (has_traffic ? 0 : TRAFFIC_COLUMNS),
+				.row_count = ports.count,
+				.context = arena_copy(&job->report.arena, &context, sizeof context),
+				.fill = fill_port });
 	return job_conclude(job);
 }
 

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "fabric/discover.h"
 #include "fabric/names.h"
 #include "store/open.h"
 #include "transport/demo.h"
@@ -94,9 +95,31 @@ session_open(struct session *session, struct error *err)
 	return true;
 }
 
+const struct changes *
+session_changes(struct session *session)
+{
+	struct fabric *fabric = session->fabric;
+
+	if (!session->baseline || !fabric || !discover_is_done(fabric))
+		return NULL;
+
+	/* Counters and tables change without a new revision. */
+	int64_t life_us = fabric->revision != session->changes_revision ? SECOND / 2
+			  : fabric->scheduler				? 10 * SECOND
+									: INT64_MAX;
+
+	if (!session->changes_us || fabric->clock() - session->changes_us >= life_us) {
+		diff_fabrics(session->baseline, fabric, &session->changes);
+		session->changes_revision = fabric->revision;
+		session->changes_us = fabric->clock();
+	}
+	return &session->changes;
+}
+
 void
 session_close(struct session *session)
 {
+	changes_free(&session->changes);
 	fabric_free(session->fabric);
 	fabric_free(session->baseline);
 	name_map_free(&session->names);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "command/settings.h"
-#include "fabric/fabric.h"
+#include "diagnose/diff.h"
 
 struct session { /* set `settings`, and zero the rest */
 	struct settings settings;
@@ -11,6 +11,9 @@ struct session { /* set `settings`, and zero the rest */
 	struct fabric *baseline; /* from --baseline, or NULL */
 	struct trace *trace;	 /* set it before opening, to keep one */
 	struct namer namer;	 /* of `fabric` */
+	struct changes changes;	 /* for session_changes() */
+	uint64_t changes_revision;
+	int64_t changes_us;
 	bool names_loaded;
 	bool paused; /* the explorer is not watching, so nothing is to be read unasked */
 	VEC(const char *) notes; /* about settings and files, to be shown once */
@@ -22,4 +25,9 @@ bool session_load_names(struct session *session, struct error *err);
 bool session_load_baseline(struct session *session, struct error *err);
 /* Opens the adapter, the files or the demo, once. Sends nothing. */
 bool session_open(struct session *session, struct error *err);
+/*
+ * What has changed since the baseline, for change_at_port() and the like; NULL without one, and
+ * until discovery ends. Cheap enough for each frame. It stays valid until the next call.
+ */
+const struct changes *session_changes(struct session *session);
 void session_close(struct session *session); /* frees the settings and the trace too */

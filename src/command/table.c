@@ -19,6 +19,13 @@ static const struct command_group watching = {
 	(const struct command *const[]){ &counters_command, &top_command, &events_command, NULL },
 };
 
+extern const struct command save_command, diff_command;
+
+static const struct command_group saving_commands = {
+	"Save and compare",
+	(const struct command *const[]){ &save_command, &diff_command, NULL },
+};
+
 static const struct command_group others = {
 	"Other",
 	(const struct command *const[]){ &export_command, &help_command, NULL },
@@ -29,6 +36,7 @@ const struct command_group *const command_groups[] = {
 	&browsing,
 	&watching,
 	&decode_commands,
+	&saving_commands,
 	&others,
 	NULL,
 };

@@ -37,6 +37,8 @@ void import_label(struct import *import, struct port *port, struct slice label);
 /* Complains if either port already has another cable. */
 void import_cable(struct import *import, unsigned line_number, struct port *a, struct port *b);
 
+enum { BASIC_SPEED_QDR = 4 }; /* what LinkSpeedActive says of an FDR10 link */
+
 /* An attribute of which a file tells some fields. All zeroes knows nothing. */
 struct draft {
 	uint8_t bytes[PMA_DATA_SIZE], known[PMA_DATA_SIZE];

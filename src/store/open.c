@@ -5,12 +5,14 @@
 #include "base/file.h"
 #include "fabric/reach.h"
 #include "store/import.h"
+#include "store/snapshot.h"
 
 /* A terminal log may hold several. The one that tells most is read. */
 static const struct form {
 	bool (*claims)(const char *line);
 	void (*read)(struct import *import);
 } forms[] = {
+	{ is_db_csv_line, import_db_csv },
 	{ is_topology_line, import_topology },
 	{ is_port_list_line, import_port_list },
 };
@@ -27,6 +29,8 @@ examine(struct fabric_file *file)
 	struct holding holding = { 0 };
 	size_t best = COUNT(forms);
 
+	if (is_snapshot((const uint8_t *)file->contents.data, file->contents.length))
+		return (struct holding){ .snapshot = true };
 	file_tidy_text(&file->contents);
 	for (const char *line; (line = import_line(&scan));) {
 		for (size_t i = 0; i < best; i++)
@@ -99,6 +103,9 @@ static bool
 read_fabric(struct fabric *fabric, const struct fabric_file *file, const struct holding *holding,
 	    struct error *err)
 {
+	if (holding->snapshot)
+		return snapshot_read(fabric, file->name, (const uint8_t *)file->contents.data,
+				     file->contents.length, err);
 	if (!read_text(fabric, file, holding->form->read, err))
 		return false;
 	if (!fabric->nodes.count)

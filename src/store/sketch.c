@@ -5,8 +5,6 @@
 
 #include "fabric/port.h"
 
-enum { BASIC_SPEED_QDR = 4 };
-
 struct sketch_node *
 sketch_add_node(struct sketch *sketch, uint64_t guid)
 {

@@ -1,0 +1,24 @@
+/* The numbers of the snapshot format. Files that are out there depend on every one of them. */
+#pragma once
+
+#include "fabric/record.h"
+
+#define SNAPSHOT_MAGIC "\211ibscope\r\n\032\n"
+
+enum {
+	SNAPSHOT_VERSION = 1,
+	MAGIC_SIZE = sizeof SNAPSHOT_MAGIC - 1,
+	CHECKED_HEADER_SIZE = MAGIC_SIZE + 4 + 8, /* with the version and the body's size */
+	SNAPSHOT_HEADER_SIZE = CHECKED_HEADER_SIZE + 4,
+};
+
+enum { SAVED_FROM_DEMO = 1, SAVED_WITHOUT_MELLANOX = 2 };
+enum { SAVED_MUTE = 1, SAVED_LOST = 2 };
+enum { SAVED_WAS_DOWN = 1 };
+enum { SAVED_BYTES = 1, SAVED_MASK = 2, SAVED_READ_TIME = 4, SAVED_SECOND_LAYOUT = 8 };
+
+_Static_assert(GAP_PROBING == 1 && GAP_MUTE == 2 && GAP_TOO_FAR == 3 && GAP_NONSENSE == 4,
+	       "snapshots hold these numbers");
+_Static_assert(OUTCOME_ANSWERED == 0 && OUTCOME_REFUSED == 1 && OUTCOME_TIMED_OUT == 2 &&
+		       OUTCOME_GARBLED == 3 && OUTCOME_UNSENT == 4,
+	       "snapshots hold these numbers");

@@ -1,0 +1,355 @@
+#include <string.h>
+#include <zlib.h>
+
+#include "fabric/blocks.h"
+#include "fabric/port.h"
+#include "mad/bits.h"
+#include "mad/pma.h"
+#include "store/limits.h"
+#include "store/snapshot.h"
+#include "store/snapshot_format.h"
+
+/* Once it is damaged, everything reads as zero. */
+struct reader {
+	struct fabric *fabric;
+	const uint8_t *next, *end;
+	size_t records;
+	bool damaged, too_large;
+};
+
+static bool
+expect(struct reader *reader, bool condition)
+{
+	reader->damaged |= !condition;
+	return !reader->damaged;
+}
+
+static bool
+expect_within(struct reader *reader, size_t count, size_t most)
+{
+	reader->too_large |= !reader->damaged && count > most;
+	return expect(reader, count <= most);
+}
+
+/* `size` is at most 255. */
+static const uint8_t *
+take_bytes(struct reader *reader, size_t size)
+{
+	static const uint8_t zeroes[UINT8_MAX];
+
+	if (!expect(reader, size <= (size_t)(reader->end - reader->next)))
+		return zeroes;
+	reader->next += size;
+	return reader->next - size;
+}
+
+static uint64_t
+take(struct reader *reader, unsigned size)
+{
+	return bits_get(take_bytes(reader, size), 0, size * 8);
+}
+
+static int64_t
+take_time(struct reader *reader)
+{
+	uint64_t time_us = take(reader, 8);
+
+	return expect(reader, time_us < UINT64_C(1) << 58) ? (int64_t)time_us : 0;
+}
+
+static struct port *
+take_place(struct reader *reader)
+{
+	uint64_t ordinal = take(reader, 4), number = take(reader, 1);
+
+	if (!ordinal || !expect(reader, ordinal <= reader->fabric->nodes.count))
+		return NULL;
+
+	struct node *node = reader->fabric->nodes.items[ordinal - 1];
+
+	return expect(reader, number <= node->port_count && (number || is_switch(node)))
+		       ? &node->ports[number]
+		       : NULL;
+}
+
+/* The attribute, and how high its records' index may go; NULL if this version does not know it. */
+static const struct attribute *
+find_attribute(unsigned class, unsigned id, bool second_layout, uint32_t *highest)
+{
+	static const struct {
+		const struct attribute *attribute;
+		uint32_t highest;
+	} smps[] = {
+		{ &sl_to_vl_table, MOST_PORTS },
+		{ &port_info, 0 },
+		{ &pkey_table, UINT16_MAX / PKEYS_PER_BLOCK },
+		{ &vl_arbitration_table, 4 },
+		{ &linear_forwarding_table, FIRST_MULTICAST_LID / LIDS_PER_BLOCK - 1 },
+		{ &multicast_forwarding_table, UINT32_C(0xf00001ff) },
+		{ &random_forwarding_table, FIRST_MULTICAST_LID / 16 - 1 },
+		{ &guid_info, UINT8_MAX / 8 },
+		{ &node_description, 0 },
+		{ &node_info, 0 },
+		{ &switch_info, 0 },
+		{ &sm_info, 0 },
+		{ &led_info, 0 },
+		{ &port_info_extended, 0 },
+		{ &mellanox_port_info, 0 },
+	};
+	const struct attribute *first = class == CLASS_PMA ? pma_attribute((uint16_t)id) : NULL;
+
+	*highest = 0;
+	for (size_t i = 0; class == CLASS_SMP && i < COUNT(smps); i++) {
+		if (smps[i].attribute->id == id) {
+			*highest = smps[i].highest;
+			return smps[i].attribute;
+		}
+	}
+	for (const struct attribute *const *each = pma_detail_attributes();
+	     first && second_layout && *each; each++)
+		if ((*each)->id == id && *each != first)
+			return *each;
+	return first;
+}
+
+static bool
+is_possible(struct query query, uint32_t highest)
+{
+	const struct attribute *attribute = query.attribute;
+
+	if (query.port > query.node->port_count ||
+	    (query.port && (attribute == &node_description || attribute == &switch_info)))
+		return false;
+	if (attribute == &multicast_forwarding_table)
+		return !(query.index & ~highest);
+	return query.index <= highest && (query.index || attribute != &vl_arbitration_table);
+}
+
+/* Another version may hold more of an attribute than this one knows, or less. */
+static void
+take_value(struct reader *reader, struct query query, unsigned flags, int64_t read_at_us)
+{
+	size_t size = take(reader, 1);
+	const uint8_t *bytes = take_bytes(reader, size);
+	const uint8_t *known = flags & SAVED_MASK ? take_bytes(reader, size) : NULL;
+	uint8_t padded[UINT8_MAX], padded_known[UINT8_MAX];
+
+	if (reader->damaged || !query.attribute)
+		return;
+	if (known || size < query.attribute->size) {
+		for (size_t i = 0; i < query.attribute->size; i++) {
+			padded_known[i] = i >= size ? 0 : known ? known[i] : UINT8_MAX;
+			padded[i] = i < size ? bytes[i] & padded_known[i] : 0;
+		}
+		bytes = padded;
+		known = padded_known;
+	}
+	record_store(reader->fabric, query, bytes, known, read_at_us);
+}
+
+/* `order` is the previous record's place in the order of a node's records. */
+static void
+take_record(struct reader *reader, struct node *node, uint64_t *order)
+{
+	uint64_t key = take(reader, 8);
+	unsigned flags = (unsigned)take(reader, 1), outcome = (unsigned)take(reader, 1);
+	uint16_t status = (uint16_t)take(reader, 2);
+	int64_t tried_at_us = take_time(reader);
+	int64_t read_at_us = flags & SAVED_READ_TIME ? take_time(reader) : tried_at_us;
+	uint32_t highest;
+	struct query query = { node,
+			       find_attribute((unsigned)(key >> 56), key >> 40 & UINT16_MAX,
+					      flags & SAVED_SECOND_LAYOUT, &highest),
+			       key >> 32 & UINT8_MAX, (uint32_t)key };
+
+	expect(reader, key > *order && outcome <= OUTCOME_UNSENT &&
+			       (!query.attribute || is_possible(query, highest)));
+	*order = key;
+	if (flags & SAVED_BYTES)
+		take_value(reader, query, flags, read_at_us);
+	if (!reader->damaged && query.attribute && outcome != OUTCOME_ANSWERED)
+		record_store_failure(reader->fabric, query, outcome, status, tried_at_us);
+}
+
+static void
+take_port(struct reader *reader, struct port *port)
+{
+	struct fabric *fabric = reader->fabric;
+
+	fabric_set_port_guid(fabric, port, take(reader, 8));
+	port->peer = take_place(reader);
+	port->last_peer = take_place(reader);
+	port->gap = (uint8_t)take(reader, 1);
+	port->was_down = take(reader, 1) & SAVED_WAS_DOWN;
+	port->flaps = (uint16_t)take(reader, 2);
+
+	size_t length = take(reader, 1);
+	const uint8_t *label = take_bytes(reader, length);
+
+	if (expect(reader, port->gap <= GAP_NONSENSE && length <= LONGEST_LABEL) && length)
+		port->label = memcpy(arena_alloc(&fabric->arena, length + 1), label, length);
+}
+
+static void
+take_contents(struct reader *reader, struct node *node)
+{
+	uint64_t order = 0;
+
+	node->via = take_place(reader);
+	for (unsigned number = 0; number <= node->port_count; number++)
+		take_port(reader, &node->ports[number]);
+
+	size_t count = take(reader, 4);
+
+	expect_within(reader, reader->records += count, MOST_FILE_RECORDS);
+	for (; count && !reader->damaged; count--)
+		take_record(reader, node, &order);
+}
+
+static void
+take_nodes(struct reader *reader)
+{
+	size_t count = take(reader, 4), ports = 0;
+
+	expect_within(reader, count, MOST_FILE_NODES);
+	for (expect(reader, count > 0); count && !reader->damaged; count--) {
+		uint64_t guid = take(reader, 8), type = take(reader, 1),
+			 port_count = take(reader, 1);
+
+		if (!expect(reader,
+			    type >= NODE_CA && type <= NODE_ROUTER && port_count <= MOST_PORTS) ||
+		    !expect_within(reader, ports += port_count, MOST_FILE_PORTS))
+			return;
+
+		struct node *node = fabric_add_node(reader->fabric, guid, (enum node_type)type,
+						    (unsigned)port_count);
+
+		node->hops = (uint8_t)take(reader, 1);
+
+		uint64_t flags = take(reader, 1);
+
+		node->mute = flags & SAVED_MUTE;
+		node->lost = flags & SAVED_LOST;
+	}
+}
+
+/* Both ends of every cable must name each other. */
+static void
+check_cables(struct reader *reader)
+{
+	vec_each (each, &reader->fabric->nodes) {
+		const struct node *node = *each;
+
+		expect(reader, !node->ports[0].peer);
+		each_port (port, node) {
+			expect(reader, !port->peer || (port->peer->peer == port && !node->lost));
+			reader->fabric->link_count += port->peer && is_first_end(port);
+		}
+	}
+}
+
+static void
+take_fabric(struct reader *reader)
+{
+	struct fabric *fabric = reader->fabric;
+
+	fabric->taken_us = take_time(reader);
+
+	uint64_t flags = take(reader, 1);
+
+	fabric->saved_from_demo = flags & SAVED_FROM_DEMO;
+	fabric->skip_mellanox_port_info = flags & SAVED_WITHOUT_MELLANOX;
+	take_nodes(reader);
+	fabric->local = take_place(reader);
+	for (size_t i = 0; i < fabric->nodes.count && !reader->damaged; i++)
+		take_contents(reader, fabric->nodes.items[i]);
+	if (expect(reader, reader->next == reader->end))
+		check_cables(reader);
+}
+
+bool
+is_snapshot(const uint8_t *bytes, size_t size)
+{
+	/* Only up to the line ends, so that one which was copied as text is called damaged. */
+	return size && !memcmp(bytes, SNAPSHOT_MAGIC, MIN(size, strcspn(SNAPSHOT_MAGIC, "\r")));
+}
+
+static bool
+fail_as(const char *fault, const char *name, struct error *err)
+{
+	return fail(err, ERROR_INPUT, "the snapshot %s is %s; copy it again from its source", name,
+		    fault);
+}
+
+static bool
+read_header(const char *name, const uint8_t *bytes, size_t size, size_t *body_size,
+	    struct error *err)
+{
+	if (size < SNAPSHOT_HEADER_SIZE)
+		return fail_as("cut short", name, err);
+
+	uint64_t version = bits_get(bytes + MAGIC_SIZE, 0, 32);
+	uint64_t claimed = bits_get(bytes + MAGIC_SIZE + 4, 0, 64);
+
+	if (crc32(0, bytes, CHECKED_HEADER_SIZE) != bits_get(bytes + CHECKED_HEADER_SIZE, 0, 32) ||
+	    !version)
+		return fail_as("damaged", name, err);
+	if (version > SNAPSHOT_VERSION)
+		return fail(err, ERROR_INPUT,
+			    "the snapshot %s has format version %u, from a newer ibscope; this one "
+			    "reads up to version %d, so upgrade it",
+			    name, (unsigned)version, SNAPSHOT_VERSION);
+	if (claimed > LARGEST_FABRIC_FILE)
+		return fail(err, ERROR_INPUT, "%s holds more than the limit of %d MiB", name,
+			    LARGEST_FABRIC_FILE >> 20);
+	*body_size = (size_t)claimed;
+	return true;
+}
+
+/* `body` has room for one byte more, which tells a stream that is too long from a cut one. */
+static bool
+unpack(const char *name, const uint8_t *bytes, size_t size, uint8_t *body, size_t body_size,
+       struct error *err)
+{
+	z_stream stream = { .next_in = (Bytef *)bytes,
+			    .avail_in = (uInt)size,
+			    .next_out = body,
+			    .avail_out = (uInt)body_size + 1 };
+
+	if (inflateInit(&stream) != Z_OK)
+		abort();
+
+	int code = inflate(&stream, Z_FINISH);
+
+	inflateEnd(&stream);
+	if (code == Z_STREAM_END && stream.total_out == body_size && !stream.avail_in)
+		return true;
+	return fail_as(code == Z_BUF_ERROR && stream.avail_out ? "cut short" : "damaged", name,
+		       err);
+}
+
+bool
+snapshot_read(struct fabric *fabric, const char *name, const uint8_t *bytes, size_t size,
+	      struct error *err)
+{
+	size_t body_size;
+
+	if (!read_header(name, bytes, size, &body_size, err))
+		return false;
+
+	uint8_t *body = xrealloc(NULL, body_size + 1);
+	struct reader reader = { fabric, body, .end = body + body_size };
+	bool ok = unpack(name, bytes + SNAPSHOT_HEADER_SIZE, size - SNAPSHOT_HEADER_SIZE, body,
+			 body_size, err);
+
+	if (ok)
+		take_fabric(&reader);
+	free(body);
+	if (reader.too_large)
+		return fail(err, ERROR_INPUT,
+			    "%s holds more than the limit of %s nodes, %s ports or %s attributes",
+			    name, format_count(MOST_FILE_NODES).text,
+			    format_count(MOST_FILE_PORTS).text,
+			    format_count(MOST_FILE_RECORDS).text);
+	return ok && (!reader.damaged || fail_as("damaged", name, err));
+}
