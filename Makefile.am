@@ -68,6 +68,7 @@ libengine_a_SOURCES = \
 	src/store/prometheus.c src/store/prometheus.h \
 	src/command/cells.c src/command/cells.h \
 	src/command/command.h \
+	src/command/complete.c src/command/complete.h \
 	src/command/counters.c \
 	src/command/events.c \
 	src/command/export.c \
@@ -92,8 +93,34 @@ bin_PROGRAMS = ibscope
 ibscope_CPPFLAGS = $(AM_CPPFLAGS) $(CURSES_CFLAGS) $(READLINE_CFLAGS)
 ibscope_LDADD = $(ENGINE_LIBS) $(READLINE_LIBS) $(CURSES_LIBS)
 ibscope_SOURCES = \
+	ui/actions.c \
 	ui/batch.c ui/batch.h \
-	ui/main.c
+	ui/chrome.c \
+	ui/commands.c \
+	ui/complete.c \
+	ui/draw.c ui/draw.h \
+	ui/explorer.c ui/explorer.h \
+	ui/heat_map.c ui/heat_map.h \
+	ui/input.c ui/input.h \
+	ui/keys.c ui/keys.h \
+	ui/main.c \
+	ui/navigate.c \
+	ui/node_tree.c ui/node_tree.h \
+	ui/node_tree_draw.c \
+	ui/page.c ui/page.h \
+	ui/pane.c ui/pane.h \
+	ui/pane_bytes.c \
+	ui/pane_draw.c \
+	ui/pane_lines.c \
+	ui/pane_marks.c \
+	ui/prompt.c ui/prompt.h \
+	ui/terminal.c ui/terminal.h \
+	ui/theme.c ui/theme.h \
+	ui/traffic_strip.c ui/traffic_strip.h \
+	ui/troubles.c \
+	ui/view_fabric.c \
+	ui/view_pages.c \
+	ui/view_top.c
 
 check_PROGRAMS = unit-tests
 unit_tests_LDADD = $(ENGINE_LIBS) $(CMOCKA_LIBS)

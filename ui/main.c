@@ -5,6 +5,7 @@
 #include "base/parse.h"
 #include "command/options.h"
 #include "ui/batch.h"
+#include "ui/explorer.h"
 
 /* As in infiniband-diags, so that the key need not stand in the list of processes. */
 static bool
@@ -43,11 +44,11 @@ run(struct session *session, struct invocation *call, int argc, char **argv)
 	}
 	if (settings->version)
 		return puts("ibscope " PACKAGE_VERSION) < 0 ? EXIT_REFUSED : EXIT_ANSWERED;
-	if (settings->help || !call->command)
+	if (settings->help)
 		return show_help(session, call);
 	vec_each (note, &settings->notes)
 		vec_push(&session->notes, *note);
-	return batch_run(session, call);
+	return call->command ? batch_run(session, call) : (enum exit_status)explorer_run(session);
 }
 
 int

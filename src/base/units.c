@@ -80,6 +80,14 @@ format_seconds(double seconds)
 	return out;
 }
 
+struct brief
+format_age(int64_t age_us)
+{
+	int64_t seconds = age_us / SECOND;
+
+	return format_seconds((double)seconds);
+}
+
 static struct tm
 local_time(int64_t time_us)
 {

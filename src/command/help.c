@@ -1,36 +1,8 @@
 /* `help`, made from the tables of commands and options. */
 #include <ctype.h>
+#include <string.h>
 
 #include "command/options.h"
-
-struct pair {
-	const char *left, *right;
-};
-
-typedef VEC(struct pair) pair_list;
-
-static void
-fill(const struct table *table, size_t index, struct row *row)
-{
-	const struct pair *pair = &((const struct pair *)table->context)[index];
-
-	row_printf(row, "  %-28s", pair->left);
-	row_string(row, pair->right);
-	text_add(&row->help, pair->right);
-}
-
-static void
-add_pairs(struct report *report, const char *heading, pair_list *pairs)
-{
-	static const struct column columns[] = { { NULL, "", 0 }, { NULL, "", COLUMN_SHRINK } };
-
-	if (pairs->count)
-		report_table(report, (struct table){ .heading = heading,
-						     COLUMNS(columns),
-						     .row_count = pairs->count,
-						     .context = report_keep(report, pairs),
-						     .fill = fill });
-}
 
 static void
 add_options(struct report *report, const struct command_option *options)
@@ -48,14 +20,14 @@ add_options(struct report *report, const struct command_option *options)
 							     options->value ? options->value : ""),
 						options->help });
 	}
-	add_pairs(report, "Options", &pairs);
+	report_pairs(report, "Options", &pairs);
 }
 
 static const char *
 synopsis(struct report *report, const struct command *command)
 {
-	return arena_printf(&report->arena, "%s %s", command->name,
-			    command->usage ? command->usage : "");
+	return arena_printf(&report->arena, "%s %-*s", command->name,
+			    27 - (int)strlen(command->name), command->usage ? command->usage : "");
 }
 
 void
@@ -67,7 +39,7 @@ help_add_commands(struct report *report)
 		for (const struct command *const *command = (*group)->commands; *command; command++)
 			vec_push(&pairs,
 				 (struct pair){ synopsis(report, *command), (*command)->summary });
-		add_pairs(report, (*group)->title, &pairs);
+		report_pairs(report, (*group)->title, &pairs);
 	}
 	report_line(report, TONE_PLAIN,
 		    "A TARGET is a name or a unique part of one, a LID (12, lid:0xc), a GUID, a "

@@ -210,7 +210,7 @@ run_show(struct job *job)
 	job->need.priority = PRIORITY_URGENT;
 	job->report.title = arena_printf(&job->report.arena, "%s of %s", subject->word,
 					 target.port ? port_phrase(port).text : target.node->name);
-	job->report.subject = jump_to_port(port);
+
 	describe_peer(job, subject, port);
 	show_chosen(
 		(struct showing){ .job = job,

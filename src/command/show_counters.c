@@ -71,6 +71,8 @@ fill_chart(const struct table *table, size_t index, struct row *row)
 	else
 		row_load(row, port_load(port, direction));
 	row_spark(row, history, HISTORY_LENGTH, 1);
+	row->moves = true;
+	row->subject = jump_to_port(port);
 	row_tone(row, direction == OUTBOUND ? TONE_GOOD : TONE_PLAIN);
 	text_printf(&row->help, "One bar for each reading, newest on the right. Full height is %s.",
 		    format_bit_rate(most).text);
@@ -78,7 +80,7 @@ fill_chart(const struct table *table, size_t index, struct row *row)
 
 struct counter_table {
 	const struct port *port;
-	struct reading here, far;
+
 	enum counter rows[COUNTER_COUNT];
 };
 
@@ -126,28 +128,34 @@ fill_counter(const struct table *table, size_t index, struct row *row)
 	const struct record *record;
 	const struct field *field = field_of(port, counter, &record);
 	double rate = port_counter_rate(port, counter);
+	struct reading here, far = { 0 };
+
+	port_reading(port, &here);
+	if (port->peer)
+		port_reading(port->peer, &far);
 
 	row_string(row, field->name);
-	add_reading(row, counter, &context->here);
+	add_reading(row, counter, &here);
 	if (is_data(counter))
 		row_bit_rate(row, rate < 0 ? rate : rate * OCTETS_PER_DATA_UNIT * 8);
 	else
 		row_scaled(row, rate);
 	if (rate > 0 && COUNTER_BIT(counter) & PHYSICAL_ERRORS)
 		row_tone(row, TONE_ERROR);
-	if (port->meter && !(context->here.saturated & COUNTER_BIT(counter)))
+	if (port->meter && !(here.saturated & COUNTER_BIT(counter)))
 		add_total(row, counter, port->meter->grown[counter]);
 	else
 		row_unknown(row);
-	add_reading(row, counter, &context->far);
+	add_reading(row, counter, &far);
 	row->id = counter;
 	row->moves = true;
+	row->subject = jump_to_port(port);
 	row->bytes = record->bytes;
 	row->size = record->attribute->size;
 	row->bit = field->bit;
 	row->bits = field->bits;
 	text_printf(&row->help, "%s Now %s, of %u bits.", field->help,
-		    format_count(context->here.values[counter]).text, field->bits);
+		    format_count(here.values[counter]).text, field->bits);
 }
 
 static void
@@ -166,15 +174,12 @@ add_live_table(struct job *job, struct port *port, const struct reading *reading
 	int64_t age_us = job->fabric->clock() - reading->at_us;
 	size_t count = 0;
 
-	*context = (struct counter_table){ .port = port, .here = *reading };
-	if (port->peer)
-		port_reading(port->peer, &context->far);
+	context->port = port;
 	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
 		if (reading->present & COUNTER_BIT(counter))
 			context->rows[count++] = counter;
 	if (job->fabric->scheduler && age_us > stale_after_us(job->session->settings.interval_us))
-		report_note(&job->report, "This reading is %s old.",
-			    format_seconds((double)(age_us / SECOND)).text);
+		report_note(&job->report, "This reading is %s old.", format_age(age_us).text);
 	if (job->fabric->scheduler)
 		report_table(&job->report,
 			     (struct table){ COLUMNS(chart_columns), .row_count = 2 * CHART_HEIGHT,

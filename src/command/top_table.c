@@ -62,7 +62,15 @@ add_subject(struct row *row, const struct top_view *view, const struct port *por
 		row_number(row, traffic->ports);
 		row->jump = jump_to_node(port->node);
 	}
-	row->id = port_row_id(view->grouping == BY_PORT ? port : port->node->ports);
+}
+
+static uint64_t
+id_of(const struct table *table, size_t index)
+{
+	const struct top_view *view = table->context;
+	const struct port *port = view->rows[index].port;
+
+	return port_row_id(view->grouping == BY_PORT ? port : port->node->ports);
 }
 
 static void
@@ -86,13 +94,14 @@ fill(const struct table *table, size_t index, struct row *row)
 	int64_t age_us = view->now_us - traffic.oldest_us;
 
 	if (traffic.oldest_us && view->stale_after_us && age_us > view->stale_after_us) {
-		row_printf(row, "%s old", format_seconds((double)(age_us / SECOND)).text);
+		row_printf(row, "%s old", format_age(age_us).text);
 		row->tone = TONE_DIM;
 	} else {
 		row_string(row, "");
 	}
 	if (view->has_history)
 		add_history(row, item->port);
+	row->id = id_of(table, index);
 	row->moves = true;
 }
 
@@ -152,5 +161,6 @@ top_add_table(struct report *report, struct top_view view)
 				     .column_count = make_columns(report, &view, columns),
 				     .row_count = view.count,
 				     .context = arena_copy(&report->arena, &view, sizeof view),
-				     .fill = fill });
+				     .fill = fill,
+				     .id = id_of });
 }

@@ -32,7 +32,7 @@ need_for(const struct watch *watch, int64_t period_us, enum priority priority)
 }
 
 void
-watch_focus(struct watch *watch, struct port *port)
+watch_focus(struct watch *watch, struct port *port, bool with_state)
 {
 	if (!is_running(watch) || port->node->lost || port->node->mute)
 		return;
@@ -42,7 +42,7 @@ watch_focus(struct watch *watch, struct port *port)
 	if (port->peer || port->last_peer || !port->number)
 		counters_want(watch->fabric, port, &need);
 	need = need_for(watch, watch->interval_us * INTERVALS_A_TOPOLOGY_ROUND, PRIORITY_URGENT);
-	if (port->info && !port->node->suspect)
+	if (with_state && port->info && !port->node->suspect)
 		record_want(watch->fabric, port_query(port, &port_info), &need);
 }
 
@@ -137,19 +137,18 @@ watch_tick(struct watch *watch)
 	int64_t topology_period_us = watch->interval_us * INTERVALS_A_TOPOLOGY_ROUND;
 
 	if (!watch->ticked_us) {
-		watch->charged = watch->fabric->asked;
 		watch->ticked_us = now_us - TICK_US;
 		watch->topology.due_us = now_us + topology_period_us;
 	}
 	if (now_us - watch->ticked_us < TICK_US)
 		return watch->ticked_us + TICK_US;
 
-	/* Credit is not saved up for a burst, nor is a debt carried for more than a second. */
+	/* Credit is not saved up for a burst. What the user asked for meanwhile is not charged. */
 	double cap = watch->most_mads_a_second;
 	double earned = cap * (double)MIN(now_us - watch->ticked_us, 4 * TICK_US) / SECOND;
 
-	charge(watch);
-	watch->credit = MAX(MIN(watch->credit, 0), -cap) + earned;
+	watch->charged = watch->fabric->asked;
+	watch->credit = MIN(watch->credit, 0) + earned;
 	watch->ticked_us = now_us;
 	watch->topology_credit = MIN(watch->topology_credit, 0) + earned / TOPOLOGY_SHARE;
 

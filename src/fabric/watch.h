@@ -28,5 +28,5 @@ struct watch { /* set the first three, and zero the rest */
 
 /* Queues what is due. Returns when it next wants to be called; INT64_MAX for never. */
 int64_t watch_tick(struct watch *watch);
-/* The port is in view: asks for its counters and state first, if they are an interval old. */
-void watch_focus(struct watch *watch, struct port *port);
+/* The port is in view: asks first for its counters, and perhaps its PortInfo, if they are old. */
+void watch_focus(struct watch *watch, struct port *port, bool with_state);

@@ -42,6 +42,31 @@ report_table(struct report *report, struct table table)
 	add_section(report, SECTION_TABLE)->table = table;
 }
 
+static void
+fill_pair(const struct table *table, size_t index, struct row *row)
+{
+	const struct pair *pair = &((const struct pair *)table->context)[index];
+
+	row_printf(row, "  %s", pair->term);
+	row_string(row, pair->meaning);
+}
+
+void
+report_pairs(struct report *report, const char *heading, pair_list *pairs)
+{
+	static const struct column columns[] = { { NULL, "", 0 }, { NULL, "", COLUMN_SHRINK } };
+
+	if (pairs->count)
+		report_table(report, (struct table){ .heading = heading,
+						     COLUMNS(columns),
+						     .row_count = pairs->count,
+						     .context = arena_copy(
+							     &report->arena, pairs->items,
+							     pairs->count * sizeof *pairs->items),
+						     .fill = fill_pair });
+	vec_free(pairs);
+}
+
 void
 report_facts(struct report *report, struct table table)
 {

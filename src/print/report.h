@@ -35,8 +35,8 @@ struct section {
 /* All zeroes is an empty report. Strings handed to it must be static or in its arena. */
 struct report {
 	struct arena arena;
-	const char *title;   /* for the explorer's frame; may be NULL */
-	struct jump subject; /* the port that it is about, which the explorer keeps fresh */
+	const char *title; /* for the explorer's frame; may be NULL */
+
 	VEC(struct section *) sections;
 	VEC(const char *) notes; /* standard error in batch use, a banner in the explorer */
 	bool found_fault;	 /* exit status 1 */
@@ -51,6 +51,13 @@ void report_facts(struct report *report, struct table table); /* the key "" is t
 struct section *report_tree(struct report *report);	      /* fill in its tree */
 void report_stream(struct report *report, struct stream stream);
 struct text *report_verbatim(struct report *report); /* fill it in */
+
+/* A table for people only, of terms and what they mean. Takes over the list. */
+struct pair {
+	const char *term, *meaning;
+};
+typedef VEC(struct pair) pair_list;
+void report_pairs(struct report *report, const char *heading, pair_list *pairs);
 
 void report_note(struct report *report, const char *format, ...) PRINTF_LIKE(2);
 /* A note that says what did not reply. */

@@ -70,6 +70,8 @@ struct table {
 	size_t column_count, row_count;
 	void *context;
 	void (*fill)(const struct table *table, size_t index, struct row *row);
+	/* Optional: a row's id without filling it, for long tables whose rows move far. */
+	uint64_t (*id)(const struct table *table, size_t index);
 	/* Optional: what Enter opens instead of following the row's jump. It must own its data. */
 	bool (*open)(const struct table *table, size_t index, struct report *out,
 		     struct error *err);

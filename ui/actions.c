@@ -1,0 +1,304 @@
+/* What keys, clicks and pastes do, where the view has no use of its own for them. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/parse.h"
+#include "command/options.h"
+#include "decode/paste.h"
+#include "fabric/counters.h"
+#include "fabric/names.h"
+#include "ui/page.h"
+#include "ui/prompt.h"
+#include "ui/terminal.h"
+
+enum { WHEEL_LINES = 3, LONGEST_INSERTION = 4096 };
+
+static void
+step_interval(struct explorer *explorer, bool longer)
+{
+	static const int steps_ms[] = { 100, 250, 500, 1000, 2000, 5000, 10000, 30000, 60000 };
+	int64_t now_us = explorer->watch.interval_us, chosen_us = now_us;
+
+	for (size_t i = 0; i < COUNT(steps_ms); i++) {
+		int64_t step_us = steps_ms[longer ? COUNT(steps_ms) - 1 - i : i] * MILLISECOND;
+
+		chosen_us = (longer ? step_us > now_us : step_us < now_us) ? step_us : chosen_us;
+	}
+	explorer_set_interval(explorer, chosen_us);
+}
+
+static void
+act_on_watch(struct explorer *explorer, enum action action)
+{
+	if (!explorer->fabric->scheduler) {
+		explorer_say(explorer, TONE_PLAIN, "This is a saved fabric, so nothing moves.");
+	} else if (action == ACTION_PAUSE) {
+		explorer->watch.paused = explorer->session->paused = !explorer->session->paused;
+	} else if (action == ACTION_BASELINE) {
+		fabric_set_baseline(explorer->fabric);
+		explorer_say(explorer, TONE_PLAIN,
+			     "Counting from now. Nothing on any device was cleared.");
+	} else {
+		step_interval(explorer, action == ACTION_SLOWER);
+	}
+}
+
+static bool
+locate_selection(struct explorer *explorer, struct node **node, struct port **port)
+{
+	return fabric_locate(explorer->fabric, explorer->view->ops->selection(explorer->view), node,
+			     port);
+}
+
+/* The shortest word that names the node and no other. */
+static void
+add_target(struct explorer *explorer, struct text *line, const struct node *node)
+{
+	const char *words[] = { node->host, node->name };
+	struct target found;
+	struct error err;
+
+	for (size_t i = 0; i < COUNT(words); i++) {
+		if (words[i] && words[i][0] != '-' &&
+		    target_find(explorer->fabric, words[i], &found, &err) && found.node == node) {
+			quote_word(line, words[i]);
+			return;
+		}
+	}
+	text_printf(line, "0x%016" PRIx64, node->guid);
+}
+
+static void
+ask_about_selection(struct explorer *explorer, enum action action)
+{
+	struct text line = { 0 };
+	struct node *node;
+	struct port *port;
+	bool has_node = locate_selection(explorer, &node, &port);
+	const char *host = explorer->view == explorer->tabs[TAB_FABRIC]
+				   ? fabric_view_host(explorer->view)
+				   : NULL;
+
+	text_add(&line, action == ACTION_ROUTE ? "route " : "impact ");
+	if (host && action == ACTION_ROUTE)
+		quote_word(&line, host);
+	else if (has_node)
+		add_target(explorer, &line, node);
+	text_add(&line, has_node ? " " : "");
+	if (action == ACTION_IMPACT && has_node && port) {
+		text_printf(&line, "%u", port->number);
+		explorer_run_line(explorer, line.data);
+	} else {
+		prompt_open(PROMPT_COMMAND, line.data);
+		explorer_say(explorer, TONE_PLAIN, "%s; Tab completes names.",
+			     action == ACTION_ROUTE ? "route FROM TO" : "impact TARGET PORT");
+	}
+	text_free(&line);
+}
+
+static void
+copy_selection(struct explorer *explorer)
+{
+	struct page *page = explorer->view->ops->page(explorer->view);
+	struct text value = { 0 }, safe = { 0 };
+	struct node *node;
+	struct port *port;
+
+	if (page && page->has_focus)
+		pane_selected_text(&page->pane, &value);
+	else if (locate_selection(explorer, &node, &port))
+		text_add(&value, node->name);
+	escape_text(&safe, text_string(&value), CHARSET_FILE);
+	if (safe.length)
+		terminal_copy(safe.data);
+	explorer_say(explorer, TONE_PLAIN,
+		     safe.length ? "Sent to the terminal's clipboard: %s"
+				 : "Nothing is selected.%s",
+		     text_string(&value));
+	text_free(&value);
+	text_free(&safe);
+}
+
+static void
+show_peer(struct explorer *explorer)
+{
+	const struct page *page = explorer->view->ops->page(explorer->view);
+
+	if (page && page->job && page->job->peer)
+		explorer_say(explorer, TONE_PLAIN, "In infiniband-diags: %s", page->job->peer);
+	else
+		explorer_say(explorer, TONE_PLAIN,
+			     "No one command of infiniband-diags gives this.");
+}
+
+static void
+act(struct explorer *explorer, enum action action, int key)
+{
+	if (explorer->view->ops->act(explorer->view, action))
+		return;
+	switch (action) {
+	case ACTION_VIEW:
+		explorer_go_to_tab(explorer, (size_t)(key - '1'));
+		break;
+	case ACTION_BACK:
+		if (!explorer_go_back(explorer) && explorer->view != explorer->tabs[TAB_FABRIC])
+			explorer_go_to_tab(explorer, TAB_FABRIC);
+		break;
+	case ACTION_SEARCH:
+	case ACTION_COMMAND:
+		prompt_open(action == ACTION_SEARCH ? PROMPT_SEARCH : PROMPT_COMMAND, "");
+		break;
+	case ACTION_WRITE:
+		prompt_open(PROMPT_COMMAND, "write ");
+		explorer_say(explorer, TONE_PLAIN,
+			     "A file name; one that ends in .json or .csv gets that format.");
+		break;
+	case ACTION_ROUTE:
+	case ACTION_IMPACT:
+		ask_about_selection(explorer, action);
+		break;
+	case ACTION_PAUSE:
+	case ACTION_SLOWER:
+	case ACTION_FASTER:
+	case ACTION_BASELINE:
+		act_on_watch(explorer, action);
+		break;
+	case ACTION_SPAN:
+	case ACTION_SORT:
+	case ACTION_GROUP:
+	case ACTION_HEAT_MAP:
+		explorer_say(explorer, TONE_PLAIN, "That key is for the table of Top: press 2.");
+		break;
+	case ACTION_GATHER:
+		input_gather(&explorer->input);
+		break;
+	case ACTION_COPY:
+		copy_selection(explorer);
+		break;
+	case ACTION_PEER:
+		show_peer(explorer);
+		break;
+	case ACTION_HELP:
+		explorer_push(explorer, help_view_new(explorer));
+		break;
+	case ACTION_REDRAW:
+		clearok(curscr, true);
+		break;
+	case ACTION_SUSPEND:
+		terminal_suspend();
+		break;
+	case ACTION_QUIT:
+		explorer->quitting = true;
+		break;
+	default:
+		break;
+	}
+}
+
+static void
+search_as_typed(struct explorer *explorer, enum prompt_result result)
+{
+	char *words = xstrdup(prompt_line());
+
+	explorer->view->ops->search(explorer->view, trim(words), result != PROMPT_EDITING,
+				    result == PROMPT_CANCELLED);
+	free(words);
+}
+
+static void
+take_prompt_key(struct explorer *explorer, const struct input_event *event)
+{
+	enum prompt_kind kind = prompt_kind();
+	enum action action = key_action(event->key);
+	bool moves_in_matches = kind == PROMPT_SEARCH && event->key >= KEY_MIN &&
+				(action == ACTION_UP || action == ACTION_DOWN);
+
+	if (action == ACTION_SUSPEND || action == ACTION_REDRAW || moves_in_matches) {
+		act(explorer, action, event->key);
+		return;
+	}
+
+	enum prompt_result result = prompt_key(event);
+	char *line = xstrdup(prompt_line());
+
+	if (kind == PROMPT_SEARCH) {
+		search_as_typed(explorer, result);
+	} else if (result == PROMPT_ENTERED) {
+		prompt_remember(trim(line));
+		explorer_run_line(explorer, trim(line));
+	}
+	free(line);
+}
+
+/* A paste is a MAD to decode, or else text for the prompt. It is never run. */
+static void
+take_paste(struct explorer *explorer, const struct input_event *event)
+{
+	char *copy = xstrdup(text_string(event->paste)), *pasted = trim(copy);
+	char *line = xstrdup(prompt_kind() == PROMPT_COMMAND ? prompt_line() : ""),
+	     *typed = trim(line);
+	bool continues_a_command = *typed && strncmp(typed, "decode", 6);
+	bool is_words = !strchr(pasted, '\n') && event->paste->length < LONGEST_INSERTION &&
+			(continues_a_command || !looks_like_paste(pasted));
+
+	if (event->too_long) {
+		explorer_say(
+			explorer, TONE_ERROR,
+			"The paste is larger than the limit of %d MiB; nothing of it was read.",
+			PASTE_LIMIT >> 20);
+	} else if (is_words && *pasted) {
+		if (!prompt_kind())
+			prompt_open(PROMPT_COMMAND, "");
+		prompt_insert(pasted);
+		if (prompt_kind() == PROMPT_SEARCH)
+			search_as_typed(explorer, PROMPT_EDITING);
+	} else if (*pasted) {
+		enum prompt_kind kind = prompt_kind();
+
+		if (kind)
+			prompt_cancel();
+		if (kind == PROMPT_SEARCH)
+			search_as_typed(explorer, PROMPT_CANCELLED);
+		explorer_decode(explorer, *typed && !continues_a_command ? typed : "decode",
+				event->paste);
+	}
+	free(copy);
+	free(line);
+}
+
+static void
+take_mouse(struct explorer *explorer, const struct input_event *event)
+{
+	struct view *view = explorer->view;
+
+	if (event->kind == INPUT_WHEEL) {
+		if (view->ops->point_at)
+			view->ops->point_at(view, event->y, event->x);
+		for (int i = 0; i < WHEEL_LINES; i++)
+			view->ops->act(view, event->wheel < 0 ? ACTION_UP : ACTION_DOWN);
+		return;
+	}
+	for (size_t tab = 0; tab < TAB_COUNT; tab++) {
+		if (box_holds(explorer->tab_boxes[tab], event->y, event->x)) {
+			explorer_go_to_tab(explorer, tab);
+			return;
+		}
+	}
+	view->ops->click(view, event->y, event->x);
+}
+
+void
+explorer_take(struct explorer *explorer, const struct input_event *event)
+{
+	text_clear(&explorer->message);
+	explorer->dirty = true;
+	if (event->kind == INPUT_PASTE)
+		take_paste(explorer, event);
+	else if (event->kind == INPUT_KEY && prompt_kind())
+		take_prompt_key(explorer, event);
+	else if (event->kind == INPUT_KEY)
+		act(explorer, key_action(event->key), event->key);
+	else if (!prompt_kind())
+		take_mouse(explorer, event);
+	explorer->input.at_prompt = prompt_kind();
+}

@@ -1,0 +1,275 @@
+/* What surrounds every view: the header, the tabs, the line of help, and the key hints. */
+#include <string.h>
+
+#include "fabric/port.h"
+#include "ui/page.h"
+#include "ui/prompt.h"
+
+enum { MOST_SEGMENTS = 8, GAP = 2, NEVER_DROPPED = 9 };
+
+/* A part of the header. When room is short, all are made brief, and then the least is dropped. */
+struct segment {
+	const char *full, *brief;
+	enum tone tone;
+	int weight;
+};
+
+struct header {
+	struct segment segments[MOST_SEGMENTS];
+	size_t count;
+	struct arena words;
+};
+
+static void
+add(struct header *header, int weight, enum tone tone, const char *full, const char *brief)
+{
+	header->segments[header->count++] =
+		(struct segment){ full, brief ? brief : full, tone, weight };
+}
+
+static void
+add_source(struct header *header, const struct fabric *fabric)
+{
+	const char *slash = strrchr(fabric->origin, '/');
+	const char *date = fabric->taken_us ? arena_printf(&header->words, "%.16s",
+							   format_date(fabric->taken_us).text)
+					    : "at an unknown time";
+
+	if (fabric->source == SOURCE_DEMO)
+		add(header, NEVER_DROPPED, TONE_WARNING, "DEMO: a made-up fabric", "DEMO, made up");
+	else if (fabric->source == SOURCE_LIVE)
+		add(header, NEVER_DROPPED, TONE_PLAIN, fabric->origin, NULL);
+	else
+		add(header, NEVER_DROPPED, TONE_WARNING,
+		    arena_printf(&header->words, "saved fabric %s, taken %s",
+				 slash ? slash + 1 : fabric->origin, date),
+		    arena_printf(&header->words, "saved %s", fabric->taken_us ? date : "fabric"));
+}
+
+static void
+add_census(struct header *header, const struct explorer *explorer)
+{
+	size_t switches = explorer->switch_count, hosts = explorer->host_count,
+	       links = explorer->fabric->link_count;
+	struct brief counts[] = { format_count(switches), format_count(hosts),
+				  format_count(links) };
+
+	add(header, 3, TONE_PLAIN,
+	    arena_printf(&header->words, "%s switch%s  %s host%s  %s link%s", counts[0].text,
+			 switches == 1 ? "" : "es", counts[1].text, plural(hosts), counts[2].text,
+			 plural(links)),
+	    arena_printf(&header->words, "%s sw  %s host%s", counts[0].text, counts[1].text,
+			 plural(hosts)));
+}
+
+static void
+add_health(struct header *header, struct explorer *explorer)
+{
+	struct fabric *fabric = explorer->fabric;
+	const struct port *master = master_sm_port(fabric);
+	size_t count = explorer->problem_count;
+
+	if (explorer->problems_are_known)
+		add(header, 5, count ? TONE_ERROR : TONE_GOOD,
+		    count ? arena_printf(&header->words, "%s problem%s", format_count(count).text,
+					 plural(count))
+			  : "no problems",
+		    NULL);
+	if (master)
+		add(header, 1, TONE_PLAIN,
+		    arena_printf(&header->words, "SM %s",
+				 master->node->host ? master->node->host : master->node->name),
+		    NULL);
+	else if (fabric->local && !port_field(end_port(fabric->local), PORT_INFO_SM_LID))
+		add(header, 4, TONE_ERROR, "no SM", NULL);
+}
+
+static void
+add_activity(struct header *header, const struct explorer *explorer)
+{
+	const struct watch *watch = &explorer->watch;
+	const struct scheduler_status *status = scheduler_status(explorer->fabric->scheduler);
+	struct brief interval = format_seconds((double)watch->interval_us / SECOND);
+
+	if (status->broken)
+		add(header, NEVER_DROPPED, TONE_ERROR,
+		    "the local port is gone: these are the last values", "port gone");
+	else if (!explorer->fabric->discovered)
+		add(header, NEVER_DROPPED, TONE_WARNING,
+		    arena_printf(&header->words, "discovering, %s to ask",
+				 format_count(status->queued + status->in_flight).text),
+		    "discovering");
+	else if (watch->paused)
+		add(header, NEVER_DROPPED, TONE_WARNING, "paused: Space resumes", "paused");
+	else
+		add(header, NEVER_DROPPED, TONE_GOOD,
+		    arena_printf(&header->words, "live, %s, %s%s MAD/s", interval.text,
+				 theme.glyphs.at_most,
+				 format_count((uint64_t)watch->most_mads_a_second).text),
+		    arena_printf(&header->words, "%s, %s%s MAD/s", interval.text,
+				 theme.glyphs.at_most,
+				 format_scaled(watch->most_mads_a_second).text));
+}
+
+static int
+header_width(const struct header *header)
+{
+	int width = 0;
+
+	for (size_t i = 0; i < header->count; i++)
+		width +=
+			header->segments[i].full ? text_columns(header->segments[i].full) + GAP : 0;
+	return width;
+}
+
+static void
+fit_header(struct header *header, int room)
+{
+	for (int weight = NEVER_DROPPED; weight >= 0; weight--)
+		for (size_t i = 0; i < header->count && header_width(header) > room; i++)
+			if (header->segments[i].weight == weight)
+				header->segments[i].full = header->segments[i].brief;
+	for (int weight = 0; weight < NEVER_DROPPED; weight++)
+		for (size_t i = 0; i < header->count && header_width(header) > room; i++)
+			if (header->segments[i].weight == weight)
+				header->segments[i].full = NULL;
+}
+
+static void
+draw_header(struct explorer *explorer, struct pen pen)
+{
+	struct header header = { 0 };
+	bool live = explorer->fabric->scheduler;
+
+	add_source(&header, explorer->fabric);
+	add_census(&header, explorer);
+	if (explorer->fabric->discovered)
+		add_health(&header, explorer);
+	if (live)
+		add_activity(&header, explorer);
+	draw_text(&pen, theme.accent, " ibscope");
+	fit_header(&header, pen.end - pen.x);
+	for (size_t i = 0; i < header.count; i++) {
+		const struct segment *segment = &header.segments[i];
+
+		if (!segment->full)
+			continue;
+		pen_take(&pen, GAP);
+		if (live && i + 1 == header.count)
+			pen.x = MAX(pen.x, pen.end - text_columns(segment->full) - 1);
+		draw_text(&pen, theme.tones[segment->tone], segment->full);
+	}
+	arena_free(&header.words);
+}
+
+static void
+draw_view_tabs(struct explorer *explorer, struct pen pen)
+{
+	const char *titles[TAB_COUNT] = { "1 Fabric", "2 Top",	 "3 Problems", "4 Routes",
+					  "5 Events", "6 Trace", "7 Decode" };
+	uint64_t total = explorer->fabric->events.total;
+	size_t chosen = TAB_COUNT;
+	char events[32];
+
+	for (size_t tab = 0; tab < TAB_COUNT; tab++)
+		chosen = explorer->view == explorer->tabs[tab] ? tab : chosen;
+	if (chosen == TAB_EVENTS)
+		explorer->events_seen = total;
+	if (total > explorer->events_seen) {
+		snprintf(events, sizeof events, "5 Events +%u",
+			 (unsigned)MIN(total - explorer->events_seen, 999));
+		titles[TAB_EVENTS] = events;
+	}
+	draw_tabs(pen, titles, TAB_COUNT, chosen, explorer->tab_boxes);
+}
+
+/* Each hint is a key, which may hold a space between two signs, and then what it does. */
+static void
+draw_hints(struct pen *pen, const char *hints)
+{
+	for (size_t length; *hints; hints += length + (hints[length] == '|')) {
+		int key = hints[1] == ' ' && hints[3] == ' ' ? 3 : (int)strcspn(hints, " ");
+
+		length = strcspn(hints, "|");
+		if (pen->x + (int)length + GAP > pen->end)
+			return;
+		draw_printf(pen, theme.accent, " %.*s", key, hints);
+		draw_printf(pen, A_NORMAL, "%.*s ", (int)length - key, hints + key);
+	}
+}
+
+static void
+draw_footer(struct explorer *explorer, struct pen pen)
+{
+	static const char always[] = ": command|? help|q quit";
+
+	curs_set(prompt_kind() != PROMPT_CLOSED);
+	if (prompt_kind()) {
+		move(pen.y, prompt_draw(pen));
+	} else if (explorer->input.gathering == GATHER_ASKED) {
+		draw_printf(&pen, theme.accent,
+			    " Paste now, then press Ctrl-D; Esc cancels. %zu bytes so far.",
+			    explorer->input.paste.length);
+	} else {
+		struct pen own = pen_take(&pen, pen.end - pen.x - (int)sizeof always - 3);
+
+		draw_hints(&own, explorer->view->ops->hints(explorer->view));
+		draw_hints(&pen, always);
+	}
+}
+
+/* Returns the lines that the help needs. */
+static int
+draw_view(struct explorer *explorer, struct box body)
+{
+	struct view *view = explorer->view;
+	struct box below = box_take_bottom(&body, MAX(view->help_lines, 1));
+
+	text_clear(&explorer->help);
+	explorer->in_view.count = explorer->counters_in_view.count = 0;
+	view->ops->draw(view, body);
+	below.x++;
+	below.width--;
+	if (explorer->message.length)
+		return 0;
+	return draw_paragraph(below, A_NORMAL, text_string(&explorer->help));
+}
+
+/* A long message lies over the view, rather than reshape it. */
+static void
+draw_message(struct explorer *explorer, struct box body)
+{
+	struct box measure = { .width = body.width - 1 };
+	int lines = draw_paragraph(measure, A_NORMAL, explorer->message.data);
+	struct box box = box_take_bottom(
+		&body, MAX(MIN(lines, body.height / 2), MAX(explorer->view->help_lines, 1)));
+
+	draw_clear(box);
+	box.x++;
+	box.width--;
+	draw_paragraph(box, theme.tones[explorer->message_tone] | A_BOLD, explorer->message.data);
+}
+
+void
+explorer_draw(struct explorer *explorer)
+{
+	struct box screen = { 0, 0, LINES, COLS }, body = { 2, 0, MAX(LINES - 3, 0), COLS };
+	struct view *view = explorer->view;
+
+	erase();
+
+	int needed = draw_view(explorer, body);
+
+	needed = MIN(needed, MAX(LINES / 6, 2));
+	if (needed > MAX(view->help_lines, 1)) {
+		view->help_lines = needed;
+		erase();
+		draw_view(explorer, body);
+	}
+	if (explorer->message.length)
+		draw_message(explorer, body);
+	draw_header(explorer, pen_in(screen, 0));
+	draw_view_tabs(explorer, pen_in(screen, 1));
+	draw_footer(explorer, pen_in(screen, LINES - 1));
+	refresh();
+}

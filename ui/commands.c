@@ -1,0 +1,223 @@
+/* What a line at the prompt does: a command of the table, one of the explorer's own, or a MAD. */
+#include <string.h>
+
+#include "base/file.h"
+#include "base/parse.h"
+#include "command/options.h"
+#include "decode/paste.h"
+#include "fabric/names.h"
+#include "ui/page.h"
+
+void
+explorer_set_interval(struct explorer *explorer, int64_t interval_us)
+{
+	explorer->watch.interval_us = explorer->session->settings.interval_us = interval_us;
+	explorer->watch.counters.due_us = explorer->watch.topology.due_us = 0;
+	explorer->focus_due_us = 0;
+	explorer_say(explorer, TONE_PLAIN, "What is in view is read every %s.",
+		     format_seconds((double)interval_us / SECOND).text);
+}
+
+static bool
+run_interval(struct explorer *explorer, const char *value, struct error *err)
+{
+	int64_t interval_us;
+
+	if (!parse_interval(value, &interval_us, err))
+		return false;
+	explorer_set_interval(explorer, interval_us);
+	return true;
+}
+
+static bool
+run_cap(struct explorer *explorer, const char *value, struct error *err)
+{
+	struct settings *settings = &explorer->session->settings;
+
+	if (!settings_set(settings, "mads-per-second", value, err))
+		return false;
+	explorer->watch.most_mads_a_second = settings->most_mads_a_second;
+	explorer_say(explorer, TONE_PLAIN,
+		     "What is out of view is read with at most %s MADs a second.",
+		     format_count((uint64_t)settings->most_mads_a_second).text);
+	return true;
+}
+
+static bool
+run_write(struct explorer *explorer, const char *path, struct error *err)
+{
+	const struct page *page = explorer->view->ops->page(explorer->view);
+	const char *suffix = strrchr(path, '.') ? strrchr(path, '.') : "";
+	struct printer printer = { .charset = CHARSET_FILE };
+	struct replacement file;
+
+	if (!page || !page->pane.report)
+		return fail(err, ERROR_INPUT, "there is nothing here to write");
+	if (!replacement_open(&file, path, err))
+		return false;
+	printer.out = file.stream;
+	printer.format = !strcmp(suffix, ".json")  ? FORMAT_JSON
+			 : !strcmp(suffix, ".csv") ? FORMAT_CSV
+						   : FORMAT_TEXT;
+	if (!render_report(&printer, page->pane.report, err)) {
+		replacement_abandon(&file);
+		return false;
+	}
+	if (!replacement_commit(&file, err))
+		return false;
+	explorer_say(explorer, TONE_GOOD, "Wrote %s%s.", path,
+		     page->pane.filter ? ", with the lines that the filter hides" : "");
+	return true;
+}
+
+static bool
+run_quit(struct explorer *explorer, const char *unused, struct error *err)
+{
+	(void)unused, (void)err;
+	return explorer->quitting = true;
+}
+
+static const struct own_command {
+	const char *name, *value, *summary;
+	bool (*run)(struct explorer *explorer, const char *value, struct error *err);
+} own_commands[] = {
+	{ "interval", "S", "seconds between readings", run_interval },
+	{ "cap", "N", "MADs a second for the ports that are out of view", run_cap },
+	{ "write", "FILE", "write the page as text, or as .json or .csv", run_write },
+	{ "quit", NULL, "leave", run_quit },
+};
+
+const char *
+explorer_command_name(size_t index)
+{
+	return index < COUNT(own_commands) ? own_commands[index].name : NULL;
+}
+
+void
+explorer_add_command_help(struct report *report)
+{
+	pair_list pairs = { 0 };
+
+	vec_push(&pairs, (struct pair){ arena_printf(&report->arena, "%-28s", "TARGET"),
+					"go to that node" });
+	for (const struct own_command *own = own_commands; own < own_commands + COUNT(own_commands);
+	     own++)
+		vec_push(&pairs, (struct pair){ arena_printf(&report->arena, "%s %s", own->name,
+							     own->value ? own->value : ""),
+						own->summary });
+	report_pairs(report, "In the explorer only", &pairs);
+}
+
+static const struct own_command *
+find_own(const char *word)
+{
+	for (size_t i = 0; i < COUNT(own_commands); i++)
+		if (!strcmp(strcmp(word, "q") ? word : "quit", own_commands[i].name))
+			return &own_commands[i];
+	return NULL;
+}
+
+/* A command that fails at once leaves the screen as it was. */
+static bool
+open_page(struct explorer *explorer, struct invocation *call, const struct text *paste,
+	  struct error *err)
+{
+	const struct command *command = call->command;
+	struct page *page = page_new(explorer, call);
+
+	if (paste)
+		text_add_bytes(&page->job->input, text_string(paste), paste->length);
+	page->must_finish = !strcmp(command->name, "save");
+	page_step(page);
+	if (page->state == RUN_FAILED) {
+		*err = page->job->err;
+		page_free(page);
+		return false;
+	}
+	page->pane.shows_bytes = page_holds_a_mad(page);
+	if (strcmp(command->name, "decode")) {
+		explorer_push(explorer, strcmp(command->name, "top")
+						? page_view_new(explorer, page)
+						: top_view_new(explorer, page));
+		return true;
+	}
+	/* Pages opened from an earlier paste own their data, so they outlive it. */
+	tab_view_set_page(explorer_tab(explorer, TAB_DECODE), page);
+	if (explorer->view != explorer->tabs[TAB_DECODE])
+		explorer_push(explorer, explorer->tabs[TAB_DECODE]);
+	return true;
+}
+
+void
+explorer_decode(struct explorer *explorer, const char *line, const struct text *paste)
+{
+	struct invocation call = { 0 };
+	struct error err;
+
+	if (!options_parse_line(line, &call, &err) || !open_page(explorer, &call, paste, &err))
+		explorer_say(explorer, TONE_ERROR, "%s", err.message);
+	invocation_free(&call);
+}
+
+static bool
+go_to_target(struct explorer *explorer, const char *word, struct error *err)
+{
+	struct target target;
+	port_list ports = { 0 };
+	struct error unknown;
+
+	host_ports(explorer->fabric, word, &ports);
+	target = (struct target){ ports.count ? ports.items[0]->node : NULL, NULL };
+	vec_free(&ports);
+	if (!target.node && !target_find(explorer->fabric, word, &target, &unknown))
+		return command_find_or_suggest(word, err);
+	explorer_go_to_node(explorer, target.node, target.port);
+	return true;
+}
+
+static bool
+run_words(struct explorer *explorer, const word_list *words, struct error *err)
+{
+	const struct own_command *own = find_own(words->items[0]);
+	struct invocation call = { 0 };
+
+	if (own && words->count != (own->value ? 2U : 1U))
+		return fail(err, ERROR_INPUT, "usage: %s %s", own->name,
+			    own->value ? own->value : "");
+	if (own)
+		return own->run(explorer, *vec_last(words), err);
+	if (words->count == 1 && !strcmp(words->items[0], "help"))
+		return explorer_push(explorer, help_view_new(explorer)), true;
+	if (words->count == 1 && !command_find(words->items[0]))
+		return go_to_target(explorer, words->items[0], err);
+
+	bool ok = options_parse(words->items, words->count, NULL, &call, err) &&
+		  open_page(explorer, &call, NULL, err);
+
+	invocation_free(&call);
+	return ok;
+}
+
+void
+explorer_run_line(struct explorer *explorer, const char *line)
+{
+	const char *hex = strncmp(line, "decode ", 7) ? line : line + 7;
+	struct arena arena = { 0 };
+	struct text paste = { 0 };
+	word_list words = { 0 };
+	struct error err;
+	bool whole = split_words(line, &arena, &words);
+	bool names_a_command = words.count && hex == line && command_find(words.items[0]);
+
+	if (!names_a_command && *hex != '-' && looks_like_paste(hex)) {
+		text_add(&paste, hex);
+		explorer_decode(explorer, "decode", &paste);
+	} else if (!whole) {
+		explorer_say(explorer, TONE_ERROR, "a quote is not closed");
+	} else if (words.count && !run_words(explorer, &words, &err)) {
+		explorer_say(explorer, TONE_ERROR, "%s", err.message);
+	}
+	text_free(&paste);
+	vec_free(&words);
+	arena_free(&arena);
+}

@@ -1,0 +1,254 @@
+/* The loop. It waits in one place, for keys, signals, replies or the next thing that is due. */
+#include "ui/explorer.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/parse.h"
+#include "fabric/discover.h"
+#include "ui/batch.h"
+#include "ui/page.h"
+#include "ui/prompt.h"
+#include "ui/terminal.h"
+
+enum { REPLY_WAIT_MS = 4 };
+#define REDRAW_US (200 * MILLISECOND)
+
+struct loop {
+	struct explorer explorer;
+	struct terminal terminal;
+	int64_t drawn_us;
+	uint64_t drawn_finished, focused_hash;
+	int signal; /* that ended us */
+};
+
+void
+explorer_say(struct explorer *explorer, enum tone tone, const char *format, ...)
+{
+	va_list args;
+
+	text_clear(&explorer->message);
+	va_start(args, format);
+	text_vprintf(&explorer->message, format, args);
+	va_end(args);
+	explorer->message_tone = tone;
+	explorer->dirty = true;
+}
+
+void
+explorer_watch(struct explorer *explorer, struct port *port)
+{
+	vec_push(&explorer->in_view, port);
+}
+
+void
+explorer_watch_counters(struct explorer *explorer, struct port *port)
+{
+	vec_push(&explorer->counters_in_view, port);
+}
+
+/* At each interval, and at once for ports that have just come into view. */
+static int64_t
+read_what_is_in_view(struct loop *loop)
+{
+	struct explorer *explorer = &loop->explorer;
+	const port_list *lists[] = { &explorer->in_view, &explorer->counters_in_view };
+	int64_t now_us = system_clock();
+	uint64_t hash = 0;
+
+	if (!explorer->fabric->scheduler || !explorer->fabric->discovered ||
+	    explorer->session->paused)
+		return INT64_MAX;
+	for (size_t i = 0; i < COUNT(lists); i++)
+		hash = hash_bytes(hash, lists[i]->items, lists[i]->count * sizeof *lists[i]->items);
+	if (now_us < explorer->focus_due_us && hash == loop->focused_hash)
+		return explorer->focus_due_us;
+	for (size_t i = 0; i < COUNT(lists); i++)
+		vec_each (port, lists[i])
+			watch_focus(&explorer->watch, *port, lists[i] == &explorer->in_view);
+	loop->focused_hash = hash;
+	if (now_us >= explorer->focus_due_us) {
+		explorer->focus_due_us = now_us + explorer->watch.interval_us;
+		explorer->dirty = true; /* ages grow even when nothing answers */
+	}
+	return explorer->focus_due_us;
+}
+
+static int64_t
+draw_if_due(struct loop *loop, bool is_busy)
+{
+	struct explorer *explorer = &loop->explorer;
+	const struct scheduler *scheduler = explorer->fabric->scheduler;
+	uint64_t finished = scheduler ? scheduler_status(scheduler)->finished : 0;
+	int64_t due_us = loop->drawn_us + MIN(REDRAW_US, explorer->watch.interval_us);
+	bool has_news = is_busy || finished != loop->drawn_finished;
+
+	if (!explorer->dirty && (!has_news || system_clock() < due_us))
+		return has_news ? due_us : INT64_MAX;
+	explorer_draw(explorer);
+	explorer->dirty = false;
+	loop->drawn_us = system_clock();
+	loop->drawn_finished = finished;
+	return INT64_MAX;
+}
+
+static bool
+has_keys(const struct loop *loop)
+{
+	return poll(&(struct pollfd){ loop->terminal.keys, POLLIN, 0 }, 1, 0) > 0;
+}
+
+static int64_t
+sooner(int64_t a, int64_t b)
+{
+	return MIN(a, b);
+}
+
+static int64_t
+check_for_problems(struct explorer *explorer)
+{
+	unsigned steps = explorer->problems->steps;
+	int64_t due_us = page_tick(explorer->problems);
+
+	if (steps != explorer->problems->steps)
+		troubles_update(explorer);
+	return due_us;
+}
+
+/* Does what is due, and returns when more will be. A key that is waiting goes before the rest. */
+static int64_t
+work(struct loop *loop)
+{
+	struct explorer *explorer = &loop->explorer;
+	int64_t due_us = fabric_view_keep_tree(explorer->tabs[TAB_FABRIC]);
+
+	if (!has_keys(loop))
+		due_us = sooner(due_us, explorer->view->ops->tick(explorer->view));
+	due_us = sooner(due_us, draw_if_due(loop, due_us <= system_clock()));
+	if (has_keys(loop))
+		return 0;
+	due_us = sooner(due_us, check_for_problems(explorer));
+	due_us = sooner(due_us, explorer_close_retired(explorer));
+	due_us = sooner(due_us, read_what_is_in_view(loop));
+	due_us = sooner(due_us, watch_tick(&explorer->watch));
+	return explorer->dirty ? 0 : sooner(due_us, input_due_us(&explorer->input));
+}
+
+static void
+log_noise(struct loop *loop)
+{
+	char bytes[1024], *rest = NULL;
+	ssize_t size = read(loop->terminal.noise, bytes, sizeof bytes - 1);
+
+	bytes[MAX(size, 0)] = '\0';
+	for (char *line = strtok_r(bytes, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+		event_add(loop->explorer.fabric, "library", TONE_DIM, (struct jump){ 0 }, "%s",
+			  trim(line));
+}
+
+/* Under ibsim, one poll() cannot watch the port and the terminal together, so they take turns. */
+static void
+await_anything(struct loop *loop, int64_t due_us)
+{
+	struct explorer *explorer = &loop->explorer;
+	struct scheduler *scheduler = explorer->fabric->scheduler;
+	struct pollfd waits[] = { { loop->terminal.keys, POLLIN, 0 },
+				  { loop->terminal.signals, POLLIN, 0 },
+				  { loop->terminal.noise, POLLIN, 0 } };
+	int64_t left_us = MAX(due_us - system_clock(), 0);
+	int wait_ms = due_us == INT64_MAX ? -1 : (int)MIN((left_us + 999) / 1000, 1000000);
+
+	if (scheduler && !scheduler_is_idle(scheduler)) {
+		scheduler_pump(scheduler,
+			       wait_ms < 0 ? REPLY_WAIT_MS : MIN(wait_ms, REPLY_WAIT_MS));
+		wait_ms = 0;
+	}
+	if (poll(waits, COUNT(waits), wait_ms) <= 0)
+		return;
+	if (waits[0].revents && !input_read(&explorer->input, waits[0].fd, system_clock()))
+		explorer->quitting = true;
+	if (waits[1].revents && (loop->signal = terminal_take_signals()))
+		explorer->quitting = true;
+	if (waits[2].revents)
+		log_noise(loop);
+	explorer->dirty |= waits[1].revents || explorer->input.gathering == GATHER_ASKED;
+}
+
+static void
+run(struct loop *loop)
+{
+	struct explorer *explorer = &loop->explorer;
+	const struct session *session = explorer->session;
+
+	prompt_start(explorer);
+	discover_start(explorer->fabric);
+	explorer->problems = page_of_line(explorer, "problems");
+	explorer_go_to_tab(explorer, TAB_FABRIC);
+	if (session->notes.count)
+		explorer_say(explorer, TONE_WARNING, "%s%s", session->notes.items[0],
+			     session->notes.count > 1 ? " (? lists more notes)" : "");
+	explorer->dirty = true;
+	while (!explorer->quitting) {
+		await_anything(loop, work(loop));
+		for (struct input_event event;
+		     !explorer->quitting && input_next(&explorer->input, system_clock(), &event);)
+			explorer_take(explorer, &event);
+	}
+	prompt_stop();
+	explorer_close_views(explorer);
+	page_free(explorer->problems);
+	troubles_free(explorer);
+	input_free(&explorer->input);
+	text_free(&explorer->message);
+	text_free(&explorer->help);
+	vec_free(&explorer->in_view);
+	vec_free(&explorer->counters_in_view);
+}
+
+static bool
+reads_standard_input(const struct settings *settings)
+{
+	vec_each (file, &settings->files)
+		if (!strcmp(*file, "-"))
+			return true;
+	return settings->baseline && !strcmp(settings->baseline, "-");
+}
+
+static bool
+start(struct session *session, struct terminal *terminal, struct error *err)
+{
+	const struct settings *settings = &session->settings;
+
+	if (settings->format != FORMAT_TEXT)
+		return fail(err, ERROR_INPUT,
+			    "--json and --csv need a command, such as `nodes` (see --help)");
+	session->trace = xcalloc(1, sizeof *session->trace);
+	if (!session_open(session, err) ||
+	    !terminal_open(terminal, reads_standard_input(settings), err))
+		return false;
+	theme_start(terminal_charset(settings), wants_color(settings, STDOUT_FILENO));
+	return true;
+}
+
+int
+explorer_run(struct session *session)
+{
+	const struct settings *settings = &session->settings;
+	struct loop loop = { 0 };
+	struct error err;
+
+	if (!start(session, &loop.terminal, &err)) {
+		complain(settings, err.message);
+		return EXIT_REFUSED;
+	}
+	loop.explorer = (struct explorer){
+		.session = session,
+		.fabric = session->fabric,
+		.watch = { session->fabric, settings->interval_us, settings->most_mads_a_second },
+	};
+	run(&loop);
+	terminal_close();
+	return loop.signal ? 128 + loop.signal : EXIT_ANSWERED;
+}

@@ -1,0 +1,140 @@
+/* The explorer: what every view shares, and what a view must provide. */
+#pragma once
+
+#include "command/command.h"
+#include "fabric/watch.h"
+#include "ui/draw.h"
+#include "ui/input.h"
+#include "ui/keys.h"
+
+struct explorer;
+struct page;
+struct view;
+
+/* All but point_at are required. */
+struct view_ops {
+	void (*draw)(struct view *view, struct box box);
+	bool (*act)(struct view *view, enum action action); /* false if it means nothing here */
+	void (*click)(struct view *view, int y, int x);
+	void (*point_at)(struct view *view, int y, int x); /* before the wheel moves the cursor */
+	int64_t (*tick)(struct view *view); /* returns when it next wants to be called */
+	struct page *(*page)(struct view *view);
+	/* Called as the words are typed, and then with how it ended. */
+	void (*search)(struct view *view, const char *words, bool ended, bool cancelled);
+	struct jump (*selection)(struct view *view);
+	const char *(*hints)(struct view *view); /* "key what|key what" */
+	void (*close)(struct view *view);
+};
+
+struct view {
+	const struct view_ops *ops;
+	struct explorer *explorer;
+	int help_lines; /* the most that it has needed, so that the panes keep their size */
+};
+
+enum {
+	TAB_FABRIC,
+	TAB_TOP,
+	TAB_PROBLEMS,
+	TAB_ROUTES,
+	TAB_EVENTS,
+	TAB_TRACE,
+	TAB_DECODE,
+	TAB_COUNT
+};
+
+/* The first pages of the Fabric view. */
+enum { PAGE_PORTS, PAGE_PORT, PAGE_COUNTERS };
+
+/* The selection in the Fabric view. */
+struct place {
+	struct node *node;
+	struct port *port; /* NULL for the node as a whole */
+	size_t page;
+	bool page_has_focus;
+	size_t cursor; /* within the page */
+};
+
+/* Where Esc returns to. */
+struct step_back {
+	struct view *view;
+	struct place place;
+};
+
+struct explorer {
+	struct session *session;
+	struct fabric *fabric;
+	struct watch watch;
+	struct input input;
+
+	struct view *tabs[TAB_COUNT]; /* each made when it is first shown */
+	struct view *view;
+	VEC(struct step_back) trail;
+	VEC(struct view *) retired;
+	struct page *problems; /* always running, for the header and the marks */
+	struct map troubles;   /* ports and nodes with a finding */
+	size_t problem_count;
+	bool problems_are_known;
+
+	struct text message; /* shown until the next key */
+	enum tone message_tone;
+	struct text help;
+	port_list in_view, counters_in_view;
+	int64_t focus_due_us;
+	struct box tab_boxes[TAB_COUNT];
+	size_t switch_count, host_count;
+	uint64_t events_seen;
+	bool dirty, quitting;
+};
+
+/* Returns the exit status. */
+int explorer_run(struct session *session);
+
+void explorer_say(struct explorer *explorer, enum tone tone, const char *format, ...)
+	PRINTF_LIKE(3);
+void explorer_draw(struct explorer *explorer);
+void explorer_take(struct explorer *explorer, const struct input_event *event);
+/* While drawing: the port is in view, so it is to be read every interval. */
+void explorer_watch(struct explorer *explorer, struct port *port);
+
+void explorer_watch_counters(struct explorer *explorer, struct port *port); /* not its PortInfo */
+
+/* Navigation. */
+struct view *explorer_tab(struct explorer *explorer, size_t tab);
+void explorer_go_to_tab(struct explorer *explorer, size_t tab);
+void explorer_push(struct explorer *explorer, struct view *view); /* owns it, unless it is a tab */
+bool explorer_go_back(struct explorer *explorer);
+bool explorer_jump(struct explorer *explorer, struct jump place);
+void explorer_go_to_node(struct explorer *explorer, struct node *node, struct port *port);
+void explorer_go_to_counters(struct explorer *explorer, struct port *port);
+int64_t explorer_close_retired(struct explorer *explorer); /* returns when to call it again */
+void explorer_close_views(struct explorer *explorer);
+
+/* The prompt's commands. */
+void explorer_run_line(struct explorer *explorer, const char *line);
+void explorer_decode(struct explorer *explorer, const char *line, const struct text *paste);
+void explorer_set_interval(struct explorer *explorer, int64_t interval_us);
+const char *explorer_command_name(size_t index); /* of those that only the explorer has */
+void explorer_add_command_help(struct report *report);
+
+/* Findings, as marks. */
+void troubles_update(struct explorer *explorer);
+/* The worst finding at a port, or anywhere on a node; NULL if there is none. */
+struct trouble {
+	enum tone tone;
+	char message[];
+};
+const struct trouble *trouble_at(const struct explorer *explorer, const void *port_or_node);
+void troubles_free(struct explorer *explorer);
+
+/* The views. */
+struct view *fabric_view_new(struct explorer *explorer);
+struct place fabric_view_place(struct view *view);
+void fabric_view_go(struct view *view, struct place place, bool restore_page);
+const char *fabric_view_host(struct view *view);  /* if a host of several adapters is selected */
+int64_t fabric_view_keep_tree(struct view *view); /* returns when to call it again */
+struct view *top_view_new(struct explorer *explorer, struct page *page);  /* owns the page */
+struct view *page_view_new(struct explorer *explorer, struct page *page); /* owns the page */
+struct view *tab_view_new(struct explorer *explorer, size_t tab);
+void tab_view_set_page(struct view *view, struct page *page);
+struct view *help_view_new(struct explorer *explorer);

@@ -1,0 +1,37 @@
+/* Bytes from the terminal, split into keys, clicks and pastes. Nothing here waits. */
+#pragma once
+
+#include "base/text.h"
+
+enum { KEY_ESCAPE = 27, LONGEST_SEQUENCE = 32 };
+
+enum input_kind { INPUT_KEY, INPUT_CLICK, INPUT_WHEEL, INPUT_PASTE };
+
+struct input_event {
+	enum input_kind kind;
+	int key;			  /* a byte, or a KEY_ code of curses; 0 if unknown */
+	char bytes[LONGEST_SEQUENCE + 1]; /* as the key was sent */
+	int y, x, wheel;		  /* wheel is -1 for up, 1 for down */
+	const struct text *paste;	  /* valid until the next call */
+	bool too_long;			  /* the paste passed the limit, and is not kept */
+};
+
+enum gathering { GATHER_NOTHING, GATHER_BRACKETED, GATHER_GUESSED, GATHER_ASKED };
+
+struct input { /* all zeroes is ready */
+	struct text pending, paste;
+	size_t used; /* of `pending` */
+	enum gathering gathering;
+	bool too_long, may_continue, after_return;
+	int64_t latest_us;
+	bool at_prompt; /* the caller keeps this current */
+};
+
+/* False when the terminal has gone. */
+bool input_read(struct input *input, int descriptor, int64_t now_us);
+bool input_next(struct input *input, int64_t now_us, struct input_event *event);
+/* When silence will have settled something; INT64_MAX if nothing is open. */
+int64_t input_due_us(const struct input *input);
+/* Takes everything up to Ctrl-D as one paste, for terminals that deliver it slowly. */
+void input_gather(struct input *input);
+void input_free(struct input *input);

@@ -1,0 +1,366 @@
+#include "ui/page.h"
+
+#include <string.h>
+
+#include "command/options.h"
+#include "fabric/names.h"
+
+/* A page may spend this small a part of the time on making its report again. */
+enum { DUTY = 10, ROWS_REMEMBERED = 6000, ROWS_REMEMBERED_WHEN_ASKED = 50000, EAGER_STEPS = 6 };
+#define SOONEST_STEP_US (15 * MILLISECOND)
+#define FRESH_ENOUGH_US (10 * SECOND)
+
+static struct page *
+new_page(struct explorer *explorer, const char *title)
+{
+	struct page *page = xcalloc(1, sizeof *page);
+
+	page->explorer = explorer;
+	page->title = xstrdup(title);
+	return page;
+}
+
+struct page *
+page_new(struct explorer *explorer, struct invocation *call)
+{
+	struct text title = { 0 };
+
+	text_add(&title, call->command->name);
+	vec_each (argument, &call->arguments)
+		text_printf(&title, " %s", *argument);
+
+	struct page *page = new_page(explorer, title.data);
+
+	page->job = job_new(explorer->session, call, true);
+	page->job->need.since_us = explorer->session->paused ? 0 : system_clock() - FRESH_ENOUGH_US;
+	page->state = RUN_BUSY;
+	text_free(&title);
+	return page;
+}
+
+struct page *
+page_of_report(struct explorer *explorer, struct report *report)
+{
+	struct page *page = new_page(explorer, "");
+
+	page->report = *report;
+	*report = (struct report){ 0 };
+	pane_show(&page->pane, &page->report);
+	return page;
+}
+
+struct page *
+page_of_line(struct explorer *explorer, const char *line)
+{
+	struct invocation call = { 0 };
+	struct report report = { 0 };
+	struct error err;
+
+	if (options_parse_line(line, &call, &err))
+		return page_new(explorer, &call);
+	invocation_free(&call);
+	report_line(&report, TONE_ERROR, "%s", err.message);
+	return page_of_report(explorer, &report);
+}
+
+void
+page_free(struct page *page)
+{
+	if (!page)
+		return;
+	pane_free(&page->pane);
+	job_free(page->job);
+	report_free(&page->report);
+	free(page->title);
+	free(page);
+}
+
+static uint64_t
+requests_finished(const struct page *page)
+{
+	const struct scheduler *scheduler = page->explorer->fabric->scheduler;
+
+	return scheduler ? scheduler_status(scheduler)->finished : 0;
+}
+
+static void
+note_finish(struct page *page)
+{
+	if (page->refreshing && page->pane.remembers) {
+		size_t changes = pane_mark_changes(&page->pane);
+
+		if (changes)
+			explorer_say(page->explorer, TONE_WARNING,
+				     "Read again: %s line%s changed, marked *.",
+				     format_count(changes).text, plural(changes));
+		else
+			explorer_say(page->explorer, TONE_PLAIN, "Read again%s.",
+				     page->pane.seen.count ? ": nothing changed" : "");
+	} else if (page->refreshing) {
+		explorer_say(page->explorer, TONE_PLAIN, "Read again.");
+	} else if (!page->has_finished) {
+		pane_remember(&page->pane, ROWS_REMEMBERED);
+	}
+	page->has_finished = true;
+	page->refreshing = false;
+}
+
+void
+page_step(struct page *page)
+{
+	struct job *job = page->job;
+	int64_t began_us = system_clock();
+
+	page->state = job_step(job);
+	page->revision = page->explorer->fabric->revision;
+	page->finished = requests_finished(page);
+	page->steps++;
+	if (page->state == RUN_FAILED) {
+		report_free(&page->report);
+		report_line(&page->report, TONE_ERROR, "%s", job->err.message);
+	}
+	pane_show(&page->pane, page->state == RUN_FAILED ? &page->report : &job->report);
+	page->filtering = pane_work(&page->pane);
+	if (page->state == RUN_DONE)
+		note_finish(page);
+	page->stepped_us = system_clock();
+	page->cost_us = page->stepped_us - began_us;
+	/* A busy job's progress is drawn with the next tick, not after each slice. */
+	page->explorer->dirty |=
+		page->state != RUN_BUSY && (page != page->explorer->problems || page->shown);
+}
+
+static int64_t
+next_step_us(const struct page *page)
+{
+	const struct explorer *explorer = page->explorer;
+	const struct job *job = page->job;
+	int64_t rested_us = page->stepped_us + MAX(SOONEST_STEP_US, DUTY * page->cost_us);
+	int64_t interval_us = explorer->watch.interval_us;
+	bool has_news = page->revision != explorer->fabric->revision;
+
+	if (page->state == RUN_BUSY)
+		return page->not_before_us;
+	if (page->state == RUN_WAITING) {
+		if (has_news || page->finished != requests_finished(page))
+			return explorer->fabric->discovered ? rested_us
+							    : rested_us + 4 * SOONEST_STEP_US;
+		return job->wake_at_us ? job->wake_at_us : page->stepped_us + SECOND;
+	}
+	if (!job->call.command->live)
+		return INT64_MAX;
+	if (has_news)
+		return rested_us + 4 * SOONEST_STEP_US;
+	if (explorer->session->paused || !explorer->fabric->scheduler)
+		return INT64_MAX;
+	/* Rates take two readings, and should show as soon as they exist. */
+	return MAX(rested_us,
+		   page->stepped_us + (page->steps < EAGER_STEPS ? interval_us / 4 : interval_us));
+}
+
+int64_t
+page_tick(struct page *page)
+{
+	if (page->filtering) {
+		int64_t began_us = system_clock();
+
+		page->filtering = pane_work(&page->pane);
+		page->stepped_us = system_clock();
+		page->cost_us += page->stepped_us - began_us;
+		pane_settle_cursor(&page->pane);
+		page->explorer->dirty |= !page->filtering;
+		return 0;
+	}
+	if (!page->job)
+		return INT64_MAX;
+	if (system_clock() >= next_step_us(page))
+		page_step(page);
+	return page->filtering ? 0 : next_step_us(page);
+}
+
+static bool
+filters_itself(const struct page *page)
+{
+	return page->job && page->job->call.command->takes_filter;
+}
+
+const char *
+page_current_filter(const struct page *page)
+{
+	return filters_itself(page) ? job_argument(page->job, 0) : page->pane.filter;
+}
+
+static void
+page_filter(struct page *page, const char *words)
+{
+	if (!filters_itself(page)) {
+		pane_set_filter(&page->pane, words);
+		page->filtering = pane_work(&page->pane);
+		return;
+	}
+
+	struct invocation *call = &page->job->call;
+	struct error half_typed;
+	struct filter *filter = filter_new(page->explorer->fabric, words, &half_typed);
+
+	if (!filter)
+		return;
+	filter_free(filter);
+	call->arguments.count = 0;
+	if (words && *words) {
+		vec_push(&call->arguments, arena_string(&call->arena, words));
+		page->pane.pin = PIN_START;
+	}
+	page_step(page);
+}
+
+void
+page_set_option(struct page *page, const char *name, const char *value)
+{
+	struct invocation *call = &page->job->call;
+	size_t kept = 0;
+
+	vec_each (given, &call->options)
+		if (strcmp(given->name, name))
+			call->options.items[kept++] = *given;
+	call->options.count = kept;
+	vec_push(&call->options, (struct given_option){ name, value });
+	page->pane.widths.count = 0;
+	page_step(page);
+}
+
+static void
+refresh_page(struct page *page)
+{
+	if (!page->pane.remembers)
+		pane_remember(&page->pane, ROWS_REMEMBERED_WHEN_ASKED);
+	job_refresh(page->job);
+	page->refreshing = true;
+	page_step(page);
+}
+
+static void
+follow(struct page *page)
+{
+	struct explorer *explorer = page->explorer;
+	struct line line = pane_line(&page->pane, page->pane.cursor);
+	const struct table *table =
+		line.block && line.block->kind == BLOCK_ROWS ? &line.block->section->table : NULL;
+	struct report report = { 0 };
+	struct error err;
+
+	if (!table || !table->open) {
+		explorer_jump(explorer, pane_jump(&page->pane));
+		return;
+	}
+	pane_select(&page->pane, page->pane.cursor);
+	if (table->open(table, line.index, &report, &err)) {
+		struct page *opened = page_of_report(explorer, &report);
+
+		opened->pane.shows_bytes = page_holds_a_mad(opened);
+		explorer_push(explorer, page_view_new(explorer, opened));
+	} else {
+		explorer_say(explorer, TONE_ERROR, "%s", err.message);
+		report_free(&report);
+	}
+}
+
+bool
+page_holds_a_mad(const struct page *page)
+{
+	const struct report *report = page->pane.report;
+
+	for (size_t i = 0; report && i < report->sections.count; i++)
+		if (report->sections.items[i]->kind == SECTION_TREE &&
+		    report->sections.items[i]->tree.summary)
+			return true;
+	return false;
+}
+
+bool
+page_act(struct page *page, enum action action)
+{
+	struct pane *pane = &page->pane;
+
+	if (action == ACTION_FOLLOW)
+		follow(page);
+	else if (action == ACTION_REFRESH && page->job)
+		refresh_page(page);
+	else if (action == ACTION_BACK && pane->bytes_have_focus)
+		pane->bytes_have_focus = false;
+	else if (action == ACTION_BACK && page_current_filter(page) && page->filter_was_typed)
+		page_filter(page, NULL);
+	else if (action == ACTION_NEXT_PANE || action == ACTION_PREVIOUS_PANE)
+		return (pane->bytes_have_focus = !pane->bytes_have_focus && pane_has_bytes(pane));
+	else
+		return pane_act(pane, action);
+	return true;
+}
+
+void
+page_search(struct page *page, const char *words, bool cancelled)
+{
+	page->filter_was_typed = true;
+	page_filter(page, cancelled ? NULL : words);
+}
+
+void
+page_click(struct page *page, int y, int x)
+{
+	if (pane_click(&page->pane, y, x))
+		follow(page);
+}
+
+static void
+watch_subject(struct explorer *explorer, struct jump subject)
+{
+	struct node *node;
+	struct port *port;
+
+	if (fabric_locate(explorer->fabric, subject, &node, &port) && port)
+		explorer_watch(explorer, port);
+}
+
+void
+page_draw(struct page *page, struct box box, bool focused)
+{
+	struct explorer *explorer = page->explorer;
+	struct text progress = { 0 };
+
+	page->shown = true;
+	page->has_focus = focused;
+	pane_draw(&page->pane, box, focused);
+	page->filtering |= pane_work(&page->pane);
+	if (!page->pane.line_count && page->job && page->state != RUN_DONE && page->steps) {
+		job_describe_progress(page->job, &progress);
+		draw_paragraph((struct box){ box.y, box.x + 1, box.height, box.width - 1 },
+			       theme.tones[TONE_DIM], progress.data);
+		text_free(&progress);
+	}
+	if (focused)
+		text_add(&explorer->help, text_string(&page->pane.help));
+	vec_each (subject, &page->pane.subjects)
+		watch_subject(explorer, *subject);
+}
+
+void
+page_status(const struct page *page, struct text *out)
+{
+	if (page->job && page->steps && page->pane.line_count &&
+	    (page->state == RUN_WAITING || page->state == RUN_BUSY) &&
+	    (!page->has_finished || page->refreshing))
+		job_describe_progress(page->job, out);
+	if (filters_itself(page) && page_current_filter(page)) {
+		text_separate(out, ", ");
+		text_printf(out, "/%s", page_current_filter(page));
+	}
+	pane_position(&page->pane, out);
+}
+
+const char *
+page_title(const struct page *page)
+{
+	const struct report *report = page->pane.report;
+
+	return report && report->title ? report->title : page->title;
+}

@@ -1,0 +1,42 @@
+/* A command running in the explorer, with the pane that shows its answer. */
+#pragma once
+
+#include "ui/explorer.h"
+#include "ui/pane.h"
+
+struct page {
+	struct explorer *explorer;
+	struct job *job;      /* NULL if the report is fixed */
+	struct report report; /* the fixed one, or a failure's message */
+	struct pane pane;
+	char *title;
+	enum run state;
+	bool has_finished, refreshing, filtering, filter_was_typed;
+	bool shown, has_focus; /* as of its latest drawing */
+	bool must_finish;      /* it goes on after its view is left */
+	unsigned steps;
+	int64_t stepped_us, cost_us, not_before_us;
+	uint64_t revision, finished; /* of the fabric and its scheduler, at the latest step */
+};
+
+/* Takes over `call`, or `report`. */
+struct page *page_new(struct explorer *explorer, struct invocation *call);
+struct page *page_of_report(struct explorer *explorer, struct report *report);
+/* A line that does not parse gives a page that says why. */
+struct page *page_of_line(struct explorer *explorer, const char *line);
+void page_free(struct page *page);
+
+void page_step(struct page *page);
+int64_t page_tick(struct page *page); /* returns when it next wants to be called */
+bool page_act(struct page *page, enum action action);
+void page_click(struct page *page, int y, int x);
+void page_search(struct page *page, const char *words, bool cancelled);
+bool page_holds_a_mad(const struct page *page);
+const char *page_current_filter(const struct page *page); /* or NULL */
+/* Sets an option of the command, which takes effect at once. `value` must be static. */
+void page_set_option(struct page *page, const char *name, const char *value);
+
+void page_draw(struct page *page, struct box box, bool focused);
+/* For the frame's corner: progress, the filter and the position. */
+void page_status(const struct page *page, struct text *out);
+const char *page_title(const struct page *page);

@@ -1,0 +1,27 @@
+/* The prompt: GNU readline, fed one key at a time so that the loop never waits in it. */
+#pragma once
+
+#include "ui/explorer.h"
+
+enum prompt_kind { PROMPT_CLOSED, PROMPT_COMMAND, PROMPT_SEARCH };
+enum prompt_result { PROMPT_EDITING, PROMPT_ENTERED, PROMPT_CANCELLED };
+
+/* Readline's state is global, and so there is one prompt. */
+void prompt_start(struct explorer *explorer);
+void prompt_stop(void);
+
+void prompt_open(enum prompt_kind kind, const char *text);
+enum prompt_kind prompt_kind(void);
+/* Anything but PROMPT_EDITING closes it. */
+enum prompt_result prompt_key(const struct input_event *event);
+void prompt_insert(const char *text);
+void prompt_cancel(void);
+const char *prompt_line(void); /* the latest, even once it is closed */
+/* Returns the column of the cursor. */
+int prompt_draw(struct pen pen);
+
+/* Adds a line to the history and its file, unless it could hold a key. */
+void prompt_remember(const char *line);
+
+/* For readline: the words that could stand at `start` of the line. NULL lets it offer files. */
+char **complete_word(struct explorer *explorer, const char *word, int start);

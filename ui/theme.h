@@ -1,0 +1,26 @@
+/* Colours named by meaning, and the glyphs that the terminal can show. */
+#pragma once
+
+#include <curses.h>
+
+#include "print/escape.h"
+#include "print/look.h"
+
+enum { HEAT_LEVELS = 8 };
+
+struct glyphs {
+	const char *closed, *open, *ellipsis, *at_most, *idle;
+	const char *across, *down, *corners[4];
+};
+
+struct theme {
+	enum charset charset;
+	struct glyphs glyphs;
+	attr_t tones[TONE_COUNT];
+	attr_t accent, selected, selected_elsewhere, changed, bar;
+	attr_t heat[HEAT_LEVELS];
+};
+
+extern struct theme theme;
+
+void theme_start(enum charset charset, bool color);

@@ -1,0 +1,211 @@
+/* A view of one page, or of a few side by side: most tabs, and whatever a command opens. */
+#include "ui/page.h"
+
+enum { MOST_PAGES = 4 };
+
+struct pages {
+	const char *titles[MOST_PAGES], *lines[MOST_PAGES];
+	const char *hints;
+};
+
+/* clang-format off */
+static const struct pages tab_pages[TAB_COUNT] = {
+	[TAB_PROBLEMS] = { { "Problems", "Changes" }, { "problems", "diff" },
+			   "Enter go there|Right changes|/ filter|r check again" },
+	[TAB_ROUTES] = { { "Audit", "Partitions", "Multicast", "Managers" },
+			 { "routes", "partitions", "multicast", "managers" },
+			 "p path from A to B|Right next page|Enter follow|/ filter" },
+	[TAB_EVENTS] = { { "Events" }, { "events" }, "Enter go there|/ filter|Space pause" },
+	[TAB_TRACE] = { { "Trace" }, { "trace" }, "Enter decode|/ filter|Space pause|End follow" },
+	[TAB_DECODE] = { { "Decode" }, { "decode" }, "Tab bytes|Enter follow|/ filter|v slow paste|y copy" },
+};
+/* clang-format on */
+
+struct page_view {
+	struct view view;
+	const struct pages *of_tab; /* NULL for a command's own view */
+	struct page *pages[MOST_PAGES];
+	struct box title_boxes[MOST_PAGES];
+	size_t count, chosen;
+};
+
+static struct page *
+open_tab_page(struct page_view *self)
+{
+	struct explorer *explorer = self->view.explorer;
+	size_t tab = (size_t)(self->of_tab - tab_pages);
+	struct report report = { 0 };
+
+	if (tab == TAB_PROBLEMS && !self->chosen)
+		return explorer->problems;
+	if (tab == TAB_PROBLEMS && !explorer->session->baseline) {
+		report_line(&report, TONE_PLAIN,
+			    "There is nothing to compare with yet. Type :diff FILE to see what has "
+			    "changed since a snapshot, or start with --baseline FILE to see the "
+			    "changes in place. :save FILE makes a snapshot.");
+		return page_of_report(explorer, &report);
+	}
+
+	struct page *page = page_of_line(explorer, self->of_tab->lines[self->chosen]);
+
+	if (tab == TAB_TRACE)
+		page->pane.pin = PIN_END;
+	return page;
+}
+
+static struct page *
+current_page(struct view *view)
+{
+	struct page_view *self = (struct page_view *)view;
+
+	if (!self->pages[self->chosen])
+		self->pages[self->chosen] = open_tab_page(self);
+	return self->pages[self->chosen];
+}
+
+static void
+draw(struct view *view, struct box box)
+{
+	struct page_view *self = (struct page_view *)view;
+	struct page *page = current_page(view);
+	struct text status = { 0 };
+	bool own_title = !self->of_tab ||
+			 (self->count == 1 && page->pane.report && page->pane.report->title);
+
+	page_draw(page, frame_inside(box), true);
+	page_status(page, &status);
+	draw_frame(box,
+		   own_title	      ? page_title(page)
+		   : self->count == 1 ? self->of_tab->titles[0]
+				      : NULL,
+		   status.data, true);
+	if (self->count > 1)
+		draw_tabs(pen_in((struct box){ box.y, box.x + 1, 1, box.width - 2 }, 0),
+			  self->of_tab->titles, self->count, self->chosen, self->title_boxes);
+	text_free(&status);
+}
+
+static bool
+act(struct view *view, enum action action)
+{
+	struct page_view *self = (struct page_view *)view;
+
+	if (page_act(current_page(view), action))
+		return true;
+	if (action == ACTION_RIGHT || action == ACTION_NEXT_PAGE)
+		self->chosen = (self->chosen + 1) % self->count;
+	else if (action == ACTION_LEFT || action == ACTION_PREVIOUS_PAGE)
+		self->chosen = (self->chosen + self->count - 1) % self->count;
+	else
+		return false;
+	return true;
+}
+
+static void
+click(struct view *view, int y, int x)
+{
+	struct page_view *self = (struct page_view *)view;
+
+	for (size_t i = 0; i < self->count; i++) {
+		if (box_holds(self->title_boxes[i], y, x)) {
+			self->chosen = i;
+			return;
+		}
+	}
+	page_click(current_page(view), y, x);
+}
+
+static int64_t
+tick(struct view *view)
+{
+	return page_tick(current_page(view));
+}
+
+static void
+search(struct view *view, const char *words, bool ended, bool cancelled)
+{
+	(void)ended;
+	page_search(current_page(view), words, cancelled);
+}
+
+static struct jump
+selection(struct view *view)
+{
+	return pane_jump(&current_page(view)->pane);
+}
+
+static const char *
+hints(struct view *view)
+{
+	const struct page_view *self = (struct page_view *)view;
+
+	return self->of_tab ? self->of_tab->hints
+			    : "Esc back|Enter follow|/ filter|x bytes|r refresh|w write";
+}
+
+static void
+close_view(struct view *view)
+{
+	struct page_view *self = (struct page_view *)view;
+
+	for (size_t i = 0; i < self->count; i++)
+		if (self->pages[i] != view->explorer->problems)
+			page_free(self->pages[i]);
+	free(self);
+}
+
+struct view *
+page_view_new(struct explorer *explorer, struct page *page)
+{
+	static const struct view_ops ops = { .draw = draw,
+					     .act = act,
+					     .click = click,
+					     .tick = tick,
+					     .page = current_page,
+					     .search = search,
+					     .selection = selection,
+					     .hints = hints,
+					     .close = close_view };
+	struct page_view *self = xcalloc(1, sizeof *self);
+
+	*self = (struct page_view){ .view = { &ops, explorer, 0 }, .pages = { page }, .count = 1 };
+	return &self->view;
+}
+
+struct view *
+tab_view_new(struct explorer *explorer, size_t tab)
+{
+	struct page_view *self = (struct page_view *)page_view_new(explorer, NULL);
+
+	self->of_tab = &tab_pages[tab];
+	while (self->count < MOST_PAGES && self->of_tab->titles[self->count])
+		self->count++;
+	return &self->view;
+}
+
+void
+tab_view_set_page(struct view *view, struct page *page)
+{
+	struct page_view *self = (struct page_view *)view;
+
+	page_free(self->pages[0]);
+	self->pages[0] = page;
+}
+
+struct view *
+help_view_new(struct explorer *explorer)
+{
+	struct report report = { .title = "Help" };
+
+	vec_each (note, &explorer->session->notes)
+		report_note(&report, "%s", *note);
+	keys_add_help(&report);
+	report_line(&report, TONE_PLAIN,
+		    "In the tree, ! marks a finding and 39/40 counts the ports with a cable. In a "
+		    "list, the filter port=21 asks for that value in that column. These commands "
+		    "follow a colon:");
+	report_line(&report, TONE_PLAIN, "%s", "");
+	explorer_add_command_help(&report);
+	help_add_commands(&report);
+	return page_view_new(explorer, page_of_report(explorer, &report));
+}
