@@ -101,7 +101,7 @@ ibscope_SOURCES = \
 	ui/draw.c ui/draw.h \
 	ui/explorer.c ui/explorer.h \
 	ui/heat_map.c ui/heat_map.h \
-	ui/input.c ui/input.h \
+	ui/keyboard.c ui/keyboard.h \
 	ui/keys.c ui/keys.h \
 	ui/main.c \
 	ui/navigate.c \

@@ -170,7 +170,7 @@ act(struct explorer *explorer, enum action action, int key)
 		explorer_say(explorer, TONE_PLAIN, "That key is for the table of Top: press 2.");
 		break;
 	case ACTION_GATHER:
-		input_gather(&explorer->input);
+		keyboard_gather(&explorer->keyboard);
 		break;
 	case ACTION_COPY:
 		copy_selection(explorer);
@@ -300,5 +300,5 @@ explorer_take(struct explorer *explorer, const struct input_event *event)
 		act(explorer, key_action(event->key), event->key);
 	else if (!prompt_kind())
 		take_mouse(explorer, event);
-	explorer->input.at_prompt = prompt_kind();
+	explorer->keyboard.at_prompt = prompt_kind();
 }

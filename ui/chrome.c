@@ -206,10 +206,10 @@ draw_footer(struct explorer *explorer, struct pen pen)
 	curs_set(prompt_kind() != PROMPT_CLOSED);
 	if (prompt_kind()) {
 		move(pen.y, prompt_draw(pen));
-	} else if (explorer->input.gathering == GATHER_ASKED) {
+	} else if (explorer->keyboard.gathering == GATHER_ASKED) {
 		draw_printf(&pen, theme.accent,
 			    " Paste now, then press Ctrl-D; Esc cancels. %zu bytes so far.",
-			    explorer->input.paste.length);
+			    explorer->keyboard.paste.length);
 	} else {
 		struct pen own = pen_take(&pen, pen.end - pen.x - (int)sizeof always - 3);
 

@@ -133,7 +133,7 @@ work(struct loop *loop)
 	due_us = sooner(due_us, explorer_close_retired(explorer));
 	due_us = sooner(due_us, read_what_is_in_view(loop));
 	due_us = sooner(due_us, watch_tick(&explorer->watch));
-	return explorer->dirty ? 0 : sooner(due_us, input_due_us(&explorer->input));
+	return explorer->dirty ? 0 : sooner(due_us, keyboard_due_us(&explorer->keyboard));
 }
 
 static void
@@ -167,13 +167,13 @@ await_anything(struct loop *loop, int64_t due_us)
 	}
 	if (poll(waits, COUNT(waits), wait_ms) <= 0)
 		return;
-	if (waits[0].revents && !input_read(&explorer->input, waits[0].fd, system_clock()))
+	if (waits[0].revents && !keyboard_read(&explorer->keyboard, waits[0].fd, system_clock()))
 		explorer->quitting = true;
 	if (waits[1].revents && (loop->signal = terminal_take_signals()))
 		explorer->quitting = true;
 	if (waits[2].revents)
 		log_noise(loop);
-	explorer->dirty |= waits[1].revents || explorer->input.gathering == GATHER_ASKED;
+	explorer->dirty |= waits[1].revents || explorer->keyboard.gathering == GATHER_ASKED;
 }
 
 static void
@@ -193,14 +193,15 @@ run(struct loop *loop)
 	while (!explorer->quitting) {
 		await_anything(loop, work(loop));
 		for (struct input_event event;
-		     !explorer->quitting && input_next(&explorer->input, system_clock(), &event);)
+		     !explorer->quitting &&
+		     keyboard_next(&explorer->keyboard, system_clock(), &event);)
 			explorer_take(explorer, &event);
 	}
 	prompt_stop();
 	explorer_close_views(explorer);
 	page_free(explorer->problems);
 	troubles_free(explorer);
-	input_free(&explorer->input);
+	keyboard_free(&explorer->keyboard);
 	text_free(&explorer->message);
 	text_free(&explorer->help);
 	vec_free(&explorer->in_view);

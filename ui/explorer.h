@@ -4,7 +4,7 @@
 #include "command/command.h"
 #include "fabric/watch.h"
 #include "ui/draw.h"
-#include "ui/input.h"
+#include "ui/keyboard.h"
 #include "ui/keys.h"
 
 struct explorer;
@@ -65,7 +65,7 @@ struct explorer {
 	struct session *session;
 	struct fabric *fabric;
 	struct watch watch;
-	struct input input;
+	struct keyboard keyboard;
 
 	struct view *tabs[TAB_COUNT]; /* each made when it is first shown */
 	struct view *view;

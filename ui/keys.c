@@ -2,7 +2,7 @@
 
 #include <curses.h>
 
-#include "ui/input.h"
+#include "ui/keyboard.h"
 
 #define CONTROL(letter) ((letter)&0x1f)
 

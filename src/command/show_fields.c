@@ -55,9 +55,10 @@ is_listed(const char *name, const char *const *list)
 	return *list;
 }
 
-/* Devices fill these in all the same, with values that must not be read as facts. */
+/* Devices fill these in all the same. Scripts get the values, under a note; the explorer hides
+ * them. */
 static void
-dim_meaningless(struct tree *tree, const struct port *port)
+flag_meaningless(struct tree *tree, const struct port *port, bool hide)
 {
 	static const char *const of_port0[] = {
 		"Mkey",
@@ -89,15 +90,24 @@ dim_meaningless(struct tree *tree, const struct port *port)
 	vec_each (item, &tree->items) {
 		if (port != end_port(port) && is_listed(item->name, of_port0)) {
 			item->help = "Means nothing on a switch's external port: see port 0.";
-			item->jump = (struct jump){ 0 };
+			item->jump = jump_to_port(end_port(port));
+			item->names_itself = true;
+			item->text = hide ? "see port 0" : NULL;
 		} else if (port_field(port, PORT_INFO_STATE) == PORT_DOWN &&
 			   is_listed(item->name, of_a_link)) {
 			item->help = "Means nothing while the port is down.";
+			item->text = hide ? "no link" : NULL;
 		} else {
 			continue;
 		}
 		item->tone = TONE_DIM;
 	}
+	if (!hide && port != end_port(port))
+		tree_add_note(tree, "A switch's LID, capabilities, SM and M_Key fields count only "
+				    "on its port 0.");
+	if (!hide && port_field(port, PORT_INFO_STATE) == PORT_DOWN)
+		tree_add_note(tree,
+			      "The port is down, so its active width and speed mean nothing.");
 }
 
 static void
@@ -108,7 +118,7 @@ fill_tree(struct job *job, struct tree *tree, const struct record *record, const
 		add_link(tree, port);
 	tree_add_layout(tree, &record->attribute->layout, 0);
 	if (record->attribute == &port_info)
-		dim_meaningless(tree, port);
+		flag_meaningless(tree, port, job->interactive);
 }
 
 static void

@@ -32,7 +32,7 @@ enum { RMPP_DATA = 1, RMPP_ACTIVE = 1, RMPP_FIRST = 2, RMPP_LAST = 4 };
 #define MEMBER_MODIFIER 32, 32
 
 /* What a part takes, beyond its rows, to be understood. */
-enum reading {
+enum payload_reading {
 	READ_ROWS,
 	READ_LINK,	  /* PortInfo: several fields make one width and speed */
 	READ_PORT_MASKS,  /* the position says which 16 ports */
@@ -51,7 +51,7 @@ struct condition { /* on bits of the payload; it always holds if `bits` is 0 */
 struct part {
 	const struct attribute *attribute;
 	uint16_t bit;
-	enum reading reading;
+	enum payload_reading reading;
 	struct condition when[2];
 	const char *numbered_by; /* a table that comes in blocks: what its index is */
 	uint16_t first_index;	 /* of block 0 */

@@ -1,4 +1,4 @@
-#include "ui/input.h"
+#include "ui/keyboard.h"
 
 #include <curses.h>
 #include <errno.h>
@@ -38,18 +38,18 @@ is_key_repeat(const char *bytes, size_t size)
  * also comes in bursts over a slow line, but then as a single line for the prompt, or as one key.
  */
 static bool
-is_burst(const struct input *input, const char *bytes, size_t size, int64_t now_us)
+is_burst(const struct keyboard *keyboard, const char *bytes, size_t size, int64_t now_us)
 {
 	for (size_t i = 0; i < size; i++)
 		if ((unsigned char)bytes[i] < ' ' && !strchr("\t\r\n", bytes[i]))
 			return false;
-	if (input->may_continue && size > 1 && now_us - input->latest_us < CONTINUE_US)
+	if (keyboard->may_continue && size > 1 && now_us - keyboard->latest_us < CONTINUE_US)
 		return true;
 	if (size < SHORTEST_BURST || is_key_repeat(bytes, size))
 		return false;
 	if (count_lines(bytes, size) > 1)
 		return true;
-	if (!input->at_prompt)
+	if (!keyboard->at_prompt)
 		return bytes[0] != ':' && bytes[0] != '/';
 
 	char *line = xstrndup(bytes, size);
@@ -60,95 +60,95 @@ is_burst(const struct input *input, const char *bytes, size_t size, int64_t now_
 }
 
 static void
-start_gathering(struct input *input, enum gathering how)
+start_gathering(struct keyboard *keyboard, enum gathering how)
 {
-	text_clear(&input->paste);
-	input->gathering = how;
-	input->too_long = input->may_continue = false;
+	text_clear(&keyboard->paste);
+	keyboard->gathering = how;
+	keyboard->too_long = keyboard->may_continue = false;
 }
 
 void
-input_gather(struct input *input)
+keyboard_gather(struct keyboard *keyboard)
 {
-	start_gathering(input, GATHER_ASKED);
+	start_gathering(keyboard, GATHER_ASKED);
 }
 
 bool
-input_read(struct input *input, int descriptor, int64_t now_us)
+keyboard_read(struct keyboard *keyboard, int descriptor, int64_t now_us)
 {
 	char bytes[1 << 16];
 	ssize_t size = read(descriptor, bytes, sizeof bytes);
 
 	if (size <= 0)
 		return size < 0 && (errno == EINTR || errno == EAGAIN);
-	if (input->used == input->pending.length) {
-		text_clear(&input->pending);
-		input->used = 0;
+	if (keyboard->used == keyboard->pending.length) {
+		text_clear(&keyboard->pending);
+		keyboard->used = 0;
 	}
-	if (!input->gathering && !input->pending.length &&
-	    is_burst(input, bytes, (size_t)size, now_us)) {
+	if (!keyboard->gathering && !keyboard->pending.length &&
+	    is_burst(keyboard, bytes, (size_t)size, now_us)) {
 		/* A slow line delivers one paste in pieces; each is decoded again with those
 		 * before. */
-		if (!input->may_continue || now_us - input->latest_us >= CONTINUE_US)
-			start_gathering(input, GATHER_GUESSED);
-		input->gathering = GATHER_GUESSED;
+		if (!keyboard->may_continue || now_us - keyboard->latest_us >= CONTINUE_US)
+			start_gathering(keyboard, GATHER_GUESSED);
+		keyboard->gathering = GATHER_GUESSED;
 	}
-	input->may_continue = false;
-	text_add_bytes(&input->pending, bytes, (size_t)size);
-	input->latest_us = now_us;
+	keyboard->may_continue = false;
+	text_add_bytes(&keyboard->pending, bytes, (size_t)size);
+	keyboard->latest_us = now_us;
 	return true;
 }
 
 int64_t
-input_due_us(const struct input *input)
+keyboard_due_us(const struct keyboard *keyboard)
 {
-	if (input->gathering == GATHER_BRACKETED)
-		return input->latest_us +
+	if (keyboard->gathering == GATHER_BRACKETED)
+		return keyboard->latest_us +
 		       SECOND; /* an end marker that never comes would swallow every key */
-	if (input->gathering == GATHER_GUESSED || input->used < input->pending.length)
-		return input->latest_us + SETTLE_US;
+	if (keyboard->gathering == GATHER_GUESSED || keyboard->used < keyboard->pending.length)
+		return keyboard->latest_us + SETTLE_US;
 	return INT64_MAX;
 }
 
 static bool
-next_paste(struct input *input, bool settled, struct input_event *event)
+next_paste(struct keyboard *keyboard, bool settled, struct input_event *event)
 {
 	bool ended = settled;
 
-	while (input->used < input->pending.length) {
-		const char *rest = input->pending.data + input->used;
-		size_t left = input->pending.length - input->used;
-		bool asked = input->gathering == GATHER_ASKED;
+	while (keyboard->used < keyboard->pending.length) {
+		const char *rest = keyboard->pending.data + keyboard->used;
+		size_t left = keyboard->pending.length - keyboard->used;
+		bool asked = keyboard->gathering == GATHER_ASKED;
 
 		if (*rest == KEY_ESCAPE && left < MARKER_SIZE && !settled)
 			break;
 		if (!strncmp(rest, PASTE_END, MARKER_SIZE) ||
 		    !strncmp(rest, PASTE_START, MARKER_SIZE)) {
-			input->used += MARKER_SIZE;
+			keyboard->used += MARKER_SIZE;
 			if ((ended = !asked && rest[4] == '1'))
 				break;
 			continue;
 		}
-		input->used++;
+		keyboard->used++;
 		if (asked && (*rest == CTRL_C || *rest == KEY_ESCAPE))
-			text_clear(&input->paste);
+			text_clear(&keyboard->paste);
 		if ((ended = asked ? *rest == CTRL_D || *rest == CTRL_C || *rest == KEY_ESCAPE
 				   : ended) &&
 		    asked)
 			break;
-		if (input->paste.length >= PASTE_LIMIT)
-			input->too_long = true;
-		else if (*rest != '\n' || !input->after_return)
-			text_add_char(&input->paste, *rest == '\r' ? '\n' : *rest);
-		input->after_return = *rest == '\r';
+		if (keyboard->paste.length >= PASTE_LIMIT)
+			keyboard->too_long = true;
+		else if (*rest != '\n' || !keyboard->after_return)
+			text_add_char(&keyboard->paste, *rest == '\r' ? '\n' : *rest);
+		keyboard->after_return = *rest == '\r';
 	}
 	if (!ended)
 		return false;
 	*event = (struct input_event){ .kind = INPUT_PASTE,
-				       .paste = &input->paste,
-				       .too_long = input->too_long };
-	input->may_continue = input->gathering == GATHER_GUESSED;
-	input->gathering = GATHER_NOTHING;
+				       .paste = &keyboard->paste,
+				       .too_long = keyboard->too_long };
+	keyboard->may_continue = keyboard->gathering == GATHER_GUESSED;
+	keyboard->gathering = GATHER_NOTHING;
 	return true;
 }
 
@@ -220,18 +220,18 @@ read_mouse(struct input_event *event)
 }
 
 bool
-input_next(struct input *input, int64_t now_us, struct input_event *event)
+keyboard_next(struct keyboard *keyboard, int64_t now_us, struct input_event *event)
 {
 	for (;;) {
-		bool settled = now_us >= input_due_us(input);
-		size_t left = input->pending.length - input->used;
+		bool settled = now_us >= keyboard_due_us(keyboard);
+		size_t left = keyboard->pending.length - keyboard->used;
 
-		if (input->gathering)
-			return next_paste(input, settled, event);
+		if (keyboard->gathering)
+			return next_paste(keyboard, settled, event);
 		if (!left)
 			return false;
 
-		const char *rest = input->pending.data + input->used;
+		const char *rest = keyboard->pending.data + keyboard->used;
 		size_t length = sequence_length(rest, left);
 
 		if (!length && !settled)
@@ -239,13 +239,13 @@ input_next(struct input *input, int64_t now_us, struct input_event *event)
 		length = length ? length : MIN(left, LONGEST_SEQUENCE);
 		/* Away from the prompt Alt means nothing, so this is Esc and a key, typed quickly.
 		 */
-		if (length == 2 && *rest == KEY_ESCAPE && !input->at_prompt)
+		if (length == 2 && *rest == KEY_ESCAPE && !keyboard->at_prompt)
 			length = 1;
 		*event = (struct input_event){ .kind = INPUT_KEY };
 		memcpy(event->bytes, rest, length);
-		input->used += length;
+		keyboard->used += length;
 		if (!strcmp(event->bytes, PASTE_START))
-			start_gathering(input, GATHER_BRACKETED);
+			start_gathering(keyboard, GATHER_BRACKETED);
 		else if (strncmp(event->bytes, "\033[<", 3) && strncmp(event->bytes, "\033[M", 3))
 			return event->key = key_of(event->bytes), true;
 		else if (read_mouse(event))
@@ -254,8 +254,8 @@ input_next(struct input *input, int64_t now_us, struct input_event *event)
 }
 
 void
-input_free(struct input *input)
+keyboard_free(struct keyboard *keyboard)
 {
-	text_free(&input->pending);
-	text_free(&input->paste);
+	text_free(&keyboard->pending);
+	text_free(&keyboard->paste);
 }

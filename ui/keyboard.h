@@ -18,7 +18,7 @@ struct input_event {
 
 enum gathering { GATHER_NOTHING, GATHER_BRACKETED, GATHER_GUESSED, GATHER_ASKED };
 
-struct input { /* all zeroes is ready */
+struct keyboard { /* all zeroes is ready */
 	struct text pending, paste;
 	size_t used; /* of `pending` */
 	enum gathering gathering;
@@ -28,10 +28,10 @@ struct input { /* all zeroes is ready */
 };
 
 /* False when the terminal has gone. */
-bool input_read(struct input *input, int descriptor, int64_t now_us);
-bool input_next(struct input *input, int64_t now_us, struct input_event *event);
+bool keyboard_read(struct keyboard *keyboard, int descriptor, int64_t now_us);
+bool keyboard_next(struct keyboard *keyboard, int64_t now_us, struct input_event *event);
 /* When silence will have settled something; INT64_MAX if nothing is open. */
-int64_t input_due_us(const struct input *input);
+int64_t keyboard_due_us(const struct keyboard *keyboard);
 /* Takes everything up to Ctrl-D as one paste, for terminals that deliver it slowly. */
-void input_gather(struct input *input);
-void input_free(struct input *input);
+void keyboard_gather(struct keyboard *keyboard);
+void keyboard_free(struct keyboard *keyboard);
