@@ -1,8 +1,6 @@
 /* Rows to bytes. What one row leaves in doubt, such as an offset, its neighbours settle. */
-#include <stdio.h>
-
 #include "base/parse.h"
-#include "decode/row.h"
+#include "decode/slip.h"
 
 enum {
 	LINE_NUMBERS = 1, /* in place of the offsets' base */
@@ -49,8 +47,7 @@ value_of(const struct word *word, unsigned base)
 static uint64_t
 offset_of(const struct assembler *a, const struct hex_row *row, unsigned base)
 {
-	return row->count ? value_of(word_of(a, row, 0), base == LINE_NUMBERS ? 10 : base)
-			  : UINT64_MAX;
+	return value_of(word_of(a, row, 0), base == LINE_NUMBERS ? 10 : base);
 }
 
 /* Without options od prints octal: six digits for two bytes, and with -b three for one. */
@@ -65,24 +62,13 @@ is_octal(const struct assembler *a, const struct hex_row *row)
 static size_t
 bytes_after_offset(const struct assembler *a, const struct hex_row *row)
 {
-	return row->count ? (row->digits - word_of(a, row, 0)->length) / (is_octal(a, row) ? 3 : 2)
-			  : 0;
+	return (row->digits - word_of(a, row, 0)->length) / (is_octal(a, row) ? 3 : 2);
 }
 
 static bool
-complain(const struct assembler *a, const struct hex_row *row, const char *at, const char *what)
+refuse_row(const struct assembler *a, const struct hex_row *row)
 {
-	return fail(a->err, ERROR_INPUT, "line %u, column %zu: %s", row->number,
-		    (size_t)(at - row->line) + 1, what);
-}
-
-static bool
-complain_of_slip(const struct assembler *a, const struct hex_row *row)
-{
-	char what[40];
-
-	snprintf(what, sizeof what, "expected a hex digit, not '%c'", *row->bad ? *row->bad : ' ');
-	return complain(a, row, row->bad, what);
+	return complain_of_slip(a->err, row->number, row->line, row->bad);
 }
 
 static void
@@ -132,8 +118,10 @@ add_words(struct assembler *a, const struct hex_row *row, size_t from, size_t mo
 		else
 			add_digits(a, word);
 		if (a->nibble >= 0 && !(wrapped && word->length > NOT_A_DUMP_DIGITS))
-			return complain(a, row, word->digits + word->length - 1,
-					"an odd number of hex digits; was the paste cut short?");
+			return fail(a->err, ERROR_INPUT,
+				    "line %u, column %zu: an odd number of hex digits; was the "
+				    "paste cut short?",
+				    row->number, (size_t)(word->digits - row->line) + word->length);
 	}
 	return true;
 }
@@ -243,7 +231,7 @@ struct numbered {
 static bool
 has_offset(const struct assembler *a, const struct numbered *n, const struct hex_row *row)
 {
-	if (!row->count || row->labelled || n->first->labelled)
+	if (row->labelled || n->first->labelled)
 		return row->labelled && n->first->labelled;
 
 	size_t width = word_of(a, n->first, 1)->length, length = word_of(a, row, 0)->length;
@@ -253,7 +241,7 @@ has_offset(const struct assembler *a, const struct numbered *n, const struct hex
 	    (length != width || size >= n->step))
 		return true;
 	if (row->count == 1)
-		return length == usual && !row->has_tail && (length != width || row->after_star);
+		return length == usual && (row->after_star || (length != width && !row->has_tail));
 	if (length != width)
 		return row->count == 2 || word_of(a, row, 1)->length == width;
 	return length == usual && row->count == n->first->count;
@@ -280,7 +268,7 @@ reach_offset(struct assembler *a, struct numbered *n, const struct hex_row *row,
 	if (step > size && row->after_star && size)
 		return repeat_row(a, n, step - size, row->number);
 	if (step > size && n->last->bad)
-		return complain_of_slip(a, n->last);
+		return refuse_row(a, n->last);
 	if (step > size) {
 		dump_note(a->dump, "The offsets skip %zu bytes before line %u; those are unknown.",
 			  (size_t)step - size, row->number);
@@ -297,8 +285,6 @@ reach_offset(struct assembler *a, struct numbered *n, const struct hex_row *row,
 static bool
 add_numbered_row(struct assembler *a, struct numbered *n, const struct hex_row *row)
 {
-	if (row->surely_bad)
-		return complain_of_slip(a, row);
 	n->last = row;
 	n->offset = offset_of(a, row, n->base);
 	n->at = a->dump->bytes.length;
@@ -324,8 +310,6 @@ read_numbered(struct assembler *a, size_t *i, unsigned base)
 				break;
 			ok = (base == LINE_NUMBERS || reach_offset(a, &n, row, step)) &&
 			     add_numbered_row(a, &n, row);
-		} else if (row->surely_bad) {
-			ok = complain_of_slip(a, row);
 		} else if (row->boundary < AT_PROSE && !row->labelled && !row->weak &&
 			   size < (n.step ? n.step : WIDEST_ROW)) {
 			ok = add_words(a, row, 0, SIZE_MAX); /* the rest of a wrapped row */
@@ -334,7 +318,7 @@ read_numbered(struct assembler *a, size_t *i, unsigned base)
 		}
 	}
 	if (ok && n.last->bad && a->dump->bytes.length - n.at < MAX(n.step, 16) && n.step != 4)
-		return complain_of_slip(a, n.last);
+		return refuse_row(a, n.last);
 	if (ok && n.step && a->dump->bytes.length > n.at + n.step) {
 		dump_truncate(a->dump, n.at + n.step);
 		note_comment(a, n.last);
@@ -349,8 +333,6 @@ belongs(const struct assembler *a, const struct hex_row *row)
 	const struct word *word = word_of(a, row, 0);
 	bool lone = row->count == 1 && row->boundary > AT_ROW && word->length < 8 && !word->has_0x;
 
-	if (!row->count || !row[-1].count)
-		return true;
 	if (!row->weak && !lone)
 		return true;
 	if (row->digits % 2)
@@ -416,11 +398,8 @@ is_prose(const struct hex_row *rows, size_t count)
 {
 	size_t digits = 0;
 
-	for (size_t i = 0; i < count; i++) {
-		if (rows[i].surely_bad)
-			return false;
+	for (size_t i = 0; i < count; i++)
 		digits += rows[i].digits;
-	}
 	return digits < NOT_A_DUMP_DIGITS && (digits % 2 || rows->weak || digits < 8);
 }
 
@@ -441,8 +420,8 @@ read_plain(struct assembler *a, size_t *i)
 		size_t size = row->digits / 2;
 		bool joined = usual && size % usual == 0; /* two rows that lost their line break */
 
-		if (row->surely_bad || (row->bad && (usual ? size < usual : size % 16 != 0)))
-			return complain_of_slip(a, row);
+		if (row->bad && (usual ? size < usual : size % 16 != 0))
+			return refuse_row(a, row);
 		mark_row(a, row, row->boundary, 0);
 		if (!add_words(a, row, 0, usual && !joined && !a->pad_to ? usual : SIZE_MAX))
 			return false;
@@ -457,6 +436,9 @@ rows_assemble(struct hex_rows *list, struct dump *dump, struct error *err)
 {
 	bool ok = true;
 
+	vec_each (row, &list->rows)
+		if (row->surely_bad)
+			return complain_of_slip(err, row->number, row->line, row->bad);
 	for (size_t i = 0; ok && i < list->rows.count;) {
 		struct assembler a = {
 			list->rows.items, list->rows.count, list->words.items, dump, err,

@@ -15,6 +15,7 @@ struct decoder {
 	size_t records;	     /* of an SA table */
 	bool is_table, is_empty;
 	const char *first_missing; /* the field at which the bytes ran out */
+	size_t first_missing_bit;
 	struct text scratch;
 };
 
@@ -30,7 +31,7 @@ struct placement {
 uint64_t decoder_read(const struct decoder *d, size_t bit, unsigned bits);
 /* Moves the scratch text into the tree's arena. */
 const char *decoder_keep(struct decoder *d);
-/* Returns NULL, and remembers that, if the bytes end too soon. */
+/* Remembers if the bytes end too soon, and returns NULL unless a part of the field will do. */
 struct item *decoder_add(struct decoder *d, const struct field *field, size_t base_bit);
 
 void add_payload(struct decoder *d, const struct placement *where);

@@ -8,7 +8,7 @@
 #include "decode/literal.h"
 #include "decode/logged.h"
 #include "decode/paste.h"
-#include "decode/row.h"
+#include "decode/slip.h"
 
 void
 dump_add(struct dump *dump, const void *bytes, size_t size)
@@ -88,6 +88,7 @@ struct reader {
 	struct hint hint;
 	enum boundary boundary; /* before the next row */
 	bool after_star;
+	const char *line_above; /* NULL after a literal */
 };
 
 static bool
@@ -106,6 +107,16 @@ flush(struct reader *r)
 	return true;
 }
 
+/* A dump's first row has no row above it to show that it is damaged, only one below. */
+static bool
+check_line_above(const struct reader *r, const struct hex_row *row, unsigned number)
+{
+	const char *above = r->line_above;
+	const char *slip = above && !row->weak ? slip_beside(above, row, &r->pending.words) : NULL;
+
+	return !slip || complain_of_slip(r->err, number - 1, above, slip);
+}
+
 static bool
 take_row(struct reader *r, struct hex_row *row, unsigned number)
 {
@@ -113,6 +124,8 @@ take_row(struct reader *r, struct hex_row *row, unsigned number)
 
 	if (logged && (row->weak || row->labelled || (!r->pending_digits && row->count < 4)))
 		return true; /* the end of a line of the header, wrapped */
+	if (!check_line_above(r, row, number))
+		return false;
 	row->number = number;
 	row->boundary = logged ? AT_ROW : r->boundary;
 	row->after_star = r->after_star;
@@ -136,7 +149,7 @@ take_prose(struct reader *r, const char *line)
 {
 	const char *words = line + strspn(line, " \t");
 
-	if (words[0] == '*' && !words[1 + strspn(words + 1, " \t")])
+	if (words[0] == '*' && (!words[1 + strspn(words + 1, " \t")] || strspn(words + 1, " ") > 1))
 		r->after_star = true;
 	r->boundary = MAX(r->boundary, !*words				    ? AT_BLANK
 				       : is_elision(words) || r->after_star ? AT_START
@@ -169,29 +182,35 @@ static bool
 take_line(struct reader *r, struct cursor *cursor, char *end)
 {
 	const char *line = cursor->at;
-	struct hex_row row, *previous = r->boundary <= AT_BLANK && r->pending.rows.count
-						? vec_last(&r->pending.rows)
-						: NULL;
+	struct hex_row row,
+		*previous = (r->boundary <= AT_BLANK || r->after_star) && r->pending.rows.count
+				    ? vec_last(&r->pending.rows)
+				    : NULL;
 	char ending = *end;
 	bool is_literal = false, ok = true;
 
 	*end = '\0';
 	if (logged_mad_starts(line) && (ok = flush(r)))
 		r->logged.line = cursor->line;
-	if (!ok || (r->logged.line && logged_mad_take(&r->logged, line)))
+	if (!ok || is_wrapped_text_column(line, &r->pending.words) ||
+	    (r->logged.line && logged_mad_take(&r->logged, line))) {
+		r->line_above = NULL;
 		return ok;
+	}
 
 	bool is_row = row_read(&row, &r->pending.words, line, previous);
-	bool is_plain = is_row && !row.prefixed && (row.count > 1 || !row.has_tail) &&
+	bool is_plain = is_row && !row.prefixed && row.count && (row.count > 1 || !row.has_tail) &&
 			line[strspn(line, " \t")] != '{';
 
 	*end = ending;
 	if (!is_plain && (!is_row || !row.labelled))
 		ok = try_literal(r, cursor, &is_literal);
-	if (!ok || is_literal)
-		return ok;
-	*end = '\0';
-	return is_row ? take_row(r, &row, cursor->line) : take_prose(r, line);
+	if (ok && !is_literal) {
+		*end = '\0';
+		ok = is_row ? take_row(r, &row, cursor->line) : take_prose(r, line);
+	}
+	r->line_above = is_literal ? NULL : line;
+	return ok;
 }
 
 static bool

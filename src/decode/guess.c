@@ -2,10 +2,12 @@
 #include <arpa/inet.h>
 #include <string.h>
 
+#include "base/parse.h"
 #include "decode/clean.h"
 #include "decode/logged.h"
 #include "decode/paste.h"
 #include "decode/row.h"
+#include "mad/bits.h"
 
 /* A GUID and a port number have fewer digits. */
 enum { SAMPLE_SIZE = 256, MORE_THAN_A_TARGET = 24 };
@@ -27,14 +29,27 @@ starts_with_command(const char *line)
 	return line[length] == ' ' && length > strspn(line, "abcdef") && line[length + 1] != '=';
 }
 
+/* The first four bytes of a header, and nothing but hex after them. */
+static bool
+starts_as_mad(const char *line)
+{
+	uint8_t start[4] = { 0 };
+	unsigned digits = 0;
+
+	for (; *line == ' ' || hex_value(*line) >= 0; line++)
+		if (*line != ' ' && digits < 2 * sizeof start)
+			bits_set(start, 4 * digits++, 4, (uint64_t)hex_value(*line));
+	return !*line && mad_likeness(start, digits / 2) >= LIKELY;
+}
+
 static bool
 line_is_dump(const char *line)
 {
 	word_list words = { 0 };
 	struct hex_row row;
 
-	if (logged_mad_starts(line) || strstr(line, "{0x") || strstr(line, "{ 0x") ||
-	    strstr(line, "[] = {"))
+	if (starts_as_mad(line) || logged_mad_starts(line) || strstr(line, "{0x") ||
+	    strstr(line, "{ 0x") || strstr(line, "[] = {"))
 		return true;
 	if (is_target(line) || starts_with_command(line))
 		return false;

@@ -5,9 +5,10 @@
 
 #include "base/parse.h"
 #include "decode/paste.h"
+#include "decode/slip.h"
 
 /* Fewer than this is a list of something else, such as a path or a process ID. */
-enum { LEAST_ELEMENTS = 8, LEAST_HEX_ELEMENTS = 4, MOST_TRIES_A_LINE = 16 };
+enum { LEAST_ELEMENTS = 8, LEAST_HEX_ELEMENTS = 4, MOST_TRIES_A_LINE = 16, LOOK_AHEAD = 64 };
 
 struct element {
 	uint64_t decimal, hex; /* a number without 0x is read both ways */
@@ -225,6 +226,23 @@ add_bytes(const struct literal *literal, unsigned line, struct dump *dump, struc
 	return true;
 }
 
+/* Whether a literal that broke off was meant as bytes, by what came before or comes next. */
+static bool
+is_damaged(const struct literal *literal, const char *start)
+{
+	const char *at = literal->cursor.at;
+	size_t prefixes = 0;
+
+	if (literal->count >= (literal->has_0x || literal->has_escape ? LEAST_HEX_ELEMENTS
+								      : LEAST_ELEMENTS) &&
+	    (!is_quote(*start) || literal->has_escape))
+		return true;
+	for (const char *next = at; *next && next < at + LOOK_AHEAD && !strchr("=]}{[", *next);
+	     next++)
+		prefixes += next[1] == 'x' && *next == (strchr("{[", *start) ? '0' : '\\');
+	return prefixes >= LEAST_HEX_ELEMENTS && *at != '\n';
+}
+
 static enum literal_result
 read_from(struct cursor *cursor, const char *start, struct dump *dump, struct error *err)
 {
@@ -235,16 +253,12 @@ read_from(struct cursor *cursor, const char *start, struct dump *dump, struct er
 	bool sure = literal.has_0x || literal.has_escape;
 	enum literal_result result = LITERAL_NONE;
 
-	if (!(in_brackets || sure) ||
-	    literal.count < (sure ? LEAST_HEX_ELEMENTS : LEAST_ELEMENTS)) {
-		result = LITERAL_NONE;
-	} else if (!whole && sure) {
-		error_set(err, ERROR_INPUT,
-			  "line %u, column %zu: expected a hex digit or the next byte",
-			  literal.cursor.line,
-			  (size_t)(literal.cursor.at - literal.cursor.line_start) + 1);
+	if (!whole && is_damaged(&literal, start)) {
+		complain_of_slip(err, literal.cursor.line, literal.cursor.line_start,
+				 literal.cursor.at);
 		result = LITERAL_BAD;
-	} else if (whole) {
+	} else if (whole && (in_brackets || sure) &&
+		   literal.count >= (sure ? LEAST_HEX_ELEMENTS : LEAST_ELEMENTS)) {
 		result = add_bytes(&literal, cursor->line, dump, err) ? LITERAL_READ : LITERAL_BAD;
 		*cursor = literal.cursor;
 	}

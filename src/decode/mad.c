@@ -26,10 +26,22 @@ struct item *
 decoder_add(struct decoder *d, const struct field *field, size_t base_bit)
 {
 	struct item *item = tree_add_field(d->tree, field, (unsigned)base_bit);
+	size_t bit = base_bit + field->bit, all_bits = d->tree->size * 8;
 
-	if (!item && !d->first_missing)
+	if (item)
+		return item;
+	if (!d->first_missing || bit < d->first_missing_bit) {
 		d->first_missing = field->name;
-	return item;
+		d->first_missing_bit = bit;
+	}
+	if (bit + 64 >= all_bits || (field->show != SHOW_PATH && field->show != SHOW_STRING))
+		return NULL;
+
+	/* The start of a path or of a text is worth having. */
+	struct field *start = arena_copy(&d->tree->arena, field, sizeof *field);
+
+	start->bits = (uint16_t)(all_bits - bit);
+	return tree_add_field(d->tree, start, (unsigned)base_bit);
 }
 
 uint16_t
@@ -145,6 +157,8 @@ explain_path(struct decoder *d, struct item *item)
 				      hops);
 		return;
 	}
+	if (hops >= item->bits / 8)
+		return;
 	format_path(&d->scratch, path, hops + 1);
 	item->text = decoder_keep(d);
 	if (!initial || !tree->namer || !item_is_known(tree, item) ||

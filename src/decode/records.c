@@ -13,10 +13,10 @@ enum {
 static bool
 is_zero(const struct decoder *d, size_t at, size_t end)
 {
-	for (end = MIN(end, d->data_end); at < end; at++)
-		if (d->tree->bytes[at])
-			return false;
-	return true;
+	const uint8_t *first = d->tree->bytes + MIN(at, d->data_end);
+
+	end = MIN(end, d->data_end);
+	return at >= end || (!*first && !memcmp(first, first + 1, end - at - 1));
 }
 
 static void
@@ -38,21 +38,23 @@ add_rest(struct decoder *d)
 {
 	struct tree *tree = d->tree;
 	uint8_t *covered = arena_alloc(&tree->arena, tree->size);
+	const uint8_t *bytes = tree->bytes;
 	bool headed = false;
 
-	for (size_t i = d->payload_item; i < tree->items.count; i++) {
-		const struct item *item = &tree->items.items[i];
-
+	vec_each (item, &tree->items)
 		if (item->kind == ITEM_FIELD)
-			for (size_t at = item->bit / 8; at * 8 < item->bit + item->bits; at++)
-				covered[at] = true;
-	}
-	for (size_t at = d->data_at, end; at < d->data_end; at = MAX(end, at + 1)) {
-		for (end = at; end < d->data_end && !covered[end];)
-			if ((++end - d->data_at) % ROW_SIZE == 0)
-				break;
-		if (is_zero(d, at, end))
+			memset(covered + item->bit / 8, true, (item->bit % 8 + item->bits + 7) / 8);
+	for (size_t next = d->data_at, last = d->data_end; next < last; next++) {
+		if (covered[next] || !bytes[next])
 			continue;
+
+		size_t at = next, end = next + 1;
+
+		while ((at - d->data_at) % ROW_SIZE && !covered[at - 1])
+			at--;
+		while (end < last && (end - d->data_at) % ROW_SIZE && !covered[end])
+			end++;
+		next = end - 1;
 		if (!headed)
 			tree_add_group(tree, d->payload ? "Other bytes" : "Data", (unsigned)at * 8,
 				       (unsigned)(d->data_end - at) * 8);

@@ -1,118 +1,17 @@
 #include "decode/row.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "base/parse.h"
-
-#define JOINTS ":-._"
+#include "decode/slip.h"
 
 enum {
-	TAB_GAP = 4,
 	SENTENCE_DIGITS = 16,	/* fewer than this may be words and numbers */
 	CONVINCING_DIGITS = 24, /* behind a prefix, in at least four words */
 	HEADER_DIGITS = 48,	/* the same, in one */
 	ROW_DIGITS = 32,
+	SHORTEST_TEXT_COLUMN = 4,
 };
-
-struct token {
-	const char *start, *end;
-	unsigned gap; /* the white space before it */
-};
-
-enum token_kind { TOKEN_OTHER, TOKEN_HEX, TOKEN_LABEL };
-
-static bool
-is_separator(char c)
-{
-	return c == ' ' || c == '\t' || c == ',' || c == '"' || c == '\'' || c == '`' || c == '{' ||
-	       c == '}' || c == ';';
-}
-
-static const char *
-skip_hex(const char *at)
-{
-	while (hex_value(*at) >= 0)
-		at++;
-	return at;
-}
-
-static const char *
-skip_0x(const char *at)
-{
-	return at[0] == '0' && (at[1] | 0x20) == 'x' ? at + 2 : at;
-}
-
-/* "name=" and "name:" are tokens of their own, and so is "0010:" before a word of another size. */
-static const char *
-token_end(const char *start)
-{
-	const char *digits = skip_0x(start), *at = skip_hex(digits);
-	bool all_hex = true;
-
-	if (*at == ':' && at > digits) {
-		const char *after = skip_hex(at + 1);
-
-		if (after - at - 1 != at - digits && after - at > 2 &&
-		    !strchr(JOINTS, *after ? *after : ' '))
-			return at + 1;
-	}
-	for (; *at && !is_separator(*at); at++) {
-		if (*at == '=' || (*at == ':' && !all_hex))
-			return at + 1;
-		all_hex &= hex_value(*at) >= 0 || *at == 'x' || strchr(JOINTS, *at);
-	}
-	return at;
-}
-
-/* The start is NULL at the end of the line. */
-static struct token
-token_after(const char *at)
-{
-	struct token token = { 0 };
-
-	/* After a space, a semicolon starts a comment. */
-	for (; is_separator(*at) && !(*at == ';' && token.gap && at[-1] <= ' '); at++)
-		token.gap += *at == '\t' ? TAB_GAP : *at == ' ';
-	if (*at && !(at[0] == '\\' && !at[1])) {
-		token.start = at;
-		token.end = *at == ';' ? at + 1 : token_end(at);
-	}
-	return token;
-}
-
-/* Adds the token's words, if it is hex: one, or several that are joined as in 01:81:01:81. */
-static enum token_kind
-read_token(const struct token *token, word_list *words)
-{
-	size_t first = words->count, widest = 0, narrowest = SIZE_MAX;
-
-	for (const char *at = token->start; at < token->end;) {
-		const char *digits = skip_0x(at), *end = skip_hex(digits);
-		size_t length = (size_t)(end - digits);
-
-		if (!length || (end < token->end && !strchr(JOINTS, *end))) {
-			words->count = first;
-			return TOKEN_OTHER;
-		}
-		vec_push(words, (struct word){ digits, (uint32_t)length, digits != at });
-		widest = MAX(widest, length);
-		narrowest = MIN(narrowest, length);
-		at = end + 1;
-	}
-
-	size_t count = words->count - first;
-	char last = token->end[-1];
-
-	if (count == 1 && last == ':' && (widest >= 4 || isdigit((unsigned char)*token->start)))
-		return TOKEN_LABEL;
-	/* Three that are joined are a date or a time, unless they are all there is. */
-	if ((count == 1 && hex_value(last) >= 0) || (count > 4 && widest == 2) ||
-	    (count > 1 && widest == narrowest && widest % 2 == 0 && (count != 3 || !*token->end)))
-		return TOKEN_HEX;
-	words->count = first;
-	return TOKEN_OTHER;
-}
 
 /* A stretch of hex words, which is the row if it is convincing. */
 struct run {
@@ -122,16 +21,49 @@ struct run {
 	size_t comment_at, comment_digits; /* where a comment may start, in words and digits */
 };
 
+/* How many bytes before `end` the rest of the line spells, with dots for what is no text; or 0. */
+static size_t
+bytes_spelled(const char *text, const struct word *first, const struct word *end)
+{
+	size_t length = strnlen(text, ROW_DIGITS + 2), left = 0;
+
+	while (length && strchr(" |", text[length - 1]))
+		length--;
+	for (size_t i = length; i; i--, left -= 2) {
+		if (!left && end > first)
+			left = (--end)->length;
+		if (!left || left % 2)
+			return 0;
+
+		int byte = hex_value(end->digits[left - 2]) * 16 + hex_value(end->digits[left - 1]);
+
+		if (text[i - 1] != (byte >= ' ' && byte < 0x7f ? byte : '.'))
+			return 0;
+	}
+	return length;
+}
+
+bool
+is_wrapped_text_column(const char *line, const word_list *words)
+{
+	return words->count && bytes_spelled(line + strspn(line, " \t"), words->items,
+					     words->items + words->count) >= SHORTEST_TEXT_COLUMN;
+}
+
 /* A text column or a comment stands further off than the words do from each other. */
 static bool
 stands_apart(struct run *run, const struct token *token, const struct word *word)
 {
 	const struct hex_row *row = &run->row;
-	size_t data = row->digits - (row->labelled ? word[-(ptrdiff_t)row->count].length : 0);
+	const struct word *first = word - row->count;
+	size_t data = row->digits - (row->labelled ? first->length : 0);
 	bool wide = token->gap >= 2 && token->gap > run->least_gap;
 
 	if (row->count < 2)
 		return false;
+	if (token->gap >= 2 &&
+	    bytes_spelled(token->start, first, word) * 2 == row->digits - first->length)
+		return true;
 	if (row->count > 2 && wide && word->length != word[-1].length && !word->has_0x)
 		return true;
 	if (token->gap >= 5 && token->gap > run->widest_gap + 2 &&
@@ -187,68 +119,34 @@ read_run(struct run *run, struct token token, word_list *words)
 	words->count = row->first + row->count;
 }
 
-/* The first wrong character of a token that is hex but for a slip or two, or NULL. */
-static const char *
-slip_in(const struct token *token, size_t word_length)
-{
-	const char *digits = skip_0x(token->start);
-	size_t length = digits < token->end ? (size_t)(token->end - digits) : 0, wrong = 0,
-	       numerals = 0;
-
-	for (size_t i = 0; i < length; i++) {
-		if (!isalnum((unsigned char)digits[i]) &&
-		    (length < SENTENCE_DIGITS || digits[i] == '='))
-			return NULL;
-		wrong += hex_value(digits[i]) < 0;
-		numerals += isdigit((unsigned char)digits[i]) != 0;
-	}
-
-	bool fits = length == word_length && (numerals || digits != token->start);
-	bool mostly_hex = numerals >= 3 && wrong * (length < SENTENCE_DIGITS ? 3 : 8) <= length;
-
-	return wrong && (fits || mostly_hex) ? skip_hex(digits) : NULL;
-}
-
-static size_t
-words_like(struct token token, size_t length, size_t most)
-{
-	size_t count = 0;
-
-	for (; count < most && (token = token_after(token.end)).start; count++)
-		if (skip_hex(skip_0x(token.start)) != token.end ||
-		    (size_t)(token.end - skip_0x(token.start)) != length)
-			break;
-	return count;
-}
-
-/* Tells a damaged word from the start of a comment. */
 static void
 judge_stop(struct run *run, const word_list *words)
 {
 	struct hex_row *row = &run->row;
 	const struct token *stop = &run->stop;
+	const struct word *first = &words->items[row->first];
 
 	if (!stop->start || row->cut_hex || strchr("#|<>;/(*[", *stop->start) ||
 	    stop->end[-1] == '=' || stop->end[-1] == ':')
 		return;
 
-	size_t length = words->items[row->first + row->count - 1].length;
-	size_t own = (size_t)(stop->end - skip_0x(stop->start));
-
-	if (row->count == 1 && (row->labelled || own != length))
-		length = own;
-
-	size_t resumed = length >= 2 && own <= length + 1 && own + 1 >= length
-				 ? words_like(*stop, length, 3)
-				 : 0;
+	const char *digits = skip_0x(stop->start),
+		   *slip = slip_in(stop, row->count > ENOUGH_TOKENS ? 2 : 0);
+	size_t own = (size_t)(stop->end - digits),
+	       resumed = hex_tokens_after(*stop, slip || own == 1 ? 0 : own);
+	bool fits = own == first[row->count - 1].length || (row->count == 1 ? own > 1 : own == 1);
 	bool close = stop->gap < 2 || stop->gap <= run->least_gap;
-	bool last = own == length && row->count > 1 && !token_after(stop->end).start;
+	bool full =
+		row->digits % ROW_DIGITS == 0 || (row->digits - first->length) % ROW_DIGITS == 0;
 
-	row->surely_bad = resumed && resumed + row->count >= 4 && (close || resumed == 3);
-	if (row->surely_bad || (close && last))
-		row->bad = skip_hex(skip_0x(stop->start));
-	else if (close && row->count > 1)
-		row->bad = slip_in(stop, length);
+	if (!slip && !fits)
+		return;
+	row->surely_bad = resumed == ENOUGH_TOKENS ||
+			  (resumed && resumed + row->count > ENOUGH_TOKENS && close && !full);
+	if (row->surely_bad || (close && row->count > 1 && !token_after(stop->end).start))
+		row->bad = slip ? slip : skip_hex(digits);
+	else if (close && fits && row->count > 1)
+		row->bad = slip_in(stop, own);
 }
 
 static bool
@@ -257,6 +155,8 @@ is_convincing(const struct run *run, const word_list *words, const struct hex_ro
 	const struct hex_row *row = &run->row;
 	const struct word *word = &words->items[row->first];
 
+	if (row->surely_bad && (row->labelled || !row->prefixed || row->count > 2))
+		return true;
 	if (row->labelled && row->count > 1 && word[1].length > 1 &&
 	    (row->digits - word->length >= 8 || (!row->has_tail && word->length >= 4)))
 		return true;
@@ -270,7 +170,7 @@ is_convincing(const struct run *run, const word_list *words, const struct hex_ro
 	if (row->count >= 4 && row->digits >= CONVINCING_DIGITS)
 		return word[1].length == word[2].length || word[1].has_0x;
 	/* The short last row of a dump in a log. */
-	return previous && previous->prefixed && !row->has_tail &&
+	return previous && previous->prefixed && (!row->has_tail || row->labelled) &&
 	       words->items[previous->first].digits - previous->line == word->digits - row->line;
 }
 
@@ -279,13 +179,10 @@ finish(struct run *run, const word_list *words)
 {
 	struct hex_row *row = &run->row;
 	const struct word *word = &words->items[row->first];
+	const char *slip = row->labelled ? NULL : slip_before(row->line, run->before, word);
 
-	/* A damaged first word would otherwise pass for a prefix. */
-	if (run->before.start && !row->labelled &&
-	    run->before.end + 2 >= word->digits - 2 * word->has_0x &&
-	    run->before.start == token_after(row->line).start &&
-	    slip_in(&run->before, word->length)) {
-		row->bad = slip_in(&run->before, word->length);
+	if (slip) {
+		row->bad = slip;
 		row->surely_bad = true;
 	}
 	row->weak = !row->labelled && !row->surely_bad && row->digits < SENTENCE_DIGITS &&
@@ -298,11 +195,11 @@ row_read(struct hex_row *row, word_list *words, const char *line, const struct h
 	struct token first = token_after(line), before = { 0 };
 	struct run opening = { 0 };
 	size_t kept = words->count;
+	const char *slip = previous ? slip_beside(line, previous, words) : NULL;
 
-	if (first.start && first.end - first.start >= SENTENCE_DIGITS && slip_in(&first, 0) &&
-	    !token_after(first.end).start) {
-		*row = (struct hex_row){ line, .first = kept, .bad = slip_in(&first, 0),
-					 .surely_bad = true };
+	slip = slip ? slip : slip_in_long_word(line);
+	if (slip) {
+		*row = (struct hex_row){ line, .first = kept, .bad = slip, .surely_bad = true };
 		return true;
 	}
 	for (struct token token = first; token.start;) {

@@ -2,14 +2,7 @@
 #pragma once
 
 #include "decode/dump.h"
-
-struct word {
-	const char *digits;
-	uint32_t length;
-	bool has_0x;
-};
-
-typedef VEC(struct word) word_list;
+#include "decode/token.h"
 
 struct hex_row {
 	const char *line;
@@ -31,6 +24,9 @@ struct hex_row {
 /* Returns false if the line has no hex. `previous` is the row on the line above, or NULL. */
 bool row_read(struct hex_row *row, word_list *words, const char *line,
 	      const struct hex_row *previous);
+
+/* Whether the line is the text beside the latest words, which a mailer moved down. */
+bool is_wrapped_text_column(const char *line, const word_list *words);
 
 struct hex_rows {
 	VEC(struct hex_row) rows;

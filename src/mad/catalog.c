@@ -38,7 +38,7 @@ static const struct mad_class classes[] = {
 	{ "DevAdm", "", IB(0x10, 1, 24, plain_headers) },
 	{ "CC", "congestion", IB(0x21, 2, 64, congestion_headers),
 	  .payloads = congestion_payloads, .prepare = congestion_payloads_prepare },
-	{ "Mellanox", "mlnx", IB(0x0a, 1, 24, mellanox_headers), .payloads = mellanox_payloads },
+	{ "Mellanox", "mlnx", IB(0x0a, 1, 32, mellanox_headers), .payloads = mellanox_payloads },
 	{ "ibping", "ping", IB(0x32, 1, 40, vendor_headers), WITH_OUI, .oui = OPEN_FABRICS_OUI,
 	  .payloads = ping_payloads },
 	{ "ibsysstat", "sysstat", IB(0x33, 1, 40, vendor_headers), WITH_OUI,

@@ -78,9 +78,10 @@ static const struct field multipath_fields[] = {
 	PATH(0),
 	HEX("ServiceID8MSB", 104, 8, "The first byte of the service ID."),
 	DEC("IndependenceSelector", 112, 2, "1 asks for paths that share as little as possible."),
+	HEX("GIDScope", 114, 6, "What each GID stands for: a port, a node or a system."),
 	DEC("SGIDCount", MULTIPATH_SOURCES, "How many sources follow."),
 	DEC("DGIDCount", MULTIPATH_DESTINATIONS, "How many destinations follow them."),
-	HEX("ServiceID56LSB", 136, 56, "The rest of the service ID."),
+	HEX("DGIDCount ServiceID56LSB", 136, 56, "The rest of the service ID."),
 };
 static const struct field gid_list_fields[] = {
 	GID("SGID", 0, 128, "A source."), GID("DGID", 128, 128, "A destination."),
@@ -237,7 +238,7 @@ const struct payload sa_payloads[] = {
 			"EntryPort ExitPort" },
 	{ PARTS({ ROWS("MultiPathRecord", 0x3a, 24, multipath_fields) },
 		{ ROWS("GIDs", 0, 32, gid_list_fields), .bit = 192, .reading = READ_GID_LIST }),
-	  .components = PATH_COMPONENTS "ServiceID8MSB IndependenceSelector - SGIDCount DGIDCount "
+	  .components = PATH_COMPONENTS "ServiceID8MSB IndependenceSelector GIDScope SGIDCount "
 			"ServiceID56LSB",
 	  .headline = "SGIDCount DGIDCount", .aliases = "mpr" },
 	{ PARTS({ ROWS("ServiceAssociationRecord", 0x3b, 80, association_fields) }),

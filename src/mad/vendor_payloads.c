@@ -37,7 +37,7 @@ static const struct field general_info_fields[] = {
 
 const struct payload mellanox_payloads[] = {
 	{ PARTS({ ROWS("GeneralInfo", 0x17, 108, general_info_fields) }), .headline = "DeviceID PSID",
-	  .caveat = "Class 0x0a carries no OUI; this assumes a Mellanox device." },
+	  .caveat = "Class 0x0a carries no OUI; this assumes a Mellanox device.", .at = 24 },
 	{ 0 },
 };
 

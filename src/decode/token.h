@@ -1,0 +1,32 @@
+/* A line of a paste, cut at its separators, and the hex words in the pieces. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/memory.h"
+
+#define JOINTS ":-._"
+
+struct word {
+	const char *digits;
+	uint32_t length;
+	bool has_0x;
+};
+
+typedef VEC(struct word) word_list;
+
+struct token {
+	const char *start, *end;
+	unsigned gap; /* the white space before it */
+};
+
+enum token_kind { TOKEN_OTHER, TOKEN_HEX, TOKEN_LABEL };
+
+/* The start is NULL at the end of the line. */
+struct token token_after(const char *at);
+/* Adds the token's words, if it is hex: one, or several that are joined as in 01:81:01:81. */
+enum token_kind read_token(const struct token *token, word_list *words);
+
+const char *skip_0x(const char *at);
+const char *skip_hex(const char *at);
