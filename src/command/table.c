@@ -4,6 +4,7 @@
 
 #include "base/parse.h"
 #include "command/decode.h"
+#include "command/diagnosing.h"
 
 extern const struct command nodes_command, links_command, ports_command, show_command,
 	counters_command, top_command, events_command, export_command, help_command;
@@ -35,6 +36,7 @@ static const struct command_group others = {
 const struct command_group *const command_groups[] = {
 	&browsing,
 	&watching,
+	&diagnosing_commands,
 	&decode_commands,
 	&saving_commands,
 	&others,

@@ -1,0 +1,43 @@
+/* What the diagnosing commands share. */
+#pragma once
+
+#include "command/command.h"
+#include "diagnose/finding.h"
+
+extern const struct command_group diagnosing_commands;
+extern const struct command problems_command, route_command, routes_command, impact_command,
+	partitions_command, multicast_command, managers_command;
+
+/* Plain text keeps to a screen unless --all is given; the explorer and scripts get every row. */
+extern const struct command_option all_option[];
+bool wants_every_row(const struct job *job);
+/* False for JSON and CSV. */
+bool is_for_people(const struct job *job);
+
+/* The job's state, zeroed at first. */
+void *job_state(struct job *job, size_t size, void (*free_state)(void *state));
+
+/* Adds their table, a count, and what was not run, and sets the exit status. They must stay. */
+void report_findings(struct job *job, const struct findings *findings, const char *if_none);
+
+/* Two readings of some ports' counters, for batch use. All zeroes is before the first. */
+struct readings {
+	int64_t since_us, due_us;
+	unsigned taken;
+};
+
+/* RUN_DONE once both are taken, `gap_us` apart, or there is nothing to read. */
+enum run readings_take(struct job *job, struct readings *readings, const port_list *ports,
+		       int64_t gap_us);
+
+/* Reading something from each of many nodes, in slices. All zeroes is before the first. */
+struct gathering {
+	size_t asked, arrived; /* indexes of nodes */
+	struct need tally;     /* of those that have arrived */
+};
+
+typedef void want_fn(void *context, struct node *node, struct need *need);
+
+/* With RUN_DONE, job->need holds what failed. `what` is for the progress: "tables". */
+enum run gather(struct job *job, struct gathering *gathering, const node_list *nodes, want_fn *want,
+		void *context, const char *what);

@@ -1,0 +1,104 @@
+/* What `problems` and `routes` find: where it is, the evidence, and what to try next. */
+#pragma once
+
+#include "base/text.h"
+#include "fabric/target.h"
+
+enum severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE, SEVERITY_COUNT };
+
+/* Findings of one severity are ranked in this order. */
+enum finding_kind {
+	FINDING_NO_MASTER,
+	FINDING_SEVERAL_MASTERS,
+	FINDING_DUPLICATE_GUID,
+	FINDING_DUPLICATE_LID,
+	FINDING_BLACK_HOLE,
+	FINDING_FORWARDING_LOOP,
+	FINDING_CREDIT_LOOP,
+	FINDING_MUTE_NODE,
+	FINDING_FLAPPING,
+	FINDING_LINK_DOWN,
+	FINDING_LINK_INACTIVE,
+	FINDING_NO_LID,
+	FINDING_ERRORS_RISING,
+	FINDING_SLOW_LINK,
+	FINDING_LINK_MISMATCH,
+	FINDING_ERRORS_SATURATED,
+	FINDING_ERRORS_HIGH,
+	FINDING_OVER_THRESHOLD,
+	FINDING_DISCARDS,
+	FINDING_MUTE_MANAGER,
+	FINDING_CHANGED,
+	FINDING_FEWER_UPLINKS,
+	FINDING_MISSING_ADAPTER,
+	FINDING_WRONG_RAIL,
+	FINDING_CONGESTION,
+	FINDING_UNEVEN_UPLINKS,
+	FINDING_LOOPBACK,
+	FINDING_BEST_RATE,
+	FINDING_SPLIT_PORT,
+	FINDING_UNUSED_GAPS,
+	FINDING_FEW_ERRORS,
+	FINDING_OLD_COUNTS,
+	FINDING_DESCRIPTIONS,
+	FINDING_KIND_COUNT
+};
+
+struct finding_words {
+	const char *name;    /* for scripts: "slow-link" */
+	const char *several; /* follows "12 more" */
+	const char *advice;  /* may be NULL */
+};
+
+extern const struct finding_words finding_words[FINDING_KIND_COUNT];
+
+struct finding {
+	enum finding_kind kind;
+	enum severity severity;
+	uint64_t kinds;		 /* a bit for its own, and for each that was merged into it */
+	const char *what;	 /* "1X HDR, where both ends allow 4X HDR" */
+	const char *place;	 /* the cable or node in words; NULL if it has no one place */
+	const char *message;	 /* both together, once the findings are ranked */
+	const char *evidence;	 /* whole sentences, or NULL */
+	double weight;		 /* among those of its kind, the heavier comes first */
+	const void *subject;	 /* the cable or node, by which findings are merged; or NULL */
+	VEC(struct target) ends; /* an end's port is NULL for the node as a whole */
+};
+
+struct skipped_check {
+	const char *check, *reason;
+	bool for_silence; /* something did not reply, which makes the answer partial */
+};
+
+struct findings {		    /* all zeroes is empty */
+	VEC(struct finding *) list; /* worst first, once ranked */
+	VEC(struct skipped_check) not_run;
+	size_t counts[SEVERITY_COUNT]; /* once ranked */
+	struct arena arena;
+};
+
+/* Each format says what is wrong. The first leaves the ends to the caller. */
+struct finding *finding_add(struct findings *findings, enum finding_kind kind,
+			    enum severity severity, const char *format, ...) PRINTF_LIKE(4);
+/* These give the finding its one place: the port's cable, or a node. */
+struct finding *finding_at_cable(struct findings *findings, struct finding *finding,
+				 struct port *port);
+struct finding *finding_at_node(struct finding *finding, struct node *node);
+/* Makes one finding stand for all these ports, and names the first few. */
+void finding_at_ports(struct findings *findings, struct finding *finding, const port_list *ports);
+void finding_add_end(struct finding *finding, struct port *port);
+/* Adds sentences to the evidence. */
+void finding_explain(struct findings *findings, struct finding *finding, const char *format, ...)
+	PRINTF_LIKE(3);
+
+void findings_skip(struct findings *findings, const char *check, bool for_silence,
+		   const char *format, ...) PRINTF_LIKE(4);
+/* Sorts them, and merges those of one cable or node into the worst. */
+void findings_rank(struct findings *findings);
+void findings_free(struct findings *findings); /* leaves it empty */
+
+const char *severity_word(enum severity severity);
+enum tone severity_tone(enum severity severity);
+
+/* "leaf02 port 7 to gpu007 mlx5_1 port 1", or the port alone if it has no cable. */
+void add_cable_phrase(struct text *out, const struct port *port);

@@ -1,0 +1,102 @@
+#include "diagnose/hosts.h"
+
+#include <ctype.h>
+#include <string.h>
+
+const char *
+adapter_word(const struct node *node)
+{
+	const char *rest = node->name + strcspn(node->name, " ");
+
+	return node->host ? rest + strspn(rest, " ") : "";
+}
+
+uint64_t
+rail_of(const struct port *port)
+{
+	return hash_string(adapter_word(port->node)) + port->number;
+}
+
+enum { MOST_DIGITS = 9 };
+
+/* Names that differ only in the last number of their first word. */
+struct series {
+	const char *name; /* of the first */
+	int digits_at, digits;
+	VEC(unsigned long) numbers;
+};
+
+typedef VEC(struct series *) series_list;
+
+static void
+add_to_series(struct map *by_pattern, series_list *all, const char *name)
+{
+	int end = (int)strcspn(name, " "), start;
+
+	while (end && !isdigit((unsigned char)name[end - 1]))
+		end--;
+	for (start = end; start && end - start < MOST_DIGITS; start--)
+		if (!isdigit((unsigned char)name[start - 1]))
+			break;
+
+	uint64_t key = hash_bytes(hash_string(name + end) + (unsigned)end, name, (size_t)start);
+	struct series *series = map_get(by_pattern, key);
+
+	if (!series) {
+		series = xcalloc(1, sizeof *series);
+		*series = (struct series){ name, start, end - start, { 0 } };
+		map_put(by_pattern, key, series);
+		vec_push(all, series);
+	}
+	vec_push(&series->numbers, start < end ? strtoul(name + start, NULL, 10) : 0);
+}
+
+/* Returns how many of the series it named before `out` grew to `limit`. */
+static size_t
+add_series(struct text *out, const struct series *series, size_t limit)
+{
+	const unsigned long *numbers = series->numbers.items;
+	size_t count = series->numbers.count, at = 0;
+
+	if (numbers[0] == numbers[count - 1]) {
+		text_add(out, series->name);
+		if (count > 1)
+			text_printf(out, " (%zu ports)", count);
+		return count;
+	}
+	text_printf(out, "%.*s[", series->digits_at, series->name);
+	do {
+		size_t first = at;
+
+		while (++at < count && numbers[at] - numbers[at - 1] <= 1)
+			continue;
+		text_printf(out, "%s%0*lu", first ? "," : "", series->digits, numbers[first]);
+		if (numbers[at - 1] != numbers[first])
+			text_printf(out, "-%0*lu", series->digits, numbers[at - 1]);
+	} while (at < count && out->length < limit);
+	text_printf(out, "]%s", series->name + series->digits_at + series->digits);
+	return at;
+}
+
+void
+add_host_list(struct text *out, const port_list *ports, size_t most_bytes)
+{
+	struct map by_pattern = { 0 };
+	series_list all = { 0 };
+	size_t named = 0, limit = out->length + most_bytes;
+
+	vec_each (port, ports)
+		add_to_series(&by_pattern, &all, (*port)->node->name);
+	vec_each (series, &all) {
+		if (out->length < limit) {
+			text_add(out, named ? ", " : "");
+			named += add_series(out, *series, limit);
+		}
+		vec_free(&(*series)->numbers);
+		free(*series);
+	}
+	if (named < ports->count)
+		text_printf(out, " and %s more", format_count(ports->count - named).text);
+	vec_free(&all);
+	map_free(&by_pattern);
+}

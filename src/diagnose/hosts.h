@@ -1,0 +1,15 @@
+/* Adapters as parts of hosts. */
+#pragma once
+
+#include "fabric/fabric.h"
+
+/* What tells an adapter from the others of its host: "mlx5_2". Empty if its name does not say. */
+const char *adapter_word(const struct node *node);
+/* The same for ports that have one place in their hosts, and so belong on one rail. */
+uint64_t rail_of(const struct port *port);
+
+/*
+ * Adds the names of the ports' nodes, which are in order, in Slurm's short form: "gpu[001-016]
+ * mlx5_0, login01 mlx5_0". Past about `most_bytes` it says how many more there are.
+ */
+void add_host_list(struct text *out, const port_list *ports, size_t most_bytes);
