@@ -21,7 +21,8 @@ show_start_tree(struct job *job, struct tree *tree, const struct record *record)
 		else
 			memset(known, UINT8_MAX, attribute->size);
 		/* No file's keys are kept, and the zeroes in their place are not the keys. */
-		attribute_blank_keys(attribute, known);
+		if (tree->show_keys)
+			attribute_blank_keys(attribute, known);
 		tree->known = known;
 	}
 	tree_add_group(tree, attribute->name, 0, attribute->size * 8U);

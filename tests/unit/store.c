@@ -1,0 +1,203 @@
+/* What the program's tests cannot see: keys inside a snapshot, the explorer's `save`, and damage.
+ */
+#include <string.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "command/options.h"
+#include "diagnose/diff.h"
+#include "mad/bits.h"
+#include "store/export.h"
+#include "store/open.h"
+#include "store/snapshot.h"
+#include "store/snapshot_format.h"
+#include "tests/unit/suite.h"
+
+static const char topology[] =
+	"# Initiated from node a0 port a1\n"
+	"Switch 4 \"S-0000000000000010\" # \"leaf\" base port 0 lid 1 lmc 0\n"
+	"[1](1/1) \"H-00000000000000a0\"[1](a1) # \"one\" lid 2 4xFDR10\n"
+	"[2] \"S-0000000000000010\"[3] # \"leaf\" lid 1 1xHDR s=4 w=1 v=4\n"
+	"Unicast lids [0x0-0x2] of switch Lid 1 guid 0x10 (leaf):\n"
+	"0x0002 001\n"
+	"1 valid lids dumped\n";
+
+static struct fabric *
+parse(const void *bytes, size_t size)
+{
+	struct fabric_file file = { .name = "file" };
+	struct error err = { 0 };
+
+	text_add_bytes(&file.contents, bytes, size);
+
+	struct fabric *fabric = fabric_parse(&file, 1, NULL, &err);
+
+	assert_true(fabric || err.message[0]);
+	text_free(&file.contents);
+	return fabric;
+}
+
+static struct text
+snapshot_of(const struct fabric *fabric)
+{
+	struct error err;
+	struct text bytes = { 0 };
+	struct snapshot_writer *writer = snapshot_writer_new(fabric, &err);
+
+	assert_non_null(writer);
+	while (snapshot_writer_step(writer, &bytes) < 100)
+		continue;
+	snapshot_writer_free(writer);
+	return bytes;
+}
+
+static struct text
+body_of(const struct text *snapshot)
+{
+	const uint8_t *bytes = (const uint8_t *)snapshot->data;
+	uLongf size = bits_get(bytes + MAGIC_SIZE + 4, 0, 64);
+	struct text body = { 0 };
+
+	assert_int_equal(uncompress((Bytef *)text_extend(&body, size), &size,
+				    bytes + SNAPSHOT_HEADER_SIZE,
+				    snapshot->length - SNAPSHOT_HEADER_SIZE),
+			 Z_OK);
+	return body;
+}
+
+static void
+keys_are_not_stored(void **state)
+{
+	struct fabric *fabric = parse(topology, strlen(topology));
+	struct node *leaf = fabric_node(fabric, 0x10);
+	const uint8_t info[64] = "the MKeyprefix..", manager[21] = "its GUIDan SMKey";
+
+	(void)state;
+	record_store(fabric, node_query(leaf, &port_info), info, NULL, 1);
+	record_store(fabric, node_query(leaf, &sm_info), manager, NULL, 1);
+
+	struct text snapshot = snapshot_of(fabric), body = body_of(&snapshot);
+
+	assert_non_null(memmem(body.data, body.length, "\0\0\0\0\0\0\0\0prefix..", 16));
+	assert_non_null(memmem(body.data, body.length, "its GUID\0\0\0\0\0\0\0\0", 16));
+	text_free(&snapshot);
+	text_free(&body);
+	fabric_free(fabric);
+}
+
+/* Whatever opens must export, save, and open again unchanged. Returns whether it opened. */
+static bool
+holds_together(const struct text *file)
+{
+	struct fabric *fabric = parse(file->data, file->length);
+	struct changes changes = { 0 };
+
+	if (!fabric)
+		return false;
+
+	struct text bytes = snapshot_of(fabric);
+	struct fabric *again = parse(bytes.data, bytes.length);
+
+	assert_non_null(again);
+	assert_int_equal(again->link_count, fabric->link_count);
+	diff_fabrics(fabric, again, &changes);
+	assert_int_equal(changes.list.count, 0);
+	ibnetdiscover_write(again, &bytes);
+	dot_write(again, &bytes);
+	changes_free(&changes);
+	text_free(&bytes);
+	fabric_free(again);
+	fabric_free(fabric);
+	return true;
+}
+
+static void
+any_changed_byte_of_text_is_survived(void **state)
+{
+	size_t opened = 0;
+
+	(void)state;
+	for (size_t at = 0; topology[at]; at++) {
+		for (const char *with = "\n\"0[(9"; *with; with++) {
+			struct text file = { 0 };
+
+			text_add(&file, topology);
+			file.data[at] = *with;
+			opened += holds_together(&file);
+			text_free(&file);
+		}
+	}
+	assert_true(opened > strlen(topology));
+}
+
+/* The checksums are made to fit, so the damage reaches the reader of the body. */
+static void
+any_changed_byte_of_a_snapshot_is_survived(void **state)
+{
+	struct fabric *fabric = parse(topology, strlen(topology));
+	struct text file = snapshot_of(fabric), body = body_of(&file);
+	size_t opened = 0;
+
+	(void)state;
+	for (size_t at = 0; at < body.length * 2; at++) {
+		uLongf size = compressBound(body.length);
+		uint8_t *byte = (uint8_t *)body.data + at / 2, flip = at % 2 ? 0xff : 1;
+
+		*byte ^= flip;
+		text_truncate(&file, SNAPSHOT_HEADER_SIZE);
+		compress((Bytef *)text_extend(&file, size), &size, (Bytef *)body.data, body.length);
+		text_truncate(&file, SNAPSHOT_HEADER_SIZE + size);
+		opened += holds_together(&file);
+		*byte ^= flip;
+	}
+	assert_in_range(opened, 1, body.length * 2 - 1);
+	text_free(&file);
+	text_free(&body);
+	fabric_free(fabric);
+}
+
+static void
+finish(struct job *job)
+{
+	enum run result;
+
+	while ((result = job_step(job)) != RUN_DONE) {
+		assert_int_not_equal(result, RUN_FAILED);
+		scheduler_pump(job->fabric->scheduler, 1);
+	}
+}
+
+static void
+the_explorer_saves_once(void **state)
+{
+	struct session session = { .settings = settings_default() };
+	struct invocation call = { 0 };
+	struct error err;
+	const char *path = "once.snapshot";
+
+	(void)state;
+	session.settings.demo = true;
+	assert_true(options_parse_line("save --quick once.snapshot", &call, &err));
+
+	struct job *job = job_new(&session, &call, true);
+
+	finish(job);
+
+	struct fabric *saved = fabric_open(&path, 1, NULL, &err);
+
+	assert_non_null(saved);
+	assert_true(saved->saved_from_demo);
+	assert_int_equal(unlink(path), 0);
+	finish(job);
+	job_refresh(job);
+	finish(job);
+	assert_int_not_equal(access(path, F_OK), 0);
+	fabric_free(saved);
+	job_free(job);
+	session_close(&session);
+}
+
+SUITE(store, cmocka_unit_test(keys_are_not_stored),
+      cmocka_unit_test(any_changed_byte_of_text_is_survived),
+      cmocka_unit_test(any_changed_byte_of_a_snapshot_is_survived),
+      cmocka_unit_test(the_explorer_saves_once))
