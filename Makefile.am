@@ -126,7 +126,9 @@ check_PROGRAMS = unit-tests
 unit_tests_LDADD = $(ENGINE_LIBS) $(CMOCKA_LIBS)
 unit_tests_SOURCES = \
 	tests/unit/main.c \
-	tests/unit/suite.h
+	tests/unit/suite.h \
+	tests/unit/test_meter.c \
+	tests/unit/test_watch.c
 
 EXTRA_DIST = quickstart
 

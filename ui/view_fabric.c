@@ -94,8 +94,12 @@ update_page(struct fabric_view *self)
 	struct text line = { 0 };
 	int64_t now_us = system_clock();
 
-	if (!self->tree.node)
+	if (!self->tree.node) {
+		page_free(self->page);
+		self->page = NULL;
+		self->page_has_focus = false;
 		return;
+	}
 	write_line(self, &line);
 	if (!self->page || strcmp(line.data, self->line.data)) {
 		bool shows_bytes = self->page && self->page->pane.shows_bytes;
@@ -195,6 +199,7 @@ draw_page(struct fabric_view *self, struct box box)
 	struct text title = { 0 }, status = { 0 };
 
 	self->page_box = box;
+	update_page(self);
 	if (self->page) {
 		draw_page_titles(self, pen_in(inside, 0));
 		if (self->view.explorer->fabric->scheduler)
@@ -203,7 +208,7 @@ draw_page(struct fabric_view *self, struct box box)
 			  self->page_has_focus);
 		write_title(self, &title);
 		page_status(self->page, &status);
-	} else if (self->view.explorer->fabric->discovered) {
+	} else if (self->view.explorer->fabric->discovered && !self->searching) {
 		draw_paragraph(inside, theme.tones[TONE_ERROR],
 			       "The local port gives no usable NodeInfo. If the fabric uses an "
 			       "M_Key, give it with -y. r asks again.");

@@ -1,6 +1,7 @@
 #include "fabric/target.h"
 
 #include <arpa/inet.h>
+#include <ctype.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <string.h>
@@ -70,7 +71,9 @@ find_by_address(struct fabric *fabric, const char *word, struct target *target, 
 
 	if (looks_like_route(word))
 		return find_by_route(fabric, word, target, err);
-	if (strlen(word) < 16 && parse_number(word + (says_lid ? 4 : 0), UINT16_MAX, &number) &&
+	/* Nobody pads a LID with zeroes, so "0007" is part of a name. */
+	if (strlen(word) < 16 && !(word[0] == '0' && isdigit((unsigned char)word[1])) &&
+	    parse_number(word + (says_lid ? 4 : 0), UINT16_MAX, &number) &&
 	    (says_lid || !fabric_node(fabric, number))) {
 		bool has_sm = !fabric->local || is_unicast_lid(port_lid(fabric->local));
 

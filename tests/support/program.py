@@ -8,7 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("IBSCOPE_BUILD", ROOT / "build"))
 IBSCOPE = BUILD / "ibscope"
-PATIENCE_S = 60
+PATIENCE_S = int(os.environ.get("IBSCOPE_PATIENCE", 60))
 
 _home = tempfile.TemporaryDirectory(prefix="ibscope-home-")
 

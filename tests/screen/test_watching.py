@@ -1,0 +1,103 @@
+"""Top, the heat map and events, while ibsim's console drives the fabric."""
+from support.waiting import wait_for
+
+
+def set_counter(simulator, name, value, port='"leaf003"[8]'):
+    simulator.console(f"PerformanceSet {port} {name}={value}")
+
+
+def test_the_header_shows_the_interval_and_the_cap(demo):
+    demo.expect("100 ms, ≤2,000 MAD/s")
+    demo.press("+")
+    demo.command("cap 500")
+    demo.expect("250 ms, ≤500 MAD/s")
+
+
+def test_nothing_is_sent_while_paused(demo):
+    demo.press("Space", "6")
+    demo.expect("paused")
+    before = demo.expect(r"(?s)┌ Trace.*┘")[0]
+    for key, expected in (("2", "Ports by traffic"), ("6", "┌ Trace")):
+        demo.press(key)
+        demo.expect(expected)
+    assert demo.expect(r"(?s)┌ Trace.*┘")[0] == before
+
+
+def test_amounts_since_the_baseline_and_totals(simulator, live):
+    set_counter(simulator, "PortCountersExtended.PortXmitData", 500_000_000_000)
+    live.press("2", "t", "t")
+    live.expect(r"leaf003 +8 +spine002.* 2 TB")
+    live.press("b")
+    live.expect("since the baseline at")
+    live.expect_gone("TB")
+    set_counter(simulator, "PortCountersExtended.PortXmitData", 500_750_000_000)
+    live.expect(r"leaf003 +8 +spine002.* 3 GB")
+    lid = simulator.json("nodes", "leaf003")["nodes"][0]["lid"]
+    assert "PortXmitData:....................50075" in simulator.run("perfquery", "-x", lid, 8).stdout
+
+
+def test_a_cleared_counter_is_an_event_and_a_saturated_one_is_marked(simulator, live):
+    live.press("2")
+    live.search("leaf003")
+    live.expect_gone(r" \?  ")
+    set_counter(simulator, "PortCounters.SymbolErrorCounter", 65535)
+    live.expect(r"leaf003 +8 .*full")
+    set_counter(simulator, "PortCounters.SymbolErrorCounter", 0)
+    live.expect_gone("full")
+    live.press("5")
+    live.expect("errors are rising at leaf003 port 8")
+    live.expect("counters of leaf003 port 8 were cleared")
+
+
+def test_the_selection_stays_on_its_row_through_a_re_sort(demo):
+    demo.press("2")
+    demo.search("gpu[001-004]")
+    demo.expect_gone(r"leaf0\d +\d+ +gpu")
+    demo.press("Space", "Down", "Down", "Down")
+    wait_for(lambda: demo.selected() and demo.selected() in demo.lines()[7], demo.screen)
+    chosen = demo.selected()[:13]
+    for title in ("out", "in", "load", "packets", "wait", "discards", "errors", "name"):
+        demo.press("s")
+        demo.expect(f"Ports by {title}")
+        demo.expect_selected(chosen)
+    demo.press("o")
+    demo.expect(r"gpu004 +4 ")
+
+
+def test_the_heat_map_opens_the_port(demo):
+    demo.press("2", "m", "Down", "Right", "Right")
+    demo.expect(r"leaf02 port 3 to gpu003 mlx5_1: load \d+%")
+    demo.press("Enter")
+    demo.expect("┌ leaf02 port 3")
+    demo.expect(r"PortXmitData +\S+ [TP]B +\S+ Gb/s")
+
+
+def test_a_flap_stays_visible_and_the_user_keeps_their_place(simulator, live):
+    live.search("leaf002")
+    live.press("Down", "Down", "Down")
+    simulator.console('Unlink "leaf002"[3]')
+    live.expect_selected("3 down, was node")
+    simulator.console('ReLink "leaf002"[3]')
+    live.expect_selected("3 node0007")
+    live.press("5")
+    live.expect("leaf002 port 3 to node0007 mlx5_0 port 1 came back at 4X HDR")
+    live.expect("leaf002 port 3 to node0007 mlx5_0 port 1 went down")
+
+
+def test_losing_the_cable_that_we_came_by_loses_nothing_else(simulator, live):
+    simulator.console('Unlink "leaf001"[5]', 'Unlink "leaf001"[6]')
+    live.expect("6 switches  16 hosts  30 links")
+    live.press("5")
+    live.expect("leaf001 port 6")
+    assert "no longer be reached" not in live.screen() and "answering" not in live.screen()
+
+
+def test_a_node_going_mute_and_a_new_sm_are_events(simulator, live):
+    live.press("5")
+    simulator.console('Error "node0005" 100')
+    live.expect("node0005 mlx5_0 has stopped answering")
+    simulator.console('Error "node0005" 0')
+    live.expect("node0005 mlx5_0 answers again")
+    simulator.kill_sm()
+    simulator.start_sm("-p", 15, host="node0009")
+    live.expect("the master SM is now node0009")
