@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "command/diagnosing.h"
 #include "command/walk.h"
 #include "store/open.h"
 
@@ -128,12 +129,7 @@ add_answer(struct job *job, const struct diffing *diffing)
 static enum run
 run_diff(struct job *job)
 {
-	if (!job->state) {
-		job->state = xcalloc(1, sizeof(struct diffing));
-		job->free_state = free_diffing;
-	}
-
-	struct diffing *diffing = job->state;
+	struct diffing *diffing = job_state(job, sizeof *diffing, free_diffing);
 
 	if (!open_arguments(job, diffing))
 		return RUN_FAILED;

@@ -1,9 +1,10 @@
 /* `export`: the fabric in other programs' formats. */
 #include <string.h>
 
+#include "command/export_dot.h"
 #include "command/sweep.h"
 #include "fabric/counters.h"
-#include "store/export.h"
+#include "store/export_ibnetdiscover.h"
 #include "store/prometheus.h"
 
 static const struct {

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "command/diagnosing.h"
 #include "command/walk.h"
 #include "fabric/blocks.h"
 #include "fabric/counters.h"
@@ -196,7 +197,7 @@ add_summary(struct job *job, const struct saving *saving)
 			     job_argument(job, 0), format_bytes((double)saving->bytes.length).text);
 
 	vec_push(&job->call.options, (struct given_option){ DONE_MARK, summary });
-	if (job->interactive || job->session->settings.format == FORMAT_TEXT)
+	if (is_for_people(job))
 		report_line(&job->report, TONE_PLAIN, "%s", summary);
 	else
 		report_facts(&job->report, (struct table){ .key = "",
@@ -216,14 +217,10 @@ run_save(struct job *job)
 		report_line(&job->report, TONE_PLAIN, "%s", job_option(job, DONE_MARK));
 		return RUN_DONE;
 	}
-	if (!job->state) {
-		if (!can_write(job, path))
-			return RUN_FAILED;
-		job->state = xcalloc(1, sizeof(struct saving));
-		job->free_state = free_saving;
-	}
+	if (!job->state && !can_write(job, path))
+		return RUN_FAILED;
 
-	struct saving *saving = job->state;
+	struct saving *saving = job_state(job, sizeof *saving, free_saving);
 	enum run result = job_await_topology(job);
 
 	if (result == RUN_DONE)

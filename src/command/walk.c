@@ -2,14 +2,15 @@
 
 #include <stdio.h>
 
+#include "diagnose/slice.h"
+
 enum { MOST_WAITING = 4096, LEAST_NODES = 16 };
-#define SLICE_US (5 * MILLISECOND)
 
 enum run
 walk_nodes(struct job *job, struct walk *walk, walk_fn *want, const char *doing)
 {
 	struct fabric *fabric = job->fabric;
-	int64_t deadline_us = fabric->clock() + SLICE_US;
+	struct time_slice slice = slice_begin();
 	size_t waiting = 0, busy_nodes = 0;
 
 	/* Only two requests go to a node at a time, so it takes several nodes to fill the window.
@@ -29,7 +30,7 @@ walk_nodes(struct job *job, struct walk *walk, walk_fn *want, const char *doing)
 		walk->failed += need.failed;
 		walk->first_failure =
 			walk->first_failure ? walk->first_failure : need.first_failure;
-		if (fabric->clock() > deadline_us)
+		if (slice_is_over(slice))
 			break;
 	}
 	job->need.waiting += waiting;

@@ -39,17 +39,20 @@ static char *
 unquote(char *cell, char separator)
 {
 	char *from = cell + 1, *to = cell;
+	bool doubles_quotes = true; /* as a spreadsheet does */
 
 	for (; *from; *to++ = *from++) {
 		const char *after = from + 1 + strspn(from + 1, " ");
 
 		if (*from != '"')
 			continue;
-		if (from[1] == '"') {
+		if (from[1] == '"' && doubles_quotes) {
 			from++;
 		} else if (!*after || *after == separator) {
 			from += after - from;
 			break;
+		} else {
+			doubles_quotes = false;
 		}
 	}
 	*to = '\0';

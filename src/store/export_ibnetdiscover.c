@@ -1,9 +1,10 @@
+#include "store/export_ibnetdiscover.h"
+
 #include <inttypes.h>
 #include <time.h>
 
 #include "fabric/names.h"
 #include "fabric/port.h"
-#include "store/export.h"
 
 static const struct {
 	const char *word, *guid_key;

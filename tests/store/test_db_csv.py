@@ -31,6 +31,11 @@ def test_nodes_and_links():
     assert "2 (1/1/2)" in shown.stdout and shown.stderr == ""
 
 
+def test_a_description_that_ends_with_a_quote():
+    nodes = ask("nodes", text=TEXT.replace('" one"', '""'))["nodes"]
+    assert nodes[0]["name"] == 'leaf, the "first"'
+
+
 def test_attributes():
     port = fields("portinfo", "gpu1", "2")
     assert (port["Lid"], port["NeighborMTU"], port["HoqLife"]) == (8, 4, None)

@@ -4,10 +4,11 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "command/export_dot.h"
 #include "command/options.h"
 #include "diagnose/diff.h"
 #include "mad/bits.h"
-#include "store/export.h"
+#include "store/export_ibnetdiscover.h"
 #include "store/open.h"
 #include "store/snapshot.h"
 #include "store/snapshot_format.h"

@@ -1,62 +1,19 @@
+#include "command/export_dot.h"
+
 #include <inttypes.h>
 
+#include "diagnose/tiers.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "print/escape.h"
-#include "store/export.h"
 
-enum { NO_TIER = -1 };
-
-static bool
-is_host(const struct node *node)
+/* Hosts are at height 0, and a switch that leads to no host stands with the leaves. */
+static int
+height_of(const struct tier *tiers, const struct node *node)
 {
-	return !is_switch(node) && !is_aggregation_node(node);
-}
+	int level = tiers[node->index].level;
 
-/* A switch with one management host and many cables to other switches is no leaf. */
-static bool
-is_mostly_for_hosts(const struct node *node)
-{
-	unsigned hosts = 0, switches = 0;
-
-	each_port (port, node) {
-		hosts += port->peer && is_host(port->peer->node);
-		switches += port->peer && is_switch(port->peer->node);
-	}
-	return is_switch(node) && hosts && hosts * 4 >= switches;
-}
-
-/* Hosts are tier 0, leaves 1, and each other switch is one above its lowest neighbour. */
-static int *
-find_tiers(const struct fabric *fabric)
-{
-	int *tiers = xcalloc(fabric->nodes.count + 1, sizeof *tiers);
-	node_list queue = { 0 };
-	size_t done = 0;
-
-	each_node (node, fabric) {
-		tiers[node->index] = !is_switch(node) ? 0 : is_mostly_for_hosts(node) ? 1 : NO_TIER;
-		if (tiers[node->index] == 1)
-			vec_push(&queue, node);
-	}
-	each_node (node, fabric) {
-		while (done < queue.count) {
-			const struct node *below = queue.items[done++];
-
-			each_port (port, below) {
-				if (!port->peer || tiers[port->peer->node->index] != NO_TIER)
-					continue;
-				tiers[port->peer->node->index] = tiers[below->index] + 1;
-				vec_push(&queue, port->peer->node);
-			}
-		}
-		if (tiers[node->index] == NO_TIER) {
-			tiers[node->index] = 1;
-			vec_push(&queue, node);
-		}
-	}
-	vec_free(&queue);
-	return tiers;
+	return !is_switch(node) ? 0 : level == NO_TIER ? 1 : level + 1;
 }
 
 /* Graphviz reads \N and the like, and entities such as &amp;, even within quotes. */
@@ -102,12 +59,12 @@ compare_placed(const void *a, const void *b)
 }
 
 static void
-add_nodes(struct text *out, const struct fabric *fabric, const int *tiers)
+add_nodes(struct text *out, const struct fabric *fabric, const struct tier *tiers)
 {
 	VEC(struct placed) nodes = { 0 };
 
 	each_node (node, fabric)
-		vec_push(&nodes, (struct placed){ node, tiers[node->index] });
+		vec_push(&nodes, (struct placed){ node, height_of(tiers, node) });
 	vec_sort(&nodes, compare_placed);
 	vec_each (placed, &nodes) {
 		if (placed == nodes.items || placed[-1].tier != placed->tier)
@@ -125,9 +82,9 @@ add_nodes(struct text *out, const struct fabric *fabric, const int *tiers)
 
 /* dot puts the first end of an edge above the second. */
 static void
-add_cable(struct text *out, const struct port *port, const int *tiers)
+add_cable(struct text *out, const struct port *port, const struct tier *tiers)
 {
-	if (tiers[port->peer->node->index] > tiers[port->node->index])
+	if (height_of(tiers, port->peer->node) > height_of(tiers, port->node))
 		port = port->peer;
 	text_add_char(out, '\t');
 	add_id(out, port->node);
@@ -141,7 +98,7 @@ void
 dot_write(struct fabric *fabric, struct text *out)
 {
 	struct node *const *sorted = fabric_sorted(fabric);
-	int *tiers = find_tiers(fabric);
+	struct tier *tiers = tiers_find(fabric);
 
 	text_add(out, "graph fabric {\n\tranksep=2;\n\tsplines=line;\n\tedge [color=gray40];\n");
 	add_nodes(out, fabric, tiers);
