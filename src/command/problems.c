@@ -3,7 +3,9 @@
 
 #include "command/diagnosing.h"
 #include "command/sweep.h"
+#include "command/walk.h"
 #include "diagnose/checkup.h"
+#include "diagnose/diff_findings.h"
 #include "diagnose/managers.h"
 
 #define ASK_MANAGERS_EVERY_US (10 * SECOND)
@@ -14,6 +16,7 @@ enum { REST_FACTOR = 20 };
 struct problems {
 	struct thresholds thresholds;
 	struct readings readings;
+	struct walk compared; /* with the baseline */
 	struct checkup *pass; /* under way, or NULL */
 	struct findings findings;
 	bool has_findings;
@@ -73,6 +76,12 @@ ask_managers(struct job *job, struct problems *problems)
 	vec_free(&managers);
 }
 
+static void
+want_compared(struct job *job, struct node *node, struct need *need)
+{
+	diff_want(job->session->baseline, job->fabric, node, need);
+}
+
 /* The explorer reads the counters in turn anyway, under its cap. */
 static enum run
 read_fabric(struct job *job, struct problems *problems)
@@ -86,6 +95,8 @@ read_fabric(struct job *job, struct problems *problems)
 	if (!job->interactive && (result = sweep_choose(job, NULL, &ports)) == RUN_DONE)
 		result = readings_take(job, &problems->readings, &ports,
 				       job->session->settings.interval_us);
+	if (result == RUN_DONE && !job->interactive && job->session->baseline)
+		result = walk_nodes(job, &problems->compared, want_compared, "comparing");
 	vec_free(&ports);
 	return result == RUN_DONE && job->need.waiting ? RUN_WAITING : result;
 }
@@ -117,6 +128,8 @@ advance(struct job *job, struct problems *problems)
 		snprintf(job->progress, sizeof job->progress, "checking");
 		return RUN_BUSY;
 	}
+	if (job->session->baseline)
+		findings_add_changes(&fresh, job->session->baseline, job->fabric);
 	findings_rank(&fresh);
 	findings_free(&problems->findings);
 	checkup_free(problems->pass);

@@ -156,6 +156,10 @@ def test_against_the_live_fabric(tmp_path):
         assert summary(live.json("--baseline", saved, "diff", status=1)) == expected
         ports = live.ibscope("--baseline", saved, "ports", "left").stdout
         assert re.search(r"^ +2 .* down, was b ", ports, re.M)
+        findings = live.json("--interval", "0.1", "--baseline", saved, "problems", status=1)
+        assert summary({"changes": [each for each in findings["findings"]
+                                    if each["kind"] == "changed"]}) == [
+            ("changed", ends) for _, ends in expected]
         assert "was b" not in live.ibscope("ports", "left").stdout
         live.ibscope("save", tmp_path / "later", status=3)
     assert summary(ibscope_json("diff", saved, tmp_path / "later", status=1)) == expected

@@ -1,0 +1,7 @@
+/* The changes since a baseline, among the findings of `problems`. */
+#pragma once
+
+#include "diagnose/finding.h"
+
+/* An end that the fabric no longer has points into `baseline`, which must outlive the findings. */
+void findings_add_changes(struct findings *findings, struct fabric *baseline, struct fabric *now);
