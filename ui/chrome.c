@@ -70,7 +70,7 @@ add_health(struct header *header, struct explorer *explorer)
 	size_t count = explorer->problem_count;
 
 	if (explorer->problems_are_known)
-		add(header, 5, count ? TONE_ERROR : TONE_GOOD,
+		add(header, 5, explorer->problem_tone,
 		    count ? arena_printf(&header->words, "%s problem%s", format_count(count).text,
 					 plural(count))
 			  : "no problems",

@@ -73,7 +73,9 @@ struct explorer {
 	VEC(struct view *) retired;
 	struct page *problems; /* always running, for the header and the marks */
 	struct map troubles;   /* ports and nodes with a finding */
+	struct arena trouble_words;
 	size_t problem_count;
+	enum tone problem_tone;
 	bool problems_are_known;
 
 	struct text message; /* shown until the next key */
@@ -122,7 +124,7 @@ void troubles_update(struct explorer *explorer);
 /* The worst finding at a port, or anywhere on a node; NULL if there is none. */
 struct trouble {
 	enum tone tone;
-	char message[];
+	const char *message;
 };
 const struct trouble *trouble_at(const struct explorer *explorer, const void *port_or_node);
 void troubles_free(struct explorer *explorer);

@@ -30,7 +30,8 @@ add_ports(struct node_tree *tree, struct node *node)
 	for (struct port *port = node->ports + !is_switch(node);
 	     port <= node->ports + node->port_count; port++)
 		if (port->peer || port->last_peer || port->gap || port == tree->port ||
-		    (!is_switch(node) && port->number) || trouble_at(tree->explorer, port))
+		    (!is_switch(node) && port->number) || trouble_at(tree->explorer, port) ||
+		    change_at_port(session_changes(tree->explorer->session), port))
 			vec_push(&tree->rows, (struct tree_row){ .node = node, .port = port });
 }
 

@@ -47,8 +47,10 @@ describe_group(const struct node_tree *tree, const struct tree_row *row, struct 
 }
 
 static void
-describe_far_end(const struct port *port, struct words *words)
+describe_far_end(const struct port *port, const struct changes *changes, struct words *words)
 {
+	const char *was =
+		port->last_peer ? port->last_peer->node->name : change_lost_peer(changes, port);
 	const struct node *far = port->peer ? port->peer->node : NULL;
 
 	if (far) {
@@ -61,9 +63,8 @@ describe_far_end(const struct port *port, struct words *words)
 				       : port->gap == GAP_MUTE	? "no reply"
 								: "unknown node");
 		words->tone = port->gap == GAP_PROBING ? TONE_DIM : TONE_ERROR;
-	} else if (port->last_peer) {
-		text_printf(&words->left, "%s, was %s", port->node->lost ? "unknown" : "down",
-			    port->last_peer->node->name);
+	} else if (was) {
+		text_printf(&words->left, "%s, was %s", port->node->lost ? "unknown" : "down", was);
 		words->tone = TONE_ERROR;
 	} else {
 		text_add(&words->left, !port->number ? "management port"
@@ -88,7 +89,7 @@ describe_port(const struct node_tree *tree, const struct port *port, struct word
 		text_printf(&words->left, "   %s ", adapter);
 	else
 		text_printf(&words->left, "  %3u ", port->number);
-	describe_far_end(port, words);
+	describe_far_end(port, session_changes(tree->explorer->session), words);
 	words->trouble = trouble_at(tree->explorer, port);
 }
 
@@ -98,8 +99,14 @@ explain(struct node_tree *tree, const struct tree_row *row, const struct words *
 	struct text *help = &tree->explorer->help;
 	const struct port *port = row->port;
 
+	const struct changes *changes = session_changes(tree->explorer->session);
+	const struct change *change =
+		port ? change_at_port(changes, port) : change_at_node(changes, row->node);
+
 	if (words->trouble)
 		text_add(help, words->trouble->message);
+	else if (change)
+		text_printf(help, "Since the baseline, %s.", change->message);
 	else if (port && port->gap)
 		text_add(help, gap_phrase(port).text);
 	else if (port && port->peer)

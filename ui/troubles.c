@@ -1,10 +1,43 @@
 /* The findings of `problems`, as a count for the header and marks for the tree. */
+#include "command/problems.h"
 #include "ui/page.h"
+
+/* Findings come worst first, so the first mark on a place is the one to keep. */
+static void
+mark(struct explorer *explorer, const void *place, struct trouble *trouble)
+{
+	if (place && !trouble_at(explorer, place))
+		map_put(&explorer->troubles, (uintptr_t)place, trouble);
+}
 
 void
 troubles_update(struct explorer *explorer)
 {
-	(void)explorer;
+	const struct findings *findings = problems_so_far(explorer->problems->job);
+
+	if (!findings || explorer->problems->state != RUN_DONE)
+		return;
+
+	size_t count = findings->counts[SEVERITY_ERROR] + findings->counts[SEVERITY_WARNING];
+
+	explorer->dirty |= !explorer->problems_are_known || count != explorer->problem_count;
+	explorer->problems_are_known = true;
+	explorer->problem_count = count;
+	explorer->problem_tone = findings->counts[SEVERITY_ERROR] ? TONE_ERROR
+				 : count			  ? TONE_WARNING
+								  : TONE_GOOD;
+	troubles_free(explorer);
+	for (size_t i = 0; i < count; i++) {
+		const struct finding *finding = findings->list.items[i];
+		struct trouble *trouble = arena_alloc(&explorer->trouble_words, sizeof *trouble);
+
+		trouble->tone = severity_tone(finding->severity);
+		trouble->message = arena_string(&explorer->trouble_words, finding->message);
+		vec_each (end, &finding->ends) {
+			mark(explorer, end->node, trouble);
+			mark(explorer, end->port, trouble);
+		}
+	}
 }
 
 const struct trouble *
@@ -17,4 +50,5 @@ void
 troubles_free(struct explorer *explorer)
 {
 	map_free(&explorer->troubles);
+	arena_free(&explorer->trouble_words);
 }
