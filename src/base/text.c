@@ -5,54 +5,23 @@
 
 #include "base/memory.h"
 
-char *
-text_extend(struct text *text, size_t size)
-{
-	if (!text->data || text->length + size >= text->capacity) {
-		text->capacity = MAX(64, MAX(text->capacity * 2, text->length + size + 1));
-		text->data = xrealloc(text->data, text->capacity);
-	}
-	text->length += size;
-	text->data[text->length] = '\0';
-	return text->data + text->length - size;
-}
-
 void
-text_add_bytes(struct text *text, const void *bytes, size_t size)
+text_grow(struct text *text, size_t size)
 {
-	if (size)
-		memcpy(text_extend(text, size), bytes, size);
-}
-
-void
-text_add(struct text *text, const char *string)
-{
-	text_add_bytes(text, string, strlen(string));
-}
-
-void
-text_add_char(struct text *text, char c)
-{
-	*text_extend(text, 1) = c;
-}
-
-void
-text_repeat(struct text *text, char c, int times)
-{
-	if (times > 0)
-		memset(text_extend(text, (size_t)times), c, (size_t)times);
+	text->capacity = MAX(64, MAX(text->capacity * 2, text->length + size + 1));
+	text->data = xrealloc(text->data, text->capacity);
 }
 
 /* These two avoid printf, which would take most of the time of decoding a capture. */
 void
 text_add_decimal(struct text *text, uint64_t number)
 {
-	char digits[20], *first = digits + sizeof digits;
+	size_t count = 1;
 
-	do
-		*--first = (char)('0' + number % 10);
-	while (number /= 10);
-	text_add_bytes(text, first, (size_t)(digits + sizeof digits - first));
+	for (uint64_t bound = 10; count < 20 && number >= bound; bound *= 10)
+		count++;
+	for (char *digits = text_extend(text, count); count--; number /= 10)
+		digits[count] = (char)('0' + number % 10);
 }
 
 void
@@ -97,15 +66,6 @@ text_separate(struct text *text, const char *separator)
 {
 	if (text->length)
 		text_add(text, separator);
-}
-
-void
-text_truncate(struct text *text, size_t length)
-{
-	if (length < text->length) {
-		text->length = length;
-		text->data[length] = '\0';
-	}
 }
 
 void

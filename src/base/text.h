@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "base/error.h"
 
@@ -12,10 +13,6 @@ struct text { /* all zeroes is empty */
 	size_t length, capacity;
 };
 
-void text_add_bytes(struct text *text, const void *bytes, size_t size);
-void text_add(struct text *text, const char *string);
-void text_add_char(struct text *text, char c);
-void text_repeat(struct text *text, char c, int times);
 void text_add_decimal(struct text *text, uint64_t number);
 void text_add_hex(struct text *text, uint64_t number, unsigned least_digits); /* without 0x */
 void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2);
@@ -23,10 +20,57 @@ void text_vprintf(struct text *text, const char *format, va_list args)
 	__attribute__((format(printf, 2, 0)));
 /* Adds `separator` unless the text is empty. */
 void text_separate(struct text *text, const char *separator);
-/* Makes room for `size` more bytes and counts them in; the caller fills them. */
-char *text_extend(struct text *text, size_t size);
-void text_truncate(struct text *text, size_t length);
+void text_grow(struct text *text, size_t size); /* for text_extend() */
 void text_free(struct text *text);
+
+/* Makes room for `size` more bytes and counts them in; the caller fills them. */
+static inline char *
+text_extend(struct text *text, size_t size)
+{
+	if (!text->data || text->length + size >= text->capacity)
+		text_grow(text, size);
+
+	char *room = text->data + text->length;
+
+	text->length += size;
+	room[size] = '\0';
+	return room;
+}
+
+static inline void
+text_add_bytes(struct text *text, const void *bytes, size_t size)
+{
+	if (size)
+		memcpy(text_extend(text, size), bytes, size);
+}
+
+static inline void
+text_add(struct text *text, const char *string)
+{
+	text_add_bytes(text, string, strlen(string));
+}
+
+static inline void
+text_add_char(struct text *text, char c)
+{
+	*text_extend(text, 1) = c;
+}
+
+static inline void
+text_repeat(struct text *text, char c, int times)
+{
+	if (times > 0)
+		memset(text_extend(text, (size_t)times), c, (size_t)times);
+}
+
+static inline void
+text_truncate(struct text *text, size_t length)
+{
+	if (length < text->length) {
+		text->length = length;
+		text->data[length] = '\0';
+	}
+}
 
 static inline const char *
 text_string(const struct text *text)

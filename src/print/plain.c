@@ -191,6 +191,36 @@ put_bytes(struct writer *w, const struct tree *tree)
 	}
 }
 
+static bool
+is_printable(const char *string)
+{
+	while (*string >= ' ' && *string <= '~')
+		string++;
+	return !*string;
+}
+
+/* Nearly every line of a long capture needs no colour and no escape, so it is written in place. */
+static bool
+put_plain_item(struct writer *w, const struct tree *tree, const struct item *item)
+{
+	size_t start = w->out.length, length = strlen(item->name);
+
+	if (w->printer->color || item->kind == ITEM_GROUP || length > WIDEST_NAME)
+		return false;
+
+	char *name =
+		memset(text_extend(&w->out, GAP + WIDEST_NAME + 1), ' ', GAP + WIDEST_NAME + 1);
+
+	memcpy(name + GAP, item->name, length);
+	item_describe(&w->out, tree, item);
+	if (item_quotes_input(item) && !is_printable(w->out.data + start)) {
+		text_truncate(&w->out, start);
+		return false;
+	}
+	end_line(w);
+	return true;
+}
+
 static void
 put_tree(struct writer *w, const struct tree *tree)
 {
@@ -206,6 +236,8 @@ put_tree(struct writer *w, const struct tree *tree)
 	vec_each (item, &tree->items) {
 		bool heading = item->kind == ITEM_GROUP;
 
+		if (put_plain_item(w, tree, item))
+			continue;
 		text_repeat(&w->out, ' ', heading ? 0 : GAP);
 
 		int width = put(w, heading ? TONE_HEADING : TONE_PLAIN, item->name);

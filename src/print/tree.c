@@ -32,8 +32,20 @@ tree_free(struct tree *tree)
 static struct item *
 add_item(struct tree *tree, enum item_kind kind, const char *name)
 {
-	vec_push(&tree->items, (struct item){ .kind = kind, .name = name, .group = tree->group });
-	return vec_last(&tree->items);
+	/* vec_push() and a fresh initialiser take a tenth of the time of a long capture. */
+	static struct item blank;
+
+	if (tree->items.count == tree->items.capacity)
+		tree->items.items = vec_room(tree->items.items, tree->items.count,
+					     &tree->items.capacity, sizeof(struct item));
+
+	struct item *item = &tree->items.items[tree->items.count++];
+
+	*item = blank;
+	item->kind = kind;
+	item->name = name;
+	item->group = tree->group;
+	return item;
 }
 
 struct item *
@@ -117,7 +129,7 @@ tree_add_field(struct tree *tree, const struct field *field, unsigned base_bit)
 	item->help = field->help;
 	item->bit = (uint32_t)bit;
 	item->bits = field->bits;
-	if (!item_is_known(tree, item) || item_is_hidden(tree, item))
+	if ((tree->known && !item_is_known(tree, item)) || item_is_hidden(tree, item))
 		item->tone = TONE_DIM;
 	else if (tree->namer)
 		item->jump = jump_of(tree, item);
@@ -159,7 +171,7 @@ item_format(struct text *out, const struct tree *tree, const struct item *item)
 {
 	if (item_is_hidden(tree, item))
 		text_add(out, "hidden (-K shows it)");
-	else if (!item_is_known(tree, item))
+	else if (tree->known && !item_is_known(tree, item))
 		text_add(out, "unknown");
 	else if (item->text)
 		text_add(out, item->text);

@@ -62,6 +62,14 @@ void tree_add_note(struct tree *tree, const char *format, ...) PRINTF_LIKE(2);
 
 bool item_is_known(const struct tree *tree, const struct item *item);
 bool item_is_hidden(const struct tree *tree, const struct item *item); /* a key, without -K */
+/* False if its name and description can hold only numbers and the program's own words. */
+static inline bool
+item_quotes_input(const struct item *item)
+{
+	return !item->field || item->text || item->field->show == SHOW_STRING ||
+	       item->jump.kind != JUMP_NONE;
+}
+
 /* Adds the item's meaning, not yet escaped. */
 void item_format(struct text *out, const struct tree *tree, const struct item *item);
 /* The name of the node that the item leads to, or NULL. */
