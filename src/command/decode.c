@@ -3,6 +3,7 @@
 
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/parse.h"
 
@@ -98,16 +99,39 @@ may_browse(const char *path, struct error *err)
 	       fail(err, ERROR_INPUT, "%s is not a plain file; paste its text instead", path);
 }
 
+/* Arguments that are hex, and name no file, are the paste itself. */
+static bool
+take_hex_arguments(struct job *job)
+{
+	struct text words = { 0 };
+
+	vec_each (word, &job->call.arguments) {
+		text_separate(&words, " ");
+		text_add(&words, *word);
+	}
+	if (words.length && access(words.data, F_OK) && looks_like_paste(words.data)) {
+		text_free(&job->input);
+		job->input = words;
+		job->call.arguments.count = 0;
+		return true;
+	}
+	text_free(&words);
+	return job->call.arguments.count <= 1 ||
+	       fail(&job->err, ERROR_INPUT, "decode takes one FILE, or hex");
+}
+
 static struct decoding *
 start(struct job *job)
 {
-	const char *path = job_argument(job, 0);
 	struct paste_options options;
 	struct feed *feed = NULL;
 
-	if (!read_options(job, &options))
+	if (!read_options(job, &options) || !take_hex_arguments(job))
 		return NULL;
-	if (job->interactive && !path)
+
+	const char *path = job_argument(job, 0);
+
+	if (job->input.length && !path)
 		feed = feed_open_memory(job->input.data, job->input.length, &options, &job->err);
 	else if (!job->interactive || may_browse(path, &job->err))
 		feed = feed_open(path ? path : "-", &options, &job->err);
@@ -233,7 +257,7 @@ run_decode(struct job *job)
 
 static const struct command decode_command = {
 	.name = "decode",
-	.usage = "[FILE]",
+	.usage = "[FILE | HEX...]",
 	.summary = "every MAD in a paste or a capture",
 	.details =
 		"Reads standard input unless FILE is given: hex in any grouping, C arrays and "
@@ -242,7 +266,7 @@ static const struct command decode_command = {
 		"bytes, or a pcap or pcapng capture. A paste may hold up to 16 MiB; a capture has "
 		"no "
 		"limit. It needs no fabric, but with -f or --demo it names LIDs, GUIDs and paths.",
-	.most_arguments = 1,
+	.most_arguments = -1,
 	.arguments = { { .completion = COMPLETE_FILE } },
 	.options =
 		(const struct command_option[]){

@@ -102,8 +102,12 @@ undo_swap(struct splitter *s)
 	const struct mark *mark = mark_here(s);
 	enum likeness plain = probe(s, 1), swapped = probe(s, mark->word_size);
 
+	/* A bare payload has no header by which to judge. */
+	if (s->options->payload && s->block_end - s->at <= SMP_DATA_SIZE)
+		return;
 	if (mark->word_size > 1 && swapped > UNLIKE &&
-	    (mark->host_order ? swapped >= plain : swapped > MAX(plain, DOUBTFUL))) {
+	    (mark->host_order ? swapped >= plain
+			      : swapped > MAX(plain, s->options->payload ? LIKELY : DOUBTFUL))) {
 		swap_block(s, mark->word_size);
 		return;
 	}
@@ -240,6 +244,8 @@ take_bare(struct splitter *s, size_t skip)
 	if (starts_block(s) && mark_here(s)->host_order && mark_here(s)->word_size > 1 &&
 	    s->at >= s->swapped_end)
 		swap_block(s, mark_here(s)->word_size);
+	if (mark_here(s)->word_size > 2 && s->at >= s->swapped_end)
+		add_note(s, "The words were read as big-endian; no header shows whether they are.");
 	if (found.class->data_size && (end - s->at) % found.class->data_size == 0 && !skip)
 		end = s->at + found.class->data_size;
 	found.frame.at = skip;

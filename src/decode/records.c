@@ -45,7 +45,11 @@ add_rest(struct decoder *d)
 		if (item->kind == ITEM_FIELD)
 			memset(covered + item->bit / 8, true, (item->bit % 8 + item->bits + 7) / 8);
 	for (size_t next = d->data_at, last = d->data_end; next < last; next++) {
-		if (covered[next] || !bytes[next])
+		const uint8_t *open = memchr(covered + next, false, last - next);
+
+		if (!open || is_zero(d, next = (size_t)(open - covered), last))
+			break;
+		if (!bytes[next])
 			continue;
 
 		size_t at = next, end = next + 1;

@@ -17,7 +17,8 @@ slip_in(const struct token *token, size_t usual_length)
 	for (const char *at = digits; at < token->end; at++) {
 		bool joint = strchr(JOINTS, *at) || (*at == 'x' && at == token->start + 1);
 
-		if (strchr("=[]()<>/", *at) || (length < LONG_WORD && strchr(JOINTS, *at)))
+		if (strchr("=[]()<>/", *at) || (at[0] == '.' && at[1] == '.') ||
+		    (length < LONG_WORD && strchr(JOINTS, *at)))
 			return NULL;
 		joints += joint;
 		numerals += isdigit((unsigned char)*at) != 0;

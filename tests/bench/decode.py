@@ -5,10 +5,10 @@ Prints a capture of 20,000 MADs with `ibscope decode` and with `tshark -V`, and 
 times. A capture ten times as long shows whether ibscope's memory stays level. Exits with 1 if
 ibscope is less than 10 times as fast, or its memory grows.
 """
+import resource
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 sys.dont_write_bytecode = True
@@ -34,12 +34,17 @@ def exchanges(tid):
         yield wire.mad(class_, wire.GET_RESP, attribute, wire.noise(tid, size), tid=tid)
 
 
+def processor_time():
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return used.ru_utime + used.ru_stime
+
+
 def measure(*command):
-    """Seconds, and the peak of resident memory in MiB."""
-    start = time.perf_counter()
+    """Seconds of processor time, which other programs disturb least, and peak memory in MiB."""
+    start = processor_time()
     done = subprocess.run(["/usr/bin/time", "-f", "%M", *command], env=environment(), check=True,
                           stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-    return time.perf_counter() - start, int(done.stderr.split()[-1]) / 1024
+    return processor_time() - start, int(done.stderr.split()[-1]) / 1024
 
 
 def main(count=20000):

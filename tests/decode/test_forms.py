@@ -140,7 +140,8 @@ DAMAGE = {
     "wrapped and quoted": lambda text: each_line(
         text, lambda line: "> " + "\n> ".join(textwrap.wrap(line, 60))),
     "coloured": lambda text: each_line(text, lambda line: f"\033[1;32m{line}\033[0m"),
-    "fenced": lambda text: f"64 bytes of it matter:\n```\n{text}```\n10 of 20 ports do this.\n",
+    "fenced": lambda text: f"64 bytes of it matter:\n```\n{text}```\n10 of 20 ports do this.\n"
+                           "Guid:............................0x0002c90300aabb01?\n",
     "comments": lambda text: each_line(text, lambda line: f"{line}   # dead beef 00"),
 }
 
@@ -193,6 +194,11 @@ def test_raw_bytes_and_files(tmp_path):
     assert read_back(REQUEST + REPLY) == [REQUEST, REPLY]
     assert read_back(bytes(64) + REPLY) == [REPLY]
     assert read_back("", tmp_path / "mad.gz") == [REPLY]
+
+
+def test_hex_as_arguments():
+    assert read_back("", *plain(REPLY).split()) == [REPLY]
+    assert "one FILE" in ibscope("decode", "a.txt", "b.txt", status=2).stderr
 
 
 def test_short_mads_one_to_a_line():
@@ -292,6 +298,12 @@ def test_bare_payload():
         assert decoded["class"] is None
         assert texts(decoded)["Guid"] == "0x0002c90300aabb01"
     assert "nearest is PortInfo" in ibscope("decode", "--as", "portinf", status=2).stderr
+
+
+def test_bare_payload_is_not_swapped_by_chance():
+    start = NODE_INFO[:16]  # with its pairs swapped, it would begin as an SMP Set does
+    assert read_back(plain(start), "--as", "NodeInfo") == [start]
+    assert "big-endian" in decode_one(start.hex(" ", -4), "--as", "NodeInfo")["notes"][0]
 
 
 def opensm_log(data):
