@@ -8,12 +8,6 @@
 
 enum { WIDEST_NAME = 24, RULER_STEP = 5, DECADES_OF_BYTES = 6 };
 
-static const char *
-short_name(const struct node *node)
-{
-	return node->host ? node->host : node->name;
-}
-
 /* A switch is listed if it, or anything plugged into it, matches. */
 static void
 list_switches(struct heat_map *map, const char *words)
@@ -182,7 +176,7 @@ draw_rows(struct heat_map *map, struct box box, size_t across)
 		struct pen name = { map->cells.y + line, box.x + 1, map->cells.x - 1 };
 		struct pen pen = pen_in(map->cells, line);
 
-		draw_text(&name, node == map->node ? theme.accent : A_NORMAL, short_name(node));
+		draw_text(&name, node == map->node ? theme.accent : A_NORMAL, node->brief_name);
 		for (size_t number = map->left + 1;
 		     number <= MIN(node->port_count, map->left + across); number++)
 			draw_cell(map, pen_take(&pen, map->cell_width), &node->ports[number]);
@@ -201,7 +195,7 @@ heat_map_draw(struct heat_map *map, struct box box, const char *filter)
 		return;
 	}
 	vec_each (node, &map->switches) {
-		name_width = MAX(name_width, (int)strlen(short_name(*node)));
+		name_width = MAX(name_width, (int)strlen((*node)->brief_name));
 		most_ports = MAX(most_ports, (*node)->port_count);
 	}
 	name_width = MIN(name_width, MIN(WIDEST_NAME, box.width / 4)) + 2;

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "base/parse.h"
-#include "command/options.h"
+#include "command/complete.h"
 #include "ui/batch.h"
 #include "ui/explorer.h"
 
@@ -30,12 +30,30 @@ show_help(struct session *session, struct invocation *call)
 	return batch_run(session, call);
 }
 
+/* For the shells' completion scripts: the last word is the one being typed. Nothing is sent. */
+static enum exit_status
+list_completions(const char *const *words, size_t count)
+{
+	struct choices choices = { .prefix = words[count - 1], .with_global_options = true };
+
+	complete_arguments(&choices, NULL, words, count - 1);
+	vec_each (word, &choices.words)
+		puts(*word);
+
+	bool wants_files = choices.wants_files;
+
+	choices_free(&choices);
+	return wants_files ? EXIT_PARTIAL : EXIT_ANSWERED;
+}
+
 static enum exit_status
 run(struct session *session, struct invocation *call, int argc, char **argv)
 {
 	struct settings *settings = &session->settings;
 	struct error err;
 
+	if (argc > 2 && !strcmp(argv[1], "--complete"))
+		return list_completions((const char *const *)argv + 2, (size_t)argc - 2);
 	if (!options_parse((const char *const *)argv + 1, (size_t)MAX(argc - 1, 0), settings, call,
 			   &err) ||
 	    (settings->ask_for_m_key && !ask_for_m_key(settings, &err))) {

@@ -36,8 +36,7 @@ describe_group(const struct node_tree *tree, const struct tree_row *row, struct 
 	}
 	text_printf(&words->left, "%s %s",
 		    tree->open.items[leader->index] ? theme.glyphs.open : theme.glyphs.closed,
-		    leader->host && (row->members > 1 || is_switch(leader)) ? leader->host
-									    : leader->name);
+		    row->members > 1 ? leader->host : leader->brief_name);
 	if (lost == row->members || mute) {
 		text_add(&words->right, mute ? "mute" : "gone");
 		words->tone = TONE_ERROR;
@@ -54,9 +53,7 @@ describe_far_end(const struct port *port, const struct changes *changes, struct 
 	const struct node *far = port->peer ? port->peer->node : NULL;
 
 	if (far) {
-		text_add(&words->left, is_aggregation_node(far)	     ? "aggregation node"
-				       : is_switch(far) && far->host ? far->host
-								     : far->name);
+		text_add(&words->left, far->brief_name);
 		words->tone = is_aggregation_node(far) ? TONE_DIM : TONE_PLAIN;
 	} else if (port->gap) {
 		text_add(&words->left, port->gap == GAP_PROBING ? "asking"
@@ -104,7 +101,7 @@ explain(struct node_tree *tree, const struct tree_row *row, const struct words *
 		port ? change_at_port(changes, port) : change_at_node(changes, row->node);
 
 	if (words->trouble)
-		text_add(help, words->trouble->message);
+		text_printf(help, "! %s", words->trouble->message);
 	else if (change)
 		text_printf(help, "Since the baseline, %s.", change->message);
 	else if (port && port->gap)

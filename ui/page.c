@@ -10,6 +10,19 @@ enum { DUTY = 10, ROWS_REMEMBERED = 6000, ROWS_REMEMBERED_WHEN_ASKED = 50000, EA
 #define SOONEST_STEP_US (15 * MILLISECOND)
 #define FRESH_ENOUGH_US (10 * SECOND)
 
+static enum tone
+trouble_of(void *explorer, struct jump subject)
+{
+	struct node *node;
+	struct port *port;
+	const struct trouble *trouble =
+		fabric_locate(((struct explorer *)explorer)->fabric, subject, &node, &port) && port
+			? trouble_at(explorer, port)
+			: NULL;
+
+	return trouble ? trouble->tone : TONE_PLAIN;
+}
+
 static struct page *
 new_page(struct explorer *explorer, const char *title)
 {
@@ -34,6 +47,11 @@ page_new(struct explorer *explorer, struct invocation *call)
 	page->job = job_new(explorer->session, call, true);
 	page->job->need.since_us = explorer->session->paused ? 0 : system_clock() - FRESH_ENOUGH_US;
 	page->state = RUN_BUSY;
+	/* The marks tell rows apart, which is no use where all are about one port. */
+	if (strcmp(page->job->call.command->name, "show")) {
+		page->pane.trouble = trouble_of;
+		page->pane.context = explorer;
+	}
 	text_free(&title);
 	return page;
 }

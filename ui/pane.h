@@ -55,6 +55,10 @@ struct pane { /* all zeroes is empty */
 	size_t first_byte;
 	int bytes_a_line;
 
+	/* Optional: the tone of a finding at a row's subject, or TONE_PLAIN. */
+	enum tone (*trouble)(void *context, struct jump subject);
+	void *context;
+
 	struct row row;		   /* scratch */
 	struct text help;	   /* about the selected line, as of the latest drawing */
 	VEC(struct jump) subjects; /* of the rows in view, the same */

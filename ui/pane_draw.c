@@ -162,6 +162,11 @@ draw_row(struct pane *pane, struct line line, struct stroke *stroke)
 		text_clear(&cell);
 
 		int excess = render_cell(&cell, row, c, theme.charset) - widths->fitted[c];
+		if (excess > 0 && row->cells[c].brief) {
+			text_clear(&cell);
+			escape_text(&cell, row->cells[c].brief, theme.charset);
+		}
+
 		const char *shown = text_string(&cell);
 
 		/* A chart keeps its newest end. */
@@ -281,9 +286,15 @@ draw_line(struct pane *pane, size_t number, struct pen pen, bool focused)
 			pane->bytes_have_focus ? theme.selected_elsewhere : theme.selected;
 	if (stroke.selection == theme.selected)
 		draw_repeat(&pen, stroke.selection, " ", pen.end - pen.x);
-	draw_repeat(&stroke.pen,
-		    stroke.selection == theme.selected ? stroke.selection : theme.changed,
-		    stroke.changed ? "*" : " ", MARGIN);
+	enum tone trouble = line.block->kind == BLOCK_ROWS && pane->trouble
+				    ? pane->trouble(pane->context, pane->row.subject)
+				    : TONE_PLAIN;
+
+	draw_repeat(&stroke.pen, look_of(&stroke, trouble) & ~A_UNDERLINE,
+		    stroke.changed ? "*"
+		    : trouble	   ? "!"
+				   : " ",
+		    MARGIN);
 	if (line.block->kind == BLOCK_TEXT)
 		draw_escaped(&stroke.pen, look_of(&stroke, line.block->tone), line.block->text);
 	else if (line.block->kind == BLOCK_ROWS)

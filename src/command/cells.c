@@ -3,6 +3,13 @@
 #include "fabric/port.h"
 
 void
+row_name(struct row *row, const struct node *node)
+{
+	row_string(row, node ? node->name : NULL);
+	row->cells[row->count - 1].brief = node ? node->brief_name : NULL;
+}
+
+void
 row_end(struct row *row, const struct port *port)
 {
 	if (!port) {
@@ -11,7 +18,7 @@ row_end(struct row *row, const struct port *port)
 		return;
 	}
 	row_guid(row, port->node->guid);
-	row_string(row, port->node->name);
+	row_name(row, port->node);
 	row_number(row, port->number);
 	if (port->label)
 		row_show(row, "%u (%s)", port->number, port->label);

@@ -10,7 +10,8 @@
 	{ prefix "guid", NULL, 0 }, { prefix "name", (title), COLUMN_SHRINK | (flags) }, \
 	{ prefix "port", "Port", COLUMN_RIGHT | (flags) }
 /* clang-format on */
-void row_end(struct row *row, const struct port *port); /* NULL fills them with nothing */
+void row_name(struct row *row, const struct node *node); /* NULL is unknown */
+void row_end(struct row *row, const struct port *port);	 /* NULL fills them with nothing */
 
 /* Three columns: width and speed for machines, and both together for people. */
 /* clang-format off */

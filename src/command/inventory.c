@@ -168,7 +168,7 @@ add_far_end(struct row *row, const struct port *port, const struct changes *chan
 
 	if (far) {
 		row_guid(row, far->node->guid);
-		row_string(row, far->node->name);
+		row_name(row, far->node);
 		row_number(row, far->number);
 		row->jump = jump_to_port(far);
 		return;
@@ -278,7 +278,7 @@ run_ports(struct job *job)
 		{ NULL, "In", COLUMN_RIGHT | COLUMN_EXTRA },
 		{ NULL, "Load", COLUMN_RIGHT },
 		{ NULL, "Out, lately", COLUMN_EXTRA },
-		{ NULL, "Errors", COLUMN_EXTRA },
+		{ NULL, "Errors", COLUMN_EXTRA | COLUMN_SHRINK },
 	};
 	port_list ports = { 0 };
 	enum run result = job_await_topology(job);

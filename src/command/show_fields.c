@@ -88,6 +88,8 @@ flag_meaningless(struct tree *tree, const struct port *port, bool hide)
 		NULL,
 	};
 
+	static const char *const of_a_forwarder[] = { "VLStallCount", "HoqLife", NULL };
+
 	vec_each (item, &tree->items) {
 		if (port != end_port(port) && is_listed(item->name, of_port0)) {
 			item->help = "Means nothing on a switch's external port: see port 0.";
@@ -98,6 +100,9 @@ flag_meaningless(struct tree *tree, const struct port *port, bool hide)
 			   is_listed(item->name, of_a_link)) {
 			item->help = "Means nothing while the port is down.";
 			item->text = hide ? "no link" : NULL;
+		} else if (port->node->type == NODE_CA && is_listed(item->name, of_a_forwarder)) {
+			item->help = "Means nothing on an adapter, which forwards no packets.";
+			item->text = hide ? "switches only" : NULL;
 		} else {
 			continue;
 		}

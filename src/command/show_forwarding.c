@@ -10,7 +10,7 @@ add_destination(struct row *row, struct fabric *fabric, unsigned lid)
 {
 	const struct port *port = fabric_port_by_lid(fabric, lid);
 
-	row_string(row, port ? port->node->name : NULL);
+	row_name(row, port ? port->node : NULL);
 	if (port)
 		row->jump = (struct jump){ JUMP_LID, 0, lid };
 	else if (fabric->discovered)
@@ -23,7 +23,7 @@ add_out_port(struct row *row, const struct node *node, unsigned number)
 	const struct port *port = number <= node->port_count ? &node->ports[number] : NULL;
 
 	row_number(row, number);
-	row_string(row, port && port->peer ? port->peer->node->name : NULL);
+	row_name(row, port && port->peer ? port->peer->node : NULL);
 	if (!number) {
 		row_show(row, "this switch");
 	} else if (!port || (!port_is_up(port) && port_state_name(port))) {

@@ -3,7 +3,7 @@
 #include "fabric/names.h"
 #include "fabric/port.h"
 
-enum { SPARK_LENGTH = 16 };
+enum { SPARK_LENGTH = 44 };
 
 const char *
 top_group_name(const struct node *node, enum grouping grouping)
@@ -144,7 +144,7 @@ make_columns(struct report *report, const struct top_view *view, struct column *
 	columns[count++] = (struct column){ "saturated", NULL, 0 };
 	columns[count++] = (struct column){ NULL, "", 0 };
 	if (view->has_history)
-		columns[count++] = (struct column){ NULL, "Lately", COLUMN_EXTRA };
+		columns[count++] = (struct column){ NULL, "Lately", COLUMN_EXTRA | COLUMN_SHRINK };
 	return count;
 }
 

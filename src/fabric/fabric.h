@@ -58,6 +58,7 @@ struct node {
 	uint32_t index;	   /* in fabric->nodes */
 	uint32_t rank;	   /* by name, as of the latest fabric_sorted() */
 	const char *name;  /* mapped name, else description, else GUID; untrusted; never NULL */
+	const char *brief_name; /* the name without a vendor's trimmings, for where room is short */
 	const char *description; /* as sent; NULL if unknown */
 	const char *host;	 /* the word that the adapters of one host share, or NULL */
 	struct port *ports;	 /* from 0, which only a switch uses, to port_count */

@@ -135,6 +135,7 @@ matches_term(const char *term, const struct node *node)
 		return matches_list(term, node->name) ||
 		       (node->host && matches_list(term, node->host));
 	return *term && (strcasestr(node->name, term) ||
+			 (node->brief_name != node->name && strcasestr(node->brief_name, term)) ||
 			 (node->description && strcasestr(node->description, term)));
 }
 

@@ -43,6 +43,24 @@ host_word(struct fabric *fabric, const struct node *node, const char *name)
 		       : name;
 }
 
+/* "MF0;leaf7:MQM8700/U1" gives "leaf7", and "MF0;core:CS7500/L01/U1" gives "core/L01". */
+static const char *
+brief_name(struct fabric *fabric, const struct node *node)
+{
+	if (is_aggregation_node(node) && !name_map_get(fabric->names, node->guid))
+		return "aggregation node";
+	if (!is_switch(node) || !node->host)
+		return node->name;
+
+	const char *model = strchr(strchr(node->name, ';'), ':'),
+		   *slot = model + strcspn(model, "/");
+	size_t length = strlen(slot);
+
+	length -= length >= 3 && !strcmp(slot + length - 3, "/U1") ? 3 : 0;
+	return length ? arena_printf(&fabric->arena, "%s%.*s", node->host, (int)length, slot)
+		      : node->host;
+}
+
 void
 node_describe(struct fabric *fabric, struct node *node, const uint8_t *description)
 {
@@ -64,19 +82,32 @@ node_describe(struct fabric *fabric, struct node *node, const uint8_t *descripti
 			       : arena_string(&fabric->arena, trimmed);
 	node->host = name ? host_word(fabric, node, name) : NULL;
 	node->name = name ? name : arena_printf(&fabric->arena, "0x%016" PRIx64, node->guid);
+	node->brief_name = brief_name(fabric, node);
+}
+
+static struct phrase
+phrase_for(const char *name, const struct port *port)
+{
+	struct phrase out;
+
+	if (port->label)
+		snprintf(out.text, sizeof out.text, "%s port %u (%s)", name, port->number,
+			 port->label);
+	else
+		snprintf(out.text, sizeof out.text, "%s port %u", name, port->number);
+	return out;
 }
 
 struct phrase
 port_phrase(const struct port *port)
 {
-	struct phrase out;
+	return phrase_for(port->node->name, port);
+}
 
-	if (port->label)
-		snprintf(out.text, sizeof out.text, "%s port %u (%s)", port->node->name,
-			 port->number, port->label);
-	else
-		snprintf(out.text, sizeof out.text, "%s port %u", port->node->name, port->number);
-	return out;
+struct phrase
+port_phrase_brief(const struct port *port)
+{
+	return phrase_for(port->node->brief_name, port);
 }
 
 struct phrase
@@ -130,8 +161,11 @@ compare_naturally(const char *a, const char *b)
 static int
 order_nodes(const struct node *a, const struct node *b)
 {
-	int order = a == b ? 0 : compare_naturally(a->name, b->name);
+	/* Nodes whose names are still to come stay out of the way. */
+	int order = COMPARE(!a->description, !b->description);
 
+	if (!order && a != b)
+		order = compare_naturally(a->name, b->name);
 	if (order)
 		return order;
 	return a->guid != b->guid ? COMPARE(a->guid, b->guid) : COMPARE(a->index, b->index);

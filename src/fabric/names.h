@@ -15,6 +15,7 @@ struct phrase {
 
 /* "leaf007 port 21", with the front-panel label if there is one. Lives to the statement's end. */
 struct phrase port_phrase(const struct port *port);
+struct phrase port_phrase_brief(const struct port *port); /* with the node's brief name */
 /* Why a port that is up has no peer: "no reply from the node behind leaf002 port 3". */
 struct phrase gap_phrase(const struct port *port);
 

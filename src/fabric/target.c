@@ -106,7 +106,8 @@ closeness_of(const struct node *node, const char *word)
 
 	if (!strcmp(node->name, word) || !strcmp(description, word))
 		return MATCHES_EXACTLY;
-	if (!strcasecmp(node->name, word) || !strcasecmp(description, word))
+	if (!strcasecmp(node->name, word) || !strcasecmp(description, word) ||
+	    !strcasecmp(node->brief_name, word))
 		return MATCHES_IGNORING_CASE;
 	if ((node->host && !strcasecmp(node->host, word)) ||
 	    (!strncasecmp(description, word, length) && description[length] == ' '))

@@ -8,6 +8,7 @@ enum {
 	TICK_US = 20000,
 	LONGEST_BACKLOG = 512, /* beyond it, a sweep waits for the fabric rather than pile up */
 	MOST_STEPS_A_TICK = 4000,
+	MOST_MADS_A_READING = 2,
 	TOPOLOGY_SHARE = 4, /* a quarter of the cap at most, since SMPs compete with the SM's */
 	INTERVALS_A_TOPOLOGY_ROUND = 2,
 	ROUNDS_AN_IDENTITY_CHECK = 8,
@@ -51,8 +52,11 @@ visit_counters(struct watch *watch, struct port *port)
 {
 	struct need need = need_for(watch, watch->interval_us, PRIORITY_NORMAL);
 
-	if (port->peer && !port->node->mute && !port->node->suspect)
-		counters_want(watch->fabric, port, &need);
+	if (!port->peer || port->node->mute || port->node->suspect)
+		return;
+	counters_want(watch->fabric, port, &need);
+	/* These go out once the agent has said what it supports, and are paid for now. */
+	watch->credit -= port->awaits_agent[PRIORITY_NORMAL] ? MOST_MADS_A_READING : 0;
 }
 
 /* With a wrong M_Key every try counts against us, so silence is retried less and less often. */

@@ -148,7 +148,7 @@ row_printf(struct row *row, const char *format, ...)
 void
 row_spark(struct row *row, const float *values, size_t count, double most)
 {
-	add_cell(row, CELL_SPARK);
+	add_cell(row, CELL_SPARK)->tone = TONE_GOOD;
 	for (size_t i = 0; i < count; i++) {
 		double share = most > 0 ? fmin(values[i] / most, 1) : 0;
 

@@ -41,6 +41,7 @@ struct cell {
 		double real;
 		struct json_object *list;
 	};
+	const char *brief;	   /* what a narrow column shows instead; may be NULL */
 	size_t value_at, shown_at; /* offsets of strings in the row's buffer */
 };
 

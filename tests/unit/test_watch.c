@@ -61,7 +61,9 @@ the_cap_holds_and_every_port_gets_its_turn(void **state)
 	struct watch watch = watch_demo(100);
 
 	(void)state;
-	run_for(&watch, 10, NULL);
+	for (int second = 0; second < 5; second++)
+		assert_in_range(run_for(&watch, 1, NULL), 1, 110);
+	run_for(&watch, 7, NULL);
 	assert_in_range(run_for(&watch, 15, NULL), 1400, 1510);
 	each_node (node, watch.fabric)
 		each_port (port, node)
