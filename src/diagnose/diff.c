@@ -33,9 +33,10 @@ add_end(struct comparison *comparison, const struct node *node, int port, bool i
 struct change_end *
 change_add_port(struct comparison *comparison, const struct side *side, const struct port *port)
 {
-	const struct port *now = side == &comparison->now ? port : counterpart(side, port);
+	bool is_now = side == &comparison->now;
+	const struct port *same = is_now ? NULL : counterpart(side, port);
 
-	return add_end(comparison, (now ? now : port)->node, port->number, now != NULL);
+	return add_end(comparison, same ? same->node : port->node, port->number, is_now || same);
 }
 
 void

@@ -1,6 +1,7 @@
 /* ibdiagnet's database: sections of CSV between START_ and END_ lines, each with its headings. */
 #include "store/db_csv.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -85,11 +86,23 @@ is_blank(const char *cell)
 	return !*cell || !strcasecmp(cell, "N/A") || !strcasecmp(cell, "NA");
 }
 
+/* Versions differ in case, and in writing SymbolErrorCounter or symbol_error_counter. */
+static bool
+same_heading(const char *a, const char *b)
+{
+	for (;; a++, b++) {
+		a += *a == '_';
+		b += *b == '_';
+		if (!*a || tolower((unsigned char)*a) != tolower((unsigned char)*b))
+			return *a == *b;
+	}
+}
+
 static int
 find_column(const struct db_row *row, const char *heading)
 {
 	for (size_t i = 0; i < row->count; i++)
-		if (!strcasecmp(row->headings[i], heading))
+		if (same_heading(row->headings[i], heading))
 			return (int)i;
 	return -1;
 }

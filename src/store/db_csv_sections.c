@@ -82,7 +82,9 @@ static const struct db_column sm_columns[] = {
 #define EXTENDED(name) { name "Extended", name }
 
 static const struct db_column narrow_columns[] = {
-	ERROR_COLUMNS(PLAIN), TRAFFIC_COLUMNS(PLAIN), { 0 },
+	ERROR_COLUMNS(PLAIN), TRAFFIC_COLUMNS(PLAIN),
+	{ "link_down_counter", "LinkDownedCounter" }, { "port_xmit_discard", "PortXmitDiscards" },
+	{ "excessive_buffer_errors", "ExcessiveBufferOverrunErrors" }, { 0 },
 };
 static const struct db_column wide_columns[] = {
 	ERROR_COLUMNS(EXT), TRAFFIC_COLUMNS(EXTENDED), PLAIN("PortUnicastXmitPkts"),

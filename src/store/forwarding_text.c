@@ -216,17 +216,19 @@ read_last_line(struct reader *reader, const char *at)
 static void
 read_line(struct reader *reader, const char *line)
 {
-	const char *fault = NULL;
+	bool is_row = !strncmp(line, "0x", 2) || strstr(line, " portguid 0x");
 
-	if (is_forwarding_line(line))
+	if (is_forwarding_line(line)) {
 		read_heading(reader, line);
-	else if (read_last_line(reader, line) || reader->passing_over)
 		return;
-	else if (strncmp(line, "0x", 2) && !strstr(line, " portguid 0x"))
+	}
+	if (read_last_line(reader, line) || !is_row || reader->passing_over)
 		return;
-	else
-		fault = reader->node ? read_row(reader, line)
-				     : "this route is left out: no table's heading comes before it";
+
+	const char *fault = reader->node
+				    ? read_row(reader, line)
+				    : "this route is left out: no table's heading comes before it";
+
 	if (fault) {
 		reader->damaged = true;
 		import_complain(reader->import, reader->import->line_number, "%s", fault);

@@ -61,6 +61,12 @@ def test_counters_are_the_widest_that_count():
     assert second["counters"]["PortXmitData"] == 100
 
 
+def test_counters_under_headings_in_lower_case():
+    text = TEXT.replace("LinkDownedCounter,SymbolErrorCounter,",
+                        "link_down_counter,symbol_error_counter,")
+    assert text != TEXT and ask("counters", "leaf", text=text) == ask("counters", "leaf")
+
+
 def test_the_date_is_in_its_own_zone():
     assert "(2025-03-31 21:43:18)" in ibscope("diff", PATH, PATH).stdout
 
