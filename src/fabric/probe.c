@@ -132,6 +132,7 @@ open_dispute(struct fabric *fabric, struct port *from, struct port *arrival, con
 	memcpy(dispute->info, info, node_info.size);
 	vec_push(&fabric->disputes, dispute);
 	from->gap = GAP_PROBING;
+	doubt_way(fabric, dispute->witness);
 	discover_probe(fabric, dispute->witness);
 }
 
@@ -142,11 +143,16 @@ meet(struct fabric *fabric, struct port *from, const uint8_t *info)
 	uint64_t number = bits_get(info, NODE_INFO_LOCAL_PORT);
 
 	if (from && from->peer) {
-		if (is_peer_of(from, info)) {
+		bool is_same = is_peer_of(from, info);
+
+		/* A twin takes the place of a node that has gone, and can then be explored. */
+		if (is_same && !(node->lost && fits(node, info))) {
 			follow_sign_of_life(fabric, from->peer->node);
 			return;
 		}
-		follow_link_down(fabric, from, "now leads somewhere else");
+		follow_link_down(fabric, from,
+				 is_same ? "is explored again, as the GUID there is now unique"
+					 : "now leads somewhere else");
 		if (from->node->lost)
 			return;
 	}

@@ -258,9 +258,16 @@ fill_window(struct scheduler *s, struct window *window)
 	}
 }
 
-/* A node that ignores an attribute twice running is spared the rest of that kind for now. */
+static bool
+is_alike(const struct question *a, const struct question *b)
+{
+	return a->attribute == b->attribute && a->lid == b->lid && a->hops == b->hops &&
+	       !memcmp(a->path, b->path, a->hops + 1U);
+}
+
+/* A node that ignores two requests running is spared the rest of that kind, by that route. */
 static void
-abandon_alike(struct scheduler *s, struct lane *lane, uint16_t attribute)
+abandon_alike(struct scheduler *s, struct lane *lane, const struct question *ignored)
 {
 	struct answer answer = { .outcome = OUTCOME_TIMED_OUT, .at_us = s->clock() };
 
@@ -274,7 +281,7 @@ abandon_alike(struct scheduler *s, struct lane *lane, uint16_t attribute)
 
 			if (!request->ops->ask(request->owner, request->subject, &question))
 				continue;
-			if (question.attribute == attribute)
+			if (is_alike(&question, ignored))
 				request->ops->take(request->owner, request->subject, &question,
 						   &answer);
 			else
@@ -289,7 +296,7 @@ static void
 time_out(struct scheduler *s, struct flight *flight)
 {
 	struct lane *lane = flight->lane;
-	uint16_t attribute = flight->question.attribute;
+	struct question ignored = flight->question;
 	int64_t now_us = s->clock();
 
 	trace_add(s->trace, TRACE_TIMEOUT, now_us, now_us - flight->sent_us, flight->to.lid,
@@ -300,7 +307,7 @@ time_out(struct scheduler *s, struct flight *flight)
 	lane->timeouts_in_a_row += lane->timeouts_in_a_row < UINT8_MAX;
 	finish(s, flight, (struct answer){ .outcome = OUTCOME_TIMED_OUT });
 	if (lane->kind != LANE_PROBE && lane->timeouts_in_a_row >= 2)
-		abandon_alike(s, lane, attribute);
+		abandon_alike(s, lane, &ignored);
 }
 
 static int64_t

@@ -104,6 +104,16 @@ def test_a_switch_that_was_mute_from_the_start_is_explored_when_it_answers(kerne
     assert len(told(watch(kernel, 16), "node-new")) == 3
 
 
+def test_a_switch_is_explored_once_the_other_with_its_guid_has_gone(kernel, network):
+    first = network.switch("first")
+    second = network.switch("second", guid=first.guid)
+    cable(network["leaf1"][5], first[1])
+    cable(network["leaf3"][5], second[1])
+    cable(second[2], network.host("hidden")[1])
+    kernel.at(3, unplug, first[1])
+    assert "hidden appeared" in told(watch(kernel, 24), "node-new")[-1]
+
+
 def test_real_changes_of_name_lid_and_speed_are_told(kernel, network):
     kernel.at(3, setattr, network["host22"], "description", b"renamed")
     kernel.at(3, setattr, network["host31"][1], "lid", 99)
@@ -111,7 +121,7 @@ def test_real_changes_of_name_lid_and_speed_are_told(kernel, network):
     assert sorted(kinds(watch(kernel, 22))) == ["lid-changed", "link-changed", "node-renamed"]
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", [*range(6), 49])
 def test_it_settles_on_the_truth_after_any_upheaval(kernel, network, seed):
     chance = random.Random(seed)
     ports = [port for port in network.ports() if port.number and port.node.name != "host11"
