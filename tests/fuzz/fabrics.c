@@ -1,12 +1,16 @@
 /* The readers of saved fabrics and names, and of the words that point into a fabric. */
 #include <inttypes.h>
 #include <string.h>
+#include <zlib.h>
 
 #include "command/options.h"
 #include "decode/encode.h"
 #include "fabric/discover.h"
 #include "fabric/names.h"
+#include "mad/bits.h"
 #include "store/open.h"
+#include "store/snapshot.h"
+#include "store/snapshot_format.h"
 #include "tests/fuzz/fuzzer.h"
 
 static void
@@ -19,11 +23,40 @@ run_on_node(struct session *session, const char *command, const struct node *nod
 	text_free(&line);
 }
 
+/* Whatever could be opened can be saved, and opened again. */
+static void
+check_saving(const struct fabric *fabric)
+{
+	struct error err;
+	struct snapshot_writer *writer = snapshot_writer_new(fabric, &err);
+	struct text saved = { 0 };
+
+	require(writer, err.message);
+	while (snapshot_writer_step(writer, &saved) < 100)
+		continue;
+	snapshot_writer_free(writer);
+
+	const char *path = path_holding((const uint8_t *)saved.data, saved.length);
+	struct fabric *copy = fabric_open(&path, 1, NULL, &err);
+
+	require(copy, err.message);
+	require(copy->nodes.count == fabric->nodes.count && copy->link_count == fabric->link_count,
+		"a snapshot loses nodes or cables");
+	fabric_free(copy);
+	text_free(&saved);
+}
+
 /* Takes over the file's contents. */
 static void
 browse_file(struct session *session, struct fabric_file *file)
 {
-	static const char *const lines[] = { "nodes", "links", "counters", "export prometheus" };
+	static const char *const lines[] = { "nodes",
+					     "problems",
+					     "links",
+					     "counters",
+					     "export prometheus",
+					     "export dot",
+					     "export ibnetdiscover" };
 	size_t variety = file->contents.length;
 	struct error err = { 0 };
 
@@ -34,8 +67,10 @@ browse_file(struct session *session, struct fabric_file *file)
 		return;
 	}
 	session->namer = fabric_namer(session->fabric);
-	for (size_t i = 0; i < COUNT(lines); i++)
-		run_line(session, lines[i], NULL);
+	/* One of them for each input, so that most of the time goes to the reader. */
+	run_line(session, lines[variety / 3 % COUNT(lines)], NULL);
+	if (variety % 7 == 0)
+		check_saving(session->fabric);
 	if (!session->fabric->nodes.count)
 		return;
 
@@ -55,6 +90,27 @@ fuzz_fabric_file(const uint8_t *data, size_t size)
 	text_add_bytes(&file.contents, data, size);
 	browse_file(&session, &file);
 	session_close(&session);
+}
+
+/* Few mutations would get past the checksums, so an input without a header is taken as the body. */
+void
+fuzz_snapshot(const uint8_t *data, size_t size)
+{
+	if (is_snapshot(data, size)) {
+		fuzz_fabric_file(data, size);
+		return;
+	}
+
+	uLongf packed_size = compressBound(size);
+	uint8_t *file = xcalloc(1, SNAPSHOT_HEADER_SIZE + packed_size);
+
+	memcpy(file, SNAPSHOT_MAGIC, MAGIC_SIZE);
+	bits_set(file + MAGIC_SIZE, 0, 32, SNAPSHOT_VERSION);
+	bits_set(file + MAGIC_SIZE, 32, 64, size);
+	bits_set(file + CHECKED_HEADER_SIZE, 0, 32, crc32(0, file, CHECKED_HEADER_SIZE));
+	compress2(file + SNAPSHOT_HEADER_SIZE, &packed_size, data, size, Z_BEST_SPEED);
+	fuzz_fabric_file(file, SNAPSHOT_HEADER_SIZE + packed_size);
+	free(file);
 }
 
 void

@@ -112,7 +112,7 @@ path_holding(const uint8_t *data, size_t size)
 int
 LLVMFuzzerInitialize(int *argc, char ***argv)
 {
-	/* The readers of saved fabrics are told apart by content, so only their seeds differ. */
+	/* The forms of other tools' files are told apart by content, so only their seeds differ. */
 	static const struct {
 		const char *name;
 		fuzz_target *run;
@@ -124,7 +124,7 @@ LLVMFuzzerInitialize(int *argc, char ***argv)
 		{ "port-list", fuzz_fabric_file },
 		{ "forwarding", fuzz_fabric_file },
 		{ "db-csv", fuzz_fabric_file },
-		{ "snapshot", fuzz_fabric_file },
+		{ "snapshot", fuzz_snapshot },
 		{ "command-line", fuzz_command_line },
 		{ "name-map", fuzz_name_map },
 	};

@@ -1,7 +1,7 @@
 """Small inputs of each form for the fuzzer to start from, by target."""
-import gzip
 import struct
 import tempfile
+import zlib
 from pathlib import Path
 
 from hardware.kernel import Kernel
@@ -136,7 +136,7 @@ def snapshots():
                      lambda: Kernel(tree(1, 1, 0)["host11"][1]).ibscope("save", saved)):
             save()
             contents = saved.read_bytes()
-            yield gzip.decompress(contents) if contents[:2] == b"\x1f\x8b" else contents
+            yield from (contents, zlib.decompress(contents[28:]))
 
 
 SEEDS = {
