@@ -50,6 +50,14 @@ reroute(struct fabric *fabric)
 	}
 }
 
+static void
+mark_down(const struct fabric *fabric, struct port *end, struct rate last_rate)
+{
+	end->flaps += fabric->discovered && end->flaps < UINT16_MAX;
+	end->was_down = end->awaits_link_downed = true;
+	end->last_rate = last_rate;
+}
+
 void
 follow_link_down(struct fabric *fabric, struct port *port, const char *what_happened)
 {
@@ -59,11 +67,9 @@ follow_link_down(struct fabric *fabric, struct port *port, const char *what_happ
 
 	announce(fabric, "link-down", TONE_ERROR, jump_to_port(port), "the link from %s to %s %s",
 		 port_phrase(port).text, port_phrase(peer).text, what_happened);
-	for (struct port *end = port; end; end = end == peer ? NULL : peer) {
-		end->flaps += fabric->discovered && end->flaps < UINT16_MAX;
-		end->was_down = end->awaits_link_downed = true;
-		end->last_rate = far_rate;
-	}
+	mark_down(fabric, port, far_rate);
+	if (peer != port)
+		mark_down(fabric, peer, far_rate);
 	fabric_unlink(fabric, port);
 	reroute(fabric);
 
