@@ -436,9 +436,12 @@ rows_assemble(struct hex_rows *list, struct dump *dump, struct error *err)
 {
 	bool ok = true;
 
-	vec_each (row, &list->rows)
+	for (size_t i = 0; i < list->rows.count; i++) {
+		const struct hex_row *row = &list->rows.items[i];
+
 		if (row->surely_bad)
 			return complain_of_slip(err, row->number, row->line, row->bad);
+	}
 	for (size_t i = 0; ok && i < list->rows.count;) {
 		struct assembler a = {
 			list->rows.items, list->rows.count, list->words.items, dump, err,

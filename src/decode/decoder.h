@@ -27,6 +27,10 @@ struct placement {
 	const char *label;	 /* goes before each heading; may be NULL */
 };
 
+/* Whether these bytes are all there, with none in a gap. */
+bool decoder_has(const struct decoder *d, size_t at, size_t size);
+/* The MAD's four bytes of it, or NULL if they are not there. */
+const uint8_t *decoder_modifier(const struct decoder *d);
 /* Reads bits of the tree's bytes; 0 if they are not all there. */
 uint64_t decoder_read(const struct decoder *d, size_t bit, unsigned bits);
 /* Moves the scratch text into the tree's arena. */

@@ -172,10 +172,17 @@ try_literal(struct reader *r, struct cursor *cursor, bool *found)
 	enum literal_result result = literal_read(&after, &trial, r->err);
 
 	dump_free(&trial);
+	if (result == LITERAL_NONE)
+		cursor->searched = after.searched;
 	*found = result == LITERAL_READ;
 	if (!*found)
 		return result == LITERAL_NONE;
-	return flush(r) && literal_read(cursor, r->dump, r->err) == LITERAL_READ;
+	if (!flush(r))
+		return false;
+	while ((result = literal_read(cursor, r->dump, r->err)) == LITERAL_READ)
+		continue;
+	cursor->at += strcspn(cursor->at, "\n");
+	return result == LITERAL_NONE;
 }
 
 static bool
@@ -216,12 +223,12 @@ take_line(struct reader *r, struct cursor *cursor, char *end)
 static bool
 complain_of_no_hex(const struct text *text, struct error *err)
 {
-	struct cursor first = { text->data, text->data, 1 };
+	struct cursor first = { text->data, text->data, .line = 1 };
 
 	for (; *first.at && (hex_value(*first.at) >= 0 || strchr(" \t\n,:x", *first.at));
 	     first.at++)
 		if (*first.at == '\n')
-			first = (struct cursor){ first.at, first.at + 1, first.line + 1 };
+			first = (struct cursor){ first.at, first.at + 1, .line = first.line + 1 };
 	if (!text->data[strspn(text->data, " \t\n")])
 		return fail(err, ERROR_INPUT, "there is nothing to decode: the input is empty");
 	return fail(err, ERROR_INPUT, "line %u, column %zu: expected hex, and no line holds a dump",
@@ -231,7 +238,7 @@ complain_of_no_hex(const struct text *text, struct error *err)
 static bool
 read_lines(struct reader *r, struct text *text)
 {
-	struct cursor cursor = { text->data, text->data, 1 };
+	struct cursor cursor = { text->data, text->data, 1, text->data };
 
 	while (*cursor.at) {
 		const char *line = cursor.at;
@@ -240,13 +247,12 @@ read_lines(struct reader *r, struct text *text)
 
 		if (!take_line(r, &cursor, end))
 			return false;
-		if (cursor.at != line) {
-			cursor.at += strcspn(cursor.at, "\n{[");
-			continue; /* with another literal on the line where that one ended */
-		}
+		if (cursor.at != line)
+			continue; /* from the end of the line on which a literal ended */
 		if (last)
 			break;
-		cursor = (struct cursor){ end + 1, end + 1, cursor.line + 1 };
+		cursor.at = cursor.line_start = end + 1;
+		cursor.line++;
 	}
 	return flush(r);
 }

@@ -248,7 +248,7 @@ read_from(struct cursor *cursor, const char *start, struct dump *dump, struct er
 {
 	bool in_brackets = *start == '{' || *start == '[';
 	struct literal literal = { .cursor = { start + in_brackets, cursor->line_start,
-					       cursor->line } };
+					       cursor->line, start } };
 	bool whole = read_elements(&literal, in_brackets);
 	bool sure = literal.has_0x || literal.has_escape;
 	enum literal_result result = LITERAL_NONE;
@@ -262,6 +262,8 @@ read_from(struct cursor *cursor, const char *start, struct dump *dump, struct er
 		result = add_bytes(&literal, cursor->line, dump, err) ? LITERAL_READ : LITERAL_BAD;
 		*cursor = literal.cursor;
 	}
+	if (in_brackets && !literal.count)
+		cursor->searched = literal.cursor.at;
 	vec_free(&literal.elements);
 	return result;
 }
@@ -276,7 +278,8 @@ literal_read(struct cursor *cursor, struct dump *dump, struct error *err)
 		if (!*at || *at == '\n')
 			break;
 
-		enum literal_result result = read_from(cursor, at, dump, err);
+		enum literal_result result =
+			at < cursor->searched ? LITERAL_NONE : read_from(cursor, at, dump, err);
 
 		if (result != LITERAL_NONE)
 			return result;

@@ -6,6 +6,7 @@
 struct cursor {
 	const char *at, *line_start;
 	unsigned line;
+	const char *searched; /* up to here there are only comments, which need no second look */
 };
 
 enum literal_result { LITERAL_NONE, LITERAL_READ, LITERAL_BAD };

@@ -27,7 +27,7 @@ value_after(const char *line, const char *name)
 {
 	const char *at = strstr(line, name);
 
-	if (!at || strncmp(at += strlen(name), "..", 2))
+	if (!at || (at > line && at[-1] == '_') || strncmp(at += strlen(name), "..", 2))
 		return NULL;
 	at += strspn(at, ". ");
 	return isdigit((unsigned char)*at) ? at : NULL;
@@ -45,11 +45,10 @@ take_path(struct logged_mad *mad, const char *line, const char *name, size_t at)
 {
 	const char *next = strstr(line, name);
 
-	if (!next)
+	if (!next || !strpbrk(next += strlen(name), "0123456789"))
 		return false;
-	next += strlen(name);
 
-	int base = strchr(next, '[') ? 16 : 10;
+	int base = next[strspn(next, " \t")] == '[' ? 16 : 10;
 
 	for (size_t hop = 0; hop <= MOST_HOPS; hop++) {
 		char *end;
@@ -65,6 +64,10 @@ take_path(struct logged_mad *mad, const char *line, const char *name, size_t at)
 bool
 logged_mad_take(struct logged_mad *mad, const char *line)
 {
+	bool taken = take_path(mad, line, "Initial path:", SMP_INITIAL_PATH_AT);
+
+	/* A mailer that fills paragraphs puts several on one line. */
+	taken |= take_path(mad, line, "Return path:", SMP_RETURN_PATH_AT);
 	for (size_t i = 0; i < COUNT(header_lines); i++) {
 		const char *value = value_after(line, header_lines[i].name);
 		unsigned bit = header_lines[i].bit, bits = header_lines[i].bits;
@@ -75,10 +78,9 @@ logged_mad_take(struct logged_mad *mad, const char *line)
 		bits_set(mad->bytes, bit, bits,
 			 bits_get(mad->bytes, bit, bits) | strtoull(value, NULL, 0));
 		bits_set(mad->known, bit, bits, UINT64_MAX);
-		return true;
+		taken = true;
 	}
-	return take_path(mad, line, "Initial path:", SMP_INITIAL_PATH_AT) ||
-	       take_path(mad, line, "Return path:", SMP_RETURN_PATH_AT);
+	return taken;
 }
 
 static void
@@ -150,7 +152,7 @@ bool
 hint_take(struct hint *hint, const char *line)
 {
 	const char *id = strstr(line, "attr 0x"), *modifier = strstr(line, "mod 0x");
-	const char *command = strstr(line, "smpdump ");
+	const char *command = strstr(line, "smpdump "), *label = strstr(line, "mad data");
 
 	if (id && modifier)
 		name_attribute(hint, id + strlen("attr "), modifier + strlen("mod "));
@@ -158,6 +160,6 @@ hint_take(struct hint *hint, const char *line)
 		*hint = (struct hint){ 0 };
 	if (command)
 		return take_smpdump(hint, command + strlen("smpdump"));
-	line += strspn(line, " \t");
-	return !strncmp(line, "mad data", 8) && !line[8 + strspn(line + 8, " \t:")];
+	return label && !label[8 + strspn(label + 8, " \t:")] &&
+	       (hint->payload || label == line + strspn(line, " \t"));
 }

@@ -6,6 +6,22 @@
 #include "decode/decoder.h"
 #include "mad/bits.h"
 
+bool
+decoder_has(const struct decoder *d, size_t at, size_t size)
+{
+	const struct tree *tree = d->tree;
+
+	return at + size <= tree->size && (!tree->known || !memchr(tree->known + at, 0, size));
+}
+
+const uint8_t *
+decoder_modifier(const struct decoder *d)
+{
+	size_t at = BIT_OF(MAD_MODIFIER) / 8;
+
+	return decoder_has(d, at, 4) ? d->tree->bytes + at : NULL;
+}
+
 uint64_t
 decoder_read(const struct decoder *d, size_t bit, unsigned bits)
 {
@@ -271,7 +287,7 @@ start_mad(struct decoder *d)
 	struct tree *tree = d->tree;
 
 	d->class = class_of_mad(tree->bytes, tree->size);
-	tree->is_mad = tree->size * 8 >= BIT_OF(MAD_RESERVED);
+	tree->is_mad = decoder_has(d, BIT_OF(MAD_ATTRIBUTE) / 8, 2);
 	tree->class = (uint8_t)decoder_read(d, MAD_CLASS);
 	tree->method = (uint8_t)decoder_read(d, MAD_METHOD);
 	tree->attribute = (uint16_t)decoder_read(d, MAD_ATTRIBUTE);

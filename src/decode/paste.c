@@ -252,19 +252,19 @@ take_bare(struct splitter *s, size_t skip)
 	take(s, found, end);
 }
 
-/* The next place in the block where a MAD or its frame surely starts, or the block's end. */
+/* The next place where a MAD or its frame surely starts, or else `end`. */
 static size_t
-next_mad(const struct splitter *s)
+next_mad(const struct splitter *s, size_t end)
 {
 	const struct mark *mark = mark_here(s), *last = vec_last(&s->dump->marks);
 
-	for (size_t at = s->at + 1; at < s->block_end; at++) {
+	for (size_t at = s->at + 1; at < end; at++) {
 		mark += mark < last && mark[1].at == at;
 		if ((mark->at == at && interrupts(s, mark)) ||
 		    mad_likeness(s->bytes + at, s->block_end - at) == CERTAIN)
 			return at;
 	}
-	return s->block_end;
+	return end;
 }
 
 static void
@@ -328,14 +328,13 @@ take_next(struct splitter *s)
 			take_bare(s, 0);
 		return;
 	}
-	if (likeness < LIKELY || hinted) {
-		size_t next = next_mad(s);
 
-		if (hinted || next < MIN(s->block_end, s->at + MAD_SIZE) ||
-		    !may_be_taken(s, likeness)) {
-			pass_over(s, next);
-			return;
-		}
+	size_t end = MIN(s->block_end, s->at + MAD_SIZE);
+
+	if (hinted ||
+	    (likeness < LIKELY && (!may_be_taken(s, likeness) || next_mad(s, end) < end))) {
+		pass_over(s, next_mad(s, s->block_end));
+		return;
 	}
 	if (rival != frame.at && likeness >= LIKELY)
 		add_note(s, "A MAD could as well start at byte %zu; -o %zu reads it so.", rival,

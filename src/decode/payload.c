@@ -128,8 +128,7 @@ add_link(struct decoder *d, size_t at)
 {
 	const uint8_t *info = d->tree->bytes + at;
 
-	if (!d->is_answer || at + port_info.size > d->tree->size ||
-	    (d->tree->known && memchr(d->tree->known + at, 0, port_info.size)) ||
+	if (!d->is_answer || !decoder_has(d, at, port_info.size) ||
 	    bits_get(info, PORT_INFO_STATE) <= PORT_DOWN)
 		return;
 

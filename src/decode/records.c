@@ -65,7 +65,8 @@ add_rest(struct decoder *d)
 		headed = true;
 		add_hex_row(d, at, end);
 	}
-	if (!headed && !d->payload && d->data_at < d->data_end)
+	if (!headed && !d->payload && d->data_at < d->data_end &&
+	    decoder_has(d, d->data_at, d->data_end - d->data_at))
 		tree_add_group(tree, "Data", (unsigned)d->data_at * 8,
 			       (unsigned)(d->data_end - d->data_at) * 8)
 			->text = "all zeroes";
@@ -163,6 +164,8 @@ is_empty(const struct decoder *d)
 	bool selects = d->class->data_at == SA_DATA_AT && decoder_read(d, SA_COMPONENT_MASK);
 
 	return !d->found->every_field && is_zero(d, d->data_at, d->data_end) &&
+	       (d->data_end <= d->data_at ||
+		decoder_has(d, d->data_at, d->data_end - d->data_at)) &&
 	       ((asks && !selects) || is_rmpp_control(d) ||
 		(method & METHOD_RESPONSE && !d->is_answer));
 }
@@ -210,8 +213,7 @@ add_data(struct decoder *d)
 				->text = "all zeroes";
 		return;
 	} else {
-		if (tree->size >= MAD_HEADER_SIZE)
-			where.modifier = tree->bytes + BIT_OF(MAD_MODIFIER) / 8;
+		where.modifier = decoder_modifier(d);
 		add_payload(d, &where);
 	}
 	if (d->payload->caveat)

@@ -11,6 +11,7 @@ enum {
 	HEADER_DIGITS = 48,	/* the same, in one */
 	ROW_DIGITS = 32,
 	SHORTEST_TEXT_COLUMN = 4,
+	LONGEST_SYMBOL = 128,
 };
 
 /* A stretch of hex words, which is the row if it is convincing. */
@@ -91,7 +92,8 @@ read_run(struct run *run, struct token token, word_list *words)
 
 		/* gdb names the address: 0x4010 <mad+16>: */
 		if (row->count == 1 && *token.start == '<' &&
-		    (symbol_end = strchr(token.start, '>')) && symbol_end[1] == ':') {
+		    (symbol_end = memchr(token.start, '>', strnlen(token.start, LONGEST_SYMBOL))) &&
+		    symbol_end[1] == ':') {
 			token.end = symbol_end + 2;
 			row->labelled = true;
 			continue;

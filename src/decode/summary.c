@@ -150,8 +150,8 @@ add_address(struct decoder *d)
 	size_t before = out->length;
 
 	text_add(out, ", ");
-	if (tree->size >= MAD_HEADER_SIZE)
-		describe_modifier(out, d->payload, tree->bytes + BIT_OF(MAD_MODIFIER) / 8);
+	if (decoder_modifier(d))
+		describe_modifier(out, d->payload, decoder_modifier(d));
 	if (out->length == before + 2)
 		text_truncate(out, before);
 	if (path && path->text) {
@@ -201,7 +201,8 @@ add_outcome(struct decoder *d)
 
 		text_add(out, ": RMPP ");
 		text_add(out, name ? name : "of an undefined type");
-	} else if (d->is_table && d->records != 1) {
+	} else if (d->is_table && d->records != 1 &&
+		   decoder_has(d, 0, MAX(tree->size, d->data_at))) {
 		text_add(out, ": ");
 		text_add_decimal(out, d->records);
 		text_add(out, " records");

@@ -196,6 +196,10 @@ def test_raw_bytes_and_files(tmp_path):
     assert read_back("", tmp_path / "mad.gz") == [REPLY]
 
 
+def test_arrays_on_one_line():
+    assert read_back(json.dumps([list(REQUEST), list(REPLY)])) == [REQUEST, REPLY]
+
+
 def test_hex_as_arguments():
     assert read_back("", *plain(REPLY).split()) == [REPLY]
     assert "one FILE" in ibscope("decode", "a.txt", "b.txt", status=2).stderr
@@ -240,6 +244,12 @@ def test_gap_in_the_offsets(form):
     assert texts(decoded)["NumPorts"] == "36" and texts(decoded)["LocalPort"] == "5"
     assert texts(decoded)["Guid"] is None and texts(decoded)["PortGuid"] is None
     assert "skip 16 bytes before line 6" in decoded["notes"][0]
+
+
+def test_gap_in_the_header_is_not_read_as_zeroes():
+    lines = FORMS["wireshark"](REPLY).splitlines(keepends=True)
+    decoded = decode_one("".join(lines[:1] + lines[2:]))
+    assert decoded["attribute"] is None and "attribute" not in decoded["summary"]
 
 
 @pytest.mark.parametrize("size", [2, 4, 8])
@@ -321,6 +331,21 @@ def opensm_log(data):
 @pytest.mark.parametrize("damage", ["clean", "quoted", "wrapped and quoted", "no-break spaces"])
 def test_opensm_log(damage):
     assert read_back(DAMAGE[damage](opensm_log(NODE_INFO) * 2)) == [REPLY, REPLY]
+
+
+def test_opensm_log_in_filled_paragraphs():
+    header, data = opensm_log(NODE_INFO).split("[0]\n")
+    assert read_back(" ".join(header.split()) + "\n" + data) == [REPLY]
+
+
+def test_opensm_log_of_the_sa():
+    lines = ["base_ver....0x1", "mgmt_class....0x3", "class_ver....0x2", "method....0x92",
+             "status....0x0", "attr_id....0x35", "rmpp_status....0x76", "comp_mask....0x30"]
+    whole = decode_one("SA MAD dump:\n" + "\n".join(lines))
+    decoded = texts(whole)
+    assert whole["summary"] == "SA GetTableResp PathRecord"  # the log leaves the records out
+    assert (decoded["Status"], decoded["RMPPStatus"]) == ("0x0000", "118 (took too long)")
+    assert "DLID, SLID" in decoded["ComponentMask"] and decoded["TransactionID"] is None
 
 
 def test_opensm_log_cut_short():

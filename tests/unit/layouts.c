@@ -90,8 +90,10 @@ decode_bare(struct tree *tree, const char *name, const uint8_t *bytes)
 {
 	struct found found = { bytes, .bare = true };
 
-	if (!(found.payload = payload_named(name, &found.class)))
+	if (!(found.payload = payload_named(name, &found.class))) {
 		fail_msg("no attribute is called %s", name);
+		return;
+	}
 	found.size = payload_head(found.payload)->size;
 	decode_found(tree, &found);
 }
