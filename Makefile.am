@@ -130,7 +130,28 @@ unit_tests_SOURCES = \
 	tests/unit/test_meter.c \
 	tests/unit/test_watch.c
 
-EXTRA_DIST = quickstart
+dist_man_MANS = doc/ibscope.1
+dist_doc_DATA = README.md
+manualdir = $(docdir)/doc
+dist_manual_DATA = \
+	doc/architecture.md \
+	doc/commands.md \
+	doc/decoding.md \
+	doc/explorer.md \
+	doc/explorer.svg \
+	doc/from-infiniband-diags.md \
+	doc/installing.md \
+	doc/json.md \
+	doc/snapshots.md \
+	doc/tour.md \
+	doc/watching.md
+bashdir = $(datadir)/bash-completion/completions
+dist_bash_DATA = doc/completion/ibscope
+zshdir = $(datadir)/zsh/site-functions
+dist_zsh_DATA = doc/completion/_ibscope
+
+EXTRA_DIST = quickstart .ci .clang-format .clang-tidy .flake8 doc/make-picture doc/packaging \
+	tests/pytest.ini tests/fabric tests/screen tests/support tests/unit/test_units.py
 
 # Debian's packages of pytest are for its own Python, which need not be the first on the PATH.
 PYTHON = /usr/bin/python3

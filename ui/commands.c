@@ -186,6 +186,10 @@ run_words(struct explorer *explorer, const word_list *words, struct error *err)
 			    own->value ? own->value : "");
 	if (own)
 		return own->run(explorer, *vec_last(words), err);
+	vec_each (word, words)
+		if (!strcmp(*word, "-"))
+			return fail(err, ERROR_INPUT,
+				    "standard input is this terminal; name a file instead of -");
 	if (words->count == 1 && !strcmp(words->items[0], "help"))
 		return explorer_push(explorer, help_view_new(explorer)), true;
 	if (words->count == 1 && !command_find(words->items[0]))

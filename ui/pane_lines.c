@@ -286,7 +286,7 @@ pane_position(const struct pane *pane, struct text *out)
 		text_printf(out, "/%s: %s match%s", pane->filter, format_count(matches).text,
 			    matches == 1 ? "" : "es");
 	} else if (block && block->kind != BLOCK_TEXT &&
-		   pane->line_count > (size_t)pane->box.height) {
+		   block->first + block->count > (size_t)pane->box.height) {
 		text_separate(out, ", ");
 		text_printf(out, "%s of ", format_count(pane->cursor - block->first + 1).text);
 		text_add(out, format_count(block->count).text);

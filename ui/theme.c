@@ -2,14 +2,20 @@
 
 struct theme theme;
 
+static attr_t
+new_pair(short foreground, short background)
+{
+	static short pairs;
+
+	init_pair(++pairs, foreground, background);
+	return COLOR_PAIR(pairs);
+}
+
 /* Mid tones where there are 256, since they must read on light and dark backgrounds alike. */
 static attr_t
 ink(short of_8, short of_256)
 {
-	static short pairs;
-
-	init_pair(++pairs, COLORS >= 256 ? of_256 : of_8, -1);
-	return COLOR_PAIR(pairs);
+	return new_pair(COLORS >= 256 ? of_256 : of_8, -1);
 }
 
 static void
@@ -24,13 +30,13 @@ add_colors(void)
 	theme.tones[TONE_GOOD] = ink(COLOR_GREEN, 35);
 	theme.tones[TONE_WARNING] = ink(COLOR_YELLOW, 172);
 	theme.tones[TONE_ERROR] = ink(COLOR_RED, 196) | A_BOLD;
-	theme.accent = ink(COLOR_CYAN, 32) | A_BOLD;
+	theme.tones[TONE_ACCENT] = ink(COLOR_CYAN, 32);
+	theme.accent = theme.tones[TONE_ACCENT] | A_BOLD;
 	theme.changed = ink(COLOR_MAGENTA, 170) | A_BOLD;
-	theme.selected = ink(COLOR_CYAN, 32) | A_REVERSE;
+	theme.selected = theme.tones[TONE_ACCENT] | A_REVERSE;
 	if (COLORS >= 256) {
 		theme.tones[TONE_DIM] = ink(0, 244);
-		init_pair(COLOR_PAIRS > 64 ? 64 : 63, 231, 25);
-		theme.selected = COLOR_PAIR(COLOR_PAIRS > 64 ? 64 : 63);
+		theme.selected = new_pair(231, 25);
 	}
 	for (int level = 0; level < HEAT_LEVELS; level++)
 		theme.heat[level] = ink(heat[level][0], heat[level][1]);
@@ -52,7 +58,7 @@ theme_start(enum charset charset, bool color)
 		.selected = A_REVERSE,
 		.selected_elsewhere = A_BOLD | A_UNDERLINE,
 		.changed = A_BOLD,
-		.bar = A_REVERSE,
+
 	};
 	if (color && has_colors() && start_color() == OK && use_default_colors() == OK)
 		add_colors();

@@ -17,7 +17,7 @@ struct theme {
 	enum charset charset;
 	struct glyphs glyphs;
 	attr_t tones[TONE_COUNT];
-	attr_t accent, selected, selected_elsewhere, changed, bar;
+	attr_t accent, selected, selected_elsewhere, changed;
 	attr_t heat[HEAT_LEVELS];
 };
 

@@ -23,7 +23,7 @@ draw_spark(struct pen *pen, const port_list *ports, enum direction direction, do
 	}
 	row_spark(&row, sum, count, most);
 	render_cell(&bars, &row, 0, theme.charset);
-	draw_escaped(pen, direction == OUTBOUND ? theme.tones[TONE_GOOD] : theme.accent,
+	draw_escaped(pen, theme.tones[direction == OUTBOUND ? TONE_GOOD : TONE_ACCENT],
 		     text_string(&bars));
 	text_free(&bars);
 	row_free(&row);

@@ -73,7 +73,7 @@ fill_chart(const struct table *table, size_t index, struct row *row)
 	row_spark(row, history, HISTORY_LENGTH, 1);
 	row->moves = true;
 	row->subject = jump_to_port(port);
-	row_tone(row, direction == OUTBOUND ? TONE_GOOD : TONE_PLAIN);
+	row_tone(row, direction == OUTBOUND ? TONE_GOOD : TONE_ACCENT);
 	text_printf(&row->help, "One bar for each reading, newest on the right. Full height is %s.",
 		    format_bit_rate(most).text);
 }

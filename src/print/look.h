@@ -4,7 +4,16 @@
 #include <stdint.h>
 
 /* A meaning that renderers may colour. The text must say the same without it. */
-enum tone { TONE_PLAIN, TONE_DIM, TONE_HEADING, TONE_GOOD, TONE_WARNING, TONE_ERROR, TONE_COUNT };
+enum tone {
+	TONE_PLAIN,
+	TONE_DIM,
+	TONE_HEADING,
+	TONE_ACCENT,
+	TONE_GOOD,
+	TONE_WARNING,
+	TONE_ERROR,
+	TONE_COUNT
+};
 
 enum jump_kind {
 	JUMP_NONE,

@@ -1,0 +1,147 @@
+#!/usr/bin/env python3
+"""How the explorer feels on a large fabric: first screen, keys, idle CPU and memory.
+
+usage: explorer.py [HOSTS [SECONDS]]    16000 hosts, and 60 seconds of watching, unless given
+
+The peer for the first screen and for keys is `less` on the same pseudo-terminal.
+"""
+import fcntl
+import os
+import pty
+import select
+import statistics
+import struct
+import subprocess
+import sys
+import termios
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+os.environ.setdefault("IBSCOPE_PATIENCE", "1800")
+from support.program import IBSCOPE, environment  # noqa: E402
+from support.simulator import Simulator  # noqa: E402
+from support.topology import fat_tree  # noqa: E402
+
+
+class Screen:
+    """A program on a terminal of 160 by 50."""
+
+    def __init__(self, command, env, folder):
+        self.terminal, other_end = pty.openpty()
+        fcntl.ioctl(other_end, termios.TIOCSWINSZ, struct.pack("HHHH", 50, 160, 0, 0))
+        self.began = time.monotonic()
+        self.process = subprocess.Popen(
+            command, stdin=other_end, stdout=other_end, stderr=other_end, cwd=folder,
+            env=environment(TERM="xterm-256color", **env), start_new_session=True)
+        os.close(other_end)
+        self.seen = b""
+
+    def read(self, seconds, until=None):
+        """Returns whether `until` came. What came is added to self.seen."""
+        start, deadline = len(self.seen), time.monotonic() + seconds
+        while not (until and until in self.seen[start:]):
+            if not select.select([self.terminal], [], [], max(deadline - time.monotonic(), 0))[0]:
+                return False
+            self.seen += os.read(self.terminal, 1 << 16)
+            if time.monotonic() > deadline:
+                return False
+        return True
+
+    def key_ms(self, key):
+        """`i` is sent behind the key, so its message shows that the key has been drawn."""
+        os.write(self.terminal, b"\0")
+        self.read(0.08)
+        began = time.monotonic()
+        os.write(self.terminal, key + b"i")
+        assert self.read(10, b"infiniband-diags"), "a key was not answered"
+        return (time.monotonic() - began) * 1000
+
+    def cpu_s(self):
+        """Of the main thread: ibsim's library has another, which polls."""
+        pid = self.process.pid
+        return int(Path(f"/proc/{pid}/task/{pid}/schedstat").read_text().split()[0]) / 1e9
+
+    def megabytes(self):
+        pages = int(Path(f"/proc/{self.process.pid}/statm").read_text().split()[1])
+        return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+    def close(self):
+        os.write(self.terminal, b"q")
+        try:
+            self.read(10, b"\0never")
+        except OSError:
+            pass
+        self.process.wait()
+
+
+def report(what, times_ms, peer_ms):
+    median = statistics.median(times_ms)
+    print(f"{what:34} median {median:5.1f} ms, worst {max(times_ms):5.1f} ms, of {len(times_ms):3}"
+          f"   {median / peer_ms:5.1f} times less's")
+
+
+def measure_less(folder):
+    screen = Screen(["less", "topology"], {}, folder)
+    screen.read(10, b"vendid")
+    first_ms, times_ms = (time.monotonic() - screen.began) * 1000, []
+    for _ in range(20):
+        screen.read(0.05)
+        began = time.monotonic()
+        os.write(screen.terminal, b" ")
+        screen.read(10, b":\033[K")
+        times_ms.append((time.monotonic() - began) * 1000)
+    screen.close()
+    return first_ms, statistics.median(times_ms)
+
+
+def measure_keys(screen, peer_ms):
+    during_discovery = []
+    while b"MAD/s" not in screen.seen:
+        during_discovery.append(screen.key_ms(b"j"))
+    report("a key during discovery", during_discovery, peer_ms)
+    for what, opener, key in (("a key in the tree, during a sweep", b"1", b"j"),
+                              ("a key in Top, during a sweep", b"2", b"j"),
+                              ("sorting Top again", b"2", b"s"),
+                              ("a key in the heat map", b"m", b"j"),
+                              ("a key during the routing audit", b"4", b"j")):
+        os.write(screen.terminal, opener)
+        screen.read(0.5)
+        report(what, [screen.key_ms(key) for _ in range(100)], peer_ms)
+
+
+def measure_rest(screen, seconds):
+    os.write(screen.terminal, b"2")
+    sizes = []
+    for _ in range(4):
+        screen.read(seconds / 4)
+        sizes.append(f"{screen.megabytes():.0f}")
+    print(f"memory with every counter live     {', '.join(sizes)} MB, over {seconds} s")
+    os.write(screen.terminal, b" ")
+    screen.read(3)
+    before = screen.cpu_s()
+    screen.read(5)
+    print(f"CPU in 5 s while paused            {(screen.cpu_s() - before) * 1000:.1f} ms")
+
+
+def main(hosts=16000, seconds=60):
+    print(f"The explorer on mkfabric {hosts}; waiting for opensm.", flush=True)
+    with Simulator(fat_tree(hosts), sm_options=["-s", 0]) as simulator:
+        peer_first_ms, peer_key_ms = measure_less(simulator.folder)
+        screen = Screen([IBSCOPE], simulator.environment(), simulator.folder)
+        screen.read(10, b"Fabric")
+        first_ms = (time.monotonic() - screen.began) * 1000
+        print(f"first screen                       {first_ms:.0f} ms   "
+              f"{first_ms / peer_first_ms:.1f} times less's")
+        measure_keys(screen, peer_key_ms)
+        screen.close()
+        # Without the cap, so that every port has its history within the run.
+        screen = Screen([IBSCOPE, "--mads-per-second", "1000000"], simulator.environment(),
+                        simulator.folder)
+        screen.read(600, b"MAD/s")
+        measure_rest(screen, seconds)
+        screen.close()
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
