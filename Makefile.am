@@ -87,6 +87,7 @@ libengine_a_SOURCES = \
 	src/command/sweep.c src/command/sweep.h \
 	src/command/table.c \
 	src/command/top.c src/command/top.h \
+	src/command/top_ranking.c \
 	src/command/top_table.c
 
 bin_PROGRAMS = ibscope

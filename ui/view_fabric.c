@@ -225,7 +225,7 @@ draw(struct view *view, struct box box)
 	bool alone = self->zoomed || box.width < ROOM_FOR_BOTH;
 	struct box left = box;
 
-	left.width = !alone		    ? MIN(MAX(box.width / 4, NARROWEST_TREE), WIDEST_TREE)
+	left.width = !alone ? MIN(MAX(box.width * 2 / 7, NARROWEST_TREE), WIDEST_TREE)
 		     : self->page_has_focus ? 0
 					    : box.width;
 	self->tree.box.width = self->page_box.width = 0;

@@ -1,22 +1,23 @@
 /* `top`: in batch use it takes its own readings; in the explorer it ranks those of the watch. */
 #include "command/top.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "base/parse.h"
+#include "command/diagnosing.h"
 #include "command/sweep.h"
 #include "fabric/names.h"
 
 enum { MOST_SAMPLES = 1000000, MOST_ROWS_KEPT = 2000000 };
 
-typedef VEC(struct top_row) row_vec;
+struct top {
+	struct ranking *shown, *next; /* for the explorer, and for a file */
+	uint64_t request;
 
-struct sampling {
-	uint64_t readings; /* whole sweeps so far; the first gives no rates yet */
+	uint64_t readings; /* whole sweeps so far, in batch use; the first gives no rates yet */
 	int64_t due_us;
-	row_vec kept; /* of all samples, since JSON and CSV are printed once */
-	struct arena traffic;
+	VEC(struct ranking *) samples;
+	VEC(struct top_row) rows;
 };
 
 struct choices {
@@ -90,163 +91,131 @@ read_choices(struct job *job, struct choices *choices)
 	return true;
 }
 
-static double
-key_of(struct amount amount)
-{
-	return amount.saturated ? INFINITY : amount.value;
-}
-
-/* Without a chosen column, the busier direction counts. */
-static double
-rank(const struct top_view *view, const struct port *port, const struct traffic *traffic)
-{
-	enum measure first = view->sort < MEASURE_COUNT ? view->sort : MEASURE_OUT;
-	enum measure last = view->sort < MEASURE_COUNT ? view->sort : MEASURE_IN;
-	struct reading reading;
-	double key = -1;
-
-	if (view->sort == SORT_BY_NAME || (view->sort == SORT_BY_PEER && view->grouping != BY_PORT))
-		return 0;
-	if (view->sort == SORT_BY_PEER)
-		return -(double)(port->peer->node->rank * 256U + port->peer->number);
-	if (!traffic && !port_reading(port, &reading))
-		return key;
-	for (enum measure measure = first; measure <= last; measure++) {
-		double value = key_of(traffic ? traffic->amounts[measure]
-					      : port_amount(port, &reading, measure, view->span));
-
-		key = MAX(key, value);
-	}
-	return key;
-}
-
-static int
-compare_rows(const void *a, const void *b)
-{
-	const struct top_row *first = a, *second = b;
-
-	return first->key != second->key ? COMPARE(second->key, first->key)
-					 : COMPARE(first->order, second->order);
-}
-
-/* With `arena`, or in groups, each row keeps its numbers as they are now. */
-static row_vec
-make_rows(const struct top_view *view, const port_list *ports, struct arena *arena, bool freeze)
-{
-	struct map groups = { 0 };
-	row_vec rows = { 0 };
-
-	vec_each (each, ports) {
-		const struct port *port = *each;
-		const struct node *node = port->node;
-		uint64_t group = view->grouping == BY_HOST && node->host ? hash_string(node->host)
-									 : node->index;
-		struct traffic *traffic =
-			view->grouping == BY_PORT ? NULL : map_get(&groups, group);
-
-		if (view->grouping != BY_PORT && is_switch(node) != (view->grouping == BY_SWITCH))
-			continue;
-		if (!traffic) {
-			struct traffic none = traffic_none();
-
-			if (freeze || view->grouping != BY_PORT)
-				traffic = arena_copy(arena, &none, sizeof none);
-			if (view->grouping != BY_PORT)
-				map_put(&groups, group, traffic);
-			vec_push(&rows,
-				 (struct top_row){ 0, (uint32_t)rows.count, 1, port, traffic });
-		}
-		if (traffic)
-			traffic_add(traffic, port, view->span);
-	}
-	vec_each (row, &rows)
-		row->key = rank(view, row->port, row->traffic);
-	vec_sort(&rows, compare_rows);
-	map_free(&groups);
-	return rows;
-}
-
 static void
-add_table(struct job *job, struct choices *choices, const port_list *ports)
+free_top(void *state)
 {
-	struct top_view *view = &choices->view;
-	row_vec rows = make_rows(view, ports, &job->report.arena, false);
+	struct top *top = state;
 
-	view->count = MIN(rows.count, choices->limit);
-	view->rows = report_keep(&job->report, &rows);
-	view->has_history = job->interactive && job->fabric->scheduler && view->grouping == BY_PORT;
-	if (job->interactive && job->fabric->scheduler) {
-		view->now_us = job->fabric->clock();
-		view->stale_after_us = stale_after_us(choices->interval_us);
-	}
-	top_add_table(&job->report, *view);
+	ranking_free(top->shown);
+	ranking_free(top->next);
+	vec_each (sample, &top->samples)
+		ranking_free(*sample);
+	vec_free(&top->samples);
+	vec_free(&top->rows);
+	free(top);
 }
 
-static void
-free_sampling(void *state)
+/* In the explorer the options and the filter can change between one call and the next. */
+static uint64_t
+hash_of_request(const struct job *job, const struct top_view *view)
 {
-	struct sampling *sampling = state;
+	unsigned choices[] = { view->span, view->grouping, view->sort };
 
-	vec_free(&sampling->kept);
-	arena_free(&sampling->traffic);
-	free(sampling);
+	return hash_bytes(hash_string(job_argument(job, 0) ? job_argument(job, 0) : ""), choices,
+			  sizeof choices);
+}
+
+/* Shows the latest whole ranking while the next is made, in slices. */
+static enum run
+keep_ranked(struct job *job, struct top *top, const struct choices *choices)
+{
+	uint64_t request = hash_of_request(job, &choices->view);
+
+	if (!top->next || request != top->request) {
+		port_list ports = { 0 };
+
+		if (sweep_choose(job, job_argument(job, 0), &ports) != RUN_DONE)
+			return RUN_FAILED;
+		ranking_free(top->next);
+		top->next = ranking_new(choices->view, &ports, false);
+		top->request = request;
+	}
+	if (ranking_advance(top->next, slice_begin())) {
+		ranking_free(top->shown);
+		top->shown = top->next;
+		top->next = NULL;
+	}
+	if (!top->shown)
+		return RUN_BUSY;
+
+	struct top_view view = top->shown->view;
+
+	view.count = MIN(view.count, choices->limit);
+	if (job->fabric->scheduler) {
+		view.has_history = view.grouping == BY_PORT;
+		view.now_us = job->fabric->clock();
+		view.stale_after_us = stale_after_us(choices->interval_us);
+	} else {
+		report_note(&job->report,
+			    "A saved fabric has one reading, so these are totals, not rates.");
+	}
+	top_add_table(&job->report, view);
+	sweep_report_unread(job, &top->shown->ports);
+	return top->next ? RUN_BUSY : RUN_DONE;
+}
+
+/* Plain text prints each sample as it comes; JSON and CSV print them all at the end. */
+static void
+add_sample(struct job *job, struct top *top, const struct choices *choices, const port_list *ports)
+{
+	port_list copy = { 0 };
+
+	if (job->session->settings.format == FORMAT_TEXT) {
+		vec_each (sample, &top->samples)
+			ranking_free(*sample);
+		top->samples.count = top->rows.count = 0;
+	}
+	vec_each (port, ports)
+		vec_push(&copy, *port);
+
+	struct ranking *ranking = ranking_new(choices->view, &copy, true);
+
+	while (!ranking_advance(ranking, slice_begin()))
+		continue;
+	vec_push(&top->samples, ranking);
+	for (size_t i = 0; i < MIN(ranking->view.count, choices->limit); i++) {
+		vec_push(&top->rows, ranking->view.rows[i]);
+		vec_last(&top->rows)->sample = (uint32_t)top->readings - 1;
+	}
+
+	struct top_view view = ranking->view;
+
+	view.rows = top->rows.items;
+	view.count = top->rows.count;
+	top_add_table(&job->report, view);
 }
 
 static enum run
-keep_sample(struct job *job, struct choices *choices, const port_list *ports)
+take_samples(struct job *job, struct top *top, const struct choices *choices,
+	     const port_list *ports)
 {
-	struct sampling *sampling = job->state;
-	row_vec rows = make_rows(&choices->view, ports, &sampling->traffic, true);
-	size_t count = MIN(rows.count, choices->limit);
-
-	for (size_t i = 0; i < count; i++) {
-		rows.items[i].sample = (uint32_t)sampling->readings - 1;
-		vec_push(&sampling->kept, rows.items[i]);
-	}
-	vec_free(&rows);
-	choices->view.rows = sampling->kept.items;
-	choices->view.count = sampling->kept.count;
-	top_add_table(&job->report, choices->view);
-	return RUN_DONE;
-}
-
-static enum run
-take_samples(struct job *job, struct choices *choices, const port_list *ports)
-{
-	bool as_text = job->session->settings.format == FORMAT_TEXT;
 	int64_t now_us = job->fabric->clock();
 
-	if (!as_text && choices->samples * ports->count > MOST_ROWS_KEPT)
+	if (job->session->settings.format != FORMAT_TEXT &&
+	    choices->samples * ports->count > MOST_ROWS_KEPT)
 		return job_fail(job, ERROR_INPUT,
 				"JSON and CSV hold at most %s rows at once: lower --count, or give "
 				"a FILTER",
 				format_count(MOST_ROWS_KEPT).text);
-	if (!job->state) {
-		job->state = xcalloc(1, sizeof(struct sampling));
-		job->free_state = free_sampling;
-	}
-
-	struct sampling *sampling = job->state;
-
-	if (now_us < sampling->due_us) {
-		job->wake_at_us = sampling->due_us;
+	if (now_us < top->due_us) {
+		job->wake_at_us = top->due_us;
 		return RUN_WAITING;
 	}
-	if (sampling->due_us || !job->need.since_us)
+	if (top->due_us || !job->need.since_us)
 		job->need.since_us = now_us;
-	sampling->due_us = 0;
+	top->due_us = 0;
 	vec_each (port, ports)
 		counters_want(job->fabric, *port, &job->need);
 	if (job->need.waiting)
 		return RUN_WAITING;
-	if (sampling->readings++ && as_text)
-		add_table(job, choices, ports);
-	else if (sampling->readings > 1)
-		keep_sample(job, choices, ports);
-	if (sampling->readings > choices->samples)
+	if (top->readings++)
+		add_sample(job, top, choices, ports);
+	if (top->readings > choices->samples) {
+		sweep_report_unread(job, ports);
 		return RUN_DONE;
-	job->show_now = sampling->readings > 1;
-	job->wake_at_us = sampling->due_us = job->need.since_us + choices->interval_us;
+	}
+	job->show_now = top->readings > 1;
+	job->wake_at_us = top->due_us = job->need.since_us + choices->interval_us;
 	snprintf(job->progress, sizeof job->progress, "measuring");
 	return RUN_WAITING;
 }
@@ -254,27 +223,17 @@ take_samples(struct job *job, struct choices *choices, const port_list *ports)
 static enum run
 run_top(struct job *job)
 {
+	struct top *top = job_state(job, sizeof *top, free_top);
 	struct choices choices;
 	port_list ports = { 0 };
+	enum run result = read_choices(job, &choices) ? job_await_topology(job) : RUN_FAILED;
 
-	if (!read_choices(job, &choices))
-		return RUN_FAILED;
-
-	enum run result = job_await_topology(job);
-
-	if (result == RUN_DONE)
-		result = sweep_choose(job, job_argument(job, 0), &ports);
 	if (result != RUN_DONE)
 		return result;
 	if (job->interactive || !job->fabric->scheduler)
-		add_table(job, &choices, &ports);
-	else
-		result = take_samples(job, &choices, &ports);
-	if (!job->fabric->scheduler)
-		report_note(&job->report,
-			    "A saved fabric has one reading, so these are totals, not rates.");
-	if (result == RUN_DONE)
-		sweep_report_unread(job, &ports);
+		result = keep_ranked(job, top, &choices);
+	else if ((result = sweep_choose(job, job_argument(job, 0), &ports)) == RUN_DONE)
+		result = take_samples(job, top, &choices, &ports);
 	if (result == RUN_DONE && !job->interactive)
 		job_report_gaps(job);
 	vec_free(&ports);

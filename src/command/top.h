@@ -1,7 +1,8 @@
-/* The parts of `top`: top.c takes the readings and ranks them, and top_table.c lays them out. */
+/* The parts of `top`: taking the readings, ranking them, and laying them out. */
 #pragma once
 
 #include "command/command.h"
+#include "diagnose/slice.h"
 #include "fabric/traffic.h"
 
 enum grouping { BY_PORT, BY_HOST, BY_SWITCH, GROUPING_COUNT };
@@ -12,10 +13,10 @@ const char *grouping_word(size_t grouping); /* NULL past the last */
 const char *sort_word(size_t sort);	    /* the same */
 
 struct top_row {
-	double key;
-	uint32_t order, sample;
+
 	const struct port *port;       /* the first, of a group */
 	const struct traffic *traffic; /* NULL if it is to be worked out when the row is shown */
+	uint32_t sample;
 };
 
 struct top_view {
@@ -28,6 +29,20 @@ struct top_view {
 	bool has_history;
 };
 
-/* What a row of hosts or switches is called. */
-const char *top_group_name(const struct node *node, enum grouping grouping);
+struct ranking {
+	struct top_view view; /* has its rows once the ranking is whole */
+	port_list ports;
+	bool frozen;
+	size_t added;
+	VEC(struct top_row) rows;
+	VEC(uint64_t)
+	keys; /* a row's place above its index, which keeps ties in the order of names */
+	struct map groups;
+	struct arena arena;
+};
+
+/* Takes over `ports`. The rows of a frozen ranking keep their numbers as they are now. */
+struct ranking *ranking_new(struct top_view view, port_list *ports, bool frozen);
+bool ranking_advance(struct ranking *ranking, struct time_slice slice); /* true when it is whole */
+void ranking_free(struct ranking *ranking);
 void top_add_table(struct report *report, struct top_view view);

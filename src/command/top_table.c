@@ -5,12 +5,6 @@
 
 enum { SPARK_LENGTH = 44 };
 
-const char *
-top_group_name(const struct node *node, enum grouping grouping)
-{
-	return grouping == BY_HOST && node->host ? node->host : node->name;
-}
-
 static void
 add_amount(struct row *row, const struct top_view *view, enum measure measure, struct amount amount)
 {
@@ -58,7 +52,10 @@ add_subject(struct row *row, const struct top_view *view, const struct port *por
 		row_end(row, port->peer);
 		row->jump = row->subject = jump_to_port(port);
 	} else {
-		row_string(row, top_group_name(port->node, view->grouping));
+		if (view->grouping == BY_HOST && port->node->host)
+			row_string(row, port->node->host);
+		else
+			row_name(row, port->node);
 		row_number(row, traffic->ports);
 		row->jump = jump_to_node(port->node);
 	}

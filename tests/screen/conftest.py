@@ -12,7 +12,7 @@ def terminal():
 
 @pytest.fixture
 def demo(terminal):
-    return terminal.start("--demo", "--interval", "0.1", until="live, ")
+    return terminal.start("--demo", "--interval", "0.1", until="MAD/s")
 
 
 @pytest.fixture
@@ -23,4 +23,4 @@ def simulator():
 
 @pytest.fixture
 def live(simulator, terminal):
-    return terminal.start("--interval", "0.1", env=simulator.environment(), until="live, ")
+    return terminal.start("--interval", "0.1", env=simulator.environment(), until="MAD/s")

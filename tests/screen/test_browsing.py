@@ -156,7 +156,7 @@ def test_copy_write_and_the_peer_command(live):
 
 
 def test_ascii_without_colour_in_the_c_locale(terminal):
-    terminal.start("--demo", "--interval", 0.1, env={"LC_ALL": "C", "NO_COLOR": 1}, until="live, ")
+    terminal.start("--demo", "--interval", 0.1, env={"LC_ALL": "C", "NO_COLOR": 1}, until="MAD/s")
     for key, expected in (("1", "Gb/s"), ("2", "Gb/s"), ("m", "Heat map")):
         terminal.press(key)
         terminal.expect(expected)

@@ -7,7 +7,7 @@ def set_counter(simulator, name, value, port='"leaf003"[8]'):
 
 
 def test_the_header_shows_the_interval_and_the_cap(demo):
-    demo.expect("100 ms, ≤2,000 MAD/s")
+    demo.expect("100 ms, ≤2(k|,000) MAD/s")
     demo.press("+")
     demo.command("cap 500")
     demo.expect("250 ms, ≤500 MAD/s")
