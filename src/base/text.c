@@ -16,9 +16,13 @@ text_grow(struct text *text, size_t size)
 void
 text_add_decimal(struct text *text, uint64_t number)
 {
-	size_t count = 1;
+	size_t count = 2;
 
-	for (uint64_t bound = 10; count < 20 && number >= bound; bound *= 10)
+	if (number < 10) {
+		text_add_char(text, (char)('0' + number));
+		return;
+	}
+	for (uint64_t bound = 100; count < 20 && number >= bound; bound *= 10)
 		count++;
 	for (char *digits = text_extend(text, count); count--; number /= 10)
 		digits[count] = (char)('0' + number % 10);

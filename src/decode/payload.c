@@ -59,11 +59,13 @@ static void
 number_item(struct decoder *d, struct item *item, unsigned index, bool in_hex)
 {
 	text_add(&d->scratch, item->name);
-	text_add(&d->scratch, in_hex ? "[0x" : "[");
-	if (in_hex)
+	text_add_char(&d->scratch, '[');
+	if (in_hex) {
+		text_add(&d->scratch, "0x");
 		text_add_hex(&d->scratch, index, 4);
-	else
+	} else {
 		text_add_decimal(&d->scratch, index);
+	}
 	text_add_char(&d->scratch, ']');
 	item->name = decoder_keep(d);
 }
@@ -82,7 +84,7 @@ add_entries(struct decoder *d, const struct placement *where, const struct part 
 	const struct attribute *table = part->attribute;
 	unsigned step = table->size * 8U / table->entries, first = part->first_index;
 	unsigned position = key_number(d, where, "position", "Position");
-	bool by_lid = part->numbered_by && !strcmp(part->numbered_by, "LID");
+	bool by_lid = d->tree->namer && part->numbered_by && !strcmp(part->numbered_by, "LID");
 
 	if (part->numbered_by)
 		first += table->entries * key_number(d, where, "block", "BlockNum");

@@ -41,9 +41,15 @@ add_rest(struct decoder *d)
 	const uint8_t *bytes = tree->bytes;
 	bool headed = false;
 
-	vec_each (item, &tree->items)
-		if (item->kind == ITEM_FIELD)
-			memset(covered + item->bit / 8, true, (item->bit % 8 + item->bits + 7) / 8);
+	vec_each (item, &tree->items) {
+		size_t at = item->bit / 8, size = (item->bit % 8 + item->bits + 7) / 8;
+
+		if (item->kind != ITEM_FIELD || at + size <= d->data_at)
+			continue;
+		covered[at] = true;
+		if (size > 1)
+			memset(covered + at, true, size);
+	}
 	for (size_t next = d->data_at, last = d->data_end; next < last; next++) {
 		const uint8_t *open = memchr(covered + next, false, last - next);
 

@@ -213,7 +213,12 @@ put_plain_item(struct writer *w, const struct tree *tree, const struct item *ite
 
 	memcpy(name + GAP, item->name, length);
 	item_describe(&w->out, tree, item);
-	if (item_quotes_input(item) && !is_printable(w->out.data + start)) {
+	if (!item_quotes_input(item)) {
+		text_add_char(&w->out, '\n'); /* the empty line after its tree sees to flushing */
+		return true;
+	}
+	if (!(is_printable(item->name) &&
+	      is_printable(w->out.data + start + GAP + WIDEST_NAME + 1))) {
 		text_truncate(&w->out, start);
 		return false;
 	}

@@ -190,6 +190,12 @@ item_place(const struct tree *tree, const struct item *item)
 void
 item_describe(struct text *out, const struct tree *tree, const struct item *item)
 {
+	/* A plain number, as most are. */
+	if (!item_quotes_input(item) && !item->field->secret && !tree->known && item->bits <= 64) {
+		field_format_value(out, item->field, bits_get(tree->bytes, item->bit, item->bits));
+		return;
+	}
+
 	const char *place = item_place(tree, item);
 
 	item_format(out, tree, item);
