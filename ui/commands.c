@@ -96,16 +96,16 @@ explorer_command_name(size_t index)
 void
 explorer_add_command_help(struct report *report)
 {
-	pair_list pairs = { 0 };
+	report_heading(report, "In the explorer only");
+	report_term(report, HELP_TERM_WIDTH, "TARGET", "go to that node");
+	for (size_t i = 0; i < COUNT(own_commands); i++) {
+		const struct own_command *own = &own_commands[i];
 
-	vec_push(&pairs, (struct pair){ arena_printf(&report->arena, "%-28s", "TARGET"),
-					"go to that node" });
-	for (const struct own_command *own = own_commands; own < own_commands + COUNT(own_commands);
-	     own++)
-		vec_push(&pairs, (struct pair){ arena_printf(&report->arena, "%s %s", own->name,
-							     own->value ? own->value : ""),
-						own->summary });
-	report_pairs(report, "In the explorer only", &pairs);
+		report_term(report, HELP_TERM_WIDTH,
+			    arena_printf(&report->arena, "%s %s", own->name,
+					 own->value ? own->value : ""),
+			    own->summary);
+	}
 }
 
 static const struct own_command *

@@ -95,16 +95,12 @@ void
 keys_add_help(struct report *report)
 {
 	for (size_t group = 0; group < COUNT(groups); group++) {
-		pair_list pairs = { 0 };
+		report_heading(report, groups[group].title);
 
 		for (const struct binding *binding = groups[group].bindings; binding->action;
 		     binding++)
 			if (binding->shown)
-				vec_push(&pairs,
-					 (struct pair){ arena_printf(&report->arena, "%-15s",
-								     binding->shown),
-							binding->help });
-		report_pairs(report, groups[group].title, &pairs);
+				report_term(report, 15, binding->shown, binding->help);
 	}
 }
 

@@ -154,12 +154,14 @@ add_text(struct pane *pane, size_t number, enum tone tone, const char *string, i
 	escape_text(&escaped, string, theme.charset);
 
 	const char *rest = text_string(&escaped);
+	int indent = 0;
 
 	do {
-		size_t length = *rest ? MAX(wrap_point(rest, width), 1) : 0;
+		size_t length = *rest ? MAX(wrap_point(rest, width - indent), 1) : 0;
 		struct block *block = add_block(pane, BLOCK_TEXT, number, 1);
 
-		block->text = arena_printf(&pane->lines, "%.*s", (int)length, rest);
+		block->text = arena_printf(&pane->lines, "%*s%.*s", indent, "", (int)length, rest);
+		indent = block->section ? MIN(block->section->hanging, width / 2) : 0;
 		block->tone = tone;
 		block->selectable = length && tone != TONE_HEADING;
 		rest += length + strspn(rest + length, " ");
@@ -231,6 +233,8 @@ add_section(struct pane *pane, size_t number, int width)
 {
 	const struct section *section = pane->report->sections.items[number];
 
+	if (section->hanging && pane->filter && !strcasestr(section->line, pane->filter))
+		return;
 	if (section->kind == SECTION_LINE)
 		add_text(pane, number, section->tone, section->line, width);
 	else if (section->kind == SECTION_TABLE)
@@ -279,9 +283,12 @@ pane_position(const struct pane *pane, struct text *out)
 	const struct block *block = pane_line(pane, pane->cursor).block;
 	size_t matches = 0;
 
-	if (pane->filter) {
+	if (pane->filter && pane->report) {
 		vec_each (each, &pane->blocks)
 			matches += each->total ? each->kept.count : 0;
+		vec_each (section, &pane->report->sections)
+			matches +=
+				(*section)->hanging && strcasestr((*section)->line, pane->filter);
 		text_separate(out, ", ");
 		text_printf(out, "/%s: %s match%s", pane->filter, format_count(matches).text,
 			    matches == 1 ? "" : "es");

@@ -139,6 +139,8 @@ hints(struct view *view)
 {
 	const struct page_view *self = (struct page_view *)view;
 
+	if (!self->of_tab && !self->pages[0]->job && !self->pages[0]->pane.shows_bytes)
+		return "Esc back|Down more|/ filter";
 	return self->of_tab ? self->of_tab->hints
 			    : "Esc back|Enter follow|/ filter|x bytes|r refresh|w write";
 }
@@ -200,11 +202,12 @@ help_view_new(struct explorer *explorer)
 	vec_each (note, &explorer->session->notes)
 		report_note(&report, "%s", *note);
 	keys_add_help(&report);
+	report_line(&report, TONE_PLAIN, "%s", "");
 	report_line(&report, TONE_PLAIN,
 		    "In the tree, ! marks a finding and 39/40 counts the ports with a cable. In a "
 		    "list, the filter port=21 asks for that value in that column. These commands "
 		    "follow a colon:");
-	report_line(&report, TONE_PLAIN, "%s", "");
+
 	explorer_add_command_help(&report);
 	help_add_commands(&report);
 	return page_view_new(explorer, page_of_report(explorer, &report));

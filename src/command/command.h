@@ -66,6 +66,7 @@ extern const struct command_group *const command_groups[]; /* ends with NULL */
 const struct command *command_at(size_t index);	      /* NULL past the last */
 const struct command *command_find(const char *name); /* or NULL */
 const struct command *command_find_or_suggest(const char *name, struct error *err);
+enum { HELP_TERM_WIDTH = 28 };
 void help_add_commands(struct report *report);
 
 struct given_option {

@@ -1,46 +1,42 @@
 /* `help`, made from the tables of commands and options. */
 #include <ctype.h>
-#include <string.h>
 
 #include "command/options.h"
 
 static void
 add_options(struct report *report, const struct command_option *options)
 {
-	pair_list pairs = { 0 };
-
+	if (options)
+		report_heading(report, "Options");
 	for (; options && options->name; options++) {
 		char letter[] = { '-', options->letter, ',', '\0' };
 
 		if (options->help)
-			vec_push(&pairs,
-				 (struct pair){ arena_printf(&report->arena, "%3s --%s %s",
-							     options->letter ? letter : "",
-							     options->name,
-							     options->value ? options->value : ""),
-						options->help });
+			report_term(report, HELP_TERM_WIDTH,
+				    arena_printf(&report->arena, "%3s --%s %s",
+						 options->letter ? letter : "", options->name,
+						 options->value ? options->value : ""),
+				    options->help);
 	}
-	report_pairs(report, "Options", &pairs);
 }
 
 static const char *
 synopsis(struct report *report, const struct command *command)
 {
-	return arena_printf(&report->arena, "%s %-*s", command->name,
-			    27 - (int)strlen(command->name), command->usage ? command->usage : "");
+	return arena_printf(&report->arena, "%s %s", command->name,
+			    command->usage ? command->usage : "");
 }
 
 void
 help_add_commands(struct report *report)
 {
 	for (const struct command_group *const *group = command_groups; *group; group++) {
-		pair_list pairs = { 0 };
-
+		report_heading(report, (*group)->title);
 		for (const struct command *const *command = (*group)->commands; *command; command++)
-			vec_push(&pairs,
-				 (struct pair){ synopsis(report, *command), (*command)->summary });
-		report_pairs(report, (*group)->title, &pairs);
+			report_term(report, HELP_TERM_WIDTH, synopsis(report, *command),
+				    (*command)->summary);
 	}
+	report_line(report, TONE_PLAIN, "%s", "");
 	report_line(report, TONE_PLAIN,
 		    "A TARGET is a name or a unique part of one, a LID (12, lid:0xc), a GUID, a "
 		    "GID, or a "
@@ -80,13 +76,12 @@ run_help(struct job *job)
 		report_line(
 			report, TONE_PLAIN,
 			"       ibscope [OPTION...] COMMAND [ARG...]  print one answer and exit");
-		report_line(report, TONE_PLAIN, "%s", "");
 	}
 	help_add_commands(report);
 	if (job->interactive)
 		return RUN_DONE;
-	report_line(report, TONE_PLAIN, "%s", "");
 	add_options(report, global_options);
+	report_line(report, TONE_PLAIN, "%s", "");
 	report_line(report, TONE_PLAIN,
 		    "Exit status: 0 answered in full; 1 found a fault or a difference; 2 bad "
 		    "usage, bad "

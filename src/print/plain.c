@@ -60,7 +60,7 @@ put(struct writer *w, enum tone tone, const char *string)
 }
 
 static void
-put_paragraph(struct writer *w, enum tone tone, int indent, const char *string)
+put_hanging(struct writer *w, enum tone tone, int indent, int hanging, const char *string)
 {
 	text_clear(&w->scratch);
 	escape_text(&w->scratch, string, w->printer->charset);
@@ -75,7 +75,14 @@ put_paragraph(struct writer *w, enum tone tone, int indent, const char *string)
 		put_escaped(w, tone, rest, length);
 		end_line(w);
 		rest += length + strspn(rest + length, " ");
+		indent = MIN(hanging, w->printer->width / 2);
 	} while (*rest);
+}
+
+static void
+put_paragraph(struct writer *w, enum tone tone, int indent, const char *string)
+{
+	put_hanging(w, tone, indent, indent, string);
 }
 
 /* Puts the escaped text in w->scratch into its column. */
@@ -288,7 +295,7 @@ render_text(const struct printer *printer, const struct report *report, struct e
 			end_line(&w);
 		switch (section->kind) {
 		case SECTION_LINE:
-			put_paragraph(&w, section->tone, 0, section->line);
+			put_hanging(&w, section->tone, 0, section->hanging, section->line);
 			break;
 		case SECTION_TABLE:
 			put_table(&w, &section->table);

@@ -42,29 +42,19 @@ report_table(struct report *report, struct table table)
 	add_section(report, SECTION_TABLE)->table = table;
 }
 
-static void
-fill_pair(const struct table *table, size_t index, struct row *row)
+void
+report_term(struct report *report, int width, const char *term, const char *meaning)
 {
-	const struct pair *pair = &((const struct pair *)table->context)[index];
-
-	row_printf(row, "  %s", pair->term);
-	row_string(row, pair->meaning);
+	report_line(report, TONE_PLAIN, "  %-*s  %s", width, term, meaning);
+	(*vec_last(&report->sections))->hanging = width + 4;
 }
 
 void
-report_pairs(struct report *report, const char *heading, pair_list *pairs)
+report_heading(struct report *report, const char *heading)
 {
-	static const struct column columns[] = { { NULL, "", 0 }, { NULL, "", COLUMN_SHRINK } };
-
-	if (pairs->count)
-		report_table(report, (struct table){ .heading = heading,
-						     COLUMNS(columns),
-						     .row_count = pairs->count,
-						     .context = arena_copy(
-							     &report->arena, pairs->items,
-							     pairs->count * sizeof *pairs->items),
-						     .fill = fill_pair });
-	vec_free(pairs);
+	if (report->sections.count)
+		report_line(report, TONE_PLAIN, "%s", "");
+	report_line(report, TONE_HEADING, "%s", heading);
 }
 
 void

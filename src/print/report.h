@@ -24,6 +24,7 @@ struct stream {
 struct section {
 	enum section_kind kind;
 	const char *line;
+	int hanging; /* the indent of what wraps */
 	enum tone tone;
 	struct table table;
 	struct tree tree;
@@ -52,12 +53,9 @@ struct section *report_tree(struct report *report);	      /* fill in its tree */
 void report_stream(struct report *report, struct stream stream);
 struct text *report_verbatim(struct report *report); /* fill it in */
 
-/* A table for people only, of terms and what they mean. Takes over the list. */
-struct pair {
-	const char *term, *meaning;
-};
-typedef VEC(struct pair) pair_list;
-void report_pairs(struct report *report, const char *heading, pair_list *pairs);
+/* For help: a heading after a blank line, and a term whose meaning wraps in a column of its own. */
+void report_heading(struct report *report, const char *heading);
+void report_term(struct report *report, int width, const char *term, const char *meaning);
 
 void report_note(struct report *report, const char *format, ...) PRINTF_LIKE(2);
 /* A note that says what did not reply. */
