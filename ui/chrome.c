@@ -41,9 +41,12 @@ add_source(struct header *header, const struct fabric *fabric)
 		add(header, NEVER_DROPPED, TONE_PLAIN, fabric->origin, NULL);
 	else
 		add(header, NEVER_DROPPED, TONE_WARNING,
-		    arena_printf(&header->words, "saved fabric %s, taken %s",
+		    arena_printf(&header->words, "saved %s %s, taken %s",
+				 fabric->saved_from_demo ? "DEMO" : "fabric",
 				 slash ? slash + 1 : fabric->origin, date),
-		    arena_printf(&header->words, "saved %s", fabric->taken_us ? date : "fabric"));
+		    arena_printf(&header->words, "saved %s%s",
+				 fabric->saved_from_demo ? "DEMO " : "",
+				 fabric->taken_us ? date : "fabric"));
 }
 
 static void
