@@ -46,7 +46,7 @@ enum { FIRST_LONG_CODE = 256 };
 
 /* Options may come before their command, so getopt is told of every command's. */
 struct catalogue {
-	VEC(const struct command_option *) known;
+	VEC(struct command_option) known;
 	VEC(struct option) longs;
 	struct text shorts;
 };
@@ -67,14 +67,14 @@ catalogue_add(struct catalogue *catalogue, const struct command_option *options)
 		bool listed = false;
 
 		vec_each (known, &catalogue->known)
-			listed |= !strcmp((*known)->name, options->name);
+			listed |= !strcmp(known->name, options->name);
 		if (listed)
 			continue;
 		vec_push(&catalogue->longs,
 			 (struct option){ options->name,
 					  options->value ? required_argument : no_argument, NULL,
 					  FIRST_LONG_CODE + (int)catalogue->known.count });
-		vec_push(&catalogue->known, options);
+		vec_push(&catalogue->known, *options);
 		if (options->letter)
 			text_printf(&catalogue->shorts, "%c%s", options->letter,
 				    options->value ? ":" : "");
@@ -86,8 +86,8 @@ catalogue_find(const struct catalogue *catalogue, int code)
 {
 	for (size_t i = 0; i < catalogue->known.count; i++)
 		if (code == FIRST_LONG_CODE + (int)i ||
-		    (code && code == catalogue->known.items[i]->letter))
-			return catalogue->known.items[i];
+		    (code && code == catalogue->known.items[i].letter))
+			return &catalogue->known.items[i];
 	return NULL;
 }
 

@@ -121,7 +121,7 @@ settings_set(struct settings *s, const char *name, const char *value, struct err
 					  plain[i].most, err);
 		if (plain[i].flag)
 			*plain[i].flag = true;
-		else
+		else if (plain[i].string)
 			*plain[i].string = value;
 		return true;
 	}

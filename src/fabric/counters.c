@@ -14,6 +14,29 @@ agent_query(const struct port *port)
 	return port_query(end_port(port), &pma_class_port_info);
 }
 
+/*
+ * Some NDR devices claim 64-bit error counters, yet count symbol errors and downed links only in
+ * the narrow ones. So a wide counter is believed once it has moved; while both are zero, either
+ * may.
+ */
+static void
+doubt_wide_zeroes(struct counter_sources *sources, const struct record *wide,
+		  const struct record *narrow, uint32_t missing)
+{
+	for (enum counter counter = COUNTER_XMIT_WAIT; narrow && counter < COUNTER_COUNT;
+	     counter++) {
+		const struct field *in_wide = counter_wide(counter),
+				   *in_narrow = counter_narrow(counter);
+
+		if (missing & COUNTER_BIT(counter) ||
+		    bits_get(wide->bytes, in_wide->bit, in_wide->bits))
+			continue;
+		sources->narrow |= COUNTER_BIT(counter);
+		if (bits_get(narrow->bytes, in_narrow->bit, in_narrow->bits))
+			sources->wide &= ~COUNTER_BIT(counter);
+	}
+}
+
 struct counter_sources
 counter_sources(const struct port *port)
 {
@@ -38,6 +61,9 @@ counter_sources(const struct port *port)
 	if (wide && wide->outcome == OUTCOME_REFUSED && !wide->has_bytes)
 		sources.wide = 0;
 	sources.narrow = ALL_COUNTERS & ~CASTS & ~missing & ~sources.wide;
+	if (wide && wide->has_bytes && sources.wide & ~TRAFFIC & ~CASTS)
+		doubt_wide_zeroes(&sources, wide, record_find(port_query(port, &port_counters)),
+				  missing);
 	return sources;
 }
 
@@ -128,12 +154,9 @@ counters_trouble(const struct fabric *fabric, const struct port *port)
 static void
 want_readings(struct fabric *fabric, struct port *port, struct need *need)
 {
-	struct counter_sources sources = counter_sources(port);
-
-	if (sources.wide)
+	record_want(fabric, port_query(port, &port_counters), need);
+	if (counter_sources(port).wide)
 		record_want(fabric, port_query(port, &port_counters_extended), need);
-	if (sources.narrow)
-		record_want(fabric, port_query(port, &port_counters), need);
 }
 
 void

@@ -57,7 +57,7 @@ node_system_guid(const struct node *node)
 {
 	const struct record *info = any_node_info(node);
 
-	return record_knows(info, NODE_INFO_SYSTEM_GUID)
+	return info && record_knows(info, NODE_INFO_SYSTEM_GUID)
 		       ? bits_get(info->bytes, NODE_INFO_SYSTEM_GUID)
 		       : 0;
 }

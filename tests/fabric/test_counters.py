@@ -11,7 +11,8 @@ from support.waiting import wait_for
 
 PLANTED = {"PortCounters.SymbolErrorCounter": 65535, "PortCounters.PortRcvErrors": 17,
            "PortCounters.LinkDownedCounter": 3, "PortCounters.PortXmitWait": 123456,
-           "PortCountersExtended.PortXmitData": 1 << 40, "PortCountersExtended.PortRcvPkts": 1 << 33}
+           "PortCountersExtended.PortXmitData": 1 << 40,
+           "PortCountersExtended.PortRcvPkts": 1 << 33}
 
 
 @pytest.fixture

@@ -126,3 +126,14 @@ def test_the_trace_lists_our_own_mads_and_decodes_one(demo):
     demo.expect("BaseVersion")
     demo.press("BSpace")
     demo.expect_selected("PortInfo")
+
+
+def test_a_lid_in_a_mad_is_named_and_leads_to_its_node(demo):
+    port_info = bytearray(MAD)
+    port_info[17], port_info[80:82] = 0x15, (2).to_bytes(2, "big")
+    demo.paste(port_info.hex())
+    demo.expect("GetResp.*PortInfo")
+    demo.search("Lid spine")
+    demo.expect_selected(r"Lid +2 +\(spine02\)")
+    demo.press("Enter")
+    demo.expect("┌ spine02, LID 2")

@@ -13,6 +13,7 @@
 #define NARROW_XMIT_DATA 192, 32
 #define NARROW_XMIT_WAIT 320, 32
 #define WIDE_XMIT_DATA 64, 64
+#define WIDE_SYMBOL_ERRORS 576, 64
 
 static int64_t now_us;
 
@@ -130,6 +131,32 @@ a_reset_is_an_event_and_a_gap_but_no_spike(void **state)
 }
 
 static void
+errors_count_once_whichever_attribute_has_them(void **state)
+{
+	(void)state;
+	for (int turn = 0; turn < 4; turn++) {
+		struct bench bench = open_bench(PMA_CAP_EXTENDED);
+		bool wide_counts = turn & 1, wide_first = turn & 2;
+		uint8_t agent[MAD_SIZE] = { [2] = 0x02, [7] = 0x40 }; /* with 64-bit errors */
+
+		record_store(bench.fabric, agent_query(bench.port), agent, NULL, now_us);
+		for (uint64_t errors = 0; errors <= 20; errors += 10) {
+			for (int part = 0; part < 2; part++)
+				if (part != wide_first)
+					read_after(bench, SECOND, &port_counters_extended,
+						   WIDE_SYMBOL_ERRORS, errors * wide_counts);
+				else
+					read_after(bench, SECOND, &port_counters,
+						   NARROW_SYMBOL_ERRORS, errors);
+		}
+		assert_float_equal(amount_of(bench, MEASURE_ERRORS, SPAN_TOTAL).value, 20, 0);
+		assert_float_equal(amount_of(bench, MEASURE_ERRORS, SPAN_BASELINE).value, 20, 0);
+		assert_float_equal(amount_of(bench, MEASURE_ERRORS, SPAN_RATE).value, 5, 0);
+		fabric_free(bench.fabric);
+	}
+}
+
+static void
 the_baseline_is_local(void **state)
 {
 	struct bench bench = open_bench(0);
@@ -187,6 +214,7 @@ SUITE(meter, cmocka_unit_test(data_counts_four_octets_over_the_time_between_repl
       cmocka_unit_test(a_full_narrow_counter_does_not_matter_beside_a_wide_one),
       cmocka_unit_test(a_saturated_counter_is_never_idle),
       cmocka_unit_test(a_reset_is_an_event_and_a_gap_but_no_spike),
+      cmocka_unit_test(errors_count_once_whichever_attribute_has_them),
       cmocka_unit_test(the_baseline_is_local),
       cmocka_unit_test(what_the_agent_does_not_support_is_absent),
       cmocka_unit_test(history_and_events_are_bounded))
