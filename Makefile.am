@@ -76,6 +76,7 @@ libengine_a_SOURCES = \
 	src/command/inventory.c \
 	src/command/job.c \
 	src/command/options.c src/command/options.h \
+	src/command/ports.c \
 	src/command/session.c src/command/session.h \
 	src/command/settings.c src/command/settings.h \
 	src/command/show.c src/command/show.h \
@@ -119,7 +120,9 @@ ibscope_SOURCES = \
 	ui/theme.c ui/theme.h \
 	ui/traffic_strip.c ui/traffic_strip.h \
 	ui/troubles.c \
-	ui/view_fabric.c \
+	ui/view_fabric.c ui/view_fabric.h \
+	ui/view_fabric_draw.c \
+	ui/view_fabric_search.c \
 	ui/view_pages.c \
 	ui/view_top.c
 

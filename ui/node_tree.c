@@ -40,6 +40,7 @@ add_group(struct node_tree *tree, uint32_t first)
 {
 	uint32_t count = (uint32_t)tree->members.count - first;
 	struct node *leader = count ? tree->members.items[first] : NULL;
+	bool holds_selected_port = false;
 
 	if (!leader)
 		return;
@@ -51,10 +52,14 @@ add_group(struct node_tree *tree, uint32_t first)
 		/* Only the first adapter stands for the host, so another is shown by its port. */
 		if (member == tree->node && member != leader && !tree->port)
 			tree->port = node_main_port(member);
-		if (member == tree->node && tree->port)
-			tree->open.items[leader->index] = true;
+		holds_selected_port |= member == tree->node && tree->port;
 	}
-	for (uint32_t i = first; i < first + count && tree->open.items[leader->index]; i++)
+	tree->open.items[leader->index] |= holds_selected_port;
+
+	/* During a search the arrows go from match to match. */
+	bool lists_ports = tree->filter ? holds_selected_port : tree->open.items[leader->index];
+
+	for (uint32_t i = first; i < first + count && lists_ports; i++)
 		add_ports(tree, tree->members.items[i]);
 }
 

@@ -48,6 +48,11 @@ pane_line_text(struct pane *pane, struct line line, const char *separator, struc
 		text_add(out, line.block->text);
 	} else if (line.block->kind == BLOCK_ITEMS) {
 		item_describe(out, &section->tree, &section->tree.items.items[line.index]);
+		if (line.index < section->far_tree.items.count) {
+			text_add(out, separator);
+			item_describe(out, &section->far_tree,
+				      &section->far_tree.items.items[line.index]);
+		}
 	} else if (line.block->kind == BLOCK_FACTS) {
 		text_add(out, cell_shown(&pane->row, line.index));
 	} else if (line.block->kind == BLOCK_ROWS) {

@@ -59,6 +59,20 @@ row_known(struct row *row, int64_t number)
 }
 
 void
+row_age(struct row *row, const struct session *session, int64_t read_at_us)
+{
+	int64_t age_us = session->fabric->clock() - read_at_us;
+
+	if (!session->fabric->scheduler || !read_at_us ||
+	    age_us <= stale_after_us(session->settings.interval_us)) {
+		row_string(row, "");
+		return;
+	}
+	row_printf(row, "%s old", format_age(age_us).text);
+	row_tone(row, TONE_WARNING);
+}
+
+void
 row_errors(struct row *row, const struct port *port, const struct reading *reading)
 {
 	struct text list = { 0 };

@@ -1,6 +1,7 @@
 /* Cells and columns that many commands' tables share. */
 #pragma once
 
+#include "command/session.h"
 #include "fabric/counters.h"
 #include "print/table.h"
 
@@ -24,6 +25,13 @@ void row_known(struct row *row, int64_t number);	  /* unknown if negative */
 void row_bit_rate(struct row *row, double bits_a_second); /* the same */
 void row_load(struct row *row, double share);		  /* the same; shown in per cent */
 void row_scaled(struct row *row, double amount);	  /* the same; shown as 12.3k */
+
+/* "12 s old" for a reading that should have been replaced by now; else nothing. */
+#define AGE_COLUMN \
+	{ \
+		NULL, "", 0 \
+	}
+void row_age(struct row *row, const struct session *session, int64_t read_at_us);
 
 /* The error counters that are not zero, by name, for people. */
 void row_errors(struct row *row, const struct port *port, const struct reading *reading);

@@ -9,7 +9,13 @@
 #include "fabric/names.h"
 #include "fabric/port.h"
 
-enum { END_COUNT = 3, COLUMN_COUNT = END_COUNT + COUNTER_COUNT + 2 };
+enum { END_COUNT = 3, COLUMN_COUNT = END_COUNT + COUNTER_COUNT + 3 };
+
+struct port_table {
+	const struct session *session;
+	struct port **ports;
+	bool is_watched;
+};
 
 static const char *const titles[COUNTER_COUNT] = {
 	[COUNTER_XMIT_DATA] = "Sent",	     [COUNTER_RCV_DATA] = "Received",
@@ -20,7 +26,8 @@ static const char *const titles[COUNTER_COUNT] = {
 static void
 fill(const struct table *table, size_t index, struct row *row)
 {
-	const struct port *port = ((struct port **)table->context)[index];
+	const struct port_table *context = table->context;
+	const struct port *port = context->ports[index];
 	struct reading reading;
 
 	port_reading(port, &reading);
@@ -44,6 +51,7 @@ fill(const struct table *table, size_t index, struct row *row)
 	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
 		if (reading.saturated & COUNTER_BIT(counter))
 			row_list_string(row, counter_name(counter));
+	row_age(row, context->session, context->is_watched ? reading.at_us : 0);
 	row_errors(row, port, &reading);
 	row->id = port_row_id(port);
 	row->jump = row->subject = jump_to_port(port);
@@ -60,7 +68,8 @@ make_columns(struct arena *arena)
 			arena_printf(arena, "counters.%s", counter_name(counter)), titles[counter],
 			COLUMN_RIGHT | (counter > COUNTER_RCV_DATA ? COLUMN_EXTRA : 0)
 		};
-	columns[COLUMN_COUNT - 2] = (struct column){ "saturated", NULL, 0 };
+	columns[COLUMN_COUNT - 3] = (struct column){ "saturated", NULL, 0 };
+	columns[COLUMN_COUNT - 2] = (struct column)AGE_COLUMN;
 	columns[COLUMN_COUNT - 1] = (struct column){ NULL, "Errors", COLUMN_SHRINK };
 	return arena_copy(arena, columns, sizeof columns);
 }
@@ -107,12 +116,16 @@ run_counters(struct job *job)
 		sweep_report_unread(job, &ports);
 	if (!job_argument(job, 0))
 		job_report_gaps(job);
+
+	struct port_table context = { job->session, report_keep(&job->report, &ports),
+				      job->interactive };
 	report_table(&job->report, (struct table){ .key = "ports",
 						   .empty = "No port has a link.",
 						   .columns = make_columns(&job->report.arena),
 						   .column_count = COLUMN_COUNT,
 						   .row_count = ports.count,
-						   .context = report_keep(&job->report, &ports),
+						   .context = arena_copy(&job->report.arena,
+									 &context, sizeof context),
 						   .fill = fill });
 	return job->need.waiting ? RUN_WAITING : RUN_DONE;
 }

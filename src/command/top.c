@@ -141,11 +141,8 @@ keep_ranked(struct job *job, struct top *top, const struct choices *choices)
 	struct top_view view = top->shown->view;
 
 	view.count = MIN(view.count, choices->limit);
-	if (job->fabric->scheduler) {
-		view.has_history = view.grouping == BY_PORT;
-		view.now_us = job->fabric->clock();
-		view.stale_after_us = stale_after_us(choices->interval_us);
-	} else {
+	view.watched = job->fabric->scheduler ? job->session : NULL;
+	if (!view.watched) {
 		report_note(&job->report,
 			    "A saved fabric has one reading, so these are totals, not rates.");
 	}

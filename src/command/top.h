@@ -25,8 +25,7 @@ struct top_view {
 	unsigned sort;
 	struct top_row *rows;
 	size_t count;
-	int64_t now_us, stale_after_us;
-	bool has_history;
+	const struct session *watched; /* NULL unless the numbers are live */
 };
 
 struct ranking {

@@ -88,15 +88,9 @@ fill(const struct table *table, size_t index, struct row *row)
 		if (traffic.amounts[measure].saturated && measure != MEASURE_LOAD)
 			row_list_string(row, measure_word(measure));
 
-	int64_t age_us = view->now_us - traffic.oldest_us;
-
-	if (traffic.oldest_us && view->stale_after_us && age_us > view->stale_after_us) {
-		row_printf(row, "%s old", format_age(age_us).text);
-		row->tone = TONE_DIM;
-	} else {
-		row_string(row, "");
-	}
-	if (view->has_history)
+	if (view->watched)
+		row_age(row, view->watched, traffic.oldest_us);
+	if (view->watched && view->grouping == BY_PORT)
 		add_history(row, item->port);
 	row->id = id_of(table, index);
 	row->moves = true;
@@ -139,8 +133,9 @@ make_columns(struct report *report, const struct top_view *view, struct column *
 		};
 	}
 	columns[count++] = (struct column){ "saturated", NULL, 0 };
-	columns[count++] = (struct column){ NULL, "", 0 };
-	if (view->has_history)
+	if (view->watched)
+		columns[count++] = (struct column)AGE_COLUMN;
+	if (view->watched && by_port)
 		columns[count++] = (struct column){ NULL, "Lately", COLUMN_EXTRA | COLUMN_SHRINK };
 	return count;
 }

@@ -109,7 +109,7 @@ put_titles(struct writer *w, const struct table *table, const int *widths)
 	for (size_t c = 0; c < table->column_count; c++) {
 		const struct column *column = &table->columns[c];
 
-		if (!column->title)
+		if (!widths[c])
 			continue;
 		text_clear(&w->scratch);
 		text_add(&w->scratch, column->title);
@@ -149,7 +149,7 @@ put_table(struct writer *w, const struct table *table)
 	for (size_t i = 0; i < table->row_count; i++) {
 		table_row(table, i, &row);
 		for (size_t c = 0; c < table->column_count; c++)
-			if (table->columns[c].title)
+			if (widths[c])
 				put_aligned(w, &table->columns[c],
 					    row.cells[c].tone ? row.cells[c].tone : row.tone,
 					    widths[c] - prepare_cell(w, &row, c));

@@ -56,15 +56,16 @@ def test_port_info_stands_beside_the_far_ends_with_mismatches_marked(simulator, 
     live.expect(r"LinkState +Active +Active")
     simulator.run("ibportstate", "-D", "0,1,2", 1, "vls", 2)
     live.press("r")
+    live.expect("1 line changed")
     live.search("OperVLs")
-    live.expect(r"OperVLs +! VL0-7 +! VL0-1")
+    live.expect(r"\* OperVLs +! VL0-7 +! VL0-1")
     live.expect("The two ends disagree")
 
 
 def test_reading_again_marks_what_changed(simulator, live):
     simulator.kill_sm()
     live.command("show portinfo node0002")
-    live.expect("LMC +0")
+    live.expect("LinkSpeedActive +QDR +QDR")
     simulator.run("ibportstate", "-D", "0,1,2", 1, "lid", 77)
     live.press("r")
     live.expect(r"\* +Lid +77")

@@ -93,8 +93,11 @@ def test_losing_the_cable_that_we_came_by_loses_nothing_else(simulator, live):
 
 
 def test_a_node_going_mute_and_a_new_sm_are_events(simulator, live):
-    live.press("5")
+    live.search("node0005")
+    live.expect(r"leaf002 .*b/s")
     simulator.console('Error "node0005" 100')
+    live.expect(r"leaf002 .* \d+ s old")
+    live.press("5")
     live.expect("node0005 mlx5_0 has stopped answering")
     simulator.console('Error "node0005" 0')
     live.expect("node0005 mlx5_0 answers again")
