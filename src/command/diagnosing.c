@@ -1,14 +1,19 @@
 #include "command/diagnosing.h"
 
+#include "diagnose/hosts.h"
 #include "diagnose/slice.h"
 #include "fabric/counters.h"
+#include "fabric/names.h"
+#include "fabric/port.h"
 
 /* The explorer asks for little at a time, so that leaving the view ends the asking. */
 enum { LONGEST_BACKLOG = 2048 };
 
 const struct command_group diagnosing_commands = {
 	"Diagnose",
-	(const struct command *const[]){ &problems_command, NULL },
+	(const struct command *const[]){ &problems_command, &route_command, &routes_command,
+					 &impact_command, &partitions_command, &multicast_command,
+					 &managers_command, NULL },
 };
 
 const struct command_option all_option[] = {
@@ -36,6 +41,61 @@ job_state(struct job *job, size_t size, void (*free_state)(void *state))
 		job->free_state = free_state;
 	}
 	return job->state;
+}
+
+static void
+add_cabled_ports(struct node *node, port_list *ports)
+{
+	if (!is_switch(node))
+		each_port (port, node)
+			if (port->peer)
+				vec_push(ports, port);
+	if (!ports->count)
+		vec_push(ports, node_main_port(node));
+}
+
+enum run
+job_end_ports(struct job *job, const char *word, port_list *ports)
+{
+	struct target target;
+	enum run result = job_target(job, word, NULL, &target);
+	port_list all = { 0 };
+
+	if (result == RUN_DONE && target.port)
+		vec_push(ports, end_port(target.port));
+	else if (result == RUN_DONE)
+		add_cabled_ports(target.node, ports);
+	else if (result == RUN_FAILED)
+		host_ports(job->fabric, word, &all);
+	vec_each (port, &all)
+		if ((*port)->peer)
+			vec_push(ports, *port);
+	if (result == RUN_FAILED && ports->count)
+		report_free(&job->report);
+	vec_free(&all);
+	return ports->count ? RUN_DONE : result;
+}
+
+void
+row_ends(struct row *row, const port_list *ports, bool for_people)
+{
+	row_list(row);
+	for (size_t i = 0; !for_people && i < ports->count; i++)
+		row_list_end(row, ports->items[i]->node->guid, ports->items[i]->number,
+			     ports->items[i]->node->name);
+}
+
+const char *
+host_list_in(struct arena *arena, const port_list *ports, size_t most_bytes)
+{
+	struct text names = { 0 };
+
+	add_host_list(&names, ports, most_bytes);
+
+	const char *kept = arena_string(arena, text_string(&names));
+
+	text_free(&names);
+	return kept;
 }
 
 static bool
@@ -99,6 +159,9 @@ gather(struct job *job, struct gathering *gathering, const node_list *nodes, wan
 	struct time_slice slice = slice_begin();
 	bool blocked = false;
 
+	/* In the explorer, what an earlier view read may be hours old. */
+	if (!gathering->asked && job->interactive && !job->session->paused)
+		job->need.since_us = job->fabric->clock();
 	gathering->tally.since_us = job->need.since_us;
 	gathering->tally.priority = job->need.priority;
 	while (gathering->arrived < nodes->count) {

@@ -17,6 +17,18 @@ bool is_for_people(const struct job *job);
 /* The job's state, zeroed at first. */
 void *job_state(struct job *job, size_t size, void (*free_state)(void *state));
 
+/* Resolves a TARGET to its end ports: several, for a host or an adapter with several cables. */
+enum run job_end_ports(struct job *job, const char *word, port_list *ports);
+
+/* A list of ENDs. People never see it, so for them it stays empty, however long. */
+void row_ends(struct row *row, const port_list *ports, bool for_people);
+/* As add_host_list(). */
+const char *host_list_in(struct arena *arena, const port_list *ports, size_t most_bytes);
+
+#define NO_TABLES_IN_FILE \
+	"this file holds no forwarding tables: add the output of dump_fts with another -f, or " \
+	"use a snapshot from `save`"
+
 /* Adds their table, a count, and what was not run, and sets the exit status. They must stay. */
 void report_findings(struct job *job, const struct findings *findings, const char *if_none);
 

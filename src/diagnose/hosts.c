@@ -17,6 +17,15 @@ rail_of(const struct port *port)
 	return hash_string(adapter_word(port->node)) + port->number;
 }
 
+int
+compare_by_rank(const void *a, const void *b)
+{
+	const struct port *first = *(struct port *const *)a, *second = *(struct port *const *)b;
+
+	return first->node == second->node ? COMPARE(first->number, second->number)
+					   : COMPARE(first->node->rank, second->node->rank);
+}
+
 enum { MOST_DIGITS = 9 };
 
 /* Names that differ only in the last number of their first word. */

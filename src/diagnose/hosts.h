@@ -8,6 +8,9 @@ const char *adapter_word(const struct node *node);
 /* The same for ports that have one place in their hosts, and so belong on one rail. */
 uint64_t rail_of(const struct port *port);
 
+/* As compare_ports(), but quickly, by the order of the latest fabric_sorted(). */
+int compare_by_rank(const void *a, const void *b);
+
 /*
  * Adds the names of the ports' nodes, which are in order, in Slurm's short form: "gpu[001-016]
  * mlx5_0, login01 mlx5_0". Past about `most_bytes` it says how many more there are.

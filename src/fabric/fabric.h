@@ -101,6 +101,7 @@ struct fabric {
 	VEC(struct dispute *) disputes;
 	VEC(struct held_answer *) held_answers;
 	struct lane local_lane, sa_lane;
+	struct sa_query *sa_queries; /* a list, in the arena */
 };
 
 /* The fabric takes over the scheduler, which is NULL for a file. */

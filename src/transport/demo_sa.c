@@ -12,7 +12,7 @@ enum { PATH_RECORD_SIZE = 64, MEMBER_RECORD_SIZE = 56, EXACTLY = 0x80, MTU_4096 
 static unsigned
 rate_code(double bits_a_second)
 {
-	return bits_a_second >= 200e9	? 21
+	return bits_a_second >= 200e9	? 17
 	       : bits_a_second >= 100e9 ? 16
 					: 20; /* 200, 100, 50 Gb/s */
 }

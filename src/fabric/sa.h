@@ -1,0 +1,35 @@
+/* Queries to the subnet administrator. The fabric keeps the answers, so any asker may go away. */
+#pragma once
+
+#include "fabric/record.h"
+
+#define PATH_RECORD_PKEY 400, 16
+#define PATH_RECORD_SL 428, 4
+#define PATH_RECORD_MTU 434, 6
+#define PATH_RECORD_RATE 442, 6
+
+#define MEMBER_RECORD_MLID 288, 16
+
+enum { PATH_RECORD_SIZE = 64, MEMBER_RECORD_SIZE = 52 };
+
+struct sa_query {
+	struct sa_query *next;
+	struct question question;
+	bool pending;
+	enum outcome outcome; /* of the latest try */
+	int64_t tried_at_us;
+	uint8_t *records; /* of the latest try, if it was answered */
+	size_t count, stride, capacity;
+};
+
+/*
+ * These ask unless a try has ended since need->since_us. They count in need->waiting but never in
+ * need->failed, since the SA only adds to an answer. NULL if there is no SA to ask.
+ */
+const struct sa_query *sa_want_path(struct fabric *fabric, unsigned from_lid, unsigned to_lid,
+				    struct need *need);
+/* Without the SA's key, that is one MCMemberRecord for each group. */
+const struct sa_query *sa_want_groups(struct fabric *fabric, struct need *need);
+
+/* NULL past the last, or if `query` is. */
+const uint8_t *sa_record(const struct sa_query *query, size_t index);
