@@ -8,6 +8,7 @@
 #include "mad/families.h"
 
 #define CLEARLY_LESS 0.9
+#define JITTER 0.01 /* of hops that are this close, the first is what holds the others back */
 
 struct way_view {
 	const struct path *path;
@@ -40,7 +41,7 @@ find_bottleneck(const struct path *path)
 		double rate = rate_bits_a_second(port_rate(*hop));
 		double room = MAX(rate - MAX(port_bit_rate(*hop, OUTBOUND), 0), 0);
 
-		if (rate && (!tightest || room < least)) {
+		if (rate && (!tightest || room < least - rate * JITTER)) {
 			tightest = *hop;
 			least = room;
 		}

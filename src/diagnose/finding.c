@@ -1,5 +1,7 @@
 #include "diagnose/finding.h"
 
+#include <string.h>
+
 #include "fabric/names.h"
 #include "fabric/port.h"
 
@@ -131,7 +133,8 @@ static void
 merge(struct findings *findings, struct finding *worse, struct finding *other)
 {
 	worse->kinds |= other->kinds;
-	worse->what = arena_printf(&findings->arena, "%s; %s", worse->what, other->what);
+	if (!strstr(worse->what, other->what))
+		worse->what = arena_printf(&findings->arena, "%s; %s", worse->what, other->what);
 	if (other->evidence)
 		finding_explain(findings, worse, "%s", other->evidence);
 	vec_free(&other->ends);

@@ -48,9 +48,13 @@ add_to_series(struct map *by_pattern, series_list *all, const char *name)
 		if (!isdigit((unsigned char)name[start - 1]))
 			break;
 
-	uint64_t key = hash_bytes(hash_string(name + end) + (unsigned)end, name, (size_t)start);
+	uint64_t key = hash_bytes(hash_string(name + end), name, (size_t)start);
 	struct series *series = map_get(by_pattern, key);
 
+	/* 10 can follow 9 or 09, but 09 cannot follow 8. */
+	if (series && series->digits != end - start &&
+	    (series->digits > end - start || !series->digits || name[start] == '0'))
+		series = map_get(by_pattern, key += 1U + (unsigned)(end - start));
 	if (!series) {
 		series = xcalloc(1, sizeof *series);
 		*series = (struct series){ name, start, end - start, { 0 } };

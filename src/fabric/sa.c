@@ -54,7 +54,7 @@ take(void *owner, void *subject, const struct question *question, const struct a
 static const struct sa_query *
 want(struct fabric *fabric, const struct question *question, struct need *need)
 {
-	static const struct request_ops ops = { ask, take };
+	static const struct request_ops ops = { .ask = ask, .take = take };
 	struct sa_query *query = fabric->sa_queries;
 
 	if (!fabric->scheduler || !fabric->local ||
