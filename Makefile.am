@@ -141,6 +141,7 @@ dist_manual_DATA = \
 	doc/architecture.md \
 	doc/commands.md \
 	doc/decoding.md \
+	doc/diagnosis.md \
 	doc/explorer.md \
 	doc/explorer.svg \
 	doc/from-infiniband-diags.md \

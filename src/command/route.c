@@ -175,7 +175,7 @@ run_route(struct job *job)
 	int64_t now_us = job->fabric->clock();
 	enum run result = choose_trips(job, route);
 
-	if (result != RUN_DONE)
+	if (!route->trips.items)
 		return result;
 	if (job->interactive && !job->session->paused &&
 	    now_us - route->since_us > READ_TABLES_EVERY_US)

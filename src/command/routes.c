@@ -90,7 +90,7 @@ add_destinations(struct job *job, struct routes *routes)
 	for (unsigned level = 0; level < MOST_TIERS_SHOWN && routes->spreads[level].uplinks;
 	     level++)
 		report_line(report, TONE_PLAIN,
-			    "The %s uplinks of tier %u%s have %u to %u destinations each.",
+			    "The %s uplinks of tier %u%s have from %u to %u destinations each.",
 			    format_count(routes->spreads[level].uplinks).text, level + 1,
 			    level ? "" : ", the leaves,", routes->spreads[level].least,
 			    routes->spreads[level].most);

@@ -48,9 +48,9 @@ take_profile(struct checkup *checkup, struct node *node)
 	uint8_t counts[CLASS_COUNT][MOST_LANES + 1][SPEED_COUNT] = { 0 };
 
 	each_port (port, node) {
-		struct rate rate = port->peer ? port_rate(port) : (struct rate){ 0 };
+		struct rate rate = port_rate(port);
 
-		if (!rate_bits_a_second(rate))
+		if (!port->peer || !rate_bits_a_second(rate))
 			continue;
 		profile->fastest = MAX(profile->fastest, rate.speed);
 		if (is_aggregation_node(port->peer->node) || port->peer->node == node)

@@ -46,7 +46,7 @@ measure_bundles(struct impact *impact, struct port *end)
 	vec_free(&siblings);
 }
 
-/* What one end of the cable can still reach without it. */
+/* What one end of the cable can still reach without it, unless that includes the other end. */
 struct side {
 	bool *has_switch; /* by node */
 	size_t switches;
@@ -65,7 +65,8 @@ side_of(const struct fabric *fabric, struct port *end)
 	else if (is_host_port(end))
 		vec_push(&side.hosts, end);
 	side.has_switch[end->node->index] = is_switch(end->node);
-	for (; side.switches < queue.count; side.switches++) {
+	for (; side.switches < queue.count && !side.has_switch[end->peer->node->index];
+	     side.switches++) {
 		each_port (port, queue.items[side.switches]) {
 			if (port == end || port == end->peer || cable_fate(port) != FATE_FORWARDED)
 				continue;
@@ -92,17 +93,26 @@ side_holds(const struct side *side, const struct port *port)
 	return side->has_switch[(port->number && port->peer ? port->peer : port)->node->index];
 }
 
+static void
+side_free(struct side *side)
+{
+	free(side->has_switch);
+	vec_free(&side->hosts);
+}
+
 /* If the cable is all that joins two parts, the smaller one counts as cut off. */
 static void
 find_cut_off(struct impact *impact)
 {
 	struct fabric *fabric = impact->forwarding.fabric;
-	struct side sides[] = { side_of(fabric, impact->lower),
-				side_of(fabric, impact->lower->peer) };
-	struct side *smaller = &sides[sides[1].switches && sides[0].switches &&
-				      sides[1].hosts.count < sides[0].hosts.count];
+	struct port *upper = impact->lower->peer;
+	struct side near = side_of(fabric, impact->lower), far = { 0 }, *smaller = &near;
 
-	if (!sides[0].has_switch[impact->lower->peer->node->index]) {
+	if (!near.has_switch[upper->node->index]) {
+		if (near.switches) {
+			far = side_of(fabric, upper);
+			smaller = far.hosts.count < near.hosts.count ? &far : &near;
+		}
 		vec_each (host, &smaller->hosts)
 			vec_push(&impact->cut_off, *host);
 		vec_sort(&impact->cut_off, compare_by_rank);
@@ -110,10 +120,8 @@ find_cut_off(struct impact *impact)
 		impact->cuts_us_off = side_holds(smaller, fabric->local);
 		impact->cuts_sm_off = side_holds(smaller, master_sm_port(fabric));
 	}
-	for (size_t i = 0; i < COUNT(sides); i++) {
-		free(sides[i].has_switch);
-		vec_free(&sides[i].hosts);
-	}
+	side_free(&near);
+	side_free(&far);
 }
 
 void
