@@ -112,3 +112,13 @@ def test_flaws_in_a_multicast_tree(network, changes, flaw):
     [group] = ask(network, "multicast")["groups"]
     assert (group["mlid"], group["flaw"]) == (0xc000 + 32 + 5, flaw)
     assert {"host11", "host21"} <= {end["name"] for end in group["members"]}
+
+
+def test_a_link_that_goes_down_between_the_readings(network):
+    port, kernel = network["leaf2"][1], Kernel(network["host11"][1])
+    kernel.at(0.5, unplug, port)
+    kernel.at(0.5, port.counters.update, {"LinkDownedCounter": 1})
+    [finding] = [finding for finding in kernel.json("problems", status=1)["findings"]
+                 if finding["severity"] != "note"]
+    assert finding["kinds"] == ["link-down"]
+    assert [end["name"] for end in finding["ends"]] == ["leaf2", "host21"]
