@@ -39,6 +39,7 @@ struct port {
 	uint8_t silences;	/* probes in a row that got no reply */
 	uint8_t contradictions; /* times that the far end called itself down, yet answered */
 	bool probing, was_down, awaits_link_downed;
+	bool fall_counted; /* by LinkDownedCounter, and PortInfo has not been read since */
 	bool doubted; /* its cable may have moved; see doubt.h */
 	bool awaits_agent[PRIORITY_COUNT];
 };

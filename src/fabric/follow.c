@@ -53,8 +53,10 @@ reroute(struct fabric *fabric)
 static void
 mark_down(const struct fabric *fabric, struct port *end, struct rate last_rate)
 {
-	end->flaps += fabric->discovered && end->flaps < UINT16_MAX;
-	end->was_down = end->awaits_link_downed = true;
+	end->flaps += fabric->discovered && !end->fall_counted && end->flaps < UINT16_MAX;
+	end->awaits_link_downed = !end->fall_counted;
+	end->fall_counted = false;
+	end->was_down = true;
 	end->last_rate = last_rate;
 }
 
@@ -261,6 +263,7 @@ follow_link_state(struct fabric *fabric, struct port *port, const struct before 
 		}
 		return;
 	}
+	port->fall_counted = false;
 	ask_about_fdr10(fabric, port, before);
 	if (port->peer) {
 		port->peer->contradictions = 0;

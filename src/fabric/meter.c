@@ -98,6 +98,7 @@ note_link_downed(struct fabric *fabric, struct port *port, uint64_t times)
 	if (!times || !port->peer || !fabric->spreading)
 		return;
 	port->flaps = (uint16_t)MIN(port->flaps + times, UINT16_MAX);
+	port->fall_counted = true;
 	fabric->revision++;
 	if (!port->peer->flaps || port->flaps > port->peer->flaps)
 		event_add(fabric, "link-flapped", TONE_WARNING, jump_to_port(port),
