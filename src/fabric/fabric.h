@@ -40,7 +40,7 @@ struct port {
 	uint8_t contradictions; /* times that the far end called itself down, yet answered */
 	bool probing, was_down, awaits_link_downed;
 	bool fall_counted; /* by LinkDownedCounter, and PortInfo has not been read since */
-	bool doubted; /* its cable may have moved; see doubt.h */
+	bool doubted;	   /* its cable may have moved; see doubt.h */
 	bool awaits_agent[PRIORITY_COUNT];
 };
 
