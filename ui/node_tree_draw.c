@@ -129,6 +129,9 @@ draw_row(struct node_tree *tree, size_t number, struct pen pen, bool focused)
 		describe_group(tree, row, &words);
 	if (barred)
 		explain(tree, row, &words);
+	/* Such a row says so itself, and needs the room. */
+	if (words.tone == TONE_ERROR)
+		words.trouble = NULL;
 
 	attr_t look = barred ? theme.selected : theme.tones[words.tone];
 	int right = (int)words.right.length + (words.trouble ? 2 : 0);

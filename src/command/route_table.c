@@ -206,9 +206,9 @@ route_add_way(struct job *job, const struct round_trip *trip, unsigned way,
 		END_COLUMNS("from.", "From", 0),
 		END_COLUMNS("to.", "To", 0),
 		RATE_COLUMNS(0),
-		{ "bits_a_second", NULL, 0 },
+		{ "bits_per_second", NULL, 0 },
 		{ "load", "Load", COLUMN_RIGHT },
-		{ "waits_a_second", "Wait/s", COLUMN_RIGHT | COLUMN_EXTRA },
+		{ "wait_per_second", "Wait/s", COLUMN_RIGHT | COLUMN_EXTRA },
 		{ "errors", "Errors", 0 },
 		{ "bottleneck", "", 0 },
 	};
@@ -275,7 +275,7 @@ route_add_trips(struct report *report, const struct round_trip *trips, size_t co
 		END_COLUMNS("to.", "To", 0),
 		{ "forward", "Forward", 0 },
 		{ "back", "Back", 0 },
-		{ "bits_a_second", "Slowest", COLUMN_RIGHT },
+		{ "bits_per_second", "Slowest", COLUMN_RIGHT },
 	};
 
 	report_table(report,

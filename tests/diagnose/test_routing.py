@@ -221,4 +221,4 @@ def test_impact_tells_what_is_left_and_who_is_cut_off():
     assert [end["name"] for end in bridge["cut_off"]] == ["admin"]
     assert bridge["cuts_us_off"] and bridge["cuts_sm_off"]
     assert pair["cut_off"] == [] and not pair["cuts_us_off"] and not pair["cuts_sm_off"]
-    assert pair["parallel_left"] == {"links": 1, "bits_a_second": 100e9}
+    assert pair["parallel_left"] == {"links": 1, "bits_per_second": 100e9}

@@ -89,7 +89,7 @@ class Terminal:
 
     def selected(self):
         """The text under the selection bar, in 256 colours."""
-        found = re.search(r"\033\[48;5;25m(.*?)(\033\[(49|0)m|$)", self.screen(colors=True), re.M)
+        found = re.search(r"\033\[48;5;25m([^│\n]*)", self.screen(colors=True))
         return re.sub(r"\033\[[\d;]*m", "", found[1]).strip() if found else ""
 
     def expect(self, pattern):

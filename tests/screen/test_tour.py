@@ -1,0 +1,55 @@
+"""The tasks of doc/tour.md, with its keys."""
+from support.program import ibscope
+
+
+def test_find_the_bad_cable(demo):
+    demo.press("3")
+    demo.expect_selected("errors are rising: leaf03 port 35")
+    demo.press("Enter")
+    demo.expect("┌ leaf03 port 35")
+    demo.press("I")
+    demo.expect("3 of 4 links left")
+
+
+def test_learn_why_one_host_is_slow_to_another(demo):
+    demo.search("cpu001")
+    demo.press("p")
+    demo.expect("^:route cpu001")
+    demo.type("store02")
+    demo.press("Enter")
+    demo.expect(r"9\d% .*bottleneck")
+
+
+def test_find_the_top_talker(demo):
+    demo.press("2", "o")
+    demo.expect("Hosts by traffic")
+    demo.expect_selected(r"^(gpu|store)\d+ +\d .*Gb/s")
+
+
+def test_list_a_partition_and_find_the_standby_sm(demo):
+    demo.press("4", "Right")
+    demo.expect_selected("0x0010")
+    demo.press("Enter")
+    demo.expect(r"gpu001 mlx5_0 .*full")
+    demo.press("4", "Left", "Left")
+    demo.expect("admin02 mlx5_0 .*standby")
+
+
+def test_see_what_changed_since_a_snapshot(terminal):
+    cables = ibscope("--demo", "export", "ibnetdiscover").stdout
+    (terminal.folder / "before").write_text(cables)
+    (terminal.folder / "after").write_text("\n\n".join(
+        "\n".join(line for line in block.splitlines() if "store04" not in line)
+        for block in cables.split("\n\n") if not block.count('# "store04 mlx5_0"\n')))
+    terminal.start("-f", "after", "--baseline", "before", until="saved")
+    terminal.search("leaf06")
+    terminal.expect("4 down, was store04")
+    terminal.press("3", "Right")
+    terminal.expect_selected("store04")
+
+
+def test_saving_goes_on_after_its_view_is_left(demo):
+    demo.prompt(":", "save now.ibscope")
+    demo.tmux("send-keys", "Enter", "2")
+    demo.expect("Finished: save now.ibscope")
+    assert "spine02" in ibscope("-f", demo.folder / "now.ibscope", "nodes").stdout
