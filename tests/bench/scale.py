@@ -1,5 +1,7 @@
 """`links` beside ibnetdiscover on 1,800 and 18,000 nodes, with no delay and no SM."""
-from support.measure import measure, side_by_side, verdict
+import sys
+
+from support.measure import MISSED, measure, side_by_side, verdict
 from support.program import IBSCOPE
 from support.simulator import Simulator
 from support.topology import fat_tree
@@ -30,3 +32,4 @@ def main():
 
 
 main()
+sys.exit(bool(MISSED))

@@ -1,7 +1,8 @@
 """ibscope beside infiniband-diags on 860 nodes, each of which takes 500 us over a MAD."""
 import functools
+import sys
 
-from support.measure import measure, side_by_side, verdict
+from support.measure import MISSED, measure, side_by_side, verdict
 from support.program import IBSCOPE
 from support.simulator import Simulator
 from support.topology import fat_tree
@@ -51,3 +52,4 @@ def main():
 
 
 main()
+sys.exit(bool(MISSED))

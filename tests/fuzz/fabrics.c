@@ -52,6 +52,10 @@ browse_file(struct session *session, struct fabric_file *file)
 {
 	static const char *const lines[] = { "nodes",
 					     "problems",
+					     "routes",
+					     "partitions",
+					     "multicast",
+					     "managers",
 					     "links",
 					     "counters",
 					     "export prometheus",

@@ -3,7 +3,7 @@ from hardware.network import SWITCH
 
 SMP, SA, PMA = 0x81, 0x03, 0x04
 NODE_DESCRIPTION, NODE_INFO, SWITCH_INFO, PORT_INFO, LFT = 0x10, 0x11, 0x12, 0x15, 0x19
-MELLANOX_PORT_INFO = 0xff90
+MFT, MELLANOX_PORT_INFO = 0x1b, 0xff90
 CLASS_PORT_INFO, PORT_COUNTERS, PORT_COUNTERS_EXTENDED = 0x01, 0x12, 0x1d
 MC_MEMBER_RECORD = 0x38
 BUSY, REDIRECT, UNSUPPORTED, BAD_VALUE = 0x01, 0x02, 0x0c, 0x1c
@@ -85,7 +85,7 @@ def mellanox_port_info(request, at):
 
 
 def switch_info(request, at):
-    return pack((0, 16, at.node.lft_capacity), (48, 16, at.node.lft_top))
+    return pack((0, 16, at.node.lft_capacity), (32, 16, 512), (48, 16, at.node.lft_top))
 
 
 def lft(request, at):
@@ -93,6 +93,11 @@ def lft(request, at):
     if request.modifier * 64 >= at.node.lft_capacity:
         return BAD_VALUE
     return bytes(lid % 4 + 1 for lid in range(64))
+
+
+def mft(request, at):
+    """Every group leaves by port 1."""
+    return b"\0\2" * 32
 
 
 def counters(layout):
@@ -113,6 +118,7 @@ AGENTS = {
     (SMP, SWITCH_INFO): switch_info,
     (SMP, PORT_INFO): port_info,
     (SMP, LFT): lft,
+    (SMP, MFT): mft,
     (SMP, MELLANOX_PORT_INFO): mellanox_port_info,
     (PMA, CLASS_PORT_INFO): lambda request, at: pack((0, 8, 1), (8, 8, 1),
                                                      (16, 16, at.node.pma_capabilities)),

@@ -2,8 +2,9 @@
 import itertools
 
 import pytest
-from hardware.agents import (BUSY, DATA, LFT, NODE_DESCRIPTION, NODE_INFO, PMA, PORT_COUNTERS,
-                             PORT_INFO, REDIRECT, SMP, put, with_status)
+from hardware.agents import (BUSY, DATA, LFT, MC_MEMBER_RECORD, NODE_DESCRIPTION, NODE_INFO, PMA,
+                             PORT_COUNTERS, PORT_INFO, REDIRECT, SA, SMP, put, sa_table,
+                             with_status)
 from hardware.kernel import Kernel, cables_in
 from hardware.network import tree
 
@@ -193,3 +194,14 @@ def test_a_node_with_another_m_key_is_troubled_less_and_less(kernel, network):
     assert "behind leaf2 port 2" in done.stderr
     times = [request.sent_us / 1e6 for request in kernel.sent((SMP, NODE_INFO), network["host22"])]
     assert sum(time > 200 for time in times) <= 2
+
+
+def test_an_sa_table_larger_than_the_buffer_arrives_whole(kernel, network):
+    records = [put(bytes(56), (0, 128, 0xff12401b << 96 | number), (288, 16, 0xc000 + number))
+               for number in range(300)]
+    network["leaf1"].script = lambda request, reply: (
+        sa_table(reply, records)
+        if (request.mgmt_class, request.attribute) == (SA, MC_MEMBER_RECORD) else reply)
+    answer = kernel.ibscope("--json", "multicast", status=(0, 1)).stdout
+    assert all(f'"ff12:401b::{number:x}"' in answer for number in range(1, 300))
+    assert len(kernel.sent((SA, MC_MEMBER_RECORD))) == 1

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from support.program import environment
 
 ROUNDS = int(os.environ.get("BENCH_ROUNDS", 3))
+MISSED = []  # the figures that fell short
 
 
 @dataclass
@@ -45,4 +46,6 @@ def side_by_side(*contenders):
 
 
 def verdict(figure, target, is_met):
+    if not is_met:
+        MISSED.append(figure)
     return f"{figure} (target {target}: {'met' if is_met else 'MISSED'})"
