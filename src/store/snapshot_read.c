@@ -117,7 +117,7 @@ is_possible(struct query query, uint32_t highest)
 {
 	const struct attribute *attribute = query.attribute;
 
-	if (query.port > query.node->port_count ||
+	if (query.port > MAX(query.node->port_count, 1U) ||
 	    (query.port && (attribute == &node_description || attribute == &switch_info)))
 		return false;
 	if (attribute == &multicast_forwarding_table)

@@ -141,3 +141,9 @@ def test_a_write_that_ends_early_leaves_the_old_file(tmp_path, signal_action, st
 def test_a_bad_path_is_refused_before_anything_is_sent(tmp_path, path):
     done = ibscope("--demo", "--trace", "save", tmp_path / path, status=2)
     assert done.stderr.startswith("ibscope: cannot write") and done.stderr.count("\n") == 1
+
+
+def test_an_adapter_that_claims_no_ports_is_saved_and_opened_again(tmp_path):
+    (tmp_path / "text").write_text('devid=0x101b\nCa\t0 "H-0000000000000010"\t# "portless"\n')
+    ibscope("-f", tmp_path / "text", "save", tmp_path / "saved")
+    assert "portless" in ibscope("-f", tmp_path / "saved", "nodes").stdout
