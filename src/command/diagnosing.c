@@ -1,13 +1,9 @@
 #include "command/diagnosing.h"
 
 #include "diagnose/hosts.h"
-#include "diagnose/slice.h"
 #include "fabric/counters.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
-
-/* The explorer asks for little at a time, so that leaving the view ends the asking. */
-enum { LONGEST_BACKLOG = 2048 };
 
 const struct command_group diagnosing_commands = {
 	"Diagnose",
@@ -136,56 +132,4 @@ readings_take(struct job *job, struct readings *readings, const port_list *ports
 									       : 2 };
 	}
 	return RUN_DONE;
-}
-
-static bool
-has_arrived(struct job *job, struct gathering *gathering, struct node *node, want_fn *want,
-	    void *context)
-{
-	struct need need = gathering->tally;
-
-	want(context, node, &need);
-	job->need.waiting += need.waiting;
-	if (!need.waiting)
-		gathering->tally = need;
-	return !need.waiting;
-}
-
-enum run
-gather(struct job *job, struct gathering *gathering, const node_list *nodes, want_fn *want,
-       void *context, const char *what)
-{
-	struct scheduler *scheduler = job->fabric->scheduler;
-	struct time_slice slice = slice_begin();
-	bool blocked = false;
-
-	/* In the explorer, what an earlier view read may be hours old. */
-	if (!gathering->asked && job->interactive && !job->session->paused)
-		job->need.since_us = job->fabric->clock();
-	gathering->tally.since_us = job->need.since_us;
-	gathering->tally.priority = job->need.priority;
-	while (gathering->arrived < nodes->count) {
-		struct need need = gathering->tally;
-
-		if (!blocked && gathering->arrived < gathering->asked) {
-			blocked = !has_arrived(job, gathering, nodes->items[gathering->arrived],
-					       want, context);
-			gathering->arrived += !blocked;
-		} else if (blocked && (gathering->asked == nodes->count ||
-				       (job->interactive &&
-					scheduler_status(scheduler)->queued > LONGEST_BACKLOG))) {
-			break;
-		} else {
-			want(context, nodes->items[gathering->asked++], &need);
-		}
-		if (slice_is_over(slice))
-			break;
-	}
-	if (gathering->arrived == nodes->count) {
-		job->need = gathering->tally;
-		return RUN_DONE;
-	}
-	snprintf(job->progress, sizeof job->progress, "reading %s, %s of %s", what,
-		 format_count(gathering->arrived).text, format_count(nodes->count).text);
-	return slice_is_over(slice) ? RUN_BUSY : RUN_WAITING;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "command/command.h"
+#include "command/gather.h"
 #include "diagnose/finding.h"
 
 extern const struct command_group diagnosing_commands;
@@ -41,15 +42,3 @@ struct readings {
 /* RUN_DONE once both are taken, `gap_us` apart, or there is nothing to read. */
 enum run readings_take(struct job *job, struct readings *readings, const port_list *ports,
 		       int64_t gap_us);
-
-/* Reading something from each of many nodes, in slices. All zeroes is before the first. */
-struct gathering {
-	size_t asked, arrived; /* indexes of nodes */
-	struct need tally;     /* of those that have arrived */
-};
-
-typedef void want_fn(void *context, struct node *node, struct need *need);
-
-/* With RUN_DONE, job->need holds what failed. `what` is for the progress: "tables". */
-enum run gather(struct job *job, struct gathering *gathering, const node_list *nodes, want_fn *want,
-		void *context, const char *what);

@@ -4,13 +4,12 @@
 #include <string.h>
 
 #include "command/diagnosing.h"
-#include "command/walk.h"
 #include "store/open.h"
 
 struct diffing {
 	struct fabric *files[2]; /* those that the arguments name, or NULL */
 	struct fabric *old, *now;
-	struct walk walk;
+	struct gathering gathering;
 	struct changes changes;
 	bool compared;
 };
@@ -69,8 +68,10 @@ open_arguments(struct job *job, struct diffing *diffing)
 }
 
 static void
-want_compared(struct job *job, struct node *node, struct need *need)
+want_compared(void *context, struct node *node, struct need *need)
 {
+	struct job *job = context;
+
 	diff_want(((struct diffing *)job->state)->old, job->fabric, node, need);
 }
 
@@ -82,10 +83,8 @@ read_open_fabric(struct job *job, struct diffing *diffing)
 	diffing->now = job->fabric;
 	if (result != RUN_DONE || !job->fabric->scheduler)
 		return result;
-	/* The explorer may hold tables that it read long ago. */
-	if (job->interactive && !job->need.since_us)
-		job->need.since_us = job->fabric->clock();
-	return walk_nodes(job, &diffing->walk, want_compared, "comparing");
+	return gather(job, &diffing->gathering, &job->fabric->nodes, want_compared, job,
+		      "what to compare");
 }
 
 static void

@@ -3,7 +3,6 @@
 
 #include "command/diagnosing.h"
 #include "command/sweep.h"
-#include "command/walk.h"
 #include "diagnose/checkup.h"
 #include "diagnose/diff_findings.h"
 #include "diagnose/managers.h"
@@ -16,8 +15,8 @@ enum { REST_FACTOR = 20 };
 struct problems {
 	struct thresholds thresholds;
 	struct readings readings;
-	struct walk compared; /* with the baseline */
-	struct checkup *pass; /* under way, or NULL */
+	struct gathering compared; /* with the baseline */
+	struct checkup *pass;	   /* under way, or NULL */
 	struct findings findings;
 	bool has_findings;
 	int64_t managers_since_us, worked_us, rest_until_us;
@@ -77,8 +76,10 @@ ask_managers(struct job *job, struct problems *problems)
 }
 
 static void
-want_compared(struct job *job, struct node *node, struct need *need)
+want_compared(void *context, struct node *node, struct need *need)
 {
+	struct job *job = context;
+
 	diff_want(job->session->baseline, job->fabric, node, need);
 }
 
@@ -96,7 +97,8 @@ read_fabric(struct job *job, struct problems *problems)
 		result = readings_take(job, &problems->readings, &ports,
 				       job->session->settings.interval_us);
 	if (result == RUN_DONE && !job->interactive && job->session->baseline)
-		result = walk_nodes(job, &problems->compared, want_compared, "comparing");
+		result = gather(job, &problems->compared, &job->fabric->nodes, want_compared, job,
+				"what to compare");
 	vec_free(&ports);
 	return result == RUN_DONE && job->need.waiting ? RUN_WAITING : result;
 }

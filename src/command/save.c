@@ -5,7 +5,6 @@
 
 #include "base/file.h"
 #include "command/diagnosing.h"
-#include "command/walk.h"
 #include "fabric/blocks.h"
 #include "fabric/counters.h"
 #include "fabric/port.h"
@@ -16,7 +15,7 @@
 #define DONE_MARK "(saved)"
 
 struct saving {
-	struct walk counters, tables;
+	struct gathering counters, tables;
 	struct snapshot_writer *writer;
 	struct text bytes;
 	size_t nodes, links;
@@ -33,8 +32,10 @@ free_saving(void *state)
 }
 
 static void
-want_counters(struct job *job, struct node *node, struct need *need)
+want_counters(void *context, struct node *node, struct need *need)
 {
+	struct job *job = context;
+
 	for (unsigned number = !is_switch(node); number <= node->port_count; number++) {
 		/* Whether port 0 has counters is told by SwitchInfo. */
 		if (number || record_want(job->fabric, node_query(node, &switch_info), need))
@@ -59,8 +60,9 @@ want_parts(struct job *job, struct port *port, const struct part *parts, size_t 
 }
 
 static void
-want_tables(struct job *job, struct node *node, struct need *need)
+want_tables(void *context, struct node *node, struct need *need)
 {
+	struct job *job = context;
 	static const struct part of_end_port[] = {
 		{ &node_info, false },
 		{ &node_description, false },
@@ -108,14 +110,13 @@ read_everything(struct job *job, struct saving *saving)
 		return RUN_DONE;
 	if (!would_fit(job))
 		return RUN_FAILED;
-	/* The explorer may hold tables that it read long ago. */
-	if (job->interactive && !job->need.since_us)
-		job->need.since_us = job->fabric->clock();
 
 	/* The counters go first, so that they are of nearly one moment. */
-	enum run result = walk_nodes(job, &saving->counters, want_counters, "saving counters");
+	enum run result =
+		gather(job, &saving->counters, &job->fabric->nodes, want_counters, job, "counters");
 
-	return result == RUN_DONE ? walk_nodes(job, &saving->tables, want_tables, "saving tables")
+	return result == RUN_DONE ? gather(job, &saving->tables, &job->fabric->nodes, want_tables,
+					   job, "tables")
 				  : result;
 }
 

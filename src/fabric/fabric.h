@@ -70,6 +70,8 @@ struct node {
 
 enum source { SOURCE_LIVE, SOURCE_DEMO, SOURCE_FILE };
 
+typedef VEC(struct node *) node_list;
+
 struct fabric {
 	enum source source;
 	const char *origin;	     /* "mlx5_0/1", or the name of the file */
@@ -80,8 +82,8 @@ struct fabric {
 	const struct name_map *names; /* may be NULL */
 	bool skip_mellanox_port_info;
 
-	VEC(struct node *) nodes; /* in the order found, lost ones included */
-	struct port *local;	  /* where we are, or were, attached; NULL if unknown */
+	node_list nodes;    /* in the order found, lost ones included */
+	struct port *local; /* where we are, or were, attached; NULL if unknown */
 	size_t link_count;
 	uint64_t revision; /* rises when nodes, cables, names, LIDs or port states change */
 	struct events events;
@@ -153,5 +155,4 @@ jump_to_port(const struct port *port)
 	return (struct jump){ JUMP_PORT, port->number, port->node->guid };
 }
 
-typedef VEC(struct node *) node_list;
 typedef VEC(struct port *) port_list;
