@@ -85,10 +85,12 @@ static const struct field sa_fields[] = {
 static const struct field pa_fields[] = { OUI, STEP, MASK };
 static const struct field vendor_fields[] = { OUI };
 
-#define CLASS_KEY(name) \
-	(const struct field[]){ KEY(name, 192, 64, "Must match the agent's key, if it has one.") }
-#define KEY_HEADER(heading, name) \
-	{ .attribute = &(const struct attribute){ heading, 0, 0, 32, { CLASS_KEY(name), 1 }, 0 } }
+#define HIDDEN_HEADER(heading, name, help) \
+	{ .attribute = &(const struct attribute){ \
+		heading, 0, 0, 32, { (const struct field[]){ KEY(name, 192, 64, help) }, 1 }, 0 } }
+#define KEY_HEADER(heading, name) HIDDEN_HEADER(heading, name, "Must match the agent's key, if it has one.")
+#define RESERVED_HEADER(heading) \
+	HIDDEN_HEADER(heading, "Reserved", "Other classes have their key here, so it is hidden like one.")
 
 static const struct attribute common = { "Header", 0, 0, MAD_HEADER_SIZE, LAYOUT(common_fields), 0 };
 static const struct attribute directed_common =
@@ -109,8 +111,8 @@ const struct part omni_path_directed_headers[] = {
 const struct part sa_headers[] = HEADERS(RMPP, { ROWS("SA", 0, SA_DATA_AT, sa_fields) });
 const struct part omni_path_pa_headers[] = HEADERS(RMPP, { ROWS("PA", 0, SA_DATA_AT, pa_fields) });
 const struct part vendor_headers[] = HEADERS(RMPP, { ROWS("Vendor", 0, 40, vendor_fields) });
-const struct part pma_headers[] = HEADERS(KEY_HEADER("PMA", "PM_Key"));
+const struct part pma_headers[] = HEADERS(RESERVED_HEADER("PMA"));
 const struct part baseboard_headers[] = HEADERS(KEY_HEADER("BM", "B_Key"));
 const struct part congestion_headers[] = HEADERS(KEY_HEADER("CC", "CC_Key"));
-const struct part mellanox_headers[] = HEADERS(KEY_HEADER("Vendor", "VS_Key"));
+const struct part mellanox_headers[] = HEADERS(RESERVED_HEADER("Vendor"));
 /* clang-format on */

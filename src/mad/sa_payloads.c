@@ -120,7 +120,7 @@ static const struct field association_fields[] = { SERVICE_KEY(0), SERVICE_NAME(
 		128 / (bits)), .bit = (at) }
 #define FOUR(name, a, b, c, d) name "[" #a "] " name "[" #b "] " name "[" #c "] " name "[" #d "] "
 
-/* The address translation service publishes IP addresses under 256 service IDs. */
+/* libibmad has the layout, but no header has these service IDs, so the heading says "assumed". */
 #define IS_ATS { 0, 56, 0x10000ce1004154, 0x10000ce1004154 }
 static const struct field ats_fields[] = {
 	FORMATTED(format_ipv4, "ATSNodeAddr", 96, 32, "The port's IP address."),
@@ -213,7 +213,7 @@ const struct payload sa_payloads[] = {
 	  .headline = "LID BlockNum", .aliases = "gir" },
 	{ PARTS({ ROWS("ServiceRecord", 0x31, 176, service_fields) }, SERVICE_DATA(8, 896),
 		SERVICE_DATA(16, 1024), SERVICE_DATA(32, 1152), SERVICE_DATA(64, 1280),
-		{ ROWS("ATS", 0, 64, ats_fields), .bit = 896, .when = { IS_ATS } }),
+		{ ROWS("ATS (assumed)", 0, 64, ats_fields), .bit = 896, .when = { IS_ATS } }),
 	  .components = "ServiceID ServiceGID ServiceP_Key - ServiceLease ServiceKey ServiceName "
 			FOUR("ServiceData8", 0, 1, 2, 3) FOUR("ServiceData8", 4, 5, 6, 7)
 			FOUR("ServiceData8", 8, 9, 10, 11) FOUR("ServiceData8", 12, 13, 14, 15)

@@ -22,7 +22,6 @@ static const struct field by_index[] = { NUMBER("index", 16, 16) };
 static const struct field by_control[] = { { "control", 0, 32, .show = SHOW_ENUM, .names = sm_controls } };
 static const struct field by_port_pair[] = {
 	NUMBER("input port", 16, 8), NUMBER("output port", 24, 8),
-	NUMBER("all input ports", 14, 1), NUMBER("all output ports", 15, 1),
 };
 static const struct field by_port_and_part[] = {
 	NUMBER("port", 16, 16), { "block", 0, 16, .names = arbitration_parts },
