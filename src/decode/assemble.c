@@ -5,6 +5,7 @@
 enum {
 	LINE_NUMBERS = 1, /* in place of the offsets' base */
 	ROWS_COMPARED = 8,
+	MOST_LINES_A_ROW = 4, /* once a mailer has wrapped it */
 	WIDEST_GAP = 2048,
 	WIDEST_ROW = 32,
 	OD_OFFSET_DIGITS = 7, /* od's and hexdump's, whose words are in the host's order */
@@ -19,6 +20,7 @@ struct assembler {
 	struct error *err;
 	unsigned pad_to; /* digits, where leading zeroes were left out; else 0 */
 	int nibble;	 /* left over from a long word that was wrapped, or -1 */
+	bool octal;	 /* the words, as od prints them */
 	bool noted_comment;
 };
 
@@ -106,7 +108,7 @@ add_words(struct assembler *a, const struct hex_row *row, size_t from, size_t mo
 
 	for (size_t i = from; i < row->count; i++) {
 		const struct word *word = word_of(a, row, i);
-		uint64_t octal = from && is_octal(a, row) ? value_of(word, 8) : UINT64_MAX;
+		uint64_t octal = a->octal ? value_of(word, 8) : UINT64_MAX;
 		uint8_t pair[] = { (uint8_t)(octal >> 8), (uint8_t)octal };
 
 		if (a->dump->bytes.length - start == most) {
@@ -130,8 +132,7 @@ static void
 mark_row(struct assembler *a, const struct hex_row *row, enum boundary boundary, size_t from)
 {
 	const struct word *word = word_of(a, row, MIN(from, row->count - 1));
-	size_t size =
-		from && is_octal(a, row) ? word->length / 3 : MAX(word->length, a->pad_to) / 2;
+	size_t size = a->octal ? word->length / 3 : MAX(word->length, a->pad_to) / 2;
 	struct mark *mark = dump_mark(a->dump, boundary, row->number);
 
 	mark->word_size = size == 2 || size == 4 || size == 8 ? (uint8_t)size : 1;
@@ -139,14 +140,15 @@ mark_row(struct assembler *a, const struct hex_row *row, enum boundary boundary,
 				    (word_of(a, row, 0)->has_0x && word->has_0x));
 }
 
-/* The row whose first word continues that of row `i`, perhaps after a wrapped one; else 0. */
+/* The row whose first word continues that of row `i`, perhaps after wrapped ones; else 0. */
 static size_t
 row_that_follows(const struct assembler *a, size_t i, unsigned base)
 {
 	uint64_t offset = offset_of(a, &a->rows[i], base),
 		 size = bytes_after_offset(a, &a->rows[i]);
 
-	for (size_t next = i + 1; offset != UINT64_MAX && next < MIN(a->count, i + 3); next++) {
+	for (size_t next = i + 1;
+	     offset != UINT64_MAX && next < MIN(a->count, i + 1 + MOST_LINES_A_ROW); next++) {
 		uint64_t step = offset_of(a, &a->rows[next], base) - offset;
 		bool alike =
 			!a->rows[i].labelled && a->rows[i].count > 1 &&
@@ -156,7 +158,7 @@ row_that_follows(const struct assembler *a, size_t i, unsigned base)
 					 : step == size && size &&
 						   (!alike || (size >= 4 && !(size & (size - 1)))))
 			return next;
-		size += a->rows[next].digits / 2;
+		size += a->rows[next].digits / (is_octal(a, &a->rows[i]) ? 3 : 2);
 	}
 	return 0;
 }
@@ -247,6 +249,17 @@ has_offset(const struct assembler *a, const struct numbered *n, const struct hex
 	return length == usual && row->count == n->first->count;
 }
 
+/* The rest of a wrapped row, unlike a name such as "Abe" that is signed below the dump. */
+static bool
+continues_row(const struct assembler *a, const struct numbered *n, const struct hex_row *row)
+{
+	if (row->boundary >= AT_PROSE || row->labelled || row->weak ||
+	    a->dump->bytes.length - n->at >= (n->step ? n->step : WIDEST_ROW))
+		return false;
+	return row->boundary == AT_ROW ||
+	       (n->last->count > 1 && word_of(a, row, 0)->length == word_of(a, n->last, 1)->length);
+}
+
 static bool
 repeat_row(struct assembler *a, const struct numbered *n, uint64_t missing, unsigned line)
 {
@@ -297,12 +310,14 @@ static bool
 read_numbered(struct assembler *a, size_t *i, unsigned base)
 {
 	struct numbered n = { base, &a->rows[*i], NULL, 0, 0, 0 };
+
+	a->octal = is_octal(a, n.first);
+
 	bool ok = add_numbered_row(a, &n, n.first);
 
 	while (ok && ++*i < a->count) {
 		const struct hex_row *row = &a->rows[*i];
 		uint64_t offset = offset_of(a, row, base), step = offset - n.offset;
-		size_t size = a->dump->bytes.length - n.at;
 
 		if (has_offset(a, &n, row)) {
 			if (offset <= n.offset || offset == UINT64_MAX ||
@@ -310,9 +325,8 @@ read_numbered(struct assembler *a, size_t *i, unsigned base)
 				break;
 			ok = (base == LINE_NUMBERS || reach_offset(a, &n, row, step)) &&
 			     add_numbered_row(a, &n, row);
-		} else if (row->boundary < AT_PROSE && !row->labelled && !row->weak &&
-			   size < (n.step ? n.step : WIDEST_ROW)) {
-			ok = add_words(a, row, 0, SIZE_MAX); /* the rest of a wrapped row */
+		} else if (continues_row(a, &n, row)) {
+			ok = add_words(a, row, 0, SIZE_MAX);
 		} else if (!row->weak) {
 			break;
 		}

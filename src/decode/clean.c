@@ -85,6 +85,16 @@ make_ascii(struct text *text)
 	text_truncate(text, (size_t)(to - text->data));
 }
 
+/* A list of signed bytes, as gdb and Java print it, may be wrapped before a minus sign. */
+static bool
+is_negative_element(const char *at)
+{
+	size_t digits = *at == '-' ? strspn(at + 1, "0123456789") : 0;
+
+	return digits && digits <= 3 && at[1] != '0' && at[1 + digits] &&
+	       strchr(",]}", at[1 + digits]);
+}
+
 /* In a diff that also adds lines, those that it removes are not part of the dump. */
 static void
 blank_quoting(char *line, bool is_diff)
@@ -92,7 +102,9 @@ blank_quoting(char *line, bool is_diff)
 	while (*line) {
 		size_t length = strcspn(line, "\n"), quote = strspn(line, " \t>|+-");
 
-		if (is_diff && line[strspn(line, " >")] == '-')
+		if (quote && is_negative_element(line + quote - 1))
+			quote--;
+		else if (is_diff && line[strspn(line, " >")] == '-')
 			quote = length;
 		memset(line, ' ', quote);
 		line += length + (line[length] == '\n');

@@ -21,6 +21,7 @@ struct literal {
 	uint64_t count; /* with the repeats */
 	size_t widest;	/* the digits of a hex number */
 	bool has_0x, has_escape, looks_hex;
+	unsigned broken_line; /* the first on which a string was wrapped, or 0 */
 };
 
 static void
@@ -41,7 +42,7 @@ skip_between(struct cursor *cursor)
 			while (*cursor->at && strncmp(cursor->at, "*/", 2))
 				advance(cursor);
 			cursor->at += *cursor->at ? 2 : 0;
-		} else if (at[0] == '#' || (at[0] == '/' && at[1] == '/')) {
+		} else if (at[0] == '#' || !strncmp(at, "//", 2) || !strncmp(at, "<-", 2)) {
 			cursor->at += strcspn(at, "\n");
 		} else if (strchr(" \t\n,", at[0]) || (at[0] == '\\' && at[1] == '\n')) {
 			advance(cursor);
@@ -108,6 +109,8 @@ read_string(struct literal *literal)
 		if (*cursor->at == '\\' && !read_escape(literal))
 			return false;
 		if (*cursor->at == '\n' && quote) {
+			if (!literal->broken_line && cursor->at[-1] != '\\')
+				literal->broken_line = cursor->line;
 			advance(cursor);
 			cursor->at += strspn(cursor->at, " \t");
 		} else if (quote && *cursor->at && *cursor->at != quote && *cursor->at != '\\') {
@@ -133,7 +136,8 @@ read_number(struct literal *literal)
 		hex = hex << 4 | (unsigned)hex_value(*at);
 		literal->looks_hex |= !has_0x && (*at > '9' || (at > digits && *digits == '0'));
 	}
-	literal->cursor.at = at + (at > digits ? strspn(at, "uUlL") : 0);
+	/* 0x8l is more likely a slip for 0x81 than a long. */
+	literal->cursor.at = at + (at > digits && *at != 'l' ? strspn(at, "uUlL") : 0);
 	if (at == digits || at - digits > 16 || isalnum((unsigned char)*literal->cursor.at))
 		return false;
 	literal->has_0x |= has_0x;
@@ -170,6 +174,30 @@ is_quote(char c)
 	return c == '"' || c == '\'';
 }
 
+/* An element of ['0x1', '0x81'] or of ["01", "81"]. */
+static bool
+is_quoted_number(const char *at)
+{
+	if (!is_quote(*at))
+		return false;
+
+	const char *digits = skip_0x(at + 1);
+
+	return digits > at + 1 || (skip_hex(digits) == digits + 2 && digits[2] == *at);
+}
+
+static bool
+read_quoted_number(struct literal *literal)
+{
+	char quote = *literal->cursor.at++;
+
+	literal->looks_hex = true;
+	if (!read_number(literal) || *literal->cursor.at != quote)
+		return false;
+	literal->cursor.at++;
+	return true;
+}
+
 /* Returns false with the cursor on what is wrong. */
 static bool
 read_elements(struct literal *literal, bool in_brackets)
@@ -183,6 +211,8 @@ read_elements(struct literal *literal, bool in_brackets)
 		cursor->at += cursor->at[0] == 'b' && is_quote(cursor->at[1]);
 		if (!strncmp(cursor->at, "<repeats", 8)) {
 			ok = read_repeats(literal);
+		} else if (in_brackets && !literal->has_escape && is_quoted_number(cursor->at)) {
+			ok = read_quoted_number(literal);
 		} else if (is_quote(*cursor->at) || (cursor->at[0] == '\\' && cursor->at[1])) {
 			ok = read_string(literal);
 		} else if (!in_brackets) {
@@ -216,6 +246,11 @@ add_bytes(const struct literal *literal, unsigned line, struct dump *dump, struc
 	dump_mark(dump, AT_START, line)->word_size = (uint8_t)size;
 	if (!literal->has_0x && !literal->has_escape && !in_hex)
 		dump_note(dump, "The numbers from line %u on were read as decimal.", line);
+	if (literal->broken_line)
+		dump_note(dump,
+			  "The string is wrapped at the end of line %u. If a space was lost there, "
+			  "the later bytes are out of place.",
+			  literal->broken_line);
 	vec_each (element, &literal->elements) {
 		uint64_t value = in_hex ? element->hex : element->decimal;
 

@@ -5,13 +5,14 @@
 
 #include "mad/bits.h"
 
+/* "bit" is the end of "D bit", which a mailer may break in two. */
 /* clang-format off */
 static const struct {
 	const char *name;
 	unsigned bit, bits;
 } header_lines[] = {
 	{ "base_ver", MAD_BASE_VERSION }, { "mgmt_class", MAD_CLASS }, { "class_ver", MAD_CLASS_VERSION },
-	{ "method", MAD_METHOD }, { "D bit", 32, 1 }, { "status", MAD_STATUS_WORD },
+	{ "method", MAD_METHOD }, { "bit", 32, 1 }, { "status", MAD_STATUS_WORD },
 	{ "hop_ptr", SMP_HOP_POINTER }, { "hop_count", SMP_HOP_COUNT }, { "trans_id", MAD_TID },
 	{ "attr_id", MAD_ATTRIBUTE }, { "attr_mod", MAD_MODIFIER }, { "m_key", SMP_M_KEY },
 	{ "dr_slid", SMP_DR_SLID }, { "dr_dlid", SMP_DR_DLID }, { "rmpp_version", 192, 8 },
@@ -124,8 +125,8 @@ name_attribute(struct hint *hint, const char *id, const char *modifier)
 	uint8_t number;
 
 	hint->payload = class_payload(class_named("smp", &number), (uint16_t)strtoul(id, NULL, 0));
-	hint->modifier = (uint32_t)strtoul(modifier, NULL, 0);
-	hint->has_modifier = true;
+	hint->modifier = modifier ? (uint32_t)strtoul(modifier, NULL, 0) : 0;
+	hint->has_modifier = modifier != NULL;
 }
 
 /* smpdump [OPTION...] ADDRESS ATTRIBUTE [MODIFIER] */
@@ -154,10 +155,13 @@ hint_take(struct hint *hint, const char *line)
 	const char *id = strstr(line, "attr 0x"), *modifier = strstr(line, "mod 0x");
 	const char *command = strstr(line, "smpdump "), *label = strstr(line, "mad data");
 
-	if (id && modifier)
-		name_attribute(hint, id + strlen("attr "), modifier + strlen("mod "));
-	else if (strstr(line, "pma_query") || strstr(line, "sa_rpc_call"))
+	/* A mailer may have moved the modifier to the next line. */
+	if (id && (modifier || strstr(line, "smp_"))) {
+		name_attribute(hint, id + strlen("attr "),
+			       modifier ? modifier + strlen("mod ") : NULL);
+	} else if (strstr(line, "pma_query") || strstr(line, "sa_rpc_call")) {
 		*hint = (struct hint){ 0 };
+	}
 	if (command)
 		return take_smpdump(hint, command + strlen("smpdump"));
 	return label && !label[8 + strspn(label + 8, " \t:")] &&

@@ -62,12 +62,16 @@ stands_apart(struct run *run, const struct token *token, const struct word *word
 
 	if (row->count < 2)
 		return false;
+
+	/* gdb sets its words apart with tabs, which may have turned to spaces. */
+	bool like_the_last = word->has_0x && word[-1].has_0x && word->length == word[-1].length;
+
 	if (token->gap >= 2 &&
 	    bytes_spelled(token->start, first, word) * 2 == row->digits - first->length)
 		return true;
 	if (row->count > 2 && wide && word->length != word[-1].length && !word->has_0x)
 		return true;
-	if (token->gap >= 5 && token->gap > run->widest_gap + 2 &&
+	if (token->gap >= 5 && token->gap > run->widest_gap + 2 && !like_the_last &&
 	    (row->labelled || row->count > 2) && data % SENTENCE_DIGITS)
 		return true;
 	if (wide && token->gap >= run->widest_gap && data % ROW_DIGITS == 0) {

@@ -284,6 +284,8 @@ read_line(struct reader *reader, const char *line)
 	}
 	if (read_key(reader, line, &fault))
 		return fault;
+	if (!strncmp(line, "ibwarn:", strlen("ibwarn:")))
+		return NULL;
 	if (!strstr(line, "\"S-") && !strstr(line, "\"H-") && !strstr(line, "\"R-"))
 		return NULL;
 	/* If it was a node's line, the ports that follow are not the last node's. */

@@ -186,7 +186,8 @@ def test_gdb(tmp_path):
     shown = run("gdb", "-batch", "-nx", "-ex", "set print elements 0",
                 *(word for command in commands for word in ("-ex", command)), tmp_path / "mad.o")
     # gdb takes the last zero of a string for its end.
-    assert read_back(shown.stdout) == [REPLY[:255 if each == "p mad" else 256] for each in commands]
+    expected = [REPLY[:255 if each == "p mad" else 256] for each in commands]
+    assert read_back(shown.stdout) == read_back(shown.stdout.expandtabs()) == expected
 
 
 def test_raw_bytes_and_files(tmp_path):
@@ -425,3 +426,52 @@ def test_short_mad_says_where_it_stops(size, field):
     decoded = decode_one(REPLY[:size].hex())
     assert f"after {size} bytes, at {field}" in decoded["notes"][0]
     assert field not in texts(decoded) and "0x81" in texts(decoded)["MgmtClass"]
+
+
+@pytest.mark.parametrize("command", ["od", "od -b", "od -Ax -tx1 -w32", "od -tx4", "hexdump -x"])
+@pytest.mark.parametrize("damage", ["wrapped", "wrapped and quoted"])
+def test_wide_and_octal_rows_wrapped(command, damage):
+    assert read_back(DAMAGE[damage](tool(*command.split())(REPLY))) == [REPLY]
+
+
+@pytest.mark.parametrize("form", ["xxd", "hexdump -C", "od -tx1"])
+@pytest.mark.parametrize("size", [45, 256])
+def test_a_signature_that_looks_like_hex(form, size):
+    assert read_back(FORMS[form](TRICKY[:size]) + "\n-- \nAbe\n") == [TRICKY[:size]]
+
+
+def test_signed_bytes_wrapped_before_the_sign():
+    signed = str([byte - 256 * (byte > 127) for byte in TRICKY])
+    assert read_back(signed.replace(" -", "\n> -")) == [TRICKY]
+
+
+@pytest.mark.parametrize("spell", [hex, "{:02x}".format])
+def test_list_of_hex_strings(spell):
+    strings = [spell(byte) for byte in TRICKY]
+    assert read_back(str(strings)) == read_back(json.dumps(strings, indent=1)) == [TRICKY]
+
+
+@pytest.mark.parametrize("quote", ["'", ""])
+@pytest.mark.parametrize("slip", "Ol")
+def test_a_slip_in_a_list(slip, quote):
+    paste = str([hex(byte) for byte in REPLY[:8]] + [f"0x1{slip}"]).replace("'", quote)
+    assert f"column {paste.index(slip) + 1}:" in ibscope("decode", stdin=paste, status=2).stderr
+
+
+def test_an_arrow_in_an_array():
+    assert read_back(tool("xxd", "-i")(REPLY).join("{}").replace("\n", " <- bad\n")) == [REPLY]
+
+
+def test_a_wrapped_string_is_reported():
+    decoded = decode_one(f'"{escaped(REPLY[:40])}\n{escaped(REPLY[40:])}"', "-v")
+    assert decoded["bytes"] == REPLY.hex() and "end of line 1" in decoded["notes"][0]
+
+
+def test_the_line_that_names_a_payload_wrapped():
+    paste = "smp_query_via: attr 0x11\nmod 0x0 route Lid 4\nmad data\n" + plain(NODE_INFO)
+    assert texts(decode_one(paste))["Guid"] == "0x0002c90300aabb01"
+
+
+def test_the_direction_in_a_log_wrapped():
+    paste = "base_ver....0x1\nmgmt_class....0x81\nD\nbit....0x1\nstatus....0x1C\n"
+    assert texts(decode_one(paste))["Direction"] == "1 (returning)"

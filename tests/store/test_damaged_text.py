@@ -47,6 +47,8 @@ DAMAGE = {
     "tabs lost": lambda text: text.replace("\t", ""),
     "tabs to spaces": lambda text: text.expandtabs(),
     "no-break spaces": lambda text: text.replace("\t", "\u00a0 \u00a0"),
+    "a warning that names a node": lambda text: (
+        'ibwarn: [7] sim_connect: attached as client 1 at node "H-00000000000000a0"\n' + text),
     "errors first": lambda text: "ibwarn: [4242] mad_rpc: failed; dport (0,1,3)\n" + text,
     "indented": lambda text: re.sub("(?m)^", "    ", text),
     "quoted in mail": lambda text: re.sub("(?m)^", "> > ", text),

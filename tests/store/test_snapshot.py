@@ -22,27 +22,28 @@ def pack(body, version=1, size=None):
     return header + struct.pack(">I", zlib.crc32(header)) + zlib.compress(body)
 
 
-def assert_same_answers(live, path, questions):
+def assert_same_answers(live, path, questions, unsaved=()):
     for question in questions:
         now = live("--json", *question.split(), status=None)
         saved = ibscope("--json", "-f", path, *question.split(), status=now.returncode)
         assert now.returncode != 2, now.stderr
-        assert steady(json.loads(saved.stdout)) == steady(json.loads(now.stdout)), question
+        answers = [steady(json.loads(done.stdout), unsaved) for done in (saved, now)]
+        assert answers[0] == answers[1], question
 
 
-def steady(answer):
+def steady(answer, unsaved):
     """Without what our own MADs and the passing of time move."""
     if isinstance(answer, list):
-        return [steady(item) for item in answer]
+        return [steady(item, unsaved) for item in answer]
     if not isinstance(answer, dict):
         return answer
 
     def moves(name):
-        return name.endswith(("Data", "Pkts", "XmitWait")) or name == "SmActivity"
+        return name.endswith(("Data", "Pkts", "XmitWait")) or name in ("SmActivity", "activity")
     if moves(str(answer.get("name"))):
         return answer["name"]
-    return {key: None if moves(key) else steady(value) for key, value in answer.items()
-            if key != "notes"}
+    return {key: None if moves(key) else steady(value, unsaved) for key, value in answer.items()
+            if key != "notes" and key not in unsaved}
 
 
 def test_saved_answers_are_the_live_ones(sim, tmp_path):
@@ -65,6 +66,15 @@ def test_a_sick_fabric_is_as_sick_when_saved(tmp_path):
         assert_same_answers(sick.ibscope, tmp_path / "saved",
                             ["nodes", "links", "ports leaf", "counters", "show lft leaf"])
     ibscope("-f", tmp_path / "saved", "nodes", status=3)
+
+
+def test_saved_diagnoses_are_the_live_ones(sim, tmp_path):
+    sim.ibscope("save", tmp_path / "saved")
+    assert_same_answers(sim.ibscope, tmp_path / "saved", [
+        "routes", "impact left 7", "impact top 5", "partitions", "multicast", "managers"])
+    rates, path_record = ["bits_per_second", "load", "wait_per_second"], ["mtu", "rate", "sl"]
+    assert_same_answers(sim.ibscope, tmp_path / "saved", ["route admin narrow", "route slow odd"],
+                        unsaved=rates + path_record)
 
 
 def test_the_demo_and_its_refusals(tmp_path):
