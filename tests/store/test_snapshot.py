@@ -73,7 +73,7 @@ def test_saved_diagnoses_are_the_live_ones(sim, tmp_path):
     assert_same_answers(sim.ibscope, tmp_path / "saved", [
         "routes", "impact left 7", "impact top 5", "partitions", "multicast", "managers"])
     rates, path_record = ["bits_per_second", "load", "wait_per_second"], ["mtu", "rate", "sl"]
-    assert_same_answers(sim.ibscope, tmp_path / "saved", ["route admin narrow", "route slow odd"],
+    assert_same_answers(sim.ibscope, tmp_path / "saved", ["route admin narrow", "route slow gate"],
                         unsaved=rates + path_record)
 
 
