@@ -103,38 +103,6 @@ read_fabric(struct job *job, struct problems *problems)
 	return result == RUN_DONE && job->need.waiting ? RUN_WAITING : result;
 }
 
-/* A place that has gone is known only to the baseline. */
-static void
-add_change_end(struct session *session, struct finding *finding, const struct change_end *end)
-{
-	struct node *node = fabric_node(session->fabric, end->guid);
-
-	node = node ? node : fabric_node(session->baseline, end->guid);
-	if (node && end->port >= 0 && end->port <= node->port_count)
-		finding_add_end(finding, &node->ports[end->port]);
-	else if (node)
-		vec_push(&finding->ends, (struct target){ node, NULL });
-}
-
-static void
-add_changes(struct session *session, struct findings *findings)
-{
-	const struct changes *changes = session_changes(session);
-
-	if (!changes)
-		return;
-	vec_each (change, &changes->list) {
-		enum severity severity = change->tone == TONE_ERROR	? SEVERITY_ERROR
-					 : change->tone == TONE_WARNING ? SEVERITY_WARNING
-									: SEVERITY_NOTE;
-		struct finding *finding = finding_add(findings, FINDING_CHANGED, severity,
-						      "since the baseline: %s", change->message);
-
-		for (size_t i = 0; i < change->end_count; i++)
-			add_change_end(session, finding, &change->ends[i]);
-	}
-}
-
 static enum run
 advance(struct job *job, struct problems *problems)
 {
@@ -164,7 +132,6 @@ advance(struct job *job, struct problems *problems)
 	}
 	if (job->session->baseline)
 		findings_add_changes(&fresh, job->session->baseline, job->fabric);
-	add_changes(job->session, &fresh);
 	findings_rank(&fresh);
 	findings_free(&problems->findings);
 	checkup_free(problems->pass);
