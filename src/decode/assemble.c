@@ -433,8 +433,11 @@ read_plain(struct assembler *a, size_t *i)
 	for (const struct hex_row *row = rows; row < rows + count; row++) {
 		size_t size = row->digits / 2;
 		bool joined = usual && size % usual == 0; /* two rows that lost their line break */
+		bool full = a->pad_to ? row->count * a->pad_to % 16 == 0
+			    : usual   ? size >= usual
+				      : size % 16 == 0;
 
-		if (row->bad && (usual ? size < usual : size % 16 != 0))
+		if (row->bad && !full)
 			return refuse_row(a, row);
 		mark_row(a, row, row->boundary, 0);
 		if (!add_words(a, row, 0, usual && !joined && !a->pad_to ? usual : SIZE_MAX))

@@ -9,6 +9,7 @@ enum {
 	SENTENCE_DIGITS = 16,	/* fewer than this may be words and numbers */
 	CONVINCING_DIGITS = 24, /* behind a prefix, in at least four words */
 	HEADER_DIGITS = 48,	/* the same, in one */
+	CONVINCING_WORDS = 7,
 	ROW_DIGITS = 32,
 	SHORTEST_TEXT_COLUMN = 4,
 	LONGEST_SYMBOL = 128,
@@ -171,6 +172,10 @@ is_convincing(const struct run *run, const word_list *words, const struct hex_ro
 	if (!row->prefixed)
 		return !row->has_tail || row->bad || row->digits >= SENTENCE_DIGITS ||
 		       (row->count > 1 && row->digits > 8);
+	/* Words without their leading zeroes have too few digits to tell by. */
+	if (row->count >= CONVINCING_WORDS && !row->has_tail &&
+	    slip_before(row->line, run->before, word))
+		return true;
 	if (row->count == 1 && row->digits >= HEADER_DIGITS)
 		return true;
 	if (row->count >= 4 && row->digits >= CONVINCING_DIGITS)
@@ -191,8 +196,9 @@ finish(struct run *run, const word_list *words)
 		row->bad = slip;
 		row->surely_bad = true;
 	}
-	row->weak = !row->labelled && !row->surely_bad && row->digits < SENTENCE_DIGITS &&
-		    run->stop.start && run->stop.gap < 2 && !strchr("#<;/", *run->stop.start);
+	row->weak = !row->labelled && !row->surely_bad && row->count < CONVINCING_WORDS &&
+		    row->digits < SENTENCE_DIGITS && run->stop.start && run->stop.gap < 2 &&
+		    !strchr("#<;/", *run->stop.start);
 }
 
 bool

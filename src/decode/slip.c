@@ -45,6 +45,8 @@ slip_before(const char *line, struct token before, const struct word *word)
 	size_t length = (size_t)(before.end - before.start);
 	bool is_word = strcspn(before.start, "0123456789") >= length;
 
+	if (length == 1 && strchr("Ol", *before.start) && before.start == token_after(line).start)
+		return before.start;
 	/* "as" and "if" are half hex, but do not begin a line. */
 	if (is_word && (before.start != token_after(line).start || length != word->length))
 		return NULL;

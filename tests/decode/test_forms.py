@@ -475,3 +475,13 @@ def test_the_line_that_names_a_payload_wrapped():
 def test_the_direction_in_a_log_wrapped():
     paste = "base_ver....0x1\nmgmt_class....0x81\nD\nbit....0x1\nstatus....0x1C\n"
     assert texts(decode_one(paste))["Direction"] == "1 (returning)"
+
+
+@pytest.mark.parametrize("form", ["0x unpadded", "unpadded"])
+@pytest.mark.parametrize("line", [0, 1, 15])
+def test_a_slip_at_either_end_of_an_unpadded_row(form, line):
+    lines = FORMS[form](REPLY).splitlines()
+    for at in 0, lines[line].index(" ") - 1, len(lines[line]) - 1:
+        damaged = [*lines[:line], lines[line][:at] + "O" + lines[line][at + 1:], *lines[line + 1:]]
+        assert f"line {line + 1}, column {at + 1}:" in ibscope(
+            "decode", stdin="\n".join(damaged), status=2).stderr
