@@ -155,8 +155,13 @@ dist_bash_DATA = doc/completion/ibscope
 zshdir = $(datadir)/zsh/site-functions
 dist_zsh_DATA = doc/completion/_ibscope
 
-EXTRA_DIST = quickstart .ci .clang-format .clang-tidy .flake8 doc/make-picture doc/packaging \
-	tests/pytest.ini tests/fabric tests/screen tests/support tests/unit/test_units.py
+EXTRA_DIST = quickstart .ci .clang-format .clang-tidy .flake8 doc/make-picture doc/packaging tests
+
+# Automake merges the build's folder "tests" into the source's.
+dist-hook:
+	chmod -R u+w '$(distdir)/tests'
+	find '$(distdir)/tests' \( -name .deps -o -name .dirstamp -o -name '*.o' -o -name __pycache__ \) \
+		-prune -exec rm -r {} +
 
 # Debian's packages of pytest are for its own Python, which need not be the first on the PATH.
 PYTHON = /usr/bin/python3

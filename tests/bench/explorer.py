@@ -1,7 +1,6 @@
-#!/usr/bin/env python3
 """How the explorer feels on a large fabric: first screen, keys, idle CPU and memory.
 
-usage: explorer.py [HOSTS [SECONDS]]    16000 hosts, and 60 seconds of watching, unless given
+usage: explorer.py [HOSTS [SECONDS]]    16000 hosts, and 120 seconds of watching, unless given
 
 The peer for the first screen and for keys is `less` on the same pseudo-terminal.
 """
@@ -17,11 +16,9 @@ import termios
 import time
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-os.environ.setdefault("IBSCOPE_PATIENCE", "1800")
-from support.program import IBSCOPE, environment  # noqa: E402
-from support.simulator import Simulator  # noqa: E402
-from support.topology import fat_tree  # noqa: E402
+from support.program import IBSCOPE, environment
+from support.simulator import Simulator
+from support.topology import fat_tree
 
 
 class Screen:
@@ -124,7 +121,7 @@ def measure_rest(screen, seconds):
     print(f"CPU in 5 s while paused            {(screen.cpu_s() - before) * 1000:.1f} ms")
 
 
-def main(hosts=16000, seconds=60):
+def main(hosts=16000, seconds=120):
     print(f"The explorer on mkfabric {hosts}; waiting for opensm.", flush=True)
     with Simulator(fat_tree(hosts), sm_options=["-s", 0]) as simulator:
         peer_first_ms, peer_key_ms = measure_less(simulator.folder)

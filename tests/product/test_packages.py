@@ -1,0 +1,41 @@
+"""What is installed runs by itself, and the source keeps to its design."""
+import re
+
+from support.program import BUILD, ROOT, run
+
+LAYERS = "base mad print decode transport fabric store diagnose command".split()
+
+
+def test_the_deb_holds_a_program_that_runs(tmp_path):
+    package = run(ROOT / "doc/packaging/make-deb", BUILD).stdout.strip()
+    run("mv", package, tmp_path / "ibscope.deb")
+    run("dpkg-deb", "--extract", tmp_path / "ibscope.deb", tmp_path / "root")
+    assert "libibumad" in run("dpkg-deb", "--field", tmp_path / "ibscope.deb", "Depends").stdout
+    assert "spine01" in run(tmp_path / "root/usr/bin/ibscope", "--demo", "nodes", cwd="/").stdout
+    installed = tmp_path / "root/usr/share"
+    assert (installed / "man/man1/ibscope.1.gz").exists()
+    assert {page.name for page in (installed / "doc/ibscope/doc").glob("*.md")} == {
+        page.name for page in (ROOT / "doc").glob("*.md")}
+
+
+def test_the_rpm_spec_has_the_programs_version():
+    version = run(BUILD / "ibscope", "--version").stdout.split()[1]
+    assert re.search(rf"^Version: +{version}$", (ROOT / "doc/packaging/ibscope.spec").read_text(),
+                     re.M)
+
+
+def test_configure_names_a_missing_library_and_its_package(tmp_path):
+    (tmp_path / "pkg-config").write_text(
+        '#!/bin/sh\ncase "$*" in *libpcap*) exit 1;; esac\nexec pkg-config "$@"\n')
+    (tmp_path / "pkg-config").chmod(0o755)
+    done = run(ROOT / "configure", f"PKG_CONFIG={tmp_path}/pkg-config", cwd=tmp_path, status=1)
+    assert "libpcap: install libpcap-dev (apt) or libpcap-devel (dnf)" in done.stderr
+
+
+def test_each_layer_uses_only_those_before_it():
+    for rank, layer in enumerate(LAYERS):
+        for path in (ROOT / "src" / layer).glob("*.[ch]"):
+            text = path.read_text()
+            assert set(re.findall(r'#include "(\w+)/', text)) <= set(LAYERS[:rank + 1]), path
+            assert not re.search(r"#include <(n?curses|readline)|\b(exit|printf|puts|perror)\(",
+                                 text), path
