@@ -153,6 +153,10 @@ act(struct explorer *explorer, enum action action, int key)
 		explorer_say(explorer, TONE_PLAIN,
 			     "A file name; one that ends in .json or .csv gets that format.");
 		break;
+	case ACTION_DIFF:
+		prompt_open(PROMPT_COMMAND, "diff ");
+		explorer_say(explorer, TONE_PLAIN, "A snapshot or a topology file; Tab completes.");
+		break;
 	case ACTION_ROUTE:
 	case ACTION_IMPACT:
 		ask_about_selection(explorer, action);

@@ -78,7 +78,9 @@ add_health(struct header *header, struct explorer *explorer)
 					 plural(count))
 			  : "no problems",
 		    NULL);
-	if (master)
+	if (master && record_failure(record_attempt(port_query(master, &sm_info))))
+		add(header, 4, TONE_ERROR, "SM silent", NULL);
+	else if (master)
 		add(header, 1, TONE_PLAIN,
 		    arena_printf(&header->words, "SM %s",
 				 master->node->host ? master->node->host : master->node->name),

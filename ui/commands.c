@@ -1,5 +1,6 @@
 /* What a line at the prompt does: a command of the table, one of the explorer's own, or a MAD. */
 #include <string.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/parse.h"
@@ -35,7 +36,7 @@ run_cap(struct explorer *explorer, const char *value, struct error *err)
 	struct settings *settings = &explorer->session->settings;
 
 	if (!settings_set(settings, "mads-per-second", value, err))
-		return false;
+		return fail(err, ERROR_INPUT, "cap%s", strchr(err->message, ' '));
 	explorer->watch.most_mads_a_second = settings->most_mads_a_second;
 	explorer_say(explorer, TONE_PLAIN,
 		     "What is out of view is read with at most %s MADs a second.",
@@ -44,7 +45,7 @@ run_cap(struct explorer *explorer, const char *value, struct error *err)
 }
 
 static bool
-run_write(struct explorer *explorer, const char *path, struct error *err)
+run_overwrite(struct explorer *explorer, const char *path, struct error *err)
 {
 	const struct page *page = explorer->view->ops->page(explorer->view);
 	const char *suffix = strrchr(path, '.') ? strrchr(path, '.') : "";
@@ -71,6 +72,14 @@ run_write(struct explorer *explorer, const char *path, struct error *err)
 }
 
 static bool
+run_write(struct explorer *explorer, const char *path, struct error *err)
+{
+	if (!access(path, F_OK))
+		return fail(err, ERROR_INPUT, "%s exists already; `write! FILE` replaces it", path);
+	return run_overwrite(explorer, path, err);
+}
+
+static bool
 run_quit(struct explorer *explorer, const char *unused, struct error *err)
 {
 	(void)unused, (void)err;
@@ -84,6 +93,7 @@ static const struct own_command {
 	{ "interval", "S", "seconds between readings", run_interval },
 	{ "cap", "N", "MADs a second for the ports that are out of view", run_cap },
 	{ "write", "FILE", "write the page as text, or as .json or .csv", run_write },
+	{ "write!", "FILE", "the same, over a file that exists", run_overwrite },
 	{ "quit", NULL, "leave", run_quit },
 };
 
@@ -135,16 +145,20 @@ open_page(struct explorer *explorer, struct invocation *call, const struct text 
 		return false;
 	}
 	page->pane.shows_bytes = page_holds_a_mad(page);
-	if (strcmp(command->name, "decode")) {
+	bool is_diff = !strcmp(command->name, "diff");
+
+	if (!is_diff && strcmp(command->name, "decode")) {
 		explorer_push(explorer, strcmp(command->name, "top")
 						? page_view_new(explorer, page)
 						: top_view_new(explorer, page));
 		return true;
 	}
-	/* Pages opened from an earlier paste own their data, so they outlive it. */
-	tab_view_set_page(explorer_tab(explorer, TAB_DECODE), page);
-	if (explorer->view != explorer->tabs[TAB_DECODE])
-		explorer_push(explorer, explorer->tabs[TAB_DECODE]);
+	struct view *tab = explorer_tab(explorer, is_diff ? TAB_PROBLEMS : TAB_DECODE);
+
+	/* Pages opened from the one that it replaces own their data, so they outlive it. */
+	tab_view_set_page(tab, is_diff, page);
+	if (explorer->view != tab)
+		explorer_push(explorer, tab);
 	return true;
 }
 
@@ -169,8 +183,12 @@ go_to_target(struct explorer *explorer, const char *word, struct error *err)
 	host_ports(explorer->fabric, word, &ports);
 	target = (struct target){ ports.count ? ports.items[0]->node : NULL, NULL };
 	vec_free(&ports);
-	if (!target.node && !target_find(explorer->fabric, word, &target, &unknown))
-		return command_find_or_suggest(word, err);
+	if (!target.node && !target_find(explorer->fabric, word, &target, &unknown)) {
+		command_find_or_suggest(word, err);
+		if (!strstr(err->message, "did you mean"))
+			error_set(err, ERROR_INPUT, "that is no command, and %s", unknown.message);
+		return false;
+	}
 	explorer_go_to_node(explorer, target.node, target.port);
 	return true;
 }

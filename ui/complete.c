@@ -32,7 +32,7 @@ complete_word(struct explorer *explorer, const char *word, int start)
 	complete_arguments(&choices, explorer->fabric, words.items, words.count);
 	for (size_t i = 0; !words.count && explorer_command_name(i); i++)
 		choices_offer(&choices, explorer_command_name(i));
-	choices.wants_files |= words.count == 1 && !strcmp(words.items[0], "write");
+	choices.wants_files |= words.count == 1 && !strncmp(words.items[0], "write", 5);
 
 	/* Names with spaces are quoted as file names are. A search takes them as they stand. */
 	rl_filename_quote_characters = start < 0 ? "" : " ";

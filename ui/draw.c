@@ -44,6 +44,24 @@ draw_text(struct pen *pen, attr_t look, const char *untrusted)
 }
 
 void
+draw_both_ends(struct pen *pen, attr_t look, const char *untrusted)
+{
+	struct text escaped = { 0 };
+	int room = pen->end - pen->x,
+	    excess = escape_text(&escaped, untrusted, theme.charset) - room;
+	const char *rest = text_string(&escaped);
+
+	if (excess > 0 && room > 0) {
+		struct pen head = pen_take(pen, room / 3 + 1);
+
+		draw_escaped(&head, look, rest);
+		rest += escaped_prefix(rest, room / 3 + 1 + excess);
+	}
+	draw_escaped(pen, look, rest);
+	text_free(&escaped);
+}
+
+void
 draw_printf(struct pen *pen, attr_t look, const char *format, ...)
 {
 	struct text text = { 0 };

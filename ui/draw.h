@@ -28,6 +28,8 @@ box_holds(struct box box, int y, int x)
 /* These two return false if the text had to be cut. */
 bool draw_escaped(struct pen *pen, attr_t look, const char *escaped);
 bool draw_text(struct pen *pen, attr_t look, const char *untrusted);
+/* For names that differ at their ends: what is cut is the middle. */
+void draw_both_ends(struct pen *pen, attr_t look, const char *untrusted);
 void draw_printf(struct pen *pen, attr_t look, const char *format, ...) PRINTF_LIKE(3);
 void draw_repeat(struct pen *pen, attr_t look, const char *glyph, int times);
 /* Splits off the next `columns` of the pen's line. */

@@ -138,5 +138,5 @@ int64_t fabric_view_keep_tree(struct view *view); /* returns when to call it aga
 struct view *top_view_new(struct explorer *explorer, struct page *page);  /* owns the page */
 struct view *page_view_new(struct explorer *explorer, struct page *page); /* owns the page */
 struct view *tab_view_new(struct explorer *explorer, size_t tab);
-void tab_view_set_page(struct view *view, struct page *page);
+void tab_view_set_page(struct view *view, size_t number, struct page *page); /* and turns to it */
 struct view *help_view_new(struct explorer *explorer);

@@ -127,7 +127,7 @@ explain(struct heat_map *map, const struct port *port)
 			       : amount.absent	? "not counted"
 						: "unknown");
 	else if (map->measure == MEASURE_LOAD)
-		text_printf(help, "%.0f%%", amount.value * 100);
+		text_add(help, format_share(amount.value).text);
 	else if (map->measure <= MEASURE_IN)
 		text_add(help,
 			 (map->span == SPAN_RATE ? format_bit_rate : format_bytes)(amount.value)
@@ -153,7 +153,7 @@ draw_legend(const struct heat_map *map, struct pen pen)
 			draw_repeat(&pen, theme.heat[level], spark_glyph(level + 1, theme.charset),
 				    1);
 	draw_printf(&pen, theme.tones[TONE_DIM],
-		    " %s   %s zero   ! saturated   ? unread   x link lost",
+		    " %s  %s zero  ! stuck  ? unread  x lost  grey: stale",
 		    is_share(map)		 ? "100%"
 		    : map->measure <= MEASURE_IN ? "10 TB, tenfold"
 						 : "10M, tenfold",
@@ -176,7 +176,8 @@ draw_rows(struct heat_map *map, struct box box, size_t across)
 		struct pen name = { map->cells.y + line, box.x + 1, map->cells.x - 1 };
 		struct pen pen = pen_in(map->cells, line);
 
-		draw_text(&name, node == map->node ? theme.accent : A_NORMAL, node->brief_name);
+		draw_both_ends(&name, node == map->node ? theme.accent : A_NORMAL,
+			       node->brief_name);
 		for (size_t number = map->left + 1;
 		     number <= MIN(node->port_count, map->left + across); number++)
 			draw_cell(map, pen_take(&pen, map->cell_width), &node->ports[number]);

@@ -41,6 +41,7 @@ static const struct binding looking[] = {
 	{ ACTION_ZOOM, { 'z' }, "z", "give the whole screen to the page" },
 	{ ACTION_ROUTE, { 'p' }, "p", "trace the path from the selected node to another" },
 	{ ACTION_IMPACT, { 'I' }, "I", "show what depends on the selected cable" },
+	{ ACTION_DIFF, { 'd' }, "d", "show what has changed since a snapshot" },
 	{ ACTION_GATHER, { 'v' }, "v", "take everything up to Ctrl-D as one paste" },
 	{ ACTION_NONE, { 0 }, NULL, NULL },
 };

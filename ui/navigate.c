@@ -133,7 +133,10 @@ explorer_jump(struct explorer *explorer, struct jump place)
 			explorer_say(explorer, TONE_PLAIN, "That is not a node of this fabric.");
 		return false;
 	}
-	explorer_go_to_node(explorer, node, port);
+	if (port && place.to_counters)
+		explorer_go_to_counters(explorer, port);
+	else
+		explorer_go_to_node(explorer, node, port);
 	return true;
 }
 

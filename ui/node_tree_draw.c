@@ -37,6 +37,11 @@ describe_group(const struct node_tree *tree, const struct tree_row *row, struct 
 	text_printf(&words->left, "%s %s",
 		    tree->open.items[leader->index] ? theme.glyphs.open : theme.glyphs.closed,
 		    row->members > 1 ? leader->host : leader->brief_name);
+	if (is_aggregation_node(leader) && node_main_port(leader)->peer) {
+		text_truncate(&words->left, strcspn(words->left.data, " "));
+		text_printf(&words->left, " %s's aggregation node",
+			    node_main_port(leader)->peer->node->brief_name);
+	}
 	if (lost == row->members || mute) {
 		text_add(&words->right, mute ? "mute" : "gone");
 		words->tone = TONE_ERROR;
@@ -142,8 +147,12 @@ draw_row(struct node_tree *tree, size_t number, struct pen pen, bool focused)
 
 	struct pen left = pen_take(&pen, pen.end - pen.x - right - 1);
 
-	draw_text(&left, look | (selected && !focused ? theme.selected_elsewhere : 0),
-		  words.left.data);
+	attr_t left_look = look | (selected && !focused ? theme.selected_elsewhere : 0);
+
+	if (!row->port && is_switch(row->node))
+		draw_both_ends(&left, left_look, words.left.data);
+	else
+		draw_text(&left, left_look, words.left.data);
 	pen_take(&pen, 1);
 	if (words.trouble)
 		draw_text(&pen, barred ? look | A_BOLD : theme.tones[words.trouble->tone] | A_BOLD,

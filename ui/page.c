@@ -119,6 +119,8 @@ note_finish(struct page *page)
 	} else if (!page->has_finished) {
 		pane_remember(&page->pane, ROWS_REMEMBERED);
 	}
+	if (!page->has_finished || page->refreshing)
+		page->read_us = system_clock();
 	page->has_finished = true;
 	page->refreshing = false;
 }
@@ -245,6 +247,7 @@ page_set_option(struct page *page, const char *name, const char *value)
 	vec_push(&call->options, (struct given_option){ name, value });
 	page->pane.widths.count = 0;
 	page_step(page);
+	page->not_before_us = system_clock() + MILLISECOND; /* the key is drawn before more work */
 }
 
 static void
@@ -361,6 +364,21 @@ page_draw(struct page *page, struct box box, bool focused)
 		watch_subject(explorer, *subject);
 }
 
+/* What is not watched says when it was read, once that is a while ago or the fabric has changed. */
+static bool
+is_out_of_date(const struct page *page)
+{
+	const struct job *job = page->job;
+	const struct fabric *fabric = page->explorer->fabric;
+
+	if (!job || !page->has_finished || !fabric->scheduler ||
+	    (job->call.command->needs == NEEDS_NOTHING && !job->reads_once) ||
+	    (job->call.command->live && !job->reads_once))
+		return false;
+	return system_clock() - page->read_us > FRESH_ENOUGH_US ||
+	       page->revision != fabric->revision;
+}
+
 void
 page_status(const struct page *page, struct text *out)
 {
@@ -368,6 +386,8 @@ page_status(const struct page *page, struct text *out)
 	    (page->state == RUN_WAITING || page->state == RUN_BUSY) &&
 	    (!page->has_finished || page->refreshing))
 		job_describe_progress(page->job, out);
+	else if (is_out_of_date(page))
+		text_printf(out, "as of %s: r reads again", format_time_of_day(page->read_us).text);
 	if (filters_itself(page) && page_current_filter(page)) {
 		text_separate(out, ", ");
 		text_printf(out, "/%s", page_current_filter(page));

@@ -15,6 +15,7 @@ struct page {
 	bool shown, has_focus; /* as of its latest drawing */
 	bool must_finish;      /* it goes on after its view is left */
 	unsigned steps;
+	int64_t read_us; /* when what it shows was read */
 	int64_t stepped_us, cost_us, not_before_us;
 	uint64_t revision, finished; /* of the fabric and its scheduler, at the latest step */
 };

@@ -81,6 +81,8 @@ bool pane_click(struct pane *pane, int y, int x);
 void pane_draw(struct pane *pane, struct box box, bool focused);
 void pane_free(struct pane *pane);
 
+/* The column whose title is at that place on the screen, or NULL. */
+const struct column *pane_title_at(const struct pane *pane, int y, int x);
 struct jump pane_jump(struct pane *pane); /* where Enter leads */
 void pane_selected_text(struct pane *pane, struct text *out);
 void pane_position(const struct pane *pane, struct text *out); /* "12 of 1,600" */

@@ -139,6 +139,24 @@ draw_titles(struct pane *pane, const struct block *block, struct pen pen)
 	}
 }
 
+const struct column *
+pane_title_at(const struct pane *pane, int y, int x)
+{
+	const struct block *block = pane_line(pane, pane->top + (size_t)(y - pane->box.y)).block;
+
+	if (!block || !box_holds(pane->box, y, x) ||
+	    (block->kind != BLOCK_TITLES && (block->kind != BLOCK_ROWS || y != pane->box.y)))
+		return NULL;
+
+	const struct widths *widths = &pane->widths.items[block->number];
+
+	x -= pane->box.x + MARGIN;
+	for (size_t c = 0; c < MIN(widths->count, block->section->table.column_count); c++)
+		if (widths->fitted[c] && (x -= widths->fitted[c] + widths->gap) < 0)
+			return &block->section->table.columns[c];
+	return NULL;
+}
+
 static void
 add_help(struct pane *pane, const char *words)
 {

@@ -302,5 +302,8 @@ pane_position(const struct pane *pane, struct text *out)
 		text_separate(out, ", ");
 		text_printf(out, "%s of ", format_count(pane->cursor - block->first + 1).text);
 		text_add(out, format_count(block->count).text);
+	} else if (pane->top + (size_t)pane->box.height < pane->line_count) {
+		text_separate(out, ", ");
+		text_add(out, "more below");
 	}
 }

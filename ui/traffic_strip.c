@@ -44,8 +44,8 @@ draw_direction(struct pen pen, const port_list *ports, const struct traffic *tra
 	else
 		draw_printf(&pen, A_NORMAL, " %s", format_bit_rate(amount.value).text);
 	if (!amount.saturated && amount.value >= 0 && traffic->capacity > 0)
-		draw_printf(&pen, A_NORMAL, " %.0f%%",
-			    100 * traffic->carried[direction] / traffic->capacity);
+		draw_printf(&pen, A_NORMAL, " %s",
+			    format_share(traffic->carried[direction] / traffic->capacity).text);
 }
 
 void

@@ -11,7 +11,7 @@ struct pages {
 /* clang-format off */
 static const struct pages tab_pages[TAB_COUNT] = {
 	[TAB_PROBLEMS] = { { "Problems", "Changes" }, { "problems", "diff" },
-			   "Enter go there|Right changes|/ filter|r check again" },
+			   "Enter go there|Right next page|d diff|/ filter|r check again" },
 	[TAB_ROUTES] = { { "Audit", "Partitions", "Multicast", "Managers" },
 			 { "routes", "partitions", "multicast", "managers" },
 			 "p path from A to B|Right next page|Enter follow|/ filter" },
@@ -40,9 +40,9 @@ open_tab_page(struct page_view *self)
 		return explorer->problems;
 	if (tab == TAB_PROBLEMS && !explorer->session->baseline) {
 		report_line(&report, TONE_PLAIN,
-			    "There is nothing to compare with yet. Type :diff FILE to see what has "
-			    "changed since a snapshot, or start with --baseline FILE to see the "
-			    "changes in place. :save FILE makes a snapshot.");
+			    "There is nothing to compare with yet. Press d and name a snapshot, or "
+			    "start with --baseline FILE to see the changes in place. :save FILE "
+			    "makes a snapshot.");
 		return page_of_report(explorer, &report);
 	}
 
@@ -186,12 +186,13 @@ tab_view_new(struct explorer *explorer, size_t tab)
 }
 
 void
-tab_view_set_page(struct view *view, struct page *page)
+tab_view_set_page(struct view *view, size_t number, struct page *page)
 {
 	struct page_view *self = (struct page_view *)view;
 
-	page_free(self->pages[0]);
-	self->pages[0] = page;
+	page_free(self->pages[number]);
+	self->pages[number] = page;
+	self->chosen = number;
 }
 
 struct view *

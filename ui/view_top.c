@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "command/top.h"
-#include "fabric/names.h"
 #include "ui/heat_map.h"
 #include "ui/page.h"
 
@@ -87,18 +86,28 @@ choose_next(struct top_screen *self, const char *option, const char *(*word)(siz
 	page_set_option(self->page, option, next ? next : word(0));
 }
 
-static void
-follow(struct top_screen *self)
+/* Returns false, so that the explorer goes on to say what a baseline is. */
+static bool
+show_since_now(struct top_screen *self)
 {
-	struct explorer *explorer = self->view.explorer;
-	struct jump place = pane_jump(&self->page->pane);
-	struct node *node;
-	struct port *port;
+	fabric_set_baseline(self->view.explorer->fabric);
+	page_set_option(self->page, "show", span_word(SPAN_BASELINE));
+	return false;
+}
 
-	if (fabric_locate(explorer->fabric, place, &node, &port) && port)
-		explorer_go_to_counters(explorer, port);
-	else
-		explorer_jump(explorer, place);
+/* A column's key starts with the word that sorts by it. */
+static bool
+sort_by_title(struct top_screen *self, int y, int x)
+{
+	const struct column *column = pane_title_at(&self->page->pane, y, x);
+
+	for (size_t i = 0; column && column->key && sort_word(i); i++) {
+		if (!strncmp(column->key, sort_word(i), strlen(sort_word(i)))) {
+			page_set_option(self->page, "sort", sort_word(i));
+			break;
+		}
+	}
+	return column;
 }
 
 static bool
@@ -115,14 +124,13 @@ act(struct view *view, enum action action)
 		choose_next(self, "sort", sort_word, SORT_COUNT);
 	else if (action == ACTION_SPAN)
 		choose_next(self, "show", span_word, SPAN_RATE);
-	else if (action == ACTION_BASELINE) /* the explorer sets it */
-		return page_set_option(self->page, "show", span_word(SPAN_BASELINE)), false;
+	else if (action == ACTION_BASELINE)
+		return show_since_now(self);
 	else if (self->shows_map && action != ACTION_BACK)
 		return heat_map_act(&self->map, action);
 	else if (action == ACTION_GROUP)
 		choose_next(self, "group", grouping_word, BY_PORT);
-	else if (action == ACTION_FOLLOW)
-		follow(self);
+
 	else
 		return page_act(self->page, action);
 	return true;
@@ -135,8 +143,8 @@ click(struct view *view, int y, int x)
 
 	if (self->shows_map)
 		heat_map_click(&self->map, y, x);
-	else if (pane_click(&self->page->pane, y, x))
-		follow(self);
+	else if (!sort_by_title(self, y, x))
+		page_click(self->page, y, x);
 }
 
 static int64_t

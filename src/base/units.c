@@ -58,6 +58,16 @@ format_bytes(double bytes)
 }
 
 struct brief
+format_share(double share)
+{
+	struct brief out = { "<1%" };
+
+	if (share <= 0 || share >= 0.005)
+		snprintf(out.text, sizeof out.text, "%.0f%%", share * 100);
+	return out;
+}
+
+struct brief
 format_seconds(double seconds)
 {
 	static const struct {

@@ -121,7 +121,7 @@ void
 row_load(struct row *row, double share)
 {
 	if (add_amount(row, share))
-		row_show(row, share > 0 && share < 0.005 ? "<1%%" : "%.0f%%", share * 100);
+		row_show(row, "%s", format_share(share).text);
 }
 
 void

@@ -88,6 +88,9 @@ struct job {
 	bool interactive;
 	struct text input; /* what was pasted, in the explorer; it stands in for standard input */
 
+	bool reads_once; /* set by a live command whose answer the explorer's watch does not renew
+			  */
+
 	struct need need;
 	struct report report;
 	struct error err;

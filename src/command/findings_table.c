@@ -58,10 +58,15 @@ is_only_remark(const struct finding *finding)
 static void
 place_row(struct row *row, const struct finding *finding)
 {
+	static const uint64_t counter_kinds =
+		1U << FINDING_ERRORS_RISING | 1U << FINDING_ERRORS_SATURATED |
+		1U << FINDING_ERRORS_HIGH | 1U << FINDING_OVER_THRESHOLD | 1U << FINDING_DISCARDS |
+		1U << FINDING_CONGESTION | 1U << FINDING_FEW_ERRORS | 1U << FINDING_OLD_COUNTS;
 	const struct target *end = finding->ends.items;
 
 	if (end)
 		row->jump = end->port ? jump_to_port(end->port) : jump_to_node(end->node);
+	row->jump.to_counters = finding->kinds & counter_kinds;
 	row->id = hash_bytes(finding->kind, &row->jump.id, sizeof row->jump.id) + row->jump.port;
 }
 

@@ -252,7 +252,7 @@ add_answer(struct job *job, struct impact_view *view)
 	if (!job->fabric->local)
 		report_line(report, TONE_DIM, "  The file does not say where we and the SM were.");
 	else if (!master_sm_port(job->fabric))
-		report_line(report, TONE_DIM, "  Where the master SM is, is unknown.");
+		report_line(report, TONE_DIM, "  No master SM is known.");
 	if (view->has_tables && view->impact.incomplete)
 		report_partial(report, "some packets could not be followed, so more hosts may use "
 				       "this cable; `routes` says where");

@@ -169,6 +169,10 @@ find_by_name(struct job *job, const char *word, struct target *out)
 	if (result != RUN_DONE || target_find(job->fabric, word, out, &job->err))
 		return result;
 	job_report_gaps(job);
+	if (job->report.partial && !strncmp(job->err.message, "no ", 3))
+		return job_fail(job, ERROR_INPUT,
+				"%s; or it is one of those that could not be reached",
+				job->err.message);
 	return RUN_FAILED;
 }
 

@@ -86,7 +86,7 @@ add_errors(struct row *row, const struct port *port)
 	row_scaled(row, total);
 	if (total <= 0)
 		return;
-	row_show(row, "%s%s", saturated ? "saturated" : format_scaled(total).text,
+	row_show(row, "%s%s", saturated ? "at maximum" : format_scaled(total).text,
 		 rising ? ", rising" : "");
 	row_tone(row, rising ? TONE_ERROR : TONE_WARNING);
 }
@@ -229,6 +229,9 @@ route_add_way(struct job *job, const struct round_trip *trip, unsigned way,
 			    "%s after %zu hop%s, where %s.",
 			    is_fault(path->fate) ? "Broken" : "Unknown", path->hops.count,
 			    plural(path->hops.count), view->reason);
+	else if (view->reason)
+		report_line(report, TONE_WARNING, "Known for %zu hop%s; still asking.",
+			    path->hops.count, plural(path->hops.count));
 	if (view->reason && is_settled && !is_fault(path->fate) && !job->interactive)
 		report_partial(report, "%s", view->reason);
 	add_sa_line(report, record);

@@ -208,6 +208,7 @@ run_show(struct job *job)
 	struct port *port = target.port ? target.port : node_main_port(target.node);
 
 	job->need.priority = PRIORITY_URGENT;
+	job->reads_once = subject->attribute != &port_counters && subject->attribute != &port_info;
 	job->report.title = arena_printf(&job->report.arena, "%s of %s", subject->word,
 					 target.port ? port_phrase(port).text : target.node->name);
 

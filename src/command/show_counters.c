@@ -175,9 +175,12 @@ add_live_table(struct job *job, struct port *port, const struct reading *reading
 	size_t count = 0;
 
 	context->port = port;
-	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
-		if (reading->present & COUNTER_BIT(counter))
-			context->rows[count++] = counter;
+	/* Signs of trouble come first, so that a small screen shows them. */
+	for (int troubling = 1; troubling >= 0; troubling--)
+		for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+			if (reading->present & COUNTER_BIT(counter) &&
+			    (counter >= COUNTER_XMIT_WAIT && reading->values[counter]) == troubling)
+				context->rows[count++] = counter;
 	if (job->fabric->scheduler && age_us > stale_after_us(job->session->settings.interval_us))
 		report_note(&job->report, "This reading is %s old.", format_age(age_us).text);
 	if (job->fabric->scheduler)

@@ -12,7 +12,7 @@ add_destination(struct row *row, struct fabric *fabric, unsigned lid)
 
 	row_name(row, port ? port->node : NULL);
 	if (port)
-		row->jump = (struct jump){ JUMP_LID, 0, lid };
+		row->jump = (struct jump){ JUMP_LID, 0, .id = lid };
 	else if (fabric->discovered)
 		row_show(row, "no known port has this LID");
 }

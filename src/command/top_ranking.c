@@ -92,6 +92,30 @@ compare_keys(const void *a, const void *b)
 	return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
+/* The first rows keep the numbers that they were ranked by, so they are in order to the eye. */
+static void
+freeze_leaders(struct ranking *ranking)
+{
+	enum { LEADERS = 1000 };
+	size_t count = MIN(ranking->keys.count, LEADERS);
+
+	for (size_t i = 0; i < count; i++) {
+		uint32_t index = (uint32_t)ranking->keys.items[i];
+		struct top_row *row = &ranking->rows.items[index];
+
+		if (row->traffic)
+			return;
+
+		struct traffic traffic = traffic_none();
+
+		traffic_add(&traffic, row->port, ranking->view.span);
+		row->traffic = arena_copy(&ranking->arena, &traffic, sizeof traffic);
+		ranking->keys.items[i] = (uint64_t)place_of(&ranking->view, row) << 32 | index;
+	}
+	if (count)
+		qsort(ranking->keys.items, count, sizeof *ranking->keys.items, compare_keys);
+}
+
 bool
 ranking_advance(struct ranking *ranking, struct time_slice slice)
 {
@@ -117,6 +141,7 @@ ranking_advance(struct ranking *ranking, struct time_slice slice)
 	if (has_worked && ranking->rows.count > SORTED_AT_ONCE)
 		return false;
 	vec_sort(&ranking->keys, compare_keys);
+	freeze_leaders(ranking);
 	ranking->view.count = ranking->rows.count;
 	ranking->view.rows =
 		arena_alloc(&ranking->arena, ranking->rows.count * sizeof *ranking->view.rows);

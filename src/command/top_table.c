@@ -51,6 +51,7 @@ add_subject(struct row *row, const struct top_view *view, const struct port *por
 		row_end(row, port);
 		row_end(row, port->peer);
 		row->jump = row->subject = jump_to_port(port);
+		row->jump.to_counters = true;
 	} else {
 		if (view->grouping == BY_HOST && port->node->host)
 			row_string(row, port->node->host);

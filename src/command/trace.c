@@ -59,7 +59,7 @@ describe_peer(struct text *out, const struct trace_entry *entry, const struct na
 {
 	bool directed = entry->mad[1] == CLASS_DIRECTED_SMP;
 	unsigned hops = (unsigned)bits_get(entry->mad, SMP_HOP_COUNT);
-	struct jump place = { JUMP_LID, 0, entry->lid };
+	struct jump place = { JUMP_LID, 0, .id = entry->lid };
 
 	if (namer && directed && hops <= MOST_HOPS)
 		place = namer->follow(namer->context, entry->mad + SMP_INITIAL_PATH_AT, hops);

@@ -293,6 +293,6 @@ struct jump
 endpoint_jump(const struct endpoint *end)
 {
 	if (end->lid)
-		return (struct jump){ JUMP_LID, 0, end->lid };
-	return (struct jump){ JUMP_GUID, 0, bits_get(end->gid, 64, 64) };
+		return (struct jump){ JUMP_LID, 0, .id = end->lid };
+	return (struct jump){ JUMP_GUID, 0, .id = bits_get(end->gid, 64, 64) };
 }

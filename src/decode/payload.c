@@ -97,7 +97,7 @@ add_entries(struct decoder *d, const struct placement *where, const struct part 
 				continue;
 			number_item(d, item, first + entry, part->first_index);
 			if (by_lid)
-				item->jump = (struct jump){ JUMP_LID, 0, first + entry };
+				item->jump = (struct jump){ JUMP_LID, 0, .id = first + entry };
 			if (part->reading == READ_PORT_MASKS &&
 			    decoder_read(d, item->bit, item->bits))
 				explain_mask(d, item, "ports ", position * PORTS_PER_POSITION);

@@ -4,7 +4,8 @@
 #include "fabric/port.h"
 
 #define STILL_RISING_US (60 * SECOND)
-#define MOST_ERRORS_A_BIT 1e-12 /* the bit error rate that the specification allows */
+#define MOST_ERRORS_A_BIT 1e-12	    /* the bit error rate that the specification allows */
+#define MOST_BELIEVABLE_ERRORS 1e18 /* one for each byte of a fast link, for a year */
 #define ERROR_COUNTERS (COUNTER_BIT(COUNTER_COUNT) - COUNTER_BIT(COUNTER_XMIT_DISCARDS))
 
 enum { FEW_ERRORS = 10, MOST_CAUSES = 8 };
@@ -116,6 +117,9 @@ check_physical(struct checkup *checkup, struct port *port, const struct reading 
 	} else if (counters & reading->saturated) {
 		finding = finding_add(findings, FINDING_ERRORS_SATURATED, SEVERITY_WARNING,
 				      "an error counter is saturated");
+	} else if (count > MOST_BELIEVABLE_ERRORS) {
+		finding = finding_add(findings, FINDING_ERRORS_HIGH, SEVERITY_WARNING,
+				      "an error counter holds more than can be true");
 	} else if (count > FEW_ERRORS && bytes >= 0 && count > bytes * 8 * MOST_ERRORS_A_BIT) {
 		finding = finding_add(findings, FINDING_ERRORS_HIGH, SEVERITY_WARNING,
 				      "%s physical errors in %s received",

@@ -20,6 +20,9 @@ check_state(struct checkup *checkup, struct port *port)
 	if (lesser < 0 || lesser >= PORT_ACTIVE)
 		return;
 	links->inactive++;
+	/* That is the SM's answer to a mute node, which has a finding of its own. */
+	if (port->node->mute || port->peer->node->mute)
+		return;
 	if (checkup->no_master && !port_lid(checkup->fabric->local ? checkup->fabric->local : port))
 		return;
 

@@ -31,9 +31,9 @@ finding_add_end(struct finding *finding, struct port *port)
 void
 add_cable_phrase(struct text *out, const struct port *port)
 {
-	text_add(out, port_phrase(port).text);
+	text_add(out, port_phrase_brief(port).text);
 	if (port->peer)
-		text_printf(out, " to %s", port_phrase(port->peer).text);
+		text_printf(out, " to %s", port_phrase_brief(port->peer).text);
 }
 
 struct finding *
@@ -54,7 +54,7 @@ finding_at_cable(struct findings *findings, struct finding *finding, struct port
 struct finding *
 finding_at_node(struct finding *finding, struct node *node)
 {
-	finding->place = node->name;
+	finding->place = node->brief_name;
 	finding->subject = node;
 	vec_push(&finding->ends, (struct target){ node, NULL });
 	return finding;
@@ -69,7 +69,7 @@ finding_at_ports(struct findings *findings, struct finding *finding, const port_
 		finding_add_end(finding, *port);
 	for (size_t i = 0; i < MIN(ports->count, MOST_PORTS_NAMED); i++) {
 		text_separate(&names, ", ");
-		text_add(&names, port_phrase(ports->items[i]).text);
+		text_add(&names, port_phrase_brief(ports->items[i]).text);
 	}
 	if (ports->count > MOST_PORTS_NAMED)
 		text_printf(&names, " and %s more",

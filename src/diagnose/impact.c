@@ -20,6 +20,14 @@ height_of(const struct impact *impact, const struct port *port)
 	return is_switch(port->node) ? impact->forwarding.tiers[port->node->index].level : -1;
 }
 
+/* Where the cable in question waits for an SM, so do the others, and they count as they will. */
+static bool
+could_replace(const struct port *port, const struct port *cable)
+{
+	return cable_fate(port) == FATE_FORWARDED ||
+	       (cable_fate(port) == FATE_INACTIVE && cable_fate(cable) == FATE_INACTIVE);
+}
+
 static void
 measure_bundles(struct impact *impact, struct port *end)
 {
@@ -35,7 +43,7 @@ measure_bundles(struct impact *impact, struct port *end)
 	vec_each (each, &siblings) {
 		const struct port *port = *each;
 
-		if (!port->peer || (port != lower && cable_fate(port) != FATE_FORWARDED))
+		if (!could_replace(port, lower))
 			continue;
 		if (port->node == lower->node && port->peer->node == lower->peer->node)
 			add_to_bundle(&impact->parallel, port);
@@ -68,7 +76,7 @@ side_of(const struct fabric *fabric, struct port *end)
 	for (; side.switches < queue.count && !side.has_switch[end->peer->node->index];
 	     side.switches++) {
 		each_port (port, queue.items[side.switches]) {
-			if (port == end || port == end->peer || cable_fate(port) != FATE_FORWARDED)
+			if (port == end || port == end->peer || !could_replace(port, end))
 				continue;
 
 			struct node *far = port->peer->node;

@@ -147,7 +147,7 @@ counters_trouble(const struct fabric *fabric, const struct port *port)
 	if (record_failure(tries[1]))
 		return "The performance agent refuses to give this port's counters.";
 	if (!fabric->scheduler && !tries[1] && !tries[2])
-		return "This file holds no counters for the port.";
+		return "This file does not hold them.";
 	return NULL;
 }
 

@@ -146,13 +146,13 @@ is_switch(const struct node *node)
 static inline struct jump
 jump_to_node(const struct node *node)
 {
-	return (struct jump){ JUMP_NODE, 0, node->guid };
+	return (struct jump){ JUMP_NODE, 0, .id = node->guid };
 }
 
 static inline struct jump
 jump_to_port(const struct port *port)
 {
-	return (struct jump){ JUMP_PORT, port->number, port->node->guid };
+	return (struct jump){ JUMP_PORT, port->number, .id = port->node->guid };
 }
 
 typedef VEC(struct port *) port_list;

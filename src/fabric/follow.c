@@ -220,7 +220,8 @@ follow_cable(struct fabric *fabric, struct port *port, const struct before *befo
 			 format_rate(before->rate).text, format_rate(rate).text);
 		discover_read(fabric, port_query(peer, &port_info));
 	}
-	if (before->state == PORT_ACTIVE && state != PORT_ACTIVE &&
+	/* An SM takes down the links to a node that has gone mute, which is no further news. */
+	if (before->state == PORT_ACTIVE && state != PORT_ACTIVE && !peer->node->mute &&
 	    port_field(peer, PORT_INFO_STATE) == PORT_ACTIVE) {
 		announce(fabric, "link-inactive", TONE_WARNING, jump_to_port(port),
 			 "the link from %s to %s is up, but no longer Active",
@@ -307,6 +308,26 @@ follow_description(struct fabric *fabric, struct node *node, const struct before
 			 "%s is now called %s", before->name, node->name);
 }
 
+static void
+follow_manager(struct fabric *fabric, const struct record *record, const struct before *before)
+{
+	const struct node *node = record->node;
+	int64_t state = record_field(record, SM_INFO_STATE);
+	const char *state_name = name_of(sm_state_names, (uint64_t)state);
+
+	if (!before->had_bytes || node->mute || node->suspect)
+		return;
+	if (record->outcome == OUTCOME_TIMED_OUT && !before->was_silent)
+		announce(fabric, "sm-mute", TONE_ERROR, jump_to_node(node),
+			 "the subnet manager on %s has stopped answering", node->name);
+	else if (record->outcome == OUTCOME_ANSWERED &&
+		 (before->was_silent || state != before->sm_state))
+		announce(fabric, "sm-state", TONE_PLAIN, jump_to_node(node),
+			 "the subnet manager on %s %s %s", node->name,
+			 before->was_silent ? "answers again, as" : "is now",
+			 state_name ? state_name : "?");
+}
+
 static struct port *
 port_described(const struct record *record)
 {
@@ -321,6 +342,9 @@ follow_remember(const struct record *record)
 	const struct port *port = port_described(record);
 	struct before before = { .had_bytes = record->has_bytes, .name = record->node->name };
 
+	before.was_silent = record->outcome == OUTCOME_TIMED_OUT;
+	if (record->attribute == &sm_info)
+		before.sm_state = record_field(record, SM_INFO_STATE);
 	if (port && record->has_bytes) {
 		before.up = port_field(port, PORT_INFO_PHYSICAL_STATE) == PHYSICAL_LINK_UP;
 		before.lid = port_lid(port);
@@ -349,4 +373,6 @@ follow_record(struct fabric *fabric, struct record *record, const struct before 
 		follow_port_info(fabric, port, before);
 	else if (is_description && record->outcome == OUTCOME_ANSWERED)
 		follow_description(fabric, record->node, before);
+	else if (record->attribute == &sm_info)
+		follow_manager(fabric, record, before);
 }

@@ -11,6 +11,8 @@ struct before {
 	uint32_t capabilities;
 	struct rate rate;
 	const char *name;
+	bool was_silent;
+	int64_t sm_state;
 };
 
 struct before follow_remember(const struct record *record);

@@ -49,6 +49,11 @@ brief_name(struct fabric *fabric, const struct node *node)
 {
 	if (is_aggregation_node(node) && !name_map_get(fabric->names, node->guid))
 		return "aggregation node";
+	/* Factory names are all alike, so the end of the GUID tells them apart. */
+	if (node->description && *node->description && !name_map_get(fabric->names, node->guid) &&
+	    is_factory_description(node->name))
+		return arena_printf(&fabric->arena, "%.*s (%06x)", (int)strcspn(node->name, " "),
+				    node->name, (unsigned)node->guid & 0xffffff);
 	if (!is_switch(node) || !node->host)
 		return node->name;
 

@@ -80,7 +80,7 @@ find_by_address(struct fabric *fabric, const char *word, struct target *target, 
 		error_set(err, ERROR_INPUT, "no port has LID %" PRIu64 "%s", number,
 			  has_sm ? "; `nodes` lists them"
 				 : "; no SM has given out LIDs, so use a name or a GUID");
-		return locate(fabric, (struct jump){ JUMP_LID, 0, number }, target);
+		return locate(fabric, (struct jump){ JUMP_LID, 0, .id = number }, target);
 	}
 	if (says_lid) {
 		error_set(err, ERROR_INPUT, "%s is not a LID: write lid:12 or lid:0xc", word);
@@ -93,7 +93,7 @@ find_by_address(struct fabric *fabric, const char *word, struct target *target, 
 		return NOT_AN_ADDRESS;
 	error_set(err, ERROR_INPUT, "no node or port has GUID 0x%016" PRIx64 "; `nodes` lists them",
 		  number);
-	return locate(fabric, (struct jump){ JUMP_GUID, 0, number }, target);
+	return locate(fabric, (struct jump){ JUMP_GUID, 0, .id = number }, target);
 }
 
 enum closeness { NO_MATCH, MATCHES_PART, MATCHES_HOST, MATCHES_IGNORING_CASE, MATCHES_EXACTLY };

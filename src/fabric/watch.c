@@ -12,7 +12,7 @@ enum {
 	TOPOLOGY_SHARE = 4, /* a quarter of the cap at most, since SMPs compete with the SM's */
 	INTERVALS_A_TOPOLOGY_ROUND = 2,
 	ROUNDS_AN_IDENTITY_CHECK = 8,
-	LONGEST_BACK_OFF = 6, /* a silent node is asked at least every 64 rounds */
+	LONGEST_BACK_OFF = 4, /* a silent node is asked at least every 16 rounds */
 };
 
 static bool
@@ -86,6 +86,9 @@ visit_topology(struct watch *watch, struct port *port)
 		record_want(fabric, port_query(port, &port_info), &need);
 	if (is_main && checks_identity)
 		record_want(fabric, node_query(node, &node_description), &need);
+	/* A hung SM goes on claiming its port. */
+	if (checks_identity && port == end_port(port) && port_capabilities(port) & CAP_IS_SM)
+		record_want(fabric, port_query(port, &sm_info), &need);
 	/* Two cables swapped between visits leave both ports up. */
 	if (port->peer ? checks_identity && is_first_end(port) && !port->peer->node->mute
 		       : port->gap == GAP_MUTE && may_retry(watch, port->silences))
@@ -158,8 +161,11 @@ watch_tick(struct watch *watch)
 
 	double before = watch->credit;
 
-	advance(watch, &watch->topology, topology_period_us, before - watch->topology_credit,
-		visit_topology);
+	/* Under a high cap the backlog is what runs out, and that is shared in the same way. */
+	double room = LONGEST_BACKLOG - (double)scheduler_status(watch->fabric->scheduler)->queued;
+
+	advance(watch, &watch->topology, topology_period_us,
+		before - MIN(watch->topology_credit, room / TOPOLOGY_SHARE), visit_topology);
 	watch->topology_credit -= before - watch->credit;
 	advance(watch, &watch->counters, watch->interval_us, 0, visit_counters);
 	if (watch->counters.started_us || watch->topology.started_us)

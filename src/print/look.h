@@ -1,6 +1,7 @@
 /* What every piece of output can carry besides its text. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* A meaning that renderers may colour. The text must say the same without it. */
@@ -28,6 +29,7 @@ struct jump {
 	enum jump_kind kind;
 	unsigned port;
 	uint64_t id;
+	bool to_counters; /* they are what to look at there */
 };
 
 /* Lets decoders name what a MAD mentions, without knowing about fabrics. */

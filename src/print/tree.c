@@ -99,13 +99,14 @@ jump_of(const struct tree *tree, const struct item *item)
 {
 	switch (item->field->show) {
 	case SHOW_LID:
-		return (struct jump){ JUMP_LID, 0, bits_get(tree->bytes, item->bit, item->bits) };
+		return (struct jump){ JUMP_LID, 0,
+				      .id = bits_get(tree->bytes, item->bit, item->bits) };
 	case SHOW_GUID:
 	case SHOW_GID:
 		if (item->bits >= 64)
-			return (struct jump){
-				JUMP_GUID, 0, bits_get(tree->bytes, item->bit + item->bits - 64, 64)
-			};
+			return (struct jump){ JUMP_GUID, 0,
+					      .id = bits_get(tree->bytes,
+							     item->bit + item->bits - 64, 64) };
 		/* fall through */
 	default:
 		return (struct jump){ 0 };

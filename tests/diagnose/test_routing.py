@@ -209,6 +209,13 @@ def test_impact_agrees_with_walking_every_pair(tree, hop):
     assert {host["name"] for host in answer["hosts"] if host["receives"]} == receivers
 
 
+def test_impact_without_an_sm_counts_the_cables_that_wait_for_one():
+    with Simulator(fat_tree(16, 8), sm=False) as sim:
+        impact = sim.json("impact", "leaf001", "5", status=None)
+    assert (impact["parallel_left"]["links"], impact["upward_left"]["links"]) == (1, 3)
+    assert impact["cut_off"] == [] and not impact["cuts_us_off"]
+
+
 def test_impact_tells_what_is_left_and_who_is_cut_off():
     fabric = Topology().host("admin").switch("annex").switch("main").switch("twice")
     fabric.cable("admin", 1, "annex", 1).cable("annex", 8, "main", 8)

@@ -112,3 +112,9 @@ def test_a_description_is_text_in_every_output():
         assert "1+1" in output and not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f\udcff]", output)
     assert ",=1+1" not in outputs[2] and ',"=1+1' not in outputs[2]
     assert json.loads(outputs[3])["nodes"][0]["description"].startswith("=1+1\x1b]0;x\x07")
+
+
+def test_an_unknown_name_may_be_a_mute_nodes():
+    with Simulator(fat_tree(16, 8), sm=False) as simulator:
+        simulator.console('Error "leaf003" 100')
+        assert "could not be reached" in simulator.ibscope("ports", "leaf003", status=2).stderr

@@ -174,3 +174,31 @@ def test_any_size_of_window_will_do(demo):
     demo.press("1")
     wait_for(lambda: len(demo.lines()[2]) == 200 and demo.lines()[-1].endswith("q quit"),
              demo.screen)
+
+
+def test_write_does_not_replace_a_file_unasked(demo):
+    (demo.folder / "precious").write_text("kept")
+    demo.command("write precious")
+    demo.expect("exists already")
+    assert (demo.folder / "precious").read_text() == "kept"
+    demo.command("write! precious")
+    demo.expect("Wrote precious")
+
+
+def test_a_word_at_the_prompt_goes_to_its_node_or_lists_the_candidates(demo):
+    demo.command("store0")
+    demo.expect("matches 4 nodes")
+    demo.command("store03")
+    demo.expect_selected("store03")
+
+
+def test_like_names_can_be_told_apart(terminal):
+    fabric = Topology().host("local")
+    for number in (1, 2):
+        fabric.switch(f"s{number}", description=f"Voltaire 4036 # the long-named rack {number}")
+        fabric.switch(f"q{number}", description="Quantum-2 Mellanox Technologies")
+        fabric.cable(f"s{number}", 2, f"q{number}", 1)
+    with Simulator(fabric.cable("local", 1, "s1", 1).cable("s1", 3, "s2", 3), sm=False) as sim:
+        terminal.start(env=sim.environment(), until="no SM")
+        for end in ("rack 1", "rack 2", fabric.guid("q1")[-6:], fabric.guid("q2")[-6:]):
+            terminal.expect(rf"▸ [^│]*{end}")

@@ -7,6 +7,7 @@ def test_find_the_bad_cable(demo):
     demo.expect_selected("errors are rising: leaf03 port 35")
     demo.press("Enter")
     demo.expect("┌ leaf03 port 35")
+    demo.expect(r"SymbolErrorCounter +4,")
     demo.press("I")
     demo.expect("3 of 4 links left")
 
@@ -53,3 +54,13 @@ def test_saving_goes_on_after_its_view_is_left(demo):
     demo.tmux("send-keys", "Enter", "2")
     demo.expect("Finished: save now.ibscope")
     assert "spine02" in ibscope("-f", demo.folder / "now.ibscope", "nodes").stdout
+
+
+def test_compare_with_a_snapshot_by_its_key(demo):
+    ibscope("--demo", "save", demo.folder / "before")
+    demo.press("d")
+    demo.expect("^:diff")
+    demo.type("before")
+    demo.press("Enter")
+    demo.expect(r"\[Changes\]")
+    demo.expect("from before|No change|Nothing")

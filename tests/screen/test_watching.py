@@ -1,4 +1,6 @@
 """Top, the heat map and events, while ibsim's console drives the fabric."""
+import re
+
 from support.waiting import wait_for
 
 
@@ -104,3 +106,46 @@ def test_a_node_going_mute_and_a_new_sm_are_events(simulator, live):
     simulator.kill_sm()
     simulator.start_sm("-p", 15, host="node0009")
     live.expect("the master SM is now node0009")
+
+
+def test_a_hung_sm_shows_in_the_header_and_the_events(simulator, live):
+    live.press("4", "Left")
+    live.expect("master")
+    simulator.kill_sm()
+    live.expect("SM silent")
+    live.press("5")
+    live.expect("subnet manager on node0001 mlx5_0 has stopped answering")
+
+
+def test_an_audit_says_that_it_has_aged(simulator, live):
+    live.press("4")
+    live.expect("No black hole")
+    simulator.kill_sm()
+    simulator.console('Unlink "leaf002"[5]')
+    live.expect("as of .*r reads again")
+    live.press("r")
+    live.expect("are lost")
+
+
+def test_top_is_in_order_and_a_click_on_a_title_sorts_it(demo):
+    demo.press("2")
+    demo.click(" In ")
+    demo.expect("Ports by in")
+    demo.expect_gone(r" \?  ")
+    for _ in range(20):
+        rates = [float(rate) for rate in re.findall(r"b/s +([\d.]+) Gb/s", demo.screen())]
+        assert len(rates) > 10 and rates == sorted(rates, reverse=True)
+
+
+def test_a_mute_switch_is_one_problem_though_the_sm_takes_its_links_down(simulator, live):
+    simulator.kill_sm()
+    live.press("3")
+    simulator.console('Error "leaf004" 100')
+    live.expect("no longer answers.*leaf004")
+    simulator.run("ibportstate", "-D", "0,1,5", 7, "down")
+    live.press("1")
+    live.search("spine001")
+    live.expect(r" 7 +(Initialize|Down)")
+    live.press("3", "r")
+    live.expect("Read again")
+    assert "rather than Active" not in live.screen()

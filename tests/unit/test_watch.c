@@ -98,6 +98,24 @@ sweeps_do_not_pile_up_behind_a_slow_fabric(void **state)
 }
 
 static void
+counters_get_their_share_of_a_fabric_that_cannot_keep_up(void **state)
+{
+	struct watch watch = watch_demo(1000000);
+	struct lane *smps = &watch.fabric->nodes.items[1]->smps,
+		    *gmps = &watch.fabric->nodes.items[1]->gmps;
+
+	(void)state;
+	run_for(&watch, 1, NULL);
+	watch.topology.due_us = watch.counters.due_us = 0;
+	now_us += 2 * SECOND;
+	watch_tick(&watch);
+	assert_non_null(smps->last[PRIORITY_NORMAL]);
+	assert_non_null(gmps->last[PRIORITY_NORMAL]);
+	assert_in_range(watch.topology.node, 1, watch.counters.node - 1);
+	fabric_free(watch.fabric);
+}
+
+static void
 nothing_is_sent_while_paused(void **state)
 {
 	struct watch watch = watch_demo(2000);
@@ -112,4 +130,5 @@ nothing_is_sent_while_paused(void **state)
 SUITE(watch, cmocka_unit_test(the_cap_holds_and_every_port_gets_its_turn),
       cmocka_unit_test(a_port_in_view_is_read_every_interval),
       cmocka_unit_test(sweeps_do_not_pile_up_behind_a_slow_fabric),
+      cmocka_unit_test(counters_get_their_share_of_a_fabric_that_cannot_keep_up),
       cmocka_unit_test(nothing_is_sent_while_paused))
