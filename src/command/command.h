@@ -114,6 +114,8 @@ void job_describe_progress(const struct job *job, struct text *out);
 /* For run(). */
 const char *job_argument(const struct job *job, size_t index);	 /* or NULL */
 const char *job_option(const struct job *job, const char *name); /* NULL if not given */
+/* The job's state, zeroed at first. */
+void *job_state(struct job *job, size_t size, void (*free_state)(void *state));
 /* Opens the fabric and discovers it. Anything but RUN_DONE is for run() to return. */
 enum run job_await_topology(struct job *job);
 /* Resolves TARGET and, unless `port_word` is NULL, PORT. The same goes for what it returns. */

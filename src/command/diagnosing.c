@@ -29,16 +29,6 @@ wants_every_row(const struct job *job)
 	return job->interactive || !is_for_people(job) || job_option(job, "all");
 }
 
-void *
-job_state(struct job *job, size_t size, void (*free_state)(void *state))
-{
-	if (!job->state) {
-		job->state = xcalloc(1, size);
-		job->free_state = free_state;
-	}
-	return job->state;
-}
-
 static void
 add_cabled_ports(struct node *node, port_list *ports)
 {

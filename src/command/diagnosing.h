@@ -15,9 +15,6 @@ bool wants_every_row(const struct job *job);
 /* False for JSON and CSV. */
 bool is_for_people(const struct job *job);
 
-/* The job's state, zeroed at first. */
-void *job_state(struct job *job, size_t size, void (*free_state)(void *state));
-
 /* Resolves a TARGET to its end ports: several, for a host or an adapter with several cables. */
 enum run job_end_ports(struct job *job, const char *word, port_list *ports);
 

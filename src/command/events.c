@@ -48,7 +48,7 @@ keep_watch(struct job *job)
 		if (job_argument(job, 0) &&
 		    !parse_interval(job_argument(job, 0), &duration_us, &job->err))
 			return RUN_FAILED;
-		job->state = vigil = xcalloc(1, sizeof *vigil);
+		vigil = job_state(job, sizeof *vigil, NULL);
 		vigil->watch = (struct watch){ .fabric = job->fabric,
 					       .interval_us = settings->interval_us,
 					       .most_mads_a_second = settings->most_mads_a_second };

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "diagnose/slice.h"
+#include "base/slice.h"
 
 enum { LONGEST_BACKLOG = 2048, LEAST_NODES = 16 };
 

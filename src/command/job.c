@@ -124,6 +124,16 @@ job_describe_progress(const struct job *job, struct text *out)
 		text_add(out, "working");
 }
 
+void *
+job_state(struct job *job, size_t size, void (*free_state)(void *state))
+{
+	if (!job->state) {
+		job->state = xcalloc(1, size);
+		job->free_state = free_state;
+	}
+	return job->state;
+}
+
 const char *
 job_argument(const struct job *job, size_t index)
 {

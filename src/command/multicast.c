@@ -4,10 +4,10 @@
 #include <arpa/inet.h>
 
 #include "base/parse.h"
+#include "base/slice.h"
 #include "command/cells.h"
 #include "command/diagnosing.h"
 #include "diagnose/hosts.h"
-#include "diagnose/slice.h"
 #include "fabric/blocks.h"
 #include "fabric/names.h"
 #include "fabric/port.h"

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/parse.h"
+#include "base/slice.h"
 #include "command/cells.h"
 #include "command/diagnosing.h"
-#include "diagnose/slice.h"
 #include "fabric/blocks.h"
 #include "fabric/names.h"
 #include "fabric/port.h"

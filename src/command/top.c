@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/parse.h"
-#include "command/diagnosing.h"
 #include "command/sweep.h"
 #include "fabric/names.h"
 

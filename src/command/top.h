@@ -1,8 +1,8 @@
 /* The parts of `top`: taking the readings, ranking them, and laying them out. */
 #pragma once
 
+#include "base/slice.h"
 #include "command/command.h"
-#include "diagnose/slice.h"
 #include "fabric/traffic.h"
 
 enum grouping { BY_PORT, BY_HOST, BY_SWITCH, GROUPING_COUNT };

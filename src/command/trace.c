@@ -253,8 +253,7 @@ run_trace(struct job *job)
 	if (result != RUN_DONE)
 		return result;
 	if (!tracing) {
-		job->state = tracing = xcalloc(1, sizeof *tracing);
-		job->free_state = free_tracing;
+		tracing = job_state(job, sizeof *tracing, free_tracing);
 		*tracing =
 			(struct tracing){ session, .tree.show_keys = session->settings.show_keys };
 	}

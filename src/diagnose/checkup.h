@@ -1,8 +1,8 @@
 /* One pass of every check of `problems`, over the records at hand. It sends nothing. */
 #pragma once
 
+#include "base/slice.h"
 #include "diagnose/finding.h"
-#include "diagnose/slice.h"
 #include "diagnose/thresholds.h"
 
 struct checkup;

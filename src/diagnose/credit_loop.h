@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "base/slice.h"
 #include "diagnose/forwarding.h"
-#include "diagnose/slice.h"
 
 struct dependencies;
 

@@ -1,8 +1,8 @@
 /* What depends on one cable. It sends nothing. */
 #pragma once
 
+#include "base/slice.h"
 #include "diagnose/forwarding.h"
-#include "diagnose/slice.h"
 
 /* The traffic between hosts that leaves by one end of the cable. */
 struct crossing {

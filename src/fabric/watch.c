@@ -12,7 +12,7 @@ enum {
 	TOPOLOGY_SHARE = 4, /* a quarter of the cap at most, since SMPs compete with the SM's */
 	INTERVALS_A_TOPOLOGY_ROUND = 2,
 	ROUNDS_AN_IDENTITY_CHECK = 8,
-	LONGEST_BACK_OFF = 4, /* a silent node is asked at least every 16 rounds */
+	LONGEST_BACK_OFF = 6, /* a silent node is asked at least every 64 rounds */
 };
 
 static bool

@@ -122,6 +122,7 @@ def test_an_audit_says_that_it_has_aged(simulator, live):
     live.expect("No black hole")
     simulator.kill_sm()
     simulator.console('Unlink "leaf002"[5]')
+    live.expect("31 links")
     live.expect("as of .*r reads again")
     live.press("r")
     live.expect("are lost")
@@ -129,9 +130,13 @@ def test_an_audit_says_that_it_has_aged(simulator, live):
 
 def test_top_is_in_order_and_a_click_on_a_title_sorts_it(demo):
     demo.press("2")
-    demo.click(" In ")
-    demo.expect("Ports by in")
+    demo.expect(r"\d Gb/s +[\d.]+ Gb/s")
     demo.expect_gone(r" \?  ")
+    demo.press("Space")
+    demo.expect("paused")
+    demo.click("In ")
+    demo.expect("Ports by in")
+    demo.press("Space")
     for _ in range(20):
         rates = [float(rate) for rate in re.findall(r"b/s +([\d.]+) Gb/s", demo.screen())]
         assert len(rates) > 10 and rates == sorted(rates, reverse=True)
