@@ -54,6 +54,9 @@ run_overwrite(struct explorer *explorer, const char *path, struct error *err)
 
 	if (!page || !page->pane.report)
 		return fail(err, ERROR_INPUT, "there is nothing here to write");
+	if (!strcmp(suffix, ".pcap"))
+		return fail(err, ERROR_INPUT,
+			    "`trace FILE` saves a capture; this writes text, JSON or CSV");
 	if (!replacement_open(&file, path, err))
 		return false;
 	printer.out = file.stream;

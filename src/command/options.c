@@ -84,10 +84,10 @@ catalogue_add(struct catalogue *catalogue, const struct command_option *options)
 static const struct command_option *
 catalogue_find(const struct catalogue *catalogue, int code)
 {
-	for (size_t i = 0; i < catalogue->known.count; i++)
-		if (code == FIRST_LONG_CODE + (int)i ||
-		    (code && code == catalogue->known.items[i].letter))
-			return &catalogue->known.items[i];
+	vec_each (option, &catalogue->known)
+		if (code == FIRST_LONG_CODE + (option - catalogue->known.items) ||
+		    (code && code == option->letter))
+			return option;
 	return NULL;
 }
 

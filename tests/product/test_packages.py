@@ -28,7 +28,10 @@ def test_configure_names_a_missing_library_and_its_package(tmp_path):
     (tmp_path / "pkg-config").write_text(
         '#!/bin/sh\ncase "$*" in *libpcap*) exit 1;; esac\nexec pkg-config "$@"\n')
     (tmp_path / "pkg-config").chmod(0o755)
-    done = run(ROOT / "configure", f"PKG_CONFIG={tmp_path}/pkg-config", cwd=tmp_path, status=1)
+    # From a copy, since configure refuses a source tree that has been configured in place.
+    run("cp", "-R", "--no-preserve=mode", ROOT / "configure", ROOT / ".autotools", ROOT / "ui",
+        tmp_path)
+    done = run("sh", "configure", f"PKG_CONFIG={tmp_path}/pkg-config", cwd=tmp_path, status=1)
     assert "libpcap: install libpcap-dev (apt) or libpcap-devel (dnf)" in done.stderr
 
 

@@ -122,8 +122,9 @@ any_changed_byte_of_text_is_survived(void **state)
 		for (const char *with = "\n\"0[(9"; *with; with++) {
 			struct text file = { 0 };
 
-			text_add(&file, topology);
-			file.data[at] = *with;
+			text_add_bytes(&file, topology, at);
+			text_add_char(&file, *with);
+			text_add(&file, topology + at + 1);
 			opened += holds_together(&file);
 			text_free(&file);
 		}
