@@ -247,7 +247,9 @@ explorer_run(struct session *session)
 	loop.explorer = (struct explorer){
 		.session = session,
 		.fabric = session->fabric,
-		.watch = { session->fabric, settings->interval_us, settings->most_mads_a_second },
+		.watch = { .fabric = session->fabric,
+			   .interval_us = settings->interval_us,
+			   .most_mads_a_second = settings->most_mads_a_second },
 	};
 	run(&loop);
 	terminal_close();

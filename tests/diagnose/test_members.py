@@ -1,4 +1,6 @@
 """partitions against opensm's configuration, and multicast against the demo's plan."""
+import re
+
 import pytest
 from support.program import ibscope, ibscope_json
 from support.simulator import Simulator
@@ -66,5 +68,7 @@ def test_bad_arguments_are_refused(command):
     ("multicast", "0xc000")])
 def test_a_snapshot_answers_as_the_fabric_did(tmp_path, command):
     ibscope("--demo", "save", tmp_path / "snapshot")
-    assert ibscope("-f", tmp_path / "snapshot", *command).stdout \
-        == ibscope("--demo", *command).stdout
+    # An SM's activity count, of six digits, moves between the two runs.
+    saved, live = (re.sub(r"\b\d{6}$", "", ibscope(*source, *command).stdout, flags=re.M)
+                   for source in (["-f", tmp_path / "snapshot"], ["--demo"]))
+    assert saved == live

@@ -15,8 +15,9 @@ _home = tempfile.TemporaryDirectory(prefix="ibscope-home-")
 
 def environment(**extra):
     """Keeps the user's own settings and history out of the tests."""
+    sanitizers = {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
     return {"PATH": os.environ["PATH"] + ":/usr/sbin", "HOME": _home.name, "LANG": "C.UTF-8",
-            "TZ": "UTC", **extra}
+            "TZ": "UTC", **sanitizers, **extra}
 
 
 def run(*command, stdin=b"", status=0, env=None, cwd=None):
