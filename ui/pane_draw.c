@@ -162,7 +162,8 @@ add_help(struct pane *pane, const char *words)
 {
 	if (!words || !*words || strstr(text_string(&pane->help), words))
 		return;
-	text_separate(&pane->help, "  ");
+	if (pane->help.length)
+		text_add(&pane->help, pane->help.data[pane->help.length - 1] == '.' ? " " : ". ");
 	text_add(&pane->help, words);
 }
 

@@ -164,7 +164,7 @@ add_live_table(struct job *job, struct port *port, const struct reading *reading
 	static const struct column chart_columns[] = { { NULL, "", COLUMN_RIGHT },
 						       { NULL, "", COLUMN_SHRINK } };
 	static const struct column columns[] = {
-		{ "name", "Counter", COLUMN_SHRINK },
+		{ "name", "Counter", 0 },
 		{ "total", "Total", COLUMN_RIGHT },
 		{ "rate", "A second", COLUMN_RIGHT },
 		{ "grown", "Since baseline", COLUMN_RIGHT | COLUMN_EXTRA },
