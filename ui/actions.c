@@ -134,6 +134,9 @@ show_peer(struct explorer *explorer)
 static void
 act(struct explorer *explorer, enum action action, int key)
 {
+	/* Before the view hears of it, so that what the view then shows counts from now. */
+	if (action == ACTION_BASELINE)
+		act_on_watch(explorer, action);
 	if (explorer->view->ops->act(explorer->view, action))
 		return;
 	switch (action) {
@@ -164,7 +167,6 @@ act(struct explorer *explorer, enum action action, int key)
 	case ACTION_PAUSE:
 	case ACTION_SLOWER:
 	case ACTION_FASTER:
-	case ACTION_BASELINE:
 		act_on_watch(explorer, action);
 		break;
 	case ACTION_SPAN:
@@ -202,10 +204,14 @@ act(struct explorer *explorer, enum action action, int key)
 static void
 search_as_typed(struct explorer *explorer, enum prompt_result result)
 {
+	struct view *view = explorer->view;
 	char *words = xstrdup(prompt_line());
 
-	explorer->view->ops->search(explorer->view, trim(words), result != PROMPT_EDITING,
-				    result == PROMPT_CANCELLED);
+	if (view->ops->search)
+		view->ops->search(view, trim(words), result != PROMPT_EDITING,
+				  result == PROMPT_CANCELLED);
+	else
+		page_search(view->ops->page(view), trim(words), result == PROMPT_CANCELLED);
 	free(words);
 }
 

@@ -1,6 +1,7 @@
 /* What surrounds every view: the header, the tabs, the line of help, and the key hints. */
 #include <string.h>
 
+#include "diagnose/managers.h"
 #include "fabric/port.h"
 #include "ui/page.h"
 #include "ui/prompt.h"
@@ -78,7 +79,7 @@ add_health(struct header *header, struct explorer *explorer)
 					 plural(count))
 			  : "no problems",
 		    NULL);
-	if (master && record_failure(record_attempt(port_query(master, &sm_info))))
+	if (master && manager_failure(master))
 		add(header, 4, TONE_ERROR, "SM silent", NULL);
 	else if (master)
 		add(header, 1, TONE_PLAIN,

@@ -11,7 +11,7 @@ struct explorer;
 struct page;
 struct view;
 
-/* All but point_at are required. */
+/* All but point_at and search are required. */
 struct view_ops {
 	void (*draw)(struct view *view, struct box box);
 	bool (*act)(struct view *view, enum action action); /* false if it means nothing here */
@@ -19,7 +19,8 @@ struct view_ops {
 	void (*point_at)(struct view *view, int y, int x); /* before the wheel moves the cursor */
 	int64_t (*tick)(struct view *view); /* returns when it next wants to be called */
 	struct page *(*page)(struct view *view);
-	/* Called as the words are typed, and then with how it ended. */
+	/* Called as the words are typed, and then with how it ended. Without it, `/` filters the
+	 * page. */
 	void (*search)(struct view *view, const char *words, bool ended, bool cancelled);
 	struct jump (*selection)(struct view *view);
 	const char *(*hints)(struct view *view); /* "key what|key what" */

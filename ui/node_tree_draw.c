@@ -1,6 +1,7 @@
 /* Drawing the rows of the tree that are in view. */
 #include <string.h>
 
+#include "diagnose/hosts.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "ui/node_tree.h"
@@ -61,9 +62,7 @@ describe_far_end(const struct port *port, const struct changes *changes, struct 
 		text_add(&words->left, far->brief_name);
 		words->tone = is_aggregation_node(far) ? TONE_DIM : TONE_PLAIN;
 	} else if (port->gap) {
-		text_add(&words->left, port->gap == GAP_PROBING ? "asking"
-				       : port->gap == GAP_MUTE	? "no reply"
-								: "unknown node");
+		text_add(&words->left, gap_word(port));
 		words->tone = port->gap == GAP_PROBING ? TONE_DIM : TONE_ERROR;
 	} else if (was) {
 		text_printf(&words->left, "%s, was %s", port->node->lost ? "unknown" : "down", was);
@@ -82,9 +81,8 @@ static void
 describe_port(const struct node_tree *tree, const struct port *port, struct words *words)
 {
 	const struct node *node = port->node;
-	const char *adapter = !is_switch(node) && node->host ? node->name + strlen(node->host) : "";
+	const char *adapter = is_switch(node) ? "" : adapter_word(node);
 
-	adapter += strspn(adapter, " ");
 	if (*adapter && node->port_count > 1)
 		text_printf(&words->left, "   %s/%u ", adapter, port->number);
 	else if (*adapter)

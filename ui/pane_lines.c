@@ -2,12 +2,12 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/clock.h"
+#include "base/slice.h"
 #include "base/units.h"
 #include "print/render.h"
 #include "ui/pane.h"
 
-enum { MOST_VERBATIM_LINES = 5000, FILTER_SLICE_US = 5000 };
+enum { MOST_VERBATIM_LINES = 5000 };
 
 struct line
 pane_line(const struct pane *pane, size_t number)
@@ -117,7 +117,7 @@ number_lines(struct pane *pane)
 bool
 pane_work(struct pane *pane)
 {
-	int64_t stop_us = system_clock() + FILTER_SLICE_US;
+	struct time_slice slice = slice_begin();
 	struct text scratch = { 0 };
 	bool more = false, moved = false;
 
@@ -127,7 +127,7 @@ pane_work(struct pane *pane)
 			if (passes_filter(pane, (struct line){ block, block->scanned }, &scratch))
 				vec_push(&block->kept, (uint32_t)block->scanned);
 			moved = true;
-			more = block->scanned % 256 == 255 && system_clock() > stop_us;
+			more = block->scanned % 256 == 255 && slice_is_over(slice);
 		}
 	}
 	if (moved)

@@ -121,13 +121,6 @@ tick(struct view *view)
 	return page_tick(current_page(view));
 }
 
-static void
-search(struct view *view, const char *words, bool ended, bool cancelled)
-{
-	(void)ended;
-	page_search(current_page(view), words, cancelled);
-}
-
 static struct jump
 selection(struct view *view)
 {
@@ -164,7 +157,6 @@ page_view_new(struct explorer *explorer, struct page *page)
 					     .click = click,
 					     .tick = tick,
 					     .page = current_page,
-					     .search = search,
 					     .selection = selection,
 					     .hints = hints,
 					     .close = close_view };

@@ -86,15 +86,6 @@ choose_next(struct top_screen *self, const char *option, const char *(*word)(siz
 	page_set_option(self->page, option, next ? next : word(0));
 }
 
-/* Returns false, so that the explorer goes on to say what a baseline is. */
-static bool
-show_since_now(struct top_screen *self)
-{
-	fabric_set_baseline(self->view.explorer->fabric);
-	page_set_option(self->page, "show", span_word(SPAN_BASELINE));
-	return false;
-}
-
 /* A column's key starts with the word that sorts by it. */
 static bool
 sort_by_title(struct top_screen *self, int y, int x)
@@ -125,7 +116,7 @@ act(struct view *view, enum action action)
 	else if (action == ACTION_SPAN)
 		choose_next(self, "show", span_word, SPAN_RATE);
 	else if (action == ACTION_BASELINE)
-		return show_since_now(self);
+		page_set_option(self->page, "show", span_word(SPAN_BASELINE));
 	else if (self->shows_map && action != ACTION_BACK)
 		return heat_map_act(&self->map, action);
 	else if (action == ACTION_GROUP)
@@ -159,13 +150,6 @@ static struct page *
 current_page(struct view *view)
 {
 	return ((struct top_screen *)view)->page;
-}
-
-static void
-search(struct view *view, const char *words, bool ended, bool cancelled)
-{
-	(void)ended;
-	page_search(current_page(view), words, cancelled);
 }
 
 static struct jump
@@ -206,7 +190,6 @@ top_view_new(struct explorer *explorer, struct page *page)
 					     .click = click,
 					     .tick = tick,
 					     .page = current_page,
-					     .search = search,
 					     .selection = selection,
 					     .hints = hints,
 					     .close = close_view };

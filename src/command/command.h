@@ -120,6 +120,8 @@ void *job_state(struct job *job, size_t size, void (*free_state)(void *state));
 enum run job_await_topology(struct job *job);
 /* Resolves TARGET and, unless `port_word` is NULL, PORT. The same goes for what it returns. */
 enum run job_target(struct job *job, const char *word, const char *port_word, struct target *out);
+/* After job_target() has failed: adds the ports of the host that `word` names, if it names one. */
+void job_host_ports(struct job *job, const char *word, bool only_cabled, port_list *ports);
 /* Notes the mute nodes and the like that discovery met, which make the answer partial. */
 void job_report_gaps(struct job *job);
 /* The usual end of run(): waits while anything is, and else notes what did not reply. */

@@ -93,9 +93,7 @@ choose_ports(struct job *job, port_list *ports)
 			if (port->peer)
 				vec_push(ports, port);
 	} else if (result == RUN_FAILED && !port_word) {
-		host_ports(job->fabric, word, ports);
-		if (ports->count)
-			report_free(&job->report);
+		job_host_ports(job, word, false, ports);
 	}
 	return ports->count ? RUN_DONE : result;
 }

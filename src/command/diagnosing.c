@@ -45,20 +45,13 @@ job_end_ports(struct job *job, const char *word, port_list *ports)
 {
 	struct target target;
 	enum run result = job_target(job, word, NULL, &target);
-	port_list all = { 0 };
 
 	if (result == RUN_DONE && target.port)
 		vec_push(ports, end_port(target.port));
 	else if (result == RUN_DONE)
 		add_cabled_ports(target.node, ports);
 	else if (result == RUN_FAILED)
-		host_ports(job->fabric, word, &all);
-	vec_each (port, &all)
-		if ((*port)->peer)
-			vec_push(ports, *port);
-	if (result == RUN_FAILED && ports->count)
-		report_free(&job->report);
-	vec_free(&all);
+		job_host_ports(job, word, true, ports);
 	return ports->count ? RUN_DONE : result;
 }
 

@@ -85,17 +85,6 @@ const struct command nodes_command = {
 	.run = run_nodes,
 };
 
-/* The end that is further from Active speaks for the cable. */
-static const struct port *
-lesser_end(const struct port *port)
-{
-	int64_t here = port_field(port, PORT_INFO_STATE), far = -1;
-
-	if (port->peer)
-		far = port_field(port->peer, PORT_INFO_STATE);
-	return far >= 0 && (here < 0 || far < here) ? port->peer : port;
-}
-
 static void
 fill_link(const struct table *table, size_t index, struct row *row)
 {

@@ -201,6 +201,21 @@ job_target(struct job *job, const char *word, const char *port_word, struct targ
 				 : RUN_FAILED; /* for the name, to put in the message */
 }
 
+void
+job_host_ports(struct job *job, const char *word, bool only_cabled, port_list *ports)
+{
+	port_list all = { 0 };
+
+	host_ports(job->fabric, word, &all);
+	vec_each (port, &all)
+		if (!only_cabled || (*port)->peer)
+			vec_push(ports, *port);
+	/* Its notes were there to explain the failure. */
+	if (ports->count)
+		report_free(&job->report);
+	vec_free(&all);
+}
+
 static void
 note_gap(struct job *job, size_t *count, const char *what)
 {

@@ -24,9 +24,7 @@ add_far_end(struct row *row, const struct port *port, const struct changes *chan
 	row_none(row);
 	row_none(row);
 	if (port->gap != GAP_NONE) {
-		row_show(row, port->gap == GAP_PROBING ? "asking"
-			      : port->gap == GAP_MUTE  ? "no reply"
-						       : "unknown node");
+		row_show(row, "%s", gap_word(port));
 		row_tone(row, port->gap == GAP_PROBING ? TONE_DIM : TONE_ERROR);
 		text_add(&row->help, gap_phrase(port).text);
 	} else if (was) {
@@ -105,9 +103,7 @@ choose_ports(struct job *job, port_list *ports)
 		each_port (port, target.node)
 			vec_push(ports, port);
 	} else if (result == RUN_FAILED && job->fabric) {
-		host_ports(job->fabric, word, ports);
-		if (ports->count)
-			report_free(&job->report);
+		job_host_ports(job, word, false, ports);
 	}
 	return ports->count ? RUN_DONE : result;
 }

@@ -23,25 +23,15 @@ sweep_choose(struct job *job, const char *filter_words, port_list *ports)
 void
 sweep_report_unread(struct job *job, const port_list *ports)
 {
-	struct cause {
-		const char *reason; /* static, so its address tells causes apart */
-		const struct port *first;
-		size_t count;
-	};
-	VEC(struct cause) causes = { 0 };
+	cause_list causes = { 0 };
 	/* In the explorer this runs every interval, so a large fabric is only sampled. */
 	size_t step = job->interactive ? ports->count / 2000 + 1 : 1;
 
 	for (size_t i = 0; i < ports->count; i += step) {
 		const char *reason = counters_trouble(job->fabric, ports->items[i]);
-		struct cause *known = NULL;
 
-		vec_each (cause, &causes)
-			known = cause->reason == reason ? cause : known;
-		if (known)
-			known->count++;
-		else if (reason)
-			vec_push(&causes, (struct cause){ reason, ports->items[i], 1 });
+		if (reason)
+			causes_add(&causes, ports->items[i], reason);
 	}
 	vec_each (cause, &causes) {
 		if (cause->count * step >= ports->count)

@@ -8,32 +8,13 @@
 #define MOST_BELIEVABLE_ERRORS 1e18 /* one for each byte of a fast link, for a year */
 #define ERROR_COUNTERS (COUNTER_BIT(COUNTER_COUNT) - COUNTER_BIT(COUNTER_XMIT_DISCARDS))
 
-enum { FEW_ERRORS = 10, MOST_CAUSES = 8 };
-
-/* Why some ports' counters could not be judged. */
-struct cause {
-	const char *reason; /* static, so its address tells causes apart */
-	const struct port *first;
-	size_t count;
-};
+enum { FEW_ERRORS = 10 };
 
 struct errors {
 	port_list few, old;
-	struct cause causes[MOST_CAUSES];
+	cause_list causes; /* why some ports' counters could not be judged */
 	size_t ports, read, read_twice;
 };
-
-static void
-note_unread(struct errors *errors, const struct port *port, const char *reason)
-{
-	for (struct cause *cause = errors->causes; cause < errors->causes + MOST_CAUSES; cause++) {
-		if (cause->reason && cause->reason != reason)
-			continue;
-		*cause = (struct cause){ reason, cause->first ? cause->first : port,
-					 cause->count + 1 };
-		return;
-	}
-}
 
 static struct finding *
 report(struct checkup *checkup, struct port *port, const struct reading *reading, uint32_t counters,
@@ -178,7 +159,7 @@ visit(struct checkup *checkup, struct node *node)
 
 		errors->ports++;
 		if (trouble)
-			note_unread(errors, port, trouble);
+			causes_add(&errors->causes, port, trouble);
 		if (port_reading(port, &reading))
 			check_reading(checkup, port, &reading);
 		errors->read += !trouble && reading.present;
@@ -193,8 +174,7 @@ report_unread(struct checkup *checkup, const struct errors *errors)
 	bool live = checkup->fabric->scheduler;
 	size_t readable = errors->ports;
 
-	for (const struct cause *cause = errors->causes;
-	     cause < errors->causes + MOST_CAUSES && cause->reason; cause++) {
+	vec_each (cause, &errors->causes) {
 		readable -= cause->count;
 		if (cause->count == errors->ports)
 			findings_skip(findings, "errors and congestion", live, "%s",
@@ -218,25 +198,14 @@ report_unread(struct checkup *checkup, const struct errors *errors)
 }
 
 static void
-fold(struct findings *findings, enum finding_kind kind, const port_list *ports, const char *what)
-{
-	if (ports->count)
-		finding_at_ports(findings,
-				 finding_add(findings, kind, SEVERITY_NOTE, "%s port%s %s",
-					     format_count(ports->count).text,
-					     ports->count == 1 ? " has" : "s have", what),
-				 ports);
-}
-
-static void
 conclude(struct checkup *checkup)
 {
 	const struct errors *errors = checkup->state;
 
-	fold(&checkup->findings, FINDING_FEW_ERRORS, &errors->few,
-	     "physical errors that are neither rising nor known to be many");
-	fold(&checkup->findings, FINDING_OLD_COUNTS, &errors->old,
-	     "the LinkDowned, discard or relay counts that restarts leave");
+	findings_fold(&checkup->findings, FINDING_FEW_ERRORS, &errors->few, "port has",
+		      "ports have", "physical errors that are neither rising nor known to be many");
+	findings_fold(&checkup->findings, FINDING_OLD_COUNTS, &errors->old, "port has",
+		      "ports have", "the LinkDowned, discard or relay counts that restarts leave");
 	report_unread(checkup, errors);
 }
 
@@ -245,6 +214,7 @@ release(void *state)
 {
 	struct errors *errors = state;
 
+	vec_free(&errors->causes);
 	vec_free(&errors->few);
 	vec_free(&errors->old);
 }

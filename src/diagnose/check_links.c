@@ -12,9 +12,7 @@ static void
 check_state(struct checkup *checkup, struct port *port)
 {
 	struct links *links = checkup->state;
-	int64_t here = port_field(port, PORT_INFO_STATE);
-	int64_t far = port_field(port->peer, PORT_INFO_STATE);
-	int64_t lesser = here < 0 || (far >= 0 && far < here) ? far : here;
+	int64_t lesser = port_field(lesser_end(port), PORT_INFO_STATE);
 
 	links->with_state += lesser >= 0;
 	if (lesser < 0 || lesser >= PORT_ACTIVE)

@@ -184,25 +184,14 @@ visit(struct checkup *checkup, struct node *node)
 }
 
 static void
-fold(struct findings *findings, enum finding_kind kind, const port_list *ports, const char *what)
-{
-	if (ports->count)
-		finding_at_ports(findings,
-				 finding_add(findings, kind, SEVERITY_NOTE, "%s link%s %s",
-					     format_count(ports->count).text,
-					     ports->count == 1 ? " is" : "s are", what),
-				 ports);
-}
-
-static void
 conclude(struct checkup *checkup)
 {
 	const struct rates *rates = checkup->state;
 
-	fold(&checkup->findings, FINDING_BEST_RATE, &rates->at_best,
-	     "slower than the rest, to what seems an older device");
-	fold(&checkup->findings, FINDING_SPLIT_PORT, &rates->split,
-	     "2X, on what seems a split port");
+	findings_fold(&checkup->findings, FINDING_BEST_RATE, &rates->at_best, "link is",
+		      "links are", "slower than the rest, to what seems an older device");
+	findings_fold(&checkup->findings, FINDING_SPLIT_PORT, &rates->split, "link is", "links are",
+		      "2X, on what seems a split port");
 	if (rates->cables && !rates->with_enabled && !checkup->fabric->scheduler)
 		findings_skip(&checkup->findings, "enabled rates", false, NOT_IN_FILE);
 }

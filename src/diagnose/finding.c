@@ -195,3 +195,15 @@ severity_tone(enum severity severity)
 
 	return tones[severity];
 }
+
+void
+findings_fold(struct findings *findings, enum finding_kind kind, const port_list *ports,
+	      const char *one, const char *several, const char *what)
+{
+	if (ports->count)
+		finding_at_ports(findings,
+				 finding_add(findings, kind, SEVERITY_NOTE, "%s %s %s",
+					     format_count(ports->count).text,
+					     ports->count == 1 ? one : several, what),
+				 ports);
+}

@@ -86,6 +86,9 @@ struct finding *finding_at_cable(struct findings *findings, struct finding *find
 struct finding *finding_at_node(struct finding *finding, struct node *node);
 /* Makes one finding stand for all these ports, and names the first few. */
 void finding_at_ports(struct findings *findings, struct finding *finding, const port_list *ports);
+/* One such note, if there are any ports: their count, then `one` or `several`, then `what`. */
+void findings_fold(struct findings *findings, enum finding_kind kind, const port_list *ports,
+		   const char *one, const char *several, const char *what);
 void finding_add_end(struct finding *finding, struct port *port);
 /* Adds sentences to the evidence. */
 void finding_explain(struct findings *findings, struct finding *finding, const char *format, ...)

@@ -198,3 +198,15 @@ counters_agent_known(struct fabric *fabric, const struct record *agent)
 		}
 	}
 }
+
+void
+causes_add(cause_list *causes, const struct port *port, const char *reason)
+{
+	vec_each (cause, causes) {
+		if (cause->reason == reason) {
+			cause->count++;
+			return;
+		}
+	}
+	vec_push(causes, (struct cause){ reason, port, 1 });
+}

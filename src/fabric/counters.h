@@ -44,6 +44,17 @@ const char *counters_obstacle(const struct fabric *fabric, const struct port *po
 /* The same, or else why the latest try failed; or NULL. */
 const char *counters_trouble(const struct fabric *fabric, const struct port *port);
 
+/* Many ports' troubles, counted by reason. */
+struct cause {
+	const char *reason; /* static, so its address tells causes apart */
+	const struct port *first;
+	size_t count;
+};
+
+typedef VEC(struct cause) cause_list;
+
+void causes_add(cause_list *causes, const struct port *port, const char *reason);
+
 /* The agent's ClassPortInfo, which a switch has once and an adapter once for each port. */
 struct query agent_query(const struct port *port);
 

@@ -266,3 +266,11 @@ fabric_namer(struct fabric *fabric)
 {
 	return (struct namer){ fabric, name_place, follow_path };
 }
+
+const char *
+gap_word(const struct port *port)
+{
+	return port->gap == GAP_PROBING ? "asking"
+	       : port->gap == GAP_MUTE	? "no reply"
+					: "unknown node";
+}

@@ -18,6 +18,7 @@ struct phrase port_phrase(const struct port *port);
 struct phrase port_phrase_brief(const struct port *port); /* with the node's brief name */
 /* Why a port that is up has no peer: "no reply from the node behind leaf002 port 3". */
 struct phrase gap_phrase(const struct port *port);
+const char *gap_word(const struct port *port); /* the same, for a narrow column */
 
 /* For qsort, over arrays of pointers: by name, with numbers in their order, then by port. */
 int compare_nodes(const void *a, const void *b);

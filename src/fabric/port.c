@@ -216,3 +216,13 @@ master_sm_port(struct fabric *fabric)
 
 	return lid > 0 ? fabric_port_by_lid(fabric, (unsigned)lid) : NULL;
 }
+
+const struct port *
+lesser_end(const struct port *port)
+{
+	int64_t here = port_field(port, PORT_INFO_STATE), far = -1;
+
+	if (port->peer)
+		far = port_field(port->peer, PORT_INFO_STATE);
+	return far >= 0 && (here < 0 || far < here) ? port->peer : port;
+}

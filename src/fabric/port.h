@@ -43,3 +43,6 @@ bool is_aggregation_node(const struct node *node);
 const char *node_type_word(const struct node *node); /* "switch", "ca" or "router" */
 /* The port where the local port's PortInfo says that the master SM is, or NULL. */
 struct port *master_sm_port(struct fabric *fabric);
+
+/* The end that is further from Active, which speaks for the cable. */
+const struct port *lesser_end(const struct port *port);
