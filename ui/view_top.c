@@ -69,7 +69,7 @@ draw(struct view *view, struct box box)
 	write_title(self, &title);
 	if (watch->counters.took_us > watch->interval_us * 3 / 2)
 		text_printf(&status, "each port out of view is read every %s",
-			    format_age(watch->counters.took_us).text);
+			    format_seconds((double)watch->counters.took_us / SECOND).text);
 	if (!self->shows_map)
 		page_status(self->page, &status);
 	draw_frame(box, title.data, status.data, true);

@@ -154,3 +154,8 @@ def test_a_mute_switch_is_one_problem_though_the_sm_takes_its_links_down(simulat
     live.press("3", "r")
     live.expect("Read again")
     assert "rather than Active" not in live.screen()
+
+
+def test_a_round_shorter_than_a_second_is_not_said_to_take_none(demo):
+    demo.press("2")
+    demo.expect(r"out of view is read every \d+ ms")
