@@ -4,12 +4,12 @@
 
 #include "base/parse.h"
 #include "command/options.h"
-#include "decode/paste.h"
+#include "decode/paste/paste.h"
 #include "fabric/counters.h"
 #include "fabric/names.h"
 #include "ui/page.h"
 #include "ui/prompt.h"
-#include "ui/terminal.h"
+#include "ui/screen/terminal.h"
 
 enum { WHEEL_LINES = 3, LONGEST_INSERTION = 4096 };
 

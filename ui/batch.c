@@ -6,7 +6,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "command/trace.h"
+#include "command/mads/trace.h"
 
 enum { LONGEST_WAIT_MS = 100 };
 #define PROGRESS_AFTER_US (400 * MILLISECOND)

@@ -1,7 +1,7 @@
 /* Running one command to its end, and printing the answer. */
 #pragma once
 
-#include "command/command.h"
+#include "job/command.h"
 #include "print/escape.h"
 
 enum exit_status { EXIT_ANSWERED, EXIT_FOUND_FAULT, EXIT_REFUSED, EXIT_PARTIAL };

@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/parse.h"
 #include "command/options.h"
-#include "decode/paste.h"
+#include "decode/paste/paste.h"
 #include "fabric/names.h"
 #include "ui/page.h"
 

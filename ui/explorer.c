@@ -7,11 +7,11 @@
 #include <unistd.h>
 
 #include "base/parse.h"
-#include "fabric/discover.h"
+#include "live/discover.h"
 #include "ui/batch.h"
 #include "ui/page.h"
 #include "ui/prompt.h"
-#include "ui/terminal.h"
+#include "ui/screen/terminal.h"
 
 enum { REPLY_WAIT_MS = 4 };
 #define REDRAW_US (200 * MILLISECOND)

@@ -1,11 +1,11 @@
 /* The explorer: what every view shares, and what a view must provide. */
 #pragma once
 
-#include "command/command.h"
-#include "fabric/watch.h"
-#include "ui/draw.h"
-#include "ui/keyboard.h"
-#include "ui/keys.h"
+#include "job/command.h"
+#include "live/watch.h"
+#include "ui/screen/draw.h"
+#include "ui/screen/keyboard.h"
+#include "ui/screen/keys.h"
 
 struct explorer;
 struct page;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ui/explorer.h"
-#include "ui/pane.h"
+#include "ui/pane/pane.h"
 
 struct page {
 	struct explorer *explorer;

@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "decode/paste.h"
-#include "ui/terminal.h"
+#include "decode/paste/paste.h"
+#include "ui/screen/terminal.h"
 
 enum { HISTORY_LINES = 1000, MOST_MATCHES_SHOWN = 60, CTRL_C = 3 };
 

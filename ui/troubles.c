@@ -1,5 +1,5 @@
 /* The findings of `problems`, as a count for the header and marks for the tree. */
-#include "command/problems.h"
+#include "command/diagnose/problems.h"
 #include "ui/page.h"
 
 /* Findings come worst first, so the first mark on a place is the one to keep. */

@@ -1,7 +1,7 @@
 /* Command lines, from the shell and from the prompt. */
 #pragma once
 
-#include "command/command.h"
+#include "job/command.h"
 
 /* Ends with a NULL name. One without help is left out of the usage. */
 extern const struct command_option global_options[];

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/parse.h"
-#include "command/decode.h"
-#include "command/diagnosing.h"
+#include "command/diagnose/diagnosing.h"
+#include "command/mads/decode.h"
 
 extern const struct command nodes_command, links_command, ports_command, show_command,
 	counters_command, top_command, events_command, export_command, help_command;

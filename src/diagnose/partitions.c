@@ -1,7 +1,7 @@
 #include "diagnose/partitions.h"
 
-#include "fabric/blocks.h"
 #include "fabric/port.h"
+#include "live/blocks.h"
 
 #define PORT_INFO_ENFORCEMENT 348, 2 /* inbound, and outbound */
 

@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "fabric/counters.h"
-#include "fabric/discover.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
+#include "live/discover.h"
 #include "mad/bits.h"
 
 #define SHORTEST_SPAN_US (20 * MILLISECOND) /* below it, the replies' jitter would swamp a rate */

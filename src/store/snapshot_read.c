@@ -1,8 +1,8 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "fabric/blocks.h"
 #include "fabric/port.h"
+#include "live/blocks.h"
 #include "mad/bits.h"
 #include "mad/pma.h"
 #include "store/limits.h"

@@ -1,5 +1,5 @@
 /* The readers of MADs. */
-#include "decode/feed.h"
+#include "decode/input/feed.h"
 #include "tests/fuzz/fuzzer.h"
 
 /* As a file in batch use, and as a paste in the explorer. */

@@ -5,10 +5,10 @@
 
 #include "command/options.h"
 #include "decode/encode.h"
-#include "fabric/discover.h"
 #include "fabric/names.h"
+#include "live/discover.h"
 #include "mad/bits.h"
-#include "store/open.h"
+#include "store/import/open.h"
 #include "store/snapshot.h"
 #include "store/snapshot_format.h"
 #include "tests/fuzz/fuzzer.h"

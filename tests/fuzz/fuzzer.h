@@ -1,7 +1,7 @@
 /* One libFuzzer program holds every target; $FUZZ_TARGET chooses. tests/fuzz/run drives it. */
 #pragma once
 
-#include "command/command.h"
+#include "job/command.h"
 
 typedef void fuzz_target(const uint8_t *data, size_t size);
 

@@ -47,7 +47,7 @@ def test_every_command_and_option_is_in_the_man_page_and_the_manual():
 
 
 def test_every_kind_of_event_is_in_the_manual():
-    source = "".join(path.read_text() for path in (ROOT / "src/fabric").glob("*.c"))
+    source = "".join(path.read_text() for path in (ROOT / "src").rglob("*.c"))
     kinds = set(re.findall(r'(?:announce|event_add)\(\s*fabric,\s*"([a-z-]+)"', source))
     manual = (ROOT / "doc/watching.md").read_text()
     assert len(kinds) > 10 and [kind for kind in kinds if f"`{kind}`" not in manual] == []

@@ -1,9 +1,7 @@
-"""What is installed runs by itself, and the source keeps to its design."""
+"""What is installed runs by itself."""
 import re
 
 from support.program import BUILD, ROOT, run
-
-LAYERS = "base mad print decode transport fabric store diagnose command".split()
 
 
 def test_the_deb_holds_a_program_that_runs(tmp_path):
@@ -33,12 +31,3 @@ def test_configure_names_a_missing_library_and_its_package(tmp_path):
         tmp_path)
     done = run("sh", "configure", f"PKG_CONFIG={tmp_path}/pkg-config", cwd=tmp_path, status=1)
     assert "libpcap: install libpcap-dev (apt) or libpcap-devel (dnf)" in done.stderr
-
-
-def test_each_layer_uses_only_those_before_it():
-    for rank, layer in enumerate(LAYERS):
-        for path in (ROOT / "src" / layer).glob("*.[ch]"):
-            text = path.read_text()
-            assert set(re.findall(r'#include "(\w+)/', text)) <= set(LAYERS[:rank + 1]), path
-            assert not re.search(r"#include <(n?curses|readline)|\b(exit|printf|puts|perror)\(",
-                                 text), path

@@ -1,7 +1,7 @@
 /* The decoder and the paste reader on input that nobody meant, and the prompt's first guess. */
 #include <string.h>
 
-#include "decode/feed.h"
+#include "decode/input/feed.h"
 #include "mad/bits.h"
 #include "tests/unit/suite.h"
 

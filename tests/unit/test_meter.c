@@ -6,7 +6,7 @@
 #include "fabric/traffic.h"
 #include "mad/bits.h"
 #include "tests/unit/suite.h"
-#include "transport/demo.h"
+#include "transport/demo/demo.h"
 
 /* Bit positions, IBA volume 1, 16.1.3.5 and 16.1.4.11. */
 #define NARROW_SYMBOL_ERRORS 32, 16

@@ -4,12 +4,12 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "command/export_dot.h"
 #include "command/options.h"
-#include "diagnose/diff.h"
+#include "diagnose/diff/diff.h"
 #include "mad/bits.h"
-#include "store/export_ibnetdiscover.h"
-#include "store/open.h"
+#include "store/export/dot.h"
+#include "store/export/ibnetdiscover.h"
+#include "store/import/open.h"
 #include "store/snapshot.h"
 #include "store/snapshot_format.h"
 #include "tests/unit/suite.h"

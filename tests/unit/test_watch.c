@@ -1,10 +1,10 @@
 /* How lightly the watch reads the demo, by a fake clock. */
 #include "fabric/counters.h"
-#include "fabric/discover.h"
 #include "fabric/target.h"
-#include "fabric/watch.h"
+#include "live/discover.h"
+#include "live/watch.h"
 #include "tests/unit/suite.h"
-#include "transport/demo.h"
+#include "transport/demo/demo.h"
 
 #define STEP_US (10 * MILLISECOND)
 

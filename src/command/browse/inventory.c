@@ -1,0 +1,148 @@
+/* The commands that list what is there: nodes and links. */
+#include "fabric/names.h"
+#include "fabric/port.h"
+#include "job/cells.h"
+#include "job/command.h"
+
+#define FILTER_DETAILS \
+	"FILTER is part of a name, a host list such as gpu[001-016], or a LID, GUID or directed " \
+	"route."
+
+static void
+fill_node(const struct table *table, size_t index, struct row *row)
+{
+	const struct node *node = ((struct node **)table->context)[index];
+	int lid = port_lid(node_main_port(node));
+	unsigned linked = 0;
+
+	each_port (port, node)
+		linked += port->peer != NULL;
+	row_guid(row, node->guid);
+	row_string(row, node_type_word(node));
+	if (is_unicast_lid(lid) || lid < 0)
+		row_known(row, lid);
+	else
+		row_none(row);
+	/* Some files tell only of the ports that have a cable. */
+	if (node_field(node, NODE_INFO_PORTS) < 0) {
+		row_unknown(row);
+		row_show(row, "%u/?", linked);
+	} else {
+		row_number(row, node->port_count);
+		row_show(row, "%u/%u", linked, node->port_count);
+	}
+	row_number(row, linked);
+	row_string(row, node->name);
+	row_string(row, node->description);
+	row->id = node->index;
+	row->jump = jump_to_node(node);
+}
+
+static enum run
+run_nodes(struct job *job)
+{
+	static const struct column columns[] = {
+		{ "guid", "GUID", COLUMN_EXTRA },
+		{ "type", "Type", 0 },
+		{ "lid", "LID", COLUMN_RIGHT },
+		{ "ports", "Links", COLUMN_RIGHT },
+		{ "links", NULL, 0 },
+		{ "name", "Name", COLUMN_SHRINK },
+		{ "description", NULL, 0 },
+	};
+	struct filter *filter = filter_new(job->fabric, job_argument(job, 0), &job->err);
+	struct node *const *sorted = fabric_sorted(job->fabric);
+	node_list nodes = { 0 };
+
+	if (!filter)
+		return RUN_FAILED;
+	for (int switches = 1; switches >= 0; switches--)
+		for (size_t i = 0; i < job->fabric->nodes.count; i++)
+			if (is_switch(sorted[i]) == switches && !sorted[i]->lost &&
+			    filter_matches(filter, sorted[i]))
+				vec_push(&nodes, sorted[i]);
+	filter_free(filter);
+	report_table(&job->report, (struct table){ .key = "nodes",
+						   .empty = "No node matches.",
+						   COLUMNS(columns),
+						   .row_count = nodes.count,
+						   .context = report_keep(&job->report, &nodes),
+						   .fill = fill_node });
+	job_report_gaps(job);
+	return RUN_DONE;
+}
+
+const struct command nodes_command = {
+	.name = "nodes",
+	.usage = "[FILTER]",
+	.summary = "every node",
+	.details = FILTER_DETAILS,
+	.peer = "ibnodes",
+	.most_arguments = 1,
+	.arguments = { { COMPLETE_TARGET, NULL } },
+	.needs = NEEDS_TOPOLOGY,
+	.takes_filter = true,
+	.run = run_nodes,
+};
+
+static void
+fill_link(const struct table *table, size_t index, struct row *row)
+{
+	const struct port *port = ((struct port **)table->context)[index];
+
+	row_end(row, port);
+	row_end(row, port->peer);
+	row_rate(row, port);
+	row_state(row, lesser_end(port));
+	row->id = port_row_id(port);
+	row->jump = jump_to_port(port);
+}
+
+static enum run
+run_links(struct job *job)
+{
+	static const struct column columns[] = {
+		END_COLUMNS("a.", "From", 0),
+		END_COLUMNS("b.", "To", 0),
+		RATE_COLUMNS(0),
+		{ "state", "State", 0 },
+	};
+	struct filter *filter = filter_new(job->fabric, job_argument(job, 0), &job->err);
+	struct node *const *sorted = fabric_sorted(job->fabric);
+	port_list ends = { 0 };
+
+	if (!filter)
+		return RUN_FAILED;
+	for (size_t i = 0; i < job->fabric->nodes.count; i++) {
+		bool matches = filter_matches(filter, sorted[i]);
+
+		each_port (port, sorted[i])
+			if (is_first_end(port) &&
+			    (matches || filter_matches(filter, port->peer->node)))
+				vec_push(&ends, port);
+	}
+	filter_free(filter);
+	report_table(&job->report,
+		     (struct table){ .key = "links",
+				     .empty = job_argument(job, 0) ? "No cable matches."
+								   : "No cable is known.",
+				     COLUMNS(columns),
+				     .row_count = ends.count,
+				     .context = report_keep(&job->report, &ends),
+				     .fill = fill_link });
+	job_report_gaps(job);
+	return RUN_DONE;
+}
+
+const struct command links_command = {
+	.name = "links",
+	.usage = "[FILTER]",
+	.summary = "every cable, once",
+	.details = FILTER_DETAILS,
+	.peer = "iblinkinfo -l",
+	.most_arguments = 1,
+	.arguments = { { COMPLETE_TARGET, NULL } },
+	.needs = NEEDS_TOPOLOGY,
+	.takes_filter = true,
+	.run = run_links,
+};

@@ -1,0 +1,175 @@
+/* `ports`: where each port of a node or host leads, and in the explorer what it carries. */
+#include "fabric/counters.h"
+#include "fabric/names.h"
+#include "fabric/port.h"
+#include "job/cells.h"
+#include "job/command.h"
+
+enum { TRAFFIC_COLUMNS = 6 };
+
+static void
+add_far_end(struct row *row, const struct port *port, const struct changes *changes)
+{
+	const struct port *far = port->peer;
+	const char *was =
+		port->last_peer ? port->last_peer->node->name : change_lost_peer(changes, port);
+
+	if (far) {
+		row_guid(row, far->node->guid);
+		row_name(row, far->node);
+		row_number(row, far->number);
+		row->jump = jump_to_port(far);
+		return;
+	}
+	row_none(row);
+	row_none(row);
+	if (port->gap != GAP_NONE) {
+		row_show(row, "%s", gap_word(port));
+		row_tone(row, port->gap == GAP_PROBING ? TONE_DIM : TONE_ERROR);
+		text_add(&row->help, gap_phrase(port).text);
+	} else if (was) {
+		row_show(row, "down, was %s", was);
+		row_tone(row, TONE_ERROR);
+		if (port->last_peer)
+			text_printf(&row->help, "The cable led to %s.",
+				    port_phrase(port->last_peer).text);
+	} else if (!port_state_name(port) && node_field(port->node, NODE_INFO_PORTS) < 0) {
+		row_show(row, "?");
+	}
+	row_none(row);
+	row->jump = jump_to_port(port);
+}
+
+static void
+add_traffic(struct row *row, const struct session *session, const struct port *port)
+{
+	enum { SPARK_LENGTH = 12 };
+	float history[SPARK_LENGTH];
+	struct reading reading;
+
+	if (!port->peer) {
+		for (int i = 0; i < TRAFFIC_COLUMNS; i++)
+			row_string(row, "");
+		return;
+	}
+	port_reading(port, &reading);
+	for (enum direction direction = OUTBOUND; direction <= INBOUND; direction++) {
+		row_bit_rate(row, port_bit_rate(port, direction));
+		if (reading.saturated & COUNTER_BIT(COUNTER_XMIT_DATA + direction))
+			row_show(row, "saturated");
+	}
+	row_load(row, MAX(port_load(port, OUTBOUND), port_load(port, INBOUND)));
+	row_age(row, session, reading.at_us);
+	port_history(port, OUTBOUND, history, SPARK_LENGTH);
+	row_spark(row, history, SPARK_LENGTH, rate_bits_a_second(port_rate(port)));
+	row_errors(row, port, &reading);
+}
+
+struct port_table {
+	struct session *session;
+	struct port **ports;
+};
+
+static void
+fill_port(const struct table *table, size_t index, struct row *row)
+{
+	const struct port_table *context = table->context;
+	const struct port *port = context->ports[index];
+	const struct changes *changes = session_changes(context->session);
+	const struct change *change = change_at_port(changes, port);
+
+	row_end(row, port);
+	row_state(row, port);
+	row_rate(row, port);
+	add_far_end(row, port, changes);
+	if (change)
+		text_printf(&row->detail, "Since the baseline, %s.", change->message);
+	if (row->count < table->column_count)
+		add_traffic(row, context->session, port);
+	row->id = port_row_id(port);
+	row->subject = jump_to_port(port);
+	row->moves = true;
+}
+
+/* A host word stands for all of the host's adapters. */
+static enum run
+choose_ports(struct job *job, port_list *ports)
+{
+	const char *word = job_argument(job, 0);
+	struct target target;
+	enum run result = job_target(job, word, NULL, &target);
+
+	if (result == RUN_DONE) {
+		each_port (port, target.node)
+			vec_push(ports, port);
+	} else if (result == RUN_FAILED && job->fabric) {
+		job_host_ports(job, word, false, ports);
+	}
+	return ports->count ? RUN_DONE : result;
+}
+
+static enum run
+run_ports(struct job *job)
+{
+	enum { NAME_COLUMN = 1 };
+	static const struct column all_columns[] = {
+		END_COLUMNS("", "Adapter", 0),
+		{ "state", "State", 0 },
+		RATE_COLUMNS(0),
+		{ "peer.guid", NULL, 0 },
+		{ "peer.name", "Far end", COLUMN_SHRINK },
+		{ "peer.port", "Port", COLUMN_RIGHT },
+		{ NULL, "Out", COLUMN_RIGHT | COLUMN_EXTRA },
+		{ NULL, "In", COLUMN_RIGHT | COLUMN_EXTRA },
+		{ NULL, "Load", COLUMN_RIGHT },
+		AGE_COLUMN,
+		{ NULL, "Out, lately", COLUMN_EXTRA },
+		{ NULL, "Errors", COLUMN_EXTRA | COLUMN_SHRINK },
+	};
+	port_list ports = { 0 };
+	enum run result = job_await_topology(job);
+
+	if (result != RUN_FAILED && (result == RUN_DONE || job->interactive))
+		result = choose_ports(job, &ports);
+	if (result != RUN_DONE)
+		return result;
+
+	struct column *columns = arena_copy(&job->report.arena, all_columns, sizeof all_columns);
+	bool has_traffic = job->interactive && job->fabric->scheduler;
+
+	if (!ports.count || ports.items[0]->node == (*vec_last(&ports))->node)
+		columns[NAME_COLUMN].title = NULL;
+	vec_each (port, &ports) {
+		if ((*port)->gap > GAP_PROBING && !job->interactive)
+			report_partial(&job->report, "%s", gap_phrase(*port).text);
+		if (job->fabric->scheduler && !(*port)->node->lost && !(*port)->node->twin &&
+		    ((*port)->info || !is_switch((*port)->node)))
+			record_want(job->fabric, port_query(*port, &port_info), &job->need);
+	}
+
+	struct port_table context = { job->session, report_keep(&job->report, &ports) };
+
+	report_table(
+		&job->report,
+		(struct table){ .key = "ports",
+				.columns = columns,
+				.column_count =
+					COUNT(all_columns) - (has_traffic ? 0 : TRAFFIC_COLUMNS),
+				.row_count = ports.count,
+				.context = arena_copy(&job->report.arena, &context, sizeof context),
+				.fill = fill_port });
+	return job_conclude(job);
+}
+
+const struct command ports_command = {
+	.name = "ports",
+	.usage = "TARGET",
+	.summary = "the ports of a node or host, and where each leads",
+	.peer = "iblinkinfo -G GUID",
+	.least_arguments = 1,
+	.most_arguments = 1,
+	.arguments = { { COMPLETE_TARGET, NULL } },
+	.needs = NEEDS_FABRIC,
+	.live = true,
+	.run = run_ports,
+};

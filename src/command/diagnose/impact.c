@@ -1,0 +1,332 @@
+/* `impact`: whose traffic crosses a cable, and what would be left without it. */
+#include "diagnose/routing/impact.h"
+
+#include "command/diagnose/diagnosing.h"
+#include "fabric/names.h"
+#include "fabric/port.h"
+#include "job/cells.h"
+
+enum { LONGEST_LIST = 200 };
+enum role { SENDS = 1, RECEIVES = 2, CUT_OFF = 4 };
+
+struct involved {
+	struct port *port;
+	unsigned roles;
+};
+
+struct impact_view {
+	struct impact impact;
+	struct gathering gathering;
+	bool has_ended, has_tables;
+	VEC(struct involved) hosts;
+	const char *senders[2], *receivers[2], *cut_off; /* as host lists */
+	struct arena arena;
+};
+
+static void
+free_view(void *state)
+{
+	struct impact_view *view = state;
+
+	impact_free(&view->impact);
+	vec_free(&view->hosts);
+	arena_free(&view->arena);
+	free(view);
+}
+
+static void
+add_role(struct map *roles, struct impact_view *view, const port_list *ports, enum role role)
+{
+	vec_each (port, ports) {
+		unsigned *known = map_get(roles, (uintptr_t)*port);
+
+		if (!known)
+			map_put(roles, (uintptr_t)*port,
+				known = arena_alloc(&view->arena, sizeof *known));
+		*known |= role;
+	}
+}
+
+static void
+summarise(struct impact_view *view, struct fabric *fabric)
+{
+	const struct impact *impact = &view->impact;
+	struct node *const *sorted = fabric_sorted(fabric);
+	struct map roles = { 0 };
+
+	for (size_t i = 0; i < COUNT(impact->crossings); i++) {
+		const struct crossing *crossing = &impact->crossings[i];
+
+		add_role(&roles, view, &crossing->sources, SENDS);
+		add_role(&roles, view, &crossing->destinations, RECEIVES);
+		view->senders[i] = host_list_in(&view->arena, &crossing->sources, LONGEST_LIST);
+		view->receivers[i] =
+			host_list_in(&view->arena, &crossing->destinations, LONGEST_LIST);
+	}
+	add_role(&roles, view, &impact->cut_off, CUT_OFF);
+	view->cut_off = host_list_in(&view->arena, &impact->cut_off, LONGEST_LIST);
+	for (size_t i = 0; i < fabric->nodes.count; i++) {
+		each_port (port, sorted[i]) {
+			const unsigned *known =
+				is_switch(sorted[i]) ? NULL : map_get(&roles, (uintptr_t)port);
+
+			if (known)
+				vec_push(&view->hosts, (struct involved){ port, *known });
+		}
+	}
+	map_free(&roles);
+}
+
+static double
+bits_left(const struct impact *impact, struct bundle bundle)
+{
+	return bundle.bits_a_second < 0 || !bundle.links
+		       ? -1
+		       : MAX(bundle.bits_a_second - rate_bits_a_second(port_rate(impact->lower)),
+			     0);
+}
+
+static void
+add_bundle(struct report *report, const struct impact *impact, struct bundle bundle,
+	   const char *what)
+{
+	struct text rates = { 0 };
+
+	if (bundle.bits_a_second > 0)
+		text_printf(&rates, ", %s of %s", format_bit_rate(bits_left(impact, bundle)).text,
+			    format_bit_rate(bundle.bits_a_second).text);
+	report_line(report, TONE_PLAIN, "  %s: %u of %u link%s left%s.", what, bundle.links - 1,
+		    bundle.links, plural(bundle.links), text_string(&rates));
+	text_free(&rates);
+}
+
+static void
+add_loss(struct report *report, const struct impact_view *view)
+{
+	const struct impact *impact = &view->impact;
+	const struct node *lower = impact->lower->node,
+			  *upper = impact->crossings[impact->crossings[0].from == impact->lower]
+					   .from->node;
+
+	report_line(report, TONE_HEADING, "Without it");
+	if (is_switch(lower))
+		add_bundle(report, impact, impact->parallel,
+			   arena_printf(&report->arena, "From %s to %s", lower->name, upper->name));
+	if (impact->upward.links)
+		add_bundle(
+			report, impact, impact->upward,
+			arena_printf(&report->arena, "%s %s", is_switch(lower) ? "Up from" : "From",
+				     lower->host && !is_switch(lower) ? lower->host : lower->name));
+	if (impact->cut_off.count)
+		report_line(report, TONE_ERROR, "  Cut off: %s.", view->cut_off);
+	else
+		report_line(report, TONE_GOOD, "  No host is cut off%s.",
+			    impact->switches_cut_off ? "" : ", once the SM has routed around it");
+	if (impact->switches_cut_off)
+		report_line(report, TONE_ERROR, "  %zu switch%s cut off.", impact->switches_cut_off,
+			    impact->switches_cut_off == 1 ? " is" : "es are");
+	if (impact->cuts_us_off)
+		report_line(report, TONE_ERROR,
+			    "  We are cut off, and could not enable the port again from here.");
+	if (impact->cuts_sm_off)
+		report_line(report, TONE_ERROR, "  The master SM is cut off.");
+}
+
+static void
+add_traffic(struct report *report, const struct impact_view *view)
+{
+	for (size_t i = 0; i < COUNT(view->impact.crossings); i++) {
+		const struct crossing *crossing = &view->impact.crossings[i];
+
+		report_line(report, TONE_HEADING, "From %s to %s: %s route%s between hosts",
+			    crossing->from->node->name, view->impact.crossings[!i].from->node->name,
+			    format_count(crossing->routes).text, plural(crossing->routes));
+		if (!crossing->routes)
+			continue;
+		report_line(report, TONE_PLAIN, "  Sent by %s: %s",
+			    format_count(crossing->sources.count).text, view->senders[i]);
+		report_line(report, TONE_PLAIN, "  Sent to %s: %s",
+			    format_count(crossing->destinations.count).text, view->receivers[i]);
+	}
+}
+
+static void
+fill_host(const struct table *table, size_t index, struct row *row)
+{
+	const struct impact_view *view = table->context;
+	const struct involved *host = &view->hosts.items[index];
+
+	row_end(row, host->port);
+	for (enum role role = SENDS; role <= CUT_OFF; role <<= 1) {
+		if (role != CUT_OFF && !view->has_tables)
+			row_unknown(row);
+		else
+			row_bool(row, host->roles & role);
+	}
+	row->id = port_row_id(host->port);
+	row->jump = jump_to_port(host->port);
+}
+
+static void
+add_if_known(struct row *row, bool known, bool value)
+{
+	if (known)
+		row_bool(row, value);
+	else
+		row_unknown(row);
+}
+
+static void
+fill_facts(const struct table *table, size_t index, struct row *row)
+{
+	const struct impact_view *view = table->context;
+	const struct impact *impact = &view->impact;
+	const struct bundle bundles[] = { impact->parallel, impact->upward };
+
+	(void)index;
+	for (size_t i = 0; i < COUNT(impact->crossings); i++) {
+		row_end(row, impact->crossings[i].from);
+		row_known(row, view->has_tables ? (int64_t)impact->crossings[i].routes : -1);
+	}
+	for (size_t i = 0; i < COUNT(bundles); i++) {
+		row_known(row, (int64_t)bundles[i].links - 1);
+		row_bit_rate(row, bits_left(impact, bundles[i]));
+	}
+	row_ends(row, &impact->cut_off, false);
+	add_if_known(row, impact->forwarding.fabric->local, impact->cuts_us_off);
+	add_if_known(row, master_sm_port(impact->forwarding.fabric), impact->cuts_sm_off);
+}
+
+static void
+add_tables(struct job *job, struct impact_view *view)
+{
+	static const struct column fact_columns[] = {
+		END_COLUMNS("a.", NULL, 0),
+		{ "routes.from_a", NULL, 0 },
+		END_COLUMNS("b.", NULL, 0),
+		{ "routes.from_b", NULL, 0 },
+		{ "parallel_left.links", NULL, 0 },
+		{ "parallel_left.bits_per_second", NULL, 0 },
+		{ "upward_left.links", NULL, 0 },
+		{ "upward_left.bits_per_second", NULL, 0 },
+		{ "cut_off", NULL, 0 },
+		{ "cuts_us_off", NULL, 0 },
+		{ "cuts_sm_off", NULL, 0 },
+	};
+	static const struct column host_columns[] = {
+		END_COLUMNS("", "Host", 0),
+		{ "sends", "Sends", 0 },
+		{ "receives", "Receives", 0 },
+		{ "cut_off", "Cut off", 0 },
+	};
+
+	if (!is_for_people(job))
+		report_facts(&job->report, (struct table){ .key = "",
+							   COLUMNS(fact_columns),
+							   .row_count = 1,
+							   .context = view,
+							   .fill = fill_facts });
+	if (wants_every_row(job))
+		report_table(&job->report, (struct table){ .key = "hosts",
+							   COLUMNS(host_columns),
+							   .row_count = view->hosts.count,
+							   .context = view,
+							   .fill = fill_host });
+}
+
+static void
+add_answer(struct job *job, struct impact_view *view)
+{
+	struct report *report = &job->report;
+	const struct crossing *crossings = view->impact.crossings;
+
+	report_line(report, TONE_HEADING, "The cable from %s to %s, %s",
+		    port_phrase(crossings[0].from).text, port_phrase(crossings[1].from).text,
+		    format_rate(port_rate(crossings[0].from)).text);
+	if (view->has_tables)
+		add_traffic(report, view);
+	else
+		report_line(report, TONE_WARNING,
+			    "Whose traffic crosses it is unknown, for want of forwarding tables.");
+	add_loss(report, view);
+	if (!job->fabric->local)
+		report_line(report, TONE_DIM, "  The file does not say where we and the SM were.");
+	else if (!master_sm_port(job->fabric))
+		report_line(report, TONE_DIM, "  No master SM is known.");
+	if (view->has_tables && view->impact.incomplete)
+		report_partial(report, "some packets could not be followed, so more hosts may use "
+				       "this cable; `routes` says where");
+	add_tables(job, view);
+}
+
+static enum run
+begin(struct job *job)
+{
+	struct target target;
+	enum run result = job_target(job, job_argument(job, 0), job_argument(job, 1), &target);
+
+	if (result != RUN_DONE)
+		return result;
+	if (!target.port && is_switch(target.node))
+		return job_fail(job, ERROR_INPUT, "%s is a switch, so give a PORT as well",
+				target.node->name);
+
+	struct port *port = target.port ? target.port : node_main_port(target.node);
+
+	if (!port->peer && port->gap != GAP_NONE)
+		return job_fail(job, ERROR_NO_REPLY, "%s", gap_phrase(port).text);
+	if (!port->peer)
+		return job_fail(
+			job, ERROR_INPUT,
+			"%s has no link; `routes` tells whether anything is still sent there",
+			port_phrase(port).text);
+
+	struct impact_view *view = job_state(job, sizeof *view, free_view);
+
+	impact_init(&view->impact, job->fabric, port);
+	return RUN_BUSY;
+}
+
+static enum run
+run_impact(struct job *job)
+{
+	struct impact_view *view = job->state;
+
+	if (!view)
+		return begin(job);
+
+	struct forwarding *forwarding = &view->impact.forwarding;
+	enum run result = gather(job, &view->gathering, &forwarding->switches, forwarding_want,
+				 forwarding, "tables");
+
+	if (result != RUN_DONE)
+		return result;
+	if (!view->has_ended) {
+		view->has_ended = impact_advance(&view->impact, slice_begin());
+		snprintf(job->progress, sizeof job->progress, "following routes, %u%%",
+			 forwarding_per_cent(forwarding));
+		return RUN_BUSY;
+	}
+	if (!view->cut_off) {
+		view->has_tables = !forwarding->switches.count || forwarding_has_tables(forwarding);
+		summarise(view, job->fabric);
+	}
+	add_answer(job, view);
+	job_report_gaps(job);
+	return job_conclude(job);
+}
+
+const struct command impact_command = {
+	.name = "impact",
+	.usage = "TARGET [PORT]",
+	.summary = "what depends on one cable",
+	.details = "Tells which hosts' traffic the tables send over the cable, what capacity would "
+		   "be left without it, and who would be cut off, we and the SM included. An "
+		   "adapter needs no PORT.",
+	.least_arguments = 1,
+	.most_arguments = 2,
+	.arguments = { { COMPLETE_TARGET, NULL } },
+	.options = all_option,
+	.needs = NEEDS_TOPOLOGY,
+	.run = run_impact,
+};

@@ -1,0 +1,283 @@
+/* `multicast`: the groups, their members, and the tree of each. */
+#include "diagnose/multicast.h"
+
+#include <arpa/inet.h>
+
+#include "base/parse.h"
+#include "base/slice.h"
+#include "command/diagnose/diagnosing.h"
+#include "diagnose/hosts.h"
+#include "fabric/names.h"
+#include "fabric/port.h"
+#include "job/cells.h"
+#include "live/blocks.h"
+#include "live/sa.h"
+#include "mad/bits.h"
+
+enum { LONGEST_LIST = 200, MOST_GROUPS_SHOWN = 10 };
+
+struct summary {
+	const char *members;
+	enum flaw flaw;
+};
+
+struct survey {
+	struct fabric *fabric;
+	unsigned mlid; /* the one that was asked for, or 0 */
+	node_list switches;
+	struct gathering gathering;
+	size_t counted; /* switches */
+	struct groups groups;
+	VEC(struct summary) summaries; /* of each group */
+	const struct sa_query *known_to_sa;
+	bool for_people;
+	struct arena arena;
+};
+
+static void
+free_survey(void *state)
+{
+	struct survey *survey = state;
+
+	vec_free(&survey->switches);
+	vec_free(&survey->summaries);
+	groups_free(&survey->groups);
+	arena_free(&survey->arena);
+	free(survey);
+}
+
+static void
+row_flaw(struct row *row, enum flaw flaw, const char *if_none)
+{
+	row_string(row, flaw_words(flaw));
+	if (flaw)
+		row_tone(row, TONE_ERROR);
+	else
+		row_show(row, "%s", if_none);
+}
+
+static void
+fill_branch(const struct table *table, size_t index, struct row *row)
+{
+	const struct branch *branch = (struct branch *)table->context + index;
+	const struct port *port = branch->port, *far = port->number ? port->peer : port;
+	int indent = 2 * (int)branch->depth;
+
+	row_number(row, branch->depth);
+	row_end(row, branch->depth ? port : NULL);
+	row_end(row, far);
+	if (!branch->depth)
+		row_string(row, port->node->name);
+	else
+		row_printf(row, "%*sport %u: %s", indent, "", port->number,
+			   !port->number ? "the switch itself"
+			   : far	 ? far->node->name
+					 : "?");
+	row_flaw(row, branch->flaw, "");
+	row->jump = branch->depth ? jump_to_port(port) : jump_to_node(port->node);
+}
+
+static void
+add_tree(struct report *report, const struct group *group)
+{
+	static const struct column columns[] = {
+		{ "depth", NULL, 0 },	  { "from.guid", NULL, 0 },	   { "from.name", NULL, 0 },
+		{ "from.port", NULL, 0 }, { "to.guid", NULL, 0 },	   { "to.name", NULL, 0 },
+		{ "to.port", NULL, 0 },	  { NULL, "Tree", COLUMN_SHRINK }, { "flaw", "", 0 },
+	};
+	branch_list tree = { 0 };
+
+	if (group)
+		group_tree(group, &tree);
+	report_table(report, (struct table){ .key = "tree",
+					     .empty = "No switch forwards that MLID.",
+					     COLUMNS(columns),
+					     .row_count = tree.count,
+					     .context = report_keep(report, &tree),
+					     .fill = fill_branch });
+}
+
+static bool
+open_group(const struct table *table, size_t index, struct report *out, struct error *err)
+{
+	const struct group *group = ((struct survey *)table->context)->groups.list.items[index];
+
+	(void)err;
+	out->title = arena_printf(&out->arena, "Multicast group 0x%04x", group->mlid);
+	add_tree(out, group);
+	return true;
+}
+
+/* Several groups may share an MLID; the first stands for them. */
+static void
+row_mgid(struct row *row, const struct sa_query *query, unsigned mlid)
+{
+	char address[INET6_ADDRSTRLEN];
+	const uint8_t *record;
+
+	for (size_t i = 0; (record = sa_record(query, i)); i++)
+		if (bits_get(record, MEMBER_RECORD_MLID) == mlid)
+			break;
+	row_string(row, record ? inet_ntop(AF_INET6, record, address, sizeof address) : NULL);
+}
+
+static void
+fill_group(const struct table *table, size_t index, struct row *row)
+{
+	const struct survey *survey = table->context;
+	const struct group *group = survey->groups.list.items[index];
+
+	row_number(row, group->mlid);
+	row_show(row, "0x%04x", group->mlid);
+	row_mgid(row, survey->known_to_sa, group->mlid);
+	row_ends(row, &group->members, survey->for_people);
+	row_show(row, "%s", format_count(group->members.count).text);
+	row_number(row, group->switches);
+	row_flaw(row, survey->summaries.items[index].flaw, "whole");
+	text_add(&row->detail, survey->summaries.items[index].members);
+	row->id = group->mlid;
+}
+
+static void
+want_table(void *context, struct node *node, struct need *need)
+{
+	const struct survey *survey = context;
+	unsigned block = (survey->mlid - FIRST_MULTICAST_LID) / MLIDS_PER_BLOCK;
+	query_list queries = { 0 };
+
+	blocks_list(survey->fabric, &node->ports[0], &multicast_forwarding_table, need, &queries);
+	vec_each (query, &queries)
+		if (!survey->mlid || (query->index & MFT_BLOCK_MASK) == block)
+			record_want(survey->fabric, *query, need);
+	vec_free(&queries);
+}
+
+static void
+summarise(struct survey *survey, struct group *group, size_t most_bytes)
+{
+	branch_list tree = { 0 };
+
+	vec_sort(&group->members, compare_by_rank);
+	vec_push(&survey->summaries,
+		 (struct summary){ host_list_in(&survey->arena, &group->members, most_bytes),
+				   group_tree(group, &tree) });
+	vec_free(&tree);
+}
+
+static enum run
+take_survey(struct job *job, struct survey *survey)
+{
+	struct groups *groups = &survey->groups;
+	size_t most_bytes = job_option(job, "all") ? SIZE_MAX / 2 : LONGEST_LIST;
+	struct time_slice slice = slice_begin();
+	enum run result = gather(job, &survey->gathering, &survey->switches, want_table, survey,
+				 "multicast tables");
+
+	while (result == RUN_DONE && survey->counted < survey->switches.count) {
+		groups_add_switch(groups, survey->switches.items[survey->counted]);
+		if (++survey->counted == survey->switches.count)
+			groups_sort(groups);
+		result = slice_is_over(slice) ? RUN_BUSY : RUN_DONE;
+	}
+	while (result == RUN_DONE && !survey->mlid &&
+	       survey->summaries.count < groups->list.count) {
+		summarise(survey, groups->list.items[survey->summaries.count], most_bytes);
+		result = slice_is_over(slice) ? RUN_BUSY : RUN_DONE;
+	}
+	return result;
+}
+
+static void
+add_groups(struct job *job, struct survey *survey)
+{
+	static const struct column columns[] = {
+		{ "mlid", "MLID", 0 },
+		{ "mgid", "MGID", COLUMN_SHRINK },
+		{ "members", "Members", COLUMN_RIGHT },
+		{ "switches", "Switches", COLUMN_RIGHT },
+		{ "flaw", "Tree", 0 },
+	};
+	size_t count = survey->groups.list.count, flawed = 0;
+	size_t shown = wants_every_row(job) ? count : MIN(count, MOST_GROUPS_SHOWN);
+
+	if (count)
+		survey->known_to_sa = sa_want_groups(job->fabric, &job->need);
+	report_table(&job->report,
+		     (struct table){ .key = "groups",
+				     .empty = "No switch forwards any multicast group.",
+				     COLUMNS(columns),
+				     .row_count = shown,
+				     .context = survey,
+				     .fill = fill_group,
+				     .open = open_group });
+	for (size_t i = shown; i < count; i++)
+		flawed += survey->summaries.items[i].flaw != FLAW_NONE;
+	if (shown < count)
+		report_line(&job->report, flawed ? TONE_WARNING : TONE_PLAIN,
+			    "And %s more, %s of them with a flawed tree; --all lists them.",
+			    format_count(count - shown).text, format_count(flawed).text);
+	if (count && !job->interactive)
+		report_line(&job->report, TONE_DIM, "`multicast MLID` shows a group's tree.");
+}
+
+static enum run
+begin(struct job *job)
+{
+	const char *word = job_argument(job, 0);
+	struct node *const *sorted = fabric_sorted(job->fabric);
+	uint64_t mlid = 0;
+
+	if (word && (!parse_number(word, PERMISSIVE_LID - 1, &mlid) || mlid < FIRST_MULTICAST_LID))
+		return job_fail(job, ERROR_INPUT,
+				"an MLID is a number from 0xc000 to 0xfffe, not \"%.40s\"", word);
+
+	struct survey *survey = job_state(job, sizeof *survey, free_survey);
+
+	survey->fabric = job->fabric;
+	survey->mlid = (unsigned)mlid;
+	survey->for_people = is_for_people(job);
+	for (size_t i = 0; i < job->fabric->nodes.count; i++)
+		if (is_switch(sorted[i]) && !sorted[i]->lost)
+			vec_push(&survey->switches, sorted[i]);
+	return RUN_BUSY;
+}
+
+/* A table that ends before its first entry has no blocks to hold. */
+static bool
+lacks_tables(const struct job *job, const struct survey *survey)
+{
+	return !job->fabric->scheduler && !survey->groups.blocks && survey->switches.count &&
+	       mft_has_port(survey->switches.items[0], FIRST_MULTICAST_LID, 0) < 0;
+}
+
+static enum run
+run_multicast(struct job *job)
+{
+	struct survey *survey = job->state;
+	enum run result = survey ? take_survey(job, survey) : begin(job);
+
+	if (!survey || result != RUN_DONE)
+		return result;
+	if (lacks_tables(job, survey))
+		return job_fail(job, ERROR_INPUT,
+				"this file holds no multicast tables; a snapshot from `save` does");
+	if (survey->mlid)
+		add_tree(&job->report, map_get(&survey->groups.by_mlid, survey->mlid));
+	else
+		add_groups(job, survey);
+	job_report_gaps(job);
+	return job_conclude(job);
+}
+
+const struct command multicast_command = {
+	.name = "multicast",
+	.usage = "[MLID]",
+	.summary = "multicast groups and their members; one group's tree",
+	.details = "Reads the switches' own multicast tables. The MGIDs come from the SA, if one "
+		   "answers. A member that only sends is in no table, and so is not listed.",
+	.peer = "dump_fts -M; saquery -g",
+	.most_arguments = 1,
+	.options = all_option,
+	.needs = NEEDS_TOPOLOGY,
+	.run = run_multicast,
+};

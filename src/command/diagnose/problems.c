@@ -1,0 +1,173 @@
+/* `problems`: what is wrong, worst first. */
+#include "command/diagnose/problems.h"
+
+#include "command/diagnose/diagnosing.h"
+#include "diagnose/checks/checkup.h"
+#include "diagnose/diff/diff_findings.h"
+#include "diagnose/managers.h"
+#include "job/sweep.h"
+
+#define ASK_MANAGERS_EVERY_US (10 * SECOND)
+
+/* Between passes it rests this many times as long as it worked, however large the fabric. */
+enum { REST_FACTOR = 20 };
+
+struct problems {
+	struct thresholds thresholds;
+	struct readings readings;
+	struct gathering compared; /* with the baseline */
+	struct checkup *pass;	   /* under way, or NULL */
+	struct findings findings;
+	bool has_findings;
+	int64_t managers_since_us, worked_us, rest_until_us;
+};
+
+static void
+free_problems(void *state)
+{
+	struct problems *problems = state;
+
+	checkup_free(problems->pass);
+	findings_free(&problems->findings);
+	thresholds_free(&problems->thresholds);
+	free(problems);
+}
+
+const struct findings *
+problems_so_far(const struct job *job)
+{
+	const struct problems *problems = job->state;
+
+	return problems && problems->has_findings ? &problems->findings : NULL;
+}
+
+static struct problems *
+problems_of(struct job *job)
+{
+	if (job->state)
+		return job->state;
+
+	struct problems *problems = job_state(job, sizeof *problems, free_problems);
+	char *path = site_file("infiniband-diags/error_thresholds");
+
+	thresholds_load(&problems->thresholds, path);
+	free(path);
+	return problems;
+}
+
+static void
+ask_managers(struct job *job, struct problems *problems)
+{
+	int64_t now_us = job->fabric->clock();
+	port_list managers = { 0 };
+
+	if (job->session->paused)
+		return;
+	if (!problems->managers_since_us ||
+	    (job->interactive && now_us - problems->managers_since_us > ASK_MANAGERS_EVERY_US))
+		problems->managers_since_us = now_us;
+
+	struct need need = { problems->managers_since_us, .priority = job->need.priority };
+
+	managers_find(job->fabric, &managers);
+	managers_want(job->fabric, &managers, &need);
+	job->need.waiting += need.waiting;
+	vec_free(&managers);
+}
+
+static void
+want_compared(void *context, struct node *node, struct need *need)
+{
+	struct job *job = context;
+
+	diff_want(job->session->baseline, job->fabric, node, need);
+}
+
+/* The explorer reads the counters in turn anyway, under its cap. */
+static enum run
+read_fabric(struct job *job, struct problems *problems)
+{
+	port_list ports = { 0 };
+	enum run result = RUN_DONE;
+
+	if (!job->fabric->scheduler)
+		return RUN_DONE;
+	ask_managers(job, problems);
+	if (!job->interactive && (result = sweep_choose(job, NULL, &ports)) == RUN_DONE)
+		result = readings_take(job, &problems->readings, &ports,
+				       job->session->settings.interval_us);
+	if (result == RUN_DONE && !job->interactive && job->session->baseline)
+		result = gather(job, &problems->compared, &job->fabric->nodes, want_compared, job,
+				"what to compare");
+	vec_free(&ports);
+	return result == RUN_DONE && job->need.waiting ? RUN_WAITING : result;
+}
+
+static enum run
+advance(struct job *job, struct problems *problems)
+{
+	int64_t began_us = system_clock();
+	struct findings fresh;
+
+	if (!problems->pass) {
+		if (problems->has_findings &&
+		    (!job->fabric->scheduler || began_us < problems->rest_until_us))
+			return RUN_DONE;
+
+		enum run result = read_fabric(job, problems);
+
+		if (result != RUN_DONE)
+			return result;
+		problems->pass = checkup_new(job->fabric, &problems->thresholds,
+					     job->interactive && job->fabric->scheduler);
+		problems->worked_us = 0;
+	}
+
+	bool ended = checkup_advance(problems->pass, slice_begin(), &fresh);
+
+	problems->worked_us += system_clock() - began_us;
+	if (!ended) {
+		snprintf(job->progress, sizeof job->progress, "checking");
+		return RUN_BUSY;
+	}
+	if (job->session->baseline)
+		findings_add_changes(&fresh, job->session->baseline, job->fabric);
+	findings_rank(&fresh);
+	findings_free(&problems->findings);
+	checkup_free(problems->pass);
+	problems->findings = fresh;
+	problems->has_findings = true;
+	problems->pass = NULL;
+	problems->rest_until_us = system_clock() + REST_FACTOR * problems->worked_us;
+	return RUN_DONE;
+}
+
+static enum run
+run_problems(struct job *job)
+{
+	struct problems *problems = problems_of(job);
+	enum run result = advance(job, problems);
+
+	if (!problems->has_findings)
+		return result;
+	report_findings(job, &problems->findings, "No problems found.");
+	vec_each (complaint, &problems->thresholds.complaints)
+		report_note(&job->report, "%s", *complaint);
+	return result;
+}
+
+const struct command problems_command = {
+	.name = "problems",
+	.usage = "",
+	.summary = "what is wrong, worst first",
+	.details =
+		"Checks links, error counters, congestion, addresses, subnet managers, and "
+		"whether like switches and hosts are cabled alike. It reads the counters twice, "
+		"one --interval apart, to tell rising errors from old ones. The exit status is 1 "
+		"if there is an error or a warning.",
+	.peer = "ibqueryerrors; iblinkinfo; sminfo",
+	.options = all_option,
+	.needs = NEEDS_TOPOLOGY,
+	.live = true,
+	.run = run_problems,
+};

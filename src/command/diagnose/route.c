@@ -1,0 +1,215 @@
+/* `route`: the path each way between two ports, with the health of every hop. */
+#include "command/diagnose/route.h"
+
+#include <strings.h>
+
+#include "base/parse.h"
+#include "command/diagnose/diagnosing.h"
+#include "diagnose/hosts.h"
+#include "fabric/counters.h"
+#include "fabric/port.h"
+#include "job/sweep.h"
+
+#define LONGEST_MEASURING_US (200 * MILLISECOND)
+#define READ_TABLES_EVERY_US (5 * SECOND)
+
+struct route {
+	VEC(struct round_trip) trips; /* of the latest step */
+	struct readings readings;
+	int64_t since_us;
+};
+
+static void
+drop_trips(struct route *route)
+{
+	vec_each (trip, &route->trips)
+		for (unsigned way = 0; way < WAY_COUNT; way++)
+			vec_free(&trip->ways[way].hops);
+	vec_free(&route->trips);
+}
+
+static void
+free_route(void *state)
+{
+	drop_trips(state);
+	free(state);
+}
+
+/* With an LMC, each of a port's LIDs may take another path, so one that was named is kept. */
+static int
+lid_meant(const struct port *port, const char *word)
+{
+	uint64_t lid;
+
+	if (parse_number(word + (strncasecmp(word, "lid:", 4) ? 0 : 4), UINT16_MAX, &lid) &&
+	    (int)lid >= port_lid(port) && lid < port_lid(port) + port_lid_count(port))
+		return (int)lid;
+	return port_lid(port);
+}
+
+static void
+add_trip(struct job *job, struct route *route, struct port *from, struct port *to)
+{
+	vec_push(&route->trips,
+		 (struct round_trip){
+			 { { from, to, .lid = lid_meant(to, job_argument(job, 1)) },
+			   { to, from, .lid = lid_meant(from, job_argument(job, 0)) } } });
+}
+
+/* Adapters that go by the same word share a rail; if none do, they are taken in order. */
+static void
+pair_up(struct job *job, struct route *route, const port_list *from, const port_list *to)
+{
+	bool to_all = from->count == 1 || to->count == 1;
+
+	vec_each (near, from)
+		vec_each (far, to)
+			if (to_all || rail_of(*near) == rail_of(*far))
+				add_trip(job, route, *near, *far);
+	if (route->trips.count)
+		return;
+	for (size_t i = 0; i < MIN(from->count, to->count); i++)
+		add_trip(job, route, from->items[i], to->items[i]);
+}
+
+static enum run
+choose_trips(struct job *job, struct route *route)
+{
+	port_list from = { 0 }, to = { 0 };
+	enum run result = job_end_ports(job, job_argument(job, 0), &from);
+
+	if (result == RUN_DONE)
+		result = job_end_ports(job, job_argument(job, 1), &to);
+	drop_trips(route);
+	if (result == RUN_DONE)
+		pair_up(job, route, &from, &to);
+	vec_free(&from);
+	vec_free(&to);
+	return result;
+}
+
+/* Higher is worse. */
+static double
+badness(const struct round_trip *trip)
+{
+	double worst = 0;
+
+	for (const struct path *path = trip->ways; path < trip->ways + WAY_COUNT; path++) {
+		double own = is_fault(path->fate)	    ? 3
+			     : path->fate != FATE_DELIVERED ? 2
+							    : 1 / (1 + path_capacity(path));
+
+		worst = MAX(worst, own);
+	}
+	return worst;
+}
+
+static const struct round_trip *
+trace_all(struct job *job, struct route *route)
+{
+	const struct round_trip *worst = route->trips.items;
+
+	vec_each (trip, &route->trips) {
+		for (struct path *path = trip->ways; path < trip->ways + WAY_COUNT; path++) {
+			path_trace(job->fabric, path, &job->need);
+			job->report.found_fault |= is_fault(path->fate);
+		}
+		worst = badness(trip) > badness(worst) ? trip : worst;
+	}
+	return worst;
+}
+
+/* A hop's errors are counted where its packets arrive, so both ends are read. */
+static void
+read_counters(struct job *job, struct route *route, const struct round_trip *trip)
+{
+	int64_t interval_us = job->session->settings.interval_us;
+	port_list ports = { 0 };
+
+	for (unsigned way = 0; way < WAY_COUNT; way++) {
+		vec_each (hop, &trip->ways[way].hops) {
+			vec_push(&ports, *hop);
+			vec_push(&ports, (*hop)->peer);
+		}
+	}
+	if (job->interactive && !job->session->paused) {
+		struct need need = { job->fabric->clock() - interval_us,
+				     .priority = PRIORITY_URGENT };
+
+		vec_each (port, &ports)
+			counters_want(job->fabric, *port, &need);
+	} else if (!job->interactive &&
+		   readings_take(job, &route->readings, &ports,
+				 MIN(interval_us, LONGEST_MEASURING_US)) != RUN_DONE) {
+		job->need.waiting++;
+	} else if (job->fabric->scheduler && !job->interactive) {
+		sweep_report_unread(job, &ports);
+	}
+	vec_free(&ports);
+}
+
+static const struct sa_query *
+ask_sa(struct job *job, const struct round_trip *trip, unsigned way)
+{
+	int from_lid = trip->ways[!way].lid, to_lid = trip->ways[way].lid;
+
+	if (!is_unicast_lid(from_lid) || !is_unicast_lid(to_lid))
+		return NULL;
+	return sa_want_path(job->fabric, (unsigned)from_lid, (unsigned)to_lid, &job->need);
+}
+
+static bool
+lacks_tables(const struct job *job, const struct round_trip *trip)
+{
+	const struct path *ways = trip->ways;
+
+	return !job->fabric->scheduler && ways[FORWARD].fate == FATE_UNREAD &&
+	       ways[BACK].fate == FATE_UNREAD && ways[FORWARD].hops.count <= 1 &&
+	       ways[BACK].hops.count <= 1;
+}
+
+static enum run
+run_route(struct job *job)
+{
+	struct route *route = job_state(job, sizeof *route, free_route);
+	int64_t now_us = job->fabric->clock();
+	enum run result = choose_trips(job, route);
+
+	if (!route->trips.items)
+		return result;
+	if (job->interactive && !job->session->paused &&
+	    now_us - route->since_us > READ_TABLES_EVERY_US)
+		job->need.since_us = route->since_us = now_us;
+
+	const struct round_trip *trip = trace_all(job, route);
+
+	if (lacks_tables(job, trip))
+		return job_fail(job, ERROR_INPUT, NO_TABLES_IN_FILE);
+	if (!job->need.waiting || job->interactive)
+		read_counters(job, route, trip);
+	for (unsigned way = 0; way < WAY_COUNT; way++)
+		route_add_way(job, trip, way, ask_sa(job, trip, way));
+	if (route->trips.count > 1)
+		route_add_trips(&job->report, route->trips.items, route->trips.count);
+	report_line(&job->report, TONE_DIM,
+		    "These are the static routes. With adaptive routing, packets can take others.");
+	return job_conclude(job);
+}
+
+const struct command route_command = {
+	.name = "route",
+	.usage = "FROM TO",
+	.summary = "the path each way, with every hop's health",
+	.details =
+		"Follows the switches' own tables, so it needs no subnet manager. A host with "
+		"several adapters is paired with the other rail by rail, and the worst pair is "
+		"shown hop by hop. With an LMC, give the LID that you mean. The exit status is 1 "
+		"if a path is broken.",
+	.peer = "ibtracert LID LID",
+	.least_arguments = 2,
+	.most_arguments = 2,
+	.arguments = { { COMPLETE_TARGET, NULL }, { COMPLETE_TARGET, NULL } },
+	.needs = NEEDS_TOPOLOGY,
+	.live = true,
+	.run = run_route,
+};

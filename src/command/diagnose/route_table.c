@@ -1,0 +1,291 @@
+#include "command/diagnose/diagnosing.h"
+#include "command/diagnose/route.h"
+#include "fabric/names.h"
+#include "fabric/port.h"
+#include "fabric/traffic.h"
+#include "job/cells.h"
+#include "mad/bits.h"
+#include "mad/families.h"
+
+#define CLEARLY_LESS 0.9
+#define JITTER 0.01 /* of hops that are this close, the first is what holds the others back */
+
+struct way_view {
+	const struct path *path;
+	const struct port *bottleneck; /* or NULL */
+	const char *reason;	       /* why it does not arrive, or NULL */
+	const uint8_t *record;	       /* the SA's PathRecord, or NULL */
+};
+
+double
+path_capacity(const struct path *path)
+{
+	double least = 0;
+
+	vec_each (hop, &path->hops) {
+		double rate = rate_bits_a_second(port_rate(*hop));
+
+		least = rate && (!least || rate < least) ? rate : least;
+	}
+	return least;
+}
+
+/* The hop with the least room left, unless they all have about the same. */
+static const struct port *
+find_bottleneck(const struct path *path)
+{
+	const struct port *tightest = NULL;
+	double least = 0, most = 0;
+
+	vec_each (hop, &path->hops) {
+		double rate = rate_bits_a_second(port_rate(*hop));
+		double room = MAX(rate - MAX(port_bit_rate(*hop, OUTBOUND), 0), 0);
+
+		if (rate && (!tightest || room < least - rate * JITTER)) {
+			tightest = *hop;
+			least = room;
+		}
+		most = MAX(most, room);
+	}
+	return least < most * CLEARLY_LESS ? tightest : NULL;
+}
+
+static void
+explain_errors(struct text *detail, const struct port *port, const struct reading *reading)
+{
+	struct row words = { 0 };
+
+	row_errors(&words, port, reading);
+	text_separate(detail, " ");
+	text_printf(detail, "%s has %s.", port_phrase(port).text, cell_value(&words, 0));
+	row_free(&words);
+}
+
+/* The physical errors of both ends together. */
+static void
+add_errors(struct row *row, const struct port *port)
+{
+	const struct port *ends[] = { port, port->peer };
+	double total = -1;
+	bool rising = false, saturated = false;
+
+	for (size_t i = 0; i < COUNT(ends); i++) {
+		struct reading reading;
+
+		if (!ends[i] || !port_reading(ends[i], &reading))
+			continue;
+
+		struct amount amount = port_amount(ends[i], &reading, MEASURE_ERRORS, SPAN_TOTAL);
+
+		total = MAX(total, 0) + MAX(amount.value, 0);
+		saturated |= amount.saturated;
+		rising |= port_amount(ends[i], &reading, MEASURE_ERRORS, SPAN_RATE).value > 0;
+		if (amount.value > 0)
+			explain_errors(&row->detail, ends[i], &reading);
+	}
+	row_scaled(row, total);
+	if (total <= 0)
+		return;
+	row_show(row, "%s%s", saturated ? "at maximum" : format_scaled(total).text,
+		 rising ? ", rising" : "");
+	row_tone(row, rising ? TONE_ERROR : TONE_WARNING);
+}
+
+static void
+fill_hop(const struct table *table, size_t index, struct row *row)
+{
+	const struct way_view *view = table->context;
+	const struct port *port = view->path->hops.items[index];
+
+	row_end(row, port);
+	row_end(row, port->peer);
+	row_rate(row, port);
+	row_bit_rate(row, port_bit_rate(port, OUTBOUND));
+	row_load(row, port_load(port, OUTBOUND));
+	row_scaled(row, port_counter_rate(port, COUNTER_XMIT_WAIT));
+	add_errors(row, port);
+	row_bool(row, port == view->bottleneck);
+	row_show(row, "%s", port == view->bottleneck ? "bottleneck" : "");
+	row_tone(row, TONE_WARNING);
+	row->id = port_row_id(port);
+	row->jump = row->subject = jump_to_port(port);
+	row->moves = true;
+}
+
+static void
+add_reached(struct row *row, const struct path *path)
+{
+	if (path->fate == FATE_DELIVERED || is_fault(path->fate))
+		row_bool(row, path->fate == FATE_DELIVERED);
+	else
+		row_unknown(row);
+}
+
+static const char *
+named_field(const uint8_t *record, const struct name *names, unsigned bit, unsigned width)
+{
+	return record ? name_of(names, bits_get(record, bit, width)) : NULL;
+}
+
+static void
+fill_facts(const struct table *table, size_t index, struct row *row)
+{
+	const struct way_view *view = table->context;
+	const uint8_t *record = view->record;
+	uint64_t mtu = record ? bits_get(record, PATH_RECORD_MTU) : 0;
+
+	(void)index;
+	add_reached(row, view->path);
+	row_string(row, view->reason);
+	row_known(row, view->path->lid);
+	row_known(row, record ? (int64_t)bits_get(record, PATH_RECORD_SL) : -1);
+	row_known(row, name_of(mtu_names, mtu) ? 128 << mtu : -1);
+	row_string(row, named_field(record, rate_names, PATH_RECORD_RATE));
+}
+
+static const char *
+describe_end(struct report *report, const struct path *path)
+{
+	struct text reason = { 0 };
+
+	if (path->fate == FATE_DELIVERED)
+		return NULL;
+	fate_describe(&reason, path->fate, path->at, path->out);
+
+	const char *kept = arena_printf(&report->arena, "packets %s: %s",
+					path->fate == FATE_LOOP ? "go round and round"
+					: is_fault(path->fate)	? "are lost"
+								: "could not be followed",
+					reason.data);
+
+	text_free(&reason);
+	return kept;
+}
+
+static void
+add_sa_line(struct report *report, const struct sa_query *query)
+{
+	const uint8_t *record = sa_record(query, 0);
+	const char *mtu = named_field(record, mtu_names, PATH_RECORD_MTU);
+	const char *rate = named_field(record, rate_names, PATH_RECORD_RATE);
+
+	if (record)
+		report_line(report, TONE_PLAIN,
+			    "The SA gives SL %u, MTU %s, rate %s, P_Key 0x%04x.",
+			    (unsigned)bits_get(record, PATH_RECORD_SL), mtu ? mtu : "?",
+			    rate ? rate : "?", (unsigned)bits_get(record, PATH_RECORD_PKEY));
+	else if (query && query->tried_at_us && query->outcome == OUTCOME_REFUSED)
+		report_line(report, TONE_WARNING,
+			    "The SA gives no PathRecord; `partitions FROM TO` tells whether the "
+			    "two may talk.");
+	else if (query && query->tried_at_us)
+		report_line(report, TONE_DIM, "The SA does not answer, so SL and MTU are unknown.");
+}
+
+static void
+add_heading(struct report *report, const struct path *path, const char *title)
+{
+	unsigned lids = port_lid_count(path->to);
+	struct text lid = { 0 };
+
+	if (is_unicast_lid(path->lid))
+		text_printf(&lid, ", LID %d", path->lid);
+	if (is_unicast_lid(path->lid) && lids > 1)
+		text_printf(&lid, " (of %d to %u, whose paths may differ)", port_lid(path->to),
+			    port_lid(path->to) + lids - 1);
+	report_line(report, TONE_HEADING, "%s: %s to %s%s", title, path->from->node->name,
+		    path->to->node->name, text_string(&lid));
+	text_free(&lid);
+}
+
+void
+route_add_way(struct job *job, const struct round_trip *trip, unsigned way,
+	      const struct sa_query *record)
+{
+	static const struct column hop_columns[] = {
+		END_COLUMNS("from.", "From", 0),
+		END_COLUMNS("to.", "To", 0),
+		RATE_COLUMNS(0),
+		{ "bits_per_second", NULL, 0 },
+		{ "load", "Load", COLUMN_RIGHT },
+		{ "wait_per_second", "Wait/s", COLUMN_RIGHT | COLUMN_EXTRA },
+		{ "errors", "Errors", 0 },
+		{ "bottleneck", "", 0 },
+	};
+	static const struct column fact_columns[] = {
+		{ "reached", NULL, 0 }, { "reason", NULL, 0 }, { "lid", NULL, 0 },
+		{ "sl", NULL, 0 },	{ "mtu", NULL, 0 },    { "rate", NULL, 0 },
+	};
+	struct report *report = &job->report;
+	const struct path *path = &trip->ways[way];
+	struct way_view *view = arena_alloc(&report->arena, sizeof *view);
+	bool is_settled = !job->need.waiting || path->fate != FATE_UNREAD;
+
+	*view = (struct way_view){ path, find_bottleneck(path), describe_end(report, path),
+				   sa_record(record, 0) };
+	add_heading(report, path, way == FORWARD ? "Forward" : "Back");
+	if (view->reason && is_settled)
+		report_line(report, is_fault(path->fate) ? TONE_ERROR : TONE_WARNING,
+			    "%s after %zu hop%s, where %s.",
+			    is_fault(path->fate) ? "Broken" : "Unknown", path->hops.count,
+			    plural(path->hops.count), view->reason);
+	else if (view->reason)
+		report_line(report, TONE_WARNING, "Known for %zu hop%s; still asking.",
+			    path->hops.count, plural(path->hops.count));
+	if (view->reason && is_settled && !is_fault(path->fate) && !job->interactive)
+		report_partial(report, "%s", view->reason);
+	add_sa_line(report, record);
+	if (!is_for_people(job))
+		report_facts(report, (struct table){ .key = way == FORWARD ? "forward" : "back",
+						     COLUMNS(fact_columns),
+						     .row_count = 1,
+						     .context = view,
+						     .fill = fill_facts });
+	report_table(report,
+		     (struct table){ .key = way == FORWARD ? "forward.hops" : "back.hops",
+				     .empty = view->reason ? NULL : "They are the same port.",
+				     COLUMNS(hop_columns),
+				     .row_count = path->hops.count,
+				     .context = view,
+				     .fill = fill_hop });
+}
+
+static void
+fill_trip(const struct table *table, size_t index, struct row *row)
+{
+	const struct path *ways = ((const struct round_trip *)table->context)[index].ways;
+	double capacity = MIN(path_capacity(&ways[FORWARD]), path_capacity(&ways[BACK]));
+
+	row_end(row, ways[FORWARD].from);
+	row_end(row, ways[FORWARD].to);
+	for (const struct path *path = ways; path < ways + WAY_COUNT; path++) {
+		add_reached(row, path);
+		if (path->fate == FATE_DELIVERED)
+			row_show(row, "%zu hop%s", path->hops.count, plural(path->hops.count));
+		else if (is_fault(path->fate))
+			row_show(row, "broken");
+		row_tone(row, is_fault(path->fate) ? TONE_ERROR : TONE_PLAIN);
+	}
+	row_bit_rate(row, capacity ? capacity : -1);
+	row->jump = jump_to_port(ways[FORWARD].from);
+}
+
+void
+route_add_trips(struct report *report, const struct round_trip *trips, size_t count)
+{
+	static const struct column columns[] = {
+		END_COLUMNS("from.", "From", 0),
+		END_COLUMNS("to.", "To", 0),
+		{ "forward", "Forward", 0 },
+		{ "back", "Back", 0 },
+		{ "bits_per_second", "Slowest", COLUMN_RIGHT },
+	};
+
+	report_table(report,
+		     (struct table){ .key = "pairs",
+				     .heading = "Pairs of adapters; the worst is the one above",
+				     COLUMNS(columns),
+				     .row_count = count,
+				     .context = (void *)trips,
+				     .fill = fill_trip });
+}

@@ -1,0 +1,178 @@
+/* `routes`: the audit of every switch's forwarding table. */
+#include "command/diagnose/diagnosing.h"
+#include "diagnose/routing/audit.h"
+#include "fabric/port.h"
+#include "job/cells.h"
+
+enum { MOST_TIERS_SHOWN = 4 };
+
+/* How many destinations the uplinks of one tier's switches are given. */
+struct spread {
+	size_t uplinks;
+	unsigned least, most;
+};
+
+struct routes {
+	struct audit audit;
+	struct gathering gathering;
+	VEC(const struct channel *) linked; /* filled once the audit has ended */
+	struct spread spreads[MOST_TIERS_SHOWN];
+};
+
+static void
+free_routes(void *state)
+{
+	struct routes *routes = state;
+
+	audit_free(&routes->audit);
+	vec_free(&routes->linked);
+	free(routes);
+}
+
+static void
+summarise(struct routes *routes)
+{
+	const struct forwarding *forwarding = &routes->audit.forwarding;
+
+	for (size_t i = 0; i < forwarding->channel_count; i++) {
+		const struct channel *channel = &forwarding->channels[i];
+		unsigned routed = routes->audit.loads[i].routed;
+
+		if (!channel->far && !routed)
+			continue;
+		vec_push(&routes->linked, channel);
+
+		unsigned level = forwarding->tiers[channel->port->node->index].level;
+
+		if (level >= MOST_TIERS_SHOWN || !is_working_uplink(forwarding, channel))
+			continue;
+
+		struct spread *spread = &routes->spreads[level];
+
+		spread->least = spread->uplinks++ ? MIN(spread->least, routed) : routed;
+		spread->most = MAX(spread->most, routed);
+	}
+}
+
+static void
+fill_port(const struct table *table, size_t index, struct row *row)
+{
+	const struct routes *routes = table->context;
+	const struct channel *channel = routes->linked.items[index];
+	const struct channel_load *load =
+		&routes->audit.loads[channel_index(&routes->audit.forwarding, channel)];
+
+	row_end(row, channel->port);
+	row_end(row, channel->far);
+	row_number(row, load->routed);
+	row_number(row, load->in_use);
+	row->id = port_row_id(channel->port);
+	row->jump = jump_to_port(channel->port);
+	text_add(&row->help, "The hosts' LIDs that the table sends to this port, and of those, the "
+			     "ones that some host's packets bring to this switch.");
+}
+
+static void
+add_destinations(struct job *job, struct routes *routes)
+{
+	static const struct column columns[] = {
+		END_COLUMNS("", "Switch", 0),
+		END_COLUMNS("peer.", "To", 0),
+		{ "destinations", "Destinations", COLUMN_RIGHT },
+		{ "in_use", "In use", COLUMN_RIGHT },
+	};
+	struct report *report = &job->report;
+	size_t switches = routes->audit.forwarding.switches.count;
+
+	report_line(report, TONE_PLAIN, "Followed %s LID%s of hosts through %s switch%s.",
+		    format_count(routes->audit.host_lids).text, plural(routes->audit.host_lids),
+		    format_count(switches).text, switches == 1 ? "" : "es");
+	for (unsigned level = 0; level < MOST_TIERS_SHOWN && routes->spreads[level].uplinks;
+	     level++)
+		report_line(report, TONE_PLAIN,
+			    "The %s uplinks of tier %u%s have from %u to %u destinations each.",
+			    format_count(routes->spreads[level].uplinks).text, level + 1,
+			    level ? "" : ", the leaves,", routes->spreads[level].least,
+			    routes->spreads[level].most);
+	report_line(
+		report, TONE_DIM,
+		"Credit loops are sought as if all traffic shared one VL; SL-to-VL and adaptive "
+		"routing are not taken into account.");
+	if (!wants_every_row(job))
+		report_line(report, TONE_DIM, "--all lists the destinations of every port.");
+	else
+		report_table(report, (struct table){ .key = "ports",
+						     .heading = "Destinations per port",
+						     COLUMNS(columns),
+						     .row_count = routes->linked.count,
+						     .context = routes,
+						     .fill = fill_port });
+}
+
+static bool
+has_any_lid(const struct forwarding *forwarding)
+{
+	for (unsigned block = 0; block < UNICAST_BLOCKS; block++)
+		if (forwarding->wanted[block])
+			return true;
+	return false;
+}
+
+static enum run
+begin(struct job *job, struct routes *routes)
+{
+	struct forwarding *forwarding = &routes->audit.forwarding;
+
+	forwarding_init(forwarding, job->fabric);
+	if (!job->fabric->scheduler && !job->fabric->link_count)
+		return job_fail(job, ERROR_INPUT,
+				"this file holds no cables: add the output of ibnetdiscover with "
+				"another -f");
+	if (!job->fabric->scheduler && forwarding->switches.count &&
+	    !forwarding_has_tables(forwarding))
+		return job_fail(job, ERROR_INPUT, NO_TABLES_IN_FILE);
+	if (forwarding->switches.count && !has_any_lid(forwarding))
+		finding_add(&routes->audit.findings, FINDING_NO_LID, SEVERITY_ERROR,
+			    "no port has a LID, so nothing is routed");
+	return RUN_BUSY;
+}
+
+static enum run
+run_routes(struct job *job)
+{
+	bool is_first = !job->state;
+	struct routes *routes = job_state(job, sizeof *routes, free_routes);
+	struct audit *audit = &routes->audit;
+	struct forwarding *forwarding = &audit->forwarding;
+	enum run result = is_first ? begin(job, routes)
+				   : gather(job, &routes->gathering, &forwarding->switches,
+					    forwarding_want, forwarding, "tables");
+
+	if (result != RUN_DONE)
+		return result;
+	if (audit->stage != AUDIT_ENDED) {
+		if (audit_advance(audit, slice_begin()))
+			summarise(routes);
+		snprintf(job->progress, sizeof job->progress, "auditing, %u%%",
+			 forwarding_per_cent(forwarding));
+		return RUN_BUSY;
+	}
+	report_findings(job, &audit->findings,
+			"No black hole, forwarding loop, credit loop or uneven uplinks found.");
+	add_destinations(job, routes);
+	job_report_gaps(job);
+	return job_conclude(job);
+}
+
+const struct command routes_command = {
+	.name = "routes",
+	.usage = "",
+	.summary = "audit the forwarding tables",
+	.details = "Looks for black holes, forwarding loops, credit loops and uneven uplinks, and "
+		   "counts the destinations of every port. It needs no subnet manager. The exit "
+		   "status is 1 if there is an error or a warning.",
+	.peer = "dump_fts",
+	.options = all_option,
+	.needs = NEEDS_TOPOLOGY,
+	.run = run_routes,
+};

@@ -1,0 +1,162 @@
+/* `diff`: what has changed, in sentences. */
+#include "diagnose/diff/diff.h"
+
+#include <string.h>
+
+#include "command/diagnose/diagnosing.h"
+#include "store/import/open.h"
+
+struct diffing {
+	struct fabric *files[2]; /* those that the arguments name, or NULL */
+	struct fabric *old, *now;
+	struct gathering gathering;
+	struct changes changes;
+	bool compared;
+};
+
+static void
+free_diffing(void *state)
+{
+	struct diffing *diffing = state;
+
+	for (size_t i = 0; i < COUNT(diffing->files); i++)
+		fabric_free(diffing->files[i]);
+	changes_free(&diffing->changes);
+	free(diffing);
+}
+
+static void
+fill_change(const struct table *table, size_t index, struct row *row)
+{
+	const struct change *change = &((const struct change *)table->context)[index];
+
+	row_string(row, change->kind);
+	row_tone(row, change->tone);
+	row_list(row);
+	for (size_t i = 0; i < change->end_count; i++)
+		row_list_end(row, change->ends[i].guid, change->ends[i].port, change->ends[i].name);
+	row_string(row, change->message);
+	text_add(&row->help, change->message);
+	row->jump = change->jump;
+}
+
+static bool
+open_arguments(struct job *job, struct diffing *diffing)
+{
+	struct session *session = job->session;
+
+	if (!session_load_names(session, &job->err))
+		return false;
+	for (size_t i = 0; i < job->call.arguments.count; i++) {
+		const char *path = job_argument(job, i);
+
+		if (job->interactive && !strcmp(path, "-"))
+			return fail(&job->err, ERROR_INPUT,
+				    "the explorer needs the name of a file");
+		if (!diffing->files[i] &&
+		    !(diffing->files[i] = fabric_open(&path, 1, &session->names, &job->err)))
+			return false;
+	}
+	if (!diffing->files[0] && !session_load_baseline(session, &job->err))
+		return false;
+	diffing->old = diffing->files[0] ? diffing->files[0] : session->baseline;
+	diffing->now = diffing->files[1];
+	return diffing->old ||
+	       fail(&job->err, ERROR_INPUT,
+		    "name the file to compare with, or give --baseline; usage: diff "
+		    "OLD [NEW]");
+}
+
+static void
+want_compared(void *context, struct node *node, struct need *need)
+{
+	struct job *job = context;
+
+	diff_want(((struct diffing *)job->state)->old, job->fabric, node, need);
+}
+
+static enum run
+read_open_fabric(struct job *job, struct diffing *diffing)
+{
+	enum run result = job_await_topology(job);
+
+	diffing->now = job->fabric;
+	if (result != RUN_DONE || !job->fabric->scheduler)
+		return result;
+	return gather(job, &diffing->gathering, &job->fabric->nodes, want_compared, job,
+		      "what to compare");
+}
+
+static void
+describe_side(struct text *out, const struct fabric *fabric)
+{
+	text_add(out, fabric->scheduler ? "the fabric now" : fabric->origin);
+	if (fabric->taken_us)
+		text_printf(out, " (%s)", format_date(fabric->taken_us).text);
+}
+
+static void
+add_answer(struct job *job, const struct diffing *diffing)
+{
+	static const struct column columns[] = {
+		{ "kind", "Kind", 0 },
+		{ "ends", NULL, 0 },
+		{ "message", "Change", COLUMN_SHRINK },
+	};
+	struct report *report = &job->report;
+	size_t count = diffing->changes.list.count;
+	struct text sides = { 0 };
+
+	describe_side(&sides, diffing->old);
+	text_add(&sides, " to ");
+	describe_side(&sides, diffing->now);
+	report->title = "Changes";
+	report->found_fault = count > 0;
+	report_line(report, count ? TONE_HEADING : TONE_GOOD, "%s change%s from %s",
+		    count ? format_count(count).text : "No", plural(count), sides.data);
+	report_table(report, (struct table){ .key = "changes",
+					     COLUMNS(columns),
+					     .row_count = count,
+					     .context = diffing->changes.list.items,
+					     .fill = fill_change });
+	for (size_t i = 0; i < COUNT(diffing->files) && diffing->files[i]; i++)
+		vec_each (note, &diffing->files[i]->notes)
+			report_note(report, "%s", *note);
+	text_free(&sides);
+}
+
+static enum run
+run_diff(struct job *job)
+{
+	struct diffing *diffing = job_state(job, sizeof *diffing, free_diffing);
+
+	if (!open_arguments(job, diffing))
+		return RUN_FAILED;
+
+	enum run result = diffing->files[1] ? RUN_DONE : read_open_fabric(job, diffing);
+
+	if (result != RUN_DONE)
+		return result;
+	if (!diffing->compared)
+		diff_fabrics(diffing->old, diffing->now, &diffing->changes);
+	diffing->compared = true;
+	add_answer(job, diffing);
+	if (!diffing->files[1])
+		job_report_gaps(job);
+	return job_conclude(job);
+}
+
+const struct command diff_command = {
+	.name = "diff",
+	.usage = "OLD [NEW]",
+	.summary = "what has changed between two saved fabrics, or since one",
+	.details =
+		"OLD and NEW are any files that -f opens. Without NEW, it compares with the live "
+		"fabric, or the one given with -f. Without OLD too, it takes the --baseline "
+		"file. Only what both sides know is compared.",
+	.peer = "ibnetdiscover --diff CACHE",
+	.most_arguments = 2,
+	.arguments = { { COMPLETE_FILE, NULL }, { COMPLETE_FILE, NULL } },
+	.needs = NEEDS_NOTHING,
+	.run = run_diff,
+};

@@ -1,0 +1,272 @@
+/* `save`: reading everything, and writing it as a snapshot. */
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "command/diagnose/diagnosing.h"
+#include "fabric/counters.h"
+#include "fabric/port.h"
+#include "live/blocks.h"
+#include "store/limits.h"
+#include "store/snapshot.h"
+
+/* Kept among the job's options, which outlast a refresh, so that it never writes twice. */
+#define DONE_MARK "(saved)"
+
+struct saving {
+	struct gathering counters, tables;
+	struct snapshot_writer *writer;
+	struct text bytes;
+	size_t nodes, links;
+};
+
+static void
+free_saving(void *state)
+{
+	struct saving *saving = state;
+
+	snapshot_writer_free(saving->writer);
+	text_free(&saving->bytes);
+	free(saving);
+}
+
+static void
+want_counters(void *context, struct node *node, struct need *need)
+{
+	struct job *job = context;
+
+	for (unsigned number = !is_switch(node); number <= node->port_count; number++) {
+		/* Whether port 0 has counters is told by SwitchInfo. */
+		if (number || record_want(job->fabric, node_query(node, &switch_info), need))
+			counters_want(job->fabric, &node->ports[number], need);
+	}
+}
+
+struct part {
+	const struct attribute *attribute;
+	bool bulky; /* left out by --quick */
+};
+
+static void
+want_parts(struct job *job, struct port *port, const struct part *parts, size_t count,
+	   struct need *need)
+{
+	bool quick = job_option(job, "quick");
+
+	for (size_t i = 0; i < count; i++)
+		if (!quick || !parts[i].bulky)
+			blocks_want(job->fabric, port, parts[i].attribute, need);
+}
+
+static void
+want_tables(void *context, struct node *node, struct need *need)
+{
+	struct job *job = context;
+	static const struct part of_end_port[] = {
+		{ &node_info, false },
+		{ &node_description, false },
+		{ &switch_info, false },
+		{ &sm_info, false },
+		{ &led_info, false },
+		{ &guid_info, true },
+		{ &linear_forwarding_table, false },
+		{ &random_forwarding_table, false },
+		{ &multicast_forwarding_table, true },
+	};
+	static const struct part of_any_port[] = {
+		{ &port_info, false },	   { &port_info_extended, false },
+		{ &pkey_table, false },	   { &mellanox_port_info, false },
+		{ &sl_to_vl_table, true }, { &vl_arbitration_table, true },
+	};
+
+	for (unsigned number = !is_switch(node); number <= node->port_count; number++) {
+		struct port *port = &node->ports[number];
+
+		if (port == end_port(port))
+			want_parts(job, port, of_end_port, COUNT(of_end_port), need);
+		want_parts(job, port, of_any_port, COUNT(of_any_port), need);
+	}
+}
+
+/* A switch has an SL2VL table for each pair of ports, which outnumber all the rest. */
+static bool
+would_fit(struct job *job)
+{
+	size_t tables = 0;
+
+	each_node (node, job->fabric)
+		tables += is_switch(node) ? (node->port_count + 1U) * (node->port_count + 1U) : 0;
+	return job_option(job, "quick") || tables <= MOST_FILE_RECORDS / 2 ||
+	       fail(&job->err, ERROR_INPUT,
+		    "this fabric's %s SL2VL tables are too many for a snapshot: use --quick",
+		    format_count(tables).text);
+}
+
+static enum run
+read_everything(struct job *job, struct saving *saving)
+{
+	if (!job->fabric->scheduler)
+		return RUN_DONE;
+	if (!would_fit(job))
+		return RUN_FAILED;
+
+	/* The counters go first, so that they are of nearly one moment. */
+	enum run result =
+		gather(job, &saving->counters, &job->fabric->nodes, want_counters, job, "counters");
+
+	return result == RUN_DONE ? gather(job, &saving->tables, &job->fabric->nodes, want_tables,
+					   job, "tables")
+				  : result;
+}
+
+/* Before minutes are spent on reading. A pipe or a device is opened only once, at the end. */
+static bool
+can_write(struct job *job, const char *path)
+{
+	struct replacement trial;
+	struct stat about;
+
+	if (!strcmp(path, "-"))
+		return (!job->interactive && !isatty(STDOUT_FILENO) &&
+			job->session->settings.format == FORMAT_TEXT) ||
+		       fail(&job->err, ERROR_INPUT,
+			    "a snapshot is binary, so `save -` needs a pipe, without --json or "
+			    "--csv");
+	if (!stat(path, &about) && !S_ISREG(about.st_mode) && !S_ISDIR(about.st_mode))
+		return true;
+	if (!replacement_open(&trial, path, &job->err))
+		return false;
+	replacement_abandon(&trial);
+	return true;
+}
+
+static enum run
+pack(struct job *job, struct saving *saving)
+{
+	if (!saving->writer) {
+		if (!(saving->writer = snapshot_writer_new(job->fabric, &job->err)))
+			return RUN_FAILED;
+		saving->links = job->fabric->link_count;
+		each_node (node, job->fabric)
+			saving->nodes++;
+	}
+
+	unsigned per_cent = snapshot_writer_step(saving->writer, &saving->bytes);
+
+	snprintf(job->progress, sizeof job->progress, "compressing: %u%%", per_cent);
+	return per_cent < 100 ? RUN_BUSY : RUN_DONE;
+}
+
+static bool
+write_file(const char *path, const struct text *bytes, struct error *err)
+{
+	struct replacement file;
+
+	if (!replacement_open(&file, path, err))
+		return false;
+	fwrite(bytes->data, 1, bytes->length, file.stream);
+	return replacement_commit(&file, err);
+}
+
+static void
+fill_summary(const struct table *table, size_t index, struct row *row)
+{
+	const struct job *job = table->context;
+	const struct saving *saving = job->state;
+
+	(void)index;
+	row_string(row, job_argument(job, 0));
+	row_number(row, saving->nodes);
+	row_number(row, saving->links);
+	row_number(row, saving->bytes.length);
+}
+
+static void
+add_summary(struct job *job, const struct saving *saving)
+{
+	static const struct column columns[] = {
+		{ "file", "File", 0 },
+		{ "nodes", "Nodes", 0 },
+		{ "links", "Links", 0 },
+		{ "bytes", "Bytes", 0 },
+	};
+	const char *summary =
+		arena_printf(&job->call.arena, "Saved %s node%s and %s link%s in %s (%s).",
+			     format_count(saving->nodes).text, plural(saving->nodes),
+			     format_count(saving->links).text, plural(saving->links),
+			     job_argument(job, 0), format_bytes((double)saving->bytes.length).text);
+
+	vec_push(&job->call.options, (struct given_option){ DONE_MARK, summary });
+	if (is_for_people(job))
+		report_line(&job->report, TONE_PLAIN, "%s", summary);
+	else
+		report_facts(&job->report, (struct table){ .key = "",
+							   COLUMNS(columns),
+							   .row_count = 1,
+							   .context = job,
+							   .fill = fill_summary });
+}
+
+static enum run
+run_save(struct job *job)
+{
+	const char *path = job_argument(job, 0);
+
+	job->report.title = "Save";
+	if (job_option(job, DONE_MARK)) {
+		report_line(&job->report, TONE_PLAIN, "%s", job_option(job, DONE_MARK));
+		return RUN_DONE;
+	}
+	if (!job->state && !can_write(job, path))
+		return RUN_FAILED;
+
+	struct saving *saving = job_state(job, sizeof *saving, free_saving);
+	enum run result = job_await_topology(job);
+
+	if (result == RUN_DONE)
+		result = read_everything(job, saving);
+	if (result == RUN_DONE)
+		result = pack(job, saving);
+	if (result != RUN_DONE)
+		return result;
+	/* What a port that has gone could not read must not take the place of a good snapshot. */
+	if (job->fabric->scheduler && scheduler_status(job->fabric->scheduler)->broken) {
+		job->err = *scheduler_status(job->fabric->scheduler)->broken;
+		return RUN_FAILED;
+	}
+	if (!strcmp(path, "-"))
+		text_add_bytes(report_verbatim(&job->report), saving->bytes.data,
+			       saving->bytes.length);
+	else if (write_file(path, &saving->bytes, &job->err))
+		add_summary(job, saving);
+	else
+		return RUN_FAILED;
+	job_report_gaps(job);
+	return job_conclude(job);
+}
+
+const struct command save_command = {
+	.name = "save",
+	.usage = "FILE",
+	.summary = "write a snapshot, which -f opens and diff compares",
+	.details = "Reads every attribute, table and counter of every port, and keeps their bytes, "
+		   "without keys. The old FILE stays whole until the new one is complete. With -f, "
+		   "it turns those files into one snapshot. A FILE of - is standard output.",
+	.peer = "ibnetdiscover --cache FILE",
+	.least_arguments = 1,
+	.most_arguments = 1,
+	.arguments = { { COMPLETE_FILE, NULL } },
+	.options =
+		(const struct command_option[]){
+			{ "quick",
+			  0,
+			  NULL,
+			  "leave out SL2VL, VLArb, MFT and GUID tables, which take most of the "
+			  "MADs",
+			  { 0 } },
+			{ 0 },
+		},
+	.needs = NEEDS_NOTHING,
+	.run = run_save,
+};

@@ -1,0 +1,292 @@
+/* `decode`: every MAD in a paste or a capture. */
+#include "command/mads/decode.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/parse.h"
+
+enum { PACKETS_A_SLICE = 4096 };
+
+struct decoding {
+	const struct session *session;
+	struct feed *feed;
+	bool verbose, finished;
+	struct mad_list list;
+	struct error
+		damage; /* why a capture's list stops early; the message is empty if it does not */
+};
+
+struct tree
+session_tree(const struct session *session)
+{
+	return (struct tree){ .show_keys = session->settings.show_keys,
+			      .namer = session->fabric ? &session->namer : NULL };
+}
+
+void
+report_mad(struct report *report, const struct session *session, const struct found *found)
+{
+	struct tree *tree = &report_tree(report)->tree;
+
+	*tree = session_tree(session);
+	decode_found(tree, found);
+	report->title = "MAD";
+}
+
+static void
+free_decoding(void *state)
+{
+	struct decoding *decoding = state;
+
+	feed_close(decoding->feed);
+	mad_list_free(&decoding->list);
+	free(decoding);
+}
+
+const char *
+attribute_word(size_t index)
+{
+	const struct mad_class *class;
+	const struct payload *payload;
+
+	for (size_t c = 0; (class = class_at(c)); c++) {
+		for (size_t p = 0; (payload = class_payload_at(class, p)); p++) {
+			const struct mad_class *first;
+			const char *name = payload_head(payload)->name;
+
+			if (payload_named(name, &first) == payload && first == class && !index--)
+				return name;
+		}
+	}
+	return NULL;
+}
+
+static bool
+refuse_attribute(const char *word, struct error *err)
+{
+	const char *nearest = attribute_word(0), *name;
+
+	for (size_t i = 1; (name = attribute_word(i)); i++)
+		if (edit_distance(word, name) < edit_distance(word, nearest))
+			nearest = name;
+	return fail(err, ERROR_INPUT, "--as knows no attribute \"%.60s\"; the nearest is %s", word,
+		    nearest);
+}
+
+static bool
+read_options(struct job *job, struct paste_options *options)
+{
+	const char *offset = job_option(job, "offset"), *as = job_option(job, "as");
+	uint64_t number = 0;
+
+	if (offset && !parse_number(offset, PASTE_LIMIT, &number))
+		return fail(&job->err, ERROR_INPUT, "-o takes a number of bytes, not \"%.40s\"",
+			    offset);
+	*options = (struct paste_options){ offset != NULL, number, NULL, NULL };
+	return !as || (options->payload = payload_named(as, &options->class)) ||
+	       refuse_attribute(as, &job->err);
+}
+
+/* The explorer has the terminal, and must not wait on it or on a pipe. */
+static bool
+may_browse(const char *path, struct error *err)
+{
+	struct stat about;
+
+	return (strcmp(path, "-") && (stat(path, &about) || S_ISREG(about.st_mode))) ||
+	       fail(err, ERROR_INPUT, "%s is not a plain file; paste its text instead", path);
+}
+
+/* Arguments that are hex, and name no file, are the paste itself. */
+static bool
+take_hex_arguments(struct job *job)
+{
+	struct text words = { 0 };
+
+	vec_each (word, &job->call.arguments) {
+		text_separate(&words, " ");
+		text_add(&words, *word);
+	}
+	if (words.length && access(words.data, F_OK) && looks_like_paste(words.data)) {
+		text_free(&job->input);
+		job->input = words;
+		job->call.arguments.count = 0;
+		return true;
+	}
+	text_free(&words);
+	return job->call.arguments.count <= 1 ||
+	       fail(&job->err, ERROR_INPUT, "decode takes one FILE, or hex");
+}
+
+static struct decoding *
+start(struct job *job)
+{
+	struct paste_options options;
+	struct feed *feed = NULL;
+
+	if (!read_options(job, &options) || !take_hex_arguments(job))
+		return NULL;
+
+	const char *path = job_argument(job, 0);
+
+	if (job->input.length && !path)
+		feed = feed_open_memory(job->input.data, job->input.length, &options, &job->err);
+	else if (!job->interactive || may_browse(path, &job->err))
+		feed = feed_open(path ? path : "-", &options, &job->err);
+	if (!feed)
+		return NULL;
+
+	struct decoding *decoding = xcalloc(1, sizeof *decoding);
+
+	decoding->session = decoding->list.session = job->session;
+	decoding->feed = feed;
+	decoding->verbose = job_option(job, "verbose");
+	job->free_state = free_decoding;
+	return job->state = decoding;
+}
+
+static enum capture_step
+read_next(struct decoding *decoding, struct found *found, struct error *err)
+{
+	enum capture_step step = feed_next(decoding->feed, found, err);
+
+	if (!decoding->verbose)
+		found->skipped = NULL;
+	return step;
+}
+
+static enum stream_step
+next_tree(void *context, struct tree *tree, struct error *err)
+{
+	struct decoding *decoding = context;
+	struct tree settings = session_tree(decoding->session);
+	struct found found;
+	enum capture_step step;
+
+	while ((step = read_next(decoding, &found, err)) == CAPTURE_OTHER)
+		continue;
+	if (step != CAPTURE_MAD)
+		return step == CAPTURE_END ? STREAM_END : STREAM_FAILED;
+	tree->show_keys = settings.show_keys;
+	tree->namer = settings.namer;
+	decode_found(tree, &found);
+	return STREAM_TREE;
+}
+
+static void
+read_slice(struct decoding *decoding)
+{
+	struct found found;
+
+	for (int i = 0; i < PACKETS_A_SLICE && !decoding->finished; i++) {
+		enum capture_step step = read_next(decoding, &found, &decoding->damage);
+
+		decoding->finished =
+			step > CAPTURE_OTHER || decoding->feed->count > MOST_LISTED_MADS;
+		if (step == CAPTURE_MAD && !decoding->finished)
+			mad_list_add(&decoding->list, &found, decoding->feed->answered);
+	}
+}
+
+static enum run
+browse(struct job *job, struct decoding *decoding)
+{
+	struct mad_list *list = &decoding->list;
+
+	read_slice(decoding);
+	if (decoding->damage.message[0] && (!list->mads.count || !job->interactive))
+		return job_fail(job, decoding->damage.kind, "%s", decoding->damage.message);
+	if (decoding->damage.message[0])
+		report_note(&job->report, "%s", decoding->damage.message);
+	if (decoding->feed->count > MOST_LISTED_MADS)
+		report_partial(&job->report,
+			       "Only the first %d MADs are listed; plain `ibscope decode FILE` "
+			       "prints them all.",
+			       MOST_LISTED_MADS);
+	if (job->interactive && decoding->finished && list->mads.count == 1)
+		report_mad(&job->report, job->session, &list->mads.items[0].found);
+	else
+		mad_list_report(list, &job->report);
+	snprintf(job->progress, sizeof job->progress, "reading: %zu MADs", list->mads.count);
+	return decoding->finished ? RUN_DONE : RUN_BUSY;
+}
+
+static enum run
+invite(struct report *report)
+{
+	report->title = "Decode";
+	report_line(report, TONE_HEADING, "Paste a MAD, or several, to decode it.");
+	report_line(
+		report, TONE_PLAIN,
+		"Hex in any grouping, a C array or string, or the output of xxd, hexdump, od, gdb, "
+		"the kernel, smpquery -dd, OpenSM's log or ibtool. Quoting and wrapping by mail do "
+		"no "
+		"harm, and a umad header, LRH, GRH, BTH or RoCE frame may come first.");
+	report_line(report, TONE_PLAIN, ":decode FILE opens a dump, or a pcap or pcapng capture.");
+	report_line(report, TONE_PLAIN,
+		    ":decode --as PortInfo HEX reads a bare payload, as smpdump prints.");
+	report_line(report, TONE_DIM, "A paste may hold up to %d MiB.", PASTE_LIMIT >> 20);
+	return RUN_DONE;
+}
+
+static enum run
+run_decode(struct job *job)
+{
+	const struct settings *settings = &job->session->settings;
+	bool wants_names = !job->interactive && (settings->demo || settings->files.count);
+	enum run result = wants_names ? job_await_topology(job) : RUN_DONE;
+
+	if (result != RUN_DONE)
+		return result;
+	if (job->interactive && !job->input.length && !job_argument(job, 0))
+		return invite(&job->report);
+
+	struct decoding *decoding = job->state ? job->state : start(job);
+
+	if (!decoding)
+		return RUN_FAILED;
+	vec_each (note, &decoding->feed->paste.notes)
+		report_note(&job->report, "%s", *note);
+	if (job->interactive || job_option(job, "list") || settings->format == FORMAT_CSV)
+		return browse(job, decoding);
+	report_stream(&job->report, (struct stream){ decoding, next_tree, decoding->verbose });
+	return RUN_DONE;
+}
+
+static const struct command decode_command = {
+	.name = "decode",
+	.usage = "[FILE | HEX...]",
+	.summary = "every MAD in a paste or a capture",
+	.details =
+		"Reads standard input unless FILE is given: hex in any grouping, C arrays and "
+		"strings, "
+		"the dumps of xxd, hexdump, od, gdb, the kernel, smpquery, OpenSM and ibtool, raw "
+		"bytes, or a pcap or pcapng capture. A paste may hold up to 16 MiB; a capture has "
+		"no "
+		"limit. It needs no fabric, but with -f or --demo it names LIDs, GUIDs and paths.",
+	.most_arguments = -1,
+	.arguments = { { .completion = COMPLETE_FILE } },
+	.options =
+		(const struct command_option[]){
+			{ "verbose", 'v', .help = "also show the bytes as they were read" },
+			{ "offset", 'o', "OFFSET",
+			  .help = "the MAD starts at this byte of the dump" },
+			{ "as",
+			  0,
+			  "ATTRIBUTE",
+			  "the bytes are this attribute alone",
+			  { COMPLETE_WORDS, attribute_word } },
+			{ "list",
+			  .help = "one line for each MAD, with replies paired to requests" },
+			{ 0 },
+		},
+	.needs = NEEDS_NOTHING,
+	.run = run_decode,
+};
+
+const struct command_group decode_commands = {
+	"Decode",
+	(const struct command *const[]){ &decode_command, &encode_command, &trace_command, NULL },
+};

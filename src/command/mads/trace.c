@@ -1,0 +1,284 @@
+/* `trace`: the MADs that ibscope itself sent and received. */
+#include "command/mads/trace.h"
+
+#include <string.h>
+
+#include "base/units.h"
+#include "command/mads/decode.h"
+#include "fabric/port.h"
+#include "mad/bits.h"
+
+static const struct {
+	const char *word;
+	enum tone tone;
+} kinds[] = {
+	[TRACE_REQUEST] = { "request", TONE_PLAIN },
+	[TRACE_REPLY] = { "reply", TONE_PLAIN },
+	[TRACE_TIMEOUT] = { "timeout", TONE_ERROR },
+	[TRACE_UNEXPECTED] = { "unexpected", TONE_WARNING },
+};
+
+struct tracing {
+	const struct session *session;
+	uint64_t first; /* the entry in the first row */
+	struct tree tree;
+	size_t saved;
+};
+
+static struct found
+found_of(const struct trace_entry *entry)
+{
+	static const char *const cut = "The trace keeps only the first 256 bytes of this table.";
+
+	return (struct found){ entry->mad, entry->size, .notes = &cut,
+			       .note_count = entry->whole_size > entry->size, .local = true };
+}
+
+static bool
+is_incoming(const struct trace_entry *entry)
+{
+	return entry->kind == TRACE_REPLY || entry->kind == TRACE_UNEXPECTED;
+}
+
+static int64_t
+round_trip_of(const struct trace_entry *entry)
+{
+	return entry->kind == TRACE_REPLY || entry->kind == TRACE_TIMEOUT ? entry->round_trip_us
+									  : -1;
+}
+
+static uint32_t
+transaction_of(const struct trace_entry *entry)
+{
+	return (uint32_t)bits_get(entry->mad, MAD_TID_LOW);
+}
+
+/* The other side: by name if it is known by now, else by LID. Adds nothing for a bare route. */
+static void
+describe_peer(struct text *out, const struct trace_entry *entry, const struct namer *namer)
+{
+	bool directed = entry->mad[1] == CLASS_DIRECTED_SMP;
+	unsigned hops = (unsigned)bits_get(entry->mad, SMP_HOP_COUNT);
+	struct jump place = { JUMP_LID, 0, .id = entry->lid };
+
+	if (namer && directed && hops <= MOST_HOPS)
+		place = namer->follow(namer->context, entry->mad + SMP_INITIAL_PATH_AT, hops);
+
+	const char *name = namer ? namer->name(namer->context, place) : NULL;
+
+	if (name)
+		text_add(out, name);
+	else if (entry->lid && !directed)
+		text_printf(out, "LID %u", entry->lid);
+}
+
+static void
+add_time(struct text *out, int64_t at_us)
+{
+	text_printf(out, "%s.%06d", format_time_of_day(at_us).text, (int)(at_us % SECOND));
+}
+
+void
+trace_describe(struct text *out, const struct trace_entry *entry, const struct session *session)
+{
+	struct tree tree = session_tree(session);
+	struct found found = found_of(entry);
+	struct text peer = { 0 };
+
+	decode_found(&tree, &found);
+	describe_peer(&peer, entry, tree.namer);
+	add_time(out, entry->at_us);
+	text_printf(out, " %-7s #%08x %s", kinds[entry->kind].word, transaction_of(entry),
+		    tree.summary);
+	if (peer.length)
+		text_printf(out, "; %s %s", is_incoming(entry) ? "from" : "to", peer.data);
+	if (round_trip_of(entry) >= 0)
+		text_printf(out, "; after %s",
+			    format_seconds((double)entry->round_trip_us / SECOND).text);
+	text_free(&peer);
+	tree_free(&tree);
+}
+
+static void
+fill(const struct table *table, size_t index, struct row *row)
+{
+	struct tracing *tracing = table->context;
+	const struct trace_entry *entry =
+		trace_get(tracing->session->trace, tracing->first + index);
+	struct text words = { 0 };
+
+	row->id = tracing->first + index;
+	row_number(row, row->id);
+	if (!entry) {
+		for (size_t column = 2; column < table->column_count; column++)
+			row_none(row);
+		row_string(row, "no longer kept");
+		return;
+	}
+
+	struct found found = found_of(entry);
+
+	decode_found(&tracing->tree, &found);
+	add_time(&words, entry->at_us);
+	row_real(row, (double)entry->at_us / SECOND);
+	row_show(row, "%s", words.data);
+	row_string(row, kinds[entry->kind].word);
+	row_tone(row, kinds[entry->kind].tone);
+	row_number(row, transaction_of(entry));
+	row_show(row, "%08x", transaction_of(entry));
+	text_clear(&words);
+	describe_peer(&words, entry, &tracing->session->namer);
+	if (words.length)
+		row_string(row, words.data);
+	else
+		row_unknown(row);
+	row_round_trip(row, round_trip_of(entry));
+	row_summary(row, &tracing->tree);
+	text_free(&words);
+}
+
+static bool
+open_entry(const struct table *table, size_t index, struct report *out, struct error *err)
+{
+	const struct tracing *tracing = table->context;
+	const struct trace_entry *entry =
+		trace_get(tracing->session->trace, tracing->first + index);
+
+	if (!entry)
+		return fail(err, ERROR_INPUT,
+			    "that MAD is no longer kept: the trace holds the last %d",
+			    TRACE_CAPACITY);
+
+	struct found found = found_of(entry);
+
+	report_mad(out, tracing->session, &found);
+	return true;
+}
+
+static enum run
+list(struct job *job, struct tracing *tracing)
+{
+	static const struct column columns[] = {
+		{ "number", NULL, 0 },
+		{ "time", "Time", COLUMN_EXTRA },
+		{ "kind", "Kind", 0 },
+		{ "transaction", "ID", COLUMN_EXTRA | COLUMN_LEAST },
+		{ "peer", "Peer", COLUMN_EXTRA },
+		{ "round_trip_us", "Took", COLUMN_RIGHT },
+		{ "summary", "MAD", COLUMN_SHRINK },
+	};
+	const struct trace *trace = job->session->trace;
+
+	job->report.title = "Trace";
+	report_table(
+		&job->report,
+		(struct table){ .key = "trace",
+				.empty = "Nothing has been sent; a saved fabric is never asked.",
+				COLUMNS(columns),
+				.row_count = trace->total - tracing->first,
+				.context = tracing,
+				.fill = fill,
+				.open = open_entry });
+	return RUN_DONE;
+}
+
+/* A timeout is no packet: the request that it holds is in the trace already. */
+static bool
+write_capture(struct job *job, struct tracing *tracing, const char *path)
+{
+	const struct trace *trace = job->session->trace;
+	const struct port *local = job->fabric ? job->fabric->local : NULL;
+	uint16_t own_lid = local ? (uint16_t)MAX(port_lid(local), 0) : 0;
+	struct captured_mad *mads = xcalloc(TRACE_CAPACITY, sizeof *mads), *next = mads;
+
+	for (uint64_t number = tracing->first; number < trace->total; number++) {
+		const struct trace_entry *entry = trace_get(trace, number);
+		bool directed = entry->mad[1] == CLASS_DIRECTED_SMP;
+		uint16_t near = directed ? PERMISSIVE_LID : own_lid;
+		uint16_t far = directed ? PERMISSIVE_LID : entry->lid;
+
+		if (entry->kind == TRACE_TIMEOUT)
+			continue;
+		*next = (struct captured_mad){ entry->at_us,
+					       is_incoming(entry) ? far : near,
+					       is_incoming(entry) ? near : far,
+					       { 0 } };
+		decode_mad(&tracing->tree, entry->mad, entry->size);
+		memcpy(next++->bytes, tracing->tree.bytes, entry->size);
+	}
+
+	size_t count = (size_t)(next - mads);
+	bool ok = count ? capture_write(path, mads, count, &job->err)
+			: fail(&job->err, ERROR_INPUT,
+			       "nothing has been sent, so there is no trace to save");
+
+	tracing->saved = ok ? count : 0;
+	free(mads);
+	return ok;
+}
+
+static enum run
+save(struct job *job, struct tracing *tracing, const char *path)
+{
+	if (!strcmp(path, "-"))
+		return job_fail(job, ERROR_INPUT, "a trace is saved to a file; give its name");
+	if (!tracing->saved && !write_capture(job, tracing, path))
+		return RUN_FAILED;
+	report_line(&job->report, TONE_PLAIN, "Saved %zu MAD%s to %s%s.", tracing->saved,
+		    plural(tracing->saved), path,
+		    tracing->tree.show_keys ? "" : ", with their keys blanked");
+	return RUN_DONE;
+}
+
+static void
+free_tracing(void *state)
+{
+	struct tracing *tracing = state;
+
+	tree_free(&tracing->tree);
+	free(tracing);
+}
+
+static enum run
+run_trace(struct job *job)
+{
+	struct session *session = job->session;
+	struct tracing *tracing = job->state;
+
+	if (!session->trace)
+		session->trace = xcalloc(1, sizeof *session->trace);
+
+	enum run result = job->interactive ? RUN_DONE : job_await_topology(job);
+
+	if (result != RUN_DONE)
+		return result;
+	if (!tracing) {
+		tracing = job_state(job, sizeof *tracing, free_tracing);
+		*tracing =
+			(struct tracing){ session, .tree.show_keys = session->settings.show_keys };
+	}
+	tracing->first = trace_oldest(session->trace);
+	if (!job->interactive && tracing->first)
+		report_note(&job->report,
+			    "The trace keeps the last %d entries, of %s; --trace prints them all.",
+			    TRACE_CAPACITY, format_count(session->trace->total).text);
+	if (!job->interactive)
+		job_report_gaps(job);
+	return job_argument(job, 0) ? save(job, tracing, job_argument(job, 0)) : list(job, tracing);
+}
+
+const struct command trace_command = {
+	.name = "trace",
+	.usage = "[FILE]",
+	.summary = "the MADs that ibscope sent and received",
+	.details = "Lists the last 4,096 requests, replies and timeouts, or saves them to FILE as "
+		   "a pcap "
+		   "for Wireshark. In batch use they are those of a discovery; --trace prints "
+		   "those of any "
+		   "command. Keys are blanked unless -K is given.",
+	.most_arguments = 1,
+	.arguments = { { .completion = COMPLETE_FILE } },
+	.needs = NEEDS_NOTHING,
+	.live = true,
+	.run = run_trace,
+};

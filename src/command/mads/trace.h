@@ -1,0 +1,8 @@
+/* ibscope's own traffic, in words. */
+#pragma once
+
+#include "job/session.h"
+
+/* Adds one line, not yet escaped. */
+void trace_describe(struct text *out, const struct trace_entry *entry,
+		    const struct session *session);

@@ -1,8 +1,0 @@
-/* ibscope's own traffic, in words. */
-#pragma once
-
-#include "command/session.h"
-
-/* Adds one line, not yet escaped. */
-void trace_describe(struct text *out, const struct trace_entry *entry,
-		    const struct session *session);

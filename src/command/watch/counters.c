@@ -1,0 +1,145 @@
+/* `counters`: one reading of many ports. */
+#include "fabric/counters.h"
+
+#include <string.h>
+
+#include "fabric/names.h"
+#include "fabric/port.h"
+#include "job/cells.h"
+#include "job/command.h"
+#include "job/sweep.h"
+
+enum { END_COUNT = 3, COLUMN_COUNT = END_COUNT + COUNTER_COUNT + 3 };
+
+struct port_table {
+	const struct session *session;
+	struct port **ports;
+	bool is_watched;
+};
+
+static const char *const titles[COUNTER_COUNT] = {
+	[COUNTER_XMIT_DATA] = "Sent",	     [COUNTER_RCV_DATA] = "Received",
+	[COUNTER_XMIT_PACKETS] = "Pkts out", [COUNTER_RCV_PACKETS] = "Pkts in",
+	[COUNTER_XMIT_WAIT] = "XmitWait",    [COUNTER_XMIT_DISCARDS] = "Discards",
+};
+
+static void
+fill(const struct table *table, size_t index, struct row *row)
+{
+	const struct port_table *context = table->context;
+	const struct port *port = context->ports[index];
+	struct reading reading;
+
+	port_reading(port, &reading);
+	row_end(row, port);
+	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
+		double value = (double)reading.values[counter];
+
+		if (!(reading.present & COUNTER_BIT(counter))) {
+			row_absent(row);
+			continue;
+		}
+		row_number(row, reading.values[counter]);
+		if (reading.saturated & COUNTER_BIT(counter))
+			row_show(row, "saturated");
+		else if (counter <= COUNTER_RCV_DATA)
+			row_show(row, "%s", format_bytes(value * OCTETS_PER_DATA_UNIT).text);
+		else if (titles[counter] && value >= 1000)
+			row_show(row, "%s", format_scaled(value).text);
+	}
+	row_list(row);
+	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+		if (reading.saturated & COUNTER_BIT(counter))
+			row_list_string(row, counter_name(counter));
+	row_age(row, context->session, context->is_watched ? reading.at_us : 0);
+	row_errors(row, port, &reading);
+	row->id = port_row_id(port);
+	row->jump = row->subject = jump_to_port(port);
+	row->moves = true;
+}
+
+static const struct column *
+make_columns(struct arena *arena)
+{
+	struct column columns[COLUMN_COUNT] = { END_COLUMNS("", "Node", 0) };
+
+	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+		columns[END_COUNT + counter] = (struct column){
+			arena_printf(arena, "counters.%s", counter_name(counter)), titles[counter],
+			COLUMN_RIGHT | (counter > COUNTER_RCV_DATA ? COLUMN_EXTRA : 0)
+		};
+	columns[COLUMN_COUNT - 3] = (struct column){ "saturated", NULL, 0 };
+	columns[COLUMN_COUNT - 2] = (struct column)AGE_COLUMN;
+	columns[COLUMN_COUNT - 1] = (struct column){ NULL, "Errors", COLUMN_SHRINK };
+	return arena_copy(arena, columns, sizeof columns);
+}
+
+/* Besides a TARGET, a host word or a host list names ports. */
+static enum run
+choose_ports(struct job *job, port_list *ports)
+{
+	const char *word = job_argument(job, 0), *port_word = job_argument(job, 1);
+	struct target target;
+
+	if (!word || (!port_word && strchr(word, '[')))
+		return sweep_choose(job, word, ports);
+
+	enum run result = job_target(job, word, port_word, &target);
+
+	if (result == RUN_DONE && target.port) {
+		vec_push(ports, target.port);
+	} else if (result == RUN_DONE) {
+		each_port (port, target.node)
+			if (port->peer)
+				vec_push(ports, port);
+	} else if (result == RUN_FAILED && !port_word) {
+		job_host_ports(job, word, false, ports);
+	}
+	return ports->count ? RUN_DONE : result;
+}
+
+static enum run
+run_counters(struct job *job)
+{
+	port_list ports = { 0 };
+	enum run result = choose_ports(job, &ports);
+
+	if (result != RUN_DONE)
+		return result;
+	/* The explorer reads them all in turn anyway, under its cap. */
+	if (!job->interactive)
+		vec_each (port, &ports)
+			counters_want(job->fabric, *port, &job->need);
+	if (!job->need.waiting)
+		sweep_report_unread(job, &ports);
+	if (!job_argument(job, 0))
+		job_report_gaps(job);
+
+	struct port_table context = { job->session, report_keep(&job->report, &ports),
+				      job->interactive };
+	report_table(&job->report, (struct table){ .key = "ports",
+						   .empty = "No port has a link.",
+						   .columns = make_columns(&job->report.arena),
+						   .column_count = COLUMN_COUNT,
+						   .row_count = ports.count,
+						   .context = arena_copy(&job->report.arena,
+									 &context, sizeof context),
+						   .fill = fill });
+	return job->need.waiting ? RUN_WAITING : RUN_DONE;
+}
+
+const struct command counters_command = {
+	.name = "counters",
+	.usage = "[TARGET [PORT]]",
+	.summary = "one reading of every linked port, or of those named",
+	.details =
+		"TARGET may also be a host with several adapters, or a host list such as "
+		"gpu[001-016]. JSON and CSV give every counter as it is on the wire, with data in "
+		"units of 4 octets.",
+	.peer = "ibqueryerrors --counters",
+	.most_arguments = 2,
+	.arguments = { { COMPLETE_TARGET, NULL } },
+	.needs = NEEDS_TOPOLOGY,
+	.live = true,
+	.run = run_counters,
+};

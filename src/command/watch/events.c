@@ -1,0 +1,112 @@
+/* `events`: the timeline. In batch use it watches for a while first. */
+#include "fabric/names.h"
+#include "job/command.h"
+#include "live/watch.h"
+
+struct timeline {
+	struct fabric *fabric;
+	uint64_t newest;
+};
+
+struct vigil {
+	struct watch watch;
+	int64_t ends_us;
+};
+
+static void
+fill(const struct table *table, size_t index, struct row *row)
+{
+	const struct timeline *timeline = table->context;
+	const struct event *event = events_get(&timeline->fabric->events, timeline->newest - index);
+	struct node *node;
+	struct port *port;
+
+	row->id = timeline->newest - index;
+	if (!event)
+		return;
+	row_real(row, (double)event->at_us / SECOND);
+	row_show(row, "%s", format_time_of_day(event->at_us).text);
+	row_string(row, event->kind);
+	row_tone(row, event->tone);
+	row_list(row);
+	if (fabric_locate(timeline->fabric, event->place, &node, &port))
+		row_list_end(row, node->guid, port ? port->number : -1, node->name);
+	row_string(row, event->message);
+	row->jump = event->place;
+	text_printf(&row->help, "%s: %s", format_date(event->at_us).text, event->message);
+}
+
+static enum run
+keep_watch(struct job *job)
+{
+	const struct settings *settings = &job->session->settings;
+	struct vigil *vigil = job->state;
+
+	if (!vigil) {
+		int64_t duration_us = 10 * SECOND;
+
+		if (job_argument(job, 0) &&
+		    !parse_interval(job_argument(job, 0), &duration_us, &job->err))
+			return RUN_FAILED;
+		vigil = job_state(job, sizeof *vigil, NULL);
+		vigil->watch = (struct watch){ .fabric = job->fabric,
+					       .interval_us = settings->interval_us,
+					       .most_mads_a_second = settings->most_mads_a_second };
+		vigil->ends_us = job->fabric->clock() + duration_us;
+	}
+	if (job->fabric->clock() >= vigil->ends_us)
+		return RUN_DONE;
+
+	int64_t next_us = watch_tick(&vigil->watch);
+
+	job->wake_at_us = MIN(next_us, vigil->ends_us);
+	snprintf(job->progress, sizeof job->progress, "watching: %zu events",
+		 (size_t)job->fabric->events.total);
+	return RUN_WAITING;
+}
+
+static enum run
+run_events(struct job *job)
+{
+	static const struct column columns[] = {
+		{ "time", "Time", 0 },
+		{ "kind", "Event", COLUMN_EXTRA },
+		{ "ends", NULL, 0 },
+		{ "message", "What happened", COLUMN_SHRINK },
+	};
+	const struct events *events = &job->fabric->events;
+	enum run result = job->interactive || !job->fabric->scheduler ? RUN_DONE : keep_watch(job);
+	struct timeline timeline = { job->fabric, events->total - 1 };
+
+	if (result != RUN_DONE)
+		return result;
+	if (events_oldest(events))
+		report_note(&job->report, "%s older events are no longer kept.",
+			    format_count(events_oldest(events)).text);
+	report_table(
+		&job->report,
+		(struct table){
+			.key = "events",
+			.empty = job->fabric->scheduler
+					 ? "Nothing has changed since ibscope started watching."
+					 : "A saved fabric has no events; `diff` compares two.",
+			COLUMNS(columns),
+			.row_count = events->total - events_oldest(events),
+			.context = arena_copy(&job->report.arena, &timeline, sizeof timeline),
+			.fill = fill });
+	if (!job->interactive)
+		job_report_gaps(job);
+	return RUN_DONE;
+}
+
+const struct command events_command = {
+	.name = "events",
+	.usage = "[SECONDS]",
+	.summary = "what changes while we watch, newest first",
+	.details = "In batch use it watches for SECONDS (default 10) and then prints. The explorer "
+		   "watches all the time.",
+	.most_arguments = 1,
+	.needs = NEEDS_TOPOLOGY,
+	.live = true,
+	.run = run_events,
+};

@@ -1,0 +1,130 @@
+#include "decode/paste/bad_hex.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/parse.h"
+
+enum { LONG_WORD = 16, LONGER_THAN_A_NAME = 48 };
+
+const char *
+slip_in(const struct token *token, size_t usual_length)
+{
+	const char *digits = skip_0x(token->start), *first = NULL;
+	size_t length = digits < token->end ? (size_t)(token->end - digits) : 0;
+	size_t wrong = 0, joints = 0, numerals = digits != token->start;
+
+	for (const char *at = digits; at < token->end; at++) {
+		bool joint = strchr(JOINTS, *at) || (*at == 'x' && at == token->start + 1);
+
+		if (strchr("=[]()<>/", *at) || (at[0] == '.' && at[1] == '.') ||
+		    (length < LONG_WORD && strchr(JOINTS, *at)))
+			return NULL;
+		joints += joint;
+		numerals += isdigit((unsigned char)*at) != 0;
+		if (hex_value(*at) < 0 && !joint && !wrong++)
+			first = at;
+	}
+	if (joints * 2 > length)
+		return NULL;
+	if (length == usual_length && (numerals || wrong * 2 <= length))
+		return first;
+	return (numerals || length > 2) && wrong <= 1 + length / LONG_WORD / 2 ? first : NULL;
+}
+
+const char *
+slip_before(const char *line, struct token before, const struct word *word)
+{
+	const char *start = word->digits - (word->has_0x ? 2 : 0);
+
+	if (!before.start || before.end + 2 < start)
+		return NULL;
+	if (before.end == start && before.end[-1] == ':')
+		before.end--;
+
+	size_t length = (size_t)(before.end - before.start);
+	bool is_word = strcspn(before.start, "0123456789") >= length;
+
+	if (length == 1 && strchr("Ol", *before.start) && before.start == token_after(line).start)
+		return before.start;
+	/* "as" and "if" are half hex, but do not begin a line. */
+	if (is_word && (before.start != token_after(line).start || length != word->length))
+		return NULL;
+	return slip_in(&before, word->length);
+}
+
+const char *
+slip_beside(const char *line, const struct hex_row *row, const word_list *words)
+{
+	size_t length = strlen(line), sound = 0, end = 0;
+	const char *slip = NULL;
+
+	for (size_t i = 0; i < row->count; i++) {
+		const struct word *word = &words->items[row->first + i];
+		size_t start = (size_t)(word->digits - row->line) - (word->has_0x ? 2 : 0);
+		size_t stop = (size_t)(word->digits - row->line) + word->length;
+		struct token token = { line + MIN(start, length), line + MIN(stop, length), 0 };
+
+		if (stop > length || isalnum((unsigned char)*token.end) ||
+		    (start && isalnum((unsigned char)line[start - 1])) ||
+		    memchr(token.start, ' ', stop - start))
+			break;
+
+		const char *wrong = skip_hex(skip_0x(token.start)) < token.end
+					    ? slip_in(&token, word->length)
+					    : NULL;
+
+		if (!wrong && skip_hex(skip_0x(token.start)) < token.end)
+			break;
+		slip = slip ? slip : wrong;
+		sound += !wrong;
+		end = stop;
+	}
+
+	/* One more word after a short row may be a comment, and a lone one a greeting. */
+	bool ends_there =
+		!token_after(line + end).start || (sound && token_after(line + end).gap > 2);
+
+	if (slip && ends_there && !sound && row->count > 1 && !strpbrk(line, "0123456789"))
+		return NULL;
+	return ends_there || sound + 1 == row->count || sound > ENOUGH_TOKENS ? slip : NULL;
+}
+
+const char *
+slip_in_long_word(const char *line)
+{
+	bool first = true;
+
+	for (struct token token = token_after(line), next; token.start;
+	     token = next, first = false) {
+		size_t length = (size_t)(token.end - token.start);
+
+		next = token_after(token.end);
+		if (length >= (first && !next.start ? LONG_WORD : LONGER_THAN_A_NAME) &&
+		    slip_in(&token, 0))
+			return slip_in(&token, 0);
+	}
+	return NULL;
+}
+
+size_t
+hex_tokens_after(struct token token, size_t length)
+{
+	size_t count = 0;
+
+	for (; count < ENOUGH_TOKENS && (token = token_after(token.end)).start; count++) {
+		const char *digits = skip_0x(token.start);
+
+		if (skip_hex(digits) != token.end ||
+		    (length && (size_t)(token.end - digits) != length))
+			break;
+	}
+	return count;
+}
+
+bool
+complain_of_slip(struct error *err, unsigned number, const char *line, const char *slip)
+{
+	return fail(err, ERROR_INPUT, "line %u, column %zu: expected a hex digit, not '%c'", number,
+		    (size_t)(slip - line) + 1, *slip && *slip != '\n' ? *slip : ' ');
+}

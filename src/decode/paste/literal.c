@@ -1,0 +1,323 @@
+#include "decode/paste/literal.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/parse.h"
+#include "decode/paste/bad_hex.h"
+#include "decode/paste/paste.h"
+
+/* Fewer than this is a list of something else, such as a path or a process ID. */
+enum { LEAST_ELEMENTS = 8, LEAST_HEX_ELEMENTS = 4, MOST_TRIES_A_LINE = 16, LOOK_AHEAD = 64 };
+
+struct element {
+	uint64_t decimal, hex; /* a number without 0x is read both ways */
+	uint64_t repeats;
+};
+
+struct literal {
+	struct cursor cursor;
+	VEC(struct element) elements;
+	uint64_t count; /* with the repeats */
+	size_t widest;	/* the digits of a hex number */
+	bool has_0x, has_escape, looks_hex;
+	unsigned broken_line; /* the first on which a string was wrapped, or 0 */
+};
+
+static void
+advance(struct cursor *cursor)
+{
+	if (*cursor->at++ == '\n') {
+		cursor->line++;
+		cursor->line_start = cursor->at;
+	}
+}
+
+/* Skips white space, commas, comments, and the backslash that continues a line. */
+static void
+skip_between(struct cursor *cursor)
+{
+	for (const char *at; *(at = cursor->at);) {
+		if (at[0] == '/' && at[1] == '*') {
+			while (*cursor->at && strncmp(cursor->at, "*/", 2))
+				advance(cursor);
+			cursor->at += *cursor->at ? 2 : 0;
+		} else if (at[0] == '#' || !strncmp(at, "//", 2) || !strncmp(at, "<-", 2)) {
+			cursor->at += strcspn(at, "\n");
+		} else if (strchr(" \t\n,", at[0]) || (at[0] == '\\' && at[1] == '\n')) {
+			advance(cursor);
+		} else {
+			return;
+		}
+	}
+}
+
+static void
+add_element(struct literal *literal, uint64_t decimal, uint64_t hex)
+{
+	vec_push(&literal->elements, (struct element){ decimal, hex, 1 });
+	literal->count++;
+}
+
+static unsigned
+read_digits(const char **at, int base, int most)
+{
+	unsigned value = 0;
+
+	for (; most-- && hex_value(**at) >= 0 && hex_value(**at) < base; ++*at)
+		value = value * (unsigned)base + (unsigned)hex_value(**at);
+	return value;
+}
+
+/* The cursor is on the backslash, and stays on the character that is wrong. */
+static bool
+read_escape(struct literal *literal)
+{
+	static const char letters[] = "abtnvfre\\'\"?", meanings[] = "\a\b\t\n\v\f\r\033\\'\"?";
+	const char **at = &literal->cursor.at, *start = ++*at, *letter = strchr(letters, *start);
+	unsigned value;
+
+	if (*start == 'x') {
+		++*at;
+		value = read_digits(at, 16, 2);
+		literal->has_escape = true;
+		if (*at == start + 1 || (*at == start + 2 && isalnum((unsigned char)**at)))
+			return false;
+	} else if (*start >= '0' && *start <= '7') {
+		value = read_digits(at, 8, 3) & 0xff;
+		literal->has_escape = true;
+	} else if (*start && letter) {
+		value = (uint8_t)meanings[letter - letters];
+		++*at;
+	} else {
+		return *start == '\n';
+	}
+	add_element(literal, value, value);
+	return true;
+}
+
+/* A line break inside the quotes is a mailer's. Without quotes, only escapes count. */
+static bool
+read_string(struct literal *literal)
+{
+	struct cursor *cursor = &literal->cursor;
+	char quote = *cursor->at == '\\' ? '\0' : *cursor->at++;
+
+	while (quote ? *cursor->at != quote : *cursor->at == '\\') {
+		if (!*cursor->at || (*cursor->at == '\n' && !literal->has_escape))
+			return !*cursor->at;
+		if (*cursor->at == '\\' && !read_escape(literal))
+			return false;
+		if (*cursor->at == '\n' && quote) {
+			if (!literal->broken_line && cursor->at[-1] != '\\')
+				literal->broken_line = cursor->line;
+			advance(cursor);
+			cursor->at += strspn(cursor->at, " \t");
+		} else if (quote && *cursor->at && *cursor->at != quote && *cursor->at != '\\') {
+			add_element(literal, (uint8_t)*cursor->at, (uint8_t)*cursor->at);
+			cursor->at++;
+		}
+	}
+	cursor->at += quote != '\0';
+	return true;
+}
+
+static bool
+read_number(struct literal *literal)
+{
+	const char *at = literal->cursor.at;
+	bool negative = *at == '-',
+	     has_0x = at[negative] == '0' && (at[negative + 1] | 0x20) == 'x';
+	const char *digits = at + negative + (has_0x ? 2 : 0);
+	uint64_t decimal = 0, hex = 0;
+
+	for (at = digits; hex_value(*at) >= 0; at++) {
+		decimal = decimal * 10 + (unsigned)hex_value(*at);
+		hex = hex << 4 | (unsigned)hex_value(*at);
+		literal->looks_hex |= !has_0x && (*at > '9' || (at > digits && *digits == '0'));
+	}
+	/* 0x8l is more likely a slip for 0x81 than a long. */
+	literal->cursor.at = at + (at > digits && *at != 'l' ? strspn(at, "uUlL") : 0);
+	if (at == digits || at - digits > 16 || isalnum((unsigned char)*literal->cursor.at))
+		return false;
+	literal->has_0x |= has_0x;
+	if (has_0x)
+		literal->widest = MAX(literal->widest, (size_t)(at - digits));
+	decimal = has_0x ? hex : decimal;
+	add_element(literal, negative ? -decimal & 0xff : decimal, hex);
+	return true;
+}
+
+/* gdb folds a run into: '\000' <repeats 20 times> */
+static bool
+read_repeats(struct literal *literal)
+{
+	struct cursor *cursor = &literal->cursor;
+
+	cursor->at += strlen("<repeats");
+	skip_between(cursor);
+
+	unsigned repeats = read_digits(&cursor->at, 10, 9);
+
+	skip_between(cursor);
+	if (!repeats || !literal->elements.count || strncmp(cursor->at, "times>", 6))
+		return false;
+	cursor->at += 6;
+	vec_last(&literal->elements)->repeats = repeats;
+	literal->count += repeats - 1;
+	return true;
+}
+
+static bool
+is_quote(char c)
+{
+	return c == '"' || c == '\'';
+}
+
+/* An element of ['0x1', '0x81'] or of ["01", "81"]. */
+static bool
+is_quoted_number(const char *at)
+{
+	if (!is_quote(*at))
+		return false;
+
+	const char *digits = skip_0x(at + 1);
+
+	return digits > at + 1 || (skip_hex(digits) == digits + 2 && digits[2] == *at);
+}
+
+static bool
+read_quoted_number(struct literal *literal)
+{
+	char quote = *literal->cursor.at++;
+
+	literal->looks_hex = true;
+	if (!read_number(literal) || *literal->cursor.at != quote)
+		return false;
+	literal->cursor.at++;
+	return true;
+}
+
+/* Returns false with the cursor on what is wrong. */
+static bool
+read_elements(struct literal *literal, bool in_brackets)
+{
+	struct cursor *cursor = &literal->cursor;
+
+	for (bool ok = true; ok;) {
+		struct cursor before = *cursor;
+
+		skip_between(cursor);
+		cursor->at += cursor->at[0] == 'b' && is_quote(cursor->at[1]);
+		if (!strncmp(cursor->at, "<repeats", 8)) {
+			ok = read_repeats(literal);
+		} else if (in_brackets && !literal->has_escape && is_quoted_number(cursor->at)) {
+			ok = read_quoted_number(literal);
+		} else if (is_quote(*cursor->at) || (cursor->at[0] == '\\' && cursor->at[1])) {
+			ok = read_string(literal);
+		} else if (!in_brackets) {
+			*cursor = before;
+			return true;
+		} else if (!*cursor->at || strchr("}].", *cursor->at)) {
+			return true;
+		} else {
+			ok = read_number(literal);
+		}
+		if (literal->count > PASTE_LIMIT)
+			return true;
+	}
+	return false;
+}
+
+static bool
+add_bytes(const struct literal *literal, unsigned line, struct dump *dump, struct error *err)
+{
+	bool in_hex = literal->looks_hex && !literal->has_0x;
+	size_t size = literal->widest > 8   ? 8
+		      : literal->widest > 4 ? 4
+		      : literal->widest > 2 ? 2
+					    : 1;
+
+	vec_each (element, &literal->elements)
+		while (size < 8 && (in_hex ? element->hex : element->decimal) >> 8 * size)
+			size *= 2;
+	if (!dump_has_room(dump, literal->count * size, line, err))
+		return false;
+	dump_mark(dump, AT_START, line)->word_size = (uint8_t)size;
+	if (!literal->has_0x && !literal->has_escape && !in_hex)
+		dump_note(dump, "The numbers from line %u on were read as decimal.", line);
+	if (literal->broken_line)
+		dump_note(dump,
+			  "The string is wrapped at the end of line %u. If a space was lost there, "
+			  "the later bytes are out of place.",
+			  literal->broken_line);
+	vec_each (element, &literal->elements) {
+		uint64_t value = in_hex ? element->hex : element->decimal;
+
+		for (uint64_t i = 0; i < element->repeats * size; i++)
+			dump_add(dump, &(uint8_t){ (uint8_t)(value >> 8 * (size - 1 - i % size)) },
+				 1);
+	}
+	return true;
+}
+
+/* Whether a literal that broke off was meant as bytes, by what came before or comes next. */
+static bool
+is_damaged(const struct literal *literal, const char *start)
+{
+	const char *at = literal->cursor.at;
+	size_t prefixes = 0;
+
+	if (literal->count >= (literal->has_0x || literal->has_escape ? LEAST_HEX_ELEMENTS
+								      : LEAST_ELEMENTS) &&
+	    (!is_quote(*start) || literal->has_escape))
+		return true;
+	for (const char *next = at; *next && next < at + LOOK_AHEAD && !strchr("=]}{[", *next);
+	     next++)
+		prefixes += next[1] == 'x' && *next == (strchr("{[", *start) ? '0' : '\\');
+	return prefixes >= LEAST_HEX_ELEMENTS && *at != '\n';
+}
+
+static enum literal_result
+read_from(struct cursor *cursor, const char *start, struct dump *dump, struct error *err)
+{
+	bool in_brackets = *start == '{' || *start == '[';
+	struct literal literal = { .cursor = { start + in_brackets, cursor->line_start,
+					       cursor->line, start } };
+	bool whole = read_elements(&literal, in_brackets);
+	bool sure = literal.has_0x || literal.has_escape;
+	enum literal_result result = LITERAL_NONE;
+
+	if (!whole && is_damaged(&literal, start)) {
+		complain_of_slip(err, literal.cursor.line, literal.cursor.line_start,
+				 literal.cursor.at);
+		result = LITERAL_BAD;
+	} else if (whole && (in_brackets || sure) &&
+		   literal.count >= (sure ? LEAST_HEX_ELEMENTS : LEAST_ELEMENTS)) {
+		result = add_bytes(&literal, cursor->line, dump, err) ? LITERAL_READ : LITERAL_BAD;
+		*cursor = literal.cursor;
+	}
+	if (in_brackets && !literal.count)
+		cursor->searched = literal.cursor.at;
+	vec_free(&literal.elements);
+	return result;
+}
+
+enum literal_result
+literal_read(struct cursor *cursor, struct dump *dump, struct error *err)
+{
+	const char *at = cursor->at;
+
+	for (int tries = 0; tries < MOST_TRIES_A_LINE; tries++, at++) {
+		at += strcspn(at, "{[\"'\\\n");
+		if (!*at || *at == '\n')
+			break;
+
+		enum literal_result result =
+			at < cursor->searched ? LITERAL_NONE : read_from(cursor, at, dump, err);
+
+		if (result != LITERAL_NONE)
+			return result;
+	}
+	return LITERAL_NONE;
+}

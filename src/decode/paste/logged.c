@@ -1,0 +1,169 @@
+#include "decode/paste/logged.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "mad/bits.h"
+
+/* "bit" is the end of "D bit", which a mailer may break in two. */
+/* clang-format off */
+static const struct {
+	const char *name;
+	unsigned bit, bits;
+} header_lines[] = {
+	{ "base_ver", MAD_BASE_VERSION }, { "mgmt_class", MAD_CLASS }, { "class_ver", MAD_CLASS_VERSION },
+	{ "method", MAD_METHOD }, { "bit", 32, 1 }, { "status", MAD_STATUS_WORD },
+	{ "hop_ptr", SMP_HOP_POINTER }, { "hop_count", SMP_HOP_COUNT }, { "trans_id", MAD_TID },
+	{ "attr_id", MAD_ATTRIBUTE }, { "attr_mod", MAD_MODIFIER }, { "m_key", SMP_M_KEY },
+	{ "dr_slid", SMP_DR_SLID }, { "dr_dlid", SMP_DR_DLID }, { "rmpp_version", 192, 8 },
+	{ "rmpp_type", RMPP_TYPE }, { "rmpp_flags", 208, 8 }, { "rmpp_status", 216, 8 },
+	{ "seg_num", RMPP_SEGMENT }, { "payload_len/new_win", RMPP_LENGTH }, { "sm_key", SA_SM_KEY },
+	{ "attr_offset", SA_ATTRIBUTE_OFFSET }, { "comp_mask", SA_COMPONENT_MASK },
+};
+/* clang-format on */
+
+/* What follows "name....", or NULL. */
+static const char *
+value_after(const char *line, const char *name)
+{
+	const char *at = strstr(line, name);
+
+	if (!at || (at > line && at[-1] == '_') || strncmp(at += strlen(name), "..", 2))
+		return NULL;
+	at += strspn(at, ". ");
+	return isdigit((unsigned char)*at) ? at : NULL;
+}
+
+bool
+logged_mad_starts(const char *line)
+{
+	return value_after(line, header_lines[0].name) != NULL;
+}
+
+/* "0,1,31", or in older logs "[0][1][1F]". */
+static bool
+take_path(struct logged_mad *mad, const char *line, const char *name, size_t at)
+{
+	const char *next = strstr(line, name);
+
+	if (!next || !strpbrk(next += strlen(name), "0123456789"))
+		return false;
+
+	int base = next[strspn(next, " \t")] == '[' ? 16 : 10;
+
+	for (size_t hop = 0; hop <= MOST_HOPS; hop++) {
+		char *end;
+
+		next += strspn(next, " \t,[]");
+		mad->bytes[at + hop] = (uint8_t)strtoul(next, &end, base);
+		next = end;
+	}
+	memset(mad->known + at, 0xff, MOST_HOPS + 1);
+	return true;
+}
+
+bool
+logged_mad_take(struct logged_mad *mad, const char *line)
+{
+	bool taken = take_path(mad, line, "Initial path:", SMP_INITIAL_PATH_AT);
+
+	/* A mailer that fills paragraphs puts several on one line. */
+	taken |= take_path(mad, line, "Return path:", SMP_RETURN_PATH_AT);
+	for (size_t i = 0; i < COUNT(header_lines); i++) {
+		const char *value = value_after(line, header_lines[i].name);
+		unsigned bit = header_lines[i].bit, bits = header_lines[i].bits;
+
+		if (!value)
+			continue;
+		/* The direction bit comes first, and then the status without it. */
+		bits_set(mad->bytes, bit, bits,
+			 bits_get(mad->bytes, bit, bits) | strtoull(value, NULL, 0));
+		bits_set(mad->known, bit, bits, UINT64_MAX);
+		taken = true;
+	}
+	return taken;
+}
+
+static void
+add_part(const struct logged_mad *mad, struct dump *dump, size_t from, size_t end)
+{
+	dump_add(dump, mad->bytes + from, end - from);
+	memcpy(dump->known.data + mad->at + from, mad->known + from, end - from);
+}
+
+void
+logged_mad_add_header(struct logged_mad *mad, struct dump *dump)
+{
+	if (mad->header_added)
+		return;
+	mad->header_added = true;
+	mad->at = dump->bytes.length;
+	dump_mark(dump, AT_START, mad->line);
+	dump_note(dump, "The header was rebuilt from the text of OpenSM's log.");
+	add_part(mad, dump, 0, mad->bytes[1] == CLASS_SA ? SA_DATA_AT : SMP_DATA_AT);
+}
+
+void
+logged_mad_finish(struct logged_mad *mad, struct dump *dump)
+{
+	logged_mad_add_header(mad, dump);
+
+	size_t size = dump->bytes.length - mad->at;
+
+	if (mad->bytes[1] != CLASS_SA && size < MAD_SIZE) {
+		if (size < SMP_INITIAL_PATH_AT)
+			dump_note(dump, "The log stops after %zu of the 64 bytes of data.",
+				  size - SMP_DATA_AT);
+		add_part(mad, dump, size, MAD_SIZE);
+	}
+	*mad = (struct logged_mad){ 0 };
+}
+
+static void
+name_attribute(struct hint *hint, const char *id, const char *modifier)
+{
+	uint8_t number;
+
+	hint->payload = class_payload(class_named("smp", &number), (uint16_t)strtoul(id, NULL, 0));
+	hint->modifier = modifier ? (uint32_t)strtoul(modifier, NULL, 0) : 0;
+	hint->has_modifier = modifier != NULL;
+}
+
+/* smpdump [OPTION...] ADDRESS ATTRIBUTE [MODIFIER] */
+static bool
+take_smpdump(struct hint *hint, const char *at)
+{
+	const char *numbers[] = { NULL, NULL, "0" };
+	size_t count = 0;
+
+	while (*(at += strspn(at, " \t")) && count < COUNT(numbers)) {
+		bool takes_value = at[0] == '-' && at[1] && strchr("CPty", at[1]) && at[2] == ' ';
+
+		if (isdigit((unsigned char)*at))
+			numbers[count++] = at;
+		at += takes_value ? 2 + strspn(at + 2, " ") : 0;
+		at += strcspn(at, " \t");
+	}
+	if (count >= 2)
+		name_attribute(hint, numbers[1], numbers[2]);
+	return count >= 2;
+}
+
+bool
+hint_take(struct hint *hint, const char *line)
+{
+	const char *id = strstr(line, "attr 0x"), *modifier = strstr(line, "mod 0x");
+	const char *command = strstr(line, "smpdump "), *label = strstr(line, "mad data");
+
+	/* A mailer may have moved the modifier to the next line. */
+	if (id && (modifier || strstr(line, "smp_"))) {
+		name_attribute(hint, id + strlen("attr "),
+			       modifier ? modifier + strlen("mod ") : NULL);
+	} else if (strstr(line, "pma_query") || strstr(line, "sa_rpc_call")) {
+		*hint = (struct hint){ 0 };
+	}
+	if (command)
+		return take_smpdump(hint, command + strlen("smpdump"));
+	return label && !label[8 + strspn(label + 8, " \t:")] &&
+	       (hint->payload || label == line + strspn(line, " \t"));
+}

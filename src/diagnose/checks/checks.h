@@ -1,0 +1,53 @@
+/* What the checks of a checkup share. Each has a file, and keeps its own state. */
+#pragma once
+
+#include "diagnose/checks/checkup.h"
+#include "fabric/tiers.h"
+
+enum { MOST_VISITS = 3 };
+
+#define NOT_IN_FILE "The file does not hold what that takes."
+
+struct checkup {
+	struct fabric *fabric;
+	const struct thresholds *thresholds;
+	bool watching;
+	size_t node_count; /* when it began; it starts again if that changes */
+	struct node **sorted;
+	struct tier *tiers;
+	struct findings findings;
+	struct arena scratch;	   /* lives as long as the pass */
+	struct finding *no_master; /* which explains missing LIDs and inactive links; or NULL */
+
+	size_t check, visit, node; /* how far it has come */
+	void *state;		   /* of the current check */
+};
+
+/* Each visit sees every node before the next begins. Anything may be NULL. */
+struct check {
+	size_t state_size; /* zeroed at first */
+	void (*visits[MOST_VISITS])(struct checkup *checkup, struct node *node);
+	void (*conclude)(struct checkup *checkup);
+	void (*release)(void *state);
+};
+
+extern const struct check manager_check, identity_check, link_check, rate_check, error_check,
+	congestion_check, uplink_check, host_check;
+
+/* Returns `array`, or if that is NULL, `size` zeroed bytes for each node. */
+void *checkup_per_node(struct checkup *checkup, void *array, size_t size);
+
+/* The commonest of some small numbers; the higher wins a tie. */
+struct poll {
+	uint32_t votes[MOST_PORTS + 1];
+	uint32_t total;
+	unsigned winner;
+};
+
+void poll_add(struct poll *poll, unsigned number);
+
+static inline bool
+poll_is_clear(const struct poll *poll)
+{
+	return poll->votes[poll->winner] * 2 >= poll->total;
+}

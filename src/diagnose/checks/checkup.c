@@ -1,0 +1,100 @@
+#include "diagnose/checks/checks.h"
+#include "fabric/names.h"
+
+/* The managers come first, since a missing one explains much else. */
+static const struct check *const checks[] = {
+	&manager_check, &identity_check,   &link_check,	  &rate_check,
+	&error_check,	&congestion_check, &uplink_check, &host_check,
+};
+
+struct checkup *
+checkup_new(struct fabric *fabric, const struct thresholds *thresholds, bool watching)
+{
+	struct checkup *checkup = xcalloc(1, sizeof *checkup);
+
+	*checkup = (struct checkup){ fabric, thresholds, watching, .node_count = 0 };
+	return checkup;
+}
+
+static void
+drop_check_state(struct checkup *checkup)
+{
+	if (checkup->state && checks[checkup->check]->release)
+		checks[checkup->check]->release(checkup->state);
+	checkup->state = NULL;
+}
+
+static void
+reset(struct checkup *checkup)
+{
+	drop_check_state(checkup);
+	findings_free(&checkup->findings);
+	arena_free(&checkup->scratch);
+	free(checkup->tiers);
+	*checkup = (struct checkup){ checkup->fabric, checkup->thresholds, checkup->watching,
+				     .node_count = checkup->fabric->nodes.count };
+}
+
+static void
+step(struct checkup *checkup)
+{
+	const struct check *check = checks[checkup->check];
+
+	if (!checkup->state)
+		checkup->state = arena_alloc(&checkup->scratch, MAX(check->state_size, 1));
+	if (checkup->visit == MOST_VISITS || !check->visits[checkup->visit]) {
+		if (check->conclude)
+			check->conclude(checkup);
+		drop_check_state(checkup);
+		checkup->check++;
+		checkup->visit = 0;
+	} else if (checkup->node == checkup->node_count) {
+		checkup->visit++;
+		checkup->node = 0;
+	} else if (!checkup->sorted[checkup->node++]->lost) {
+		check->visits[checkup->visit](checkup, checkup->sorted[checkup->node - 1]);
+	}
+}
+
+bool
+checkup_advance(struct checkup *checkup, struct time_slice slice, struct findings *findings)
+{
+	if (!checkup->tiers || checkup->node_count != checkup->fabric->nodes.count) {
+		reset(checkup);
+		checkup->tiers = tiers_find(checkup->fabric);
+		/* A copy, since a renaming in mid-pass would sort the fabric's own again. */
+		checkup->sorted = arena_copy(&checkup->scratch, fabric_sorted(checkup->fabric),
+					     checkup->node_count * sizeof *checkup->sorted);
+	}
+	while (checkup->check < COUNT(checks)) {
+		step(checkup);
+		if (slice_is_over(slice))
+			return false;
+	}
+	*findings = checkup->findings;
+	checkup->findings = (struct findings){ 0 };
+	return true;
+}
+
+void
+checkup_free(struct checkup *checkup)
+{
+	if (checkup)
+		reset(checkup);
+	free(checkup);
+}
+
+void *
+checkup_per_node(struct checkup *checkup, void *array, size_t size)
+{
+	return array ? array : arena_alloc(&checkup->scratch, checkup->node_count * size);
+}
+
+void
+poll_add(struct poll *poll, unsigned number)
+{
+	number = MIN(number, MOST_PORTS);
+	poll->total++;
+	if (++poll->votes[number] + (number > poll->winner) > poll->votes[poll->winner])
+		poll->winner = number;
+}

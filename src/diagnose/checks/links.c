@@ -1,0 +1,208 @@
+/* Every link that is up should be Active, steady and agreed on, with a node that answers. */
+#include "diagnose/checks/checks.h"
+#include "fabric/names.h"
+#include "fabric/port.h"
+
+struct links {
+	size_t cables, with_state, with_settings, inactive;
+	port_list loopbacks;
+};
+
+static void
+check_state(struct checkup *checkup, struct port *port)
+{
+	struct links *links = checkup->state;
+	int64_t lesser = port_field(lesser_end(port), PORT_INFO_STATE);
+
+	links->with_state += lesser >= 0;
+	if (lesser < 0 || lesser >= PORT_ACTIVE)
+		return;
+	links->inactive++;
+	/* That is the SM's answer to a mute node, which has a finding of its own. */
+	if (port->node->mute || port->peer->node->mute)
+		return;
+	if (checkup->no_master && !port_lid(checkup->fabric->local ? checkup->fabric->local : port))
+		return;
+
+	const char *name = name_of(port_state_names, (uint64_t)lesser);
+
+	finding_at_cable(&checkup->findings,
+			 finding_add(&checkup->findings, FINDING_LINK_INACTIVE, SEVERITY_ERROR,
+				     "up, but %s rather than Active", name ? name : "?"),
+			 port);
+}
+
+static void
+check_setting(struct checkup *checkup, struct port *port, const char *title,
+	      const struct name *names, unsigned bit, unsigned width)
+{
+	int64_t here = port_field(port, bit, width), far = port_field(port->peer, bit, width);
+
+	if (here <= 0 || far <= 0 || here == far)
+		return;
+
+	const char *here_name = name_of(names, (uint64_t)here);
+	const char *far_name = name_of(names, (uint64_t)far);
+
+	finding_at_cable(&checkup->findings,
+			 finding_add(&checkup->findings, FINDING_LINK_MISMATCH, SEVERITY_WARNING,
+				     "the ends disagree on %s, %s against %s", title,
+				     here_name ? here_name : "?", far_name ? far_name : "?"),
+			 port);
+}
+
+/* Until the SM has armed both ends, their settings are only defaults. */
+static void
+check_settings(struct checkup *checkup, struct port *port)
+{
+	struct links *links = checkup->state;
+
+	links->with_settings += port_field(port, PORT_INFO_NEIGHBOR_MTU) >= 0;
+	if (port_field(port, PORT_INFO_STATE) < PORT_ARMED ||
+	    port_field(port->peer, PORT_INFO_STATE) < PORT_ARMED)
+		return;
+	check_setting(checkup, port, "the MTU", mtu_names, PORT_INFO_NEIGHBOR_MTU);
+	check_setting(checkup, port, "the VLs", vl_count_names, PORT_INFO_OPERATIONAL_VLS);
+}
+
+/* One fall is what a restart looks like, so it is a warning only while it is fresh. */
+static void
+check_flaps(struct checkup *checkup, struct port *port, const struct port *far)
+{
+	unsigned flaps = MAX(port->flaps, far->flaps);
+	bool fresh = !checkup->watching || port_counter_rate(port, COUNTER_LINK_DOWNED) > 0 ||
+		     port_counter_rate(far, COUNTER_LINK_DOWNED) > 0;
+	struct finding *finding;
+
+	if (flaps > 1)
+		finding = finding_add(&checkup->findings, FINDING_FLAPPING, SEVERITY_ERROR,
+				      "flapping, down %u times while we watched", flaps);
+	else if (flaps && port->peer)
+		finding = finding_add(&checkup->findings, FINDING_FLAPPING,
+				      fresh ? SEVERITY_WARNING : SEVERITY_NOTE,
+				      "went down and came back while we watched");
+	else
+		return;
+	finding_at_cable(&checkup->findings, finding, port)->weight = flaps;
+}
+
+static void
+check_fallen(struct checkup *checkup, struct port *port)
+{
+	struct port *far = port->last_peer;
+
+	/* Where both ends are still in sight, one speaks for the cable. */
+	if (far->last_peer == port && !far->node->lost && compare_ports(&far, &port) < 0)
+		return;
+
+	struct finding *finding =
+		finding_add(&checkup->findings, FINDING_LINK_DOWN, SEVERITY_WARNING,
+			    "the link to %s went down", port_phrase(far).text);
+
+	finding_add_end(finding_at_cable(&checkup->findings, finding, port), far);
+	check_flaps(checkup, port, far);
+}
+
+static void
+check_gap(struct findings *findings, struct port *port)
+{
+	struct finding *finding = finding_add(findings, FINDING_MUTE_NODE, SEVERITY_ERROR, "%s",
+					      gap_phrase(port).text);
+
+	finding_add_end(finding, port);
+	if (port->last_peer)
+		finding_explain(findings, finding, "The cable led to %s.",
+				port_phrase(port->last_peer).text);
+	finding_explain(findings, finding, "The link is up; nothing beyond it was checked.");
+}
+
+static void
+check_answers(struct findings *findings, struct node *node)
+{
+	size_t unread = 0;
+
+	for (unsigned number = 0; number <= node->port_count; number++) {
+		const struct record *info = node->ports[number].info;
+
+		unread += record_failure(info) && !info->has_bytes;
+	}
+	if (node->mute)
+		finding_at_node(finding_add(findings, FINDING_MUTE_NODE, SEVERITY_ERROR,
+					    "no longer answers, though its link is up"),
+				node);
+	else if (unread)
+		finding_at_node(finding_add(findings, FINDING_MUTE_NODE, SEVERITY_WARNING,
+					    "gives no PortInfo for %zu port%s", unread,
+					    plural(unread)),
+				node);
+}
+
+static void
+visit(struct checkup *checkup, struct node *node)
+{
+	struct links *links = checkup->state;
+
+	check_answers(&checkup->findings, node);
+	each_port (port, node) {
+		if (port->gap > GAP_PROBING)
+			check_gap(&checkup->findings, port);
+		else if (!port->peer && port->last_peer)
+			check_fallen(checkup, port);
+		if (!port->peer || !is_first_end(port))
+			continue;
+		links->cables++;
+		if (port->peer->node == node)
+			vec_push(&links->loopbacks, port);
+		check_state(checkup, port);
+		check_settings(checkup, port);
+		check_flaps(checkup, port, port->peer);
+	}
+}
+
+static void
+check_local_port(struct checkup *checkup)
+{
+	struct port *local = checkup->fabric->local;
+
+	if (!local || !local->number || port_is_up(local) || !port_state_name(local))
+		return;
+	finding_at_cable(&checkup->findings,
+			 finding_add(&checkup->findings, FINDING_LINK_DOWN, SEVERITY_ERROR,
+				     "our own port is %s, so nothing beyond it was checked",
+				     port_state_name(local)),
+			 local);
+}
+
+static void
+conclude(struct checkup *checkup)
+{
+	const struct links *links = checkup->state;
+	struct findings *findings = &checkup->findings;
+	size_t loops = links->loopbacks.count;
+
+	check_local_port(checkup);
+	if (checkup->no_master && links->inactive)
+		finding_explain(findings, checkup->no_master, "%s of %s links are not Active.",
+				format_count(links->inactive).text,
+				format_count(links->cables).text);
+	if (loops)
+		finding_at_ports(findings,
+				 finding_add(findings, FINDING_LOOPBACK, SEVERITY_NOTE,
+					     "%zu cable%s from a node to itself", loops,
+					     loops == 1 ? " leads" : "s lead"),
+				 &links->loopbacks);
+	if (checkup->fabric->scheduler || !links->cables)
+		return;
+	if (!links->with_state)
+		findings_skip(findings, "link states", false, NOT_IN_FILE);
+	if (!links->with_settings)
+		findings_skip(findings, "MTU and VLs", false, NOT_IN_FILE);
+}
+
+static void
+release(void *state)
+{
+	vec_free(&((struct links *)state)->loopbacks);
+}
+
+const struct check link_check = { sizeof(struct links), { visit }, conclude, release };

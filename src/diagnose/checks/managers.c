@@ -1,0 +1,100 @@
+/* There should be one master SM, and every SM should answer. */
+#include "diagnose/managers.h"
+#include "diagnose/checks/checks.h"
+#include "fabric/port.h"
+
+#define CHECK "subnet managers"
+
+static void
+report_several(struct findings *findings, const port_list *masters)
+{
+	struct finding *finding =
+		finding_add(findings, FINDING_SEVERAL_MASTERS, SEVERITY_ERROR,
+			    "%zu subnet managers each claim to be master", masters->count);
+
+	finding_at_ports(findings, finding, masters);
+}
+
+/* The SM that the ports obey may lie behind a node that does not answer. */
+static bool
+may_be_out_of_sight(struct fabric *fabric)
+{
+	if (!fabric->local || port_field(end_port(fabric->local), PORT_INFO_SM_LID) <= 0 ||
+	    master_sm_port(fabric))
+		return false;
+	each_node (node, fabric)
+		each_port (port, node)
+			if (port->gap != GAP_NONE)
+				return true;
+	return false;
+}
+
+static void
+report_none(struct checkup *checkup, const port_list *managers)
+{
+	struct findings *findings = &checkup->findings;
+	struct finding *finding = finding_add(findings, FINDING_NO_MASTER, SEVERITY_ERROR,
+					      managers->count ? "no master subnet manager answers"
+							      : "no subnet manager is running");
+
+	vec_each (port, managers) {
+		const char *failure = manager_failure(*port);
+		const char *state =
+			name_of(sm_state_names, (uint64_t)manager_field(*port, SM_INFO_STATE));
+
+		finding_add_end(finding, *port);
+		if (failure)
+			finding_explain(findings, finding,
+					"%s claims to run one, but SMInfo %s: it may be hung.",
+					(*port)->node->name, failure);
+		else
+			finding_explain(findings, finding, "The one on %s is in the state %s.",
+					(*port)->node->name, state ? state : "?");
+	}
+	finding_explain(findings, finding, "Until one is master, no change of a link is acted on.");
+	checkup->no_master = finding;
+}
+
+static void
+report_mute(struct findings *findings, const port_list *managers)
+{
+	vec_each (port, managers)
+		if (manager_failure(*port))
+			finding_at_node(
+				finding_add(findings, FINDING_MUTE_MANAGER, SEVERITY_WARNING,
+					    "a subnet manager's SMInfo %s", manager_failure(*port)),
+				(*port)->node);
+}
+
+static void
+conclude(struct checkup *checkup)
+{
+	struct findings *findings = &checkup->findings;
+	port_list managers = { 0 }, masters = { 0 };
+	bool known = managers_find(checkup->fabric, &managers);
+
+	vec_each (port, &managers) {
+		int64_t state = manager_field(*port, SM_INFO_STATE);
+
+		known &= state >= 0 || manager_failure(*port);
+		if (state == SM_MASTER)
+			vec_push(&masters, *port);
+	}
+	if (masters.count > 1)
+		report_several(findings, &masters);
+	if (masters.count)
+		report_mute(findings, &managers);
+	else if (!known)
+		findings_skip(findings, CHECK, false,
+			      checkup->fabric->scheduler ? "They have not been asked yet."
+							 : NOT_IN_FILE);
+	else if (may_be_out_of_sight(checkup->fabric))
+		findings_skip(findings, CHECK, true,
+			      "The master may be behind a node that does not answer.");
+	else
+		report_none(checkup, &managers);
+	vec_free(&managers);
+	vec_free(&masters);
+}
+
+const struct check manager_check = { .conclude = conclude };

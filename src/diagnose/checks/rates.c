@@ -1,0 +1,210 @@
+/* A link should run as fast as its ends allow, and as fast as like links of its switch. */
+#include "diagnose/checks/checks.h"
+#include "fabric/port.h"
+
+enum { MOST_LANES = 12 };
+enum link_class { TO_HOST, TO_SWITCH, CLASS_COUNT };
+
+/* The commonest rate among a switch's links of one class. */
+struct usual {
+	struct rate rate;
+	unsigned count;
+	int64_t device; /* at the far end of one of them */
+};
+
+struct profile {
+	struct usual usual[CLASS_COUNT];
+	enum speed fastest;
+};
+
+struct rates {
+	struct profile *profiles; /* by node */
+	port_list at_best, split;
+	size_t cables, with_enabled;
+};
+
+static enum link_class
+class_of(const struct port *port)
+{
+	return is_switch(port->peer->node) ? TO_SWITCH : TO_HOST;
+}
+
+static bool
+is_slower(struct rate a, struct rate b)
+{
+	return rate_bits_a_second(a) < rate_bits_a_second(b);
+}
+
+static void
+take_profile(struct checkup *checkup, struct node *node)
+{
+	struct rates *rates = checkup->state;
+
+	rates->profiles = checkup_per_node(checkup, rates->profiles, sizeof *rates->profiles);
+	if (!is_switch(node))
+		return;
+
+	struct profile *profile = &rates->profiles[node->index];
+	uint8_t counts[CLASS_COUNT][MOST_LANES + 1][SPEED_COUNT] = { 0 };
+
+	each_port (port, node) {
+		struct rate rate = port_rate(port);
+
+		if (!port->peer || !rate_bits_a_second(rate))
+			continue;
+		profile->fastest = MAX(profile->fastest, rate.speed);
+		if (is_aggregation_node(port->peer->node) || port->peer->node == node)
+			continue;
+
+		struct usual *usual = &profile->usual[class_of(port)];
+		unsigned count = ++counts[class_of(port)][rate.lanes][rate.speed];
+
+		if (count + is_slower(usual->rate, rate) > usual->count)
+			*usual = (struct usual){ rate, count,
+						 node_field(port->peer->node, NODE_INFO_DEVICE) };
+	}
+}
+
+/* Zeroes if either end does not say. */
+static struct rate
+best_of_both(const struct port *port, enum link_aspect aspect)
+{
+	return link_best(port_widths(port, aspect) & port_widths(port->peer, aspect),
+			 port_speeds(port, aspect) & port_speeds(port->peer, aspect));
+}
+
+/* The halves of a split cage are ports 2n-1 and 2n; one that is unused is down. */
+static bool
+is_half_of_pair(const struct port *port)
+{
+	unsigned other = port->number % 2 ? port->number + 1U : port->number - 1U;
+
+	if (!is_switch(port->node))
+		return false;
+	if (link_best(port_widths(port, LINK_SUPPORTED), 0).lanes == 2)
+		return true;
+	return other <= port->node->port_count && port_rate(&port->node->ports[other]).lanes == 2;
+}
+
+static bool
+is_split(const struct port *port, struct rate rate, struct rate expected)
+{
+	return rate.lanes == 2 && rate.speed >= expected.speed &&
+	       (is_half_of_pair(port) || is_half_of_pair(port->peer));
+}
+
+/*
+ * Whether the far device is simply older. Without its own word for that, it is enough that it is
+ * another model; but nothing in use is so old as to stop at SDR, to which a bad cable falls back.
+ */
+static bool
+is_at_its_best(const struct rates *rates, const struct port *port, struct rate rate,
+	       const struct usual *usual)
+{
+	const struct node *far = port->peer->node;
+	struct rate supported = best_of_both(port, LINK_SUPPORTED);
+	int64_t device = node_field(far, NODE_INFO_DEVICE);
+
+	if (rate_bits_a_second(supported) && !is_slower(rate, supported))
+		return true;
+	if (rate.lanes < usual->rate.lanes || rate.speed == SPEED_SDR)
+		return false;
+	if (is_switch(far))
+		return rates->profiles[far->index].fastest <= rate.speed &&
+		       (device <= 0 || device != usual->device);
+	return device <= 0 || device != usual->device;
+}
+
+static struct finding *
+report_slow(struct checkup *checkup, struct port *port, struct rate rate, const char *who,
+	    struct rate expected)
+{
+	struct finding *finding = finding_add(
+		&checkup->findings, FINDING_SLOW_LINK, SEVERITY_WARNING, "%s, where %s %s",
+		format_rate(rate).text, who, format_rate(expected).text);
+
+	finding->weight = rate_bits_a_second(expected) / rate_bits_a_second(rate);
+	finding_explain(&checkup->findings, finding, "It carries %s instead of %s.",
+			format_bit_rate(rate_bits_a_second(rate)).text,
+			format_bit_rate(rate_bits_a_second(expected)).text);
+	return finding_at_cable(&checkup->findings, finding, port);
+}
+
+/* Returns whether the link is slower than its like, as seen from this end's switch. */
+static bool
+compare_with_like(struct checkup *checkup, struct port *port, struct rate rate)
+{
+	struct rates *rates = checkup->state;
+	const struct usual *usual = &rates->profiles[port->node->index].usual[class_of(port)];
+
+	if (!is_slower(rate, usual->rate) || is_aggregation_node(port->peer->node) ||
+	    port->peer->node == port->node)
+		return false;
+	if (is_split(port, rate, usual->rate)) {
+		vec_push(&rates->split, port);
+	} else if (is_at_its_best(rates, port, rate, usual)) {
+		vec_push(&rates->at_best, port->peer);
+	} else {
+		struct finding *finding =
+			report_slow(checkup, port, rate, "like links run at", usual->rate);
+
+		if (rate_bits_a_second(best_of_both(port, LINK_ENABLED)))
+			finding_explain(&checkup->findings, finding,
+					"No more is enabled at both ends: see `show portinfo`.");
+	}
+	return true;
+}
+
+static void
+check_cable(struct checkup *checkup, struct port *port)
+{
+	struct rates *rates = checkup->state;
+	struct rate rate = port_rate(port), enabled = best_of_both(port, LINK_ENABLED);
+
+	rates->cables++;
+	rates->with_enabled += rate_bits_a_second(enabled) > 0;
+	if (!rate_bits_a_second(rate))
+		return;
+	if (!is_slower(rate, enabled)) {
+		if (!compare_with_like(checkup, port, rate))
+			compare_with_like(checkup, port->peer, rate);
+	} else if (is_split(port, rate, enabled)) {
+		vec_push(&rates->split, port);
+	} else {
+		report_slow(checkup, port, rate, "both ends allow", enabled);
+	}
+}
+
+static void
+visit(struct checkup *checkup, struct node *node)
+{
+	each_port (port, node)
+		if (is_first_end(port))
+			check_cable(checkup, port);
+}
+
+static void
+conclude(struct checkup *checkup)
+{
+	const struct rates *rates = checkup->state;
+
+	findings_fold(&checkup->findings, FINDING_BEST_RATE, &rates->at_best, "link is",
+		      "links are", "slower than the rest, to what seems an older device");
+	findings_fold(&checkup->findings, FINDING_SPLIT_PORT, &rates->split, "link is", "links are",
+		      "2X, on what seems a split port");
+	if (rates->cables && !rates->with_enabled && !checkup->fabric->scheduler)
+		findings_skip(&checkup->findings, "enabled rates", false, NOT_IN_FILE);
+}
+
+static void
+release(void *state)
+{
+	struct rates *rates = state;
+
+	vec_free(&rates->at_best);
+	vec_free(&rates->split);
+}
+
+const struct check rate_check = {
+	sizeof(struct rates), { take_profile, visit }, conclude, release
+};

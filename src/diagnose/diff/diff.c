@@ -1,0 +1,156 @@
+#include "diagnose/diff/diff_parts.h"
+#include "fabric/names.h"
+
+enum { WHOLE_NODE = -1 };
+
+struct change *
+change_add(struct comparison *comparison, const char *kind, enum tone tone, const char *format, ...)
+{
+	struct changes *changes = comparison->changes;
+	va_list args;
+
+	va_start(args, format);
+	vec_push(&changes->list,
+		 (struct change){ kind, tone,
+				  .message = arena_vprintf(&changes->arena, format, args) });
+	va_end(args);
+	return vec_last(&changes->list);
+}
+
+static struct change_end *
+add_end(struct comparison *comparison, const struct node *node, int port, bool is_present)
+{
+	struct change *change = vec_last(&comparison->changes->list);
+	struct change_end *end = &change->ends[change->end_count++];
+
+	*end = (struct change_end){ node->guid, port,
+				    arena_string(&comparison->changes->arena, node->name), NULL };
+	if (is_present && change->jump.kind == JUMP_NONE)
+		change->jump = port < 0 ? jump_to_node(node) : jump_to_port(&node->ports[port]);
+	return end;
+}
+
+struct change_end *
+change_add_port(struct comparison *comparison, const struct side *side, const struct port *port)
+{
+	bool is_now = side == &comparison->now;
+	const struct port *same = is_now ? NULL : counterpart(side, port);
+
+	return add_end(comparison, same ? same->node : port->node, port->number, is_now || same);
+}
+
+void
+change_add_node(struct comparison *comparison, const struct side *side, const struct node *node)
+{
+	add_end(comparison, node, WHOLE_NODE, side == &comparison->now);
+}
+
+static uint64_t
+place_key(uint64_t guid, int port)
+{
+	const uint64_t place[] = { guid, (uint64_t)port };
+
+	return hash_bytes(0, place, sizeof place);
+}
+
+static void
+index_place(struct changes *changes, struct change *change, uint64_t guid, int port)
+{
+	if (!map_get(&changes->by_place, place_key(guid, port)))
+		map_put(&changes->by_place, place_key(guid, port), change);
+}
+
+/* Within one tone they keep the order in which they were found: cables first, by name. */
+static void
+sort_and_index(struct changes *changes)
+{
+	static const enum tone order[] = { TONE_ERROR, TONE_WARNING, TONE_PLAIN };
+	struct changes found = *changes;
+
+	changes->list = (__typeof__(changes->list)){ 0 };
+	for (size_t i = 0; i < COUNT(order); i++)
+		vec_each (change, &found.list)
+			if (change->tone == order[i])
+				vec_push(&changes->list, *change);
+	vec_free(&found.list);
+	vec_each (change, &changes->list) {
+		for (size_t i = 0; i < change->end_count; i++) {
+			index_place(changes, change, change->ends[i].guid, change->ends[i].port);
+			index_place(changes, change, change->ends[i].guid, WHOLE_NODE);
+		}
+	}
+}
+
+static void
+side_start(struct side *side, struct fabric *fabric, struct side *other)
+{
+	size_t count = fabric->nodes.count + 1;
+
+	*side = (struct side){ fabric, other, xcalloc(count, sizeof *side->match),
+			       xcalloc(count, sizeof(bool)), xcalloc(count, sizeof(bool)) };
+}
+
+static void
+side_free(struct side *side)
+{
+	free(side->match);
+	free(side->replaced);
+	free(side->told);
+}
+
+void
+diff_fabrics(struct fabric *old, struct fabric *now, struct changes *changes)
+{
+	struct comparison comparison = { .changes = changes };
+	struct node *const *sorted = fabric_sorted(old);
+
+	changes_free(changes);
+	side_start(&comparison.old, old, &comparison.now);
+	side_start(&comparison.now, now, &comparison.old);
+	match_nodes(&comparison);
+	compare_cables(&comparison);
+	compare_presence(&comparison);
+	for (size_t i = 0; i < old->nodes.count; i++) {
+		if (!comparison.old.match[sorted[i]->index])
+			continue;
+		compare_identity(&comparison, sorted[i]);
+		compare_contents(&comparison, sorted[i]);
+	}
+	sort_and_index(changes);
+	side_free(&comparison.old);
+	side_free(&comparison.now);
+}
+
+void
+changes_free(struct changes *changes)
+{
+	vec_free(&changes->list);
+	map_free(&changes->by_place);
+	arena_free(&changes->arena);
+	*changes = (struct changes){ 0 };
+}
+
+const struct change *
+change_at_port(const struct changes *changes, const struct port *port)
+{
+	return changes ? map_get(&changes->by_place, place_key(port->node->guid, port->number))
+		       : NULL;
+}
+
+const struct change *
+change_at_node(const struct changes *changes, const struct node *node)
+{
+	return changes ? map_get(&changes->by_place, place_key(node->guid, WHOLE_NODE)) : NULL;
+}
+
+const char *
+change_lost_peer(const struct changes *changes, const struct port *port)
+{
+	const struct change *change = change_at_port(changes, port);
+
+	for (size_t i = 0; change && i < change->end_count; i++)
+		if (change->ends[i].guid == port->node->guid &&
+		    change->ends[i].port == port->number)
+			return change->ends[i].was;
+	return NULL;
+}

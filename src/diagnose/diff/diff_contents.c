@@ -1,0 +1,265 @@
+/* What has changed in a node's error counters, partitions and routes. */
+#include <string.h>
+
+#include "diagnose/diff/diff_parts.h"
+#include "fabric/counters.h"
+#include "fabric/names.h"
+#include "fabric/port.h"
+#include "live/blocks.h"
+
+static bool
+has_counters(const struct port *port)
+{
+	return record_find(port_query(port, &port_counters)) ||
+	       record_find(port_query(port, &port_counters_extended));
+}
+
+/* Returns whether the counter has grown. */
+static bool
+add_growth(struct text *list, enum counter counter, const struct reading *before,
+	   const struct reading *after)
+{
+	uint64_t then = before->values[counter], now = after->values[counter];
+	bool stuck = after->saturated & COUNTER_BIT(counter);
+
+	/* A full counter says only "at least", so it is not compared with a larger value. */
+	if (!(before->present & after->present & COUNTER_BIT(counter)) || !now || now == then ||
+	    (now > then ? before->saturated & COUNTER_BIT(counter) : stuck))
+		return false;
+	text_separate(list, ", ");
+	if (now < then)
+		text_printf(list, "%s to %s since it was cleared", counter_name(counter),
+			    format_count(now).text);
+	else
+		text_printf(list, "%s from %s to %s", counter_name(counter),
+			    format_count(then).text, format_count(now).text);
+	text_add(list, stuck ? " (saturated)" : "");
+	return true;
+}
+
+static void
+compare_errors(struct comparison *comparison, const struct port *old, const struct port *now)
+{
+	struct reading before, after;
+	struct text list = { 0 };
+	uint32_t grown = 0;
+
+	if (!has_counters(old) || !port_reading(old, &before) || !port_reading(now, &after))
+		return;
+	for (enum counter counter = COUNTER_XMIT_DISCARDS; counter < COUNTER_COUNT; counter++)
+		grown |= add_growth(&list, counter, &before, &after) ? COUNTER_BIT(counter) : 0;
+	if (grown) {
+		change_add(comparison, "errors",
+			   grown & (PHYSICAL_ERRORS | COUNTER_BIT(COUNTER_LINK_DOWNED))
+				   ? TONE_WARNING
+				   : TONE_PLAIN,
+			   "errors grew on %s: %s", port_phrase(now).text, list.data);
+		change_add_port(comparison, &comparison->now, now);
+	}
+	text_free(&list);
+}
+
+typedef VEC(unsigned) pkey_list;
+
+/* By partition, and the full membership before the limited one. */
+static int
+compare_pkeys(const void *a, const void *b)
+{
+	unsigned first = *(const unsigned *)a, second = *(const unsigned *)b;
+
+	return (first ^ second) & PKEY_BASE ? COMPARE(first & PKEY_BASE, second & PKEY_BASE)
+					    : COMPARE(second, first);
+}
+
+/* False unless the whole table is known. */
+static bool
+read_pkeys(const struct port *port, pkey_list *pkeys)
+{
+	struct query query = port_query(port, &pkey_table);
+	int capacity = pkey_capacity(port);
+	const struct record *block = NULL;
+
+	for (int entry = 0; entry < capacity; entry++) {
+		query.index = (unsigned)entry / PKEYS_PER_BLOCK;
+		block = entry % PKEYS_PER_BLOCK ? block : record_find(query);
+
+		int64_t pkey = record_field(block, (unsigned)entry % PKEYS_PER_BLOCK * 16, 16);
+
+		if (pkey < 0)
+			return false;
+		if (pkey & PKEY_BASE)
+			vec_push(pkeys, (unsigned)pkey);
+	}
+	vec_sort(pkeys, compare_pkeys);
+	return capacity > 0;
+}
+
+static unsigned
+partition_at(const pkey_list *pkeys, size_t at)
+{
+	return at < pkeys->count ? pkeys->items[at] & PKEY_BASE : PKEY_FULL;
+}
+
+/* The strongest key of the partition, or 0; moves past all of them. */
+static unsigned
+take_membership(const pkey_list *pkeys, size_t *at, unsigned partition)
+{
+	unsigned pkey = partition_at(pkeys, *at) == partition ? pkeys->items[*at] : 0;
+
+	while (partition_at(pkeys, *at) == partition)
+		++*at;
+	return pkey;
+}
+
+/* Returns whether the port has lost anything. */
+static bool
+list_memberships(struct text *list, const pkey_list *before, const pkey_list *after)
+{
+	bool lost = false;
+
+	for (size_t i = 0, j = 0; i < before->count || j < after->count;) {
+		unsigned partition = MIN(partition_at(before, i), partition_at(after, j));
+		unsigned then = take_membership(before, &i, partition);
+		unsigned now = take_membership(after, &j, partition);
+		const char *membership = now & PKEY_FULL ? "full" : "limited";
+
+		if (then == now)
+			continue;
+		lost |= now < then;
+		text_separate(list, ", ");
+		if (!now)
+			text_printf(list, "left partition 0x%04x", partition);
+		else if (!then)
+			text_printf(list, "joined partition 0x%04x as a %s member", partition,
+				    membership);
+		else
+			text_printf(list, "became a %s member of partition 0x%04x", membership,
+				    partition);
+	}
+	return lost;
+}
+
+static void
+compare_partitions(struct comparison *comparison, const struct port *old, const struct port *now)
+{
+	pkey_list before = { 0 }, after = { 0 };
+	struct text list = { 0 };
+	bool lost = read_pkeys(old, &before) && read_pkeys(now, &after) &&
+		    list_memberships(&list, &before, &after);
+
+	if (list.length) {
+		change_add(comparison, "partitions", lost ? TONE_WARNING : TONE_PLAIN, "%s %s",
+			   now->number ? port_phrase(now).text : now->node->name, list.data);
+		change_add_port(comparison, &comparison->now, now);
+	}
+	vec_free(&before);
+	vec_free(&after);
+	text_free(&list);
+}
+
+/* One more than the last block that the switch has a record of. */
+static unsigned
+lft_blocks_held(const struct node *node)
+{
+	unsigned count = 0;
+
+	vec_each (record, &node->records)
+		if ((*record)->attribute == &linear_forwarding_table && (*record)->has_bytes)
+			count = (*record)->index + 1;
+	return count;
+}
+
+/* Fills in -1 where a route is unknown. */
+static void
+read_routes(struct node *node, unsigned block, int16_t ports[LIDS_PER_BLOCK])
+{
+	const struct record *record =
+		record_find((struct query){ node, &linear_forwarding_table, 0, block });
+	int top = lft_top(node);
+
+	for (unsigned at = 0; at < LIDS_PER_BLOCK; at++) {
+		bool known = record && (!record->known || record->known[at] == UINT8_MAX);
+
+		ports[at] = (int16_t)(known ? record->bytes[at] : -1);
+		if (top >= 0 && block * LIDS_PER_BLOCK + at > (unsigned)top)
+			ports[at] = NO_ROUTE;
+	}
+}
+
+static void
+add_tally(struct text *list, size_t count, const char *what)
+{
+	if (!count)
+		return;
+	text_separate(list, ", ");
+	text_printf(list, "%s LID%s %s", format_count(count).text, plural(count), what);
+}
+
+static void
+compare_routes(struct comparison *comparison, struct node *old, struct node *now)
+{
+	unsigned held_before = lft_blocks_held(old), held_after = lft_blocks_held(now);
+	size_t moved = 0, gained = 0, lost = 0;
+	struct text list = { 0 };
+
+	for (unsigned block = 0; held_before && held_after && block < MAX(held_before, held_after);
+	     block++) {
+		int16_t before[LIDS_PER_BLOCK], after[LIDS_PER_BLOCK];
+
+		read_routes(old, block, before);
+		read_routes(now, block, after);
+		/* LID 0 is reserved, whatever the table says of it. */
+		for (unsigned at = !block; at < LIDS_PER_BLOCK; at++)
+			if (before[at] != after[at] && before[at] >= 0 && after[at] >= 0)
+				++*(before[at] == NO_ROUTE  ? &gained
+				    : after[at] == NO_ROUTE ? &lost
+							    : &moved);
+	}
+	add_tally(&list, moved, "moved to another port");
+	add_tally(&list, gained, "gained a route");
+	add_tally(&list, lost, "lost the route");
+	if (list.length) {
+		change_add(comparison, "routes", TONE_PLAIN, "routes changed on %s: %s", now->name,
+			   list.data);
+		change_add_node(comparison, &comparison->now, now);
+	}
+	text_free(&list);
+}
+
+void
+compare_contents(struct comparison *comparison, struct node *old)
+{
+	for (unsigned number = !is_switch(old); number <= old->port_count; number++) {
+		const struct port *port = &old->ports[number];
+		const struct port *now = counterpart(&comparison->old, port);
+
+		if (now && !comparison->old.replaced[old->index])
+			compare_errors(comparison, port, now);
+		/* The table of a switch's external port only mirrors that of its neighbour. */
+		if (now && port == end_port(port))
+			compare_partitions(comparison, port, now);
+	}
+	if (is_switch(old))
+		compare_routes(comparison, old, comparison->old.match[old->index]);
+}
+
+void
+diff_want(struct fabric *old, struct fabric *now, struct node *node, struct need *need)
+{
+	const struct node *before = same_node(old, node);
+
+	if (!before)
+		return;
+	for (unsigned number = !is_switch(node);
+	     number <= MIN(node->port_count, before->port_count); number++) {
+		struct port *port = &node->ports[number];
+
+		if (has_counters(&before->ports[number]))
+			counters_want(now, port, need);
+		if (port == end_port(port) &&
+		    record_find(port_query(&before->ports[number], &pkey_table)))
+			blocks_want(now, port, &pkey_table, need);
+	}
+	if (lft_blocks_held(before))
+		blocks_want(now, &node->ports[0], &linear_forwarding_table, need);
+}

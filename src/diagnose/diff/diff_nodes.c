@@ -1,0 +1,355 @@
+/* Which node of one fabric is which of the other, and those that only one of them has. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/parse.h"
+#include "diagnose/diff/diff_parts.h"
+#include "fabric/names.h"
+#include "fabric/port.h"
+
+/* Another tool's file tells only part of each NodeInfo. */
+static const struct record *
+imported_info(const struct node *node)
+{
+	const struct record *info = record_find(port_query(node_main_port(node), &node_info));
+
+	return info && info->known ? info : NULL;
+}
+
+static bool
+goes_by_port_guid(const struct node *node)
+{
+	const struct record *info = imported_info(node);
+
+	return info && !record_knows(info, NODE_INFO_GUID);
+}
+
+struct node *
+same_node(const struct fabric *fabric, const struct node *node)
+{
+	struct node *same = fabric_node(fabric, node->guid);
+
+	if (same && goes_by_port_guid(same) != goes_by_port_guid(node))
+		same = NULL;
+	for (unsigned number = 0; !same && number <= node->port_count; number++) {
+		const struct port *port = fabric_port_by_guid(fabric, node->ports[number].guid);
+
+		if (port && (goes_by_port_guid(node) || goes_by_port_guid(port->node)))
+			same = port->node;
+	}
+	return same && !same->lost && !node->twin && same->type == node->type ? same : NULL;
+}
+
+struct port *
+counterpart(const struct side *side, const struct port *port)
+{
+	struct node *node = side->match[port->node->index];
+
+	if (!node)
+		return NULL;
+
+	/* A list of ports may hold the two ports of one adapter as two nodes. */
+	struct port *same =
+		port->guid ? fabric_port_by_guid(side->other->fabric, port->guid) : NULL;
+
+	if (same && same->node != node && same->number == port->number &&
+	    goes_by_port_guid(same->node))
+		return same;
+	return port->number <= node->port_count ? &node->ports[port->number] : NULL;
+}
+
+bool
+is_cabling_known(const struct port *port)
+{
+	if (port->peer)
+		return true;
+	if (port->gap != GAP_NONE || port_is_up(port) || port->node->twin)
+		return false;
+	/* A file that lists a node in full leaves out the ports that have no link. */
+	return port->last_peer || port_field(port, PORT_INFO_PHYSICAL_STATE) >= 0 ||
+	       record_knows(imported_info(port->node), NODE_INFO_PORTS);
+}
+
+/* The node that only the other fabric has, and that is now at the far end of this port's cable. */
+static struct node *
+stand_in(const struct side *side, const struct port *port)
+{
+	const struct port *anchor = port->peer ? counterpart(side, port->peer) : NULL;
+	struct node *node = anchor && anchor->peer ? anchor->peer->node : NULL;
+
+	return node && !side->other->match[node->index] && node->type == port->node->type ? node
+											  : NULL;
+}
+
+/* The stand-in that has more than half of the node's cables to known places, by a majority vote. */
+static struct node *
+find_replacement(const struct side *side, const struct node *node)
+{
+	struct node *leader = NULL;
+	unsigned lead = 0, votes = 0, anchored = 0;
+
+	each_port (port, node) {
+		struct node *candidate = stand_in(side, port);
+
+		if (!candidate)
+			continue;
+		leader = lead ? leader : candidate;
+		lead = candidate == leader ? lead + 1 : lead - 1;
+	}
+	each_port (port, node) {
+		anchored += port->peer && counterpart(side, port->peer);
+		votes += leader && stand_in(side, port) == leader;
+	}
+	return votes * 2 > anchored || (votes && !is_switch(node)) ? leader : NULL;
+}
+
+static const char *
+type_noun(const struct node *node)
+{
+	return node->type == NODE_CA ? "adapter" : node_type_word(node);
+}
+
+static void
+tell_replacement(struct comparison *comparison, const struct node *old, const struct node *now)
+{
+	const struct port *anchor = is_switch(now) ? NULL : node_main_port(now)->peer;
+
+	change_add(comparison, is_switch(old) ? "switch-replaced" : "adapter-replaced", TONE_PLAIN,
+		   "%s %s (0x%016" PRIx64 ")%s%s was replaced by %s (0x%016" PRIx64 ")",
+		   type_noun(old), old->name, old->guid, anchor ? " on " : "",
+		   anchor ? port_phrase(anchor).text : "", now->name, now->guid);
+	change_add_node(comparison, &comparison->now, now);
+	change_add_node(comparison, &comparison->old, old);
+	if (anchor)
+		change_add_port(comparison, &comparison->now, anchor);
+}
+
+static void
+match_replacements(struct comparison *comparison, bool switches)
+{
+	struct side *side = &comparison->old;
+	struct node *const *sorted = fabric_sorted(side->fabric);
+
+	for (size_t i = 0; i < side->fabric->nodes.count; i++) {
+		struct node *old = sorted[i], *now;
+
+		if (is_switch(old) != switches || side->match[old->index] ||
+		    !(now = find_replacement(side, old)))
+			continue;
+		side->match[old->index] = now;
+		side->other->match[now->index] = old;
+		/* Nodes that share a GUID are known by their places alone. */
+		side->replaced[old->index] = old->guid != now->guid;
+		if (side->replaced[old->index])
+			tell_replacement(comparison, old, now);
+	}
+}
+
+void
+match_nodes(struct comparison *comparison)
+{
+	struct side *sides[] = { &comparison->old, &comparison->now };
+
+	for (size_t i = 0; i < COUNT(sides); i++)
+		each_node (node, sides[i]->fabric)
+			sides[i]->match[node->index] = same_node(sides[i]->other->fabric, node);
+	match_replacements(comparison, true);
+	match_replacements(comparison, false);
+}
+
+/* Nodes that the other fabric lacks, joined by cables, and what that fabric knows of their edge. */
+struct region {
+	node_list nodes;
+	const struct port *silent; /* in the region; the cable to it is up, but gives no answer */
+	bool has_edge, has_known_edge;
+};
+
+static void
+survey(const struct side *side, struct node *start, bool *seen, struct region *region)
+{
+	seen[start->index] = true;
+	vec_push(&region->nodes, start);
+	for (size_t i = 0; i < region->nodes.count; i++) {
+		each_port (port, region->nodes.items[i]) {
+			struct node *far = port->peer ? port->peer->node : NULL;
+
+			if (!far || seen[far->index])
+				continue;
+			if (!side->match[far->index]) {
+				seen[far->index] = true;
+				vec_push(&region->nodes, far);
+				continue;
+			}
+
+			const struct port *edge = counterpart(side, port->peer);
+
+			region->has_edge = true;
+			region->has_known_edge |= edge && is_cabling_known(edge);
+			if (edge && edge->gap != GAP_NONE && !region->silent)
+				region->silent = port;
+		}
+	}
+}
+
+static void
+tell_silence(struct comparison *comparison, const struct side *side, const struct region *region)
+{
+	const struct port *port = region->silent, *edge = counterpart(side, port->peer);
+	size_t others = region->nodes.count - 1;
+	bool is_old = side == &comparison->old;
+	struct text rest = { 0 };
+
+	if (edge->gap != GAP_MUTE)
+		return;
+	if (others)
+		text_printf(&rest, "; %s more node%s behind it cannot be compared",
+			    format_count(others).text, plural(others));
+	if (is_old)
+		change_add(comparison, "node-silent", TONE_ERROR,
+			   "the node behind %s no longer answers; it was %s%s",
+			   port_phrase(edge).text, port->node->name, text_string(&rest));
+	else
+		change_add(comparison, "node-answers", TONE_PLAIN,
+			   "%s answers behind %s, where nothing did before%s", port->node->name,
+			   port_phrase(port->peer).text, text_string(&rest));
+	change_add_port(comparison, side, port->peer);
+	change_add_port(comparison, side, port);
+	text_free(&rest);
+}
+
+static void
+tell_region(struct comparison *comparison, const struct side *side, struct region *region)
+{
+	bool is_old = side == &comparison->old;
+
+	if (region->silent) {
+		tell_silence(comparison, side, region);
+		return;
+	}
+	if (region->has_edge && !region->has_known_edge)
+		return;
+	vec_sort(&region->nodes, compare_nodes);
+	vec_each (each, &region->nodes) {
+		const struct node *node = *each;
+
+		if (side->told[node->index])
+			continue;
+		change_add(comparison, is_old ? "node-gone" : "node-new",
+			   !is_old	     ? TONE_PLAIN
+			   : is_switch(node) ? TONE_ERROR
+					     : TONE_WARNING,
+			   "%s %s is %s", type_noun(node), node->name,
+			   is_old ? "no longer on the fabric" : "new on the fabric");
+		change_add_node(comparison, side, node);
+	}
+}
+
+void
+compare_presence(struct comparison *comparison)
+{
+	const struct side *sides[] = { &comparison->old, &comparison->now };
+
+	for (size_t i = 0; i < COUNT(sides); i++) {
+		struct fabric *fabric = sides[i]->fabric;
+		struct node *const *sorted = fabric_sorted(fabric);
+		bool *seen = xcalloc(fabric->nodes.count + 1, sizeof *seen);
+
+		for (size_t at = 0; at < fabric->nodes.count; at++) {
+			struct node *node = sorted[at];
+			struct region region = { 0 };
+
+			if (node->lost || seen[node->index] || sides[i]->match[node->index])
+				continue;
+			survey(sides[i], node, seen, &region);
+			tell_region(comparison, sides[i], &region);
+			vec_free(&region.nodes);
+		}
+		free(seen);
+	}
+}
+
+/* Other tools print a space for each byte that is not plain ASCII, and lose the 64th. */
+static struct phrase
+as_printed(const char *description)
+{
+	struct phrase out = { "" };
+
+	for (size_t i = 0; i < SMP_DATA_SIZE - 1 && description[i]; i++)
+		out.text[i] =
+			(char)(description[i] < ' ' || description[i] > '~' ? ' ' : description[i]);
+	return out;
+}
+
+static bool
+is_renamed(const struct node *old, const struct node *now)
+{
+	if (!old->description || !now->description || !strcmp(old->description, now->description))
+		return false;
+	if (!imported_info(old) && !imported_info(now))
+		return true;
+
+	struct phrase a = as_printed(old->description), b = as_printed(now->description);
+	const char *left = trim(a.text), *right = trim(b.text);
+
+	/* Runs of spaces do not survive a web page. */
+	while (*left && *left == *right) {
+		left += *left == ' ' ? strspn(left, " ") : 1;
+		right += *right == ' ' ? strspn(right, " ") : 1;
+	}
+	return *left || *right;
+}
+
+static struct brief
+format_lids(const struct port *port, bool with_lmc)
+{
+	struct brief out = { "no LID" };
+	int lid = port_lid(port), count = with_lmc ? (int)port_lid_count(port) : 1;
+
+	if (is_unicast_lid(lid) && count > 1)
+		snprintf(out.text, sizeof out.text, "LIDs %d to %d", lid, lid + count - 1);
+	else if (is_unicast_lid(lid))
+		snprintf(out.text, sizeof out.text, "LID %d", lid);
+	return out;
+}
+
+static void
+compare_lids(struct comparison *comparison, const struct port *old)
+{
+	const struct port *now = counterpart(&comparison->old, old);
+
+	/* Without a cable, an adapter's port is no part of this fabric. */
+	if (!now || port_lid(old) < 0 || port_lid(now) < 0 ||
+	    (old->number && (!old->peer || !now->peer)))
+		return;
+
+	bool with_lmc = port_field(old, PORT_INFO_LMC) >= 0 && port_field(now, PORT_INFO_LMC) >= 0;
+
+	if ((port_lid(old) == port_lid(now) && !with_lmc) ||
+	    !strcmp(format_lids(old, with_lmc).text, format_lids(now, with_lmc).text))
+		return;
+	change_add(comparison, "lid", is_unicast_lid(port_lid(now)) ? TONE_PLAIN : TONE_WARNING,
+		   "%s had %s, and now has %s",
+		   now->number ? port_phrase(now).text : now->node->name,
+		   format_lids(old, with_lmc).text, format_lids(now, with_lmc).text);
+	change_add_port(comparison, &comparison->now, now);
+}
+
+void
+compare_identity(struct comparison *comparison, const struct node *old)
+{
+	const struct node *now = comparison->old.match[old->index];
+
+	if (comparison->old.replaced[old->index])
+		return;
+	if (is_renamed(old, now)) {
+		change_add(comparison, "renamed", TONE_PLAIN, "%s \"%s\" was renamed \"%s\"",
+			   type_noun(now), old->description, now->description);
+		change_add_node(comparison, &comparison->now, now);
+	}
+	if (is_switch(old))
+		compare_lids(comparison, &old->ports[0]);
+	else
+		each_port (port, old)
+			compare_lids(comparison, port);
+}

@@ -1,0 +1,36 @@
+/* The audit of `routes`, over tables that have been read. It sends nothing. */
+#pragma once
+
+#include "diagnose/finding.h"
+#include "diagnose/routing/credit_loop.h"
+
+/* Counted in LIDs of hosts. */
+struct channel_load {
+	uint32_t routed;      /* that the table sends this way */
+	uint32_t in_use;      /* of those, the ones that some host's packets bring here */
+	uint16_t example_lid; /* one of the first */
+};
+
+struct audit { /* all zeroes, and then forwarding_init() */
+	struct forwarding forwarding;
+	struct channel_load *loads; /* by channel */
+	size_t host_lids;
+	struct findings findings;
+
+	enum { AUDIT_WALKING, AUDIT_SEARCHING, AUDIT_WEIGHING, AUDIT_ENDED } stage;
+	struct dependencies *dependencies;
+	bool *used; /* by station, for the current LID */
+	struct map by_place;
+	VEC(struct dead_end *) dead_ends;
+	size_t weighed; /* stations */
+};
+
+/* True once it has ended, and the findings are ranked. */
+bool audit_advance(struct audit *audit, struct time_slice slice);
+void audit_free(struct audit *audit);
+
+/* For audit.c. */
+void audit_note_dead_end(struct audit *audit, const struct station *station, bool used);
+void audit_report_dead_ends(struct audit *audit);
+void audit_free_dead_ends(struct audit *audit);
+void audit_weigh_uplinks(struct audit *audit, const struct station *station);

@@ -1,0 +1,170 @@
+/* The places where packets are lost or go round, each with all the LIDs that end there. */
+#include "diagnose/hosts.h"
+#include "diagnose/routing/audit.h"
+#include "fabric/names.h"
+
+enum { MOST_LISTED = 4096, LONGEST_LIST = 100 };
+
+struct dead_end {
+	struct node *at;
+	int out;
+	enum fate fate;
+	size_t hosts, others, strangers; /* LIDs of hosts, of other ports, and of no port */
+	bool loses_traffic, is_used;	 /* hosts' packets come here: for hosts, or for any port */
+	unsigned first_lid;
+	port_list owners; /* some of them */
+	port_list loop;
+};
+
+static struct dead_end *
+dead_end_at(struct audit *audit, const struct station *station)
+{
+	enum fate fate = station->fate == FATE_FORWARDED ? FATE_LOOP : station->fate;
+	uint64_t key = (uint64_t)station->node->index << 16 | fate << 8 | (uint8_t)station->out;
+	struct dead_end *end = map_get(&audit->by_place, key);
+
+	if (end)
+		return end;
+	end = arena_alloc(&audit->findings.arena, sizeof *end);
+	*end = (struct dead_end){ station->node, station->out, fate,
+				  .first_lid = audit->forwarding.lid };
+	map_put(&audit->by_place, key, end);
+	vec_push(&audit->dead_ends, end);
+	for (const struct station *at = station; fate == FATE_LOOP;) {
+		vec_push(&end->loop, at->channel->port);
+		if ((at = at->channel->next) == station)
+			break;
+	}
+	return end;
+}
+
+void
+audit_note_dead_end(struct audit *audit, const struct station *station, bool used)
+{
+	const struct forwarding *forwarding = &audit->forwarding;
+
+	/* A LID that no port has is meant to go nowhere, unless its port has just been cut off. */
+	if (!forwarding->owner && station->fate != FATE_DOWN && station->fate != FATE_FORWARDED)
+		return;
+
+	struct dead_end *end = dead_end_at(audit, station);
+
+	end->hosts += forwarding->to_host;
+	end->others += forwarding->owner && !forwarding->to_host;
+	end->strangers += !forwarding->owner;
+	end->loses_traffic |= used && forwarding->to_host;
+	end->is_used |= used;
+	if (forwarding->owner && is_fault(end->fate) && end->owners.count < MOST_LISTED)
+		vec_push(&end->owners, forwarding->owner);
+}
+
+static void
+explain_owners(struct findings *findings, struct finding *finding, struct dead_end *end)
+{
+	struct text names = { 0 };
+
+	vec_sort(&end->owners, compare_by_rank);
+	add_host_list(&names, &end->owners, LONGEST_LIST);
+	if (end->owners.count)
+		finding_explain(findings, finding, "%s %s.",
+				end->owners.count < MOST_LISTED ? "They belong to"
+								: "Some belong to",
+				names.data);
+	if (end->strangers && !end->owners.count)
+		finding_explain(findings, finding, "No port that can be reached has %s %u.",
+				end->strangers == 1 ? "that LID," : "them; the first is",
+				end->first_lid);
+	if (!end->is_used)
+		finding_explain(findings, finding, "No host's packets come this way now.");
+	text_free(&names);
+}
+
+static void
+report_fault(struct findings *findings, struct dead_end *end)
+{
+	size_t lids = end->hosts + end->others + end->strangers;
+	struct text how = { 0 };
+
+	if (end->fate != FATE_LOOP)
+		fate_describe(&how, end->fate, end->at, end->out);
+	vec_each (port, &end->loop) {
+		text_separate(&how, ", then ");
+		text_add(&how, port_phrase(*port).text);
+	}
+
+	struct finding *finding = finding_add(
+		findings, end->fate == FATE_LOOP ? FINDING_FORWARDING_LOOP : FINDING_BLACK_HOLE,
+		end->loses_traffic ? SEVERITY_ERROR : SEVERITY_WARNING,
+		"packets for %s LID%s %s: %s", format_count(lids).text, plural(lids),
+		end->fate == FATE_LOOP ? "go round and round" : "are lost", text_string(&how));
+
+	finding->weight = (double)lids;
+	vec_each (port, &end->loop)
+		finding_add_end(finding, *port);
+	if (end->fate != FATE_LOOP && end->out <= end->at->port_count) {
+		finding_add_end(finding, &end->at->ports[end->out]);
+		if (end->at->ports[end->out].peer)
+			finding_add_end(finding, end->at->ports[end->out].peer);
+	} else if (end->fate != FATE_LOOP) {
+		vec_push(&finding->ends, (struct target){ end->at, NULL });
+	}
+	explain_owners(findings, finding, end);
+	text_free(&how);
+}
+
+static void
+report_unknown(struct audit *audit, enum fate fate, const char *check)
+{
+	const struct dead_end *first = NULL;
+	struct text reason = { 0 };
+	size_t count = 0;
+
+	vec_each (end, &audit->dead_ends)
+		if ((*end)->fate == fate && !count++)
+			first = *end;
+	if (!first)
+		return;
+	fate_describe(&reason, fate, first->at, first->out);
+	findings_skip(&audit->findings, check, audit->forwarding.fabric->scheduler,
+		      "At %s place%s, packets could not be followed; for one, %s.",
+		      format_count(count).text, plural(count), reason.data);
+	text_free(&reason);
+}
+
+void
+audit_report_dead_ends(struct audit *audit)
+{
+	struct finding *gaps = NULL;
+
+	vec_each (each, &audit->dead_ends) {
+		struct dead_end *end = *each;
+
+		/* Up/down routing leaves these empty on purpose, as from one spine to another. */
+		if (end->fate == FATE_NO_ENTRY && !end->is_used) {
+			gaps = gaps ? gaps
+				    : finding_add(
+					      &audit->findings, FINDING_UNUSED_GAPS, SEVERITY_NOTE,
+					      "some tables have gaps that no host's packets meet");
+			vec_push(&gaps->ends, (struct target){ end->at, NULL });
+		} else if (is_fault(end->fate)) {
+			report_fault(&audit->findings, end);
+		}
+	}
+	if (gaps)
+		finding_explain(&audit->findings, gaps, "There are %s, such as that of %s.",
+				format_count(gaps->ends.count).text,
+				gaps->ends.items[0].node->name);
+	report_unknown(audit, FATE_UNREAD, "some tables");
+	report_unknown(audit, FATE_UNSEEN, "some ports");
+}
+
+void
+audit_free_dead_ends(struct audit *audit)
+{
+	vec_each (end, &audit->dead_ends) {
+		vec_free(&(*end)->owners);
+		vec_free(&(*end)->loop);
+	}
+	vec_free(&audit->dead_ends);
+	map_free(&audit->by_place);
+}

@@ -1,0 +1,69 @@
+/*
+ * What every switch does with one LID at a time. That answers for all sources at once, so nothing
+ * works per pair of hosts. The cables are those of the moment when it was made.
+ */
+#pragma once
+
+#include "diagnose/routing/path.h"
+#include "fabric/tiers.h"
+#include "live/blocks.h"
+
+enum { UNICAST_BLOCKS = FIRST_MULTICAST_LID / LIDS_PER_BLOCK };
+
+/* One direction of a cable, out of a switch. */
+struct channel {
+	struct port *port, *far;
+	struct station *next; /* NULL unless it leads to a switch */
+	enum fate fate;	      /* of a packet that enters it */
+};
+
+/* A switch. */
+struct station {
+	struct node *node;
+	struct channel *channels; /* by port number */
+	unsigned hosts;
+	int top;
+	const struct record *block; /* that holds the current LID, or NULL */
+
+	/* For the current LID. */
+	int out;		 /* as lft_port() gives it */
+	struct channel *channel; /* NULL unless `out` is an external port */
+	enum fate fate;
+	struct station *end; /* where its packets end up; in a loop, the first switch of the loop */
+};
+
+struct forwarding {
+	struct fabric *fabric;
+	struct tier *tiers;
+	node_list switches; /* in the order of their names */
+	struct station *stations;
+	struct channel *channels;
+	size_t channel_count;
+	bool wanted[UNICAST_BLOCKS]; /* the blocks that hold some port's LID */
+
+	unsigned lid;	    /* 0 before the first */
+	struct port *owner; /* of the LID; NULL if no port has it */
+	bool to_host;
+};
+
+#define each_station(station_, forwarding) \
+	for (struct station * (station_) = (forwarding)->stations; \
+	     (station_) < (forwarding)->stations + (forwarding)->switches.count; (station_)++)
+
+void forwarding_init(struct forwarding *forwarding, struct fabric *fabric);
+void forwarding_free(struct forwarding *forwarding);
+/* Wants the blocks of one switch that matter. `forwarding` is a struct forwarding. */
+void forwarding_want(void *forwarding, struct node *node, struct need *need);
+/* Whether any switch's table is at hand. */
+bool forwarding_has_tables(const struct forwarding *forwarding);
+/* Goes on to the next LID of a wanted block. False after the last. */
+bool forwarding_next(struct forwarding *forwarding);
+/* How far it has come, from 0 to 100. */
+unsigned forwarding_per_cent(const struct forwarding *forwarding);
+bool is_working_uplink(const struct forwarding *forwarding, const struct channel *channel);
+
+static inline size_t
+channel_index(const struct forwarding *forwarding, const struct channel *channel)
+{
+	return (size_t)(channel - forwarding->channels);
+}

@@ -1,0 +1,133 @@
+#include "diagnose/routing/path.h"
+
+#include "fabric/names.h"
+#include "fabric/port.h"
+#include "live/blocks.h"
+
+static bool
+is_inactive(const struct port *port)
+{
+	int64_t state = port_field(port, PORT_INFO_STATE);
+
+	return state >= 0 && state < PORT_ACTIVE;
+}
+
+enum fate
+cable_fate(const struct port *port)
+{
+	if (port->peer)
+		return is_inactive(port) || is_inactive(port->peer) ? FATE_INACTIVE
+								    : FATE_FORWARDED;
+	if (port_is_up(port) || port->node->twin || (port->info && !port->info->has_bytes))
+		return FATE_UNSEEN;
+	return FATE_DOWN;
+}
+
+enum fate
+entry_fate(const struct node *node, int out, const struct port *to)
+{
+	if (out < 0)
+		return FATE_UNREAD;
+	if (out == NO_ROUTE)
+		return FATE_NO_ENTRY;
+	if (out)
+		return FATE_NO_SUCH_PORT;
+	return to == &node->ports[0] ? FATE_DELIVERED : FATE_WRONG_NODE;
+}
+
+static void
+describe_exit(struct text *text, enum fate fate, const struct port *port)
+{
+	const char *state = port_state_name(port->peer && !is_inactive(port) ? port->peer : port);
+
+	text_printf(text, "%s sends them to port %u, ", port->node->name, port->number);
+	if (fate == FATE_DOWN && port->last_peer)
+		text_printf(text, "whose link to %s went down", port->last_peer->node->name);
+	else if (fate == FATE_DOWN)
+		text_add(text, "which has no link");
+	else if (fate == FATE_INACTIVE)
+		text_printf(text, "whose link is %s rather than Active", state ? state : "?");
+	else if (fate == FATE_UNSEEN)
+		text_add(text, port->gap == GAP_MUTE ? "behind which nothing answers"
+						     : "behind which nothing is known");
+	else if (port->peer)
+		text_printf(text, "which leads %sto %s", fate == FATE_LOOP ? "back " : "",
+			    port->peer->node->name);
+	else
+		text_add(text, "which is the switch itself");
+}
+
+void
+fate_describe(struct text *text, enum fate fate, const struct node *at, int out)
+{
+	if (fate == FATE_UNREAD)
+		text_printf(text, "the table of %s could not be read", at->name);
+	else if (fate == FATE_NO_LID)
+		text_printf(text, "%s has no LID, which only a subnet manager can give", at->name);
+	else if (fate == FATE_NO_ENTRY)
+		text_printf(text, "%s has no route for them", at->name);
+	else if (fate == FATE_NO_SUCH_PORT)
+		text_printf(text, "%s sends them to port %d, which it does not have", at->name,
+			    out);
+	else
+		describe_exit(text, fate, &at->ports[out]);
+}
+
+static int
+look_up(struct fabric *fabric, struct node *node, unsigned lid, struct need *need)
+{
+	if (need && fabric->scheduler)
+		record_want(fabric, node_query(node, &switch_info), need);
+	if (need && (lft_top(node) < 0 || lid <= (unsigned)lft_top(node)))
+		record_want(
+			fabric,
+			(struct query){ node, &linear_forwarding_table, 0, lid / LIDS_PER_BLOCK },
+			need);
+	return lft_port(node, lid);
+}
+
+static bool
+has_visited(const struct path *path, const struct node *node)
+{
+	vec_each (hop, &path->hops)
+		if ((*hop)->node == node)
+			return true;
+	return false;
+}
+
+static enum fate
+leave_by(struct path *path, struct port *port)
+{
+	enum fate fate = cable_fate(port);
+
+	if (fate != FATE_FORWARDED)
+		return fate;
+	vec_push(&path->hops, port);
+	if (!is_switch(port->peer->node))
+		return port->peer == path->to ? FATE_DELIVERED : FATE_WRONG_NODE;
+	if (has_visited(path, port->peer->node))
+		return FATE_LOOP;
+	path->at = port->peer->node;
+	return FATE_FORWARDED;
+}
+
+void
+path_trace(struct fabric *fabric, struct path *path, struct need *need)
+{
+	path->at = path->from->node;
+	path->out = path->from->number;
+	if (path->from == path->to) {
+		path->fate = FATE_DELIVERED;
+	} else if (!is_unicast_lid(path->lid)) {
+		path->fate = path->lid < 0 ? FATE_UNREAD : FATE_NO_LID;
+		path->at = path->to->node;
+	} else {
+		path->fate = is_switch(path->at) ? FATE_FORWARDED : leave_by(path, path->from);
+	}
+	while (path->fate == FATE_FORWARDED) {
+		path->out = look_up(fabric, path->at, (unsigned)path->lid, need);
+		path->fate = path->out > 0 && path->out <= path->at->port_count
+				     ? leave_by(path, &path->at->ports[path->out])
+				     : entry_fate(path->at, path->out, path->to);
+	}
+}

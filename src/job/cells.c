@@ -1,0 +1,132 @@
+#include "job/cells.h"
+
+#include "fabric/port.h"
+
+void
+row_name(struct row *row, const struct node *node)
+{
+	row_string(row, node ? node->name : NULL);
+	row->cells[row->count - 1].brief = node ? node->brief_name : NULL;
+}
+
+void
+row_end(struct row *row, const struct port *port)
+{
+	if (!port) {
+		for (int i = 0; i < 3; i++)
+			row_none(row);
+		return;
+	}
+	row_guid(row, port->node->guid);
+	row_name(row, port->node);
+	row_number(row, port->number);
+	if (port->label)
+		row_show(row, "%u (%s)", port->number, port->label);
+}
+
+void
+row_rate(struct row *row, const struct port *port)
+{
+	struct rate rate = port_rate(port);
+
+	row_string(row, width_name(rate.lanes));
+	row_string(row, speed_name(rate.speed));
+	if (port_is_up(port))
+		row_string(row, format_rate(rate).text);
+	else
+		row_none(row);
+}
+
+void
+row_state(struct row *row, const struct port *port)
+{
+	int64_t state = port_field(port, PORT_INFO_STATE);
+
+	row_string(row, port_state_name(port));
+	if (!port_is_up(port))
+		row_tone(row, TONE_DIM);
+	else if (state >= 0 && state != PORT_ACTIVE)
+		row_tone(row, TONE_WARNING);
+}
+
+void
+row_known(struct row *row, int64_t number)
+{
+	if (number < 0)
+		row_unknown(row);
+	else
+		row_number(row, (uint64_t)number);
+}
+
+void
+row_age(struct row *row, const struct session *session, int64_t read_at_us)
+{
+	int64_t age_us = session->fabric->clock() - read_at_us;
+
+	if (!session->fabric->scheduler || !read_at_us ||
+	    age_us <= stale_after_us(session->settings.interval_us)) {
+		row_string(row, "");
+		return;
+	}
+	row_printf(row, "%s old", format_age(age_us).text);
+	row_tone(row, TONE_WARNING);
+}
+
+void
+row_errors(struct row *row, const struct port *port, const struct reading *reading)
+{
+	struct text list = { 0 };
+	enum tone tone = TONE_DIM;
+
+	for (enum counter counter = COUNTER_SYMBOL_ERRORS; counter < COUNTER_COUNT; counter++) {
+		bool physical = COUNTER_BIT(counter) & PHYSICAL_ERRORS;
+		bool rising = port_counter_rate(port, counter) > 0;
+
+		if (!reading->values[counter])
+			continue;
+		text_separate(&list, ", ");
+		text_printf(&list, "%s %s%s", counter_name(counter),
+			    reading->saturated & COUNTER_BIT(counter)
+				    ? "saturated"
+				    : format_count(reading->values[counter]).text,
+			    rising ? " and rising" : "");
+		tone = MAX(tone, !physical ? TONE_DIM : rising ? TONE_ERROR : TONE_WARNING);
+	}
+	row_string(row, text_string(&list));
+	row_tone(row, tone);
+	text_free(&list);
+}
+
+/* Returns whether there is a value to show. */
+static bool
+add_amount(struct row *row, double amount)
+{
+	if (amount < 0) {
+		row_unknown(row);
+		return false;
+	}
+	row_real(row, amount);
+	row_tone(row, amount > 0 ? TONE_PLAIN : TONE_DIM);
+	return true;
+}
+
+void
+row_bit_rate(struct row *row, double bits_a_second)
+{
+	if (add_amount(row, bits_a_second))
+		row_show(row, "%s", format_bit_rate(bits_a_second).text);
+}
+
+void
+row_load(struct row *row, double share)
+{
+	if (add_amount(row, share))
+		row_show(row, "%s", format_share(share).text);
+}
+
+void
+row_scaled(struct row *row, double amount)
+{
+	if (add_amount(row, amount))
+		row_show(row, "%s", format_scaled(amount).text);
+}

@@ -1,0 +1,44 @@
+/* Cells and columns that many commands' tables share. */
+#pragma once
+
+#include "fabric/counters.h"
+#include "job/session.h"
+#include "print/table.h"
+
+/* The three columns of an END, under `prefix` such as "a." or "". People see the name and port. */
+/* clang-format off */
+#define END_COLUMNS(prefix, title, flags) \
+	{ prefix "guid", NULL, 0 }, { prefix "name", (title), COLUMN_SHRINK | (flags) }, \
+	{ prefix "port", "Port", COLUMN_RIGHT | (flags) }
+/* clang-format on */
+void row_name(struct row *row, const struct node *node); /* NULL is unknown */
+void row_end(struct row *row, const struct port *port);	 /* NULL fills them with nothing */
+
+/* Three columns: width and speed for machines, and both together for people. */
+/* clang-format off */
+#define RATE_COLUMNS(flags) { "width", NULL, 0 }, { "speed", NULL, 0 }, { NULL, "Link", (flags) }
+/* clang-format on */
+void row_rate(struct row *row, const struct port *port);
+
+void row_state(struct row *row, const struct port *port);
+void row_known(struct row *row, int64_t number);	  /* unknown if negative */
+void row_bit_rate(struct row *row, double bits_a_second); /* the same */
+void row_load(struct row *row, double share);		  /* the same; shown in per cent */
+void row_scaled(struct row *row, double amount);	  /* the same; shown as 12.3k */
+
+/* "12 s old" for a reading that should have been replaced by now; else nothing. */
+#define AGE_COLUMN \
+	{ \
+		NULL, "", 0 \
+	}
+void row_age(struct row *row, const struct session *session, int64_t read_at_us);
+
+/* The error counters that are not zero, by name, for people. */
+void row_errors(struct row *row, const struct port *port, const struct reading *reading);
+
+/* Stable for the life of the fabric. */
+static inline uint64_t
+port_row_id(const struct port *port)
+{
+	return (uint64_t)port->node->index << 8 | port->number;
+}

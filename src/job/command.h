@@ -1,0 +1,135 @@
+/* Commands: one table serves batch use, the prompt, help and completion. */
+#pragma once
+
+#include "fabric/record.h"
+#include "fabric/target.h"
+#include "job/session.h"
+#include "print/report.h"
+
+/*
+ * A command never waits. Its run() is called again and again, each time with an empty report and a
+ * fresh tally in job->need, until it is done. The explorer shows the report of every call.
+ */
+enum run {
+	RUN_DONE,
+	RUN_WAITING, /* for replies, or until job->wake_at_us */
+	RUN_BUSY,    /* it has done a slice of some milliseconds, and has more to do */
+	RUN_FAILED,  /* job->err says why */
+};
+
+enum requirement {
+	NEEDS_NOTHING,	/* it may still call job_await_topology() */
+	NEEDS_FABRIC,	/* opened, but perhaps not discovered: job_target() sees to that */
+	NEEDS_TOPOLOGY, /* run() is first called once discovery has ended */
+};
+
+/* What Tab offers for an argument or an option's value. */
+enum completion { COMPLETE_NOTHING, COMPLETE_TARGET, COMPLETE_FILE, COMPLETE_WORDS };
+
+struct argument {
+	enum completion completion;
+	const char *(*word)(size_t index); /* for COMPLETE_WORDS; NULL after the last */
+};
+
+struct command_option {
+	const char *name;  /* the long form; two commands that share one must agree on the rest */
+	char letter;	   /* or 0 */
+	const char *value; /* "S", for the usage; NULL if it takes none */
+	const char *help;
+	struct argument argument;
+};
+
+struct job;
+
+struct command {
+	const char *name;
+	const char *usage;   /* of the arguments: "TARGET [PORT]" */
+	const char *summary; /* one short line */
+	const char *details; /* for `help COMMAND`; may be NULL */
+	const char *peer;    /* the infiniband-diags command nearest to it; may be NULL */
+	int least_arguments, most_arguments; /* the most is -1 for any number */
+	struct argument arguments[3];
+	const struct command_option *options; /* ends with a NULL name; may be NULL */
+	enum requirement needs;
+	bool live;	   /* the explorer runs it again every interval, with its state kept */
+	bool takes_filter; /* its one argument is a FILTER, which the explorer's `/` sets */
+	enum run (*run)(struct job *job);
+};
+
+struct command_group {
+	const char *title;
+	const struct command *const *commands; /* ends with NULL */
+};
+
+extern const struct command_group *const command_groups[]; /* ends with NULL */
+
+const struct command *command_at(size_t index);	      /* NULL past the last */
+const struct command *command_find(const char *name); /* or NULL */
+const struct command *command_find_or_suggest(const char *name, struct error *err);
+enum { HELP_TERM_WIDTH = 28 };
+void help_add_commands(struct report *report);
+
+struct given_option {
+	const char *name, *value; /* the value is "" for an option that takes none */
+};
+
+/* A command line, parsed. All zeroes is empty. */
+struct invocation {
+	const struct command *command;
+	VEC(const char *) arguments;
+	VEC(struct given_option) options;
+	struct arena arena;
+};
+
+struct job {
+	struct session *session;
+	struct fabric *fabric; /* NULL if none is open, which only NEEDS_NOTHING can meet */
+	struct invocation call;
+	bool interactive;
+	struct text input; /* what was pasted, in the explorer; it stands in for standard input */
+
+	bool reads_once; /* set by a live command whose answer the explorer's watch does not renew
+			  */
+
+	struct need need;
+	struct report report;
+	struct error err;
+	int64_t wake_at_us; /* set it before RUN_WAITING, to wait for a time as well */
+	bool show_now; /* set it before RUN_WAITING, and plain text prints this report as well */
+	char progress[96]; /* "auditing, 120 of 666 switches"; else the tally is shown */
+	const char *peer;  /* the command's `peer` with these very arguments, if run() sets it */
+
+	void *state; /* the command's own, kept between calls, and dropped by a refresh */
+	void (*free_state)(void *state); /* NULL for free() */
+};
+
+/* Takes over `call`. */
+struct job *job_new(struct session *session, struct invocation *call, bool interactive);
+enum run job_step(struct job *job);
+void job_refresh(struct job *job); /* the next step reads everything again */
+void job_free(struct job *job);
+/* What an unfinished job is doing, in a few words. */
+void job_describe_progress(const struct job *job, struct text *out);
+
+/* For run(). */
+const char *job_argument(const struct job *job, size_t index);	 /* or NULL */
+const char *job_option(const struct job *job, const char *name); /* NULL if not given */
+/* The job's state, zeroed at first. */
+void *job_state(struct job *job, size_t size, void (*free_state)(void *state));
+/* Opens the fabric and discovers it. Anything but RUN_DONE is for run() to return. */
+enum run job_await_topology(struct job *job);
+/* Resolves TARGET and, unless `port_word` is NULL, PORT. The same goes for what it returns. */
+enum run job_target(struct job *job, const char *word, const char *port_word, struct target *out);
+/* After job_target() has failed: adds the ports of the host that `word` names, if it names one. */
+void job_host_ports(struct job *job, const char *word, bool only_cabled, port_list *ports);
+/* Notes the mute nodes and the like that discovery met, which make the answer partial. */
+void job_report_gaps(struct job *job);
+/* The usual end of run(): waits while anything is, and else notes what did not reply. */
+enum run job_conclude(struct job *job);
+
+#define job_fail(job, ...) (error_set(&(job)->err, __VA_ARGS__), RUN_FAILED)
+
+/* Copies a vector's items into the report, for a table's context, and frees the originals. */
+#define report_keep(report, vec) \
+	report_keep_items((report), (vec)->items, (vec)->count * sizeof *(vec)->items)
+void *report_keep_items(struct report *report, void *items, size_t size);

@@ -1,0 +1,317 @@
+/* Running one command, step by step. */
+#include <string.h>
+
+#include "command/options.h"
+#include "fabric/names.h"
+#include "fabric/port.h"
+#include "live/discover.h"
+
+enum { MOST_GAPS_NAMED = 8 };
+
+struct job *
+job_new(struct session *session, struct invocation *call, bool interactive)
+{
+	struct job *job = xcalloc(1, sizeof *job);
+
+	job->session = session;
+	job->call = *call;
+	job->interactive = interactive;
+	job->need.priority = PRIORITY_NORMAL;
+	*call = (struct invocation){ 0 };
+	return job;
+}
+
+static void
+drop_state(struct job *job)
+{
+	report_free(&job->report);
+	if (job->state)
+		(job->free_state ? job->free_state : free)(job->state);
+	job->state = NULL;
+}
+
+void
+job_refresh(struct job *job)
+{
+	drop_state(job);
+	if (job->fabric && job->fabric->scheduler)
+		job->need.since_us = job->fabric->clock();
+}
+
+void
+job_free(struct job *job)
+{
+	if (!job)
+		return;
+	drop_state(job);
+	invocation_free(&job->call);
+	text_free(&job->input);
+	free(job);
+}
+
+static enum run
+open_fabric(struct job *job)
+{
+	if (!session_open(job->session, &job->err))
+		return RUN_FAILED;
+	job->fabric = job->session->fabric;
+	return RUN_DONE;
+}
+
+enum run
+job_await_topology(struct job *job)
+{
+	if (open_fabric(job) != RUN_DONE)
+		return RUN_FAILED;
+
+	struct fabric *fabric = job->fabric;
+
+	discover_start(fabric);
+	if (!discover_is_done(fabric))
+		return RUN_WAITING;
+	if (!fabric->scheduler || fabric->local)
+		return RUN_DONE;
+	discover_explain_no_start(fabric, &job->err);
+	return RUN_FAILED;
+}
+
+enum run
+job_step(struct job *job)
+{
+	enum requirement needs = job->call.command->needs;
+	enum run result = RUN_DONE;
+
+	report_free(&job->report);
+	job->need = (struct need){ .since_us = job->need.since_us, .priority = job->need.priority };
+	job->wake_at_us = 0;
+	job->progress[0] = '\0';
+	job->show_now = false;
+	job->peer = job->call.command->peer;
+	job->fabric = job->session->fabric;
+	if (needs != NEEDS_NOTHING)
+		result = needs == NEEDS_TOPOLOGY ? job_await_topology(job) : open_fabric(job);
+	if (result == RUN_DONE)
+		result = job->call.command->run(job);
+
+	const struct error *broken = job->fabric && job->fabric->scheduler
+					     ? scheduler_status(job->fabric->scheduler)->broken
+					     : NULL;
+
+	if (broken && !job->interactive) {
+		job->err = *broken;
+		return RUN_FAILED;
+	}
+	return result;
+}
+
+void
+job_describe_progress(const struct job *job, struct text *out)
+{
+	const struct fabric *fabric = job->fabric;
+
+	if (job->progress[0])
+		text_add(out, job->progress);
+	else if (fabric && fabric->spreading && !fabric->discovered)
+		text_printf(out, "discovering: %s nodes, %s links",
+			    format_count(fabric->nodes.count).text,
+			    format_count(fabric->link_count).text);
+	else if (fabric && job->need.waiting)
+		text_printf(out, "reading: %s to go",
+			    format_count(MIN(job->need.waiting,
+					     scheduler_status(fabric->scheduler)->queued + 1))
+				    .text);
+	else
+		text_add(out, "working");
+}
+
+void *
+job_state(struct job *job, size_t size, void (*free_state)(void *state))
+{
+	if (!job->state) {
+		job->state = xcalloc(1, size);
+		job->free_state = free_state;
+	}
+	return job->state;
+}
+
+const char *
+job_argument(const struct job *job, size_t index)
+{
+	return index < job->call.arguments.count ? job->call.arguments.items[index] : NULL;
+}
+
+const char *
+job_option(const struct job *job, const char *name)
+{
+	const char *value = NULL;
+
+	vec_each (given, &job->call.options)
+		value = !strcmp(given->name, name) ? given->value : value;
+	return value;
+}
+
+static enum run
+find_by_route(struct job *job, const char *word, struct target *out)
+{
+	struct directed_route route;
+	struct port *arrival = NULL;
+
+	if (!route_parse(word, &route, &job->err) ||
+	    !discover_route(job->fabric, &route, &job->need, &arrival, &job->err))
+		return RUN_FAILED;
+	if (!arrival)
+		return RUN_WAITING;
+	*out = (struct target){ arrival->node, is_switch(arrival->node) ? NULL : arrival };
+	if (job->fabric->scheduler)
+		record_want(job->fabric, node_query(arrival->node, &node_description), &job->need);
+	return RUN_DONE;
+}
+
+static enum run
+find_by_name(struct job *job, const char *word, struct target *out)
+{
+	/* A whole GUID can mean nothing else, however much is still to be found. */
+	if (job->interactive && strlen(word) == 18 && target_find_address(job->fabric, word, out))
+		return RUN_DONE;
+
+	enum run result = job_await_topology(job);
+
+	if (result != RUN_DONE || target_find(job->fabric, word, out, &job->err))
+		return result;
+	job_report_gaps(job);
+	if (job->report.partial && !strncmp(job->err.message, "no ", 3))
+		return job_fail(job, ERROR_INPUT,
+				"%s; or it is one of those that could not be reached",
+				job->err.message);
+	return RUN_FAILED;
+}
+
+enum run
+job_target(struct job *job, const char *word, const char *port_word, struct target *out)
+{
+	enum run result = open_fabric(job);
+
+	if (result == RUN_DONE)
+		result = looks_like_route(word) ? find_by_route(job, word, out)
+						: find_by_name(job, word, out);
+	if (result != RUN_DONE || !port_word ||
+	    target_port(out->node, port_word, &out->port, &job->err))
+		return result;
+	return job->need.waiting ? RUN_WAITING
+				 : RUN_FAILED; /* for the name, to put in the message */
+}
+
+void
+job_host_ports(struct job *job, const char *word, bool only_cabled, port_list *ports)
+{
+	port_list all = { 0 };
+
+	host_ports(job->fabric, word, &all);
+	vec_each (port, &all)
+		if (!only_cabled || (*port)->peer)
+			vec_push(ports, *port);
+	/* Its notes were there to explain the failure. */
+	if (ports->count)
+		report_free(&job->report);
+	vec_free(&all);
+}
+
+static void
+note_gap(struct job *job, size_t *count, const char *what)
+{
+	if ((*count)++ < MOST_GAPS_NAMED)
+		report_partial(&job->report, "%s", what);
+}
+
+static void
+note_unread(struct job *job, size_t *count, struct node *node)
+{
+	const struct record *first = NULL;
+	size_t unread = 0;
+
+	vec_each (each, &node->records) {
+		const struct record *record = *each;
+
+		if ((record->attribute == &port_info || record->attribute == &node_description) &&
+		    record_failure(record) && !record->has_bytes && !unread++)
+			first = record;
+	}
+	if (node->mute)
+		note_gap(job, count,
+			 arena_printf(&job->report.arena, "%s has stopped answering", node->name));
+	else if (first && first->attribute == &port_info)
+		note_gap(job, count,
+			 arena_printf(&job->report.arena, "PortInfo of %s %s%s",
+				      port_phrase(&node->ports[first->port]).text,
+				      record_failure(first),
+				      unread > 1 ? ", and so did others there" : ""));
+	else if (first)
+		note_gap(job, count,
+			 arena_printf(&job->report.arena, "the description of %s %s", node->name,
+				      record_failure(first)));
+}
+
+void
+job_report_gaps(struct job *job)
+{
+	struct fabric *fabric = job->fabric;
+	const struct port *local = fabric->local;
+	size_t count = 0;
+
+	if (local && local->number && !port_is_up(local) && port_state_name(local))
+		report_partial(&job->report,
+			       "the local port %s is %s, so nothing beyond it can be seen: check "
+			       "its cable, or choose another with -C and -P",
+			       fabric->scheduler ? fabric->origin : port_phrase(local).text,
+			       port_state_name(local));
+	if (fabric->scheduler && scheduler_status(fabric->scheduler)->unsent_reason)
+		report_note(&job->report, "%s", scheduler_status(fabric->scheduler)->unsent_reason);
+	each_node (node, fabric) {
+		if (node->twin)
+			note_gap(job, &count,
+				 arena_printf(&job->report.arena,
+					      "%s has the same GUID as %s, so nothing behind it "
+					      "was explored",
+					      node->name, fabric_node(fabric, node->guid)->name));
+		note_unread(job, &count, node);
+		each_port (port, node)
+			if (port->gap > GAP_PROBING)
+				note_gap(job, &count, gap_phrase(port).text);
+	}
+	if (count > MOST_GAPS_NAMED)
+		report_note(&job->report, "and %zu more like these; `problems` lists them",
+			    count - MOST_GAPS_NAMED);
+}
+
+enum run
+job_conclude(struct job *job)
+{
+	const struct record *first = job->need.first_failure;
+
+	if (job->need.waiting)
+		return RUN_WAITING;
+	if (!first)
+		return RUN_DONE;
+
+	struct text others = { 0 };
+
+	if (job->need.failed > 1)
+		text_printf(&others, ", and %s more requests failed",
+			    format_count(job->need.failed - 1).text);
+	report_partial(&job->report, "%s of %s %s%s", first->attribute->name,
+		       first->port && first->port <= first->node->port_count
+			       ? port_phrase(&first->node->ports[first->port]).text
+			       : first->node->name,
+		       record_failure(first), text_string(&others));
+	text_free(&others);
+	return RUN_DONE;
+}
+
+void *
+report_keep_items(struct report *report, void *items, size_t size)
+{
+	void *kept = arena_copy(&report->arena, items, size);
+
+	free(items);
+	return kept;
+}

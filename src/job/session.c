@@ -1,0 +1,129 @@
+#include "job/session.h"
+
+#include <unistd.h>
+
+#include "fabric/names.h"
+#include "live/discover.h"
+#include "store/import/open.h"
+#include "transport/demo/demo.h"
+#include "transport/umad.h"
+
+bool
+session_load_names(struct session *session, struct error *err)
+{
+	const char *chosen = session->settings.name_map;
+
+	if (session->names_loaded)
+		return true;
+
+	char *usual = site_file("rdma/ib-node-name-map");
+	bool ok = (!chosen && access(usual, R_OK)) ||
+		  name_map_load(&session->names, chosen ? chosen : usual, err);
+
+	free(usual);
+	vec_each (complaint, &session->names.complaints)
+		vec_push(&session->notes, *complaint);
+	session->names_loaded = ok;
+	return ok;
+}
+
+static struct fabric *
+open_live(struct session *session, struct error *err)
+{
+	const struct settings *settings = &session->settings;
+	struct transport *transport =
+		settings->demo ? NULL : umad_transport_open(settings->device, settings->port, err);
+	enum source source = transport ? SOURCE_LIVE : SOURCE_DEMO;
+
+	if (!transport && !settings->demo) {
+		if (err->kind != ERROR_NO_ADAPTER || !settings->demo_if_no_adapter)
+			return NULL;
+		vec_push(&session->notes, "This machine has no InfiniBand port, so this is the "
+					  "demo: a made-up fabric.");
+	}
+	if (!transport)
+		transport = demo_transport_open(system_clock);
+
+	struct scheduler *scheduler = scheduler_new(transport, system_clock, settings->pace,
+						    settings->keys, session->trace);
+	struct fabric *fabric =
+		fabric_new(source, transport->name, scheduler, system_clock, &session->names);
+
+	fabric->skip_mellanox_port_info = settings->skip_mellanox_port_info;
+	return fabric;
+}
+
+static void
+pass_on_notes(struct session *session, const struct fabric *fabric)
+{
+	vec_each (note, &fabric->notes)
+		vec_push(&session->notes, *note);
+}
+
+bool
+session_load_baseline(struct session *session, struct error *err)
+{
+	if (session->baseline || !session->settings.baseline)
+		return true;
+	if (!session_load_names(session, err) ||
+	    !(session->baseline =
+		      fabric_open(&session->settings.baseline, 1, &session->names, err)))
+		return false;
+	pass_on_notes(session, session->baseline);
+	return true;
+}
+
+bool
+session_open(struct session *session, struct error *err)
+{
+	const struct settings *settings = &session->settings;
+
+	if (session->fabric)
+		return true;
+	if (settings->demo && settings->files.count)
+		return fail(err, ERROR_INPUT, "choose one of --demo and -f");
+	if (!session_load_names(session, err) || !session_load_baseline(session, err))
+		return false;
+	session->fabric = settings->files.count
+				  ? fabric_open(settings->files.items, settings->files.count,
+						&session->names, err)
+				  : open_live(session, err);
+	if (!session->fabric)
+		return false;
+	session->namer = fabric_namer(session->fabric);
+	pass_on_notes(session, session->fabric);
+	return true;
+}
+
+const struct changes *
+session_changes(struct session *session)
+{
+	struct fabric *fabric = session->fabric;
+
+	if (!session->baseline || !fabric || !discover_is_done(fabric))
+		return NULL;
+
+	/* Counters and tables change without a new revision. */
+	int64_t life_us = fabric->revision != session->changes_revision ? SECOND / 2
+			  : fabric->scheduler				? 10 * SECOND
+									: INT64_MAX;
+
+	if (!session->changes_us || fabric->clock() - session->changes_us >= life_us) {
+		diff_fabrics(session->baseline, fabric, &session->changes);
+		session->changes_revision = fabric->revision;
+		session->changes_us = fabric->clock();
+	}
+	return &session->changes;
+}
+
+void
+session_close(struct session *session)
+{
+	changes_free(&session->changes);
+	fabric_free(session->fabric);
+	fabric_free(session->baseline);
+	name_map_free(&session->names);
+	vec_free(&session->notes);
+	free(session->trace);
+	settings_free(&session->settings);
+}

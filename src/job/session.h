@@ -1,0 +1,33 @@
+/* What commands work on: the settings, and the fabric that they choose. */
+#pragma once
+
+#include "diagnose/diff/diff.h"
+#include "job/settings.h"
+
+struct session { /* set `settings`, and zero the rest */
+	struct settings settings;
+	struct name_map names;
+	struct fabric *fabric;	 /* NULL until it is opened */
+	struct fabric *baseline; /* from --baseline, or NULL */
+	struct trace *trace;	 /* set it before opening, to keep one */
+	struct namer namer;	 /* of `fabric` */
+	struct changes changes;	 /* for session_changes() */
+	uint64_t changes_revision;
+	int64_t changes_us;
+	bool names_loaded;
+	bool paused; /* the explorer is not watching, so nothing is to be read unasked */
+	VEC(const char *) notes; /* about settings and files, to be shown once */
+};
+
+/* Loads the node-name map, once. session_open() does so too. */
+bool session_load_names(struct session *session, struct error *err);
+/* The same for the --baseline file, if one was given. */
+bool session_load_baseline(struct session *session, struct error *err);
+/* Opens the adapter, the files or the demo, once. Sends nothing. */
+bool session_open(struct session *session, struct error *err);
+/*
+ * What has changed since the baseline, for change_at_port() and the like; NULL without one, and
+ * until discovery ends. Cheap enough for each frame. It stays valid until the next call.
+ */
+const struct changes *session_changes(struct session *session);
+void session_close(struct session *session); /* frees the settings and the trace too */

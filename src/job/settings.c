@@ -1,0 +1,205 @@
+#include "job/settings.h"
+
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/parse.h"
+#include "mad/smp.h"
+
+enum { LARGEST_CONFIG = 1 << 20, LONGEST_TIMEOUT_MS = 600000 };
+
+struct settings
+settings_default(void)
+{
+	return (struct settings){
+		.port = -1,
+		.pace = { .smp_window = DEFAULT_SMP_WINDOW, .timeout_ms = 500, .retries = 2 },
+		.interval_us = SECOND,
+		.most_mads_a_second = 2000,
+	};
+}
+
+char *
+site_file(const char *name)
+{
+	const char *etc = getenv("IBSCOPE_ETC");
+	struct text path = { 0 };
+
+	text_printf(&path, "%s/%s", etc && *etc ? etc : "/etc", name);
+	return path.data;
+}
+
+static bool
+set_number(int *setting, const char *name, const char *value, int least, int most,
+	   struct error *err)
+{
+	uint64_t number;
+
+	if (!parse_number(value, (uint64_t)most, &number) || number < (uint64_t)least)
+		return fail(err, ERROR_INPUT, "--%s takes a number from %d to %d, not \"%.40s\"",
+			    name, least, most, value);
+	*setting = (int)number;
+	return true;
+}
+
+bool
+parse_interval(const char *value, int64_t *interval_us, struct error *err)
+{
+	char *end;
+	double seconds = strtod(value, &end);
+
+	if (end == value || (*end && strcmp(end, "s")) || !(seconds >= 0.05 && seconds <= 86400))
+		return fail(err, ERROR_INPUT,
+			    "an interval is a number of seconds from 0.05 to 86400, not \"%.40s\"",
+			    value);
+	*interval_us = llround(seconds * SECOND);
+	return true;
+}
+
+static bool
+set_color(struct settings *settings, const char *value, struct error *err)
+{
+	static const char *const words[] = {
+		[COLOR_AUTO] = "auto", [COLOR_ALWAYS] = "always", [COLOR_NEVER] = "never"
+	};
+
+	for (size_t i = 0; i < COUNT(words); i++) {
+		if (!strcmp(value, words[i])) {
+			settings->color = (enum color)i;
+			return true;
+		}
+	}
+	return fail(err, ERROR_INPUT, "--color takes auto, always or never, not \"%.40s\"", value);
+}
+
+static bool
+set_format(struct settings *settings, enum format format, struct error *err)
+{
+	if (settings->format != FORMAT_TEXT && settings->format != format)
+		return fail(err, ERROR_INPUT, "choose one of --json and --csv");
+	settings->format = format;
+	return true;
+}
+
+bool
+settings_set(struct settings *s, const char *name, const char *value, struct error *err)
+{
+	const struct {
+		const char *name;
+		bool *flag;
+		const char **string;
+		int *number, least, most;
+	} plain[] = {
+		{ "show_keys", .flag = &s->show_keys },
+		{ "demo", .flag = &s->demo },
+		{ "demo-if-no-adapter", .flag = &s->demo_if_no_adapter },
+		{ "ascii", .flag = &s->ascii },
+		{ "trace", .flag = &s->trace },
+		{ "help", .flag = &s->help },
+		{ "version", .flag = &s->version },
+		{ "Ca", .string = &s->device },
+		{ "node-name-map", .string = &s->name_map },
+		{ "baseline", .string = &s->baseline },
+		{ "Port", .number = &s->port, .most = MOST_PORTS },
+		{ "timeout", .number = &s->pace.timeout_ms, .least = 1,
+		  .most = LONGEST_TIMEOUT_MS },
+		{ "retries", .number = &s->pace.retries, .most = 10 },
+		{ "outstanding", .number = &s->pace.smp_window, .least = 1,
+		  .most = MOST_SMP_WINDOW },
+		{ "mads-per-second", .number = &s->most_mads_a_second, .least = 1,
+		  .most = 1000000 },
+	};
+
+	for (size_t i = 0; i < COUNT(plain); i++) {
+		if (strcmp(name, plain[i].name))
+			continue;
+		if (plain[i].number)
+			return set_number(plain[i].number, name, value, plain[i].least,
+					  plain[i].most, err);
+		if (plain[i].flag)
+			*plain[i].flag = true;
+		else if (plain[i].string)
+			*plain[i].string = value;
+		return true;
+	}
+	if (!strcmp(name, "interval"))
+		return parse_interval(value, &s->interval_us, err);
+	if (!strcmp(name, "color"))
+		return set_color(s, value, err);
+	if (!strcmp(name, "json") || !strcmp(name, "csv"))
+		return set_format(s, name[0] == 'j' ? FORMAT_JSON : FORMAT_CSV, err);
+	if (!strcmp(name, "file"))
+		vec_push(&s->files, value);
+	else if (!strcmp(name, "m_key"))
+		s->ask_for_m_key = !parse_number(value, UINT64_MAX, &s->keys.m_key);
+	return true;
+}
+
+/* The reasons never quote the value, which may be a key. */
+static const char *
+apply_config_line(struct settings *settings, char *line)
+{
+	char *equals = strchr(line, '=');
+	struct error err;
+
+	if (!equals)
+		return "it is not of the form key=value";
+	*equals = '\0';
+
+	const char *key = trim(line), *value = arena_string(&settings->arena, trim(equals + 1));
+
+	if (!strcmp(key, "CA"))
+		settings->device = *value ? value : NULL;
+	else if (!strcmp(key, "MLX_EPI"))
+		settings->skip_mellanox_port_info = !strcasecmp(value, "false");
+	else if (!strcmp(key, "Port") || !strcmp(key, "timeout"))
+		return settings_set(settings, key, value, &err) ? NULL : "the number is not usable";
+	else if (!strcmp(key, "m_key") || !strcmp(key, "sa_key"))
+		return parse_number(value, UINT64_MAX,
+				    key[0] == 'm' ? &settings->keys.m_key : &settings->keys.sa_key)
+			       ? NULL
+			       : "the key is not a number";
+	return NULL;
+}
+
+bool
+settings_read_config(struct settings *settings, const char *path, struct error *err)
+{
+	char *usual = site_file("infiniband-diags/ibdiag.conf");
+	struct text contents = { 0 };
+	const char *chosen = path ? path : usual;
+	bool ok =
+		(!path && access(usual, R_OK)) || file_read(chosen, LARGEST_CONFIG, &contents, err);
+
+	if (ok && contents.length) {
+		file_tidy_text(&contents);
+
+		struct lines lines = lines_of(&contents);
+
+		for (char *line; (line = lines_next(&lines));) {
+			line[strcspn(line, "#")] = '\0';
+
+			const char *fault = *trim(line) ? apply_config_line(settings, line) : NULL;
+
+			if (fault)
+				vec_push(&settings->notes,
+					 arena_printf(&settings->arena,
+						      "%s, line %u is left out: %s", chosen,
+						      lines.number, fault));
+		}
+	}
+	text_free(&contents);
+	free(usual);
+	return ok;
+}
+
+void
+settings_free(struct settings *settings)
+{
+	vec_free(&settings->files);
+	vec_free(&settings->notes);
+	arena_free(&settings->arena);
+}

@@ -1,0 +1,257 @@
+/* Turning a record into a request when its turn comes, and the answer back into the record. */
+#include <string.h>
+
+#include "fabric/counters.h"
+#include "fabric/port.h"
+#include "fabric/reach.h"
+#include "live/discover.h"
+#include "live/follow.h"
+#include "live/recheck.h"
+#include "mad/bits.h"
+
+static struct port *
+port_of(const struct record *record)
+{
+	struct node *node = record->node;
+
+	return record->port && record->port <= node->port_count ? &node->ports[record->port]
+								: node_main_port(node);
+}
+
+/* An adapter's capabilities come with the very PortInfo, so at first its neighbour's stand in. */
+static bool
+wants_extended_speeds(const struct record *record)
+{
+	const struct port *port = port_of(record);
+
+	if (record->attribute != &port_info || record->plain_modifier || !record->port)
+		return false;
+	if (!is_switch(record->node) && !record->has_bytes && port->peer)
+		port = port->peer;
+	return port_capabilities(port) & CAP_EXTENDED_SPEEDS;
+}
+
+static uint32_t
+modifier_of(const struct record *record)
+{
+	const struct attribute *attribute = record->attribute;
+	uint32_t port = record->port, external = is_switch(record->node) ? port : 0;
+
+	if (attribute == &port_info || attribute == &port_info_extended ||
+	    attribute == &mellanox_port_info)
+		return port | (wants_extended_speeds(record) ? MODIFIER_EXTENDED_SPEEDS : 0);
+	if (attribute == &pkey_table)
+		return external << 16 | record->index;
+	if (attribute == &sl_to_vl_table)
+		return record->index << 8 | external;
+	if (attribute == &vl_arbitration_table)
+		return record->index << 16 | port;
+	return record->index;
+}
+
+/* Any port of an adapter can tell another's PortInfo, but only its own tables. */
+static struct port *
+arrival_for(const struct fabric *fabric, const struct record *record)
+{
+	struct port *port = port_of(record);
+
+	if (port == fabric->local || upstream_port(fabric, port) ||
+	    (record->attribute != &port_info && record->attribute != &node_description))
+		return port;
+	if (fabric->local && fabric->local->node == record->node)
+		return fabric->local;
+	return node_main_port(record->node);
+}
+
+static bool
+address(struct fabric *fabric, const struct record *record, struct question *question)
+{
+	struct directed_route route;
+
+	question->attribute = record->attribute->id;
+	if (record->attribute->class == CLASS_PMA) {
+		int lid = port_lid(port_of(record));
+
+		question->class = CLASS_PMA;
+		question->lid = (uint16_t)lid;
+		if (record->attribute != &pma_class_port_info)
+			bits_set(question->data, PMA_PORT_SELECT, record->port);
+		return is_unicast_lid(lid) && !record->node->lost;
+	}
+	if (!route_to(fabric, arrival_for(fabric, record), &route))
+		return false;
+	route_fill(question, &route);
+	question->modifier = modifier_of(record);
+	return true;
+}
+
+/* An agent that echoes another port or block has answered some other question. */
+static enum outcome
+judge(const struct record *record, const struct answer *answer)
+{
+	const struct attribute *attribute = record->attribute;
+
+	if (answer->outcome != OUTCOME_ANSWERED)
+		return answer->outcome;
+	if (answer->size < attribute->size)
+		return OUTCOME_GARBLED;
+	if ((attribute == &port_counters || attribute == &port_counters_extended) &&
+	    bits_get(answer->data, PMA_PORT_SELECT) != record->port)
+		return OUTCOME_GARBLED;
+	return OUTCOME_ANSWERED;
+}
+
+static void
+end(struct fabric *fabric, struct record *record, const struct answer *answer)
+{
+	struct query query = { record->node, record->attribute, record->port, record->index };
+	bool was_for_discovery = record->for_discovery;
+	struct before before = follow_remember(record);
+	enum outcome outcome = judge(record, answer);
+
+	record->for_discovery = record->queued[PRIORITY_URGENT] = record->queued[PRIORITY_NORMAL] =
+		false;
+	if (outcome == OUTCOME_ANSWERED)
+		record_store(fabric, query, answer->data, NULL, answer->at_us);
+	else
+		record_store_failure(fabric, query, outcome, answer->status, answer->at_us);
+	if (record->attribute == &pma_class_port_info)
+		counters_agent_known(fabric, record);
+	else if (record->attribute->class == CLASS_SMP)
+		follow_record(fabric, record, &before);
+	if (was_for_discovery)
+		discover_count_ended(fabric);
+}
+
+static bool
+ask(void *owner, void *subject, struct question *question)
+{
+	struct fabric *fabric = owner;
+
+	/* It was queued twice, once urgently, and has been answered. */
+	if (!record_is_pending(subject))
+		return false;
+	if (address(fabric, subject, question))
+		return true;
+	end(fabric, subject,
+	    &(struct answer){ .outcome = OUTCOME_UNSENT, .at_us = fabric->clock() });
+	return false;
+}
+
+static void submit(struct fabric *fabric, struct record *record, enum priority priority);
+
+static void
+ask_again(struct fabric *fabric, void *subject)
+{
+	struct record *record = subject;
+
+	if (record_is_pending(record))
+		submit(fabric, record,
+		       record->queued[PRIORITY_URGENT] ? PRIORITY_URGENT : PRIORITY_NORMAL);
+}
+
+/* Whether to ask the same again, with the extended-speeds bit the other way. */
+static bool
+needs_other_modifier(struct fabric *fabric, struct record *record, const struct question *question,
+		     const struct answer *answer)
+{
+	if (record->attribute != &port_info || !record->port || record->plain_modifier)
+		return false;
+	if (question->modifier & MODIFIER_EXTENDED_SPEEDS) {
+		record->plain_modifier =
+			answer->outcome == OUTCOME_REFUSED && !(answer->status & STATUS_BUSY);
+		return record->plain_modifier;
+	}
+	if (is_switch(record->node) || record->has_bytes ||
+	    judge(record, answer) != OUTCOME_ANSWERED ||
+	    !(bits_get(answer->data, PORT_INFO_CAPABILITIES) & CAP_EXTENDED_SPEEDS))
+		return false;
+	record_store(fabric, port_query(port_of(record), &port_info), answer->data, NULL,
+		     answer->at_us);
+	record->tried_at_us = 0; /* whoever wants it waits for the second answer */
+	return true;
+}
+
+static void
+believe(struct fabric *fabric, void *subject, const struct question *question,
+	const struct answer *answer)
+{
+	if (record_is_pending(subject) && needs_other_modifier(fabric, subject, question, answer))
+		ask_again(fabric, subject);
+	else
+		end(fabric, subject, answer);
+}
+
+static struct port *
+way(struct fabric *fabric, void *subject)
+{
+	return upstream_port(fabric, arrival_for(fabric, subject));
+}
+
+static bool
+is_current(struct fabric *fabric, void *subject, const struct question *question)
+{
+	struct directed_route route;
+
+	return route_to(fabric, arrival_for(fabric, subject), &route) &&
+	       route_matches(question, &route);
+}
+
+/* Whether it would be news, or came in by another port than the cable leads to. */
+static bool
+is_surprising(struct fabric *fabric, struct record *record, const uint8_t *fresh)
+{
+	if (record->attribute == &node_description)
+		return record->has_bytes && memcmp(record->bytes, fresh, node_description.size);
+	if (record->attribute != &port_info)
+		return false;
+
+	const struct port *last = way(fabric, record);
+
+	return (record->has_bytes && port_info_differs(record, fresh)) ||
+	       (last && last->peer && last->peer->number != bits_get(fresh, PORT_INFO_LOCAL_PORT));
+}
+
+static void
+take(void *owner, void *subject, const struct question *question, const struct answer *answer)
+{
+	static const struct errand_ops ops = { way, is_current, believe, ask_again };
+
+	if (question->class != CLASS_DIRECTED_SMP) {
+		end(owner, subject, answer);
+		return;
+	}
+	if (judge(subject, answer) == OUTCOME_ANSWERED &&
+	    is_surprising(owner, subject, answer->data))
+		doubt_way(owner, way(owner, subject));
+	doubt_weigh(owner, &ops, subject, question, answer);
+}
+
+static void
+linger(void *owner, void *subject)
+{
+	const struct record *record = subject;
+
+	if (record->attribute->class == CLASS_SMP)
+		doubt_way(owner, way(owner, subject));
+}
+
+static void
+submit(struct fabric *fabric, struct record *record, enum priority priority)
+{
+	static const struct request_ops ops = { ask, take, linger };
+	struct node *node = record->node;
+
+	record->queued[priority] = true;
+	fabric->asked++;
+	scheduler_submit(fabric->scheduler,
+			 record->attribute->class == CLASS_PMA ? &node->gmps : &node->smps,
+			 priority, &ops, fabric, record);
+}
+
+void
+record_ask(struct fabric *fabric, struct record *record, enum priority priority)
+{
+	if (!record->queued[priority] && !record->queued[PRIORITY_URGENT])
+		submit(fabric, record, priority);
+}

@@ -1,0 +1,358 @@
+/* Probes: a NodeInfo sent out of a port tells which port of which node is at the cable's end. */
+#include <string.h>
+
+#include "fabric/port.h"
+#include "fabric/reach.h"
+#include "live/discover.h"
+#include "live/follow.h"
+#include "live/recheck.h"
+#include "mad/bits.h"
+
+/* Two cables claim one port: either one has moved, or two nodes share a GUID. */
+struct dispute {
+	struct port *claimant;
+	struct port *witness; /* an end of the older cable, which is being probed again */
+	struct port *contested;
+	uint8_t info[SMP_DATA_SIZE];
+};
+
+enum { MOST_CONTRADICTIONS = 2 };
+
+static bool
+is_plausible(const uint8_t *info, bool local)
+{
+	uint64_t type = bits_get(info, NODE_INFO_TYPE), ports = bits_get(info, NODE_INFO_PORTS);
+	uint64_t arrival = bits_get(info, NODE_INFO_LOCAL_PORT);
+
+	return type >= NODE_CA && type <= NODE_ROUTER && ports && ports <= MOST_PORTS &&
+	       arrival <= ports && (arrival || (local && type == NODE_SWITCH)) &&
+	       bits_get(info, NODE_INFO_GUID);
+}
+
+static bool
+fits(const struct node *node, const uint8_t *info)
+{
+	return node->guid == bits_get(info, NODE_INFO_GUID) &&
+	       node->type == bits_get(info, NODE_INFO_TYPE) &&
+	       node->port_count == bits_get(info, NODE_INFO_PORTS);
+}
+
+static bool
+is_peer_of(const struct port *port, const uint8_t *info)
+{
+	return port->peer && fits(port->peer->node, info) &&
+	       port->peer->number == bits_get(info, NODE_INFO_LOCAL_PORT);
+}
+
+static struct node *
+add_node(struct fabric *fabric, const uint8_t *info)
+{
+	return fabric_add_node(fabric, bits_get(info, NODE_INFO_GUID),
+			       (enum node_type)bits_get(info, NODE_INFO_TYPE),
+			       (unsigned)bits_get(info, NODE_INFO_PORTS));
+}
+
+/* A twin met by several cables is taken for one node, for as long as they do not clash. */
+static struct node *
+twin_for(struct fabric *fabric, const uint8_t *info)
+{
+	vec_each (node, &fabric->nodes)
+		if ((*node)->twin && fits(*node, info) &&
+		    !(*node)->ports[bits_get(info, NODE_INFO_LOCAL_PORT)].peer)
+			return *node;
+	return add_node(fabric, info);
+}
+
+/* Whether a known node's port, found at the end of a cable, has a PortInfo to be read (again). */
+static bool
+needs_reading(const struct fabric *fabric, const struct port *arrival)
+{
+	/* A switch's ports are all read once its port 0 has been. */
+	if (!arrival->info)
+		return !is_switch(arrival->node) || arrival->node->twin;
+	return arrival->info->has_bytes &&
+	       (fabric->discovered ||
+		port_field(arrival, PORT_INFO_PHYSICAL_STATE) != PHYSICAL_LINK_UP);
+}
+
+/*
+ * Two switches with one GUID pass for one while they are entered by different ports. Probing every
+ * cable from both ends would show it; one cable of each switch is the compromise.
+ */
+static void
+spot_check(struct fabric *fabric, struct port *arrival)
+{
+	struct node *node = arrival->node;
+
+	if (is_switch(node) && !node->spot_checked) {
+		node->spot_checked = true;
+		discover_probe(fabric, arrival);
+	}
+}
+
+static void
+attach(struct fabric *fabric, struct port *from, struct node *node, const uint8_t *info)
+{
+	struct port *arrival = &node->ports[bits_get(info, NODE_INFO_LOCAL_PORT)];
+	struct query query = port_query(end_port(arrival), &node_info);
+	bool is_new = !node->records.count, returns = node->lost;
+
+	if (!record_find(query))
+		record_store(fabric, query, info, NULL, fabric->clock());
+	node->lost = false;
+	if (!from) {
+		fabric->local = arrival;
+		discover_explore(fabric, arrival);
+		return;
+	}
+	if (is_new || returns || (from->node->hops + 1 < node->hops && !from->node->mute)) {
+		node->hops = (uint8_t)MIN(from->node->hops + 1, UINT8_MAX);
+		node->via = is_switch(node) ? from : NULL;
+	}
+	follow_link_up(fabric, from, arrival, is_new);
+	if (is_new) {
+		discover_explore(fabric, arrival);
+	} else if (returns) {
+		discover_revisit(fabric, node);
+	} else if (fabric->spreading) {
+		if (needs_reading(fabric, arrival))
+			discover_read(fabric, port_query(arrival, &port_info));
+		spot_check(fabric, arrival);
+	}
+}
+
+static void
+open_dispute(struct fabric *fabric, struct port *from, struct port *arrival, const uint8_t *info)
+{
+	struct dispute *dispute = xcalloc(1, sizeof *dispute);
+
+	dispute->claimant = from;
+	dispute->contested = arrival;
+	dispute->witness = can_leave_by(fabric, arrival->peer) ? arrival->peer : arrival;
+	memcpy(dispute->info, info, node_info.size);
+	vec_push(&fabric->disputes, dispute);
+	from->gap = GAP_PROBING;
+	doubt_way(fabric, dispute->witness);
+	discover_probe(fabric, dispute->witness);
+}
+
+static void
+meet(struct fabric *fabric, struct port *from, const uint8_t *info)
+{
+	struct node *node = fabric_node(fabric, bits_get(info, NODE_INFO_GUID));
+	uint64_t number = bits_get(info, NODE_INFO_LOCAL_PORT);
+
+	if (from && from->peer) {
+		bool is_same = is_peer_of(from, info);
+
+		/* A twin takes the place of a node that has gone, and can then be explored. */
+		if (is_same && !(node->lost && fits(node, info))) {
+			follow_sign_of_life(fabric, from->peer->node);
+			return;
+		}
+		follow_link_down(fabric, from,
+				 is_same ? "is explored again, as the GUID there is now unique"
+					 : "now leads somewhere else");
+		if (from->node->lost)
+			return;
+	}
+	if (!node) {
+		attach(fabric, from, add_node(fabric, info), info);
+		return;
+	}
+	if (!from)
+		return;
+	if (!fits(node, info)) {
+		attach(fabric, from, twin_for(fabric, info), info);
+		return;
+	}
+
+	struct port *arrival = &node->ports[number];
+	int64_t physical = port_field(arrival, PORT_INFO_PHYSICAL_STATE);
+	bool looks_down = !node->lost && physical >= 0 && physical != PHYSICAL_LINK_UP;
+
+	if (arrival->peer && (can_leave_by(fabric, arrival->peer) || can_leave_by(fabric, arrival)))
+		open_dispute(fabric, from, arrival, info);
+	else if (arrival->peer || (looks_down && from->contradictions++ >= MOST_CONTRADICTIONS))
+		attach(fabric, from, twin_for(fabric, info), info);
+	else
+		attach(fabric, from, node, info);
+}
+
+static void
+settle_disputes(struct fabric *fabric, struct port *witness, bool answered)
+{
+	for (size_t i = 0; i < fabric->disputes.count; i++) {
+		struct dispute *dispute = fabric->disputes.items[i];
+
+		if (dispute->witness != witness || witness->probing)
+			continue;
+		fabric->disputes.items[i--] = fabric->disputes.items[--fabric->disputes.count];
+		if (!answered && witness->peer)
+			follow_link_down(fabric, witness, "no longer answers");
+		dispute->claimant->gap = GAP_NONE;
+		if (!witness->peer || !dispute->contested->peer)
+			discover_probe(fabric, dispute->claimant);
+		else if (!dispute->claimant->peer && !dispute->claimant->node->lost)
+			attach(fabric, dispute->claimant, twin_for(fabric, dispute->info),
+			       dispute->info);
+		free(dispute);
+	}
+}
+
+static void
+end_probe(struct fabric *fabric, struct port *port, enum gap gap, const uint8_t *info)
+{
+	if (!port) {
+		fabric->local_gap = gap;
+		if (info)
+			meet(fabric, NULL, info);
+		discover_count_ended(fabric);
+		return;
+	}
+
+	bool was_doubted = port->doubted;
+
+	port->probing = port->doubted = false;
+	port->silences = gap == GAP_NONE ? 0 : (uint8_t)MIN(port->silences + 1, UINT8_MAX);
+	port->gap = port->peer || port->node->lost ? GAP_NONE : gap;
+	fabric->revision += port->gap != GAP_NONE;
+	if (info)
+		meet(fabric, port, info);
+	if (gap == GAP_MUTE)
+		follow_silent_probe(fabric, port);
+	settle_disputes(fabric, port, info != NULL);
+	if (was_doubted)
+		doubt_review(fabric);
+	discover_count_ended(fabric);
+}
+
+static bool
+ask(void *owner, void *subject, struct question *question)
+{
+	struct fabric *fabric = owner;
+	struct port *port = subject;
+	struct directed_route route = { 0 };
+
+	/* The far end got there first. */
+	if (port && port->peer && !port->doubted) {
+		end_probe(fabric, port, GAP_NONE, NULL);
+		return false;
+	}
+	if (port && !route_through(fabric, port, &route)) {
+		end_probe(fabric, port, GAP_TOO_FAR, NULL);
+		return false;
+	}
+	route_fill(question, &route);
+	question->attribute = node_info.id;
+	return true;
+}
+
+static enum gap
+judge(const struct answer *answer, bool local)
+{
+	if (answer->outcome == OUTCOME_TIMED_OUT || answer->outcome == OUTCOME_UNSENT ||
+	    answer->status & STATUS_BUSY)
+		return GAP_MUTE;
+	if (answer->outcome != OUTCOME_ANSWERED || answer->size < node_info.size ||
+	    !is_plausible(answer->data, local))
+		return GAP_NONSENSE;
+	return GAP_NONE;
+}
+
+static void
+believe(struct fabric *fabric, void *subject, const struct question *question,
+	const struct answer *answer)
+{
+	enum gap gap = judge(answer, !question->hops);
+
+	end_probe(fabric, subject, gap, gap == GAP_NONE ? answer->data : NULL);
+}
+
+static struct port *
+way(struct fabric *fabric, void *subject)
+{
+	return subject ? upstream_port(fabric, subject) : NULL;
+}
+
+static bool
+is_current(struct fabric *fabric, void *subject, const struct question *question)
+{
+	struct directed_route route;
+
+	return !subject ||
+	       (route_through(fabric, subject, &route) && route_matches(question, &route));
+}
+
+/* Whether it would change a cable or claim a port that has one, or is news after discovery. */
+static bool
+is_surprising(const struct fabric *fabric, const struct port *port, const uint8_t *info)
+{
+	const struct node *node = fabric_node(fabric, bits_get(info, NODE_INFO_GUID));
+
+	if (port->peer)
+		return !is_peer_of(port, info);
+	return fabric->discovered ||
+	       (node && fits(node, info) && node->ports[bits_get(info, NODE_INFO_LOCAL_PORT)].peer);
+}
+
+static void submit(struct fabric *fabric, void *subject);
+
+static void
+take(void *owner, void *subject, const struct question *question, const struct answer *answer)
+{
+	static const struct errand_ops ops = { way, is_current, believe, submit };
+	struct port *port = subject;
+	bool is_awaited = port && port->doubted;
+
+	if (port && judge(answer, false) == GAP_NONE && is_surprising(owner, port, answer->data))
+		doubt_way(owner, way(owner, port));
+	doubt_weigh(owner, &ops, port, question, answer);
+	/* Routes may have changed so that the probes which wait for this one lie on its own way. */
+	if (is_awaited && port->probing)
+		doubt_review(owner);
+}
+
+/* A slow probe of a doubted cable casts no doubt itself, or a slow fabric would never settle. */
+static void
+linger(void *owner, void *subject)
+{
+	struct port *port = subject;
+
+	if (port && !port->doubted)
+		doubt_way(owner, way(owner, port));
+}
+
+static void
+submit(struct fabric *fabric, void *subject)
+{
+	static const struct request_ops ops = { ask, take, linger };
+	struct port *port = subject;
+
+	/* A known cable goes first, since other answers may be held for it. */
+	fabric->asked++;
+	scheduler_submit(fabric->scheduler, port ? &port->node->probes : &fabric->local_lane,
+			 port && port->peer ? PRIORITY_URGENT : PRIORITY_NORMAL, &ops, fabric,
+			 port);
+}
+
+void
+discover_probe(struct fabric *fabric, struct port *port)
+{
+	if (!port) {
+		if (fabric->local_gap == GAP_PROBING)
+			return;
+		fabric->local_gap = GAP_PROBING;
+	} else {
+		if (!can_leave_by(fabric, port))
+			return;
+		port->doubted |= port->peer != NULL;
+		if (port->probing)
+			return;
+		port->probing = true;
+		if (!port->peer && port->gap == GAP_NONE)
+			port->gap = GAP_PROBING;
+	}
+	fabric->pending_for_discovery++;
+	submit(fabric, port);
+}

@@ -1,0 +1,110 @@
+#include "live/sa.h"
+
+#include <infiniband/mad.h>
+#include <string.h>
+
+#include "fabric/port.h"
+#include "mad/bits.h"
+
+enum { PATH_HAS_DLID = 1 << 4, PATH_HAS_SLID = 1 << 5, PATH_HAS_COUNT = 1 << 12 };
+
+#define PATH_RECORD_DLID 320, 16
+#define PATH_RECORD_SLID 336, 16
+#define PATH_RECORD_COUNT 393, 7
+
+static int64_t
+local_field(const struct fabric *fabric, unsigned bit, unsigned width)
+{
+	return port_field(end_port(fabric->local), bit, width);
+}
+
+static bool
+ask(void *owner, void *subject, struct question *question)
+{
+	const struct sa_query *query = subject;
+
+	*question = query->question;
+	question->lid = (uint16_t)local_field(owner, PORT_INFO_SM_LID);
+	question->sl = (uint8_t)MAX(local_field(owner, PORT_INFO_SM_SL), 0);
+	return true;
+}
+
+static void
+take(void *owner, void *subject, const struct question *question, const struct answer *answer)
+{
+	struct fabric *fabric = owner;
+	struct sa_query *query = subject;
+	size_t size = question->whole_table ? MEMBER_RECORD_SIZE : PATH_RECORD_SIZE;
+
+	query->pending = false;
+	query->outcome = answer->outcome;
+	query->tried_at_us = answer->at_us;
+	query->count = 0;
+	query->stride = question->whole_table ? answer->record_size : answer->size;
+	if (answer->outcome != OUTCOME_ANSWERED || query->stride < size)
+		return;
+	if (answer->size > query->capacity) {
+		query->capacity = MAX(answer->size, 2 * query->capacity);
+		query->records = arena_alloc(&fabric->arena, query->capacity);
+	}
+	memcpy(query->records, answer->data, answer->size);
+	query->count = answer->size / query->stride;
+}
+
+static const struct sa_query *
+want(struct fabric *fabric, const struct question *question, struct need *need)
+{
+	static const struct request_ops ops = { .ask = ask, .take = take };
+	struct sa_query *query = fabric->sa_queries;
+
+	if (!fabric->scheduler || !fabric->local ||
+	    !scheduler_transport(fabric->scheduler)->carries_gmps ||
+	    !is_unicast_lid(local_field(fabric, PORT_INFO_SM_LID)))
+		return NULL;
+	while (query && (query->question.attribute != question->attribute ||
+			 memcmp(query->question.data, question->data, sizeof question->data)))
+		query = query->next;
+	if (!query) {
+		query = arena_alloc(&fabric->arena, sizeof *query);
+		*query = (struct sa_query){ .next = fabric->sa_queries, .question = *question };
+		fabric->sa_queries = query;
+	}
+	if (!query->pending && (!query->tried_at_us || query->tried_at_us < need->since_us)) {
+		query->pending = true;
+		fabric->asked++;
+		scheduler_submit(fabric->scheduler, &fabric->sa_lane, need->priority, &ops, fabric,
+				 query);
+	}
+	need->waiting += query->pending;
+	return query;
+}
+
+const struct sa_query *
+sa_want_path(struct fabric *fabric, unsigned from_lid, unsigned to_lid, struct need *need)
+{
+	struct question question = { .class = CLASS_SA,
+				     .attribute = IB_SA_ATTR_PATHRECORD,
+				     .component_mask =
+					     PATH_HAS_DLID | PATH_HAS_SLID | PATH_HAS_COUNT };
+
+	bits_set(question.data, PATH_RECORD_DLID, to_lid);
+	bits_set(question.data, PATH_RECORD_SLID, from_lid);
+	bits_set(question.data, PATH_RECORD_COUNT, 1);
+	return want(fabric, &question, need);
+}
+
+const struct sa_query *
+sa_want_groups(struct fabric *fabric, struct need *need)
+{
+	struct question question = { .class = CLASS_SA,
+				     .whole_table = true,
+				     .attribute = IB_SA_ATTR_MCRECORD };
+
+	return want(fabric, &question, need);
+}
+
+const uint8_t *
+sa_record(const struct sa_query *query, size_t index)
+{
+	return query && index < query->count ? query->records + index * query->stride : NULL;
+}

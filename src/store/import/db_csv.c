@@ -1,0 +1,265 @@
+/* ibdiagnet's database: sections of CSV between START_ and END_ lines, each with its headings. */
+#include "store/import/db_csv.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/parse.h"
+#include "mad/bits.h"
+
+enum { MOST_SECTIONS = 16 };
+
+struct reader {
+	struct db_row row;
+	struct text heading_line;
+	char separator;
+	const struct field *fields[MOST_DB_LAYOUTS][MOST_DB_COLUMNS]; /* by column; most are NULL */
+};
+
+/* A spreadsheet pads the line with separators, and may quote it. */
+static bool
+is_marker(const char *line, const char *prefix, const char *name)
+{
+	line += *line == '"';
+	if (strncmp(line, prefix, strlen(prefix)))
+		return false;
+	line += strlen(prefix);
+	return !name ||
+	       (strcspn(line, "\",; \t") == strlen(name) && !strncmp(line, name, strlen(name)));
+}
+
+bool
+is_db_csv_line(const char *line)
+{
+	return is_marker(line, "START_", "NODES");
+}
+
+/* ibdiagnet does not escape a quote within quotes, so only one before a separator ends them. */
+static char *
+unquote(char *cell, char separator)
+{
+	char *from = cell + 1, *to = cell;
+	bool doubles_quotes = true; /* as a spreadsheet does */
+
+	for (; *from; *to++ = *from++) {
+		const char *after = from + 1 + strspn(from + 1, " ");
+
+		if (*from != '"')
+			continue;
+		if (from[1] == '"' && doubles_quotes) {
+			from++;
+		} else if (!*after || *after == separator) {
+			from += after - from;
+			break;
+		} else {
+			doubles_quotes = false;
+		}
+	}
+	*to = '\0';
+	return from;
+}
+
+/* Splits in place, and returns the number of cells, even beyond those that it keeps. */
+static size_t
+split(char *line, char separator, const char **cells)
+{
+	for (size_t count = 0;;) {
+		char *cell = line + strspn(line, " ");
+		bool quoted = *cell == '"';
+		char *end = quoted ? unquote(cell, separator) : strchrnul(cell, separator);
+		bool is_last = !*end;
+
+		*end = '\0';
+		if (count < MOST_DB_COLUMNS)
+			cells[count] = quoted ? cell : trim(cell);
+		count++;
+		if (is_last)
+			return count;
+		line = end + 1;
+	}
+}
+
+static bool
+is_blank(const char *cell)
+{
+	return !*cell || !strcasecmp(cell, "N/A") || !strcasecmp(cell, "NA");
+}
+
+/* Versions differ in case, and in writing SymbolErrorCounter or symbol_error_counter. */
+static bool
+same_heading(const char *a, const char *b)
+{
+	for (;; a++, b++) {
+		a += *a == '_';
+		b += *b == '_';
+		if (!*a || tolower((unsigned char)*a) != tolower((unsigned char)*b))
+			return *a == *b;
+	}
+}
+
+static int
+find_column(const struct db_row *row, const char *heading)
+{
+	for (size_t i = 0; i < row->count; i++)
+		if (same_heading(row->headings[i], heading))
+			return (int)i;
+	return -1;
+}
+
+const char *
+db_text(const struct db_row *row, const char *heading)
+{
+	int column = find_column(row, heading);
+
+	return column < 0 || !strcmp(row->cells[column], "N/A") ? NULL : row->cells[column];
+}
+
+static bool
+read_number(struct db_row *row, int column, uint64_t most, uint64_t *number)
+{
+	const char *cell = column < 0 ? "" : row->cells[column];
+
+	/* These are what ibdiagnet writes for a counter that it could not read. */
+	if (is_blank(cell) || !strcmp(cell, "-1") || !strcmp(cell, "ERR") ||
+	    !strcasecmp(cell, "0xfffffffffffffffe"))
+		return false;
+	if (parse_number(cell, most, number))
+		return true;
+	import_complain(row->import, row->import->line_number, "%.40s cannot be \"%.40s\"",
+			row->headings[column], cell);
+	return false;
+}
+
+bool
+db_number(struct db_row *row, const char *heading, uint64_t most, uint64_t *number)
+{
+	return read_number(row, find_column(row, heading), most, number);
+}
+
+bool
+db_key(struct db_row *row, const char *heading, uint64_t most, uint64_t *number)
+{
+	const char *cell = db_text(row, heading);
+
+	if (cell && parse_number(cell, most, number))
+		return true;
+	import_complain(row->import, row->import->line_number,
+			"this row is left out: it has no valid %s", heading);
+	return false;
+}
+
+static void
+read_headings(struct reader *reader, const char *line)
+{
+	struct db_row *row = &reader->row;
+	const char *separator = strpbrk(line, ",;\t");
+
+	text_clear(&reader->heading_line);
+	text_add(&reader->heading_line, line);
+	reader->separator = (char)(separator ? *separator : ',');
+	row->count = split(reader->heading_line.data, reader->separator, row->headings);
+	row->count = MIN(row->count, MOST_DB_COLUMNS);
+	while (row->count > 1 && !*row->headings[row->count - 1])
+		row->count--;
+	memset(reader->fields, 0, sizeof reader->fields);
+	for (size_t i = 0; i < MOST_DB_LAYOUTS; i++) {
+		const struct db_layout *layout = &reader->row.section->layouts[i];
+
+		for (const struct db_column *column = layout->columns; column && column->heading;
+		     column++) {
+			int at = find_column(row, column->heading);
+
+			if (at >= 0)
+				reader->fields[i][at] = layout_find(
+					&layout->attribute->layout,
+					column->field ? column->field : column->heading);
+		}
+	}
+}
+
+static void
+read_row(struct reader *reader, char *line)
+{
+	struct db_row *row = &reader->row;
+	size_t count = split(line, reader->separator, row->cells);
+
+	count = MIN(count, MOST_DB_COLUMNS);
+	while (count > row->count && !*row->cells[count - 1])
+		count--;
+	if (count != row->count) {
+		import_complain(row->import, row->import->line_number,
+				"this row is left out: it has %zu columns, and %s has %zu", count,
+				reader->row.section->name, row->count);
+		return;
+	}
+	memset(row->drafts, 0, sizeof row->drafts);
+	for (size_t i = 0; i < MOST_DB_LAYOUTS; i++) {
+		for (size_t at = 0; at < count; at++) {
+			const struct field *field = reader->fields[i][at];
+			uint64_t value;
+
+			if (field && read_number(row, (int)at, all_ones(field->bits), &value))
+				draft_set(&row->drafts[i], field->bit, field->bits, value);
+		}
+	}
+	reader->row.section->read(row);
+}
+
+static void
+read_section(struct reader *reader)
+{
+	struct import *import = reader->row.import;
+	unsigned first_line = import->line_number;
+	char *line;
+
+	reader->row.count = 0;
+	while ((line = import_line(import)) && !is_marker(line, "START_", NULL)) {
+		if (is_marker(line, "END_", reader->row.section->name))
+			return;
+		if (!line[strspn(line, ",; \t\"")] || *line == '#')
+			continue;
+		if (reader->row.count)
+			read_row(reader, line);
+		else
+			read_headings(reader, line);
+	}
+	import_complain(import, first_line, "this section has no END_%s: is the file cut short?",
+			reader->row.section->name);
+}
+
+void
+import_db_csv(struct import *import)
+{
+	struct reader reader = { .row.import = import };
+	struct {
+		size_t offset;
+		unsigned line_number; /* 0 if the file lacks the section */
+	} starts[MOST_SECTIONS] = { 0 };
+
+	for (const char *line; (line = import_line(import));) {
+		for (size_t i = 0; is_marker(line, "START_", NULL) && db_sections[i].name; i++) {
+			if (!is_marker(line, "START_", db_sections[i].name))
+				continue;
+			if (starts[i].line_number) {
+				import_complain(import, import->line_number,
+						"this section is left out: it is the second %s",
+						db_sections[i].name);
+				continue;
+			}
+			starts[i].offset = import->next;
+			starts[i].line_number = import->line_number;
+		}
+	}
+	for (size_t i = 0; db_sections[i].name; i++) {
+		if (!starts[i].line_number)
+			continue;
+		import_seek(import, starts[i].offset, starts[i].line_number);
+		reader.row.section = &db_sections[i];
+		read_section(&reader);
+	}
+	if (!import->fabric->link_count && import->fabric->nodes.count > 1)
+		fabric_note(import->fabric, "%s lists no links: is the file cut short?",
+			    import->name);
+	text_free(&reader.heading_line);
+}

@@ -1,0 +1,37 @@
+/* The parts of the reader of ibdiagnet2.db_csv: its rows, and what each section's rows mean. */
+#pragma once
+
+#include "store/import/import.h"
+
+/* A column that holds one field of an attribute. A list of them ends with NULLs. */
+struct db_column {
+	const char *heading, *field;
+};
+
+enum { MOST_DB_COLUMNS = 256, MOST_DB_LAYOUTS = 2 };
+
+struct db_row {
+	struct import *import;
+	const struct db_section *section;
+	const char *headings[MOST_DB_COLUMNS], *cells[MOST_DB_COLUMNS];
+	size_t count;
+	struct draft drafts[MOST_DB_LAYOUTS]; /* filled from the section's layouts */
+};
+
+struct db_section {
+	const char *name;
+	void (*read)(struct db_row *row);
+	struct db_layout {
+		const struct attribute *attribute;
+		const struct db_column *columns;
+	} layouts[MOST_DB_LAYOUTS];
+};
+
+/* In the order in which they must be read. Ends with a NULL name. */
+extern const struct db_section db_sections[];
+
+const char *db_text(const struct db_row *row, const char *heading); /* NULL if absent or N/A */
+/* False if it is absent or N/A, and also, with a complaint, if it is not a number up to `most`. */
+bool db_number(struct db_row *row, const char *heading, uint64_t most, uint64_t *number);
+/* The same, but complains whenever it fails: the row cannot do without it. */
+bool db_key(struct db_row *row, const char *heading, uint64_t most, uint64_t *number);

@@ -1,0 +1,161 @@
+#include "store/import/import.h"
+
+#include <string.h>
+
+#include "fabric/names.h"
+#include "mad/bits.h"
+
+enum { MOST_COMPLAINTS = 100 };
+
+/* Mail adds quote marks, and a terminal log has control sequences left over from the prompt. */
+static const char *
+skip_margin(const char *line)
+{
+	for (;;) {
+		if (scan_literal(&line, "\033[")) {
+			line += strspn(line, "0123456789;?");
+			line += *line != '\0';
+		} else if (!scan_literal(&line, ">")) {
+			return line;
+		}
+	}
+}
+
+char *
+import_line(struct import *import)
+{
+	if (import->refused || import->next >= import->contents->length)
+		return NULL;
+
+	const char *start = import->contents->data + import->next;
+	size_t left = import->contents->length - import->next;
+	const char *newline = memchr(start, '\n', left);
+	size_t length = newline ? (size_t)(newline - start) : left;
+
+	import->next += length + 1;
+	import->line_number++;
+	text_clear(&import->line);
+
+	char *line = memcpy(text_extend(&import->line, length), start, length);
+
+	for (char *nul = line; (nul = memchr(nul, '\0', length - (size_t)(nul - line)));)
+		*nul = ' ';
+	return line + (skip_margin(line) - line);
+}
+
+void
+import_seek(struct import *import, size_t offset, unsigned lines_before)
+{
+	import->next = offset;
+	import->line_number = lines_before;
+}
+
+void
+import_complain(struct import *import, unsigned line_number, const char *format, ...)
+{
+	struct text what = { 0 };
+	va_list args;
+
+	if (import->complaints++ >= MOST_COMPLAINTS)
+		return;
+	va_start(args, format);
+	text_vprintf(&what, format, args);
+	va_end(args);
+	fabric_note(import->fabric, "%s, line %u: %s", import->name, line_number, what.data);
+	text_free(&what);
+}
+
+bool
+import_within(struct import *import, size_t count, size_t most, const char *things)
+{
+	if (count > most && !import->refused) {
+		import->refused = true;
+		error_set(import->err, ERROR_INPUT, "%s holds more than the limit of %s %s",
+			  import->name, format_count(most).text, things);
+	}
+	return !import->refused;
+}
+
+bool
+import_finish(struct import *import)
+{
+	if (import->complaints > MOST_COMPLAINTS)
+		fabric_note(import->fabric, "%s: %s more lines have faults", import->name,
+			    format_count(import->complaints - MOST_COMPLAINTS).text);
+	text_free(&import->line);
+	return !import->refused;
+}
+
+struct node *
+import_node(struct import *import, uint64_t guid, enum node_type type, unsigned port_count)
+{
+	import->ports += port_count;
+	if (!import_within(import, import->fabric->nodes.count + 1, MOST_FILE_NODES, "nodes") ||
+	    !import_within(import, import->ports, MOST_FILE_PORTS, "ports"))
+		return NULL;
+	return fabric_add_node(import->fabric, guid, type, port_count);
+}
+
+void
+import_description(struct import *import, struct node *node, struct slice description)
+{
+	uint8_t bytes[SMP_DATA_SIZE] = { 0 };
+
+	if (!description.start)
+		return;
+	memcpy(bytes, description.start, MIN(description.length, sizeof bytes));
+	record_store(import->fabric, node_query(node, &node_description), bytes, NULL,
+		     import->fabric->taken_us);
+}
+
+void
+import_label(struct import *import, struct port *port, struct slice label)
+{
+	const char *rest = label.start;
+	unsigned number;
+
+	if (!label.length || port->label)
+		return;
+	/* One that only repeats the port's number adds nothing. */
+	if (scan_decimal(&rest, MOST_PORTS, &number) && rest == label.start + label.length &&
+	    number == port->number)
+		return;
+	port->label = arena_printf(&import->fabric->arena, "%.*s",
+				   (int)MIN(label.length, LONGEST_LABEL), label.start);
+}
+
+void
+import_cable(struct import *import, unsigned line_number, struct port *a, struct port *b)
+{
+	const struct port *taken = a->peer ? a : b->peer ? b : NULL;
+
+	if (!taken)
+		fabric_link(import->fabric, a, b);
+	else if (a->peer != b)
+		import_complain(import, line_number,
+				"this cable is left out, since an earlier line joins %s to %s",
+				port_phrase(taken).text, port_phrase(taken->peer).text);
+}
+
+void
+draft_set(struct draft *draft, unsigned bit, unsigned width, uint64_t value)
+{
+	bits_set(draft->bytes, bit, width, value);
+	bits_set(draft->known, bit, width, UINT64_MAX);
+}
+
+void
+import_record(struct import *import, struct query query, const struct draft *draft)
+{
+	const struct record *old = record_find(query);
+	struct draft both;
+
+	if (!old && !import_within(import, ++import->records, MOST_FILE_RECORDS, "attributes"))
+		return;
+	for (size_t i = 0; old && i < query.attribute->size; i++) {
+		both.bytes[i] = (old->bytes[i] & ~draft->known[i]) | draft->bytes[i];
+		both.known[i] = old->known ? old->known[i] | draft->known[i] : UINT8_MAX;
+	}
+	draft = old ? &both : draft;
+	record_store(import->fabric, query, draft->bytes, draft->known, import->fabric->taken_us);
+}

@@ -1,0 +1,61 @@
+/* What the readers of other tools' text share: lines, complaints, limits and partial records. */
+#pragma once
+
+#include "fabric/record.h"
+#include "store/import/scan.h"
+#include "store/limits.h"
+
+struct import { /* set the first four, and zero the rest */
+	struct fabric *fabric;
+	const char *name; /* of the file */
+	const struct text *contents;
+	struct error *err;
+
+	size_t next;	      /* where the next line starts */
+	unsigned line_number; /* of the latest line, from 1 */
+	struct text line;
+	size_t complaints, ports, records;
+	bool refused; /* `err` says why, and no more lines come */
+};
+
+/* A copy of the next line, without its indentation; NULL after the last. */
+char *import_line(struct import *import);
+void import_seek(struct import *import, size_t offset, unsigned lines_before);
+/* Notes what is wrong with a line. The rest of the file is still read. */
+void import_complain(struct import *import, unsigned line_number, const char *format, ...)
+	PRINTF_LIKE(3);
+/* Refuses the file if `count` is over `most`. Returns whether it is still accepted. */
+bool import_within(struct import *import, size_t count, size_t most, const char *things);
+/* Returns whether the file was accepted. */
+bool import_finish(struct import *import);
+
+/* NULL if it takes the file past a limit. */
+struct node *import_node(struct import *import, uint64_t guid, enum node_type type,
+			 unsigned port_count);
+void import_description(struct import *import, struct node *node, struct slice description);
+void import_label(struct import *import, struct port *port, struct slice label);
+/* Complains if either port already has another cable. */
+void import_cable(struct import *import, unsigned line_number, struct port *a, struct port *b);
+
+enum { BASIC_SPEED_QDR = 4 }; /* what LinkSpeedActive says of an FDR10 link */
+
+/* An attribute of which a file tells some fields. All zeroes knows nothing. */
+struct draft {
+	uint8_t bytes[PMA_DATA_SIZE], known[PMA_DATA_SIZE];
+};
+
+void draft_set(struct draft *draft, unsigned bit, unsigned width, uint64_t value);
+/* Lays what the draft knows over what the fabric already holds. */
+void import_record(struct import *import, struct query query, const struct draft *draft);
+
+/* The readers. Each starts at the first line, and passes over the text that is not its own. */
+void import_topology(struct import *import);
+void import_port_list(struct import *import);
+void import_db_csv(struct import *import);
+void import_forwarding(struct import *import);
+
+/* Whether a line shows that a file is of that form. */
+bool is_topology_line(const char *line);
+bool is_port_list_line(const char *line);
+bool is_db_csv_line(const char *line);
+bool is_forwarding_line(const char *line);

@@ -1,0 +1,324 @@
+/* The text of ibnetdiscover, with --full and -g, and the dialects of ibdiagnet and ibsim. */
+#include <ctype.h>
+#include <string.h>
+
+#include "fabric/port.h"
+#include "store/import/topology_builder.h"
+
+/* The key=value lines before a node's own. */
+struct preamble {
+	int vendor, device;
+	uint64_t system_guid, guid, port_guid;
+};
+
+#define NO_PREAMBLE ((struct preamble){ .vendor = -1, .device = -1 })
+
+struct reader {
+	struct sketch sketch;
+	struct map by_name; /* ibsim's files may call a node anything */
+	struct preamble preamble;
+	struct sketch_node *current; /* whose ports are being listed */
+	uint64_t local_guid, local_port_guid;
+};
+
+static enum node_type
+scan_node_word(const char **at)
+{
+	if (scan_literal(at, "Switch"))
+		return NODE_SWITCH;
+	if (scan_literal(at, "Ca") || scan_literal(at, "Hca"))
+		return NODE_CA;
+	return scan_literal(at, "Rt") ? NODE_ROUTER : 0;
+}
+
+bool
+is_topology_line(const char *line)
+{
+	unsigned ports;
+
+	return scan_node_word(&line) && scan_decimal(&line, UINT16_MAX, &ports) &&
+	       scan_literal(&line, "\"");
+}
+
+static bool
+is_whole_hex(struct slice slice, uint64_t *number)
+{
+	const char *at = slice.start;
+
+	return scan_hex(&at, number) && at == slice.start + slice.length;
+}
+
+/* An ID is "S-", "H-" or "R-" and a GUID, or else a name. */
+static struct sketch_node *
+find_node(struct reader *reader, struct slice id)
+{
+	static const char letters[] = { [NODE_CA] = 'H', [NODE_SWITCH] = 'S', [NODE_ROUTER] = 'R' };
+	const char *letter = id.length == 18 && id.start[1] == '-'
+				     ? memchr(letters, id.start[0], sizeof letters)
+				     : NULL;
+	uint64_t guid = 0;
+	struct sketch_node *node;
+
+	if (letter && is_whole_hex((struct slice){ id.start + 2, 16 }, &guid) && guid) {
+		node = map_get(&reader->sketch.by_guid, guid);
+		node = node ? node : sketch_add_node(&reader->sketch, guid);
+		node->type = node->type ? node->type : (enum node_type)(letter - letters);
+		return node;
+	}
+
+	uint64_t key = hash_bytes(0, id.start, id.length);
+
+	if (!(node = map_get(&reader->by_name, key)))
+		map_put(&reader->by_name, key, node = sketch_add_node(&reader->sketch, 0));
+	return node;
+}
+
+static bool
+scan_lid(const char **at, struct sketch_end *end)
+{
+	unsigned number;
+
+	if (!scan_named(at, "lid", UINT16_MAX, &number))
+		return false;
+	end->lid = (int)number;
+	if (scan_named(at, "lmc", 7, &number))
+		end->lmc = (int)number;
+	return true;
+}
+
+/* `enhanced port 0 lid 13 lmc 0` */
+static bool
+read_port0(struct reader *reader, const char *at, uint64_t port_guid)
+{
+	struct sketch_line line = SKETCH_LINE;
+	bool enhanced = scan_literal(&at, "enhanced port 0");
+
+	if (enhanced || scan_literal(&at, "base port 0"))
+		reader->current->enhanced_port0 = enhanced;
+	line.near.node = reader->current;
+	line.near.guid = port_guid;
+
+	bool whole = scan_lid(&at, &line.near) || scan_end(&at);
+
+	sketch_add_line(&reader->sketch, line);
+	return whole;
+}
+
+/* `Switch 41 "S-b8599f0300fc6de4" # "NAME" ...`. These return NULL, or what is wrong. */
+static const char *
+read_node(struct reader *reader, const char *at)
+{
+	struct preamble preamble = reader->preamble;
+	enum node_type type = scan_node_word(&at);
+	struct slice id, description = { 0 };
+	unsigned ports;
+
+	reader->current = NULL;
+	reader->preamble = NO_PREAMBLE;
+	if (!scan_decimal(&at, MOST_PORTS, &ports))
+		return "this node's line is left out: expected a number of ports, up to 254";
+	if (!scan_enclosed(&at, '"', '"', &id))
+		return "this node's line is left out: expected its GUID in quotes";
+
+	struct sketch_node *node = find_node(reader, id);
+	bool commented = scan_literal(&at, "#");
+	bool whole = commented ? scan_name(&at, '"', &description) : scan_end(&at);
+
+	if (node->port_count >= 0) {
+		reader->current = node->type == type ? node : NULL;
+		return "this node was listed before: the file holds two runs, or two nodes share a "
+		       "GUID";
+	}
+	if (!node->guid && !commented)
+		description = id;
+	if (description.start)
+		node->description.start = NULL;
+	sketch_describe(&reader->sketch, node, description);
+	node->guid = node->guid ? node->guid : preamble.guid;
+	node->type = type;
+	node->port_count = (int)ports;
+	reader->current = node;
+	/* If lines have been lost, these are another node's. */
+	if (preamble.guid && preamble.guid != node->guid)
+		preamble = NO_PREAMBLE;
+	node->vendor = preamble.vendor;
+	node->device = preamble.device;
+	node->system_guid = preamble.system_guid;
+	if (type == NODE_SWITCH)
+		whole &= read_port0(reader, at, preamble.port_guid);
+	return whole ? NULL : "the node is kept, but the rest of its line cannot be read";
+}
+
+/* `[3]`, then any of `[ext 7]`, `(LABEL)` and, unless it is a switch's, `(GUID)`. */
+static bool
+scan_port(const char **at, struct sketch_end *end, bool of_switch)
+{
+	struct slice inside;
+
+	if (!scan_named(at, "[", MOST_PORTS, &end->port) || !scan_literal(at, "]") || !end->port)
+		return false;
+	for (;;) {
+		if (scan_enclosed(at, '[', ']', &inside)) {
+			end->label = inside;
+			continue;
+		}
+		if (!scan_enclosed(at, '(', ')', &inside))
+			return true;
+		scan_spaces(at);
+		if (of_switch || **at == '(')
+			end->label = inside;
+		else if (!is_whole_hex(inside, &end->guid))
+			return false;
+	}
+}
+
+/* `lid 28 lmc 0 "PEER" lid 13 4xEDR s=4 w=2 v=4` */
+static bool
+read_port_comment(struct reader *reader, const char *at, struct sketch_line *line)
+{
+	struct slice name;
+	unsigned number;
+
+	scan_lid(&at, &line->near);
+	if (scan_name(&at, '"', &name))
+		sketch_describe(&reader->sketch, line->far.node, name);
+	scan_lid(&at, &line->far);
+	if (scan_end(&at))
+		return true;
+	if (!scan_rate(&at, &line->rate))
+		return false;
+	if (scan_named(&at, "s=", 15, &number))
+		line->basic_speed = (int)number;
+	if (scan_named(&at, "w=", UINT8_MAX, &number) && scan_named(&at, "v=", 15, &number))
+		line->vl_cap = (int)number;
+	return true;
+}
+
+static const char *
+read_port(struct reader *reader, const char *at)
+{
+	struct sketch_line line = SKETCH_LINE;
+	struct slice id;
+
+	if (!(line.near.node = reader->current))
+		return "this cable is left out: no node's line comes before it";
+	if (!scan_port(&at, &line.near, line.near.node->type == NODE_SWITCH))
+		return "this cable is left out: expected a port from [1] to [254]";
+	if (!scan_enclosed(&at, '"', '"', &id))
+		return "this cable is left out: expected the far node's GUID in quotes";
+
+	const char *far_port = at;
+
+	if (!scan_port(&far_port, &(struct sketch_end){ 0 }, true))
+		return "this cable is left out: expected the far node's port, from [1] to [254]";
+	line.far.node = find_node(reader, id);
+
+	bool whole =
+		scan_port(&at, &line.far, line.far.node->type == NODE_SWITCH) &&
+		(scan_literal(&at, "#") ? read_port_comment(reader, at, &line) : scan_end(&at));
+
+	sketch_add_line(&reader->sketch, line);
+	return whole ? NULL : "the cable is kept, but the rest of its line cannot be read";
+}
+
+/* Returns whether the line has one of the keys. */
+static bool
+read_key(struct reader *reader, const char *at, const char **fault)
+{
+	enum { VENDOR, DEVICE, SYSTEM };
+	static const char *const keys[] = { "vendid=",	   "devid=",  "sysimgguid=",
+					    "switchguid=", "caguid=", "rtguid=" };
+	struct preamble *preamble = &reader->preamble;
+	size_t key = 0;
+	uint64_t value;
+
+	while (key < COUNT(keys) && !scan_literal(&at, keys[key]))
+		key++;
+	if (key == COUNT(keys))
+		return false;
+	reader->current = NULL;
+	if (key == VENDOR)
+		*preamble = NO_PREAMBLE;
+	if (!scan_hex(&at, &value) || isalnum((unsigned char)*at) ||
+	    (key < SYSTEM && value >> (key == VENDOR ? 24 : 16)))
+		*fault = "this line is left out: its number cannot be read";
+	else if (key < SYSTEM)
+		*(key == VENDOR ? &preamble->vendor : &preamble->device) = (int)value;
+	else
+		*(key == SYSTEM ? &preamble->system_guid : &preamble->guid) = value;
+	if (key > SYSTEM && scan_literal(&at, "("))
+		scan_hex(&at, &preamble->port_guid);
+	return true;
+}
+
+static void
+read_comment(struct reader *reader, const char *at)
+{
+	struct fabric *fabric = reader->sketch.import->fabric;
+
+	if (scan_literal(&at, "Topology file: generated on") ||
+	    scan_literal(&at, "Running timestamp :"))
+		fabric->taken_us = parse_date_us(at);
+	else if (scan_literal(&at, "Initiated from node") && scan_hex(&at, &reader->local_guid) &&
+		 scan_literal(&at, "port"))
+		scan_hex(&at, &reader->local_port_guid);
+}
+
+static const char *
+read_line(struct reader *reader, const char *line)
+{
+	const char *fault = NULL, *rest = line;
+
+	if (scan_literal(&rest, "#")) {
+		read_comment(reader, rest);
+		return NULL;
+	}
+	if (scan_literal(&rest, "[")) {
+		/* A shell's prompt starts the same way. */
+		if (isdigit((unsigned char)*rest) || strstr(rest, "\"["))
+			return read_port(reader, line);
+	} else if (scan_node_word(&rest)) {
+		scan_spaces(&rest);
+		if (isdigit((unsigned char)*rest) || *rest == '"')
+			return read_node(reader, line);
+	}
+	if (read_key(reader, line, &fault))
+		return fault;
+	if (!strncmp(line, "ibwarn:", strlen("ibwarn:")))
+		return NULL;
+	if (!strstr(line, "\"S-") && !strstr(line, "\"H-") && !strstr(line, "\"R-"))
+		return NULL;
+	/* If it was a node's line, the ports that follow are not the last node's. */
+	if (!strstr(line, "\"["))
+		reader->current = NULL;
+	return "this line is left out: it names a node, but is neither a node's nor a port's";
+}
+
+static struct port *
+find_local(const struct reader *reader, const struct fabric *fabric)
+{
+	struct node *node = fabric_node(fabric, reader->local_guid);
+	struct port *port = fabric_port_by_guid(fabric, reader->local_port_guid);
+
+	if (!node)
+		return NULL;
+	if (is_switch(node) || node->port_count == 1)
+		return node_main_port(node);
+	return port && port->node == node ? port : NULL;
+}
+
+void
+import_topology(struct import *import)
+{
+	struct reader reader = { .sketch.import = import, .preamble = NO_PREAMBLE };
+
+	for (const char *line; (line = import_line(import));) {
+		const char *fault = read_line(&reader, line);
+
+		if (fault)
+			import_complain(import, import->line_number, "%s", fault);
+	}
+	sketch_build(&reader.sketch);
+	import->fabric->local = find_local(&reader, import->fabric);
+	map_free(&reader.by_name);
+}

@@ -1,0 +1,60 @@
+"""The source keeps to its design."""
+import re
+from collections import Counter
+
+from support.program import ROOT
+
+# A folder may include only itself and those on the lines above it, or on its own line.
+LAYERS = """
+    base
+    mad
+    print
+    decode
+    decode/paste
+    decode/input
+    transport
+    transport/demo
+    fabric
+    store
+    store/import
+    store/export
+    live
+    diagnose
+    diagnose/routing
+    diagnose/diff
+    diagnose/checks
+    job
+    command/browse
+    command/watch
+    command/diagnose
+    command/mads
+    command/files
+    command
+    ui/screen
+    ui/pane
+    ui ui/views
+"""
+RANKS = {folder: rank for rank, line in enumerate(LAYERS.splitlines()) for folder in line.split()}
+SOURCES = [path for top in ("src", "ui") for path in (ROOT / top).rglob("*.[ch]")]
+
+
+def folder_of(path):
+    return re.sub("^src/", "", str(path.parent.relative_to(ROOT)))
+
+
+def test_each_folder_uses_only_those_before_it():
+    assert {folder_of(path) for path in SOURCES} == set(RANKS)
+    assert [(path.name, used) for path in SOURCES
+            for used in re.findall(r'#include "(.+)/[^/]+"', path.read_text())
+            if RANKS[used] > RANKS[folder_of(path)]] == []
+
+
+def test_the_engine_has_no_screen_and_never_prints_or_exits():
+    forbidden = r"#include <(n?curses|readline)|\b(exit|printf|puts|perror)\(|fprintf\(stderr"
+    assert [str(path) for path in SOURCES
+            if ROOT / "src" in path.parents and re.search(forbidden, path.read_text())] == []
+
+
+def test_no_folder_holds_more_than_20_c_files():
+    sizes = Counter(folder_of(path) for path in SOURCES if path.suffix == ".c")
+    assert max(sizes.values()) <= 20, sizes

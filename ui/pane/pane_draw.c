@@ -1,0 +1,357 @@
+/* Drawing the lines of a pane that are in view. */
+#include <string.h>
+
+#include "print/render.h"
+#include "ui/pane/pane.h"
+
+enum { GAP = 2, MARGIN = 1, ROWS_MEASURED = 100, ROOMY_NAME = 16, NARROWEST = 5, WIDEST_NAME = 26 };
+
+/* How one line is drawn. A selected line has one look throughout. */
+struct stroke {
+	struct pen pen;
+	attr_t selection; /* 0 if it is not selected */
+	bool changed;
+};
+
+static attr_t
+look_of(const struct stroke *stroke, enum tone tone)
+{
+	if (stroke->selection == theme.selected)
+		return theme.selected | (tone == TONE_ERROR || tone == TONE_HEADING ? A_BOLD : 0);
+	return (stroke->changed ? theme.changed : theme.tones[tone]) | stroke->selection;
+}
+
+static void
+measure_row(struct pane *pane, const struct table *table, size_t index, struct widths *widths)
+{
+	struct text cell = { 0 };
+
+	table_row(table, index, &pane->row);
+	for (size_t c = 0; c < table->column_count; c++) {
+		if (!table->columns[c].title)
+			continue;
+		text_clear(&cell);
+
+		int width = render_cell(&cell, &pane->row, c, theme.charset);
+
+		widths->natural[c] =
+			MAX(widths->natural[c], MAX(width, (int)strlen(table->columns[c].title)));
+	}
+	text_free(&cell);
+}
+
+static int
+total_width(const struct widths *widths, int gap)
+{
+	int total = -gap;
+
+	for (size_t c = 0; c < widths->count; c++)
+		total += widths->fitted[c] ? widths->fitted[c] + gap : 0;
+	return total;
+}
+
+/* Of the columns that may shrink: the widest, or the narrowest that is not yet whole. */
+static int *
+choose_flexible(const struct table *table, struct widths *widths, bool to_grow)
+{
+	int *chosen = NULL;
+
+	for (size_t c = 0; c < widths->count; c++) {
+		int *width = &widths->fitted[c];
+
+		if (table->columns[c].flags & COLUMN_SHRINK && *width &&
+		    (to_grow ? *width < widths->natural[c] && (!chosen || *width < *chosen)
+			     : *width > NARROWEST && (!chosen || *width > *chosen)))
+			chosen = width;
+	}
+	return chosen;
+}
+
+/* Names and sentences first give up what they can spare; then extra columns go; then names again.
+ */
+static void
+fit_columns(const struct table *table, struct widths *widths, int room)
+{
+	static const unsigned dropping_order[] = { COLUMN_LEAST, COLUMN_EXTRA };
+	int *width;
+
+	for (size_t c = 0; c < widths->count; c++) {
+		int natural = widths->natural[c];
+
+		widths->fitted[c] =
+			table->columns[c].flags & COLUMN_SHRINK
+				? MIN(natural, MAX(ROOMY_NAME, natural > 44 ? natural * 2 / 3 : 0))
+				: natural;
+	}
+	for (size_t i = 0; i < COUNT(dropping_order); i++)
+		for (size_t c = widths->count; c-- > 0 && total_width(widths, GAP) > room;)
+			if (table->columns[c].flags & dropping_order[i])
+				widths->fitted[c] = 0;
+	widths->gap = total_width(widths, GAP) > room ? 1 : GAP;
+	while (total_width(widths, widths->gap) > room &&
+	       (width = choose_flexible(table, widths, false)))
+		--*width;
+	while (total_width(widths, widths->gap) < room &&
+	       (width = choose_flexible(table, widths, true)))
+		++*width;
+}
+
+static void
+prepare_table(struct pane *pane, const struct block *block, size_t end, int room)
+{
+	const struct table *table = &block->section->table;
+	struct widths *widths = &pane->widths.items[block->number];
+
+	if (widths->count != table->column_count) {
+		*widths = (struct widths){ .count = table->column_count };
+		for (size_t index = 0; index < MIN(table->row_count, ROWS_MEASURED); index++)
+			measure_row(pane, table, index, widths);
+	}
+	for (size_t number = MAX(block->first, pane->top);
+	     number < MIN(block->first + block->count, end); number++)
+		measure_row(pane, table, pane_line(pane, number).index, widths);
+	fit_columns(table, widths, room);
+}
+
+static bool
+draw_cell(struct pen pen, attr_t look, const struct column *column, const char *escaped)
+{
+	if (column->flags & COLUMN_RIGHT)
+		pen.x = MAX(pen.x, pen.end - escaped_width(escaped));
+	return draw_escaped(&pen, look, escaped);
+}
+
+static void
+draw_titles(struct pane *pane, const struct block *block, struct pen pen)
+{
+	const struct table *table = &block->section->table;
+	const struct widths *widths = &pane->widths.items[block->number];
+	struct pen blank = pen;
+
+	draw_repeat(&blank, A_NORMAL, " ", pen.end - pen.x);
+	pen_take(&pen, MARGIN);
+	for (size_t c = 0; c < widths->count; c++) {
+		if (!widths->fitted[c])
+			continue;
+		draw_cell(pen_take(&pen, widths->fitted[c]), theme.tones[TONE_HEADING],
+			  &table->columns[c], table->columns[c].title);
+		pen_take(&pen, widths->gap);
+	}
+}
+
+const struct column *
+pane_title_at(const struct pane *pane, int y, int x)
+{
+	const struct block *block = pane_line(pane, pane->top + (size_t)(y - pane->box.y)).block;
+
+	if (!block || !box_holds(pane->box, y, x) ||
+	    (block->kind != BLOCK_TITLES && (block->kind != BLOCK_ROWS || y != pane->box.y)))
+		return NULL;
+
+	const struct widths *widths = &pane->widths.items[block->number];
+
+	x -= pane->box.x + MARGIN;
+	for (size_t c = 0; c < MIN(widths->count, block->section->table.column_count); c++)
+		if (widths->fitted[c] && (x -= widths->fitted[c] + widths->gap) < 0)
+			return &block->section->table.columns[c];
+	return NULL;
+}
+
+static void
+add_help(struct pane *pane, const char *words)
+{
+	if (!words || !*words || strstr(text_string(&pane->help), words))
+		return;
+	if (pane->help.length)
+		text_add(&pane->help, pane->help.data[pane->help.length - 1] == '.' ? " " : ". ");
+	text_add(&pane->help, words);
+}
+
+static void
+draw_row(struct pane *pane, struct line line, struct stroke *stroke)
+{
+	const struct table *table = &line.block->section->table;
+	const struct widths *widths = &pane->widths.items[line.block->number];
+	const struct row *row = &pane->row;
+	struct text cell = { 0 };
+
+	for (size_t c = 0; c < widths->count; c++) {
+		if (!widths->fitted[c])
+			continue;
+		text_clear(&cell);
+
+		int excess = render_cell(&cell, row, c, theme.charset) - widths->fitted[c];
+		if (excess > 0 && row->cells[c].brief) {
+			text_clear(&cell);
+			escape_text(&cell, row->cells[c].brief, theme.charset);
+		}
+
+		const char *shown = text_string(&cell);
+
+		/* A chart keeps its newest end. */
+		if (row->cells[c].type == CELL_SPARK && excess > 0)
+			shown += escaped_prefix(shown, excess);
+		if (!draw_cell(pen_take(&stroke->pen, widths->fitted[c]),
+			       look_of(stroke, row->cells[c].tone ? row->cells[c].tone : row->tone),
+			       &table->columns[c], shown) &&
+		    stroke->selection && !strstr(text_string(&row->help), cell_shown(row, c)))
+			add_help(pane, cell_shown(row, c));
+		pen_take(&stroke->pen, widths->gap);
+	}
+	if (stroke->selection) {
+		add_help(pane, text_string(&row->help));
+		add_help(pane, text_string(&row->detail));
+	}
+	if (row->subject.kind)
+		vec_push(&pane->subjects, row->subject);
+	text_free(&cell);
+}
+
+static void
+draw_fact(struct pane *pane, struct line line, struct stroke *stroke)
+{
+	const struct table *table = &line.block->section->table;
+	int width = 0;
+
+	vec_each (c, &line.block->kept)
+		width = MAX(width, (int)strlen(table->columns[*c].title));
+
+	struct pen name = pen_take(&stroke->pen, width + GAP);
+
+	draw_text(&name, look_of(stroke, TONE_PLAIN), table->columns[line.index].title);
+	if (!draw_text(&stroke->pen, look_of(stroke, pane->row.cells[line.index].tone),
+		       cell_shown(&pane->row, line.index)) &&
+	    stroke->selection)
+		add_help(pane, cell_shown(&pane->row, line.index));
+}
+
+static int
+name_width(const struct tree *tree, int room)
+{
+	int width = 0;
+
+	vec_each (item, &tree->items)
+		if (item->kind != ITEM_GROUP)
+			width = MAX(width, (int)strlen(item->name));
+	return MIN(width, MIN(MAX(WIDEST_NAME, room / 3), room * 2 / 5)) + GAP;
+}
+
+static void
+draw_value(struct pane *pane, struct pen pen, const struct stroke *stroke, const struct tree *tree,
+	   size_t index, const char *whose)
+{
+	const struct item *item = &tree->items.items[index];
+	struct text value = { 0 };
+
+	text_add(&value, item->mismatch ? "! " : "");
+	item_describe(&value, tree, item);
+	if (!draw_text(&pen, look_of(stroke, item->mismatch ? TONE_ERROR : item->tone),
+		       text_string(&value)) &&
+	    stroke->selection && !strstr(text_string(&pane->help), value.data))
+		text_printf(&pane->help, "%s%s%s.", pane->help.length ? "  " : "", whose,
+			    value.data);
+	text_free(&value);
+}
+
+static void
+draw_item(struct pane *pane, struct line line, struct stroke *stroke)
+{
+	const struct tree *tree = &line.block->section->tree, *far = &line.block->section->far_tree;
+	const struct item *item = &tree->items.items[line.index];
+	bool is_group = item->kind == ITEM_GROUP, has_far = line.index < far->items.count;
+	int width = name_width(tree, stroke->pen.end - stroke->pen.x);
+	struct pen name = pen_take(&stroke->pen,
+				   is_group && !has_far ? text_columns(item->name) + GAP : width);
+	int half = (stroke->pen.end - stroke->pen.x) / 2;
+	struct pen here = has_far ? pen_take(&stroke->pen, MIN(half, 44)) : stroke->pen;
+
+	if (stroke->selection && !is_group)
+		text_printf(&pane->help, "%s: %s%s", item->name,
+			    item->mismatch ? "The two ends disagree. " : "",
+			    item->help ? item->help : "");
+	name.end -= name.end > name.x;
+	here.end -= has_far && here.end > here.x;
+	pen_take(&name, !is_group);
+	draw_text(&name,
+		  look_of(stroke, is_group		   ? TONE_HEADING
+				  : item->tone == TONE_DIM ? TONE_DIM
+							   : TONE_PLAIN),
+		  item->name);
+	if (is_group && has_far) {
+		draw_text(&here, look_of(stroke, TONE_HEADING), "this end");
+		draw_text(&stroke->pen, look_of(stroke, TONE_HEADING), "far end");
+		return;
+	}
+	draw_value(pane, here, stroke, tree, line.index, "");
+	if (has_far)
+		draw_value(pane, stroke->pen, stroke, far, line.index, "Far end: ");
+}
+
+static void
+draw_line(struct pane *pane, size_t number, struct pen pen, bool focused)
+{
+	struct line line = pane_line(pane, number);
+	struct stroke stroke = { .pen = pen };
+
+	if (line.block->kind == BLOCK_TITLES) {
+		draw_titles(pane, line.block, pen);
+		return;
+	}
+	stroke.changed = line.block->kind != BLOCK_TEXT &&
+			 pane_is_marked(pane, line.block, pane_line_id(pane, line));
+	if (number == pane->cursor && focused &&
+	    (line.block->kind != BLOCK_TEXT || pane->pin == PIN_NONE))
+		stroke.selection =
+			pane->bytes_have_focus ? theme.selected_elsewhere : theme.selected;
+	if (stroke.selection == theme.selected)
+		draw_repeat(&pen, stroke.selection, " ", pen.end - pen.x);
+	enum tone trouble = line.block->kind == BLOCK_ROWS && pane->trouble
+				    ? pane->trouble(pane->context, pane->row.subject)
+				    : TONE_PLAIN;
+
+	draw_repeat(&stroke.pen, look_of(&stroke, trouble) & ~A_UNDERLINE,
+		    stroke.changed ? "*"
+		    : trouble	   ? "!"
+				   : " ",
+		    MARGIN);
+	if (line.block->kind == BLOCK_TEXT)
+		draw_escaped(&stroke.pen, look_of(&stroke, line.block->tone), line.block->text);
+	else if (line.block->kind == BLOCK_ROWS)
+		draw_row(pane, line, &stroke);
+	else if (line.block->kind == BLOCK_FACTS)
+		draw_fact(pane, line, &stroke);
+	else
+		draw_item(pane, line, &stroke);
+}
+
+void
+pane_draw(struct pane *pane, struct box box, bool focused)
+{
+	struct box bytes_box = pane_place_bytes(pane, &box);
+	int room = MAX(box.width - MARGIN, 1);
+
+	pane->box = box;
+	pane->subjects.count = 0;
+	text_clear(&pane->help);
+	if (pane->laid_out_for != room) {
+		pane_lay_out(pane, room);
+		pane_settle_cursor(pane);
+	}
+	pane->top = scroll_to_show(pane->top, pane->cursor, pane->line_count, box.height, 1);
+
+	size_t end = MIN(pane->top + (size_t)box.height, pane->line_count);
+	const struct block *first = pane_line(pane, pane->top).block;
+
+	vec_each (block, &pane->blocks)
+		if (block->kind == BLOCK_ROWS && block->first <= end &&
+		    block->first + block->count > pane->top)
+			prepare_table(pane, block, end, room);
+	for (size_t number = pane->top; number < end; number++)
+		draw_line(pane, number, pen_in(box, (int)(number - pane->top)), focused);
+	/* A table's titles stay in view, over its first line. */
+	if (first && first->kind == BLOCK_ROWS && first > pane->blocks.items &&
+	    first[-1].kind == BLOCK_TITLES && pane->cursor != pane->top)
+		draw_titles(pane, first, pen_in(box, 0));
+	if (pane->shows_bytes)
+		pane_draw_bytes(pane, bytes_box);
+}

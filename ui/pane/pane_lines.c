@@ -1,0 +1,309 @@
+/* A report as numbered lines, and the filter that narrows them. Rows are made only on demand. */
+#include <string.h>
+#include <strings.h>
+
+#include "base/slice.h"
+#include "base/units.h"
+#include "print/render.h"
+#include "ui/pane/pane.h"
+
+enum { MOST_VERBATIM_LINES = 5000 };
+
+struct line
+pane_line(const struct pane *pane, size_t number)
+{
+	size_t low = 0, high = pane->blocks.count;
+
+	while (low < high) {
+		const struct block *block = &pane->blocks.items[(low + high) / 2];
+
+		if (number < block->first)
+			high = (low + high) / 2;
+		else if (number >= block->first + block->count)
+			low = (low + high) / 2 + 1;
+		else if (block->filtered)
+			return (struct line){ block, block->kept.items[number - block->first] };
+		else
+			return (struct line){ block, number - block->first };
+	}
+	return (struct line){ 0 };
+}
+
+uint64_t
+pane_line_id(struct pane *pane, struct line line)
+{
+	if (line.block->kind == BLOCK_ROWS || line.block->kind == BLOCK_FACTS)
+		table_row(&line.block->section->table,
+			  line.block->kind == BLOCK_ROWS ? line.index : 0, &pane->row);
+	return line.block->kind == BLOCK_ROWS ? pane->row.id : line.index;
+}
+
+void
+pane_line_text(struct pane *pane, struct line line, const char *separator, struct text *out)
+{
+	const struct section *section = line.block->section;
+
+	pane_line_id(pane, line);
+	if (line.block->kind == BLOCK_TEXT) {
+		text_add(out, line.block->text);
+	} else if (line.block->kind == BLOCK_ITEMS) {
+		item_describe(out, &section->tree, &section->tree.items.items[line.index]);
+		if (line.index < section->far_tree.items.count) {
+			text_add(out, separator);
+			item_describe(out, &section->far_tree,
+				      &section->far_tree.items.items[line.index]);
+		}
+	} else if (line.block->kind == BLOCK_FACTS) {
+		text_add(out, cell_shown(&pane->row, line.index));
+	} else if (line.block->kind == BLOCK_ROWS) {
+		for (size_t c = 0; c < section->table.column_count; c++) {
+			if (!section->table.columns[c].title ||
+			    pane->row.cells[c].type == CELL_SPARK)
+				continue;
+			text_separate(out, separator);
+			text_add(out, cell_shown(&pane->row, c));
+		}
+	}
+}
+
+/* "port=21" asks for that very value under that title. */
+static bool
+matches_column(const struct pane *pane, const struct table *table, const char *word)
+{
+	size_t length = strcspn(word, "=");
+
+	for (size_t c = 0; word[length] && c < table->column_count; c++) {
+		const char *title = table->columns[c].title;
+
+		if (title && strlen(title) == length && !strncasecmp(title, word, length) &&
+		    (!word[length + 1] ||
+		     !strcasecmp(cell_shown(&pane->row, c), word + length + 1)))
+			return true;
+	}
+	return false;
+}
+
+static bool
+passes_filter(struct pane *pane, struct line line, struct text *scratch)
+{
+	const struct section *section = line.block->section;
+	char *words = xstrdup(pane->filter), *rest = NULL;
+	bool passes = true;
+
+	text_clear(scratch);
+	if (line.block->kind == BLOCK_ITEMS)
+		text_printf(scratch, "%s ", section->tree.items.items[line.index].name);
+	pane_line_text(pane, line, " ", scratch);
+	for (char *word = strtok_r(words, " ", &rest); word && passes;
+	     word = strtok_r(NULL, " ", &rest))
+		passes = strcasestr(text_string(scratch), word) ||
+			 (line.block->kind == BLOCK_ROWS &&
+			  matches_column(pane, &section->table, word));
+	free(words);
+	return passes;
+}
+
+static void
+number_lines(struct pane *pane)
+{
+	pane->line_count = 0;
+	vec_each (block, &pane->blocks) {
+		block->first = pane->line_count;
+		block->count = block->filtered ? block->kept.count : block->total;
+		pane->line_count += block->count;
+	}
+}
+
+bool
+pane_work(struct pane *pane)
+{
+	struct time_slice slice = slice_begin();
+	struct text scratch = { 0 };
+	bool more = false, moved = false;
+
+	vec_each (block, &pane->blocks) {
+		for (; block->filtered && !more && block->scanned < block->total;
+		     block->scanned++) {
+			if (passes_filter(pane, (struct line){ block, block->scanned }, &scratch))
+				vec_push(&block->kept, (uint32_t)block->scanned);
+			moved = true;
+			more = block->scanned % 256 == 255 && slice_is_over(slice);
+		}
+	}
+	if (moved)
+		number_lines(pane);
+	text_free(&scratch);
+	return more;
+}
+
+static struct block *
+add_block(struct pane *pane, enum block_kind kind, size_t number, size_t total)
+{
+	const struct report *report = pane->report;
+
+	vec_push(&pane->blocks, (struct block){ .kind = kind,
+						.section = number < report->sections.count
+								   ? report->sections.items[number]
+								   : NULL,
+						.number = number,
+						.total = total,
+						.selectable = kind != BLOCK_TITLES });
+	return vec_last(&pane->blocks);
+}
+
+static void
+add_text(struct pane *pane, size_t number, enum tone tone, const char *string, int width)
+{
+	struct text escaped = { 0 };
+
+	escape_text(&escaped, string, theme.charset);
+
+	const char *rest = text_string(&escaped);
+	int indent = 0;
+
+	do {
+		size_t length = *rest ? MAX(wrap_point(rest, width - indent), 1) : 0;
+		struct block *block = add_block(pane, BLOCK_TEXT, number, 1);
+
+		block->text = arena_printf(&pane->lines, "%*s%.*s", indent, "", (int)length, rest);
+		indent = block->section ? MIN(block->section->hanging, width / 2) : 0;
+		block->tone = tone;
+		block->selectable = length && tone != TONE_HEADING;
+		rest += length + strspn(rest + length, " ");
+	} while (*rest);
+	text_free(&escaped);
+}
+
+static void
+add_table(struct pane *pane, size_t number, const struct table *table, int width)
+{
+	bool titled = false;
+
+	for (size_t c = 0; c < table->column_count; c++)
+		titled |= table->columns[c].title && *table->columns[c].title;
+	if (table->heading)
+		add_text(pane, number, TONE_HEADING, table->heading, width);
+	if (!table->row_count && table->empty)
+		add_text(pane, number, TONE_PLAIN, table->empty, width);
+	if (table->row_count && titled)
+		add_block(pane, BLOCK_TITLES, number, 1);
+	add_block(pane, BLOCK_ROWS, number, table->row_count)->filtered = pane->filter;
+}
+
+static void
+add_facts(struct pane *pane, size_t number, const struct table *table, int width)
+{
+	if (table->heading)
+		add_text(pane, number, TONE_HEADING, table->heading, width);
+
+	struct block *block = add_block(pane, BLOCK_FACTS, number, 0);
+
+	block->filtered = true;
+	table_row(table, 0, &pane->row);
+	for (uint32_t c = 0; c < table->column_count; c++)
+		if (table->columns[c].title && pane->row.cells[c].type != CELL_ABSENT)
+			vec_push(&block->kept, c);
+}
+
+static void
+add_tree(struct pane *pane, size_t number, const struct tree *tree, int width)
+{
+	if (tree->summary)
+		add_text(pane, number, TONE_HEADING, tree->summary, width);
+	vec_each (note, &tree->notes)
+		add_text(pane, number, TONE_WARNING, *note, width);
+	add_block(pane, BLOCK_ITEMS, number, tree->items.count)->filtered = pane->filter;
+}
+
+static void
+add_verbatim(struct pane *pane, size_t number, const char *rest, int width)
+{
+	for (int lines = 0; *rest && lines < MOST_VERBATIM_LINES; lines++) {
+		size_t length = strcspn(rest, "\n");
+		char *line = xstrndup(rest, length);
+
+		for (char *tab = line; (tab = strchr(tab, '\t'));)
+			*tab = ' ';
+		add_text(pane, number, TONE_PLAIN, line, width);
+		free(line);
+		rest += length + (rest[length] == '\n');
+	}
+	if (*rest)
+		add_text(pane, number, TONE_WARNING, "There is more: w writes all of it to a file.",
+			 width);
+}
+
+static void
+add_section(struct pane *pane, size_t number, int width)
+{
+	const struct section *section = pane->report->sections.items[number];
+
+	if (section->hanging && pane->filter && !strcasestr(section->line, pane->filter))
+		return;
+	if (section->kind == SECTION_LINE)
+		add_text(pane, number, section->tone, section->line, width);
+	else if (section->kind == SECTION_TABLE)
+		add_table(pane, number, &section->table, width);
+	else if (section->kind == SECTION_FACTS)
+		add_facts(pane, number, &section->table, width);
+	else if (section->kind == SECTION_TREE)
+		add_tree(pane, number, &section->tree, width);
+	else if (section->kind == SECTION_VERBATIM)
+		add_verbatim(pane, number, text_string(&section->verbatim), width);
+}
+
+void
+pane_lay_out(struct pane *pane, int width)
+{
+	const struct report *report = pane->report;
+
+	vec_each (block, &pane->blocks)
+		vec_free(&block->kept);
+	pane->blocks.count = pane->line_count = 0;
+	pane->laid_out_for = width;
+	arena_free(&pane->lines);
+	if (!report)
+		return;
+	vec_each (note, &report->notes)
+		add_text(pane, SIZE_MAX, TONE_WARNING, *note, width);
+	for (size_t number = 0; number < report->sections.count; number++) {
+		size_t before = pane->blocks.count;
+
+		if (number && report->sections.items[number - 1]->kind != SECTION_LINE &&
+		    vec_last(&pane->blocks)->total + vec_last(&pane->blocks)->kept.count)
+			add_text(pane, number, TONE_PLAIN, "", width);
+		add_section(pane, number, width);
+		if (pane->blocks.count == before)
+			add_block(pane, BLOCK_TEXT, number, 0);
+	}
+	while (pane->widths.count < report->sections.count)
+		vec_push(&pane->widths, (struct widths){ 0 });
+	number_lines(pane);
+	pane_work(pane);
+}
+
+void
+pane_position(const struct pane *pane, struct text *out)
+{
+	const struct block *block = pane_line(pane, pane->cursor).block;
+	size_t matches = 0;
+
+	if (pane->filter && pane->report) {
+		vec_each (each, &pane->blocks)
+			matches += each->total ? each->kept.count : 0;
+		vec_each (section, &pane->report->sections)
+			matches +=
+				(*section)->hanging && strcasestr((*section)->line, pane->filter);
+		text_separate(out, ", ");
+		text_printf(out, "/%s: %s match%s", pane->filter, format_count(matches).text,
+			    matches == 1 ? "" : "es");
+	} else if (block && block->kind != BLOCK_TEXT &&
+		   block->first + block->count > (size_t)pane->box.height) {
+		text_separate(out, ", ");
+		text_printf(out, "%s of ", format_count(pane->cursor - block->first + 1).text);
+		text_add(out, format_count(block->count).text);
+	} else if (pane->top + (size_t)pane->box.height < pane->line_count) {
+		text_separate(out, ", ");
+		text_add(out, "more below");
+	}
+}

@@ -1,0 +1,76 @@
+/* What has changed in a pane since it was last read. */
+#include "ui/pane/pane.h"
+
+/* A map's values are pointers, so `seen` is a set of keys: one for each line, one for its words. */
+static char present;
+
+static uint64_t
+key_of(const struct block *block, uint64_t id)
+{
+	return hash_bytes(block->number + 1, &id, sizeof id);
+}
+
+bool
+pane_is_marked(const struct pane *pane, const struct block *block, uint64_t id)
+{
+	return map_get(&pane->changed, key_of(block, id));
+}
+
+/* Fills `lines`. With `before`, marks those that are new or differ, and counts those that stayed.
+ */
+static size_t
+survey(struct pane *pane, size_t most, struct map *lines, const struct map *before)
+{
+	struct text words = { 0 };
+	size_t stayed = 0;
+
+	vec_each (block, &pane->blocks) {
+		if ((block->kind != BLOCK_ROWS && block->kind != BLOCK_ITEMS) ||
+		    block->total > most)
+			continue;
+		for (size_t index = 0; index < block->total; index++) {
+			text_clear(&words);
+			pane_line_text(pane, (struct line){ block, index }, " ", &words);
+			if (block->kind == BLOCK_ROWS && pane->row.moves)
+				break;
+
+			uint64_t key =
+				key_of(block, block->kind == BLOCK_ROWS ? pane->row.id : index);
+			uint64_t worded = hash_bytes(key, text_string(&words), words.length + 1);
+
+			map_put(lines, key, &present);
+			map_put(lines, worded, &present);
+			if (before && !map_get(before, worded))
+				map_put(&pane->changed, key, &present);
+			stayed += before && map_get(before, key);
+		}
+	}
+	text_free(&words);
+	return stayed;
+}
+
+void
+pane_remember(struct pane *pane, size_t most)
+{
+	vec_each (block, &pane->blocks)
+		if (block->total > most)
+			return;
+	map_free(&pane->seen);
+	survey(pane, most, &pane->seen, NULL);
+	pane->remembers = true;
+}
+
+size_t
+pane_mark_changes(struct pane *pane)
+{
+	struct map lines = { 0 };
+
+	map_free(&pane->changed);
+
+	size_t stayed = survey(pane, SIZE_MAX, &lines, &pane->seen);
+	size_t gone = pane->seen.count / 2 - MIN(stayed, pane->seen.count / 2);
+
+	map_free(&pane->seen);
+	pane->seen = lines;
+	return pane->changed.count + gone;
+}

@@ -1,0 +1,261 @@
+#include "ui/screen/keyboard.h"
+
+#include <curses.h>
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/parse.h"
+#include "decode/paste/paste.h"
+
+#define PASTE_START "\033[200~"
+#define PASTE_END "\033[201~"
+#define SETTLE_US (50 * MILLISECOND)
+#define CONTINUE_US (700 * MILLISECOND)
+
+enum { MARKER_SIZE = sizeof PASTE_START - 1, SHORTEST_BURST = 16, CTRL_C = 3, CTRL_D = 4 };
+
+static size_t
+count_lines(const char *bytes, size_t size)
+{
+	size_t lines = 1;
+
+	for (size_t i = 0; i + 1 < size; i++)
+		lines += bytes[i] == '\n' || (bytes[i] == '\r' && bytes[i + 1] != '\n');
+	return lines;
+}
+
+static bool
+is_key_repeat(const char *bytes, size_t size)
+{
+	return !memcmp(bytes, bytes + 1, size - 1) && hex_value(bytes[0]) < 0;
+}
+
+/*
+ * A terminal without bracketed paste sends a paste as keys, so a burst is taken for one. Typing
+ * also comes in bursts over a slow line, but then as a single line for the prompt, or as one key.
+ */
+static bool
+is_burst(const struct keyboard *keyboard, const char *bytes, size_t size, int64_t now_us)
+{
+	for (size_t i = 0; i < size; i++)
+		if ((unsigned char)bytes[i] < ' ' && !strchr("\t\r\n", bytes[i]))
+			return false;
+	if (keyboard->may_continue && size > 1 && now_us - keyboard->latest_us < CONTINUE_US)
+		return true;
+	if (size < SHORTEST_BURST || is_key_repeat(bytes, size))
+		return false;
+	if (count_lines(bytes, size) > 1)
+		return true;
+	if (!keyboard->at_prompt)
+		return bytes[0] != ':' && bytes[0] != '/';
+
+	char *line = xstrndup(bytes, size);
+	bool is_hex = looks_like_paste(line);
+
+	free(line);
+	return is_hex;
+}
+
+static void
+start_gathering(struct keyboard *keyboard, enum gathering how)
+{
+	text_clear(&keyboard->paste);
+	keyboard->gathering = how;
+	keyboard->too_long = keyboard->may_continue = false;
+}
+
+void
+keyboard_gather(struct keyboard *keyboard)
+{
+	start_gathering(keyboard, GATHER_ASKED);
+}
+
+bool
+keyboard_read(struct keyboard *keyboard, int descriptor, int64_t now_us)
+{
+	char bytes[1 << 16];
+	ssize_t size = read(descriptor, bytes, sizeof bytes);
+
+	if (size <= 0)
+		return size < 0 && (errno == EINTR || errno == EAGAIN);
+	if (keyboard->used == keyboard->pending.length) {
+		text_clear(&keyboard->pending);
+		keyboard->used = 0;
+	}
+	if (!keyboard->gathering && !keyboard->pending.length &&
+	    is_burst(keyboard, bytes, (size_t)size, now_us)) {
+		/* A slow line delivers one paste in pieces; each is decoded again with those
+		 * before. */
+		if (!keyboard->may_continue || now_us - keyboard->latest_us >= CONTINUE_US)
+			start_gathering(keyboard, GATHER_GUESSED);
+		keyboard->gathering = GATHER_GUESSED;
+	}
+	keyboard->may_continue = false;
+	text_add_bytes(&keyboard->pending, bytes, (size_t)size);
+	keyboard->latest_us = now_us;
+	return true;
+}
+
+int64_t
+keyboard_due_us(const struct keyboard *keyboard)
+{
+	if (keyboard->gathering == GATHER_BRACKETED)
+		return keyboard->latest_us +
+		       SECOND; /* an end marker that never comes would swallow every key */
+	if (keyboard->gathering == GATHER_GUESSED || keyboard->used < keyboard->pending.length)
+		return keyboard->latest_us + SETTLE_US;
+	return INT64_MAX;
+}
+
+static bool
+next_paste(struct keyboard *keyboard, bool settled, struct input_event *event)
+{
+	bool ended = settled;
+
+	while (keyboard->used < keyboard->pending.length) {
+		const char *rest = keyboard->pending.data + keyboard->used;
+		size_t left = keyboard->pending.length - keyboard->used;
+		bool asked = keyboard->gathering == GATHER_ASKED;
+
+		if (*rest == KEY_ESCAPE && left < MARKER_SIZE && !settled)
+			break;
+		if (!strncmp(rest, PASTE_END, MARKER_SIZE) ||
+		    !strncmp(rest, PASTE_START, MARKER_SIZE)) {
+			keyboard->used += MARKER_SIZE;
+			if ((ended = !asked && rest[4] == '1'))
+				break;
+			continue;
+		}
+		keyboard->used++;
+		if (asked && (*rest == CTRL_C || *rest == KEY_ESCAPE))
+			text_clear(&keyboard->paste);
+		if ((ended = asked ? *rest == CTRL_D || *rest == CTRL_C || *rest == KEY_ESCAPE
+				   : ended) &&
+		    asked)
+			break;
+		if (keyboard->paste.length >= PASTE_LIMIT)
+			keyboard->too_long = true;
+		else if (*rest != '\n' || !keyboard->after_return)
+			text_add_char(&keyboard->paste, *rest == '\r' ? '\n' : *rest);
+		keyboard->after_return = *rest == '\r';
+	}
+	if (!ended)
+		return false;
+	*event = (struct input_event){ .kind = INPUT_PASTE,
+				       .paste = &keyboard->paste,
+				       .too_long = keyboard->too_long };
+	keyboard->may_continue = keyboard->gathering == GATHER_GUESSED;
+	keyboard->gathering = GATHER_NOTHING;
+	return true;
+}
+
+/* The length of the key at `bytes`, or 0 if more of it is to come. */
+static size_t
+sequence_length(const char *bytes, size_t size)
+{
+	unsigned char first = (unsigned char)bytes[0];
+	size_t wanted = first >= 0xf0 ? 4 : first >= 0xe0 ? 3 : first >= 0xc0 ? 2 : 1;
+
+	if (first != KEY_ESCAPE) {
+		for (size_t i = 1; i < MIN(wanted, size); i++)
+			if ((bytes[i] & 0xc0) != 0x80)
+				return i;
+		return size >= wanted ? wanted : 0;
+	}
+	if (size < 2)
+		return 0;
+	if (bytes[1] == 'O')
+		return size >= 3 ? 3 : 0;
+	if (bytes[1] != '[')
+		return bytes[1] == KEY_ESCAPE ? 1 : 2;
+	/* The Linux console's function keys, and the mouse of terminals that know no decimal form.
+	 */
+	if (size >= 3 && (bytes[2] == '[' || bytes[2] == 'M'))
+		return wanted = bytes[2] == '[' ? 4 : 6, size >= wanted ? wanted : 0;
+	for (size_t i = 2; i < size; i++)
+		if (i + 1 == LONGEST_SEQUENCE || (bytes[i] >= '@' && bytes[i] <= '~'))
+			return i + 1;
+	return 0;
+}
+
+static int
+key_of(const char *bytes)
+{
+	static const struct {
+		const char *bytes;
+		int key;
+	} usual[] = {
+		{ "\033[A", KEY_UP },	 { "\033[B", KEY_DOWN }, { "\033[C", KEY_RIGHT },
+		{ "\033[D", KEY_LEFT },	 { "\033[H", KEY_HOME }, { "\033[F", KEY_END },
+		{ "\033[1~", KEY_HOME }, { "\033[4~", KEY_END }, { "\033[Z", KEY_BTAB },
+	};
+
+	if (!bytes[0] || !bytes[1])
+		return (unsigned char)bytes[0];
+	for (size_t i = 0; i < COUNT(usual); i++)
+		if (!strcmp(bytes, usual[i].bytes))
+			return usual[i].key;
+	return MAX(key_defined(bytes), 0);
+}
+
+/* False for what we do not use: releases, drags and other buttons. */
+static bool
+read_mouse(struct input_event *event)
+{
+	enum { OFFSET = 32, WHEEL_UP = 64, WHEEL_DOWN = 65 };
+	const unsigned char *old = (const unsigned char *)event->bytes + 3;
+	long numbers[3] = { old[0] - OFFSET, old[1] - OFFSET, old[2] - OFFSET };
+	char *next = event->bytes + 2;
+
+	for (int i = 0; i < 3 && event->bytes[2] == '<' && *next; i++)
+		numbers[i] = strtol(next + 1, &next, 10);
+	event->kind = numbers[0] ? INPUT_WHEEL : INPUT_CLICK;
+	event->wheel = numbers[0] == WHEEL_UP ? -1 : 1;
+	event->x = (int)numbers[1] - 1;
+	event->y = (int)numbers[2] - 1;
+	return *next == 'M' && (!numbers[0] || numbers[0] == WHEEL_UP || numbers[0] == WHEEL_DOWN);
+}
+
+bool
+keyboard_next(struct keyboard *keyboard, int64_t now_us, struct input_event *event)
+{
+	for (;;) {
+		bool settled = now_us >= keyboard_due_us(keyboard);
+		size_t left = keyboard->pending.length - keyboard->used;
+
+		if (keyboard->gathering)
+			return next_paste(keyboard, settled, event);
+		if (!left)
+			return false;
+
+		const char *rest = keyboard->pending.data + keyboard->used;
+		size_t length = sequence_length(rest, left);
+
+		if (!length && !settled)
+			return false;
+		length = length ? length : MIN(left, LONGEST_SEQUENCE);
+		/* Away from the prompt Alt means nothing, so this is Esc and a key, typed quickly.
+		 */
+		if (length == 2 && *rest == KEY_ESCAPE && !keyboard->at_prompt)
+			length = 1;
+		*event = (struct input_event){ .kind = INPUT_KEY };
+		memcpy(event->bytes, rest, length);
+		keyboard->used += length;
+		if (!strcmp(event->bytes, PASTE_START))
+			start_gathering(keyboard, GATHER_BRACKETED);
+		else if (strncmp(event->bytes, "\033[<", 3) && strncmp(event->bytes, "\033[M", 3))
+			return event->key = key_of(event->bytes), true;
+		else if (read_mouse(event))
+			return true;
+	}
+}
+
+void
+keyboard_free(struct keyboard *keyboard)
+{
+	text_free(&keyboard->pending);
+	text_free(&keyboard->paste);
+}

@@ -1,0 +1,134 @@
+#include "ui/screen/keys.h"
+
+#include <curses.h>
+
+#include "ui/screen/keyboard.h"
+
+#define CONTROL(letter) ((letter)&0x1f)
+
+struct binding {
+	enum action action;
+	int keys[7];
+	const char *shown, *help; /* NULL if the line above speaks for it */
+};
+
+/* clang-format off */
+static const struct binding moving[] = {
+	{ ACTION_UP, { KEY_UP, 'k', CONTROL('P') }, "Up Down, k j", "move; so does the mouse" },
+	{ ACTION_DOWN, { KEY_DOWN, 'j', CONTROL('N') }, NULL, NULL },
+	{ ACTION_PAGE_UP, { KEY_PPAGE, CONTROL('B'), CONTROL('U') }, "PgUp PgDn", "move by a screen" },
+	{ ACTION_PAGE_DOWN, { KEY_NPAGE, CONTROL('F'), CONTROL('D') }, NULL, NULL },
+	{ ACTION_FIRST, { KEY_HOME, 'g' }, "Home End, g G", "go to the first or last line, and stay there" },
+	{ ACTION_LAST, { KEY_END, 'G' }, NULL, NULL },
+	{ ACTION_LEFT, { KEY_LEFT, 'h' }, "Left Right, h l", "close or open a node; elsewhere, turn the page" },
+	{ ACTION_RIGHT, { KEY_RIGHT, 'l' }, NULL, NULL },
+	{ ACTION_PREVIOUS_PAGE, { '[' }, "[ ]", "turn the page: Ports, Node, Port, Counters, LFT and so on" },
+	{ ACTION_NEXT_PAGE, { ']' }, NULL, NULL },
+	{ ACTION_NEXT_PANE, { '\t' }, "Tab", "go to the next pane" },
+	{ ACTION_PREVIOUS_PANE, { KEY_BTAB }, NULL, NULL },
+	{ ACTION_FOLLOW, { '\r', '\n', KEY_ENTER }, "Enter", "follow a cable, a LID, a finding, a hop or a MAD" },
+	{ ACTION_BACK, { KEY_ESCAPE, KEY_BACKSPACE, 0x7f, CONTROL('H') }, "Esc, Backspace", "drop the filter, or go back" },
+	{ ACTION_VIEW, { '1', '2', '3', '4', '5', '6', '7' }, "1 to 7", "go to a view" },
+	{ ACTION_SEARCH, { '/' }, "/", "find a node by name, LID, GUID or route; in a list, filter it" },
+	{ ACTION_NEXT_MATCH, { 'n' }, "n", "go to the next node that matched" },
+	{ ACTION_NONE, { 0 }, NULL, NULL },
+};
+
+static const struct binding looking[] = {
+	{ ACTION_COMMAND, { ':' }, ":", "type a command, or paste a MAD; Tab completes, Ctrl-R searches" },
+	{ ACTION_BYTES, { 'x' }, "x", "show the bytes behind the selected field" },
+	{ ACTION_REFRESH, { 'r', KEY_F(5) }, "r", "read again, and mark what changed with *" },
+	{ ACTION_ZOOM, { 'z' }, "z", "give the whole screen to the page" },
+	{ ACTION_ROUTE, { 'p' }, "p", "trace the path from the selected node to another" },
+	{ ACTION_IMPACT, { 'I' }, "I", "show what depends on the selected cable" },
+	{ ACTION_DIFF, { 'd' }, "d", "show what has changed since a snapshot" },
+	{ ACTION_GATHER, { 'v' }, "v", "take everything up to Ctrl-D as one paste" },
+	{ ACTION_NONE, { 0 }, NULL, NULL },
+};
+
+static const struct binding watching[] = {
+	{ ACTION_PAUSE, { ' ' }, "Space", "pause or resume; while paused, nothing is sent unasked" },
+	{ ACTION_SLOWER, { '+', '=' }, "+ -", "lengthen or shorten the interval" },
+	{ ACTION_FASTER, { '-' }, NULL, NULL },
+	{ ACTION_BASELINE, { 'b' }, "b", "count from now; nothing on a device is cleared" },
+	{ ACTION_SPAN, { 't' }, "t", "in Top: rates, amounts since the baseline, or totals" },
+	{ ACTION_SORT, { 's' }, "s", "in Top: sort, or colour the heat map, by the next measure" },
+	{ ACTION_GROUP, { 'o' }, "o", "in Top: one row for each port, host or switch" },
+	{ ACTION_HEAT_MAP, { 'm' }, "m", "in Top: the heat map" },
+	{ ACTION_NONE, { 0 }, NULL, NULL },
+};
+
+static const struct binding others[] = {
+	{ ACTION_COPY, { 'y' }, "y", "copy the selected value to the clipboard" },
+	{ ACTION_WRITE, { 'w' }, "w", "write the page to a file: text, .json or .csv" },
+	{ ACTION_PEER, { 'i' }, "i", "show the infiniband-diags command that gives the same data" },
+	{ ACTION_HELP, { '?', KEY_F(1) }, "?", "this help" },
+	{ ACTION_REDRAW, { CONTROL('L') }, "Ctrl-L", "draw the screen again" },
+	{ ACTION_SUSPEND, { CONTROL('Z') }, "Ctrl-Z", "suspend" },
+	{ ACTION_QUIT, { 'q', CONTROL('C'), KEY_F(10) }, "q, Ctrl-C", "quit" },
+	{ ACTION_NONE, { 0 }, NULL, NULL },
+};
+/* clang-format on */
+
+static const struct {
+	const char *title;
+	const struct binding *bindings;
+} groups[] = {
+	{ "Keys for moving", moving },
+	{ "Keys for looking closer", looking },
+	{ "Keys for watching", watching },
+	{ "Other keys", others },
+};
+
+enum action
+key_action(int key)
+{
+	for (size_t group = 0; key && group < COUNT(groups); group++)
+		for (const struct binding *binding = groups[group].bindings; binding->action;
+		     binding++)
+			for (size_t i = 0; i < COUNT(binding->keys); i++)
+				if (binding->keys[i] == key)
+					return binding->action;
+	return ACTION_NONE;
+}
+
+void
+keys_add_help(struct report *report)
+{
+	for (size_t group = 0; group < COUNT(groups); group++) {
+		report_heading(report, groups[group].title);
+
+		for (const struct binding *binding = groups[group].bindings; binding->action;
+		     binding++)
+			if (binding->shown)
+				report_term(report, 15, binding->shown, binding->help);
+	}
+}
+
+bool
+move_by_action(enum action action, size_t count, int page_height, size_t *position)
+{
+	size_t last = count ? count - 1 : 0;
+	size_t step =
+		action == ACTION_UP || action == ACTION_DOWN ? 1 : (size_t)MAX(page_height - 1, 1);
+
+	if (action == ACTION_UP || action == ACTION_PAGE_UP)
+		*position -= MIN(step, *position);
+	else if (action == ACTION_DOWN || action == ACTION_PAGE_DOWN)
+		*position = MIN(*position + step, last);
+	else if (action == ACTION_FIRST || action == ACTION_LAST)
+		*position = action == ACTION_FIRST ? 0 : last;
+	else
+		return false;
+	return true;
+}
+
+size_t
+scroll_to_show(size_t top, size_t cursor, size_t count, int height, size_t margin)
+{
+	size_t lines = (size_t)MAX(height, 1);
+
+	top = MIN(top, count - MIN(count, lines));
+	top = MIN(top, cursor - MIN(cursor, MIN(margin, lines - 1)));
+	return cursor >= top + lines ? cursor - lines + 1 : top;
+}

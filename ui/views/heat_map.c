@@ -1,0 +1,247 @@
+#include "ui/views/heat_map.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "fabric/names.h"
+#include "fabric/port.h"
+
+enum { WIDEST_NAME = 24, RULER_STEP = 5, DECADES_OF_BYTES = 6 };
+
+/* A switch is listed if it, or anything plugged into it, matches. */
+static void
+list_switches(struct heat_map *map, const char *words)
+{
+	struct fabric *fabric = map->explorer->fabric;
+	struct node *const *sorted = fabric_sorted(fabric);
+	struct error err;
+	struct filter *filter = words ? filter_new(fabric, words, &err) : NULL;
+
+	map->switches.count = map->row = 0;
+	for (size_t i = 0; i < fabric->nodes.count; i++) {
+		struct node *node = sorted[i];
+
+		if (!is_switch(node) || node->lost)
+			continue;
+
+		bool matches = !filter || filter_matches(filter, node);
+
+		for (unsigned number = 1; number <= node->port_count && !matches; number++) {
+			const struct port *far = node->ports[number].peer;
+
+			matches = far && !is_switch(far->node) && filter_matches(filter, far->node);
+		}
+		map->row = matches && node == map->node ? map->switches.count : map->row;
+		if (matches)
+			vec_push(&map->switches, node);
+	}
+	filter_free(filter);
+	map->node = map->switches.count ? map->switches.items[map->row] : NULL;
+}
+
+struct port *
+heat_map_selection(const struct heat_map *map)
+{
+	return map->node ? &map->node->ports[MIN(map->port + 1, map->node->port_count)] : NULL;
+}
+
+static bool
+is_share(const struct heat_map *map)
+{
+	return map->measure == MEASURE_LOAD ||
+	       (map->measure <= MEASURE_IN && map->span == SPAN_RATE);
+}
+
+/* The scales are fixed, so that a colour means the same from one minute to the next. */
+static int
+level_of(const struct heat_map *map, const struct port *port, double value)
+{
+	double capacity = map->measure == MEASURE_LOAD ? 1 : rate_bits_a_second(port_rate(port));
+	double level = is_share(map)
+			       ? (capacity > 0 ? value / capacity * HEAT_LEVELS : 0)
+			       : log10(value) - (map->measure <= MEASURE_IN ? DECADES_OF_BYTES : 0);
+
+	return (int)fmin(fmax(level, 0), HEAT_LEVELS - 1);
+}
+
+static struct amount
+amount_at(const struct heat_map *map, const struct port *port, int64_t *age_us)
+{
+	struct reading reading;
+
+	*age_us = port_reading(port, &reading) && map->explorer->fabric->scheduler
+			  ? map->explorer->fabric->clock() - reading.at_us
+			  : 0;
+	return port_amount(port, &reading, map->measure, map->span);
+}
+
+static void
+draw_cell(struct heat_map *map, struct pen pen, struct port *port)
+{
+	int64_t age_us;
+	struct amount amount = amount_at(map, port, &age_us);
+	const char *glyph = port->last_peer || port->gap > GAP_PROBING ? "x" : " ";
+	attr_t look = theme.tones[port->peer ? TONE_DIM : TONE_ERROR];
+
+	if (port->peer && amount.saturated) {
+		glyph = "!";
+		look = theme.tones[TONE_WARNING];
+	} else if (port->peer && amount.value > 0) {
+		int level = level_of(map, port, amount.value);
+
+		glyph = theme.charset == CHARSET_ASCII
+				? (const char *[]){ "1", "2", "3", "4", "5", "6", "7", "8" }[level]
+				: spark_glyph(level + 1, theme.charset);
+		if (age_us <= stale_after_us(map->explorer->watch.interval_us) ||
+		    map->explorer->session->paused)
+			look = theme.heat[level];
+	} else if (port->peer) {
+		glyph = amount.absent ? "-" : amount.value < 0 ? "?" : theme.glyphs.idle;
+	}
+	if (port == heat_map_selection(map)) {
+		struct pen whole = pen;
+
+		draw_repeat(&whole, look = theme.selected, " ", pen.end - pen.x);
+	}
+	draw_repeat(&pen, look, glyph, MAX(pen.end - pen.x - 1, 1));
+	if (port->peer)
+		explorer_watch_counters(map->explorer, port);
+}
+
+static void
+explain(struct heat_map *map, const struct port *port)
+{
+	struct text *help = &map->explorer->help;
+	int64_t age_us;
+	struct amount amount = amount_at(map, port, &age_us);
+
+	text_add(help, port_phrase(port).text);
+	if (!port->peer) {
+		text_printf(help, ": no link%s%s", port->last_peer ? "; it led to " : "",
+			    port->last_peer ? port->last_peer->node->name : "");
+		return;
+	}
+	text_printf(help, " to %s: %s ", port->peer->node->name, measure_word(map->measure));
+	if (amount.saturated || amount.value < 0)
+		text_add(help, amount.saturated ? "saturated"
+			       : amount.absent	? "not counted"
+						: "unknown");
+	else if (map->measure == MEASURE_LOAD)
+		text_add(help, format_share(amount.value).text);
+	else if (map->measure <= MEASURE_IN)
+		text_add(help,
+			 (map->span == SPAN_RATE ? format_bit_rate : format_bytes)(amount.value)
+				 .text);
+	else
+		text_printf(help, "%s%s", format_scaled(amount.value).text,
+			    map->span == SPAN_RATE ? "/s" : "");
+	if (age_us > stale_after_us(map->explorer->watch.interval_us))
+		text_printf(help, ", %s old", format_age(age_us).text);
+}
+
+static void
+draw_legend(const struct heat_map *map, struct pen pen)
+{
+	draw_printf(&pen, theme.tones[TONE_DIM], " %s ",
+		    is_share(map)		 ? "0%"
+		    : map->measure <= MEASURE_IN ? "1 MB"
+						 : "1");
+	for (int level = 0; level < HEAT_LEVELS; level++)
+		if (theme.charset == CHARSET_ASCII)
+			draw_printf(&pen, theme.heat[level], "%d", level + 1);
+		else
+			draw_repeat(&pen, theme.heat[level], spark_glyph(level + 1, theme.charset),
+				    1);
+	draw_printf(&pen, theme.tones[TONE_DIM],
+		    " %s  %s zero  ! stuck  ? unread  x lost  grey: stale",
+		    is_share(map)		 ? "100%"
+		    : map->measure <= MEASURE_IN ? "10 TB, tenfold"
+						 : "10M, tenfold",
+		    theme.glyphs.idle);
+}
+
+static void
+draw_rows(struct heat_map *map, struct box box, size_t across)
+{
+	struct pen ruler = pen_in((struct box){ box.y, map->cells.x, 1, map->cells.width }, 0);
+
+	for (size_t number = map->left + 1; number <= map->left + across; number++) {
+		ruler.x = map->cells.x + (int)(number - map->left - 1) * map->cell_width;
+		if ((number == 1 || number % RULER_STEP == 0) && ruler.x + 3 <= ruler.end)
+			draw_printf(&ruler, theme.tones[TONE_DIM], "%zu", number);
+	}
+	for (int line = 0;
+	     line < map->cells.height && map->top + (size_t)line < map->switches.count; line++) {
+		struct node *node = map->switches.items[map->top + (size_t)line];
+		struct pen name = { map->cells.y + line, box.x + 1, map->cells.x - 1 };
+		struct pen pen = pen_in(map->cells, line);
+
+		draw_both_ends(&name, node == map->node ? theme.accent : A_NORMAL,
+			       node->brief_name);
+		for (size_t number = map->left + 1;
+		     number <= MIN(node->port_count, map->left + across); number++)
+			draw_cell(map, pen_take(&pen, map->cell_width), &node->ports[number]);
+	}
+}
+
+void
+heat_map_draw(struct heat_map *map, struct box box, const char *filter)
+{
+	int name_width = 0, most_ports = 1;
+
+	list_switches(map, filter);
+	if (!map->node) {
+		draw_paragraph(box, A_NORMAL,
+			       filter ? " No switch matches." : " No switch is known.");
+		return;
+	}
+	vec_each (node, &map->switches) {
+		name_width = MAX(name_width, (int)strlen((*node)->brief_name));
+		most_ports = MAX(most_ports, (*node)->port_count);
+	}
+	name_width = MIN(name_width, MIN(WIDEST_NAME, box.width / 4)) + 2;
+	draw_legend(map, pen_in(box_take_bottom(&box, 1), 0));
+	map->cells = (struct box){ box.y + 1, box.x + name_width, MAX(box.height - 1, 0),
+				   MAX(box.width - name_width, 0) };
+	map->cell_width = MIN(MAX(map->cells.width / most_ports, 1), 3);
+
+	int across = MIN(map->cells.width / map->cell_width, most_ports);
+
+	map->port = heat_map_selection(map)->number - 1U;
+	map->top = scroll_to_show(map->top, map->row, map->switches.count, map->cells.height, 0);
+	map->left = scroll_to_show(map->left, map->port, (size_t)most_ports, across, 0);
+	draw_rows(map, box, (size_t)across);
+	explain(map, heat_map_selection(map));
+}
+
+bool
+heat_map_act(struct heat_map *map, enum action action)
+{
+	if (!map->node)
+		return false;
+	if (action == ACTION_FOLLOW)
+		explorer_go_to_counters(map->explorer, heat_map_selection(map));
+	else if (action == ACTION_LEFT)
+		map->port -= map->port > 0;
+	else if (action == ACTION_RIGHT)
+		map->port += map->port + 1 < map->node->port_count;
+	else if (move_by_action(action, map->switches.count, map->cells.height, &map->row))
+		map->node = map->switches.items[map->row];
+	else
+		return false;
+	return true;
+}
+
+void
+heat_map_click(struct heat_map *map, int y, int x)
+{
+	size_t row = map->top + (size_t)(y - map->cells.y);
+	const struct port *before = heat_map_selection(map);
+
+	if (!box_holds(map->cells, y, x) || row >= map->switches.count)
+		return;
+	map->node = map->switches.items[map->row = row];
+	map->port = (unsigned)map->left + (unsigned)((x - map->cells.x) / map->cell_width);
+	if (heat_map_selection(map) == before)
+		heat_map_act(map, ACTION_FOLLOW);
+}

@@ -1,0 +1,129 @@
+/* Laying out the Fabric view. */
+#include <inttypes.h>
+
+#include "fabric/names.h"
+#include "fabric/port.h"
+#include "ui/views/traffic_strip.h"
+#include "ui/views/view_fabric.h"
+
+enum { NARROWEST_TREE = 25, WIDEST_TREE = 40, ROOM_FOR_BOTH = 56 };
+
+static void
+write_title(const struct fabric_view *self, struct text *title)
+{
+	const struct node *node = self->tree.node;
+	const struct port *port = self->tree.port;
+	const char *host = node_tree_selected_host(&self->tree), *rule = theme.glyphs.across;
+
+	if (!port) {
+		bool of_host = host && (fabric_view_chosen_page(self) == PAGE_PORTS ||
+					fabric_view_chosen_page(self) == PAGE_COUNTERS);
+
+		text_add(title, of_host ? host : node->name);
+		if (!host && is_unicast_lid(port_lid(node_main_port(node))))
+			text_printf(title, ", LID %d", port_lid(node_main_port(node)));
+		if (!host)
+			text_printf(title, ", 0x%016" PRIx64, node->guid);
+	} else if (port->peer) {
+		text_printf(title, "%s %s %s %s ", port_phrase_brief(port).text, rule,
+			    format_rate(port_rate(port)).text, rule);
+		text_add(title, port_phrase_brief(port->peer).text);
+	} else {
+		text_printf(title, "%s%s%s", port_phrase(port).text,
+			    port_state_name(port) ? ", " : "",
+			    port_state_name(port) ? port_state_name(port) : "");
+	}
+	if (node->lost || node->mute)
+		text_add(title,
+			 node->lost ? " (gone: last known values)" : " (mute: last known values)");
+}
+
+static void
+draw_page_titles(struct fabric_view *self, struct pen pen)
+{
+	const char *titles[PAGE_COUNT];
+	struct box boxes[PAGE_COUNT];
+	size_t count = 0, chosen = 0;
+
+	for (size_t page = 0; page < PAGE_COUNT; page++) {
+		chosen = page == fabric_view_chosen_page(self) ? count : chosen;
+		if (fabric_view_has_page(self, page))
+			titles[count++] = fabric_pages[page].title;
+	}
+	draw_tabs(pen, titles, count, chosen, boxes);
+	count = 0;
+	for (size_t page = 0; page < PAGE_COUNT; page++)
+		self->title_boxes[page] =
+			fabric_view_has_page(self, page) ? boxes[count++] : (struct box){ 0 };
+}
+
+static void
+draw_traffic(struct fabric_view *self, struct pen pen)
+{
+	struct explorer *explorer = self->view.explorer;
+	const char *host = node_tree_selected_host(&self->tree);
+	port_list all = { 0 }, linked = { 0 };
+
+	if (self->tree.port)
+		vec_push(&all, self->tree.port);
+	else if (host)
+		host_ports(explorer->fabric, host, &all);
+	else
+		each_port (port, self->tree.node)
+			vec_push(&all, port);
+	vec_each (port, &all)
+		if ((*port)->peer)
+			vec_push(&linked, *port);
+	if (self->tree.port)
+		explorer_watch(explorer,
+			       self->tree.port->peer ? self->tree.port->peer : self->tree.port);
+	traffic_strip_draw(explorer, pen, &linked);
+	vec_free(&all);
+	vec_free(&linked);
+}
+
+static void
+draw_page(struct fabric_view *self, struct box box)
+{
+	struct box inside = frame_inside(box);
+	struct text title = { 0 }, status = { 0 };
+
+	self->page_box = box;
+	fabric_view_update_page(self);
+	if (self->page) {
+		draw_page_titles(self, pen_in(inside, 0));
+		if (self->view.explorer->fabric->scheduler)
+			draw_traffic(self, pen_in(box_take_bottom(&inside, 1), 0));
+		page_draw(self->page, box_take_bottom(&inside, inside.height - 1),
+			  self->page_has_focus);
+		write_title(self, &title);
+		page_status(self->page, &status);
+	} else if (self->view.explorer->fabric->discovered && !self->searching) {
+		draw_paragraph(inside, theme.tones[TONE_ERROR],
+			       "The local port gives no usable NodeInfo. If the fabric uses an "
+			       "M_Key, give it with -y. r asks again.");
+	}
+	draw_frame(box, title.data, status.data, self->page_has_focus);
+	text_free(&title);
+	text_free(&status);
+}
+
+void
+fabric_view_draw(struct view *view, struct box box)
+{
+	struct fabric_view *self = (struct fabric_view *)view;
+	bool alone = self->zoomed || box.width < ROOM_FOR_BOTH;
+	struct box left = box;
+
+	left.width = !alone ? MIN(MAX(box.width * 2 / 7, NARROWEST_TREE), WIDEST_TREE)
+		     : self->page_has_focus ? 0
+					    : box.width;
+	self->tree.box.width = self->page_box.width = 0;
+	if (left.width) {
+		node_tree_draw(&self->tree, frame_inside(left), !self->page_has_focus);
+		draw_frame(left, "Nodes", NULL, !self->page_has_focus);
+	}
+	if (left.width < box.width)
+		draw_page(self, (struct box){ box.y, box.x + left.width, box.height,
+					      box.width - left.width });
+}

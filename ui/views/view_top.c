@@ -1,0 +1,203 @@
+/* The Top view: the `top` command with keys for its options, or the heat map in its place. */
+#include <string.h>
+
+#include "command/watch/top.h"
+#include "ui/page.h"
+#include "ui/views/heat_map.h"
+
+struct top_screen {
+	struct view view;
+	struct page *page;
+	struct heat_map map;
+	bool shows_map;
+};
+
+/* The index of the option's word, or `otherwise`. */
+static size_t
+chosen(const struct top_screen *self, const char *option, const char *(*word)(size_t),
+       size_t otherwise)
+{
+	const char *given = job_option(self->page->job, option);
+
+	for (size_t i = 0; given && word(i); i++)
+		if (!strcmp(given, word(i)))
+			return i;
+	return otherwise;
+}
+
+static enum span
+chosen_span(const struct top_screen *self)
+{
+	return self->view.explorer->fabric->scheduler ? chosen(self, "show", span_word, SPAN_RATE)
+						      : SPAN_TOTAL;
+}
+
+static void
+write_title(const struct top_screen *self, struct text *title)
+{
+	static const char *const groups[GROUPING_COUNT] = { "Ports", "Hosts", "Switches" };
+	int64_t baseline_us = self->view.explorer->fabric->baseline_us;
+	const char *sort = job_option(self->page->job, "sort");
+
+	if (self->shows_map)
+		text_printf(title, "Heat map of %s", measure_word(self->map.measure));
+	else
+		text_printf(title, "%s by %s",
+			    groups[chosen(self, "group", grouping_word, BY_PORT)],
+			    sort ? sort : "traffic");
+	if (chosen_span(self) != SPAN_BASELINE)
+		text_printf(title, ": %s", span_word(chosen_span(self)));
+	else if (baseline_us)
+		text_printf(title, ": since the baseline at %s",
+			    format_time_of_day(baseline_us).text);
+	else
+		text_add(title, ": since ibscope started");
+}
+
+static void
+draw(struct view *view, struct box box)
+{
+	struct top_screen *self = (struct top_screen *)view;
+	const struct watch *watch = &view->explorer->watch;
+	struct text title = { 0 }, status = { 0 };
+
+	self->map.span = chosen_span(self);
+	if (self->shows_map)
+		heat_map_draw(&self->map, frame_inside(box), page_current_filter(self->page));
+	else
+		page_draw(self->page, frame_inside(box), true);
+	write_title(self, &title);
+	if (watch->counters.took_us > watch->interval_us * 3 / 2)
+		text_printf(&status, "each port out of view is read every %s",
+			    format_seconds((double)watch->counters.took_us / SECOND).text);
+	if (!self->shows_map)
+		page_status(self->page, &status);
+	draw_frame(box, title.data, status.data, true);
+	text_free(&title);
+	text_free(&status);
+}
+
+static void
+choose_next(struct top_screen *self, const char *option, const char *(*word)(size_t),
+	    size_t otherwise)
+{
+	const char *next = word(chosen(self, option, word, otherwise) + 1);
+
+	page_set_option(self->page, option, next ? next : word(0));
+}
+
+/* A column's key starts with the word that sorts by it. */
+static bool
+sort_by_title(struct top_screen *self, int y, int x)
+{
+	const struct column *column = pane_title_at(&self->page->pane, y, x);
+
+	for (size_t i = 0; column && column->key && sort_word(i); i++) {
+		if (!strncmp(column->key, sort_word(i), strlen(sort_word(i)))) {
+			page_set_option(self->page, "sort", sort_word(i));
+			break;
+		}
+	}
+	return column;
+}
+
+static bool
+act(struct view *view, enum action action)
+{
+	struct top_screen *self = (struct top_screen *)view;
+
+	if (action == ACTION_HEAT_MAP ||
+	    (action == ACTION_BACK && self->shows_map && !page_current_filter(self->page)))
+		self->shows_map = !self->shows_map;
+	else if (action == ACTION_SORT && self->shows_map)
+		self->map.measure = (self->map.measure + 1) % MEASURE_COUNT;
+	else if (action == ACTION_SORT)
+		choose_next(self, "sort", sort_word, SORT_COUNT);
+	else if (action == ACTION_SPAN)
+		choose_next(self, "show", span_word, SPAN_RATE);
+	else if (action == ACTION_BASELINE)
+		page_set_option(self->page, "show", span_word(SPAN_BASELINE));
+	else if (self->shows_map && action != ACTION_BACK)
+		return heat_map_act(&self->map, action);
+	else if (action == ACTION_GROUP)
+		choose_next(self, "group", grouping_word, BY_PORT);
+
+	else
+		return page_act(self->page, action);
+	return true;
+}
+
+static void
+click(struct view *view, int y, int x)
+{
+	struct top_screen *self = (struct top_screen *)view;
+
+	if (self->shows_map)
+		heat_map_click(&self->map, y, x);
+	else if (!sort_by_title(self, y, x))
+		page_click(self->page, y, x);
+}
+
+static int64_t
+tick(struct view *view)
+{
+	struct top_screen *self = (struct top_screen *)view;
+
+	return self->shows_map ? INT64_MAX : page_tick(self->page);
+}
+
+static struct page *
+current_page(struct view *view)
+{
+	return ((struct top_screen *)view)->page;
+}
+
+static struct jump
+selection(struct view *view)
+{
+	struct top_screen *self = (struct top_screen *)view;
+
+	if (!self->shows_map)
+		return pane_jump(&self->page->pane);
+	return self->map.node ? jump_to_port(heat_map_selection(&self->map)) : (struct jump){ 0 };
+}
+
+static const char *
+hints(struct view *view)
+{
+	return ((struct top_screen *)view)->shows_map
+		       ? "Enter open port|s measure|m table|t totals|/ filter|b baseline|Space "
+			 "pause"
+		       : "s sort|o group|m map|t totals|/ filter|Enter open|b baseline|Space "
+			 "pause|+ - interval";
+}
+
+static void
+close_view(struct view *view)
+{
+	struct top_screen *self = (struct top_screen *)view;
+
+	page_free(self->page);
+	vec_free(&self->map.switches);
+	free(self);
+}
+
+struct view *
+top_view_new(struct explorer *explorer, struct page *page)
+{
+	static const struct view_ops ops = { .draw = draw,
+					     .act = act,
+					     .click = click,
+					     .tick = tick,
+					     .page = current_page,
+					     .selection = selection,
+					     .hints = hints,
+					     .close = close_view };
+	struct top_screen *self = xcalloc(1, sizeof *self);
+
+	self->view = (struct view){ &ops, explorer, 0 };
+	self->page = page;
+	self->map.explorer = explorer;
+	self->map.measure = explorer->fabric->scheduler ? MEASURE_LOAD : MEASURE_ERRORS;
+	return &self->view;
+}
