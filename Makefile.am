@@ -1,6 +1,6 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir) \
 	$(UMAD_CFLAGS) $(MAD_CFLAGS) $(JSON_CFLAGS) $(ZLIB_CFLAGS) $(PCAP_CFLAGS) $(CMOCKA_CFLAGS)
-AM_CFLAGS = -std=c11
+AM_CFLAGS = -std=c11 -Wall -Wextra
 ENGINE_LIBS = libengine.a $(MAD_LIBS) $(UMAD_LIBS) $(JSON_LIBS) $(ZLIB_LIBS) $(PCAP_LIBS) -lm
 ARFLAGS = cr
 
@@ -35,6 +35,6 @@ dist_bash_DATA = doc/completion/ibscope
 zshdir = $(datadir)/zsh/site-functions
 dist_zsh_DATA = doc/completion/_ibscope
 
-EXTRA_DIST = quickstart .ci .clang-format .clang-tidy .flake8 doc/make-picture doc/packaging tests
+EXTRA_DIST = quickstart .ci .clang-format .clang-tidy .flake8 doc/make-picture doc/packaging packaging tests
 
 include tests/tests.am

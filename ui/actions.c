@@ -3,9 +3,10 @@
 #include <string.h>
 
 #include "base/parse.h"
+#include "base/plain_text.h"
 #include "command/options.h"
 #include "decode/paste/paste.h"
-#include "fabric/counters.h"
+#include "fabric/meter.h"
 #include "fabric/names.h"
 #include "ui/page.h"
 #include "ui/prompt.h"
@@ -17,7 +18,7 @@ static void
 step_interval(struct explorer *explorer, bool longer)
 {
 	static const int steps_ms[] = { 100, 250, 500, 1000, 2000, 5000, 10000, 30000, 60000 };
-	int64_t now_us = explorer->watch.interval_us, chosen_us = now_us;
+	int64_t now_us = explorer_interval_us(explorer), chosen_us = now_us;
 
 	for (size_t i = 0; i < COUNT(steps_ms); i++) {
 		int64_t step_us = steps_ms[longer ? COUNT(steps_ms) - 1 - i : i] * MILLISECOND;
@@ -30,10 +31,10 @@ step_interval(struct explorer *explorer, bool longer)
 static void
 act_on_watch(struct explorer *explorer, enum action action)
 {
-	if (!explorer->fabric->scheduler) {
+	if (!fabric_can_ask(explorer->fabric)) {
 		explorer_say(explorer, TONE_PLAIN, "This is a saved fabric, so nothing moves.");
 	} else if (action == ACTION_PAUSE) {
-		explorer->watch.paused = explorer->session->paused = !explorer->session->paused;
+		explorer->session->watch.paused = !explorer->session->watch.paused;
 	} else if (action == ACTION_BASELINE) {
 		fabric_set_baseline(explorer->fabric);
 		explorer_say(explorer, TONE_PLAIN,
@@ -120,12 +121,13 @@ copy_selection(struct explorer *explorer)
 }
 
 static void
-show_peer(struct explorer *explorer)
+show_diags_command(struct explorer *explorer)
 {
 	const struct page *page = explorer->view->ops->page(explorer->view);
 
-	if (page && page->job && page->job->peer)
-		explorer_say(explorer, TONE_PLAIN, "In infiniband-diags: %s", page->job->peer);
+	if (page && page->job && page->job->diags_command)
+		explorer_say(explorer, TONE_PLAIN, "In infiniband-diags: %s",
+			     page->job->diags_command);
 	else
 		explorer_say(explorer, TONE_PLAIN,
 			     "No one command of infiniband-diags gives this.");
@@ -175,14 +177,14 @@ act(struct explorer *explorer, enum action action, int key)
 	case ACTION_HEAT_MAP:
 		explorer_say(explorer, TONE_PLAIN, "That key is for the table of Top: press 2.");
 		break;
-	case ACTION_GATHER:
-		keyboard_gather(&explorer->keyboard);
+	case ACTION_PASTE_MODE:
+		keyboard_start_paste(&explorer->keyboard);
 		break;
 	case ACTION_COPY:
 		copy_selection(explorer);
 		break;
-	case ACTION_PEER:
-		show_peer(explorer);
+	case ACTION_DIAGS_COMMAND:
+		show_diags_command(explorer);
 		break;
 	case ACTION_HELP:
 		explorer_push(explorer, help_view_new(explorer));
@@ -244,10 +246,17 @@ take_prompt_key(struct explorer *explorer, const struct input_event *event)
 static void
 take_paste(struct explorer *explorer, const struct input_event *event)
 {
-	char *copy = xstrdup(text_string(event->paste)), *pasted = trim(copy);
+	struct text plain = { 0 };
+	struct error unused;
+
+	text_add(&plain, text_string(event->paste));
+	text_make_plain(&plain, "the paste", &unused);
+	text_extend(&plain, 0);
+
+	char *pasted = trim(plain.data);
 	char *line = xstrdup(prompt_kind() == PROMPT_COMMAND ? prompt_line() : ""),
 	     *typed = trim(line);
-	bool continues_a_command = *typed && strncmp(typed, "decode", 6);
+	bool continues_a_command = *typed && !after_decode_word(typed);
 	bool is_words = !strchr(pasted, '\n') && event->paste->length < LONGEST_INSERTION &&
 			(continues_a_command || !looks_like_paste(pasted));
 
@@ -272,7 +281,7 @@ take_paste(struct explorer *explorer, const struct input_event *event)
 		explorer_decode(explorer, *typed && !continues_a_command ? typed : "decode",
 				event->paste);
 	}
-	free(copy);
+	text_free(&plain);
 	free(line);
 }
 

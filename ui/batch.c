@@ -111,10 +111,9 @@ static void
 await(struct batch *batch)
 {
 	const struct job *job = batch->job;
-	struct scheduler *scheduler = job->fabric ? job->fabric->scheduler : NULL;
 
 	for (;;) {
-		bool idle = !scheduler || scheduler_is_idle(scheduler);
+		bool idle = ask_is_idle(job->fabric);
 		int64_t left_us = job->wake_at_us ? job->wake_at_us - system_clock()
 				  : idle	  ? 0
 						  : LONGEST_WAIT_MS * MILLISECOND;
@@ -125,7 +124,7 @@ await(struct batch *batch)
 		if (idle)
 			usleep((useconds_t)wait_ms * 1000);
 		else
-			scheduler_pump(scheduler, wait_ms);
+			ask_pump(job->fabric, wait_ms);
 		show_trace(batch);
 		show_progress(batch);
 	}

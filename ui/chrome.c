@@ -93,9 +93,9 @@ add_health(struct header *header, struct explorer *explorer)
 static void
 add_activity(struct header *header, const struct explorer *explorer)
 {
-	const struct watch *watch = &explorer->watch;
-	const struct scheduler_status *status = scheduler_status(explorer->fabric->scheduler);
-	struct brief interval = format_seconds((double)watch->interval_us / SECOND);
+	const struct watch *watch = &explorer->session->watch;
+	const struct scheduler_status *status = ask_status(explorer->fabric);
+	struct brief interval = format_seconds((double)watch->pace->interval_us / SECOND);
 
 	if (status->broken)
 		add(header, NEVER_DROPPED, TONE_ERROR,
@@ -111,10 +111,10 @@ add_activity(struct header *header, const struct explorer *explorer)
 		add(header, NEVER_DROPPED, TONE_GOOD,
 		    arena_printf(&header->words, "live, %s, %s%s MAD/s", interval.text,
 				 theme.glyphs.at_most,
-				 format_count((uint64_t)watch->most_mads_a_second).text),
+				 format_count((uint64_t)watch->pace->most_mads_a_second).text),
 		    arena_printf(&header->words, "%s, %s%s MAD/s", interval.text,
 				 theme.glyphs.at_most,
-				 format_scaled(watch->most_mads_a_second).text));
+				 format_scaled(watch->pace->most_mads_a_second).text));
 }
 
 static int
@@ -145,7 +145,7 @@ static void
 draw_header(struct explorer *explorer, struct pen pen)
 {
 	struct header header = { 0 };
-	bool live = explorer->fabric->scheduler;
+	bool live = fabric_can_ask(explorer->fabric);
 
 	add_source(&header, explorer->fabric);
 	add_census(&header, explorer);
@@ -212,7 +212,7 @@ draw_footer(struct explorer *explorer, struct pen pen)
 	curs_set(prompt_kind() != PROMPT_CLOSED);
 	if (prompt_kind()) {
 		move(pen.y, prompt_draw(pen));
-	} else if (explorer->keyboard.gathering == GATHER_ASKED) {
+	} else if (explorer->keyboard.paste_mode == PASTE_ASKED) {
 		draw_printf(&pen, theme.accent,
 			    " Paste now, then press Ctrl-D; Esc cancels. %zu bytes so far.",
 			    explorer->keyboard.paste.length);

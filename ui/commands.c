@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/parse.h"
+#include "command/help.h"
 #include "command/options.h"
 #include "decode/paste/paste.h"
 #include "fabric/names.h"
@@ -12,8 +13,8 @@
 void
 explorer_set_interval(struct explorer *explorer, int64_t interval_us)
 {
-	explorer->watch.interval_us = explorer->session->settings.interval_us = interval_us;
-	explorer->watch.counters.due_us = explorer->watch.topology.due_us = 0;
+	explorer->session->settings.watching.interval_us = interval_us;
+	explorer->session->watch.counters.due_us = explorer->session->watch.topology.due_us = 0;
 	explorer->focus_due_us = 0;
 	explorer_say(explorer, TONE_PLAIN, "What is in view is read every %s.",
 		     format_seconds((double)interval_us / SECOND).text);
@@ -33,14 +34,13 @@ run_interval(struct explorer *explorer, const char *value, struct error *err)
 static bool
 run_cap(struct explorer *explorer, const char *value, struct error *err)
 {
-	struct settings *settings = &explorer->session->settings;
+	int *cap = &explorer->session->settings.watching.most_mads_a_second;
 
-	if (!settings_set(settings, "mads-per-second", value, err))
-		return fail(err, ERROR_INPUT, "cap%s", strchr(err->message, ' '));
-	explorer->watch.most_mads_a_second = settings->most_mads_a_second;
+	if (!parse_setting("cap", value, 1, HIGHEST_CAP, cap, err))
+		return false;
 	explorer_say(explorer, TONE_PLAIN,
 		     "What is out of view is read with at most %s MADs a second.",
-		     format_count((uint64_t)settings->most_mads_a_second).text);
+		     format_count((uint64_t)*cap).text);
 	return true;
 }
 
@@ -130,6 +130,14 @@ find_own(const char *word)
 	return NULL;
 }
 
+bool
+explorer_command_takes_file(const char *word)
+{
+	const struct own_command *own = find_own(word);
+
+	return own && (own->run == run_write || own->run == run_overwrite);
+}
+
 /* A command that fails at once leaves the screen as it was. */
 static bool
 open_page(struct explorer *explorer, struct invocation *call, const struct text *paste,
@@ -140,7 +148,6 @@ open_page(struct explorer *explorer, struct invocation *call, const struct text 
 
 	if (paste)
 		text_add_bytes(&page->job->input, text_string(paste), paste->length);
-	page->must_finish = !strcmp(command->name, "save");
 	page_step(page);
 	if (page->state == RUN_FAILED) {
 		*err = page->job->err;
@@ -148,12 +155,11 @@ open_page(struct explorer *explorer, struct invocation *call, const struct text 
 		return false;
 	}
 	page->pane.shows_bytes = page_holds_a_mad(page);
-	bool is_diff = !strcmp(command->name, "diff");
+	bool is_diff = command->view == VIEW_CHANGES;
 
-	if (!is_diff && strcmp(command->name, "decode")) {
-		explorer_push(explorer, strcmp(command->name, "top")
-						? page_view_new(explorer, page)
-						: top_view_new(explorer, page));
+	if (!is_diff && command->view != VIEW_DECODE) {
+		explorer_push(explorer, command->view == VIEW_TOP ? top_view_new(explorer, page)
+								  : page_view_new(explorer, page));
 		return true;
 	}
 	struct view *tab = explorer_tab(explorer, is_diff ? TAB_PROBLEMS : TAB_DECODE);
@@ -188,7 +194,7 @@ go_to_target(struct explorer *explorer, const char *word, struct error *err)
 	vec_free(&ports);
 	if (!target.node && !target_find(explorer->fabric, word, &target, &unknown)) {
 		command_find_or_suggest(word, err);
-		if (!strstr(err->message, "did you mean"))
+		if (!command_near(word))
 			error_set(err, ERROR_INPUT, "that is no command, and %s", unknown.message);
 		return false;
 	}
@@ -200,6 +206,7 @@ static bool
 run_words(struct explorer *explorer, const word_list *words, struct error *err)
 {
 	const struct own_command *own = find_own(words->items[0]);
+	const struct command *command = command_find(words->items[0]);
 	struct invocation call = { 0 };
 
 	if (own && words->count != (own->value ? 2U : 1U))
@@ -211,10 +218,12 @@ run_words(struct explorer *explorer, const word_list *words, struct error *err)
 		if (!strcmp(*word, "-"))
 			return fail(err, ERROR_INPUT,
 				    "standard input is this terminal; name a file instead of -");
-	if (words->count == 1 && !strcmp(words->items[0], "help"))
-		return explorer_push(explorer, help_view_new(explorer)), true;
-	if (words->count == 1 && !command_find(words->items[0]))
+	if (words->count == 1 && !command)
 		return go_to_target(explorer, words->items[0], err);
+	if (words->count == 1 && command->view == VIEW_HELP) {
+		explorer_push(explorer, help_view_new(explorer));
+		return true;
+	}
 
 	bool ok = options_parse(words->items, words->count, NULL, &call, err) &&
 		  open_page(explorer, &call, NULL, err);
@@ -223,10 +232,20 @@ run_words(struct explorer *explorer, const word_list *words, struct error *err)
 	return ok;
 }
 
+const char *
+after_decode_word(const char *line)
+{
+	char *word = xstrndup(line, strcspn(line, " "));
+	const struct command *command = command_find(word);
+
+	free(word);
+	return command && command->view == VIEW_DECODE ? line + strcspn(line, " ") : NULL;
+}
+
 void
 explorer_run_line(struct explorer *explorer, const char *line)
 {
-	const char *hex = strncmp(line, "decode ", 7) ? line : line + 7;
+	const char *hex = after_decode_word(line) ? after_decode_word(line) : line;
 	struct arena arena = { 0 };
 	struct text paste = { 0 };
 	word_list words = { 0 };
@@ -234,7 +253,7 @@ explorer_run_line(struct explorer *explorer, const char *line)
 	bool whole = split_words(line, &arena, &words);
 	bool names_a_command = words.count && hex == line && command_find(words.items[0]);
 
-	if (!names_a_command && *hex != '-' && looks_like_paste(hex)) {
+	if (!names_a_command && hex[strspn(hex, " ")] != '-' && looks_like_paste(hex)) {
 		text_add(&paste, hex);
 		explorer_decode(explorer, "decode", &paste);
 	} else if (!whole) {

@@ -58,8 +58,8 @@ read_what_is_in_view(struct loop *loop)
 	int64_t now_us = system_clock();
 	uint64_t hash = 0;
 
-	if (!explorer->fabric->scheduler || !explorer->fabric->discovered ||
-	    explorer->session->paused)
+	if (!fabric_can_ask(explorer->fabric) || !explorer->fabric->discovered ||
+	    explorer->session->watch.paused)
 		return INT64_MAX;
 	for (size_t i = 0; i < COUNT(lists); i++)
 		hash = hash_bytes(hash, lists[i]->items, lists[i]->count * sizeof *lists[i]->items);
@@ -67,10 +67,11 @@ read_what_is_in_view(struct loop *loop)
 		return explorer->focus_due_us;
 	for (size_t i = 0; i < COUNT(lists); i++)
 		vec_each (port, lists[i])
-			watch_focus(&explorer->watch, *port, lists[i] == &explorer->in_view);
+			watch_focus(&explorer->session->watch, *port,
+				    lists[i] == &explorer->in_view);
 	loop->focused_hash = hash;
 	if (now_us >= explorer->focus_due_us) {
-		explorer->focus_due_us = now_us + explorer->watch.interval_us;
+		explorer->focus_due_us = now_us + explorer_interval_us(explorer);
 		explorer->dirty = true; /* ages grow even when nothing answers */
 	}
 	return explorer->focus_due_us;
@@ -80,9 +81,8 @@ static int64_t
 draw_if_due(struct loop *loop, bool is_busy)
 {
 	struct explorer *explorer = &loop->explorer;
-	const struct scheduler *scheduler = explorer->fabric->scheduler;
-	uint64_t finished = scheduler ? scheduler_status(scheduler)->finished : 0;
-	int64_t due_us = loop->drawn_us + MIN(REDRAW_US, explorer->watch.interval_us);
+	uint64_t finished = ask_status(explorer->fabric)->finished;
+	int64_t due_us = loop->drawn_us + MIN(REDRAW_US, explorer_interval_us(explorer));
 	bool has_news = is_busy || finished != loop->drawn_finished;
 
 	if (!explorer->dirty && (!has_news || system_clock() < due_us))
@@ -132,7 +132,7 @@ work(struct loop *loop)
 	due_us = sooner(due_us, check_for_problems(explorer));
 	due_us = sooner(due_us, explorer_close_retired(explorer));
 	due_us = sooner(due_us, read_what_is_in_view(loop));
-	due_us = sooner(due_us, watch_tick(&explorer->watch));
+	due_us = sooner(due_us, watch_tick(&explorer->session->watch));
 	return explorer->dirty ? 0 : sooner(due_us, keyboard_due_us(&explorer->keyboard));
 }
 
@@ -153,16 +153,15 @@ static void
 await_anything(struct loop *loop, int64_t due_us)
 {
 	struct explorer *explorer = &loop->explorer;
-	struct scheduler *scheduler = explorer->fabric->scheduler;
 	struct pollfd waits[] = { { loop->terminal.keys, POLLIN, 0 },
 				  { loop->terminal.signals, POLLIN, 0 },
 				  { loop->terminal.noise, POLLIN, 0 } };
 	int64_t left_us = MAX(due_us - system_clock(), 0);
 	int wait_ms = due_us == INT64_MAX ? -1 : (int)MIN((left_us + 999) / 1000, 1000000);
 
-	if (scheduler && !scheduler_is_idle(scheduler)) {
-		scheduler_pump(scheduler,
-			       wait_ms < 0 ? REPLY_WAIT_MS : MIN(wait_ms, REPLY_WAIT_MS));
+	if (!ask_is_idle(explorer->fabric)) {
+		ask_pump(explorer->fabric,
+			 wait_ms < 0 ? REPLY_WAIT_MS : MIN(wait_ms, REPLY_WAIT_MS));
 		wait_ms = 0;
 	}
 	if (poll(waits, COUNT(waits), wait_ms) <= 0)
@@ -173,7 +172,7 @@ await_anything(struct loop *loop, int64_t due_us)
 		explorer->quitting = true;
 	if (waits[2].revents)
 		log_noise(loop);
-	explorer->dirty |= waits[1].revents || explorer->keyboard.gathering == GATHER_ASKED;
+	explorer->dirty |= waits[1].revents || explorer->keyboard.paste_mode == PASTE_ASKED;
 }
 
 static void
@@ -244,13 +243,9 @@ explorer_run(struct session *session)
 		complain(settings, err.message);
 		return EXIT_REFUSED;
 	}
-	loop.explorer = (struct explorer){
-		.session = session,
-		.fabric = session->fabric,
-		.watch = { .fabric = session->fabric,
-			   .interval_us = settings->interval_us,
-			   .most_mads_a_second = settings->most_mads_a_second },
-	};
+	session->owns_terminal = true;
+	session_start_watch(session);
+	loop.explorer = (struct explorer){ .session = session, .fabric = session->fabric };
 	run(&loop);
 	terminal_close();
 	return loop.signal ? 128 + loop.signal : EXIT_ANSWERED;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "job/command.h"
-#include "live/watch.h"
 #include "ui/screen/draw.h"
 #include "ui/screen/keyboard.h"
 #include "ui/screen/keys.h"
@@ -65,7 +64,6 @@ struct step_back {
 struct explorer {
 	struct session *session;
 	struct fabric *fabric;
-	struct watch watch;
 	struct keyboard keyboard;
 
 	struct view *tabs[TAB_COUNT]; /* each made when it is first shown */
@@ -89,6 +87,12 @@ struct explorer {
 	uint64_t events_seen;
 	bool dirty, quitting;
 };
+
+static inline int64_t
+explorer_interval_us(const struct explorer *explorer)
+{
+	return explorer->session->settings.watching.interval_us;
+}
 
 /* Returns the exit status. */
 int explorer_run(struct session *session);
@@ -116,8 +120,10 @@ void explorer_close_views(struct explorer *explorer);
 /* The prompt's commands. */
 void explorer_run_line(struct explorer *explorer, const char *line);
 void explorer_decode(struct explorer *explorer, const char *line, const struct text *paste);
+const char *after_decode_word(const char *line); /* NULL unless it starts with that command */
 void explorer_set_interval(struct explorer *explorer, int64_t interval_us);
 const char *explorer_command_name(size_t index); /* of those that only the explorer has */
+bool explorer_command_takes_file(const char *word);
 void explorer_add_command_help(struct report *report);
 
 /* Findings, as marks. */

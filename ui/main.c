@@ -64,7 +64,7 @@ run(struct session *session, struct invocation *call, int argc, char **argv)
 		return puts("ibscope " PACKAGE_VERSION) < 0 ? EXIT_REFUSED : EXIT_ANSWERED;
 	if (settings->help)
 		return show_help(session, call);
-	vec_each (note, &settings->notes)
+	vec_each (note, &settings->complaints.list)
 		vec_push(&session->notes, *note);
 	return call->command ? batch_run(session, call) : (enum exit_status)explorer_run(session);
 }

@@ -41,7 +41,8 @@ explorer_close_retired(struct explorer *explorer)
 		struct view *view = *each;
 		struct page *page = view->ops->page(view);
 
-		if (page && page->must_finish && !page->has_finished && !explorer->quitting) {
+		if (page && page->job && page->job->call.command->writes_file &&
+		    !page->has_finished && !explorer->quitting) {
 			int64_t next_us = page_tick(page);
 
 			if (page->state == RUN_FAILED)

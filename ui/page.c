@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "command/options.h"
+#include "fabric/filter.h"
 #include "fabric/names.h"
 
 /* A page may spend this small a part of the time on making its report again. */
@@ -45,10 +46,11 @@ page_new(struct explorer *explorer, struct invocation *call)
 	struct page *page = new_page(explorer, title.data);
 
 	page->job = job_new(explorer->session, call, true);
-	page->job->need.since_us = explorer->session->paused ? 0 : system_clock() - FRESH_ENOUGH_US;
+	page->job->need.since_us =
+		explorer->session->watch.paused ? 0 : system_clock() - FRESH_ENOUGH_US;
 	page->state = RUN_BUSY;
 	/* The marks tell rows apart, which is no use where all are about one port. */
-	if (strcmp(page->job->call.command->name, "show")) {
+	if (!page->job->call.command->of_one_port) {
 		page->pane.trouble = trouble_of;
 		page->pane.context = explorer;
 	}
@@ -93,14 +95,6 @@ page_free(struct page *page)
 	free(page);
 }
 
-static uint64_t
-requests_finished(const struct page *page)
-{
-	const struct scheduler *scheduler = page->explorer->fabric->scheduler;
-
-	return scheduler ? scheduler_status(scheduler)->finished : 0;
-}
-
 static void
 note_finish(struct page *page)
 {
@@ -133,7 +127,7 @@ page_step(struct page *page)
 
 	page->state = job_step(job);
 	page->revision = page->explorer->fabric->revision;
-	page->finished = requests_finished(page);
+	page->finished = ask_status(page->explorer->fabric)->finished;
 	page->steps++;
 	if (page->state == RUN_FAILED) {
 		report_free(&page->report);
@@ -156,13 +150,13 @@ next_step_us(const struct page *page)
 	const struct explorer *explorer = page->explorer;
 	const struct job *job = page->job;
 	int64_t rested_us = page->stepped_us + MAX(SOONEST_STEP_US, DUTY * page->cost_us);
-	int64_t interval_us = explorer->watch.interval_us;
+	int64_t interval_us = explorer_interval_us(explorer);
 	bool has_news = page->revision != explorer->fabric->revision;
 
 	if (page->state == RUN_BUSY)
 		return page->not_before_us;
 	if (page->state == RUN_WAITING) {
-		if (has_news || page->finished != requests_finished(page))
+		if (has_news || page->finished != ask_status(page->explorer->fabric)->finished)
 			return explorer->fabric->discovered ? rested_us
 							    : rested_us + 4 * SOONEST_STEP_US;
 		return job->wake_at_us ? job->wake_at_us : page->stepped_us + SECOND;
@@ -171,7 +165,7 @@ next_step_us(const struct page *page)
 		return INT64_MAX;
 	if (has_news)
 		return rested_us + 4 * SOONEST_STEP_US;
-	if (explorer->session->paused || !explorer->fabric->scheduler)
+	if (explorer->session->watch.paused || !fabric_can_ask(explorer->fabric))
 		return INT64_MAX;
 	/* Rates take two readings, and should show as soon as they exist. */
 	return MAX(rested_us,
@@ -371,7 +365,7 @@ is_out_of_date(const struct page *page)
 	const struct job *job = page->job;
 	const struct fabric *fabric = page->explorer->fabric;
 
-	if (!job || !page->has_finished || !fabric->scheduler ||
+	if (!job || !page->has_finished || !fabric_can_ask(fabric) ||
 	    (job->call.command->needs == NEEDS_NOTHING && !job->reads_once) ||
 	    (job->call.command->live && !job->reads_once))
 		return false;

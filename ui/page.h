@@ -13,7 +13,6 @@ struct page {
 	enum run state;
 	bool has_finished, refreshing, filtering, filter_was_typed;
 	bool shown, has_focus; /* as of its latest drawing */
-	bool must_finish;      /* it goes on after its view is left */
 	unsigned steps;
 	int64_t read_us; /* when what it shows was read */
 	int64_t stepped_us, cost_us, not_before_us;

@@ -1,11 +1,14 @@
 #include "ui/prompt.h"
 
+#include <stdio.h> /* readline's headers use FILE without including it */
+
 #include <readline/history.h>
 #include <readline/readline.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "command/complete.h"
 #include "decode/paste/paste.h"
 #include "ui/screen/terminal.h"
 
@@ -53,11 +56,48 @@ list_matches(char **matches, int count, int longest)
 	text_free(&list);
 }
 
+/* Readline takes its choices one at a time, from a function without a context. */
+static struct choices choices;
+static size_t given;
+
+static char *
+next_choice(const char *word, int state)
+{
+	(void)word;
+	given = state ? given : 0;
+	return given < choices.words.count ? xstrdup(choices.words.items[given++]) : NULL;
+}
+
 static char **
 complete(const char *word, int start, int end)
 {
+	bool searches = prompt.kind == PROMPT_SEARCH;
+	char *before = searches ? xstrdup("ports ") : xstrndup(rl_line_buffer, (size_t)start);
+	word_list words = { 0 };
+
 	(void)end;
-	return complete_word(prompt.explorer, word, prompt.kind == PROMPT_SEARCH ? -1 : start);
+	/* An opening quote belongs to the word that is being typed. */
+	if (!searches && start && strchr("'\"", before[start - 1]))
+		before[start - 1] = '\0';
+	split_words(before, &choices.arena, &words);
+	choices.prefix = word;
+	complete_arguments(&choices, prompt.explorer->fabric, words.items, words.count);
+	for (size_t i = 0; !words.count && explorer_command_name(i); i++)
+		choices_offer(&choices, explorer_command_name(i));
+	choices.wants_files |= words.count == 1 && explorer_command_takes_file(words.items[0]);
+
+	/* Names with spaces are quoted as file names are. A search takes them as they stand. */
+	rl_filename_quote_characters = searches ? "" : " ";
+	rl_filename_completion_desired = !choices.wants_files && !searches;
+	rl_completion_suppress_append = searches;
+	rl_attempted_completion_over = !choices.wants_files;
+
+	char **matches = choices.wants_files ? NULL : rl_completion_matches(word, next_choice);
+
+	free(before);
+	vec_free(&words);
+	choices_free(&choices);
+	return matches;
 }
 
 static char *
@@ -226,7 +266,7 @@ could_hold_a_key(const char *line)
 
 	return looks_like_paste(line) || strstr(line, " -y") || strstr(line, " --m") ||
 	       (key && strchr(key, '=')) ||
-	       (!strncmp(line, "decode", 6) && looks_like_paste(line + 6));
+	       (after_decode_word(line) && looks_like_paste(after_decode_word(line)));
 }
 
 static void

@@ -22,6 +22,3 @@ int prompt_draw(struct pen pen);
 
 /* Adds a line to the history and its file, unless it could hold a key. */
 void prompt_remember(const char *line);
-
-/* For readline: the words that could stand at `start` of the line. NULL lets it offer files. */
-char **complete_word(struct explorer *explorer, const char *word, int start);

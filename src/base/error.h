@@ -7,6 +7,7 @@
 
 enum error_kind {
 	ERROR_INPUT,	  /* bad usage or bad data */
+	ERROR_NOT_FOUND,  /* no known node is meant by a word */
 	ERROR_SYSTEM,	  /* a file or device refused */
 	ERROR_NO_ADAPTER, /* this machine has no InfiniBand port at all */
 	ERROR_NO_REPLY,	  /* the fabric did not answer */

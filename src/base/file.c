@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <iconv.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -69,81 +68,6 @@ file_read(const char *path, size_t limit, struct text *contents, struct error *e
 
 	gzclose(input.stream);
 	return ok;
-}
-
-static void
-convert_utf16(struct text *contents)
-{
-	iconv_t converter = iconv_open("UTF-8", "UTF-16");
-	struct text utf8 = { 0 };
-	size_t in_left = contents->length, out_left = in_left * 2;
-	char *in = contents->data;
-
-	if ((intptr_t)converter == -1)
-		return;
-
-	char *out = text_extend(&utf8, out_left);
-
-	if (iconv(converter, &in, &in_left, &out, &out_left) == (size_t)-1) {
-		text_free(&utf8);
-	} else {
-		text_truncate(&utf8, utf8.length - out_left);
-		text_free(contents);
-		*contents = utf8;
-	}
-	iconv_close(converter);
-}
-
-void
-file_tidy_text(struct text *contents)
-{
-	if (!strncmp(text_string(contents), "\xff\xfe", 2) ||
-	    !strncmp(text_string(contents), "\xfe\xff", 2))
-		convert_utf16(contents);
-
-	char *data = contents->data;
-	size_t from = strncmp(text_string(contents), "\xef\xbb\xbf", 3) ? 0 : 3, to = 0;
-
-	while (from < contents->length) {
-		if (data[from] != '\r') {
-			data[to++] = data[from++];
-			continue;
-		}
-		/* A terminal log ends its lines with several CRs and one LF. */
-		size_t run = strspn(data + from, "\r");
-
-		if (data[from + run] != '\n') {
-			memset(data + to, '\n', run);
-			to += run;
-		}
-		from += run;
-	}
-	text_truncate(contents, to);
-}
-
-struct lines
-lines_of(struct text *contents)
-{
-	char *end = text_extend(contents, 0);
-
-	return (struct lines){ contents->data, end, 0 };
-}
-
-char *
-lines_next(struct lines *lines)
-{
-	char *line = lines->next;
-
-	if (line >= lines->end)
-		return NULL;
-
-	char *newline = memchr(line, '\n', (size_t)(lines->end - line));
-
-	if (newline)
-		*newline = '\0';
-	lines->next = newline ? newline + 1 : lines->end;
-	lines->number++;
-	return line;
 }
 
 static FILE *

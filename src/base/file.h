@@ -18,17 +18,6 @@ struct input {
 bool input_open(struct input *input, const char *path, struct error *err);
 bool input_read(struct input *input, size_t limit, struct text *contents, struct error *err);
 
-/* Undoes what editors do to text: a byte order mark, UTF-16, and CR or CRLF line ends. */
-void file_tidy_text(struct text *contents);
-
-struct lines {
-	char *next, *end;
-	unsigned number; /* of the line last returned, from 1 */
-};
-
-struct lines lines_of(struct text *contents);
-char *lines_next(struct lines *lines); /* terminates the line in place; NULL after the last */
-
 /* A file that takes the place of `path` only once it is complete and on disk. */
 struct replacement {
 	FILE *stream;

@@ -49,19 +49,10 @@ parse_guid(const char *string, uint64_t *guid)
 char *
 trim(char *string)
 {
-	static const char no_break_space[] = "\xc2\xa0";
-
-	while (isspace((unsigned char)*string) || !strncmp(string, no_break_space, 2))
-		string += *string == no_break_space[0] ? 2 : 1;
-	for (size_t length = strlen(string); length;) {
-		if (isspace((unsigned char)string[length - 1]))
-			length -= 1;
-		else if (length > 1 && !strcmp(string + length - 2, no_break_space))
-			length -= 2;
-		else
-			break;
-		string[length] = '\0';
-	}
+	while (isspace((unsigned char)*string))
+		string++;
+	for (size_t length = strlen(string); length && isspace((unsigned char)string[length - 1]);)
+		string[--length] = '\0';
 	return string;
 }
 

@@ -21,7 +21,7 @@ bool parse_number(const char *string, uint64_t most, uint64_t *number);
 /* 0x and up to 16 digits, or 16 digits grouped in any way by colons, dashes or dots. */
 bool parse_guid(const char *string, uint64_t *guid);
 
-/* Cuts white space, no-break spaces included, from both ends, in place. */
+/* Cuts white space from both ends, in place. */
 char *trim(char *string);
 
 /* Insertions, deletions, changes and swaps between the first 64 bytes, ignoring case. */

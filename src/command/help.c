@@ -1,6 +1,7 @@
 /* `help`, made from the tables of commands and options. */
 #include <ctype.h>
 
+#include "command/help.h"
 #include "command/options.h"
 
 static void
@@ -51,8 +52,9 @@ describe(struct report *report, const struct command *command)
 		    command->summary + 1);
 	if (command->details)
 		report_line(report, TONE_PLAIN, "%s", command->details);
-	if (command->peer)
-		report_line(report, TONE_PLAIN, "Nearest in infiniband-diags: %s", command->peer);
+	if (command->diags_command)
+		report_line(report, TONE_PLAIN, "Nearest in infiniband-diags: %s",
+			    command->diags_command);
 	add_options(report, command->options);
 }
 
@@ -70,7 +72,7 @@ run_help(struct job *job)
 		describe(report, command);
 		return RUN_DONE;
 	}
-	if (!job->interactive) {
+	if (!job->on_screen) {
 		report_line(report, TONE_PLAIN,
 			    "usage: ibscope [OPTION...]                   open the explorer");
 		report_line(
@@ -78,7 +80,7 @@ run_help(struct job *job)
 			"       ibscope [OPTION...] COMMAND [ARG...]  print one answer and exit");
 	}
 	help_add_commands(report);
-	if (job->interactive)
+	if (job->on_screen)
 		return RUN_DONE;
 	add_options(report, global_options);
 	report_line(report, TONE_PLAIN, "%s", "");
@@ -101,5 +103,6 @@ const struct command help_command = {
 	.summary = "the commands, or more about one",
 	.most_arguments = 1,
 	.arguments = { { COMPLETE_WORDS, command_word } },
+	.view = VIEW_HELP,
 	.run = run_help,
 };

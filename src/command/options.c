@@ -270,12 +270,3 @@ options_parse_line(const char *line, struct invocation *call, struct error *err)
 	vec_free(&words);
 	return ok;
 }
-
-void
-invocation_free(struct invocation *call)
-{
-	vec_free(&call->arguments);
-	vec_free(&call->options);
-	arena_free(&call->arena);
-	call->command = NULL;
-}

@@ -1,7 +1,7 @@
 /* Command lines, from the shell and from the prompt. */
 #pragma once
 
-#include "job/command.h"
+#include "command/table.h"
 
 /* Ends with a NULL name. One without help is left out of the usage. */
 extern const struct command_option global_options[];
@@ -21,4 +21,3 @@ bool split_words(const char *line, struct arena *arena, word_list *words);
 void quote_word(struct text *out, const char *word);
 
 bool options_parse_line(const char *line, struct invocation *call, struct error *err);
-void invocation_free(struct invocation *call);

@@ -1,45 +1,27 @@
-/* The table of commands. */
-#include <limits.h>
+#include "command/table.h"
+
 #include <string.h>
 
 #include "base/parse.h"
-#include "command/diagnose/diagnosing.h"
-#include "command/mads/decode.h"
 
 extern const struct command nodes_command, links_command, ports_command, show_command,
-	counters_command, top_command, events_command, export_command, help_command;
-
-static const struct command_group browsing = {
-	"Browse",
-	(const struct command *const[]){ &nodes_command, &links_command, &ports_command,
-					 &show_command, NULL },
-};
-
-static const struct command_group watching = {
-	"Watch",
-	(const struct command *const[]){ &counters_command, &top_command, &events_command, NULL },
-};
-
-extern const struct command save_command, diff_command;
-
-static const struct command_group saving_commands = {
-	"Save and compare",
-	(const struct command *const[]){ &save_command, &diff_command, NULL },
-};
-
-static const struct command_group others = {
-	"Other",
-	(const struct command *const[]){ &export_command, &help_command, NULL },
-};
+	counters_command, top_command, events_command, problems_command, route_command,
+	routes_command, impact_command, partitions_command, multicast_command, managers_command,
+	decode_command, encode_command, trace_command, save_command, diff_command, export_command,
+	help_command;
 
 /* clang-format off */
+#define GROUP(title, ...) \
+	&(const struct command_group){ (title), (const struct command *const[]){ __VA_ARGS__, NULL } }
+
 const struct command_group *const command_groups[] = {
-	&browsing,
-	&watching,
-	&diagnosing_commands,
-	&decode_commands,
-	&saving_commands,
-	&others,
+	GROUP("Browse", &nodes_command, &links_command, &ports_command, &show_command),
+	GROUP("Watch", &counters_command, &top_command, &events_command),
+	GROUP("Diagnose", &problems_command, &route_command, &routes_command, &impact_command,
+	      &partitions_command, &multicast_command, &managers_command),
+	GROUP("Decode", &decode_command, &encode_command, &trace_command),
+	GROUP("Save and compare", &save_command, &diff_command),
+	GROUP("Other", &export_command, &help_command),
 	NULL,
 };
 /* clang-format on */
@@ -65,25 +47,30 @@ command_find(const char *name)
 }
 
 const struct command *
+command_near(const char *word)
+{
+	const struct command *command, *nearest = NULL;
+	unsigned least = 3;
+
+	for (size_t i = 0; (command = command_at(i)); i++) {
+		if (edit_distance(word, command->name) < least) {
+			least = edit_distance(word, command->name);
+			nearest = command;
+		}
+	}
+	return nearest;
+}
+
+const struct command *
 command_find_or_suggest(const char *name, struct error *err)
 {
 	const struct command *command = command_find(name);
-	const char *nearest = "help";
-	unsigned least = UINT_MAX;
 
-	if (command)
-		return command;
-	for (size_t i = 0; (command = command_at(i)); i++) {
-		if (edit_distance(name, command->name) < least) {
-			least = edit_distance(name, command->name);
-			nearest = command->name;
-		}
-	}
-	if (least <= 2)
+	if (!command && command_near(name))
 		error_set(err, ERROR_INPUT, "there is no command \"%.60s\"; did you mean `%s`?",
-			  name, nearest);
-	else
+			  name, command_near(name)->name);
+	else if (!command)
 		error_set(err, ERROR_INPUT, "there is no command \"%.60s\"; `help` lists them",
 			  name);
-	return NULL;
+	return command;
 }

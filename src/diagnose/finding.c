@@ -14,7 +14,8 @@ finding_add(struct findings *findings, enum finding_kind kind, enum severity sev
 	struct finding *finding = arena_alloc(&findings->arena, sizeof *finding);
 	va_list args;
 
-	*finding = (struct finding){ kind, severity, .kinds = UINT64_C(1) << kind };
+	*finding = (struct finding){ .kind = kind, .severity = severity };
+	finding->kinds[kind] = true;
 	va_start(args, format);
 	finding->what = arena_vprintf(&findings->arena, format, args);
 	va_end(args);
@@ -132,7 +133,7 @@ compare_findings(const void *a, const void *b)
 static void
 merge(struct findings *findings, struct finding *worse, struct finding *other)
 {
-	worse->kinds |= other->kinds;
+	worse->kinds[other->kind] = true;
 	if (!strstr(worse->what, other->what))
 		worse->what = arena_printf(&findings->arena, "%s; %s", worse->what, other->what);
 	if (other->evidence)

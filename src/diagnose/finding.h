@@ -48,6 +48,7 @@ struct finding_words {
 	const char *name;    /* for scripts: "slow-link" */
 	const char *several; /* follows "12 more" */
 	const char *advice;  /* may be NULL */
+	bool in_counters;    /* they are what to look at */
 };
 
 extern const struct finding_words finding_words[FINDING_KIND_COUNT];
@@ -55,8 +56,8 @@ extern const struct finding_words finding_words[FINDING_KIND_COUNT];
 struct finding {
 	enum finding_kind kind;
 	enum severity severity;
-	uint64_t kinds;		 /* a bit for its own, and for each that was merged into it */
-	const char *what;	 /* "1X HDR, where both ends allow 4X HDR" */
+	bool kinds[FINDING_KIND_COUNT]; /* its own, and each that was merged into it */
+	const char *what;		/* "1X HDR, where both ends allow 4X HDR" */
 	const char *place;	 /* the cable or node in words; NULL if it has no one place */
 	const char *message;	 /* both together, once the findings are ranked */
 	const char *evidence;	 /* whole sentences, or NULL */

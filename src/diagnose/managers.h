@@ -1,7 +1,7 @@
 /* The subnet managers: the ports that claim one, and what each says of itself. */
 #pragma once
 
-#include "fabric/record.h"
+#include "live/ask.h"
 
 /* Adds the end ports that have IsSM set. False if no port's capabilities are known. */
 bool managers_find(const struct fabric *fabric, port_list *ports);

@@ -1,8 +1,8 @@
 #include "diagnose/multicast.h"
 
 #include "fabric/names.h"
+#include "fabric/tables.h"
 #include "fabric/tiers.h"
-#include "live/blocks.h"
 
 enum { DEEPEST = MOST_HOPS };
 

@@ -54,7 +54,7 @@ port_pkeys(struct fabric *fabric, struct port *port, pkey_list *keys)
 	keep_one_of_each(keys);
 
 	/* A file may leave out the blocks that are empty. */
-	bool whole = read && (read == blocks.count || !fabric->scheduler);
+	bool whole = read && (read == blocks.count || !fabric_can_ask(fabric));
 
 	vec_free(&blocks);
 	return whole;

@@ -1,4 +1,3 @@
-/* Asking for counters, and choosing the widest of each. meter.c turns readings into rates. */
 #include "fabric/counters.h"
 
 #include "fabric/port.h"
@@ -20,8 +19,8 @@ agent_query(const struct port *port)
  * may.
  */
 static void
-doubt_wide_zeroes(struct counter_sources *sources, const struct record *wide,
-		  const struct record *narrow, uint32_t missing)
+distrust_wide_zeroes(struct counter_sources *sources, const struct record *wide,
+		     const struct record *narrow, uint32_t missing)
 {
 	for (enum counter counter = COUNTER_XMIT_WAIT; narrow && counter < COUNTER_COUNT;
 	     counter++) {
@@ -62,14 +61,14 @@ counter_sources(const struct port *port)
 		sources.wide = 0;
 	sources.narrow = ALL_COUNTERS & ~CASTS & ~missing & ~sources.wide;
 	if (wide && wide->has_bytes && sources.wide & ~TRAFFIC & ~CASTS)
-		doubt_wide_zeroes(&sources, wide, record_find(port_query(port, &port_counters)),
-				  missing);
+		distrust_wide_zeroes(&sources, wide, record_find(port_query(port, &port_counters)),
+				     missing);
 	return sources;
 }
 
 /* From a file that says less than an agent, every counter that it does give is taken. */
 static void
-gather(struct reading *reading, const struct record *record, uint32_t counters, bool wide)
+add_counters(struct reading *reading, const struct record *record, uint32_t counters, bool wide)
 {
 	uint32_t before = reading->present;
 
@@ -98,115 +97,8 @@ port_reading(const struct port *port, struct reading *reading)
 	struct counter_sources sources = counter_sources(port);
 
 	*reading = (struct reading){ 0 };
-	gather(reading, record_find(port_query(port, &port_counters_extended)), sources.wide, true);
-	gather(reading, record_find(port_query(port, &port_counters)), sources.narrow, false);
+	add_counters(reading, record_find(port_query(port, &port_counters_extended)), sources.wide,
+		     true);
+	add_counters(reading, record_find(port_query(port, &port_counters)), sources.narrow, false);
 	return reading->present;
-}
-
-const char *
-counters_obstacle(const struct fabric *fabric, const struct port *port)
-{
-	if (!fabric->scheduler)
-		return NULL;
-	if (port->node->lost)
-		return "The node can no longer be reached.";
-	if (!scheduler_transport(fabric->scheduler)->carries_gmps)
-		return "The local port carries SMPs only, and counters need general management "
-		       "packets.";
-
-	int64_t local_state = fabric->local ? port_field(fabric->local, PORT_INFO_STATE) : -1;
-
-	if (fabric->local && (port_lid(fabric->local) == 0 || local_state == PORT_INIT))
-		return "Counters are addressed by LID, and no subnet manager has set this fabric "
-		       "up. Start one, such as opensm.";
-	if (!is_unicast_lid(port_lid(port)))
-		return "Counters are addressed by LID, and this port has none that we know.";
-	if (!is_switch(port->node) && port != fabric->local &&
-	    (!port->peer || port_field(port, PORT_INFO_STATE) != PORT_ACTIVE))
-		return "An adapter's counters can be read only while its port is Active.";
-	if (!port->number && !switch_field(port->node, SWITCH_INFO_ENHANCED_PORT0))
-		return "A base port 0 has no counters.";
-	return NULL;
-}
-
-const char *
-counters_trouble(const struct fabric *fabric, const struct port *port)
-{
-	const char *obstacle = counters_obstacle(fabric, port);
-	const struct record *tries[] = {
-		record_attempt(agent_query(port)), record_attempt(port_query(port, &port_counters)),
-		record_attempt(port_query(port, &port_counters_extended))
-	};
-
-	if (obstacle)
-		return obstacle;
-	for (size_t i = 0; i < COUNT(tries); i++)
-		if (record_failure(tries[i]) && tries[i]->outcome != OUTCOME_REFUSED)
-			return "The performance agent does not reply: its routes or partitions may "
-			       "be wrong, or the node hung.";
-	if (record_failure(tries[1]))
-		return "The performance agent refuses to give this port's counters.";
-	if (!fabric->scheduler && !tries[1] && !tries[2])
-		return "This file does not hold them.";
-	return NULL;
-}
-
-static void
-want_readings(struct fabric *fabric, struct port *port, struct need *need)
-{
-	record_want(fabric, port_query(port, &port_counters), need);
-	if (counter_sources(port).wide)
-		record_want(fabric, port_query(port, &port_counters_extended), need);
-}
-
-void
-counters_want(struct fabric *fabric, struct port *port, struct need *need)
-{
-	if (counters_obstacle(fabric, port))
-		return;
-	if (!fabric->scheduler) {
-		need->unsaved += !record_attempt(port_query(port, &port_counters)) &&
-				 !record_attempt(port_query(port, &port_counters_extended));
-		return;
-	}
-
-	const struct record *agent = record_attempt(agent_query(port));
-	size_t waiting = need->waiting;
-
-	/* What an agent supports does not change, so an answer of any age will do. */
-	if (agent && (agent->has_bytes || agent->outcome == OUTCOME_REFUSED)) {
-		want_readings(fabric, port, need);
-		return;
-	}
-	record_want(fabric, agent_query(port), need);
-	port->awaits_agent[need->priority] |= need->waiting > waiting;
-}
-
-void
-counters_agent_known(struct fabric *fabric, const struct record *agent)
-{
-	struct node *node = agent->node;
-	bool answered = agent->has_bytes || agent->outcome == OUTCOME_REFUSED;
-
-	for (struct port *port = node->ports; port <= node->ports + node->port_count; port++) {
-		for (enum priority priority = 0; priority < PRIORITY_COUNT; priority++) {
-			if (!port->awaits_agent[priority] || end_port(port)->number != agent->port)
-				continue;
-			port->awaits_agent[priority] = false;
-			if (answered)
-				want_readings(fabric, port, &(struct need){ .priority = priority });
-		}
-	}
-}
-
-void
-causes_add(cause_list *causes, const struct port *port, const char *reason)
-{
-	vec_each (cause, causes) {
-		if (cause->reason == reason) {
-			cause->count++;
-			return;
-		}
-	}
-	vec_push(causes, (struct cause){ reason, port, 1 });
 }

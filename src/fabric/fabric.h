@@ -39,8 +39,8 @@ struct port {
 	uint8_t silences;	/* probes in a row that got no reply */
 	uint8_t contradictions; /* times that the far end called itself down, yet answered */
 	bool probing, was_down, awaits_link_downed;
-	bool fall_counted; /* by LinkDownedCounter, and PortInfo has not been read since */
-	bool doubted;	   /* its cable may have moved; see doubt.h */
+	bool fall_counted;  /* by LinkDownedCounter, and PortInfo has not been read since */
+	bool needs_recheck; /* its cable may have moved; see live/recheck.h */
 	bool awaits_agent[PRIORITY_COUNT];
 };
 
@@ -136,6 +136,26 @@ struct port *fabric_port_by_lid(struct fabric *fabric, unsigned lid); /* honours
 #define each_port(port_, owner) \
 	for (struct port * (port_) = (owner)->ports + 1; \
 	     (port_) <= (owner)->ports + (owner)->port_count; (port_)++)
+
+/* What the source can do: take requests, and change over time, so that counters have rates. */
+static inline bool
+fabric_can_ask(const struct fabric *fabric)
+{
+	return fabric->scheduler;
+}
+
+static inline bool
+fabric_has_rates(const struct fabric *fabric)
+{
+	return fabric->source != SOURCE_FILE;
+}
+
+/* The moment that the model shows; 0 for a file that does not say. */
+static inline int64_t
+fabric_now(const struct fabric *fabric)
+{
+	return fabric_can_ask(fabric) ? fabric->clock() : fabric->taken_us;
+}
 
 static inline bool
 is_switch(const struct node *node)

@@ -1,9 +1,10 @@
-/* Filters. A host list is matched as a pattern, so its size costs nothing. */
+/* A host list is matched as a pattern, so its size costs nothing. */
+#include "fabric/filter.h"
+
 #include <ctype.h>
 #include <string.h>
 
 #include "base/parse.h"
-#include "fabric/target.h"
 
 struct filter {
 	VEC(char *) terms;

@@ -1,10 +1,9 @@
-/* Rates, growth and history, from one reading of a port's counters to the next. */
+#include "fabric/meter.h"
+
 #include <string.h>
 
-#include "fabric/counters.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
-#include "live/discover.h"
 #include "mad/bits.h"
 
 #define SHORTEST_SPAN_US (20 * MILLISECOND) /* below it, the replies' jitter would swamp a rate */
@@ -106,8 +105,6 @@ note_link_downed(struct fabric *fabric, struct port *port, uint64_t times)
 			  "LinkDownedCounter +%s",
 			  port_phrase(port).text, port_phrase(port->peer).text,
 			  format_count(times).text);
-	discover_read(fabric, port_query(port, &port_info));
-	discover_probe(fabric, port);
 }
 
 static void
@@ -131,10 +128,9 @@ update_rates(struct port *port, const struct step *step, int64_t span_us)
 }
 
 void
-counters_advance(struct fabric *fabric, const struct record *old, const uint8_t *fresh,
-		 int64_t at_us)
+meter_advance(struct fabric *fabric, const struct record *old, const uint8_t *fresh, int64_t at_us)
 {
-	if (!fabric->scheduler || !old->has_bytes || old->port > old->node->port_count)
+	if (!fabric_has_rates(fabric) || !old->has_bytes || old->port > old->node->port_count)
 		return;
 
 	struct port *port = &old->node->ports[old->port];

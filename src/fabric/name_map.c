@@ -2,16 +2,15 @@
 
 #include <string.h>
 
-#include "base/file.h"
 #include "base/parse.h"
 
-enum { LARGEST_FILE = 16 << 20, LONGEST_NAME = 200, MOST_COMPLAINTS = 10 };
+enum { LONGEST_NAME = 200 };
 
-/* Returns NULL, or what is wrong with the line. */
 static const char *
-read_line(struct name_map *map, char *line)
+read_line(void *context, char *line)
 {
-	size_t guid_length = strcspn(line, " \t\"\xc2");
+	struct name_map *map = context;
+	size_t guid_length = strcspn(line, " \t\"");
 	char *word = xstrndup(line, guid_length), *name = trim(line + guid_length);
 	uint64_t guid;
 	bool has_guid = parse_guid(word, &guid);
@@ -40,33 +39,8 @@ read_line(struct name_map *map, char *line)
 bool
 name_map_load(struct name_map *map, const char *path, struct error *err)
 {
-	struct text contents = { 0 };
-	size_t bad_lines = 0;
-
-	if (!file_read(path, LARGEST_FILE, &contents, err)) {
-		text_free(&contents);
-		return fail(err, err->kind, "node-name map: %s", err->message);
-	}
-	file_tidy_text(&contents);
-
-	struct lines lines = lines_of(&contents);
-
-	for (char *line; (line = lines_next(&lines));) {
-		line = trim(line);
-
-		const char *fault = *line && *line != '#' ? read_line(map, line) : NULL;
-
-		if (fault && bad_lines++ < MOST_COMPLAINTS)
-			vec_push(&map->complaints,
-				 arena_printf(&map->arena, "%s, line %u is left out: %s", path,
-					      lines.number, fault));
-	}
-	if (bad_lines > MOST_COMPLAINTS)
-		vec_push(&map->complaints,
-			 arena_printf(&map->arena, "%s: %zu more lines are left out", path,
-				      bad_lines - MOST_COMPLAINTS));
-	text_free(&contents);
-	return true;
+	return site_file_read(path, read_line, map, &map->complaints, err) ||
+	       fail(err, err->kind, "node-name map: %s", err->message);
 }
 
 const char *
@@ -79,6 +53,6 @@ void
 name_map_free(struct name_map *map)
 {
 	map_free(&map->by_guid);
-	vec_free(&map->complaints);
+	complaints_free(&map->complaints);
 	arena_free(&map->arena);
 }

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "base/map.h"
-#include "base/memory.h"
+#include "base/site_file.h"
 
 struct name_map { /* all zeroes is empty */
 	struct map by_guid;
-	VEC(const char *) complaints; /* one for each line that could not be read */
+	struct complaints complaints;
 	struct arena arena;
 };
 

@@ -7,6 +7,7 @@
 
 #include "base/parse.h"
 #include "fabric/port.h"
+#include "fabric/reach.h"
 
 static bool
 starts_with_word(const char *string, const char *word)
@@ -249,16 +250,10 @@ name_place(void *context, struct jump place)
 static struct jump
 follow_path(void *context, const uint8_t *path, unsigned hops)
 {
-	const struct fabric *fabric = context;
-	const struct port *at = fabric->local;
+	unsigned followed;
+	const struct port *at = route_follow(context, path, hops, &followed);
 
-	for (unsigned hop = 1; at && hop <= hops; hop++) {
-		bool forwards = hop == 1 || is_switch(at->node);
-
-		at = forwards && path[hop] <= at->node->port_count ? at->node->ports[path[hop]].peer
-								   : NULL;
-	}
-	return at ? jump_to_node(at->node) : (struct jump){ 0 };
+	return at && followed == hops ? jump_to_node(at->node) : (struct jump){ 0 };
 }
 
 struct namer

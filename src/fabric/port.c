@@ -117,7 +117,7 @@ port_state_name(const struct port *port)
 
 /* False if the port's PortInfo is missing, or cannot be read without the missing capabilities. */
 static bool
-gather_link_fields(const struct port *port, struct link_fields *fields)
+link_fields_of(const struct port *port, struct link_fields *fields)
 {
 	if (!port->info || !port->info->has_bytes)
 		return false;
@@ -140,7 +140,7 @@ own_rate(const struct port *port)
 {
 	struct link_fields fields;
 
-	if (port_field(port, PORT_INFO_STATE) == PORT_DOWN || !gather_link_fields(port, &fields))
+	if (port_field(port, PORT_INFO_STATE) == PORT_DOWN || !link_fields_of(port, &fields))
 		return (struct rate){ 0 };
 	return link_active(&fields);
 }
@@ -169,7 +169,7 @@ port_speeds(const struct port *port, enum link_aspect aspect)
 {
 	struct link_fields fields;
 
-	return gather_link_fields(port, &fields) ? link_speeds(&fields, aspect) : 0;
+	return link_fields_of(port, &fields) ? link_speeds(&fields, aspect) : 0;
 }
 
 unsigned
@@ -177,7 +177,7 @@ port_widths(const struct port *port, enum link_aspect aspect)
 {
 	struct link_fields fields;
 
-	return gather_link_fields(port, &fields) ? link_widths(&fields, aspect) : 0;
+	return link_fields_of(port, &fields) ? link_widths(&fields, aspect) : 0;
 }
 
 bool
@@ -225,4 +225,10 @@ lesser_end(const struct port *port)
 	if (port->peer)
 		far = port_field(port->peer, PORT_INFO_STATE);
 	return far >= 0 && (here < 0 || far < here) ? port->peer : port;
+}
+
+bool
+is_base_port0(const struct port *port)
+{
+	return !port->number && !switch_field(port->node, SWITCH_INFO_ENHANCED_PORT0);
 }

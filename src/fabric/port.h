@@ -27,7 +27,8 @@ is_unicast_lid(int64_t lid)
 	return lid > 0 && lid < FIRST_MULTICAST_LID;
 }
 
-bool port_is_up(const struct port *port); /* physically, or it has a cable */
+bool is_base_port0(const struct port *port); /* it has no link fields and no counters */
+bool port_is_up(const struct port *port);    /* physically, or it has a cable */
 /* "Active", "Initialize", "Polling", "Disabled" and so on; NULL if unknown. */
 const char *port_state_name(const struct port *port);
 /* Of the cable, from the far end if this end does not say. Zeroes if down or unknown. */

@@ -144,3 +144,19 @@ reach_update(struct fabric *fabric)
 			lose(fabric, node);
 	free(reached);
 }
+
+struct port *
+route_follow(const struct fabric *fabric, const uint8_t *path, unsigned hops, unsigned *followed)
+{
+	struct port *at = fabric->local;
+
+	for (*followed = 0; at && *followed < hops; ++*followed) {
+		unsigned number = path[*followed + 1];
+
+		if (number > at->node->port_count || !at->node->ports[number].peer ||
+		    (!is_switch(at->node) && &at->node->ports[number] != fabric->local))
+			break;
+		at = at->node->ports[number].peer;
+	}
+	return at;
+}

@@ -11,6 +11,10 @@ bool can_leave_by(const struct fabric *fabric, const struct port *port);
 struct port *upstream_port(const struct fabric *fabric, const struct port *port);
 /* The route that leaves through this port. */
 bool route_through(struct fabric *fabric, const struct port *port, struct directed_route *route);
+/* Goes as far along `path` as known cables lead, and returns where it arrives; NULL with no start.
+ */
+struct port *route_follow(const struct fabric *fabric, const uint8_t *path, unsigned hops,
+			  unsigned *followed);
 void route_fill(struct question *question, const struct directed_route *route);
 bool route_matches(const struct question *question, const struct directed_route *route);
 void route_format(struct text *out, const struct directed_route *route); /* "0,1,7" */

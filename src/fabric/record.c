@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "fabric/counters.h"
+#include "fabric/meter.h"
 #include "fabric/names.h"
 #include "mad/bits.h"
 
@@ -78,29 +78,6 @@ record_place(struct fabric *fabric, struct query query)
 	return record;
 }
 
-const struct record *
-record_want(struct fabric *fabric, struct query query, struct need *need)
-{
-	const struct record *record = record_attempt(query);
-
-	if (fabric->scheduler &&
-	    (!record || !record->tried_at_us || record->tried_at_us < need->since_us)) {
-		struct record *missing = record_place(fabric, query);
-
-		record_ask(fabric, missing, need->priority);
-		need->waiting++;
-		return missing->has_bytes ? missing : NULL;
-	}
-	if (!record) {
-		need->unsaved++;
-		return NULL;
-	}
-	if (record->outcome != OUTCOME_ANSWERED && record->outcome != OUTCOME_REFUSED &&
-	    !need->failed++)
-		need->first_failure = record;
-	return record->has_bytes ? record : NULL;
-}
-
 const char *
 record_failure(const struct record *record)
 {
@@ -136,48 +113,40 @@ port_info_differs(const struct record *record, const uint8_t *fresh)
 		      port_info.size - VIOLATIONS_END);
 }
 
-const struct record *
-record_store(struct fabric *fabric, struct query query, const uint8_t *bytes, const uint8_t *known,
-	     int64_t read_at_us)
+void
+record_store(struct fabric *fabric, struct query query, const struct answer *answer)
 {
 	struct record *record = record_place(fabric, query);
 	const struct attribute *attribute = record->attribute;
+	const uint8_t *known = answer->known;
 	struct node *node = query.node;
 
+	record->outcome = (uint8_t)answer->outcome;
+	record->status = answer->status;
+	record->tried_at_us = answer->at_us;
+	if (answer->outcome != OUTCOME_ANSWERED)
+		return;
 	if (attribute == &port_counters || attribute == &port_counters_extended)
-		counters_advance(fabric, record, bytes, read_at_us);
-	if ((attribute == &port_info && port_info_differs(record, bytes)) ||
+		meter_advance(fabric, record, answer->data, answer->at_us);
+	if ((attribute == &port_info && port_info_differs(record, answer->data)) ||
 	    attribute == &mellanox_port_info) {
 		fabric->lids_stale = true;
 		fabric->revision++;
 	}
-	memmove(record->bytes, bytes, attribute->size);
+	memmove(record->bytes, answer->data, attribute->size);
 	if (known && record->known)
 		memmove(record->known, known, attribute->size);
 	else
 		record->known = known ? arena_copy(&fabric->arena, known, attribute->size) : NULL;
 	record->has_bytes = true;
-	record->outcome = OUTCOME_ANSWERED;
-	record->status = 0;
-	record->read_at_us = record->tried_at_us = read_at_us;
+	record->read_at_us = answer->at_us;
+
 	if (attribute == &node_description)
 		node_describe(fabric, node, record->bytes);
 	if (attribute == &node_info && query.port <= node->port_count &&
 	    record_knows(record, NODE_INFO_PORT_GUID))
 		fabric_set_port_guid(fabric, &node->ports[query.port],
 				     bits_get(record->bytes, NODE_INFO_PORT_GUID));
-	return record;
-}
-
-void
-record_store_failure(struct fabric *fabric, struct query query, enum outcome outcome,
-		     uint16_t status, int64_t tried_at_us)
-{
-	struct record *record = record_place(fabric, query);
-
-	record->outcome = (uint8_t)outcome;
-	record->status = status;
-	record->tried_at_us = tried_at_us;
 }
 
 bool

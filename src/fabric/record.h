@@ -1,4 +1,4 @@
-/* Attributes as their raw bytes, and asking for those that are missing or too old. */
+/* Attributes as their raw bytes. */
 #pragma once
 
 #include "fabric/fabric.h"
@@ -18,6 +18,8 @@ struct query {
 	unsigned port, index;
 };
 
+typedef VEC(struct query) query_list;
+
 struct record {
 	struct node *node;
 	const struct attribute *attribute;
@@ -35,32 +37,19 @@ struct record {
 	uint8_t bytes[];     /* attribute->size of them */
 };
 
-/* What a piece of work asks for, and a tally of what it could not have. */
-struct need {
-	int64_t since_us; /* anything tried before this is asked again */
-	enum priority priority;
-	size_t waiting; /* asked for, and not yet here */
-	size_t failed;	/* no reply; a refusal is an answer, and is not counted */
-	size_t unsaved; /* the file does not hold it */
-	const struct record *first_failure;
-};
-
 /* The record if it has bytes, however old; else NULL. Sends nothing. */
 const struct record *record_find(struct query query);
-/* The same, but also asks for it if need be, and keeps the tally. */
-const struct record *record_want(struct fabric *fabric, struct query query, struct need *need);
 /* The record even without bytes, to learn what became of the request; NULL if never asked for. */
 const struct record *record_attempt(struct query query);
 /* "got no reply", "is not supported" and so on; NULL if the latest try worked, or there was none.
  */
 const char *record_failure(const struct record *record);
 
-/* Takes attribute->size bytes, and a mask or NULL, and updates names, LIDs and the like. */
-const struct record *record_store(struct fabric *fabric, struct query query, const uint8_t *bytes,
-				  const uint8_t *known, int64_t read_at_us);
-/* Notes a try that brought no bytes. */
-void record_store_failure(struct fabric *fabric, struct query query, enum outcome outcome,
-			  uint16_t status, int64_t tried_at_us);
+/*
+ * The one way into the model for an answer or a failure, from the fabric or from a file. It updates
+ * names, LIDs and rates by the answer's own time. The data has attribute->size bytes.
+ */
+void record_store(struct fabric *fabric, struct query query, const struct answer *answer);
 
 /* A field of up to 63 bits; -1 if `record` is NULL or the bits are unknown. */
 int64_t record_field(const struct record *record, unsigned bit, unsigned width);
@@ -68,7 +57,6 @@ bool record_knows(const struct record *record, unsigned bit, unsigned width);
 
 /* For discovery and the asking code only: makes the record, without bytes, if it is missing. */
 struct record *record_place(struct fabric *fabric, struct query query);
-void record_ask(struct fabric *fabric, struct record *record, enum priority priority);
 bool port_info_differs(const struct record *record, const uint8_t *fresh);
 
 static inline bool

@@ -57,7 +57,8 @@ find_by_route(struct fabric *fabric, const char *word, struct target *target, st
 
 	if (!route_parse(word, &route, err))
 		return ADDRESS_UNKNOWN;
-	error_set(err, ERROR_INPUT, "no known node is at the end of the directed route %s", word);
+	error_set(err, ERROR_NOT_FOUND, "no known node is at the end of the directed route %s",
+		  word);
 	return locate(fabric, namer.follow(fabric, route.path, route.hops), target);
 }
 
@@ -77,7 +78,7 @@ find_by_address(struct fabric *fabric, const char *word, struct target *target, 
 	    (says_lid || !fabric_node(fabric, number))) {
 		bool has_sm = !fabric->local || is_unicast_lid(port_lid(fabric->local));
 
-		error_set(err, ERROR_INPUT, "no port has LID %" PRIu64 "%s", number,
+		error_set(err, ERROR_NOT_FOUND, "no port has LID %" PRIu64 "%s", number,
 			  has_sm ? "; `nodes` lists them"
 				 : "; no SM has given out LIDs, so use a name or a GUID");
 		return locate(fabric, (struct jump){ JUMP_LID, 0, .id = number }, target);
@@ -91,8 +92,8 @@ find_by_address(struct fabric *fabric, const char *word, struct target *target, 
 	else if (!parse_guid(word + (strchr("SHR", word[0]) && word[0] && word[1] == '-' ? 2 : 0),
 			     &number))
 		return NOT_AN_ADDRESS;
-	error_set(err, ERROR_INPUT, "no node or port has GUID 0x%016" PRIx64 "; `nodes` lists them",
-		  number);
+	error_set(err, ERROR_NOT_FOUND,
+		  "no node or port has GUID 0x%016" PRIx64 "; `nodes` lists them", number);
 	return locate(fabric, (struct jump){ JUMP_GUID, 0, .id = number }, target);
 }
 
@@ -155,9 +156,10 @@ fail_unknown(const struct fabric *fabric, const char *word, struct error *err)
 		}
 	}
 	if (!nearest)
-		return fail(err, ERROR_INPUT, "no node is called \"%.100s\"; none is known", word);
+		return fail(err, ERROR_NOT_FOUND, "no node is called \"%.100s\"; none is known",
+			    word);
 	return fail(
-		err, ERROR_INPUT,
+		err, ERROR_NOT_FOUND,
 		"no node is called \"%.100s\"; the nearest is \"%s\", and `nodes` lists them all",
 		word, nearest);
 }

@@ -24,11 +24,3 @@ bool target_find_address(struct fabric *fabric, const char *word, struct target 
 
 /* Reads a port number, or a front-panel label, of `node`. */
 bool target_port(struct node *node, const char *word, struct port **port, struct error *err);
-
-/* Chooses nodes by part of a name, a Slurm-style host list (gpu[001-016]), or as a target does. */
-struct filter;
-
-/* An empty or NULL `words` matches all. NULL on failure. */
-struct filter *filter_new(struct fabric *fabric, const char *words, struct error *err);
-bool filter_matches(const struct filter *filter, const struct node *node);
-void filter_free(struct filter *filter);

@@ -1,7 +1,7 @@
 /* The measures by which ports are ranked and summed: rates, or amounts. */
 #pragma once
 
-#include "fabric/counters.h"
+#include "fabric/meter.h"
 
 enum measure {
 	MEASURE_OUT, /* bits a second, or bytes */

@@ -1,5 +1,6 @@
 #include "job/cells.h"
 
+#include "diagnose/hosts.h"
 #include "fabric/port.h"
 
 void
@@ -61,10 +62,10 @@ row_known(struct row *row, int64_t number)
 void
 row_age(struct row *row, const struct session *session, int64_t read_at_us)
 {
-	int64_t age_us = session->fabric->clock() - read_at_us;
+	int64_t age_us = fabric_now(session->fabric) - read_at_us;
 
-	if (!session->fabric->scheduler || !read_at_us ||
-	    age_us <= stale_after_us(session->settings.interval_us)) {
+	if (!fabric_can_ask(session->fabric) || !read_at_us ||
+	    age_us <= stale_after_us(session->settings.watching.interval_us)) {
 		row_string(row, "");
 		return;
 	}
@@ -129,4 +130,26 @@ row_scaled(struct row *row, double amount)
 {
 	if (add_amount(row, amount))
 		row_show(row, "%s", format_scaled(amount).text);
+}
+
+void
+row_ends(struct row *row, const port_list *ports, bool for_people)
+{
+	row_list(row);
+	for (size_t i = 0; !for_people && i < ports->count; i++)
+		row_list_end(row, ports->items[i]->node->guid, ports->items[i]->number,
+			     ports->items[i]->node->name);
+}
+
+const char *
+host_list_in(struct arena *arena, const port_list *ports, size_t most_bytes)
+{
+	struct text names = { 0 };
+
+	add_host_list(&names, ports, most_bytes);
+
+	const char *kept = arena_string(arena, text_string(&names));
+
+	text_free(&names);
+	return kept;
 }

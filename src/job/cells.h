@@ -1,7 +1,7 @@
 /* Cells and columns that many commands' tables share. */
 #pragma once
 
-#include "fabric/counters.h"
+#include "fabric/meter.h"
 #include "job/session.h"
 #include "print/table.h"
 
@@ -35,6 +35,11 @@ void row_age(struct row *row, const struct session *session, int64_t read_at_us)
 
 /* The error counters that are not zero, by name, for people. */
 void row_errors(struct row *row, const struct port *port, const struct reading *reading);
+
+/* A list of ENDs. People never see it, so for them it stays empty, however long. */
+void row_ends(struct row *row, const port_list *ports, bool for_people);
+/* As add_host_list(). */
+const char *host_list_in(struct arena *arena, const port_list *ports, size_t most_bytes);
 
 /* Stable for the life of the fabric. */
 static inline uint64_t

@@ -1,9 +1,9 @@
 /* Commands: one table serves batch use, the prompt, help and completion. */
 #pragma once
 
-#include "fabric/record.h"
 #include "fabric/target.h"
 #include "job/session.h"
+#include "live/ask.h"
 #include "print/report.h"
 
 /*
@@ -39,35 +39,28 @@ struct command_option {
 	struct argument argument;
 };
 
+/* Where the explorer shows the answer. */
+enum own_view { VIEW_PAGE, VIEW_TOP, VIEW_CHANGES, VIEW_DECODE, VIEW_HELP };
+
 struct job;
 
 struct command {
 	const char *name;
-	const char *usage;   /* of the arguments: "TARGET [PORT]" */
-	const char *summary; /* one short line */
-	const char *details; /* for `help COMMAND`; may be NULL */
-	const char *peer;    /* the infiniband-diags command nearest to it; may be NULL */
+	const char *usage;	   /* of the arguments: "TARGET [PORT]" */
+	const char *summary;	   /* one short line */
+	const char *details;	   /* for `help COMMAND`; may be NULL */
+	const char *diags_command; /* the infiniband-diags command nearest to it; may be NULL */
 	int least_arguments, most_arguments; /* the most is -1 for any number */
 	struct argument arguments[3];
 	const struct command_option *options; /* ends with a NULL name; may be NULL */
 	enum requirement needs;
 	bool live;	   /* the explorer runs it again every interval, with its state kept */
 	bool takes_filter; /* its one argument is a FILTER, which the explorer's `/` sets */
+	bool writes_file;  /* so it goes on to its end when its page is left */
+	bool of_one_port;  /* marks on its rows would all be the same */
+	enum own_view view;
 	enum run (*run)(struct job *job);
 };
-
-struct command_group {
-	const char *title;
-	const struct command *const *commands; /* ends with NULL */
-};
-
-extern const struct command_group *const command_groups[]; /* ends with NULL */
-
-const struct command *command_at(size_t index);	      /* NULL past the last */
-const struct command *command_find(const char *name); /* or NULL */
-const struct command *command_find_or_suggest(const char *name, struct error *err);
-enum { HELP_TERM_WIDTH = 28 };
-void help_add_commands(struct report *report);
 
 struct given_option {
 	const char *name, *value; /* the value is "" for an option that takes none */
@@ -81,11 +74,13 @@ struct invocation {
 	struct arena arena;
 };
 
+void invocation_free(struct invocation *call);
+
 struct job {
 	struct session *session;
 	struct fabric *fabric; /* NULL if none is open, which only NEEDS_NOTHING can meet */
 	struct invocation call;
-	bool interactive;
+	bool on_screen;	   /* each report is shown as it comes, in a pane, and no status follows */
 	struct text input; /* what was pasted, in the explorer; it stands in for standard input */
 
 	bool reads_once; /* set by a live command whose answer the explorer's watch does not renew
@@ -96,15 +91,17 @@ struct job {
 	struct error err;
 	int64_t wake_at_us; /* set it before RUN_WAITING, to wait for a time as well */
 	bool show_now; /* set it before RUN_WAITING, and plain text prints this report as well */
-	char progress[96]; /* "auditing, 120 of 666 switches"; else the tally is shown */
-	const char *peer;  /* the command's `peer` with these very arguments, if run() sets it */
+	char progress[96];	   /* "auditing, 120 of 666 switches"; else the tally is shown */
+	const char *diags_command; /* the command's, with these very arguments if run() sets it */
+	const char
+		*written; /* what a command that has written its file says; it outlasts a refresh */
 
 	void *state; /* the command's own, kept between calls, and dropped by a refresh */
 	void (*free_state)(void *state); /* NULL for free() */
 };
 
 /* Takes over `call`. */
-struct job *job_new(struct session *session, struct invocation *call, bool interactive);
+struct job *job_new(struct session *session, struct invocation *call, bool on_screen);
 enum run job_step(struct job *job);
 void job_refresh(struct job *job); /* the next step reads everything again */
 void job_free(struct job *job);
@@ -116,10 +113,32 @@ const char *job_argument(const struct job *job, size_t index);	 /* or NULL */
 const char *job_option(const struct job *job, const char *name); /* NULL if not given */
 /* The job's state, zeroed at first. */
 void *job_state(struct job *job, size_t size, void (*free_state)(void *state));
+/* Plain text keeps to a screen unless --all is given; the explorer and scripts get every row. */
+extern const struct command_option all_option[];
+bool wants_every_row(const struct job *job);
+/* False for JSON and CSV. */
+bool is_for_people(const struct job *job);
+
+/* Whether the session's watch keeps counters and states current, so that run() need not. */
+static inline bool
+job_is_watched(const struct job *job)
+{
+	return job->session->watch.fabric;
+}
+
+/* The same, and not paused: what the watch leaves out may be read again unasked. */
+static inline bool
+job_is_renewed(const struct job *job)
+{
+	return job_is_watched(job) && !job->session->watch.paused;
+}
+
 /* Opens the fabric and discovers it. Anything but RUN_DONE is for run() to return. */
 enum run job_await_topology(struct job *job);
 /* Resolves TARGET and, unless `port_word` is NULL, PORT. The same goes for what it returns. */
 enum run job_target(struct job *job, const char *word, const char *port_word, struct target *out);
+/* Resolves a TARGET to its end ports: several, for a host or an adapter with several cables. */
+enum run job_end_ports(struct job *job, const char *word, port_list *ports);
 /* After job_target() has failed: adds the ports of the host that `word` names, if it names one. */
 void job_host_ports(struct job *job, const char *word, bool only_cabled, port_list *ports);
 /* Notes the mute nodes and the like that discovery met, which make the answer partial. */

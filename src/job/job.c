@@ -1,21 +1,35 @@
 /* Running one command, step by step. */
 #include <string.h>
 
-#include "command/options.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
+#include "job/command.h"
 #include "live/discover.h"
 
 enum { MOST_GAPS_NAMED = 8 };
 
+const struct command_option all_option[] = {
+	{ "all", 0, NULL, "print every row, where plain text would fold them", { 0 } },
+	{ 0 },
+};
+
+void
+invocation_free(struct invocation *call)
+{
+	vec_free(&call->arguments);
+	vec_free(&call->options);
+	arena_free(&call->arena);
+	call->command = NULL;
+}
+
 struct job *
-job_new(struct session *session, struct invocation *call, bool interactive)
+job_new(struct session *session, struct invocation *call, bool on_screen)
 {
 	struct job *job = xcalloc(1, sizeof *job);
 
 	job->session = session;
 	job->call = *call;
-	job->interactive = interactive;
+	job->on_screen = on_screen;
 	job->need.priority = PRIORITY_NORMAL;
 	*call = (struct invocation){ 0 };
 	return job;
@@ -34,8 +48,8 @@ void
 job_refresh(struct job *job)
 {
 	drop_state(job);
-	if (job->fabric && job->fabric->scheduler)
-		job->need.since_us = job->fabric->clock();
+	if (job->fabric && fabric_can_ask(job->fabric))
+		job->need.since_us = fabric_now(job->fabric);
 }
 
 void
@@ -69,7 +83,7 @@ job_await_topology(struct job *job)
 	discover_start(fabric);
 	if (!discover_is_done(fabric))
 		return RUN_WAITING;
-	if (!fabric->scheduler || fabric->local)
+	if (!fabric_can_ask(fabric) || fabric->local)
 		return RUN_DONE;
 	discover_explain_no_start(fabric, &job->err);
 	return RUN_FAILED;
@@ -86,18 +100,16 @@ job_step(struct job *job)
 	job->wake_at_us = 0;
 	job->progress[0] = '\0';
 	job->show_now = false;
-	job->peer = job->call.command->peer;
+	job->diags_command = job->call.command->diags_command;
 	job->fabric = job->session->fabric;
 	if (needs != NEEDS_NOTHING)
 		result = needs == NEEDS_TOPOLOGY ? job_await_topology(job) : open_fabric(job);
 	if (result == RUN_DONE)
 		result = job->call.command->run(job);
 
-	const struct error *broken = job->fabric && job->fabric->scheduler
-					     ? scheduler_status(job->fabric->scheduler)->broken
-					     : NULL;
+	const struct error *broken = ask_status(job->fabric)->broken;
 
-	if (broken && !job->interactive) {
+	if (broken && !job->on_screen) {
 		job->err = *broken;
 		return RUN_FAILED;
 	}
@@ -116,10 +128,9 @@ job_describe_progress(const struct job *job, struct text *out)
 			    format_count(fabric->nodes.count).text,
 			    format_count(fabric->link_count).text);
 	else if (fabric && job->need.waiting)
-		text_printf(out, "reading: %s to go",
-			    format_count(MIN(job->need.waiting,
-					     scheduler_status(fabric->scheduler)->queued + 1))
-				    .text);
+		text_printf(
+			out, "reading: %s to go",
+			format_count(MIN(job->need.waiting, ask_status(fabric)->queued + 1)).text);
 	else
 		text_add(out, "working");
 }
@@ -162,7 +173,7 @@ find_by_route(struct job *job, const char *word, struct target *out)
 	if (!arrival)
 		return RUN_WAITING;
 	*out = (struct target){ arrival->node, is_switch(arrival->node) ? NULL : arrival };
-	if (job->fabric->scheduler)
+	if (fabric_can_ask(job->fabric))
 		record_want(job->fabric, node_query(arrival->node, &node_description), &job->need);
 	return RUN_DONE;
 }
@@ -171,7 +182,7 @@ static enum run
 find_by_name(struct job *job, const char *word, struct target *out)
 {
 	/* A whole GUID can mean nothing else, however much is still to be found. */
-	if (job->interactive && strlen(word) == 18 && target_find_address(job->fabric, word, out))
+	if (job->on_screen && strlen(word) == 18 && target_find_address(job->fabric, word, out))
 		return RUN_DONE;
 
 	enum run result = job_await_topology(job);
@@ -179,7 +190,7 @@ find_by_name(struct job *job, const char *word, struct target *out)
 	if (result != RUN_DONE || target_find(job->fabric, word, out, &job->err))
 		return result;
 	job_report_gaps(job);
-	if (job->report.partial && !strncmp(job->err.message, "no ", 3))
+	if (job->report.partial && job->err.kind == ERROR_NOT_FOUND)
 		return job_fail(job, ERROR_INPUT,
 				"%s; or it is one of those that could not be reached",
 				job->err.message);
@@ -214,6 +225,32 @@ job_host_ports(struct job *job, const char *word, bool only_cabled, port_list *p
 	if (ports->count)
 		report_free(&job->report);
 	vec_free(&all);
+}
+
+static void
+add_cabled_ports(struct node *node, port_list *ports)
+{
+	if (!is_switch(node))
+		each_port (port, node)
+			if (port->peer)
+				vec_push(ports, port);
+	if (!ports->count)
+		vec_push(ports, node_main_port(node));
+}
+
+enum run
+job_end_ports(struct job *job, const char *word, port_list *ports)
+{
+	struct target target;
+	enum run result = job_target(job, word, NULL, &target);
+
+	if (result == RUN_DONE && target.port)
+		vec_push(ports, end_port(target.port));
+	else if (result == RUN_DONE)
+		add_cabled_ports(target.node, ports);
+	else if (result == RUN_FAILED)
+		job_host_ports(job, word, true, ports);
+	return ports->count ? RUN_DONE : result;
 }
 
 static void
@@ -262,10 +299,10 @@ job_report_gaps(struct job *job)
 		report_partial(&job->report,
 			       "the local port %s is %s, so nothing beyond it can be seen: check "
 			       "its cable, or choose another with -C and -P",
-			       fabric->scheduler ? fabric->origin : port_phrase(local).text,
+			       fabric_can_ask(fabric) ? fabric->origin : port_phrase(local).text,
 			       port_state_name(local));
-	if (fabric->scheduler && scheduler_status(fabric->scheduler)->unsent_reason)
-		report_note(&job->report, "%s", scheduler_status(fabric->scheduler)->unsent_reason);
+	if (ask_status(fabric)->unsent_reason)
+		report_note(&job->report, "%s", ask_status(fabric)->unsent_reason);
 	each_node (node, fabric) {
 		if (node->twin)
 			note_gap(job, &count,
@@ -314,4 +351,16 @@ report_keep_items(struct report *report, void *items, size_t size)
 
 	free(items);
 	return kept;
+}
+
+bool
+is_for_people(const struct job *job)
+{
+	return job->on_screen || job->session->settings.format == FORMAT_TEXT;
+}
+
+bool
+wants_every_row(const struct job *job)
+{
+	return job->on_screen || !is_for_people(job) || job_option(job, "all");
 }

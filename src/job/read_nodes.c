@@ -11,10 +11,10 @@ enum { LONGEST_BACKLOG = 2048, LEAST_NODES = 16 };
  * explorer does without, so that leaving the view ends the asking.
  */
 static bool
-has_asked_enough(const struct job *job, const struct gathering *gathering)
+has_asked_enough(const struct job *job, const struct node_progress *progress)
 {
-	return scheduler_status(job->fabric->scheduler)->queued > LONGEST_BACKLOG &&
-	       (job->interactive || gathering->asked - gathering->arrived >= LEAST_NODES);
+	return ask_status(job->fabric)->queued > LONGEST_BACKLOG &&
+	       (job_is_watched(job) || progress->asked - progress->arrived >= LEAST_NODES);
 }
 
 static enum run
@@ -28,46 +28,46 @@ finish(struct job *job, const struct need *tally)
 }
 
 enum run
-gather(struct job *job, struct gathering *gathering, const node_list *nodes, want_fn *want,
-       void *context, const char *what)
+read_nodes(struct job *job, struct node_progress *progress, const node_list *nodes, want_fn *want,
+	   void *context, const char *what)
 {
 	struct time_slice slice = slice_begin();
 	bool blocked = false; /* the first node that is missing still waits */
 
 	/* In the explorer, what an earlier view read may be hours old. */
-	if (!gathering->asked && job->interactive && !job->session->paused)
-		job->need.since_us = job->fabric->clock();
-	gathering->tally.since_us = job->need.since_us;
-	gathering->tally.priority = job->need.priority;
+	if (!progress->asked && job_is_renewed(job))
+		job->need.since_us = fabric_now(job->fabric);
+	progress->tally.since_us = job->need.since_us;
+	progress->tally.priority = job->need.priority;
 	/* A reply can tell what else its node has, so a queue that ran dry is filled again. */
-	if (gathering->waited && !scheduler_status(job->fabric->scheduler)->queued)
-		gathering->asked = gathering->arrived + 1;
-	gathering->waited = false;
-	while (gathering->arrived < nodes->count) {
-		struct need need = gathering->tally;
+	if (progress->waited && !ask_status(job->fabric)->queued)
+		progress->asked = progress->arrived + 1;
+	progress->waited = false;
+	while (progress->arrived < nodes->count) {
+		struct need need = progress->tally;
 
-		gathering->waited = blocked && (gathering->asked >= nodes->count ||
-						has_asked_enough(job, gathering));
-		if (gathering->waited)
+		progress->waited = blocked && (progress->asked >= nodes->count ||
+					       has_asked_enough(job, progress));
+		if (progress->waited)
 			break;
 
-		size_t at = blocked ? gathering->asked : gathering->arrived;
+		size_t at = blocked ? progress->asked : progress->arrived;
 
 		if (!nodes->items[at]->lost)
 			want(context, nodes->items[at], &need);
-		gathering->asked = MAX(gathering->asked, at + 1);
+		progress->asked = MAX(progress->asked, at + 1);
 		job->need.waiting += need.waiting;
 		blocked |= need.waiting > 0;
 		if (!blocked) {
-			gathering->tally = need;
-			gathering->arrived++;
+			progress->tally = need;
+			progress->arrived++;
 		}
 		if (slice_is_over(slice))
 			break;
 	}
-	if (gathering->arrived >= nodes->count)
-		return finish(job, &gathering->tally);
+	if (progress->arrived >= nodes->count)
+		return finish(job, &progress->tally);
 	snprintf(job->progress, sizeof job->progress, "reading %s, %s of %s", what,
-		 format_count(gathering->arrived).text, format_count(nodes->count).text);
-	return gathering->waited ? RUN_WAITING : RUN_BUSY;
+		 format_count(progress->arrived).text, format_count(nodes->count).text);
+	return progress->waited ? RUN_WAITING : RUN_BUSY;
 }

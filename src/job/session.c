@@ -16,12 +16,12 @@ session_load_names(struct session *session, struct error *err)
 	if (session->names_loaded)
 		return true;
 
-	char *usual = site_file("rdma/ib-node-name-map");
+	char *usual = site_file_path("rdma/ib-node-name-map");
 	bool ok = (!chosen && access(usual, R_OK)) ||
 		  name_map_load(&session->names, chosen ? chosen : usual, err);
 
 	free(usual);
-	vec_each (complaint, &session->names.complaints)
+	vec_each (complaint, &session->names.complaints.list)
 		vec_push(&session->notes, *complaint);
 	session->names_loaded = ok;
 	return ok;
@@ -105,13 +105,13 @@ session_changes(struct session *session)
 
 	/* Counters and tables change without a new revision. */
 	int64_t life_us = fabric->revision != session->changes_revision ? SECOND / 2
-			  : fabric->scheduler				? 10 * SECOND
+			  : fabric_can_ask(fabric)			? 10 * SECOND
 									: INT64_MAX;
 
-	if (!session->changes_us || fabric->clock() - session->changes_us >= life_us) {
+	if (!session->changes_us || fabric_now(fabric) - session->changes_us >= life_us) {
 		diff_fabrics(session->baseline, fabric, &session->changes);
 		session->changes_revision = fabric->revision;
-		session->changes_us = fabric->clock();
+		session->changes_us = fabric_now(fabric);
 	}
 	return &session->changes;
 }

@@ -15,7 +15,8 @@ struct session { /* set `settings`, and zero the rest */
 	uint64_t changes_revision;
 	int64_t changes_us;
 	bool names_loaded;
-	bool paused; /* the explorer is not watching, so nothing is to be read unasked */
+	struct watch watch;	 /* its fabric is NULL unless something keeps the model current */
+	bool owns_terminal;	 /* so commands must leave standard input and output alone */
 	VEC(const char *) notes; /* about settings and files, to be shown once */
 };
 
@@ -31,3 +32,11 @@ bool session_open(struct session *session, struct error *err);
  */
 const struct changes *session_changes(struct session *session);
 void session_close(struct session *session); /* frees the settings and the trace too */
+
+/* From now on, whoever calls watch_tick() keeps the open fabric current. */
+static inline void
+session_start_watch(struct session *session)
+{
+	session->watch =
+		(struct watch){ session->fabric, &session->settings.watching, .paused = false };
+}

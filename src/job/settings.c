@@ -5,11 +5,10 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/parse.h"
 #include "mad/smp.h"
 
-enum { LARGEST_CONFIG = 1 << 20, LONGEST_TIMEOUT_MS = 600000 };
+enum { LONGEST_TIMEOUT_MS = 600000 };
 
 struct settings
 settings_default(void)
@@ -17,29 +16,18 @@ settings_default(void)
 	return (struct settings){
 		.port = -1,
 		.pace = { .smp_window = DEFAULT_SMP_WINDOW, .timeout_ms = 500, .retries = 2 },
-		.interval_us = SECOND,
-		.most_mads_a_second = 2000,
+		.watching = { .interval_us = SECOND, .most_mads_a_second = 2000 },
 	};
 }
 
-char *
-site_file(const char *name)
-{
-	const char *etc = getenv("IBSCOPE_ETC");
-	struct text path = { 0 };
-
-	text_printf(&path, "%s/%s", etc && *etc ? etc : "/etc", name);
-	return path.data;
-}
-
-static bool
-set_number(int *setting, const char *name, const char *value, int least, int most,
-	   struct error *err)
+bool
+parse_setting(const char *name, const char *value, int least, int most, int *setting,
+	      struct error *err)
 {
 	uint64_t number;
 
 	if (!parse_number(value, (uint64_t)most, &number) || number < (uint64_t)least)
-		return fail(err, ERROR_INPUT, "--%s takes a number from %d to %d, not \"%.40s\"",
+		return fail(err, ERROR_INPUT, "%s takes a number from %d to %d, not \"%.40s\"",
 			    name, least, most, value);
 	*setting = (int)number;
 	return true;
@@ -109,16 +97,16 @@ settings_set(struct settings *s, const char *name, const char *value, struct err
 		{ "retries", .number = &s->pace.retries, .most = 10 },
 		{ "outstanding", .number = &s->pace.smp_window, .least = 1,
 		  .most = MOST_SMP_WINDOW },
-		{ "mads-per-second", .number = &s->most_mads_a_second, .least = 1,
-		  .most = 1000000 },
+		{ "mads-per-second", .number = &s->watching.most_mads_a_second, .least = 1,
+		  .most = HIGHEST_CAP },
 	};
 
 	for (size_t i = 0; i < COUNT(plain); i++) {
 		if (strcmp(name, plain[i].name))
 			continue;
 		if (plain[i].number)
-			return set_number(plain[i].number, name, value, plain[i].least,
-					  plain[i].most, err);
+			return parse_setting(arena_printf(&s->arena, "--%s", name), value,
+					     plain[i].least, plain[i].most, plain[i].number, err);
 		if (plain[i].flag)
 			*plain[i].flag = true;
 		else if (plain[i].string)
@@ -126,7 +114,7 @@ settings_set(struct settings *s, const char *name, const char *value, struct err
 		return true;
 	}
 	if (!strcmp(name, "interval"))
-		return parse_interval(value, &s->interval_us, err);
+		return parse_interval(value, &s->watching.interval_us, err);
 	if (!strcmp(name, "color"))
 		return set_color(s, value, err);
 	if (!strcmp(name, "json") || !strcmp(name, "csv"))
@@ -138,21 +126,17 @@ settings_set(struct settings *s, const char *name, const char *value, struct err
 	return true;
 }
 
-/* The reasons never quote the value, which may be a key. */
 static const char *
-apply_config_line(struct settings *settings, char *line)
+apply_config_line(void *context, char *key)
 {
-	char *equals = strchr(line, '=');
+	struct settings *settings = context;
+	const char *value = site_file_value(key);
 	struct error err;
 
-	if (!equals)
+	if (!value)
 		return "it is not of the form key=value";
-	*equals = '\0';
-
-	const char *key = trim(line), *value = arena_string(&settings->arena, trim(equals + 1));
-
 	if (!strcmp(key, "CA"))
-		settings->device = *value ? value : NULL;
+		settings->device = *value ? arena_string(&settings->arena, value) : NULL;
 	else if (!strcmp(key, "MLX_EPI"))
 		settings->skip_mellanox_port_info = !strcasecmp(value, "false");
 	else if (!strcmp(key, "Port") || !strcmp(key, "timeout"))
@@ -168,30 +152,11 @@ apply_config_line(struct settings *settings, char *line)
 bool
 settings_read_config(struct settings *settings, const char *path, struct error *err)
 {
-	char *usual = site_file("infiniband-diags/ibdiag.conf");
-	struct text contents = { 0 };
-	const char *chosen = path ? path : usual;
-	bool ok =
-		(!path && access(usual, R_OK)) || file_read(chosen, LARGEST_CONFIG, &contents, err);
+	char *usual = site_file_path("infiniband-diags/ibdiag.conf");
+	bool ok = (!path && access(usual, R_OK)) ||
+		  site_file_read(path ? path : usual, apply_config_line, settings,
+				 &settings->complaints, err);
 
-	if (ok && contents.length) {
-		file_tidy_text(&contents);
-
-		struct lines lines = lines_of(&contents);
-
-		for (char *line; (line = lines_next(&lines));) {
-			line[strcspn(line, "#")] = '\0';
-
-			const char *fault = *trim(line) ? apply_config_line(settings, line) : NULL;
-
-			if (fault)
-				vec_push(&settings->notes,
-					 arena_printf(&settings->arena,
-						      "%s, line %u is left out: %s", chosen,
-						      lines.number, fault));
-		}
-	}
-	text_free(&contents);
 	free(usual);
 	return ok;
 }
@@ -200,6 +165,6 @@ void
 settings_free(struct settings *settings)
 {
 	vec_free(&settings->files);
-	vec_free(&settings->notes);
+	complaints_free(&settings->complaints);
 	arena_free(&settings->arena);
 }

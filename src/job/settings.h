@@ -1,9 +1,11 @@
 /* The options that hold for a whole run, from the command line and from ibdiag.conf. */
 #pragma once
 
+#include "base/site_file.h"
+#include "live/watch.h"
 #include "print/render.h"
-#include "transport/scheduler.h"
 
+enum { HIGHEST_CAP = 1000000 };
 enum color { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
 
 struct settings {
@@ -24,20 +26,19 @@ struct settings {
 	enum color color;
 	bool ascii, trace, help, version;
 
-	int64_t interval_us;
-	int most_mads_a_second; /* for watching */
+	struct watch_pace watching;
 
-	VEC(const char *) notes; /* about ibdiag.conf */
+	struct complaints complaints; /* about ibdiag.conf */
 	struct arena arena;
 };
 
 struct settings settings_default(void);
-/* The path of `name` under /etc, for which $IBSCOPE_ETC may stand in. The caller frees it. */
-char *site_file(const char *name);
 /* Reads `path`, or the site's ibdiag.conf if there is one and `path` is NULL. */
 bool settings_read_config(struct settings *settings, const char *path, struct error *err);
 /* Sets a global option by its long name. `value` must outlive the settings. */
 bool settings_set(struct settings *settings, const char *name, const char *value,
 		  struct error *err);
+bool parse_setting(const char *name, const char *value, int least, int most, int *setting,
+		   struct error *err);
 bool parse_interval(const char *value, int64_t *interval_us, struct error *err);
 void settings_free(struct settings *settings);

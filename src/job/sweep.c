@@ -1,7 +1,8 @@
 #include "job/sweep.h"
 
-#include "fabric/counters.h"
+#include "fabric/filter.h"
 #include "fabric/names.h"
+#include "live/agents.h"
 
 enum run
 sweep_choose(struct job *job, const char *filter_words, port_list *ports)
@@ -25,7 +26,7 @@ sweep_report_unread(struct job *job, const port_list *ports)
 {
 	cause_list causes = { 0 };
 	/* In the explorer this runs every interval, so a large fabric is only sampled. */
-	size_t step = job->interactive ? ports->count / 2000 + 1 : 1;
+	size_t step = job_is_watched(job) ? ports->count / 2000 + 1 : 1;
 
 	for (size_t i = 0; i < ports->count; i += step) {
 		const char *reason = counters_trouble(job->fabric, ports->items[i]);
@@ -45,4 +46,44 @@ sweep_report_unread(struct job *job, const port_list *ports)
 				       format_count(cause->count * step - 1).text, cause->reason);
 	}
 	vec_free(&causes);
+}
+
+static bool
+has_any_reading(const port_list *ports)
+{
+	struct reading reading;
+
+	vec_each (port, ports)
+		if (port_reading(*port, &reading))
+			return true;
+	return false;
+}
+
+enum run
+readings_take(struct job *job, struct readings *readings, const port_list *ports, int64_t gap_us)
+{
+	while (fabric_can_ask(job->fabric) && readings->taken < 2) {
+		int64_t now_us = fabric_now(job->fabric);
+
+		if (now_us < readings->due_us) {
+			job->wake_at_us = readings->due_us;
+			snprintf(job->progress, sizeof job->progress, "measuring");
+			return RUN_WAITING;
+		}
+		readings->since_us = readings->since_us ? readings->since_us : now_us;
+
+		struct need need = { readings->since_us, .priority = job->need.priority };
+
+		/* An agent that was silent the first time would only cost its timeout again. */
+		vec_each (port, ports)
+			if (!readings->taken || !counters_trouble(job->fabric, *port))
+				counters_want(job->fabric, *port, &need);
+		job->need.waiting += need.waiting;
+		if (need.waiting)
+			return RUN_WAITING;
+		*readings = (struct readings){ .due_us = now_us + gap_us,
+					       .taken = has_any_reading(ports) ? readings->taken + 1
+									       : 2 };
+	}
+	return RUN_DONE;
 }

@@ -1,9 +1,12 @@
 /* Turning a record into a request when its turn comes, and the answer back into the record. */
+#include "live/ask.h"
+
 #include <string.h>
 
-#include "fabric/counters.h"
 #include "fabric/port.h"
 #include "fabric/reach.h"
+#include "fabric/readable.h"
+#include "live/agents.h"
 #include "live/discover.h"
 #include "live/follow.h"
 #include "live/recheck.h"
@@ -31,24 +34,6 @@ wants_extended_speeds(const struct record *record)
 	return port_capabilities(port) & CAP_EXTENDED_SPEEDS;
 }
 
-static uint32_t
-modifier_of(const struct record *record)
-{
-	const struct attribute *attribute = record->attribute;
-	uint32_t port = record->port, external = is_switch(record->node) ? port : 0;
-
-	if (attribute == &port_info || attribute == &port_info_extended ||
-	    attribute == &mellanox_port_info)
-		return port | (wants_extended_speeds(record) ? MODIFIER_EXTENDED_SPEEDS : 0);
-	if (attribute == &pkey_table)
-		return external << 16 | record->index;
-	if (attribute == &sl_to_vl_table)
-		return record->index << 8 | external;
-	if (attribute == &vl_arbitration_table)
-		return record->index << 16 | port;
-	return record->index;
-}
-
 /* Any port of an adapter can tell another's PortInfo, but only its own tables. */
 static struct port *
 arrival_for(const struct fabric *fabric, const struct record *record)
@@ -56,7 +41,7 @@ arrival_for(const struct fabric *fabric, const struct record *record)
 	struct port *port = port_of(record);
 
 	if (port == fabric->local || upstream_port(fabric, port) ||
-	    (record->attribute != &port_info && record->attribute != &node_description))
+	    !readable_of(record->attribute)->any_port_answers)
 		return port;
 	if (fabric->local && fabric->local->node == record->node)
 		return fabric->local;
@@ -66,22 +51,25 @@ arrival_for(const struct fabric *fabric, const struct record *record)
 static bool
 address(struct fabric *fabric, const struct record *record, struct question *question)
 {
+	const struct readable *row = readable_of(record->attribute);
 	struct directed_route route;
 
 	question->attribute = record->attribute->id;
-	if (record->attribute->class == CLASS_PMA) {
+	question->modifier = record->index;
+	if (row->fill_request)
+		row->fill_request(record, question);
+	if (record->attribute->class != CLASS_SMP) {
 		int lid = port_lid(port_of(record));
 
-		question->class = CLASS_PMA;
+		question->class = record->attribute->class;
 		question->lid = (uint16_t)lid;
-		if (record->attribute != &pma_class_port_info)
-			bits_set(question->data, PMA_PORT_SELECT, record->port);
 		return is_unicast_lid(lid) && !record->node->lost;
 	}
 	if (!route_to(fabric, arrival_for(fabric, record), &route))
 		return false;
 	route_fill(question, &route);
-	question->modifier = modifier_of(record);
+	if (wants_extended_speeds(record))
+		question->modifier |= MODIFIER_EXTENDED_SPEEDS;
 	return true;
 }
 
@@ -107,17 +95,15 @@ end(struct fabric *fabric, struct record *record, const struct answer *answer)
 	struct query query = { record->node, record->attribute, record->port, record->index };
 	bool was_for_discovery = record->for_discovery;
 	struct before before = follow_remember(record);
-	enum outcome outcome = judge(record, answer);
+	struct answer judged = *answer;
 
 	record->for_discovery = record->queued[PRIORITY_URGENT] = record->queued[PRIORITY_NORMAL] =
 		false;
-	if (outcome == OUTCOME_ANSWERED)
-		record_store(fabric, query, answer->data, NULL, answer->at_us);
-	else
-		record_store_failure(fabric, query, outcome, answer->status, answer->at_us);
+	judged.outcome = judge(record, answer);
+	record_store(fabric, query, &judged);
 	if (record->attribute == &pma_class_port_info)
 		counters_agent_known(fabric, record);
-	else if (record->attribute->class == CLASS_SMP)
+	else
 		follow_record(fabric, record, &before);
 	if (was_for_discovery)
 		discover_count_ended(fabric);
@@ -166,8 +152,7 @@ needs_other_modifier(struct fabric *fabric, struct record *record, const struct 
 	    judge(record, answer) != OUTCOME_ANSWERED ||
 	    !(bits_get(answer->data, PORT_INFO_CAPABILITIES) & CAP_EXTENDED_SPEEDS))
 		return false;
-	record_store(fabric, port_query(port_of(record), &port_info), answer->data, NULL,
-		     answer->at_us);
+	record_store(fabric, port_query(port_of(record), &port_info), answer);
 	record->tried_at_us = 0; /* whoever wants it waits for the second answer */
 	return true;
 }
@@ -215,7 +200,7 @@ is_surprising(struct fabric *fabric, struct record *record, const uint8_t *fresh
 static void
 take(void *owner, void *subject, const struct question *question, const struct answer *answer)
 {
-	static const struct errand_ops ops = { way, is_current, believe, ask_again };
+	static const struct recheck_ops ops = { way, is_current, believe, ask_again };
 
 	if (question->class != CLASS_DIRECTED_SMP) {
 		end(owner, subject, answer);
@@ -223,8 +208,8 @@ take(void *owner, void *subject, const struct question *question, const struct a
 	}
 	if (judge(subject, answer) == OUTCOME_ANSWERED &&
 	    is_surprising(owner, subject, answer->data))
-		doubt_way(owner, way(owner, subject));
-	doubt_weigh(owner, &ops, subject, question, answer);
+		recheck_route(owner, way(owner, subject));
+	recheck_answer(owner, &ops, subject, question, answer);
 }
 
 static void
@@ -233,7 +218,7 @@ linger(void *owner, void *subject)
 	const struct record *record = subject;
 
 	if (record->attribute->class == CLASS_SMP)
-		doubt_way(owner, way(owner, subject));
+		recheck_route(owner, way(owner, subject));
 }
 
 static void
@@ -245,7 +230,7 @@ submit(struct fabric *fabric, struct record *record, enum priority priority)
 	record->queued[priority] = true;
 	fabric->asked++;
 	scheduler_submit(fabric->scheduler,
-			 record->attribute->class == CLASS_PMA ? &node->gmps : &node->smps,
+			 record->attribute->class == CLASS_SMP ? &node->smps : &node->gmps,
 			 priority, &ops, fabric, record);
 }
 
@@ -254,4 +239,48 @@ record_ask(struct fabric *fabric, struct record *record, enum priority priority)
 {
 	if (!record->queued[priority] && !record->queued[PRIORITY_URGENT])
 		submit(fabric, record, priority);
+}
+
+const struct record *
+record_want(struct fabric *fabric, struct query query, struct need *need)
+{
+	const struct record *record = record_attempt(query);
+
+	if (fabric->scheduler &&
+	    (!record || !record->tried_at_us || record->tried_at_us < need->since_us)) {
+		struct record *missing = record_place(fabric, query);
+
+		record_ask(fabric, missing, need->priority);
+		need->waiting++;
+		return missing->has_bytes ? missing : NULL;
+	}
+	if (!record) {
+		need->unsaved++;
+		return NULL;
+	}
+	if (record->outcome != OUTCOME_ANSWERED && record->outcome != OUTCOME_REFUSED &&
+	    !need->failed++)
+		need->first_failure = record;
+	return record->has_bytes ? record : NULL;
+}
+
+const struct scheduler_status *
+ask_status(const struct fabric *fabric)
+{
+	static const struct scheduler_status nothing;
+
+	return fabric && fabric->scheduler ? scheduler_status(fabric->scheduler) : &nothing;
+}
+
+bool
+ask_is_idle(const struct fabric *fabric)
+{
+	return !ask_status(fabric)->queued && !ask_status(fabric)->in_flight;
+}
+
+void
+ask_pump(struct fabric *fabric, int wait_ms)
+{
+	if (fabric->scheduler)
+		scheduler_pump(fabric->scheduler, wait_ms);
 }

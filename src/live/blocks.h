@@ -1,9 +1,9 @@
-/* Which blocks make up an SMP attribute or table on a given port, and reading entries from them. */
+/* Asking for the blocks that make up an attribute or a table on a given port. */
 #pragma once
 
-#include "fabric/record.h"
-
-typedef VEC(struct query) query_list;
+#include "fabric/readable.h"
+#include "fabric/tables.h"
+#include "live/ask.h"
 
 /*
  * Adds the queries for all of `attribute` at `port`; any port of a switch serves for the switch's
@@ -17,14 +17,3 @@ const char *blocks_list(struct fabric *fabric, struct port *port, const struct a
 /* The same, and wants each block. */
 const char *blocks_want(struct fabric *fabric, struct port *port, const struct attribute *attribute,
 			struct need *need);
-
-enum { LIDS_PER_BLOCK = 64, MLIDS_PER_BLOCK = 32, PORTS_PER_POSITION = 16, PKEYS_PER_BLOCK = 32 };
-
-/* The highest LID that the switch forwards, within its capacity; -1 if unknown. */
-int lft_top(const struct node *node);
-/* Where the switch sends `lid`: a port, NO_ROUTE, or -1 if that block has not been read. */
-int lft_port(struct node *node, unsigned lid);
-/* Whether the switch copies `mlid` to `port`: 1, 0, or -1 if that block has not been read. */
-int mft_has_port(struct node *node, unsigned mlid, unsigned port);
-/* The entries of the port's P_Key table; -1 if unknown. */
-int pkey_capacity(const struct port *port);

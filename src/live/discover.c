@@ -155,7 +155,8 @@ bool
 discover_route(struct fabric *fabric, const struct directed_route *route, struct need *need,
 	       struct port **arrival, struct error *err)
 {
-	struct port *at = fabric->local;
+	unsigned hop;
+	struct port *at = route_follow(fabric, route->path, route->hops, &hop);
 
 	if (!at) {
 		if (!fabric->scheduler || fabric->local_gap > GAP_PROBING)
@@ -164,16 +165,9 @@ discover_route(struct fabric *fabric, const struct directed_route *route, struct
 		need->waiting++;
 		return true;
 	}
-	for (unsigned hop = 1; hop <= route->hops; hop++) {
-		if (!check_hop(fabric, at, hop, route->path[hop], err))
-			return false;
-
-		struct port *out = &at->node->ports[route->path[hop]];
-
-		if (!out->peer)
-			return cross(fabric, out, hop, need, err);
-		at = out->peer;
-	}
+	if (hop++ < route->hops)
+		return check_hop(fabric, at, hop, route->path[hop], err) &&
+		       cross(fabric, &at->node->ports[route->path[hop]], hop, need, err);
 	*arrival = at;
 	return true;
 }

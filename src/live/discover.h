@@ -1,8 +1,8 @@
 /* Finding the fabric by directed route, and following it as it changes. */
 #pragma once
 
-#include "fabric/record.h"
 #include "fabric/target.h"
+#include "live/ask.h"
 
 /* Starts from the local port; the scheduler's pump does the rest. Harmless to repeat. */
 void discover_start(struct fabric *fabric);
@@ -19,8 +19,8 @@ bool discover_explain_no_start(const struct fabric *fabric, struct error *err);
 bool discover_route(struct fabric *fabric, const struct directed_route *route, struct need *need,
 		    struct port **arrival, struct error *err);
 
-/* Asks what lies behind the port, if SMPs can leave by it; a known cable is doubted meanwhile. NULL
- * stands for the local node. */
+/* Asks what lies behind the port, if SMPs can leave by it; a known cable counts as unconfirmed
+ * meanwhile. NULL stands for the local node. */
 void discover_probe(struct fabric *fabric, struct port *port);
 /* Reads what discovery needs of a node that has just been met at this port. */
 void discover_explore(struct fabric *fabric, struct port *arrival);

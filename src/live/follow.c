@@ -328,6 +328,18 @@ follow_manager(struct fabric *fabric, const struct record *record, const struct 
 			 state_name ? state_name : "?");
 }
 
+/* LinkDownedCounter has risen, so the link may have come back at another rate, or elsewhere. */
+static void
+follow_counters(struct fabric *fabric, const struct record *record, const struct before *before)
+{
+	struct port *port = &record->node->ports[MIN(record->port, record->node->port_count)];
+
+	if (port->flaps == before->flaps)
+		return;
+	discover_read(fabric, port_query(port, &port_info));
+	discover_probe(fabric, port);
+}
+
 static struct port *
 port_described(const struct record *record)
 {
@@ -343,6 +355,8 @@ follow_remember(const struct record *record)
 	struct before before = { .had_bytes = record->has_bytes, .name = record->node->name };
 
 	before.was_silent = record->outcome == OUTCOME_TIMED_OUT;
+	if (record->port <= record->node->port_count)
+		before.flaps = record->node->ports[record->port].flaps;
 	if (record->attribute == &sm_info)
 		before.sm_state = record_field(record, SM_INFO_STATE);
 	if (port && record->has_bytes) {
@@ -362,6 +376,10 @@ follow_record(struct fabric *fabric, struct record *record, const struct before 
 	struct port *port = port_described(record);
 	bool is_description = record->attribute == &node_description;
 
+	if (record->attribute->class != CLASS_SMP) {
+		follow_counters(fabric, record, before);
+		return;
+	}
 	/* Devices ignore attributes that they lack, so only silence on these two means anything. */
 	if (record->outcome == OUTCOME_TIMED_OUT && (port || is_description))
 		follow_silence(fabric, port && (port->peer || is_switch(record->node))

@@ -6,7 +6,7 @@
 /* What was believed just before an answer replaced a record's bytes. */
 struct before {
 	bool had_bytes, up;
-	int lid;
+	int lid, flaps;
 	int64_t state, sm_lid;
 	uint32_t capabilities;
 	struct rate rate;

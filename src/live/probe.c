@@ -98,7 +98,8 @@ attach(struct fabric *fabric, struct port *from, struct node *node, const uint8_
 	bool is_new = !node->records.count, returns = node->lost;
 
 	if (!record_find(query))
-		record_store(fabric, query, info, NULL, fabric->clock());
+		record_store(fabric, query,
+			     &(struct answer){ .data = info, .at_us = fabric->clock() });
 	node->lost = false;
 	if (!from) {
 		fabric->local = arrival;
@@ -132,7 +133,7 @@ open_dispute(struct fabric *fabric, struct port *from, struct port *arrival, con
 	memcpy(dispute->info, info, node_info.size);
 	vec_push(&fabric->disputes, dispute);
 	from->gap = GAP_PROBING;
-	doubt_way(fabric, dispute->witness);
+	recheck_route(fabric, dispute->witness);
 	discover_probe(fabric, dispute->witness);
 }
 
@@ -211,9 +212,9 @@ end_probe(struct fabric *fabric, struct port *port, enum gap gap, const uint8_t 
 		return;
 	}
 
-	bool was_doubted = port->doubted;
+	bool was_rechecked = port->needs_recheck;
 
-	port->probing = port->doubted = false;
+	port->probing = port->needs_recheck = false;
 	port->silences = gap == GAP_NONE ? 0 : (uint8_t)MIN(port->silences + 1, UINT8_MAX);
 	port->gap = port->peer || port->node->lost ? GAP_NONE : gap;
 	fabric->revision += port->gap != GAP_NONE;
@@ -222,8 +223,8 @@ end_probe(struct fabric *fabric, struct port *port, enum gap gap, const uint8_t 
 	if (gap == GAP_MUTE)
 		follow_silent_probe(fabric, port);
 	settle_disputes(fabric, port, info != NULL);
-	if (was_doubted)
-		doubt_review(fabric);
+	if (was_rechecked)
+		recheck_held_answers(fabric);
 	discover_count_ended(fabric);
 }
 
@@ -235,7 +236,7 @@ ask(void *owner, void *subject, struct question *question)
 	struct directed_route route = { 0 };
 
 	/* The far end got there first. */
-	if (port && port->peer && !port->doubted) {
+	if (port && port->peer && !port->needs_recheck) {
 		end_probe(fabric, port, GAP_NONE, NULL);
 		return false;
 	}
@@ -301,26 +302,27 @@ static void submit(struct fabric *fabric, void *subject);
 static void
 take(void *owner, void *subject, const struct question *question, const struct answer *answer)
 {
-	static const struct errand_ops ops = { way, is_current, believe, submit };
+	static const struct recheck_ops ops = { way, is_current, believe, submit };
 	struct port *port = subject;
-	bool is_awaited = port && port->doubted;
+	bool is_awaited = port && port->needs_recheck;
 
 	if (port && judge(answer, false) == GAP_NONE && is_surprising(owner, port, answer->data))
-		doubt_way(owner, way(owner, port));
-	doubt_weigh(owner, &ops, port, question, answer);
+		recheck_route(owner, way(owner, port));
+	recheck_answer(owner, &ops, port, question, answer);
 	/* Routes may have changed so that the probes which wait for this one lie on its own way. */
 	if (is_awaited && port->probing)
-		doubt_review(owner);
+		recheck_held_answers(owner);
 }
 
-/* A slow probe of a doubted cable casts no doubt itself, or a slow fabric would never settle. */
+/* A slow probe of an unconfirmed cable asks for no recheck itself, or a slow fabric would never
+ * settle. */
 static void
 linger(void *owner, void *subject)
 {
 	struct port *port = subject;
 
-	if (port && !port->doubted)
-		doubt_way(owner, way(owner, port));
+	if (port && !port->needs_recheck)
+		recheck_route(owner, way(owner, port));
 }
 
 static void
@@ -346,7 +348,7 @@ discover_probe(struct fabric *fabric, struct port *port)
 	} else {
 		if (!can_leave_by(fabric, port))
 			return;
-		port->doubted |= port->peer != NULL;
+		port->needs_recheck |= port->peer != NULL;
 		if (port->probing)
 			return;
 		port->probing = true;

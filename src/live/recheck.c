@@ -6,7 +6,7 @@
 #include "live/discover.h"
 
 struct held_answer {
-	const struct errand_ops *ops;
+	const struct recheck_ops *ops;
 	void *subject;
 	struct question question;
 	struct answer answer;
@@ -14,20 +14,20 @@ struct held_answer {
 };
 
 void
-doubt_way(struct fabric *fabric, struct port *last)
+recheck_route(struct fabric *fabric, struct port *last)
 {
 	for (struct port *port = last; port; port = upstream_port(fabric, port))
-		port->doubted = true;
+		port->needs_recheck = true;
 }
 
 /* The nearest to us, since a probe of any other would have to cross it. */
 static struct port *
-first_doubted(const struct fabric *fabric, struct port *last)
+first_to_recheck(const struct fabric *fabric, struct port *last)
 {
 	struct port *first = NULL;
 
 	for (struct port *port = last; port; port = upstream_port(fabric, port))
-		first = port->doubted ? port : first;
+		first = port->needs_recheck ? port : first;
 	return first;
 }
 
@@ -43,35 +43,35 @@ hold(struct fabric *fabric, struct held_answer original)
 }
 
 void
-doubt_weigh(struct fabric *fabric, const struct errand_ops *ops, void *subject,
-	    const struct question *question, const struct answer *answer)
+recheck_answer(struct fabric *fabric, const struct recheck_ops *ops, void *subject,
+	       const struct question *question, const struct answer *answer)
 {
 	if (!ops->is_current(fabric, subject, question)) {
 		ops->ask_again(fabric, subject);
 		return;
 	}
 
-	struct port *doubted =
-		answer->data ? first_doubted(fabric, ops->way(fabric, subject)) : NULL;
+	struct port *needs_recheck =
+		answer->data ? first_to_recheck(fabric, ops->way(fabric, subject)) : NULL;
 
-	if (doubted) {
+	if (needs_recheck) {
 		hold(fabric, (struct held_answer){ ops, subject, *question, *answer, { 0 } });
-		discover_probe(fabric, doubted);
+		discover_probe(fabric, needs_recheck);
 	} else {
 		ops->believe(fabric, subject, question, answer);
 	}
 }
 
 void
-doubt_review(struct fabric *fabric)
+recheck_held_answers(struct fabric *fabric)
 {
 	/* Believing one of them may end another probe, and so come back here. */
 	__typeof__(fabric->held_answers) answers = fabric->held_answers;
 
 	memset(&fabric->held_answers, 0, sizeof fabric->held_answers);
 	vec_each (held, &answers) {
-		doubt_weigh(fabric, (*held)->ops, (*held)->subject, &(*held)->question,
-			    &(*held)->answer);
+		recheck_answer(fabric, (*held)->ops, (*held)->subject, &(*held)->question,
+			       &(*held)->answer);
 		free(*held);
 	}
 	vec_free(&answers);

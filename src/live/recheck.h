@@ -1,14 +1,14 @@
 /*
  * A directed route names ports, not nodes: once a cable on it has moved, another node answers, and
- * only NodeInfo would show it. So silence, or an answer that differs from the last, casts doubt on
- * each cable of the route, and answers that cross a doubted cable are held until it has been
- * probed.
+ * only NodeInfo would show it. So after silence, or an answer that differs from the last, each
+ * cable of the route counts as unconfirmed, and answers that cross such a cable are held until it
+ * has been probed again.
  */
 #pragma once
 
 #include "fabric/fabric.h"
 
-struct errand_ops {
+struct recheck_ops {
 	/* The port through which the request would now leave the last node before its subject. */
 	struct port *(*way)(struct fabric *fabric, void *subject);
 	/* Whether it would now be sent by the same route. */
@@ -18,12 +18,12 @@ struct errand_ops {
 	void (*ask_again)(struct fabric *fabric, void *subject);
 };
 
-/* Doubts the cable in `last`, which may be NULL, and those before it. Sends nothing. */
-void doubt_way(struct fabric *fabric, struct port *last);
+/* Marks the cable in `last`, which may be NULL, and those before it. Sends nothing. */
+void recheck_route(struct fabric *fabric, struct port *last);
 
-/* Calls either believe() or ask_again(), at once or when the doubts on the way are settled. */
-void doubt_weigh(struct fabric *fabric, const struct errand_ops *ops, void *subject,
-		 const struct question *question, const struct answer *answer);
+/* Calls either believe() or ask_again(), at once or when the cables on the way are confirmed. */
+void recheck_answer(struct fabric *fabric, const struct recheck_ops *ops, void *subject,
+		    const struct question *question, const struct answer *answer);
 
-/* A probe of a doubted cable has ended, so what was held is weighed again. */
-void doubt_review(struct fabric *fabric);
+/* A probe of an unconfirmed cable has ended, so what was held is weighed again. */
+void recheck_held_answers(struct fabric *fabric);

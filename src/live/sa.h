@@ -1,7 +1,7 @@
 /* Queries to the subnet administrator. The fabric keeps the answers, so any asker may go away. */
 #pragma once
 
-#include "fabric/record.h"
+#include "live/ask.h"
 
 #define PATH_RECORD_PKEY 400, 16
 #define PATH_RECORD_SL 428, 4

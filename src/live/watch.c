@@ -1,7 +1,7 @@
 #include "live/watch.h"
 
-#include "fabric/counters.h"
 #include "fabric/port.h"
+#include "live/agents.h"
 #include "live/discover.h"
 
 enum {
@@ -38,11 +38,12 @@ watch_focus(struct watch *watch, struct port *port, bool with_state)
 	if (!is_running(watch) || port->node->lost || port->node->mute)
 		return;
 
-	struct need need = need_for(watch, watch->interval_us, PRIORITY_URGENT);
+	struct need need = need_for(watch, watch->pace->interval_us, PRIORITY_URGENT);
 
 	if (port->peer || port->last_peer || !port->number)
 		counters_want(watch->fabric, port, &need);
-	need = need_for(watch, watch->interval_us * INTERVALS_A_TOPOLOGY_ROUND, PRIORITY_URGENT);
+	need = need_for(watch, watch->pace->interval_us * INTERVALS_A_TOPOLOGY_ROUND,
+			PRIORITY_URGENT);
 	if (with_state && port->info && !port->node->suspect)
 		record_want(watch->fabric, port_query(port, &port_info), &need);
 }
@@ -50,7 +51,7 @@ watch_focus(struct watch *watch, struct port *port, bool with_state)
 static void
 visit_counters(struct watch *watch, struct port *port)
 {
-	struct need need = need_for(watch, watch->interval_us, PRIORITY_NORMAL);
+	struct need need = need_for(watch, watch->pace->interval_us, PRIORITY_NORMAL);
 
 	if (!port->peer || port->node->mute || port->node->suspect)
 		return;
@@ -71,8 +72,8 @@ visit_topology(struct watch *watch, struct port *port)
 {
 	struct fabric *fabric = watch->fabric;
 	struct node *node = port->node;
-	struct need need =
-		need_for(watch, watch->interval_us * INTERVALS_A_TOPOLOGY_ROUND, PRIORITY_NORMAL);
+	struct need need = need_for(watch, watch->pace->interval_us * INTERVALS_A_TOPOLOGY_ROUND,
+				    PRIORITY_NORMAL);
 	bool is_main = port == node_main_port(node);
 	bool checks_identity =
 		(watch->topology.rounds + node->index) % ROUNDS_AN_IDENTITY_CHECK == 0;
@@ -141,7 +142,7 @@ watch_tick(struct watch *watch)
 	}
 
 	int64_t now_us = watch->fabric->clock();
-	int64_t topology_period_us = watch->interval_us * INTERVALS_A_TOPOLOGY_ROUND;
+	int64_t topology_period_us = watch->pace->interval_us * INTERVALS_A_TOPOLOGY_ROUND;
 
 	if (!watch->ticked_us) {
 		watch->ticked_us = now_us - TICK_US;
@@ -151,7 +152,7 @@ watch_tick(struct watch *watch)
 		return watch->ticked_us + TICK_US;
 
 	/* Credit is not saved up for a burst. What the user asked for meanwhile is not charged. */
-	double cap = watch->most_mads_a_second;
+	double cap = watch->pace->most_mads_a_second;
 	double earned = cap * (double)MIN(now_us - watch->ticked_us, 4 * TICK_US) / SECOND;
 
 	watch->charged = watch->fabric->asked;
@@ -167,7 +168,7 @@ watch_tick(struct watch *watch)
 	advance(watch, &watch->topology, topology_period_us,
 		before - MIN(watch->topology_credit, room / TOPOLOGY_SHARE), visit_topology);
 	watch->topology_credit -= before - watch->credit;
-	advance(watch, &watch->counters, watch->interval_us, 0, visit_counters);
+	advance(watch, &watch->counters, watch->pace->interval_us, 0, visit_counters);
 	if (watch->counters.started_us || watch->topology.started_us)
 		return now_us + TICK_US;
 	return MIN(watch->counters.due_us, watch->topology.due_us);

@@ -14,10 +14,14 @@ struct sweep {
 	int64_t took_us; /* the latest whole round */
 };
 
-struct watch { /* set the first three, and zero the rest */
-	struct fabric *fabric;
+struct watch_pace {
 	int64_t interval_us;
 	int most_mads_a_second;
+};
+
+struct watch { /* set the first two, and zero the rest */
+	struct fabric *fabric;
+	const struct watch_pace *pace;
 	bool paused;
 
 	struct sweep counters, topology;

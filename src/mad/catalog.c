@@ -224,3 +224,21 @@ attribute_name(const struct mad_class *class, uint16_t id)
 		return name_of(class->attribute_names, id);
 	return class->name ? known(umad_attribute_str(class->first, htons(id))) : NULL;
 }
+
+const char *
+attribute_word(size_t index)
+{
+	const struct mad_class *class;
+	const struct payload *payload;
+
+	for (size_t c = 0; (class = class_at(c)); c++) {
+		for (size_t p = 0; (payload = class_payload_at(class, p)); p++) {
+			const struct mad_class *first;
+			const char *name = payload_head(payload)->name;
+
+			if (payload_named(name, &first) == payload && first == class && !index--)
+				return name;
+		}
+	}
+	return NULL;
+}

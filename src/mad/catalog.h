@@ -115,6 +115,9 @@ const struct payload *class_payload_named(const struct mad_class *class, const c
 /* "PortInfo", or with its class, "sa.ClassPortInfo". NULL if there is none. */
 const struct payload *payload_named(const char *word, const struct mad_class **class);
 
+/* Every attribute's name once, for Tab and for suggestions; NULL after the last. */
+const char *attribute_word(size_t index);
+
 /* NULL if unknown. */
 const char *method_name(const struct mad_class *class, uint8_t method);
 const char *attribute_name(const struct mad_class *class, uint16_t id);

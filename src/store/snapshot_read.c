@@ -2,7 +2,7 @@
 #include <zlib.h>
 
 #include "fabric/port.h"
-#include "live/blocks.h"
+#include "fabric/readable.h"
 #include "mad/bits.h"
 #include "mad/pma.h"
 #include "store/limits.h"
@@ -72,57 +72,32 @@ take_place(struct reader *reader)
 		       : NULL;
 }
 
-/* The attribute, and how high its records' index may go; NULL if this version does not know it. */
+/* NULL if this version does not know it. */
 static const struct attribute *
-find_attribute(unsigned class, unsigned id, bool second_layout, uint32_t *highest)
+find_attribute(uint64_t key, bool second_layout)
 {
-	static const struct {
-		const struct attribute *attribute;
-		uint32_t highest;
-	} smps[] = {
-		{ &sl_to_vl_table, MOST_PORTS },
-		{ &port_info, 0 },
-		{ &pkey_table, UINT16_MAX / PKEYS_PER_BLOCK },
-		{ &vl_arbitration_table, 4 },
-		{ &linear_forwarding_table, FIRST_MULTICAST_LID / LIDS_PER_BLOCK - 1 },
-		{ &multicast_forwarding_table, UINT32_C(0xf00001ff) },
-		{ &random_forwarding_table, FIRST_MULTICAST_LID / 16 - 1 },
-		{ &guid_info, UINT8_MAX / 8 },
-		{ &node_description, 0 },
-		{ &node_info, 0 },
-		{ &switch_info, 0 },
-		{ &sm_info, 0 },
-		{ &led_info, 0 },
-		{ &port_info_extended, 0 },
-		{ &mellanox_port_info, 0 },
-	};
-	const struct attribute *first = class == CLASS_PMA ? pma_attribute((uint16_t)id) : NULL;
+	uint16_t id = key >> 40 & UINT16_MAX;
+	const struct readable *row = readable_with_key((unsigned)(key >> 56), id, (uint32_t)key);
 
-	*highest = 0;
-	for (size_t i = 0; class == CLASS_SMP && i < COUNT(smps); i++) {
-		if (smps[i].attribute->id == id) {
-			*highest = smps[i].highest;
-			return smps[i].attribute;
-		}
-	}
-	for (const struct attribute *const *each = pma_detail_attributes();
-	     first && second_layout && *each; each++)
-		if ((*each)->id == id && *each != first)
+	if (!row || row->attribute->class != CLASS_PMA)
+		return row ? row->attribute : NULL;
+	for (const struct attribute *const *each = pma_detail_attributes(); second_layout && *each;
+	     each++)
+		if ((*each)->id == id && *each != pma_attribute(id))
 			return *each;
-	return first;
+	return pma_attribute(id);
 }
 
 static bool
-is_possible(struct query query, uint32_t highest)
+is_possible(struct query query)
 {
-	const struct attribute *attribute = query.attribute;
+	const struct readable *row = readable_of(query.attribute);
 
-	if (query.port > MAX(query.node->port_count, 1U) ||
-	    (query.port && (attribute == &node_description || attribute == &switch_info)))
+	if (query.port > (row->scope < SCOPE_END_PORT ? 0 : MAX(query.node->port_count, 1U)))
 		return false;
-	if (attribute == &multicast_forwarding_table)
-		return !(query.index & ~highest);
-	return query.index <= highest && (query.index || attribute != &vl_arbitration_table);
+	if (query.attribute == &multicast_forwarding_table)
+		return !(query.index & ~row->last_index);
+	return query.index >= row->first_index && query.index <= row->last_index;
 }
 
 /* Another version may hold more of an attribute than this one knows, or less. */
@@ -144,7 +119,8 @@ take_value(struct reader *reader, struct query query, unsigned flags, int64_t re
 		bytes = padded;
 		known = padded_known;
 	}
-	record_store(reader->fabric, query, bytes, known, read_at_us);
+	record_store(reader->fabric, query,
+		     &(struct answer){ .data = bytes, .known = known, .at_us = read_at_us });
 }
 
 /* `order` is the previous record's place in the order of a node's records. */
@@ -156,19 +132,17 @@ take_record(struct reader *reader, struct node *node, uint64_t *order)
 	uint16_t status = (uint16_t)take(reader, 2);
 	int64_t tried_at_us = take_time(reader);
 	int64_t read_at_us = flags & SAVED_READ_TIME ? take_time(reader) : tried_at_us;
-	uint32_t highest;
-	struct query query = { node,
-			       find_attribute((unsigned)(key >> 56), key >> 40 & UINT16_MAX,
-					      flags & SAVED_SECOND_LAYOUT, &highest),
+	struct query query = { node, find_attribute(key, flags & SAVED_SECOND_LAYOUT),
 			       key >> 32 & UINT8_MAX, (uint32_t)key };
 
 	expect(reader, key > *order && outcome <= OUTCOME_UNSENT &&
-			       (!query.attribute || is_possible(query, highest)));
+			       (!query.attribute || is_possible(query)));
 	*order = key;
 	if (flags & SAVED_BYTES)
 		take_value(reader, query, flags, read_at_us);
 	if (!reader->damaged && query.attribute && outcome != OUTCOME_ANSWERED)
-		record_store_failure(reader->fabric, query, outcome, status, tried_at_us);
+		record_store(reader->fabric, query,
+			     &(struct answer){ outcome, status, .at_us = tried_at_us });
 }
 
 static void

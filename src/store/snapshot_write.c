@@ -108,7 +108,7 @@ put_fabric(struct text *out, const struct fabric *fabric)
 {
 	size_t ports = 0, records = 0;
 
-	put(out, 8, (uint64_t)(fabric->scheduler ? fabric->clock() : fabric->taken_us));
+	put(out, 8, (uint64_t)fabric_now(fabric));
 	put(out, 1,
 	    (fabric->source == SOURCE_DEMO || fabric->saved_from_demo ? SAVED_FROM_DEMO : 0) |
 		    (fabric->skip_mellanox_port_info ? SAVED_WITHOUT_MELLANOX : 0));

@@ -6,11 +6,18 @@
 #include "mad/bits.h"
 #include "mad/smp.h"
 
+static size_t
+data_offset(const struct question *question)
+{
+	return question->class == CLASS_SA ? SA_DATA_AT : SMP_DATA_AT;
+}
+
 void
 question_build(const struct question *question, const struct keys *keys, uint32_t tid,
 	       uint8_t mad[MAD_SIZE], struct address *to)
 {
 	bool smp = question->class == CLASS_DIRECTED_SMP, sa = question->class == CLASS_SA;
+	size_t data_at = data_offset(question);
 	ib_dr_path_t path = { .cnt = question->hops,
 			      .drslid = PERMISSIVE_LID,
 			      .drdlid = PERMISSIVE_LID };
@@ -21,8 +28,8 @@ question_build(const struct question *question, const struct keys *keys, uint32_
 		.trid = tid,
 		.mkey = smp ? keys->m_key : 0,
 		.mask = question->component_mask,
-		.dataoffs = sa ? SA_DATA_AT : SMP_DATA_AT,
-		.datasz = sizeof question->data,
+		.dataoffs = (int)data_at,
+		.datasz = smp ? SMP_DATA_SIZE : MAD_SIZE - (int)data_at,
 	};
 	uint8_t data[sizeof question->data];
 
@@ -54,7 +61,7 @@ struct answer
 answer_read(const struct question *question, const uint8_t *mad, size_t size)
 {
 	bool smp = question->class == CLASS_DIRECTED_SMP, sa = question->class == CLASS_SA;
-	size_t data_at = sa ? SA_DATA_AT : SMP_DATA_AT;
+	size_t data_at = data_offset(question);
 	struct answer answer = { .status = (uint16_t)bits_get(mad, MAD_STATUS_WORD) };
 
 	if (smp)

@@ -4,6 +4,8 @@
 #include "mad/header.h"
 #include "transport/transport.h"
 
+enum { LONGEST_REQUEST_DATA = 220 };
+
 struct question {
 	uint8_t class;	  /* CLASS_DIRECTED_SMP, CLASS_PMA or CLASS_SA */
 	bool whole_table; /* GetTable rather than Get; SA only */
@@ -12,8 +14,8 @@ struct question {
 	uint8_t hops, path[MOST_HOPS + 1]; /* SMPs; path[0] is unused */
 	uint16_t lid;			   /* the others */
 	uint8_t sl;
-	uint64_t component_mask;     /* SA only */
-	uint8_t data[SMP_DATA_SIZE]; /* the start of the payload */
+	uint64_t component_mask;	    /* SA only */
+	uint8_t data[LONGEST_REQUEST_DATA]; /* the payload, as far as its class has room */
 };
 
 struct keys {
@@ -34,8 +36,9 @@ enum outcome {
 
 struct answer {
 	enum outcome outcome;
-	uint16_t status;     /* without the direction bit */
-	const uint8_t *data; /* the payload, when answered; valid during the callback */
+	uint16_t status;      /* without the direction bit */
+	const uint8_t *data;  /* the payload, when answered; valid during the callback */
+	const uint8_t *known; /* a mask over it, from a file that says less; else NULL */
 	size_t size;
 	size_t record_size; /* SA tables: the step from one record to the next; 0 if none */
 	int64_t at_us;

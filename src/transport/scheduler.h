@@ -69,9 +69,3 @@ struct scheduler_status {
 
 const struct scheduler_status *scheduler_status(const struct scheduler *scheduler);
 const struct transport *scheduler_transport(const struct scheduler *scheduler);
-
-static inline bool
-scheduler_is_idle(const struct scheduler *scheduler)
-{
-	return !scheduler_status(scheduler)->queued && !scheduler_status(scheduler)->in_flight;
-}

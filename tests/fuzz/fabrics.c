@@ -5,6 +5,7 @@
 
 #include "command/options.h"
 #include "decode/encode.h"
+#include "fabric/filter.h"
 #include "fabric/names.h"
 #include "live/discover.h"
 #include "mad/bits.h"
@@ -148,7 +149,7 @@ demo_fabric(void)
 	require(session_open(&session, &err), err.message);
 	discover_start(session.fabric);
 	while (!discover_is_done(session.fabric))
-		scheduler_pump(session.fabric->scheduler, 100);
+		ask_pump(session.fabric, 100);
 	return session.fabric;
 }
 

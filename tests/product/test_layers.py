@@ -58,3 +58,8 @@ def test_the_engine_has_no_screen_and_never_prints_or_exits():
 def test_no_folder_holds_more_than_20_c_files():
     sizes = Counter(folder_of(path) for path in SOURCES if path.suffix == ".c")
     assert max(sizes.values()) <= 20, sizes
+
+
+def test_code_above_the_model_asks_what_the_source_can_do():
+    assert [str(path) for path in SOURCES if RANKS[folder_of(path)] > RANKS["live"]
+            and "->scheduler" in path.read_text()] == []

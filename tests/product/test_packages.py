@@ -18,8 +18,7 @@ def test_the_deb_holds_a_program_that_runs(tmp_path):
 
 def test_the_rpm_spec_has_the_programs_version():
     version = run(BUILD / "ibscope", "--version").stdout.split()[1]
-    assert re.search(rf"^Version: +{version}$", (ROOT / "doc/packaging/ibscope.spec").read_text(),
-                     re.M)
+    assert re.search(rf"^Version: +{version}$", (ROOT / "packaging/ibscope.spec").read_text(), re.M)
 
 
 def test_configure_names_a_missing_library_and_its_package(tmp_path):

@@ -41,8 +41,9 @@ open_bench(unsigned capabilities)
 	uint8_t agent[MAD_SIZE] = { [2] = (uint8_t)(capabilities >> 8) };
 
 	now_us = 1000 * SECOND;
-	record_store(fabric, port_query(port, &port_info), info, NULL, now_us);
-	record_store(fabric, agent_query(port), agent, NULL, now_us);
+	record_store(fabric, port_query(port, &port_info),
+		     &(struct answer){ .data = info, .at_us = now_us });
+	record_store(fabric, agent_query(port), &(struct answer){ .data = agent, .at_us = now_us });
 	return (struct bench){ fabric, port };
 }
 
@@ -54,7 +55,8 @@ read_after(struct bench bench, int64_t delay_us, const struct attribute *attribu
 
 	bits_set(bytes, bit, width, value);
 	now_us += delay_us;
-	record_store(bench.fabric, port_query(bench.port, attribute), bytes, NULL, now_us);
+	record_store(bench.fabric, port_query(bench.port, attribute),
+		     &(struct answer){ .data = bytes, .at_us = now_us });
 }
 
 static struct amount
@@ -139,7 +141,8 @@ errors_count_once_whichever_attribute_has_them(void **state)
 		bool wide_counts = turn & 1, wide_first = turn & 2;
 		uint8_t agent[MAD_SIZE] = { [2] = 0x02, [7] = 0x40 }; /* with 64-bit errors */
 
-		record_store(bench.fabric, agent_query(bench.port), agent, NULL, now_us);
+		record_store(bench.fabric, agent_query(bench.port),
+			     &(struct answer){ .data = agent, .at_us = now_us });
 		for (uint64_t errors = 0; errors <= 20; errors += 10) {
 			for (int part = 0; part < 2; part++)
 				if (part != wide_first)

@@ -6,6 +6,8 @@
 
 #include "command/options.h"
 #include "diagnose/diff/diff.h"
+#include "fabric/names.h"
+#include "fabric/readable.h"
 #include "mad/bits.h"
 #include "store/export/dot.h"
 #include "store/export/ibnetdiscover.h"
@@ -74,8 +76,10 @@ keys_are_not_stored(void **state)
 	const uint8_t info[64] = "the MKeyprefix..", manager[21] = "its GUIDan SMKey";
 
 	(void)state;
-	record_store(fabric, node_query(leaf, &port_info), info, NULL, 1);
-	record_store(fabric, node_query(leaf, &sm_info), manager, NULL, 1);
+	record_store(fabric, node_query(leaf, &port_info),
+		     &(struct answer){ .data = info, .at_us = 1 });
+	record_store(fabric, node_query(leaf, &sm_info),
+		     &(struct answer){ .data = manager, .at_us = 1 });
 
 	struct text snapshot = snapshot_of(fabric), body = body_of(&snapshot);
 
@@ -165,7 +169,7 @@ finish(struct job *job)
 
 	while ((result = job_step(job)) != RUN_DONE) {
 		assert_int_not_equal(result, RUN_FAILED);
-		scheduler_pump(job->fabric->scheduler, 1);
+		ask_pump(job->fabric, 1);
 	}
 }
 
@@ -199,7 +203,79 @@ the_explorer_saves_once(void **state)
 	session_close(&session);
 }
 
-SUITE(store, cmocka_unit_test(keys_are_not_stored),
-      cmocka_unit_test(any_changed_byte_of_text_is_survived),
+/* Whether it has a record of the attribute; or else, whether no port could have one. */
+static bool
+holds_or_lacks(const struct fabric *fabric, const struct readable *row)
+{
+	query_list blocks = { 0 };
+	size_t held = 0, count;
+
+	each_node (node, fabric)
+		if (is_switch(node))
+			readable_blocks(row, &node->ports[1], &blocks);
+	vec_each (block, &blocks)
+		held += record_attempt(*block) != NULL;
+	count = blocks.count;
+	vec_free(&blocks);
+	return held == count;
+}
+
+static void
+run_line(struct session *session, const char *line)
+{
+	struct invocation call = { 0 };
+	struct error err;
+
+	assert_true(options_parse_line(line, &call, &err));
+
+	struct job *job = job_new(session, &call, false);
+
+	finish(job);
+	if (job->report.partial || job->report.notes.count)
+		fail_msg("%s: %s", line, job->report.notes.items[0]);
+	job_free(job);
+}
+
+/* All ones claims every capability, so that no guard hides a row. */
+static void
+every_row_survives_save_and_opening_and_show(void **state)
+{
+	struct session demo = { .settings = settings_default() }, file = demo;
+	struct fabric *fabric = parse(topology, sizeof topology - 1);
+	struct port *ports = fabric_node(fabric, 0x10)->ports;
+	const struct readable *row;
+	uint8_t ones[UINT8_MAX];
+
+	(void)state;
+	memset(ones, UINT8_MAX, sizeof ones);
+	demo.settings.demo = true;
+	run_line(&demo, "save /dev/null");
+	for (size_t i = 0; (row = readable_at(i)); i++) {
+		assert_true(row->saved == SAVED_IF_READ || holds_or_lacks(demo.fabric, row));
+		for (unsigned number = 0; number <= 1; number++)
+			record_store(fabric, readable_query(row, &ports[number]),
+				     &(struct answer){ .data = ones, .at_us = 1 });
+	}
+
+	struct text bytes = snapshot_of(fabric), line = { 0 };
+
+	file.fabric = parse(bytes.data, bytes.length);
+	file.namer = fabric_namer(file.fabric);
+	for (size_t i = 0; (row = readable_at(i)); i++) {
+		assert_non_null(record_find(
+			readable_query(row, &fabric_node(file.fabric, 0x10)->ports[1])));
+		text_clear(&line);
+		text_printf(&line, "show %s 0x0000000000000010 1", row->word ? row->word : "all");
+		run_line(&file, line.data);
+	}
+	text_free(&line);
+	text_free(&bytes);
+	fabric_free(fabric);
+	session_close(&demo);
+	session_close(&file);
+}
+
+SUITE(store, cmocka_unit_test(every_row_survives_save_and_opening_and_show),
+      cmocka_unit_test(keys_are_not_stored), cmocka_unit_test(any_changed_byte_of_text_is_survived),
       cmocka_unit_test(any_changed_byte_of_a_snapshot_is_survived),
       cmocka_unit_test(the_explorer_saves_once))

@@ -1,5 +1,5 @@
 /* How lightly the watch reads the demo, by a fake clock. */
-#include "fabric/counters.h"
+#include "fabric/meter.h"
 #include "fabric/target.h"
 #include "live/discover.h"
 #include "live/watch.h"
@@ -19,7 +19,7 @@ fake_clock(void)
 static void
 drain(struct fabric *fabric)
 {
-	while (!scheduler_is_idle(fabric->scheduler))
+	while (!ask_is_idle(fabric))
 		scheduler_pump(fabric->scheduler, 0);
 }
 
@@ -35,9 +35,10 @@ watch_demo(int most_mads_a_second)
 
 	discover_start(fabric);
 	drain(fabric);
-	return (struct watch){ .fabric = fabric,
-			       .interval_us = SECOND,
-			       .most_mads_a_second = most_mads_a_second };
+	static struct watch_pace pace = { .interval_us = SECOND };
+
+	pace.most_mads_a_second = most_mads_a_second;
+	return (struct watch){ .fabric = fabric, .pace = &pace };
 }
 
 /* Returns the MADs sent. `in_view` may be NULL. */

@@ -60,17 +60,17 @@ is_burst(const struct keyboard *keyboard, const char *bytes, size_t size, int64_
 }
 
 static void
-start_gathering(struct keyboard *keyboard, enum gathering how)
+start_paste(struct keyboard *keyboard, enum paste_mode how)
 {
 	text_clear(&keyboard->paste);
-	keyboard->gathering = how;
+	keyboard->paste_mode = how;
 	keyboard->too_long = keyboard->may_continue = false;
 }
 
 void
-keyboard_gather(struct keyboard *keyboard)
+keyboard_start_paste(struct keyboard *keyboard)
 {
-	start_gathering(keyboard, GATHER_ASKED);
+	start_paste(keyboard, PASTE_ASKED);
 }
 
 bool
@@ -85,13 +85,13 @@ keyboard_read(struct keyboard *keyboard, int descriptor, int64_t now_us)
 		text_clear(&keyboard->pending);
 		keyboard->used = 0;
 	}
-	if (!keyboard->gathering && !keyboard->pending.length &&
+	if (!keyboard->paste_mode && !keyboard->pending.length &&
 	    is_burst(keyboard, bytes, (size_t)size, now_us)) {
 		/* A slow line delivers one paste in pieces; each is decoded again with those
 		 * before. */
 		if (!keyboard->may_continue || now_us - keyboard->latest_us >= CONTINUE_US)
-			start_gathering(keyboard, GATHER_GUESSED);
-		keyboard->gathering = GATHER_GUESSED;
+			start_paste(keyboard, PASTE_GUESSED);
+		keyboard->paste_mode = PASTE_GUESSED;
 	}
 	keyboard->may_continue = false;
 	text_add_bytes(&keyboard->pending, bytes, (size_t)size);
@@ -102,10 +102,10 @@ keyboard_read(struct keyboard *keyboard, int descriptor, int64_t now_us)
 int64_t
 keyboard_due_us(const struct keyboard *keyboard)
 {
-	if (keyboard->gathering == GATHER_BRACKETED)
+	if (keyboard->paste_mode == PASTE_BRACKETED)
 		return keyboard->latest_us +
 		       SECOND; /* an end marker that never comes would swallow every key */
-	if (keyboard->gathering == GATHER_GUESSED || keyboard->used < keyboard->pending.length)
+	if (keyboard->paste_mode == PASTE_GUESSED || keyboard->used < keyboard->pending.length)
 		return keyboard->latest_us + SETTLE_US;
 	return INT64_MAX;
 }
@@ -118,7 +118,7 @@ next_paste(struct keyboard *keyboard, bool settled, struct input_event *event)
 	while (keyboard->used < keyboard->pending.length) {
 		const char *rest = keyboard->pending.data + keyboard->used;
 		size_t left = keyboard->pending.length - keyboard->used;
-		bool asked = keyboard->gathering == GATHER_ASKED;
+		bool asked = keyboard->paste_mode == PASTE_ASKED;
 
 		if (*rest == KEY_ESCAPE && left < MARKER_SIZE && !settled)
 			break;
@@ -147,8 +147,8 @@ next_paste(struct keyboard *keyboard, bool settled, struct input_event *event)
 	*event = (struct input_event){ .kind = INPUT_PASTE,
 				       .paste = &keyboard->paste,
 				       .too_long = keyboard->too_long };
-	keyboard->may_continue = keyboard->gathering == GATHER_GUESSED;
-	keyboard->gathering = GATHER_NOTHING;
+	keyboard->may_continue = keyboard->paste_mode == PASTE_GUESSED;
+	keyboard->paste_mode = PASTE_NONE;
 	return true;
 }
 
@@ -226,7 +226,7 @@ keyboard_next(struct keyboard *keyboard, int64_t now_us, struct input_event *eve
 		bool settled = now_us >= keyboard_due_us(keyboard);
 		size_t left = keyboard->pending.length - keyboard->used;
 
-		if (keyboard->gathering)
+		if (keyboard->paste_mode)
 			return next_paste(keyboard, settled, event);
 		if (!left)
 			return false;
@@ -245,7 +245,7 @@ keyboard_next(struct keyboard *keyboard, int64_t now_us, struct input_event *eve
 		memcpy(event->bytes, rest, length);
 		keyboard->used += length;
 		if (!strcmp(event->bytes, PASTE_START))
-			start_gathering(keyboard, GATHER_BRACKETED);
+			start_paste(keyboard, PASTE_BRACKETED);
 		else if (strncmp(event->bytes, "\033[<", 3) && strncmp(event->bytes, "\033[M", 3))
 			return event->key = key_of(event->bytes), true;
 		else if (read_mouse(event))

@@ -16,12 +16,12 @@ struct input_event {
 	bool too_long;			  /* the paste passed the limit, and is not kept */
 };
 
-enum gathering { GATHER_NOTHING, GATHER_BRACKETED, GATHER_GUESSED, GATHER_ASKED };
+enum paste_mode { PASTE_NONE, PASTE_BRACKETED, PASTE_GUESSED, PASTE_ASKED };
 
 struct keyboard { /* all zeroes is ready */
 	struct text pending, paste;
 	size_t used; /* of `pending` */
-	enum gathering gathering;
+	enum paste_mode paste_mode;
 	bool too_long, may_continue, after_return;
 	int64_t latest_us;
 	bool at_prompt; /* the caller keeps this current */
@@ -33,5 +33,5 @@ bool keyboard_next(struct keyboard *keyboard, int64_t now_us, struct input_event
 /* When silence will have settled something; INT64_MAX if nothing is open. */
 int64_t keyboard_due_us(const struct keyboard *keyboard);
 /* Takes everything up to Ctrl-D as one paste, for terminals that deliver it slowly. */
-void keyboard_gather(struct keyboard *keyboard);
+void keyboard_start_paste(struct keyboard *keyboard);
 void keyboard_free(struct keyboard *keyboard);

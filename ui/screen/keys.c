@@ -42,7 +42,7 @@ static const struct binding looking[] = {
 	{ ACTION_ROUTE, { 'p' }, "p", "trace the path from the selected node to another" },
 	{ ACTION_IMPACT, { 'I' }, "I", "show what depends on the selected cable" },
 	{ ACTION_DIFF, { 'd' }, "d", "show what has changed since a snapshot" },
-	{ ACTION_GATHER, { 'v' }, "v", "take everything up to Ctrl-D as one paste" },
+	{ ACTION_PASTE_MODE, { 'v' }, "v", "take everything up to Ctrl-D as one paste" },
 	{ ACTION_NONE, { 0 }, NULL, NULL },
 };
 
@@ -61,7 +61,7 @@ static const struct binding watching[] = {
 static const struct binding others[] = {
 	{ ACTION_COPY, { 'y' }, "y", "copy the selected value to the clipboard" },
 	{ ACTION_WRITE, { 'w' }, "w", "write the page to a file: text, .json or .csv" },
-	{ ACTION_PEER, { 'i' }, "i", "show the infiniband-diags command that gives the same data" },
+	{ ACTION_DIAGS_COMMAND, { 'i' }, "i", "show the infiniband-diags command that gives the same data" },
 	{ ACTION_HELP, { '?', KEY_F(1) }, "?", "this help" },
 	{ ACTION_REDRAW, { CONTROL('L') }, "Ctrl-L", "draw the screen again" },
 	{ ACTION_SUSPEND, { CONTROL('Z') }, "Ctrl-Z", "suspend" },

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "fabric/filter.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
 
@@ -69,8 +70,8 @@ amount_at(const struct heat_map *map, const struct port *port, int64_t *age_us)
 {
 	struct reading reading;
 
-	*age_us = port_reading(port, &reading) && map->explorer->fabric->scheduler
-			  ? map->explorer->fabric->clock() - reading.at_us
+	*age_us = port_reading(port, &reading) && fabric_can_ask(map->explorer->fabric)
+			  ? fabric_now(map->explorer->fabric) - reading.at_us
 			  : 0;
 	return port_amount(port, &reading, map->measure, map->span);
 }
@@ -92,8 +93,8 @@ draw_cell(struct heat_map *map, struct pen pen, struct port *port)
 		glyph = theme.charset == CHARSET_ASCII
 				? (const char *[]){ "1", "2", "3", "4", "5", "6", "7", "8" }[level]
 				: spark_glyph(level + 1, theme.charset);
-		if (age_us <= stale_after_us(map->explorer->watch.interval_us) ||
-		    map->explorer->session->paused)
+		if (age_us <= stale_after_us(explorer_interval_us(map->explorer)) ||
+		    map->explorer->session->watch.paused)
 			look = theme.heat[level];
 	} else if (port->peer) {
 		glyph = amount.absent ? "-" : amount.value < 0 ? "?" : theme.glyphs.idle;
@@ -135,7 +136,7 @@ explain(struct heat_map *map, const struct port *port)
 	else
 		text_printf(help, "%s%s", format_scaled(amount.value).text,
 			    map->span == SPAN_RATE ? "/s" : "");
-	if (age_us > stale_after_us(map->explorer->watch.interval_us))
+	if (age_us > stale_after_us(explorer_interval_us(map->explorer)))
 		text_printf(help, ", %s old", format_age(age_us).text);
 }
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "fabric/filter.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
 

@@ -1,6 +1,7 @@
 #include "ui/views/traffic_strip.h"
 
 #include "fabric/traffic.h"
+#include "live/agents.h"
 #include "print/render.h"
 
 enum { WORDS_WIDTH = 20, NOTE_WIDTH = 10 };
@@ -60,17 +61,17 @@ traffic_strip_draw(struct explorer *explorer, struct pen pen, const port_list *p
 
 	const char *trouble =
 		ports->count ? counters_trouble(explorer->fabric, ports->items[0]) : "No link.";
-	int64_t age_us = explorer->fabric->clock() - traffic.oldest_us;
+	int64_t age_us = fabric_now(explorer->fabric) - traffic.oldest_us;
 
 	if (!traffic.oldest_us && trouble) {
 		draw_printf(&pen, theme.tones[TONE_DIM], " %s",
 			    ports->count ? "No rates: the Counters page says why." : trouble);
 		return;
 	}
-	if (traffic.oldest_us && age_us > stale_after_us(explorer->watch.interval_us)) {
+	if (traffic.oldest_us && age_us > stale_after_us(explorer_interval_us(explorer))) {
 		struct pen note = pen_take(&pen, NOTE_WIDTH);
 
-		if (explorer->session->paused)
+		if (explorer->session->watch.paused)
 			draw_text(&note, theme.tones[TONE_WARNING], " paused");
 		else
 			draw_printf(&note, theme.tones[TONE_WARNING], " %s old",

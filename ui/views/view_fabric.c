@@ -165,9 +165,9 @@ read_again(struct fabric_view *self)
 {
 	struct fabric *fabric = self->view.explorer->fabric;
 
-	if (fabric->scheduler && self->tree.node)
+	if (fabric_can_ask(fabric) && self->tree.node)
 		discover_revisit(fabric, self->tree.node);
-	else if (fabric->scheduler)
+	else if (fabric_can_ask(fabric))
 		discover_probe(fabric, NULL);
 	if (self->page)
 		page_act(self->page, ACTION_REFRESH);

@@ -4,7 +4,7 @@
 #include "ui/page.h"
 #include "ui/views/node_tree.h"
 
-enum { PAGE_COUNT = 12 };
+enum { PAGE_COUNT = 12 }; /* the rows of fabric_pages */
 
 struct fabric_page {
 	const char *title, *command;

@@ -92,7 +92,7 @@ draw_page(struct fabric_view *self, struct box box)
 	fabric_view_update_page(self);
 	if (self->page) {
 		draw_page_titles(self, pen_in(inside, 0));
-		if (self->view.explorer->fabric->scheduler)
+		if (fabric_can_ask(self->view.explorer->fabric))
 			draw_traffic(self, pen_in(box_take_bottom(&inside, 1), 0));
 		page_draw(self->page, box_take_bottom(&inside, inside.height - 1),
 			  self->page_has_focus);

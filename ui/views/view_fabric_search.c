@@ -1,4 +1,5 @@
 /* Finding a node: the tree narrows as its name is typed. */
+#include "fabric/filter.h"
 #include "fabric/names.h"
 #include "ui/views/view_fabric.h"
 

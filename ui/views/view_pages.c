@@ -1,4 +1,5 @@
 /* A view of one page, or of a few side by side: most tabs, and whatever a command opens. */
+#include "command/help.h"
 #include "ui/page.h"
 
 enum { MOST_PAGES = 4 };

@@ -28,8 +28,9 @@ chosen(const struct top_screen *self, const char *option, const char *(*word)(si
 static enum span
 chosen_span(const struct top_screen *self)
 {
-	return self->view.explorer->fabric->scheduler ? chosen(self, "show", span_word, SPAN_RATE)
-						      : SPAN_TOTAL;
+	return fabric_can_ask(self->view.explorer->fabric)
+		       ? chosen(self, "show", span_word, SPAN_RATE)
+		       : SPAN_TOTAL;
 }
 
 static void
@@ -58,7 +59,7 @@ static void
 draw(struct view *view, struct box box)
 {
 	struct top_screen *self = (struct top_screen *)view;
-	const struct watch *watch = &view->explorer->watch;
+	const struct watch *watch = &view->explorer->session->watch;
 	struct text title = { 0 }, status = { 0 };
 
 	self->map.span = chosen_span(self);
@@ -67,7 +68,7 @@ draw(struct view *view, struct box box)
 	else
 		page_draw(self->page, frame_inside(box), true);
 	write_title(self, &title);
-	if (watch->counters.took_us > watch->interval_us * 3 / 2)
+	if (watch->counters.took_us > watch->pace->interval_us * 3 / 2)
 		text_printf(&status, "each port out of view is read every %s",
 			    format_seconds((double)watch->counters.took_us / SECOND).text);
 	if (!self->shows_map)
@@ -198,6 +199,6 @@ top_view_new(struct explorer *explorer, struct page *page)
 	self->view = (struct view){ &ops, explorer, 0 };
 	self->page = page;
 	self->map.explorer = explorer;
-	self->map.measure = explorer->fabric->scheduler ? MEASURE_LOAD : MEASURE_ERRORS;
+	self->map.measure = fabric_can_ask(explorer->fabric) ? MEASURE_LOAD : MEASURE_ERRORS;
 	return &self->view;
 }

@@ -1,4 +1,5 @@
 /* The commands that list what is there: nodes and links. */
+#include "fabric/filter.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "job/cells.h"
@@ -77,7 +78,7 @@ const struct command nodes_command = {
 	.usage = "[FILTER]",
 	.summary = "every node",
 	.details = FILTER_DETAILS,
-	.peer = "ibnodes",
+	.diags_command = "ibnodes",
 	.most_arguments = 1,
 	.arguments = { { COMPLETE_TARGET, NULL } },
 	.needs = NEEDS_TOPOLOGY,
@@ -139,7 +140,7 @@ const struct command links_command = {
 	.usage = "[FILTER]",
 	.summary = "every cable, once",
 	.details = FILTER_DETAILS,
-	.peer = "iblinkinfo -l",
+	.diags_command = "iblinkinfo -l",
 	.most_arguments = 1,
 	.arguments = { { COMPLETE_TARGET, NULL } },
 	.needs = NEEDS_TOPOLOGY,

@@ -129,20 +129,20 @@ run_ports(struct job *job)
 	port_list ports = { 0 };
 	enum run result = job_await_topology(job);
 
-	if (result != RUN_FAILED && (result == RUN_DONE || job->interactive))
+	if (result != RUN_FAILED && (result == RUN_DONE || job->on_screen))
 		result = choose_ports(job, &ports);
 	if (result != RUN_DONE)
 		return result;
 
 	struct column *columns = arena_copy(&job->report.arena, all_columns, sizeof all_columns);
-	bool has_traffic = job->interactive && job->fabric->scheduler;
+	bool has_traffic = job_is_watched(job) && fabric_can_ask(job->fabric);
 
 	if (!ports.count || ports.items[0]->node == (*vec_last(&ports))->node)
 		columns[NAME_COLUMN].title = NULL;
 	vec_each (port, &ports) {
-		if ((*port)->gap > GAP_PROBING && !job->interactive)
+		if ((*port)->gap > GAP_PROBING && !job->on_screen)
 			report_partial(&job->report, "%s", gap_phrase(*port).text);
-		if (job->fabric->scheduler && !(*port)->node->lost && !(*port)->node->twin &&
+		if (fabric_can_ask(job->fabric) && !(*port)->node->lost && !(*port)->node->twin &&
 		    ((*port)->info || !is_switch((*port)->node)))
 			record_want(job->fabric, port_query(*port, &port_info), &job->need);
 	}
@@ -165,7 +165,7 @@ const struct command ports_command = {
 	.name = "ports",
 	.usage = "TARGET",
 	.summary = "the ports of a node or host, and where each leads",
-	.peer = "iblinkinfo -G GUID",
+	.diags_command = "iblinkinfo -G GUID",
 	.least_arguments = 1,
 	.most_arguments = 1,
 	.arguments = { { COMPLETE_TARGET, NULL } },

@@ -1,70 +1,67 @@
 /* `show`: choosing the attribute and the port, and reading its blocks. */
 #include "command/browse/show.h"
 
-#include <inttypes.h>
 #include <strings.h>
 
-#include "base/parse.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "fabric/reach.h"
 #include "mad/pma.h"
 
-struct subject {
-	const char *word, *short_word;
+/* Those that are not shown as their fields. */
+static const struct {
 	const struct attribute *attribute;
 	void (*show)(struct showing *showing);
-	const char *peer; /* takes a directed route */
-	bool peer_takes_port;
+} tables[] = {
+	{ &linear_forwarding_table, show_lft },
+	{ &random_forwarding_table, show_rft },
+	{ &multicast_forwarding_table, show_mft },
+	{ &vl_arbitration_table, show_arbitration },
+	{ &sl_to_vl_table, show_sl_to_vl },
+	{ &pkey_table, show_pkeys },
+	{ &guid_info, show_guids },
 };
 
-/* clang-format off */
-static const struct subject subjects[] = {
-	{ "nodeinfo", "ni", &node_info, show_fields, "smpquery -D nodeinfo", false },
-	{ "nodedesc", "nd", &node_description, show_fields, "smpquery -D nodedesc", false },
-	{ "switchinfo", "si", &switch_info, show_fields, "smpquery -D switchinfo", false },
-	{ "portinfo", "pi", &port_info, show_fields, "smpquery -D portinfo", true },
-	{ "portinfoext", "pie", &port_info_extended, show_fields, "smpquery -D pie", true },
-	{ "mepi", "MlnxExtPortInfo", &mellanox_port_info, show_fields, "smpquery -D mepi", true },
-	{ "sminfo", NULL, &sm_info, show_fields, "sminfo -D", false },
-	{ "ledinfo", NULL, &led_info, show_fields, NULL, false },
-	{ "counters", NULL, &port_counters, NULL, NULL, true },
-	{ "lft", NULL, &linear_forwarding_table, show_lft, "ibroute -D", false },
-	{ "rft", NULL, &random_forwarding_table, show_rft, NULL, false },
-	{ "mft", NULL, &multicast_forwarding_table, show_mft, "ibroute -M -D", false },
-	{ "vlarb", "VLArbitration", &vl_arbitration_table, show_arbitration, "smpquery -D vlarb", true },
-	{ "sl2vl", "SL2VLTable", &sl_to_vl_table, show_sl_to_vl, "smpquery -D sl2vl", true },
-	{ "pkeys", "pkey", &pkey_table, show_pkeys, "smpquery -D pkeys", true },
-	{ "guids", "gi", &guid_info, show_guids, "smpquery -D guidinfo", false },
-	{ "all", NULL, NULL, NULL, NULL, false },
-};
-/* clang-format on */
-
-static const char *
-subject_word(size_t index)
+/* The rows that have a word, in their order for `show all`; NULL past the last. */
+static const struct readable *
+shown_at(size_t index)
 {
-	return index < COUNT(subjects) ? subjects[index].word : NULL;
+	const struct readable *row;
+
+	for (unsigned order = 1; order <= UINT8_MAX + 1; order++)
+		for (size_t i = 0; (row = readable_at(i)); i++)
+			if (row->word && row->show_order == (uint8_t)order && !index--)
+				return row;
+	return NULL;
 }
 
-static const struct subject *
-find_subject(const char *word, struct error *err)
+static const char *
+shown_word(size_t index)
+{
+	if (shown_at(index))
+		return shown_at(index)->word;
+	return shown_at(index - 1) ? "all" : NULL;
+}
+
+/* `row` is NULL for all. */
+static bool
+find_row(const char *word, const struct readable **row, struct error *err)
 {
 	struct text words = { 0 };
 
-	for (size_t i = 0; i < COUNT(subjects); i++) {
-		const struct subject *subject = &subjects[i];
-
-		if (!strcasecmp(word, subject->word) ||
-		    (subject->short_word && !strcasecmp(word, subject->short_word)) ||
-		    (subject->attribute && !strcasecmp(word, subject->attribute->name)))
-			return subject;
+	for (size_t i = 0; shown_word(i); i++) {
+		*row = shown_at(i);
+		if (!strcasecmp(word, shown_word(i)) ||
+		    (*row && (*row)->alias && !strcasecmp(word, (*row)->alias)) ||
+		    (*row && !strcasecmp(word, (*row)->attribute->name)))
+			return true;
 	}
-	for (size_t i = 0; i < COUNT(subjects); i++)
-		text_printf(&words, " %s", subjects[i].word);
+	for (size_t i = 0; shown_word(i); i++)
+		text_printf(&words, " %s", shown_word(i));
 	error_set(err, ERROR_INPUT, "there is no attribute \"%.40s\"; choose from:%s", word,
 		  words.data);
 	text_free(&words);
-	return NULL;
+	return false;
 }
 
 /* Returns NULL if every block came, or is still to come. */
@@ -85,7 +82,7 @@ explain_missing(struct showing *showing, bool *refused)
 				    showing->attribute->name, record_failure(record),
 				    record->status);
 	}
-	if (!job->fabric->scheduler && !held &&
+	if (!fabric_can_ask(job->fabric) && !held &&
 	    (showing->blocks.count || showing->attribute != &multicast_forwarding_table ||
 	     switch_field(showing->port->node, SWITCH_INFO_MULTICAST_CAP) < 0))
 		return arena_printf(&job->report.arena, "This file does not hold %s.",
@@ -95,16 +92,20 @@ explain_missing(struct showing *showing, bool *refused)
 
 /* Returns NULL, or why there is nothing to show. */
 static const char *
-show_one(struct showing showing, const struct subject *subject, bool among_others)
+show_one(struct showing showing, const struct readable *row, bool among_others)
 {
 	struct job *job = showing.job;
+	void (*show)(struct showing *) = show_fields;
 	bool refused = false;
 
-	showing.attribute = subject->attribute;
-	showing.key = among_others ? subject->word : "entries";
-	showing.heading = among_others ? subject->attribute->name : NULL;
-	if (!subject->show)
+	showing.attribute = row->attribute;
+	showing.key = among_others ? row->word : "entries";
+	showing.heading = among_others ? row->attribute->name : NULL;
+	if (row->attribute == &port_counters)
 		return show_counters(&showing);
+	for (size_t i = 0; i < COUNT(tables); i++)
+		if (tables[i].attribute == row->attribute)
+			show = tables[i].show;
 
 	const char *why_not = blocks_list(job->fabric, showing.port, showing.attribute, &job->need,
 					  &showing.blocks);
@@ -117,7 +118,7 @@ show_one(struct showing showing, const struct subject *subject, bool among_other
 	/* A table that the node simply lacks is an empty one. */
 	if (!(why_not || missing) || (showing.attribute->entries && (refused || !among_others))) {
 		showing.why_empty = why_not ? why_not : missing;
-		subject->show(&showing);
+		show(&showing);
 		why_not = NULL;
 	}
 	vec_free(&showing.blocks);
@@ -127,97 +128,84 @@ show_one(struct showing showing, const struct subject *subject, bool among_other
 }
 
 static void
-describe_peer(struct job *job, const struct subject *subject, const struct port *port)
+suggest_diags_command(struct job *job, const struct readable *row, const struct port *port)
 {
 	struct text line = { 0 };
 	struct directed_route route;
 
-	if (subject->attribute == &port_counters) {
+	if (row->attribute == &port_counters) {
 		text_printf(&line, "perfquery -x %d", MAX(port_lid(port), 0));
-	} else if (subject->peer && route_to(job->fabric, port, &route)) {
-		text_printf(&line, "%s ", subject->peer);
+	} else if (row->diags_command && route_to(job->fabric, port, &route)) {
+		text_printf(&line, "%s ", row->diags_command);
 		route_format(&line, &route);
 	}
-	if (line.length && subject->peer_takes_port)
+	if (line.length && row->scope == SCOPE_PORT)
 		text_printf(&line, " %u", port->number);
-	job->peer = line.length ? arena_string(&job->report.arena, line.data) : NULL;
+	job->diags_command = line.length ? arena_string(&job->report.arena, line.data) : NULL;
 	text_free(&line);
-}
-
-static bool
-needs_a_switch(const struct attribute *attribute)
-{
-	return attribute == &switch_info || attribute == &linear_forwarding_table ||
-	       attribute == &random_forwarding_table || attribute == &multicast_forwarding_table;
 }
 
 /* `all` leaves out what does not apply; for one attribute, the reason is the answer. */
 static void
-show_chosen(struct showing showing, const struct subject *chosen)
+show_chosen(struct showing showing, const struct readable *chosen)
 {
 	struct job *job = showing.job;
+	const struct readable *row;
 
-	for (const struct subject *subject = subjects; subject->attribute; subject++) {
-		bool belongs = chosen == subject || !chosen->attribute;
-
+	for (size_t i = 0; (row = shown_at(i)); i++) {
 		/* The explorer has one pane for a node, and one for a port. */
-		if (job_option(job, "related") && chosen->attribute == &node_info)
-			belongs |= subject->attribute == &node_description ||
-				   subject->attribute == &sm_info ||
-				   subject->attribute == &led_info;
-		if (job_option(job, "related") && chosen->attribute == &port_info)
-			belongs |= subject->attribute == &port_info_extended ||
-				   subject->attribute == &mellanox_port_info;
-		if (!belongs)
+		if (chosen && chosen != row &&
+		    !(job_option(job, "related") && row->extends == chosen->attribute))
 			continue;
 
-		const char *why_not = show_one(showing, subject, chosen != subject);
+		const char *why_not = show_one(showing, row, chosen != row);
 
-		if (!why_not || chosen != subject)
+		if (!why_not || chosen != row)
 			continue;
-		if (job->interactive)
+		if (job->on_screen)
 			report_line(&job->report, TONE_PLAIN, "%s", why_not);
 		else
 			report_note(&job->report, "%s", why_not);
-		job->report.partial |= subject->attribute == &port_counters;
+		job->report.partial |= row->attribute == &port_counters;
 	}
 	/* So that JSON has its "fields" whatever happened. */
-	if (!job->report.sections.count && !job->interactive)
+	if (!job->report.sections.count && !job->on_screen)
 		report_tree(&job->report);
 }
 
 static enum run
 run_show(struct job *job)
 {
-	const struct subject *subject = find_subject(job_argument(job, 0), &job->err);
+	const struct readable *row = NULL;
 	struct target target;
 
-	if (!subject)
+	if (!find_row(job_argument(job, 0), &row, &job->err))
 		return RUN_FAILED;
 
 	enum run result = job_target(job, job_argument(job, 1), job_argument(job, 2), &target);
 
 	if (result != RUN_DONE)
 		return result;
-	if (needs_a_switch(subject->attribute) && !is_switch(target.node))
+	if (row && row->scope == SCOPE_SWITCH && !is_switch(target.node))
 		return job->need.waiting
 			       ? RUN_WAITING
 			       : job_fail(job, ERROR_INPUT, "%s is not a switch, so it has no %s",
-					  target.node->name, subject->attribute->name);
+					  target.node->name, row->attribute->name);
 
 	struct port *port = target.port ? target.port : node_main_port(target.node);
 
 	job->need.priority = PRIORITY_URGENT;
-	job->reads_once = subject->attribute != &port_counters && subject->attribute != &port_info;
-	job->report.title = arena_printf(&job->report.arena, "%s of %s", subject->word,
+	job->reads_once =
+		!row || (row->attribute != &port_counters && row->attribute != &port_info);
+	job->report.title = arena_printf(&job->report.arena, "%s of %s", row ? row->word : "all",
 					 target.port ? port_phrase(port).text : target.node->name);
 
-	describe_peer(job, subject, port);
-	show_chosen(
-		(struct showing){ .job = job,
-				  .port = port,
-				  .port_was_chosen = job_argument(job, 2) && subject->attribute },
-		subject);
+	if (row)
+		suggest_diags_command(job, row, port);
+	show_chosen((struct showing){ .job = job,
+				      .port = port,
+				      .port_was_chosen = job_argument(job, 2) && row },
+		    row);
 	return job_conclude(job);
 }
 
@@ -232,7 +220,7 @@ const struct command show_command = {
 		"forwarding table lists only what leaves by it.",
 	.least_arguments = 2,
 	.most_arguments = 3,
-	.arguments = { { COMPLETE_WORDS, subject_word }, { COMPLETE_TARGET, NULL } },
+	.arguments = { { COMPLETE_WORDS, shown_word }, { COMPLETE_TARGET, NULL } },
 	.options =
 		(const struct command_option[]){
 			{ "related",
@@ -244,5 +232,6 @@ const struct command show_command = {
 		},
 	.needs = NEEDS_NOTHING,
 	.live = true,
+	.of_one_port = true,
 	.run = run_show,
 };

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "command/browse/show.h"
-#include "fabric/counters.h"
 #include "fabric/port.h"
 #include "job/cells.h"
+#include "live/agents.h"
 #include "mad/bits.h"
 
 enum { CHART_HEIGHT = 3, RS_FEC_MODE = 2 };
@@ -171,7 +171,7 @@ add_live_table(struct job *job, struct port *port, const struct reading *reading
 		{ "far", "Far end", COLUMN_RIGHT | COLUMN_EXTRA },
 	};
 	struct counter_table *context = arena_alloc(&job->report.arena, sizeof *context);
-	int64_t age_us = job->fabric->clock() - reading->at_us;
+	int64_t age_us = fabric_now(job->fabric) - reading->at_us;
 	size_t count = 0;
 
 	context->port = port;
@@ -181,9 +181,10 @@ add_live_table(struct job *job, struct port *port, const struct reading *reading
 			if (reading->present & COUNTER_BIT(counter) &&
 			    (counter >= COUNTER_XMIT_WAIT && reading->values[counter]) == troubling)
 				context->rows[count++] = counter;
-	if (job->fabric->scheduler && age_us > stale_after_us(job->session->settings.interval_us))
+	if (fabric_can_ask(job->fabric) &&
+	    age_us > stale_after_us(job->session->settings.watching.interval_us))
 		report_note(&job->report, "This reading is %s old.", format_age(age_us).text);
-	if (job->fabric->scheduler)
+	if (fabric_can_ask(job->fabric))
 		report_table(&job->report,
 			     (struct table){ COLUMNS(chart_columns), .row_count = 2 * CHART_HEIGHT,
 					     .context = port, .fill = fill_chart });
@@ -235,9 +236,9 @@ add_details(struct job *job, struct port *port)
 		const struct record *record = record_find(port_query(port, *each));
 
 		need.since_us = record ? job->need.since_us : 0;
-		if (record && job->interactive && !job->session->paused)
-			need.since_us =
-				job->fabric->clock() - 5 * job->session->settings.interval_us;
+		if (record && job_is_renewed(job))
+			need.since_us = fabric_now(job->fabric) -
+					5 * job->session->settings.watching.interval_us;
 		record_want(job->fabric, port_query(port, *each), &need);
 		if (!record || record->attribute != *each)
 			continue;
@@ -249,7 +250,7 @@ add_details(struct job *job, struct port *port)
 			if ((*each)->layout.fields[i].show == SHOW_COUNTER)
 				tree_add_field(tree, &(*each)->layout.fields[i], 0);
 	}
-	job->need.waiting += job->interactive ? 0 : need.waiting;
+	job->need.waiting += job->on_screen ? 0 : need.waiting;
 }
 
 const char *
@@ -261,7 +262,7 @@ show_counters(struct showing *showing)
 	struct reading reading;
 
 	/* After a directed route, the LIDs at both ends are still to be learnt. */
-	if (fabric->scheduler && fabric->local && !fabric->spreading) {
+	if (fabric_can_ask(fabric) && fabric->local && !fabric->spreading) {
 		blocks_want(fabric, end_port(fabric->local), &port_info, &job->need);
 		blocks_want(fabric, end_port(port), &port_info, &job->need);
 		if (job->need.waiting)
@@ -270,7 +271,7 @@ show_counters(struct showing *showing)
 	counters_want(fabric, port, &job->need);
 	if (!port_reading(port, &reading))
 		return job->need.waiting ? NULL : counters_trouble(fabric, port);
-	if (job->interactive)
+	if (job->on_screen)
 		add_live_table(job, port, &reading);
 	else
 		add_counter_trees(job, port, &reading);

@@ -13,7 +13,7 @@ show_start_tree(struct job *job, struct tree *tree, const struct record *record)
 	tree->show_keys = job->session->settings.show_keys;
 	tree->namer = &job->session->namer;
 	tree_start(tree, record->bytes, attribute->size);
-	if (!job->fabric->scheduler) {
+	if (!fabric_can_ask(job->fabric)) {
 		uint8_t *known = arena_alloc(&tree->arena, attribute->size);
 
 		if (record->known)
@@ -124,7 +124,7 @@ fill_tree(struct job *job, struct tree *tree, const struct record *record, const
 		add_link(tree, port);
 	tree_add_layout(tree, &record->attribute->layout, 0);
 	if (record->attribute == &port_info)
-		flag_meaningless(tree, port, job->interactive);
+		flag_meaningless(tree, port, job->on_screen);
 }
 
 static void
@@ -171,7 +171,7 @@ show_fields(struct showing *showing)
 	struct section *section = report_tree(&showing->job->report);
 
 	fill_tree(showing->job, &section->tree, record, showing->port);
-	if (showing->job->interactive && showing->port->peer &&
+	if (showing->job->on_screen && showing->port->peer &&
 	    (attribute == &port_info || attribute == &port_info_extended ||
 	     attribute == &mellanox_port_info))
 		add_far_end(showing, section);

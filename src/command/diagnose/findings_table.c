@@ -1,7 +1,6 @@
-/* Findings as a table: every one for scripts and the explorer, and a screenful for plain text. */
-#include <string.h>
+#include "command/diagnose/findings_table.h"
 
-#include "command/diagnose/diagnosing.h"
+#include <string.h>
 
 enum { MOST_OF_A_KIND = 3, SHOWN_BEFORE_A_FOLD = 2, MOST_PLACES_NAMED = 3 };
 
@@ -29,7 +28,7 @@ add_lists(struct row *row, const struct listing *listing, const struct finding *
 	}
 	row_list(row);
 	for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++)
-		if (finding->kinds >> kind & 1)
+		if (finding->kinds[kind])
 			row_list_string(row, finding_words[kind].name);
 }
 
@@ -58,15 +57,12 @@ is_only_remark(const struct finding *finding)
 static void
 place_row(struct row *row, const struct finding *finding)
 {
-	static const uint64_t counter_kinds =
-		1U << FINDING_ERRORS_RISING | 1U << FINDING_ERRORS_SATURATED |
-		1U << FINDING_ERRORS_HIGH | 1U << FINDING_OVER_THRESHOLD | 1U << FINDING_DISCARDS |
-		1U << FINDING_CONGESTION | 1U << FINDING_FEW_ERRORS | 1U << FINDING_OLD_COUNTS;
 	const struct target *end = finding->ends.items;
 
 	if (end)
 		row->jump = end->port ? jump_to_port(end->port) : jump_to_node(end->node);
-	row->jump.to_counters = finding->kinds & counter_kinds;
+	for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++)
+		row->jump.to_counters |= finding->kinds[kind] && finding_words[kind].in_counters;
 	row->id = hash_bytes(finding->kind, &row->jump.id, sizeof row->jump.id) + row->jump.port;
 }
 
@@ -185,7 +181,7 @@ add_skipped(struct job *job, const struct findings *findings, bool for_people)
 							   .context = findings->not_run.items,
 							   .fill = fill_skipped });
 	vec_each (skipped, &findings->not_run)
-		if (skipped->for_silence && !job->interactive)
+		if (skipped->for_silence && !job->on_screen)
 			report_partial(&job->report, "could not check %s. %s", skipped->check,
 				       skipped->reason);
 }

@@ -1,10 +1,10 @@
 /* `impact`: whose traffic crosses a cable, and what would be left without it. */
 #include "diagnose/routing/impact.h"
 
-#include "command/diagnose/diagnosing.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "job/cells.h"
+#include "job/read_nodes.h"
 
 enum { LONGEST_LIST = 200 };
 enum role { SENDS = 1, RECEIVES = 2, CUT_OFF = 4 };
@@ -16,7 +16,7 @@ struct involved {
 
 struct impact_view {
 	struct impact impact;
-	struct gathering gathering;
+	struct node_progress progress;
 	bool has_ended, has_tables;
 	VEC(struct involved) hosts;
 	const char *senders[2], *receivers[2], *cut_off; /* as host lists */
@@ -296,8 +296,8 @@ run_impact(struct job *job)
 		return begin(job);
 
 	struct forwarding *forwarding = &view->impact.forwarding;
-	enum run result = gather(job, &view->gathering, &forwarding->switches, forwarding_want,
-				 forwarding, "tables");
+	enum run result = read_nodes(job, &view->progress, &forwarding->switches, forwarding_want,
+				     forwarding, "tables");
 
 	if (result != RUN_DONE)
 		return result;

@@ -1,10 +1,10 @@
 /* `managers`: the subnet managers, with their state and priority. */
 #include "diagnose/managers.h"
 
-#include "command/diagnose/diagnosing.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "job/cells.h"
+#include "job/command.h"
 
 static int
 compare_managers(const void *a, const void *b)
@@ -72,15 +72,16 @@ run_managers(struct job *job)
 		{ "priority", "Priority", COLUMN_RIGHT },
 		{ "activity", "Activity", COLUMN_RIGHT },
 	};
-	int64_t now_us = job->fabric->clock();
+	int64_t now_us = fabric_now(job->fabric);
 	port_list managers = { 0 };
 
-	if (!managers_find(job->fabric, &managers) && !job->fabric->scheduler)
+	if (!managers_find(job->fabric, &managers) && !fabric_can_ask(job->fabric))
 		return job_fail(job, ERROR_INPUT,
 				"this file does not say where subnet managers run; a snapshot from "
 				"`save` does");
-	if (job->interactive && !job->session->paused &&
-	    now_us - job->need.since_us > stale_after_us(job->session->settings.interval_us))
+	if (job_is_renewed(job) &&
+	    now_us - job->need.since_us >
+		    stale_after_us(job->session->settings.watching.interval_us))
 		job->need.since_us = now_us;
 	managers_want(job->fabric, &managers, &job->need);
 	vec_sort(&managers, compare_managers);
@@ -103,7 +104,7 @@ const struct command managers_command = {
 	.name = "managers",
 	.usage = "",
 	.summary = "the subnet managers, with their state and priority",
-	.peer = "saquery -s; sminfo",
+	.diags_command = "saquery -s; sminfo",
 	.needs = NEEDS_TOPOLOGY,
 	.live = true,
 	.run = run_managers,

@@ -5,11 +5,11 @@
 
 #include "base/parse.h"
 #include "base/slice.h"
-#include "command/diagnose/diagnosing.h"
 #include "diagnose/hosts.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "job/cells.h"
+#include "job/read_nodes.h"
 #include "live/blocks.h"
 #include "live/sa.h"
 #include "mad/bits.h"
@@ -25,7 +25,7 @@ struct survey {
 	struct fabric *fabric;
 	unsigned mlid; /* the one that was asked for, or 0 */
 	node_list switches;
-	struct gathering gathering;
+	struct node_progress progress;
 	size_t counted; /* switches */
 	struct groups groups;
 	VEC(struct summary) summaries; /* of each group */
@@ -170,8 +170,8 @@ take_survey(struct job *job, struct survey *survey)
 	struct groups *groups = &survey->groups;
 	size_t most_bytes = job_option(job, "all") ? SIZE_MAX / 2 : LONGEST_LIST;
 	struct time_slice slice = slice_begin();
-	enum run result = gather(job, &survey->gathering, &survey->switches, want_table, survey,
-				 "multicast tables");
+	enum run result = read_nodes(job, &survey->progress, &survey->switches, want_table, survey,
+				     "multicast tables");
 
 	while (result == RUN_DONE && survey->counted < survey->switches.count) {
 		groups_add_switch(groups, survey->switches.items[survey->counted]);
@@ -216,7 +216,7 @@ add_groups(struct job *job, struct survey *survey)
 		report_line(&job->report, flawed ? TONE_WARNING : TONE_PLAIN,
 			    "And %s more, %s of them with a flawed tree; --all lists them.",
 			    format_count(count - shown).text, format_count(flawed).text);
-	if (count && !job->interactive)
+	if (count && !job->on_screen)
 		report_line(&job->report, TONE_DIM, "`multicast MLID` shows a group's tree.");
 }
 
@@ -246,7 +246,7 @@ begin(struct job *job)
 static bool
 lacks_tables(const struct job *job, const struct survey *survey)
 {
-	return !job->fabric->scheduler && !survey->groups.blocks && survey->switches.count &&
+	return !fabric_can_ask(job->fabric) && !survey->groups.blocks && survey->switches.count &&
 	       mft_has_port(survey->switches.items[0], FIRST_MULTICAST_LID, 0) < 0;
 }
 
@@ -275,7 +275,7 @@ const struct command multicast_command = {
 	.summary = "multicast groups and their members; one group's tree",
 	.details = "Reads the switches' own multicast tables. The MGIDs come from the SA, if one "
 		   "answers. A member that only sends is in no table, and so is not listed.",
-	.peer = "dump_fts -M; saquery -g",
+	.diags_command = "dump_fts -M; saquery -g",
 	.most_arguments = 1,
 	.options = all_option,
 	.needs = NEEDS_TOPOLOGY,

@@ -5,10 +5,10 @@
 
 #include "base/parse.h"
 #include "base/slice.h"
-#include "command/diagnose/diagnosing.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "job/cells.h"
+#include "job/read_nodes.h"
 #include "live/blocks.h"
 
 enum { LONGEST_LIST = 300 };
@@ -24,7 +24,7 @@ typedef VEC(struct membership) membership_list;
 
 struct census {
 	node_list adapters;
-	struct gathering gathering;
+	struct node_progress progress;
 	size_t counted; /* adapters */
 	struct partitions partitions;
 	VEC(const char *) names; /* of each partition's members */
@@ -169,8 +169,8 @@ take_census(struct job *job, struct census *census)
 	struct partitions *partitions = &census->partitions;
 	size_t most_bytes = job_option(job, "all") ? SIZE_MAX / 2 : LONGEST_LIST;
 	struct time_slice slice = slice_begin();
-	enum run result = gather(job, &census->gathering, &census->adapters, want_keys, job->fabric,
-				 "P_Keys");
+	enum run result = read_nodes(job, &census->progress, &census->adapters, want_keys,
+				     job->fabric, "P_Keys");
 
 	while (result == RUN_DONE && census->counted < census->adapters.count) {
 		each_port (port, census->adapters.items[census->counted])
@@ -202,7 +202,7 @@ list_partitions(struct job *job, unsigned base)
 
 	if (result != RUN_DONE)
 		return result;
-	if (!job->fabric->scheduler && !partitions->read)
+	if (!fabric_can_ask(job->fabric) && !partitions->read)
 		return job_fail(job, ERROR_INPUT, NO_KEYS_IN_FILE);
 	if (base)
 		add_members(&job->report, map_get(&partitions->by_base, base));
@@ -349,11 +349,11 @@ list_memberships(struct job *job)
 	membership_list memberships = { 0 };
 	enum run result = RUN_DONE;
 
-	if (!job->need.since_us && job->interactive && !job->session->paused)
-		job->need.since_us = job->fabric->clock();
+	if (!job->need.since_us && job_is_renewed(job))
+		job->need.since_us = fabric_now(job->fabric);
 	for (size_t i = 0; result == RUN_DONE && job_argument(job, i); i++)
 		result = read_parties(job, job_argument(job, i), &sides[i], &memberships);
-	if (result == RUN_DONE && !job->fabric->scheduler && !memberships.count)
+	if (result == RUN_DONE && !fabric_can_ask(job->fabric) && !memberships.count)
 		result = job_fail(job, ERROR_INPUT, NO_KEYS_IN_FILE);
 	if (result == RUN_DONE && sides[1].count && !job->need.waiting)
 		add_verdict(job, sides);
@@ -390,7 +390,7 @@ const struct command partitions_command = {
 	.details = "Reads the adapters' own P_Key tables, so it needs no subnet manager. A P_KEY, "
 		   "such as 0x8010, lists its members; one TARGET lists its partitions; two tell "
 		   "whether they can talk. Write a LID in hex as lid:0x10.",
-	.peer = "smpquery pkeys LID",
+	.diags_command = "smpquery pkeys LID",
 	.most_arguments = 2,
 	.arguments = { { COMPLETE_TARGET, NULL }, { COMPLETE_TARGET, NULL } },
 	.options = all_option,

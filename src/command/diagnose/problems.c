@@ -1,10 +1,11 @@
 /* `problems`: what is wrong, worst first. */
 #include "command/diagnose/problems.h"
 
-#include "command/diagnose/diagnosing.h"
+#include "command/diagnose/findings_table.h"
 #include "diagnose/checks/checkup.h"
 #include "diagnose/diff/diff_findings.h"
 #include "diagnose/managers.h"
+#include "job/read_nodes.h"
 #include "job/sweep.h"
 
 #define ASK_MANAGERS_EVERY_US (10 * SECOND)
@@ -15,8 +16,8 @@ enum { REST_FACTOR = 20 };
 struct problems {
 	struct thresholds thresholds;
 	struct readings readings;
-	struct gathering compared; /* with the baseline */
-	struct checkup *pass;	   /* under way, or NULL */
+	struct node_progress compared; /* with the baseline */
+	struct checkup *pass;	       /* under way, or NULL */
 	struct findings findings;
 	bool has_findings;
 	int64_t managers_since_us, worked_us, rest_until_us;
@@ -29,7 +30,7 @@ free_problems(void *state)
 
 	checkup_free(problems->pass);
 	findings_free(&problems->findings);
-	thresholds_free(&problems->thresholds);
+	complaints_free(&problems->thresholds.complaints);
 	free(problems);
 }
 
@@ -48,7 +49,7 @@ problems_of(struct job *job)
 		return job->state;
 
 	struct problems *problems = job_state(job, sizeof *problems, free_problems);
-	char *path = site_file("infiniband-diags/error_thresholds");
+	char *path = site_file_path("infiniband-diags/error_thresholds");
 
 	thresholds_load(&problems->thresholds, path);
 	free(path);
@@ -58,13 +59,13 @@ problems_of(struct job *job)
 static void
 ask_managers(struct job *job, struct problems *problems)
 {
-	int64_t now_us = job->fabric->clock();
+	int64_t now_us = fabric_now(job->fabric);
 	port_list managers = { 0 };
 
-	if (job->session->paused)
+	if (job->session->watch.paused)
 		return;
 	if (!problems->managers_since_us ||
-	    (job->interactive && now_us - problems->managers_since_us > ASK_MANAGERS_EVERY_US))
+	    (job_is_watched(job) && now_us - problems->managers_since_us > ASK_MANAGERS_EVERY_US))
 		problems->managers_since_us = now_us;
 
 	struct need need = { problems->managers_since_us, .priority = job->need.priority };
@@ -90,15 +91,15 @@ read_fabric(struct job *job, struct problems *problems)
 	port_list ports = { 0 };
 	enum run result = RUN_DONE;
 
-	if (!job->fabric->scheduler)
+	if (!fabric_can_ask(job->fabric))
 		return RUN_DONE;
 	ask_managers(job, problems);
-	if (!job->interactive && (result = sweep_choose(job, NULL, &ports)) == RUN_DONE)
+	if (!job_is_watched(job) && (result = sweep_choose(job, NULL, &ports)) == RUN_DONE)
 		result = readings_take(job, &problems->readings, &ports,
-				       job->session->settings.interval_us);
-	if (result == RUN_DONE && !job->interactive && job->session->baseline)
-		result = gather(job, &problems->compared, &job->fabric->nodes, want_compared, job,
-				"what to compare");
+				       job->session->settings.watching.interval_us);
+	if (result == RUN_DONE && !job_is_watched(job) && job->session->baseline)
+		result = read_nodes(job, &problems->compared, &job->fabric->nodes, want_compared,
+				    job, "what to compare");
 	vec_free(&ports);
 	return result == RUN_DONE && job->need.waiting ? RUN_WAITING : result;
 }
@@ -111,7 +112,7 @@ advance(struct job *job, struct problems *problems)
 
 	if (!problems->pass) {
 		if (problems->has_findings &&
-		    (!job->fabric->scheduler || began_us < problems->rest_until_us))
+		    (!fabric_can_ask(job->fabric) || began_us < problems->rest_until_us))
 			return RUN_DONE;
 
 		enum run result = read_fabric(job, problems);
@@ -119,7 +120,7 @@ advance(struct job *job, struct problems *problems)
 		if (result != RUN_DONE)
 			return result;
 		problems->pass = checkup_new(job->fabric, &problems->thresholds,
-					     job->interactive && job->fabric->scheduler);
+					     job_is_watched(job) && fabric_can_ask(job->fabric));
 		problems->worked_us = 0;
 	}
 
@@ -151,7 +152,7 @@ run_problems(struct job *job)
 	if (!problems->has_findings)
 		return result;
 	report_findings(job, &problems->findings, "No problems found.");
-	vec_each (complaint, &problems->thresholds.complaints)
+	vec_each (complaint, &problems->thresholds.complaints.list)
 		report_note(&job->report, "%s", *complaint);
 	return result;
 }
@@ -165,7 +166,7 @@ const struct command problems_command = {
 		"whether like switches and hosts are cabled alike. It reads the counters twice, "
 		"one --interval apart, to tell rising errors from old ones. The exit status is 1 "
 		"if there is an error or a warning.",
-	.peer = "ibqueryerrors; iblinkinfo; sminfo",
+	.diags_command = "ibqueryerrors; iblinkinfo; sminfo",
 	.options = all_option,
 	.needs = NEEDS_TOPOLOGY,
 	.live = true,

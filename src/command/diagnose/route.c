@@ -4,17 +4,19 @@
 #include <strings.h>
 
 #include "base/parse.h"
-#include "command/diagnose/diagnosing.h"
+#include "command/diagnose/findings_table.h"
 #include "diagnose/hosts.h"
-#include "fabric/counters.h"
 #include "fabric/port.h"
 #include "job/sweep.h"
+#include "live/agents.h"
 
 #define LONGEST_MEASURING_US (200 * MILLISECOND)
 #define READ_TABLES_EVERY_US (5 * SECOND)
 
 struct route {
 	VEC(struct round_trip) trips; /* of the latest step */
+	struct forwarding forwarding;
+	uint64_t revision; /* of the fabric, when that was made */
 	struct readings readings;
 	int64_t since_us;
 };
@@ -32,6 +34,7 @@ static void
 free_route(void *state)
 {
 	drop_trips(state);
+	forwarding_free(&((struct route *)state)->forwarding);
 	free(state);
 }
 
@@ -109,9 +112,14 @@ trace_all(struct job *job, struct route *route)
 {
 	const struct round_trip *worst = route->trips.items;
 
+	if (route->revision != job->fabric->revision) {
+		forwarding_free(&route->forwarding);
+		forwarding_init(&route->forwarding, job->fabric);
+		route->revision = job->fabric->revision;
+	}
 	vec_each (trip, &route->trips) {
 		for (struct path *path = trip->ways; path < trip->ways + WAY_COUNT; path++) {
-			path_trace(job->fabric, path, &job->need);
+			forwarding_trace(&route->forwarding, path, &job->need);
 			job->report.found_fault |= is_fault(path->fate);
 		}
 		worst = badness(trip) > badness(worst) ? trip : worst;
@@ -123,7 +131,7 @@ trace_all(struct job *job, struct route *route)
 static void
 read_counters(struct job *job, struct route *route, const struct round_trip *trip)
 {
-	int64_t interval_us = job->session->settings.interval_us;
+	int64_t interval_us = job->session->settings.watching.interval_us;
 	port_list ports = { 0 };
 
 	for (unsigned way = 0; way < WAY_COUNT; way++) {
@@ -132,17 +140,17 @@ read_counters(struct job *job, struct route *route, const struct round_trip *tri
 			vec_push(&ports, (*hop)->peer);
 		}
 	}
-	if (job->interactive && !job->session->paused) {
-		struct need need = { job->fabric->clock() - interval_us,
+	if (job_is_renewed(job)) {
+		struct need need = { fabric_now(job->fabric) - interval_us,
 				     .priority = PRIORITY_URGENT };
 
 		vec_each (port, &ports)
 			counters_want(job->fabric, *port, &need);
-	} else if (!job->interactive &&
+	} else if (!job_is_watched(job) &&
 		   readings_take(job, &route->readings, &ports,
 				 MIN(interval_us, LONGEST_MEASURING_US)) != RUN_DONE) {
 		job->need.waiting++;
-	} else if (job->fabric->scheduler && !job->interactive) {
+	} else if (fabric_can_ask(job->fabric) && !job_is_watched(job)) {
 		sweep_report_unread(job, &ports);
 	}
 	vec_free(&ports);
@@ -163,7 +171,7 @@ lacks_tables(const struct job *job, const struct round_trip *trip)
 {
 	const struct path *ways = trip->ways;
 
-	return !job->fabric->scheduler && ways[FORWARD].fate == FATE_UNREAD &&
+	return !fabric_can_ask(job->fabric) && ways[FORWARD].fate == FATE_UNREAD &&
 	       ways[BACK].fate == FATE_UNREAD && ways[FORWARD].hops.count <= 1 &&
 	       ways[BACK].hops.count <= 1;
 }
@@ -172,20 +180,19 @@ static enum run
 run_route(struct job *job)
 {
 	struct route *route = job_state(job, sizeof *route, free_route);
-	int64_t now_us = job->fabric->clock();
+	int64_t now_us = fabric_now(job->fabric);
 	enum run result = choose_trips(job, route);
 
 	if (!route->trips.items)
 		return result;
-	if (job->interactive && !job->session->paused &&
-	    now_us - route->since_us > READ_TABLES_EVERY_US)
+	if (job_is_renewed(job) && now_us - route->since_us > READ_TABLES_EVERY_US)
 		job->need.since_us = route->since_us = now_us;
 
 	const struct round_trip *trip = trace_all(job, route);
 
 	if (lacks_tables(job, trip))
 		return job_fail(job, ERROR_INPUT, NO_TABLES_IN_FILE);
-	if (!job->need.waiting || job->interactive)
+	if (!job->need.waiting || job_is_watched(job))
 		read_counters(job, route, trip);
 	for (unsigned way = 0; way < WAY_COUNT; way++)
 		route_add_way(job, trip, way, ask_sa(job, trip, way));
@@ -205,7 +212,7 @@ const struct command route_command = {
 		"several adapters is paired with the other rail by rail, and the worst pair is "
 		"shown hop by hop. With an LMC, give the LID that you mean. The exit status is 1 "
 		"if a path is broken.",
-	.peer = "ibtracert LID LID",
+	.diags_command = "ibtracert LID LID",
 	.least_arguments = 2,
 	.most_arguments = 2,
 	.arguments = { { COMPLETE_TARGET, NULL }, { COMPLETE_TARGET, NULL } },

@@ -1,7 +1,7 @@
 /* The parts of `route`: route.c chooses and reads, and route_table.c lays the answer out. */
 #pragma once
 
-#include "diagnose/routing/path.h"
+#include "diagnose/routing/forwarding.h"
 #include "job/command.h"
 #include "live/sa.h"
 

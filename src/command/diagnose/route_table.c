@@ -1,4 +1,3 @@
-#include "command/diagnose/diagnosing.h"
 #include "command/diagnose/route.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
@@ -232,7 +231,7 @@ route_add_way(struct job *job, const struct round_trip *trip, unsigned way,
 	else if (view->reason)
 		report_line(report, TONE_WARNING, "Known for %zu hop%s; still asking.",
 			    path->hops.count, plural(path->hops.count));
-	if (view->reason && is_settled && !is_fault(path->fate) && !job->interactive)
+	if (view->reason && is_settled && !is_fault(path->fate) && !job->on_screen)
 		report_partial(report, "%s", view->reason);
 	add_sa_line(report, record);
 	if (!is_for_people(job))

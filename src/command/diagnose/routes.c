@@ -1,8 +1,9 @@
 /* `routes`: the audit of every switch's forwarding table. */
-#include "command/diagnose/diagnosing.h"
+#include "command/diagnose/findings_table.h"
 #include "diagnose/routing/audit.h"
 #include "fabric/port.h"
 #include "job/cells.h"
+#include "job/read_nodes.h"
 
 enum { MOST_TIERS_SHOWN = 4 };
 
@@ -14,7 +15,7 @@ struct spread {
 
 struct routes {
 	struct audit audit;
-	struct gathering gathering;
+	struct node_progress progress;
 	VEC(const struct channel *) linked; /* filled once the audit has ended */
 	struct spread spreads[MOST_TIERS_SHOWN];
 };
@@ -124,11 +125,11 @@ begin(struct job *job, struct routes *routes)
 	struct forwarding *forwarding = &routes->audit.forwarding;
 
 	forwarding_init(forwarding, job->fabric);
-	if (!job->fabric->scheduler && !job->fabric->link_count)
+	if (!fabric_can_ask(job->fabric) && !job->fabric->link_count)
 		return job_fail(job, ERROR_INPUT,
 				"this file holds no cables: add the output of ibnetdiscover with "
 				"another -f");
-	if (!job->fabric->scheduler && forwarding->switches.count &&
+	if (!fabric_can_ask(job->fabric) && forwarding->switches.count &&
 	    !forwarding_has_tables(forwarding))
 		return job_fail(job, ERROR_INPUT, NO_TABLES_IN_FILE);
 	if (forwarding->switches.count && !has_any_lid(forwarding))
@@ -145,8 +146,8 @@ run_routes(struct job *job)
 	struct audit *audit = &routes->audit;
 	struct forwarding *forwarding = &audit->forwarding;
 	enum run result = is_first ? begin(job, routes)
-				   : gather(job, &routes->gathering, &forwarding->switches,
-					    forwarding_want, forwarding, "tables");
+				   : read_nodes(job, &routes->progress, &forwarding->switches,
+						forwarding_want, forwarding, "tables");
 
 	if (result != RUN_DONE)
 		return result;
@@ -171,7 +172,7 @@ const struct command routes_command = {
 	.details = "Looks for black holes, forwarding loops, credit loops and uneven uplinks, and "
 		   "counts the destinations of every port. It needs no subnet manager. The exit "
 		   "status is 1 if there is an error or a warning.",
-	.peer = "dump_fts",
+	.diags_command = "dump_fts",
 	.options = all_option,
 	.needs = NEEDS_TOPOLOGY,
 	.run = run_routes,

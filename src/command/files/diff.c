@@ -3,13 +3,13 @@
 
 #include <string.h>
 
-#include "command/diagnose/diagnosing.h"
+#include "job/read_nodes.h"
 #include "store/import/open.h"
 
 struct diffing {
 	struct fabric *files[2]; /* those that the arguments name, or NULL */
 	struct fabric *old, *now;
-	struct gathering gathering;
+	struct node_progress progress;
 	struct changes changes;
 	bool compared;
 };
@@ -50,7 +50,7 @@ open_arguments(struct job *job, struct diffing *diffing)
 	for (size_t i = 0; i < job->call.arguments.count; i++) {
 		const char *path = job_argument(job, i);
 
-		if (job->interactive && !strcmp(path, "-"))
+		if (job->session->owns_terminal && !strcmp(path, "-"))
 			return fail(&job->err, ERROR_INPUT,
 				    "the explorer needs the name of a file");
 		if (!diffing->files[i] &&
@@ -81,16 +81,16 @@ read_open_fabric(struct job *job, struct diffing *diffing)
 	enum run result = job_await_topology(job);
 
 	diffing->now = job->fabric;
-	if (result != RUN_DONE || !job->fabric->scheduler)
+	if (result != RUN_DONE || !fabric_can_ask(job->fabric))
 		return result;
-	return gather(job, &diffing->gathering, &job->fabric->nodes, want_compared, job,
-		      "what to compare");
+	return read_nodes(job, &diffing->progress, &job->fabric->nodes, want_compared, job,
+			  "what to compare");
 }
 
 static void
 describe_side(struct text *out, const struct fabric *fabric)
 {
-	text_add(out, fabric->scheduler ? "the fabric now" : fabric->origin);
+	text_add(out, fabric_can_ask(fabric) ? "the fabric now" : fabric->origin);
 	if (fabric->taken_us)
 		text_printf(out, " (%s)", format_date(fabric->taken_us).text);
 }
@@ -154,9 +154,10 @@ const struct command diff_command = {
 		"OLD and NEW are any files that -f opens. Without NEW, it compares with the live "
 		"fabric, or the one given with -f. Without OLD too, it takes the --baseline "
 		"file. Only what both sides know is compared.",
-	.peer = "ibnetdiscover --diff CACHE",
+	.diags_command = "ibnetdiscover --diff CACHE",
 	.most_arguments = 2,
 	.arguments = { { COMPLETE_FILE, NULL }, { COMPLETE_FILE, NULL } },
 	.needs = NEEDS_NOTHING,
+	.view = VIEW_CHANGES,
 	.run = run_diff,
 };

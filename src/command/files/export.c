@@ -1,8 +1,8 @@
 /* `export`: the fabric in other programs' formats. */
 #include <string.h>
 
-#include "fabric/counters.h"
 #include "job/sweep.h"
+#include "live/agents.h"
 #include "store/export/dot.h"
 #include "store/export/ibnetdiscover.h"
 #include "store/export/prometheus.h"

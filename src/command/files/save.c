@@ -4,18 +4,15 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "command/diagnose/diagnosing.h"
-#include "fabric/counters.h"
 #include "fabric/port.h"
+#include "job/read_nodes.h"
+#include "live/agents.h"
 #include "live/blocks.h"
 #include "store/limits.h"
 #include "store/snapshot.h"
 
-/* Kept among the job's options, which outlast a refresh, so that it never writes twice. */
-#define DONE_MARK "(saved)"
-
 struct saving {
-	struct gathering counters, tables;
+	struct node_progress counters, tables;
 	struct snapshot_writer *writer;
 	struct text bytes;
 	size_t nodes, links;
@@ -43,49 +40,20 @@ want_counters(void *context, struct node *node, struct need *need)
 	}
 }
 
-struct part {
-	const struct attribute *attribute;
-	bool bulky; /* left out by --quick */
-};
-
-static void
-want_parts(struct job *job, struct port *port, const struct part *parts, size_t count,
-	   struct need *need)
-{
-	bool quick = job_option(job, "quick");
-
-	for (size_t i = 0; i < count; i++)
-		if (!quick || !parts[i].bulky)
-			blocks_want(job->fabric, port, parts[i].attribute, need);
-}
-
 static void
 want_tables(void *context, struct node *node, struct need *need)
 {
 	struct job *job = context;
-	static const struct part of_end_port[] = {
-		{ &node_info, false },
-		{ &node_description, false },
-		{ &switch_info, false },
-		{ &sm_info, false },
-		{ &led_info, false },
-		{ &guid_info, true },
-		{ &linear_forwarding_table, false },
-		{ &random_forwarding_table, false },
-		{ &multicast_forwarding_table, true },
-	};
-	static const struct part of_any_port[] = {
-		{ &port_info, false },	   { &port_info_extended, false },
-		{ &pkey_table, false },	   { &mellanox_port_info, false },
-		{ &sl_to_vl_table, true }, { &vl_arbitration_table, true },
-	};
+	enum saved most = job_option(job, "quick") ? SAVED_ALWAYS : SAVED_UNLESS_QUICK;
+	const struct readable *row;
 
 	for (unsigned number = !is_switch(node); number <= node->port_count; number++) {
 		struct port *port = &node->ports[number];
 
-		if (port == end_port(port))
-			want_parts(job, port, of_end_port, COUNT(of_end_port), need);
-		want_parts(job, port, of_any_port, COUNT(of_any_port), need);
+		for (size_t i = 0; (row = readable_at(i)); i++)
+			if (row->saved <= most &&
+			    (row->scope == SCOPE_PORT || port == end_port(port)))
+				blocks_want(job->fabric, port, row->attribute, need);
 	}
 }
 
@@ -106,17 +74,17 @@ would_fit(struct job *job)
 static enum run
 read_everything(struct job *job, struct saving *saving)
 {
-	if (!job->fabric->scheduler)
+	if (!fabric_can_ask(job->fabric))
 		return RUN_DONE;
 	if (!would_fit(job))
 		return RUN_FAILED;
 
 	/* The counters go first, so that they are of nearly one moment. */
-	enum run result =
-		gather(job, &saving->counters, &job->fabric->nodes, want_counters, job, "counters");
+	enum run result = read_nodes(job, &saving->counters, &job->fabric->nodes, want_counters,
+				     job, "counters");
 
-	return result == RUN_DONE ? gather(job, &saving->tables, &job->fabric->nodes, want_tables,
-					   job, "tables")
+	return result == RUN_DONE ? read_nodes(job, &saving->tables, &job->fabric->nodes,
+					       want_tables, job, "tables")
 				  : result;
 }
 
@@ -128,7 +96,7 @@ can_write(struct job *job, const char *path)
 	struct stat about;
 
 	if (!strcmp(path, "-"))
-		return (!job->interactive && !isatty(STDOUT_FILENO) &&
+		return (!job->session->owns_terminal && !isatty(STDOUT_FILENO) &&
 			job->session->settings.format == FORMAT_TEXT) ||
 		       fail(&job->err, ERROR_INPUT,
 			    "a snapshot is binary, so `save -` needs a pipe, without --json or "
@@ -191,15 +159,15 @@ add_summary(struct job *job, const struct saving *saving)
 		{ "links", "Links", 0 },
 		{ "bytes", "Bytes", 0 },
 	};
-	const char *summary =
+
+	job->written =
 		arena_printf(&job->call.arena, "Saved %s node%s and %s link%s in %s (%s).",
 			     format_count(saving->nodes).text, plural(saving->nodes),
 			     format_count(saving->links).text, plural(saving->links),
 			     job_argument(job, 0), format_bytes((double)saving->bytes.length).text);
 
-	vec_push(&job->call.options, (struct given_option){ DONE_MARK, summary });
 	if (is_for_people(job))
-		report_line(&job->report, TONE_PLAIN, "%s", summary);
+		report_line(&job->report, TONE_PLAIN, "%s", job->written);
 	else
 		report_facts(&job->report, (struct table){ .key = "",
 							   COLUMNS(columns),
@@ -214,8 +182,8 @@ run_save(struct job *job)
 	const char *path = job_argument(job, 0);
 
 	job->report.title = "Save";
-	if (job_option(job, DONE_MARK)) {
-		report_line(&job->report, TONE_PLAIN, "%s", job_option(job, DONE_MARK));
+	if (job->written) {
+		report_line(&job->report, TONE_PLAIN, "%s", job->written);
 		return RUN_DONE;
 	}
 	if (!job->state && !can_write(job, path))
@@ -231,8 +199,8 @@ run_save(struct job *job)
 	if (result != RUN_DONE)
 		return result;
 	/* What a port that has gone could not read must not take the place of a good snapshot. */
-	if (job->fabric->scheduler && scheduler_status(job->fabric->scheduler)->broken) {
-		job->err = *scheduler_status(job->fabric->scheduler)->broken;
+	if (ask_status(job->fabric)->broken) {
+		job->err = *ask_status(job->fabric)->broken;
 		return RUN_FAILED;
 	}
 	if (!strcmp(path, "-"))
@@ -253,7 +221,7 @@ const struct command save_command = {
 	.details = "Reads every attribute, table and counter of every port, and keeps their bytes, "
 		   "without keys. The old FILE stays whole until the new one is complete. With -f, "
 		   "it turns those files into one snapshot. A FILE of - is standard output.",
-	.peer = "ibnetdiscover --cache FILE",
+	.diags_command = "ibnetdiscover --cache FILE",
 	.least_arguments = 1,
 	.most_arguments = 1,
 	.arguments = { { COMPLETE_FILE, NULL } },
@@ -268,5 +236,6 @@ const struct command save_command = {
 			{ 0 },
 		},
 	.needs = NEEDS_NOTHING,
+	.writes_file = true,
 	.run = run_save,
 };

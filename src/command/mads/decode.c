@@ -1,5 +1,5 @@
 /* `decode`: every MAD in a paste or a capture. */
-#include "command/mads/decode.h"
+#include "command/mads/decode_list.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -18,23 +18,6 @@ struct decoding {
 		damage; /* why a capture's list stops early; the message is empty if it does not */
 };
 
-struct tree
-session_tree(const struct session *session)
-{
-	return (struct tree){ .show_keys = session->settings.show_keys,
-			      .namer = session->fabric ? &session->namer : NULL };
-}
-
-void
-report_mad(struct report *report, const struct session *session, const struct found *found)
-{
-	struct tree *tree = &report_tree(report)->tree;
-
-	*tree = session_tree(session);
-	decode_found(tree, found);
-	report->title = "MAD";
-}
-
 static void
 free_decoding(void *state)
 {
@@ -43,24 +26,6 @@ free_decoding(void *state)
 	feed_close(decoding->feed);
 	mad_list_free(&decoding->list);
 	free(decoding);
-}
-
-const char *
-attribute_word(size_t index)
-{
-	const struct mad_class *class;
-	const struct payload *payload;
-
-	for (size_t c = 0; (class = class_at(c)); c++) {
-		for (size_t p = 0; (payload = class_payload_at(class, p)); p++) {
-			const struct mad_class *first;
-			const char *name = payload_head(payload)->name;
-
-			if (payload_named(name, &first) == payload && first == class && !index--)
-				return name;
-		}
-	}
-	return NULL;
 }
 
 static bool
@@ -133,7 +98,7 @@ start(struct job *job)
 
 	if (job->input.length && !path)
 		feed = feed_open_memory(job->input.data, job->input.length, &options, &job->err);
-	else if (!job->interactive || may_browse(path, &job->err))
+	else if (!job->session->owns_terminal || may_browse(path, &job->err))
 		feed = feed_open(path ? path : "-", &options, &job->err);
 	if (!feed)
 		return NULL;
@@ -196,7 +161,7 @@ browse(struct job *job, struct decoding *decoding)
 	struct mad_list *list = &decoding->list;
 
 	read_slice(decoding);
-	if (decoding->damage.message[0] && (!list->mads.count || !job->interactive))
+	if (decoding->damage.message[0] && (!list->mads.count || !job->on_screen))
 		return job_fail(job, decoding->damage.kind, "%s", decoding->damage.message);
 	if (decoding->damage.message[0])
 		report_note(&job->report, "%s", decoding->damage.message);
@@ -205,7 +170,7 @@ browse(struct job *job, struct decoding *decoding)
 			       "Only the first %d MADs are listed; plain `ibscope decode FILE` "
 			       "prints them all.",
 			       MOST_LISTED_MADS);
-	if (job->interactive && decoding->finished && list->mads.count == 1)
+	if (job->on_screen && decoding->finished && list->mads.count == 1)
 		report_mad(&job->report, job->session, &list->mads.items[0].found);
 	else
 		mad_list_report(list, &job->report);
@@ -235,12 +200,12 @@ static enum run
 run_decode(struct job *job)
 {
 	const struct settings *settings = &job->session->settings;
-	bool wants_names = !job->interactive && (settings->demo || settings->files.count);
+	bool wants_names = !job->on_screen && (settings->demo || settings->files.count);
 	enum run result = wants_names ? job_await_topology(job) : RUN_DONE;
 
 	if (result != RUN_DONE)
 		return result;
-	if (job->interactive && !job->input.length && !job_argument(job, 0))
+	if (job->session->owns_terminal && !job->input.length && !job_argument(job, 0))
 		return invite(&job->report);
 
 	struct decoding *decoding = job->state ? job->state : start(job);
@@ -249,13 +214,13 @@ run_decode(struct job *job)
 		return RUN_FAILED;
 	vec_each (note, &decoding->feed->paste.notes)
 		report_note(&job->report, "%s", *note);
-	if (job->interactive || job_option(job, "list") || settings->format == FORMAT_CSV)
+	if (job->on_screen || job_option(job, "list") || settings->format == FORMAT_CSV)
 		return browse(job, decoding);
 	report_stream(&job->report, (struct stream){ decoding, next_tree, decoding->verbose });
 	return RUN_DONE;
 }
 
-static const struct command decode_command = {
+const struct command decode_command = {
 	.name = "decode",
 	.usage = "[FILE | HEX...]",
 	.summary = "every MAD in a paste or a capture",
@@ -283,10 +248,6 @@ static const struct command decode_command = {
 			{ 0 },
 		},
 	.needs = NEEDS_NOTHING,
+	.view = VIEW_DECODE,
 	.run = run_decode,
-};
-
-const struct command_group decode_commands = {
-	"Decode",
-	(const struct command *const[]){ &decode_command, &encode_command, &trace_command, NULL },
 };

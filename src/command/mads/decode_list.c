@@ -1,6 +1,23 @@
-/* Many MADs as a table, in which each reply points to its request and back. */
+#include "command/mads/decode_list.h"
+
 #include "base/units.h"
-#include "command/mads/decode.h"
+
+struct tree
+session_tree(const struct session *session)
+{
+	return (struct tree){ .show_keys = session->settings.show_keys,
+			      .namer = session->fabric ? &session->namer : NULL };
+}
+
+void
+report_mad(struct report *report, const struct session *session, const struct found *found)
+{
+	struct tree *tree = &report_tree(report)->tree;
+
+	*tree = session_tree(session);
+	decode_found(tree, found);
+	report->title = "MAD";
+}
 
 void
 mad_list_add(struct mad_list *list, const struct found *found, uint64_t request)

@@ -1,7 +1,7 @@
 /* `encode`: the hex of a MAD with the given fields. */
 #include "decode/encode.h"
 
-#include "command/mads/decode.h"
+#include "command/mads/decode_list.h"
 
 static const char *
 class_word(size_t index)

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/units.h"
-#include "command/mads/decode.h"
+#include "command/mads/decode_list.h"
 #include "fabric/port.h"
 #include "mad/bits.h"
 
@@ -55,7 +55,7 @@ transaction_of(const struct trace_entry *entry)
 
 /* The other side: by name if it is known by now, else by LID. Adds nothing for a bare route. */
 static void
-describe_peer(struct text *out, const struct trace_entry *entry, const struct namer *namer)
+describe_far_side(struct text *out, const struct trace_entry *entry, const struct namer *namer)
 {
 	bool directed = entry->mad[1] == CLASS_DIRECTED_SMP;
 	unsigned hops = (unsigned)bits_get(entry->mad, SMP_HOP_COUNT);
@@ -86,7 +86,7 @@ trace_describe(struct text *out, const struct trace_entry *entry, const struct s
 	struct text peer = { 0 };
 
 	decode_found(&tree, &found);
-	describe_peer(&peer, entry, tree.namer);
+	describe_far_side(&peer, entry, tree.namer);
 	add_time(out, entry->at_us);
 	text_printf(out, " %-7s #%08x %s", kinds[entry->kind].word, transaction_of(entry),
 		    tree.summary);
@@ -127,7 +127,7 @@ fill(const struct table *table, size_t index, struct row *row)
 	row_number(row, transaction_of(entry));
 	row_show(row, "%08x", transaction_of(entry));
 	text_clear(&words);
-	describe_peer(&words, entry, &tracing->session->namer);
+	describe_far_side(&words, entry, &tracing->session->namer);
 	if (words.length)
 		row_string(row, words.data);
 	else
@@ -248,7 +248,7 @@ run_trace(struct job *job)
 	if (!session->trace)
 		session->trace = xcalloc(1, sizeof *session->trace);
 
-	enum run result = job->interactive ? RUN_DONE : job_await_topology(job);
+	enum run result = job_is_watched(job) ? RUN_DONE : job_await_topology(job);
 
 	if (result != RUN_DONE)
 		return result;
@@ -258,11 +258,11 @@ run_trace(struct job *job)
 			(struct tracing){ session, .tree.show_keys = session->settings.show_keys };
 	}
 	tracing->first = trace_oldest(session->trace);
-	if (!job->interactive && tracing->first)
+	if (!job->on_screen && tracing->first)
 		report_note(&job->report,
 			    "The trace keeps the last %d entries, of %s; --trace prints them all.",
 			    TRACE_CAPACITY, format_count(session->trace->total).text);
-	if (!job->interactive)
+	if (!job->on_screen)
 		job_report_gaps(job);
 	return job_argument(job, 0) ? save(job, tracing, job_argument(job, 0)) : list(job, tracing);
 }

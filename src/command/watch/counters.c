@@ -1,5 +1,4 @@
 /* `counters`: one reading of many ports. */
-#include "fabric/counters.h"
 
 #include <string.h>
 
@@ -8,6 +7,7 @@
 #include "job/cells.h"
 #include "job/command.h"
 #include "job/sweep.h"
+#include "live/agents.h"
 
 enum { END_COUNT = 3, COLUMN_COUNT = END_COUNT + COUNTER_COUNT + 3 };
 
@@ -107,7 +107,7 @@ run_counters(struct job *job)
 	if (result != RUN_DONE)
 		return result;
 	/* The explorer reads them all in turn anyway, under its cap. */
-	if (!job->interactive)
+	if (!job_is_watched(job))
 		vec_each (port, &ports)
 			counters_want(job->fabric, *port, &job->need);
 	if (!job->need.waiting)
@@ -116,7 +116,7 @@ run_counters(struct job *job)
 		job_report_gaps(job);
 
 	struct port_table context = { job->session, report_keep(&job->report, &ports),
-				      job->interactive };
+				      job_is_watched(job) };
 	report_table(&job->report, (struct table){ .key = "ports",
 						   .empty = "No port has a link.",
 						   .columns = make_columns(&job->report.arena),
@@ -136,7 +136,7 @@ const struct command counters_command = {
 		"TARGET may also be a host with several adapters, or a host list such as "
 		"gpu[001-016]. JSON and CSV give every counter as it is on the wire, with data in "
 		"units of 4 octets.",
-	.peer = "ibqueryerrors --counters",
+	.diags_command = "ibqueryerrors --counters",
 	.most_arguments = 2,
 	.arguments = { { COMPLETE_TARGET, NULL } },
 	.needs = NEEDS_TOPOLOGY,

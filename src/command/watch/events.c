@@ -8,11 +8,6 @@ struct timeline {
 	uint64_t newest;
 };
 
-struct vigil {
-	struct watch watch;
-	int64_t ends_us;
-};
-
 static void
 fill(const struct table *table, size_t index, struct row *row)
 {
@@ -39,27 +34,21 @@ fill(const struct table *table, size_t index, struct row *row)
 static enum run
 keep_watch(struct job *job)
 {
-	const struct settings *settings = &job->session->settings;
-	struct vigil *vigil = job->state;
+	int64_t *ends_us = job_state(job, sizeof *ends_us, NULL), duration_us = 10 * SECOND;
 
-	if (!vigil) {
-		int64_t duration_us = 10 * SECOND;
-
+	if (!*ends_us) {
 		if (job_argument(job, 0) &&
 		    !parse_interval(job_argument(job, 0), &duration_us, &job->err))
 			return RUN_FAILED;
-		vigil = job_state(job, sizeof *vigil, NULL);
-		vigil->watch = (struct watch){ .fabric = job->fabric,
-					       .interval_us = settings->interval_us,
-					       .most_mads_a_second = settings->most_mads_a_second };
-		vigil->ends_us = job->fabric->clock() + duration_us;
+		session_start_watch(job->session);
+		*ends_us = fabric_now(job->fabric) + duration_us;
 	}
-	if (job->fabric->clock() >= vigil->ends_us)
+	if (fabric_now(job->fabric) >= *ends_us)
 		return RUN_DONE;
 
-	int64_t next_us = watch_tick(&vigil->watch);
+	int64_t next_us = watch_tick(&job->session->watch);
 
-	job->wake_at_us = MIN(next_us, vigil->ends_us);
+	job->wake_at_us = MIN(next_us, *ends_us);
 	snprintf(job->progress, sizeof job->progress, "watching: %zu events",
 		 (size_t)job->fabric->events.total);
 	return RUN_WAITING;
@@ -75,7 +64,8 @@ run_events(struct job *job)
 		{ "message", "What happened", COLUMN_SHRINK },
 	};
 	const struct events *events = &job->fabric->events;
-	enum run result = job->interactive || !job->fabric->scheduler ? RUN_DONE : keep_watch(job);
+	enum run result =
+		job->on_screen || !fabric_can_ask(job->fabric) ? RUN_DONE : keep_watch(job);
 	struct timeline timeline = { job->fabric, events->total - 1 };
 
 	if (result != RUN_DONE)
@@ -87,14 +77,14 @@ run_events(struct job *job)
 		&job->report,
 		(struct table){
 			.key = "events",
-			.empty = job->fabric->scheduler
+			.empty = fabric_can_ask(job->fabric)
 					 ? "Nothing has changed since ibscope started watching."
 					 : "A saved fabric has no events; `diff` compares two.",
 			COLUMNS(columns),
 			.row_count = events->total - events_oldest(events),
 			.context = arena_copy(&job->report.arena, &timeline, sizeof timeline),
 			.fill = fill });
-	if (!job->interactive)
+	if (!job->on_screen)
 		job_report_gaps(job);
 	return RUN_DONE;
 }

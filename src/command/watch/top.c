@@ -6,6 +6,7 @@
 #include "base/parse.h"
 #include "fabric/names.h"
 #include "job/sweep.h"
+#include "live/agents.h"
 
 enum { MOST_SAMPLES = 1000000, MOST_ROWS_KEPT = 2000000 };
 
@@ -77,7 +78,7 @@ read_choices(struct job *job, struct choices *choices)
 
 	*choices = (struct choices){ .samples = 1,
 				     .limit = UINT64_MAX,
-				     .interval_us = job->session->settings.interval_us };
+				     .interval_us = job->session->settings.watching.interval_us };
 	if (!choose_word(job, "show", span_word, &span) ||
 	    !choose_word(job, "group", grouping_word, &grouping) ||
 	    !choose_word(job, "sort", sort_word, &sort) ||
@@ -140,7 +141,7 @@ keep_ranked(struct job *job, struct top *top, const struct choices *choices)
 	struct top_view view = top->shown->view;
 
 	view.count = MIN(view.count, choices->limit);
-	view.watched = job->fabric->scheduler ? job->session : NULL;
+	view.watched = fabric_can_ask(job->fabric) ? job->session : NULL;
 	if (!view.watched) {
 		report_note(&job->report,
 			    "A saved fabric has one reading, so these are totals, not rates.");
@@ -185,7 +186,7 @@ static enum run
 take_samples(struct job *job, struct top *top, const struct choices *choices,
 	     const port_list *ports)
 {
-	int64_t now_us = job->fabric->clock();
+	int64_t now_us = fabric_now(job->fabric);
 
 	if (job->session->settings.format != FORMAT_TEXT &&
 	    choices->samples * ports->count > MOST_ROWS_KEPT)
@@ -226,11 +227,11 @@ run_top(struct job *job)
 
 	if (result != RUN_DONE)
 		return result;
-	if (job->interactive || !job->fabric->scheduler)
+	if (job_is_watched(job) || !fabric_can_ask(job->fabric))
 		result = keep_ranked(job, top, &choices);
 	else if ((result = sweep_choose(job, job_argument(job, 0), &ports)) == RUN_DONE)
 		result = take_samples(job, top, &choices, &ports);
-	if (result == RUN_DONE && !job->interactive)
+	if (result == RUN_DONE && !job->on_screen)
 		job_report_gaps(job);
 	vec_free(&ports);
 	return result;
@@ -245,7 +246,7 @@ const struct command top_command = {
 		   "name, or a host list such as gpu[001-016]. Packets are those of both "
 		   "directions, and "
 		   "errors are the physical ones.",
-	.peer = "perfquery -x LID PORT, twice",
+	.diags_command = "perfquery -x LID PORT, twice",
 	.most_arguments = 1,
 	.arguments = { { COMPLETE_TARGET, NULL } },
 	.options =
@@ -276,5 +277,6 @@ const struct command top_command = {
 	.needs = NEEDS_NOTHING,
 	.live = true,
 	.takes_filter = true,
+	.view = VIEW_TOP,
 	.run = run_top,
 };

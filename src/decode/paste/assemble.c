@@ -70,7 +70,7 @@ bytes_after_offset(const struct assembler *a, const struct hex_row *row)
 static bool
 refuse_row(const struct assembler *a, const struct hex_row *row)
 {
-	return complain_of_slip(a->err, row->number, row->line, row->bad);
+	return bad_hex_fail(a->err, row->number, row->line, row->bad);
 }
 
 static void
@@ -457,7 +457,7 @@ rows_assemble(struct hex_rows *list, struct dump *dump, struct error *err)
 		const struct hex_row *row = &list->rows.items[i];
 
 		if (row->surely_bad)
-			return complain_of_slip(err, row->number, row->line, row->bad);
+			return bad_hex_fail(err, row->number, row->line, row->bad);
 	}
 	for (size_t i = 0; ok && i < list->rows.count;) {
 		struct assembler a = {

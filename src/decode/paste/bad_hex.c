@@ -8,7 +8,7 @@
 enum { LONG_WORD = 16, LONGER_THAN_A_NAME = 48 };
 
 const char *
-slip_in(const struct token *token, size_t usual_length)
+bad_hex_in(const struct token *token, size_t usual_length)
 {
 	const char *digits = skip_0x(token->start), *first = NULL;
 	size_t length = digits < token->end ? (size_t)(token->end - digits) : 0;
@@ -33,7 +33,7 @@ slip_in(const struct token *token, size_t usual_length)
 }
 
 const char *
-slip_before(const char *line, struct token before, const struct word *word)
+bad_hex_before(const char *line, struct token before, const struct word *word)
 {
 	const char *start = word->digits - (word->has_0x ? 2 : 0);
 
@@ -50,14 +50,14 @@ slip_before(const char *line, struct token before, const struct word *word)
 	/* "as" and "if" are half hex, but do not begin a line. */
 	if (is_word && (before.start != token_after(line).start || length != word->length))
 		return NULL;
-	return slip_in(&before, word->length);
+	return bad_hex_in(&before, word->length);
 }
 
 const char *
-slip_beside(const char *line, const struct hex_row *row, const word_list *words)
+bad_hex_beside(const char *line, const struct hex_row *row, const hex_word_list *words)
 {
 	size_t length = strlen(line), sound = 0, end = 0;
-	const char *slip = NULL;
+	const char *typo = NULL;
 
 	for (size_t i = 0; i < row->count; i++) {
 		const struct word *word = &words->items[row->first + i];
@@ -71,12 +71,12 @@ slip_beside(const char *line, const struct hex_row *row, const word_list *words)
 			break;
 
 		const char *wrong = skip_hex(skip_0x(token.start)) < token.end
-					    ? slip_in(&token, word->length)
+					    ? bad_hex_in(&token, word->length)
 					    : NULL;
 
 		if (!wrong && skip_hex(skip_0x(token.start)) < token.end)
 			break;
-		slip = slip ? slip : wrong;
+		typo = typo ? typo : wrong;
 		sound += !wrong;
 		end = stop;
 	}
@@ -85,13 +85,13 @@ slip_beside(const char *line, const struct hex_row *row, const word_list *words)
 	bool ends_there =
 		!token_after(line + end).start || (sound && token_after(line + end).gap > 2);
 
-	if (slip && ends_there && !sound && row->count > 1 && !strpbrk(line, "0123456789"))
+	if (typo && ends_there && !sound && row->count > 1 && !strpbrk(line, "0123456789"))
 		return NULL;
-	return ends_there || sound + 1 == row->count || sound > ENOUGH_TOKENS ? slip : NULL;
+	return ends_there || sound + 1 == row->count || sound > ENOUGH_TOKENS ? typo : NULL;
 }
 
 const char *
-slip_in_long_word(const char *line)
+bad_hex_in_long_word(const char *line)
 {
 	bool first = true;
 
@@ -101,8 +101,8 @@ slip_in_long_word(const char *line)
 
 		next = token_after(token.end);
 		if (length >= (first && !next.start ? LONG_WORD : LONGER_THAN_A_NAME) &&
-		    slip_in(&token, 0))
-			return slip_in(&token, 0);
+		    bad_hex_in(&token, 0))
+			return bad_hex_in(&token, 0);
 	}
 	return NULL;
 }
@@ -123,8 +123,8 @@ hex_tokens_after(struct token token, size_t length)
 }
 
 bool
-complain_of_slip(struct error *err, unsigned number, const char *line, const char *slip)
+bad_hex_fail(struct error *err, unsigned number, const char *line, const char *typo)
 {
 	return fail(err, ERROR_INPUT, "line %u, column %zu: expected a hex digit, not '%c'", number,
-		    (size_t)(slip - line) + 1, *slip && *slip != '\n' ? *slip : ' ');
+		    (size_t)(typo - line) + 1, *typo && *typo != '\n' ? *typo : ' ');
 }

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "base/file.h"
 #include "base/memory.h"
+#include "base/plain_text.h"
 
-enum { SAMPLE_SIZE = 512, ESCAPE = 0x1b, LONGEST_MAIL_LINE = 76 };
+enum { SAMPLE_SIZE = 512, LONGEST_MAIL_LINE = 76 };
 
 bool
 is_raw_binary(const uint8_t *data, size_t size)
@@ -25,14 +25,14 @@ static const struct {
 	size_t more; /* further bytes that belong to it */
 	char to;     /* 0 for nothing */
 } stand_ins[] = {
-	{ "\xc2\xa0", 0, ' ' },	     { "\xc2\xad", 0, 0 },	  { "\xe2\x80\x8b", 0, 0 },
-	{ "\xe2\x80\x8e", 0, 0 },    { "\xe2\x81\xa0", 0, 0 },	  { "\xef\xbb\xbf", 0, 0 },
-	{ "\xe2\x80\x98", 0, '\'' }, { "\xe2\x80\x99", 0, '\'' }, { "\xe2\x80\x9c", 0, '"' },
-	{ "\xe2\x80\x9d", 0, '"' },  { "\xe2\x80\x93", 0, '-' },  { "\xe2\x80\xa6", 0, '.' },
-	{ "\xe2\x80", 1, ' ' },	     { "\xe3\x80\x80", 0, ' ' },  { "\xe2\x94", 1, '|' },
-	{ "\xc3\x97", 0, 'x' },	     { "\xa0", 0, ' ' },	  { "=C2=A0", 0, ' ' },
-	{ "&nbsp;", 0, ' ' },	     { "&gt;", 0, '>' },	  { "&lt;", 0, '<' },
-	{ "&quot;", 0, '"' },	     { "#012", 0, '\n' },	  { "#011", 0, '\t' },
+	{ "\xc2\xad", 0, 0 },	     { "\xe2\x80\x8b", 0, 0 },	 { "\xe2\x80\x8e", 0, 0 },
+	{ "\xe2\x81\xa0", 0, 0 },    { "\xef\xbb\xbf", 0, 0 },	 { "\xe2\x80\x98", 0, '\'' },
+	{ "\xe2\x80\x99", 0, '\'' }, { "\xe2\x80\x9c", 0, '"' }, { "\xe2\x80\x9d", 0, '"' },
+	{ "\xe2\x80\x93", 0, '-' },  { "\xe2\x80\xa6", 0, '.' }, { "\xe2\x80", 1, ' ' },
+	{ "\xe3\x80\x80", 0, ' ' },  { "\xe2\x94", 1, '|' },	 { "\xc3\x97", 0, 'x' },
+	{ "\xa0", 0, ' ' },	     { "=C2=A0", 0, ' ' },	 { "&nbsp;", 0, ' ' },
+	{ "&gt;", 0, '>' },	     { "&lt;", 0, '<' },	 { "&quot;", 0, '"' },
+	{ "#012", 0, '\n' },	     { "#011", 0, '\t' },
 };
 
 /* Reads what may not be plain ASCII. Returns how many bytes it takes. */
@@ -49,10 +49,6 @@ read_special(const char *at, const char *end, size_t column, char *plain)
 			return MIN(size + stand_ins[i].more, (size_t)(end - at));
 	}
 	*plain = 0;
-	if (at[0] == ESCAPE && at[1] == '[') {
-		length = 2 + strspn(at + 2, "0123456789;?");
-		return length + (at[length] > ' ');
-	}
 	/* Quoted-printable mail hides a space at the end of a line, and breaks long lines. */
 	if (!strncmp(at, "=20\n", 4))
 		return 3;
@@ -111,11 +107,12 @@ blank_quoting(char *line, bool is_diff)
 	}
 }
 
-void
-clean_paste(struct text *text)
+bool
+clean_paste(struct text *text, struct error *err)
 {
-	text_extend(text, 0);
-	file_tidy_text(text);
+	if (!text_make_plain(text, "the paste", err))
+		return false;
 	make_ascii(text);
 	blank_quoting(text->data, strstr(text->data, "\n+") != NULL);
+	return true;
 }

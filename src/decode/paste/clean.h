@@ -7,4 +7,4 @@ bool is_raw_binary(const uint8_t *data, size_t size);
 
 /* Leaves ASCII with one byte for each column, and spaces in place of the marks that quote a line.
  */
-void clean_paste(struct text *text);
+bool clean_paste(struct text *text, struct error *err);

@@ -4,6 +4,8 @@
 #include "base/memory.h"
 #include "mad/catalog.h"
 
+enum { PASTE_LIMIT = 16 << 20 }; /* in bytes */
+
 enum boundary {
 	AT_ROW,
 	AT_BLANK, /* after an empty line */
@@ -42,7 +44,6 @@ struct dump { /* all zeroes is empty */
 	struct hint hint; /* for the next mark */
 };
 
-bool dump_read(struct dump *dump, const void *data, size_t size, struct error *err);
 void dump_free(struct dump *dump);
 
 /* For the readers of each form. Marks and notes go at the present end. */

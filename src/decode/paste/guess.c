@@ -45,7 +45,7 @@ starts_as_mad(const char *line)
 static bool
 line_is_dump(const char *line)
 {
-	word_list words = { 0 };
+	hex_word_list words = { 0 };
 	struct hex_row row;
 
 	if (starts_as_mad(line) || logged_mad_starts(line) || strstr(line, "{0x") ||
@@ -75,9 +75,10 @@ looks_like_paste(const char *text)
 	if (text[length + strspn(text + length, " \t\r\n")])
 		return true;
 	text_add_bytes(&sample, text, MIN(length, SAMPLE_SIZE));
-	clean_paste(&sample);
 
-	bool is_dump = line_is_dump(sample.data + strspn(sample.data, " "));
+	struct error unused;
+	bool is_dump = clean_paste(&sample, &unused) &&
+		       line_is_dump(sample.data + strspn(sample.data, " "));
 
 	text_free(&sample);
 	return is_dump;

@@ -46,7 +46,7 @@ bytes_spelled(const char *text, const struct word *first, const struct word *end
 }
 
 bool
-is_wrapped_text_column(const char *line, const word_list *words)
+is_wrapped_text_column(const char *line, const hex_word_list *words)
 {
 	return words->count && bytes_spelled(line + strspn(line, " \t"), words->items,
 					     words->items + words->count) >= SHORTEST_TEXT_COLUMN;
@@ -86,7 +86,7 @@ stands_apart(struct run *run, const struct token *token, const struct word *word
 
 /* Reads from `token` up to the first that is not part of the run. */
 static void
-read_run(struct run *run, struct token token, word_list *words)
+read_run(struct run *run, struct token token, hex_word_list *words)
 {
 	struct hex_row *row = &run->row;
 
@@ -127,7 +127,7 @@ read_run(struct run *run, struct token token, word_list *words)
 }
 
 static void
-judge_stop(struct run *run, const word_list *words)
+judge_stop(struct run *run, const hex_word_list *words)
 {
 	struct hex_row *row = &run->row;
 	const struct token *stop = &run->stop;
@@ -138,26 +138,26 @@ judge_stop(struct run *run, const word_list *words)
 		return;
 
 	const char *digits = skip_0x(stop->start),
-		   *slip = slip_in(stop, row->count > ENOUGH_TOKENS ? 2 : 0);
+		   *typo = bad_hex_in(stop, row->count > ENOUGH_TOKENS ? 2 : 0);
 	size_t own = (size_t)(stop->end - digits),
-	       resumed = hex_tokens_after(*stop, slip || own == 1 ? 0 : own);
+	       resumed = hex_tokens_after(*stop, typo || own == 1 ? 0 : own);
 	bool fits = own == first[row->count - 1].length || (row->count == 1 ? own > 1 : own == 1);
 	bool close = stop->gap < 2 || stop->gap <= run->least_gap;
 	bool full =
 		row->digits % ROW_DIGITS == 0 || (row->digits - first->length) % ROW_DIGITS == 0;
 
-	if (!slip && !fits)
+	if (!typo && !fits)
 		return;
 	row->surely_bad = resumed == ENOUGH_TOKENS ||
 			  (resumed && resumed + row->count > ENOUGH_TOKENS && close && !full);
 	if (row->surely_bad || (close && row->count > 1 && !token_after(stop->end).start))
-		row->bad = slip ? slip : skip_hex(digits);
+		row->bad = typo ? typo : skip_hex(digits);
 	else if (close && fits && row->count > 1)
-		row->bad = slip_in(stop, own);
+		row->bad = bad_hex_in(stop, own);
 }
 
 static bool
-is_convincing(const struct run *run, const word_list *words, const struct hex_row *previous)
+is_convincing(const struct run *run, const hex_word_list *words, const struct hex_row *previous)
 {
 	const struct hex_row *row = &run->row;
 	const struct word *word = &words->items[row->first];
@@ -174,7 +174,7 @@ is_convincing(const struct run *run, const word_list *words, const struct hex_ro
 		       (row->count > 1 && row->digits > 8);
 	/* Words without their leading zeroes have too few digits to tell by. */
 	if (row->count >= CONVINCING_WORDS && !row->has_tail &&
-	    slip_before(row->line, run->before, word))
+	    bad_hex_before(row->line, run->before, word))
 		return true;
 	if (row->count == 1 && row->digits >= HEADER_DIGITS)
 		return true;
@@ -186,14 +186,14 @@ is_convincing(const struct run *run, const word_list *words, const struct hex_ro
 }
 
 static void
-finish(struct run *run, const word_list *words)
+finish(struct run *run, const hex_word_list *words)
 {
 	struct hex_row *row = &run->row;
 	const struct word *word = &words->items[row->first];
-	const char *slip = row->labelled ? NULL : slip_before(row->line, run->before, word);
+	const char *typo = row->labelled ? NULL : bad_hex_before(row->line, run->before, word);
 
-	if (slip) {
-		row->bad = slip;
+	if (typo) {
+		row->bad = typo;
 		row->surely_bad = true;
 	}
 	row->weak = !row->labelled && !row->surely_bad && row->count < CONVINCING_WORDS &&
@@ -202,16 +202,17 @@ finish(struct run *run, const word_list *words)
 }
 
 bool
-row_read(struct hex_row *row, word_list *words, const char *line, const struct hex_row *previous)
+row_read(struct hex_row *row, hex_word_list *words, const char *line,
+	 const struct hex_row *previous)
 {
 	struct token first = token_after(line), before = { 0 };
 	struct run opening = { 0 };
 	size_t kept = words->count;
-	const char *slip = previous ? slip_beside(line, previous, words) : NULL;
+	const char *typo = previous ? bad_hex_beside(line, previous, words) : NULL;
 
-	slip = slip ? slip : slip_in_long_word(line);
-	if (slip) {
-		*row = (struct hex_row){ line, .first = kept, .bad = slip, .surely_bad = true };
+	typo = typo ? typo : bad_hex_in_long_word(line);
+	if (typo) {
+		*row = (struct hex_row){ line, .first = kept, .bad = typo, .surely_bad = true };
 		return true;
 	}
 	for (struct token token = first; token.start;) {

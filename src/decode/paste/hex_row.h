@@ -22,15 +22,15 @@ struct hex_row {
 };
 
 /* Returns false if the line has no hex. `previous` is the row on the line above, or NULL. */
-bool row_read(struct hex_row *row, word_list *words, const char *line,
+bool row_read(struct hex_row *row, hex_word_list *words, const char *line,
 	      const struct hex_row *previous);
 
 /* Whether the line is the text beside the latest words, which a mailer moved down. */
-bool is_wrapped_text_column(const char *line, const word_list *words);
+bool is_wrapped_text_column(const char *line, const hex_word_list *words);
 
 struct hex_rows {
 	VEC(struct hex_row) rows;
-	word_list words;
+	hex_word_list words;
 };
 
 /* Adds the rows' bytes to the dump, and empties the list. */

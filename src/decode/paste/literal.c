@@ -136,7 +136,7 @@ read_number(struct literal *literal)
 		hex = hex << 4 | (unsigned)hex_value(*at);
 		literal->looks_hex |= !has_0x && (*at > '9' || (at > digits && *digits == '0'));
 	}
-	/* 0x8l is more likely a slip for 0x81 than a long. */
+	/* 0x8l is more likely a typo for 0x81 than a long. */
 	literal->cursor.at = at + (at > digits && *at != 'l' ? strspn(at, "uUlL") : 0);
 	if (at == digits || at - digits > 16 || isalnum((unsigned char)*literal->cursor.at))
 		return false;
@@ -289,8 +289,8 @@ read_from(struct cursor *cursor, const char *start, struct dump *dump, struct er
 	enum literal_result result = LITERAL_NONE;
 
 	if (!whole && is_damaged(&literal, start)) {
-		complain_of_slip(err, literal.cursor.line, literal.cursor.line_start,
-				 literal.cursor.at);
+		bad_hex_fail(err, literal.cursor.line, literal.cursor.line_start,
+			     literal.cursor.at);
 		result = LITERAL_BAD;
 	} else if (whole && (in_brackets || sure) &&
 		   literal.count >= (sure ? LEAST_HEX_ELEMENTS : LEAST_ELEMENTS)) {

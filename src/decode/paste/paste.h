@@ -4,8 +4,6 @@
 #include "decode/mad.h"
 #include "decode/paste/dump.h"
 
-enum { PASTE_LIMIT = 16 << 20 }; /* in bytes */
-
 /* Whether it is hex or a dump, rather than a command or a target. Looks at one line at most. */
 bool looks_like_paste(const char *text);
 

@@ -64,7 +64,7 @@ token_after(const char *at)
 }
 
 enum token_kind
-read_token(const struct token *token, word_list *words)
+read_token(const struct token *token, hex_word_list *words)
 {
 	size_t first = words->count, widest = 0, narrowest = SIZE_MAX;
 

@@ -14,7 +14,7 @@ struct word {
 	bool has_0x;
 };
 
-typedef VEC(struct word) word_list;
+typedef VEC(struct word) hex_word_list;
 
 struct token {
 	const char *start, *end;
@@ -26,7 +26,7 @@ enum token_kind { TOKEN_OTHER, TOKEN_HEX, TOKEN_LABEL };
 /* The start is NULL at the end of the line. */
 struct token token_after(const char *at);
 /* Adds the token's words, if it is hex: one, or several that are joined as in 01:81:01:81. */
-enum token_kind read_token(const struct token *token, word_list *words);
+enum token_kind read_token(const struct token *token, hex_word_list *words);
 
 const char *skip_0x(const char *at);
 const char *skip_hex(const char *at);

@@ -1,5 +1,6 @@
 /* A port waits when the next switch cannot pass its packets on, so waiting leads to the cause. */
 #include "diagnose/checks/checks.h"
+#include "fabric/meter.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
 

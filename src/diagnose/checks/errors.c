@@ -2,6 +2,7 @@
 #include "diagnose/checks/checks.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
+#include "live/agents.h"
 
 #define STILL_RISING_US (60 * SECOND)
 #define MOST_ERRORS_A_BIT 1e-12	    /* the bit error rate that the specification allows */
@@ -52,7 +53,7 @@ rising_among(const struct checkup *checkup, const struct port *port, uint32_t co
 	if (!meter)
 		return 0;
 	if (meter->errors_rose_us &&
-	    checkup->fabric->clock() - meter->errors_rose_us < STILL_RISING_US)
+	    fabric_now(checkup->fabric) - meter->errors_rose_us < STILL_RISING_US)
 		rising = meter->risen & PHYSICAL_ERRORS;
 	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
 		if (port_counter_rate(port, counter) > 0)
@@ -171,7 +172,7 @@ static void
 report_unread(struct checkup *checkup, const struct errors *errors)
 {
 	struct findings *findings = &checkup->findings;
-	bool live = checkup->fabric->scheduler;
+	bool live = fabric_can_ask(checkup->fabric);
 	size_t readable = errors->ports;
 
 	vec_each (cause, &errors->causes) {

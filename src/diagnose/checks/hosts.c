@@ -48,7 +48,7 @@ find_or_make(struct checkup *checkup, struct map *map, uint64_t key, size_t size
 }
 
 static void
-gather(struct checkup *checkup, struct node *node)
+list_adapters(struct checkup *checkup, struct node *node)
 {
 	struct hosts *hosts = checkup->state;
 
@@ -286,4 +286,6 @@ release(void *state)
 	map_free(&hosts->by_port);
 }
 
-const struct check host_check = { sizeof(struct hosts), { gather, vote, judge }, NULL, release };
+const struct check host_check = {
+	sizeof(struct hosts), { list_adapters, vote, judge }, NULL, release
+};

@@ -165,7 +165,7 @@ conclude(struct checkup *checkup)
 		report_names(&checkup->findings, seen);
 	if (seen->without_lid.count)
 		report_missing_lids(checkup, seen);
-	else if (!seen->with_lid && !checkup->fabric->scheduler)
+	else if (!seen->with_lid && !fabric_can_ask(checkup->fabric))
 		findings_skip(&checkup->findings, "LIDs", false, NOT_IN_FILE);
 }
 

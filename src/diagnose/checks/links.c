@@ -1,5 +1,6 @@
 /* Every link that is up should be Active, steady and agreed on, with a node that answers. */
 #include "diagnose/checks/checks.h"
+#include "fabric/meter.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
 
@@ -191,7 +192,7 @@ conclude(struct checkup *checkup)
 					     "%zu cable%s from a node to itself", loops,
 					     loops == 1 ? " leads" : "s lead"),
 				 &links->loopbacks);
-	if (checkup->fabric->scheduler || !links->cables)
+	if (fabric_can_ask(checkup->fabric) || !links->cables)
 		return;
 	if (!links->with_state)
 		findings_skip(findings, "link states", false, NOT_IN_FILE);

@@ -86,8 +86,8 @@ conclude(struct checkup *checkup)
 		report_mute(findings, &managers);
 	else if (!known)
 		findings_skip(findings, CHECK, false,
-			      checkup->fabric->scheduler ? "They have not been asked yet."
-							 : NOT_IN_FILE);
+			      fabric_can_ask(checkup->fabric) ? "They have not been asked yet."
+							      : NOT_IN_FILE);
 	else if (may_be_out_of_sight(checkup->fabric))
 		findings_skip(findings, CHECK, true,
 			      "The master may be behind a node that does not answer.");

@@ -192,7 +192,7 @@ conclude(struct checkup *checkup)
 		      "links are", "slower than the rest, to what seems an older device");
 	findings_fold(&checkup->findings, FINDING_SPLIT_PORT, &rates->split, "link is", "links are",
 		      "2X, on what seems a split port");
-	if (rates->cables && !rates->with_enabled && !checkup->fabric->scheduler)
+	if (rates->cables && !rates->with_enabled && !fabric_can_ask(checkup->fabric))
 		findings_skip(&checkup->findings, "enabled rates", false, NOT_IN_FILE);
 }
 

@@ -1,7 +1,7 @@
 /* What has changed between two fabrics. Only what both of them know is compared. */
 #pragma once
 
-#include "fabric/record.h"
+#include "live/ask.h"
 
 enum { MOST_CHANGE_ENDS = 4 };
 

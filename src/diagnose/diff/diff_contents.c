@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "diagnose/diff/diff_parts.h"
-#include "fabric/counters.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
+#include "live/agents.h"
 #include "live/blocks.h"
 
 static bool

@@ -7,17 +7,17 @@
 
 /* Follows hosts' packets from one switch, until they join a way that is marked already. */
 static void
-mark_used(struct audit *audit, struct station *at)
+mark_used(struct audit *audit, struct switch_table *at)
 {
 	const struct forwarding *forwarding = &audit->forwarding;
 	bool makes_waits = forwarding->to_host && at->end->fate != FATE_FORWARDED;
 
-	while (!audit->used[at - forwarding->stations]) {
-		audit->used[at - forwarding->stations] = true;
+	while (!audit->used[at - forwarding->tables]) {
+		audit->used[at - forwarding->tables] = true;
 		if (at->fate != FATE_FORWARDED)
 			return;
 
-		struct station *next = at->channel->next;
+		struct switch_table *next = at->channel->next;
 
 		if (makes_waits && next->fate == FATE_FORWARDED)
 			dependencies_add(audit->dependencies, at->channel, (unsigned)next->out);
@@ -32,22 +32,22 @@ audit_lid(struct audit *audit)
 
 	memset(audit->used, 0, forwarding->switches.count);
 	audit->host_lids += forwarding->to_host;
-	each_station (station, forwarding)
-		if (station->hosts)
-			mark_used(audit, station);
-	each_station (station, forwarding) {
-		bool used = audit->used[station - forwarding->stations];
+	each_table (table, forwarding)
+		if (table->hosts)
+			mark_used(audit, table);
+	each_table (table, forwarding) {
+		bool used = audit->used[table - forwarding->tables];
 
-		if (forwarding->to_host && station->channel) {
+		if (forwarding->to_host && table->channel) {
 			struct channel_load *load =
-				&audit->loads[channel_index(forwarding, station->channel)];
+				&audit->loads[channel_index(forwarding, table->channel)];
 
 			load->routed++;
 			load->in_use += used;
 			load->example_lid = (uint16_t)forwarding->lid;
 		}
-		if (station->end == station && station->fate != FATE_DELIVERED)
-			audit_note_dead_end(audit, station, used);
+		if (table->end == table && table->fate != FATE_DELIVERED)
+			audit_note_dead_end(audit, table, used);
 	}
 }
 
@@ -98,7 +98,7 @@ step(struct audit *audit, struct time_slice slice)
 			report_credit_loop(&audit->findings, &cycle);
 		vec_free(&cycle);
 	} else if (audit->weighed < forwarding->switches.count) {
-		audit_weigh_uplinks(audit, &forwarding->stations[audit->weighed++]);
+		audit_weigh_uplinks(audit, &forwarding->tables[audit->weighed++]);
 	} else {
 		findings_rank(&audit->findings);
 		audit->stage = AUDIT_ENDED;

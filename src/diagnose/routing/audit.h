@@ -19,10 +19,10 @@ struct audit { /* all zeroes, and then forwarding_init() */
 
 	enum { AUDIT_WALKING, AUDIT_SEARCHING, AUDIT_WEIGHING, AUDIT_ENDED } stage;
 	struct dependencies *dependencies;
-	bool *used; /* by station, for the current LID */
+	bool *used; /* by switch, for the current LID */
 	struct map by_place;
 	VEC(struct dead_end *) dead_ends;
-	size_t weighed; /* stations */
+	size_t weighed; /* switches */
 };
 
 /* True once it has ended, and the findings are ranked. */
@@ -30,7 +30,7 @@ bool audit_advance(struct audit *audit, struct time_slice slice);
 void audit_free(struct audit *audit);
 
 /* For audit.c. */
-void audit_note_dead_end(struct audit *audit, const struct station *station, bool used);
+void audit_note_dead_end(struct audit *audit, const struct switch_table *table, bool used);
 void audit_report_dead_ends(struct audit *audit);
 void audit_free_dead_ends(struct audit *audit);
-void audit_weigh_uplinks(struct audit *audit, const struct station *station);
+void audit_weigh_uplinks(struct audit *audit, const struct switch_table *table);

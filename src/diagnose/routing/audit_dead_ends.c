@@ -17,37 +17,37 @@ struct dead_end {
 };
 
 static struct dead_end *
-dead_end_at(struct audit *audit, const struct station *station)
+dead_end_at(struct audit *audit, const struct switch_table *table)
 {
-	enum fate fate = station->fate == FATE_FORWARDED ? FATE_LOOP : station->fate;
-	uint64_t key = (uint64_t)station->node->index << 16 | fate << 8 | (uint8_t)station->out;
+	enum fate fate = table->fate == FATE_FORWARDED ? FATE_LOOP : table->fate;
+	uint64_t key = (uint64_t)table->node->index << 16 | fate << 8 | (uint8_t)table->out;
 	struct dead_end *end = map_get(&audit->by_place, key);
 
 	if (end)
 		return end;
 	end = arena_alloc(&audit->findings.arena, sizeof *end);
-	*end = (struct dead_end){ station->node, station->out, fate,
+	*end = (struct dead_end){ table->node, table->out, fate,
 				  .first_lid = audit->forwarding.lid };
 	map_put(&audit->by_place, key, end);
 	vec_push(&audit->dead_ends, end);
-	for (const struct station *at = station; fate == FATE_LOOP;) {
+	for (const struct switch_table *at = table; fate == FATE_LOOP;) {
 		vec_push(&end->loop, at->channel->port);
-		if ((at = at->channel->next) == station)
+		if ((at = at->channel->next) == table)
 			break;
 	}
 	return end;
 }
 
 void
-audit_note_dead_end(struct audit *audit, const struct station *station, bool used)
+audit_note_dead_end(struct audit *audit, const struct switch_table *table, bool used)
 {
 	const struct forwarding *forwarding = &audit->forwarding;
 
 	/* A LID that no port has is meant to go nowhere, unless its port has just been cut off. */
-	if (!forwarding->owner && station->fate != FATE_DOWN && station->fate != FATE_FORWARDED)
+	if (!forwarding->owner && table->fate != FATE_DOWN && table->fate != FATE_FORWARDED)
 		return;
 
-	struct dead_end *end = dead_end_at(audit, station);
+	struct dead_end *end = dead_end_at(audit, table);
 
 	end->hosts += forwarding->to_host;
 	end->others += forwarding->owner && !forwarding->to_host;
@@ -125,7 +125,7 @@ report_unknown(struct audit *audit, enum fate fate, const char *check)
 	if (!first)
 		return;
 	fate_describe(&reason, fate, first->at, first->out);
-	findings_skip(&audit->findings, check, audit->forwarding.fabric->scheduler,
+	findings_skip(&audit->findings, check, fabric_can_ask(audit->forwarding.fabric),
 		      "At %s place%s, packets could not be followed; for one, %s.",
 		      format_count(count).text, plural(count), reason.data);
 	text_free(&reason);

@@ -10,14 +10,14 @@ load_of(const struct audit *audit, const struct channel *channel)
 
 /* Hops from the channel's far end; SIZE_MAX if the packet does not arrive. */
 static size_t
-distance_beyond(struct fabric *fabric, const struct channel *channel, unsigned lid)
+distance_beyond(struct forwarding *forwarding, const struct channel *channel, unsigned lid)
 {
 	struct path path = { .from = &channel->next->node->ports[0],
-			     .to = fabric_port_by_lid(fabric, lid),
+			     .to = fabric_port_by_lid(forwarding->fabric, lid),
 			     .lid = (int)lid };
 
 	if (path.to)
-		path_trace(fabric, &path, NULL);
+		forwarding_trace(forwarding, &path, NULL);
 
 	size_t hops = path.fate == FATE_DELIVERED ? path.hops.count : SIZE_MAX;
 
@@ -27,20 +27,19 @@ distance_beyond(struct fabric *fabric, const struct channel *channel, unsigned l
 
 /* An uplink may be idle for a good reason: it leads only to a longer way, or to an empty leaf. */
 static bool
-could_relieve(const struct audit *audit, const struct channel *idle, const struct channel *busy)
+could_relieve(struct audit *audit, const struct channel *idle, const struct channel *busy)
 {
-	struct fabric *fabric = audit->forwarding.fabric;
 	unsigned lid = load_of(audit, busy)->example_lid;
-	size_t distance = distance_beyond(fabric, idle, lid);
+	size_t distance = distance_beyond(&audit->forwarding, idle, lid);
 
-	return distance != SIZE_MAX && distance <= distance_beyond(fabric, busy, lid);
+	return distance != SIZE_MAX && distance <= distance_beyond(&audit->forwarding, busy, lid);
 }
 
 void
-audit_weigh_uplinks(struct audit *audit, const struct station *station)
+audit_weigh_uplinks(struct audit *audit, const struct switch_table *table)
 {
-	const struct channel *first = &station->channels[1];
-	const struct channel *end = first + station->node->port_count, *busy = NULL, *idle = NULL;
+	const struct channel *first = &table->channels[1];
+	const struct channel *end = first + table->node->port_count, *busy = NULL, *idle = NULL;
 
 	for (const struct channel *channel = first; channel < end; channel++)
 		if (is_working_uplink(&audit->forwarding, channel) &&
@@ -67,7 +66,7 @@ audit_weigh_uplinks(struct audit *audit, const struct station *station)
 			    "uneven uplinks, with %u destinations on port %u and %u on port %u",
 			    most, busy->port->number, least, idle->port->number);
 
-	finding->place = station->node->name;
+	finding->place = table->node->name;
 	finding->weight = most - least;
 	finding_add_end(finding, busy->port);
 	finding_add_end(finding, idle->port);

@@ -3,41 +3,40 @@
 #include "fabric/names.h"
 #include "fabric/port.h"
 
-static void
-add_channels(struct forwarding *forwarding, struct station *const *by_node)
+static struct channel
+channel_from(const struct forwarding *forwarding, struct port *port)
 {
-	struct channel *channel = forwarding->channels;
-
-	each_station (station, forwarding) {
-		station->channels = channel++;
-		each_port (port, station->node)
-			*channel++ = (struct channel){ port, port->peer,
-						       port->peer ? by_node[port->peer->node->index]
-								  : NULL,
-						       cable_fate(port) };
-	}
+	return (struct channel){ port, port->peer,
+				 port->peer ? forwarding->by_node[port->peer->node->index] : NULL,
+				 cable_fate(port) };
 }
 
 void
 forwarding_init(struct forwarding *forwarding, struct fabric *fabric)
 {
 	struct node *const *sorted = fabric_sorted(fabric);
-	struct station **by_node = xcalloc(fabric->nodes.count + 1, sizeof *by_node);
 
 	*forwarding = (struct forwarding){ .fabric = fabric, .tiers = tiers_find(fabric) };
 	for (size_t i = 0; i < fabric->nodes.count; i++)
 		if (is_switch(sorted[i]) && !sorted[i]->lost)
 			vec_push(&forwarding->switches, sorted[i]);
-	forwarding->stations = xcalloc(forwarding->switches.count + 1, sizeof(struct station));
-	each_station (station, forwarding) {
-		station->node = forwarding->switches.items[station - forwarding->stations];
-		station->hosts = forwarding->tiers[station->node->index].hosts;
-		by_node[station->node->index] = station;
-		forwarding->channel_count += station->node->port_count + 1U;
+	forwarding->by_node = xcalloc(fabric->nodes.count, sizeof *forwarding->by_node);
+	forwarding->tables = xcalloc(forwarding->switches.count + 1, sizeof(struct switch_table));
+	each_table (table, forwarding) {
+		table->node = forwarding->switches.items[table - forwarding->tables];
+		table->hosts = forwarding->tiers[table->node->index].hosts;
+		forwarding->by_node[table->node->index] = table;
+		forwarding->channel_count += table->node->port_count + 1U;
 	}
 	forwarding->channels = xcalloc(forwarding->channel_count + 1, sizeof(struct channel));
-	add_channels(forwarding, by_node);
-	free(by_node);
+
+	struct channel *channel = forwarding->channels;
+
+	each_table (table, forwarding) {
+		table->channels = channel++;
+		each_port (port, table->node)
+			*channel++ = channel_from(forwarding, port);
+	}
 	for (unsigned lid = 1; lid < FIRST_MULTICAST_LID; lid++)
 		forwarding->wanted[lid / LIDS_PER_BLOCK] |= fabric_port_by_lid(fabric, lid) != NULL;
 }
@@ -47,14 +46,9 @@ forwarding_free(struct forwarding *forwarding)
 {
 	vec_free(&forwarding->switches);
 	free(forwarding->tiers);
-	free(forwarding->stations);
+	free(forwarding->by_node);
+	free(forwarding->tables);
 	free(forwarding->channels);
-}
-
-static struct query
-block_query(struct node *node, unsigned block)
-{
-	return (struct query){ node, &linear_forwarding_table, 0, block };
 }
 
 void
@@ -62,7 +56,7 @@ forwarding_want(void *forwarding, struct node *node, struct need *need)
 {
 	const struct forwarding *self = forwarding;
 
-	if (self->fabric->scheduler)
+	if (fabric_can_ask(self->fabric))
 		record_want(self->fabric, node_query(node, &switch_info), need);
 
 	int top = lft_top(node);
@@ -70,7 +64,7 @@ forwarding_want(void *forwarding, struct node *node, struct need *need)
 
 	for (unsigned block = 0; block <= last; block++)
 		if (self->wanted[block])
-			record_want(self->fabric, block_query(node, block), need);
+			record_want(self->fabric, lft_query(node, block * LIDS_PER_BLOCK), need);
 }
 
 bool
@@ -84,56 +78,106 @@ forwarding_has_tables(const struct forwarding *forwarding)
 	return false;
 }
 
-/* As lft_port(), without a search for each entry. */
-static int
-entry_of(const struct station *station, unsigned lid)
+static enum fate
+channel_fate(const struct channel *channel, const struct port *to)
 {
-	const struct record *block = station->block;
-	unsigned at = lid % LIDS_PER_BLOCK;
-
-	if (station->top >= 0 && lid > (unsigned)station->top)
-		return NO_ROUTE;
-	return block && (!block->known || block->known[at] == UINT8_MAX) ? block->bytes[at] : -1;
+	if (channel->fate != FATE_FORWARDED || channel->next)
+		return channel->fate;
+	return channel->far == to ? FATE_DELIVERED : FATE_WRONG_NODE;
 }
 
 static void
-decide(const struct forwarding *forwarding, struct station *station)
+load_block(struct switch_table *table, unsigned lid)
 {
-	int out = station->out = entry_of(station, forwarding->lid);
-	struct channel *channel = station->channel =
-		out > 0 && out <= station->node->port_count ? &station->channels[out] : NULL;
-
-	if (!channel)
-		station->fate = entry_fate(station->node, out, forwarding->owner);
-	else if (channel->fate != FATE_FORWARDED || channel->next)
-		station->fate = channel->fate;
-	else
-		station->fate =
-			channel->far == forwarding->owner ? FATE_DELIVERED : FATE_WRONG_NODE;
-	station->end = station->fate == FATE_FORWARDED ? NULL : station;
+	table->top = lft_top(table->node);
+	table->block = record_find(lft_query(table->node, lid));
 }
 
-static struct station *
-first_of_loop(struct station *member)
+/* What one switch does with a packet for `to`, by the block that is loaded. */
+static void
+decide(struct switch_table *table, unsigned lid, const struct port *to)
 {
-	struct station *first = member;
+	int out = table->out = lft_entry(table->block, table->top, lid);
 
-	for (struct station *at = member->channel->next; at != member; at = at->channel->next)
+	table->channel = out > 0 && out <= table->node->port_count ? &table->channels[out] : NULL;
+	table->fate = table->channel ? channel_fate(table->channel, to)
+				     : entry_fate(table->node, out, to);
+	table->end = table->fate == FATE_FORWARDED ? NULL : table;
+}
+
+static bool
+has_visited(const struct path *path, const struct node *node)
+{
+	vec_each (hop, &path->hops)
+		if ((*hop)->node == node)
+			return true;
+	return false;
+}
+
+static void
+want_entry(struct fabric *fabric, struct node *node, unsigned lid, struct need *need)
+{
+	if (fabric_can_ask(fabric))
+		record_want(fabric, node_query(node, &switch_info), need);
+	if (lft_top(node) < 0 || lid <= (unsigned)lft_top(node))
+		record_want(fabric, lft_query(node, lid), need);
+}
+
+void
+forwarding_trace(struct forwarding *forwarding, struct path *path, struct need *need)
+{
+	struct switch_table *at = forwarding->by_node[path->from->node->index];
+	struct channel first = channel_from(forwarding, path->from);
+
+	path->at = path->from->node;
+	path->out = path->from->number;
+	path->fate = path->from == path->to ? FATE_DELIVERED : FATE_FORWARDED;
+	if (path->from != path->to && !is_unicast_lid(path->lid)) {
+		path->fate = path->lid < 0 ? FATE_UNREAD : FATE_NO_LID;
+		path->at = path->to->node;
+	}
+	while (path->fate == FATE_FORWARDED) {
+		if (at) {
+			if (need)
+				want_entry(forwarding->fabric, at->node, (unsigned)path->lid, need);
+			load_block(at, (unsigned)path->lid);
+			decide(at, (unsigned)path->lid, path->to);
+			path->at = at->node;
+			path->out = at->out;
+		}
+
+		const struct channel *channel = at ? at->channel : &first;
+
+		path->fate = at ? at->fate : channel_fate(&first, path->to);
+		if (!channel || channel->fate != FATE_FORWARDED)
+			return;
+		vec_push(&path->hops, channel->port);
+		if ((at = channel->next) && has_visited(path, at->node))
+			path->fate = FATE_LOOP;
+	}
+}
+
+static struct switch_table *
+first_of_loop(struct switch_table *member)
+{
+	struct switch_table *first = member;
+
+	for (struct switch_table *at = member->channel->next; at != member; at = at->channel->next)
 		first = MIN(first, at);
 	return first;
 }
 
 /* Marks the way with a stand-in, so that meeting the mark again shows a loop. */
 static void
-find_end(struct station *start)
+find_end(struct switch_table *start)
 {
-	static struct station on_the_way;
-	struct station *at = start;
+	static struct switch_table on_the_way;
+	struct switch_table *at = start;
 
 	for (; !at->end; at = at->channel->next)
 		at->end = &on_the_way;
 
-	struct station *end = at->end == &on_the_way ? first_of_loop(at) : at->end;
+	struct switch_table *end = at->end == &on_the_way ? first_of_loop(at) : at->end;
 
 	for (at = start; at->end == &on_the_way; at = at->channel->next)
 		at->end = end;
@@ -153,17 +197,14 @@ forwarding_next(struct forwarding *forwarding)
 	if (forwarding->owner && forwarding->owner->number && !forwarding->owner->peer)
 		forwarding->owner = NULL;
 	forwarding->to_host = is_host_port(forwarding->owner);
-	each_station (station, forwarding) {
-		if (lid == 1 || lid % LIDS_PER_BLOCK == 0) {
-			station->top = lft_top(station->node);
-			station->block =
-				record_find(block_query(station->node, lid / LIDS_PER_BLOCK));
-		}
-		decide(forwarding, station);
+	each_table (table, forwarding) {
+		if (lid == 1 || lid % LIDS_PER_BLOCK == 0)
+			load_block(table, lid);
+		decide(table, lid, forwarding->owner);
 	}
-	each_station (station, forwarding)
-		if (!station->end)
-			find_end(station);
+	each_table (table, forwarding)
+		if (!table->end)
+			find_end(table);
 	return true;
 }
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "diagnose/routing/path.h"
+#include "diagnose/routing/fate.h"
 #include "fabric/tiers.h"
 #include "live/blocks.h"
 
@@ -13,12 +13,11 @@ enum { UNICAST_BLOCKS = FIRST_MULTICAST_LID / LIDS_PER_BLOCK };
 /* One direction of a cable, out of a switch. */
 struct channel {
 	struct port *port, *far;
-	struct station *next; /* NULL unless it leads to a switch */
-	enum fate fate;	      /* of a packet that enters it */
+	struct switch_table *next; /* NULL unless it leads to a switch */
+	enum fate fate;		   /* of a packet that enters it */
 };
 
-/* A switch. */
-struct station {
+struct switch_table {
 	struct node *node;
 	struct channel *channels; /* by port number */
 	unsigned hosts;
@@ -29,14 +28,15 @@ struct station {
 	int out;		 /* as lft_port() gives it */
 	struct channel *channel; /* NULL unless `out` is an external port */
 	enum fate fate;
-	struct station *end; /* where its packets end up; in a loop, the first switch of the loop */
+	struct switch_table
+		*end; /* where its packets end up; in a loop, the first switch of the loop */
 };
 
 struct forwarding {
 	struct fabric *fabric;
 	struct tier *tiers;
 	node_list switches; /* in the order of their names */
-	struct station *stations;
+	struct switch_table *tables, **by_node;
 	struct channel *channels;
 	size_t channel_count;
 	bool wanted[UNICAST_BLOCKS]; /* the blocks that hold some port's LID */
@@ -46,9 +46,9 @@ struct forwarding {
 	bool to_host;
 };
 
-#define each_station(station_, forwarding) \
-	for (struct station * (station_) = (forwarding)->stations; \
-	     (station_) < (forwarding)->stations + (forwarding)->switches.count; (station_)++)
+#define each_table(table_, forwarding) \
+	for (struct switch_table * (table_) = (forwarding)->tables; \
+	     (table_) < (forwarding)->tables + (forwarding)->switches.count; (table_)++)
 
 void forwarding_init(struct forwarding *forwarding, struct fabric *fabric);
 void forwarding_free(struct forwarding *forwarding);
@@ -58,6 +58,22 @@ void forwarding_want(void *forwarding, struct node *node, struct need *need);
 bool forwarding_has_tables(const struct forwarding *forwarding);
 /* Goes on to the next LID of a wanted block. False after the last. */
 bool forwarding_next(struct forwarding *forwarding);
+
+struct path {
+	struct port *from, *to; /* end ports */
+	int lid;		/* one of `to`'s */
+	port_list hops;		/* the ports that it leaves by */
+	enum fate fate;
+	struct node *at; /* where it ends */
+	int out;	 /* the port that `at` chose, or -1 */
+};
+
+/*
+ * Follows one packet, and not while forwarding_next() is under way. Set the path's first three, and
+ * zero the rest. Wants only the blocks on the way; `need` may be NULL.
+ */
+void forwarding_trace(struct forwarding *forwarding, struct path *path, struct need *need);
+
 /* How far it has come, from 0 to 100. */
 unsigned forwarding_per_cent(const struct forwarding *forwarding);
 bool is_working_uplink(const struct forwarding *forwarding, const struct channel *channel);

@@ -145,7 +145,7 @@ impact_init(struct impact *impact, struct fabric *fabric, struct port *port)
 }
 
 static bool
-passes(const struct station *at, const struct port *port)
+passes(const struct switch_table *at, const struct port *port)
 {
 	if (at->end->fate != FATE_DELIVERED)
 		return false;
@@ -154,22 +154,13 @@ passes(const struct station *at, const struct port *port)
 	return at->channel && at->channel->port == port;
 }
 
-static struct station *
-station_of(const struct forwarding *forwarding, const struct port *port)
-{
-	each_station (station, forwarding)
-		if (port && station->node == port->node)
-			return station;
-	return NULL;
-}
-
 /* How many host ports send to the current LID by this end. */
 static uint64_t
 count_senders(const struct forwarding *forwarding, struct crossing *crossing)
 {
 	const struct port *from = crossing->from, *owner = forwarding->owner;
-	const struct station *first =
-		station_of(forwarding, is_switch(from->node) ? from : from->peer);
+	const struct switch_table *first =
+		forwarding->by_node[(is_switch(from->node) ? from : from->peer)->node->index];
 	uint64_t senders = 0;
 
 	if (!is_switch(from->node))
@@ -177,12 +168,11 @@ count_senders(const struct forwarding *forwarding, struct crossing *crossing)
 		       (first ? first->end->fate == FATE_DELIVERED : from->peer == owner);
 	if (!first || first->out != from->number)
 		return 0;
-	each_station (station, forwarding) {
-		unsigned hosts =
-			station->hosts - (station->hosts && owner->peer->node == station->node);
+	each_table (table, forwarding) {
+		unsigned hosts = table->hosts - (table->hosts && owner->peer->node == table->node);
 
-		if (hosts && passes(station, from)) {
-			crossing->is_source[station - forwarding->stations] = true;
+		if (hosts && passes(table, from)) {
+			crossing->is_source[table - forwarding->tables] = true;
 			senders += hosts;
 		}
 	}
@@ -194,9 +184,9 @@ follow_lid(struct impact *impact)
 {
 	const struct forwarding *forwarding = &impact->forwarding;
 
-	each_station (station, forwarding)
-		impact->incomplete |= station->hosts && (station->end->fate == FATE_UNREAD ||
-							 station->end->fate == FATE_UNSEEN);
+	each_table (table, forwarding)
+		impact->incomplete |= table->hosts && (table->end->fate == FATE_UNREAD ||
+						       table->end->fate == FATE_UNSEEN);
 	for (size_t i = 0; i < COUNT(impact->crossings); i++) {
 		struct crossing *crossing = &impact->crossings[i];
 		port_list *destinations = &crossing->destinations;
@@ -214,9 +204,9 @@ list_sources(const struct forwarding *forwarding, struct crossing *crossing)
 {
 	if (!is_switch(crossing->from->node) && crossing->routes)
 		vec_push(&crossing->sources, crossing->from);
-	each_station (station, forwarding)
-		if (crossing->is_source[station - forwarding->stations])
-			each_port (port, station->node)
+	each_table (table, forwarding)
+		if (crossing->is_source[table - forwarding->tables])
+			each_port (port, table->node)
 				if (port != crossing->from && is_host_port(port->peer))
 					vec_push(&crossing->sources, port->peer);
 	vec_sort(&crossing->sources, compare_by_rank);

@@ -9,7 +9,7 @@ struct crossing {
 	struct port *from;
 	port_list sources, destinations; /* host ports, in order, once it has ended */
 	uint64_t routes;		 /* pairs of a source port and a destination LID */
-	bool *is_source;		 /* by station: its hosts are */
+	bool *is_source;		 /* by switch: its hosts are */
 };
 
 /* A set of links that this cable is one of. */

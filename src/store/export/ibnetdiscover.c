@@ -113,7 +113,7 @@ ibnetdiscover_write(struct fabric *fabric, struct text *out)
 {
 	const struct port *local = fabric->local;
 	struct node *const *sorted = fabric_sorted(fabric);
-	time_t taken = (fabric->scheduler ? fabric->clock() : fabric->taken_us) / SECOND;
+	time_t taken = fabric_now(fabric) / SECOND;
 	char date[26];
 
 	if (taken && ctime_r(&taken, date))

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "fabric/port.h"
-#include "live/blocks.h"
+#include "fabric/tables.h"
 #include "mad/bits.h"
 #include "mad/pma.h"
 #include "store/import/db_csv.h"

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "live/blocks.h"
+#include "fabric/tables.h"
 #include "store/import/import.h"
 
 enum {

@@ -7,20 +7,6 @@
 
 enum { MOST_COMPLAINTS = 100 };
 
-/* Mail adds quote marks, and a terminal log has control sequences left over from the prompt. */
-static const char *
-skip_margin(const char *line)
-{
-	for (;;) {
-		if (scan_literal(&line, "\033[")) {
-			line += strspn(line, "0123456789;?");
-			line += *line != '\0';
-		} else if (!scan_literal(&line, ">")) {
-			return line;
-		}
-	}
-}
-
 char *
 import_line(struct import *import)
 {
@@ -40,7 +26,8 @@ import_line(struct import *import)
 
 	for (char *nul = line; (nul = memchr(nul, '\0', length - (size_t)(nul - line)));)
 		*nul = ' ';
-	return line + (skip_margin(line) - line);
+	/* Mail adds quote marks. */
+	return line + strspn(line, " \t>");
 }
 
 void
@@ -104,8 +91,8 @@ import_description(struct import *import, struct node *node, struct slice descri
 	if (!description.start)
 		return;
 	memcpy(bytes, description.start, MIN(description.length, sizeof bytes));
-	record_store(import->fabric, node_query(node, &node_description), bytes, NULL,
-		     import->fabric->taken_us);
+	record_store(import->fabric, node_query(node, &node_description),
+		     &(struct answer){ .data = bytes, .at_us = import->fabric->taken_us });
 }
 
 void
@@ -157,5 +144,8 @@ import_record(struct import *import, struct query query, const struct draft *dra
 		both.known[i] = old->known ? old->known[i] | draft->known[i] : UINT8_MAX;
 	}
 	draft = old ? &both : draft;
-	record_store(import->fabric, query, draft->bytes, draft->known, import->fabric->taken_us);
+	record_store(import->fabric, query,
+		     &(struct answer){ .data = draft->bytes,
+				       .known = draft->known,
+				       .at_us = import->fabric->taken_us });
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/plain_text.h"
 #include "fabric/reach.h"
 #include "store/import/import.h"
 #include "store/snapshot.h"
@@ -29,9 +30,6 @@ examine(struct fabric_file *file)
 	struct holding holding = { 0 };
 	size_t best = COUNT(forms);
 
-	if (is_snapshot((const uint8_t *)file->contents.data, file->contents.length))
-		return (struct holding){ .snapshot = true };
-	file_tidy_text(&file->contents);
 	for (const char *line; (line = import_line(&scan));) {
 		for (size_t i = 0; i < best; i++)
 			best = forms[i].claims(line) ? i : best;
@@ -65,7 +63,14 @@ choose(struct fabric_file *files, size_t count, struct holding *holdings, size_t
 {
 	*chosen = count;
 	for (size_t i = 0; i < count; i++) {
-		holdings[i] = examine(&files[i]);
+		struct text *contents = &files[i].contents;
+
+		if (is_snapshot((const uint8_t *)contents->data, contents->length))
+			holdings[i].snapshot = true;
+		else if (text_make_plain(contents, files[i].name, err))
+			holdings[i] = examine(&files[i]);
+		else
+			return false;
 		if (!holdings[i].form && !holdings[i].snapshot) {
 			if (!holdings[i].tables)
 				return fail_unknown(&files[i], err);

@@ -6,9 +6,9 @@
 
 enum { MOST_ADAPTER_PORTS = 4 };
 
-struct listed_end {
+struct printed_end {
 	enum node_type type;
-	struct sketch_end end;
+	struct listed_end end;
 	struct slice name;
 };
 
@@ -24,11 +24,11 @@ scan_type(const char **at)
 
 /* `SW 142 36 0x0008f10500108c9e` */
 static bool
-scan_listed_end(const char **at, struct listed_end *listed)
+scan_listed_end(const char **at, struct printed_end *listed)
 {
 	unsigned lid;
 
-	*listed = (struct listed_end){ .type = scan_type(at), .end = SKETCH_END };
+	*listed = (struct printed_end){ .type = scan_type(at), .end = LISTED_END };
 	if (!listed->type || !scan_decimal(at, UINT16_MAX, &lid) ||
 	    !scan_decimal(at, MOST_PORTS, &listed->end.port) || !scan_literal(at, "0x"))
 		return false;
@@ -43,7 +43,7 @@ scan_listed_end(const char **at, struct listed_end *listed)
 bool
 is_port_list_line(const char *line)
 {
-	struct listed_end listed;
+	struct printed_end listed;
 
 	return scan_listed_end(&line, &listed);
 }
@@ -55,12 +55,12 @@ same_slice(struct slice a, struct slice b)
 }
 
 /* The ports of one adapter share its description, and their GUIDs count up with their numbers. */
-static struct sketch_node *
-find_sibling(struct sketch *sketch, const struct listed_end *listed)
+static struct listed_node *
+find_sibling(struct topology_builder *builder, const struct printed_end *listed)
 {
 	for (unsigned port = 1; port <= MOST_ADAPTER_PORTS; port++) {
 		uint64_t guid = listed->end.guid - listed->end.port + port;
-		struct sketch_node *node = map_get(&sketch->by_guid, guid);
+		struct listed_node *node = map_get(&builder->by_guid, guid);
 
 		if (node && node->type == listed->type && node->guid_base == guid - port &&
 		    same_slice(node->description, listed->name))
@@ -69,28 +69,29 @@ find_sibling(struct sketch *sketch, const struct listed_end *listed)
 	return NULL;
 }
 
-static struct sketch_end
-place(struct sketch *sketch, const struct listed_end *listed)
+static struct listed_end
+place(struct topology_builder *builder, const struct printed_end *listed)
 {
-	struct sketch_end end = listed->end;
+	struct listed_end end = listed->end;
 
-	end.node = map_get(&sketch->by_guid, end.guid);
-	if (!end.node && listed->type != NODE_SWITCH && (end.node = find_sibling(sketch, listed))) {
-		map_put(&sketch->by_guid, end.guid, end.node);
+	end.node = map_get(&builder->by_guid, end.guid);
+	if (!end.node && listed->type != NODE_SWITCH &&
+	    (end.node = find_sibling(builder, listed))) {
+		map_put(&builder->by_guid, end.guid, end.node);
 		end.node->guid = MIN(end.node->guid, end.guid);
 	} else if (!end.node) {
-		end.node = sketch_add_node(sketch, end.guid);
+		end.node = builder_add_node(builder, end.guid);
 		end.node->type = listed->type;
 		end.node->guid_is_a_ports = listed->type != NODE_SWITCH;
 		end.node->guid_base = end.guid - end.port;
 	}
-	sketch_describe(sketch, end.node, listed->name);
+	builder_describe(builder, end.node, listed->name);
 	return end;
 }
 
 /* `( 'NAME' - 'PEER' )` */
 static bool
-scan_names(const char *at, struct listed_end *near, struct listed_end *far)
+scan_names(const char *at, struct printed_end *near, struct printed_end *far)
 {
 	static const char between[] = "' - '";
 	struct slice both;
@@ -110,10 +111,10 @@ scan_names(const char *at, struct listed_end *near, struct listed_end *far)
 
 /* Returns NULL, or what is wrong. */
 static const char *
-read_line(struct sketch *sketch, const char *at)
+read_line(struct topology_builder *builder, const char *at)
 {
-	struct sketch_line line = SKETCH_LINE;
-	struct listed_end near, far;
+	struct listed_port line = LISTED_PORT;
+	struct printed_end near, far;
 
 	if (!scan_listed_end(&at, &near))
 		return "this port is left out: expected a LID, a port number and a GUID";
@@ -128,13 +129,13 @@ read_line(struct sketch *sketch, const char *at)
 		return "this cable is left out: expected the far end's type, LID, port and GUID";
 	/* The rate of a port without a link means nothing. */
 	whole = linked ? scan_names(at, &near, &far) && whole : scan_name(&at, '\'', &near.name);
-	line.near = place(sketch, &near);
+	line.near = place(builder, &near);
 	if (linked)
-		line.far = place(sketch, &far);
+		line.far = place(builder, &far);
 	/* Every port of a switch has a line, but only the linked ones of an adapter. */
 	if (line.near.node->type == NODE_SWITCH)
 		line.near.node->port_count = MAX(line.near.node->port_count, (int)line.near.port);
-	sketch_add_line(sketch, line);
+	builder_add_port(builder, line);
 	return whole ? NULL : "the port is kept, but the rest of its line cannot be read";
 }
 
@@ -150,21 +151,21 @@ looks_like_port(const char *at)
 }
 
 static uint64_t
-port_key(const struct sketch_node *node, unsigned port)
+port_key(const struct listed_node *node, unsigned port)
 {
 	return (uint64_t)(uintptr_t)node << 8 | port;
 }
 
 /* A list that was cut or filtered does not tell how many ports a switch has. */
 static void
-doubt_port_counts(struct sketch *sketch)
+doubt_port_counts(struct topology_builder *builder)
 {
 	struct map seen = { 0 }; /* by node and port */
 
-	vec_each (line, &sketch->lines)
+	vec_each (line, &builder->lines)
 		map_put(&seen, port_key(line->near.node, line->near.port), line);
-	vec_each (each, &sketch->nodes) {
-		struct sketch_node *node = *each;
+	vec_each (each, &builder->nodes) {
+		struct listed_node *node = *each;
 
 		for (unsigned port = 1; node->port_count >= 0 && port <= node->highest_port; port++)
 			if (!map_get(&seen, port_key(node, port)))
@@ -176,15 +177,15 @@ doubt_port_counts(struct sketch *sketch)
 void
 import_port_list(struct import *import)
 {
-	struct sketch sketch = { .import = import };
+	struct topology_builder builder = { .import = import };
 
 	for (const char *line; (line = import_line(import));) {
 		const char *fault =
-			*line != '#' && looks_like_port(line) ? read_line(&sketch, line) : NULL;
+			*line != '#' && looks_like_port(line) ? read_line(&builder, line) : NULL;
 
 		if (fault)
 			import_complain(import, import->line_number, "%s", fault);
 	}
-	doubt_port_counts(&sketch);
-	sketch_build(&sketch);
+	doubt_port_counts(&builder);
+	builder_finish(&builder);
 }

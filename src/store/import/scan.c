@@ -11,14 +11,8 @@
 void
 scan_spaces(const char **at)
 {
-	for (;;) {
-		if (**at == ' ' || **at == '\t')
-			*at += 1;
-		else if (**at == '\xc2' && (*at)[1] == '\xa0')
-			*at += 2;
-		else
-			return;
-	}
+	while (isspace((unsigned char)**at))
+		++*at;
 }
 
 bool

@@ -11,7 +11,7 @@ struct slice { /* not terminated; `start` is NULL if there is none */
 	size_t length;
 };
 
-void scan_spaces(const char **at); /* no-break spaces too */
+void scan_spaces(const char **at);
 bool scan_literal(const char **at, const char *literal);
 bool scan_decimal(const char **at, unsigned most, unsigned *number);
 bool scan_hex(const char **at, uint64_t *number); /* with or without 0x */

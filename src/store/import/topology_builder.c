@@ -5,55 +5,57 @@
 
 #include "fabric/port.h"
 
-struct sketch_node *
-sketch_add_node(struct sketch *sketch, uint64_t guid)
+struct listed_node *
+builder_add_node(struct topology_builder *builder, uint64_t guid)
 {
-	struct sketch_node *node = arena_alloc(&sketch->arena, sizeof *node);
+	struct listed_node *node = arena_alloc(&builder->arena, sizeof *node);
 
-	*node = (struct sketch_node){ .guid = guid, .first_line = sketch->import->line_number };
+	*node = (struct listed_node){ .guid = guid, .first_line = builder->import->line_number };
 	node->port_count = node->vendor = node->device = node->enhanced_port0 = -1;
-	vec_push(&sketch->nodes, node);
+	vec_push(&builder->nodes, node);
 	if (guid)
-		map_put(&sketch->by_guid, guid, node);
-	import_within(sketch->import, sketch->nodes.count, MOST_FILE_NODES, "nodes");
+		map_put(&builder->by_guid, guid, node);
+	import_within(builder->import, builder->nodes.count, MOST_FILE_NODES, "nodes");
 	return node;
 }
 
 static struct slice
-keep(struct sketch *sketch, struct slice slice, size_t most)
+keep(struct topology_builder *builder, struct slice slice, size_t most)
 {
 	size_t length = MIN(slice.length, most);
 
 	if (!slice.start)
 		return slice;
-	return (struct slice){ memcpy(arena_alloc(&sketch->arena, length + 1), slice.start, length),
-			       length };
+	return (struct slice){
+		memcpy(arena_alloc(&builder->arena, length + 1), slice.start, length), length
+	};
 }
 
 void
-sketch_describe(struct sketch *sketch, struct sketch_node *node, struct slice description)
+builder_describe(struct topology_builder *builder, struct listed_node *node,
+		 struct slice description)
 {
 	if (!node->description.start)
-		node->description = keep(sketch, description, SMP_DATA_SIZE);
+		node->description = keep(builder, description, SMP_DATA_SIZE);
 }
 
 static void
-keep_end(struct sketch *sketch, struct sketch_end *end)
+keep_end(struct topology_builder *builder, struct listed_end *end)
 {
 	if (!end->node)
 		return;
-	end->label = keep(sketch, end->label, LONGEST_LABEL);
+	end->label = keep(builder, end->label, LONGEST_LABEL);
 	end->node->highest_port = MAX(end->node->highest_port, end->port);
 }
 
 void
-sketch_add_line(struct sketch *sketch, struct sketch_line line)
+builder_add_port(struct topology_builder *builder, struct listed_port line)
 {
-	keep_end(sketch, &line.near);
-	keep_end(sketch, &line.far);
-	line.number = sketch->import->line_number;
-	vec_push(&sketch->lines, line);
-	import_within(sketch->import, sketch->lines.count, MOST_FILE_PORTS + MOST_FILE_NODES,
+	keep_end(builder, &line.near);
+	keep_end(builder, &line.far);
+	line.number = builder->import->line_number;
+	vec_push(&builder->lines, line);
+	import_within(builder->import, builder->lines.count, MOST_FILE_PORTS + MOST_FILE_NODES,
 		      "lines of ports");
 }
 
@@ -83,7 +85,7 @@ scan_rate(const char **at, struct rate *rate)
 }
 
 static void
-build_node(struct import *import, struct sketch_node *sketched)
+build_node(struct import *import, struct listed_node *sketched)
 {
 	if (!sketched->guid || !sketched->type) {
 		import_complain(import, sketched->first_line,
@@ -113,7 +115,7 @@ set_if_known(struct draft *draft, unsigned bit, unsigned width, int value)
 }
 
 static void
-store_node_info(struct import *import, const struct sketch_node *node, const struct port *port,
+store_node_info(struct import *import, const struct listed_node *node, const struct port *port,
 		uint64_t port_guid)
 {
 	struct draft info = { 0 };
@@ -133,7 +135,7 @@ store_node_info(struct import *import, const struct sketch_node *node, const str
 
 /* The first line to give a port's GUID or LID is believed, and a node's own lines go first. */
 static void
-store_address(struct import *import, const struct sketch_end *end, struct port *port)
+store_address(struct import *import, const struct listed_end *end, struct port *port)
 {
 	struct port *owner = end_port(port);
 	struct draft info = { 0 };
@@ -150,7 +152,7 @@ store_address(struct import *import, const struct sketch_end *end, struct port *
 
 /* Only the field that decides the speed is known, and it is set as the device would have it. */
 static void
-store_link(struct import *import, struct port *port, const struct sketch_line *line, bool is_near)
+store_link(struct import *import, struct port *port, const struct listed_port *line, bool is_near)
 {
 	enum speed speed = line->rate.speed;
 	struct draft info = { 0 }, mellanox = { 0 };
@@ -177,7 +179,7 @@ store_link(struct import *import, struct port *port, const struct sketch_line *l
 }
 
 static struct port *
-port_of(const struct sketch_end *end)
+port_of(const struct listed_end *end)
 {
 	struct node *node = end->node ? end->node->built : NULL;
 
@@ -185,10 +187,10 @@ port_of(const struct sketch_end *end)
 }
 
 static void
-build_near_end(struct import *import, const struct sketch_line *line)
+build_near_end(struct import *import, const struct listed_port *line)
 {
 	struct port *near = port_of(&line->near), *far = port_of(&line->far);
-	const struct sketch_end *beyond = near ? &line->far : &line->near;
+	const struct listed_end *beyond = near ? &line->far : &line->near;
 
 	if (near)
 		store_address(import, &line->near, near);
@@ -204,7 +206,7 @@ build_near_end(struct import *import, const struct sketch_line *line)
 }
 
 static void
-build_far_end(struct import *import, const struct sketch_line *line)
+build_far_end(struct import *import, const struct listed_port *line)
 {
 	struct port *near = port_of(&line->near), *far = port_of(&line->far);
 
@@ -216,22 +218,22 @@ build_far_end(struct import *import, const struct sketch_line *line)
 }
 
 void
-sketch_build(struct sketch *sketch)
+builder_finish(struct topology_builder *builder)
 {
-	struct import *import = sketch->import;
+	struct import *import = builder->import;
 
-	vec_each (node, &sketch->nodes)
+	vec_each (node, &builder->nodes)
 		if (!import->refused)
 			build_node(import, *node);
-	vec_each (line, &sketch->lines)
+	vec_each (line, &builder->lines)
 		build_near_end(import, line);
-	vec_each (line, &sketch->lines)
+	vec_each (line, &builder->lines)
 		build_far_end(import, line);
-	vec_each (node, &sketch->nodes)
+	vec_each (node, &builder->nodes)
 		if ((*node)->built && node_field((*node)->built, NODE_INFO_TYPE) < 0)
 			store_node_info(import, *node, node_main_port((*node)->built), 0);
-	vec_free(&sketch->nodes);
-	vec_free(&sketch->lines);
-	map_free(&sketch->by_guid);
-	arena_free(&sketch->arena);
+	vec_free(&builder->nodes);
+	vec_free(&builder->lines);
+	map_free(&builder->by_guid);
+	arena_free(&builder->arena);
 }

@@ -14,10 +14,10 @@ struct preamble {
 #define NO_PREAMBLE ((struct preamble){ .vendor = -1, .device = -1 })
 
 struct reader {
-	struct sketch sketch;
+	struct topology_builder builder;
 	struct map by_name; /* ibsim's files may call a node anything */
 	struct preamble preamble;
-	struct sketch_node *current; /* whose ports are being listed */
+	struct listed_node *current; /* whose ports are being listed */
 	uint64_t local_guid, local_port_guid;
 };
 
@@ -49,7 +49,7 @@ is_whole_hex(struct slice slice, uint64_t *number)
 }
 
 /* An ID is "S-", "H-" or "R-" and a GUID, or else a name. */
-static struct sketch_node *
+static struct listed_node *
 find_node(struct reader *reader, struct slice id)
 {
 	static const char letters[] = { [NODE_CA] = 'H', [NODE_SWITCH] = 'S', [NODE_ROUTER] = 'R' };
@@ -57,11 +57,11 @@ find_node(struct reader *reader, struct slice id)
 				     ? memchr(letters, id.start[0], sizeof letters)
 				     : NULL;
 	uint64_t guid = 0;
-	struct sketch_node *node;
+	struct listed_node *node;
 
 	if (letter && is_whole_hex((struct slice){ id.start + 2, 16 }, &guid) && guid) {
-		node = map_get(&reader->sketch.by_guid, guid);
-		node = node ? node : sketch_add_node(&reader->sketch, guid);
+		node = map_get(&reader->builder.by_guid, guid);
+		node = node ? node : builder_add_node(&reader->builder, guid);
 		node->type = node->type ? node->type : (enum node_type)(letter - letters);
 		return node;
 	}
@@ -69,12 +69,12 @@ find_node(struct reader *reader, struct slice id)
 	uint64_t key = hash_bytes(0, id.start, id.length);
 
 	if (!(node = map_get(&reader->by_name, key)))
-		map_put(&reader->by_name, key, node = sketch_add_node(&reader->sketch, 0));
+		map_put(&reader->by_name, key, node = builder_add_node(&reader->builder, 0));
 	return node;
 }
 
 static bool
-scan_lid(const char **at, struct sketch_end *end)
+scan_lid(const char **at, struct listed_end *end)
 {
 	unsigned number;
 
@@ -90,7 +90,7 @@ scan_lid(const char **at, struct sketch_end *end)
 static bool
 read_port0(struct reader *reader, const char *at, uint64_t port_guid)
 {
-	struct sketch_line line = SKETCH_LINE;
+	struct listed_port line = LISTED_PORT;
 	bool enhanced = scan_literal(&at, "enhanced port 0");
 
 	if (enhanced || scan_literal(&at, "base port 0"))
@@ -100,7 +100,7 @@ read_port0(struct reader *reader, const char *at, uint64_t port_guid)
 
 	bool whole = scan_lid(&at, &line.near) || scan_end(&at);
 
-	sketch_add_line(&reader->sketch, line);
+	builder_add_port(&reader->builder, line);
 	return whole;
 }
 
@@ -120,7 +120,7 @@ read_node(struct reader *reader, const char *at)
 	if (!scan_enclosed(&at, '"', '"', &id))
 		return "this node's line is left out: expected its GUID in quotes";
 
-	struct sketch_node *node = find_node(reader, id);
+	struct listed_node *node = find_node(reader, id);
 	bool commented = scan_literal(&at, "#");
 	bool whole = commented ? scan_name(&at, '"', &description) : scan_end(&at);
 
@@ -133,7 +133,7 @@ read_node(struct reader *reader, const char *at)
 		description = id;
 	if (description.start)
 		node->description.start = NULL;
-	sketch_describe(&reader->sketch, node, description);
+	builder_describe(&reader->builder, node, description);
 	node->guid = node->guid ? node->guid : preamble.guid;
 	node->type = type;
 	node->port_count = (int)ports;
@@ -151,7 +151,7 @@ read_node(struct reader *reader, const char *at)
 
 /* `[3]`, then any of `[ext 7]`, `(LABEL)` and, unless it is a switch's, `(GUID)`. */
 static bool
-scan_port(const char **at, struct sketch_end *end, bool of_switch)
+scan_port(const char **at, struct listed_end *end, bool of_switch)
 {
 	struct slice inside;
 
@@ -174,14 +174,14 @@ scan_port(const char **at, struct sketch_end *end, bool of_switch)
 
 /* `lid 28 lmc 0 "PEER" lid 13 4xEDR s=4 w=2 v=4` */
 static bool
-read_port_comment(struct reader *reader, const char *at, struct sketch_line *line)
+read_port_comment(struct reader *reader, const char *at, struct listed_port *line)
 {
 	struct slice name;
 	unsigned number;
 
 	scan_lid(&at, &line->near);
 	if (scan_name(&at, '"', &name))
-		sketch_describe(&reader->sketch, line->far.node, name);
+		builder_describe(&reader->builder, line->far.node, name);
 	scan_lid(&at, &line->far);
 	if (scan_end(&at))
 		return true;
@@ -197,7 +197,7 @@ read_port_comment(struct reader *reader, const char *at, struct sketch_line *lin
 static const char *
 read_port(struct reader *reader, const char *at)
 {
-	struct sketch_line line = SKETCH_LINE;
+	struct listed_port line = LISTED_PORT;
 	struct slice id;
 
 	if (!(line.near.node = reader->current))
@@ -209,7 +209,7 @@ read_port(struct reader *reader, const char *at)
 
 	const char *far_port = at;
 
-	if (!scan_port(&far_port, &(struct sketch_end){ 0 }, true))
+	if (!scan_port(&far_port, &(struct listed_end){ 0 }, true))
 		return "this cable is left out: expected the far node's port, from [1] to [254]";
 	line.far.node = find_node(reader, id);
 
@@ -217,7 +217,7 @@ read_port(struct reader *reader, const char *at)
 		scan_port(&at, &line.far, line.far.node->type == NODE_SWITCH) &&
 		(scan_literal(&at, "#") ? read_port_comment(reader, at, &line) : scan_end(&at));
 
-	sketch_add_line(&reader->sketch, line);
+	builder_add_port(&reader->builder, line);
 	return whole ? NULL : "the cable is kept, but the rest of its line cannot be read";
 }
 
@@ -254,7 +254,7 @@ read_key(struct reader *reader, const char *at, const char **fault)
 static void
 read_comment(struct reader *reader, const char *at)
 {
-	struct fabric *fabric = reader->sketch.import->fabric;
+	struct fabric *fabric = reader->builder.import->fabric;
 
 	if (scan_literal(&at, "Topology file: generated on") ||
 	    scan_literal(&at, "Running timestamp :"))
@@ -310,7 +310,7 @@ find_local(const struct reader *reader, const struct fabric *fabric)
 void
 import_topology(struct import *import)
 {
-	struct reader reader = { .sketch.import = import, .preamble = NO_PREAMBLE };
+	struct reader reader = { .builder.import = import, .preamble = NO_PREAMBLE };
 
 	for (const char *line; (line = import_line(import));) {
 		const char *fault = read_line(&reader, line);
@@ -318,7 +318,7 @@ import_topology(struct import *import)
 		if (fault)
 			import_complain(import, import->line_number, "%s", fault);
 	}
-	sketch_build(&reader.sketch);
+	builder_finish(&reader.builder);
 	import->fabric->local = find_local(&reader, import->fabric);
 	map_free(&reader.by_name);
 }

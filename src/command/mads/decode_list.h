@@ -1,19 +1,13 @@
-/* What `decode`, `encode` and `trace` share. */
+/* MADs in a report: one as a tree, and many as a table in which replies point to requests. */
 #pragma once
 
 #include "decode/input/feed.h"
 #include "job/command.h"
 
-extern const struct command_group decode_commands;
-extern const struct command encode_command, trace_command;
-
 /* An empty tree that shows keys and names as the session says. */
 struct tree session_tree(const struct session *session);
 /* Adds the MAD's tree, which owns its bytes. */
 void report_mad(struct report *report, const struct session *session, const struct found *found);
-
-/* Every attribute's name once, for Tab and for suggestions; NULL after the last. */
-const char *attribute_word(size_t index);
 
 void row_round_trip(struct row *row, int64_t us); /* negative if there is none */
 void row_summary(struct row *row, const struct tree *tree);

@@ -1,8 +1,8 @@
-#include "diagnose/routing/path.h"
+#include "diagnose/routing/fate.h"
 
 #include "fabric/names.h"
 #include "fabric/port.h"
-#include "live/blocks.h"
+#include "fabric/record.h"
 
 static bool
 is_inactive(const struct port *port)
@@ -71,63 +71,4 @@ fate_describe(struct text *text, enum fate fate, const struct node *at, int out)
 			    out);
 	else
 		describe_exit(text, fate, &at->ports[out]);
-}
-
-static int
-look_up(struct fabric *fabric, struct node *node, unsigned lid, struct need *need)
-{
-	if (need && fabric->scheduler)
-		record_want(fabric, node_query(node, &switch_info), need);
-	if (need && (lft_top(node) < 0 || lid <= (unsigned)lft_top(node)))
-		record_want(
-			fabric,
-			(struct query){ node, &linear_forwarding_table, 0, lid / LIDS_PER_BLOCK },
-			need);
-	return lft_port(node, lid);
-}
-
-static bool
-has_visited(const struct path *path, const struct node *node)
-{
-	vec_each (hop, &path->hops)
-		if ((*hop)->node == node)
-			return true;
-	return false;
-}
-
-static enum fate
-leave_by(struct path *path, struct port *port)
-{
-	enum fate fate = cable_fate(port);
-
-	if (fate != FATE_FORWARDED)
-		return fate;
-	vec_push(&path->hops, port);
-	if (!is_switch(port->peer->node))
-		return port->peer == path->to ? FATE_DELIVERED : FATE_WRONG_NODE;
-	if (has_visited(path, port->peer->node))
-		return FATE_LOOP;
-	path->at = port->peer->node;
-	return FATE_FORWARDED;
-}
-
-void
-path_trace(struct fabric *fabric, struct path *path, struct need *need)
-{
-	path->at = path->from->node;
-	path->out = path->from->number;
-	if (path->from == path->to) {
-		path->fate = FATE_DELIVERED;
-	} else if (!is_unicast_lid(path->lid)) {
-		path->fate = path->lid < 0 ? FATE_UNREAD : FATE_NO_LID;
-		path->at = path->to->node;
-	} else {
-		path->fate = is_switch(path->at) ? FATE_FORWARDED : leave_by(path, path->from);
-	}
-	while (path->fate == FATE_FORWARDED) {
-		path->out = look_up(fabric, path->at, (unsigned)path->lid, need);
-		path->fate = path->out > 0 && path->out <= path->at->port_count
-				     ? leave_by(path, &path->at->ports[path->out])
-				     : entry_fate(path->at, path->out, path->to);
-	}
 }

@@ -1,10 +1,9 @@
-/* Where a packet goes, by the switches' own tables. */
+/* What becomes of a packet at one node, and the words for it. */
 #pragma once
 
 #include "base/text.h"
-#include "fabric/record.h"
+#include "fabric/fabric.h"
 
-/* What becomes of a packet at one node. */
 enum fate {
 	FATE_FORWARDED,
 	FATE_DELIVERED,
@@ -31,15 +30,3 @@ enum fate cable_fate(const struct port *port);
 enum fate entry_fate(const struct node *node, int out, const struct port *to);
 /* Says why packets end at this node: "leaf01 sends them to port 33, which is down". */
 void fate_describe(struct text *text, enum fate fate, const struct node *at, int out);
-
-struct path {
-	struct port *from, *to; /* end ports */
-	int lid;		/* one of `to`'s */
-	port_list hops;		/* the ports that it leaves by */
-	enum fate fate;
-	struct node *at; /* where it ends */
-	int out;	 /* the port that `at` chose, or -1 */
-};
-
-/* Set the first three, and zero the rest. Wants only the blocks on the way; `need` may be NULL. */
-void path_trace(struct fabric *fabric, struct path *path, struct need *need);

@@ -1,0 +1,16 @@
+/* The table of commands. */
+#pragma once
+
+#include "job/command.h"
+
+struct command_group {
+	const char *title;
+	const struct command *const *commands; /* ends with NULL */
+};
+
+extern const struct command_group *const command_groups[]; /* ends with NULL */
+
+const struct command *command_at(size_t index);	      /* NULL past the last */
+const struct command *command_find(const char *name); /* or NULL */
+const struct command *command_near(const char *word); /* of which it may be a typo; or NULL */
+const struct command *command_find_or_suggest(const char *name, struct error *err);

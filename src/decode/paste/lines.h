@@ -1,0 +1,6 @@
+/* Reading a paste, line by line, into the bytes that it spells. */
+#pragma once
+
+#include "decode/paste/dump.h"
+
+bool lines_read_dump(struct dump *dump, const void *data, size_t size, struct error *err);

@@ -1,0 +1,32 @@
+/* Rates, growth and history, from one reading of a port's counters to the next. */
+#pragma once
+
+#include "fabric/counters.h"
+
+enum { HISTORY_LENGTH = 64 };
+enum direction { OUTBOUND, INBOUND };
+
+struct meter {
+	float rates[COUNTER_COUNT];    /* a second, between the last two readings; data in units */
+	uint64_t grown[COUNTER_COUNT]; /* since the baseline, which starts as the first reading */
+	uint32_t rated;		       /* those that have a rate: not saturated, nor just cleared */
+	uint32_t risen;		       /* those that have risen since the first reading */
+	int64_t errors_rose_us;	       /* when PHYSICAL_ERRORS last rose; 0 if never */
+	int64_t cleared_us;	       /* when someone last cleared a counter; 0 if never */
+	uint32_t samples;	       /* ever added to the history */
+	float history[2][HISTORY_LENGTH]; /* rings of bits a second; negative for a gap */
+};
+
+/* Per second; negative if there is no true rate. */
+double port_counter_rate(const struct port *port, enum counter counter);
+double port_bit_rate(const struct port *port, enum direction direction);
+/* From 0 to 1, of the link's data rate; negative if unknown. */
+double port_load(const struct port *port, enum direction direction);
+/* The latest `count` samples, oldest first; negative where there is none. */
+void port_history(const struct port *port, enum direction direction, float *out, size_t count);
+/* Starts `grown` again from zero everywhere. Nothing on a device changes. */
+void fabric_set_baseline(struct fabric *fabric);
+
+/* For record.c: the bytes of a counter attribute are about to be replaced by `fresh`. */
+void meter_advance(struct fabric *fabric, const struct record *old, const uint8_t *fresh,
+		   int64_t at_us);

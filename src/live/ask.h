@@ -1,0 +1,23 @@
+/* Asking for records that are missing or too old. */
+#pragma once
+
+#include "fabric/record.h"
+
+/* What a piece of work asks for, and a tally of what it could not have. */
+struct need {
+	int64_t since_us; /* anything tried before this is asked again */
+	enum priority priority;
+	size_t waiting; /* asked for, and not yet here */
+	size_t failed;	/* no reply; a refusal is an answer, and is not counted */
+	size_t unsaved; /* the file does not hold it */
+	const struct record *first_failure;
+};
+
+/* As record_find(), but also asks for it if need be, and keeps the tally. */
+const struct record *record_want(struct fabric *fabric, struct query query, struct need *need);
+void record_ask(struct fabric *fabric, struct record *record, enum priority priority);
+
+/* These also serve a source that sends nothing: it is idle, and all of its figures are zero. */
+const struct scheduler_status *ask_status(const struct fabric *fabric);
+bool ask_is_idle(const struct fabric *fabric);
+void ask_pump(struct fabric *fabric, int wait_ms); /* as scheduler_pump() */
