@@ -35,6 +35,13 @@ dist_bash_DATA = doc/completion/ibscope
 zshdir = $(datadir)/zsh/site-functions
 dist_zsh_DATA = doc/completion/_ibscope
 
-EXTRA_DIST = quickstart .ci .clang-format .clang-tidy .flake8 doc/make-picture doc/packaging packaging tests
+# Whole folders, so that headers need no list.
+EXTRA_DIST = src ui quickstart .ci .clang-format .clang-tidy .flake8 doc/make-picture doc/packaging packaging tests
+
+# Automake merges the build's folders into the source's.
+dist-hook:
+	chmod -R u+w '$(distdir)'
+	find '$(distdir)' \( -name .deps -o -name .dirstamp -o -name '*.o' -o -name __pycache__ \) \
+		-prune -exec rm -r {} +
 
 include tests/tests.am

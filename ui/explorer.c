@@ -27,12 +27,8 @@ struct loop {
 void
 explorer_say(struct explorer *explorer, enum tone tone, const char *format, ...)
 {
-	va_list args;
-
 	text_clear(&explorer->message);
-	va_start(args, format);
-	text_vprintf(&explorer->message, format, args);
-	va_end(args);
+	text_add_arguments(&explorer->message, format);
 	explorer->message_tone = tone;
 	explorer->dirty = true;
 }
@@ -41,12 +37,6 @@ void
 explorer_watch(struct explorer *explorer, struct port *port)
 {
 	vec_push(&explorer->in_view, port);
-}
-
-void
-explorer_watch_counters(struct explorer *explorer, struct port *port)
-{
-	vec_push(&explorer->counters_in_view, port);
 }
 
 /* At each interval, and at once for ports that have just come into view. */

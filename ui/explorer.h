@@ -80,7 +80,7 @@ struct explorer {
 	struct text message; /* shown until the next key */
 	enum tone message_tone;
 	struct text help;
-	port_list in_view, counters_in_view;
+	port_list in_view, counters_in_view; /* of the second, PortInfo is not read */
 	int64_t focus_due_us;
 	struct box tab_boxes[TAB_COUNT];
 	size_t switch_count, host_count;
@@ -103,8 +103,6 @@ void explorer_draw(struct explorer *explorer);
 void explorer_take(struct explorer *explorer, const struct input_event *event);
 /* While drawing: the port is in view, so it is to be read every interval. */
 void explorer_watch(struct explorer *explorer, struct port *port);
-
-void explorer_watch_counters(struct explorer *explorer, struct port *port); /* not its PortInfo */
 
 /* Navigation. */
 struct view *explorer_tab(struct explorer *explorer, size_t tab);

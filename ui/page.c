@@ -232,12 +232,8 @@ void
 page_set_option(struct page *page, const char *name, const char *value)
 {
 	struct invocation *call = &page->job->call;
-	size_t kept = 0;
 
-	vec_each (given, &call->options)
-		if (strcmp(given->name, name))
-			call->options.items[kept++] = *given;
-	call->options.count = kept;
+	vec_keep(given, &call->options, strcmp(given->name, name));
 	vec_push(&call->options, (struct given_option){ name, value });
 	page->pane.widths.count = 0;
 	page_step(page);

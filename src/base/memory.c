@@ -3,8 +3,6 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "base/text.h"
-
 enum { SMALLEST_BLOCK = 4096, LARGEST_BLOCK = 256 * 1024 };
 
 struct arena_block {
@@ -88,29 +86,18 @@ arena_string(struct arena *arena, const char *string)
 }
 
 char *
-arena_vprintf(struct arena *arena, const char *format, va_list args)
+arena_take(struct arena *arena, struct text *text)
 {
-	struct text text = { 0 };
+	char *string = arena_string(arena, text_string(text));
 
-	text_vprintf(&text, format, args);
-
-	char *string = arena_string(arena, text_string(&text));
-
-	text_free(&text);
+	text_free(text);
 	return string;
 }
 
 char *
 arena_printf(struct arena *arena, const char *format, ...)
 {
-	va_list args;
-
-	va_start(args, format);
-
-	char *string = arena_vprintf(arena, format, args);
-
-	va_end(args);
-	return string;
+	return arena_arguments(arena, format);
 }
 
 void

@@ -1,11 +1,10 @@
 /* Allocation. Every input has a stated limit, so running out of memory aborts. */
 #pragma once
 
-#include <stdarg.h>
 #include <stddef.h>
 #include <stdlib.h>
 
-#include "base/error.h"
+#include "base/text.h"
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -42,6 +41,16 @@ void *vec_room(void *items, size_t count, size_t *capacity, size_t item_size) NE
 	for (__typeof__((vec)->items + 0)(item) = (vec)->items; \
 	     (item) && (item) < (vec)->items + (vec)->count; (item)++)
 
+/* Drops the elements for which `condition`, on the pointer `item`, does not hold. */
+#define vec_keep(item, vec, condition) \
+	do { \
+		size_t kept_ = 0; \
+		vec_each (item, vec) \
+			if (condition) \
+				(vec)->items[kept_++] = *(item); \
+		(vec)->count = kept_; \
+	} while (0)
+
 #define vec_sort(vec, compare) \
 	((vec)->count ? qsort((vec)->items, (vec)->count, sizeof *(vec)->items, compare) : (void)0)
 
@@ -59,6 +68,12 @@ void *arena_alloc(struct arena *arena, size_t size) NEVER_NULL; /* zeroed */
 void *arena_copy(struct arena *arena, const void *data, size_t size) NEVER_NULL;
 char *arena_string(struct arena *arena, const char *string) NEVER_NULL;
 char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2) NEVER_NULL;
-char *arena_vprintf(struct arena *arena, const char *format, va_list args)
-	__attribute__((format(printf, 2, 0))) NEVER_NULL;
+char *arena_take(struct arena *arena, struct text *text) NEVER_NULL; /* and frees the text */
+/* Within a function that takes `format, ...`: what they make. */
+#define arena_arguments(arena, format) \
+	__extension__({ \
+		struct text made_ = { 0 }; \
+		text_add_arguments(&made_, format); \
+		arena_take(arena, &made_); \
+	})
 void arena_free(struct arena *arena);

@@ -1,6 +1,7 @@
 #include "base/parse.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <string.h>
 #include <strings.h>
 
@@ -9,20 +10,15 @@
 bool
 parse_number(const char *string, uint64_t most, uint64_t *number)
 {
-	int base = strncasecmp(string, "0x", 2) ? 10 : 16;
-	uint64_t value = 0;
+	bool is_hex = !strncasecmp(string, "0x", 2);
+	const char *digits = string + (is_hex ? 2 : 0);
 
-	string += base == 16 ? 2 : 0;
-	if (!*string)
-		return false;
-	for (; *string; string++) {
-		int digit = hex_value(*string);
+	errno = 0;
 
-		if (digit < 0 || digit >= base || __builtin_mul_overflow(value, base, &value) ||
-		    __builtin_add_overflow(value, digit, &value))
-			return false;
-	}
-	if (value > most)
+	uint64_t value = strtoull(digits, NULL, is_hex ? 16 : 10);
+
+	if (!*digits || digits[strspn(digits, is_hex ? "0123456789abcdefABCDEF" : "0123456789")] ||
+	    errno || value > most)
 		return false;
 	*number = value;
 	return true;
@@ -86,4 +82,17 @@ edit_distance(const char *a, const char *b)
 		}
 	}
 	return cost[rows][columns];
+}
+
+bool
+parse_word(const char *given, const char *(*word)(size_t index), size_t *index,
+	   const char *complaint, struct error *err)
+{
+	error_set(err, ERROR_INPUT, "%s:", complaint);
+	for (*index = 0; word(*index); ++*index) {
+		if (!strcmp(given, word(*index)))
+			return true;
+		error_set(err, ERROR_INPUT, "%s %s", err->message, word(*index));
+	}
+	return false;
 }

@@ -1,9 +1,10 @@
 /* Numbers and words as people type them. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#include "base/error.h"
 
 /* 0 to 15, or -1. */
 static inline int
@@ -26,3 +27,7 @@ char *trim(char *string);
 
 /* Insertions, deletions, changes and swaps between the first 64 bytes, ignoring case. */
 unsigned edit_distance(const char *a, const char *b);
+
+/* Finds `given` among those that `word` yields before NULL. Else fails with `complaint` and all. */
+bool parse_word(const char *given, const char *(*word)(size_t index), size_t *index,
+		const char *complaint, struct error *err);

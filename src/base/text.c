@@ -58,11 +58,7 @@ text_vprintf(struct text *text, const char *format, va_list args)
 void
 text_printf(struct text *text, const char *format, ...)
 {
-	va_list args;
-
-	va_start(args, format);
-	text_vprintf(text, format, args);
-	va_end(args);
+	text_add_arguments(text, format);
 }
 
 void

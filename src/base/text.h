@@ -18,6 +18,14 @@ void text_add_hex(struct text *text, uint64_t number, unsigned least_digits); /*
 void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2);
 void text_vprintf(struct text *text, const char *format, va_list args)
 	__attribute__((format(printf, 2, 0)));
+/* Within a function that takes `format, ...`: adds what they make. */
+#define text_add_arguments(text, format) \
+	do { \
+		va_list args_; \
+		va_start(args_, format); \
+		text_vprintf(text, format, args_); \
+		va_end(args_); \
+	} while (0)
 /* Adds `separator` unless the text is empty. */
 void text_separate(struct text *text, const char *separator);
 void text_grow(struct text *text, size_t size); /* for text_extend() */

@@ -1,6 +1,7 @@
 #include "base/units.h"
 
 #include <inttypes.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <time.h>
 
@@ -98,32 +99,26 @@ format_age(int64_t age_us)
 	return format_seconds((double)seconds);
 }
 
-static struct tm
-local_time(int64_t time_us)
+static struct brief
+format_local_time(int64_t time_us, bool with_date)
 {
+	struct brief out = { "" };
 	time_t seconds = (time_t)(time_us / SECOND);
 	struct tm parts = { 0 };
 
 	localtime_r(&seconds, &parts);
-	return parts;
+	strftime(out.text, sizeof out.text, with_date ? "%F %T" : "%T", &parts);
+	return out;
 }
 
 struct brief
 format_date(int64_t time_us)
 {
-	struct brief out = { "" };
-	struct tm parts = local_time(time_us);
-
-	strftime(out.text, sizeof out.text, "%F %T", &parts);
-	return out;
+	return format_local_time(time_us, true);
 }
 
 struct brief
 format_time_of_day(int64_t time_us)
 {
-	struct brief out = { "" };
-	struct tm parts = local_time(time_us);
-
-	strftime(out.text, sizeof out.text, "%T", &parts);
-	return out;
+	return format_local_time(time_us, false);
 }

@@ -5,14 +5,6 @@
 
 #include "base/parse.h"
 
-static const char *
-color_word(size_t index)
-{
-	static const char *const words[] = { "auto", "always", "never", NULL };
-
-	return words[index];
-}
-
 /* clang-format off */
 #define A_FILE { COMPLETE_FILE, NULL }
 const struct command_option global_options[] = {

@@ -12,13 +12,10 @@ finding_add(struct findings *findings, enum finding_kind kind, enum severity sev
 	    const char *format, ...)
 {
 	struct finding *finding = arena_alloc(&findings->arena, sizeof *finding);
-	va_list args;
 
 	*finding = (struct finding){ .kind = kind, .severity = severity };
 	finding->kinds[kind] = true;
-	va_start(args, format);
-	finding->what = arena_vprintf(&findings->arena, format, args);
-	va_end(args);
+	finding->what = arena_arguments(&findings->arena, format);
 	vec_push(&findings->list, finding);
 	return finding;
 }
@@ -43,12 +40,11 @@ finding_at_cable(struct findings *findings, struct finding *finding, struct port
 	struct text place = { 0 };
 
 	add_cable_phrase(&place, port);
-	finding->place = arena_string(&findings->arena, place.data);
+	finding->place = arena_take(&findings->arena, &place);
 	finding->subject = port->peer && !is_first_end(port) ? port->peer : port;
 	finding_add_end(finding, port);
 	if (port->peer)
 		finding_add_end(finding, port->peer);
-	text_free(&place);
 	return finding;
 }
 
@@ -83,28 +79,20 @@ void
 finding_explain(struct findings *findings, struct finding *finding, const char *format, ...)
 {
 	struct text evidence = { 0 };
-	va_list args;
 
 	if (finding->evidence)
 		text_printf(&evidence, "%s ", finding->evidence);
-	va_start(args, format);
-	text_vprintf(&evidence, format, args);
-	va_end(args);
-	finding->evidence = arena_string(&findings->arena, text_string(&evidence));
-	text_free(&evidence);
+	text_add_arguments(&evidence, format);
+	finding->evidence = arena_take(&findings->arena, &evidence);
 }
 
 void
 findings_skip(struct findings *findings, const char *check, bool for_silence, const char *format,
 	      ...)
 {
-	va_list args;
-
-	va_start(args, format);
 	vec_push(&findings->not_run,
-		 (struct skipped_check){ check, arena_vprintf(&findings->arena, format, args),
+		 (struct skipped_check){ check, arena_arguments(&findings->arena, format),
 					 for_silence });
-	va_end(args);
 }
 
 static uint64_t

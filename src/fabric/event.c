@@ -8,11 +8,8 @@ event_add(struct fabric *fabric, const char *kind, enum tone tone, struct jump p
 {
 	struct events *events = &fabric->events;
 	struct text message = { 0 };
-	va_list args;
 
-	va_start(args, format);
-	text_vprintf(&message, format, args);
-	va_end(args);
+	text_add_arguments(&message, format);
 	if (!events->ring)
 		events->ring = xcalloc(EVENT_CAPACITY, sizeof *events->ring);
 

@@ -113,11 +113,7 @@ fabric_link(struct fabric *fabric, struct port *a, struct port *b)
 void
 fabric_note(struct fabric *fabric, const char *format, ...)
 {
-	va_list args;
-
-	va_start(args, format);
-	vec_push(&fabric->notes, arena_vprintf(&fabric->arena, format, args));
-	va_end(args);
+	vec_push(&fabric->notes, arena_arguments(&fabric->arena, format));
 }
 
 struct node *

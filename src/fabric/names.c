@@ -269,3 +269,13 @@ gap_word(const struct port *port)
 	       : port->gap == GAP_MUTE	? "no reply"
 					: "unknown node";
 }
+
+void
+fabric_list(struct fabric *fabric, bool switches, node_list *nodes)
+{
+	struct node *const *sorted = fabric_sorted(fabric);
+
+	for (size_t i = 0; i < fabric->nodes.count; i++)
+		if (is_switch(sorted[i]) == switches && !sorted[i]->lost)
+			vec_push(nodes, sorted[i]);
+}

@@ -27,6 +27,8 @@ int compare_ports(const void *a, const void *b);
 /* All fabric->nodes.count nodes in that order, lost ones too. Valid until the fabric changes. */
 struct node *const *fabric_sorted(struct fabric *fabric);
 
+/* Adds the switches, or all the others, that are not lost, in that order. */
+void fabric_list(struct fabric *fabric, bool switches, node_list *nodes);
 /* Adds the ports of every adapter of the host, in that order. */
 void host_ports(struct fabric *fabric, const char *host, port_list *ports);
 

@@ -98,38 +98,16 @@ row_errors(struct row *row, const struct port *port, const struct reading *readi
 	text_free(&list);
 }
 
-/* Returns whether there is a value to show. */
-static bool
-add_amount(struct row *row, double amount)
+void
+row_amount(struct row *row, double amount, struct brief (*format)(double amount))
 {
 	if (amount < 0) {
 		row_unknown(row);
-		return false;
+		return;
 	}
 	row_real(row, amount);
 	row_tone(row, amount > 0 ? TONE_PLAIN : TONE_DIM);
-	return true;
-}
-
-void
-row_bit_rate(struct row *row, double bits_a_second)
-{
-	if (add_amount(row, bits_a_second))
-		row_show(row, "%s", format_bit_rate(bits_a_second).text);
-}
-
-void
-row_load(struct row *row, double share)
-{
-	if (add_amount(row, share))
-		row_show(row, "%s", format_share(share).text);
-}
-
-void
-row_scaled(struct row *row, double amount)
-{
-	if (add_amount(row, amount))
-		row_show(row, "%s", format_scaled(amount).text);
+	row_show(row, "%s", format(amount).text);
 }
 
 void
@@ -148,8 +126,14 @@ host_list_in(struct arena *arena, const port_list *ports, size_t most_bytes)
 
 	add_host_list(&names, ports, most_bytes);
 
-	const char *kept = arena_string(arena, text_string(&names));
+	return arena_take(arena, &names);
+}
 
-	text_free(&names);
-	return kept;
+void
+row_bool_if(struct row *row, bool known, bool value)
+{
+	if (known)
+		row_bool(row, value);
+	else
+		row_unknown(row);
 }

@@ -21,10 +21,13 @@ void row_end(struct row *row, const struct port *port);	 /* NULL fills them with
 void row_rate(struct row *row, const struct port *port);
 
 void row_state(struct row *row, const struct port *port);
-void row_known(struct row *row, int64_t number);	  /* unknown if negative */
-void row_bit_rate(struct row *row, double bits_a_second); /* the same */
-void row_load(struct row *row, double share);		  /* the same; shown in per cent */
-void row_scaled(struct row *row, double amount);	  /* the same; shown as 12.3k */
+void row_bool_if(struct row *row, bool known, bool value);
+void row_known(struct row *row, int64_t number); /* unknown if negative */
+/* The same, for an amount that people see as "171 Gb/s", "86%" or "12.3k". */
+void row_amount(struct row *row, double amount, struct brief (*format)(double amount));
+#define row_bit_rate(row, bits_a_second) row_amount((row), (bits_a_second), format_bit_rate)
+#define row_load(row, share) row_amount((row), (share), format_share)
+#define row_scaled(row, amount) row_amount((row), (amount), format_scaled)
 
 /* "12 s old" for a reading that should have been replaced by now; else nothing. */
 #define AGE_COLUMN \

@@ -96,7 +96,8 @@ struct job {
 	const char
 		*written; /* what a command that has written its file says; it outlasts a refresh */
 
-	void *state; /* the command's own, kept between calls, and dropped by a refresh */
+	void *state;	    /* the command's own, kept between calls, and dropped by a refresh */
+	struct arena arena; /* for what the state points to; dropped with it */
 	void (*free_state)(void *state); /* NULL for free() */
 };
 
@@ -139,8 +140,9 @@ enum run job_await_topology(struct job *job);
 enum run job_target(struct job *job, const char *word, const char *port_word, struct target *out);
 /* Resolves a TARGET to its end ports: several, for a host or an adapter with several cables. */
 enum run job_end_ports(struct job *job, const char *word, port_list *ports);
-/* After job_target() has failed: adds the ports of the host that `word` names, if it names one. */
-void job_host_ports(struct job *job, const char *word, bool only_cabled, port_list *ports);
+/* The same, and adds every port of the node. For a host of several, `target` is left empty. */
+enum run job_ports(struct job *job, const char *word, const char *port_word, struct target *target,
+		   port_list *ports);
 /* Notes the mute nodes and the like that discovery met, which make the answer partial. */
 void job_report_gaps(struct job *job);
 /* The usual end of run(): waits while anything is, and else notes what did not reply. */
@@ -151,4 +153,5 @@ enum run job_conclude(struct job *job);
 /* Copies a vector's items into the report, for a table's context, and frees the originals. */
 #define report_keep(report, vec) \
 	report_keep_items((report), (vec)->items, (vec)->count * sizeof *(vec)->items)
+#define ROWS_KEPT(report, vec) .row_count = (vec)->count, .context = report_keep((report), (vec))
 void *report_keep_items(struct report *report, void *items, size_t size);

@@ -42,6 +42,7 @@ drop_state(struct job *job)
 	if (job->state)
 		(job->free_state ? job->free_state : free)(job->state);
 	job->state = NULL;
+	arena_free(&job->arena);
 }
 
 void
@@ -81,7 +82,7 @@ job_await_topology(struct job *job)
 	struct fabric *fabric = job->fabric;
 
 	discover_start(fabric);
-	if (!discover_is_done(fabric))
+	if (!fabric->discovered)
 		return RUN_WAITING;
 	if (!fabric_can_ask(fabric) || fabric->local)
 		return RUN_DONE;
@@ -212,45 +213,37 @@ job_target(struct job *job, const char *word, const char *port_word, struct targ
 				 : RUN_FAILED; /* for the name, to put in the message */
 }
 
-void
-job_host_ports(struct job *job, const char *word, bool only_cabled, port_list *ports)
+enum run
+job_ports(struct job *job, const char *word, const char *port_word, struct target *target,
+	  port_list *ports)
 {
-	port_list all = { 0 };
+	enum run result = job_target(job, word, port_word, target);
 
-	host_ports(job->fabric, word, &all);
-	vec_each (port, &all)
-		if (!only_cabled || (*port)->peer)
-			vec_push(ports, *port);
+	if (result == RUN_DONE)
+		each_port (port, target->node)
+			vec_push(ports, port);
+	if (result != RUN_FAILED || !job->fabric || port_word)
+		return result;
+	*target = (struct target){ 0 };
+	host_ports(job->fabric, word, ports);
 	/* Its notes were there to explain the failure. */
 	if (ports->count)
 		report_free(&job->report);
-	vec_free(&all);
-}
-
-static void
-add_cabled_ports(struct node *node, port_list *ports)
-{
-	if (!is_switch(node))
-		each_port (port, node)
-			if (port->peer)
-				vec_push(ports, port);
-	if (!ports->count)
-		vec_push(ports, node_main_port(node));
+	return ports->count ? RUN_DONE : result;
 }
 
 enum run
 job_end_ports(struct job *job, const char *word, port_list *ports)
 {
 	struct target target;
-	enum run result = job_target(job, word, NULL, &target);
+	enum run result = job_ports(job, word, NULL, &target, ports);
 
-	if (result == RUN_DONE && target.port)
-		vec_push(ports, end_port(target.port));
-	else if (result == RUN_DONE)
-		add_cabled_ports(target.node, ports);
-	else if (result == RUN_FAILED)
-		job_host_ports(job, word, true, ports);
-	return ports->count ? RUN_DONE : result;
+	if (result != RUN_DONE)
+		return result;
+	vec_keep(port, ports, (*port)->peer && !target.port && !is_switch((*port)->node));
+	if (!ports->count && target.node)
+		vec_push(ports, target.port ? end_port(target.port) : node_main_port(target.node));
+	return ports->count ? RUN_DONE : RUN_FAILED;
 }
 
 static void

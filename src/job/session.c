@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "fabric/names.h"
-#include "live/discover.h"
 #include "store/import/open.h"
 #include "transport/demo/demo.h"
 #include "transport/umad.h"
@@ -100,7 +99,7 @@ session_changes(struct session *session)
 {
 	struct fabric *fabric = session->fabric;
 
-	if (!session->baseline || !fabric || !discover_is_done(fabric))
+	if (!session->baseline || !fabric || !fabric->discovered)
 		return NULL;
 
 	/* Counters and tables change without a new revision. */

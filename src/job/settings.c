@@ -47,20 +47,23 @@ parse_interval(const char *value, int64_t *interval_us, struct error *err)
 	return true;
 }
 
+const char *
+color_word(size_t index)
+{
+	static const char *const words[] = { "auto", "always", "never", NULL };
+
+	return words[index];
+}
+
 static bool
 set_color(struct settings *settings, const char *value, struct error *err)
 {
-	static const char *const words[] = {
-		[COLOR_AUTO] = "auto", [COLOR_ALWAYS] = "always", [COLOR_NEVER] = "never"
-	};
+	size_t index;
+	bool ok = parse_word(value, color_word, &index, "", err);
 
-	for (size_t i = 0; i < COUNT(words); i++) {
-		if (!strcmp(value, words[i])) {
-			settings->color = (enum color)i;
-			return true;
-		}
-	}
-	return fail(err, ERROR_INPUT, "--color takes auto, always or never, not \"%.40s\"", value);
+	settings->color = ok ? (enum color)index : COLOR_AUTO;
+	return ok ||
+	       fail(err, ERROR_INPUT, "--color takes auto, always or never, not \"%.40s\"", value);
 }
 
 static bool

@@ -32,6 +32,7 @@ struct settings {
 	struct arena arena;
 };
 
+const char *color_word(size_t index); /* NULL after the last */
 struct settings settings_default(void);
 /* Reads `path`, or the site's ibdiag.conf if there is one and `path` is NULL. */
 bool settings_read_config(struct settings *settings, const char *path, struct error *err);

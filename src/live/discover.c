@@ -88,12 +88,6 @@ discover_start(struct fabric *fabric)
 }
 
 bool
-discover_is_done(struct fabric *fabric)
-{
-	return fabric->discovered;
-}
-
-bool
 discover_explain_no_start(const struct fabric *fabric, struct error *err)
 {
 	if (!fabric->scheduler)

@@ -6,9 +6,6 @@
 
 /* Starts from the local port; the scheduler's pump does the rest. Harmless to repeat. */
 void discover_start(struct fabric *fabric);
-/* Whether the first discovery has ended. A file always has. */
-bool discover_is_done(struct fabric *fabric);
-
 /* Fails with the reason why fabric->local is unknown. */
 bool discover_explain_no_start(const struct fabric *fabric, struct error *err);
 

@@ -28,11 +28,8 @@ void
 report_line(struct report *report, enum tone tone, const char *format, ...)
 {
 	struct section *section = add_section(report, SECTION_LINE);
-	va_list args;
 
-	va_start(args, format);
-	section->line = arena_vprintf(&report->arena, format, args);
-	va_end(args);
+	section->line = arena_arguments(&report->arena, format);
 	section->tone = tone;
 }
 
@@ -85,9 +82,5 @@ report_verbatim(struct report *report)
 void
 report_note(struct report *report, const char *format, ...)
 {
-	va_list args;
-
-	va_start(args, format);
-	vec_push(&report->notes, arena_vprintf(&report->arena, format, args));
-	va_end(args);
+	vec_push(&report->notes, arena_arguments(&report->arena, format));
 }

@@ -137,12 +137,8 @@ row_string(struct row *row, const char *string)
 void
 row_printf(struct row *row, const char *format, ...)
 {
-	va_list args;
-
 	add_cell(row, CELL_STRING);
-	va_start(args, format);
-	text_vprintf(&row->strings, format, args);
-	va_end(args);
+	text_add_arguments(&row->strings, format);
 }
 
 void
@@ -206,12 +202,8 @@ row_list_end(struct row *row, uint64_t guid, int port, const char *name)
 void
 row_show(struct row *row, const char *format, ...)
 {
-	va_list args;
-
 	row->cells[row->count - 1].shown_at = next_string(row);
-	va_start(args, format);
-	text_vprintf(&row->strings, format, args);
-	va_end(args);
+	text_add_arguments(&row->strings, format);
 }
 
 void

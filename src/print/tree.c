@@ -76,22 +76,15 @@ struct item *
 tree_add_remark(struct tree *tree, const char *name, const char *format, ...)
 {
 	struct item *item = add_item(tree, ITEM_REMARK, name);
-	va_list args;
 
-	va_start(args, format);
-	item->text = arena_vprintf(&tree->arena, format, args);
-	va_end(args);
+	item->text = arena_arguments(&tree->arena, format);
 	return item;
 }
 
 void
 tree_add_note(struct tree *tree, const char *format, ...)
 {
-	va_list args;
-
-	va_start(args, format);
-	vec_push(&tree->notes, arena_vprintf(&tree->arena, format, args));
-	va_end(args);
+	vec_push(&tree->notes, arena_arguments(&tree->arena, format));
 }
 
 static struct jump

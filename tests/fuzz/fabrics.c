@@ -148,7 +148,7 @@ demo_fabric(void)
 	session.settings.demo = true;
 	require(session_open(&session, &err), err.message);
 	discover_start(session.fabric);
-	while (!discover_is_done(session.fabric))
+	while (!session.fabric->discovered)
 		ask_pump(session.fabric, 100);
 	return session.fabric;
 }

@@ -2,18 +2,7 @@
 import pytest
 from hardware.agents import (DATA, LFT, MELLANOX_PORT_INFO, PMA, PORT_COUNTERS_EXTENDED, PORT_INFO,
                              SMP, UNSUPPORTED, put, with_status)
-from hardware.kernel import Kernel
-from hardware.network import cable, tree
-
-
-@pytest.fixture
-def network():
-    return tree()
-
-
-@pytest.fixture
-def kernel(network):
-    return Kernel(network["host11"][1])
+from hardware.network import cable
 
 
 def rate_of(kernel, name):

@@ -28,11 +28,6 @@ def network():
     return tree(leaves=6, hosts=8, spines=4)
 
 
-@pytest.fixture
-def kernel(network):
-    return Kernel(network["host11"][1])
-
-
 @pytest.mark.parametrize("options, window", [([], 8), (["--outstanding", 1], 1),
                                              (["--outstanding", 3], 3)])
 def test_the_smp_window_is_filled_and_never_passed(kernel, options, window):

@@ -5,18 +5,7 @@ import pytest
 from hardware.agents import (BUSY, DATA, LFT, MC_MEMBER_RECORD, NODE_DESCRIPTION, NODE_INFO, PMA,
                              PORT_COUNTERS, PORT_INFO, REDIRECT, SA, SMP, put, sa_table,
                              with_status)
-from hardware.kernel import Kernel, cables_in
-from hardware.network import tree
-
-
-@pytest.fixture
-def network():
-    return tree()
-
-
-@pytest.fixture
-def kernel(network):
-    return Kernel(network["host11"][1])
+from hardware.kernel import cables_in
 
 
 def assert_whole(kernel, network, *options):

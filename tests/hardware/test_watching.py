@@ -3,7 +3,6 @@ import random
 
 import pytest
 from hardware.agents import NODE_INFO, SMP
-from hardware.kernel import Kernel
 from hardware.network import cable, swap, tree, unplug
 
 START_S = 1_000_000_000  # of umad_shim.c's clock
@@ -13,11 +12,6 @@ IDENTITY_ROUND_S = 16  # every cable is probed this often, at the default interv
 @pytest.fixture
 def network():
     return tree(leaves=3)
-
-
-@pytest.fixture
-def kernel(network):
-    return Kernel(network["host11"][1])
 
 
 def watch(kernel, seconds, status=0):

@@ -231,8 +231,8 @@ run_line(struct session *session, const char *line)
 	struct job *job = job_new(session, &call, false);
 
 	finish(job);
-	if (job->report.partial || job->report.notes.count)
-		fail_msg("%s: %s", line, job->report.notes.items[0]);
+	if (job->report.partial || !job->report.sections.count)
+		fail_msg("`%s` gives no whole answer", line);
 	job_free(job);
 }
 

@@ -65,11 +65,8 @@ void
 draw_printf(struct pen *pen, attr_t look, const char *format, ...)
 {
 	struct text text = { 0 };
-	va_list args;
 
-	va_start(args, format);
-	text_vprintf(&text, format, args);
-	va_end(args);
+	text_add_arguments(&text, format);
 	draw_text(pen, look, text_string(&text));
 	text_free(&text);
 }

@@ -106,7 +106,7 @@ draw_cell(struct heat_map *map, struct pen pen, struct port *port)
 	}
 	draw_repeat(&pen, look, glyph, MAX(pen.end - pen.x - 1, 1));
 	if (port->peer)
-		explorer_watch_counters(map->explorer, port);
+		vec_push(&map->explorer->counters_in_view, port);
 }
 
 static void

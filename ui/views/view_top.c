@@ -1,6 +1,7 @@
 /* The Top view: the `top` command with keys for its options, or the heat map in its place. */
 #include <string.h>
 
+#include "base/parse.h"
 #include "command/watch/top.h"
 #include "ui/page.h"
 #include "ui/views/heat_map.h"
@@ -18,11 +19,10 @@ chosen(const struct top_screen *self, const char *option, const char *(*word)(si
        size_t otherwise)
 {
 	const char *given = job_option(self->page->job, option);
+	struct error unused;
+	size_t index;
 
-	for (size_t i = 0; given && word(i); i++)
-		if (!strcmp(given, word(i)))
-			return i;
-	return otherwise;
+	return given && parse_word(given, word, &index, "", &unused) ? index : otherwise;
 }
 
 static enum span

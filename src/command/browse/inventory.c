@@ -66,8 +66,7 @@ run_nodes(struct job *job)
 	report_table(&job->report, (struct table){ .key = "nodes",
 						   .empty = "No node matches.",
 						   COLUMNS(columns),
-						   .row_count = nodes.count,
-						   .context = report_keep(&job->report, &nodes),
+						   ROWS_KEPT(&job->report, &nodes),
 						   .fill = fill_node });
 	job_report_gaps(job);
 	return RUN_DONE;
@@ -128,8 +127,7 @@ run_links(struct job *job)
 				     .empty = job_argument(job, 0) ? "No cable matches."
 								   : "No cable is known.",
 				     COLUMNS(columns),
-				     .row_count = ends.count,
-				     .context = report_keep(&job->report, &ends),
+				     ROWS_KEPT(&job->report, &ends),
 				     .fill = fill_link });
 	job_report_gaps(job);
 	return RUN_DONE;

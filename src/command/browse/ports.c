@@ -91,23 +91,6 @@ fill_port(const struct table *table, size_t index, struct row *row)
 	row->moves = true;
 }
 
-/* A host word stands for all of the host's adapters. */
-static enum run
-choose_ports(struct job *job, port_list *ports)
-{
-	const char *word = job_argument(job, 0);
-	struct target target;
-	enum run result = job_target(job, word, NULL, &target);
-
-	if (result == RUN_DONE) {
-		each_port (port, target.node)
-			vec_push(ports, port);
-	} else if (result == RUN_FAILED && job->fabric) {
-		job_host_ports(job, word, false, ports);
-	}
-	return ports->count ? RUN_DONE : result;
-}
-
 static enum run
 run_ports(struct job *job)
 {
@@ -127,10 +110,11 @@ run_ports(struct job *job)
 		{ NULL, "Errors", COLUMN_EXTRA | COLUMN_SHRINK },
 	};
 	port_list ports = { 0 };
+	struct target target;
 	enum run result = job_await_topology(job);
 
 	if (result != RUN_FAILED && (result == RUN_DONE || job->on_screen))
-		result = choose_ports(job, &ports);
+		result = job_ports(job, job_argument(job, 0), NULL, &target, &ports);
 	if (result != RUN_DONE)
 		return result;
 

@@ -3,6 +3,7 @@
 
 #include <strings.h>
 
+#include "base/parse.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "fabric/reach.h"
@@ -45,23 +46,19 @@ shown_word(size_t index)
 
 /* `row` is NULL for all. */
 static bool
-find_row(const char *word, const struct readable **row, struct error *err)
+find_row(struct job *job, const char *word, const struct readable **row)
 {
-	struct text words = { 0 };
+	size_t unused;
 
-	for (size_t i = 0; shown_word(i); i++) {
-		*row = shown_at(i);
-		if (!strcasecmp(word, shown_word(i)) ||
-		    (*row && (*row)->alias && !strcasecmp(word, (*row)->alias)) ||
-		    (*row && !strcasecmp(word, (*row)->attribute->name)))
+	for (size_t i = 0; (*row = shown_at(i)); i++)
+		if (!strcasecmp(word, (*row)->word) || !strcasecmp(word, (*row)->attribute->name) ||
+		    ((*row)->alias && !strcasecmp(word, (*row)->alias)))
 			return true;
-	}
-	for (size_t i = 0; shown_word(i); i++)
-		text_printf(&words, " %s", shown_word(i));
-	error_set(err, ERROR_INPUT, "there is no attribute \"%.40s\"; choose from:%s", word,
-		  words.data);
-	text_free(&words);
-	return false;
+	return !strcasecmp(word, "all") ||
+	       parse_word(word, shown_word, &unused,
+			  arena_printf(&job->report.arena,
+				       "there is no attribute \"%.40s\"; choose from", word),
+			  &job->err);
 }
 
 /* Returns NULL if every block came, or is still to come. */
@@ -179,7 +176,7 @@ run_show(struct job *job)
 	const struct readable *row = NULL;
 	struct target target;
 
-	if (!find_row(job_argument(job, 0), &row, &job->err))
+	if (!find_row(job, job_argument(job, 0), &row))
 		return RUN_FAILED;
 
 	enum run result = job_target(job, job_argument(job, 1), job_argument(job, 2), &target);

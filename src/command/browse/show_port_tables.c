@@ -76,12 +76,8 @@ show_arbitration(struct showing *showing)
 	entry_list entries = show_list_entries(showing, -1);
 	int64_t low = port_field(showing->port, PORT_INFO_VL_LOW_CAP);
 	int64_t high = port_field(showing->port, PORT_INFO_VL_HIGH_CAP);
-	size_t kept = 0;
 
-	vec_each (entry, &entries)
-		if (place_in_arbitration(entry) < (is_high(entry) ? high : low))
-			entries.items[kept++] = *entry;
-	entries.count = kept;
+	vec_keep(entry, &entries, place_in_arbitration(entry) < (is_high(entry) ? high : low));
 	show_entries(showing, &entries,
 		     (struct table){ COLUMNS(columns), .fill = fill_arbitration });
 }
@@ -123,12 +119,8 @@ show_sl_to_vl(struct showing *showing)
 		{ "vls", "SL0 1  2  3  4  5  6  7  8  9 10 11 12 13 14 15", 0 },
 	};
 	entry_list entries = show_list_entries(showing, -1);
-	size_t kept = 0;
 
-	vec_each (entry, &entries)
-		if (!entry->at)
-			entries.items[kept++] = *entry;
-	entries.count = kept;
+	vec_keep(entry, &entries, !entry->at);
 	show_entries(showing, &entries, (struct table){ COLUMNS(columns), .fill = fill_sl_to_vl });
 }
 
@@ -157,12 +149,8 @@ show_pkeys(struct showing *showing)
 		{ "membership", "Membership", 0 },
 	};
 	entry_list entries = show_list_entries(showing, pkey_capacity(showing->port));
-	size_t kept = 0;
 
-	vec_each (entry, &entries)
-		if (entry_field(entry, 1, 15) > 0)
-			entries.items[kept++] = *entry;
-	entries.count = kept;
+	vec_keep(entry, &entries, entry_field(entry, 1, 15) > 0);
 	show_entries(showing, &entries,
 		     (struct table){ .empty = "The port is in no partition.",
 				     COLUMNS(columns),
@@ -196,12 +184,8 @@ show_guids(struct showing *showing)
 	};
 	entry_list entries =
 		show_list_entries(showing, port_field(end_port(showing->port), PORT_INFO_GUID_CAP));
-	size_t kept = 0;
 
-	vec_each (entry, &entries)
-		if (guid_of(entry))
-			entries.items[kept++] = *entry;
-	entries.count = kept;
+	vec_keep(entry, &entries, guid_of(entry));
 	show_entries(showing, &entries,
 		     (struct table){ .empty = "The port's GUID table is empty.",
 				     COLUMNS(columns),

@@ -20,7 +20,6 @@ struct impact_view {
 	bool has_ended, has_tables;
 	VEC(struct involved) hosts;
 	const char *senders[2], *receivers[2], *cut_off; /* as host lists */
-	struct arena arena;
 };
 
 static void
@@ -30,26 +29,26 @@ free_view(void *state)
 
 	impact_free(&view->impact);
 	vec_free(&view->hosts);
-	arena_free(&view->arena);
 	free(view);
 }
 
 static void
-add_role(struct map *roles, struct impact_view *view, const port_list *ports, enum role role)
+add_role(struct job *job, struct map *roles, const port_list *ports, enum role role)
 {
 	vec_each (port, ports) {
 		unsigned *known = map_get(roles, (uintptr_t)*port);
 
 		if (!known)
 			map_put(roles, (uintptr_t)*port,
-				known = arena_alloc(&view->arena, sizeof *known));
+				known = arena_alloc(&job->arena, sizeof *known));
 		*known |= role;
 	}
 }
 
 static void
-summarise(struct impact_view *view, struct fabric *fabric)
+summarise(struct job *job, struct impact_view *view)
 {
+	struct fabric *fabric = job->fabric;
 	const struct impact *impact = &view->impact;
 	struct node *const *sorted = fabric_sorted(fabric);
 	struct map roles = { 0 };
@@ -57,14 +56,14 @@ summarise(struct impact_view *view, struct fabric *fabric)
 	for (size_t i = 0; i < COUNT(impact->crossings); i++) {
 		const struct crossing *crossing = &impact->crossings[i];
 
-		add_role(&roles, view, &crossing->sources, SENDS);
-		add_role(&roles, view, &crossing->destinations, RECEIVES);
-		view->senders[i] = host_list_in(&view->arena, &crossing->sources, LONGEST_LIST);
+		add_role(job, &roles, &crossing->sources, SENDS);
+		add_role(job, &roles, &crossing->destinations, RECEIVES);
+		view->senders[i] = host_list_in(&job->arena, &crossing->sources, LONGEST_LIST);
 		view->receivers[i] =
-			host_list_in(&view->arena, &crossing->destinations, LONGEST_LIST);
+			host_list_in(&job->arena, &crossing->destinations, LONGEST_LIST);
 	}
-	add_role(&roles, view, &impact->cut_off, CUT_OFF);
-	view->cut_off = host_list_in(&view->arena, &impact->cut_off, LONGEST_LIST);
+	add_role(job, &roles, &impact->cut_off, CUT_OFF);
+	view->cut_off = host_list_in(&job->arena, &impact->cut_off, LONGEST_LIST);
 	for (size_t i = 0; i < fabric->nodes.count; i++) {
 		each_port (port, sorted[i]) {
 			const unsigned *known =
@@ -157,23 +156,10 @@ fill_host(const struct table *table, size_t index, struct row *row)
 	const struct involved *host = &view->hosts.items[index];
 
 	row_end(row, host->port);
-	for (enum role role = SENDS; role <= CUT_OFF; role <<= 1) {
-		if (role != CUT_OFF && !view->has_tables)
-			row_unknown(row);
-		else
-			row_bool(row, host->roles & role);
-	}
+	for (enum role role = SENDS; role <= CUT_OFF; role <<= 1)
+		row_bool_if(row, role == CUT_OFF || view->has_tables, host->roles & role);
 	row->id = port_row_id(host->port);
 	row->jump = jump_to_port(host->port);
-}
-
-static void
-add_if_known(struct row *row, bool known, bool value)
-{
-	if (known)
-		row_bool(row, value);
-	else
-		row_unknown(row);
 }
 
 static void
@@ -193,8 +179,8 @@ fill_facts(const struct table *table, size_t index, struct row *row)
 		row_bit_rate(row, bits_left(impact, bundles[i]));
 	}
 	row_ends(row, &impact->cut_off, false);
-	add_if_known(row, impact->forwarding.fabric->local, impact->cuts_us_off);
-	add_if_known(row, master_sm_port(impact->forwarding.fabric), impact->cuts_sm_off);
+	row_bool_if(row, impact->forwarding.fabric->local, impact->cuts_us_off);
+	row_bool_if(row, master_sm_port(impact->forwarding.fabric), impact->cuts_sm_off);
 }
 
 static void
@@ -223,7 +209,6 @@ add_tables(struct job *job, struct impact_view *view)
 	if (!is_for_people(job))
 		report_facts(&job->report, (struct table){ .key = "",
 							   COLUMNS(fact_columns),
-							   .row_count = 1,
 							   .context = view,
 							   .fill = fill_facts });
 	if (wants_every_row(job))
@@ -309,7 +294,7 @@ run_impact(struct job *job)
 	}
 	if (!view->cut_off) {
 		view->has_tables = !forwarding->switches.count || forwarding_has_tables(forwarding);
-		summarise(view, job->fabric);
+		summarise(job, view);
 	}
 	add_answer(job, view);
 	job_report_gaps(job);

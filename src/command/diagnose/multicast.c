@@ -31,7 +31,6 @@ struct survey {
 	VEC(struct summary) summaries; /* of each group */
 	const struct sa_query *known_to_sa;
 	bool for_people;
-	struct arena arena;
 };
 
 static void
@@ -42,7 +41,6 @@ free_survey(void *state)
 	vec_free(&survey->switches);
 	vec_free(&survey->summaries);
 	groups_free(&survey->groups);
-	arena_free(&survey->arena);
 	free(survey);
 }
 
@@ -92,8 +90,7 @@ add_tree(struct report *report, const struct group *group)
 	report_table(report, (struct table){ .key = "tree",
 					     .empty = "No switch forwards that MLID.",
 					     COLUMNS(columns),
-					     .row_count = tree.count,
-					     .context = report_keep(report, &tree),
+					     ROWS_KEPT(report, &tree),
 					     .fill = fill_branch });
 }
 
@@ -153,13 +150,13 @@ want_table(void *context, struct node *node, struct need *need)
 }
 
 static void
-summarise(struct survey *survey, struct group *group, size_t most_bytes)
+summarise(struct job *job, struct survey *survey, struct group *group, size_t most_bytes)
 {
 	branch_list tree = { 0 };
 
 	vec_sort(&group->members, compare_by_rank);
 	vec_push(&survey->summaries,
-		 (struct summary){ host_list_in(&survey->arena, &group->members, most_bytes),
+		 (struct summary){ host_list_in(&job->arena, &group->members, most_bytes),
 				   group_tree(group, &tree) });
 	vec_free(&tree);
 }
@@ -181,7 +178,7 @@ take_survey(struct job *job, struct survey *survey)
 	}
 	while (result == RUN_DONE && !survey->mlid &&
 	       survey->summaries.count < groups->list.count) {
-		summarise(survey, groups->list.items[survey->summaries.count], most_bytes);
+		summarise(job, survey, groups->list.items[survey->summaries.count], most_bytes);
 		result = slice_is_over(slice) ? RUN_BUSY : RUN_DONE;
 	}
 	return result;
@@ -224,7 +221,6 @@ static enum run
 begin(struct job *job)
 {
 	const char *word = job_argument(job, 0);
-	struct node *const *sorted = fabric_sorted(job->fabric);
 	uint64_t mlid = 0;
 
 	if (word && (!parse_number(word, PERMISSIVE_LID - 1, &mlid) || mlid < FIRST_MULTICAST_LID))
@@ -236,9 +232,7 @@ begin(struct job *job)
 	survey->fabric = job->fabric;
 	survey->mlid = (unsigned)mlid;
 	survey->for_people = is_for_people(job);
-	for (size_t i = 0; i < job->fabric->nodes.count; i++)
-		if (is_switch(sorted[i]) && !sorted[i]->lost)
-			vec_push(&survey->switches, sorted[i]);
+	fabric_list(job->fabric, true, &survey->switches);
 	return RUN_BUSY;
 }
 

@@ -29,7 +29,6 @@ struct census {
 	struct partitions partitions;
 	VEC(const char *) names; /* of each partition's members */
 	bool for_people;
-	struct arena arena;
 };
 
 static void
@@ -40,7 +39,6 @@ free_census(void *state)
 	vec_free(&census->adapters);
 	vec_free(&census->names);
 	partitions_free(&census->partitions);
-	arena_free(&census->arena);
 	free(census);
 }
 
@@ -75,8 +73,7 @@ add_memberships(struct report *report, membership_list *memberships, const char 
 	report_table(report, (struct table){ .key = "members",
 					     .empty = if_none,
 					     COLUMNS(columns),
-					     .row_count = memberships->count,
-					     .context = report_keep(report, memberships),
+					     ROWS_KEPT(report, memberships),
 					     .fill = fill_membership });
 }
 
@@ -123,20 +120,20 @@ fill_partition(const struct table *table, size_t index, struct row *row)
 }
 
 static void
-name_members(struct census *census, const struct partition *partition, size_t most_bytes)
+name_members(struct job *job, struct census *census, const struct partition *partition,
+	     size_t most_bytes)
 {
 	struct text names = { 0 };
 
 	if (partition->full.count)
 		text_printf(&names, "Full: %s.",
-			    host_list_in(&census->arena, &partition->full, most_bytes));
+			    host_list_in(&job->arena, &partition->full, most_bytes));
 	else
 		text_add(&names, "No adapter is a full member, so none can talk to another.");
 	if (partition->limited.count)
 		text_printf(&names, " Limited: %s.",
-			    host_list_in(&census->arena, &partition->limited, most_bytes));
-	vec_push(&census->names, arena_string(&census->arena, names.data));
-	text_free(&names);
+			    host_list_in(&job->arena, &partition->limited, most_bytes));
+	vec_push(&census->names, arena_take(&job->arena, &names));
 }
 
 static void
@@ -154,12 +151,9 @@ census_of(struct job *job)
 		return job->state;
 
 	struct census *census = job_state(job, sizeof *census, free_census);
-	struct node *const *sorted = fabric_sorted(job->fabric);
 
 	census->for_people = is_for_people(job);
-	for (size_t i = 0; i < job->fabric->nodes.count; i++)
-		if (!is_switch(sorted[i]) && !sorted[i]->lost)
-			vec_push(&census->adapters, sorted[i]);
+	fabric_list(job->fabric, false, &census->adapters);
 	return census;
 }
 
@@ -181,7 +175,7 @@ take_census(struct job *job, struct census *census)
 		result = slice_is_over(slice) ? RUN_BUSY : RUN_DONE;
 	}
 	while (result == RUN_DONE && census->names.count < partitions->list.count) {
-		name_members(census, partitions->list.items[census->names.count], most_bytes);
+		name_members(job, census, partitions->list.items[census->names.count], most_bytes);
 		result = slice_is_over(slice) ? RUN_BUSY : RUN_DONE;
 	}
 	return result;
@@ -284,10 +278,7 @@ fill_verdict(const struct table *table, size_t index, struct row *row)
 	char digits[8];
 
 	(void)index;
-	if (verdict->usable.count || verdict->is_known)
-		row_bool(row, verdict->usable.count);
-	else
-		row_unknown(row);
+	row_bool_if(row, verdict->usable.count || verdict->is_known, verdict->usable.count);
 	row_list(row);
 	vec_each (key, &verdict->usable) {
 		snprintf(digits, sizeof digits, "0x%04x", *key);
@@ -337,7 +328,6 @@ add_verdict(struct job *job, const party_list *sides)
 	else
 		report_facts(&job->report, (struct table){ .key = "",
 							   COLUMNS(columns),
-							   .row_count = 1,
 							   .context = verdict,
 							   .fill = fill_verdict });
 }

@@ -111,15 +111,6 @@ fill_hop(const struct table *table, size_t index, struct row *row)
 	row->moves = true;
 }
 
-static void
-add_reached(struct row *row, const struct path *path)
-{
-	if (path->fate == FATE_DELIVERED || is_fault(path->fate))
-		row_bool(row, path->fate == FATE_DELIVERED);
-	else
-		row_unknown(row);
-}
-
 static const char *
 named_field(const uint8_t *record, const struct name *names, unsigned bit, unsigned width)
 {
@@ -134,7 +125,8 @@ fill_facts(const struct table *table, size_t index, struct row *row)
 	uint64_t mtu = record ? bits_get(record, PATH_RECORD_MTU) : 0;
 
 	(void)index;
-	add_reached(row, view->path);
+	row_bool_if(row, view->path->fate == FATE_DELIVERED || is_fault(view->path->fate),
+		    view->path->fate == FATE_DELIVERED);
 	row_string(row, view->reason);
 	row_known(row, view->path->lid);
 	row_known(row, record ? (int64_t)bits_get(record, PATH_RECORD_SL) : -1);
@@ -237,7 +229,6 @@ route_add_way(struct job *job, const struct round_trip *trip, unsigned way,
 	if (!is_for_people(job))
 		report_facts(report, (struct table){ .key = way == FORWARD ? "forward" : "back",
 						     COLUMNS(fact_columns),
-						     .row_count = 1,
 						     .context = view,
 						     .fill = fill_facts });
 	report_table(report,
@@ -258,7 +249,8 @@ fill_trip(const struct table *table, size_t index, struct row *row)
 	row_end(row, ways[FORWARD].from);
 	row_end(row, ways[FORWARD].to);
 	for (const struct path *path = ways; path < ways + WAY_COUNT; path++) {
-		add_reached(row, path);
+		row_bool_if(row, path->fate == FATE_DELIVERED || is_fault(path->fate),
+			    path->fate == FATE_DELIVERED);
 		if (path->fate == FATE_DELIVERED)
 			row_show(row, "%zu hop%s", path->hops.count, plural(path->hops.count));
 		else if (is_fault(path->fate))

@@ -1,6 +1,6 @@
 /* `export`: the fabric in other programs' formats. */
-#include <string.h>
 
+#include "base/parse.h"
 #include "job/sweep.h"
 #include "live/agents.h"
 #include "store/export/dot.h"
@@ -38,27 +38,16 @@ read_counters(struct job *job)
 }
 
 static enum run
-fail_format(struct job *job)
-{
-	struct text words = { 0 };
-
-	for (size_t i = 0; i < COUNT(formats); i++)
-		text_printf(&words, " %s", formats[i].word);
-	error_set(&job->err, ERROR_INPUT, "there is no format \"%.40s\"; choose from:%s",
-		  job_argument(job, 0), words.data);
-	text_free(&words);
-	return RUN_FAILED;
-}
-
-static enum run
 run_export(struct job *job)
 {
-	size_t chosen = 0;
+	size_t chosen;
 
-	while (chosen < COUNT(formats) && strcmp(formats[chosen].word, job_argument(job, 0)))
-		chosen++;
-	if (chosen == COUNT(formats))
-		return fail_format(job);
+	if (!parse_word(job_argument(job, 0), format_word, &chosen,
+			arena_printf(&job->report.arena,
+				     "there is no format \"%.40s\"; choose from",
+				     job_argument(job, 0)),
+			&job->err))
+		return RUN_FAILED;
 
 	enum run result = job_await_topology(job);
 

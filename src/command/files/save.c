@@ -171,7 +171,6 @@ add_summary(struct job *job, const struct saving *saving)
 	else
 		report_facts(&job->report, (struct table){ .key = "",
 							   COLUMNS(columns),
-							   .row_count = 1,
 							   .context = job,
 							   .fill = fill_summary });
 }

@@ -84,18 +84,13 @@ choose_ports(struct job *job, port_list *ports)
 	if (!word || (!port_word && strchr(word, '[')))
 		return sweep_choose(job, word, ports);
 
-	enum run result = job_target(job, word, port_word, &target);
+	enum run result = job_ports(job, word, port_word, &target, ports);
 
-	if (result == RUN_DONE && target.port) {
+	if (result == RUN_DONE && target.node)
+		vec_keep(port, ports, !target.port && (*port)->peer);
+	if (result == RUN_DONE && target.port)
 		vec_push(ports, target.port);
-	} else if (result == RUN_DONE) {
-		each_port (port, target.node)
-			if (port->peer)
-				vec_push(ports, port);
-	} else if (result == RUN_FAILED && !port_word) {
-		job_host_ports(job, word, false, ports);
-	}
-	return ports->count ? RUN_DONE : result;
+	return result;
 }
 
 static enum run

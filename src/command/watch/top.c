@@ -1,8 +1,6 @@
 /* `top`: in batch use it takes its own readings; in the explorer it ranks those of the watch. */
 #include "command/watch/top.h"
 
-#include <string.h>
-
 #include "base/parse.h"
 #include "fabric/names.h"
 #include "job/sweep.h"
@@ -41,23 +39,11 @@ sort_word(size_t sort)
 }
 
 static bool
-choose_word(struct job *job, const char *option, const char *(*word)(size_t), unsigned *choice)
+choose_word(struct job *job, const char *option, const char *(*word)(size_t), size_t *choice)
 {
-	const char *given = job_option(job, option);
-	struct text words = { 0 };
-	bool found = !given;
-
-	for (unsigned i = 0; given && word(i); i++) {
-		text_printf(&words, " %s", word(i));
-		if (!strcmp(given, word(i))) {
-			*choice = i;
-			found = true;
-		}
-	}
-	if (!found)
-		error_set(&job->err, ERROR_INPUT, "--%s takes one of:%s", option, words.data);
-	text_free(&words);
-	return found;
+	return !job_option(job, option) ||
+	       parse_word(job_option(job, option), word, choice,
+			  arena_printf(&job->report.arena, "--%s takes one of", option), &job->err);
 }
 
 static bool
@@ -74,7 +60,7 @@ static bool
 read_choices(struct job *job, struct choices *choices)
 {
 	bool live = !job->session->settings.files.count;
-	unsigned span = live ? SPAN_RATE : SPAN_TOTAL, grouping = BY_PORT, sort = SORT_COUNT;
+	size_t span = live ? SPAN_RATE : SPAN_TOTAL, grouping = BY_PORT, sort = SORT_COUNT;
 
 	*choices = (struct choices){ .samples = 1,
 				     .limit = UINT64_MAX,

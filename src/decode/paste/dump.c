@@ -45,12 +45,9 @@ dump_note(struct dump *dump, const char *format, ...)
 {
 	size_t length = dump->bytes.length;
 	bool at_mark = !length || vec_last(&dump->marks)->at == length;
-	va_list args;
 
-	va_start(args, format);
 	vec_push(&dump->notes, (struct dump_note){ at_mark ? length : length - 1,
-						   arena_vprintf(&dump->arena, format, args) });
-	va_end(args);
+						   arena_arguments(&dump->arena, format) });
 }
 
 bool

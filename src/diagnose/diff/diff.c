@@ -7,13 +7,10 @@ struct change *
 change_add(struct comparison *comparison, const char *kind, enum tone tone, const char *format, ...)
 {
 	struct changes *changes = comparison->changes;
-	va_list args;
 
-	va_start(args, format);
-	vec_push(&changes->list,
-		 (struct change){ kind, tone,
-				  .message = arena_vprintf(&changes->arena, format, args) });
-	va_end(args);
+	vec_push(
+		&changes->list,
+		(struct change){ kind, tone, .message = arena_arguments(&changes->arena, format) });
 	return vec_last(&changes->list);
 }
 

@@ -14,12 +14,8 @@ channel_from(const struct forwarding *forwarding, struct port *port)
 void
 forwarding_init(struct forwarding *forwarding, struct fabric *fabric)
 {
-	struct node *const *sorted = fabric_sorted(fabric);
-
 	*forwarding = (struct forwarding){ .fabric = fabric, .tiers = tiers_find(fabric) };
-	for (size_t i = 0; i < fabric->nodes.count; i++)
-		if (is_switch(sorted[i]) && !sorted[i]->lost)
-			vec_push(&forwarding->switches, sorted[i]);
+	fabric_list(fabric, true, &forwarding->switches);
 	forwarding->by_node = xcalloc(fabric->nodes.count, sizeof *forwarding->by_node);
 	forwarding->tables = xcalloc(forwarding->switches.count + 1, sizeof(struct switch_table));
 	each_table (table, forwarding) {

@@ -41,13 +41,10 @@ void
 import_complain(struct import *import, unsigned line_number, const char *format, ...)
 {
 	struct text what = { 0 };
-	va_list args;
 
 	if (import->complaints++ >= MOST_COMPLAINTS)
 		return;
-	va_start(args, format);
-	text_vprintf(&what, format, args);
-	va_end(args);
+	text_add_arguments(&what, format);
 	fabric_note(import->fabric, "%s, line %u: %s", import->name, line_number, what.data);
 	text_free(&what);
 }
