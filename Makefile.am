@@ -1,6 +1,6 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir) \
 	$(UMAD_CFLAGS) $(MAD_CFLAGS) $(JSON_CFLAGS) $(ZLIB_CFLAGS) $(PCAP_CFLAGS) $(CMOCKA_CFLAGS)
-AM_CFLAGS = -std=c11 -Wall -Wextra
+AM_CFLAGS = -std=c11 -Wall -Wextra -Wno-missing-field-initializers
 ENGINE_LIBS = libengine.a $(MAD_LIBS) $(UMAD_LIBS) $(JSON_LIBS) $(ZLIB_LIBS) $(PCAP_LIBS) -lm
 ARFLAGS = cr
 

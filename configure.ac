@@ -18,11 +18,14 @@ AS_IF([test -z "$PKG_CONFIG"],
       [AC_MSG_ERROR([pkg-config is missing: install pkg-config (apt) or pkgconf (dnf)])])
 IBSCOPE_LIBRARY([UMAD], [libibumad], [libibumad-dev], [rdma-core-devel])
 IBSCOPE_LIBRARY([MAD], [libibmad], [libibmad-dev], [rdma-core-devel])
-IBSCOPE_LIBRARY([JSON], [json-c >= 0.14], [libjson-c-dev], [json-c-devel])
+IBSCOPE_LIBRARY([JSON], [json-c >= 0.13], [libjson-c-dev], [json-c-devel])
 IBSCOPE_LIBRARY([ZLIB], [zlib], [zlib1g-dev], [zlib-devel])
 IBSCOPE_LIBRARY([PCAP], [libpcap], [libpcap-dev], [libpcap-devel])
 IBSCOPE_LIBRARY([CURSES], [ncursesw], [libncurses-dev], [ncurses-devel])
-IBSCOPE_LIBRARY([READLINE], [readline], [libreadline-dev], [readline-devel])
+dnl Before version 8, readline has no pkg-config file.
+AC_CHECK_LIB([readline], [rl_callback_sigcleanup], [AC_SUBST([READLINE_LIBS], [-lreadline])],
+	     [missing="$missing
+  readline: install libreadline-dev (apt) or readline-devel (dnf)"], [$CURSES_LIBS])
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([libraries are missing:$missing])])
 
 dnl Only the tests need cmocka, and they fail to link without it.

@@ -7,7 +7,7 @@ License:        GPL-3.0-or-later
 Source0:        %{name}-%{version}.tar.gz
 
 BuildRequires:  gcc make pkgconfig
-BuildRequires:  pkgconfig(libibumad) pkgconfig(libibmad) pkgconfig(ncursesw) pkgconfig(readline)
+BuildRequires:  pkgconfig(libibumad) pkgconfig(libibmad) pkgconfig(ncursesw) readline-devel
 BuildRequires:  pkgconfig(json-c) pkgconfig(zlib) pkgconfig(libpcap)
 
 %description

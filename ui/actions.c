@@ -124,13 +124,16 @@ static void
 show_diags_command(struct explorer *explorer)
 {
 	const struct page *page = explorer->view->ops->page(explorer->view);
+	struct text line = { 0 };
 
-	if (page && page->job && page->job->diags_command)
-		explorer_say(explorer, TONE_PLAIN, "In infiniband-diags: %s",
-			     page->job->diags_command);
-	else
+	if (page && page->job && page->job->diags_command) {
+		job_describe_diags_command(page->job, &line);
+		explorer_say(explorer, TONE_PLAIN, "In infiniband-diags: %s", line.data);
+	} else {
 		explorer_say(explorer, TONE_PLAIN,
 			     "No one command of infiniband-diags gives this.");
+	}
+	text_free(&line);
 }
 
 static void

@@ -38,7 +38,7 @@ void *vec_room(void *items, size_t count, size_t *capacity, size_t item_size) NE
 
 /* Declares `item` as a pointer to each element in turn. */
 #define vec_each(item, vec) \
-	for (__typeof__((vec)->items + 0)(item) = (vec)->items; \
+	for (__typeof__(*(vec)->items) *(item) = (vec)->items; \
 	     (item) && (item) < (vec)->items + (vec)->count; (item)++)
 
 /* Drops the elements for which `condition`, on the pointer `item`, does not hold. */

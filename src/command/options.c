@@ -14,6 +14,7 @@ const struct command_option global_options[] = {
 	{ "retries", 0, "N", "tries after the first (default 2)", { 0 } },
 	{ "outstanding", 0, "N", "SMPs in flight (default 8)", { 0 } },
 	{ "m_key", 'y', "M_KEY", "the M_Key; anything but a number asks for it", { 0 } },
+	{ "keys", 0, "DIR", "OpenSM's key files (default: its cache folder, unless -y)", A_FILE },
 	{ "show_keys", 'K', NULL, "show keys, which are hidden otherwise", { 0 } },
 	{ "config", 'z', "FILE", "read this in place of ibdiag.conf", A_FILE },
 	{ "node-name-map", 0, "FILE", "names for node GUIDs", A_FILE },

@@ -9,6 +9,7 @@
 struct found {
 	const uint8_t *bytes;
 	size_t size;
+	size_t whole_size;    /* of an SA table of which `bytes` is only the start; else 0 */
 	const uint8_t *known; /* 0xff for each byte that was given; NULL if all were */
 
 	bool bare;		       /* a payload without its MAD */

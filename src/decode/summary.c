@@ -201,6 +201,11 @@ add_outcome(struct decoder *d)
 
 		text_add(out, ": RMPP ");
 		text_add(out, name ? name : "of an undefined type");
+	} else if (d->is_table && d->found->whole_size > tree->size &&
+		   decoder_read(d, SA_ATTRIBUTE_OFFSET)) {
+		text_printf(out, ": %zu records",
+			    (d->found->whole_size - d->data_at) /
+				    (8 * (size_t)decoder_read(d, SA_ATTRIBUTE_OFFSET)));
 	} else if (d->is_table && d->records != 1 &&
 		   decoder_has(d, 0, MAX(tree->size, d->data_at))) {
 		text_add(out, ": ");

@@ -26,11 +26,12 @@ struct counter_sources {
 
 struct counter_sources counter_sources(const struct port *port);
 
-/* A reading older than this is shown with its age. */
+/* A reading older than this is shown with its age. Out of view, errors are read every third round.
+ */
 static inline int64_t
 stale_after_us(int64_t interval_us)
 {
-	return MAX(interval_us * 5 / 2, 2 * SECOND);
+	return MAX(interval_us * 9 / 2, 2 * SECOND);
 }
 
 /* False if there is none. Sends nothing. */

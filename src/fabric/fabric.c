@@ -28,8 +28,10 @@ fabric_free(struct fabric *fabric)
 	if (!fabric)
 		return;
 	scheduler_free(fabric->scheduler);
-	vec_each (node, &fabric->nodes)
+	vec_each (node, &fabric->nodes) {
 		vec_free(&(*node)->records);
+		vec_free(&(*node)->backoffs);
+	}
 	vec_free(&fabric->nodes);
 	vec_free(&fabric->sorted);
 	vec_free(&fabric->notes);

@@ -44,6 +44,14 @@ struct port {
 	bool awaits_agent[PRIORITY_COUNT];
 };
 
+/* How long an agent has been silent to one attribute; see live/backoff.h. */
+struct backoff {
+	const struct attribute *attribute;
+	int64_t silent_us, due_us;
+	uint8_t port, silences;
+	bool is_forbidden, was_told;
+};
+
 struct node {
 	uint64_t guid;
 	enum node_type type;
@@ -55,7 +63,6 @@ struct node {
 	bool suspect;	   /* it, or the way to it, has just failed to answer */
 	bool retried;	   /* what it failed to answer has been asked again, by the present route */
 	bool spot_checked; /* a cable that the far end found has been probed from here too */
-	uint8_t silences;  /* requests in a row that got no reply */
 	uint32_t index;	   /* in fabric->nodes */
 	uint32_t rank;	   /* by name, as of the latest fabric_sorted() */
 	const char *name;  /* mapped name, else description, else GUID; untrusted; never NULL */
@@ -66,6 +73,7 @@ struct node {
 	struct port *via; /* a switch is reached by leaving through this port of another node */
 	VEC(struct record *) records; /* sorted by class, attribute, port and index */
 	struct lane smps, probes, gmps;
+	VEC(struct backoff) backoffs;
 };
 
 enum source { SOURCE_LIVE, SOURCE_DEMO, SOURCE_FILE };
@@ -97,12 +105,17 @@ struct fabric {
 	bool lids_stale, order_stale;
 
 	bool spreading;	    /* discovery follows every cable that it meets */
+	bool is_watched;    /* so that what changes is followed up */
 	bool discovered;    /* the first discovery has ended */
 	enum gap local_gap; /* why `local` is unknown */
 	size_t pending_for_discovery;
 	uint64_t asked; /* requests ever queued */
 	VEC(struct dispute *) disputes;
 	VEC(struct held_answer *) held_answers;
+	struct key_files *key_files; /* may be NULL; the session owns them */
+	bool uses_keys;		     /* an M_Key has been given, or found in those files */
+	bool told_of_limited_membership;
+	struct backoff sa_backoff;
 	struct lane local_lane, sa_lane;
 	struct sa_query *sa_queries; /* a list, in the arena */
 };

@@ -62,10 +62,23 @@ node_system_guid(const struct node *node)
 		       : 0;
 }
 
+/* An mlx5 port says 65535 until it has been given one. */
+static int
+unicast_or_zero(int64_t lid)
+{
+	return lid < FIRST_MULTICAST_LID ? (int)lid : 0;
+}
+
 int
 port_lid(const struct port *port)
 {
-	return (int)port_field(end_port(port), PORT_INFO_LID);
+	return unicast_or_zero(port_field(end_port(port), PORT_INFO_LID));
+}
+
+int
+port_sm_lid(const struct port *port)
+{
+	return unicast_or_zero(port_field(end_port(port), PORT_INFO_SM_LID));
 }
 
 unsigned
@@ -212,9 +225,22 @@ node_type_word(const struct node *node)
 struct port *
 master_sm_port(struct fabric *fabric)
 {
-	int64_t lid = fabric->local ? port_field(end_port(fabric->local), PORT_INFO_SM_LID) : -1;
+	const struct port *local = fabric->local;
+	int lid = local ? port_sm_lid(local) : -1;
 
+	if (!lid && local->peer)
+		lid = port_sm_lid(local->peer);
 	return lid > 0 ? fabric_port_by_lid(fabric, (unsigned)lid) : NULL;
+}
+
+bool
+has_active_link_nearby(const struct fabric *fabric)
+{
+	if (fabric->local && fabric->local->peer)
+		each_port (port, fabric->local->peer->node)
+			if (port_field(port, PORT_INFO_STATE) == PORT_ACTIVE)
+				return true;
+	return false;
 }
 
 const struct port *

@@ -15,8 +15,9 @@ int64_t node_field(const struct node *node, unsigned bit, unsigned width);
 int64_t switch_field(const struct node *node, unsigned bit, unsigned width);
 uint64_t node_system_guid(const struct node *node); /* 0 if unknown */
 
-/* These four read the end port. */
-int port_lid(const struct port *port); /* as stated, even if 0 */
+/* These five read the end port. */
+int port_lid(const struct port *port); /* 0 if it has been given none */
+int port_sm_lid(const struct port *port);
 unsigned port_lid_count(const struct port *port);
 uint32_t port_capabilities(const struct port *port);  /* 0 if unknown */
 uint32_t port_capabilities2(const struct port *port); /* 0 if unknown or not valid */
@@ -42,7 +43,9 @@ bool is_first_end(const struct port *port);
 /* A switch's built-in SHARP engine, which looks like an adapter on its last port. */
 bool is_aggregation_node(const struct node *node);
 const char *node_type_word(const struct node *node); /* "switch", "ca" or "router" */
-/* The port where the local port's PortInfo says that the master SM is, or NULL. */
+/* Whether an SM has been at work on our switch, whatever the state of our own port. */
+bool has_active_link_nearby(const struct fabric *fabric);
+/* Where our port, or else our switch, says that the master SM is; or NULL. */
 struct port *master_sm_port(struct fabric *fabric);
 
 /* The end that is further from Active, which speaks for the cable. */

@@ -76,7 +76,8 @@ find_by_address(struct fabric *fabric, const char *word, struct target *target, 
 	if (strlen(word) < 16 && !(word[0] == '0' && isdigit((unsigned char)word[1])) &&
 	    parse_number(word + (says_lid ? 4 : 0), UINT16_MAX, &number) &&
 	    (says_lid || !fabric_node(fabric, number))) {
-		bool has_sm = !fabric->local || is_unicast_lid(port_lid(fabric->local));
+		bool has_sm = !fabric->local || is_unicast_lid(port_lid(fabric->local)) ||
+			      has_active_link_nearby(fabric);
 
 		error_set(err, ERROR_NOT_FOUND, "no port has LID %" PRIu64 "%s", number,
 			  has_sm ? "; `nodes` lists them"

@@ -109,6 +109,8 @@ void job_free(struct job *job);
 /* What an unfinished job is doing, in a few words. */
 void job_describe_progress(const struct job *job, struct text *out);
 
+void job_describe_diags_command(const struct job *job, struct text *out); /* if it has one */
+
 /* For run(). */
 const char *job_argument(const struct job *job, size_t index);	 /* or NULL */
 const char *job_option(const struct job *job, const char *name); /* NULL if not given */

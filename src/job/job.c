@@ -49,6 +49,7 @@ void
 job_refresh(struct job *job)
 {
 	drop_state(job);
+	job->need.insists = true;
 	if (job->fabric && fabric_can_ask(job->fabric))
 		job->need.since_us = fabric_now(job->fabric);
 }
@@ -97,7 +98,9 @@ job_step(struct job *job)
 	enum run result = RUN_DONE;
 
 	report_free(&job->report);
-	job->need = (struct need){ .since_us = job->need.since_us, .priority = job->need.priority };
+	job->need = (struct need){ .since_us = job->need.since_us,
+				   .priority = job->need.priority,
+				   .insists = job->need.insists };
 	job->wake_at_us = 0;
 	job->progress[0] = '\0';
 	job->show_now = false;
@@ -107,6 +110,8 @@ job_step(struct job *job)
 		result = needs == NEEDS_TOPOLOGY ? job_await_topology(job) : open_fabric(job);
 	if (result == RUN_DONE)
 		result = job->call.command->run(job);
+
+	job->need.insists &= result == RUN_WAITING || result == RUN_BUSY;
 
 	const struct error *broken = ask_status(job->fabric)->broken;
 
@@ -356,4 +361,25 @@ bool
 wants_every_row(const struct job *job)
 {
 	return job->on_screen || !is_for_people(job) || job_option(job, "all");
+}
+
+/* Each program is told our port, since on a host with several it could choose another. */
+void
+job_describe_diags_command(const struct job *job, struct text *out)
+{
+	const char *port = job->fabric && job->fabric->source == SOURCE_LIVE
+				   ? strrchr(job->fabric->origin, '/')
+				   : NULL;
+
+	for (const char *at = job->diags_command; *at;) {
+		size_t program = strcspn(at, " ;"), length = strcspn(at, ";");
+
+		length += strspn(at + length, "; ");
+		text_add_bytes(out, at, program);
+		if (port)
+			text_printf(out, " -C %.*s -P %s", (int)(port - job->fabric->origin),
+				    job->fabric->origin, port + 1);
+		text_add_bytes(out, at + program, length - program);
+		at += length;
+	}
 }

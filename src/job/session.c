@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "fabric/names.h"
+#include "live/key_files.h"
 #include "store/import/open.h"
 #include "transport/demo/demo.h"
 #include "transport/umad.h"
@@ -26,10 +27,29 @@ session_load_names(struct session *session, struct error *err)
 	return ok;
 }
 
+static bool
+load_keys(struct session *session, struct error *err)
+{
+	struct settings *settings = &session->settings;
+	size_t told = settings->complaints.list.count;
+
+	if (settings->demo || session->key_files ||
+	    (settings->has_m_key_option && !settings->key_folder))
+		return true;
+	session->key_files = key_files_open(settings->key_folder, &settings->complaints, err);
+	while (told < settings->complaints.list.count)
+		vec_push(&session->notes, settings->complaints.list.items[told++]);
+	return session->key_files;
+}
+
 static struct fabric *
 open_live(struct session *session, struct error *err)
 {
 	const struct settings *settings = &session->settings;
+
+	if (!load_keys(session, err))
+		return NULL;
+
 	struct transport *transport =
 		settings->demo ? NULL : umad_transport_open(settings->device, settings->port, err);
 	enum source source = transport ? SOURCE_LIVE : SOURCE_DEMO;
@@ -48,6 +68,8 @@ open_live(struct session *session, struct error *err)
 	struct fabric *fabric =
 		fabric_new(source, transport->name, scheduler, system_clock, &session->names);
 
+	fabric->key_files = session->key_files;
+	fabric->uses_keys = settings->keys.m_key;
 	fabric->skip_mellanox_port_info = settings->skip_mellanox_port_info;
 	return fabric;
 }
@@ -123,6 +145,7 @@ session_close(struct session *session)
 	fabric_free(session->baseline);
 	name_map_free(&session->names);
 	vec_free(&session->notes);
+	key_files_free(session->key_files);
 	free(session->trace);
 	settings_free(&session->settings);
 }

@@ -7,11 +7,12 @@
 struct session { /* set `settings`, and zero the rest */
 	struct settings settings;
 	struct name_map names;
-	struct fabric *fabric;	 /* NULL until it is opened */
-	struct fabric *baseline; /* from --baseline, or NULL */
-	struct trace *trace;	 /* set it before opening, to keep one */
-	struct namer namer;	 /* of `fabric` */
-	struct changes changes;	 /* for session_changes() */
+	struct fabric *fabric;	     /* NULL until it is opened */
+	struct fabric *baseline;     /* from --baseline, or NULL */
+	struct key_files *key_files; /* or NULL */
+	struct trace *trace;	     /* set it before opening, to keep one */
+	struct namer namer;	     /* of `fabric` */
+	struct changes changes;	     /* for session_changes() */
 	uint64_t changes_revision;
 	int64_t changes_us;
 	bool names_loaded;

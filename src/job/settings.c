@@ -92,6 +92,7 @@ settings_set(struct settings *s, const char *name, const char *value, struct err
 		{ "help", .flag = &s->help },
 		{ "version", .flag = &s->version },
 		{ "Ca", .string = &s->device },
+		{ "keys", .string = &s->key_folder },
 		{ "node-name-map", .string = &s->name_map },
 		{ "baseline", .string = &s->baseline },
 		{ "Port", .number = &s->port, .most = MOST_PORTS },
@@ -122,6 +123,7 @@ settings_set(struct settings *s, const char *name, const char *value, struct err
 		return set_color(s, value, err);
 	if (!strcmp(name, "json") || !strcmp(name, "csv"))
 		return set_format(s, name[0] == 'j' ? FORMAT_JSON : FORMAT_CSV, err);
+	s->has_m_key_option |= !strcmp(name, "m_key");
 	if (!strcmp(name, "file"))
 		vec_push(&s->files, value);
 	else if (!strcmp(name, "m_key"))

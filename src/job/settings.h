@@ -13,6 +13,8 @@ struct settings {
 	int port;	    /* negative for any */
 	struct pace pace;
 	struct keys keys;
+	const char *key_folder; /* or NULL */
+	bool has_m_key_option;
 	bool ask_for_m_key; /* -y was not a number */
 	bool show_keys;
 	bool skip_mellanox_port_info;

@@ -1,7 +1,9 @@
 #include "job/sweep.h"
 
+#include "diagnose/managers.h"
 #include "fabric/filter.h"
 #include "fabric/names.h"
+#include "fabric/port.h"
 #include "live/agents.h"
 
 enum run
@@ -19,6 +21,19 @@ sweep_choose(struct job *job, const char *filter_words, port_list *ports)
 					vec_push(ports, port);
 	filter_free(filter);
 	return RUN_DONE;
+}
+
+static void
+note_missing_manager(struct job *job)
+{
+	port_list managers = { 0 };
+
+	if (fabric_can_ask(job->fabric) && job->fabric->discovered &&
+	    has_active_link_nearby(job->fabric) && managers_find(job->fabric, &managers) &&
+	    !managers.count)
+		report_note(&job->report, "No subnet manager is running: the LIDs and routes are "
+					  "those that the last one left.");
+	vec_free(&managers);
 }
 
 void
@@ -46,6 +61,8 @@ sweep_report_unread(struct job *job, const port_list *ports)
 				       format_count(cause->count * step - 1).text, cause->reason);
 	}
 	vec_free(&causes);
+	if (!job_is_watched(job))
+		note_missing_manager(job);
 }
 
 static bool

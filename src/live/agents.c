@@ -7,6 +7,8 @@ counters_obstacle(const struct fabric *fabric, const struct port *port)
 {
 	if (!fabric->scheduler)
 		return NULL;
+	if (ask_status(fabric)->broken)
+		return "The local adapter has gone.";
 	if (port->node->lost)
 		return "The node can no longer be reached.";
 	if (!scheduler_transport(fabric->scheduler)->carries_gmps)
@@ -16,16 +18,32 @@ counters_obstacle(const struct fabric *fabric, const struct port *port)
 	int64_t local_state = fabric->local ? port_field(fabric->local, PORT_INFO_STATE) : -1;
 
 	if (fabric->local && (port_lid(fabric->local) == 0 || local_state == PORT_INIT))
-		return "Counters are addressed by LID, and no subnet manager has set this fabric "
-		       "up. Start one, such as opensm.";
+		return has_active_link_nearby(fabric)
+			       ? "Our own port is not Active, though other links are: the subnet "
+				 "manager has not set it up. See whether that still runs "
+				 "(`managers`), and look for the port in its log."
+			       : "Counters are addressed by LID, and no subnet manager has set "
+				 "this fabric up. Start one, such as opensm.";
 	if (!is_unicast_lid(port_lid(port)))
 		return "Counters are addressed by LID, and this port has none that we know.";
 	if (!is_switch(port->node) && port != fabric->local &&
 	    (!port->peer || port_field(port, PORT_INFO_STATE) != PORT_ACTIVE))
-		return "An adapter's counters can be read only while its port is Active.";
+		return "An adapter's counters can be read only while its port is Active, which "
+		       "takes a subnet manager.";
 	if (is_base_port0(port))
 		return "A base port 0 has no counters.";
 	return NULL;
+}
+
+static const char *
+explain_silence(const struct fabric *fabric)
+{
+	if (fabric_can_ask(fabric) && scheduler_transport(fabric->scheduler)->is_limited_member)
+		return "Our port is a limited member of the default partition (0x7fff), and only "
+		       "full members answer one. Run ibscope on a full member, such as the SM's "
+		       "host.";
+	return "The performance agent does not reply: its routes or partitions may be wrong, the "
+	       "subnet manager down (`managers`), or the node hung.";
 }
 
 const char *
@@ -41,8 +59,7 @@ counters_trouble(const struct fabric *fabric, const struct port *port)
 		return obstacle;
 	for (size_t i = 0; i < COUNT(tries); i++)
 		if (record_failure(tries[i]) && tries[i]->outcome != OUTCOME_REFUSED)
-			return "The performance agent does not reply: its routes or partitions may "
-			       "be wrong, or the node hung.";
+			return explain_silence(fabric);
 	if (record_failure(tries[1]))
 		return "The performance agent refuses to give this port's counters.";
 	if (!fabric->scheduler && !tries[1] && !tries[2])
@@ -53,8 +70,11 @@ counters_trouble(const struct fabric *fabric, const struct port *port)
 static void
 want_readings(struct fabric *fabric, struct port *port, struct need *need)
 {
-	record_want(fabric, port_query(port, &port_counters), need);
-	if (counter_sources(port).wide)
+	bool has_wide = counter_sources(port).wide;
+
+	if (!has_wide || !need->traffic_only || !record_find(port_query(port, &port_counters)))
+		record_want(fabric, port_query(port, &port_counters), need);
+	if (has_wide)
 		record_want(fabric, port_query(port, &port_counters_extended), need);
 }
 

@@ -7,8 +7,10 @@
 #include "fabric/reach.h"
 #include "fabric/readable.h"
 #include "live/agents.h"
+#include "live/backoff.h"
 #include "live/discover.h"
 #include "live/follow.h"
+#include "live/key_files.h"
 #include "live/recheck.h"
 #include "mad/bits.h"
 
@@ -48,28 +50,38 @@ arrival_for(const struct fabric *fabric, const struct record *record)
 	return node_main_port(record->node);
 }
 
+static struct query
+query_of(const struct record *record)
+{
+	return (struct query){ record->node, record->attribute, record->port, record->index };
+}
+
 static bool
 address(struct fabric *fabric, const struct record *record, struct question *question)
 {
 	const struct readable *row = readable_of(record->attribute);
+	struct port *port = port_of(record);
 	struct directed_route route;
 
+	question->class = record->attribute->class;
 	question->attribute = record->attribute->id;
 	question->modifier = record->index;
+	question->one_try = backoff_has_begun(backoff_of(query_of(record)));
 	if (row->fill_request)
 		row->fill_request(record, question);
-	if (record->attribute->class != CLASS_SMP) {
-		int lid = port_lid(port_of(record));
-
-		question->class = record->attribute->class;
-		question->lid = (uint16_t)lid;
-		return is_unicast_lid(lid) && !record->node->lost;
-	}
-	if (!route_to(fabric, arrival_for(fabric, record), &route))
+	if (question->class == CLASS_SMP) {
+		port = arrival_for(fabric, record);
+		if (!route_to(fabric, port, &route))
+			return false;
+		route_fill(question, &route);
+		if (wants_extended_speeds(record))
+			question->modifier |= MODIFIER_EXTENDED_SPEEDS;
+	} else if (is_unicast_lid(port_lid(port)) && !record->node->lost) {
+		question->lid = (uint16_t)port_lid(port);
+	} else {
 		return false;
-	route_fill(question, &route);
-	if (wants_extended_speeds(record))
-		question->modifier |= MODIFIER_EXTENDED_SPEEDS;
+	}
+	key_files_apply(fabric->key_files, end_port(port)->guid, question);
 	return true;
 }
 
@@ -92,7 +104,6 @@ judge(const struct record *record, const struct answer *answer)
 static void
 end(struct fabric *fabric, struct record *record, const struct answer *answer)
 {
-	struct query query = { record->node, record->attribute, record->port, record->index };
 	bool was_for_discovery = record->for_discovery;
 	struct before before = follow_remember(record);
 	struct answer judged = *answer;
@@ -100,11 +111,16 @@ end(struct fabric *fabric, struct record *record, const struct answer *answer)
 	record->for_discovery = record->queued[PRIORITY_URGENT] = record->queued[PRIORITY_NORMAL] =
 		false;
 	judged.outcome = judge(record, answer);
-	record_store(fabric, query, &judged);
-	if (record->attribute == &pma_class_port_info)
-		counters_agent_known(fabric, record);
-	else
-		follow_record(fabric, record, &before);
+	/* When our own adapter has gone, that says nothing of the node, and the last picture stays.
+	 */
+	if (judged.outcome != OUTCOME_UNSENT || !ask_status(fabric)->broken) {
+		record_store(fabric, query_of(record), &judged);
+		if (record->attribute == &pma_class_port_info)
+			counters_agent_known(fabric, record);
+		else
+			follow_record(fabric, record, &before);
+		backoff_follow(fabric, record);
+	}
 	if (was_for_discovery)
 		discover_count_ended(fabric);
 }
@@ -184,8 +200,13 @@ is_current(struct fabric *fabric, void *subject, const struct question *question
 
 /* Whether it would be news, or came in by another port than the cable leads to. */
 static bool
-is_surprising(struct fabric *fabric, struct record *record, const uint8_t *fresh)
+is_surprising(struct fabric *fabric, struct record *record, const struct answer *answer)
 {
+	const uint8_t *fresh = answer->data;
+
+	if (judge(record, answer) != OUTCOME_ANSWERED)
+		return answer->outcome == OUTCOME_REFUSED && record->has_bytes &&
+		       record->outcome == OUTCOME_ANSWERED;
 	if (record->attribute == &node_description)
 		return record->has_bytes && memcmp(record->bytes, fresh, node_description.size);
 	if (record->attribute != &port_info)
@@ -206,8 +227,7 @@ take(void *owner, void *subject, const struct question *question, const struct a
 		end(owner, subject, answer);
 		return;
 	}
-	if (judge(subject, answer) == OUTCOME_ANSWERED &&
-	    is_surprising(owner, subject, answer->data))
+	if (is_surprising(owner, subject, answer))
 		recheck_route(owner, way(owner, subject));
 	recheck_answer(owner, &ops, subject, question, answer);
 }
@@ -219,6 +239,8 @@ linger(void *owner, void *subject)
 
 	if (record->attribute->class == CLASS_SMP)
 		recheck_route(owner, way(owner, subject));
+	else if (!backoff_has_begun(backoff_of(query_of(record))))
+		follow_slow_agent(owner, port_of(record));
 }
 
 static void
@@ -241,18 +263,40 @@ record_ask(struct fabric *fabric, struct record *record, enum priority priority)
 		submit(fabric, record, priority);
 }
 
+/* Returns whether an answer is on its way. If not, the record says why there is none. */
+static bool
+ask_if_allowed(struct fabric *fabric, struct query query, const struct need *need)
+{
+	struct record *record = record_place(fabric, query);
+	struct answer failure = { OUTCOME_TIMED_OUT, .at_us = fabric->clock() };
+
+	if (ask_status(fabric)->broken) {
+		failure.outcome = OUTCOME_UNSENT;
+		if (!record->tried_at_us)
+			record_store(fabric, query, &failure);
+		return false;
+	}
+	if (!record_is_pending(record) && !need->insists &&
+	    !backoff_allows(backoff_of(query), failure.at_us)) {
+		record_store(fabric, query, &failure);
+		return false;
+	}
+	record_ask(fabric, record, need->priority);
+	return true;
+}
+
 const struct record *
 record_want(struct fabric *fabric, struct query query, struct need *need)
 {
 	const struct record *record = record_attempt(query);
 
-	if (fabric->scheduler &&
+	if (fabric_can_ask(fabric) &&
 	    (!record || !record->tried_at_us || record->tried_at_us < need->since_us)) {
-		struct record *missing = record_place(fabric, query);
-
-		record_ask(fabric, missing, need->priority);
-		need->waiting++;
-		return missing->has_bytes ? missing : NULL;
+		if (ask_if_allowed(fabric, query, need)) {
+			need->waiting++;
+			return record_find(query);
+		}
+		record = record_attempt(query);
 	}
 	if (!record) {
 		need->unsaved++;

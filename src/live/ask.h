@@ -7,9 +7,12 @@
 struct need {
 	int64_t since_us; /* anything tried before this is asked again */
 	enum priority priority;
-	size_t waiting; /* asked for, and not yet here */
-	size_t failed;	/* no reply; a refusal is an answer, and is not counted */
-	size_t unsaved; /* the file does not hold it */
+	bool traffic_only; /* of counters: those for errors can wait, where they take a MAD of their
+			      own */
+	bool insists;	   /* the user has asked again, so a silent agent is tried out of turn */
+	size_t waiting;	   /* asked for, and not yet here */
+	size_t failed;	   /* no reply; a refusal is an answer, and is not counted */
+	size_t unsaved;	   /* the file does not hold it */
 	const struct record *first_failure;
 };
 

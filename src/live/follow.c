@@ -3,6 +3,7 @@
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "fabric/reach.h"
+#include "live/backoff.h"
 #include "live/discover.h"
 
 /* What the first discovery finds is not news, nor is the silence after our own port has gone. */
@@ -97,6 +98,7 @@ follow_link_up(struct fabric *fabric, struct port *from, struct port *arrival, b
 
 	from->was_down = arrival->was_down = false;
 	fabric_link(fabric, from, arrival);
+	backoff_forget(arrival->node);
 	/* A new node is announced once its name has come. */
 	if (!is_news || node_is_new)
 		return;
@@ -129,7 +131,6 @@ follow_silence(struct fabric *fabric, struct port *port)
 	struct node *node = port->node;
 	struct port *upstream = upstream_port(fabric, port);
 
-	node->silences += port == node_main_port(node) && node->silences < UINT8_MAX;
 	if (node->mute || node->lost)
 		return;
 	if (upstream && !node->suspect)
@@ -137,6 +138,20 @@ follow_silence(struct fabric *fabric, struct port *port)
 	node->suspect = true;
 	if (upstream && fabric->spreading)
 		discover_read(fabric, port_query(upstream, &port_info));
+}
+
+/* Counters are read far more often than PortInfo, so their silence is the first sign of a loss. */
+void
+follow_slow_agent(struct fabric *fabric, struct port *port)
+{
+	struct port *upstream = upstream_port(fabric, port);
+	struct need need = { fabric->clock() - SECOND / 4, .priority = PRIORITY_NORMAL };
+
+	if (!fabric->is_watched || port->node->lost || port->node->mute || port->node->suspect)
+		return;
+	if (upstream)
+		record_want(fabric, port_query(upstream, &port_info), &need);
+	record_want(fabric, port_query(end_port(port), &port_info), &need);
 }
 
 void
@@ -151,11 +166,12 @@ follow_sign_of_life(struct fabric *fabric, struct node *node)
 		each_port (port, node)
 			port->silences = port->peer ? 0 : port->silences;
 	}
-	if (node->mute || retries)
+	if (node->mute || retries) {
+		backoff_forget(node);
 		discover_revisit(fabric, node);
+	}
 	node->retried |= retries;
 	node->mute = node->suspect = false;
-	node->silences = 0;
 }
 
 /* The port is up. A node may ignore one request only, so it is mute if a probe fails as well. */
@@ -184,9 +200,11 @@ static void
 follow_end_port(struct fabric *fabric, struct port *port, const struct before *before)
 {
 	const char *name = port->node->name;
-	int64_t sm_lid = port_field(port, PORT_INFO_SM_LID);
+	int64_t sm_lid = port_sm_lid(port);
 	bool has_sm = port_capabilities(port) & CAP_IS_SM;
 
+	if (port_lid(port) != before->lid || port_field(port, PORT_INFO_STATE) != before->state)
+		backoff_forget(port->node);
 	if (before->lid > 0 && port_lid(port) != before->lid)
 		announce(fabric, "lid-changed", TONE_WARNING, jump_to_port(port),
 			 "%s changed from LID %d to %d", name, before->lid, port_lid(port));
@@ -271,7 +289,9 @@ follow_link_state(struct fabric *fabric, struct port *port, const struct before 
 		blame_far_node(fabric, port);
 		if (port->peer && before->up && fabric->spreading)
 			follow_cable(fabric, port, before);
-	} else if (port->gap == GAP_NONE && fabric->spreading) {
+	} else if (fabric->spreading && (port->gap == GAP_NONE ||
+					 (port->gap == GAP_MUTE && before->had_bytes &&
+					  before->state != port_field(port, PORT_INFO_STATE)))) {
 		discover_probe(fabric, port);
 	} else if (port->gap != GAP_PROBING) {
 		port->was_down = false;
@@ -363,7 +383,7 @@ follow_remember(const struct record *record)
 		before.up = port_field(port, PORT_INFO_PHYSICAL_STATE) == PHYSICAL_LINK_UP;
 		before.lid = port_lid(port);
 		before.state = port_field(port, PORT_INFO_STATE);
-		before.sm_lid = port_field(port, PORT_INFO_SM_LID);
+		before.sm_lid = port_sm_lid(port);
 		before.capabilities = port_capabilities(port);
 		before.rate = port_rate(port);
 	}

@@ -25,3 +25,5 @@ void follow_link_down(struct fabric *fabric, struct port *port, const char *what
 
 void follow_sign_of_life(struct fabric *fabric, struct node *node);
 void follow_silent_probe(struct fabric *fabric, struct port *port);
+
+void follow_slow_agent(struct fabric *fabric, struct port *port);

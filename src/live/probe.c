@@ -5,6 +5,7 @@
 #include "fabric/reach.h"
 #include "live/discover.h"
 #include "live/follow.h"
+#include "live/key_files.h"
 #include "live/recheck.h"
 #include "mad/bits.h"
 
@@ -122,6 +123,14 @@ attach(struct fabric *fabric, struct port *from, struct node *node, const uint8_
 	}
 }
 
+static bool
+has_gone_down(const struct port *port)
+{
+	int64_t physical = port_field(port, PORT_INFO_PHYSICAL_STATE);
+
+	return physical >= 0 && physical != PHYSICAL_LINK_UP;
+}
+
 static void
 open_dispute(struct fabric *fabric, struct port *from, struct port *arrival, const uint8_t *info)
 {
@@ -169,8 +178,7 @@ meet(struct fabric *fabric, struct port *from, const uint8_t *info)
 	}
 
 	struct port *arrival = &node->ports[number];
-	int64_t physical = port_field(arrival, PORT_INFO_PHYSICAL_STATE);
-	bool looks_down = !node->lost && physical >= 0 && physical != PHYSICAL_LINK_UP;
+	bool looks_down = !node->lost && has_gone_down(arrival);
 
 	if (arrival->peer && (can_leave_by(fabric, arrival->peer) || can_leave_by(fabric, arrival)))
 		open_dispute(fabric, from, arrival, info);
@@ -216,16 +224,26 @@ end_probe(struct fabric *fabric, struct port *port, enum gap gap, const uint8_t 
 
 	port->probing = port->needs_recheck = false;
 	port->silences = gap == GAP_NONE ? 0 : (uint8_t)MIN(port->silences + 1, UINT8_MAX);
-	port->gap = port->peer || port->node->lost ? GAP_NONE : gap;
+	port->gap = port->peer || port->node->lost || has_gone_down(port) ? GAP_NONE : gap;
 	fabric->revision += port->gap != GAP_NONE;
 	if (info)
 		meet(fabric, port, info);
 	if (gap == GAP_MUTE)
 		follow_silent_probe(fabric, port);
-	settle_disputes(fabric, port, info != NULL);
+	settle_disputes(fabric, port, info || ask_status(fabric)->broken);
 	if (was_rechecked)
 		recheck_held_answers(fabric);
 	discover_count_ended(fabric);
+}
+
+/* The port GUID of whatever a probe is expected to meet; 0 if there is no telling. */
+static uint64_t
+guid_behind(const struct fabric *fabric, const struct port *port)
+{
+	if (!port)
+		return scheduler_transport(fabric->scheduler)->port_guid;
+	return port->peer ? end_port(port->peer)->guid
+			  : key_files_neighbor(fabric->key_files, port);
 }
 
 static bool
@@ -246,6 +264,9 @@ ask(void *owner, void *subject, struct question *question)
 	}
 	route_fill(question, &route);
 	question->attribute = node_info.id;
+	question->one_try = port && port->gap == GAP_MUTE && fabric->discovered;
+	key_files_apply(fabric->key_files, guid_behind(fabric, port), question);
+	fabric->uses_keys |= question->has_key;
 	return true;
 }
 
@@ -267,7 +288,11 @@ believe(struct fabric *fabric, void *subject, const struct question *question,
 {
 	enum gap gap = judge(answer, !question->hops);
 
-	end_probe(fabric, subject, gap, gap == GAP_NONE ? answer->data : NULL);
+	/* When our own adapter has gone, nothing has been learnt. */
+	if (subject && answer->outcome == OUTCOME_UNSENT && ask_status(fabric)->broken)
+		end_probe(fabric, subject, GAP_NONE, NULL);
+	else
+		end_probe(fabric, subject, gap, gap == GAP_NONE ? answer->data : NULL);
 }
 
 static struct port *

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "fabric/port.h"
+#include "live/backoff.h"
 #include "mad/bits.h"
 
 enum { PATH_HAS_DLID = 1 << 4, PATH_HAS_SLID = 1 << 5, PATH_HAS_COUNT = 1 << 12 };
@@ -24,6 +25,7 @@ ask(void *owner, void *subject, struct question *question)
 	const struct sa_query *query = subject;
 
 	*question = query->question;
+	question->one_try = backoff_has_begun(&((struct fabric *)owner)->sa_backoff);
 	question->lid = (uint16_t)local_field(owner, PORT_INFO_SM_LID);
 	question->sl = (uint8_t)MAX(local_field(owner, PORT_INFO_SM_SL), 0);
 	return true;
@@ -37,6 +39,7 @@ take(void *owner, void *subject, const struct question *question, const struct a
 	size_t size = question->whole_table ? MEMBER_RECORD_SIZE : PATH_RECORD_SIZE;
 
 	query->pending = false;
+	backoff_note(&fabric->sa_backoff, answer->outcome, answer->at_us);
 	query->outcome = answer->outcome;
 	query->tried_at_us = answer->at_us;
 	query->count = 0;
@@ -70,6 +73,12 @@ want(struct fabric *fabric, const struct question *question, struct need *need)
 		fabric->sa_queries = query;
 	}
 	if (!query->pending && (!query->tried_at_us || query->tried_at_us < need->since_us)) {
+		if (!need->insists && !backoff_allows(&fabric->sa_backoff, fabric->clock())) {
+			query->outcome = OUTCOME_TIMED_OUT;
+			query->tried_at_us = fabric->clock();
+			query->count = 0;
+			return query;
+		}
 		query->pending = true;
 		fabric->asked++;
 		scheduler_submit(fabric->scheduler, &fabric->sa_lane, need->priority, &ops, fabric,

@@ -2,7 +2,9 @@
 
 #include "fabric/port.h"
 #include "live/agents.h"
+#include "live/backoff.h"
 #include "live/discover.h"
+#include "live/key_files.h"
 
 enum {
 	TICK_US = 20000,
@@ -10,10 +12,18 @@ enum {
 	MOST_STEPS_A_TICK = 4000,
 	MOST_MADS_A_READING = 2,
 	TOPOLOGY_SHARE = 4, /* a quarter of the cap at most, since SMPs compete with the SM's */
-	INTERVALS_A_TOPOLOGY_ROUND = 2,
-	ROUNDS_AN_IDENTITY_CHECK = 8,
-	LONGEST_BACK_OFF = 6, /* a silent node is asked at least every 64 rounds */
+	INTERVALS_A_STATE_IN_VIEW = 2,
+	ROUNDS_A_LOOK =
+		3, /* at a link's state and a port's errors, so that four rounds show a fault */
+	LONGEST_PERIOD = 64,
+	ROUNDS_A_MANAGER_CHECK = 16,
+	ROUND_OF_SECOND_PROBE = 6,
+	TINY_FABRIC_PORTS =
+		48, /* below it, a share for each port would be too little to go round */
+	TINY_FABRIC_SMPS = 16,
 };
+
+#define SMPS_A_LINKED_PORT 0.145 /* in a round */
 
 static bool
 is_running(const struct watch *watch)
@@ -42,10 +52,24 @@ watch_focus(struct watch *watch, struct port *port, bool with_state)
 
 	if (port->peer || port->last_peer || !port->number)
 		counters_want(watch->fabric, port, &need);
-	need = need_for(watch, watch->pace->interval_us * INTERVALS_A_TOPOLOGY_ROUND,
+	need = need_for(watch, watch->pace->interval_us * INTERVALS_A_STATE_IN_VIEW,
 			PRIORITY_URGENT);
 	if (with_state && port->info && !port->node->suspect)
 		record_want(watch->fabric, port_query(port, &port_info), &need);
+}
+
+/* Ports take turns, so that every round costs the same. */
+static bool
+is_turn_of(const struct port *port, unsigned round, unsigned period)
+{
+	return (round + port->node->index + port->number) % period == 0;
+}
+
+static bool
+has_fresh_errors(const struct watch *watch, const struct port *port)
+{
+	return port->meter && port->meter->errors_rose_us &&
+	       watch->fabric->clock() - port->meter->errors_rose_us < 60 * SECOND;
 }
 
 static void
@@ -55,16 +79,55 @@ visit_counters(struct watch *watch, struct port *port)
 
 	if (!port->peer || port->node->mute || port->node->suspect)
 		return;
+	need.traffic_only = !is_turn_of(port, watch->counters.rounds, ROUNDS_A_LOOK) &&
+			    !has_fresh_errors(watch, port);
 	counters_want(watch->fabric, port, &need);
 	/* These go out once the agent has said what it supports, and are paid for now. */
 	watch->credit -= port->awaits_agent[PRIORITY_NORMAL] ? MOST_MADS_A_READING : 0;
 }
 
-/* With a wrong M_Key every try counts against us, so silence is retried less and less often. */
+/* Counts one SMP of that cadence, and returns whether this round is its turn. */
 static bool
-may_retry(const struct watch *watch, unsigned silences)
+is_due(struct watch *watch, const struct port *port, enum cadence cadence)
 {
-	return watch->topology.rounds % (1U << MIN(silences / 2, LONGEST_BACK_OFF)) == 0;
+	watch->counts[cadence]++;
+	return is_turn_of(port, watch->topology.rounds,
+			  watch->periods[cadence] ? watch->periods[cadence] : LONGEST_PERIOD);
+}
+
+/* An adapter that answers for its counters every round shows by that alone that its link is up. */
+static bool
+answers_for_counters(const struct fabric *fabric, const struct port *port)
+{
+	return !is_switch(port->node) && !port->node->mute && !port->node->suspect &&
+	       record_find(port_query(port, &port_counters)) && !counters_trouble(fabric, port);
+}
+
+static enum cadence
+cadence_of(const struct fabric *fabric, const struct port *port)
+{
+	if (port == fabric->local || (!port->peer && (port->last_peer || port->gap)))
+		return CADENCE_LINK;
+	if (!port->peer)
+		return port->number ? CADENCE_EMPTY_PORT : CADENCE_IDENTITY;
+	if (port->peer->node->mute ||
+	    (is_first_end(port) && !answers_for_counters(fabric, port->peer)))
+		return CADENCE_LINK;
+	return CADENCE_IDENTITY;
+}
+
+/*
+ * A node that has never answered may be behind another M_Key, where every try is a violation. It is
+ * asked again when its link or the keys change; and once more soon, if nothing speaks of keys.
+ */
+static bool
+deserves_second_probe(const struct watch *watch, const struct port *port)
+{
+	const struct fabric *fabric = watch->fabric;
+
+	return port->gap == GAP_MUTE && port->silences == 1 && !fabric->uses_keys &&
+	       port_field(end_port(port), PORT_INFO_PROTECTION) <= 0 &&
+	       watch->topology.rounds % (ROUND_OF_SECOND_PROBE + 1) == ROUND_OF_SECOND_PROBE;
 }
 
 static void
@@ -72,28 +135,114 @@ visit_topology(struct watch *watch, struct port *port)
 {
 	struct fabric *fabric = watch->fabric;
 	struct node *node = port->node;
-	struct need need = need_for(watch, watch->pace->interval_us * INTERVALS_A_TOPOLOGY_ROUND,
-				    PRIORITY_NORMAL);
+	struct need need = need_for(watch, watch->pace->interval_us, PRIORITY_NORMAL);
 	bool is_main = port == node_main_port(node);
-	bool checks_identity =
-		(watch->topology.rounds + node->index) % ROUNDS_AN_IDENTITY_CHECK == 0;
 
+	watch->linked_ports += port->peer != NULL;
+	/* The back-off decides how seldom. */
 	if (node->mute || node->suspect) {
-		if (is_main && may_retry(watch, node->silences))
+		if (is_main)
 			record_want(fabric, port_query(port, &port_info), &need);
 		return;
 	}
-	if (port->info && (is_switch(node) || port->peer || port == fabric->local))
+	if (port->info && (is_switch(node) || port->peer || port == fabric->local) &&
+	    is_due(watch, port, cadence_of(fabric, port)))
 		record_want(fabric, port_query(port, &port_info), &need);
-	if (is_main && checks_identity)
+	if (is_main && is_due(watch, port, CADENCE_IDENTITY))
 		record_want(fabric, node_query(node, &node_description), &need);
 	/* A hung SM goes on claiming its port. */
-	if (checks_identity && port == end_port(port) && port_capabilities(port) & CAP_IS_SM)
+	if (port == end_port(port) && port_capabilities(port) & CAP_IS_SM &&
+	    is_turn_of(port, watch->topology.rounds, ROUNDS_A_MANAGER_CHECK))
 		record_want(fabric, port_query(port, &sm_info), &need);
 	/* Two cables swapped between visits leave both ports up. */
-	if (port->peer ? checks_identity && is_first_end(port) && !port->peer->node->mute
-		       : port->gap == GAP_MUTE && may_retry(watch, port->silences))
+	if (port->peer ? is_first_end(port) && !port->peer->node->mute &&
+				 !port->peer->node->suspect && is_due(watch, port, CADENCE_IDENTITY)
+		       : deserves_second_probe(watch, port))
 		discover_probe(fabric, port);
+}
+
+/* The shortest period at which `count` SMPs fit. It moves in steps, so that turns stay even. */
+static unsigned
+period_for(size_t count, double smps_a_round)
+{
+	static const unsigned steps[] = { 3, 4, 6, 8, 12, 16, 24, 32, 48 };
+
+	for (size_t i = 0; i < COUNT(steps); i++)
+		if ((double)count <= smps_a_round * steps[i])
+			return steps[i];
+	return LONGEST_PERIOD;
+}
+
+/* Links are looked at first. Empty ports may have half of the SMPs that leaves, and the rest goes
+ * round. */
+static void
+share_out_smps(struct watch *watch)
+{
+	double all = watch->linked_ports < TINY_FABRIC_PORTS
+			     ? TINY_FABRIC_SMPS
+			     : (double)watch->linked_ports * SMPS_A_LINKED_PORT;
+	double left = all - (double)watch->counts[CADENCE_LINK] / ROUNDS_A_LOOK;
+	unsigned *periods = watch->periods;
+
+	periods[CADENCE_EMPTY_PORT] = period_for(watch->counts[CADENCE_EMPTY_PORT], left / 2);
+	left -= (double)watch->counts[CADENCE_EMPTY_PORT] / periods[CADENCE_EMPTY_PORT];
+	periods[CADENCE_IDENTITY] = period_for(watch->counts[CADENCE_IDENTITY], left);
+	memset(watch->counts, 0, sizeof watch->counts);
+	watch->linked_ports = 0;
+}
+
+/* What was silent may answer now. */
+static void
+try_everything_again(struct fabric *fabric)
+{
+	fabric->sa_backoff = (struct backoff){ 0 };
+	fabric->told_of_limited_membership = false;
+	if (!fabric->local)
+		discover_probe(fabric, NULL);
+	each_node (node, fabric)
+		backoff_forget(node);
+}
+
+static void
+follow_adapter(struct watch *watch)
+{
+	struct fabric *fabric = watch->fabric;
+	struct jump place = fabric->local ? jump_to_port(fabric->local) : (struct jump){ 0 };
+
+	if (!watch->adapter_is_gone)
+		event_add(fabric, "adapter-lost", TONE_ERROR, place,
+			  "%s The last values stay until it is back.",
+			  ask_status(fabric)->broken->message);
+	watch->adapter_is_gone = !watch->adapter_is_gone || !scheduler_reconnect(fabric->scheduler);
+	fabric->revision++;
+	if (watch->adapter_is_gone)
+		return;
+	event_add(fabric, "adapter-back", TONE_GOOD, place,
+		  "%s is back, and the fabric is read again", fabric->origin);
+	try_everything_again(fabric);
+	each_node (node, fabric)
+		discover_revisit(fabric, node);
+}
+
+/* What lies on this machine: the adapter, its P_Keys, and the SM's key files. */
+static void
+check_local(struct watch *watch)
+{
+	struct fabric *fabric = watch->fabric;
+	unsigned pkey_changes = scheduler_transport(fabric->scheduler)->pkey_changes;
+
+	if (ask_status(fabric)->broken) {
+		follow_adapter(watch);
+	} else if (key_files_changed(fabric->key_files)) {
+		try_everything_again(fabric);
+		each_node (node, fabric)
+			each_port (port, node)
+				if (port->gap == GAP_MUTE)
+					discover_probe(fabric, port);
+	} else if (pkey_changes != watch->pkey_changes) {
+		try_everything_again(fabric);
+	}
+	watch->pkey_changes = pkey_changes;
 }
 
 static void
@@ -133,8 +282,8 @@ advance(struct watch *watch, struct sweep *sweep, int64_t period_us, double floo
 				 .took_us = now_us - sweep->started_us };
 }
 
-int64_t
-watch_tick(struct watch *watch)
+static int64_t
+sweep_on(struct watch *watch)
 {
 	if (!is_running(watch)) {
 		watch->ticked_us = 0;
@@ -142,11 +291,13 @@ watch_tick(struct watch *watch)
 	}
 
 	int64_t now_us = watch->fabric->clock();
-	int64_t topology_period_us = watch->pace->interval_us * INTERVALS_A_TOPOLOGY_ROUND;
+	int64_t topology_period_us = watch->pace->interval_us;
+	unsigned rounds = watch->topology.rounds;
 
 	if (!watch->ticked_us) {
 		watch->ticked_us = now_us - TICK_US;
-		watch->topology.due_us = now_us + topology_period_us;
+		watch->periods[CADENCE_LINK] = ROUNDS_A_LOOK;
+		watch->fabric->is_watched = true;
 	}
 	if (now_us - watch->ticked_us < TICK_US)
 		return watch->ticked_us + TICK_US;
@@ -167,9 +318,28 @@ watch_tick(struct watch *watch)
 
 	advance(watch, &watch->topology, topology_period_us,
 		before - MIN(watch->topology_credit, room / TOPOLOGY_SHARE), visit_topology);
+	if (watch->topology.rounds != rounds)
+		share_out_smps(watch);
 	watch->topology_credit -= before - watch->credit;
 	advance(watch, &watch->counters, watch->pace->interval_us, 0, visit_counters);
 	if (watch->counters.started_us || watch->topology.started_us)
 		return now_us + TICK_US;
 	return MIN(watch->counters.due_us, watch->topology.due_us);
+}
+
+int64_t
+watch_tick(struct watch *watch)
+{
+	const struct fabric *fabric = watch->fabric;
+
+	if (!fabric || !fabric_can_ask(fabric) || !fabric->discovered || watch->paused)
+		return sweep_on(watch);
+	if (fabric->clock() >= watch->local_check_us) {
+		check_local(watch);
+		watch->local_check_us = fabric->clock() + SECOND;
+	}
+
+	int64_t due_us = sweep_on(watch);
+
+	return MIN(due_us, watch->local_check_us);
 }

@@ -19,13 +19,21 @@ struct watch_pace {
 	int most_mads_a_second;
 };
 
+/* How often something is read. A fabric's size decides it for all but the first. */
+enum cadence { CADENCE_LINK, CADENCE_EMPTY_PORT, CADENCE_IDENTITY, CADENCE_COUNT };
+
 struct watch { /* set the first two, and zero the rest */
 	struct fabric *fabric;
 	const struct watch_pace *pace;
 	bool paused;
 
 	struct sweep counters, topology;
-	double credit, topology_credit; /* MADs that may be asked for now */
+	double credit, topology_credit;	 /* MADs that may be asked for now */
+	unsigned periods[CADENCE_COUNT]; /* in rounds; 0 before the first has been counted */
+	size_t counts[CADENCE_COUNT], linked_ports; /* so far in this round */
+	bool adapter_is_gone;
+	unsigned pkey_changes;
+	int64_t local_check_us; /* when the adapter and the key files are next looked at */
 	uint64_t charged;
 	int64_t ticked_us;
 };

@@ -81,7 +81,7 @@ static const struct field multipath_fields[] = {
 	HEX("GIDScope", 114, 6, "What each GID stands for: a port, a node or a system."),
 	DEC("SGIDCount", MULTIPATH_SOURCES, "How many sources follow."),
 	DEC("DGIDCount", MULTIPATH_DESTINATIONS, "How many destinations follow them."),
-	HEX("DGIDCount ServiceID56LSB", 136, 56, "The rest of the service ID."),
+	HEX("ServiceID56LSB", 136, 56, "The rest of the service ID."),
 };
 static const struct field gid_list_fields[] = {
 	GID("SGID", 0, 128, "A source."), GID("DGID", 128, 128, "A destination."),
@@ -239,7 +239,7 @@ const struct payload sa_payloads[] = {
 	{ PARTS({ ROWS("MultiPathRecord", 0x3a, 24, multipath_fields) },
 		{ ROWS("GIDs", 0, 32, gid_list_fields), .bit = 192, .reading = READ_GID_LIST }),
 	  .components = PATH_COMPONENTS "ServiceID8MSB IndependenceSelector GIDScope SGIDCount "
-			"ServiceID56LSB",
+			"DGIDCount ServiceID56LSB",
 	  .headline = "SGIDCount DGIDCount", .aliases = "mpr" },
 	{ PARTS({ ROWS("ServiceAssociationRecord", 0x3b, 80, association_fields) }),
 	  .components = "ServiceKey ServiceName", .headline = "=ServiceName" },

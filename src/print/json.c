@@ -1,6 +1,7 @@
 /* Reports as JSON. Long arrays are written an element at a time, to keep memory level. */
 #include "print/json.h"
 
+#include <inttypes.h>
 #include <json-c/json.h>
 #include <string.h>
 
@@ -25,6 +26,16 @@ json_text(const char *string)
 
 	text_free(&valid);
 	return object;
+}
+
+/* With its digits given, since json-c 0.13 has no unsigned 64-bit number. */
+struct json_object *
+json_number(uint64_t number)
+{
+	char digits[21];
+
+	snprintf(digits, sizeof digits, "%" PRIu64, number);
+	return json_object_new_double_s((double)number, digits);
 }
 
 /* Sets the member at a dotted path, making the objects on the way. */
@@ -52,7 +63,7 @@ cell_json(const struct row *row, size_t column)
 	case CELL_BOOL:
 		return json_object_new_boolean(cell->number != 0);
 	case CELL_NUMBER:
-		return json_object_new_uint64(cell->number);
+		return json_number(cell->number);
 	case CELL_REAL:
 		return json_object_new_double_s(cell->real, cell_value(row, column));
 	case CELL_STRING:
@@ -114,8 +125,8 @@ item_json(const struct tree *tree, const struct item *item, struct text *scratch
 	json_object_object_add(object, "group", json_text(item->group));
 	json_object_object_add(object, "name", json_text(item->name));
 	if (item->kind == ITEM_FIELD) {
-		json_object_object_add(object, "bit", json_object_new_uint64(item->bit));
-		json_object_object_add(object, "bits", json_object_new_uint64(item->bits));
+		json_object_object_add(object, "bit", json_number(item->bit));
+		json_object_object_add(object, "bits", json_number(item->bits));
 		text_clear(scratch);
 		field_format_raw(scratch, tree->bytes, item->bit, item->bits);
 		json_object_object_add(object, "raw", readable ? json_text(scratch->data) : NULL);

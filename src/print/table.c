@@ -172,7 +172,7 @@ extend_list(struct row *row, struct json_object *element, const char *separator)
 void
 row_list_number(struct row *row, uint64_t number)
 {
-	extend_list(row, json_object_new_uint64(number), " ");
+	extend_list(row, json_number(number), " ");
 	text_add_decimal(&row->strings, number);
 }
 

@@ -11,14 +11,27 @@
 
 typedef VEC(struct local_port) port_list;
 
-static struct local_port
-describe(const umad_port_t *port, const char *device)
+/* Mellanox's have the even device IDs from 0x1004 to 0x101e. */
+static bool
+is_virtual_function(const char *type)
 {
+	unsigned long device = strncmp(type, "MT", 2) ? 0 : strtoul(type + 2, NULL, 10);
+
+	return device >= 0x1004 && device <= 0x101e && device % 2 == 0;
+}
+
+static struct local_port
+describe(const umad_ca_t *ca, const umad_port_t *port, const char *device)
+{
+	/* These call their link layer InfiniBand too. */
+	bool omni_path = !strncmp(device, "hfi", 3);
 	struct local_port described = {
 		.number = port->portnum,
 		.guid = be64toh(port->port_guid),
-		.infiniband =
-			!strcmp(port->link_layer, "InfiniBand") || !strcmp(port->link_layer, "IB"),
+		.infiniband = !omni_path && (!strcmp(port->link_layer, "InfiniBand") ||
+					     !strcmp(port->link_layer, "IB")),
+		.omni_path = omni_path,
+		.is_virtual = is_virtual_function(ca->ca_type),
 		.sm_disabled = be32toh(port->capmask) & CAP_SM_DISABLED,
 		.fitness = port->state == PORT_ACTIVE ? 2 : port->phys_state == PHYSICAL_LINK_UP,
 	};
@@ -56,7 +69,7 @@ list_ports(struct text *broken)
 		}
 		for (int i = 0; i <= ca.numports && i < UMAD_CA_MAX_PORTS; i++)
 			if (ca.ports[i])
-				vec_push(&ports, describe(ca.ports[i], device->ca_name));
+				vec_push(&ports, describe(&ca, ca.ports[i], device->ca_name));
 		umad_release_ca(&ca);
 	}
 	umad_free_ca_device_list(devices);
@@ -76,13 +89,15 @@ explain(const port_list *ports, const char *device, int number, struct error *er
 {
 	enum error_kind kind = device || number > 0 ? ERROR_SYSTEM : ERROR_NO_ADAPTER;
 	struct text list = { 0 }, wanted = { 0 };
-	bool matched = false;
+	bool matched = false, omni_path = false;
 
 	vec_each (port, ports) {
 		matched |= is_wanted(port, device, number);
 		text_separate(&list, ", ");
-		text_printf(&list, "%s/%d%s", port->device, port->number,
-			    port->infiniband ? "" : " (Ethernet)");
+		text_printf(&list, "%s/%d", port->device, port->number);
+		if (!port->infiniband)
+			text_add(&list, port->omni_path ? " (Omni-Path)" : " (Ethernet)");
+		omni_path |= port->omni_path && is_wanted(port, device, number);
 	}
 	if (device)
 		text_printf(&wanted, " on %s", device);
@@ -92,6 +107,11 @@ explain(const port_list *ports, const char *device, int number, struct error *er
 		error_set(err, kind,
 			  "no InfiniBand adapter found; check that its driver and the ib_umad "
 			  "module are loaded, or try --demo, or -f FILE for a saved fabric");
+	else if (omni_path)
+		error_set(err, kind,
+			  "no InfiniBand port found%s, and ibscope does not explore Omni-Path; "
+			  "this machine has %s",
+			  text_string(&wanted), text_string(&list));
 	else if (matched)
 		error_set(err, kind,
 			  "only Ethernet ports found%s, and RoCE has no subnet management; this "
@@ -158,6 +178,24 @@ local_port_choose(const char *device, int number, attachment_list *choices, stru
 	text_free(&broken);
 	vec_free(&ports);
 	return choices->count;
+}
+
+bool
+local_port_reread_pkeys(struct local_port *port)
+{
+	umad_ca_t ca;
+	bool changed = false;
+
+	if (umad_get_ca(port->device, &ca) < 0)
+		return false;
+	if (port->number < UMAD_CA_MAX_PORTS && ca.ports[port->number]) {
+		struct local_port now = describe(&ca, ca.ports[port->number], port->device);
+
+		changed = memcmp(port->pkeys, now.pkeys, sizeof now.pkeys);
+		memcpy(port->pkeys, now.pkeys, sizeof now.pkeys);
+	}
+	umad_release_ca(&ca);
+	return changed;
 }
 
 int

@@ -10,7 +10,7 @@ struct local_port {
 	char device[32];
 	int number;
 	uint64_t guid;
-	bool infiniband, sm_disabled;
+	bool infiniband, omni_path, sm_disabled, is_virtual;
 	int fitness; /* 2 Active, 1 LinkUp, 0 neither */
 	uint16_t pkeys[128];
 };
@@ -28,6 +28,7 @@ typedef VEC(struct attachment) attachment_list;
  */
 bool local_port_choose(const char *device, int number, attachment_list *choices, struct error *err);
 
+bool local_port_reread_pkeys(struct local_port *port); /* returns whether they have changed */
 /* The table index for `pkey`; for 0, that of the default partition, as a full member if possible.
  */
 int local_port_pkey_index(const struct local_port *port, uint16_t pkey);

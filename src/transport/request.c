@@ -18,6 +18,7 @@ question_build(const struct question *question, const struct keys *keys, uint32_
 {
 	bool smp = question->class == CLASS_DIRECTED_SMP, sa = question->class == CLASS_SA;
 	size_t data_at = data_offset(question);
+	uint64_t m_key = question->has_key ? question->key : keys->m_key;
 	ib_dr_path_t path = { .cnt = question->hops,
 			      .drslid = PERMISSIVE_LID,
 			      .drdlid = PERMISSIVE_LID };
@@ -26,7 +27,7 @@ question_build(const struct question *question, const struct keys *keys, uint32_
 		.method = sa && question->whole_table ? METHOD_GET_TABLE : METHOD_GET,
 		.attr = { .id = question->attribute, .mod = question->modifier },
 		.trid = tid,
-		.mkey = smp ? keys->m_key : 0,
+		.mkey = smp ? m_key : 0,
 		.mask = question->component_mask,
 		.dataoffs = (int)data_at,
 		.datasz = smp ? SMP_DATA_SIZE : MAD_SIZE - (int)data_at,

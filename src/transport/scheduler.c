@@ -7,7 +7,7 @@
 #include "transport/redirect.h"
 
 enum {
-	MOST_FLIGHTS = 256, /* silent ones included */
+	HURRIED_TIMEOUT_DIVISOR = 3,
 	MOST_BUSY_TRIES = 4,
 	MOST_REDIRECTS = 3,
 	ANSWERS_TO_WIDEN = 16,
@@ -31,6 +31,7 @@ struct flight {
 	uint8_t mad[MAD_SIZE];
 	uint32_t tid;
 	int64_t sent_us, resend_us; /* resend_us is set while it waits out a BUSY */
+	int timeout_ms, retries;
 	bool silent;
 	uint8_t busy_tries, redirects;
 };
@@ -41,7 +42,7 @@ struct rotation {
 
 struct window {
 	struct rotation rotations[PRIORITY_COUNT];
-	int most, size, used, answers;
+	int most, size, used, silent, answers;
 	int64_t narrowed_us;
 };
 
@@ -59,6 +60,7 @@ struct scheduler {
 	uint32_t last_tid;
 	int64_t next_deadline_us;
 	unsigned undrained_slices;
+	bool has_slow_nodes; /* a request has been answered after it fell silent */
 	struct scheduler_status status;
 	struct error broken, unsent;
 };
@@ -178,10 +180,12 @@ finish(struct scheduler *s, struct flight *flight, struct answer answer)
 	while (s->flights.items[at] != flight)
 		at++;
 	s->flights.items[at] = s->flights.items[--s->flights.count];
-	if (flight->silent)
+	if (flight->silent) {
 		s->status.silent--;
-	else
+		window_of(s, lane)->silent--;
+	} else {
 		give_place_back(s, flight);
+	}
 	if (lane->kind != LANE_PROBE)
 		lane->in_flight--;
 	s->status.in_flight--;
@@ -207,7 +211,7 @@ transmit(struct scheduler *s, struct flight *flight)
 	if (s->status.broken) {
 		finish(s, flight, (struct answer){ .outcome = OUTCOME_UNSENT });
 	} else if (s->transport->ops->send(s->transport, &flight->to, flight->mad,
-					   s->pace.timeout_ms, s->pace.retries, &s->unsent)) {
+					   flight->timeout_ms, flight->retries, &s->unsent)) {
 		s->status.sent++;
 		trace_add(s->trace, TRACE_REQUEST, flight->sent_us, 0, flight->to.lid, flight->mad,
 			  MAD_SIZE);
@@ -231,6 +235,11 @@ launch(struct scheduler *s, struct lane *lane, struct request request)
 	flight->request = request;
 	flight->lane = lane;
 	flight->question = question;
+	flight->retries = question.one_try ? 0 : s->pace.retries;
+	flight->timeout_ms = s->pace.timeout_ms;
+	/* A mute switch has more cables than may be outstanding, and they must not wait in turn. */
+	if (lane->kind == LANE_PROBE && s->smps.silent >= s->smps.most && !s->has_slow_nodes)
+		flight->timeout_ms = MAX(flight->timeout_ms / HURRIED_TIMEOUT_DIVISOR, 1);
 	vec_push(&s->flights, flight);
 	lane->in_flight++;
 	window_of(s, lane)->used++;
@@ -248,7 +257,8 @@ fill_window(struct scheduler *s, struct window *window)
 		struct rotation *rotation = &window->rotations[priority];
 		struct lane *lane = rotation->first;
 
-		if (!lane || window->used >= window->size || s->flights.count >= MOST_FLIGHTS)
+		if (!lane || window->used >= window->size ||
+		    window->used + window->silent >= MOST_WINDOWS_OUTSTANDING * window->most)
 			return;
 		rotation->first = lane->next[priority];
 		lane->in_rotation[priority] = false;
@@ -323,6 +333,7 @@ fall_silent(struct scheduler *s, struct flight *flight, int64_t now_us)
 
 	flight->silent = true;
 	s->status.silent++;
+	window->silent++;
 	give_place_back(s, flight);
 	offer(s, flight->lane);
 	if (flight->request.ops->linger)
@@ -340,11 +351,12 @@ static int64_t
 check_deadlines(struct scheduler *s)
 {
 	int64_t now_us = s->clock(), next_us = INT64_MAX;
-	int64_t whole_us = s->pace.timeout_ms * MILLISECOND * (s->pace.retries + 1) + GRACE_US;
 
 	/* Backwards, because finishing a flight moves the last one into its place. */
 	for (size_t i = s->flights.count; i-- > 0;) {
 		struct flight *flight = s->flights.items[i];
+		int64_t whole_us =
+			flight->timeout_ms * MILLISECOND * (flight->retries + 1) + GRACE_US;
 		int64_t due_us =
 			flight->resend_us
 				? flight->resend_us
@@ -417,6 +429,8 @@ deliver(struct scheduler *s, const struct delivery *delivery)
 	trace_add(s->trace, TRACE_REPLY, now_us, now_us - flight->sent_us, flight->to.lid,
 		  delivery->mad, delivery->size);
 	note_answer(s, flight->lane);
+	s->has_slow_nodes |=
+		flight->silent && now_us - flight->sent_us < flight->timeout_ms * MILLISECOND;
 
 	struct answer answer = answer_read(&flight->question, delivery->mad, delivery->size);
 
@@ -478,4 +492,15 @@ scheduler_pump(struct scheduler *s, int wait_ms)
 		fill_windows(s);
 	}
 	s->status.smp_window = s->smps.size;
+}
+
+bool
+scheduler_reconnect(struct scheduler *s)
+{
+	if (s->flights.count || !s->transport->ops->reopen ||
+	    !s->transport->ops->reopen(s->transport))
+		return false;
+	s->status.broken = NULL;
+	s->status.unsent_reason = NULL;
+	return true;
 }

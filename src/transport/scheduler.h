@@ -9,6 +9,9 @@
 
 enum { DEFAULT_SMP_WINDOW = 8, MOST_SMP_WINDOW = 64, GMP_WINDOW = 64, MOST_PER_NODE = 2 };
 
+/* Silent requests give their places back, yet no more than this many windows are outstanding. */
+enum { MOST_WINDOWS_OUTSTANDING = 4 };
+
 enum lane_kind {
 	LANE_SMP,
 	LANE_GMP,
@@ -58,12 +61,15 @@ void scheduler_submit(struct scheduler *scheduler, struct lane *lane, enum prior
  */
 void scheduler_pump(struct scheduler *scheduler, int wait_ms);
 
+/* Opens a broken port again, if it has come back. */
+bool scheduler_reconnect(struct scheduler *scheduler);
+
 struct scheduler_status {
 	size_t queued, in_flight;
 	size_t silent; /* of those in flight, how many have given their place back */
 	uint64_t sent, finished, timeouts;
 	int smp_window;		    /* as narrowed by losses */
-	const struct error *broken; /* why the port is gone for good, or NULL */
+	const struct error *broken; /* why the port is gone, or NULL */
 	const char *unsent_reason;  /* why the latest send failed, or NULL */
 };
 

@@ -5,17 +5,19 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "mad/bits.h"
 #include "mad/header.h"
 #include "transport/local_port.h"
 
-enum { LARGEST_REPLY = 64 << 20, FAILURES_UNTIL_GONE = 8 };
+enum { LARGEST_REPLY = 64 << 20, FAILURES_UNTIL_GONE = 8, PKEYS_LAST_US = 500000 };
 
 struct umad_transport {
 	struct transport transport;
-	struct local_port gmp_port;
+	struct local_port smp_port, gmp_port;
+	int64_t pkeys_read_us;
 	int smp_fd, gmp_fd; /* the same, but for a multi-plane adapter; gmp_fd may be -1 */
-	int smp_agent, pma_agent, sa_agent;
+	int smp_agent, pma_agent, sa_agent, vendor_agent;
 	void *outgoing, *incoming;
 	int incoming_size;
 	int failures_in_a_row;
@@ -29,6 +31,38 @@ explain_gone(const struct transport *transport, int cause, struct error *err)
 		    transport->name, strerror(cause));
 }
 
+/* The SM can move a P_Key at any time, and a GMP with the wrong one is a violation. */
+static int
+pkey_index(struct umad_transport *t, uint16_t pkey)
+{
+	struct local_port *port = &t->gmp_port;
+
+	if (system_clock() - t->pkeys_read_us > PKEYS_LAST_US) {
+		t->transport.pkey_changes += local_port_reread_pkeys(port);
+		t->transport.is_limited_member =
+			port->pkeys[local_port_pkey_index(port, 0)] == PKEY_BASE;
+		t->pkeys_read_us = system_clock();
+	}
+	return local_port_pkey_index(port, pkey);
+}
+
+static int
+agent_for(struct umad_transport *t, uint64_t class)
+{
+	switch (class) {
+	case CLASS_DIRECTED_SMP:
+		return t->smp_agent;
+	case CLASS_SA:
+		return t->sa_agent;
+	case CLASS_MELLANOX:
+		if (t->vendor_agent < 0 && t->gmp_fd >= 0)
+			t->vendor_agent = umad_register(t->gmp_fd, CLASS_MELLANOX, 1, 0, NULL);
+		return t->vendor_agent;
+	default:
+		return t->pma_agent;
+	}
+}
+
 static bool
 send_mad(struct transport *transport, const struct address *to, const uint8_t *mad, int timeout_ms,
 	 int retries, struct error *err)
@@ -36,7 +70,7 @@ send_mad(struct transport *transport, const struct address *to, const uint8_t *m
 	struct umad_transport *t = (struct umad_transport *)transport;
 	uint64_t class = bits_get(mad, MAD_CLASS);
 	bool smp = class == CLASS_DIRECTED_SMP;
-	int agent = smp ? t->smp_agent : class == CLASS_SA ? t->sa_agent : t->pma_agent;
+	int agent = agent_for(t, class);
 
 	if (agent < 0)
 		return fail(err, ERROR_SYSTEM, "%s cannot carry counter or SA queries",
@@ -44,7 +78,7 @@ send_mad(struct transport *transport, const struct address *to, const uint8_t *m
 	memset(t->outgoing, 0, umad_size());
 	memcpy(umad_get_mad(t->outgoing), mad, MAD_SIZE);
 	umad_set_addr(t->outgoing, to->lid, (int)to->qp, to->sl, (int)to->qkey);
-	umad_set_pkey(t->outgoing, smp ? 0 : local_port_pkey_index(&t->gmp_port, to->pkey));
+	umad_set_pkey(t->outgoing, smp ? 0 : pkey_index(t, to->pkey));
 	t->sent_smp_last = smp;
 	do {
 		errno = 0;
@@ -55,6 +89,12 @@ send_mad(struct transport *transport, const struct address *to, const uint8_t *m
 	transport->is_gone = errno == EIO || errno == ENODEV;
 	if (transport->is_gone)
 		return explain_gone(transport, errno, err);
+	/* The driver answers an SMP to our own node itself, and refuses a wrong key in this way. */
+	if (errno == EINVAL && smp && !bits_get(mad, SMP_HOP_COUNT))
+		return fail(err, ERROR_SYSTEM,
+			    "%s refuses the request (%s); if the fabric uses an M_Key, give it "
+			    "with -y or --keys",
+			    transport->name, strerror(errno));
 	return fail(err, ERROR_SYSTEM, "cannot send on %s: %s", transport->name, strerror(errno));
 }
 
@@ -115,17 +155,23 @@ receive_mad(struct transport *transport, int wait_ms, struct delivery *delivery,
 }
 
 static void
-close_ports(struct transport *transport)
+close_ports(struct umad_transport *t)
 {
-	struct umad_transport *t = (struct umad_transport *)transport;
-
 	if (t->gmp_fd >= 0 && t->gmp_fd != t->smp_fd)
 		umad_close_port(t->gmp_fd);
 	if (t->smp_fd >= 0)
 		umad_close_port(t->smp_fd);
+	t->smp_fd = t->gmp_fd = -1;
 	free(t->outgoing);
 	free(t->incoming);
-	free(t);
+	t->outgoing = t->incoming = NULL;
+}
+
+static void
+close_transport(struct transport *transport)
+{
+	close_ports((struct umad_transport *)transport);
+	free(transport);
 }
 
 static bool
@@ -149,15 +195,24 @@ explain_open(const char *name, int result, int cause, struct error *err)
 }
 
 static bool
-open_ports(struct umad_transport *t, const struct local_port *smp, struct error *err)
+open_ports(struct umad_transport *t, const struct attachment *choice, struct error *err)
 {
-	const struct local_port *gmp = &t->gmp_port;
+	const struct local_port *smp = &choice->smps, *gmp = &choice->gmps;
 
+	t->smp_port = *smp;
+	t->gmp_port = *gmp;
+	t->transport.port_guid = smp->guid;
 	errno = 0;
 	t->smp_fd = umad_open_port(smp->device, smp->number);
 	if (t->smp_fd < 0)
 		return explain_open(t->transport.name, t->smp_fd, errno, err);
 	t->smp_agent = umad_register(t->smp_fd, CLASS_DIRECTED_SMP, 1, 0, NULL);
+	if (t->smp_agent < 0 && smp->sm_disabled && !smp->is_virtual)
+		return fail(err, ERROR_SYSTEM,
+			    "%s cannot send subnet management packets. A multi-plane adapter, such "
+			    "as ConnectX-8, needs a device for them: run \"rdma dev add smi0 type "
+			    "SMI parent %s\"",
+			    t->transport.name, smp->device);
 	if (t->smp_agent < 0)
 		return fail(
 			err, ERROR_SYSTEM,
@@ -170,6 +225,7 @@ open_ports(struct umad_transport *t, const struct local_port *smp, struct error 
 	t->gmp_fd = same ? t->smp_fd : umad_open_port(gmp->device, gmp->number);
 	t->pma_agent = t->gmp_fd < 0 ? -1 : umad_register(t->gmp_fd, CLASS_PMA, 1, 0, NULL);
 	t->sa_agent = t->gmp_fd < 0 ? -1 : umad_register(t->gmp_fd, CLASS_SA, 2, 1, NULL);
+	t->vendor_agent = -1;
 	t->transport.carries_gmps = t->pma_agent >= 0;
 
 	/* umad_size() is only right once a port is open. */
@@ -179,20 +235,37 @@ open_ports(struct umad_transport *t, const struct local_port *smp, struct error 
 	return true;
 }
 
+/* The same port, by its GUID: another adapter may have taken its name. */
+static bool
+reopen(struct transport *transport)
+{
+	struct umad_transport *t = (struct umad_transport *)transport;
+	attachment_list choices = { 0 };
+	struct error unused;
+
+	close_ports(t);
+	transport->is_gone =
+		!local_port_choose(t->smp_port.device, t->smp_port.number, &choices, &unused) ||
+		choices.items[0].smps.guid != transport->port_guid ||
+		!open_ports(t, &choices.items[0], &unused);
+	t->failures_in_a_row = 0;
+	vec_free(&choices);
+	return !transport->is_gone;
+}
+
 static struct transport *
 attach(const struct attachment *choice, struct error *err)
 {
-	static const struct transport_ops ops = { send_mad, receive_mad, close_ports };
+	static const struct transport_ops ops = { send_mad, receive_mad, close_transport, reopen };
 	struct umad_transport *t = xcalloc(1, sizeof *t);
 
 	t->transport.ops = &ops;
 	t->smp_fd = t->gmp_fd = -1;
-	t->gmp_port = choice->gmps;
 	snprintf(t->transport.name, sizeof t->transport.name, "%.20s/%d", choice->smps.device,
 		 choice->smps.number % 256);
-	if (open_ports(t, &choice->smps, err))
+	if (open_ports(t, choice, err))
 		return &t->transport;
-	close_ports(&t->transport);
+	close_transport(&t->transport);
 	return NULL;
 }
 

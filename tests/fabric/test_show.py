@@ -7,7 +7,7 @@ from support.simulator import Simulator
 from support.topology import fat_tree
 
 LANE_RATES = {"2.5": "SDR", "5.0": "DDR", "10.0": "QDR", "14.0625": "FDR", "25.78125": "EDR",
-              "53.125": "HDR"}
+              "53.125": "HDR", "106.25": "NDR", "212.5": "XDR"}
 
 
 def peer_fields(simulator, *command):

@@ -108,6 +108,8 @@ counters_get_their_share_of_a_fabric_that_cannot_keep_up(void **state)
 	(void)state;
 	run_for(&watch, 1, NULL);
 	watch.topology.due_us = watch.counters.due_us = 0;
+	for (size_t i = 0; i < CADENCE_COUNT; i++)
+		watch.periods[i] = 1;
 	now_us += 2 * SECOND;
 	watch_tick(&watch);
 	assert_non_null(smps->last[PRIORITY_NORMAL]);

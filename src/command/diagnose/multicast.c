@@ -199,6 +199,9 @@ add_groups(struct job *job, struct survey *survey)
 
 	if (count)
 		survey->known_to_sa = sa_want_groups(job->fabric, &job->need);
+	if (survey->known_to_sa && !survey->known_to_sa->pending &&
+	    survey->known_to_sa->outcome == OUTCOME_TIMED_OUT)
+		report_partial(&job->report, "the SA does not answer, so the MGIDs are unknown");
 	report_table(&job->report,
 		     (struct table){ .key = "groups",
 				     .empty = "No switch forwards any multicast group.",

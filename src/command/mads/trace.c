@@ -30,8 +30,12 @@ found_of(const struct trace_entry *entry)
 {
 	static const char *const cut = "The trace keeps only the first 256 bytes of this table.";
 
-	return (struct found){ entry->mad, entry->size, .notes = &cut,
-			       .note_count = entry->whole_size > entry->size, .local = true };
+	return (struct found){ entry->mad,
+			       entry->size,
+			       entry->whole_size,
+			       .notes = &cut,
+			       .note_count = entry->whole_size > entry->size,
+			       .local = true };
 }
 
 static bool

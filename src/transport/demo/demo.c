@@ -126,7 +126,7 @@ demo_close(struct transport *transport)
 struct transport *
 demo_transport_open(clock_fn *clock)
 {
-	static const struct transport_ops ops = { demo_send, demo_receive, demo_close };
+	static const struct transport_ops ops = { demo_send, demo_receive, demo_close, NULL };
 	struct demo *demo = xcalloc(1, sizeof *demo);
 
 	demo->transport = (struct transport){ &ops, "demo", .carries_gmps = true };

@@ -1,0 +1,21 @@
+/* What goes unanswered is asked less and less often, since each try may count as a violation. */
+#pragma once
+
+#include "fabric/record.h"
+
+/* Whether a request may go now. If so, and the agent has been silent, it takes the turn. */
+bool backoff_allows(struct backoff *backoff, int64_t now_us);
+void backoff_note(struct backoff *backoff, enum outcome outcome, int64_t now_us);
+
+static inline bool
+backoff_has_begun(const struct backoff *backoff)
+{
+	return backoff && backoff->silences > 1;
+}
+
+/* That of the query's agent and attribute; NULL if it has never been silent. */
+struct backoff *backoff_of(struct query query);
+/* Notes what became of a request, and tells when an agent falls silent or answers again. */
+void backoff_follow(struct fabric *fabric, const struct record *record);
+/* Something has changed that may have been the cause, so the node may be asked at once. */
+void backoff_forget(struct node *node);
