@@ -2,7 +2,7 @@
 
 #include "fabric/names.h"
 #include "fabric/tables.h"
-#include "fabric/tiers.h"
+#include "shape/cables.h"
 
 enum { DEEPEST = MOST_HOPS };
 

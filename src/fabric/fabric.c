@@ -41,6 +41,8 @@ fabric_free(struct fabric *fabric)
 	vec_each (held, &fabric->held_answers)
 		free(*held);
 	vec_free(&fabric->held_answers);
+	if (fabric->shape)
+		fabric->release_shape(fabric->shape);
 	events_free(&fabric->events);
 	map_free(&fabric->by_guid);
 	map_free(&fabric->by_port_guid);

@@ -103,6 +103,8 @@ struct fabric {
 	struct port **by_lid;
 	VEC(struct node *) sorted;
 	bool lids_stale, order_stale;
+	struct shape *shape; /* the latest that shape_of() worked out, or NULL */
+	void (*release_shape)(struct shape *shape);
 
 	bool spreading;	    /* discovery follows every cable that it meets */
 	bool is_watched;    /* so that what changes is followed up */

@@ -8,9 +8,9 @@ extern const struct attribute node_description, node_info, switch_info, guid_inf
 	random_forwarding_table, multicast_forwarding_table, sm_info, led_info, port_info_extended,
 	mellanox_port_info;
 
-extern const struct name node_type_names[], port_state_names[], physical_state_names[],
-	port_capability_names[], port_capability2_names[], mtu_names[], vl_count_names[],
-	sm_state_names[], oui_names[];
+extern const struct name node_type_names[], device_names[], port_state_names[],
+	physical_state_names[], port_capability_names[], port_capability2_names[], mtu_names[],
+	vl_count_names[], sm_state_names[], oui_names[];
 
 enum node_type { NODE_CA = 1, NODE_SWITCH, NODE_ROUTER };
 

@@ -13,6 +13,23 @@ const struct name oui_names[] = {
 	{ 0x001405, "OpenFabrics" }, { 0 },
 };
 
+/* PCI device IDs, which makers of boards keep whatever their own vendor ID. */
+const struct name device_names[] = {
+	{ 0x5a44, "InfiniHost" }, { 0x6274, "InfiniHost III Lx" }, { 0x6278, "InfiniHost III Ex" },
+	{ 0x6282, "InfiniHost III Ex" }, { 0x6340, "ConnectX" }, { 0x634a, "ConnectX" },
+	{ 0x6732, "ConnectX" }, { 0x673c, "ConnectX-2" }, { 0x6746, "ConnectX-2" },
+	{ 0x1003, "ConnectX-3" }, { 0x1007, "ConnectX-3 Pro" }, { 0x1011, "Connect-IB" },
+	{ 0x1013, "ConnectX-4" }, { 0x1017, "ConnectX-5" }, { 0x1019, "ConnectX-5 Ex" },
+	{ 0x101b, "ConnectX-6" }, { 0x101d, "ConnectX-6 Dx" }, { 0x1021, "ConnectX-7" },
+	{ 0x1023, "ConnectX-8" }, { 0xa2d2, "BlueField" }, { 0xa2d6, "BlueField-2" },
+	{ 0xa2dc, "BlueField-3" }, { 0xa2df, "BlueField-4" },
+	{ 0x7220, "InfiniPath 7220" }, { 0x7322, "TrueScale 7322" },
+	{ 0xb924, "InfiniScale III" }, { 0xbd36, "InfiniScale IV" }, { 0xc738, "SwitchX" },
+	{ 0xcb20, "Switch-IB" }, { 0xcf08, "Switch-IB 2" }, { 0xd2f0, "Quantum" },
+	{ 0xd2f2, "Quantum-2" }, { 0xd2f4, "Quantum-3" }, { 0xd2f6, "Quantum-3 CPO" },
+	{ 0xcf09, "SHARP aggregation node" }, { 0xc839, "Mellanox router" }, { 0 },
+};
+
 static const struct field node_description_fields[] = {
 	{ "NodeDesc", 0, 512, .show = SHOW_STRING,
 	  .help = "Free text that the node's own software sets; nothing checks it." },
@@ -33,7 +50,7 @@ static const struct field node_info_fields[] = {
 	{ "PortGuid",   NODE_INFO_PORT_GUID, .show = SHOW_GUID,
 	  .help = "The identity of the port that was asked; port 0's on a switch." },
 	{ "PartCap",    NODE_INFO_PARTITION_CAP, .help = "Entries in an end port's P_Key table." },
-	{ "DevId",      NODE_INFO_DEVICE, .show = SHOW_HEX,
+	{ "DevId",      NODE_INFO_DEVICE, .show = SHOW_HEX, .names = device_names,
 	  .help = "The model of the chip, as its vendor numbers it." },
 	{ "Revision",   256, 32, .show = SHOW_HEX, .help = "The revision of the chip." },
 	{ "LocalPort",  NODE_INFO_LOCAL_PORT, .help = "The port by which the request arrived." },

@@ -15,6 +15,7 @@ LAYERS = """
     transport
     transport/demo
     fabric
+    shape
     store
     store/import
     store/export

@@ -18,8 +18,9 @@ class Topology:
     def __init__(self):
         self.nodes = {}
 
-    def add(self, kind, name, ports, description=None, guid=None):
-        self.nodes[name] = {"kind": kind, "ports": ports, "links": {},
+    def add(self, kind, name, ports, description=None, guid=None, system=None, device=None):
+        self.nodes[name] = {"kind": kind, "ports": ports, "links": {}, "system": system,
+                            "device": device or DEVICES[kind],
                             "description": name if description is None else description,
                             "guid": guid or 0x0002c90400000000 + 0x100 * (len(self.nodes) + 1)}
         return self
@@ -45,7 +46,8 @@ class Topology:
         lines = []
         for name, node in self.nodes.items():
             kind, is_switch = node["kind"], node["kind"] == "Switch"
-            lines += ["vendid=0x2c9", f"devid={DEVICES[kind]:#x}", f"sysimgguid={node['guid']:#x}",
+            lines += ["vendid=0x2c9", f"devid={node['device']:#x}",
+                      f"sysimgguid={node['system'] or node['guid']:#x}",
                       f"{GUID_KEYS[kind]}={node['guid']:#x}",
                       f'{kind}\t{node["ports"]} "{name}"\t# "{node["description"]}"'
                       + (" enhanced port 0 lid 0 lmc 0" if is_switch else "")]

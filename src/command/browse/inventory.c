@@ -4,15 +4,35 @@
 #include "fabric/port.h"
 #include "job/cells.h"
 #include "job/command.h"
+#include "shape/census.h"
 
 #define FILTER_DETAILS \
 	"FILTER is part of a name, a host list such as gpu[001-016], or a LID, GUID or directed " \
 	"route."
 
+struct node_table {
+	struct fabric *fabric;
+	struct node **nodes;
+};
+
+static void
+add_shape_cells(struct row *row, const struct shape *shape, const struct node *node)
+{
+	const struct host *host = shape_host_of(shape, node);
+
+	if (shape_tier_of(shape, node))
+		row_number(row, shape_tier_of(shape, node));
+	else
+		row_none(row);
+	row_string(row, host ? host->name : NULL);
+	row_string(row, node_model(node));
+}
+
 static void
 fill_node(const struct table *table, size_t index, struct row *row)
 {
-	const struct node *node = ((struct node **)table->context)[index];
+	const struct node_table *listed = table->context;
+	const struct node *node = listed->nodes[index];
 	int lid = port_lid(node_main_port(node));
 	unsigned linked = 0;
 
@@ -35,6 +55,7 @@ fill_node(const struct table *table, size_t index, struct row *row)
 	row_number(row, linked);
 	row_string(row, node->name);
 	row_string(row, node->description);
+	add_shape_cells(row, shape_of(listed->fabric), node);
 	row->id = node->index;
 	row->jump = jump_to_node(node);
 }
@@ -50,6 +71,9 @@ run_nodes(struct job *job)
 		{ "links", NULL, 0 },
 		{ "name", "Name", COLUMN_SHRINK },
 		{ "description", NULL, 0 },
+		{ "tier", NULL, 0 },
+		{ "host", NULL, 0 },
+		{ "model", "Model", COLUMN_EXTRA },
 	};
 	struct filter *filter = filter_new(job->fabric, job_argument(job, 0), &job->err);
 	struct node *const *sorted = fabric_sorted(job->fabric);
@@ -63,10 +87,15 @@ run_nodes(struct job *job)
 			    filter_matches(filter, sorted[i]))
 				vec_push(&nodes, sorted[i]);
 	filter_free(filter);
+
+	struct node_table listed = { job->fabric, report_keep(&job->report, &nodes) };
+
 	report_table(&job->report, (struct table){ .key = "nodes",
 						   .empty = "No node matches.",
 						   COLUMNS(columns),
-						   ROWS_KEPT(&job->report, &nodes),
+						   .row_count = nodes.count,
+						   .context = arena_copy(&job->report.arena,
+									 &listed, sizeof listed),
 						   .fill = fill_node });
 	job_report_gaps(job);
 	return RUN_DONE;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "diagnose/checks/checkup.h"
-#include "fabric/tiers.h"
+#include "shape/cables.h"
 
 enum { MOST_VISITS = 3 };
 
@@ -14,7 +14,7 @@ struct checkup {
 	bool watching;
 	size_t node_count; /* when it began; it starts again if that changes */
 	struct node **sorted;
-	struct tier *tiers;
+	struct shape *shape;
 	struct findings findings;
 	struct arena scratch;	   /* lives as long as the pass */
 	struct finding *no_master; /* which explains missing LIDs and inactive links; or NULL */

@@ -30,7 +30,7 @@ reset(struct checkup *checkup)
 	drop_check_state(checkup);
 	findings_free(&checkup->findings);
 	arena_free(&checkup->scratch);
-	free(checkup->tiers);
+	shape_release(checkup->shape);
 	*checkup = (struct checkup){ checkup->fabric, checkup->thresholds, checkup->watching,
 				     .node_count = checkup->fabric->nodes.count };
 }
@@ -59,9 +59,9 @@ step(struct checkup *checkup)
 bool
 checkup_advance(struct checkup *checkup, struct time_slice slice, struct findings *findings)
 {
-	if (!checkup->tiers || checkup->node_count != checkup->fabric->nodes.count) {
+	if (!checkup->shape || checkup->node_count != checkup->fabric->nodes.count) {
 		reset(checkup);
-		checkup->tiers = tiers_find(checkup->fabric);
+		checkup->shape = shape_hold(checkup->fabric);
 		/* A copy, since a renaming in mid-pass would sort the fabric's own again. */
 		checkup->sorted = arena_copy(&checkup->scratch, fabric_sorted(checkup->fabric),
 					     checkup->node_count * sizeof *checkup->sorted);

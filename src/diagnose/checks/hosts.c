@@ -7,7 +7,7 @@
 
 enum { MOST_ADAPTERS = 32, LEAST_FAMILY = 3, RAIL_MAJORITY = 3 };
 
-struct host {
+struct named_host {
 	const char *name;
 	struct poll *family; /* how many adapters its hosts have */
 	unsigned count;
@@ -18,7 +18,7 @@ struct host {
 struct adapter {
 	struct port *port;
 	uint64_t rail;
-	struct host *host;
+	struct named_host *host;
 	struct adapter *next;
 };
 
@@ -58,8 +58,8 @@ list_adapters(struct checkup *checkup, struct node *node)
 		if (!port->peer)
 			continue;
 
-		struct host *host = find_or_make(checkup, &hosts->by_name, hash_string(node->host),
-						 sizeof *host);
+		struct named_host *host = find_or_make(checkup, &hosts->by_name,
+						       hash_string(node->host), sizeof *host);
 		struct adapter **last = &host->adapters;
 
 		if (host->count == MOST_ADAPTERS)
@@ -74,11 +74,12 @@ list_adapters(struct checkup *checkup, struct node *node)
 }
 
 /* The host, if this node is its first adapter; so each host is met once. */
-static struct host *
+static struct named_host *
 host_led_by(const struct checkup *checkup, const struct node *node)
 {
 	const struct hosts *hosts = checkup->state;
-	struct host *host = node->host ? map_get(&hosts->by_name, hash_string(node->host)) : NULL;
+	struct named_host *host =
+		node->host ? map_get(&hosts->by_name, hash_string(node->host)) : NULL;
 
 	return host && host->adapters->port->node == node ? host : NULL;
 }
@@ -87,7 +88,7 @@ static void
 vote(struct checkup *checkup, struct node *node)
 {
 	struct hosts *hosts = checkup->state;
-	struct host *host = host_led_by(checkup, node);
+	struct named_host *host = host_led_by(checkup, node);
 
 	if (!host)
 		return;
@@ -97,7 +98,7 @@ vote(struct checkup *checkup, struct node *node)
 }
 
 static const struct adapter *
-adapter_on_rail(const struct host *host, uint64_t rail)
+adapter_on_rail(const struct named_host *host, uint64_t rail)
 {
 	const struct adapter *adapter = host->adapters;
 
@@ -108,7 +109,7 @@ adapter_on_rail(const struct host *host, uint64_t rail)
 
 /* The adapter at the far end of a switch's port, if its host is like `host`. */
 static const struct adapter *
-like_behind(const struct checkup *checkup, const struct port *port, const struct host *host)
+like_behind(const struct checkup *checkup, const struct port *port, const struct named_host *host)
 {
 	const struct hosts *hosts = checkup->state;
 	const struct adapter *adapter = map_get(&hosts->by_port, (uintptr_t)port->peer);
@@ -118,7 +119,7 @@ like_behind(const struct checkup *checkup, const struct port *port, const struct
 
 /* A whole host beside this one, which calls its adapters by the same words; or NULL. */
 static const struct adapter *
-find_model(const struct checkup *checkup, const struct host *host)
+find_model(const struct checkup *checkup, const struct named_host *host)
 {
 	const struct adapter *own = host->adapters;
 
@@ -135,7 +136,8 @@ find_model(const struct checkup *checkup, const struct host *host)
 
 /* Where a host's cable would be, were it laid as the model's is; or NULL. */
 static const struct port *
-expected_port(const struct host *host, const struct adapter *model, const struct adapter *missing)
+expected_port(const struct named_host *host, const struct adapter *model,
+	      const struct adapter *missing)
 {
 	const struct port *own = host->adapters->port->peer, *theirs = missing->port->peer;
 
@@ -150,7 +152,7 @@ expected_port(const struct host *host, const struct adapter *model, const struct
 
 /* Returns how many of the missing adapters seem to be there, under a factory description. */
 static unsigned
-explain_missing(struct checkup *checkup, struct finding *finding, const struct host *host)
+explain_missing(struct checkup *checkup, struct finding *finding, const struct named_host *host)
 {
 	const struct adapter *model = find_model(checkup, host);
 	unsigned unnamed = 0;
@@ -183,14 +185,14 @@ explain_missing(struct checkup *checkup, struct finding *finding, const struct h
 }
 
 static void
-place_at_host(struct finding *finding, const struct host *host)
+place_at_host(struct finding *finding, const struct named_host *host)
 {
 	finding->place = host->name;
 	finding->subject = host->adapters->port->node;
 }
 
 static void
-check_count(struct checkup *checkup, const struct host *host)
+check_count(struct checkup *checkup, const struct named_host *host)
 {
 	const struct poll *family = host->family;
 
@@ -237,7 +239,7 @@ rightful_adapter(const struct checkup *checkup, const struct adapter *adapter)
 }
 
 static void
-check_rails(struct checkup *checkup, const struct host *host)
+check_rails(struct checkup *checkup, const struct named_host *host)
 {
 	struct finding *finding = NULL;
 
@@ -267,7 +269,7 @@ check_rails(struct checkup *checkup, const struct host *host)
 static void
 judge(struct checkup *checkup, struct node *node)
 {
-	const struct host *host = host_led_by(checkup, node);
+	const struct named_host *host = host_led_by(checkup, node);
 
 	if (!host || !host->family)
 		return;

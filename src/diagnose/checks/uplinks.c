@@ -40,7 +40,7 @@ join_groups(struct checkup *checkup, struct node *node)
 	struct member *member = member_of(checkup, node);
 
 	each_port (port, node) {
-		if (!is_uplink(checkup->tiers, port))
+		if (!is_uplink(checkup->shape, port))
 			continue;
 
 		struct member *above = member_of(checkup, port->peer->node);
@@ -77,7 +77,7 @@ explain_ports(struct checkup *checkup, struct finding *finding, const struct nod
 	size_t count = 0;
 
 	each_port (port, model) {
-		if (!is_uplink(checkup->tiers, port) || port->number > node->port_count ||
+		if (!is_uplink(checkup->shape, port) || port->number > node->port_count ||
 		    node->ports[port->number].peer || count++ >= MOST_NAMED)
 			continue;
 		text_separate(&list, ", ");
@@ -101,10 +101,11 @@ judge(struct checkup *checkup, struct node *node)
 	    member->uplinks >= leader->poll->winner)
 		return;
 
-	unsigned usual = leader->poll->winner, hosts = checkup->tiers[node->index].hosts;
+	unsigned usual = leader->poll->winner,
+		 hosts = shape_switch_of(checkup->shape, node)->adapters;
 	/* A small leaf, for login nodes and the like, is given few uplinks on purpose. */
 	bool is_small = hosts && member->uplinks * 2 < usual &&
-			hosts * 2 <= checkup->tiers[leader->model->index].hosts;
+			hosts * 2 <= shape_switch_of(checkup->shape, leader->model)->adapters;
 	struct finding *finding = finding_add(&checkup->findings, FINDING_FEWER_UPLINKS,
 					      is_small ? SEVERITY_NOTE : SEVERITY_WARNING,
 					      "%u uplink%s, where like switches have %u",

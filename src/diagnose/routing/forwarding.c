@@ -14,13 +14,18 @@ channel_from(const struct forwarding *forwarding, struct port *port)
 void
 forwarding_init(struct forwarding *forwarding, struct fabric *fabric)
 {
-	*forwarding = (struct forwarding){ .fabric = fabric, .tiers = tiers_find(fabric) };
+	*forwarding = (struct forwarding){ .fabric = fabric, .shape = shape_hold(fabric) };
 	fabric_list(fabric, true, &forwarding->switches);
+	forwarding->tiers = xcalloc(fabric->nodes.count + 1, sizeof *forwarding->tiers);
+	each_node (node, fabric)
+		forwarding->tiers[node->index].level =
+			shape_tier_of(forwarding->shape, node) - TIER_LEAF;
 	forwarding->by_node = xcalloc(fabric->nodes.count, sizeof *forwarding->by_node);
 	forwarding->tables = xcalloc(forwarding->switches.count + 1, sizeof(struct switch_table));
 	each_table (table, forwarding) {
 		table->node = forwarding->switches.items[table - forwarding->tables];
-		table->hosts = forwarding->tiers[table->node->index].hosts;
+		each_port (port, table->node)
+			table->hosts += is_host_port(port->peer);
 		forwarding->by_node[table->node->index] = table;
 		forwarding->channel_count += table->node->port_count + 1U;
 	}
@@ -41,6 +46,7 @@ void
 forwarding_free(struct forwarding *forwarding)
 {
 	vec_free(&forwarding->switches);
+	shape_release(forwarding->shape);
 	free(forwarding->tiers);
 	free(forwarding->by_node);
 	free(forwarding->tables);
@@ -219,8 +225,7 @@ forwarding_per_cent(const struct forwarding *forwarding)
 bool
 is_working_uplink(const struct forwarding *forwarding, const struct channel *channel)
 {
-	const struct tier *tiers = forwarding->tiers;
-
 	return channel->next && channel->fate == FATE_FORWARDED &&
-	       tiers[channel->next->node->index].level > tiers[channel->port->node->index].level;
+	       shape_tier_of(forwarding->shape, channel->next->node) >
+		       shape_tier_of(forwarding->shape, channel->port->node);
 }

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "diagnose/routing/fate.h"
-#include "fabric/tiers.h"
 #include "live/blocks.h"
+#include "shape/cables.h"
 
 enum { UNICAST_BLOCKS = FIRST_MULTICAST_LID / LIDS_PER_BLOCK };
 
@@ -34,7 +34,10 @@ struct switch_table {
 
 struct forwarding {
 	struct fabric *fabric;
-	struct tier *tiers;
+	struct shape *shape;
+	struct {
+		unsigned level;
+	} * tiers;	    /* by node, from 0 for a leaf */
 	node_list switches; /* in the order of their names */
 	struct switch_table *tables, **by_node;
 	struct channel *channels;

@@ -17,7 +17,8 @@ add_to_bundle(struct bundle *bundle, const struct port *port)
 static int
 height_of(const struct impact *impact, const struct port *port)
 {
-	return is_switch(port->node) ? impact->forwarding.tiers[port->node->index].level : -1;
+	return is_switch(port->node) ? (int)shape_tier_of(impact->forwarding.shape, port->node)
+				     : -1;
 }
 
 /* Where the cable in question waits for an SM, so do the others, and they count as they will. */

@@ -4,16 +4,23 @@
 
 #include "fabric/names.h"
 #include "fabric/port.h"
-#include "fabric/tiers.h"
 #include "print/escape.h"
+#include "shape/cables.h"
 
-/* Hosts are at height 0, and a switch that leads to no host stands with the leaves. */
+/* Hosts are at height 0, and a switch without a tier stands with the leaves. */
 static int
-height_of(const struct tier *tiers, const struct node *node)
+height_of(const struct shape *shape, const struct node *node)
 {
-	int level = tiers[node->index].level;
+	return is_switch(node) ? (int)MAX(shape_tier_of(shape, node), TIER_LEAF) : 0;
+}
 
-	return !is_switch(node) ? 0 : level == NO_TIER ? 1 : level + 1;
+/* The planes of an XDR switch are drawn as one, under the GUID of the first. */
+static const struct node *
+drawn_for(const struct shape *shape, const struct node *node)
+{
+	const struct shape_switch *whole = shape_switch_of(shape, node);
+
+	return whole ? whole->node : node;
 }
 
 /* Graphviz reads \N and the like, and entities such as &amp;, even within quotes. */
@@ -59,20 +66,24 @@ compare_placed(const void *a, const void *b)
 }
 
 static void
-add_nodes(struct text *out, const struct fabric *fabric, const struct tier *tiers)
+add_nodes(struct text *out, const struct fabric *fabric, const struct shape *shape)
 {
 	VEC(struct placed) nodes = { 0 };
 
 	each_node (node, fabric)
-		vec_push(&nodes, (struct placed){ node, height_of(tiers, node) });
+		if (drawn_for(shape, node) == node)
+			vec_push(&nodes, (struct placed){ node, height_of(shape, node) });
 	vec_sort(&nodes, compare_placed);
 	vec_each (placed, &nodes) {
 		if (placed == nodes.items || placed[-1].tier != placed->tier)
-			text_printf(out, "\tsubgraph tier%d {\n\t\trank=same;\n", placed->tier);
+			text_printf(out, "\tsubgraph tier%d {\n%s", placed->tier,
+				    shape->tier_count ? "\t\trank=same;\n" : "");
 		text_add(out, "\t\t");
 		add_id(out, placed->node);
 		text_add(out, " [");
-		add_label(out, placed->node->name);
+		add_label(out, shape_plane_of(shape, placed->node)
+				       ? shape_switch_of(shape, placed->node)->name
+				       : placed->node->name);
 		text_add(out, is_switch(placed->node) ? ", shape=box];\n" : "];\n");
 		if (placed == vec_last(&nodes) || placed[1].tier != placed->tier)
 			text_add(out, "\t}\n");
@@ -82,30 +93,39 @@ add_nodes(struct text *out, const struct fabric *fabric, const struct tier *tier
 
 /* dot puts the first end of an edge above the second. */
 static void
-add_cable(struct text *out, const struct port *port, const struct tier *tiers)
+add_cable(struct text *out, const struct port *port, const struct shape *shape)
 {
-	if (height_of(tiers, port->peer->node) > height_of(tiers, port->node))
+	if (height_of(shape, port->peer->node) > height_of(shape, port->node))
 		port = port->peer;
 	text_add_char(out, '\t');
-	add_id(out, port->node);
+	add_id(out, drawn_for(shape, port->node));
 	text_add(out, " -- ");
-	add_id(out, port->peer->node);
-	text_printf(out, " [tooltip=\"port %u to port %u, %s\"];\n", port->number,
-		    port->peer->number, format_rate(port_rate(port)).text);
+	add_id(out, drawn_for(shape, port->peer->node));
+	text_printf(out, " [tooltip=\"port %u to port %u, %s\"%s];\n", port->number,
+		    port->peer->number, format_rate(cable_rate(shape, port)).text,
+		    is_inner_link(shape, port) ? ", style=dashed" : "");
+}
+
+/* Each cable once, and each link inside a box but for the management ring of an XDR switch. */
+static bool
+is_drawn(const struct shape *shape, const struct port *port)
+{
+	if (is_inner_link(shape, port))
+		return is_first_end(port) && !is_fnm_port(shape, port);
+	return is_cable_start(shape, port);
 }
 
 void
 dot_write(struct fabric *fabric, struct text *out)
 {
 	struct node *const *sorted = fabric_sorted(fabric);
-	struct tier *tiers = tiers_find(fabric);
+	const struct shape *shape = shape_of(fabric);
 
 	text_add(out, "graph fabric {\n\tranksep=2;\n\tsplines=line;\n\tedge [color=gray40];\n");
-	add_nodes(out, fabric, tiers);
+	add_nodes(out, fabric, shape);
 	for (size_t i = 0; i < fabric->nodes.count; i++)
 		each_port (port, sorted[i])
-			if (is_first_end(port))
-				add_cable(out, port, tiers);
+			if (is_drawn(shape, port))
+				add_cable(out, port, shape);
 	text_add(out, "}\n");
-	free(tiers);
 }

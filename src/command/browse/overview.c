@@ -1,0 +1,296 @@
+/* The `overview` command: the shape of the fabric, and what it is made of. */
+#include "job/cells.h"
+#include "job/command.h"
+#include "shape/census.h"
+
+static void
+release_shape(void *state)
+{
+	shape_release(*(struct shape **)state);
+	free(state);
+}
+
+static void
+fill_totals(const struct table *table, size_t index, struct row *row)
+{
+	const struct shape *shape = table->context;
+	const size_t counts[] = { shape->switches.count,   shape->boxes.count, shape->cable_count,
+				  shape->inner_link_count, shape->hosts.count, shape->unnamed.count,
+				  shape->routers.count };
+
+	(void)index;
+	for (size_t i = 0; i < COUNT(counts); i++)
+		row_number(row, counts[i]);
+}
+
+static void
+add_count(struct text *out, size_t count, const char *one, const char *several)
+{
+	text_separate(out, ", ");
+	text_printf(out, "%s %s", format_count(count).text, count == 1 ? one : several);
+}
+
+static void
+add_totals(struct report *report, struct shape *shape, bool for_people)
+{
+	static const struct column columns[] = {
+		{ "switches", NULL, 0 },    { "boxes", NULL, 0 }, { "cables", NULL, 0 },
+		{ "inner_links", NULL, 0 }, { "hosts", NULL, 0 }, { "unnamed_adapters", NULL, 0 },
+		{ "routers", NULL, 0 },
+	};
+	struct text line = { 0 };
+
+	if (!for_people) {
+		report_facts(report, (struct table){ .key = "",
+						     COLUMNS(columns),
+						     .row_count = 1,
+						     .context = shape,
+						     .fill = fill_totals });
+		return;
+	}
+	add_count(&line, shape->switches.count, "switch", "switches");
+	if (shape->boxes.count != shape->switches.count)
+		text_printf(&line, " in %s box%s", format_count(shape->boxes.count).text,
+			    shape->boxes.count == 1 ? "" : "es");
+	add_count(&line, shape->hosts.count, "host", "hosts");
+	if (shape->unnamed.count)
+		add_count(&line, shape->unnamed.count, "unnamed adapter", "unnamed adapters");
+	if (shape->routers.count)
+		add_count(&line, shape->routers.count, "router", "routers");
+	add_count(&line, shape->cable_count, "cable", "cables");
+	if (shape->inner_link_count)
+		add_count(&line, shape->inner_link_count, "link inside a box",
+			  "links inside boxes");
+	report_line(report, TONE_HEADING, "%s", line.data);
+	text_clear(&line);
+	census_add_outline(&line, shape);
+	report_line(report, TONE_PLAIN, "Inferred from cables and names: %s.%s", line.data,
+		    shape->tier_count || !shape->switches.count
+			    ? ""
+			    : " The switches do not form a tree with hosts on its leaves.");
+	vec_each (absent, &shape->absent_leaves)
+		report_line(report, TONE_WARNING, "Rail %u seems to lack a leaf beside %s.",
+			    absent->rail->number, absent->siblings.items[0]->name);
+	report_line(report, TONE_PLAIN, "%s", "");
+	text_free(&line);
+}
+
+static void
+row_count(struct row *row, size_t count)
+{
+	row_number(row, count);
+	row_show(row, "%s", format_count(count).text);
+}
+
+static void
+row_ratio(struct row *row, double ratio)
+{
+	if (ratio < 0) {
+		row_none(row);
+		return;
+	}
+	row_real(row, ratio);
+	row_show(row, "%s", format_oversubscription(ratio).text);
+}
+
+static void
+row_missing(struct row *row, size_t missing)
+{
+	row_number(row, missing);
+	row_tone(row, missing ? TONE_WARNING : TONE_DIM);
+}
+
+/* "LG01-01 to LG07-08". */
+static void
+row_span(struct row *row, const switch_list *switches)
+{
+	if (switches->count > 1)
+		row_printf(row, "%s%s %s", switches->items[0]->name,
+			   switches->count > 2 ? " to" : ",", (*vec_last(switches))->name);
+	else
+		row_string(row, switches->count ? switches->items[0]->name : "");
+	if (switches->count)
+		row->jump = jump_to_node(switches->items[0]->node);
+}
+
+static void
+fill_tier(const struct table *table, size_t index, struct row *row)
+{
+	const struct shape *shape = table->context;
+	unsigned tier = shape->tier_count - (unsigned)index;
+	const switch_list *switches = &shape->tiers[tier];
+	size_t uplinks = 0;
+
+	vec_each (at, switches)
+		uplinks += (*at)->uplinks;
+	row_number(row, tier);
+	if (tier <= TIER_CORE)
+		row_show(row, "%u %s", tier, tier_word(tier, 2));
+	row_count(row, switches->count);
+	row_count(row, uplinks);
+	row_missing(row, census_missing_uplinks(switches));
+	row_ratio(row, census_oversubscription(shape, switches));
+	row_span(row, switches);
+}
+
+static void
+fill_pod(const struct table *table, size_t index, struct row *row)
+{
+	const struct shape *shape = table->context;
+	const struct pod *pod = shape->pods.items[index];
+
+	row_number(row, pod->number);
+	row_number(row, pod->spines.count);
+	row_number(row, pod->leaves.count);
+	row_count(row, pod->hosts.count);
+	row_count(row, pod->unnamed_adapters);
+	row_missing(row,
+		    census_missing_uplinks(&pod->leaves) + census_missing_uplinks(&pod->spines));
+	row_ratio(row, census_oversubscription(shape, &pod->leaves));
+	row_span(row, &pod->leaves);
+}
+
+static void
+fill_rail(const struct table *table, size_t index, struct row *row)
+{
+	const struct rail *rail = ((const struct shape *)table->context)->rails.items[index];
+
+	row_number(row, rail->number);
+	row_string(row, rail->name);
+	row_number(row, rail->leaves.count);
+	row_span(row, &rail->leaves);
+}
+
+static void
+fill_model(const struct table *table, size_t index, struct row *row)
+{
+	const struct census_entry *entry = (struct census_entry *)table->context + index;
+
+	row_string(row, entry->kind);
+	row_string(row, entry->name);
+	row_string(row, entry->product);
+	row_show(row, "%s", entry->product ? entry->product : "");
+	row_count(row, entry->count);
+}
+
+static void
+fill_rate(const struct table *table, size_t index, struct row *row)
+{
+	const struct census_entry *entry = (struct census_entry *)table->context + index;
+
+	row_string(row, width_name(entry->rate.lanes));
+	row_string(row, speed_name(entry->rate.speed));
+	if (entry->rate.lanes && !width_name(entry->rate.lanes))
+		row_printf(row, "%u planes of %s", entry->rate.lanes,
+			   format_rate((struct rate){ 1, entry->rate.speed }).text);
+	else
+		row_string(row, format_rate(entry->rate).text);
+	row_count(row, entry->count);
+}
+
+/* Scripts get every key; people are spared the tables that would say nothing. */
+static void
+add_table(struct job *job, size_t least_rows, struct table table)
+{
+	if (table.row_count >= least_rows || !is_for_people(job))
+		report_table(&job->report, table);
+}
+
+static void
+add_structure(struct job *job, struct shape *shape)
+{
+	static const struct column tier_columns[] = {
+		{ "tier", "Tier", 0 },
+		{ "switches", "Switches", COLUMN_RIGHT },
+		{ "uplinks", "Uplinks", COLUMN_RIGHT },
+		{ "missing_uplinks", "Missing", COLUMN_RIGHT },
+		{ "oversubscription", "Down:up", COLUMN_RIGHT },
+		{ NULL, "Names", COLUMN_SHRINK | COLUMN_EXTRA },
+	}, pod_columns[] = {
+		{ "pod", "Pod", 0 },
+		{ "spines", "Spines", COLUMN_RIGHT },
+		{ "leaves", "Leaves", COLUMN_RIGHT },
+		{ "hosts", "Hosts", COLUMN_RIGHT },
+		{ "unnamed_adapters", "Unnamed", COLUMN_RIGHT | COLUMN_EXTRA },
+		{ "missing_uplinks", "Missing", COLUMN_RIGHT },
+		{ "oversubscription", "Down:up", COLUMN_RIGHT },
+		{ NULL, "Names", COLUMN_SHRINK | COLUMN_EXTRA },
+	}, rail_columns[] = {
+		{ "rail", "Rail", 0 },
+		{ "adapter", "Adapter", COLUMN_SHRINK },
+		{ "leaves", "Leaves", COLUMN_RIGHT },
+		{ NULL, "Names", COLUMN_SHRINK | COLUMN_EXTRA },
+	};
+
+	add_table(job, 1,
+		  (struct table){ .key = "tiers",
+				  COLUMNS(tier_columns),
+				  .row_count = shape->tier_count,
+				  .context = shape,
+				  .fill = fill_tier });
+	add_table(job, 2,
+		  (struct table){ .key = "pods",
+				  COLUMNS(pod_columns),
+				  .row_count = shape->pods.count,
+				  .context = shape,
+				  .fill = fill_pod });
+	add_table(job, 1,
+		  (struct table){ .key = "rails",
+				  COLUMNS(rail_columns),
+				  .row_count = shape->rails.count,
+				  .context = shape,
+				  .fill = fill_rail });
+}
+
+static void
+add_census(struct job *job, const struct shape *shape)
+{
+	static const struct column model_columns[] = {
+		{ "type", "Type", 0 },
+		{ "model", "Model", 0 },
+		{ "product", "Product", COLUMN_SHRINK },
+		{ "count", "Count", COLUMN_RIGHT },
+	}, rate_columns[] = {
+		RATE_COLUMNS(0),
+		{ "cables", "Cables", COLUMN_RIGHT },
+	};
+	census_list models = { 0 }, rates = { 0 };
+
+	census_of_models(shape, job->fabric, &models);
+	census_of_rates(shape, job->fabric, &rates);
+	add_table(job, 1,
+		  (struct table){ .key = "models",
+				  COLUMNS(model_columns),
+				  ROWS_KEPT(&job->report, &models),
+				  .fill = fill_model });
+	add_table(job, 1,
+		  (struct table){ .key = "rates",
+				  COLUMNS(rate_columns),
+				  ROWS_KEPT(&job->report, &rates),
+				  .fill = fill_rate });
+}
+
+static enum run
+run_overview(struct job *job)
+{
+	struct shape **held = job_state(job, sizeof *held, release_shape);
+
+	shape_release(*held);
+	*held = shape_hold(job->fabric);
+	add_totals(&job->report, *held, is_for_people(job));
+	add_structure(job, *held);
+	add_census(job, *held);
+	job_report_gaps(job);
+	return RUN_DONE;
+}
+
+const struct command overview_command = {
+	.name = "overview",
+	.usage = "",
+	.summary = "tiers, pods, rails, and counts by model and rate",
+	.details = "The shape is inferred from cables, system GUIDs and names. Down:up is the "
+		   "oversubscription: the bandwidth of the links downwards over that of the "
+		   "uplinks. Missing counts the uplinks that switches have fewer than their peers.",
+	.needs = NEEDS_TOPOLOGY,
+	.run = run_overview,
+};

@@ -1,0 +1,33 @@
+/* Which links are cables. An XDR cable is four links, and a link inside a box is none. */
+#pragma once
+
+#include "shape/shape.h"
+
+enum { DEVICE_QUANTUM_3 = 0xd2f4, FIRST_FNM_PORT = 145 };
+
+/* One end of a cable, which on XDR is an aggregated port. */
+struct cable_end {
+	unsigned plane_count; /* 1 for an ordinary port */
+	unsigned linked;      /* how many of the planes have a link */
+	/* By plane, with or without a link; NULL where the plane's chip is absent. */
+	struct port *planes[MOST_PLANES];
+	struct port *first; /* the first with a link, which stands for them all; or NULL */
+};
+
+/* The end that the port is part of. */
+struct cable_end cable_end_of(const struct shape *shape, const struct port *port);
+/* Whether the port has a cable, and is the `first` of its end. */
+bool stands_for_cable(const struct shape *shape, const struct port *port);
+/* True for exactly one port of each cable. */
+bool is_cable_start(const struct shape *shape, const struct port *port);
+/* With the lanes of all its planes: 4X XDR. */
+struct rate cable_rate(const struct shape *shape, const struct port *port);
+
+/* A link between the chips of a box, or to a switch's aggregation node or built-in router. */
+bool is_inner_link(const struct shape *shape, const struct port *port);
+/* A management port of an XDR switch, with or without a link. They join its chips in a ring. */
+bool is_fnm_port(const struct shape *shape, const struct port *port);
+
+/* A cabled port of an adapter or a router, other than a switch's aggregation node. */
+bool is_host_port(const struct port *port);
+bool leads_to_switch(const struct port *port);

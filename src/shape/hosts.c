@@ -1,0 +1,106 @@
+/* Adapters as parts of hosts, and hosts as members of families. */
+#include <ctype.h>
+
+#include "shape/cables.h"
+#include "shape/parts.h"
+
+static uint64_t
+name_key(const char *name, bool with_digits)
+{
+	char kept[256];
+	size_t length = 0;
+
+	for (; *name && length < sizeof kept; name++)
+		if (with_digits || !isdigit((unsigned char)*name))
+			kept[length++] = (char)tolower((unsigned char)*name);
+	return hash_bytes(0, kept, length);
+}
+
+uint64_t
+family_key(const char *name)
+{
+	return name_key(name, false);
+}
+
+static struct host *
+host_for(struct shape *shape, struct map *by_name, const char *name)
+{
+	uint64_t key = name_key(name, true);
+	struct host *host = map_get(by_name, key);
+
+	if (!host) {
+		host = arena_alloc(&shape->arena, sizeof *host);
+		host->name = name;
+		map_put(by_name, key, host);
+		arena_push(&shape->arena, &shape->hosts, host);
+	}
+	return host;
+}
+
+static unsigned
+usual_adapters(const struct host_family *family)
+{
+	unsigned votes[MOST_PORTS + 1] = { 0 }, usual = 0;
+
+	vec_each (host, &family->hosts) {
+		unsigned count = (unsigned)MIN((*host)->adapters.count, MOST_PORTS);
+
+		votes[count]++;
+		if (votes[count] > votes[usual] || (votes[count] == votes[usual] && count > usual))
+			usual = count;
+	}
+	return usual;
+}
+
+static void
+find_families(struct shape *shape)
+{
+	struct map by_key = { 0 };
+
+	vec_each (host, &shape->hosts) {
+		uint64_t key = family_key((*host)->name);
+		struct host_family *family = map_get(&by_key, key);
+
+		if (!family) {
+			family = arena_alloc(&shape->arena, sizeof *family);
+			map_put(&by_key, key, family);
+		}
+		(*host)->family = family;
+		arena_push(&shape->arena, &family->hosts, *host);
+	}
+	vec_each (host, &shape->hosts)
+		if ((*host)->family->hosts.items[0] == *host)
+			(*host)->family->usual_adapters = usual_adapters((*host)->family);
+	map_free(&by_key);
+}
+
+void
+hosts_find(struct shape *shape, struct node *const *sorted)
+{
+	struct map by_name = { 0 };
+
+	for (size_t i = 0; i < shape->node_count; i++) {
+		struct node *node = sorted[i];
+		struct node_role *role = &shape->roles[node->index];
+
+		if (node->lost || is_switch(node) || role->is_built_in)
+			continue;
+		if (node->type == NODE_ROUTER)
+			arena_push(&shape->arena, &shape->routers, node);
+		else if (node->host)
+			role->host = host_for(shape, &by_name, node->host);
+		else
+			arena_push(&shape->arena, &shape->unnamed, node);
+		each_port (port, node) {
+			if (!stands_for_cable(shape, port))
+				continue;
+			if (role->host)
+				arena_push(&shape->arena, &role->host->adapters, port);
+			/* The switches have counted all but those from adapter to adapter. */
+			if (!is_switch(port->peer->node))
+				shape->cable_count += is_cable_start(shape, port);
+		}
+	}
+	map_free(&by_name);
+	find_families(shape);
+}

@@ -1,0 +1,75 @@
+/* The steps that work out a shape, in their order, and what they share. */
+#pragma once
+
+#include "shape/shape.h"
+
+struct node_role {
+	struct shape_switch *as_switch;
+	struct host *host;
+	uint8_t plane;
+	bool is_built_in; /* an aggregation node, or a router inside a switch */
+};
+
+/* As vec_push(), for a list that lives in an arena. */
+#define arena_push(arena, vec, ...) \
+	do { \
+		if ((vec)->count == (vec)->capacity) { \
+			const void *old_ = (vec)->items; \
+			(vec)->capacity = MAX((vec)->capacity * 2, 1); \
+			(vec)->items = arena_alloc(arena, (vec)->capacity * sizeof *(vec)->items); \
+			if (old_) \
+				memcpy((vec)->items, old_, (vec)->count * sizeof *(vec)->items); \
+		} \
+		(vec)->items[(vec)->count++] = __VA_ARGS__; \
+	} while (0)
+
+void boxes_find(struct shape *shape, struct node *const *sorted);
+void trunks_find(struct shape *shape);
+void hosts_find(struct shape *shape, struct node *const *sorted);
+void tiers_find(struct shape *shape);
+void peers_find(struct shape *shape);
+void pods_find(struct shape *shape);
+void rails_find(struct shape *shape);
+
+/*
+ * Sorts switches of one tier into groups by their upper switches, and sets their `peers`. Each
+ * upper switch goes to one group, which is put in `owners` at the index of its upper_switch().
+ */
+void peers_group(struct shape *shape, const switch_list *switches, struct peer_group **owners);
+
+/* The same for names that differ only in their digits and their case. */
+uint64_t family_key(const char *name);
+
+/* Disjoint sets of the numbers below `count`. The caller frees the array. */
+static inline unsigned *
+sets_new(size_t count)
+{
+	unsigned *sets = xcalloc(count + 1, sizeof *sets);
+
+	for (unsigned i = 0; i < count; i++)
+		sets[i] = i;
+	return sets;
+}
+
+/* The lowest number in the set. */
+static inline unsigned
+sets_find(unsigned *sets, unsigned number)
+{
+	while (sets[number] != number)
+		number = sets[number] = sets[sets[number]];
+	return number;
+}
+
+static inline void
+sets_join(unsigned *sets, unsigned a, unsigned b)
+{
+	a = sets_find(sets, a);
+	b = sets_find(sets, b);
+	sets[MAX(a, b)] = MIN(a, b);
+}
+
+static inline int
+compare_unsigned(const void *a, const void *b)
+{
+	return COMPARE(*(const unsigned *)a, *(const unsigned *)b);
+}

@@ -1,0 +1,110 @@
+#include "shape/shape.h"
+
+#include "fabric/names.h"
+#include "shape/parts.h"
+
+static struct shape *
+shape_new(struct fabric *fabric)
+{
+	struct shape *shape = xcalloc(1, sizeof *shape);
+	struct node *const *sorted = fabric_sorted(fabric);
+
+	shape->holders = 1;
+	shape->revision = fabric->revision;
+	shape->node_count = fabric->nodes.count;
+	shape->roles = xcalloc(shape->node_count + 1, sizeof *shape->roles);
+	boxes_find(shape, sorted);
+	trunks_find(shape);
+	hosts_find(shape, sorted);
+	tiers_find(shape);
+	peers_find(shape);
+	pods_find(shape);
+	rails_find(shape);
+	return shape;
+}
+
+struct shape *
+shape_of(struct fabric *fabric)
+{
+	if (!fabric->shape || fabric->shape->revision != fabric->revision) {
+		shape_release(fabric->shape);
+		fabric->shape = shape_new(fabric);
+		fabric->release_shape = shape_release;
+	}
+	return fabric->shape;
+}
+
+struct shape *
+shape_hold(struct fabric *fabric)
+{
+	struct shape *shape = shape_of(fabric);
+
+	shape->holders++;
+	return shape;
+}
+
+void
+shape_release(struct shape *shape)
+{
+	if (!shape || --shape->holders)
+		return;
+	arena_free(&shape->arena);
+	free(shape->roles);
+	free(shape);
+}
+
+/* The spare role at the end is blank. */
+static const struct node_role *
+role_of(const struct shape *shape, const struct node *node)
+{
+	return &shape->roles[MIN(node->index, shape->node_count)];
+}
+
+struct shape_switch *
+shape_switch_of(const struct shape *shape, const struct node *node)
+{
+	return role_of(shape, node)->as_switch;
+}
+
+struct host *
+shape_host_of(const struct shape *shape, const struct node *node)
+{
+	return role_of(shape, node)->host;
+}
+
+unsigned
+shape_tier_of(const struct shape *shape, const struct node *node)
+{
+	const struct shape_switch *found = shape_switch_of(shape, node);
+
+	return found ? found->tier : NO_TIER;
+}
+
+unsigned
+shape_plane_of(const struct shape *shape, const struct node *node)
+{
+	return role_of(shape, node)->plane;
+}
+
+bool
+is_uplink(const struct shape *shape, const struct port *port)
+{
+	unsigned tier = shape_tier_of(shape, port->node);
+
+	return tier && port->peer && shape_tier_of(shape, port->peer->node) > tier;
+}
+
+const char *
+tier_word(unsigned tier, size_t count)
+{
+	static const char *const words[MOST_TIERS + 1][2] = {
+		{ "switch", "switches" },
+		{ "leaf", "leaves" },
+		{ "spine", "spines" },
+		{ "core", "cores" },
+		{ "tier 4 switch", "tier 4 switches" },
+		{ "tier 5 switch", "tier 5 switches" },
+	};
+
+	return words[tier][count != 1];
+}

@@ -1,0 +1,295 @@
+/*
+ * Tiers grow upwards from the switches that are full of hosts. A switch belongs above those that it
+ * is cabled to only if it joins parts of the fabric that were apart. If not, it hangs below them,
+ * as a leaf without hosts does.
+ */
+#include "fabric/names.h"
+#include "shape/parts.h"
+#include "shape/pattern.h"
+
+static unsigned
+trunk_cables(const struct shape_switch *from)
+{
+	unsigned cables = 0;
+
+	vec_each (trunk, &from->trunks)
+		cables += trunk->cables;
+	return cables;
+}
+
+/* What the cables of one switch say of it. */
+struct tally {
+	unsigned cables;     /* to other switches */
+	unsigned with_hosts; /* neighbours that have hosts */
+};
+
+/* A spine may hold a few hosts, such as storage; its neighbours are then much fuller. */
+static bool
+is_spine_with_hosts(const struct shape_switch *at, const struct tally *tallies)
+{
+	const struct tally *own = &tallies[at->index];
+	unsigned to_fuller = 0, leaf_like = 0;
+
+	if (at->trunks.count < (at->adapters > own->cables ? 3U : 2U))
+		return false;
+	vec_each (trunk, &at->trunks) {
+		const struct shape_switch *far = trunk->to;
+		const struct tally *theirs = &tallies[far->index];
+
+		if (far->adapters * own->cables > 2 * at->adapters * theirs->cables)
+			to_fuller += trunk->cables;
+		leaf_like += far->adapters && theirs->with_hosts * 2 <= far->trunks.count;
+	}
+	return to_fuller * 2 > own->cables ||
+	       (leaf_like * 2 > at->trunks.count && at->adapters <= own->cables);
+}
+
+static unsigned
+median_adapters(const struct shape *shape)
+{
+	VEC(unsigned) counts = { 0 };
+
+	vec_each (at, &shape->switches)
+		if ((*at)->adapters)
+			vec_push(&counts, (*at)->adapters);
+	vec_sort(&counts, compare_unsigned);
+
+	unsigned median = counts.count ? counts.items[counts.count / 2] : 0;
+
+	vec_free(&counts);
+	return median;
+}
+
+/* A switch with only a few hosts may be a core, so its cables decide later. */
+static void
+find_sure_leaves(struct shape *shape, switch_list *leaves)
+{
+	struct tally *tallies = xcalloc(shape->switches.count + 1, sizeof *tallies);
+	unsigned median = median_adapters(shape);
+
+	vec_each (at, &shape->switches) {
+		tallies[(*at)->index].cables = trunk_cables(*at);
+		vec_each (trunk, &(*at)->trunks)
+			tallies[(*at)->index].with_hosts += trunk->to->adapters > 0;
+	}
+	vec_each (each, &shape->switches) {
+		struct shape_switch *at = *each;
+		bool is_full =
+			at->adapters * 3 > tallies[at->index].cables || at->adapters * 2 >= median;
+
+		if (at->adapters && is_full && !is_spine_with_hosts(at, tallies)) {
+			at->tier = TIER_LEAF;
+			vec_push(leaves, at);
+		}
+	}
+	free(tallies);
+}
+
+static bool
+has_outer_cable(const struct shape_switch *at)
+{
+	vec_each (trunk, &at->trunks)
+		if (trunk->to->box != at->box)
+			return true;
+	return at->adapters > 0;
+}
+
+/* A director's spine chips have no cables, and are linked to the chips that have. */
+static bool
+is_spine_chip(const struct shape_switch *at)
+{
+	if (has_outer_cable(at))
+		return false;
+	vec_each (trunk, &at->trunks)
+		if (has_outer_cable(trunk->to))
+			return true;
+	return false;
+}
+
+/* How a switch just above the spines is cabled to them. */
+struct footing {
+	struct peer_group *group; /* of the leaves under its spines; NULL if there are several */
+	bool like_leaf;		  /* it has most of that group's spines */
+	bool leads_on;		  /* many of its neighbours are still without a tier */
+};
+
+static struct footing
+footing_of(const struct shape_switch *at, struct peer_group *const *owners)
+{
+	struct footing footing = { 0 };
+	size_t spines = 0, further = 0;
+
+	vec_each (trunk, &at->trunks) {
+		further += trunk->to->tier == NO_TIER;
+		if (trunk->to->tier != TIER_SPINE)
+			continue;
+
+		struct peer_group *group = owners[upper_switch(at, trunk->to)->index];
+
+		if (spines++ && group != footing.group)
+			return (struct footing){ 0 };
+		footing.group = group;
+	}
+	footing.like_leaf = footing.group && spines * 2 > footing.group->uppers.count;
+	footing.leads_on = further * 3 >= at->trunks.count;
+	return footing;
+}
+
+/* Whether its name is of a kind that leaves have, and spines do not. */
+static bool
+is_named_like_leaf(const struct shape_switch *at, const struct peer_group *group)
+{
+	uint64_t key = family_key(at->name);
+
+	return !is_factory_description(at->node->name) &&
+	       key == family_key(group->members.items[0]->name) &&
+	       key != family_key(group->uppers.items[0].to->name);
+}
+
+/* Those that are neither clearly leaves nor cores are cores if they cover their pod's spines. */
+static void
+find_leaves_above_spines(struct shape *shape, const switch_list *leaves, const switch_list *wave,
+			 switch_list *hanging)
+{
+	struct peer_group **owners = xcalloc(shape->switches.count, sizeof *owners);
+	struct footing *footings = xcalloc(wave->count + 1, sizeof *footings);
+	unsigned *covered = xcalloc(shape->switches.count, sizeof *covered); /* by first leaf */
+
+	peers_group(shape, leaves, owners);
+	for (size_t i = 0; i < wave->count; i++) {
+		footings[i] = footing_of(wave->items[i], owners);
+		if (footings[i].group && !footings[i].like_leaf)
+			covered[footings[i].group->members.items[0]->index] +=
+				(unsigned)wave->items[i]->trunks.count;
+	}
+	for (size_t i = 0; i < wave->count; i++) {
+		const struct peer_group *group = footings[i].group;
+		struct shape_switch *at = wave->items[i];
+
+		if (!has_outer_cable(at)) {
+			if (!is_spine_chip(at))
+				vec_push(hanging, at);
+		} else if (group && !footings[i].leads_on &&
+			   (footings[i].like_leaf || is_named_like_leaf(at, group) ||
+			    covered[group->members.items[0]->index] < group->uppers.count)) {
+			vec_push(hanging, at);
+		}
+	}
+	shape->peer_groups.count = 0;
+	vec_each (leaf, leaves)
+		(*leaf)->peers = NULL;
+	free(covered);
+	free(footings);
+	free(owners);
+}
+
+static bool
+joins_parts(const struct shape_switch *at, unsigned *parts)
+{
+	const struct shape_switch *first = NULL;
+
+	vec_each (trunk, &at->trunks) {
+		if (trunk->to->tier != at->tier - 1)
+			continue;
+		if (first && sets_find(parts, first->index) != sets_find(parts, trunk->to->index))
+			return true;
+		first = trunk->to;
+	}
+	return false;
+}
+
+/* Gives the tier to the neighbours that have none, and lists them. */
+static void
+spread(const struct shape_switch *from, unsigned tier, switch_list *reached)
+{
+	vec_each (trunk, &from->trunks) {
+		if (trunk->to->tier == NO_TIER) {
+			trunk->to->tier = tier;
+			vec_push(reached, trunk->to);
+		}
+	}
+}
+
+static void
+climb(struct shape *shape, const switch_list *leaves, switch_list *hanging)
+{
+	unsigned *parts = sets_new(shape->switches.count);
+	switch_list wave = { 0 };
+
+	vec_each (leaf, leaves)
+		spread(*leaf, TIER_SPINE, &wave);
+	for (unsigned tier = TIER_SPINE; wave.count; tier++) {
+		size_t known = hanging->count;
+		switch_list next = { 0 };
+
+		if (tier == TIER_CORE)
+			find_leaves_above_spines(shape, leaves, &wave, hanging);
+		vec_each (at, &wave)
+			if (tier > TIER_CORE && !is_spine_chip(*at) && !joins_parts(*at, parts))
+				vec_push(hanging, *at);
+		for (; known < hanging->count; known++)
+			hanging->items[known]->tier = tier - 2;
+		vec_keep(at, &wave, (*at)->tier == tier);
+		vec_each (at, &wave) {
+			vec_each (trunk, &(*at)->trunks)
+				if (trunk->to->tier == tier - 1)
+					sets_join(parts, (*at)->index, trunk->to->index);
+			spread(*at, tier + 1, &next);
+		}
+		vec_free(&wave);
+		wave = next;
+	}
+	free(parts);
+}
+
+/* In a tree, few cables stay within a tier. A dragonfly+ has a third of its own among spines. */
+static bool
+is_tree(const struct shape *shape)
+{
+	size_t all = 0, level = 0, among_leaves = 0;
+
+	vec_each (at, &shape->switches) {
+		if ((*at)->tier > MOST_TIERS)
+			return false;
+		vec_each (trunk, &(*at)->trunks) {
+			all += trunk->cables;
+			if (trunk->to->tier != (*at)->tier)
+				continue;
+			level += trunk->cables;
+			if ((*at)->tier == TIER_LEAF)
+				among_leaves += trunk->cables;
+		}
+	}
+	return shape->switches.count <= 2 || (among_leaves * 3 <= all && level * 5 <= all * 2);
+}
+
+void
+tiers_find(struct shape *shape)
+{
+	switch_list leaves = { 0 }, hanging = { 0 };
+
+	find_sure_leaves(shape, &leaves);
+	climb(shape, &leaves, &hanging);
+	for (size_t done = 0; done < hanging.count; done++) {
+		const struct shape_switch *at = hanging.items[done];
+
+		spread(at, at->tier > TIER_LEAF ? at->tier - 1 : TIER_SPINE, &hanging);
+	}
+	if (!is_tree(shape))
+		vec_each (at, &shape->switches)
+			(*at)->tier = NO_TIER;
+	vec_each (each, &shape->switches) {
+		struct shape_switch *at = *each;
+
+		shape->tier_count = MAX(shape->tier_count, at->tier);
+		arena_push(&shape->arena, &shape->tiers[at->tier], at);
+		vec_each (trunk, &at->trunks) {
+			if (trunk->to->tier > at->tier)
+				at->uplinks += trunk->cables;
+			else if (trunk->to->tier < at->tier)
+				at->downlinks += trunk->cables;
+		}
+	}
+	vec_free(&leaves);
+	vec_free(&hanging);
+}
