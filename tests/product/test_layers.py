@@ -18,6 +18,7 @@ LAYERS = """
     shape
     store
     store/import
+    store/import/diags
     store/export
     live
     diagnose

@@ -8,7 +8,9 @@
 #include "base/parse.h"
 #include "mad/bits.h"
 
-enum { MOST_SECTIONS = 16 };
+static const struct db_section *const section_lists[] = {
+	db_fabric_sections,
+};
 
 struct reader {
 	struct db_row row;
@@ -29,7 +31,7 @@ is_marker(const char *line, const char *prefix, const char *name)
 	       (strcspn(line, "\",; \t") == strlen(name) && !strncmp(line, name, strlen(name)));
 }
 
-bool
+static bool
 is_db_csv_line(const char *line)
 {
 	return is_marker(line, "START_", "NODES");
@@ -228,38 +230,58 @@ read_section(struct reader *reader)
 			reader->row.section->name);
 }
 
-void
+struct start {
+	const struct db_section *section;
+	size_t offset;
+	unsigned line_number; /* 0 if the file lacks the section */
+};
+
+static void
+note_start(struct import *import, struct start *start)
+{
+	if (start->line_number) {
+		import_complain(import, import->line_number,
+				"this section is left out: it is the second %s",
+				start->section->name);
+		return;
+	}
+	start->offset = import->next;
+	start->line_number = import->line_number;
+}
+
+static void
 import_db_csv(struct import *import)
 {
 	struct reader reader = { .row.import = import };
-	struct {
-		size_t offset;
-		unsigned line_number; /* 0 if the file lacks the section */
-	} starts[MOST_SECTIONS] = { 0 };
+	VEC(struct start) starts = { 0 };
 
+	for (size_t i = 0; i < COUNT(section_lists); i++)
+		for (const struct db_section *section = section_lists[i]; section->name; section++)
+			vec_push(&starts, (struct start){ .section = section });
 	for (const char *line; (line = import_line(import));) {
-		for (size_t i = 0; is_marker(line, "START_", NULL) && db_sections[i].name; i++) {
-			if (!is_marker(line, "START_", db_sections[i].name))
-				continue;
-			if (starts[i].line_number) {
-				import_complain(import, import->line_number,
-						"this section is left out: it is the second %s",
-						db_sections[i].name);
-				continue;
-			}
-			starts[i].offset = import->next;
-			starts[i].line_number = import->line_number;
-		}
-	}
-	for (size_t i = 0; db_sections[i].name; i++) {
-		if (!starts[i].line_number)
+		if (!is_marker(line, "START_", NULL))
 			continue;
-		import_seek(import, starts[i].offset, starts[i].line_number);
-		reader.row.section = &db_sections[i];
+		vec_each (start, &starts)
+			if (is_marker(line, "START_", start->section->name))
+				note_start(import, start);
+	}
+	vec_each (start, &starts) {
+		if (!start->line_number)
+			continue;
+		import_seek(import, start->offset, start->line_number);
+		reader.row.section = start->section;
 		read_section(&reader);
 	}
 	if (!import->fabric->link_count && import->fabric->nodes.count > 1)
 		fabric_note(import->fabric, "%s lists no links: is the file cut short?",
 			    import->name);
+	vec_free(&starts);
 	text_free(&reader.heading_line);
 }
+
+const struct importer db_csv_importer = {
+	.name = ".db_csv",
+	.file_names = { "*.db_csv" },
+	.claims = is_db_csv_line,
+	.read = import_db_csv,
+};

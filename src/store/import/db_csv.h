@@ -27,11 +27,20 @@ struct db_section {
 	} layouts[MOST_DB_LAYOUTS];
 };
 
-/* In the order in which they must be read. Ends with a NULL name. */
-extern const struct db_section db_sections[];
+/*
+ * A file of sections defines a list of them, in the order in which they must be read, and ending
+ * with a NULL name. db_csv.c has the table of these lists. Several may read one section.
+ */
+extern const struct db_section db_fabric_sections[];
 
 const char *db_text(const struct db_row *row, const char *heading); /* NULL if absent or N/A */
 /* False if it is absent or N/A, and also, with a complaint, if it is not a number up to `most`. */
 bool db_number(struct db_row *row, const char *heading, uint64_t most, uint64_t *number);
 /* The same, but complains whenever it fails: the row cannot do without it. */
 bool db_key(struct db_row *row, const char *heading, uint64_t most, uint64_t *number);
+
+/* What the row is about; NULL, with a complaint, if the fabric lacks it. */
+struct node *db_node(struct db_row *row, const char *guid_heading);
+struct port *db_port(struct db_row *row);
+/* A `read` for the sections whose layouts say it all. */
+void db_read_port_attributes(struct db_row *row);

@@ -93,12 +93,12 @@ static const struct db_column wide_columns[] = {
 };
 /* clang-format on */
 
-static struct node *
-node_of(struct db_row *row, const char *heading)
+struct node *
+db_node(struct db_row *row, const char *guid_heading)
 {
 	uint64_t guid;
 
-	if (!db_key(row, heading, UINT64_MAX, &guid))
+	if (!db_key(row, guid_heading, UINT64_MAX, &guid))
 		return NULL;
 
 	struct node *node = fabric_node(row->import->fabric, guid);
@@ -112,7 +112,7 @@ node_of(struct db_row *row, const char *heading)
 static struct port *
 port_named(struct db_row *row, const char *guid_heading, const char *port_heading)
 {
-	struct node *node = node_of(row, guid_heading);
+	struct node *node = db_node(row, guid_heading);
 	uint64_t number;
 
 	if (!node || !db_key(row, port_heading, node->port_count, &number))
@@ -125,8 +125,8 @@ port_named(struct db_row *row, const char *guid_heading, const char *port_headin
 }
 
 /* Each section has its own word for it. */
-static struct port *
-port_of(struct db_row *row)
+struct port *
+db_port(struct db_row *row)
 {
 	return port_named(row, "NodeGUID",
 			  db_text(row, "PortNumber") ? "PortNumber"
@@ -198,11 +198,10 @@ store_drafts(struct db_row *row, const struct port *port)
 				      &row->drafts[i]);
 }
 
-/* For the sections whose columns say it all. */
-static void
-read_port_attributes(struct db_row *row)
+void
+db_read_port_attributes(struct db_row *row)
 {
-	struct port *port = port_of(row);
+	struct port *port = db_port(row);
 
 	if (port)
 		store_drafts(row, port);
@@ -224,7 +223,7 @@ read_counters(struct db_row *row)
 		bits_set(wide->bytes, long_one->bit, long_one->bits, 0);
 		bits_set(wide->known, long_one->bit, long_one->bits, 0);
 	}
-	read_port_attributes(row);
+	db_read_port_attributes(row);
 }
 
 static void
@@ -276,7 +275,7 @@ add_speeds(struct db_row *row)
 static void
 read_port(struct db_row *row)
 {
-	struct port *port = port_of(row);
+	struct port *port = db_port(row);
 	const struct record *sibling = NULL;
 	struct draft info = { 0 };
 	uint64_t guid;
@@ -302,7 +301,7 @@ read_port(struct db_row *row)
 static void
 read_switch(struct db_row *row)
 {
-	struct node *node = node_of(row, "NodeGUID");
+	struct node *node = db_node(row, "NodeGUID");
 
 	if (node && is_switch(node))
 		import_record(row->import, node_query(node, &switch_info), &row->drafts[0]);
@@ -327,7 +326,7 @@ read_link(struct db_row *row)
 static void
 read_label(struct db_row *row)
 {
-	struct port *port = port_of(row);
+	struct port *port = db_port(row);
 
 	if (port)
 		import_label(row->import, port, slice_of(db_text(row, "Label")));
@@ -348,7 +347,7 @@ start_pkey_table(struct db_row *row, struct query query, int entries)
 static void
 read_pkey(struct db_row *row)
 {
-	struct port *port = port_of(row);
+	struct port *port = db_port(row);
 	uint64_t block, index, pkey, full;
 	struct draft entry = { 0 };
 
@@ -367,20 +366,20 @@ read_pkey(struct db_row *row)
 	import_record(row->import, query, &entry);
 }
 
-const struct db_section db_sections[] = {
+const struct db_section db_fabric_sections[] = {
 	{ "RUN_INFO", read_run, { { 0 } } },
 	{ "NODES", read_node, { { &node_info, node_columns } } },
 	{ "PORTS", read_port, { { &port_info, port_columns }, { &mellanox_port_info, NULL } } },
 	{ "SWITCHES", read_switch, { { &switch_info, switch_columns } } },
 	{ "LINKS", read_link, { { 0 } } },
 	{ "EXTENDED_PORT_INFO",
-	  read_port_attributes,
+	  db_read_port_attributes,
 	  { { &mellanox_port_info, mellanox_columns } } },
 	{ "PORT_INFO_EXTENDED",
-	  read_port_attributes,
+	  db_read_port_attributes,
 	  { { &port_info_extended, extended_columns } } },
 	{ "PORT_HIERARCHY_INFO", read_label, { { 0 } } },
-	{ "SM_INFO", read_port_attributes, { { &sm_info, sm_columns } } },
+	{ "SM_INFO", db_read_port_attributes, { { &sm_info, sm_columns } } },
 	{ "PKEY", read_pkey, { { 0 } } },
 	{ "PM_INFO",
 	  read_counters,

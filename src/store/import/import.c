@@ -49,14 +49,25 @@ import_complain(struct import *import, unsigned line_number, const char *format,
 	text_free(&what);
 }
 
+void
+import_refuse(struct import *import, const char *format, ...)
+{
+	struct text why = { 0 };
+
+	if (import->refused)
+		return;
+	import->refused = true;
+	text_add_arguments(&why, format);
+	error_set(import->err, ERROR_INPUT, "%s", why.data);
+	text_free(&why);
+}
+
 bool
 import_within(struct import *import, size_t count, size_t most, const char *things)
 {
-	if (count > most && !import->refused) {
-		import->refused = true;
-		error_set(import->err, ERROR_INPUT, "%s holds more than the limit of %s %s",
-			  import->name, format_count(most).text, things);
-	}
+	if (count > most)
+		import_refuse(import, "%s holds more than the limit of %s %s", import->name,
+			      format_count(most).text, things);
 	return !import->refused;
 }
 

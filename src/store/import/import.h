@@ -2,6 +2,7 @@
 #pragma once
 
 #include "fabric/record.h"
+#include "store/import/importer.h"
 #include "store/import/scan.h"
 #include "store/limits.h"
 
@@ -26,6 +27,7 @@ void import_complain(struct import *import, unsigned line_number, const char *fo
 	PRINTF_LIKE(3);
 /* Refuses the file if `count` is over `most`. Returns whether it is still accepted. */
 bool import_within(struct import *import, size_t count, size_t most, const char *things);
+void import_refuse(struct import *import, const char *format, ...) PRINTF_LIKE(2);
 /* Returns whether the file was accepted. */
 bool import_finish(struct import *import);
 
@@ -47,15 +49,3 @@ struct draft {
 void draft_set(struct draft *draft, unsigned bit, unsigned width, uint64_t value);
 /* Lays what the draft knows over what the fabric already holds. */
 void import_record(struct import *import, struct query query, const struct draft *draft);
-
-/* The readers. Each starts at the first line, and passes over the text that is not its own. */
-void import_topology(struct import *import);
-void import_port_list(struct import *import);
-void import_db_csv(struct import *import);
-void import_forwarding(struct import *import);
-
-/* Whether a line shows that a file is of that form. */
-bool is_topology_line(const char *line);
-bool is_port_list_line(const char *line);
-bool is_db_csv_line(const char *line);
-bool is_forwarding_line(const char *line);

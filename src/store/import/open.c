@@ -1,122 +1,224 @@
 #include "store/import/open.h"
 
 #include <string.h>
+#include <sys/stat.h>
+#include <zlib.h>
 
 #include "base/file.h"
 #include "base/plain_text.h"
 #include "fabric/reach.h"
+#include "store/import/folder.h"
 #include "store/import/import.h"
 #include "store/snapshot.h"
 
-/* A terminal log may hold several. The one that tells most is read. */
-static const struct form {
-	bool (*claims)(const char *line);
-	void (*read)(struct import *import);
-} forms[] = {
-	{ is_db_csv_line, import_db_csv },
-	{ is_topology_line, import_topology },
-	{ is_port_list_line, import_port_list },
+/* The fabric is read from the first form that is there, and the others add to it in this order. */
+/* clang-format off */
+#define IMPORTERS(X) \
+	X(snapshot_importer) \
+	X(db_csv_importer) \
+	X(ibnetdiscover_importer) \
+	X(port_list_importer) \
+	X(ibroute_importer)
+/* clang-format on */
+
+#define DECLARED(name) extern const struct importer name;
+#define LISTED(name) &(name),
+
+IMPORTERS(DECLARED)
+
+static const struct importer *const importers[] = { IMPORTERS(LISTED) };
+
+enum { FIRST_BYTES = 128 }; /* enough to tell a binary form */
+
+/* By place in `importers`. A terminal log may hold several. */
+struct forms {
+	bool has[COUNT(importers)];
+	const struct importer *first; /* NULL if it has none */
 };
 
-struct holding {
-	const struct form *form; /* or NULL */
-	bool snapshot, tables;
+static bool
+read_snapshot(struct fabric *fabric, const struct fabric_file *file, struct error *err)
+{
+	return snapshot_read(fabric, file->name, (const uint8_t *)file->contents.data,
+			     file->contents.length, err);
+}
+
+const struct importer snapshot_importer = {
+	.name = "its own snapshots",
+	.claims_bytes = is_snapshot,
+	.read_bytes = read_snapshot,
 };
 
-static struct holding
-examine(struct fabric_file *file)
+static struct forms
+binary_form(const struct text *contents)
+{
+	struct forms forms = { 0 };
+
+	for (size_t i = 0; !forms.first && i < COUNT(importers); i++) {
+		forms.has[i] = importers[i]->claims_bytes &&
+			       importers[i]->claims_bytes((const uint8_t *)text_string(contents),
+							  contents->length);
+		forms.first = forms.has[i] ? importers[i] : NULL;
+	}
+	return forms;
+}
+
+static bool
+examine(struct fabric_file *file, struct forms *forms, struct error *err)
 {
 	struct import scan = { .contents = &file->contents };
-	struct holding holding = { 0 };
-	size_t best = COUNT(forms);
 
-	for (const char *line; (line = import_line(&scan));) {
-		for (size_t i = 0; i < best; i++)
-			best = forms[i].claims(line) ? i : best;
-		holding.tables |= is_forwarding_line(line);
-	}
+	*forms = binary_form(&file->contents);
+	if (forms->first)
+		return true;
+	if (!text_make_plain(&file->contents, file->name, err))
+		return false;
+	for (const char *line; (line = import_line(&scan));)
+		for (size_t i = 0; *line && i < COUNT(importers); i++)
+			if (!forms->has[i] && importers[i]->claims)
+				forms->has[i] = importers[i]->claims(line);
 	import_finish(&scan);
-	holding.form = best < COUNT(forms) ? &forms[best] : NULL;
-	return holding;
+	for (size_t i = 0; !forms->first && i < COUNT(importers); i++)
+		forms->first = forms->has[i] ? importers[i] : NULL;
+	return true;
 }
 
 static bool
 fail_unknown(const struct fabric_file *file, struct error *err)
 {
 	const struct text *contents = &file->contents;
+	struct text known = { 0 };
 
 	if (!contents->length)
 		return fail(err, ERROR_INPUT, "%s is empty", file->name);
-	return fail(err, ERROR_INPUT,
-		    "%s %s: ibscope reads its own snapshots, ibnetdiscover's text, "
-		    "ibdiagnet2.db_csv, and the tables of ibroute and dump_fts",
-		    file->name,
-		    memchr(contents->data, '\0', contents->length)
-			    ? "is damaged, or is not a saved fabric"
-			    : "holds no fabric");
-}
-
-/* Finds the one file that holds the fabric. */
-static bool
-choose(struct fabric_file *files, size_t count, struct holding *holdings, size_t *chosen,
-       struct error *err)
-{
-	*chosen = count;
-	for (size_t i = 0; i < count; i++) {
-		struct text *contents = &files[i].contents;
-
-		if (is_snapshot((const uint8_t *)contents->data, contents->length))
-			holdings[i].snapshot = true;
-		else if (text_make_plain(contents, files[i].name, err))
-			holdings[i] = examine(&files[i]);
-		else
-			return false;
-		if (!holdings[i].form && !holdings[i].snapshot) {
-			if (!holdings[i].tables)
-				return fail_unknown(&files[i], err);
-		} else if (*chosen < count) {
-			return fail(err, ERROR_INPUT,
-				    "%s and %s both hold a fabric: a second -f adds forwarding "
-				    "tables, and `diff` compares two fabrics",
-				    files[*chosen].name, files[i].name);
-		} else {
-			*chosen = i;
-		}
+	for (size_t i = 0; i < COUNT(importers); i++) {
+		text_separate(&known, i + 1 < COUNT(importers) ? ", " : " and ");
+		text_add(&known, importers[i]->name);
 	}
-	return *chosen < count ||
-	       fail(err, ERROR_INPUT,
-		    "%s holds forwarding tables but no topology: give ibnetdiscover's text or a "
-		    "snapshot too, with another -f",
-		    files[0].name);
+	error_set(err, ERROR_INPUT, "%s %s: ibscope reads %s", file->name,
+		  memchr(contents->data, '\0', contents->length)
+			  ? "is damaged, or is not a saved fabric"
+			  : "holds no fabric",
+		  known.data);
+	text_free(&known);
+	return false;
+}
+
+struct opening {
+	struct fabric_file *files;
+	struct forms *forms; /* of each file */
+	size_t count;
+	size_t file, form; /* from which the fabric is read */
+	struct fabric *fabric;
+	struct error *err;
+};
+
+static bool
+find_fabric(struct opening *opening)
+{
+	for (opening->form = 0; opening->form < COUNT(importers); opening->form++) {
+		const struct importer *importer = importers[opening->form];
+
+		for (opening->file = 0; opening->file < opening->count; opening->file++)
+			if (opening->forms[opening->file].has[opening->form] &&
+			    (importer->read || importer->read_bytes))
+				return true;
+	}
+	return fail(
+		opening->err, ERROR_INPUT,
+		"%s holds %s but no topology: give ibnetdiscover's text or a snapshot too, with "
+		"another -f",
+		opening->files[0].name, opening->forms[0].first->gives);
 }
 
 static bool
-read_text(struct fabric *fabric, const struct fabric_file *file,
-	  void (*read)(struct import *import), struct error *err)
+choose(struct opening *opening)
 {
-	struct import import = {
-		.fabric = fabric, .name = file->name, .contents = &file->contents, .err = err
-	};
+	for (size_t i = 0; i < opening->count; i++) {
+		if (!examine(&opening->files[i], &opening->forms[i], opening->err))
+			return false;
+		if (!opening->forms[i].first)
+			return fail_unknown(&opening->files[i], opening->err);
+	}
+	if (!find_fabric(opening))
+		return false;
+	for (size_t i = 0; i < opening->count; i++)
+		if (i != opening->file && !opening->forms[i].first->add)
+			return fail(opening->err, ERROR_INPUT,
+				    "%s and %s both hold a fabric: a second -f adds such things as "
+				    "routes and counters, and `diff` compares two fabrics",
+				    opening->files[MIN(i, opening->file)].name,
+				    opening->files[MAX(i, opening->file)].name);
+	return true;
+}
 
-	each_node (node, fabric)
+static bool
+read_text(struct opening *opening, const struct fabric_file *file,
+	  void (*read)(struct import *import))
+{
+	struct import import = { opening->fabric, file->name, &file->contents,
+				 .err = opening->err };
+
+	each_node (node, opening->fabric)
 		import.records += node->records.count;
 	read(&import);
 	return import_finish(&import);
 }
 
+/* With no topology, the nodes are those that any of the files mentions. */
 static bool
-read_fabric(struct fabric *fabric, const struct fabric_file *file, const struct holding *holding,
-	    struct error *err)
+read_mentioned_nodes(struct opening *opening)
 {
-	if (holding->snapshot)
-		return snapshot_read(fabric, file->name, (const uint8_t *)file->contents.data,
-				     file->contents.length, err);
-	if (!read_text(fabric, file, holding->form->read, err))
+	struct fabric_file all = { .name = opening->fabric->origin };
+
+	for (size_t i = 0; i < opening->count; i++) {
+		if (!opening->forms[i].has[opening->form])
+			continue;
+		text_add_bytes(&all.contents, opening->files[i].contents.data,
+			       opening->files[i].contents.length);
+		text_add_char(&all.contents, '\n');
+	}
+
+	bool ok = read_text(opening, &all, importers[opening->form]->read);
+
+	text_free(&all.contents);
+	return ok;
+}
+
+static bool
+read_fabric(struct opening *opening)
+{
+	const struct importer *importer = importers[opening->form];
+	const struct fabric_file *file = &opening->files[opening->file];
+	struct fabric *fabric = opening->fabric;
+
+	if (importer->read_bytes)
+		return importer->read_bytes(fabric, file, opening->err);
+	if (importer->gives ? !read_mentioned_nodes(opening)
+			    : !read_text(opening, file, importer->read))
 		return false;
 	if (!fabric->nodes.count)
-		return fail(err, ERROR_INPUT, "no node can be read from %s",
+		return fail(opening->err, ERROR_INPUT, "no node can be read from %s",
 			    fabric->notes.count ? fabric->notes.items[0] : file->name);
 	reach_find_routes(fabric);
+	return true;
+}
+
+static bool
+add_the_rest(struct opening *opening)
+{
+	for (size_t form = 0; form < COUNT(importers); form++) {
+		const struct importer *importer = importers[form];
+
+		for (size_t i = 0; importer->add && i < opening->count; i++) {
+			bool is_read =
+				form == opening->form && i == opening->file && !importer->gives;
+
+			if (opening->forms[i].has[form] && !is_read &&
+			    !read_text(opening, &opening->files[i], importer->add))
+				return false;
+		}
+	}
 	return true;
 }
 
@@ -124,44 +226,137 @@ struct fabric *
 fabric_parse(struct fabric_file *files, size_t count, const struct name_map *names,
 	     struct error *err)
 {
-	struct holding *holdings = xcalloc(count, sizeof *holdings);
-	struct fabric *fabric = NULL;
-	size_t chosen;
-	bool ok = choose(files, count, holdings, &chosen, err);
+	struct opening opening = { files, xcalloc(count, sizeof *opening.forms), count,
+				   .err = err };
+	bool ok = choose(&opening);
 
 	if (ok) {
-		fabric = fabric_new(SOURCE_FILE, files[chosen].name, NULL, system_clock, names);
-		ok = read_fabric(fabric, &files[chosen], &holdings[chosen], err);
+		opening.fabric = fabric_new(SOURCE_FILE, files[opening.file].name, NULL,
+					    system_clock, names);
+		ok = read_fabric(&opening) && add_the_rest(&opening);
 	}
-	for (size_t i = 0; ok && i < count; i++)
-		ok = !holdings[i].tables || read_text(fabric, &files[i], import_forwarding, err);
-	free(holdings);
+	free(opening.forms);
 	if (!ok)
-		fabric_free(fabric);
-	return ok ? fabric : NULL;
+		fabric_free(opening.fabric);
+	return ok ? opening.fabric : NULL;
+}
+
+struct loading {
+	VEC(struct fabric_file) files;
+	size_t size;
+	struct arena arena;
+	struct error *err;
+};
+
+static bool
+load_file(struct loading *loading, const char *path)
+{
+	struct input input;
+	char first[FIRST_BYTES];
+
+	if (!input_open(&input, path, loading->err))
+		return false;
+	vec_push(&loading->files,
+		 (struct fabric_file){ .name = arena_string(&loading->arena, input.name) });
+
+	struct text *contents = &vec_last(&loading->files)->contents;
+	int got = gzread(input.stream, first, sizeof first);
+
+	text_add_bytes(contents, first, (size_t)MAX(got, 0));
+
+	const struct importer *binary = binary_form(contents).first;
+	bool ok = (binary && binary->opens_path) ||
+		  input_read(&input, LARGEST_FABRIC_FILE, contents, loading->err);
+
+	gzclose(input.stream);
+	loading->size += contents->length;
+	return ok && (loading->size <= LARGEST_FABRIC_FILE ||
+		      fail(loading->err, ERROR_INPUT,
+			   "the files together hold more than the limit of %d MiB",
+			   LARGEST_FABRIC_FILE >> 20));
+}
+
+/* A tool leaves a file of comments for a stage that it skipped, so that is passed over. */
+static bool
+load_if_of_form(struct loading *loading, const char *path, size_t form, bool *taken)
+{
+	struct forms forms;
+
+	if (!load_file(loading, path))
+		return false;
+
+	struct fabric_file *file = vec_last(&loading->files);
+	size_t size = file->contents.length;
+
+	if (!examine(file, &forms, loading->err))
+		return false;
+	*taken = forms.has[form];
+	if (!*taken) {
+		loading->size -= size;
+		text_free(&file->contents);
+		loading->files.count--;
+	}
+	return true;
+}
+
+/* A tool writes the same things in several forms, and the best of each is enough. */
+static bool
+is_given_already(size_t form, const bool *taken)
+{
+	const char *gives = importers[form]->gives;
+
+	for (size_t i = 0; i < form; i++) {
+		const char *given = importers[i]->gives;
+
+		if (taken[i] && (gives && given ? !strcmp(gives, given) : gives == given))
+			return true;
+	}
+	return false;
+}
+
+static bool
+load_folder(struct loading *loading, const char *folder)
+{
+	bool taken[COUNT(importers)] = { 0 };
+	size_t before = loading->files.count;
+
+	for (size_t form = 0; form < COUNT(importers); form++) {
+		const char *path;
+
+		if (is_given_already(form, taken))
+			continue;
+		if (!folder_find(folder, importers[form], &loading->arena, &path, loading->err) ||
+		    (path && !load_if_of_form(loading, path, form, &taken[form])))
+			return false;
+	}
+	return loading->files.count > before ||
+	       fail(loading->err, ERROR_INPUT,
+		    "the folder %s has none of the files that ibdiagnet or OpenSM leave, such as "
+		    "ibdiagnet2.db_csv or opensm-subnet.lst: name a file in it",
+		    folder);
 }
 
 struct fabric *
 fabric_open(const char *const *paths, size_t count, const struct name_map *names, struct error *err)
 {
-	struct fabric_file *files = xcalloc(count, sizeof *files);
-	size_t total = 0;
+	struct loading loading = { .err = err };
 	bool ok = true;
 
 	for (size_t i = 0; ok && i < count; i++) {
-		files[i].name = strcmp(paths[i], "-") ? paths[i] : "standard input";
-		ok = file_read(paths[i], LARGEST_FABRIC_FILE, &files[i].contents, err);
-		total += files[i].contents.length;
-		if (ok && total > LARGEST_FABRIC_FILE)
-			ok = fail(err, ERROR_INPUT,
-				  "the files together hold more than the limit of %d MiB",
-				  LARGEST_FABRIC_FILE >> 20);
+		struct stat about;
+
+		if (strcmp(paths[i], "-") && !stat(paths[i], &about) && S_ISDIR(about.st_mode))
+			ok = load_folder(&loading, paths[i]);
+		else
+			ok = load_file(&loading, paths[i]);
 	}
 
-	struct fabric *fabric = ok ? fabric_parse(files, count, names, err) : NULL;
+	struct fabric *fabric =
+		ok ? fabric_parse(loading.files.items, loading.files.count, names, err) : NULL;
 
-	for (size_t i = 0; i < count; i++)
-		text_free(&files[i].contents);
-	free(files);
+	vec_each (file, &loading.files)
+		text_free(&file->contents);
+	vec_free(&loading.files);
+	arena_free(&loading.arena);
 	return fabric;
 }

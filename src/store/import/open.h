@@ -4,16 +4,17 @@
 #include "fabric/fabric.h"
 
 struct fabric_file {
-	const char *name;
+	const char *name;     /* its path, or "standard input" */
 	struct text contents; /* no longer gzipped; reading may change it */
 };
 
 /*
- * One of the files must hold a fabric, and the others forwarding tables. Lines that could not be
- * read become the fabric's notes. NULL on failure. `names` may be NULL.
+ * One of the files holds the fabric, and the others add to it. Lines that could not be read become
+ * the fabric's notes. NULL on failure. `names` may be NULL.
  */
 struct fabric *fabric_parse(struct fabric_file *files, size_t count, const struct name_map *names,
 			    struct error *err);
-/* The same from paths, where "-" is standard input. */
+/* The same from paths, where "-" is standard input, and a folder stands for a tool's files in it.
+ */
 struct fabric *fabric_open(const char *const *paths, size_t count, const struct name_map *names,
 			   struct error *err);

@@ -31,7 +31,7 @@ scan_node_word(const char **at)
 	return scan_literal(at, "Rt") ? NODE_ROUTER : 0;
 }
 
-bool
+static bool
 is_topology_line(const char *line)
 {
 	unsigned ports;
@@ -307,7 +307,7 @@ find_local(const struct reader *reader, const struct fabric *fabric)
 	return port && port->node == node ? port : NULL;
 }
 
-void
+static void
 import_topology(struct import *import)
 {
 	struct reader reader = { .builder.import = import, .preamble = NO_PREAMBLE };
@@ -322,3 +322,10 @@ import_topology(struct import *import)
 	import->fabric->local = find_local(&reader, import->fabric);
 	map_free(&reader.by_name);
 }
+
+const struct importer ibnetdiscover_importer = {
+	.name = "ibnetdiscover's text",
+	.file_names = { "*.ibnetdiscover" },
+	.claims = is_topology_line,
+	.read = import_topology,
+};

@@ -24,7 +24,7 @@ struct reader {
 	uint16_t masks[MLID_COUNT][MOST_POSITIONS];
 };
 
-bool
+static bool
 is_forwarding_line(const char *line)
 {
 	return scan_literal(&line, "Unicast lids [") || scan_literal(&line, "Multicast mlids [");
@@ -235,7 +235,7 @@ read_line(struct reader *reader, const char *line)
 	}
 }
 
-void
+static void
 import_forwarding(struct import *import)
 {
 	struct reader *reader = xcalloc(1, sizeof *reader);
@@ -252,3 +252,11 @@ import_forwarding(struct import *import)
 	}
 	free(reader);
 }
+
+const struct importer ibroute_importer = {
+	.name = "ibroute",
+	.gives = "forwarding tables",
+	.file_names = { "opensm-lfts.dump", "*.lfts" },
+	.claims = is_forwarding_line,
+	.add = import_forwarding,
+};

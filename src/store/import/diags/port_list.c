@@ -40,7 +40,7 @@ scan_listed_end(const char **at, struct printed_end *listed)
 	       (listed->end.port || listed->type == NODE_SWITCH);
 }
 
-bool
+static bool
 is_port_list_line(const char *line)
 {
 	struct printed_end listed;
@@ -174,7 +174,7 @@ doubt_port_counts(struct topology_builder *builder)
 	map_free(&seen);
 }
 
-void
+static void
 import_port_list(struct import *import)
 {
 	struct topology_builder builder = { .import = import };
@@ -189,3 +189,9 @@ import_port_list(struct import *import)
 	doubt_port_counts(&builder);
 	builder_finish(&builder);
 }
+
+const struct importer port_list_importer = {
+	.name = "ibnetdiscover -p",
+	.claims = is_port_list_line,
+	.read = import_port_list,
+};
