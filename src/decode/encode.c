@@ -15,6 +15,7 @@ struct encoder {
 	size_t data_at;
 	struct tree tree; /* of the bytes so far */
 	bool hops_given;
+	bool is_query; /* each field that is set also sets its bit of the component mask */
 	struct error *err;
 };
 
@@ -291,6 +292,20 @@ set_field(struct encoder *e, const struct item *item, const char *word)
 }
 
 static bool
+add_component(struct encoder *e, const struct item *item)
+{
+	uint64_t bit;
+
+	if (item->bit < e->data_at * 8 || !parse_components(e->payload, item->name, &bit))
+		return fail(e->err, ERROR_INPUT, "the SA cannot choose a %s by %s; it can by: %s",
+			    payload_head(e->payload)->name, item->name,
+			    e->payload->components ? e->payload->components : "nothing");
+	bits_set(e->mad->bytes, SA_COMPONENT_MASK,
+		 bits_get(e->mad->bytes, SA_COMPONENT_MASK) | bit);
+	return true;
+}
+
+static bool
 refuse_name(const struct encoder *e, const char *name)
 {
 	const char *nearest = NULL;
@@ -326,7 +341,10 @@ assign(struct encoder *e, const char *assignment)
 	if (!item)
 		refuse_name(e, name);
 	free(name);
-	return !item ? NOT_FOUND : set_field(e, item, equals + 1) ? ASSIGNED : REFUSED;
+	if (!item)
+		return NOT_FOUND;
+	return set_field(e, item, equals + 1) && (!e->is_query || add_component(e, item)) ? ASSIGNED
+											  : REFUSED;
 }
 
 /* Some fields exist only once another is set, as a trap's details do, so those wait their turn. */
@@ -376,6 +394,20 @@ encode_mad(struct encoded *mad, const char *class_word, const char *method_word,
 
 	if (ok && e.class->base_version == BASE_OMNI_PATH)
 		trim_to_data(&e);
+	tree_free(&e.tree);
+	return ok;
+}
+
+bool
+encode_sa_query(struct encoded *mad, const struct payload *record, const char *const *assignments,
+		size_t count, struct error *err)
+{
+	struct encoder e = {
+		.mad = mad, .tree = { .show_keys = true }, .is_query = true, .err = err
+	};
+	bool ok = start(&e, "sa", "get", payload_head(record)->name) &&
+		  assign_all(&e, assignments, count);
+
 	tree_free(&e.tree);
 	return ok;
 }

@@ -12,3 +12,7 @@ struct encoded {
 bool encode_mad(struct encoded *mad, const char *class_word, const char *method_word,
 		const char *attribute_word, const char *const *assignments, size_t count,
 		struct error *err);
+
+/* A Get of an SA record, with the component mask made from the fields that are given. */
+bool encode_sa_query(struct encoded *mad, const struct payload *record,
+		     const char *const *assignments, size_t count, struct error *err);

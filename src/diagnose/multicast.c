@@ -6,8 +6,8 @@
 
 enum { DEEPEST = MOST_HOPS };
 
-static void
-add_exit(struct groups *groups, unsigned mlid, struct port *port)
+struct group *
+groups_add(struct groups *groups, unsigned mlid)
 {
 	struct group *group = map_get(&groups->by_mlid, mlid);
 
@@ -17,6 +17,14 @@ add_exit(struct groups *groups, unsigned mlid, struct port *port)
 		map_put(&groups->by_mlid, mlid, group);
 		vec_push(&groups->list, group);
 	}
+	return group;
+}
+
+static void
+add_exit(struct groups *groups, unsigned mlid, struct port *port)
+{
+	struct group *group = groups_add(groups, mlid);
+
 	group->switches += !group->exits.count || (*vec_last(&group->exits))->node != port->node;
 	vec_push(&group->exits, port);
 	if (!port->number)

@@ -18,6 +18,7 @@ struct groups { /* all zeroes is empty */
 	size_t blocks; /* that were at hand */
 };
 
+struct group *groups_add(struct groups *groups, unsigned mlid); /* or finds it */
 void groups_add_switch(struct groups *groups, struct node *node);
 void groups_sort(struct groups *groups);
 void groups_free(struct groups *groups);

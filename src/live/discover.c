@@ -165,3 +165,26 @@ discover_route(struct fabric *fabric, const struct directed_route *route, struct
 	*arrival = at;
 	return true;
 }
+
+static void
+want_identity(struct fabric *fabric, struct port *port, struct need *need)
+{
+	record_want(fabric, node_query(port->node, &node_description), need);
+	/* How a switch's other ports are read depends on its port 0. */
+	if (record_want(fabric, port_query(end_port(port), &port_info), need))
+		record_want(fabric, port_query(port, &port_info), need);
+}
+
+void
+discover_cable(struct fabric *fabric, struct port *port, struct need *need)
+{
+	if (!fabric_can_ask(fabric) || fabric->spreading)
+		return;
+	want_identity(fabric, port, need);
+	if (port->peer) {
+		want_identity(fabric, port->peer, need);
+	} else if (port_is_up(port) && port->gap <= GAP_PROBING && can_leave_by(fabric, port)) {
+		discover_probe(fabric, port);
+		need->waiting++;
+	}
+}

@@ -16,6 +16,9 @@ bool discover_explain_no_start(const struct fabric *fabric, struct error *err);
 bool discover_route(struct fabric *fabric, const struct directed_route *route, struct need *need,
 		    struct port **arrival, struct error *err);
 
+/* Without discovery, wants the names and PortInfo of this port and of whatever lies behind it. */
+void discover_cable(struct fabric *fabric, struct port *port, struct need *need);
+
 /* Asks what lies behind the port, if SMPs can leave by it; a known cable counts as unconfirmed
  * meanwhile. NULL stands for the local node. */
 void discover_probe(struct fabric *fabric, struct port *port);

@@ -36,11 +36,12 @@ take(void *owner, void *subject, const struct question *question, const struct a
 {
 	struct fabric *fabric = owner;
 	struct sa_query *query = subject;
-	size_t size = question->whole_table ? MEMBER_RECORD_SIZE : PATH_RECORD_SIZE;
+	size_t size = query->record_size;
 
 	query->pending = false;
 	backoff_note(&fabric->sa_backoff, answer->outcome, answer->at_us);
 	query->outcome = answer->outcome;
+	query->status = answer->status;
 	query->tried_at_us = answer->at_us;
 	query->count = 0;
 	query->stride = question->whole_table ? answer->record_size : answer->size;
@@ -51,11 +52,13 @@ take(void *owner, void *subject, const struct question *question, const struct a
 		query->records = arena_alloc(&fabric->arena, query->capacity);
 	}
 	memcpy(query->records, answer->data, answer->size);
-	query->count = answer->size / query->stride;
+	/* The last record need not be padded to the stride. */
+	query->count = answer->size < size ? 0 : (answer->size - size) / query->stride + 1;
 }
 
-static const struct sa_query *
-want(struct fabric *fabric, const struct question *question, struct need *need)
+const struct sa_query *
+sa_want(struct fabric *fabric, const struct question *question, size_t record_size,
+	struct need *need)
 {
 	static const struct request_ops ops = { .ask = ask, .take = take };
 	struct sa_query *query = fabric->sa_queries;
@@ -65,11 +68,15 @@ want(struct fabric *fabric, const struct question *question, struct need *need)
 	    !is_unicast_lid(local_field(fabric, PORT_INFO_SM_LID)))
 		return NULL;
 	while (query && (query->question.attribute != question->attribute ||
+			 query->question.whole_table != question->whole_table ||
+			 query->question.component_mask != question->component_mask ||
 			 memcmp(query->question.data, question->data, sizeof question->data)))
 		query = query->next;
 	if (!query) {
 		query = arena_alloc(&fabric->arena, sizeof *query);
-		*query = (struct sa_query){ .next = fabric->sa_queries, .question = *question };
+		*query = (struct sa_query){ .next = fabric->sa_queries,
+					    .question = *question,
+					    .record_size = record_size };
 		fabric->sa_queries = query;
 	}
 	if (!query->pending && (!query->tried_at_us || query->tried_at_us < need->since_us)) {
@@ -99,7 +106,7 @@ sa_want_path(struct fabric *fabric, unsigned from_lid, unsigned to_lid, struct n
 	bits_set(question.data, PATH_RECORD_DLID, to_lid);
 	bits_set(question.data, PATH_RECORD_SLID, from_lid);
 	bits_set(question.data, PATH_RECORD_COUNT, 1);
-	return want(fabric, &question, need);
+	return sa_want(fabric, &question, PATH_RECORD_SIZE, need);
 }
 
 const struct sa_query *
@@ -109,7 +116,7 @@ sa_want_groups(struct fabric *fabric, struct need *need)
 				     .whole_table = true,
 				     .attribute = IB_SA_ATTR_MCRECORD };
 
-	return want(fabric, &question, need);
+	return sa_want(fabric, &question, MEMBER_RECORD_SIZE, need);
 }
 
 const uint8_t *

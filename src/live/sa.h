@@ -17,15 +17,18 @@ struct sa_query {
 	struct question question;
 	bool pending;
 	enum outcome outcome; /* of the latest try */
+	uint16_t status;
 	int64_t tried_at_us;
 	uint8_t *records; /* of the latest try, if it was answered */
-	size_t count, stride, capacity;
+	size_t count, record_size, stride, capacity;
 };
 
 /*
  * These ask unless a try has ended since need->since_us. They count in need->waiting but never in
  * need->failed, since the SA only adds to an answer. NULL if there is no SA to ask.
  */
+const struct sa_query *sa_want(struct fabric *fabric, const struct question *question,
+			       size_t record_size, struct need *need);
 const struct sa_query *sa_want_path(struct fabric *fabric, unsigned from_lid, unsigned to_lid,
 				    struct need *need);
 /* Without the SA's key, that is one MCMemberRecord for each group. */

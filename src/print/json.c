@@ -166,7 +166,7 @@ add_tree(struct json_object *object, const struct tree *tree, struct text *scrat
 }
 
 static struct json_object *
-mad_json(const struct tree *tree, bool with_bytes, struct text *scratch)
+mad_json(const struct tree *tree, const struct stream *stream, struct text *scratch)
 {
 	struct json_object *object = json_object_new_object();
 	const struct {
@@ -176,12 +176,12 @@ mad_json(const struct tree *tree, bool with_bytes, struct text *scratch)
 		    { "method", tree->method },
 		    { "attribute", tree->attribute } };
 
-	for (size_t i = 0; i < COUNT(ids); i++)
+	for (size_t i = 0; !stream->key && i < COUNT(ids); i++)
 		json_object_object_add(object, ids[i].name,
 				       tree->is_mad ? json_object_new_int(ids[i].value) : NULL);
 	json_object_object_add(object, "summary", json_text(tree->summary));
 	add_tree(object, tree, scratch);
-	if (with_bytes) {
+	if (stream->with_bytes) {
 		text_clear(scratch);
 		for (size_t at = 0; at < tree->size; at++)
 			text_add_hex(scratch, tree->bytes[at], 2);
@@ -248,9 +248,9 @@ write_stream(struct writer *w, const struct stream *stream, struct error *err)
 	struct tree tree = { 0 };
 	enum stream_step step = STREAM_END;
 
-	begin_member(w, "mads");
+	begin_member(w, stream->key ? stream->key : "mads");
 	while (!ferror(w->out) && (step = stream->next(stream->context, &tree, err)) == STREAM_TREE)
-		write_element(w, mad_json(&tree, stream->with_bytes, &w->scratch));
+		write_element(w, mad_json(&tree, stream, &w->scratch));
 	end_array(w);
 	tree_free(&tree);
 	return step != STREAM_FAILED;

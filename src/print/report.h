@@ -19,6 +19,7 @@ struct stream {
 	void *context;
 	enum stream_step (*next)(void *context, struct tree *tree, struct error *err);
 	bool with_bytes; /* plain text also dumps each tree's bytes */
+	const char *key; /* in JSON, for trees that are not whole MADs; else NULL */
 };
 
 struct section {

@@ -52,6 +52,25 @@ def test_a_long_rmpp_table_arrives_whole(left):
     assert count > 300 and f": {count} records" in left("groups.err")
 
 
+def test_groups_without_a_tree_come_from_the_sa(left):
+    theirs = {int(mlid, 16) for mlid in re.findall(r"mlid\.+(\w+)", left("saquery.out"))}
+    assert {group["mlid"] for group in json.loads(left("groups.out"))["groups"]} == theirs
+
+
+@pytest.mark.parametrize("name, count, fields", [
+    ("nodes", 22, {"lid": "LID", "port_guid": "PortGuid", "num_ports": "NumPorts"}),
+    ("links", 8, {"FromPort": "FromPort", "ToLID": "ToLID", "ToPort": "ToPort"}),
+    ("path", 1, {"slid": "SLID", "dlid": "DLID", "pkey": "P_Key"})])
+def test_sa_records_are_saquerys(left, name, count, fields):
+    records = json.loads(left(f"sa-{name}.out"))["records"]
+    dump = left(f"saquery-{name}.out")
+    assert len(records) == count
+    for theirs, ours in fields.items():
+        assert [int(field["raw"], 16) for record in records for field in record["fields"]
+                if field["name"] == ours] == [
+            int(value, 0) for value in re.findall(rf"\s{theirs}\.+(\w+)", dump)]
+
+
 def test_the_explorer_browses_and_names_its_port_in_what_it_suggests(left):
     assert re.search(r"vhca1/1 +6 switches +16 hosts", left("opened.screen"))
     assert "iblinkinfo -C vhca1 -P 1" in left("suggestion.screen")

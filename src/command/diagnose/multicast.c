@@ -130,7 +130,8 @@ fill_group(const struct table *table, size_t index, struct row *row)
 	row_ends(row, &group->members, survey->for_people);
 	row_show(row, "%s", format_count(group->members.count).text);
 	row_number(row, group->switches);
-	row_flaw(row, survey->summaries.items[index].flaw, "whole");
+	row_flaw(row, survey->summaries.items[index].flaw,
+		 group->switches ? "whole" : "none: only the SA knows it");
 	text_add(&row->detail, survey->summaries.items[index].members);
 	row->id = group->mlid;
 }
@@ -161,6 +162,22 @@ summarise(struct job *job, struct survey *survey, struct group *group, size_t mo
 	vec_free(&tree);
 }
 
+/* A group without two members to join has no tree, and so is in no switch's table. */
+static enum run
+add_groups_of_sa(struct job *job, struct survey *survey)
+{
+	const uint8_t *record;
+
+	survey->known_to_sa = sa_want_groups(job->fabric, &job->need);
+	if (job->need.waiting)
+		return RUN_WAITING;
+	for (size_t i = 0; (record = sa_record(survey->known_to_sa, i)); i++)
+		if (bits_get(record, MEMBER_RECORD_MLID) >= FIRST_MULTICAST_LID)
+			groups_add(&survey->groups, (unsigned)bits_get(record, MEMBER_RECORD_MLID));
+	groups_sort(&survey->groups);
+	return RUN_DONE;
+}
+
 static enum run
 take_survey(struct job *job, struct survey *survey)
 {
@@ -172,10 +189,11 @@ take_survey(struct job *job, struct survey *survey)
 
 	while (result == RUN_DONE && survey->counted < survey->switches.count) {
 		groups_add_switch(groups, survey->switches.items[survey->counted]);
-		if (++survey->counted == survey->switches.count)
-			groups_sort(groups);
+		survey->counted++;
 		result = slice_is_over(slice) ? RUN_BUSY : RUN_DONE;
 	}
+	if (result == RUN_DONE && !survey->mlid && !survey->summaries.count)
+		result = add_groups_of_sa(job, survey);
 	while (result == RUN_DONE && !survey->mlid &&
 	       survey->summaries.count < groups->list.count) {
 		summarise(job, survey, groups->list.items[survey->summaries.count], most_bytes);
@@ -197,19 +215,16 @@ add_groups(struct job *job, struct survey *survey)
 	size_t count = survey->groups.list.count, flawed = 0;
 	size_t shown = wants_every_row(job) ? count : MIN(count, MOST_GROUPS_SHOWN);
 
-	if (count)
-		survey->known_to_sa = sa_want_groups(job->fabric, &job->need);
 	if (survey->known_to_sa && !survey->known_to_sa->pending &&
 	    survey->known_to_sa->outcome == OUTCOME_TIMED_OUT)
 		report_partial(&job->report, "the SA does not answer, so the MGIDs are unknown");
-	report_table(&job->report,
-		     (struct table){ .key = "groups",
-				     .empty = "No switch forwards any multicast group.",
-				     COLUMNS(columns),
-				     .row_count = shown,
-				     .context = survey,
-				     .fill = fill_group,
-				     .open = open_group });
+	report_table(&job->report, (struct table){ .key = "groups",
+						   .empty = "There is no multicast group.",
+						   COLUMNS(columns),
+						   .row_count = shown,
+						   .context = survey,
+						   .fill = fill_group,
+						   .open = open_group });
 	for (size_t i = shown; i < count; i++)
 		flawed += survey->summaries.items[i].flaw != FLAW_NONE;
 	if (shown < count)
@@ -270,8 +285,9 @@ const struct command multicast_command = {
 	.name = "multicast",
 	.usage = "[MLID]",
 	.summary = "multicast groups and their members; one group's tree",
-	.details = "Reads the switches' own multicast tables. The MGIDs come from the SA, if one "
-		   "answers. A member that only sends is in no table, and so is not listed.",
+	.details = "Reads the switches' own multicast tables. The MGIDs, and the groups that no "
+		   "switch forwards, come from the SA. A member that only sends is in no table, "
+		   "and so is not listed.",
 	.diags_command = "dump_fts -M; saquery -g",
 	.most_arguments = 1,
 	.options = all_option,

@@ -1,0 +1,275 @@
+/* `sa`: any table of the subnet administrator. */
+#include "live/sa.h"
+
+#include <infiniband/mad.h>
+
+#include "base/parse.h"
+#include "command/mads/decode_list.h"
+#include "decode/encode.h"
+#include "fabric/port.h"
+#include "mad/bits.h"
+
+enum { PATH_HAS_AN_END = 0xf << 2, TRACE_RECORD = 0x39, MULTIPATH_RECORD = 0x3a };
+
+struct field_place {
+	uint32_t record, item;
+};
+
+struct sa_table {
+	const struct session *session;
+	const struct payload *payload;
+	struct question question;
+	const struct sa_query *query;
+	size_t streamed, in_tree; /* records; the second counts from 1 */
+	struct tree tree;
+	VEC(struct field_place) fields; /* for CSV */
+};
+
+static const struct mad_class *
+sa_class(void)
+{
+	return class_of_mad((const uint8_t[]){ BASE_INFINIBAND, CLASS_SA }, 2);
+}
+
+static const char *
+record_word(size_t index)
+{
+	const struct payload *payload = class_payload_at(sa_class(), index);
+
+	return payload ? payload_head(payload)->name : NULL;
+}
+
+static void
+free_table(void *state)
+{
+	struct sa_table *table = state;
+
+	tree_free(&table->tree);
+	vec_free(&table->fields);
+	free(table);
+}
+
+static bool
+read_query(struct job *job, struct sa_table *table)
+{
+	const char *word = job_argument(job, 0);
+	struct question *question = &table->question;
+	struct encoded mad;
+	size_t unused;
+
+	if (!(table->payload = class_payload_named(sa_class(), word)))
+		return parse_word(word, record_word, &unused,
+				  arena_printf(&job->arena,
+					       "there is no record \"%.40s\"; choose from", word),
+				  &job->err);
+
+	const struct attribute *record = payload_head(table->payload);
+
+	if (record->id == TRACE_RECORD || record->id == MULTIPATH_RECORD)
+		return fail(&job->err, ERROR_INPUT,
+			    "a %s takes a method of its own, and ibscope sends only Get and "
+			    "GetTable; try `route FROM TO`",
+			    record->name);
+	if (!encode_sa_query(&mad, table->payload, job->call.arguments.items + 1,
+			     job->call.arguments.count - 1, &job->err))
+		return false;
+	*question = (struct question){ CLASS_SA, .whole_table = record->id != CLASS_PORT_INFO,
+				       .attribute = record->id,
+				       .component_mask = bits_get(mad.bytes, SA_COMPONENT_MASK) };
+	memcpy(question->data, mad.bytes + SA_DATA_AT, MAD_SIZE - SA_DATA_AT);
+	return record->id != IB_SA_ATTR_PATHRECORD || question->component_mask & PATH_HAS_AN_END ||
+	       fail(&job->err, ERROR_INPUT,
+		    "every path between every pair of ports would keep the SM busy for long: give "
+		    "SLID, DLID, SGID or DGID");
+}
+
+static struct found
+record_at(const struct sa_table *table, size_t index)
+{
+	return (struct found){ sa_record(table->query, index), payload_head(table->payload)->size,
+			       .bare = true, .class = sa_class(), .payload = table->payload };
+}
+
+static const struct tree *
+tree_of(struct sa_table *table, size_t index)
+{
+	struct found found = record_at(table, index);
+
+	if (table->in_tree != index + 1)
+		decode_found(&table->tree, &found);
+	table->in_tree = index + 1;
+	return &table->tree;
+}
+
+static enum stream_step
+next_tree(void *context, struct tree *tree, struct error *err)
+{
+	struct sa_table *table = context;
+	struct found found = record_at(table, table->streamed++);
+
+	(void)err;
+	if (!found.bytes)
+		return STREAM_END;
+	tree->show_keys = table->tree.show_keys;
+	tree->namer = table->tree.namer;
+	decode_found(tree, &found);
+	return STREAM_TREE;
+}
+
+/* Another page may have asked the same again since, and got fewer. */
+static bool
+is_there(const struct sa_table *table, size_t index)
+{
+	return sa_record(table->query, index);
+}
+
+static void
+fill_record(const struct table *shown, size_t index, struct row *row)
+{
+	row_number(row, index + 1);
+	if (is_there(shown->context, index))
+		row_summary(row, tree_of(shown->context, index));
+	else
+		row_unknown(row);
+}
+
+static bool
+open_record(const struct table *shown, size_t index, struct report *out, struct error *err)
+{
+	const struct sa_table *table = shown->context;
+	struct found found = record_at(table, index);
+
+	if (!is_there(table, index))
+		return fail(err, ERROR_INPUT, "the table has changed: r reads it again");
+	report_mad(out, table->session, &found);
+	return true;
+}
+
+static void
+fill_field(const struct table *shown, size_t index, struct row *row)
+{
+	struct sa_table *table = shown->context;
+	struct field_place place = table->fields.items[index];
+	const struct tree *tree = tree_of(table, place.record);
+	struct text value = { 0 };
+
+	item_format(&value, tree, &tree->items.items[place.item]);
+	row_number(row, place.record + 1);
+	row_string(row, tree->items.items[place.item].name);
+	row_string(row, text_string(&value));
+	text_free(&value);
+}
+
+static void
+add_records(struct job *job, struct sa_table *table)
+{
+	static const struct column record_columns[] = { { "record", "#", COLUMN_RIGHT },
+							{ "summary", "Record", COLUMN_SHRINK } };
+	static const struct column field_columns[] = { { "record", NULL, 0 },
+						       { "name", NULL, 0 },
+						       { "text", NULL, 0 } };
+	size_t count = table->query->count;
+
+	table->in_tree = table->streamed = 0;
+	if (job->on_screen || (is_for_people(job) && (!count || job_option(job, "list")))) {
+		report_table(&job->report, (struct table){ .key = "records",
+							   .empty = "The SA has no such record.",
+							   COLUMNS(record_columns),
+							   .row_count = count,
+							   .context = table,
+							   .fill = fill_record,
+							   .open = open_record });
+	} else if (job->session->settings.format == FORMAT_CSV) {
+		for (uint32_t record = 0; record < count; record++)
+			for (uint32_t item = 0; item < tree_of(table, record)->items.count; item++)
+				if (table->tree.items.items[item].kind == ITEM_FIELD)
+					vec_push(&table->fields,
+						 (struct field_place){ record, item });
+		report_table(&job->report, (struct table){ .key = "fields",
+							   COLUMNS(field_columns),
+							   .row_count = table->fields.count,
+							   .context = table,
+							   .fill = fill_field });
+	} else {
+		report_stream(&job->report, (struct stream){ table, next_tree, .key = "records" });
+	}
+}
+
+static enum run
+explain_refusal(struct job *job, const struct sa_table *table)
+{
+	static const struct name reasons[] = {
+		{ 1, "it lacks the resources" },
+		{ 2, "the request is invalid" },
+		{ 4, "there are too many records" },
+		{ 5, "a GID is invalid" },
+		{ 6, "it needs more fields" },
+		{ 7, "the request is denied; is sa_key in ibdiag.conf right?" },
+		{ 0 },
+	};
+	uint16_t status = table->query->status;
+	const char *reason = name_of(reasons, status >> 8);
+
+	return job_fail(job, ERROR_NO_REPLY, "the SA gives no %s: %s (status 0x%04x)",
+			payload_head(table->payload)->name,
+			reason ? reason : "it does not support that", status);
+}
+
+static enum run
+run_sa(struct job *job)
+{
+	struct sa_table *table = job_state(job, sizeof *table, free_table);
+	struct target local;
+
+	if (!read_query(job, table))
+		return RUN_FAILED;
+	if (job->session->settings.files.count)
+		return job_fail(job, ERROR_INPUT, "a saved fabric has no SA to ask");
+
+	/* Only our own port is read, for where the SM is. */
+	enum run result = job_target(job, "0", NULL, &local);
+
+	if (result != RUN_DONE)
+		return result;
+	record_want(job->fabric, port_query(end_port(job->fabric->local), &port_info), &job->need);
+	if (!job->need.waiting)
+		table->query = sa_want(job->fabric, &table->question,
+				       payload_head(table->payload)->size, &job->need);
+	if (job->need.waiting)
+		return RUN_WAITING;
+	if (!table->query)
+		return job_fail(job, ERROR_NO_REPLY,
+				"there is no SA to ask: no subnet manager has set up %s",
+				job->fabric->origin);
+	if (table->query->outcome == OUTCOME_REFUSED &&
+	    table->query->status != STATUS_SA_NO_RECORDS)
+		return explain_refusal(job, table);
+	if (table->query->outcome != OUTCOME_ANSWERED && table->query->outcome != OUTCOME_REFUSED)
+		return job_fail(
+			job, ERROR_NO_REPLY,
+			"the SA at LID %d gives no usable answer; `managers` shows whether it runs",
+			port_sm_lid(job->fabric->local));
+	table->session = job->session;
+	table->tree.show_keys = job->session->settings.show_keys;
+	table->tree.namer = job->fabric->discovered ? &job->session->namer : NULL;
+	job->reads_once = true;
+	add_records(job, table);
+	return RUN_DONE;
+}
+
+const struct command sa_command = {
+	.name = "sa",
+	.usage = "RECORD [FIELD=VALUE...]",
+	.summary = "a table of the subnet administrator",
+	.details = "RECORD is any that `decode` knows, such as NodeRecord, MCMemberRecord or "
+		   "PathRecord, or saquery's short name for it. The SA gives those that match "
+		   "every FIELD, as in: sa PathRecord SLID=4 DLID=7. It needs no discovery.",
+	.diags_command = "saquery RECORD",
+	.least_arguments = 1,
+	.most_arguments = -1,
+	.arguments = { { COMPLETE_WORDS, record_word } },
+	.options = (const struct command_option[]){ { "list", .help = "one line for each record" },
+						    { 0 } },
+	.needs = NEEDS_NOTHING,
+	.run = run_sa,
+};
