@@ -4,6 +4,7 @@
 
 #include "base/parse.h"
 #include "base/plain_text.h"
+#include "command/diagnose/routes.h"
 #include "command/options.h"
 #include "decode/paste/paste.h"
 #include "fabric/meter.h"
@@ -11,6 +12,7 @@
 #include "ui/page.h"
 #include "ui/prompt.h"
 #include "ui/screen/terminal.h"
+#include "ui/views/evidence.h"
 
 enum { WHEEL_LINES = 3, LONGEST_INSERTION = 4096 };
 
@@ -98,6 +100,24 @@ ask_about_selection(struct explorer *explorer, enum action action)
 }
 
 static void
+ask_to_acknowledge(struct explorer *explorer)
+{
+	struct page *page = explorer->view->ops->page(explorer->view);
+	const char *id = page && page->job ? selected_finding_id(page) : NULL;
+	struct text line = { 0 };
+
+	if (!id) {
+		explorer_say(explorer, TONE_PLAIN, "That key is for a finding: press 3.");
+		return;
+	}
+	text_printf(&line, "ack %s%s ",
+		    page->job->call.command == &routes_command ? "--routes " : "", id);
+	prompt_open(PROMPT_COMMAND, line.data);
+	explorer_say(explorer, TONE_PLAIN, "Type the reason; --until +7d adds an expiry.");
+	text_free(&line);
+}
+
+static void
 copy_selection(struct explorer *explorer)
 {
 	struct page *page = explorer->view->ops->page(explorer->view);
@@ -164,6 +184,9 @@ act(struct explorer *explorer, enum action action, int key)
 	case ACTION_DIFF:
 		prompt_open(PROMPT_COMMAND, "diff ");
 		explorer_say(explorer, TONE_PLAIN, "A snapshot or a topology file; Tab completes.");
+		break;
+	case ACTION_ACKNOWLEDGE:
+		ask_to_acknowledge(explorer);
 		break;
 	case ACTION_ROUTE:
 	case ACTION_IMPACT:

@@ -6,6 +6,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "command/diagnose/nagios.h"
 #include "command/mads/trace.h"
 
 enum { LONGEST_WAIT_MS = 100 };
@@ -180,6 +181,17 @@ printer_for(const struct settings *settings)
 }
 
 enum exit_status
+batch_tell_nagios(const char *reason)
+{
+	struct text line = { 0 };
+
+	nagios_add_failure(&line, reason);
+	fputs(text_string(&line), stdout);
+	text_free(&line);
+	return (enum exit_status)NAGIOS_UNKNOWN;
+}
+
+enum exit_status
 batch_run(struct session *session, struct invocation *call)
 {
 	const struct settings *settings = &session->settings;
@@ -204,6 +216,9 @@ batch_run(struct session *session, struct invocation *call)
 		complain(settings, job->err.message);
 		status = job->err.kind == ERROR_NO_REPLY ? EXIT_PARTIAL : EXIT_REFUSED;
 	}
+	if (job_option(job, "nagios"))
+		status = ok ? (enum exit_status)nagios_status(&job->report)
+			    : batch_tell_nagios(job->err.message);
 	job_free(job);
 	return status;
 }

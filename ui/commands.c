@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/parse.h"
+#include "command/diagnose/problems.h"
 #include "command/help.h"
 #include "command/options.h"
 #include "decode/paste/paste.h"
@@ -148,11 +149,20 @@ open_page(struct explorer *explorer, struct invocation *call, const struct text 
 
 	if (paste)
 		text_add_bytes(&page->job->input, text_string(paste), paste->length);
+	page->job->findings = problems_so_far(explorer->problems->job);
 	page_step(page);
+	page->job->findings = NULL;
 	if (page->state == RUN_FAILED) {
 		*err = page->job->err;
 		page_free(page);
 		return false;
+	}
+	if (command->view == VIEW_MESSAGE && page->state == RUN_DONE) {
+		explorer_say(explorer, TONE_GOOD, "%s", page->job->written);
+		page_free(page);
+		page_step(explorer->problems);
+		troubles_update(explorer);
+		return true;
 	}
 	page->pane.shows_bytes = page_holds_a_mad(page);
 	bool is_diff = command->view == VIEW_CHANGES;

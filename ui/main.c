@@ -58,6 +58,10 @@ run(struct session *session, struct invocation *call, int argc, char **argv)
 			   &err) ||
 	    (settings->ask_for_m_key && !ask_for_m_key(settings, &err))) {
 		complain(settings, err.message);
+		/* To Nagios, the status of bad usage would mean that the fabric is broken. */
+		for (int i = 1; i < argc; i++)
+			if (!strcmp(argv[i], "--nagios"))
+				return batch_tell_nagios(err.message);
 		return EXIT_REFUSED;
 	}
 	if (settings->version)

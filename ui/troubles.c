@@ -27,8 +27,12 @@ troubles_update(struct explorer *explorer)
 				 : count			  ? TONE_WARNING
 								  : TONE_GOOD;
 	troubles_free(explorer);
-	for (size_t i = 0; i < count; i++) {
-		const struct finding *finding = findings->list.items[i];
+	vec_each (each, &findings->list) {
+		const struct finding *finding = *each;
+
+		if (finding->is_known || finding->severity == SEVERITY_NOTE)
+			continue;
+
 		struct trouble *trouble = arena_alloc(&explorer->trouble_words, sizeof *trouble);
 
 		trouble->tone = severity_tone(finding->severity);

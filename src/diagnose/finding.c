@@ -1,11 +1,8 @@
 #include "diagnose/finding.h"
 
-#include <string.h>
-
+#include "fabric/counters.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
-
-enum { MOST_PORTS_NAMED = 2 };
 
 struct finding *
 finding_add(struct findings *findings, enum finding_kind kind, enum severity severity,
@@ -60,19 +57,51 @@ finding_at_node(struct finding *finding, struct node *node)
 void
 finding_at_ports(struct findings *findings, struct finding *finding, const port_list *ports)
 {
-	struct text names = { 0 };
-
+	(void)findings;
 	vec_each (port, ports)
 		finding_add_end(finding, *port);
-	for (size_t i = 0; i < MIN(ports->count, MOST_PORTS_NAMED); i++) {
-		text_separate(&names, ", ");
-		text_add(&names, port_phrase_brief(ports->items[i]).text);
+	finding->lists_ends = true;
+	finding->weight = (double)ports->count;
+	finding->key = hash_string(finding_words[finding->kind].name);
+}
+
+static void
+add_error_counts(struct text *out, const struct port *port)
+{
+	struct reading reading;
+	size_t count = 0;
+
+	port_reading(port, &reading);
+	for (enum counter counter = COUNTER_XMIT_DISCARDS; counter < COUNTER_COUNT; counter++)
+		if (reading.values[counter])
+			text_printf(out, "%s%s %s", count++ ? ", " : " has ", counter_name(counter),
+				    format_count(reading.values[counter]).text);
+}
+
+void
+finding_add_evidence(struct text *out, const struct finding *finding, size_t most)
+{
+	bool with_counts = finding_words[finding->kind].in_counters;
+
+	if (!finding->lists_ends) {
+		text_add(out, finding->evidence ? finding->evidence : "");
+		return;
 	}
-	if (ports->count > MOST_PORTS_NAMED)
-		text_printf(&names, " and %s more",
-			    format_count(ports->count - MOST_PORTS_NAMED).text);
-	finding_explain(findings, finding, "At %s.", text_string(&names));
-	text_free(&names);
+	text_add_bytes(out, finding->evidence, finding->list_at);
+	text_add(out, finding->list_at ? " " : "");
+	text_add(out, with_counts ? "" : "At ");
+	for (size_t i = 0; i < MIN(finding->ends.count, most); i++) {
+		const struct target *end = &finding->ends.items[i];
+
+		text_add(out, i ? "; " : "");
+		text_add(out,
+			 end->port ? port_phrase_brief(end->port).text : end->node->brief_name);
+		if (end->port && with_counts)
+			add_error_counts(out, end->port);
+	}
+	if (finding->ends.count > most)
+		text_printf(out, "; and %s more", format_count(finding->ends.count - most).text);
+	text_add_char(out, '.');
 }
 
 void
@@ -95,74 +124,13 @@ findings_skip(struct findings *findings, const char *check, bool for_silence, co
 					 for_silence });
 }
 
-static uint64_t
-place_order(const struct finding *finding)
-{
-	const struct target *end = finding->ends.items;
-
-	return end ? (uint64_t)end->node->rank << 8 | (end->port ? end->port->number : 0) : 0;
-}
-
-static int
-compare_findings(const void *a, const void *b)
-{
-	const struct finding *first = *(struct finding *const *)a;
-	const struct finding *second = *(struct finding *const *)b;
-
-	if (first->severity != second->severity)
-		return COMPARE(first->severity, second->severity);
-	if (first->kind != second->kind)
-		return COMPARE(first->kind, second->kind);
-	if (first->weight != second->weight)
-		return COMPARE(second->weight, first->weight);
-	return COMPARE(place_order(first), place_order(second));
-}
-
-static void
-merge(struct findings *findings, struct finding *worse, struct finding *other)
-{
-	worse->kinds[other->kind] = true;
-	if (!strstr(worse->what, other->what))
-		worse->what = arena_printf(&findings->arena, "%s; %s", worse->what, other->what);
-	if (other->evidence)
-		finding_explain(findings, worse, "%s", other->evidence);
-	vec_free(&other->ends);
-}
-
-void
-findings_rank(struct findings *findings)
-{
-	struct map by_subject = { 0 };
-	size_t kept = 0;
-
-	vec_sort(&findings->list, compare_findings);
-	vec_each (each, &findings->list) {
-		struct finding *finding = *each;
-		uint64_t key = (uintptr_t)finding->subject;
-		struct finding *worse = key ? map_get(&by_subject, key) : NULL;
-
-		if (worse) {
-			merge(findings, worse, finding);
-			continue;
-		}
-		if (key)
-			map_put(&by_subject, key, finding);
-		findings->list.items[kept++] = finding;
-		findings->counts[finding->severity]++;
-	}
-	findings->list.count = kept;
-	vec_each (each, &findings->list)
-		(*each)->message = (*each)->place ? arena_printf(&findings->arena, "%s: %s",
-								 (*each)->what, (*each)->place)
-						  : (*each)->what;
-	map_free(&by_subject);
-}
-
 void
 findings_free(struct findings *findings)
 {
-	vec_each (finding, &findings->list)
+	vec_each (finding, &findings->list) {
 		vec_free(&(*finding)->ends);
+		vec_free(&(*finding)->expected);
+	}
 	vec_free(&findings->list);
 	vec_free(&findings->not_run);
 	arena_free(&findings->arena);

@@ -21,17 +21,24 @@ enum finding_kind {
 	FINDING_LINK_INACTIVE,
 	FINDING_NO_LID,
 	FINDING_ERRORS_RISING,
+	FINDING_MISSING_PLANE,
+	FINDING_PLANE_MISMATCH,
 	FINDING_SLOW_LINK,
 	FINDING_LINK_MISMATCH,
 	FINDING_ERRORS_SATURATED,
 	FINDING_ERRORS_HIGH,
+	FINDING_LINK_DOWNS_HIGH,
 	FINDING_OVER_THRESHOLD,
 	FINDING_DISCARDS,
+	FINDING_DISCARDS_HIGH,
 	FINDING_MUTE_MANAGER,
 	FINDING_CHANGED,
+	FINDING_MISSING_SWITCH,
+	FINDING_MISSING_DOWNLINKS,
 	FINDING_FEWER_UPLINKS,
 	FINDING_MISSING_ADAPTER,
 	FINDING_WRONG_RAIL,
+	FINDING_INTERNAL_LINK,
 	FINDING_CONGESTION,
 	FINDING_UNEVEN_UPLINKS,
 	FINDING_LOOPBACK,
@@ -53,17 +60,36 @@ struct finding_words {
 
 extern const struct finding_words finding_words[FINDING_KIND_COUNT];
 
+enum { FINDING_ID_DIGITS = 8 };
+
 struct finding {
 	enum finding_kind kind;
 	enum severity severity;
 	bool kinds[FINDING_KIND_COUNT]; /* its own, and each that was merged into it */
 	const char *what;		/* "1X HDR, where both ends allow 4X HDR" */
-	const char *place;	 /* the cable or node in words; NULL if it has no one place */
-	const char *message;	 /* both together, once the findings are ranked */
-	const char *evidence;	 /* whole sentences, or NULL */
-	double weight;		 /* among those of its kind, the heavier comes first */
-	const void *subject;	 /* the cable or node, by which findings are merged; or NULL */
-	VEC(struct target) ends; /* an end's port is NULL for the node as a whole */
+	const char *place;	     /* the cable or node in words; NULL if it has no one place */
+	const char *evidence;	     /* whole sentences, or NULL */
+	double weight;		     /* how bad it is, among those of its kind; more is worse */
+	const void *subject;	     /* the cable or node, by which findings are merged; or NULL */
+	uint64_t key;		     /* what its ID is made from; 0 to go by its ends */
+	struct finding *cause;	     /* of which it is only a symptom, or NULL */
+	VEC(struct target) ends;     /* an end's port is NULL for the node as a whole */
+	VEC(struct target) expected; /* where its missing cables should lead */
+	bool lists_ends;	     /* it stands for all of its ends, and names the first few */
+
+	/* Once the findings are ranked. */
+	char id[FINDING_ID_DIGITS + 1];	   /* the same from run to run */
+	const char *message;		   /* `what` and `place` together */
+	size_t list_at;			   /* where in the evidence its ends are named */
+	float weights[FINDING_KIND_COUNT]; /* of each of its kinds */
+	size_t symptoms;		   /* they follow it in the list */
+	struct finding *merged_into;
+
+	/* From the file of known findings. */
+	bool is_known;		  /* so it does not count */
+	const char *known_reason; /* NULL unless the file lists it, even if that has lapsed */
+	const char *known_remark; /* a sentence about that */
+	int64_t known_until_us;	  /* 0 for no expiry */
 };
 
 struct skipped_check {
@@ -72,9 +98,11 @@ struct skipped_check {
 };
 
 struct findings {		    /* all zeroes is empty */
-	VEC(struct finding *) list; /* worst first, once ranked */
+	VEC(struct finding *) list; /* once ranked: worst first, each before its symptoms */
 	VEC(struct skipped_check) not_run;
-	size_t counts[SEVERITY_COUNT]; /* once ranked */
+	size_t counts[SEVERITY_COUNT]; /* once ranked: of those that count and have no cause */
+	size_t symptom_count, known_count;
+	unsigned known_revision; /* of the file that was applied; 0 if none was */
 	struct arena arena;
 };
 
@@ -97,8 +125,9 @@ void finding_explain(struct findings *findings, struct finding *finding, const c
 
 void findings_skip(struct findings *findings, const char *check, bool for_silence,
 		   const char *format, ...) PRINTF_LIKE(4);
-/* Sorts them, and merges those of one cable or node into the worst. */
-void findings_rank(struct findings *findings);
+/* Adds the evidence, in which up to `most` ends are named if the finding stands for many. */
+void finding_add_evidence(struct text *out, const struct finding *finding, size_t most);
+
 void findings_free(struct findings *findings); /* leaves it empty */
 
 const char *severity_word(enum severity severity);
@@ -106,3 +135,9 @@ enum tone severity_tone(enum severity severity);
 
 /* "leaf02 port 7 to gpu007 mlx5_1 port 1", or the port alone if it has no cable. */
 void add_cable_phrase(struct text *out, const struct port *port);
+
+/* Merges those of one cable or node into the worst, gives each its ID, and arranges them. */
+void findings_rank(struct findings *findings);
+/* Sorts and counts ranked findings again, after some were removed or became known. */
+void findings_arrange(struct findings *findings);
+const struct finding *findings_find(const struct findings *findings, const char *id); /* or NULL */

@@ -40,7 +40,7 @@ struct command_option {
 };
 
 /* Where the explorer shows the answer. */
-enum own_view { VIEW_PAGE, VIEW_TOP, VIEW_CHANGES, VIEW_DECODE, VIEW_HELP };
+enum own_view { VIEW_PAGE, VIEW_TOP, VIEW_CHANGES, VIEW_DECODE, VIEW_MESSAGE, VIEW_HELP };
 
 struct job;
 
@@ -86,6 +86,7 @@ struct job {
 	bool reads_once; /* set by a live command whose answer the explorer's watch does not renew
 			  */
 
+	const struct findings *findings; /* those that the explorer shows, for the first step */
 	struct need need;
 	struct report report;
 	struct error err;

@@ -137,6 +137,22 @@ session_changes(struct session *session)
 	return &session->changes;
 }
 
+const struct known *
+session_known(struct session *session)
+{
+	struct settings *settings = &session->settings;
+
+	if (!session->known.path) {
+		char *usual = site_file_path("ibscope/known");
+
+		session->known.path =
+			settings->known ? settings->known : arena_string(&settings->arena, usual);
+		free(usual);
+	}
+	known_refresh(&session->known);
+	return &session->known;
+}
+
 void
 session_close(struct session *session)
 {
@@ -144,6 +160,7 @@ session_close(struct session *session)
 	fabric_free(session->fabric);
 	fabric_free(session->baseline);
 	name_map_free(&session->names);
+	known_free(&session->known);
 	vec_free(&session->notes);
 	key_files_free(session->key_files);
 	free(session->trace);

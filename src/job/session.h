@@ -2,6 +2,7 @@
 #pragma once
 
 #include "diagnose/diff/diff.h"
+#include "diagnose/known.h"
 #include "job/settings.h"
 
 struct session { /* set `settings`, and zero the rest */
@@ -16,6 +17,7 @@ struct session { /* set `settings`, and zero the rest */
 	uint64_t changes_revision;
 	int64_t changes_us;
 	bool names_loaded;
+	struct known known;	 /* for session_known() */
 	struct watch watch;	 /* its fabric is NULL unless something keeps the model current */
 	bool owns_terminal;	 /* so commands must leave standard input and output alone */
 	VEC(const char *) notes; /* about settings and files, to be shown once */
@@ -32,6 +34,9 @@ bool session_open(struct session *session, struct error *err);
  * until discovery ends. Cheap enough for each frame. It stays valid until the next call.
  */
 const struct changes *session_changes(struct session *session);
+/* The acknowledged findings, read again if their file has changed. */
+const struct known *session_known(struct session *session);
+
 void session_close(struct session *session); /* frees the settings and the trace too */
 
 /* From now on, whoever calls watch_tick() keeps the open fabric current. */

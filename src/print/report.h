@@ -42,6 +42,7 @@ struct report {
 	VEC(struct section *) sections;
 	VEC(const char *) notes; /* standard error in batch use, a banner in the explorer */
 	bool found_fault;	 /* exit status 1 */
+	bool found_error;	 /* and it is worse than a warning */
 	bool partial;		 /* exit status 3 */
 };
 

@@ -42,6 +42,7 @@ static const struct binding looking[] = {
 	{ ACTION_ROUTE, { 'p' }, "p", "trace the path from the selected node to another" },
 	{ ACTION_IMPACT, { 'I' }, "I", "show what depends on the selected cable" },
 	{ ACTION_DIFF, { 'd' }, "d", "show what has changed since a snapshot" },
+	{ ACTION_ACKNOWLEDGE, { 'a' }, "a", "acknowledge the selected finding, so that it stops counting" },
 	{ ACTION_PASTE_MODE, { 'v' }, "v", "take everything up to Ctrl-D as one paste" },
 	{ ACTION_NONE, { 0 }, NULL, NULL },
 };

@@ -1,6 +1,7 @@
 /* A view of one page, or of a few side by side: most tabs, and whatever a command opens. */
 #include "command/help.h"
 #include "ui/page.h"
+#include "ui/views/evidence.h"
 
 enum { MOST_PAGES = 4 };
 
@@ -12,7 +13,7 @@ struct pages {
 /* clang-format off */
 static const struct pages tab_pages[TAB_COUNT] = {
 	[TAB_PROBLEMS] = { { "Problems", "Changes" }, { "problems", "diff" },
-			   "Enter go there|Right next page|d diff|/ filter|r check again" },
+			   "Enter go there|a acknowledge|Tab evidence|Right next page|d diff|/ filter|r check again" },
 	[TAB_ROUTES] = { { "Audit", "Partitions", "Multicast", "Managers" },
 			 { "routes", "partitions", "multicast", "managers" },
 			 "p path from A to B|Right next page|Enter follow|/ filter" },
@@ -28,6 +29,7 @@ struct page_view {
 	struct page *pages[MOST_PAGES];
 	struct box title_boxes[MOST_PAGES];
 	size_t count, chosen;
+	struct evidence evidence; /* under the list of problems */
 };
 
 static struct page *
@@ -64,6 +66,37 @@ current_page(struct view *view)
 	return self->pages[self->chosen];
 }
 
+static bool
+has_evidence(struct page_view *self)
+{
+	return current_page(&self->view) == self->view.explorer->problems &&
+	       self->evidence.box.height && evidence_renew(&self->evidence, self->view.explorer);
+}
+
+static struct page *
+focused_page(struct page_view *self)
+{
+	return self->evidence.has_focus && has_evidence(self) ? self->evidence.page
+							      : current_page(&self->view);
+}
+
+/* Returns whether the page has the focus. */
+static bool
+draw_page(struct page_view *self, struct page *page, struct box *box)
+{
+	struct explorer *explorer = self->view.explorer;
+
+	if (page != explorer->problems) {
+		page_draw(page, frame_inside(*box), true);
+		return true;
+	}
+	evidence_draw(&self->evidence, explorer, box);
+	page_draw(page, frame_inside(*box), !self->evidence.has_focus);
+	if (self->evidence.box.height && !self->evidence.has_focus)
+		text_clear(&explorer->help);
+	return !self->evidence.has_focus;
+}
+
 static void
 draw(struct view *view, struct box box)
 {
@@ -73,13 +106,14 @@ draw(struct view *view, struct box box)
 	bool own_title = !self->of_tab ||
 			 (self->count == 1 && page->pane.report && page->pane.report->title);
 
-	page_draw(page, frame_inside(box), true);
+	bool focused = draw_page(self, page, &box);
+
 	page_status(page, &status);
 	draw_frame(box,
 		   own_title	      ? page_title(page)
 		   : self->count == 1 ? self->of_tab->titles[0]
 				      : NULL,
-		   status.data, true);
+		   status.data, focused);
 	if (self->count > 1)
 		draw_tabs(pen_in((struct box){ box.y, box.x + 1, 1, box.width - 2 }, 0),
 			  self->of_tab->titles, self->count, self->chosen, self->title_boxes);
@@ -91,7 +125,14 @@ act(struct view *view, enum action action)
 {
 	struct page_view *self = (struct page_view *)view;
 
-	if (page_act(current_page(view), action))
+	bool changes_pane = action == ACTION_NEXT_PANE || action == ACTION_PREVIOUS_PANE ||
+			    (action == ACTION_BACK && self->evidence.has_focus);
+
+	if (changes_pane && has_evidence(self)) {
+		self->evidence.has_focus = !self->evidence.has_focus;
+		return true;
+	}
+	if (page_act(action == ACTION_REFRESH ? current_page(view) : focused_page(self), action))
 		return true;
 	if (action == ACTION_RIGHT || action == ACTION_NEXT_PAGE)
 		self->chosen = (self->chosen + 1) % self->count;
@@ -113,7 +154,8 @@ click(struct view *view, int y, int x)
 			return;
 		}
 	}
-	page_click(current_page(view), y, x);
+	self->evidence.has_focus = has_evidence(self) && box_holds(self->evidence.box, y, x);
+	page_click(focused_page(self), y, x);
 }
 
 static int64_t
@@ -125,7 +167,7 @@ tick(struct view *view)
 static struct jump
 selection(struct view *view)
 {
-	return pane_jump(&current_page(view)->pane);
+	return pane_jump(&focused_page((struct page_view *)view)->pane);
 }
 
 static const char *
@@ -147,6 +189,7 @@ close_view(struct view *view)
 	for (size_t i = 0; i < self->count; i++)
 		if (self->pages[i] != view->explorer->problems)
 			page_free(self->pages[i]);
+	page_free(self->evidence.page);
 	free(self);
 }
 

@@ -2,7 +2,12 @@
 
 #include <string.h>
 
+#include "command/diagnose/nagios.h"
+#include "job/cells.h"
+
 enum { MOST_OF_A_KIND = 3, SHOWN_BEFORE_A_FOLD = 2, MOST_PLACES_NAMED = 3 };
+
+#define UNDER_ITS_CAUSE "  - "
 
 struct line {
 	struct finding *const *first;
@@ -10,48 +15,94 @@ struct line {
 	bool advises;
 };
 
+typedef VEC(struct line) line_list;
+
 struct listing {
 	const struct findings *findings;
 	struct line *lines; /* NULL if each finding has its own */
 	bool for_people;    /* so the long lists that only scripts see need not be made */
+	bool names_all;	    /* of the ends that a finding stands for */
 };
 
 static void
-add_lists(struct row *row, const struct listing *listing, const struct finding *finding)
+add_ends(struct row *row, const struct listing *listing, const struct target *ends, size_t count)
 {
 	row_list(row);
-	for (size_t i = 0; !listing->for_people && i < finding->ends.count; i++) {
-		const struct target *end = &finding->ends.items[i];
+	for (size_t i = 0; !listing->for_people && i < count; i++)
+		row_list_end(row, ends[i].node->guid, ends[i].port ? ends[i].port->number : -1,
+			     ends[i].node->name);
+}
 
-		row_list_end(row, end->node->guid, end->port ? end->port->number : -1,
-			     end->node->name);
-	}
+static void
+add_kinds(struct row *row, const struct finding *finding)
+{
 	row_list(row);
 	for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++)
 		if (finding->kinds[kind])
 			row_list_string(row, finding_words[kind].name);
 }
 
+static struct finding *const *
+next_of_its_level(struct finding *const *finding)
+{
+	return finding + 1 + (*finding)->symptoms;
+}
+
 static void
 describe_fold(struct row *row, const struct line *line)
 {
 	const struct finding *finding = *line->first;
+	const char *several = finding_words[finding->kind].several;
+	struct finding *const *at = line->first;
 
-	row_show(row, "and %s more %s (--all lists them)", format_count(line->folded).text,
-		 finding_words[finding->kind].several);
-	for (size_t i = 0; i < MIN(line->folded, MOST_PLACES_NAMED) && line->first[i]->place; i++) {
+	if (finding->cause)
+		row_show(row, UNDER_ITS_CAUSE "%s %s (--all lists them)",
+			 format_count(line->folded).text, several);
+	else
+		row_show(row, "and %s more %s (--all lists them)", format_count(line->folded).text,
+			 several);
+	for (size_t i = 0; i < MIN(line->folded, MOST_PLACES_NAMED) && (*at)->place;
+	     i++, at = next_of_its_level(at)) {
 		text_separate(&row->detail, "; ");
-		text_add(&row->detail, line->first[i]->place);
+		text_add(&row->detail, (*at)->place);
 	}
 	if (row->detail.length && line->folded > MOST_PLACES_NAMED)
 		text_add(&row->detail, "; ...");
 }
 
-/* A fault that was judged harmless needs no cure. */
-static bool
-is_only_remark(const struct finding *finding)
+const char *
+finding_advice(const struct finding *finding)
 {
-	return finding->severity == SEVERITY_NOTE && finding->place;
+	bool is_harmless = finding->severity == SEVERITY_NOTE && finding->place;
+
+	return is_harmless || finding->cause ? NULL : finding_words[finding->kind].advice;
+}
+
+static void
+add_sentence(struct text *out, const char *sentence)
+{
+	if (!sentence || !*sentence)
+		return;
+	text_separate(out, " ");
+	text_add(out, sentence);
+}
+
+static void
+describe(struct row *row, const struct listing *listing, const struct line *line,
+	 const char *evidence)
+{
+	const struct finding *finding = *line->first;
+	bool is_brief = listing->lines && (finding->is_known || finding->cause);
+
+	if (finding->cause)
+		row_show(row, UNDER_ITS_CAUSE "%s", finding->message);
+	if (!is_brief || !finding->cause)
+		add_sentence(&row->detail, finding->known_remark);
+	if (is_brief)
+		return;
+	add_sentence(&row->detail, evidence);
+	if (line->advises && !finding->is_known)
+		add_sentence(&row->detail, finding_advice(finding));
 }
 
 static void
@@ -63,7 +114,7 @@ place_row(struct row *row, const struct finding *finding)
 		row->jump = end->port ? jump_to_port(end->port) : jump_to_node(end->node);
 	for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++)
 		row->jump.to_counters |= finding->kinds[kind] && finding_words[kind].in_counters;
-	row->id = hash_bytes(finding->kind, &row->jump.id, sizeof row->jump.id) + row->jump.port;
+	row->id = hash_string(finding->id);
 }
 
 static void
@@ -74,64 +125,103 @@ fill(const struct table *table, size_t index, struct row *row)
 		listing->lines ? listing->lines[index]
 			       : (struct line){ &listing->findings->list.items[index], 0, true };
 	const struct finding *finding = *line.first;
-	const char *advice = finding_words[finding->kind].advice;
+	const char *evidence = finding->evidence;
+	struct text whole = { 0 };
 
+	if (listing->names_all && evidence) {
+		finding_add_evidence(&whole, finding, SIZE_MAX);
+		evidence = text_string(&whole);
+	}
+	row->tone = finding->is_known ? TONE_DIM : TONE_PLAIN;
 	row_string(row, severity_word(finding->severity));
-	row_tone(row, severity_tone(finding->severity));
+	if (finding->is_known)
+		row_show(row, "known");
+	else
+		row_tone(row, finding->cause ? TONE_DIM : severity_tone(finding->severity));
+	row_string(row, line.folded ? "" : finding->id);
 	row_string(row, finding_words[finding->kind].name);
 	row_string(row, finding->message);
 	if (line.folded)
 		describe_fold(row, &line);
-	else if (finding->evidence)
-		text_add(&row->detail, finding->evidence);
-	if (line.advises && advice && !is_only_remark(finding)) {
-		text_separate(&row->detail, " ");
-		text_add(&row->detail, advice);
-	}
-	row_string(row, finding->evidence);
-	row_string(row, advice);
-	add_lists(row, listing, finding);
+	else
+		describe(row, listing, &line, evidence);
+	row_string(row, evidence);
+	row_string(row, finding_words[finding->kind].advice);
+	add_ends(row, listing, finding->ends.items, finding->ends.count);
+	add_kinds(row, finding);
+	row_string(row, finding->id);
+	row_string(row, finding->cause ? finding->cause->id : NULL);
+	row_bool(row, finding->is_known);
+	add_ends(row, listing, finding->expected.items, finding->expected.count);
+	row_string(row, finding->known_reason);
+	row_known(row, finding->known_until_us ? finding->known_until_us / SECOND : -1);
 	place_row(row, finding);
+	text_free(&whole);
+}
+
+static bool
+are_alike(const struct finding *a, const struct finding *b)
+{
+	return a->kind == b->kind && a->severity == b->severity && a->is_known == b->is_known;
+}
+
+static size_t
+shown_of(const struct finding *first, size_t count)
+{
+	if (first->cause)
+		return count == 1;
+	if (count <= MOST_OF_A_KIND)
+		return count;
+	return first->severity == SEVERITY_NOTE || first->is_known ? 1 : SHOWN_BEFORE_A_FOLD;
+}
+
+/* Of findings that are all causes, or all symptoms of one. */
+static void
+fold(line_list *lines, struct finding *const *at, struct finding *const *end)
+{
+	while (at < end) {
+		struct finding *const *after = at;
+		size_t count = 0;
+
+		for (; after < end && are_alike(*after, *at); after = next_of_its_level(after))
+			count++;
+
+		size_t shown = shown_of(*at, count);
+
+		for (size_t i = 0; i < shown; i++, at = next_of_its_level(at)) {
+			vec_push(lines, (struct line){ at, 0, !i });
+			fold(lines, at + 1, next_of_its_level(at));
+		}
+		if (shown < count)
+			vec_push(lines, (struct line){ at, count - shown, false });
+		at = after;
+	}
 }
 
 static size_t
 fold_lines(struct report *report, struct listing *listing)
 {
 	struct finding *const *list = listing->findings->list.items;
-	size_t total = listing->findings->list.count;
-	VEC(struct line) lines = { 0 };
+	line_list lines = { 0 };
 
-	for (size_t start = 0, end = 0; start < total; start = end) {
-		while (end < total && list[end]->kind == list[start]->kind &&
-		       list[end]->severity == list[start]->severity)
-			end++;
-
-		size_t count = end - start, shown = count;
-
-		if (count > MOST_OF_A_KIND)
-			shown = list[start]->severity == SEVERITY_NOTE ? 1 : SHOWN_BEFORE_A_FOLD;
-		for (size_t i = 0; i < shown; i++)
-			vec_push(&lines, (struct line){ &list[start + i], 0, !i });
-		if (shown < count)
-			vec_push(&lines,
-				 (struct line){ &list[start + shown], count - shown, false });
-	}
+	if (list)
+		fold(&lines, list, list + listing->findings->list.count);
 	listing->lines = report_keep(report, &lines);
 	return lines.count;
 }
 
-static void
-add_counts(struct report *report, const struct findings *findings)
+void
+findings_add_counts(struct text *out, const struct findings *findings)
 {
-	struct text counts = { 0 };
-
-	for (enum severity severity = 0; severity < SEVERITY_COUNT; severity++) {
-		text_separate(&counts, ", ");
-		text_printf(&counts, "%s %s%s", format_count(findings->counts[severity]).text,
-			    severity_word(severity), plural(findings->counts[severity]));
-	}
-	report_line(report, TONE_PLAIN, "%s.", counts.data);
-	text_free(&counts);
+	for (enum severity severity = 0; severity < SEVERITY_COUNT; severity++)
+		text_printf(out, "%s%s %s%s", severity ? ", " : "",
+			    format_count(findings->counts[severity]).text, severity_word(severity),
+			    plural(findings->counts[severity]));
+	if (findings->symptom_count)
+		text_printf(out, ", with %s symptom%s", format_count(findings->symptom_count).text,
+			    plural(findings->symptom_count));
+	if (findings->known_count)
+		text_printf(out, "; %s known", format_count(findings->known_count).text);
 }
 
 static void
@@ -168,40 +258,44 @@ add_skipped_lines(struct report *report, const struct findings *findings)
 }
 
 static void
-add_skipped(struct job *job, const struct findings *findings, bool for_people)
+add_skipped(struct report *report, const struct findings *findings, bool for_people)
 {
 	static const struct column columns[] = { { "check", NULL, 0 }, { "reason", NULL, 0 } };
 
 	if (for_people)
-		add_skipped_lines(&job->report, findings);
+		add_skipped_lines(report, findings);
 	else
-		report_table(&job->report, (struct table){ .key = "not_run",
-							   COLUMNS(columns),
-							   .row_count = findings->not_run.count,
-							   .context = findings->not_run.items,
-							   .fill = fill_skipped });
-	vec_each (skipped, &findings->not_run)
-		if (skipped->for_silence && !job->on_screen)
-			report_partial(&job->report, "could not check %s. %s", skipped->check,
-				       skipped->reason);
+		report_table(report, (struct table){ .key = "not_run",
+						     COLUMNS(columns),
+						     .row_count = findings->not_run.count,
+						     .context = findings->not_run.items,
+						     .fill = fill_skipped });
 }
 
-void
-report_findings(struct job *job, const struct findings *findings, const char *if_none)
+static void
+add_table(struct job *job, const struct findings *findings, const char *if_none)
 {
 	static const struct column columns[] = {
 		{ "severity", "Severity", 0 },
+		{ NULL, "ID", COLUMN_EXTRA },
 		{ "kind", NULL, 0 },
 		{ "message", "Finding", COLUMN_SHRINK },
 		{ "evidence", NULL, 0 },
 		{ "advice", NULL, 0 },
 		{ "ends", NULL, 0 },
 		{ "kinds", NULL, 0 },
+		{ "id", NULL, 0 },
+		{ "cause", NULL, 0 },
+		{ "known", NULL, 0 },
+		{ "expected", NULL, 0 },
+		{ "known_reason", NULL, 0 },
+		{ "known_until", NULL, 0 },
 	};
 	struct report *report = &job->report;
 	struct listing *listing = arena_alloc(&report->arena, sizeof *listing);
+	struct text counts = { 0 };
 
-	*listing = (struct listing){ findings, NULL, is_for_people(job) };
+	*listing = (struct listing){ findings, NULL, is_for_people(job), job_option(job, "all") };
 	report_table(report, (struct table){ .key = "findings",
 					     .empty = if_none,
 					     COLUMNS(columns),
@@ -210,9 +304,38 @@ report_findings(struct job *job, const struct findings *findings, const char *if
 								  : fold_lines(report, listing),
 					     .context = listing,
 					     .fill = fill });
+	findings_add_counts(&counts, findings);
 	if (findings->list.count)
-		add_counts(report, findings);
-	add_skipped(job, findings, listing->for_people);
-	report->found_fault =
-		findings->counts[SEVERITY_ERROR] || findings->counts[SEVERITY_WARNING];
+		report_line(report, TONE_PLAIN, "%s.", counts.data);
+	text_free(&counts);
+}
+
+void
+report_findings(struct job *job, const struct findings *findings, const char *if_none)
+{
+	struct report *report = &job->report;
+
+	report->found_error = findings->counts[SEVERITY_ERROR];
+	report->found_fault = report->found_error || findings->counts[SEVERITY_WARNING];
+	vec_each (skipped, &findings->not_run)
+		if (skipped->for_silence && !job->on_screen)
+			report_partial(report, "could not check %s. %s", skipped->check,
+				       skipped->reason);
+	if (job_option(job, "nagios")) {
+		nagios_report(report, findings);
+		return;
+	}
+	add_table(job, findings, if_none);
+	add_skipped(report, findings, is_for_people(job));
+}
+
+void
+findings_mark_known(struct job *job, struct findings *findings)
+{
+	const struct known *known = session_known(job->session);
+
+	if (findings->known_revision != known->revision)
+		known_apply(known, findings, system_clock());
+	vec_each (complaint, &known->complaints.list)
+		report_note(&job->report, "%s", *complaint);
 }

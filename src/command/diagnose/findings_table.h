@@ -10,3 +10,11 @@
 
 /* Adds their table, a count, and what was not run, and sets the exit status. They must stay. */
 void report_findings(struct job *job, const struct findings *findings, const char *if_none);
+
+/* Applies the file of known findings to ranked ones, if either is new, and notes its bad lines. */
+void findings_mark_known(struct job *job, struct findings *findings);
+
+/* "0 errors, 2 warnings, 1 note, with 10 symptoms; 3 known" */
+void findings_add_counts(struct text *out, const struct findings *findings);
+/* NULL for what was judged harmless, and for a symptom, whose cause has the cure. */
+const char *finding_advice(const struct finding *finding);

@@ -143,19 +143,41 @@ advance(struct job *job, struct problems *problems)
 	return RUN_DONE;
 }
 
-static enum run
-run_problems(struct job *job)
+enum run
+problems_find(struct job *job, const struct findings **findings)
 {
 	struct problems *problems = problems_of(job);
 	enum run result = advance(job, problems);
 
+	*findings = problems_so_far(job);
 	if (!problems->has_findings)
 		return result;
-	report_findings(job, &problems->findings, "No problems found.");
+	findings_mark_known(job, &problems->findings);
 	vec_each (complaint, &problems->thresholds.complaints.list)
 		report_note(&job->report, "%s", *complaint);
 	return result;
 }
+
+static enum run
+run_problems(struct job *job)
+{
+	const struct findings *findings;
+
+	if (job_option(job, "nagios") && !is_for_people(job))
+		return job_fail(job, ERROR_INPUT, "choose one of --nagios, --json and --csv");
+
+	enum run result = problems_find(job, &findings);
+
+	if (findings)
+		report_findings(job, findings, "No problems found.");
+	return result;
+}
+
+static const struct command_option options[] = {
+	{ "all", 0, NULL, "print every row, where plain text would fold them", { 0 } },
+	{ "nagios", 0, NULL, "one line first; exit 0 fine, 1 warning, 2 error, 3 unknown", { 0 } },
+	{ 0 },
+};
 
 const struct command problems_command = {
 	.name = "problems",
@@ -163,11 +185,11 @@ const struct command problems_command = {
 	.summary = "what is wrong, worst first",
 	.details =
 		"Checks links, error counters, congestion, addresses, subnet managers, and "
-		"whether like switches and hosts are cabled alike. It reads the counters twice, "
+		"whether peer switches and hosts are cabled alike. It reads the counters twice, "
 		"one --interval apart, to tell rising errors from old ones. The exit status is 1 "
-		"if there is an error or a warning.",
+		"if there is an error or a warning that `ack` has not made known.",
 	.diags_command = "ibqueryerrors; iblinkinfo; sminfo",
-	.options = all_option,
+	.options = options,
 	.needs = NEEDS_TOPOLOGY,
 	.live = true,
 	.run = run_problems,

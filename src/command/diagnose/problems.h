@@ -1,4 +1,4 @@
-/* What the explorer takes from its standing `problems` job. */
+/* What the explorer and other commands take from `problems`. */
 #pragma once
 
 #include "diagnose/finding.h"
@@ -6,3 +6,6 @@
 
 /* Those of the latest complete pass, valid until the job's next step; NULL before the first. */
 const struct findings *problems_so_far(const struct job *job);
+
+/* Takes the checks one step further, in the job's state. `findings` is as problems_so_far(). */
+enum run problems_find(struct job *job, const struct findings **findings);

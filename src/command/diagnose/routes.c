@@ -1,4 +1,6 @@
 /* `routes`: the audit of every switch's forwarding table. */
+#include "command/diagnose/routes.h"
+
 #include "command/diagnose/findings_table.h"
 #include "diagnose/routing/audit.h"
 #include "fabric/port.h"
@@ -138,8 +140,8 @@ begin(struct job *job, struct routes *routes)
 	return RUN_BUSY;
 }
 
-static enum run
-run_routes(struct job *job)
+enum run
+routes_find(struct job *job, const struct findings **findings)
 {
 	bool is_first = !job->state;
 	struct routes *routes = job_state(job, sizeof *routes, free_routes);
@@ -158,9 +160,22 @@ run_routes(struct job *job)
 			 forwarding_per_cent(forwarding));
 		return RUN_BUSY;
 	}
-	report_findings(job, &audit->findings,
+	findings_mark_known(job, &audit->findings);
+	*findings = &audit->findings;
+	return RUN_DONE;
+}
+
+static enum run
+run_routes(struct job *job)
+{
+	const struct findings *findings;
+	enum run result = routes_find(job, &findings);
+
+	if (result != RUN_DONE)
+		return result;
+	report_findings(job, findings,
 			"No black hole, forwarding loop, credit loop or uneven uplinks found.");
-	add_destinations(job, routes);
+	add_destinations(job, job->state);
 	job_report_gaps(job);
 	return job_conclude(job);
 }

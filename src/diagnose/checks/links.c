@@ -73,15 +73,16 @@ check_flaps(struct checkup *checkup, struct port *port, const struct port *far)
 	unsigned flaps = MAX(port->flaps, far->flaps);
 	bool fresh = !checkup->watching || port_counter_rate(port, COUNTER_LINK_DOWNED) > 0 ||
 		     port_counter_rate(far, COUNTER_LINK_DOWNED) > 0;
+	const char *when = checkup->watching ? "since ibscope started" : "between two readings";
 	struct finding *finding;
 
 	if (flaps > 1)
 		finding = finding_add(&checkup->findings, FINDING_FLAPPING, SEVERITY_ERROR,
-				      "flapping, down %u times while we watched", flaps);
+				      "flapping, down %u times %s", flaps, when);
 	else if (flaps && port->peer)
 		finding = finding_add(&checkup->findings, FINDING_FLAPPING,
 				      fresh ? SEVERITY_WARNING : SEVERITY_NOTE,
-				      "went down and came back while we watched");
+				      "went down and came back %s", when);
 	else
 		return;
 	finding_at_cable(&checkup->findings, finding, port)->weight = flaps;

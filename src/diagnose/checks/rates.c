@@ -1,15 +1,16 @@
-/* A link should run as fast as its ends allow, and as fast as like links of its switch. */
+/* A link should run as fast as its ends allow, and as fast as the peer links of its switch. */
 #include "diagnose/checks/checks.h"
 #include "fabric/port.h"
 
-enum { MOST_LANES = 12 };
+enum { MOST_LANES = 12, GUIDS_OF_A_BATCH = 0x100, LEAST_SHARE_OF_TWINS = 8 /* one in */ };
+#define DIGITS "0123456789"
+
 enum link_class { TO_HOST, TO_SWITCH, CLASS_COUNT };
 
 /* The commonest rate among a switch's links of one class. */
 struct usual {
-	struct rate rate;
+	struct rate rate, highest;
 	unsigned count;
-	int64_t device; /* at the far end of one of them */
 };
 
 struct profile {
@@ -60,8 +61,9 @@ take_profile(struct checkup *checkup, struct node *node)
 		unsigned count = ++counts[class_of(port)][rate.lanes][rate.speed];
 
 		if (count + is_slower(usual->rate, rate) > usual->count)
-			*usual = (struct usual){ rate, count,
-						 node_field(port->peer->node, NODE_INFO_DEVICE) };
+			*usual = (struct usual){ rate, usual->highest, count };
+		if (is_slower(usual->highest, rate))
+			usual->highest = rate;
 	}
 }
 
@@ -93,26 +95,97 @@ is_split(const struct port *port, struct rate rate, struct rate expected)
 	       (is_half_of_pair(port) || is_half_of_pair(port->peer));
 }
 
+/* Whether the names differ only in their numbers. In a factory's name, those are the model. */
+static bool
+are_named_alike(const struct node *first, const struct node *second)
+{
+	const char *a = first->name, *b = second->name;
+
+	if (!first->host || !second->host)
+		return !strcmp(a, b);
+	for (;; a++, b++) {
+		a += strspn(a, DIGITS);
+		b += strspn(b, DIGITS);
+		if (!*a || *a != *b)
+			return *a == *b;
+	}
+}
+
+/* One batch of adapters is numbered from one small range. */
+static bool
+are_of_one_batch(const struct node *a, const struct node *b)
+{
+	return MAX(a->guid, b->guid) - MIN(a->guid, b->guid) < GUIDS_OF_A_BATCH;
+}
+
+/* Whether two adapters are of one model, as far as a source that may name none can tell. */
+static bool
+seem_one_model(const struct node *a, const struct node *b)
+{
+	int64_t first = node_field(a, NODE_INFO_DEVICE), second = node_field(b, NODE_INFO_DEVICE);
+
+	if (first > 0 && second > 0)
+		return first == second;
+	return are_of_one_batch(a, b) || are_named_alike(a, b);
+}
+
+static bool
+has_faster_twin(const struct port *port, struct rate rate)
+{
+	each_port (other, port->node)
+		if (other->peer && class_of(other) == class_of(port) &&
+		    is_slower(rate, port_rate(other)) &&
+		    seem_one_model(other->peer->node, port->peer->node))
+			return true;
+	return false;
+}
+
 /*
  * Whether the far device is simply older. Without its own word for that, it is enough that it is
  * another model; but nothing in use is so old as to stop at SDR, to which a bad cable falls back.
  */
 static bool
 is_at_its_best(const struct rates *rates, const struct port *port, struct rate rate,
-	       const struct usual *usual)
+	       struct rate usual)
 {
 	const struct node *far = port->peer->node;
 	struct rate supported = best_of_both(port, LINK_SUPPORTED);
-	int64_t device = node_field(far, NODE_INFO_DEVICE);
 
 	if (rate_bits_a_second(supported) && !is_slower(rate, supported))
 		return true;
-	if (rate.lanes < usual->rate.lanes || rate.speed == SPEED_SDR)
+	if (rate.lanes < usual.lanes || rate.speed == SPEED_SDR)
 		return false;
-	if (is_switch(far))
-		return rates->profiles[far->index].fastest <= rate.speed &&
-		       (device <= 0 || device != usual->device);
-	return device <= 0 || device != usual->device;
+	if (is_switch(far) && rates->profiles[far->index].fastest > rate.speed)
+		return false;
+	return !has_faster_twin(port, rate);
+}
+
+/*
+ * The commonest rate, unless most links have fallen: then that of the faster links to twins, which
+ * are of one model and named alike, if those are a fair share of the twins.
+ */
+static struct rate
+expected_rate(const struct rates *rates, const struct port *port, struct rate rate)
+{
+	const struct profile *profile = &rates->profiles[port->node->index];
+	const struct node *far = port->peer->node;
+	struct rate usual = profile->usual[class_of(port)].rate, best = rate;
+	unsigned twins = 0, faster = 0;
+
+	if (is_slower(rate, usual) || !is_slower(rate, profile->usual[class_of(port)].highest))
+		return usual;
+	each_port (other, port->node) {
+		const struct node *node = other->peer ? other->peer->node : NULL;
+
+		if (!node ||
+		    (node != far && !(are_named_alike(node, far) && seem_one_model(node, far))))
+			continue;
+		twins++;
+		faster += is_slower(rate, port_rate(other));
+		if (is_slower(best, port_rate(other)))
+			best = port_rate(other);
+	}
+	return faster * LEAST_SHARE_OF_TWINS >= twins ? best : usual;
 }
 
 static struct finding *
@@ -130,27 +203,28 @@ report_slow(struct checkup *checkup, struct port *port, struct rate rate, const 
 	return finding_at_cable(&checkup->findings, finding, port);
 }
 
-/* Returns whether the link is slower than its like, as seen from this end's switch. */
+/* Returns whether the link is slower than its peers, as seen from this end's switch. */
 static bool
 compare_with_like(struct checkup *checkup, struct port *port, struct rate rate)
 {
 	struct rates *rates = checkup->state;
-	const struct usual *usual = &rates->profiles[port->node->index].usual[class_of(port)];
+	struct rate usual = expected_rate(rates, port, rate);
 
-	if (!is_slower(rate, usual->rate) || is_aggregation_node(port->peer->node) ||
+	if (!is_slower(rate, usual) || is_aggregation_node(port->peer->node) ||
 	    port->peer->node == port->node)
 		return false;
-	if (is_split(port, rate, usual->rate)) {
+	if (is_split(port, rate, usual)) {
 		vec_push(&rates->split, port);
 	} else if (is_at_its_best(rates, port, rate, usual)) {
 		vec_push(&rates->at_best, port->peer);
 	} else {
 		struct finding *finding =
-			report_slow(checkup, port, rate, "like links run at", usual->rate);
+			report_slow(checkup, port, rate, "peer links run at", usual);
 
 		if (rate_bits_a_second(best_of_both(port, LINK_ENABLED)))
-			finding_explain(&checkup->findings, finding,
-					"No more is enabled at both ends: see `show portinfo`.");
+			finding_explain(
+				&checkup->findings, finding,
+				"The ports are not both set to allow more: see `show portinfo`.");
 	}
 	return true;
 }
@@ -189,9 +263,9 @@ conclude(struct checkup *checkup)
 	const struct rates *rates = checkup->state;
 
 	findings_fold(&checkup->findings, FINDING_BEST_RATE, &rates->at_best, "link is",
-		      "links are", "slower than the rest, to what seems an older device");
+		      "links are", "slower than the rest, probably to an older device");
 	findings_fold(&checkup->findings, FINDING_SPLIT_PORT, &rates->split, "link is", "links are",
-		      "2X, on what seems a split port");
+		      "2X, probably on a split port");
 	if (rates->cables && !rates->with_enabled && !fabric_can_ask(checkup->fabric))
 		findings_skip(&checkup->findings, "enabled rates", false, NOT_IN_FILE);
 }

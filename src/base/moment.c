@@ -1,0 +1,97 @@
+#include "base/moment.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "base/parse.h"
+
+#define LATEST_SECONDS INT64_C(253402214400) /* the last day of the year 9999 */
+
+static const char *
+read_time_of_day(const char *string, struct tm *date)
+{
+	const char *rest = strptime(string, "%H:%M", date);
+
+	return rest && *rest == ':' ? strptime(rest, ":%S", date) : rest;
+}
+
+/* Negative if it is no date. */
+static int64_t
+date_seconds(const char *string)
+{
+	struct tm date = { .tm_isdst = -1 }, zone = { 0 };
+	const char *rest = strptime(string, "%Y-%m-%d", &date);
+	struct tm normal = date;
+
+	timegm(&normal);
+	if (!rest || normal.tm_mday != date.tm_mday)
+		return -1;
+	if (*rest == 'T' || *rest == ' ')
+		rest = read_time_of_day(rest + 1, &date);
+	if (rest && !*rest)
+		return mktime(&date);
+	rest = rest ? strptime(rest, "%z", &zone) : NULL;
+	return rest && !*rest ? timegm(&date) - zone.tm_gmtoff : -1;
+}
+
+bool
+parse_date_time(const char *string, int64_t *time_us, struct error *err)
+{
+	uint64_t number;
+	int64_t seconds = date_seconds(string);
+
+	if (*string == '@' && parse_number(string + 1, LATEST_SECONDS, &number))
+		seconds = (int64_t)number;
+	if (seconds <= 0)
+		return fail(err, ERROR_INPUT,
+			    "\"%.40s\" is no time; write one such as 2026-03-01T03:00", string);
+	*time_us = seconds * SECOND;
+	return true;
+}
+
+static bool
+parse_span(const char *string, int64_t *span_us)
+{
+	static const char units[] = "smhdw";
+	static const double seconds[] = { 1, 60, 3600, 86400, 7 * 86400 };
+	char *end;
+	double count = strtod(string, &end);
+
+	if (end == string || !*end || end[1] || !strchr(units, *end))
+		return false;
+	count *= seconds[strchr(units, *end) - units];
+	if (!(fabs(count) < 1e9))
+		return false;
+	*span_us = llround(count * SECOND);
+	return true;
+}
+
+bool
+parse_deadline(const char *string, int64_t now_us, int64_t *time_us, struct error *err)
+{
+	time_t now = (time_t)(now_us / SECOND);
+	struct tm date;
+	int64_t span_us;
+
+	if (parse_span(string, &span_us)) {
+		*time_us = now_us + span_us;
+		return true;
+	}
+	localtime_r(&now, &date);
+	date.tm_sec = 0;
+	date.tm_isdst = -1;
+
+	const char *rest = read_time_of_day(string, &date);
+
+	if (rest && !*rest) {
+		struct tm today = date;
+
+		date.tm_mday += mktime(&today) <= now;
+		*time_us = mktime(&date) * SECOND;
+		return true;
+	}
+	return parse_date_time(string, time_us, err) ||
+	       fail(err, ERROR_INPUT, "%s, or +7d", err->message);
+}

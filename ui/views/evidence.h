@@ -1,0 +1,20 @@
+/* The lower part of the Problems view: all that is known about the selected finding. */
+#pragma once
+
+#include "diagnose/finding.h"
+#include "ui/page.h"
+
+struct evidence {	   /* all zeroes is before the first drawing */
+	struct page *page; /* points into the findings, so renew it before each use */
+	char id[FINDING_ID_DIGITS + 1];
+	struct box box;
+	bool has_focus;
+};
+
+/* The ID of the finding under the page's cursor, or NULL. Valid until the page is next used. */
+const char *selected_finding_id(struct page *page);
+
+/* Makes the page for the selection of the explorer's list. False if there is nothing to show. */
+bool evidence_renew(struct evidence *evidence, struct explorer *explorer);
+/* Draws it in the room that the list does not need, and takes that out of `box`. */
+void evidence_draw(struct evidence *evidence, struct explorer *explorer, struct box *box);
