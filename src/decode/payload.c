@@ -6,7 +6,7 @@
 #include "mad/link.h"
 #include "mad/smp.h"
 
-enum { MEMBER_HEADER_SIZE = 8, GID_BITS = 128, PORTS_PER_POSITION = 16 };
+enum { MEMBER_HEADER_SIZE = 8, GID_BITS = 128, PORTS_PER_POSITION = 16, REGISTER_INDEX_BITS = 64 };
 
 static size_t
 start_of(const struct placement *where, const struct part *part)
@@ -32,6 +32,9 @@ key_number(const struct decoder *d, const struct placement *where, const char *i
 static bool
 applies(const struct decoder *d, const struct placement *where, const struct part *part)
 {
+	if (part->modifier &&
+	    (!where->modifier || bits_get(where->modifier, 0, 32) != part->modifier))
+		return false;
 	for (size_t i = 0; i < COUNT(part->when) && part->when[i].bits; i++) {
 		const struct condition *when = &part->when[i];
 		uint64_t value = decoder_read(d, where->at * 8 + when->bit, when->bits);
@@ -154,6 +157,17 @@ add_link(struct decoder *d, size_t at)
 	}
 }
 
+/* A request for a register, and its refusal, have room for values but none to show. */
+static bool
+is_unasked(const struct decoder *d, const struct field *field, size_t base)
+{
+	bool has_values = d->is_answer || d->found->every_field ||
+			  (d->tree->method != METHOD_GET && !(d->tree->method & METHOD_RESPONSE));
+
+	return !has_values && field->bit + field->bits > REGISTER_INDEX_BITS &&
+	       !decoder_read(d, base + field->bit, MIN(field->bits, 64));
+}
+
 static void
 add_rows(struct decoder *d, const struct placement *where, const struct part *part)
 {
@@ -164,7 +178,8 @@ add_rows(struct decoder *d, const struct placement *where, const struct part *pa
 	if (part->reading == READ_LINK && base / 8 + port_info.size <= where->end)
 		add_link(d, base / 8);
 	for (size_t i = 0; i < layout->count; i++)
-		last = add_within(d, where, &layout->fields[i], base);
+		if (part->reading != READ_REGISTER || !is_unasked(d, &layout->fields[i], base))
+			last = add_within(d, where, &layout->fields[i], base);
 	if (last && part->reading == READ_LID_MASK)
 		explain_mask(d, last, "LIDs ", last->bits * key_number(d, where, "block", ""));
 	if (last && part->reading == READ_RETURN_PATH) {

@@ -6,7 +6,7 @@
 #include "decode/decoder.h"
 #include "mad/bits.h"
 
-enum { STATUS_CLASS_MASK = 0xff00 };
+enum { STATUS_CLASS_MASK = 0xff00, STATUS_NO_SUCH_REGISTER = 0x14 };
 
 /* Adds `separator` unless nothing has been added since `start`. */
 static void
@@ -55,6 +55,9 @@ describe_status(struct text *out, const struct mad_class *class, uint16_t status
 		add_after(out, start, ", ", "busy");
 	if (status & STATUS_REDIRECT)
 		add_after(out, start, ", ", "redirect");
+	if (class->first == CLASS_MELLANOX &&
+	    (status & STATUS_CODE_MASK) == STATUS_NO_SUCH_REGISTER)
+		code = "register not supported";
 	if (code)
 		add_after(out, start, ", ", code);
 	if (status & STATUS_CLASS_MASK)

@@ -67,6 +67,7 @@ fabric_add_node(struct fabric *fabric, uint64_t guid, enum node_type type, unsig
 		node->ports[number] = (struct port){ .node = node, .number = (uint8_t)number };
 	node->probes.kind = LANE_PROBE;
 	node->gmps.kind = LANE_GMP;
+	node->registers.kind = LANE_REGISTER;
 	node->twin = fabric_node(fabric, guid) != NULL;
 	if (!node->twin)
 		map_put(&fabric->by_guid, guid, node);

@@ -151,6 +151,10 @@ meter_advance(struct fabric *fabric, const struct record *old, const uint8_t *fr
 		return;
 	}
 	note_errors(fabric, port, &step, at_us);
+	/* A link that trains again makes symbol errors, which say nothing of the cable. */
+	if (step.rises[COUNTER_SYMBOL_ERRORS] && !step.rises[COUNTER_LINK_DOWNED])
+		port->meter->symbol_rises[port->meter->symbol_rise_count++ % SYMBOL_RISES_KEPT] =
+			(struct symbol_rise){ old->read_at_us, step.rises[COUNTER_SYMBOL_ERRORS] };
 	if (step.rises[COUNTER_LINK_DOWNED])
 		note_link_downed(fabric, port, step.rises[COUNTER_LINK_DOWNED]);
 }
@@ -191,6 +195,17 @@ port_history(const struct port *port, enum direction direction, float *out, size
 			meter && age <= MIN(meter->samples, HISTORY_LENGTH)
 				? meter->history[direction][(meter->samples - age) % HISTORY_LENGTH]
 				: -1;
+}
+
+uint64_t
+port_symbol_errors_since(const struct port *port, int64_t since_us)
+{
+	uint64_t errors = 0;
+
+	for (size_t i = 0; port->meter && i < SYMBOL_RISES_KEPT; i++)
+		if (port->meter->symbol_rises[i].after_us >= since_us)
+			errors += port->meter->symbol_rises[i].errors;
+	return errors;
 }
 
 void

@@ -3,7 +3,7 @@
 
 #include "fabric/counters.h"
 
-enum { HISTORY_LENGTH = 64 };
+enum { HISTORY_LENGTH = 64, SYMBOL_RISES_KEPT = 8 };
 enum direction { OUTBOUND, INBOUND };
 
 struct meter {
@@ -15,6 +15,11 @@ struct meter {
 	int64_t cleared_us;	       /* when someone last cleared a counter; 0 if never */
 	uint32_t samples;	       /* ever added to the history */
 	float history[2][HISTORY_LENGTH]; /* rings of bits a second; negative for a gap */
+	uint32_t symbol_rise_count;	  /* ever added to the ring */
+	struct symbol_rise {
+		int64_t after_us; /* the reading before it */
+		uint64_t errors;
+	} symbol_rises[SYMBOL_RISES_KEPT];
 };
 
 /* Per second; negative if there is no true rate. */
@@ -24,6 +29,9 @@ double port_bit_rate(const struct port *port, enum direction direction);
 double port_load(const struct port *port, enum direction direction);
 /* The latest `count` samples, oldest first; negative where there is none. */
 void port_history(const struct port *port, enum direction direction, float *out, size_t count);
+/* The symbol errors that are known to have come since then. Only the latest few rises count. */
+uint64_t port_symbol_errors_since(const struct port *port, int64_t since_us);
+
 /* Starts `grown` again from zero everywhere. Nothing on a device changes. */
 void fabric_set_baseline(struct fabric *fabric);
 

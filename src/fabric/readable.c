@@ -1,5 +1,6 @@
 #include "fabric/readable.h"
 
+#include "fabric/physical/registers.h"
 #include "fabric/port.h"
 #include "fabric/tables.h"
 #include "mad/bits.h"
@@ -68,6 +69,12 @@ by_port_select(const struct record *record, struct question *question)
 
 /* In the order in which `save` asks. */
 /* clang-format off */
+#define REGISTERS(attribute, scope, id, page, count) \
+	{ &(attribute), NULL, NULL, (scope), SAVED_IF_READ, .first_index = REGISTER_KEY(id, page), \
+	  .last_index = REGISTER_KEY(id, page) + (count) - 1, .fill_request = register_fill_request }
+#define OF_PORT(attribute, id, page) REGISTERS(attribute, SCOPE_PORT, id, page, 1)
+#define OF_NODE(attribute, id, count) REGISTERS(attribute, SCOPE_NODE, id, 0, count)
+
 static const struct readable rows[] = {
 	{ &node_info, "nodeinfo", "ni", SCOPE_END_PORT, .show_order = 1,
 	  .diags_command = "smpquery -D nodeinfo" },
@@ -118,6 +125,15 @@ static const struct readable rows[] = {
 	/* It stands for every other performance attribute too. */
 	{ &port_counters, "counters", NULL, SCOPE_PORT, SAVED_IF_READ, .show_order = 9,
 	  .fill_request = by_port_select },
+	/* live/registers.c asks for these, and mad/registers/allowed.c says how they may be. */
+	{ &general_info, NULL, NULL, SCOPE_NODE, .saved = SAVED_IF_READ },
+	OF_PORT(pddr_operation, PDDR, PDDR_OPERATION), OF_PORT(pddr_status, PDDR, PDDR_STATUS),
+	OF_PORT(pddr_module, PDDR, PDDR_MODULE), OF_PORT(pddr_link_down, PDDR, PDDR_LINK_DOWN),
+	OF_PORT(ppcnt_error_rates, PPCNT, PPCNT_ERROR_RATES),
+	OF_PORT(ppcnt_histogram, PPCNT, PPCNT_HISTOGRAM), OF_PORT(pphcr, PPHCR, 0),
+	OF_PORT(pmlp, PMLP, 0), OF_NODE(plib, PLIB, UINT8_MAX + 1), OF_NODE(pcam, PCAM, 1),
+	OF_NODE(mtmp, MTMP, 1), OF_NODE(mfcr, MFCR, 1), OF_NODE(mfsm, MFSM, TACHOMETERS),
+	OF_NODE(fore, FORE, 1), OF_NODE(msgi, MSGI, 1),
 };
 /* clang-format on */
 
@@ -142,10 +158,14 @@ readable_with_key(unsigned class, unsigned id, uint32_t index)
 	const struct attribute *counters = class == CLASS_PMA ? pma_attribute((uint16_t)id) : NULL;
 	const struct readable *found = counters ? readable_of(counters) : NULL;
 
-	for (const struct readable *row = rows; row < rows + COUNT(rows); row++)
+	for (const struct readable *row = rows; row < rows + COUNT(rows); row++) {
+		bool has_index = index >= row->first_index && index <= row->last_index;
+
+		/* All registers share one ID, so one that no row has is from a later version. */
 		if (row->attribute->class == class && row->attribute->id == id &&
-		    (!found || index == row->first_index))
+		    (has_index || (!found && class != CLASS_MELLANOX)))
 			found = row;
+	}
 	return found;
 }
 

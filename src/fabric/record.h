@@ -11,6 +11,7 @@
  *   MFT                         position << 28 | block
  *   VLArb                       the part, 1 to 4
  *   SL2VL                       on a switch the input port, while `port` is the output port
+ *   a vendor's register         REGISTER_KEY(), and perhaps a local port or a tachometer
  */
 struct query {
 	struct node *node;
@@ -34,6 +35,7 @@ struct record {
 	bool queued[PRIORITY_COUNT];
 	bool for_discovery;
 	bool plain_modifier; /* the device refused the extended-speeds bit */
+	bool by_local_port;  /* it refused to give this register by the IB port */
 	uint8_t bytes[];     /* attribute->size of them */
 };
 

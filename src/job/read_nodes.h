@@ -7,6 +7,7 @@ struct node_progress {	       /* all zeroes is before the first node */
 	size_t asked, arrived; /* indexes of nodes */
 	struct need tally;     /* of those that have arrived */
 	bool waited;	       /* the last slice had nothing more to ask for */
+	bool all_at_once;      /* outside the explorer, the queue may be of any length */
 };
 
 typedef void want_fn(void *context, struct node *node, struct need *need);
@@ -17,3 +18,7 @@ typedef void want_fn(void *context, struct node *node, struct need *need);
  */
 enum run read_nodes(struct job *job, struct node_progress *progress, const node_list *nodes,
 		    want_fn *want, void *context, const char *what);
+
+/* The same for NVIDIA's registers, of which a node is asked only one at a time. */
+enum run read_registers(struct job *job, struct node_progress *progress, const node_list *nodes,
+			want_fn *want, void *context, const char *what);

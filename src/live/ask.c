@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "fabric/physical/registers.h"
 #include "fabric/port.h"
 #include "fabric/reach.h"
 #include "fabric/readable.h"
@@ -107,10 +108,17 @@ end(struct fabric *fabric, struct record *record, const struct answer *answer)
 	bool was_for_discovery = record->for_discovery;
 	struct before before = follow_remember(record);
 	struct answer judged = *answer;
+	uint8_t keyless[MAD_SIZE] = { 0 };
 
 	record->for_discovery = record->queued[PRIORITY_URGENT] = record->queued[PRIORITY_NORMAL] =
 		false;
 	judged.outcome = judge(record, answer);
+	/* It begins with our own VS_Key, which the model must not hold. */
+	if (record->attribute == &general_info && judged.outcome == OUTCOME_ANSWERED) {
+		memcpy(keyless + VS_KEY_SIZE, answer->data + VS_KEY_SIZE,
+		       general_info.size - VS_KEY_SIZE);
+		judged.data = keyless;
+	}
 	/* When our own adapter has gone, that says nothing of the node, and the last picture stays.
 	 */
 	if (judged.outcome != OUTCOME_UNSENT || !ask_status(fabric)->broken) {
@@ -119,7 +127,9 @@ end(struct fabric *fabric, struct record *record, const struct answer *answer)
 			counters_agent_known(fabric, record);
 		else
 			follow_record(fabric, record, &before);
-		backoff_follow(fabric, record);
+		/* register_bar() is the back-off of registers. */
+		if (!allowed_register_of(record->attribute))
+			backoff_follow(fabric, record);
 	}
 	if (was_for_discovery)
 		discover_count_ended(fabric);
@@ -129,10 +139,17 @@ static bool
 ask(void *owner, void *subject, struct question *question)
 {
 	struct fabric *fabric = owner;
+	struct record *record = subject;
 
 	/* It was queued twice, once urgently, and has been answered. */
 	if (!record_is_pending(subject))
 		return false;
+	/* What came back while it stood in the queue may have shown it to be useless. */
+	if (record->attribute->class == CLASS_MELLANOX &&
+	    register_bar(fabric, record->node, record->attribute)) {
+		record->queued[PRIORITY_URGENT] = record->queued[PRIORITY_NORMAL] = false;
+		return false;
+	}
 	if (address(fabric, subject, question))
 		return true;
 	end(fabric, subject,
@@ -243,17 +260,22 @@ linger(void *owner, void *subject)
 		follow_slow_agent(owner, port_of(record));
 }
 
+static struct lane *
+lane_of(const struct record *record)
+{
+	if (record->attribute->class == CLASS_MELLANOX)
+		return &record->node->registers;
+	return record->attribute->class == CLASS_SMP ? &record->node->smps : &record->node->gmps;
+}
+
 static void
 submit(struct fabric *fabric, struct record *record, enum priority priority)
 {
 	static const struct request_ops ops = { ask, take, linger };
-	struct node *node = record->node;
 
 	record->queued[priority] = true;
 	fabric->asked++;
-	scheduler_submit(fabric->scheduler,
-			 record->attribute->class == CLASS_SMP ? &node->smps : &node->gmps,
-			 priority, &ops, fabric, record);
+	scheduler_submit(fabric->scheduler, lane_of(record), priority, &ops, fabric, record);
 }
 
 void

@@ -40,6 +40,7 @@ enum payload_reading {
 	READ_RETURN_PATH, /* the last row is a path of TRAP_HOP_COUNT hops */
 	READ_GID_LIST,	  /* two rows, each repeated as often as a MultiPathRecord says */
 	READ_MEMBERS,	  /* the rows head each member of an Aggregate */
+	READ_REGISTER,	  /* a Get has only its index fields to show */
 };
 
 struct condition { /* on bits of the payload; it always holds if `bits` is 0 */
@@ -55,6 +56,7 @@ struct part {
 	struct condition when[2];
 	const char *numbered_by; /* a table that comes in blocks: what its index is */
 	uint16_t first_index;	 /* of block 0 */
+	uint32_t modifier;	 /* that the MAD must have, or 0 */
 };
 
 /* What a MAD carries. A list of payloads ends with NULL parts. */

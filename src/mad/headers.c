@@ -114,5 +114,5 @@ const struct part vendor_headers[] = HEADERS(RMPP, { ROWS("Vendor", 0, 40, vendo
 const struct part pma_headers[] = HEADERS(RESERVED_HEADER("PMA"));
 const struct part baseboard_headers[] = HEADERS(KEY_HEADER("BM", "B_Key"));
 const struct part congestion_headers[] = HEADERS(KEY_HEADER("CC", "CC_Key"));
-const struct part mellanox_headers[] = HEADERS(RESERVED_HEADER("Vendor"));
+const struct part mellanox_headers[] = HEADERS(KEY_HEADER("Vendor", "VS_Key"));
 /* clang-format on */

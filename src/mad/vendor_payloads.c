@@ -1,46 +1,7 @@
-/* Mellanox's and OpenFabrics' vendor classes, and the names of baseboard attributes. */
+/* OpenFabrics' vendor classes, and the names of baseboard attributes. */
 #include "mad/families.h"
 
-static void
-format_uptime(struct text *out, uint64_t seconds)
-{
-	text_add_decimal(out, seconds);
-	text_add(out, " s");
-}
-
-/* Dates are written so that they read rightly in hex. */
-static void
-format_digits(struct text *out, uint64_t value)
-{
-	text_add_hex(out, value, 2);
-}
-
 /* clang-format off */
-#define RELEASE(what, name, bit, step, bits) \
-	DEC(name "Major", bit, bits, "The major version of " what "."), \
-	DEC(name "Minor", (bit) + (step), bits, "The minor version of " what "."), \
-	DEC(name "SubMinor", (bit) + 2 * (step), bits, "The sub-minor version of " what ".")
-#define BUILT(name, bit, bits) FORMATTED(format_digits, name, bit, bits, "When the firmware was built.")
-
-static const struct field general_info_fields[] = {
-	HEX("HWRevision", 64, 16, "The revision of the chip."),
-	HEX("DeviceID", 80, 16, "The model of the chip."),
-	FORMATTED(format_uptime, "Uptime", 288, 32, "The time since the device started."),
-	RELEASE("the firmware", "FW", 328, 8, 8),
-	HEX("BuildID", 352, 32, "The build of the firmware."),
-	BUILT("Month", 384, 8), BUILT("Day", 392, 8), BUILT("Year", 400, 16), BUILT("Hour", 432, 16),
-	STRING("PSID", 448, 128, "The board, for choosing firmware."),
-	DEC("INIFileVersion", 576, 32, "The version of the firmware's settings."),
-	RELEASE("the firmware in full; on the oldest devices, software", "ExtendedFW", 608, 32, 32),
-	RELEASE("the software", "SW", 840, 8, 8),
-};
-
-const struct payload mellanox_payloads[] = {
-	{ PARTS({ ROWS("GeneralInfo", 0x17, 108, general_info_fields) }), .headline = "DeviceID PSID",
-	  .caveat = "Class 0x0a carries no OUI; this assumes a Mellanox device.", .at = 24 },
-	{ 0 },
-};
-
 #define TEXT(name, about) ((const struct field[]){ STRING(name, 0, 216 * 8, about) })
 #define HOST_NAME TEXT("HostName", "The name of the host that answered.")
 static const struct field cookie_fields[] = { HEX("Cookie", 0, 64, "Comes back as it was sent.") };

@@ -30,6 +30,7 @@ struct jump {
 	unsigned port;
 	uint64_t id;
 	bool to_counters; /* they are what to look at there */
+	bool to_cable;	  /* or its Cable page is */
 };
 
 /* Lets decoders name what a MAD mentions, without knowing about fabrics. */

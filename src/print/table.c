@@ -177,6 +177,17 @@ row_list_number(struct row *row, uint64_t number)
 }
 
 void
+row_list_real(struct row *row, double real)
+{
+	char digits[32] = "?";
+
+	if (isfinite(real))
+		snprintf(digits, sizeof digits, "%.12g", real);
+	extend_list(row, isfinite(real) ? json_object_new_double_s(real, digits) : NULL, " ");
+	text_add(&row->strings, digits);
+}
+
+void
 row_list_string(struct row *row, const char *string)
 {
 	extend_list(row, json_text(string), ", ");

@@ -98,6 +98,7 @@ void row_spark(struct row *row, const float *values, size_t count, double most);
 /* Starts a list, which the row_list_ functions then extend. */
 void row_list(struct row *row);
 void row_list_number(struct row *row, uint64_t number);
+void row_list_real(struct row *row, double real); /* null for NAN */
 void row_list_string(struct row *row, const char *string);
 /* An END of the JSON interface. A negative port is null: the node as a whole. */
 void row_list_end(struct row *row, uint64_t guid, int port, const char *name);

@@ -9,15 +9,30 @@
 static size_t
 data_offset(const struct question *question)
 {
+	if (question->class == CLASS_MELLANOX)
+		return question->attribute == GENERAL_INFO_ID ? GENERAL_INFO_AT : REGISTER_AT;
 	return question->class == CLASS_SA ? SA_DATA_AT : SMP_DATA_AT;
 }
 
-void
+/* In this class a Get can do harm, so none of the caller's bytes are taken. */
+static bool
+build_vendor_payload(const struct question *question, uint8_t mad[MAD_SIZE])
+{
+	memset(mad + MAD_HEADER_SIZE, 0, MAD_SIZE - MAD_HEADER_SIZE);
+	bits_set(mad + MAD_HEADER_SIZE, 0, VS_KEY_SIZE * 8, question->has_key ? question->key : 0);
+	if (question->attribute == GENERAL_INFO_ID)
+		return !question->modifier;
+	return question->attribute == ACCESS_REGISTER_ID &&
+	       question->modifier == question->register_request.id &&
+	       allowed_register_build(&question->register_request, mad + REGISTER_AT);
+}
+
+bool
 question_build(const struct question *question, const struct keys *keys, uint32_t tid,
 	       uint8_t mad[MAD_SIZE], struct address *to)
 {
 	bool smp = question->class == CLASS_DIRECTED_SMP, sa = question->class == CLASS_SA;
-	size_t data_at = data_offset(question);
+	size_t data_at = sa ? SA_DATA_AT : SMP_DATA_AT;
 	uint64_t m_key = question->has_key ? question->key : keys->m_key;
 	ib_dr_path_t path = { .cnt = question->hops,
 			      .drslid = PERMISSIVE_LID,
@@ -46,14 +61,22 @@ question_build(const struct question *question, const struct keys *keys, uint32_
 		*to = (struct address){
 			.lid = question->lid, .sl = question->sl, .qp = 1, .qkey = GMP_Q_KEY
 		};
+	if (question->class == CLASS_MELLANOX)
+		return build_vendor_payload(question, mad);
+	/* That one has its own operation inside, which no method can make harmless. */
+	return question->attribute != ACCESS_REGISTER_SMP_ID;
 }
 
 /* An SMP's modifier names its port or block. Not every device echoes the extended-speeds bit. */
 static bool
-is_about(const struct question *question, const uint8_t *mad)
+is_about(const struct question *question, const uint8_t *mad, size_t size)
 {
 	uint64_t changed = bits_get(mad, MAD_MODIFIER) ^ question->modifier;
 
+	if (question->class == CLASS_MELLANOX && question->attribute == ACCESS_REGISTER_ID &&
+	    (changed || size < MAD_SIZE ||
+	     !allowed_register_is_answered(&question->register_request, mad + REGISTER_AT)))
+		return false;
 	return bits_get(mad, MAD_ATTRIBUTE) == question->attribute &&
 	       (question->class != CLASS_DIRECTED_SMP || !(changed & ~MODIFIER_EXTENDED_SPEEDS));
 }
@@ -75,7 +98,7 @@ answer_read(const struct question *question, const uint8_t *mad, size_t size)
 	}
 	if (answer.status)
 		answer.outcome = OUTCOME_REFUSED;
-	else if (!answer.data || !is_about(question, mad))
+	else if (!answer.data || !is_about(question, mad, size))
 		answer.outcome = OUTCOME_GARBLED;
 	return answer;
 }

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "mad/header.h"
+#include "mad/registers/allowed.h"
 #include "transport/transport.h"
 
 enum { LONGEST_REQUEST_DATA = 220 };
 
 struct question {
-	uint8_t class;	  /* CLASS_DIRECTED_SMP, CLASS_PMA or CLASS_SA */
+	uint8_t class;	  /* CLASS_DIRECTED_SMP, CLASS_PMA, CLASS_SA or CLASS_MELLANOX */
 	bool whole_table; /* GetTable rather than Get; SA only */
 	uint16_t attribute;
 	uint32_t modifier;
@@ -17,16 +18,17 @@ struct question {
 	bool one_try; /* the agent has been silent, and each try may count against us */
 	bool has_key; /* from the SM's files: an M_Key in place of the one for all, or a VS_Key */
 	uint64_t key;
-	uint64_t component_mask;	    /* SA only */
-	uint8_t data[LONGEST_REQUEST_DATA]; /* the payload, as far as its class has room */
+	uint64_t component_mask;		  /* SA only */
+	uint8_t data[LONGEST_REQUEST_DATA];	  /* the payload, as far as its class has room */
+	struct register_request register_request; /* in place of that, for CLASS_MELLANOX */
 };
 
 struct keys {
 	uint64_t m_key, sa_key;
 };
 
-/* The one place where MADs are made for sending. */
-void question_build(const struct question *question, const struct keys *keys, uint32_t tid,
+/* The one place where MADs are made for sending. False if this one must not be sent. */
+bool question_build(const struct question *question, const struct keys *keys, uint32_t tid,
 		    uint8_t mad[MAD_SIZE], struct address *to);
 
 enum outcome {

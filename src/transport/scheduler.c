@@ -110,7 +110,13 @@ scheduler_transport(const struct scheduler *s)
 static struct window *
 window_of(struct scheduler *s, const struct lane *lane)
 {
-	return lane->kind == LANE_GMP ? &s->gmps : &s->smps;
+	return lane->kind == LANE_GMP || lane->kind == LANE_REGISTER ? &s->gmps : &s->smps;
+}
+
+static bool
+has_room(const struct lane *lane)
+{
+	return lane->in_flight < (lane->kind == LANE_REGISTER ? 1 : MOST_PER_NODE);
 }
 
 /* Puts the lane at the back of each rotation for which it has work, if it has room. */
@@ -120,8 +126,7 @@ offer(struct scheduler *s, struct lane *lane)
 	for (int priority = 0; priority < PRIORITY_COUNT; priority++) {
 		struct rotation *rotation = &window_of(s, lane)->rotations[priority];
 
-		if (!lane->last[priority] || lane->in_rotation[priority] ||
-		    lane->in_flight >= MOST_PER_NODE)
+		if (!lane->last[priority] || lane->in_rotation[priority] || !has_room(lane))
 			continue;
 		lane->in_rotation[priority] = true;
 		lane->next[priority] = NULL;
@@ -206,9 +211,12 @@ transmit(struct scheduler *s, struct flight *flight)
 	flight->tid = s->last_tid;
 	flight->sent_us = s->clock();
 	flight->resend_us = 0;
-	question_build(&flight->question, &s->keys, flight->tid, flight->mad, &flight->to);
+
+	bool is_allowed =
+		question_build(&flight->question, &s->keys, flight->tid, flight->mad, &flight->to);
+
 	redirects_apply(&s->redirects, &flight->question, &flight->to);
-	if (s->status.broken) {
+	if (s->status.broken || !is_allowed) {
 		finish(s, flight, (struct answer){ .outcome = OUTCOME_UNSENT });
 	} else if (s->transport->ops->send(s->transport, &flight->to, flight->mad,
 					   flight->timeout_ms, flight->retries, &s->unsent)) {
@@ -262,7 +270,7 @@ fill_window(struct scheduler *s, struct window *window)
 			return;
 		rotation->first = lane->next[priority];
 		lane->in_rotation[priority] = false;
-		if (lane->last[priority] && lane->in_flight < MOST_PER_NODE)
+		if (lane->last[priority] && has_room(lane))
 			launch(s, lane, dequeue(s, lane, priority));
 		offer(s, lane);
 	}
@@ -316,7 +324,8 @@ time_out(struct scheduler *s, struct flight *flight)
 	lane->has_answered = false;
 	lane->timeouts_in_a_row += lane->timeouts_in_a_row < UINT8_MAX;
 	finish(s, flight, (struct answer){ .outcome = OUTCOME_TIMED_OUT });
-	if (lane->kind != LANE_PROBE && lane->timeouts_in_a_row >= 2)
+	/* All registers are one attribute, yet each may fail alone. */
+	if (lane->kind != LANE_PROBE && lane->kind != LANE_REGISTER && lane->timeouts_in_a_row >= 2)
 		abandon_alike(s, lane, &ignored);
 }
 
@@ -338,8 +347,8 @@ fall_silent(struct scheduler *s, struct flight *flight, int64_t now_us)
 	offer(s, flight->lane);
 	if (flight->request.ops->linger)
 		flight->request.ops->linger(flight->request.owner, flight->request.subject);
-	if (flight->lane->kind != LANE_PROBE && flight->lane->has_answered &&
-	    now_us - window->narrowed_us > patience_us(s)) {
+	if (flight->lane->kind != LANE_PROBE && flight->lane->kind != LANE_REGISTER &&
+	    flight->lane->has_answered && now_us - window->narrowed_us > patience_us(s)) {
 		window->size = MAX(window->size / 2, MIN(NARROWEST_WINDOW, window->most));
 		window->answers = 0;
 		window->narrowed_us = now_us;

@@ -15,7 +15,8 @@ enum { MOST_WINDOWS_OUTSTANDING = 4 };
 enum lane_kind {
 	LANE_SMP,
 	LANE_GMP,
-	LANE_PROBE, /* SMPs through one switch to whatever lies behind its ports */
+	LANE_REGISTER, /* GMPs too, but one at a time: firmware may have to wait for a module */
+	LANE_PROBE,    /* SMPs through one switch to whatever lies behind its ports */
 };
 
 enum priority { PRIORITY_URGENT, PRIORITY_NORMAL, PRIORITY_COUNT };

@@ -7,14 +7,14 @@ from support.program import ROOT
 # A folder may include only itself and those on the lines above it, or on its own line.
 LAYERS = """
     base
-    mad
+    mad mad/registers
     print
     decode
     decode/paste
     decode/input
     transport
     transport/demo
-    fabric
+    fabric fabric/physical
     shape
     store
     store/import

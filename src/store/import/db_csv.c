@@ -10,6 +10,7 @@
 
 static const struct db_section *const section_lists[] = {
 	db_fabric_sections,
+	db_device_sections,
 };
 
 struct reader {

@@ -140,6 +140,14 @@ draft_set(struct draft *draft, unsigned bit, unsigned width, uint64_t value)
 }
 
 void
+draft_set_text(struct draft *draft, unsigned bit, unsigned width, const char *text)
+{
+	memset(draft->bytes + bit / 8, 0, width / 8);
+	memcpy(draft->bytes + bit / 8, text, strnlen(text, width / 8));
+	memset(draft->known + bit / 8, UINT8_MAX, width / 8);
+}
+
+void
 import_record(struct import *import, struct query query, const struct draft *draft)
 {
 	const struct record *old = record_find(query);

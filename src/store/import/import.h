@@ -47,5 +47,7 @@ struct draft {
 };
 
 void draft_set(struct draft *draft, unsigned bit, unsigned width, uint64_t value);
+/* Text that is too long is cut. */
+void draft_set_text(struct draft *draft, unsigned bit, unsigned width, const char *text);
 /* Lays what the draft knows over what the fabric already holds. */
 void import_record(struct import *import, struct query query, const struct draft *draft);

@@ -18,6 +18,7 @@
 	X(db_csv_importer) \
 	X(ibnetdiscover_importer) \
 	X(port_list_importer) \
+	X(cables_importer) \
 	X(ibroute_importer)
 /* clang-format on */
 

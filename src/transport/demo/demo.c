@@ -63,6 +63,8 @@ answer(struct demo_world *world, unsigned lid, uint8_t *mad, size_t *size)
 
 	if (!node || (!demo_is_switch(node) && !demo_port_is_up(world, &node->ports[1])))
 		return -1;
+	if (class == CLASS_MELLANOX)
+		return demo_answer_vendor(world, node, mad);
 	if (class == CLASS_PMA)
 		return demo_answer_pma(world, node, attribute, mad + PMA_DATA_AT);
 	return node == world->local ? demo_answer_sa(world, mad, size) : -1;

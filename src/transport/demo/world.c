@@ -191,6 +191,10 @@ plant_faults(struct demo_world *world)
 	flapping->flaps = flapping->peer->flaps = true;
 	demo_node_named(world, "leaf03")->ports[35].symbol_errors_a_second = 12;
 	demo_node_named(world, "leaf03")->ports[35].old_counts[COUNTER_SYMBOL_ERRORS] = 4180;
+	demo_node_named(world, "leaf03")->ports[35].has_weak_lane = true;
+	/* The missing uplink. */
+	demo_node_named(world, "leaf04")->ports[39].has_dead_cable = true;
+	demo_node_named(world, "leaf05")->has_old_firmware = true;
 	demo_node_named(world, "cpu009 mlx5_0")->ports[1].old_counts[COUNTER_SYMBOL_ERRORS] =
 		UINT16_MAX;
 	/* Hosts reboot, which is no fault. */

@@ -17,7 +17,7 @@ struct demo_port {
 	struct demo_port *peer;
 	unsigned number;
 	struct rate rate;
-	bool flaps, in_multicast_tree;
+	bool flaps, in_multicast_tree, has_weak_lane, has_dead_cable;
 	double peaks[DEMO_WAVES]; /* bits a second sent, at the crest of each wave of traffic */
 	double waits_a_second, symbol_errors_a_second;
 	uint64_t old_counts[COUNTER_COUNT];
@@ -30,6 +30,7 @@ struct demo_node {
 	uint16_t lid, device;
 	unsigned port_count;
 	enum speed best_speed;
+	bool has_old_firmware;
 	int sm_priority; /* 0 if no SM runs here */
 	struct demo_port ports[DEMO_SWITCH_PORTS + 1];
 	uint8_t routes[DEMO_MOST_NODES + 1]; /* by LID */
@@ -64,4 +65,6 @@ uint16_t demo_answer_smp(const struct demo_world *world, const struct demo_port 
 			 uint16_t attribute, uint32_t modifier, uint8_t *data);
 uint16_t demo_answer_pma(const struct demo_world *world, const struct demo_node *node,
 			 uint16_t attribute, uint8_t *data);
+uint16_t demo_answer_vendor(const struct demo_world *world, const struct demo_node *node,
+			    uint8_t *mad);
 uint16_t demo_answer_sa(struct demo_world *world, uint8_t *mad, size_t *size);
