@@ -1,7 +1,9 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir) \
-	$(UMAD_CFLAGS) $(MAD_CFLAGS) $(JSON_CFLAGS) $(ZLIB_CFLAGS) $(PCAP_CFLAGS) $(CMOCKA_CFLAGS)
+	$(UMAD_CFLAGS) $(MAD_CFLAGS) $(JSON_CFLAGS) $(ZLIB_CFLAGS) $(PCAP_CFLAGS) \
+	$(SQLITE_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wno-missing-field-initializers
-ENGINE_LIBS = libengine.a $(MAD_LIBS) $(UMAD_LIBS) $(JSON_LIBS) $(ZLIB_LIBS) $(PCAP_LIBS) -lm
+ENGINE_LIBS = libengine.a $(MAD_LIBS) $(UMAD_LIBS) $(JSON_LIBS) $(ZLIB_LIBS) $(PCAP_LIBS) \
+	$(SQLITE_LIBS) -lm
 ARFLAGS = cr
 
 noinst_LIBRARIES = libengine.a
@@ -30,6 +32,12 @@ dist_manual_DATA = \
 	doc/snapshots.md \
 	doc/tour.md \
 	doc/watching.md
+unitdir = $(prefix)/lib/systemd/system
+unit_DATA = ibscope-record.service
+CLEANFILES = $(unit_DATA)
+ibscope-record.service: packaging/ibscope-record.service Makefile
+	$(AM_V_GEN)sed 's|/usr/bin/|$(bindir)/|' '$(srcdir)/packaging/$@' >$@
+
 bashdir = $(datadir)/bash-completion/completions
 dist_bash_DATA = doc/completion/ibscope
 zshdir = $(datadir)/zsh/site-functions

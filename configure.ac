@@ -20,6 +20,7 @@ IBSCOPE_LIBRARY([UMAD], [libibumad], [libibumad-dev], [rdma-core-devel])
 IBSCOPE_LIBRARY([MAD], [libibmad], [libibmad-dev], [rdma-core-devel])
 IBSCOPE_LIBRARY([JSON], [json-c >= 0.13], [libjson-c-dev], [json-c-devel])
 IBSCOPE_LIBRARY([ZLIB], [zlib], [zlib1g-dev], [zlib-devel])
+IBSCOPE_LIBRARY([SQLITE], [sqlite3 >= 3.26], [libsqlite3-dev], [sqlite-devel])
 IBSCOPE_LIBRARY([PCAP], [libpcap], [libpcap-dev], [libpcap-devel])
 IBSCOPE_LIBRARY([CURSES], [ncursesw], [libncurses-dev], [ncurses-devel])
 dnl Before version 8, readline has no pkg-config file.

@@ -8,7 +8,7 @@ Source0:        %{name}-%{version}.tar.gz
 
 BuildRequires:  gcc make pkgconfig
 BuildRequires:  pkgconfig(libibumad) pkgconfig(libibmad) pkgconfig(ncursesw) readline-devel
-BuildRequires:  pkgconfig(json-c) pkgconfig(zlib) pkgconfig(libpcap)
+BuildRequires:  pkgconfig(json-c) pkgconfig(zlib) pkgconfig(libpcap) pkgconfig(sqlite3)
 
 %description
 Browse nodes, cables and attributes, watch counters live, diagnose faults and
@@ -27,6 +27,7 @@ routes, compare snapshots, and decode management datagrams. It only reads.
 %files
 %license COPYING
 %{_bindir}/ibscope
+%{_prefix}/lib/systemd/system/ibscope-record.service
 %{_mandir}/man1/ibscope.1*
 %{_datadir}/bash-completion/completions/ibscope
 %{_datadir}/zsh/site-functions/_ibscope

@@ -20,3 +20,9 @@ system_clock(void)
 		offset_us = read_us(CLOCK_REALTIME) - read_us(CLOCK_MONOTONIC);
 	return read_us(CLOCK_MONOTONIC) + offset_us;
 }
+
+int64_t
+time_of_day_us(void)
+{
+	return read_us(CLOCK_REALTIME);
+}

@@ -10,3 +10,5 @@ typedef int64_t clock_fn(void);
 
 /* Starts at the time of day and never steps, so differences are true durations. */
 int64_t system_clock(void);
+/* The clock on the wall, which can be set. */
+int64_t time_of_day_us(void);

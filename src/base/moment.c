@@ -95,3 +95,39 @@ parse_deadline(const char *string, int64_t now_us, int64_t *time_us, struct erro
 	return parse_date_time(string, time_us, err) ||
 	       fail(err, ERROR_INPUT, "%s, or +7d", err->message);
 }
+
+bool
+parse_past_time(const char *string, int64_t now_us, int64_t *time_us, struct error *err)
+{
+	time_t now = (time_t)(now_us / SECOND);
+	struct tm date;
+	int64_t span_us;
+
+	if (*string == '-' && parse_span(string, &span_us)) {
+		*time_us = now_us + span_us;
+		return true;
+	}
+	if (*string == '@' && string[1] && !string[1 + strspn(string + 1, "0123456789.")]) {
+		char *end;
+		double seconds = strtod(string + 1, &end);
+
+		*time_us = llround(fmin(seconds, (double)LATEST_SECONDS) * SECOND);
+		if (!*end)
+			return true;
+	}
+	localtime_r(&now, &date);
+	date.tm_sec = 0;
+	date.tm_isdst = -1;
+
+	const char *rest = read_time_of_day(string, &date);
+
+	if (rest && !*rest) {
+		struct tm today = date;
+
+		date.tm_mday -= mktime(&today) > now;
+		*time_us = mktime(&date) * SECOND;
+		return true;
+	}
+	return parse_date_time(string, time_us, err) ||
+	       fail(err, ERROR_INPUT, "%s, 03:00 or -2h", err->message);
+}

@@ -9,6 +9,9 @@ event_add(struct fabric *fabric, const char *kind, enum tone tone, struct jump p
 	struct events *events = &fabric->events;
 	struct text message = { 0 };
 
+	/* A recording has its own, and replaying it is no news. */
+	if (fabric->past)
+		return;
 	text_add_arguments(&message, format);
 	if (!events->ring)
 		events->ring = xcalloc(EVENT_CAPACITY, sizeof *events->ring);

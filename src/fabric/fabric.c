@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "fabric/names.h"
+#include "fabric/past.h"
 #include "fabric/port.h"
 
 struct fabric *
@@ -28,6 +29,8 @@ fabric_free(struct fabric *fabric)
 	if (!fabric)
 		return;
 	scheduler_free(fabric->scheduler);
+	if (fabric->past)
+		fabric->past->close(fabric->past);
 	vec_each (node, &fabric->nodes) {
 		vec_free(&(*node)->records);
 		vec_free(&(*node)->backoffs);

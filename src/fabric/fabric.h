@@ -59,6 +59,7 @@ struct node {
 	uint8_t hops;
 	bool mute;	   /* it answered once, and no longer does */
 	bool lost;	   /* no cable leads to it any more */
+	bool absent;	   /* lost, and no part of the fabric at this moment of a recording */
 	bool twin;	   /* another node has its GUID; nothing behind it is explored */
 	bool suspect;	   /* it, or the way to it, has just failed to answer */
 	bool retried;	   /* what it failed to answer has been asked again, by the present route */
@@ -76,7 +77,7 @@ struct node {
 	VEC(struct backoff) backoffs;
 };
 
-enum source { SOURCE_LIVE, SOURCE_DEMO, SOURCE_FILE };
+enum source { SOURCE_LIVE, SOURCE_DEMO, SOURCE_FILE, SOURCE_RECORDING };
 
 typedef VEC(struct node *) node_list;
 
@@ -86,6 +87,7 @@ struct fabric {
 	int64_t taken_us;	     /* when a file was made; 0 if unknown */
 	bool saved_from_demo;	     /* the file is a snapshot of the made-up fabric */
 	struct scheduler *scheduler; /* NULL for a file */
+	struct past *past;	     /* NULL unless it is a recording */
 	clock_fn *clock;
 	const struct name_map *names; /* may be NULL */
 	bool skip_mellanox_port_info;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "fabric/names.h"
+#include "fabric/past.h"
 #include "fabric/port.h"
 #include "mad/bits.h"
 
@@ -60,7 +61,8 @@ note_clearing(struct fabric *fabric, struct port *port, int64_t at_us)
 }
 
 static void
-note_errors(struct fabric *fabric, struct port *port, const struct step *step, int64_t at_us)
+note_errors(struct fabric *fabric, struct port *port, const struct step *step, int64_t before_us,
+	    int64_t at_us)
 {
 	struct meter *meter = port->meter;
 	struct text list = { 0 };
@@ -76,7 +78,10 @@ note_errors(struct fabric *fabric, struct port *port, const struct step *step, i
 	}
 	if (!list.length)
 		return;
-	if (!meter->errors_rose_us || at_us - meter->errors_rose_us > QUIET_BEFORE_NEWS_US ||
+	/* Where readings are minutes apart, a rise at each of them is still one piece of news. */
+	if (!meter->errors_rose_us ||
+	    (at_us - meter->errors_rose_us > QUIET_BEFORE_NEWS_US &&
+	     meter->errors_rose_us < before_us) ||
 	    step->newly_saturated & PHYSICAL_ERRORS) {
 		event_add(fabric, "errors-rising", TONE_WARNING, jump_to_port(port),
 			  "errors are rising at %s: %s", port_phrase(port).text, list.data);
@@ -136,8 +141,10 @@ meter_advance(struct fabric *fabric, const struct record *old, const uint8_t *fr
 	struct port *port = &old->node->ports[old->port];
 	struct step step = measure(port, old, fresh);
 
-	if (!port->meter)
+	if (!port->meter) {
 		port->meter = arena_alloc(&fabric->arena, sizeof *port->meter);
+		port->meter->past = fabric->past;
+	}
 	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
 		if (step.cleared || !step.rises[counter])
 			continue;
@@ -150,7 +157,7 @@ meter_advance(struct fabric *fabric, const struct record *old, const uint8_t *fr
 		note_clearing(fabric, port, at_us);
 		return;
 	}
-	note_errors(fabric, port, &step, at_us);
+	note_errors(fabric, port, &step, old->read_at_us, at_us);
 	/* A link that trains again makes symbol errors, which say nothing of the cable. */
 	if (step.rises[COUNTER_SYMBOL_ERRORS] && !step.rises[COUNTER_LINK_DOWNED])
 		port->meter->symbol_rises[port->meter->symbol_rise_count++ % SYMBOL_RISES_KEPT] =
@@ -190,6 +197,10 @@ port_history(const struct port *port, enum direction direction, float *out, size
 {
 	const struct meter *meter = port->meter;
 
+	if (meter && meter->past) {
+		meter->past->history(meter->past, port, direction, out, count);
+		return;
+	}
 	for (size_t age = 1; age <= count; age++)
 		out[count - age] =
 			meter && age <= MIN(meter->samples, HISTORY_LENGTH)
@@ -216,5 +227,7 @@ fabric_set_baseline(struct fabric *fabric)
 			if ((*node)->ports[number].meter)
 				memset((*node)->ports[number].meter->grown, 0,
 				       sizeof(uint64_t[COUNTER_COUNT]));
-	fabric->baseline_us = fabric->clock();
+	if (fabric->past)
+		fabric->past->set_baseline(fabric->past);
+	fabric->baseline_us = fabric_now(fabric);
 }

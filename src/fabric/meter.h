@@ -13,6 +13,7 @@ struct meter {
 	uint32_t risen;		       /* those that have risen since the first reading */
 	int64_t errors_rose_us;	       /* when PHYSICAL_ERRORS last rose; 0 if never */
 	int64_t cleared_us;	       /* when someone last cleared a counter; 0 if never */
+	struct past *past;	       /* of a recording, which keeps the history itself */
 	uint32_t samples;	       /* ever added to the history */
 	float history[2][HISTORY_LENGTH]; /* rings of bits a second; negative for a gap */
 	uint32_t symbol_rise_count;	  /* ever added to the ring */

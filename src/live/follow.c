@@ -337,6 +337,12 @@ follow_manager(struct fabric *fabric, const struct record *record, const struct 
 
 	if (!before->had_bytes || node->mute || node->suspect)
 		return;
+	/* A count that was near its top has only wrapped round. */
+	if (record_field(record, SM_INFO_ACTIVITY) < before->sm_activity &&
+	    before->sm_activity < UINT32_MAX - UINT32_MAX / 16)
+		announce(fabric, "sm-restarted", TONE_WARNING, jump_to_node(node),
+			 "the subnet manager on %s has restarted: its activity count began again",
+			 node->name);
 	if (record->outcome == OUTCOME_TIMED_OUT && !before->was_silent)
 		announce(fabric, "sm-mute", TONE_ERROR, jump_to_node(node),
 			 "the subnet manager on %s has stopped answering", node->name);
@@ -377,8 +383,10 @@ follow_remember(const struct record *record)
 	before.was_silent = record->outcome == OUTCOME_TIMED_OUT;
 	if (record->port <= record->node->port_count)
 		before.flaps = record->node->ports[record->port].flaps;
-	if (record->attribute == &sm_info)
+	if (record->attribute == &sm_info) {
 		before.sm_state = record_field(record, SM_INFO_STATE);
+		before.sm_activity = record_field(record, SM_INFO_ACTIVITY);
+	}
 	if (port && record->has_bytes) {
 		before.up = port_field(port, PORT_INFO_PHYSICAL_STATE) == PHYSICAL_LINK_UP;
 		before.lid = port_lid(port);

@@ -12,7 +12,7 @@ struct before {
 	struct rate rate;
 	const char *name;
 	bool was_silent;
-	int64_t sm_state;
+	int64_t sm_state, sm_activity;
 };
 
 struct before follow_remember(const struct record *record);

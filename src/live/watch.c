@@ -79,7 +79,8 @@ visit_counters(struct watch *watch, struct port *port)
 
 	if (!port->peer || port->node->mute || port->node->suspect)
 		return;
-	need.traffic_only = !is_turn_of(port, watch->counters.rounds, ROUNDS_A_LOOK) &&
+	need.traffic_only = !watch->pace->is_thorough &&
+			    !is_turn_of(port, watch->counters.rounds, ROUNDS_A_LOOK) &&
 			    !has_fresh_errors(watch, port);
 	counters_want(watch->fabric, port, &need);
 	/* These go out once the agent has said what it supports, and are paid for now. */
@@ -146,7 +147,8 @@ visit_topology(struct watch *watch, struct port *port)
 		return;
 	}
 	if (port->info && (is_switch(node) || port->peer || port == fabric->local) &&
-	    is_due(watch, port, cadence_of(fabric, port)))
+	    (is_due(watch, port, cadence_of(fabric, port)) ||
+	     (watch->pace->is_thorough && port->last_peer)))
 		record_want(fabric, port_query(port, &port_info), &need);
 	if (is_main && is_due(watch, port, CADENCE_IDENTITY))
 		record_want(fabric, node_query(node, &node_description), &need);

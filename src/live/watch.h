@@ -17,6 +17,7 @@ struct sweep {
 struct watch_pace {
 	int64_t interval_us;
 	int most_mads_a_second;
+	bool is_thorough; /* for long intervals: errors and fallen links each round, not in turns */
 };
 
 /* How often something is read. A fabric's size decides it for all but the first. */

@@ -30,6 +30,7 @@ struct jump {
 	unsigned port;
 	uint64_t id;
 	bool to_counters; /* they are what to look at there */
+	int64_t round;	  /* of a recording, to go to first; or 0 */
 	bool to_cable;	  /* or its Cable page is */
 };
 

@@ -22,3 +22,8 @@ _Static_assert(GAP_PROBING == 1 && GAP_MUTE == 2 && GAP_TOO_FAR == 3 && GAP_NONS
 _Static_assert(OUTCOME_ANSWERED == 0 && OUTCOME_REFUSED == 1 && OUTCOME_TIMED_OUT == 2 &&
 		       OUTCOME_GARBLED == 3 && OUTCOME_UNSENT == 4,
 	       "snapshots hold these numbers");
+
+/* A key is class << 56 | ID << 40 | port << 32 | index. NULL if this version does not know it. */
+const struct attribute *saved_attribute(uint64_t key, bool second_layout);
+/* Whether the node can have such a record. */
+bool saved_is_possible(struct query query);

@@ -2,9 +2,7 @@
 #include <zlib.h>
 
 #include "fabric/port.h"
-#include "fabric/readable.h"
 #include "mad/bits.h"
-#include "mad/pma.h"
 #include "store/limits.h"
 #include "store/snapshot.h"
 #include "store/snapshot_format.h"
@@ -72,34 +70,6 @@ take_place(struct reader *reader)
 		       : NULL;
 }
 
-/* NULL if this version does not know it. */
-static const struct attribute *
-find_attribute(uint64_t key, bool second_layout)
-{
-	uint16_t id = key >> 40 & UINT16_MAX;
-	const struct readable *row = readable_with_key((unsigned)(key >> 56), id, (uint32_t)key);
-
-	if (!row || row->attribute->class != CLASS_PMA)
-		return row ? row->attribute : NULL;
-	for (const struct attribute *const *each = pma_detail_attributes(); second_layout && *each;
-	     each++)
-		if ((*each)->id == id && *each != pma_attribute(id))
-			return *each;
-	return pma_attribute(id);
-}
-
-static bool
-is_possible(struct query query)
-{
-	const struct readable *row = readable_of(query.attribute);
-
-	if (query.port > (row->scope < SCOPE_END_PORT ? 0 : MAX(query.node->port_count, 1U)))
-		return false;
-	if (query.attribute == &multicast_forwarding_table)
-		return !(query.index & ~row->last_index);
-	return query.index >= row->first_index && query.index <= row->last_index;
-}
-
 /* Another version may hold more of an attribute than this one knows, or less. */
 static void
 take_value(struct reader *reader, struct query query, unsigned flags, int64_t read_at_us)
@@ -132,11 +102,11 @@ take_record(struct reader *reader, struct node *node, uint64_t *order)
 	uint16_t status = (uint16_t)take(reader, 2);
 	int64_t tried_at_us = take_time(reader);
 	int64_t read_at_us = flags & SAVED_READ_TIME ? take_time(reader) : tried_at_us;
-	struct query query = { node, find_attribute(key, flags & SAVED_SECOND_LAYOUT),
+	struct query query = { node, saved_attribute(key, flags & SAVED_SECOND_LAYOUT),
 			       key >> 32 & UINT8_MAX, (uint32_t)key };
 
 	expect(reader, key > *order && outcome <= OUTCOME_UNSENT &&
-			       (!query.attribute || is_possible(query)));
+			       (!query.attribute || saved_is_possible(query)));
 	*order = key;
 	if (flags & SAVED_BYTES)
 		take_value(reader, query, flags, read_at_us);

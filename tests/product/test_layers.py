@@ -17,6 +17,7 @@ LAYERS = """
     fabric fabric/physical
     shape
     store
+    store/recording
     store/import
     store/import/diags
     store/export

@@ -9,6 +9,7 @@
 #include "fabric/reach.h"
 #include "store/import/folder.h"
 #include "store/import/import.h"
+#include "store/recording/recording.h"
 #include "store/snapshot.h"
 
 /* The fabric is read from the first form that is there, and the others add to it in this order. */
@@ -92,6 +93,11 @@ fail_unknown(const struct fabric_file *file, struct error *err)
 
 	if (!contents->length)
 		return fail(err, ERROR_INPUT, "%s is empty", file->name);
+	if (is_database(contents->data, contents->length))
+		return fail(err, ERROR_INPUT,
+			    "%s is an SQLite database: a recording opens only by itself, from a "
+			    "plain file that is not gzipped",
+			    file->name);
 	for (size_t i = 0; i < COUNT(importers); i++) {
 		text_separate(&known, i + 1 < COUNT(importers) ? ", " : " and ");
 		text_add(&known, importers[i]->name);
@@ -343,6 +349,15 @@ fabric_open(const char *const *paths, size_t count, const struct name_map *names
 	struct loading loading = { .err = err };
 	bool ok = true;
 
+	for (size_t i = 0; i < count; i++) {
+		if (!is_database_file(paths[i]))
+			continue;
+		if (count == 1)
+			return recording_open(paths[i], NULL, names, err);
+		error_set(err, ERROR_INPUT, "the recording %s opens only by itself, with one -f",
+			  paths[i]);
+		return NULL;
+	}
 	for (size_t i = 0; ok && i < count; i++) {
 		struct stat about;
 

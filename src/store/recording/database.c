@@ -1,0 +1,357 @@
+#include "store/recording/database.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#define SQLITE_MAGIC "SQLite format 3"
+#define APPLICATION_ID 0x69627363 /* "ibsc" */
+#define RECORDING_VERSION 1
+#define QUOTE_(number) #number
+#define QUOTE(number) QUOTE_(number)
+#define RECORDER_LOCK_AT (INT64_C(1) << 40) /* far from the bytes that SQLite locks */
+
+enum { PATIENCE_MS = 5000 };
+
+static const char schema[] =
+	"BEGIN;"
+	"CREATE TABLE rounds (id INTEGER PRIMARY KEY, time_us INTEGER NOT NULL,"
+	" interval_us INTEGER NOT NULL, tick INTEGER NOT NULL, flags INTEGER NOT NULL);"
+	"CREATE TABLE events (id INTEGER PRIMARY KEY, round INTEGER NOT NULL, time REAL NOT NULL,"
+	" port INTEGER, kind TEXT NOT NULL, severity TEXT NOT NULL, guid TEXT, name TEXT,"
+	" message TEXT NOT NULL);"
+	"CREATE TABLE nodes (id INTEGER PRIMARY KEY, round INTEGER NOT NULL, type INTEGER NOT NULL,"
+	" ports INTEGER NOT NULL, guid TEXT NOT NULL);"
+	"CREATE TABLE states (node INTEGER NOT NULL, round INTEGER NOT NULL, data BLOB,"
+	" UNIQUE (node, round));"
+	"CREATE INDEX states_by_round ON states (round, node);"
+	"CREATE TABLE falls (round INTEGER NOT NULL, time_us INTEGER NOT NULL,"
+	" node INTEGER NOT NULL, port INTEGER NOT NULL, times INTEGER NOT NULL);"
+	"CREATE INDEX falls_by_time ON falls (time_us);"
+	"CREATE TABLE blocks (first INTEGER PRIMARY KEY, last INTEGER NOT NULL,"
+	" total_bytes INTEGER NOT NULL, step_bytes INTEGER NOT NULL);"
+	"CREATE TABLE totals (id INTEGER PRIMARY KEY, data BLOB NOT NULL);"
+	"CREATE TABLE steps (id INTEGER PRIMARY KEY, data BLOB NOT NULL);"
+	"CREATE TABLE origins (id INTEGER PRIMARY KEY, data BLOB NOT NULL);"
+	"PRAGMA application_id = " QUOTE(APPLICATION_ID) ";"
+							 "PRAGMA user_version = " QUOTE(
+								 RECORDING_VERSION) ";"
+										    "COMMIT";
+
+bool
+is_database(const void *bytes, size_t size)
+{
+	return size >= sizeof SQLITE_MAGIC && !memcmp(bytes, SQLITE_MAGIC, sizeof SQLITE_MAGIC);
+}
+
+bool
+is_database_file(const char *path)
+{
+	char start[sizeof SQLITE_MAGIC];
+	struct stat about;
+	/* What is read from a pipe would be lost to its real reader. */
+	int fd = !stat(path, &about) && S_ISREG(about.st_mode) ? open(path, O_RDONLY | O_CLOEXEC)
+							       : -1;
+
+	if (fd < 0)
+		return false;
+
+	ssize_t size = read(fd, start, sizeof start);
+
+	close(fd);
+	return size > 0 && is_database(start, (size_t)size);
+}
+
+bool
+database_expect(struct database *db, bool condition)
+{
+	if (!condition && !db->failed)
+		error_set(&db->err, ERROR_INPUT, "the recording %s is damaged or cut short",
+			  db->path);
+	db->failed |= !condition;
+	return !db->failed;
+}
+
+/* SQLite calls it an I/O error when there is no room for its index of the log. */
+static bool
+disk_is_full(const struct database *db)
+{
+	struct statvfs disk;
+
+	return db->lock >= 0 && !fstatvfs(db->lock, &disk) && !disk.f_bavail;
+}
+
+static bool
+check(struct database *db, int code)
+{
+	int cause = errno;
+
+	if (db->failed || code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE)
+		return !db->failed;
+	/* Our own statements are sound, so a plain error means that a table is not as it was made.
+	 */
+	if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR ||
+	    code == SQLITE_CONSTRAINT)
+		return database_expect(db, false);
+	db->failed = true;
+
+	const char *reason = sqlite3_errstr(code);
+
+	if (code == SQLITE_FULL || disk_is_full(db))
+		reason = "the disk is full";
+	else if (code == SQLITE_IOERR && cause)
+		reason = strerror(cause);
+	if (db->lock < 0)
+		return fail(&db->err, ERROR_SYSTEM, "cannot read the recording %s: %s", db->path,
+			    reason);
+	return fail(&db->err, ERROR_SYSTEM,
+		    "cannot write to %s: %s. What was recorded before is whole", db->path, reason);
+}
+
+static bool
+execute(struct database *db, const char *sql)
+{
+	return !db->failed && check(db, sqlite3_exec(db->handle, sql, NULL, NULL, NULL));
+}
+
+sqlite3_stmt *
+database_bind(struct database *db, const char *sql, const int64_t *values, size_t count)
+{
+	sqlite3_stmt *statement = map_get(&db->statements, (uintptr_t)sql);
+
+	if (db->failed ||
+	    (!statement && !check(db, sqlite3_prepare_v2(db->handle, sql, -1, &statement, NULL))))
+		return NULL;
+	map_put(&db->statements, (uintptr_t)sql, statement);
+	sqlite3_reset(statement);
+	for (int i = 0; i < (int)count && i < sqlite3_bind_parameter_count(statement); i++)
+		sqlite3_bind_int64(statement, i + 1, values[i]);
+	return statement;
+}
+
+bool
+database_step(struct database *db, sqlite3_stmt *statement)
+{
+	int code = db->failed ? SQLITE_DONE : sqlite3_step(statement);
+
+	return check(db, code) && code == SQLITE_ROW;
+}
+
+int64_t
+database_first(struct database *db, sqlite3_stmt *statement)
+{
+	int64_t number = database_step(db, statement) ? sqlite3_column_int64(statement, 0) : 0;
+
+	sqlite3_reset(statement);
+	return number;
+}
+
+void
+database_put_blob(struct database *db, sqlite3_stmt *statement, const struct text *blob)
+{
+	if (db->failed)
+		return;
+	sqlite3_bind_blob(statement, sqlite3_bind_parameter_count(statement),
+			  blob->length ? blob->data : NULL, (int)blob->length, SQLITE_STATIC);
+	database_step(db, statement);
+}
+
+void
+database_begin(struct database *db)
+{
+	execute(db, db->lock < 0 ? "BEGIN" : "BEGIN IMMEDIATE");
+}
+
+bool
+database_end(struct database *db, struct error *err)
+{
+	for (sqlite3_stmt *each = NULL; (each = sqlite3_next_stmt(db->handle, each));)
+		sqlite3_reset(each);
+	if (execute(db, "COMMIT"))
+		return true;
+	sqlite3_exec(db->handle, "ROLLBACK", NULL, NULL, NULL);
+	*err = db->err;
+	db->failed = false;
+	return false;
+}
+
+static struct database *
+new_database(const char *path)
+{
+	struct database *db = xcalloc(1, sizeof *db);
+
+	db->path = xstrdup(path);
+	db->lock = -1;
+	return db;
+}
+
+/* By URI, so that no file's name has a meaning of its own to SQLite. */
+static bool
+connect(struct database *db, int flags, const char *options)
+{
+	struct text uri = { 0 };
+
+	text_add(&uri, db->path[0] == '/' ? "file://" : "file:./");
+	for (const char *at = db->path; *at; at++)
+		if (strchr("%?#", *at))
+			text_printf(&uri, "%%%02x", *at);
+		else
+			text_add_char(&uri, *at);
+	text_add(&uri, options);
+
+	bool ok = check(db, sqlite3_open_v2(uri.data, &db->handle, flags | SQLITE_OPEN_URI, NULL));
+
+	text_free(&uri);
+	if (ok)
+		sqlite3_busy_timeout(db->handle, PATIENCE_MS);
+	return ok;
+}
+
+static bool
+check_identity(struct database *db)
+{
+	int64_t application = database_number(db, "PRAGMA application_id", 0);
+	int64_t version = database_number(db, "PRAGMA user_version", 0);
+
+	if (db->failed)
+		return false;
+	if (application != APPLICATION_ID)
+		return fail(&db->err, ERROR_INPUT,
+			    "%s is another program's SQLite database, not a recording of ibscope",
+			    db->path);
+	if (version > RECORDING_VERSION)
+		return fail(
+			&db->err, ERROR_INPUT,
+			"the recording %s has format version %" PRId64
+			", from a newer ibscope; this one reads up to version %d, so upgrade it",
+			db->path, version, RECORDING_VERSION);
+	return database_expect(db, version > 0);
+}
+
+static void
+disconnect(struct database *db)
+{
+	for (sqlite3_stmt *each; db->handle && (each = sqlite3_next_stmt(db->handle, NULL));)
+		sqlite3_finalize(each);
+	sqlite3_close(db->handle);
+	map_free(&db->statements);
+	db->handle = NULL;
+}
+
+static struct database *
+give_up(struct database *db, struct error *err)
+{
+	*err = db->err;
+	db->failed = true;
+	database_close(db);
+	return NULL;
+}
+
+static bool
+lacks_log(const char *path)
+{
+	struct text log = { 0 };
+
+	text_printf(&log, "%s-wal", path);
+
+	bool missing = access(log.data, F_OK) && errno == ENOENT;
+
+	text_free(&log);
+	return missing;
+}
+
+struct database *
+database_open_to_read(const char *path, struct error *err)
+{
+	struct database *db = new_database(path);
+
+	if (connect(db, SQLITE_OPEN_READONLY, "") && check_identity(db))
+		return db;
+	if (db->err.kind != ERROR_SYSTEM || !lacks_log(path))
+		return give_up(db, err);
+	/* A copy that was taken while recording asks for a log, which we may have no right to make.
+	 */
+	disconnect(db);
+	db->failed = false;
+	if (connect(db, SQLITE_OPEN_READONLY, "?immutable=1") && check_identity(db))
+		return db;
+	return give_up(db, err);
+}
+
+static bool
+take_lock(struct database *db)
+{
+	struct flock lock = { .l_type = F_WRLCK, .l_start = RECORDER_LOCK_AT, .l_len = 1 };
+	char start[sizeof SQLITE_MAGIC];
+	struct stat about;
+
+	db->lock = open(db->path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+	if (db->lock < 0 || fstat(db->lock, &about))
+		return fail(&db->err, ERROR_SYSTEM, "cannot write %s: %s", db->path,
+			    strerror(errno));
+	if (!S_ISREG(about.st_mode))
+		return fail(&db->err, ERROR_INPUT, "%s is not a plain file, as a recording must be",
+			    db->path);
+	if (fcntl(db->lock, F_OFD_SETLK, &lock))
+		return errno == EAGAIN || errno == EACCES
+			       ? fail(&db->err, ERROR_SYSTEM,
+				      "another recorder is writing to %s; -f opens it meanwhile",
+				      db->path)
+			       : fail(&db->err, ERROR_SYSTEM, "cannot lock %s: %s", db->path,
+				      strerror(errno));
+
+	ssize_t size = pread(db->lock, start, sizeof start, 0);
+
+	return !about.st_size || (size > 0 && is_database(start, (size_t)size)) ||
+	       fail(&db->err, ERROR_INPUT,
+		    "%s exists, and is damaged or is not a recording; it was left as it is",
+		    db->path);
+}
+
+/* Small pages, since the end of the last page of each blob is wasted. */
+static bool
+prepare_to_write(struct database *db)
+{
+	bool is_new = !database_number(db, "SELECT count(*) FROM sqlite_master", 0) &&
+		      !database_number(db, "PRAGMA application_id", 0);
+
+	if (is_new && !(execute(db, "PRAGMA page_size = 1024; PRAGMA auto_vacuum = INCREMENTAL") &&
+			execute(db, schema)))
+		return false;
+	/* Each round goes on from the log into the file, so a copy of that alone lacks little. */
+	return check_identity(db) &&
+	       execute(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+			   "PRAGMA wal_autocheckpoint = 1; PRAGMA journal_size_limit = 1048576;"
+			   "PRAGMA secure_delete = OFF");
+}
+
+struct database *
+database_open_to_write(const char *path, struct error *err)
+{
+	struct database *db = new_database(path ? path : "demo");
+
+	if ((!path || take_lock(db)) &&
+	    connect(db, SQLITE_OPEN_READWRITE, path ? "" : "?mode=memory") && prepare_to_write(db))
+		return db;
+	return give_up(db, err);
+}
+
+void
+database_close(struct database *db)
+{
+	if (!db)
+		return;
+	/* At rest a recording is one file, unless a reader still has it open. */
+	if (db->lock >= 0 && !db->failed) {
+		sqlite3_busy_timeout(db->handle, 0);
+		execute(db, "PRAGMA journal_mode = DELETE");
+	}
+	disconnect(db);
+	if (db->lock >= 0)
+		close(db->lock);
+	free(db->path);
+	free(db);
+}

@@ -1,0 +1,47 @@
+/* The SQLite file of a recording. doc/recording-format.md describes its tables. */
+#pragma once
+
+#include <sqlite3.h>
+
+#include "base/map.h"
+#include "base/memory.h"
+
+/* After the first failure, statements do nothing and give no rows, until database_end(). */
+struct database {
+	sqlite3 *handle;
+	char *path;
+	int lock; /* the descriptor that keeps a second recorder out; negative for a reader */
+	struct map statements;
+	bool failed;
+	struct error err;
+};
+
+/* Whether the bytes start as any SQLite file does, and the same for a regular file. */
+bool is_database(const void *bytes, size_t size);
+bool is_database_file(const char *path);
+
+/* These return NULL on failure. To write, a missing file is made; a NULL `path` is in memory. */
+struct database *database_open_to_read(const char *path, struct error *err);
+struct database *database_open_to_write(const char *path, struct error *err);
+void database_close(struct database *db);
+
+/* A transaction. database_end() commits, or else rolls back and says why. */
+void database_begin(struct database *db);
+bool database_end(struct database *db, struct error *err);
+
+/* A statement with its first parameters bound to these integers. `sql` must be static. */
+#define database_query(db, sql, ...) \
+	database_bind((db), (sql), (const int64_t[]){ __VA_ARGS__ }, \
+		      sizeof((const int64_t[]){ __VA_ARGS__ }) / sizeof(int64_t))
+sqlite3_stmt *database_bind(struct database *db, const char *sql, const int64_t *values,
+			    size_t count);
+bool database_step(struct database *db, sqlite3_stmt *statement); /* true if it gave a row */
+#define database_run(db, ...) database_step((db), database_query((db), __VA_ARGS__))
+/* The first value of the first row; 0 if there is none. */
+#define database_number(db, ...) database_first((db), database_query((db), __VA_ARGS__))
+int64_t database_first(struct database *db, sqlite3_stmt *statement);
+/* Runs a statement whose last parameter is the blob. */
+void database_put_blob(struct database *db, sqlite3_stmt *statement, const struct text *blob);
+
+/* Fails as damaged unless the condition holds. Returns whether all is well so far. */
+bool database_expect(struct database *db, bool condition);

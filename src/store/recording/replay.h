@@ -1,0 +1,77 @@
+/* What the files that read a recording share. */
+#pragma once
+
+#include "fabric/past.h"
+#include "store/recording/recording.h"
+#include "store/recording/tally.h"
+
+struct replay_slot {
+	struct tally total, step;
+	bool changed;	 /* since it was put into the model */
+	bool lacks_step; /* its latest reading was taken away, and the one before is not yet found
+			  */
+	uint64_t origin_ms;
+	uint64_t origin[COUNTER_COUNT];
+};
+
+struct forecasts {
+	int64_t key_round; /* that they come from; 0 if none */
+	struct forecast of[PART_SLOTS];
+};
+
+struct replay_part {
+	size_t number;
+	struct port *ports[PART_PORTS];
+	struct meter
+		*meters[PART_PORTS]; /* kept while a port has none, before its second reading */
+	struct replay_slot *slots[PART_SLOTS];
+	struct forecasts forecasts;
+	struct part_traffic *lately, *overall; /* made when first drawn */
+};
+
+/* The rounds whose steps follow from the key round `first`. */
+struct block {
+	int64_t first, last;
+};
+
+struct recording {
+	struct past past;
+	struct database *db;
+	bool owns_db;
+	struct fabric *fabric;
+
+	round_list rounds;
+	struct round shown;
+	bool is_whole; /* the model is that of the round shown: no seek has failed half way */
+	past_event_list events;
+	bool events_are_current;
+
+	VEC(struct replay_part *) parts;
+	VEC(size_t) first_ports; /* the ordinal of each node's port 1 */
+	size_t port_count;
+	int64_t counted_round; /* that the slots are at; 0 if none */
+	int64_t origins_until; /* the last round whose first readings are known */
+	struct unpacker unpacker;
+	struct chart chart;
+};
+
+/* Both are 0 if the counters of that round are no longer kept. */
+struct block replay_block(struct recording *recording, int64_t round);
+
+/* Calls visit() for each slot that has something in that round. `total` is NULL in steps. */
+struct slot_visitor {
+	void (*visit)(void *context, unsigned index, const struct tally *total,
+		      const struct tally *step);
+	void *context;
+};
+
+/* Reading a key round also renews the forecasts, and the visitor may be NULL. */
+void replay_totals(struct recording *recording, size_t part, int64_t key_round,
+		   struct forecasts *forecasts, const struct slot_visitor *visitor);
+void replay_steps(struct recording *recording, size_t part, int64_t key_round, int64_t round,
+		  struct forecasts *forecasts, const struct slot_visitor *visitor);
+
+void replay_add_ports(struct recording *recording, struct node *node);
+/* Moves the slots to the round, and the model with them. */
+void replay_counters(struct recording *recording, int64_t round);
+void replay_free_counters(struct recording *recording);

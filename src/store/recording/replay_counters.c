@@ -1,0 +1,260 @@
+/* Moving the slots from round to round, forward or back, and the model's counters with them. */
+#include "store/recording/replay.h"
+#include "store/recording/replay_meters.h"
+
+struct block
+replay_block(struct recording *recording, int64_t round)
+{
+	sqlite3_stmt *row = database_query(
+		recording->db,
+		"SELECT first, last FROM blocks WHERE first <= ? ORDER BY first DESC LIMIT 1",
+		round);
+	struct block block = { 0 };
+
+	if (database_step(recording->db, row))
+		block = (struct block){ sqlite3_column_int64(row, 0),
+					sqlite3_column_int64(row, 1) };
+	return database_expect(recording->db, block.first >= 0 && block.last >= block.first)
+		       ? block
+		       : (struct block){ 0 };
+}
+
+/* The row's first column is the blob. */
+static bool
+start_unpacking(struct recording *recording, sqlite3_stmt *row)
+{
+	if (!database_step(recording->db, row))
+		return false;
+
+	const uint8_t *bytes = sqlite3_column_blob(row, 0);
+
+	unpacker_start(&recording->unpacker, bytes, (size_t)sqlite3_column_bytes(row, 0));
+	return database_expect(recording->db, !recording->unpacker.damaged);
+}
+
+static void
+unpack_totals(struct recording *recording, struct forecasts *forecasts,
+	      const struct slot_visitor *visitor)
+{
+	struct tally_cursor cursor = { 0 };
+	struct tally total, step;
+
+	for (unsigned index = 0; index < PART_SLOTS; index++) {
+		if (!total_unpack(&recording->unpacker, &cursor, &total, &step))
+			continue;
+		if (forecasts)
+			forecast_make(&forecasts->of[index], &total, &step);
+		if (visitor)
+			visitor->visit(visitor->context, index, &total, &step);
+	}
+	database_expect(recording->db, !recording->unpacker.damaged);
+}
+
+void
+replay_totals(struct recording *recording, size_t part, int64_t key_round,
+	      struct forecasts *forecasts, const struct slot_visitor *visitor)
+{
+	memset(forecasts, 0, sizeof *forecasts);
+	if (start_unpacking(recording,
+			    database_query(recording->db, "SELECT data FROM totals WHERE id = ?",
+					   key_round << PART_BITS | (int64_t)part)))
+		unpack_totals(recording, forecasts, visitor);
+	forecasts->key_round = recording->db->failed ? 0 : key_round;
+}
+
+void
+replay_steps(struct recording *recording, size_t part, int64_t key_round, int64_t round,
+	     struct forecasts *forecasts, const struct slot_visitor *visitor)
+{
+	struct tally_cursor cursor = { 0 };
+	struct tally step;
+
+	if (forecasts->key_round != key_round)
+		replay_totals(recording, part, key_round, forecasts, NULL);
+	if (!start_unpacking(recording,
+			     database_query(recording->db, "SELECT data FROM steps WHERE id = ?",
+					    round << PART_BITS | (int64_t)part)))
+		return;
+	for (unsigned index = 0; index < PART_SLOTS; index++)
+		if (step_unpack(&recording->unpacker, &cursor, &forecasts->of[index], &step))
+			visitor->visit(visitor->context, index, NULL, &step);
+	database_expect(recording->db, !recording->unpacker.damaged);
+}
+
+void
+replay_add_ports(struct recording *recording, struct node *node)
+{
+	vec_push(&recording->first_ports, recording->port_count);
+	each_port (port, node) {
+		if (recording->port_count % PART_PORTS == 0) {
+			vec_push(&recording->parts, xcalloc(1, sizeof(struct replay_part)));
+			(*vec_last(&recording->parts))->number = recording->parts.count - 1;
+		}
+		(*vec_last(&recording->parts))->ports[recording->port_count++ % PART_PORTS] = port;
+	}
+}
+
+struct move {
+	struct replay_part *part;
+	size_t lacking; /* slots whose step is still to be found */
+};
+
+static struct replay_slot *
+slot_to_change(struct move *move, unsigned index)
+{
+	struct replay_slot **slot = &move->part->slots[index];
+
+	if (!*slot)
+		*slot = xcalloc(1, sizeof **slot);
+	(*slot)->changed = true;
+	return *slot;
+}
+
+static void
+set_origin(void *move, unsigned index, const struct tally *total, const struct tally *step)
+{
+	struct replay_slot *slot = slot_to_change(move, index);
+
+	(void)step;
+	slot->origin_ms = total->ms;
+	memcpy(slot->origin, total->values, sizeof slot->origin);
+}
+
+static void
+set_total(void *move, unsigned index, const struct tally *total, const struct tally *step)
+{
+	struct replay_slot *slot = slot_to_change(move, index);
+
+	slot->total = *total;
+	slot->step = *step;
+}
+
+static void
+add_step(void *move, unsigned index, const struct tally *total, const struct tally *step)
+{
+	struct replay_slot *slot = slot_to_change(move, index);
+
+	(void)total;
+	tally_add(&slot->total, step);
+	slot->step = *step;
+}
+
+static void
+subtract_step(void *context, unsigned index, const struct tally *total, const struct tally *step)
+{
+	struct move *move = context;
+	struct replay_slot *slot = slot_to_change(move, index);
+
+	(void)total;
+	tally_subtract(&slot->total, step);
+	move->lacking -= slot->lacks_step;
+	slot->lacks_step = slot->total.ms != 0;
+	move->lacking += slot->lacks_step;
+}
+
+static void
+find_step(void *context, unsigned index, const struct tally *total, const struct tally *step)
+{
+	struct move *move = context;
+	struct replay_slot *slot = move->part->slots[index];
+
+	(void)total;
+	if (!slot || !slot->lacks_step)
+		return;
+	slot->step = *step;
+	slot->lacks_step = false;
+	move->lacking--;
+}
+
+/* Rates come from each slot's latest step, which may lie several rounds further back. */
+static void
+go_back(struct recording *recording, struct replay_part *part, int64_t key_round, int64_t from,
+	int64_t to)
+{
+	struct move move = { part, 0 };
+	struct slot_visitor subtract = { subtract_step, &move }, find = { find_step, &move };
+
+	for (; from > to; from--)
+		replay_steps(recording, part->number, key_round, from, &part->forecasts, &subtract);
+	for (; move.lacking && from > key_round; from--)
+		replay_steps(recording, part->number, key_round, from, &part->forecasts, &find);
+	if (move.lacking)
+		replay_totals(recording, part->number, key_round, &part->forecasts, &find);
+}
+
+static void
+go_to_key(struct recording *recording, struct replay_part *part, int64_t key_round)
+{
+	for (unsigned index = 0; index < PART_SLOTS; index++) {
+		struct replay_slot *slot = part->slots[index];
+
+		if (slot) {
+			slot->total = (struct tally){ 0 };
+			slot->changed = true;
+			slot->lacks_step = false;
+		}
+	}
+	replay_totals(recording, part->number, key_round, &part->forecasts,
+		      &(struct slot_visitor){ set_total, &(struct move){ part, 0 } });
+}
+
+static void
+read_origins(struct recording *recording, int64_t round)
+{
+	sqlite3_stmt *row = database_query(
+		recording->db, "SELECT data, id FROM origins WHERE id >= ? AND id < ?",
+		(recording->origins_until + 1) << PART_BITS, (round + 1) << PART_BITS);
+
+	while (start_unpacking(recording, row)) {
+		size_t number = (size_t)sqlite3_column_int64(row, 1) % (1U << PART_BITS);
+
+		if (database_expect(recording->db, number < recording->parts.count))
+			unpack_totals(
+				recording, NULL,
+				&(struct slot_visitor){
+					set_origin,
+					&(struct move){ recording->parts.items[number], 0 } });
+	}
+	if (!recording->db->failed)
+		recording->origins_until = MAX(recording->origins_until, round);
+}
+
+void
+replay_counters(struct recording *recording, int64_t round)
+{
+	struct block block = replay_block(recording, round);
+	int64_t from = recording->counted_round, to = MIN(round, block.last);
+	bool from_key = !block.first || from < block.first || from > block.last ||
+			from - to > to - block.first + 1;
+
+	read_origins(recording, round);
+	vec_each (each, &recording->parts) {
+		struct replay_part *part = *each;
+		struct slot_visitor add = { add_step, &(struct move){ part, 0 } };
+
+		if (from_key)
+			go_to_key(recording, part, block.first);
+		else if (from > to)
+			go_back(recording, part, block.first, from, to);
+		for (int64_t next = (from_key ? block.first : from) + 1; next <= to; next++)
+			replay_steps(recording, part->number, block.first, next, &part->forecasts,
+				     &add);
+		replay_meters(recording->fabric, part);
+	}
+	recording->counted_round = recording->db->failed ? 0 : to;
+}
+
+void
+replay_free_counters(struct recording *recording)
+{
+	vec_each (part, &recording->parts) {
+		for (unsigned index = 0; index < PART_SLOTS; index++)
+			free((*part)->slots[index]);
+		free((*part)->lately);
+		free((*part)->overall);
+		free(*part);
+	}
+	vec_free(&recording->parts);
+	vec_free(&recording->first_ports);
+	text_free(&recording->unpacker.buffer);
+}

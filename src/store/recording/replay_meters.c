@@ -1,0 +1,127 @@
+#include "store/recording/replay_meters.h"
+
+enum { LARGEST_COUNTERS = 184 };
+
+static int64_t
+to_us(uint64_t ms)
+{
+	return (int64_t)(ms % (UINT64_C(1) << 48)) * MILLISECOND;
+}
+
+static bool
+has_two_readings(const struct replay_slot *slot)
+{
+	return slot->total.ms && step_has_rate(&slot->step);
+}
+
+/* Whether the agent answers at present is part of the node's state, so that is left as it is. */
+static void
+store(struct fabric *fabric, struct query query, struct replay_slot *slot)
+{
+	struct record *record = record_place(fabric, query);
+	uint8_t bytes[LARGEST_COUNTERS], outcome = record->outcome;
+	uint16_t status = record->status;
+
+	record->has_bytes = has_two_readings(slot);
+	if (!slot->total.ms)
+		return;
+	if (record->has_bytes) {
+		tally_bytes(&slot->total, &slot->step, query, record->bytes);
+		record->read_at_us = to_us(slot->total.ms - slot->step.ms);
+	}
+	tally_bytes(&slot->total, NULL, query, bytes);
+	record_store(fabric, query,
+		     &(struct answer){ .data = bytes, .at_us = to_us(slot->total.ms) });
+	record->outcome = outcome;
+	record->status = status;
+}
+
+/* The meter has seen only the last step, so what it sums over all of them is put right. */
+static void
+add_growth(struct meter *meter, const struct replay_slot *slot, uint32_t counters)
+{
+	if (!slot || !slot->total.ms)
+		return;
+	meter->cleared_us = MAX(meter->cleared_us, to_us(slot->total.values[TALLY_CLEARED_MS]));
+	if (counters & PHYSICAL_ERRORS)
+		meter->errors_rose_us =
+			MAX(meter->errors_rose_us, to_us(slot->total.values[TALLY_ROSE_MS]));
+	for (enum counter counter = 0; slot->total.ms >= slot->origin_ms && counter < COUNTER_COUNT;
+	     counter++) {
+		uint64_t value = slot->total.values[counter], origin = slot->origin[counter];
+
+		if (!(counters & COUNTER_BIT(counter)) || value == origin)
+			continue;
+		meter->grown[counter] = value > origin ? value - origin : value;
+		meter->risen |= value ? COUNTER_BIT(counter) : 0;
+	}
+}
+
+static void
+replay_port(struct fabric *fabric, struct replay_part *part, unsigned at)
+{
+	struct port *port = part->ports[at];
+	struct replay_slot *wide = part->slots[slot_index(at, true)];
+	struct replay_slot *narrow = part->slots[slot_index(at, false)];
+	bool wide_is_rated = wide && has_two_readings(wide);
+	bool narrow_is_rated = narrow && has_two_readings(narrow);
+	/* A slot that has lost its rate leaves the meter's old one behind, unless all is redone. */
+	bool anew = (wide && wide->changed && !wide_is_rated) ||
+		    (narrow && narrow->changed && !narrow_is_rated);
+
+	port->meter = part->meters[at];
+	if (port->meter && anew)
+		port->meter->rated = 0;
+	/* Which counters are believed depends on the bytes of both, so the narrow ones go first. */
+	if (narrow && (narrow->changed || anew))
+		store(fabric, port_query(port, &port_counters), narrow);
+	if (wide && (wide->changed || anew))
+		store(fabric, port_query(port, &port_counters_extended), wide);
+	part->meters[at] = port->meter;
+	if (!port->meter || (!wide_is_rated && !narrow_is_rated)) {
+		port->meter = NULL;
+		return;
+	}
+
+	struct counter_sources sources = counter_sources(port);
+	struct meter *meter = port->meter;
+
+	memset(meter->grown, 0, sizeof meter->grown);
+	meter->risen = 0;
+	meter->errors_rose_us = meter->cleared_us = 0;
+	add_growth(meter, wide, sources.wide);
+	add_growth(meter, narrow, sources.narrow & ~sources.wide);
+}
+
+void
+replay_meters(struct fabric *fabric, struct replay_part *part)
+{
+	for (unsigned at = 0; at < PART_PORTS && part->ports[at]; at++) {
+		struct replay_slot *wide = part->slots[slot_index(at, true)];
+		struct replay_slot *narrow = part->slots[slot_index(at, false)];
+
+		if ((wide && wide->changed) || (narrow && narrow->changed))
+			replay_port(fabric, part, at);
+		if (wide)
+			wide->changed = false;
+		if (narrow)
+			narrow->changed = false;
+	}
+}
+
+void
+replay_set_baseline(struct past *past)
+{
+	struct recording *recording = (struct recording *)past;
+
+	vec_each (part, &recording->parts) {
+		for (unsigned index = 0; index < PART_SLOTS; index++) {
+			struct replay_slot *slot = (*part)->slots[index];
+
+			if (!slot || !slot->total.ms)
+				continue;
+			slot->origin_ms = slot->total.ms;
+			memcpy(slot->origin, slot->total.values, sizeof slot->origin);
+		}
+	}
+}

@@ -1,0 +1,239 @@
+#include "store/recording/tally.h"
+
+#include <endian.h>
+
+#include "mad/bits.h"
+
+_Static_assert(COUNTER_COUNT == 22 && COUNTER_XMIT_WAIT == 8 && COUNTER_SYMBOL_ERRORS == 10,
+	       "recordings hold the counters in this order");
+
+#define NARROW_SELECT2 144, 8
+#define each_field(field, mask) \
+	for (unsigned left_ = (mask), (field); left_ && ((field) = __builtin_ctz(left_), true); \
+	     left_ &= left_ - 1)
+
+static const struct field *
+field_in(const struct attribute *attribute, enum counter counter)
+{
+	return attribute == &port_counters ? counter_narrow(counter) : counter_wide(counter);
+}
+
+static uint32_t
+mask_of(const struct tally *tally)
+{
+	uint32_t mask = 0;
+
+	for (unsigned field = 0; field < TALLY_FIELDS; field++)
+		mask |= tally->values[field] ? COUNTER_BIT(field) : 0;
+	return mask;
+}
+
+void
+tally_advance(struct tally *total, struct tally *step, const struct record *record, uint64_t ms)
+{
+	struct tally now = *total;
+	bool fell = false, rose = false;
+
+	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
+		const struct field *field = field_in(record->attribute, counter);
+		uint64_t value = field ? bits_get(record->bytes, field->bit, field->bits) : 0;
+
+		fell |= value < total->values[counter];
+		rose |= value > total->values[counter] && COUNTER_BIT(counter) & PHYSICAL_ERRORS;
+		now.values[counter] = value;
+	}
+	now.values[TALLY_SELECTS] =
+		bits_get(record->bytes, 16, 16) |
+		(record->attribute == &port_counters ? bits_get(record->bytes, NARROW_SELECT2)
+						     : bits_get(record->bytes, 32, 32))
+			<< 16;
+	now.ms = MAX(ms, total->ms + 1);
+	if (total->ms && (fell || rose))
+		now.values[fell ? TALLY_CLEARED_MS : TALLY_ROSE_MS] = now.ms;
+	step->ms = now.ms - total->ms;
+	for (unsigned field = 0; field < TALLY_FIELDS; field++)
+		step->values[field] = now.values[field] - total->values[field];
+	step->mask = mask_of(step);
+	*total = now;
+}
+
+void
+tally_add(struct tally *total, const struct tally *step)
+{
+	total->ms += step->ms;
+	each_field(field, step->mask) total->values[field] += step->values[field];
+}
+
+void
+tally_subtract(struct tally *total, const struct tally *step)
+{
+	total->ms -= step->ms;
+	each_field(field, step->mask) total->values[field] -= step->values[field];
+}
+
+void
+tally_bytes(const struct tally *total, const struct tally *step, struct query query, uint8_t *bytes)
+{
+	uint64_t selects = total->values[TALLY_SELECTS];
+
+	memset(bytes, 0, query.attribute->size);
+	bytes[1] = (uint8_t)query.port;
+	if (selects) {
+		bits_set(bytes, 16, 16, selects & UINT16_MAX);
+		if (query.attribute == &port_counters)
+			bits_set(bytes, NARROW_SELECT2, selects >> 16 & UINT8_MAX);
+		else
+			bits_set(bytes, 32, 32, selects >> 16 & UINT32_MAX);
+	}
+	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
+		uint64_t value = total->values[counter] - (step ? step->values[counter] : 0);
+		const struct field *field = value ? field_in(query.attribute, counter) : NULL;
+		uint64_t on_wire = htobe64(value);
+
+		if (field && field->bits == 64)
+			memcpy(bytes + field->bit / 8, &on_wire, sizeof on_wire);
+		else if (field)
+			bits_set(bytes, field->bit, field->bits, value & all_ones(field->bits));
+	}
+}
+
+static void
+forecast_packet_sizes(struct forecast *forecast, const struct tally *from)
+{
+	for (unsigned way = 0; way < 2; way++) {
+		uint64_t data = from->values[COUNTER_XMIT_DATA + way];
+		uint64_t packets = from->values[COUNTER_XMIT_PACKETS + way];
+
+		if (packets && packets <= data)
+			forecast->packets_a_unit[way] = (double)packets / (double)data;
+	}
+}
+
+/* More of the same. */
+static void
+forecast_repeat(struct forecast *forecast, const struct tally *tally)
+{
+	forecast->mask = mask_of(tally);
+	memcpy(forecast->values, tally->values, sizeof forecast->values);
+	forecast_packet_sizes(forecast, tally);
+}
+
+void
+forecast_make(struct forecast *forecast, const struct tally *total, const struct tally *step)
+{
+	*forecast = (struct forecast){ 0 };
+	forecast_packet_sizes(forecast, total);
+	if (step && step_has_rate(step))
+		forecast_repeat(forecast, step);
+}
+
+/* From the forecast, and from the fields that come before this one. */
+static inline uint64_t
+expect(const struct forecast *forecast, const uint64_t *values, unsigned field)
+{
+	switch (field) {
+	case COUNTER_XMIT_DATA:
+	case COUNTER_RCV_DATA:
+	case COUNTER_XMIT_WAIT:
+		return forecast->values[field];
+	case COUNTER_XMIT_PACKETS:
+	case COUNTER_RCV_PACKETS:
+		return (uint64_t)((double)(values[field - 2] & INT64_MAX) *
+				  forecast->packets_a_unit[field - COUNTER_XMIT_PACKETS]);
+	case COUNTER_UNICAST_XMIT:
+	case COUNTER_UNICAST_RCV:
+		return values[field - 2];
+	case COUNTER_MULTICAST_XMIT:
+	case COUNTER_MULTICAST_RCV:
+		return values[field - 4] - values[field - 2];
+	default:
+		return 0;
+	}
+}
+
+static inline enum column_kind
+column_of(unsigned field)
+{
+	if (field <= COUNTER_RCV_DATA)
+		return PACK_DATA;
+	if (field <= COUNTER_RCV_PACKETS)
+		return PACK_PACKETS;
+	return field < COUNTER_XMIT_WAIT ? PACK_CASTS : PACK_REST;
+}
+
+/* `ms` is the time of the tally before this one. */
+static void
+put(struct packer *packer, uint64_t *ms, const struct forecast *forecast, const struct tally *tally)
+{
+	uint32_t mask = tally ? mask_of(tally) : 0;
+
+	pack(packer, PACK_SHAPE, tally ? 1 + (mask ^ forecast->mask) : 0);
+	if (!tally)
+		return;
+	pack(packer, PACK_TIME, zigzag(tally->ms - *ms));
+	*ms = tally->ms;
+	each_field(field, mask)
+		pack(packer, column_of(field),
+		     zigzag(tally->values[field] - expect(forecast, tally->values, field)));
+}
+
+static bool
+take(struct unpacker *unpacker, uint64_t *ms, const struct forecast *forecast, struct tally *tally)
+{
+	uint64_t shape = unpack(unpacker, PACK_SHAPE);
+
+	if (!shape)
+		return false;
+	*ms += unzigzag(unpack(unpacker, PACK_TIME));
+	tally->ms = *ms;
+	tally->mask = ((shape - 1) ^ forecast->mask) & (COUNTER_BIT(TALLY_FIELDS) - 1);
+	memset(tally->values, 0, sizeof tally->values);
+	each_field(field, tally->mask) tally->values[field] =
+		expect(forecast, tally->values, field) +
+		unzigzag(unpack(unpacker, column_of(field)));
+	return true;
+}
+
+void
+step_pack(struct packer *packer, struct tally_cursor *cursor, const struct forecast *forecast,
+	  const struct tally *step)
+{
+	put(packer, &cursor->span_ms, forecast, step);
+}
+
+bool
+step_unpack(struct unpacker *unpacker, struct tally_cursor *cursor, const struct forecast *forecast,
+	    struct tally *step)
+{
+	return take(unpacker, &cursor->span_ms, forecast, step);
+}
+
+/* Totals are forecast from the slot before, since narrow counters are saturated alike. */
+void
+total_pack(struct packer *packer, struct tally_cursor *cursor, const struct tally *total,
+	   const struct tally *step)
+{
+	struct forecast forecast;
+
+	put(packer, &cursor->at_ms, &cursor->neighbour, total);
+	if (!total)
+		return;
+	forecast_repeat(&cursor->neighbour, total);
+	forecast_make(&forecast, total, NULL);
+	step_pack(packer, cursor, &forecast, step && step_has_rate(step) ? step : NULL);
+}
+
+bool
+total_unpack(struct unpacker *unpacker, struct tally_cursor *cursor, struct tally *total,
+	     struct tally *step)
+{
+	struct forecast forecast;
+
+	if (!take(unpacker, &cursor->at_ms, &cursor->neighbour, total))
+		return false;
+	forecast_repeat(&cursor->neighbour, total);
+	forecast_make(&forecast, total, NULL);
+	if (!step_unpack(unpacker, cursor, &forecast, step))
+		*step = (struct tally){ 0 };
+	return true;
+}

@@ -1,0 +1,81 @@
+/*
+ * Counters as a recording keeps them. A slot is one counter attribute of one port, and a part is
+ * the slots of 512 ports. A key round holds each slot's totals. Other rounds hold steps, which can
+ * be added or taken away, and which are packed as their differences from what the key round
+ * forecasts.
+ */
+#pragma once
+
+#include "fabric/counters.h"
+#include "store/recording/packing.h"
+
+enum { PART_PORTS = 512, PART_SLOTS = 2 * PART_PORTS, PART_BITS = 16 };
+
+/* After the counters. */
+enum {
+	TALLY_SELECTS = COUNTER_COUNT, /* the attribute's other bits */
+	TALLY_ROSE_MS,		       /* when a physical error counter last rose */
+	TALLY_CLEARED_MS,	       /* when a counter last fell */
+	TALLY_FIELDS
+};
+
+/* A reading and its time, or the step from one to the next and its span. Sums wrap round. */
+struct tally {
+	uint64_t ms;   /* 0 if there is none */
+	uint32_t mask; /* in a step, the values that are not zero */
+	uint64_t values[TALLY_FIELDS];
+};
+
+struct forecast {
+	uint32_t mask;
+	uint64_t values[COUNTER_XMIT_WAIT + 1];
+	double packets_a_unit[2];
+};
+
+/* Where a port's slots are: `ordinal` counts the ports of all nodes, in the order of their IDs. */
+static inline unsigned
+slot_index(size_t ordinal, bool wide)
+{
+	return ordinal % PART_PORTS + (wide ? 0 : PART_PORTS);
+}
+
+static inline bool
+slot_is_wide(unsigned index)
+{
+	return index < PART_PORTS;
+}
+
+/* The step to a first reading starts from nothing, in 1970, so it gives no rate. */
+static inline bool
+step_has_rate(const struct tally *step)
+{
+	return step->ms && step->ms < UINT64_C(1) << 32;
+}
+
+/* Makes `step` lead from `total` to the record's bytes, read at `ms`, and adds it. */
+void tally_advance(struct tally *total, struct tally *step, const struct record *record,
+		   uint64_t ms);
+void tally_add(struct tally *total, const struct tally *step);
+void tally_subtract(struct tally *total, const struct tally *step);
+/* The attribute's bytes at `total`; with `step`, as they were before it. */
+void tally_bytes(const struct tally *total, const struct tally *step, struct query query,
+		 uint8_t *bytes);
+void forecast_make(struct forecast *forecast, const struct tally *total, const struct tally *step);
+
+/* Goes through the PART_SLOTS slots of one part in turn. Zero it before each part. */
+struct tally_cursor {
+	uint64_t span_ms;
+	uint64_t at_ms;
+	struct forecast neighbour;
+};
+
+/* A NULL `step` or `total` is a slot that has none. */
+void step_pack(struct packer *packer, struct tally_cursor *cursor, const struct forecast *forecast,
+	       const struct tally *step);
+void total_pack(struct packer *packer, struct tally_cursor *cursor, const struct tally *total,
+		const struct tally *step);
+/* These return whether the slot has one. */
+bool step_unpack(struct unpacker *unpacker, struct tally_cursor *cursor,
+		 const struct forecast *forecast, struct tally *step);
+bool total_unpack(struct unpacker *unpacker, struct tally_cursor *cursor, struct tally *total,
+		  struct tally *step);
