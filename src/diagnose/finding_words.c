@@ -58,7 +58,7 @@ const struct finding_words finding_words[FINDING_KIND_COUNT] = {
 	[FINDING_MISSING_DOWNLINKS] = { .name = "missing-downlinks", "switches with missing downlinks",
 		"Check this switch's ports and transceivers first, then the cables." },
 	[FINDING_FEWER_UPLINKS] = { .name = "fewer-uplinks", "switches with missing uplinks",
-		"Check the cables of the ports that are down." },
+		"Check the missing cables at both ends." },
 	[FINDING_MISSING_ADAPTER] = { .name = "missing-adapter", "hosts with missing adapters",
 		"Run ibstat on the host, and check that adapter's cable." },
 	[FINDING_WRONG_RAIL] = { .name = "wrong-rail", "hosts cabled to the wrong rail",

@@ -37,10 +37,37 @@ host_for(struct shape *shape, struct map *by_name, const char *name)
 	return host;
 }
 
+/* Hosts that have each lost another adapter still show between them what a whole one has. */
 static unsigned
-usual_adapters(const struct host_family *family)
+common_slots(struct shape *shape, const struct host_family *family)
 {
-	unsigned votes[MOST_PORTS + 1] = { 0 }, usual = 0;
+	struct map by_slot = { 0 };
+	unsigned common = 0;
+
+	vec_each (host, &family->hosts) {
+		vec_each (adapter, &(*host)->adapters) {
+			uint64_t slot = shape_slot_of(shape, *adapter);
+			struct tally {
+				const struct host *last;
+				size_t hosts;
+			} *tally = map_get(&by_slot, slot);
+
+			if (!tally)
+				map_put(&by_slot, slot,
+					tally = arena_alloc(&shape->arena, sizeof *tally));
+			if (tally->last != *host)
+				common += ++tally->hosts == family->hosts.count / 2 + 1;
+			tally->last = *host;
+		}
+	}
+	map_free(&by_slot);
+	return common;
+}
+
+static void
+find_usual_adapters(struct shape *shape, struct host_family *family)
+{
+	unsigned votes[MOST_PORTS + 1] = { 0 }, usual = 0, slots = common_slots(shape, family);
 
 	vec_each (host, &family->hosts) {
 		unsigned count = (unsigned)MIN((*host)->adapters.count, MOST_PORTS);
@@ -49,7 +76,8 @@ usual_adapters(const struct host_family *family)
 		if (votes[count] > votes[usual] || (votes[count] == votes[usual] && count > usual))
 			usual = count;
 	}
-	return usual;
+	family->usual_adapters = MAX(usual, slots);
+	family->is_uniform = slots >= usual || votes[usual] * 2 > family->hosts.count;
 }
 
 static void
@@ -70,7 +98,7 @@ find_families(struct shape *shape)
 	}
 	vec_each (host, &shape->hosts)
 		if ((*host)->family->hosts.items[0] == *host)
-			(*host)->family->usual_adapters = usual_adapters((*host)->family);
+			find_usual_adapters(shape, (*host)->family);
 	map_free(&by_key);
 }
 

@@ -30,6 +30,18 @@ slot_port(const struct shape *shape, const struct port *port)
 	return cable_end_of(shape, port).plane_count > 1 ? 1 : port->number;
 }
 
+uint64_t
+shape_slot_of(const struct shape *shape, const struct port *adapter)
+{
+	return hash_string(slot_word(adapter)) + slot_port(shape, adapter);
+}
+
+struct rail *
+shape_rail_of(const struct shape *shape, const struct port *adapter)
+{
+	return map_get(&shape->rail_by_slot, shape_slot_of(shape, adapter));
+}
+
 /* The slot of the adapter behind a port, as a key; 0 unless its host should have several. */
 static uint64_t
 slot_behind(const struct shape *shape, const struct port *port)
@@ -38,7 +50,7 @@ slot_behind(const struct shape *shape, const struct port *port)
 
 	if (!host || (host->adapters.count < 2 && host->family->usual_adapters < 2))
 		return 0;
-	return hash_string(slot_word(port->peer)) + slot_port(shape, port->peer);
+	return shape_slot_of(shape, port->peer);
 }
 
 /* An adapter of the slot that most of the leaf's hosts put on it, or NULL. */
@@ -194,6 +206,7 @@ fill_units(struct rail_work *work, unsigned *leaf_sets, struct unit *units)
 		if (!slot || !slot->rail)
 			continue;
 		(*leaf)->rail = shape->rails.items[slot->rail - 1];
+		map_put(&shape->rail_by_slot, shape_slot_of(shape, slot->example), (*leaf)->rail);
 		arena_push(&shape->arena, &(*leaf)->rail->leaves, *leaf);
 		arena_push(&shape->arena, &unit->leaves, *leaf);
 		unit->rails |= 1U << (slot->rail - 1);

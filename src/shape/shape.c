@@ -49,6 +49,7 @@ shape_release(struct shape *shape)
 	if (!shape || --shape->holders)
 		return;
 	arena_free(&shape->arena);
+	map_free(&shape->rail_by_slot);
 	free(shape->roles);
 	free(shape);
 }

@@ -67,7 +67,10 @@ struct pod {
 /* Hosts whose names differ only in their digits. */
 struct host_family {
 	host_list hosts;
-	unsigned usual_adapters; /* the commonest number; the higher wins a tie */
+	/* The commonest number, or that of the slots that most of the hosts have, if it is higher.
+	 */
+	unsigned usual_adapters;
+	bool is_uniform; /* most of the hosts have that number, or have each of that many slots */
 };
 
 /* Adapters that share a host word. */
@@ -108,6 +111,7 @@ struct shape {
 	size_t inner_link_count; /* inside boxes, and to aggregation nodes */
 
 	struct node_role *roles; /* by node index; use the functions below */
+	struct map rail_by_slot;
 	size_t node_count;
 	uint64_t revision;
 	unsigned holders;
@@ -127,6 +131,11 @@ struct shape_switch *shape_switch_of(const struct shape *shape, const struct nod
 struct host *shape_host_of(const struct shape *shape, const struct node *node);
 unsigned shape_tier_of(const struct shape *shape, const struct node *node);
 unsigned shape_plane_of(const struct shape *shape, const struct node *node); /* from 1 */
+
+/* The same for ports that have one place in their hosts, by name: "mlx5_2", and the port of it. */
+uint64_t shape_slot_of(const struct shape *shape, const struct port *adapter);
+struct rail *shape_rail_of(const struct shape *shape,
+			   const struct port *adapter); /* of that slot */
 
 /* Whether the port's cable leads from a switch to one of a higher tier. */
 bool is_uplink(const struct shape *shape, const struct port *port);

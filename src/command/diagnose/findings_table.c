@@ -168,10 +168,10 @@ are_alike(const struct finding *a, const struct finding *b)
 static size_t
 shown_of(const struct finding *first, size_t count)
 {
-	if (first->cause)
-		return count == 1;
 	if (count <= MOST_OF_A_KIND)
 		return count;
+	if (first->cause)
+		return 0;
 	return first->severity == SEVERITY_NOTE || first->is_known ? 1 : SHOWN_BEFORE_A_FOLD;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "diagnose/checks/checkup.h"
+#include "diagnose/checks/places.h"
 #include "shape/cables.h"
 
 enum { MOST_VISITS = 3 };
@@ -32,22 +33,7 @@ struct check {
 };
 
 extern const struct check manager_check, identity_check, link_check, rate_check, error_check,
-	congestion_check, uplink_check, host_check;
+	congestion_check, uplink_check, host_check, rail_check, plane_check, cause_check;
 
 /* Returns `array`, or if that is NULL, `size` zeroed bytes for each node. */
 void *checkup_per_node(struct checkup *checkup, void *array, size_t size);
-
-/* The commonest of some small numbers; the higher wins a tie. */
-struct poll {
-	uint32_t votes[MOST_PORTS + 1];
-	uint32_t total;
-	unsigned winner;
-};
-
-void poll_add(struct poll *poll, unsigned number);
-
-static inline bool
-poll_is_clear(const struct poll *poll)
-{
-	return poll->votes[poll->winner] * 2 >= poll->total;
-}

@@ -1,10 +1,11 @@
 #include "diagnose/checks/checks.h"
 #include "fabric/names.h"
 
-/* The managers come first, since a missing one explains much else. */
+/* The managers come first, since a missing one explains much else. The last two go over what
+ * the others have found. */
 static const struct check *const checks[] = {
-	&manager_check, &identity_check,   &link_check,	  &rate_check,
-	&error_check,	&congestion_check, &uplink_check, &host_check,
+	&manager_check, &identity_check, &link_check, &rate_check,  &error_check, &congestion_check,
+	&uplink_check,	&host_check,	 &rail_check, &plane_check, &cause_check,
 };
 
 struct checkup *
@@ -88,13 +89,4 @@ void *
 checkup_per_node(struct checkup *checkup, void *array, size_t size)
 {
 	return array ? array : arena_alloc(&checkup->scratch, checkup->node_count * size);
-}
-
-void
-poll_add(struct poll *poll, unsigned number)
-{
-	number = MIN(number, MOST_PORTS);
-	poll->total++;
-	if (++poll->votes[number] + (number > poll->winner) > poll->votes[poll->winner])
-		poll->winner = number;
 }

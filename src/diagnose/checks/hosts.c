@@ -1,293 +1,259 @@
-/* Hosts whose names differ only in their digits should have like adapters, on like rails. */
-#include <ctype.h>
-
-#include "diagnose/checks/checks.h"
+/* A host should have the adapters that the others of its family have, and a rail all its leaves. */
 #include "diagnose/hosts.h"
+#include "diagnose/checks/checks.h"
 #include "fabric/names.h"
+#include "shape/pattern.h"
 
-enum { MOST_ADAPTERS = 32, LEAST_FAMILY = 3, RAIL_MAJORITY = 3 };
-
-struct named_host {
-	const char *name;
-	struct poll *family; /* how many adapters its hosts have */
-	unsigned count;
-	struct adapter *adapters; /* a list, in order */
-};
-
-/* A cabled port, really: an adapter with two counts twice. */
-struct adapter {
-	struct port *port;
-	uint64_t rail;
-	struct named_host *host;
-	struct adapter *next;
-};
+enum { LEAST_FAMILY = 3 };
 
 struct hosts {
-	struct map by_name, by_family, by_port;
+	struct map absent_leaves; /* by host: the finding about one of its leaves */
 };
 
-static uint64_t
-family_key(const char *name)
-{
-	uint64_t key = 0;
+/* What a host lacks, as far as its neighbours tell. */
+struct search {
+	struct checkup *checkup;
+	const struct host *host;
+	struct finding *finding;
+	unsigned wanted, unnamed;
+	port_list found; /* adapters of other hosts */
+};
 
-	for (; *name; name++)
-		if (!isdigit((unsigned char)*name))
-			key = hash_bytes(key, name, 1);
-	return key;
+static struct shape_switch *
+leaf_of(const struct shape *shape, const struct port *adapter)
+{
+	return adapter->peer ? shape_switch_of(shape, adapter->peer->node) : NULL;
 }
 
-static void *
-find_or_make(struct checkup *checkup, struct map *map, uint64_t key, size_t size)
+static bool
+has_slot(const struct shape *shape, const port_list *adapters, const struct port *like)
 {
-	void *value = map_get(map, key);
-
-	if (!value)
-		map_put(map, key, value = arena_alloc(&checkup->scratch, size));
-	return value;
+	vec_each (adapter, adapters)
+		if (shape_slot_of(shape, *adapter) == shape_slot_of(shape, like))
+			return true;
+	return false;
 }
 
-static void
-list_adapters(struct checkup *checkup, struct node *node)
+static bool
+has_leaf(const struct shape *shape, const port_list *adapters, const struct port *like)
 {
-	struct hosts *hosts = checkup->state;
-
-	if (node->type != NODE_CA || !node->host)
-		return;
-	each_port (port, node) {
-		if (!port->peer)
-			continue;
-
-		struct named_host *host = find_or_make(checkup, &hosts->by_name,
-						       hash_string(node->host), sizeof *host);
-		struct adapter **last = &host->adapters;
-
-		if (host->count == MOST_ADAPTERS)
-			return;
-		while (*last)
-			last = &(*last)->next;
-		*last = find_or_make(checkup, &hosts->by_port, (uintptr_t)port, sizeof **last);
-		**last = (struct adapter){ port, rail_of(port), host, NULL };
-		host->name = node->host;
-		host->count++;
-	}
+	vec_each (adapter, adapters)
+		if (leaf_of(shape, *adapter) == leaf_of(shape, like))
+			return true;
+	return false;
 }
 
-/* The host, if this node is its first adapter; so each host is met once. */
-static struct named_host *
-host_led_by(const struct checkup *checkup, const struct node *node)
+/* Where the cable would be, were it as far from the model's as the two are on their shared leaf. */
+static struct port *
+expected_port(const struct port *missing, int offset)
 {
-	const struct hosts *hosts = checkup->state;
-	struct named_host *host =
-		node->host ? map_get(&hosts->by_name, hash_string(node->host)) : NULL;
-
-	return host && host->adapters->port->node == node ? host : NULL;
-}
-
-static void
-vote(struct checkup *checkup, struct node *node)
-{
-	struct hosts *hosts = checkup->state;
-	struct named_host *host = host_led_by(checkup, node);
-
-	if (!host)
-		return;
-	host->family = find_or_make(checkup, &hosts->by_family, family_key(host->name),
-				    sizeof *host->family);
-	poll_add(host->family, host->count);
-}
-
-static const struct adapter *
-adapter_on_rail(const struct named_host *host, uint64_t rail)
-{
-	const struct adapter *adapter = host->adapters;
-
-	while (adapter && adapter->rail != rail)
-		adapter = adapter->next;
-	return adapter;
-}
-
-/* The adapter at the far end of a switch's port, if its host is like `host`. */
-static const struct adapter *
-like_behind(const struct checkup *checkup, const struct port *port, const struct named_host *host)
-{
-	const struct hosts *hosts = checkup->state;
-	const struct adapter *adapter = map_get(&hosts->by_port, (uintptr_t)port->peer);
-
-	return adapter && adapter->host->family == host->family ? adapter : NULL;
-}
-
-/* A whole host beside this one, which calls its adapters by the same words; or NULL. */
-static const struct adapter *
-find_model(const struct checkup *checkup, const struct named_host *host)
-{
-	const struct adapter *own = host->adapters;
-
-	if (!own->port->peer)
-		return NULL;
-	each_port (port, own->port->peer->node) {
-		const struct adapter *like = like_behind(checkup, port, host);
-
-		if (like && like->rail == own->rail && like->host->count == host->family->winner)
-			return like;
-	}
-	return NULL;
-}
-
-/* Where a host's cable would be, were it laid as the model's is; or NULL. */
-static const struct port *
-expected_port(const struct named_host *host, const struct adapter *model,
-	      const struct adapter *missing)
-{
-	const struct port *own = host->adapters->port->peer, *theirs = missing->port->peer;
-
-	if (!theirs || !model->port->peer)
-		return NULL;
-
-	int number = theirs->number + own->number - model->port->peer->number;
+	const struct port *theirs = missing->peer;
+	int number = theirs->number + offset;
 
 	return number > 0 && number <= theirs->node->port_count ? &theirs->node->ports[number]
 								: NULL;
 }
 
-/* Returns how many of the missing adapters seem to be there, under a factory description. */
-static unsigned
-explain_missing(struct checkup *checkup, struct finding *finding, const struct named_host *host)
+static void
+explain_adapter(struct search *search, const struct host *model, struct port *like, int offset)
 {
-	const struct adapter *model = find_model(checkup, host);
-	unsigned unnamed = 0;
+	const struct shape *shape = search->checkup->shape;
+	struct findings *findings = &search->checkup->findings;
+	struct port *port = expected_port(like, offset);
+	const struct shape_switch *leaf = leaf_of(shape, like);
+	bool is_second = like->number > 1 && cable_end_of(shape, like).plane_count == 1;
 
-	if (!model && host->adapters->port->peer)
-		finding_explain(&checkup->findings, finding,
-				"No like host on %s has them all: look for a missing switch too.",
-				host->adapters->port->peer->node->name);
-	for (const struct adapter *like = model ? model->host->adapters : NULL; like;
-	     like = like->next) {
-		if (adapter_on_rail(host, like->rail))
+	vec_push(&search->found, like);
+	finding_explain(findings, search->finding, "It lacks %s%s, which %s has on %s.",
+			adapter_word(like->node), is_second ? "'s other port" : "", model->name,
+			leaf->name);
+	if (port && is_host_port(port->peer) && !port->peer->node->host) {
+		finding_explain(findings, search->finding, "That may be the unnamed adapter on %s.",
+				cable_end_phrase(leaf, port).text);
+		search->unnamed++;
+	} else if (port && !cable_end_of(shape, port).linked) {
+		finding_explain(findings, search->finding, "%s has no link.",
+				cable_end_phrase(leaf, port).text);
+	} else {
+		port = NULL;
+	}
+	vec_push(&search->finding->expected, (struct target){ like->peer->node, port });
+}
+
+/* Where the two number their adapters differently, the leaves tell which is which. */
+static void
+compare_with(struct search *search, const struct host *model, int offset)
+{
+	const struct shape *shape = search->checkup->shape;
+	bool (*has)(const struct shape *, const port_list *, const struct port *) = has_slot;
+
+	vec_each (own, &search->host->adapters)
+		if (!has_slot(shape, &model->adapters, *own))
+			has = has_leaf;
+	vec_each (like, &model->adapters)
+		if (search->found.count < search->wanted && leaf_of(shape, *like) &&
+		    !has(shape, &search->host->adapters, *like) &&
+		    !has(shape, &search->found, *like))
+			explain_adapter(search, model, *like, offset);
+}
+
+static void
+ask_neighbours(struct search *search)
+{
+	const struct shape *shape = search->checkup->shape;
+
+	vec_each (own, &search->host->adapters) {
+		if (!leaf_of(shape, *own))
 			continue;
+		each_port (port, (*own)->peer->node) {
+			const struct host *model =
+				port->peer ? shape_host_of(shape, port->peer->node) : NULL;
 
-		const struct port *port = expected_port(host, model, like);
-		const char *word = adapter_word(like->port->node);
-
-		finding_explain(&checkup->findings, finding, "It lacks %s%s, which %s has.", word,
-				like->port->number > 1 ? "'s other port" : "", model->host->name);
-		if (port && !port->peer) {
-			finding_explain(&checkup->findings, finding, "%s has no link.",
-					port_phrase(port).text);
-		} else if (port && is_host_port(port->peer) && !port->peer->node->host) {
-			finding_explain(&checkup->findings, finding,
-					"That may be the unnamed adapter on %s.",
-					port_phrase(port).text);
-			unnamed++;
+			if (model && model != search->host &&
+			    model->family == search->host->family &&
+			    shape_slot_of(shape, port->peer) == shape_slot_of(shape, *own))
+				compare_with(search, model, (*own)->peer->number - port->number);
 		}
 	}
-	return unnamed;
 }
 
 static void
-place_at_host(struct finding *finding, const struct named_host *host)
+visit(struct checkup *checkup, struct node *node)
 {
-	finding->place = host->name;
-	finding->subject = host->adapters->port->node;
-}
+	const struct hosts *hosts = checkup->state;
+	const struct host *host = host_led_by(checkup->shape, node);
 
-static void
-check_count(struct checkup *checkup, const struct named_host *host)
-{
-	const struct poll *family = host->family;
-
-	if (family->total < LEAST_FAMILY || host->count >= family->winner ||
-	    family->votes[family->winner] * 2 <= family->total)
+	if (!host)
 		return;
 
-	struct finding *finding =
+	const struct host_family *family = host->family;
+	struct finding *absent_leaf = map_get(&hosts->absent_leaves, (uintptr_t)host);
+	bool has_pattern = family->hosts.count >= LEAST_FAMILY && family->is_uniform;
+	unsigned count = (unsigned)host->adapters.count;
+
+	if (count >= family->usual_adapters || (!has_pattern && !absent_leaf))
+		return;
+
+	struct search search = { checkup, host, .wanted = family->usual_adapters - count };
+
+	search.finding =
 		finding_add(&checkup->findings, FINDING_MISSING_ADAPTER, SEVERITY_WARNING,
-			    "%u adapter%s, where like hosts have %u", host->count,
-			    plural(host->count), family->winner);
-
-	place_at_host(finding, host);
-	finding->weight = family->winner - host->count;
-	for (const struct adapter *adapter = host->adapters; adapter; adapter = adapter->next)
-		vec_push(&finding->ends, (struct target){ adapter->port->node, NULL });
-	if (host->count + explain_missing(checkup, finding, host) >= family->winner)
-		finding->severity = SEVERITY_NOTE;
+			    "missing %u of %u adapters", search.wanted, family->usual_adapters);
+	finding_at_host(search.finding, host)->weight = search.wanted;
+	vec_each (adapter, &host->adapters)
+		vec_push(&search.finding->ends, (struct target){ (*adapter)->node, NULL });
+	ask_neighbours(&search);
+	if (search.unnamed >= search.wanted)
+		search.finding->severity = SEVERITY_NOTE;
+	else if (search.found.count == search.unnamed)
+		search.finding->cause = absent_leaf;
+	if (search.found.count < search.wanted)
+		finding_explain(&checkup->findings, search.finding,
+				absent_leaf ? "A leaf that it should be cabled to is missing."
+					    : "No peer host on its leaves has more, so look for a "
+					      "missing switch too.");
+	vec_free(&search.found);
 }
 
-/* The host's own adapter that belongs on this one's switch, if that is clearly another. */
-static const struct adapter *
-rightful_adapter(const struct checkup *checkup, const struct adapter *adapter)
+/* The leaf on `rail` that shares a host with `leaf`, or NULL. */
+static const struct shape_switch *
+sibling_on(const struct shape *shape, const struct shape_switch *leaf, const struct rail *rail)
 {
-	const struct adapter *best = NULL;
-	unsigned own_count = 0, best_count = 0, counts[MOST_ADAPTERS] = { 0 };
+	each_port (port, leaf->node) {
+		const struct host *host =
+			port->peer ? shape_host_of(shape, port->peer->node) : NULL;
 
-	each_port (port, adapter->port->peer->node) {
-		const struct adapter *like = like_behind(checkup, port, adapter->host);
-		const struct adapter *own = adapter->host->adapters;
-		unsigned at = 0;
+		for (size_t i = 0; host && i < host->adapters.count; i++) {
+			const struct shape_switch *other = leaf_of(shape, host->adapters.items[i]);
 
-		for (; like && own && own->rail != like->rail; own = own->next)
-			at++;
-		if (!like || !own)
-			continue;
-		own_count += own->rail == adapter->rail;
-		if (++counts[at] > best_count) {
-			best_count = counts[at];
-			best = own;
+			if (other && other->rail == rail)
+				return other;
 		}
 	}
-	return best_count >= own_count * RAIL_MAJORITY ? best : NULL;
+	return NULL;
 }
 
-static void
-check_rails(struct checkup *checkup, const struct named_host *host)
+/* Changes a sibling's name as the names of a whole set of leaves change between the two rails. */
+static const char *
+likely_name(struct checkup *checkup, const struct absent_leaf *absent)
 {
-	struct finding *finding = NULL;
+	const struct shape_switch *sibling = absent->siblings.items[0];
+	const struct shape_switch *there = absent->rail->leaves.items[0];
+	const struct shape_switch *here = sibling_on(checkup->shape, there, sibling->rail);
+	char *name = arena_string(&checkup->scratch, sibling->name);
 
-	for (const struct adapter *adapter = host->adapters; adapter; adapter = adapter->next) {
-		struct port *port = adapter->port;
-		const struct adapter *rightful =
-			port->peer ? rightful_adapter(checkup, adapter) : NULL;
-
-		if (!rightful)
+	if (!here || !sibling->node->host || strlen(here->name) != strlen(name) ||
+	    strlen(there->name) != strlen(name))
+		return NULL;
+	for (size_t i = 0; name[i]; i++) {
+		if (here->name[i] == there->name[i])
 			continue;
-		if (!finding)
-			finding = finding_add(&checkup->findings, FINDING_WRONG_RAIL,
-					      SEVERITY_WARNING,
-					      "cabled to other rails than like hosts");
-		place_at_host(finding, host);
-		finding_add_end(finding, port);
-		finding_add_end(finding, port->peer);
-		finding_explain(&checkup->findings, finding,
-				"%s is on %s, a switch where the others have %s.",
-				adapter_word(port->node), port_phrase(port->peer).text,
-				rightful->port->node == port->node
-					? "its other port"
-					: adapter_word(rightful->port->node));
+		if (name[i] != here->name[i])
+			return NULL;
+		name[i] = there->name[i];
 	}
+	vec_each (other, &checkup->shape->switches)
+		if (!strcmp((*other)->name, name))
+			return NULL;
+	return name;
 }
 
 static void
-judge(struct checkup *checkup, struct node *node)
+report_absent_leaf(struct checkup *checkup, const struct absent_leaf *absent)
 {
-	const struct named_host *host = host_led_by(checkup, node);
+	struct hosts *hosts = checkup->state;
+	struct findings *findings = &checkup->findings;
+	const char *name = likely_name(checkup, absent);
+	struct text spines = { 0 };
+	port_list vacant = { 0 };
+	struct finding *finding = finding_add(
+		findings, FINDING_MISSING_SWITCH, SEVERITY_WARNING,
+		"a leaf of rail %u is missing, so %zu host%s an adapter", absent->rail->number,
+		absent->hosts.count, absent->hosts.count == 1 ? " lacks" : "s lack");
 
-	if (!host || !host->family)
-		return;
-	check_count(checkup, host);
-	if (host->count > 1)
-		check_rails(checkup, host);
+	finding->place = arena_printf(&findings->arena, "%s %s", name ? "probably" : "beside",
+				      name ? name : absent->siblings.items[0]->name);
+	finding->weight = 1;
+	finding->key = finding_key(absent->siblings.items[0]->node->guid, absent->rail->name);
+	finding_explain(findings, finding,
+			"The hosts of %s have no leaf for %s, as peer hosts elsewhere do.",
+			absent->siblings.items[0]->name, absent->rail->name);
+	vec_each (host, &absent->hosts) {
+		map_put(&hosts->absent_leaves, (uintptr_t)*host, finding);
+		vec_push(&finding->ends, (struct target){ (*host)->adapters.items[0]->node, NULL });
+	}
+	pattern_vacant_ports(checkup->shape, absent, &vacant);
+	vec_each (port, &vacant) {
+		if (port > vacant.items && port[-1]->node == (*port)->node) {
+			text_printf(&spines, " and %u", (*port)->number);
+		} else {
+			text_separate(&spines, "; ");
+			text_printf(&spines, "%s port %u",
+				    shape_switch_of(checkup->shape, (*port)->node)->name,
+				    (*port)->number);
+		}
+		vec_push(&finding->expected, (struct target){ (*port)->node, *port });
+	}
+	if (spines.length)
+		finding_explain(findings, finding, "Its uplinks should lead to %s.", spines.data);
+	text_free(&spines);
+	vec_free(&vacant);
+}
+
+static void
+find_absent_leaves(struct checkup *checkup, struct node *node)
+{
+	vec_each (absent, &checkup->shape->absent_leaves)
+		if (absent->siblings.items[0]->node == node)
+			report_absent_leaf(checkup, absent);
 }
 
 static void
 release(void *state)
 {
-	struct hosts *hosts = state;
-
-	map_free(&hosts->by_name);
-	map_free(&hosts->by_family);
-	map_free(&hosts->by_port);
+	map_free(&((struct hosts *)state)->absent_leaves);
 }
 
 const struct check host_check = {
-	sizeof(struct hosts), { list_adapters, vote, judge }, NULL, release
+	sizeof(struct hosts), { find_absent_leaves, visit }, NULL, release
 };

@@ -39,6 +39,14 @@ report_same_guid(struct findings *findings, struct node *first, struct node *sec
 	}
 }
 
+/* The planes of an XDR port share its LID and its GUID. */
+static bool
+are_planes_of_one_port(const struct shape *shape, const struct port *a, const struct port *b)
+{
+	return a->node == b->node && a->peer &&
+	       cable_end_of(shape, a).first == cable_end_of(shape, b).first;
+}
+
 static void
 check_lids(struct checkup *checkup, struct port *port)
 {
@@ -54,7 +62,8 @@ check_lids(struct checkup *checkup, struct port *port)
 	for (unsigned lid = (unsigned)base; lid < base + port_lid_count(port); lid++) {
 		struct port *owner = fabric_port_by_lid(checkup->fabric, lid);
 
-		if (!owner || owner == port || (owner->number && !owner->peer))
+		if (!owner || owner == port || (owner->number && !owner->peer) ||
+		    are_planes_of_one_port(checkup->shape, owner, port))
 			continue;
 
 		struct finding *finding =
@@ -72,7 +81,11 @@ static void
 check_end_port(struct checkup *checkup, struct port *port)
 {
 	struct port *owner = fabric_port_by_guid(checkup->fabric, port->guid);
+	const struct port *first = port->number ? cable_end_of(checkup->shape, port).first : NULL;
 
+	if (first && first != port && first->guid == port->guid &&
+	    port_lid(first) == port_lid(port))
+		return;
 	if (owner && owner->node->guid != port->node->guid && !owner->node->lost)
 		report_same_guid(&checkup->findings, owner->node, port->node, port->guid);
 	check_lids(checkup, port);

@@ -5,7 +5,7 @@
 enum { MOST_LANES = 12, GUIDS_OF_A_BATCH = 0x100, LEAST_SHARE_OF_TWINS = 8 /* one in */ };
 #define DIGITS "0123456789"
 
-enum link_class { TO_HOST, TO_SWITCH, CLASS_COUNT };
+enum link_class { TO_HOST, TO_SWITCH, ONE_PLANE, CLASS_COUNT };
 
 /* The commonest rate among a switch's links of one class. */
 struct usual {
@@ -25,9 +25,20 @@ struct rates {
 };
 
 static enum link_class
-class_of(const struct port *port)
+class_of(const struct shape *shape, const struct port *port)
 {
+	if (cable_end_of(shape, port).plane_count > 1)
+		return ONE_PLANE;
 	return is_switch(port->peer->node) ? TO_SWITCH : TO_HOST;
+}
+
+/* Those to a built-in node, and an XDR switch's management links, run at rates of their own. */
+static bool
+has_peer_links(const struct shape *shape, const struct port *port)
+{
+	return port->peer->node != port->node && !is_fnm_port(shape, port) &&
+	       !is_aggregation_node(port->peer->node) &&
+	       (is_switch(port->peer->node) || !is_inner_link(shape, port));
 }
 
 static bool
@@ -54,11 +65,12 @@ take_profile(struct checkup *checkup, struct node *node)
 		if (!port->peer || !rate_bits_a_second(rate))
 			continue;
 		profile->fastest = MAX(profile->fastest, rate.speed);
-		if (is_aggregation_node(port->peer->node) || port->peer->node == node)
+		if (!has_peer_links(checkup->shape, port))
 			continue;
 
-		struct usual *usual = &profile->usual[class_of(port)];
-		unsigned count = ++counts[class_of(port)][rate.lanes][rate.speed];
+		enum link_class class = class_of(checkup->shape, port);
+		struct usual *usual = &profile->usual[class];
+		unsigned count = ++counts[class][rate.lanes][rate.speed];
 
 		if (count + is_slower(usual->rate, rate) > usual->count)
 			*usual = (struct usual){ rate, usual->highest, count };
@@ -133,7 +145,7 @@ static bool
 has_faster_twin(const struct port *port, struct rate rate)
 {
 	each_port (other, port->node)
-		if (other->peer && class_of(other) == class_of(port) &&
+		if (other->peer && is_switch(other->peer->node) == is_switch(port->peer->node) &&
 		    is_slower(rate, port_rate(other)) &&
 		    seem_one_model(other->peer->node, port->peer->node))
 			return true;
@@ -165,19 +177,18 @@ is_at_its_best(const struct rates *rates, const struct port *port, struct rate r
  * are of one model and named alike, if those are a fair share of the twins.
  */
 static struct rate
-expected_rate(const struct rates *rates, const struct port *port, struct rate rate)
+expected_rate(const struct usual *of_class, const struct port *port, struct rate rate)
 {
-	const struct profile *profile = &rates->profiles[port->node->index];
 	const struct node *far = port->peer->node;
-	struct rate usual = profile->usual[class_of(port)].rate, best = rate;
+	struct rate usual = of_class->rate, best = rate;
 	unsigned twins = 0, faster = 0;
 
-	if (is_slower(rate, usual) || !is_slower(rate, profile->usual[class_of(port)].highest))
+	if (is_slower(rate, usual) || !is_slower(rate, of_class->highest))
 		return usual;
 	each_port (other, port->node) {
 		const struct node *node = other->peer ? other->peer->node : NULL;
 
-		if (!node ||
+		if (!node || node->type != far->type ||
 		    (node != far && !(are_named_alike(node, far) && seem_one_model(node, far))))
 			continue;
 		twins++;
@@ -208,10 +219,11 @@ static bool
 compare_with_like(struct checkup *checkup, struct port *port, struct rate rate)
 {
 	struct rates *rates = checkup->state;
-	struct rate usual = expected_rate(rates, port, rate);
+	const struct profile *profile = &rates->profiles[port->node->index];
+	struct rate usual =
+		expected_rate(&profile->usual[class_of(checkup->shape, port)], port, rate);
 
-	if (!is_slower(rate, usual) || is_aggregation_node(port->peer->node) ||
-	    port->peer->node == port->node)
+	if (!is_slower(rate, usual) || !has_peer_links(checkup->shape, port))
 		return false;
 	if (is_split(port, rate, usual)) {
 		vec_push(&rates->split, port);
@@ -237,7 +249,7 @@ check_cable(struct checkup *checkup, struct port *port)
 
 	rates->cables++;
 	rates->with_enabled += rate_bits_a_second(enabled) > 0;
-	if (!rate_bits_a_second(rate))
+	if (!rate_bits_a_second(rate) || is_fnm_port(checkup->shape, port))
 		return;
 	if (!is_slower(rate, enabled)) {
 		if (!compare_with_like(checkup, port, rate))

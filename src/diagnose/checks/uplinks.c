@@ -1,125 +1,235 @@
-/* Switches that hang under the same upper switches should have as many uplinks as each other. */
+/* A switch should have the uplinks that its peers have. */
 #include "diagnose/checks/checks.h"
+#include "fabric/names.h"
+#include "shape/pattern.h"
 
-struct member {
-	struct member *leader;	    /* towards the one that stands for its group; NULL if itself */
-	struct member *first_below; /* the first switch seen with an uplink to this one */
-	unsigned uplinks;
-	struct poll *poll;	  /* a leader's: how many uplinks the group's switches have */
-	const struct node *model; /* a leader's: a switch with the usual number */
+/* An upper switch is to blame if this many lack cables to it, and twice as many as to the others.
+ */
+enum { LEAST_VICTIMS = 3, BLAME_FACTOR = 2 };
+
+struct lack {
+	struct shape_switch *lower;
+	struct finding *finding;
+	missing_cable_list cables;
+};
+
+struct upper {
+	unsigned cables, victims;
+	const struct lack *last_victim;
+	struct finding *finding;
 };
 
 struct uplinks {
-	struct member *members; /* by node */
+	VEC(struct lack) lacks;
+	struct upper *uppers; /* by the index of a switch */
 };
 
-static struct member *
-member_of(const struct checkup *checkup, const struct node *node)
+static void
+add_place(struct text *out, const struct shape_switch *at, const struct port *port)
 {
-	return &((struct uplinks *)checkup->state)->members[node->index];
-}
-
-static struct member *
-leader_of(struct member *member)
-{
-	while (member->leader) {
-		if (member->leader->leader)
-			member->leader = member->leader->leader;
-		member = member->leader;
-	}
-	return member;
+	text_add(out, port ? cable_end_phrase(at, port).text : at->name);
 }
 
 static void
-join_groups(struct checkup *checkup, struct node *node)
+add_route(struct text *out, const struct lack *lack, const struct missing_cable *cable)
+{
+	text_separate(out, "; ");
+	add_place(out, lack->lower, cable->from);
+	text_add(out, " to ");
+	add_place(out, cable->upper, cable->to);
+}
+
+static struct target
+target_at(const struct shape_switch *at, struct port *port)
+{
+	return (struct target){ port ? port->node : at->node, port };
+}
+
+/*
+ * Where uplinks do not divide evenly, each peer doubles another one, and the pattern has them all.
+ * So a switch is held to more than any peer has only as far as it has free ports where they do not.
+ */
+static unsigned
+usual_uplinks(const struct shape_switch *lower, missing_cable_list *cables)
+{
+	unsigned most = 0, with_port = 0;
+
+	vec_each (peer, &lower->peers->members)
+		most = MAX(most, (*peer)->uplinks);
+	vec_each (cable, cables)
+		with_port += cable->from != NULL;
+
+	unsigned usual = MIN(lower->peers->usual_uplinks, MAX(most, lower->uplinks + with_port));
+
+	if (lower->uplinks + with_port >= usual)
+		vec_keep(cable, cables, cable->from);
+	return usual;
+}
+
+static void
+report_lack(struct checkup *checkup, struct lack *lack, unsigned usual)
+{
+	struct findings *findings = &checkup->findings;
+	const struct shape_switch *lower = lack->lower;
+	struct text routes = { 0 };
+
+	lack->finding = finding_add(
+		findings, FINDING_FEWER_UPLINKS, lower->is_small ? SEVERITY_NOTE : SEVERITY_WARNING,
+		lower->is_small ? "has only %u of the usual %u uplinks"
+				: "missing %u of %u uplinks",
+		lower->is_small ? lower->uplinks : usual - lower->uplinks, usual);
+	finding_at_switch(&checkup->findings, lack->finding, lower)->weight =
+		usual - lower->uplinks;
+	if (lower->is_small) {
+		finding_explain(findings, lack->finding,
+				"It has only %u host link%s, so this may be by design.",
+				lower->adapters, plural(lower->adapters));
+		vec_free(&lack->cables);
+	}
+	vec_each (cable, &lack->cables) {
+		add_route(&routes, lack, cable);
+		vec_push(&lack->finding->expected, target_at(cable->upper, cable->to));
+	}
+	if (routes.length)
+		finding_explain(findings, lack->finding,
+				"Going by its peer switches, expected: %s.", routes.data);
+	text_free(&routes);
+}
+
+static void
+visit(struct checkup *checkup, struct node *node)
+{
+	struct uplinks *state = checkup->state;
+	struct lack lack = { shape_switch_of(checkup->shape, node), NULL, { 0 } };
+	const struct shape_switch *lower = lack.lower;
+
+	if (!lower || lower->node != node || !lower->peers ||
+	    lower->uplinks >= lower->peers->usual_uplinks)
+		return;
+	pattern_missing_uplinks(checkup->shape, lower, &lack.cables);
+
+	unsigned usual = usual_uplinks(lower, &lack.cables);
+
+	if (lower->uplinks < usual) {
+		report_lack(checkup, &lack, usual);
+		vec_push(&state->lacks, lack);
+	} else {
+		vec_free(&lack.cables);
+	}
+}
+
+static bool
+is_to_blame(const struct uplinks *state, const struct peer_group *group, const struct upper *upper)
+{
+	size_t all = 0;
+
+	vec_each (trunk, &group->uppers)
+		all += state->uppers[trunk->to->index].cables;
+	return upper->victims >= LEAST_VICTIMS &&
+	       upper->cables * (group->uppers.count - 1) >= BLAME_FACTOR * (all - upper->cables);
+}
+
+static void
+report_upper(struct checkup *checkup, const struct shape_switch *at, struct upper *upper)
+{
+	const struct uplinks *state = checkup->state;
+	struct text routes = { 0 };
+
+	upper->finding =
+		finding_add(&checkup->findings, FINDING_MISSING_DOWNLINKS, SEVERITY_WARNING,
+			    "missing %u cables to %u %s", upper->cables, upper->victims,
+			    tier_word(upper->last_victim->lower->tier, upper->victims));
+	finding_at_switch(&checkup->findings, upper->finding, at)->weight = upper->cables;
+	/* Its own uplinks are another matter, with an ID of their own. */
+	upper->finding->subject = NULL;
+	vec_each (lack, &state->lacks) {
+		vec_each (cable, &lack->cables) {
+			if (cable->upper != at)
+				continue;
+			text_separate(&routes, "; ");
+			if (cable->to)
+				text_printf(&routes, "port %u ", cable->to->number);
+			text_add(&routes, "to ");
+			add_place(&routes, lack->lower, cable->from);
+			vec_push(&upper->finding->expected, target_at(lack->lower, cable->from));
+		}
+	}
+	finding_explain(&checkup->findings, upper->finding, "Expected: %s.", text_string(&routes));
+	text_free(&routes);
+}
+
+/* Of the upper switches that between them explain all of the lack, the worst; else NULL. */
+static struct finding *
+cause_of(const struct uplinks *state, const struct lack *lack)
+{
+	struct finding *worst = NULL;
+
+	vec_each (cable, &lack->cables) {
+		struct finding *finding = state->uppers[cable->upper->index].finding;
+
+		if (!finding)
+			return NULL;
+		if (!worst || finding->weight > worst->weight)
+			worst = finding;
+	}
+	return worst;
+}
+
+static void
+blame_uppers(struct checkup *checkup)
 {
 	struct uplinks *state = checkup->state;
 
-	state->members = checkup_per_node(checkup, state->members, sizeof *state->members);
+	state->uppers = checkup_per_node(checkup, NULL, sizeof *state->uppers);
+	vec_each (lack, &state->lacks) {
+		vec_each (cable, &lack->cables) {
+			struct upper *upper = &state->uppers[cable->upper->index];
 
-	struct member *member = member_of(checkup, node);
+			upper->cables++;
+			upper->victims += upper->last_victim != lack;
+			upper->last_victim = lack;
+		}
+	}
+	vec_each (group, &checkup->shape->peer_groups) {
+		vec_each (trunk, &(*group)->uppers) {
+			struct upper *upper = &state->uppers[trunk->to->index];
 
-	each_port (port, node) {
-		if (!is_uplink(checkup->shape, port))
+			if (upper->victims && !upper->finding && is_to_blame(state, *group, upper))
+				report_upper(checkup, trunk->to, upper);
+		}
+	}
+	vec_each (lack, &state->lacks)
+		lack->finding->cause = cause_of(state, lack);
+}
+
+static void
+conclude(struct checkup *checkup)
+{
+	const struct shape *shape = checkup->shape;
+
+	blame_uppers(checkup);
+	vec_each (each, &shape->switches) {
+		const struct shape_switch *at = *each;
+
+		if (shape->tier_count < TIER_SPINE || at->trunks.count || !at->adapters)
 			continue;
-
-		struct member *above = member_of(checkup, port->peer->node);
-
-		member->uplinks++;
-		if (!above->first_below)
-			above->first_below = member;
-		else if (leader_of(member) != leader_of(above->first_below))
-			leader_of(member)->leader = leader_of(above->first_below);
+		finding_at_switch(&checkup->findings,
+				  finding_add(&checkup->findings, FINDING_FEWER_UPLINKS,
+					      SEVERITY_ERROR,
+					      "no uplink, so its hosts are cut off"),
+				  at)
+			->weight = MOST_PORTS;
 	}
 }
 
 static void
-vote(struct checkup *checkup, struct node *node)
+release(void *state)
 {
-	struct member *member = member_of(checkup, node), *leader = leader_of(member);
+	struct uplinks *uplinks = state;
 
-	if (!member->uplinks)
-		return;
-	if (!leader->poll)
-		leader->poll = arena_alloc(&checkup->scratch, sizeof *leader->poll);
-	poll_add(leader->poll, member->uplinks);
-	if (leader->poll->winner == member->uplinks)
-		leader->model = node;
+	vec_each (lack, &uplinks->lacks)
+		vec_free(&lack->cables);
+	vec_free(&uplinks->lacks);
 }
 
-/* Like switches tend to use the same ports, which points at the cables to look at. */
-static void
-explain_ports(struct checkup *checkup, struct finding *finding, const struct node *node,
-	      const struct node *model)
-{
-	enum { MOST_NAMED = 8 };
-	struct text list = { 0 };
-	size_t count = 0;
-
-	each_port (port, model) {
-		if (!is_uplink(checkup->shape, port) || port->number > node->port_count ||
-		    node->ports[port->number].peer || count++ >= MOST_NAMED)
-			continue;
-		text_separate(&list, ", ");
-		text_add_decimal(&list, port->number);
-	}
-	if (count)
-		finding_explain(&checkup->findings, finding,
-				"It has no link on port%s %s%s, where %s has %s.", plural(count),
-				list.data, count > MOST_NAMED ? " and more" : "", model->name,
-				count == 1 ? "an uplink" : "uplinks");
-	text_free(&list);
-}
-
-static void
-judge(struct checkup *checkup, struct node *node)
-{
-	struct member *member = member_of(checkup, node);
-	const struct member *leader = leader_of(member);
-
-	if (!member->uplinks || !poll_is_clear(leader->poll) ||
-	    member->uplinks >= leader->poll->winner)
-		return;
-
-	unsigned usual = leader->poll->winner,
-		 hosts = shape_switch_of(checkup->shape, node)->adapters;
-	/* A small leaf, for login nodes and the like, is given few uplinks on purpose. */
-	bool is_small = hosts && member->uplinks * 2 < usual &&
-			hosts * 2 <= shape_switch_of(checkup->shape, leader->model)->adapters;
-	struct finding *finding = finding_add(&checkup->findings, FINDING_FEWER_UPLINKS,
-					      is_small ? SEVERITY_NOTE : SEVERITY_WARNING,
-					      "%u uplink%s, where like switches have %u",
-					      member->uplinks, plural(member->uplinks), usual);
-
-	finding_at_node(finding, node)->weight = (double)usual / member->uplinks;
-	if (is_small)
-		finding_explain(&checkup->findings, finding,
-				"It has only %u host%s, so this may be meant.", hosts,
-				plural(hosts));
-	else
-		explain_ports(checkup, finding, node, leader->model);
-}
-
-const struct check uplink_check = {
-	sizeof(struct uplinks), { join_groups, vote, judge }, NULL, NULL
-};
+const struct check uplink_check = { sizeof(struct uplinks), { visit }, conclude, release };

@@ -85,7 +85,12 @@ channel_fate(const struct channel *channel, const struct port *to)
 {
 	if (channel->fate != FATE_FORWARDED || channel->next)
 		return channel->fate;
-	return channel->far == to ? FATE_DELIVERED : FATE_WRONG_NODE;
+	if (channel->far == to)
+		return FATE_DELIVERED;
+	/* Each plane of an XDR port answers to the port's LID. */
+	return to && channel->far->node == to->node && port_lid(channel->far) == port_lid(to)
+		       ? FATE_DELIVERED
+		       : FATE_WRONG_NODE;
 }
 
 static void

@@ -1,0 +1,153 @@
+/* Puts what the other checks found under its cause, where that is another check's or nobody's. */
+#include "diagnose/checks/checks.h"
+
+enum { LEAST_WITNESSES = 3 };
+
+struct group {
+	struct finding *cause;
+	size_t findings, nodes;
+	const struct node *last;
+};
+
+static struct port *
+first_port(const struct finding *finding)
+{
+	return finding->ends.count ? finding->ends.items[0].port : NULL;
+}
+
+static bool
+is_about_dead_port(const struct finding *finding)
+{
+	return (finding->kind == FINDING_LINK_DOWN || finding->kind == FINDING_MUTE_NODE) &&
+	       first_port(finding) && !first_port(finding)->peer;
+}
+
+static struct node *
+lost_switch_behind(const struct port *port)
+{
+	struct node *far = port->last_peer ? port->last_peer->node : NULL;
+
+	return far && is_switch(far) && (far->lost || far->mute) ? far : NULL;
+}
+
+/*
+ * The same for ports that seem to lead to one device; 0 if nothing says. A device that never
+ * answered shows as the same silent ports on several switches of a tier.
+ */
+static uint64_t
+device_behind(const struct checkup *checkup, const struct port *port)
+{
+	uint64_t key = shape_tier_of(checkup->shape, port->node);
+
+	if (lost_switch_behind(port))
+		return lost_switch_behind(port)->guid;
+	if (port->gap != GAP_MUTE || key == NO_TIER)
+		return 0;
+	each_port (other, port->node)
+		if (other->gap == GAP_MUTE)
+			key = hash_bytes(key, &other->number, sizeof other->number);
+	return key;
+}
+
+static struct finding *
+report_device(struct checkup *checkup, const struct group *group, const struct port *port,
+	      uint64_t key)
+{
+	struct findings *findings = &checkup->findings;
+	struct node *lost = lost_switch_behind(port);
+	struct finding *finding;
+
+	if (lost)
+		return finding_at_node(finding_add(findings, FINDING_MISSING_SWITCH, SEVERITY_ERROR,
+						   "a switch can no longer be reached"),
+				       lost);
+	finding = finding_add(findings, FINDING_MUTE_NODE, SEVERITY_ERROR,
+			      "no reply from behind the same ports of %zu %s, so probably one "
+			      "switch or host is hung",
+			      group->nodes,
+			      tier_word(shape_tier_of(checkup->shape, port->node), group->nodes));
+	finding->key = key;
+	finding->lists_ends = true;
+	finding->weight = (double)group->findings;
+	return finding;
+}
+
+static void
+group_by_device(struct checkup *checkup)
+{
+	struct map groups = { 0 };
+	size_t count = checkup->findings.list.count;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct finding *finding = checkup->findings.list.items[i];
+		const struct port *port = first_port(finding);
+		uint64_t key = is_about_dead_port(finding) ? device_behind(checkup, port) : 0;
+		struct group *group = map_get(&groups, key);
+
+		if (!key)
+			continue;
+		if (!group)
+			map_put(&groups, key,
+				group = arena_alloc(&checkup->scratch, sizeof *group));
+		group->findings++;
+		group->nodes += group->last != port->node;
+		group->last = port->node;
+	}
+	for (size_t i = 0; i < count; i++) {
+		struct finding *finding = checkup->findings.list.items[i];
+		struct port *port = first_port(finding);
+		uint64_t key = is_about_dead_port(finding) ? device_behind(checkup, port) : 0;
+		struct group *group = map_get(&groups, key);
+
+		if (!group || (lost_switch_behind(port) ? group->findings < 2
+							: group->nodes < LEAST_WITNESSES))
+			continue;
+		if (!group->cause)
+			group->cause = report_device(checkup, group, port, key);
+		if (group->cause->lists_ends)
+			finding_add_end(group->cause, port);
+		finding->cause = group->cause;
+	}
+	map_free(&groups);
+}
+
+/* A cable is missing for a known reason if it went down, or the node behind it is silent. */
+static void
+explain_missing_cables(struct checkup *checkup)
+{
+	struct map by_port = { 0 };
+
+	vec_each (each, &checkup->findings.list)
+		if (is_about_dead_port(*each))
+			vec_each (end, &(*each)->ends)
+				map_put(&by_port, (uintptr_t)end->port, *each);
+	vec_each (each, &checkup->findings.list) {
+		struct finding *finding = *each, *cause = NULL;
+		size_t explained = 0;
+
+		vec_each (end, &finding->expected) {
+			struct finding *found =
+				end->port ? map_get(&by_port, (uintptr_t)end->port) : NULL;
+
+			explained += found != NULL;
+			cause = cause ? cause : found;
+		}
+		if (cause && explained == finding->expected.count && !finding->cause &&
+		    (double)explained >= finding->weight)
+			finding->cause = cause;
+	}
+	map_free(&by_port);
+}
+
+static void
+conclude(struct checkup *checkup)
+{
+	group_by_device(checkup);
+	explain_missing_cables(checkup);
+	vec_each (each, &checkup->findings.list)
+		if (checkup->no_master &&
+		    ((*each)->kind == FINDING_LINK_INACTIVE || (*each)->kind == FINDING_NO_LID))
+			(*each)->cause = checkup->no_master;
+}
+
+const struct check cause_check = { .conclude = conclude };
