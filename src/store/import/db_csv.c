@@ -1,7 +1,6 @@
 /* ibdiagnet's database: sections of CSV between START_ and END_ lines, each with its headings. */
 #include "store/import/db_csv.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -15,9 +14,8 @@ static const struct db_section *const section_lists[] = {
 
 struct reader {
 	struct db_row row;
-	struct text heading_line;
 	char separator;
-	const struct field *fields[MOST_DB_LAYOUTS][MOST_DB_COLUMNS]; /* by column; most are NULL */
+	const struct field *fields[MOST_DB_LAYOUTS][MOST_CSV_COLUMNS]; /* by column, or NULL */
 };
 
 /* A spreadsheet pads the line with separators, and may quote it. */
@@ -38,90 +36,31 @@ is_db_csv_line(const char *line)
 	return is_marker(line, "START_", "NODES");
 }
 
-/* ibdiagnet does not escape a quote within quotes, so only one before a separator ends them. */
-static char *
-unquote(char *cell, char separator)
-{
-	char *from = cell + 1, *to = cell;
-	bool doubles_quotes = true; /* as a spreadsheet does */
-
-	for (; *from; *to++ = *from++) {
-		const char *after = from + 1 + strspn(from + 1, " ");
-
-		if (*from != '"')
-			continue;
-		if (from[1] == '"' && doubles_quotes) {
-			from++;
-		} else if (!*after || *after == separator) {
-			from += after - from;
-			break;
-		} else {
-			doubles_quotes = false;
-		}
-	}
-	*to = '\0';
-	return from;
-}
-
-/* Splits in place, and returns the number of cells, even beyond those that it keeps. */
-static size_t
-split(char *line, char separator, const char **cells)
-{
-	for (size_t count = 0;;) {
-		char *cell = line + strspn(line, " ");
-		bool quoted = *cell == '"';
-		char *end = quoted ? unquote(cell, separator) : strchrnul(cell, separator);
-		bool is_last = !*end;
-
-		*end = '\0';
-		if (count < MOST_DB_COLUMNS)
-			cells[count] = quoted ? cell : trim(cell);
-		count++;
-		if (is_last)
-			return count;
-		line = end + 1;
-	}
-}
-
 static bool
 is_blank(const char *cell)
 {
 	return !*cell || !strcasecmp(cell, "N/A") || !strcasecmp(cell, "NA");
 }
 
-/* Versions differ in case, and in writing SymbolErrorCounter or symbol_error_counter. */
-static bool
-same_heading(const char *a, const char *b)
-{
-	for (;; a++, b++) {
-		a += *a == '_';
-		b += *b == '_';
-		if (!*a || tolower((unsigned char)*a) != tolower((unsigned char)*b))
-			return *a == *b;
-	}
-}
-
 static int
 find_column(const struct db_row *row, const char *heading)
 {
-	for (size_t i = 0; i < row->count; i++)
-		if (same_heading(row->headings[i], heading))
-			return (int)i;
-	return -1;
+	return csv_find_column(&row->headings, heading, 0);
 }
 
 const char *
 db_text(const struct db_row *row, const char *heading)
 {
 	int column = find_column(row, heading);
+	const char *cell = csv_cell(&row->values, column);
 
-	return column < 0 || !strcmp(row->cells[column], "N/A") ? NULL : row->cells[column];
+	return column < 0 || !strcmp(cell, "N/A") ? NULL : cell;
 }
 
 static bool
 read_number(struct db_row *row, int column, uint64_t most, uint64_t *number)
 {
-	const char *cell = column < 0 ? "" : row->cells[column];
+	const char *cell = csv_cell(&row->values, column);
 
 	/* These are what ibdiagnet writes for a counter that it could not read. */
 	if (is_blank(cell) || !strcmp(cell, "-1") || !strcmp(cell, "ERR") ||
@@ -130,7 +69,7 @@ read_number(struct db_row *row, int column, uint64_t most, uint64_t *number)
 	if (parse_number(cell, most, number))
 		return true;
 	import_complain(row->import, row->import->line_number, "%.40s cannot be \"%.40s\"",
-			row->headings[column], cell);
+			row->headings.cells[column], cell);
 	return false;
 }
 
@@ -156,15 +95,10 @@ static void
 read_headings(struct reader *reader, const char *line)
 {
 	struct db_row *row = &reader->row;
-	const char *separator = strpbrk(line, ",;\t");
+	const char *separator = strpbrk(line, CSV_SEPARATORS);
 
-	text_clear(&reader->heading_line);
-	text_add(&reader->heading_line, line);
 	reader->separator = (char)(separator ? *separator : ',');
-	row->count = split(reader->heading_line.data, reader->separator, row->headings);
-	row->count = MIN(row->count, MOST_DB_COLUMNS);
-	while (row->count > 1 && !*row->headings[row->count - 1])
-		row->count--;
+	csv_read_row(&row->headings, line, reader->separator);
 	memset(reader->fields, 0, sizeof reader->fields);
 	for (size_t i = 0; i < MOST_DB_LAYOUTS; i++) {
 		const struct db_layout *layout = &reader->row.section->layouts[i];
@@ -182,18 +116,18 @@ read_headings(struct reader *reader, const char *line)
 }
 
 static void
-read_row(struct reader *reader, char *line)
+read_row(struct reader *reader, const char *line)
 {
 	struct db_row *row = &reader->row;
-	size_t count = split(line, reader->separator, row->cells);
+	size_t count = row->headings.count;
 
-	count = MIN(count, MOST_DB_COLUMNS);
-	while (count > row->count && !*row->cells[count - 1])
-		count--;
-	if (count != row->count) {
+	csv_read_row(&row->values, line, reader->separator);
+	if (row->values.count > count || row->values.padded_count < count) {
 		import_complain(row->import, row->import->line_number,
-				"this row is left out: it has %zu columns, and %s has %zu", count,
-				reader->row.section->name, row->count);
+				"this row is left out: it has %zu columns, and %s has %zu",
+				row->values.count > count ? row->values.count
+							  : row->values.padded_count,
+				row->section->name, count);
 		return;
 	}
 	memset(row->drafts, 0, sizeof row->drafts);
@@ -216,13 +150,13 @@ read_section(struct reader *reader)
 	unsigned first_line = import->line_number;
 	char *line;
 
-	reader->row.count = 0;
+	reader->row.headings.count = 0;
 	while ((line = import_line(import)) && !is_marker(line, "START_", NULL)) {
 		if (is_marker(line, "END_", reader->row.section->name))
 			return;
 		if (!line[strspn(line, ",; \t\"")] || *line == '#')
 			continue;
-		if (reader->row.count)
+		if (reader->row.headings.count)
 			read_row(reader, line);
 		else
 			read_headings(reader, line);
@@ -277,7 +211,8 @@ import_db_csv(struct import *import)
 		fabric_note(import->fabric, "%s lists no links: is the file cut short?",
 			    import->name);
 	vec_free(&starts);
-	text_free(&reader.heading_line);
+	csv_row_free(&reader.row.headings);
+	csv_row_free(&reader.row.values);
 }
 
 const struct importer db_csv_importer = {

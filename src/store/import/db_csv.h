@@ -1,6 +1,7 @@
 /* The parts of the reader of ibdiagnet2.db_csv: its rows, and what each section's rows mean. */
 #pragma once
 
+#include "base/csv.h"
 #include "store/import/import.h"
 
 /* A column that holds one field of an attribute. A list of them ends with NULLs. */
@@ -8,13 +9,12 @@ struct db_column {
 	const char *heading, *field;
 };
 
-enum { MOST_DB_COLUMNS = 256, MOST_DB_LAYOUTS = 2 };
+enum { MOST_DB_LAYOUTS = 2 };
 
 struct db_row {
 	struct import *import;
 	const struct db_section *section;
-	const char *headings[MOST_DB_COLUMNS], *cells[MOST_DB_COLUMNS];
-	size_t count;
+	struct csv_row headings, values;
 	struct draft drafts[MOST_DB_LAYOUTS]; /* filled from the section's layouts */
 };
 
