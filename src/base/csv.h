@@ -7,7 +7,7 @@ enum { MOST_CSV_COLUMNS = 256 }; /* later cells are dropped */
 
 #define CSV_SEPARATORS ",;\t"
 
-struct csv_row { /* all zeroes is empty */
+struct csv_row {			     /* all zeroes is empty */
 	const char *cells[MOST_CSV_COLUMNS]; /* unquoted, or else trimmed */
 	size_t count;			     /* without the empty cells at the end */
 	size_t padded_count;		     /* with them */

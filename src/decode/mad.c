@@ -290,7 +290,7 @@ start_mad(struct decoder *d)
 	tree->is_mad = decoder_has(d, BIT_OF(MAD_ATTRIBUTE) / 8, 2);
 	tree->class = (uint8_t)decoder_read(d, MAD_CLASS);
 	tree->method = (uint8_t)decoder_read(d, MAD_METHOD);
-	tree->attribute = (uint16_t)decoder_read(d, MAD_ATTRIBUTE);
+	tree->attribute = tree->is_mad ? (uint16_t)decoder_read(d, MAD_ATTRIBUTE) : 0;
 	if (!d->payload && tree->is_mad)
 		d->payload = class_payload(d->class, tree->attribute);
 	d->is_answer = tree->method & METHOD_RESPONSE && tree->is_mad && !mad_status(tree->bytes);
@@ -323,6 +323,8 @@ decode_found(struct tree *tree, const struct found *found)
 	if (!found->bare) {
 		start_mad(&d);
 		add_headers(&d);
+	} else if (d.payload) {
+		tree->attribute = payload_head(d.payload)->id;
 	}
 	add_data(&d);
 	note_the_end(&d);

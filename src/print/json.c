@@ -172,13 +172,14 @@ mad_json(const struct tree *tree, const struct stream *stream, struct text *scra
 	const struct {
 		const char *name;
 		int value;
-	} ids[] = { { "class", tree->class },
-		    { "method", tree->method },
-		    { "attribute", tree->attribute } };
+		bool known;
+	} ids[] = { { "class", tree->class, tree->is_mad },
+		    { "method", tree->method, tree->is_mad },
+		    { "attribute", tree->attribute, tree->is_mad || tree->attribute } };
 
 	for (size_t i = 0; !stream->key && i < COUNT(ids); i++)
 		json_object_object_add(object, ids[i].name,
-				       tree->is_mad ? json_object_new_int(ids[i].value) : NULL);
+				       ids[i].known ? json_object_new_int(ids[i].value) : NULL);
 	json_object_object_add(object, "summary", json_text(tree->summary));
 	add_tree(object, tree, scratch);
 	if (stream->with_bytes) {

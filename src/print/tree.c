@@ -15,6 +15,7 @@ tree_start(struct tree *tree, const uint8_t *bytes, size_t size)
 	tree->size = size;
 	tree->known = NULL;
 	tree->is_mad = false;
+	tree->attribute = 0;
 	tree->summary = NULL;
 	tree->group = "";
 	arena_free(&old);

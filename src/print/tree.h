@@ -37,9 +37,9 @@ struct tree {
 	bool show_keys;		   /* set before adding fields */
 	const struct namer *namer; /* or NULL; set before adding fields */
 
-	bool is_mad; /* else a bare attribute, without the next three */
+	bool is_mad; /* else a bare attribute, without class and method */
 	uint8_t class, method;
-	uint16_t attribute;
+	uint16_t attribute; /* of a bare one too, or 0 if it has no ID */
 	const char *summary; /* one line; may be NULL */
 	const char *group;   /* the latest heading */
 };

@@ -1,6 +1,6 @@
 /* Rows to bytes. What one row leaves in doubt, such as an offset, its neighbours settle. */
 #include "base/parse.h"
-#include "decode/paste/bad_hex.h"
+#include "decode/paste/hex_row.h"
 
 enum {
 	LINE_NUMBERS = 1, /* in place of the offsets' base */
@@ -17,7 +17,6 @@ struct assembler {
 	size_t count;
 	const struct word *words;
 	struct dump *dump;
-	struct error *err;
 	unsigned pad_to; /* digits, where leading zeroes were left out; else 0 */
 	int nibble;	 /* left over from a long word that was wrapped, or -1 */
 	bool octal;	 /* the words, as od prints them */
@@ -34,16 +33,10 @@ word_of(const struct assembler *a, const struct hex_row *row, size_t index)
 static uint64_t
 value_of(const struct word *word, unsigned base)
 {
-	uint64_t value = 0;
+	char *end = NULL;
+	uint64_t value = word->length > 16 ? 0 : strtoull(word->digits, &end, (int)base);
 
-	for (size_t i = 0; i < word->length; i++) {
-		unsigned digit = (unsigned)hex_value(word->digits[i]);
-
-		if (digit >= base || word->length > 16)
-			return UINT64_MAX;
-		value = value * base + digit;
-	}
-	return value;
+	return end == word->digits + word->length ? value : UINT64_MAX;
 }
 
 static uint64_t
@@ -65,12 +58,6 @@ static size_t
 bytes_after_offset(const struct assembler *a, const struct hex_row *row)
 {
 	return (row->digits - word_of(a, row, 0)->length) / (is_octal(a, row) ? 3 : 2);
-}
-
-static bool
-refuse_row(const struct assembler *a, const struct hex_row *row)
-{
-	return bad_hex_fail(a->err, row->number, row->line, row->bad);
 }
 
 static void
@@ -99,7 +86,7 @@ add_digits(struct assembler *a, const struct word *word)
 }
 
 /* Adds the words from `from` on, as long as the row has fewer than `most` bytes. */
-static bool
+static void
 add_words(struct assembler *a, const struct hex_row *row, size_t from, size_t most)
 {
 	const struct hex_row *next = row + 1 < a->rows + a->count ? row + 1 : NULL;
@@ -120,12 +107,9 @@ add_words(struct assembler *a, const struct hex_row *row, size_t from, size_t mo
 		else
 			add_digits(a, word);
 		if (a->nibble >= 0 && !(wrapped && word->length > NOT_A_DUMP_DIGITS))
-			return fail(a->err, ERROR_INPUT,
-				    "line %u, column %zu: an odd number of hex digits; was the "
-				    "paste cut short?",
-				    row->number, (size_t)(word->digits - row->line) + word->length);
+			dump_damage(a->dump,
+				    (struct damage){ ODD_DIGITS, word->digits + word->length - 1 });
 	}
-	return true;
 }
 
 static void
@@ -249,53 +233,55 @@ has_offset(const struct assembler *a, const struct numbered *n, const struct hex
 	return length == usual && row->count == n->first->count;
 }
 
+/* Whether the row's words are like this one of a dump. The last may be cut short. */
+static bool
+is_in_step(const struct assembler *a, const struct hex_row *row, const struct word *usual)
+{
+	const struct word *word = word_of(a, row, 0), *last = word + row->count - 1;
+
+	while (word < last && word->length == usual->length)
+		word++;
+	return row->bad ||
+	       (word == last && word->has_0x == usual->has_0x && word->length <= usual->length &&
+		(row->count > 1 || word->length % 2 == 0 || word->length == usual->length));
+}
+
 /* The rest of a wrapped row, unlike a name such as "Abe" that is signed below the dump. */
 static bool
 continues_row(const struct assembler *a, const struct numbered *n, const struct hex_row *row)
 {
-	if (row->boundary >= AT_PROSE || row->labelled || row->weak ||
-	    a->dump->bytes.length - n->at >= (n->step ? n->step : WIDEST_ROW))
-		return false;
-	return row->boundary == AT_ROW ||
-	       (n->last->count > 1 && word_of(a, row, 0)->length == word_of(a, n->last, 1)->length);
-}
-
-static bool
-repeat_row(struct assembler *a, const struct numbered *n, uint64_t missing, unsigned line)
-{
-	size_t size = a->dump->bytes.length - n->at;
-
-	if (!dump_has_room(a->dump, missing, line, a->err))
-		return false;
-	for (size_t i = 0; i < missing; i++)
-		dump_add(a->dump, &(char){ a->dump->bytes.data[n->at + i % size] }, 1);
-	return true;
+	return row->boundary < AT_PROSE && !row->labelled && !row->weak &&
+	       a->dump->bytes.length - n->at < (n->step ? n->step : WIDEST_ROW) &&
+	       (n->last->count > 1 ? is_in_step(a, row, word_of(a, n->last, 1))
+				   : n->last->labelled && row->boundary == AT_ROW);
 }
 
 /* Brings the end of the dump to where the row's offset says that it is. */
-static bool
+static void
 reach_offset(struct assembler *a, struct numbered *n, const struct hex_row *row, uint64_t step)
 {
 	size_t size = a->dump->bytes.length - n->at;
 
-	if (step > size && row->after_star && size)
-		return repeat_row(a, n, step - size, row->number);
-	if (step > size && n->last->bad)
-		return refuse_row(a, n->last);
-	if (step > size) {
+	if (step <= size) {
+		dump_truncate(a->dump, n->at + step);
+		if (step < size && row->count > 1)
+			note_comment(a, n->last);
+		n->step = MAX(n->step, step);
+	} else if (!dump_has_room(a->dump, step - size, row->line)) {
+		return;
+	} else if (row->after_star && size) {
+		for (size_t i = 0; i < step - size; i++)
+			dump_add(a->dump, &(char){ a->dump->bytes.data[n->at + i % size] }, 1);
+	} else if (n->last->bad) {
+		dump_damage(a->dump, (struct damage){ TYPO, n->last->bad });
+	} else {
 		dump_note(a->dump, "The offsets skip %zu bytes before line %u; those are unknown.",
 			  (size_t)step - size, row->number);
-		dump_add_gap(a->dump, step - size);
-		return dump_has_room(a->dump, 0, row->number, a->err);
+		dump_add(a->dump, NULL, step - size);
 	}
-	dump_truncate(a->dump, n->at + step);
-	if (step < size && row->count > 1)
-		note_comment(a, n->last);
-	n->step = MAX(n->step, step);
-	return true;
 }
 
-static bool
+static void
 add_numbered_row(struct assembler *a, struct numbered *n, const struct hex_row *row)
 {
 	n->last = row;
@@ -303,19 +289,17 @@ add_numbered_row(struct assembler *a, struct numbered *n, const struct hex_row *
 	n->at = a->dump->bytes.length;
 	if (row->count > 1 || row == n->first)
 		mark_row(a, row, row == n->first ? AT_START : AT_ROW, 1);
-	return add_words(a, row, 1, SIZE_MAX);
+	add_words(a, row, 1, SIZE_MAX);
 }
 
-static bool
+static void
 read_numbered(struct assembler *a, size_t *i, unsigned base)
 {
-	struct numbered n = { base, &a->rows[*i], NULL, 0, 0, 0 };
+	struct numbered n = { .base = base, .first = &a->rows[*i] };
 
 	a->octal = is_octal(a, n.first);
-
-	bool ok = add_numbered_row(a, &n, n.first);
-
-	while (ok && ++*i < a->count) {
+	add_numbered_row(a, &n, n.first);
+	while (++*i < a->count) {
 		const struct hex_row *row = &a->rows[*i];
 		uint64_t offset = offset_of(a, row, base), step = offset - n.offset;
 
@@ -323,50 +307,67 @@ read_numbered(struct assembler *a, size_t *i, unsigned base)
 			if (offset <= n.offset || offset == UINT64_MAX ||
 			    (step > WIDEST_GAP && !row->after_star))
 				break;
-			ok = (base == LINE_NUMBERS || reach_offset(a, &n, row, step)) &&
-			     add_numbered_row(a, &n, row);
+			if (base != LINE_NUMBERS)
+				reach_offset(a, &n, row, step);
+			add_numbered_row(a, &n, row);
 		} else if (continues_row(a, &n, row)) {
-			ok = add_words(a, row, 0, SIZE_MAX);
-		} else if (!row->weak) {
+			add_words(a, row, 0, SIZE_MAX);
+		} else if (!row->weak && (!row->surely_bad || row->boundary >= AT_PROSE)) {
 			break;
 		}
 	}
-	if (ok && n.last->bad && a->dump->bytes.length - n.at < MAX(n.step, 16) && n.step != 4)
-		return refuse_row(a, n.last);
-	if (ok && n.step && a->dump->bytes.length > n.at + n.step) {
+	if (n.last->bad && a->dump->bytes.length - n.at < MAX(n.step, 16) && n.step != 4)
+		dump_damage(a->dump, (struct damage){ TYPO, n.last->bad });
+	if (n.step && a->dump->bytes.length > n.at + n.step) {
 		dump_truncate(a->dump, n.at + n.step);
 		note_comment(a, n.last);
 	}
-	return ok;
 }
 
-/* Whether a row that might be words or a number goes with the row before it. */
 static bool
-belongs(const struct assembler *a, const struct hex_row *row)
+is_regular(const struct assembler *a, const struct hex_row *row)
 {
-	const struct word *word = word_of(a, row, 0);
-	bool lone = row->count == 1 && row->boundary > AT_ROW && word->length < 8 && !word->has_0x;
-
-	if (!row->weak && !lone)
-		return true;
-	if (row->digits % 2)
-		return false;
-	return row->bad || (row[-1].weak && row->weak) ||
-	       (word->length == word_of(a, row - 1, 0)->length &&
-		(row->count > 1 || !row->has_tail));
+	return row < a->rows + a->count && row->count > 3 && word_of(a, row, 0)->length > 1 &&
+	       row->digits == row->count * word_of(a, row, 0)->length;
 }
 
-static size_t
-end_of_plain(const struct assembler *a, size_t i)
+/* Whether the row is clearly shorter than a regular one, and has other words. */
+static bool
+is_stray(const struct assembler *a, const struct hex_row *row, const struct hex_row *regular)
 {
-	for (i++; i < a->count; i++) {
-		const struct hex_row *row = &a->rows[i];
-		bool uneven =
-			row->count > 1 && word_of(a, row, 0)->length != word_of(a, row, 1)->length;
+	return (row->count < regular->count || row->digits + 8 <= regular->digits) &&
+	       !is_in_step(a, row, word_of(a, regular, 0));
+}
 
-		if (row->boundary >= AT_PROSE || row->labelled || !belongs(a, row) ||
-		    ((uneven || row->boundary == AT_BLANK) && offset_base(a, i)))
+/* A dump ends at stray words, unless they lie within a MAD that then goes on. */
+static size_t
+end_of_plain(const struct assembler *a, size_t i, size_t *digits)
+{
+	const struct hex_row *above = &a->rows[i], *regular = NULL;
+	size_t dump_digits = 0;
+
+	while (*digits += a->rows[i].digits, ++i < a->count) {
+		const struct hex_row *row = &a->rows[i];
+		const struct word *word = word_of(a, row, 0), *before = word_of(a, row - 1, 0);
+		bool uneven = row->count > 1 && word->length != word[1].length;
+		bool lone = row->count == 1 && row->boundary > AT_ROW && word->length < 8 &&
+			    !word->has_0x;
+		bool like_above =
+			(row[-1].weak && row->weak) ||
+			(word->length == before->length && (row->count > 1 || !row->has_tail));
+
+		regular = is_regular(a, row - 1) ? row - 1 : regular;
+		dump_digits += regular ? row[-1].digits : 0;
+		if (row->boundary >= AT_PROSE || row->labelled ||
+		    ((row->weak || lone) && (row->digits % 2 || !(like_above || row->bad))) ||
+		    ((uneven || row->boundary == AT_BLANK || !regular) && offset_base(a, i)))
 			break;
+		if (regular && is_stray(a, row, regular) &&
+		    (dump_digits / 2 % MAD_SIZE == 0 || !is_regular(a, row + 1)))
+			break;
+		for (; !regular && is_regular(a, row) && above < row; above++)
+			if (is_stray(a, above, row))
+				return i;
 	}
 	return i;
 }
@@ -407,69 +408,58 @@ padding_of(const struct assembler *a, const struct hex_row *rows, size_t count)
 	return widest <= 2 ? 2 : widest <= 4 ? 4 : widest <= 8 ? 8 : 16;
 }
 
-static bool
-is_prose(const struct hex_row *rows, size_t count)
-{
-	size_t digits = 0;
-
-	for (size_t i = 0; i < count; i++)
-		digits += rows[i].digits;
-	return digits < NOT_A_DUMP_DIGITS && (digits % 2 || rows->weak || digits < 8);
-}
-
-static bool
+static void
 read_plain(struct assembler *a, size_t *i)
 {
 	struct hex_row *rows = &a->rows[*i];
-	bool sentence = rows->weak && *i + 1 < a->count && !rows[1].weak;
-	size_t count = sentence ? 1 : end_of_plain(a, *i) - *i, usual = usual_row_size(rows, count);
+	size_t digits = 0, count = 1;
 
+	if (!rows->weak || *i + 1 == a->count || rows[1].weak)
+		count = end_of_plain(a, *i, &digits) - *i;
 	*i += count;
-	if (*i < a->count)
-		a->rows[*i].boundary = MAX(a->rows[*i].boundary, AT_PROSE);
-	if (is_prose(rows, count) && (count < a->count || (rows->weak && !rows->bad)))
-		return true;
+	/* A few digits are the numbers of a sentence. */
+	if (digits < NOT_A_DUMP_DIGITS && (digits % 2 || rows->weak || digits < 8) &&
+	    (count < a->count || (rows->weak && !rows->bad)))
+		return;
+
+	size_t usual = usual_row_size(rows, count);
+
 	a->pad_to = padding_of(a, rows, count);
 	for (const struct hex_row *row = rows; row < rows + count; row++) {
 		size_t size = row->digits / 2;
 		bool joined = usual && size % usual == 0; /* two rows that lost their line break */
-		bool full = a->pad_to ? row->count * a->pad_to % 16 == 0
-			    : usual   ? size >= usual
-				      : size % 16 == 0;
+		bool full = usual ? size >= usual : size % 16 == 0;
 
-		if (row->bad && !full)
-			return refuse_row(a, row);
+		if (row->bad && !(a->pad_to ? row->count * a->pad_to % 16 == 0 : full))
+			dump_damage(a->dump, (struct damage){ TYPO, row->bad });
 		mark_row(a, row, row->boundary, 0);
-		if (!add_words(a, row, 0, usual && !joined && !a->pad_to ? usual : SIZE_MAX))
-			return false;
+		add_words(a, row, 0, usual && !joined && !a->pad_to ? usual : SIZE_MAX);
 		if (row->cut_hex)
 			note_comment(a, row);
 	}
-	return true;
 }
 
-bool
-rows_assemble(struct hex_rows *list, struct dump *dump, struct error *err)
+void
+rows_assemble(struct hex_rows *list, struct dump *dump)
 {
-	bool ok = true;
-
-	for (size_t i = 0; i < list->rows.count; i++) {
-		const struct hex_row *row = &list->rows.items[i];
-
-		if (row->surely_bad)
-			return bad_hex_fail(err, row->number, row->line, row->bad);
-	}
-	for (size_t i = 0; ok && i < list->rows.count;) {
-		struct assembler a = {
-			list->rows.items, list->rows.count, list->words.items, dump, err,
-			.nibble = -1
-		};
+	for (size_t i = 0, first = 0; i < list->rows.count && !dump->refused; first = i) {
+		struct assembler a = { list->rows.items, list->rows.count, list->words.items, dump,
+				       .nibble = -1 };
+		size_t start = dump->bytes.length, full_rows = 0;
 		unsigned base = offset_base(&a, i);
 
-		ok = base ? read_numbered(&a, &i, base) : read_plain(&a, &i);
-		if (base && i < a.count)
-			a.rows[i].boundary = AT_START;
+		if (base)
+			read_numbered(&a, &i, base);
+		else
+			read_plain(&a, &i);
+		for (const struct hex_row *row = a.rows + first; row < a.rows + i; row++) {
+			full_rows += row->count > 3 ? row->digits >= 24 : row->digits / 64;
+			if (row->surely_bad)
+				dump_damage(dump, (struct damage){ TYPO, row->bad });
+		}
+		dump_end_block(dump, start, full_rows > 1);
+		if (i < a.count)
+			a.rows[i].boundary = MAX(a.rows[i].boundary, base ? AT_START : AT_PROSE);
 	}
 	list->rows.count = list->words.count = 0;
-	return ok;
 }

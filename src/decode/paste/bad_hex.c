@@ -1,7 +1,6 @@
 #include "decode/paste/bad_hex.h"
 
 #include <ctype.h>
-#include <string.h>
 
 #include "base/parse.h"
 
@@ -53,8 +52,8 @@ bad_hex_before(const char *line, struct token before, const struct word *word)
 	return bad_hex_in(&before, word->length);
 }
 
-const char *
-bad_hex_beside(const char *line, const struct hex_row *row, const hex_word_list *words)
+bool
+bad_hex_beside(const char *line, struct hex_row *row, const hex_word_list *words)
 {
 	size_t length = strlen(line), sound = 0, end = 0;
 	const char *typo = NULL;
@@ -85,26 +84,25 @@ bad_hex_beside(const char *line, const struct hex_row *row, const hex_word_list 
 	bool ends_there =
 		!token_after(line + end).start || (sound && token_after(line + end).gap > 2);
 
-	if (typo && ends_there && !sound && row->count > 1 && !strpbrk(line, "0123456789"))
-		return NULL;
-	return ends_there || sound + 1 == row->count || sound > ENOUGH_TOKENS ? typo : NULL;
+	if (!typo || (ends_there ? !sound && row->count > 1 && !strpbrk(line, "0123456789")
+				 : sound <= ENOUGH_TOKENS && (!sound || sound + 1 != row->count)))
+		return false;
+	row->bad = row->surely_bad ? row->bad : typo;
+	row->surely_bad = true;
+	return true;
 }
 
-const char *
-bad_hex_in_long_word(const char *line)
+struct token
+bad_long_word(const char *line)
 {
-	bool first = true;
+	struct token token = token_after(line);
+	bool is_alone = token.start && !token_after(token.end).start;
 
-	for (struct token token = token_after(line), next; token.start;
-	     token = next, first = false) {
-		size_t length = (size_t)(token.end - token.start);
-
-		next = token_after(token.end);
-		if (length >= (first && !next.start ? LONG_WORD : LONGER_THAN_A_NAME) &&
-		    bad_hex_in(&token, 0))
-			return bad_hex_in(&token, 0);
-	}
-	return NULL;
+	while (token.start &&
+	       (token.end - token.start < (is_alone ? LONG_WORD : LONGER_THAN_A_NAME) ||
+		!bad_hex_in(&token, 0)))
+		token = token_after(token.end);
+	return token;
 }
 
 size_t
@@ -120,11 +118,4 @@ hex_tokens_after(struct token token, size_t length)
 			break;
 	}
 	return count;
-}
-
-bool
-bad_hex_fail(struct error *err, unsigned number, const char *line, const char *typo)
-{
-	return fail(err, ERROR_INPUT, "line %u, column %zu: expected a hex digit, not '%c'", number,
-		    (size_t)(typo - line) + 1, *typo && *typo != '\n' ? *typo : ' ');
 }

@@ -1,11 +1,9 @@
 #include "decode/paste/clean.h"
 
-#include <string.h>
-
-#include "base/memory.h"
 #include "base/plain_text.h"
+#include "decode/paste/token.h"
 
-enum { SAMPLE_SIZE = 512, LONGEST_MAIL_LINE = 76 };
+enum { SAMPLE_SIZE = 512, FULL_MAIL_LINE = 72, ENOUGH_STAND_INS = 3, ROW_LENGTH = 36 };
 
 bool
 is_raw_binary(const uint8_t *data, size_t size)
@@ -19,64 +17,81 @@ is_raw_binary(const uint8_t *data, size_t size)
 	return size && (data[0] == 1 || data[0] == 0x80 || controls * 20 > sample);
 }
 
+/* What syslog, quoted-printable mail and web pages write for a character. Any text may hold one. */
+enum encoding { SYSLOG, MAIL, WEB, ANY_TEXT };
+
 /* The first that fits is taken, so a shorter one stands for the rest of its block. */
-static const struct {
+/* clang-format off */
+static const struct stand_in {
 	const char *from;
-	size_t more; /* further bytes that belong to it */
-	char to;     /* 0 for nothing */
+	char to; /* 0 for nothing */
+	enum encoding encoding;
 } stand_ins[] = {
-	{ "\xc2\xad", 0, 0 },	     { "\xe2\x80\x8b", 0, 0 },	 { "\xe2\x80\x8e", 0, 0 },
-	{ "\xe2\x81\xa0", 0, 0 },    { "\xef\xbb\xbf", 0, 0 },	 { "\xe2\x80\x98", 0, '\'' },
-	{ "\xe2\x80\x99", 0, '\'' }, { "\xe2\x80\x9c", 0, '"' }, { "\xe2\x80\x9d", 0, '"' },
-	{ "\xe2\x80\x93", 0, '-' },  { "\xe2\x80\xa6", 0, '.' }, { "\xe2\x80", 1, ' ' },
-	{ "\xe3\x80\x80", 0, ' ' },  { "\xe2\x94", 1, '|' },	 { "\xc3\x97", 0, 'x' },
-	{ "\xa0", 0, ' ' },	     { "=C2=A0", 0, ' ' },	 { "&nbsp;", 0, ' ' },
-	{ "&gt;", 0, '>' },	     { "&lt;", 0, '<' },	 { "&quot;", 0, '"' },
-	{ "#012", 0, '\n' },	     { "#011", 0, '\t' },
+	{ "#012", '\n', SYSLOG }, { "#011", '\t', SYSLOG },
+	{ "=\n", 0, MAIL }, { "=20", ' ', MAIL }, { "=09", '\t', MAIL }, { "=3D", '=', MAIL },
+	{ "=C2=A0", ' ', MAIL },
+	{ "&nbsp;", ' ', WEB }, { "&gt;", '>', WEB }, { "&lt;", '<', WEB }, { "&quot;", '"', WEB },
+#define ANY(from, to) { (from), (to), ANY_TEXT }
+	ANY("\u00ad", 0), ANY("\u200b", 0), ANY("\u200e", 0), ANY("\u2060", 0), ANY("\ufeff", 0),
+	ANY("‘", '\''), ANY("’", '\''), ANY("“", '"'), ANY("”", '"'), ANY("–", '-'), ANY("…", '.'),
+	ANY("\xe2\x80", ' '), ANY("\u3000", ' '), ANY("\xe2\x94", '|'), ANY("×", 'x'), ANY("\xa0", ' '),
 };
+/* clang-format on */
 
-/* Reads what may not be plain ASCII. Returns how many bytes it takes. */
-static size_t
-read_special(const char *at, const char *end, size_t column, char *plain)
+static const struct stand_in *
+stand_in_at(const char *at)
 {
-	size_t length = 1;
+	for (size_t i = 0; (*at & 0x80 || strchr("#=&", *at)) && i < COUNT(stand_ins); i++)
+		if (!strncmp(at, stand_ins[i].from, strlen(stand_ins[i].from)))
+			return &stand_ins[i];
+	return NULL;
+}
 
-	for (size_t i = 0; i < COUNT(stand_ins); i++) {
-		size_t size = strlen(stand_ins[i].from);
+/* An encoding shows all over a paste, not only in its comments. */
+static bool
+is_encoded(const char *text, enum encoding encoding)
+{
+	size_t all = 0, outside_comments = 0, lines = 0;
 
-		*plain = stand_ins[i].to;
-		if (!strncmp(at, stand_ins[i].from, size))
-			return MIN(size + stand_ins[i].more, (size_t)(end - at));
+	for (const char *line = text, *end; *line; line = end + !!*end, lines++) {
+		end = strchrnul(line, '\n');
+
+		const char *comment = memmem(line, (size_t)(end - line), " #", 2);
+
+		for (const char *at = line; at < end; at++) {
+			const struct stand_in *found = stand_in_at(at);
+			bool is_break = found && !found->to;
+
+			/* Mail breaks only a full line, and one that is all hex leaves no doubt. */
+			if (!found || found->encoding != encoding ||
+			    (is_break && at - line < FULL_MAIL_LINE))
+				continue;
+			if (is_break && line + strspn(line, HEX_TEXT) == at)
+				return true;
+			all++;
+			outside_comments += !comment || at < comment;
+		}
 	}
-	*plain = 0;
-	/* Quoted-printable mail hides a space at the end of a line, and breaks long lines. */
-	if (!strncmp(at, "=20\n", 4))
-		return 3;
-	if (!strncmp(at, "=\n", 2) && column + 4 >= LONGEST_MAIL_LINE)
-		return 2;
-	while (at[0] & 0x80 && (at[length] & 0xc0) == 0x80)
-		length++;
-	*plain = (char)(at[0] & 0x80 ? '?' : at[0] < ' ' ? ' ' : at[0]);
-	return length;
+	return outside_comments >= ENOUGH_STAND_INS || (all >= ENOUGH_STAND_INS && all > lines);
 }
 
 static void
 make_ascii(struct text *text)
 {
-	char *to = text->data, *line = to;
+	const bool applies[] = { is_encoded(text->data, SYSLOG), is_encoded(text->data, MAIL),
+				 is_encoded(text->data, WEB), [ANY_TEXT] = true };
+	char *to = text->data;
 
-	for (const char *at = text->data, *end = at + text->length; at < end;) {
-		char plain = *at;
+	for (const char *at = text->data, *end = at + text->length; at < end; to += *to != '\0') {
+		const struct stand_in *found = stand_in_at(at);
+		bool is_wide = *at & 0x80, stands_in = found && applies[found->encoding];
+		char plain = *at < ' ' && *at != '\n' && *at != '\t' ? ' ' : *at;
 
-		if (plain == '\n' || plain == '\t' ||
-		    (plain >= ' ' && plain < 0x7f && plain != '=' && plain != '&' && plain != '#'))
+		plain = is_wide ? '?' : plain;
+		at += stands_in ? strlen(found->from) : 1;
+		while (is_wide && (*at & 0xc0) == 0x80)
 			at++;
-		else
-			at += read_special(at, end, (size_t)(to - line), &plain);
-		if (plain)
-			*to++ = plain;
-		if (plain == '\n')
-			line = to;
+		*to = stands_in ? found->to : plain;
 	}
 	text_truncate(text, (size_t)(to - text->data));
 }
@@ -91,20 +106,25 @@ is_negative_element(const char *at)
 	       strchr(",]}", at[1 + digits]);
 }
 
-/* In a diff that also adds lines, those that it removes are not part of the dump. */
-static void
-blank_quoting(char *line, bool is_diff)
+/* A diff adds rows, in full or like those that it removes; "+1" and a phone number are neither. */
+static bool
+is_diff(const char *text)
 {
-	while (*line) {
-		size_t length = strcspn(line, "\n"), quote = strspn(line, " \t>|+-");
+	for (const char *above = "", *line = text; *line; line += *line == '\n') {
+		line += strspn(line, " >");
 
-		if (quote && is_negative_element(line + quote - 1))
-			quote--;
-		else if (is_diff && line[strspn(line, " >")] == '-')
-			quote = length;
-		memset(line, ' ', quote);
-		line += length + (line[length] == '\n');
+		size_t length = strcspn(line, "\n"),
+		       hex = length ? 1 + strspn(line + 1, HEX_TEXT) : 0;
+		bool replaces = *above == '-' && strcspn(above, "\n") == length;
+
+		if (*line == '+' &&
+		    (hex >= ROW_LENGTH ||
+		     (replaces && (above[1] == line[1] || (hex == length && above[1] != ' ')))))
+			return true;
+		above = line;
+		line += length;
 	}
+	return false;
 }
 
 bool
@@ -113,6 +133,18 @@ clean_paste(struct text *text, struct error *err)
 	if (!text_make_plain(text, "the paste", err))
 		return false;
 	make_ascii(text);
-	blank_quoting(text->data, strstr(text->data, "\n+") != NULL);
+
+	bool drops_removed = is_diff(text->data);
+
+	for (char *line = text->data; *line;) {
+		size_t length = strcspn(line, "\n"), quote = strspn(line, " \t>|+-");
+
+		if (quote && is_negative_element(line + quote - 1))
+			quote--;
+		else if (drops_removed && line[strspn(line, " >")] == '-')
+			quote = length;
+		memset(line, ' ', quote);
+		line += length + (line[length] == '\n');
+	}
 	return true;
 }

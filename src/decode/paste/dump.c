@@ -1,19 +1,15 @@
 #include "decode/paste/dump.h"
 
-#include <string.h>
+#include "decode/frame.h"
 
 void
 dump_add(struct dump *dump, const void *bytes, size_t size)
 {
-	text_add_bytes(&dump->bytes, bytes, size);
-	memset(text_extend(&dump->known, size), 0xff, size);
-}
-
-void
-dump_add_gap(struct dump *dump, size_t size)
-{
-	memset(text_extend(&dump->bytes, size), 0, size);
-	memset(text_extend(&dump->known, size), 0, size);
+	if (bytes)
+		text_add_bytes(&dump->bytes, bytes, size);
+	else
+		text_repeat(&dump->bytes, 0, (int)size);
+	memset(text_extend(&dump->known, size), bytes ? 0xff : 0, size);
 }
 
 void
@@ -51,11 +47,43 @@ dump_note(struct dump *dump, const char *format, ...)
 }
 
 bool
-dump_has_room(const struct dump *dump, uint64_t more, unsigned line, struct error *err)
+dump_has_room(struct dump *dump, uint64_t more, const char *at)
 {
-	return (more <= PASTE_LIMIT && dump->bytes.length + more <= PASTE_LIMIT) ||
-	       fail(err, ERROR_INPUT, "line %u: the dump stands for more than the limit of %d MiB",
-		    line, PASTE_LIMIT >> 20);
+	if (!dump->refused && (more > PASTE_LIMIT || dump->bytes.length + more > PASTE_LIMIT)) {
+		dump->damage = (struct damage){ TOO_LARGE, at };
+		dump->refused = true;
+	}
+	return !dump->refused;
+}
+
+void
+dump_damage(struct dump *dump, struct damage damage)
+{
+	if (damage.kind > dump->block_damage.kind)
+		dump->block_damage = damage;
+}
+
+void
+dump_end_block(struct dump *dump, size_t start, bool has_full_rows)
+{
+	size_t size = dump->bytes.length - start, rival;
+	struct frame frame;
+
+	if (dump->block_damage.kind == SOUND || dump->refused)
+		return;
+	dump->refused = has_full_rows || (size >= MAD_HEADER_SIZE &&
+					  frame_find(&frame, (uint8_t *)dump->bytes.data + start,
+						     size, &rival) >= LIKELY);
+	if (dump->refused || size >= dump->damaged_size) {
+		dump->damage = dump->block_damage;
+		dump->damaged_size = size + 1;
+	}
+	dump->block_damage.kind = SOUND;
+	dump_truncate(dump, start);
+	while (dump->marks.count && vec_last(&dump->marks)->at >= start)
+		dump->marks.count--;
+	while (dump->notes.count && vec_last(&dump->notes)->at >= start)
+		dump->notes.count--;
 }
 
 void

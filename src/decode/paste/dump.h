@@ -35,6 +35,11 @@ struct dump_note {
 	const char *text;
 };
 
+struct damage {
+	enum { SOUND, TOO_LARGE, ODD_DIGITS, TYPO } kind;
+	const char *at; /* the wrong character, while the text is being read */
+};
+
 struct dump { /* all zeroes is empty */
 	struct text bytes;
 	struct text known;	/* 0xff for each byte that was given, 0 in a gap */
@@ -42,15 +47,23 @@ struct dump { /* all zeroes is empty */
 	VEC(struct dump_note) notes;
 	struct arena arena;
 	struct hint hint; /* for the next mark */
+
+	/* Damage refuses a paste if it lies in a dump, and else only if nothing can be decoded. */
+	struct damage damage, block_damage;
+	size_t damaged_size; /* of the largest block that was dropped */
+	bool refused;
 };
 
 void dump_free(struct dump *dump);
 
 /* For the readers of each form. Marks and notes go at the present end. */
-void dump_add(struct dump *dump, const void *bytes, size_t size);
-void dump_add_gap(struct dump *dump, size_t size);
+void dump_add(struct dump *dump, const void *bytes, size_t size); /* NULL for a gap */
 void dump_truncate(struct dump *dump, size_t size);
 struct mark *dump_mark(struct dump *dump, enum boundary boundary, unsigned line);
 void dump_note(struct dump *dump, const char *format, ...) PRINTF_LIKE(2);
-/* Fails if `more` bytes would take it past the limit, as a count of repeats can. */
-bool dump_has_room(const struct dump *dump, uint64_t more, unsigned line, struct error *err);
+/* Refuses the paste if `more` bytes would take it past the limit, as a count of repeats can. */
+bool dump_has_room(struct dump *dump, uint64_t more, const char *at);
+/* Keeps the first damage of the block. A typo explains odd digits, so it goes before them. */
+void dump_damage(struct dump *dump, struct damage damage);
+/* Ends the block that began at `start`. If it is damaged and no dump, it is dropped. */
+void dump_end_block(struct dump *dump, size_t start, bool has_full_rows);

@@ -1,6 +1,5 @@
 /* Telling a paste from what else is typed at the prompt. */
 #include <arpa/inet.h>
-#include <string.h>
 
 #include "base/parse.h"
 #include "decode/paste/clean.h"

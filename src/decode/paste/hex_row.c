@@ -1,7 +1,5 @@
 #include "decode/paste/hex_row.h"
 
-#include <string.h>
-
 #include "base/parse.h"
 #include "decode/paste/bad_hex.h"
 
@@ -208,11 +206,18 @@ row_read(struct hex_row *row, hex_word_list *words, const char *line,
 	struct token first = token_after(line), before = { 0 };
 	struct run opening = { 0 };
 	size_t kept = words->count;
-	const char *typo = previous ? bad_hex_beside(line, previous, words) : NULL;
+	struct token damaged = bad_long_word(line);
 
-	typo = typo ? typo : bad_hex_in_long_word(line);
-	if (typo) {
-		*row = (struct hex_row){ line, .first = kept, .bad = typo, .surely_bad = true };
+	if (damaged.start) {
+		const char *digits = skip_0x(damaged.start);
+
+		vec_push(words, (struct word){ digits, (uint32_t)(damaged.end - digits), false });
+		*row = (struct hex_row){ line,
+					 .first = kept,
+					 .count = 1,
+					 .digits = vec_last(words)->length,
+					 .bad = bad_hex_in(&damaged, 0),
+					 .surely_bad = true };
 		return true;
 	}
 	for (struct token token = first; token.start;) {

@@ -34,4 +34,4 @@ struct hex_rows {
 };
 
 /* Adds the rows' bytes to the dump, and empties the list. */
-bool rows_assemble(struct hex_rows *list, struct dump *dump, struct error *err);
+void rows_assemble(struct hex_rows *list, struct dump *dump);

@@ -1,11 +1,9 @@
 #include "decode/paste/literal.h"
 
 #include <ctype.h>
-#include <string.h>
 
 #include "base/parse.h"
-#include "decode/paste/bad_hex.h"
-#include "decode/paste/paste.h"
+#include "decode/paste/token.h"
 
 /* Fewer than this is a list of something else, such as a path or a process ID. */
 enum { LEAST_ELEMENTS = 8, LEAST_HEX_ELEMENTS = 4, MOST_TRIES_A_LINE = 16, LOOK_AHEAD = 64 };
@@ -24,15 +22,6 @@ struct literal {
 	unsigned broken_line; /* the first on which a string was wrapped, or 0 */
 };
 
-static void
-advance(struct cursor *cursor)
-{
-	if (*cursor->at++ == '\n') {
-		cursor->line++;
-		cursor->line_start = cursor->at;
-	}
-}
-
 /* Skips white space, commas, comments, and the backslash that continues a line. */
 static void
 skip_between(struct cursor *cursor)
@@ -40,12 +29,12 @@ skip_between(struct cursor *cursor)
 	for (const char *at; *(at = cursor->at);) {
 		if (at[0] == '/' && at[1] == '*') {
 			while (*cursor->at && strncmp(cursor->at, "*/", 2))
-				advance(cursor);
+				cursor->line += *cursor->at++ == '\n';
 			cursor->at += *cursor->at ? 2 : 0;
 		} else if (at[0] == '#' || !strncmp(at, "//", 2) || !strncmp(at, "<-", 2)) {
 			cursor->at += strcspn(at, "\n");
 		} else if (strchr(" \t\n,", at[0]) || (at[0] == '\\' && at[1] == '\n')) {
-			advance(cursor);
+			cursor->line += *cursor->at++ == '\n';
 		} else {
 			return;
 		}
@@ -111,7 +100,7 @@ read_string(struct literal *literal)
 		if (*cursor->at == '\n' && quote) {
 			if (!literal->broken_line && cursor->at[-1] != '\\')
 				literal->broken_line = cursor->line;
-			advance(cursor);
+			cursor->line += *cursor->at++ == '\n';
 			cursor->at += strspn(cursor->at, " \t");
 		} else if (quote && *cursor->at && *cursor->at != quote && *cursor->at != '\\') {
 			add_element(literal, (uint8_t)*cursor->at, (uint8_t)*cursor->at);
@@ -186,18 +175,6 @@ is_quoted_number(const char *at)
 	return digits > at + 1 || (skip_hex(digits) == digits + 2 && digits[2] == *at);
 }
 
-static bool
-read_quoted_number(struct literal *literal)
-{
-	char quote = *literal->cursor.at++;
-
-	literal->looks_hex = true;
-	if (!read_number(literal) || *literal->cursor.at != quote)
-		return false;
-	literal->cursor.at++;
-	return true;
-}
-
 /* Returns false with the cursor on what is wrong. */
 static bool
 read_elements(struct literal *literal, bool in_brackets)
@@ -212,7 +189,11 @@ read_elements(struct literal *literal, bool in_brackets)
 		if (!strncmp(cursor->at, "<repeats", 8)) {
 			ok = read_repeats(literal);
 		} else if (in_brackets && !literal->has_escape && is_quoted_number(cursor->at)) {
-			ok = read_quoted_number(literal);
+			char quote = *cursor->at++;
+
+			literal->looks_hex = true;
+			ok = read_number(literal) && *cursor->at == quote;
+			cursor->at += ok;
 		} else if (is_quote(*cursor->at) || (cursor->at[0] == '\\' && cursor->at[1])) {
 			ok = read_string(literal);
 		} else if (!in_brackets) {
@@ -229,20 +210,18 @@ read_elements(struct literal *literal, bool in_brackets)
 	return false;
 }
 
-static bool
-add_bytes(const struct literal *literal, unsigned line, struct dump *dump, struct error *err)
+static void
+add_bytes(const struct literal *literal, unsigned line, struct dump *dump)
 {
 	bool in_hex = literal->looks_hex && !literal->has_0x;
-	size_t size = literal->widest > 8   ? 8
-		      : literal->widest > 4 ? 4
-		      : literal->widest > 2 ? 2
-					    : 1;
+	size_t size = 1;
 
 	vec_each (element, &literal->elements)
-		while (size < 8 && (in_hex ? element->hex : element->decimal) >> 8 * size)
+		while (size < 8 && (literal->widest > 2 * size ||
+				    (in_hex ? element->hex : element->decimal) >> 8 * size))
 			size *= 2;
-	if (!dump_has_room(dump, literal->count * size, line, err))
-		return false;
+	if (!dump_has_room(dump, literal->count * size, literal->cursor.at))
+		return;
 	dump_mark(dump, AT_START, line)->word_size = (uint8_t)size;
 	if (!literal->has_0x && !literal->has_escape && !in_hex)
 		dump_note(dump, "The numbers from line %u on were read as decimal.", line);
@@ -258,66 +237,58 @@ add_bytes(const struct literal *literal, unsigned line, struct dump *dump, struc
 			dump_add(dump, &(uint8_t){ (uint8_t)(value >> 8 * (size - 1 - i % size)) },
 				 1);
 	}
-	return true;
 }
 
-/* Whether a literal that broke off was meant as bytes, by what came before or comes next. */
+/* Whether a literal that broke off goes on with hex numbers or escapes. */
 static bool
-is_damaged(const struct literal *literal, const char *start)
+is_followed_by_bytes(const struct literal *literal, const char *start)
 {
-	const char *at = literal->cursor.at;
+	const char *at = literal->cursor.at, *stops = literal->count ? "=]}{[" : "=]}{[\n";
 	size_t prefixes = 0;
 
-	if (literal->count >= (literal->has_0x || literal->has_escape ? LEAST_HEX_ELEMENTS
-								      : LEAST_ELEMENTS) &&
-	    (!is_quote(*start) || literal->has_escape))
-		return true;
-	for (const char *next = at; *next && next < at + LOOK_AHEAD && !strchr("=]}{[", *next);
+	for (const char *next = at; *next && next < at + LOOK_AHEAD && !strchr(stops, *next);
 	     next++)
 		prefixes += next[1] == 'x' && *next == (strchr("{[", *start) ? '0' : '\\');
 	return prefixes >= LEAST_HEX_ELEMENTS && *at != '\n';
 }
 
-static enum literal_result
-read_from(struct cursor *cursor, const char *start, struct dump *dump, struct error *err)
+static bool
+read_from(struct cursor *cursor, const char *start, struct dump *dump)
 {
 	bool in_brackets = *start == '{' || *start == '[';
-	struct literal literal = { .cursor = { start + in_brackets, cursor->line_start,
-					       cursor->line, start } };
+	struct literal literal = { .cursor = { start + in_brackets, cursor->line, start } };
 	bool whole = read_elements(&literal, in_brackets);
 	bool sure = literal.has_0x || literal.has_escape;
-	enum literal_result result = LITERAL_NONE;
+	bool is_cut = !whole && is_followed_by_bytes(&literal, start);
+	bool found = is_cut || ((in_brackets || sure) &&
+				literal.count >= (sure ? LEAST_HEX_ELEMENTS : LEAST_ELEMENTS));
 
-	if (!whole && is_damaged(&literal, start)) {
-		bad_hex_fail(err, literal.cursor.line, literal.cursor.line_start,
-			     literal.cursor.at);
-		result = LITERAL_BAD;
-	} else if (whole && (in_brackets || sure) &&
-		   literal.count >= (sure ? LEAST_HEX_ELEMENTS : LEAST_ELEMENTS)) {
-		result = add_bytes(&literal, cursor->line, dump, err) ? LITERAL_READ : LITERAL_BAD;
+	if (found && dump) {
+		size_t before = dump->bytes.length;
+
+		add_bytes(&literal, cursor->line, dump);
+		if (!whole)
+			dump_damage(dump, (struct damage){ TYPO, literal.cursor.at });
+		dump_end_block(dump, before, is_cut);
 		*cursor = literal.cursor;
 	}
-	if (in_brackets && !literal.count)
+	if (!found && in_brackets && !literal.count)
 		cursor->searched = literal.cursor.at;
 	vec_free(&literal.elements);
-	return result;
+	return found;
 }
 
-enum literal_result
-literal_read(struct cursor *cursor, struct dump *dump, struct error *err)
+bool
+literal_read(struct cursor *cursor, const char *limit, struct dump *dump)
 {
 	const char *at = cursor->at;
 
 	for (int tries = 0; tries < MOST_TRIES_A_LINE; tries++, at++) {
 		at += strcspn(at, "{[\"'\\\n");
-		if (!*at || *at == '\n')
+		if (!*at || *at == '\n' || (limit && at >= limit))
 			break;
-
-		enum literal_result result =
-			at < cursor->searched ? LITERAL_NONE : read_from(cursor, at, dump, err);
-
-		if (result != LITERAL_NONE)
-			return result;
+		if (at >= cursor->searched && read_from(cursor, at, dump))
+			return true;
 	}
-	return LITERAL_NONE;
+	return false;
 }

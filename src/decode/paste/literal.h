@@ -4,12 +4,13 @@
 #include "decode/paste/dump.h"
 
 struct cursor {
-	const char *at, *line_start;
+	const char *at;
 	unsigned line;
 	const char *searched; /* up to here there are only comments, which need no second look */
 };
 
-enum literal_result { LITERAL_NONE, LITERAL_READ, LITERAL_BAD };
-
-/* Looks for one that starts on the cursor's line. If it reads one, the cursor is just past it. */
-enum literal_result literal_read(struct cursor *cursor, struct dump *dump, struct error *err);
+/*
+ * Reads one that starts on the cursor's line, before `limit`, and leaves the cursor just past it.
+ * Without a dump it only looks. A damaged one counts, and adds no bytes.
+ */
+bool literal_read(struct cursor *cursor, const char *limit, struct dump *dump);

@@ -1,7 +1,6 @@
 #include "decode/paste/logged.h"
 
 #include <ctype.h>
-#include <string.h>
 
 #include "mad/bits.h"
 

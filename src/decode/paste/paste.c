@@ -1,8 +1,6 @@
 /* Cuts a paste's bytes into MADs, and says what it assumed in doing so. */
 #include "decode/paste/paste.h"
 
-#include <string.h>
-
 #include "decode/paste/lines.h"
 #include "mad/bits.h"
 
@@ -64,13 +62,11 @@ move_to(struct splitter *s, size_t at)
 static void
 swap_words(uint8_t *bytes, size_t size, size_t word_size)
 {
-	for (uint8_t *word = bytes; word + word_size <= bytes + size; word += word_size) {
-		for (size_t i = 0; i < word_size / 2; i++) {
-			uint8_t first = word[i];
+	for (size_t at = 0; at + word_size <= size; at += word_size) {
+		uint64_t word = bits_get(bytes + at, 0, 8 * (unsigned)word_size);
 
-			word[i] = word[word_size - 1 - i];
-			word[word_size - 1 - i] = first;
-		}
+		for (size_t i = 0; i < word_size; i++)
+			bytes[at + i] = (uint8_t)(word >> 8 * i);
 	}
 }
 
@@ -365,18 +361,6 @@ take_at_offset(struct splitter *s)
 		take_mad(s, &frame);
 }
 
-static bool
-complain_of_no_mad(const struct splitter *s, struct error *err)
-{
-	if (s->options->has_offset)
-		return fail(err, ERROR_INPUT, "the offset %zu lies beyond the dump, of %zu byte%s",
-			    s->options->offset, s->size, plural(s->size));
-	return fail(err, ERROR_INPUT,
-		    "found no MAD header in the %zu byte%s read; name a bare payload with --as "
-		    "ATTRIBUTE, or say where the MAD starts with -o OFFSET",
-		    s->size, plural(s->size));
-}
-
 bool
 paste_read(struct paste *paste, const void *data, size_t size, const struct paste_options *options,
 	   struct error *err)
@@ -394,7 +378,15 @@ paste_read(struct paste *paste, const void *data, size_t size, const struct past
 	for (move_to(&s, 0); s.at < s.size;)
 		(options->has_offset ? take_at_offset : take_next)(&s);
 	vec_free(&s.notes);
-	return paste->mads.count || complain_of_no_mad(&s, err);
+	if (paste->mads.count || paste->dump.damage.kind != SOUND)
+		return paste->mads.count;
+	if (options->has_offset)
+		return fail(err, ERROR_INPUT, "the offset %zu lies beyond the dump, of %zu byte%s",
+			    options->offset, s.size, plural(s.size));
+	return fail(err, ERROR_INPUT,
+		    "found no MAD header in the %zu byte%s read; name a bare payload with --as "
+		    "ATTRIBUTE, or say where the MAD starts with -o OFFSET",
+		    s.size, plural(s.size));
 }
 
 void

@@ -1,7 +1,6 @@
 #include "decode/paste/token.h"
 
 #include <ctype.h>
-#include <string.h>
 
 #include "base/parse.h"
 

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 
 #define JOINTS ":-._"
+#define HEX_TEXT "0123456789abcdefABCDEFx,: \t"
 
 struct word {
 	const char *digits;
