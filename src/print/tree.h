@@ -39,7 +39,7 @@ struct tree {
 
 	bool is_mad; /* else a bare attribute, without class and method */
 	uint8_t class, method;
-	uint16_t attribute; /* of a bare one too, or 0 if it has no ID */
+	uint16_t attribute;  /* of a bare one too, or 0 if it has no ID */
 	const char *summary; /* one line; may be NULL */
 	const char *group;   /* the latest heading */
 };

@@ -403,7 +403,7 @@ padding_of(const struct assembler *a, const struct hex_row *rows, size_t count)
 			padded |= word->length > 1 && word->digits[0] == '0';
 		}
 	}
-	if (!odd || widest > 16 || (!has_0x && (padded || widest > 8)))
+	if (!odd || widest > 16 || (!has_0x && (padded || widest > 8 || rows->count < 4)))
 		return 0;
 	return widest <= 2 ? 2 : widest <= 4 ? 4 : widest <= 8 ? 8 : 16;
 }
