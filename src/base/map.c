@@ -1,8 +1,12 @@
 #include "base/map.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/memory.h"
+
+#define FNV_BASIS UINT64_C(0xcbf29ce484222325) /* FNV-1a */
+#define FNV_PRIME UINT64_C(0x100000001b3)
 
 struct map_slot {
 	uint64_t key;
@@ -62,10 +66,10 @@ map_free(struct map *map)
 uint64_t
 hash_bytes(uint64_t seed, const void *bytes, size_t size)
 {
-	uint64_t hash = seed ^ UINT64_C(0xcbf29ce484222325); /* FNV-1a */
+	uint64_t hash = seed ^ FNV_BASIS;
 
 	for (size_t i = 0; i < size; i++)
-		hash = (hash ^ ((const uint8_t *)bytes)[i]) * UINT64_C(0x100000001b3);
+		hash = (hash ^ ((const uint8_t *)bytes)[i]) * FNV_PRIME;
 	return hash;
 }
 
@@ -73,4 +77,14 @@ uint64_t
 hash_string(const char *string)
 {
 	return hash_bytes(0, string, strlen(string));
+}
+
+uint64_t
+hash_name(const char *name, size_t length)
+{
+	uint64_t hash = FNV_BASIS;
+
+	for (size_t i = 0; i < length && name[i]; i++)
+		hash = (hash ^ (uint8_t)tolower((unsigned char)name[i])) * FNV_PRIME;
+	return hash;
 }

@@ -16,3 +16,5 @@ void map_free(struct map *map);
 /* For keys made from longer data. Chain calls through `seed`; start with 0. */
 uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t size);
 uint64_t hash_string(const char *string);
+/* Of at most `length` bytes, whatever their case. */
+uint64_t hash_name(const char *name, size_t length);

@@ -21,6 +21,7 @@ const struct command_option global_options[] = {
 	{ "file", 'f', "FILE", "read a saved fabric; repeat to add forwarding tables", A_FILE },
 	{ "baseline", 0, "FILE", "show what has changed since this saved fabric", A_FILE },
 	{ "known", 0, "FILE", "acknowledged findings (default /etc/ibscope/known)", A_FILE },
+	{ "scope", 0, "FILTER", "keep to these nodes, their cables and what lies between", { COMPLETE_TARGET, NULL } },
 	{ "demo", 0, NULL, "use the built-in, made-up fabric", { 0 } },
 	{ "demo-if-no-adapter", 0, NULL, NULL, { 0 } },
 	{ "interval", 0, "S", "seconds between readings of counters (default 1)", { 0 } },

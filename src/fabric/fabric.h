@@ -32,7 +32,8 @@ struct port {
 	uint64_t guid;		/* of an end port; 0 if unknown */
 	uint16_t flaps;		/* times that we saw it go down */
 	uint8_t number;
-	uint8_t gap; /* enum gap */
+	uint8_t gap;	       /* enum gap */
+	bool label_is_by_rule; /* so a label from a file replaces it */
 
 	/* What discovery and watching keep for themselves. */
 	struct rate last_rate;	/* before it went down */
@@ -52,6 +53,12 @@ struct backoff {
 	bool is_forbidden, was_told;
 };
 
+/* Kept by short_name.c: the forms of `stem` that the node has laid claim to. */
+struct name_claims {
+	const char *stem; /* NULL if it claims none */
+	uint8_t first, last;
+};
+
 struct node {
 	uint64_t guid;
 	enum node_type type;
@@ -67,7 +74,8 @@ struct node {
 	uint32_t index;	   /* in fabric->nodes */
 	uint32_t rank;	   /* by name, as of the latest fabric_sorted() */
 	const char *name;  /* mapped name, else description, else GUID; untrusted; never NULL */
-	const char *brief_name; /* the name without a vendor's trimmings, for where room is short */
+	const char *brief_name; /* what people see: short, unique in the fabric, and a TARGET */
+	struct name_claims name_claims;
 	const char *description; /* as sent; NULL if unknown */
 	const char *host;	 /* the word that the adapters of one host share, or NULL */
 	struct port *ports;	 /* from 0, which only a switch uses, to port_count */
@@ -102,6 +110,7 @@ struct fabric {
 	struct arena arena;
 
 	struct map by_guid, by_port_guid;
+	struct map name_claims, rule_labels, job_hosts;
 	struct port **by_lid;
 	VEC(struct node *) sorted;
 	bool lids_stale, order_stale;

@@ -1,93 +1,38 @@
-/* A host list is matched as a pattern, so its size costs nothing. */
 #include "fabric/filter.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <string.h>
 
 #include "base/parse.h"
+#include "fabric/scope/host_list.h"
+#include "fabric/scope/slurm_job.h"
+
+#define JOB_PREFIX "job:"
+
+/* A part is looked for in every name, so in a longer list each word is taken for a host. */
+enum { MOST_PARTS = 32 };
+
+struct part {
+	const char *word;
+	bool found;
+};
 
 struct filter {
-	VEC(char *) terms;
-	const struct node *addressed; /* by a LID, GUID or route; or NULL */
-	char *words;
+	bool matches_all;
+	struct host_list *hosts;
+	struct map nodes; /* by GUID: those that an address names */
+	struct map whole; /* by hash: the words that are some node's whole name or host */
+	VEC(struct part) parts;
+	bool lists_hosts; /* so gpu1 is a host that is missing, not a part of gpu10 */
+	struct arena arena;
 };
 
-enum { LONGEST_NUMBER = 9, MOST_BRACKETS = 4 };
-
-struct range {
-	unsigned long low, high;
-	size_t digits; /* the least, which leading zeroes set */
-};
-
-/* Reads "001-016" or "7". Returns what follows it, or NULL. */
-static const char *
-read_range(const char *at, struct range *range)
-{
-	char *end;
-
-	if (!isdigit((unsigned char)*at))
-		return NULL;
-	range->low = range->high = strtoul(at, &end, 10);
-	range->digits = (size_t)(end - at);
-	if (*end == '-' && isdigit((unsigned char)end[1]))
-		range->high = strtoul(end + 1, &end, 10);
-	return range->low <= range->high && (*end == ',' || *end == ']') ? end : NULL;
-}
-
-static bool
-is_host_list(const char *term)
-{
-	struct range range;
-	int brackets = 0;
-
-	for (const char *at = strchr(term, '['); at; at = strchr(at, '[')) {
-		do
-			at = read_range(at + 1, &range);
-		while (at && *at == ',');
-		if (!at || ++brackets > MOST_BRACKETS)
-			return false;
-	}
-	return true;
-}
-
-static bool
-is_in_ranges(const char *bracket, const char *digits, size_t length, unsigned long number)
-{
-	struct range range;
-
-	for (const char *at = bracket; *at != ']' && (at = read_range(at + 1, &range));)
-		if (number >= range.low && number <= range.high &&
-		    (length == range.digits || (length > range.digits && digits[0] != '0')))
-			return true;
-	return false;
-}
-
-/* The name may go on with an adapter or a domain. */
-static bool
-matches_list(const char *term, const char *name)
-{
-	for (; *term && *term != '['; term++, name++)
-		if (tolower((unsigned char)*term) != tolower((unsigned char)*name))
-			return false;
-	if (!*term)
-		return !*name || *name == ' ' || *name == '.';
-
-	unsigned long number = 0;
-
-	for (size_t length = 1;
-	     length <= LONGEST_NUMBER && isdigit((unsigned char)name[length - 1]); length++) {
-		number = number * 10 + (unsigned long)(name[length - 1] - '0');
-		if (is_in_ranges(term, name, length, number) &&
-		    matches_list(strchr(term, ']') + 1, name + length))
-			return true;
-	}
-	return false;
-}
+typedef VEC(char *) term_list;
 
 static void
-split_terms(struct filter *filter)
+split_terms(char *start, term_list *terms)
 {
-	char *start = filter->words;
 	bool in_brackets = false;
 
 	for (char *at = start;; at++) {
@@ -98,57 +43,231 @@ split_terms(struct filter *filter)
 			continue;
 		*at = '\0';
 		if (*(start = trim(start)))
-			vec_push(&filter->terms, start);
+			vec_push(terms, start);
 		if (last)
 			return;
 		start = at + 1;
 	}
 }
 
+/* The next of the node's whole names that `words` holds, by hash; or NULL. `from` starts at 0. */
+static void *
+find_whole(const struct map *words, const struct node *node, size_t *from)
+{
+	const char *host = node->host;
+	const struct {
+		const char *text;
+		size_t length;
+	} names[] = {
+		{ node->brief_name, SIZE_MAX },
+		{ node->name != node->brief_name ? node->name : NULL, SIZE_MAX },
+		{ node->description != node->name ? node->description : NULL, SIZE_MAX },
+		{ host, SIZE_MAX },
+		{ host && strchr(host, '.') ? host : NULL, host ? strcspn(host, ".") : 0 },
+	};
+	void *found = NULL;
+
+	for (; words->count && !found && *from < COUNT(names); ++*from)
+		if (names[*from].text)
+			found = map_get(words, hash_name(names[*from].text, names[*from].length));
+	return found;
+}
+
+/* A name may go on, after the host that a list gives, with a domain or an adapter. */
+static bool
+is_listed(struct host_list *hosts, const char *name)
+{
+	bool listed = false;
+
+	for (size_t length = 0; name; length++) {
+		length += strcspn(name + length, " .");
+		listed |= host_list_find(hosts, name, length);
+		if (!name[length])
+			break;
+	}
+	return listed;
+}
+
+static bool
+is_in_host_list(struct host_list *hosts, const struct node *node)
+{
+	if (!hosts->hosts.count && !hosts->wide.count)
+		return false;
+
+	bool listed = is_listed(hosts, node->name);
+
+	if (node->brief_name != node->name)
+		listed |= is_listed(hosts, node->brief_name);
+	if (is_switch(node))
+		listed |= is_listed(hosts, node->host);
+	return listed;
+}
+
+static bool
+has_part(const struct filter *filter, const char *name, const char *word)
+{
+	size_t length = strlen(word);
+	bool is_whole_number = filter->lists_hosts && isdigit((unsigned char)word[length - 1]);
+
+	if (name && strchr(word, '*'))
+		return !fnmatch(word, name, FNM_CASEFOLD);
+	for (const char *at = name; at && (at = strcasestr(at, word)); at++)
+		if (!is_whole_number || !isdigit((unsigned char)at[length]))
+			return true;
+	return false;
+}
+
+static bool
+matches_part(const struct filter *filter, const struct node *node, const char *word)
+{
+	return has_part(filter, node->name, word) ||
+	       (node->brief_name != node->name && has_part(filter, node->brief_name, word)) ||
+	       (node->description != node->name && has_part(filter, node->description, word));
+}
+
+static bool
+add_job(struct filter *filter, struct fabric *fabric, const char *id, struct error *err)
+{
+	const char *hosts = slurm_job_hosts(fabric, id, err);
+	term_list terms = { 0 };
+	bool ok = hosts;
+
+	if (ok)
+		split_terms(arena_string(&filter->arena, hosts), &terms);
+	vec_each (term, &terms)
+		ok = ok && (host_list_add(filter->hosts, *term) ||
+			    fail(err, ERROR_INPUT, "squeue gave \"%.100s\", which is no host list",
+				 *term));
+	vec_free(&terms);
+	return ok;
+}
+
+/* Sets filter->whole to those of the words that are a whole name. */
+static void
+find_whole_words(struct filter *filter, const struct fabric *fabric, const term_list *words)
+{
+	struct map wanted = { 0 };
+
+	vec_each (word, words)
+		map_put(&wanted, hash_name(*word, SIZE_MAX), *word);
+	each_node (node, fabric) {
+		char *word;
+
+		for (size_t from = 0; (word = find_whole(&wanted, node, &from));)
+			map_put(&filter->whole, hash_name(word, SIZE_MAX), word);
+	}
+	map_free(&wanted);
+}
+
+static bool
+is_whole(const struct filter *filter, const char *word)
+{
+	return map_get(&filter->whole, hash_name(word, SIZE_MAX));
+}
+
+static bool
+add_term(struct filter *filter, struct fabric *fabric, const char *term, bool may_be_part,
+	 struct error *err)
+{
+	struct target target;
+	bool is_address = looks_like_address(term) && target_find_address(fabric, term, &target);
+
+	if (!strncasecmp(term, JOB_PREFIX, strlen(JOB_PREFIX)))
+		return add_job(filter, fabric, term + strlen(JOB_PREFIX), err);
+	if (is_address)
+		map_put(&filter->nodes, target.node->guid, target.node);
+	else if (is_whole(filter, term))
+		return true;
+	else if (may_be_part && !strchr(term, '[') && !looks_like_route(term))
+		vec_push(&filter->parts, (struct part){ term, false });
+	else if (!host_list_add(filter->hosts, term))
+		return fail(err, ERROR_INPUT,
+			    "\"%.100s\" is not a host list: write it like gpu[001-016,20]", term);
+	/* Someone who types 12 may be after LID 12 or gpu012. */
+	if (is_address && may_be_part && !term[strspn(term, "0123456789")] &&
+	    !looks_like_route(term))
+		vec_push(&filter->parts, (struct part){ term, true });
+	return true;
+}
+
 struct filter *
 filter_new(struct fabric *fabric, const char *words, struct error *err)
 {
 	struct filter *filter = xcalloc(1, sizeof *filter);
-	struct target target;
+	char *all = trim(arena_string(&filter->arena, words ? words : ""));
+	term_list terms = { 0 };
+	size_t unknown = 0;
+	bool ok = true;
 
-	filter->words = xstrdup(words ? words : "");
-	if (*filter->words && target_find_address(fabric, filter->words, &target))
-		filter->addressed = target.node;
-	if (looks_like_route(filter->words))
-		vec_push(&filter->terms, filter->words + strlen(filter->words));
-	else
-		split_terms(filter);
-	vec_each (term, &filter->terms) {
-		if (is_host_list(*term))
-			continue;
-		error_set(err, ERROR_INPUT,
-			  "\"%.100s\" is not a host list: write it like gpu[001-016,20]", *term);
+	filter->hosts = arena_alloc(&filter->arena, sizeof *filter->hosts);
+	split_terms(arena_string(&filter->arena, all), &terms);
+	filter->matches_all = !terms.count;
+	if (filter->matches_all)
+		return filter;
+	/* A route has commas, and so may a name. */
+	vec_push(&terms, all);
+	find_whole_words(filter, fabric, &terms);
+	if (looks_like_route(all) || is_whole(filter, all)) {
+		terms.items[0] = all;
+		terms.count = 1;
+	} else {
+		terms.count--;
+	}
+	vec_each (term, &terms)
+		unknown += !is_whole(filter, *term);
+	vec_each (term, &terms)
+		ok = ok && add_term(filter, fabric, *term, unknown <= MOST_PARTS, err);
+	vec_free(&terms);
+	if (!ok) {
 		filter_free(filter);
 		return NULL;
 	}
+	filter->lists_hosts = filter->whole.count || filter->hosts->hosts.count;
+	filter_look_in(filter, fabric);
 	return filter;
 }
 
-static bool
-matches_term(const char *term, const struct node *node)
+void
+filter_look_in(struct filter *filter, const struct fabric *fabric)
 {
-	if (strchr(term, '['))
-		return matches_list(term, node->name) ||
-		       (node->host && matches_list(term, node->host));
-	return *term && (strcasestr(node->name, term) ||
-			 (node->brief_name != node->name && strcasestr(node->brief_name, term)) ||
-			 (node->description && strcasestr(node->description, term)));
+	each_node (node, fabric) {
+		is_in_host_list(filter->hosts, node);
+		vec_each (part, &filter->parts)
+			part->found = part->found || matches_part(filter, node, part->word);
+	}
 }
 
 bool
 filter_matches(const struct filter *filter, const struct node *node)
 {
-	if (!filter->terms.count || node == filter->addressed)
+	size_t from = 0;
+
+	if (filter->matches_all || map_get(&filter->nodes, node->guid) ||
+	    find_whole(&filter->whole, node, &from) || is_in_host_list(filter->hosts, node))
 		return true;
-	vec_each (term, &filter->terms)
-		if (matches_term(*term, node))
+	vec_each (part, &filter->parts)
+		if (matches_part(filter, node, part->word))
 			return true;
 	return false;
+}
+
+bool
+filter_add_missing(const struct filter *filter, struct text *out)
+{
+	vec_each (part, &filter->parts) {
+		if (part->found)
+			continue;
+		text_separate(out, ", ");
+		text_printf(out, "%.100s", part->word);
+	}
+	host_list_add_missing(filter->hosts, out);
+	return out->length;
+}
+
+bool
+filter_names_a_job(const char *words)
+{
+	return strcasestr(words, JOB_PREFIX);
 }
 
 void
@@ -156,7 +275,10 @@ filter_free(struct filter *filter)
 {
 	if (!filter)
 		return;
-	vec_free(&filter->terms);
-	free(filter->words);
+	host_list_free(filter->hosts);
+	map_free(&filter->nodes);
+	map_free(&filter->whole);
+	vec_free(&filter->parts);
+	arena_free(&filter->arena);
 	free(filter);
 }

@@ -1,11 +1,17 @@
-/* Chooses nodes by part of a name, a Slurm-style host list (gpu[001-016]), or as a target does. */
+/* A FILTER: names, parts of names, host lists, Slurm jobs and addresses, joined by commas. */
 #pragma once
 
 #include "fabric/target.h"
 
 struct filter;
 
-/* An empty or NULL `words` matches all. NULL on failure. */
+/* An empty or NULL `words` matches all. NULL on failure. A job:ID runs squeue, the first time. */
 struct filter *filter_new(struct fabric *fabric, const char *words, struct error *err);
 bool filter_matches(const struct filter *filter, const struct node *node);
+/* Also counts the nodes of this fabric as found, for a comparison of two. */
+void filter_look_in(struct filter *filter, const struct fabric *fabric);
+/* Adds what it names and no node matches: "gpu033, gpu034". False if there is nothing. */
+bool filter_add_missing(const struct filter *filter, struct text *out);
+/* Whether it asks Slurm, which is not to be done for each key that is typed. */
+bool filter_names_a_job(const char *words);
 void filter_free(struct filter *filter);

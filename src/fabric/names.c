@@ -8,6 +8,7 @@
 #include "base/parse.h"
 #include "fabric/port.h"
 #include "fabric/reach.h"
+#include "fabric/short_name.h"
 
 static bool
 starts_with_word(const char *string, const char *word)
@@ -44,29 +45,6 @@ host_word(struct fabric *fabric, const struct node *node, const char *name)
 		       : name;
 }
 
-/* "MF0;leaf7:MQM8700/U1" gives "leaf7", and "MF0;core:CS7500/L01/U1" gives "core/L01". */
-static const char *
-brief_name(struct fabric *fabric, const struct node *node)
-{
-	if (is_aggregation_node(node) && !name_map_get(fabric->names, node->guid))
-		return "aggregation node";
-	/* Factory names are all alike, so the end of the GUID tells them apart. */
-	if (node->description && *node->description && !name_map_get(fabric->names, node->guid) &&
-	    is_factory_description(node->name))
-		return arena_printf(&fabric->arena, "%.*s (%06x)", (int)strcspn(node->name, " "),
-				    node->name, (unsigned)node->guid & 0xffffff);
-	if (!is_switch(node) || !node->host)
-		return node->name;
-
-	const char *model = strchr(strchr(node->name, ';'), ':'),
-		   *slot = model + strcspn(model, "/");
-	size_t length = strlen(slot);
-
-	length -= length >= 3 && !strcmp(slot + length - 3, "/U1") ? 3 : 0;
-	return length ? arena_printf(&fabric->arena, "%s%.*s", node->host, (int)length, slot)
-		      : node->host;
-}
-
 void
 node_describe(struct fabric *fabric, struct node *node, const uint8_t *description)
 {
@@ -88,12 +66,19 @@ node_describe(struct fabric *fabric, struct node *node, const uint8_t *descripti
 			       : arena_string(&fabric->arena, trimmed);
 	node->host = name ? host_word(fabric, node, name) : NULL;
 	node->name = name ? name : arena_printf(&fabric->arena, "0x%016" PRIx64, node->guid);
-	node->brief_name = brief_name(fabric, node);
+	short_name_assign(fabric, node);
 }
 
-static struct phrase
-phrase_for(const char *name, const struct port *port)
+bool
+is_same_machine(const struct node *a, const struct node *b)
 {
+	return a == b || (a->host && b->host && !strcasecmp(a->host, b->host));
+}
+
+struct phrase
+port_phrase(const struct port *port)
+{
+	const char *name = port->node->brief_name;
 	struct phrase out;
 
 	if (port->label)
@@ -102,18 +87,6 @@ phrase_for(const char *name, const struct port *port)
 	else
 		snprintf(out.text, sizeof out.text, "%s port %u", name, port->number);
 	return out;
-}
-
-struct phrase
-port_phrase(const struct port *port)
-{
-	return phrase_for(port->node->name, port);
-}
-
-struct phrase
-port_phrase_brief(const struct port *port)
-{
-	return phrase_for(port->node->brief_name, port);
 }
 
 struct phrase
@@ -247,6 +220,15 @@ name_place(void *context, struct jump place)
 	return fabric_locate(context, place, &node, &port) ? node->name : NULL;
 }
 
+static const char *
+name_place_shortly(void *context, struct jump place)
+{
+	struct node *node;
+	struct port *port;
+
+	return fabric_locate(context, place, &node, &port) ? node->brief_name : NULL;
+}
+
 static struct jump
 follow_path(void *context, const uint8_t *path, unsigned hops)
 {
@@ -259,7 +241,7 @@ follow_path(void *context, const uint8_t *path, unsigned hops)
 struct namer
 fabric_namer(struct fabric *fabric)
 {
-	return (struct namer){ fabric, name_place, follow_path };
+	return (struct namer){ fabric, name_place, name_place_shortly, follow_path };
 }
 
 const char *

@@ -9,13 +9,16 @@ void node_describe(struct fabric *fabric, struct node *node, const uint8_t *desc
 /* Whether it is what the firmware or a fresh system says, rather than a name that someone gave. */
 bool is_factory_description(const char *description);
 
+/* One node, or adapters of one host, or chips of one switch. */
+bool is_same_machine(const struct node *a, const struct node *b);
+
 struct phrase {
 	char text[320];
 };
 
 /* "leaf007 port 21", with the front-panel label if there is one. Lives to the statement's end. */
 struct phrase port_phrase(const struct port *port);
-struct phrase port_phrase_brief(const struct port *port); /* with the node's brief name */
+#define port_phrase_brief port_phrase
 /* Why a port that is up has no peer: "no reply from the node behind leaf002 port 3". */
 struct phrase gap_phrase(const struct port *port);
 const char *gap_word(const struct port *port); /* the same, for a narrow column */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "fabric/labels.h"
 #include "fabric/meter.h"
 #include "fabric/names.h"
 #include "mad/bits.h"
@@ -143,6 +144,8 @@ record_store(struct fabric *fabric, struct query query, const struct answer *ans
 
 	if (attribute == &node_description)
 		node_describe(fabric, node, record->bytes);
+	if (attribute == &node_description || attribute == &node_info)
+		labels_apply_rule(fabric, node);
 	if (attribute == &node_info && query.port <= node->port_count &&
 	    record_knows(record, NODE_INFO_PORT_GUID))
 		fabric_set_port_guid(fabric, &node->ports[query.port],

@@ -42,6 +42,37 @@ route_parse(const char *word, struct directed_route *route, struct error *err)
 
 enum address_kind { NOT_AN_ADDRESS, ADDRESS_FOUND, ADDRESS_UNKNOWN };
 
+/* Nobody pads a LID with zeroes, so "0007" is part of a name. */
+static bool
+read_lid(const char *word, uint64_t *lid)
+{
+	return strlen(word) < 16 && !(word[0] == '0' && isdigit((unsigned char)word[1])) &&
+	       parse_number(word + (strncasecmp(word, "lid:", 4) ? 0 : 4), UINT16_MAX, lid);
+}
+
+/* Also from a GID, or from ibnetdiscover's S-0002c90300200010. */
+static bool
+read_guid(const char *word, uint64_t *guid)
+{
+	uint8_t gid[16];
+
+	if ((strstr(word, "::") || strlen(word) > 23) && inet_pton(AF_INET6, word, gid) == 1) {
+		*guid = bits_get(gid, 64, 64);
+		return true;
+	}
+	return parse_guid(word + (word[0] && strchr("SHR", word[0]) && word[1] == '-' ? 2 : 0),
+			  guid);
+}
+
+bool
+looks_like_address(const char *word)
+{
+	uint64_t number;
+
+	return looks_like_route(word) || !strncasecmp(word, "lid:", 4) || read_lid(word, &number) ||
+	       read_guid(word, &number);
+}
+
 static enum address_kind
 locate(struct fabric *fabric, struct jump place, struct target *target)
 {
@@ -68,14 +99,10 @@ find_by_address(struct fabric *fabric, const char *word, struct target *target, 
 {
 	bool says_lid = !strncasecmp(word, "lid:", 4);
 	uint64_t number;
-	uint8_t gid[16];
 
 	if (looks_like_route(word))
 		return find_by_route(fabric, word, target, err);
-	/* Nobody pads a LID with zeroes, so "0007" is part of a name. */
-	if (strlen(word) < 16 && !(word[0] == '0' && isdigit((unsigned char)word[1])) &&
-	    parse_number(word + (says_lid ? 4 : 0), UINT16_MAX, &number) &&
-	    (says_lid || !fabric_node(fabric, number))) {
+	if (read_lid(word, &number) && (says_lid || !fabric_node(fabric, number))) {
 		bool has_sm = !fabric->local || is_unicast_lid(port_lid(fabric->local)) ||
 			      has_active_link_nearby(fabric);
 
@@ -88,17 +115,21 @@ find_by_address(struct fabric *fabric, const char *word, struct target *target, 
 		error_set(err, ERROR_INPUT, "%s is not a LID: write lid:12 or lid:0xc", word);
 		return ADDRESS_UNKNOWN;
 	}
-	if (inet_pton(AF_INET6, word, gid) == 1 && (strstr(word, "::") || strlen(word) > 23))
-		number = bits_get(gid, 64, 64);
-	else if (!parse_guid(word + (strchr("SHR", word[0]) && word[0] && word[1] == '-' ? 2 : 0),
-			     &number))
+	if (!read_guid(word, &number))
 		return NOT_AN_ADDRESS;
 	error_set(err, ERROR_NOT_FOUND,
 		  "no node or port has GUID 0x%016" PRIx64 "; `nodes` lists them", number);
 	return locate(fabric, (struct jump){ JUMP_GUID, 0, .id = number }, target);
 }
 
-enum closeness { NO_MATCH, MATCHES_PART, MATCHES_HOST, MATCHES_IGNORING_CASE, MATCHES_EXACTLY };
+enum closeness {
+	NO_MATCH,
+	MATCHES_PART,
+	MATCHES_HOST,
+	MATCHES_IGNORING_CASE,
+	MATCHES_EXACTLY,
+	MATCHES_SHORT_NAME
+};
 
 static enum closeness
 closeness_of(const struct node *node, const char *word)
@@ -106,6 +137,8 @@ closeness_of(const struct node *node, const char *word)
 	const char *description = node->description ? node->description : node->name;
 	size_t length = strlen(word);
 
+	if (!strcmp(node->brief_name, word))
+		return MATCHES_SHORT_NAME;
 	if (!strcmp(node->name, word) || !strcmp(description, word))
 		return MATCHES_EXACTLY;
 	if (!strcasecmp(node->name, word) || !strcasecmp(description, word) ||
@@ -114,8 +147,10 @@ closeness_of(const struct node *node, const char *word)
 	if ((node->host && !strcasecmp(node->host, word)) ||
 	    (!strncasecmp(description, word, length) && description[length] == ' '))
 		return MATCHES_HOST;
-	return strcasestr(node->name, word) || strcasestr(description, word) ? MATCHES_PART
-									     : NO_MATCH;
+	if (strcasestr(node->name, word) || strcasestr(description, word) ||
+	    strcasestr(node->brief_name, word))
+		return MATCHES_PART;
+	return NO_MATCH;
 }
 
 static bool
@@ -128,7 +163,7 @@ fail_ambiguous(const char *word, node_list *candidates, struct error *err)
 		const struct node *node = candidates->items[i];
 
 		text_separate(&list, ", ");
-		text_printf(&list, "\"%.64s\" (0x%016" PRIx64 ")", node->name, node->guid);
+		text_printf(&list, "\"%.64s\" (0x%016" PRIx64 ")", node->brief_name, node->guid);
 	}
 	if (candidates->count > MOST_CANDIDATES)
 		text_printf(&list, " and %zu more", candidates->count - MOST_CANDIDATES);
@@ -145,7 +180,7 @@ fail_unknown(const struct fabric *fabric, const char *word, struct error *err)
 	unsigned least = UINT_MAX;
 
 	each_node (node, fabric) {
-		const char *forms[] = { node->name, node->host };
+		const char *forms[] = { node->brief_name, node->name, node->host };
 
 		for (size_t i = 0; i < COUNT(forms) && forms[i]; i++) {
 			unsigned distance = edit_distance(word, forms[i]);
@@ -211,16 +246,21 @@ target_port(struct node *node, const char *word, struct port **port, struct erro
 		return true;
 	}
 	each_port (labelled, node) {
-		if (labelled->label && !strcmp(labelled->label, word)) {
+		if (labelled->label && !strcasecmp(labelled->label, word)) {
 			*port = labelled;
 			return true;
 		}
 	}
+	if (is_switch(node) && node->ports[1].label)
+		return fail(
+			err, ERROR_INPUT,
+			"%s has no port %.40s; give a number from 0 to %u, or a label such as %s",
+			node->brief_name, word, node->port_count, node->ports[1].label);
 	if (!is_switch(node) && node->port_count == 1)
 		return fail(err, ERROR_INPUT, "%s has no port %.40s; it has only port 1",
-			    node->name, word);
-	return fail(err, ERROR_INPUT, "%s has no port %.40s; its ports are %d to %u", node->name,
-		    word, !is_switch(node), node->port_count);
+			    node->brief_name, word);
+	return fail(err, ERROR_INPUT, "%s has no port %.40s; its ports are %d to %u",
+		    node->brief_name, word, !is_switch(node), node->port_count);
 }
 
 bool

@@ -14,6 +14,8 @@ struct directed_route {
 
 /* Whether it is meant as one: "0", or numbers with commas after a 0. It may still be wrong. */
 bool looks_like_route(const char *word);
+/* Whether it has the form of a LID, a GUID, a GID or a route. */
+bool looks_like_address(const char *word);
 bool route_parse(const char *word, struct directed_route *route, struct error *err);
 
 /* An ambiguous word fails with the candidates, and an unknown one with the nearest name. */

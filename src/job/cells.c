@@ -7,14 +7,16 @@ void
 row_name(struct row *row, const struct node *node)
 {
 	row_string(row, node ? node->name : NULL);
-	row->cells[row->count - 1].brief = node ? node->brief_name : NULL;
+	if (node && node->brief_name != node->name)
+		row_show(row, "%s", node->brief_name);
+	row->cells[row->count - 1].is_name = node;
 }
 
 void
 row_end(struct row *row, const struct port *port)
 {
 	if (!port) {
-		for (int i = 0; i < 3; i++)
+		for (int i = 0; i < END_COLUMN_COUNT; i++)
 			row_none(row);
 		return;
 	}
@@ -23,6 +25,7 @@ row_end(struct row *row, const struct port *port)
 	row_number(row, port->number);
 	if (port->label)
 		row_show(row, "%u (%s)", port->number, port->label);
+	row_string(row, port->label);
 }
 
 void
@@ -111,12 +114,18 @@ row_amount(struct row *row, double amount, struct brief (*format)(double amount)
 }
 
 void
+row_list_place(struct row *row, const struct node *node, const struct port *port)
+{
+	row_list_end(row, node->guid, port ? port->number : -1, node->name);
+	row_list_label(row, port ? port->label : NULL);
+}
+
+void
 row_ends(struct row *row, const port_list *ports, bool for_people)
 {
 	row_list(row);
 	for (size_t i = 0; !for_people && i < ports->count; i++)
-		row_list_end(row, ports->items[i]->node->guid, ports->items[i]->number,
-			     ports->items[i]->node->name);
+		row_list_place(row, ports->items[i]->node, ports->items[i]);
 }
 
 const char *

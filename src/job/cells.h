@@ -5,14 +5,16 @@
 #include "job/session.h"
 #include "print/table.h"
 
-/* The three columns of an END, under `prefix` such as "a." or "". People see the name and port. */
+/* The columns of an END, under `prefix` such as "a." or "". People see the name and port. */
 /* clang-format off */
 #define END_COLUMNS(prefix, title, flags) \
 	{ prefix "guid", NULL, 0 }, { prefix "name", (title), COLUMN_SHRINK | (flags) }, \
-	{ prefix "port", "Port", COLUMN_RIGHT | (flags) }
+	{ prefix "port", "Port", COLUMN_RIGHT | (flags) }, { prefix "label", NULL, COLUMN_APPENDED }
 /* clang-format on */
-void row_name(struct row *row, const struct node *node); /* NULL is unknown */
-void row_end(struct row *row, const struct port *port);	 /* NULL fills them with nothing */
+enum { END_COLUMN_COUNT = 4 };
+/* The whole name for scripts, and the short one for people. NULL is unknown. */
+void row_name(struct row *row, const struct node *node);
+void row_end(struct row *row, const struct port *port); /* NULL fills them with nothing */
 
 /* Three columns: width and speed for machines, and both together for people. */
 /* clang-format off */
@@ -39,6 +41,8 @@ void row_age(struct row *row, const struct session *session, int64_t read_at_us)
 /* The error counters that are not zero, by name, for people. */
 void row_errors(struct row *row, const struct port *port, const struct reading *reading);
 
+/* Extends a list with an END. `port` is NULL for the node as a whole. */
+void row_list_place(struct row *row, const struct node *node, const struct port *port);
 /* A list of ENDs. People never see it, so for them it stays empty, however long. */
 void row_ends(struct row *row, const port_list *ports, bool for_people);
 /* As add_host_list(). */

@@ -56,8 +56,10 @@ struct command {
 	enum requirement needs;
 	bool live;	   /* the explorer runs it again every interval, with its state kept */
 	bool takes_filter; /* its one argument is a FILTER, which the explorer's `/` sets */
-	bool writes_file;  /* so it goes on to its end when its page is left */
-	bool of_one_port;  /* marks on its rows would all be the same */
+	bool only_lists; /* so a host that is not on the fabric does not make its answer partial */
+	bool ignores_scope; /* it answers about what its arguments name, or about no fabric */
+	bool writes_file;   /* so it goes on to its end when its page is left */
+	bool of_one_port;   /* marks on its rows would all be the same */
 	enum own_view view;
 	enum run (*run)(struct job *job);
 };

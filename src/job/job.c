@@ -3,6 +3,7 @@
 
 #include "fabric/names.h"
 #include "fabric/port.h"
+#include "job/choose.h"
 #include "job/command.h"
 #include "live/discover.h"
 
@@ -91,6 +92,17 @@ job_await_topology(struct job *job)
 	return RUN_FAILED;
 }
 
+/* The explorer says so once, when the scope is set. */
+static void
+report_missing_from_scope(struct job *job)
+{
+	struct session *session = job->session;
+
+	if (!job->on_screen && !job->call.command->ignores_scope && job->fabric &&
+	    job->fabric->discovered && session_scope(session) && session->scope.missing.length)
+		report_missing_hosts(job, session->scope.missing.data);
+}
+
 enum run
 job_step(struct job *job)
 {
@@ -110,6 +122,8 @@ job_step(struct job *job)
 		result = needs == NEEDS_TOPOLOGY ? job_await_topology(job) : open_fabric(job);
 	if (result == RUN_DONE)
 		result = job->call.command->run(job);
+	if (result == RUN_DONE)
+		report_missing_from_scope(job);
 
 	job->need.insists &= result == RUN_WAITING || result == RUN_BUSY;
 
@@ -273,7 +287,8 @@ note_unread(struct job *job, size_t *count, struct node *node)
 	}
 	if (node->mute)
 		note_gap(job, count,
-			 arena_printf(&job->report.arena, "%s has stopped answering", node->name));
+			 arena_printf(&job->report.arena, "%s has stopped answering",
+				      node->brief_name));
 	else if (first && first->attribute == &port_info)
 		note_gap(job, count,
 			 arena_printf(&job->report.arena, "PortInfo of %s %s%s",
@@ -282,8 +297,8 @@ note_unread(struct job *job, size_t *count, struct node *node)
 				      unread > 1 ? ", and so did others there" : ""));
 	else if (first)
 		note_gap(job, count,
-			 arena_printf(&job->report.arena, "the description of %s %s", node->name,
-				      record_failure(first)));
+			 arena_printf(&job->report.arena, "the description of %s %s",
+				      node->brief_name, record_failure(first)));
 }
 
 void
@@ -307,7 +322,8 @@ job_report_gaps(struct job *job)
 				 arena_printf(&job->report.arena,
 					      "%s has the same GUID as %s, so nothing behind it "
 					      "was explored",
-					      node->name, fabric_node(fabric, node->guid)->name));
+					      node->brief_name,
+					      fabric_node(fabric, node->guid)->brief_name));
 		note_unread(job, &count, node);
 		each_port (port, node)
 			if (port->gap > GAP_PROBING)
@@ -336,7 +352,7 @@ job_conclude(struct job *job)
 	report_partial(&job->report, "%s of %s %s%s", first->attribute->name,
 		       first->port && first->port <= first->node->port_count
 			       ? port_phrase(&first->node->ports[first->port]).text
-			       : first->node->name,
+			       : first->node->brief_name,
 		       record_failure(first), text_string(&others));
 	text_free(&others);
 	return RUN_DONE;

@@ -113,7 +113,7 @@ session_open(struct session *session, struct error *err)
 		return false;
 	session->namer = fabric_namer(session->fabric);
 	pass_on_notes(session, session->fabric);
-	return true;
+	return !settings->scope || session_set_scope(session, settings->scope, err);
 }
 
 const struct changes *
@@ -153,10 +153,67 @@ session_known(struct session *session)
 	return &session->known;
 }
 
+static bool
+work_out_scope(struct session *session, const char *words, struct error *err)
+{
+	struct current_scope *scope = &session->scope;
+	struct filter *filter = filter_new(session->fabric, words, err);
+
+	if (!filter)
+		return false;
+	scope_free(scope->members);
+	scope->members = scope_new(session->fabric, filter);
+	scope->fabric = session->fabric;
+	scope->revision = session->fabric->revision;
+	text_clear(&scope->missing);
+	filter_add_missing(filter, &scope->missing);
+	filter_free(filter);
+	return true;
+}
+
+bool
+session_set_scope(struct session *session, const char *words, struct error *err)
+{
+	bool is_whole = !words || !words[strspn(words, " ,")];
+
+	session->fabric->revision++;
+	if (!is_whole && !work_out_scope(session, words, err))
+		return false;
+	session->settings.scope = is_whole ? NULL : arena_string(&session->settings.arena, words);
+	return true;
+}
+
+const struct fabric_scope *
+session_scope(struct session *session)
+{
+	const struct current_scope *scope = &session->scope;
+	struct error unused; /* the words were good when they were set */
+
+	if (!session->settings.scope || !session->fabric)
+		return NULL;
+	if (scope->fabric != session->fabric || scope->revision != session->fabric->revision)
+		work_out_scope(session, session->settings.scope, &unused);
+	return scope->members;
+}
+
+bool
+in_scope(struct session *session, const struct node *node)
+{
+	return scope_has_node(session_scope(session), node);
+}
+
+bool
+port_in_scope(struct session *session, const struct port *port)
+{
+	return scope_has_port(session_scope(session), port);
+}
+
 void
 session_close(struct session *session)
 {
 	changes_free(&session->changes);
+	scope_free(session->scope.members);
+	text_free(&session->scope.missing);
 	fabric_free(session->fabric);
 	fabric_free(session->baseline);
 	name_map_free(&session->names);

@@ -3,7 +3,16 @@
 
 #include "diagnose/diff/diff.h"
 #include "diagnose/known.h"
+#include "fabric/scope/scope.h"
 #include "job/settings.h"
+
+/* What settings.scope came to, as of a revision of the fabric. */
+struct current_scope {
+	struct fabric_scope *members;
+	const struct fabric *fabric;
+	uint64_t revision;
+	struct text missing; /* what it names that is not on the fabric */
+};
 
 struct session { /* set `settings`, and zero the rest */
 	struct settings settings;
@@ -16,6 +25,7 @@ struct session { /* set `settings`, and zero the rest */
 	struct changes changes;	     /* for session_changes() */
 	uint64_t changes_revision;
 	int64_t changes_us;
+	struct current_scope scope; /* for session_scope() */
 	bool names_loaded;
 	struct known known;	 /* for session_known() */
 	struct watch watch;	 /* its fabric is NULL unless something keeps the model current */
@@ -37,6 +47,15 @@ const struct changes *session_changes(struct session *session);
 /* The acknowledged findings, read again if their file has changed. */
 const struct known *session_known(struct session *session);
 
+/*
+ * Sets the scope of the open fabric to a FILTER, or with NULL or "" to the whole. It raises the
+ * fabric's revision, so that what is drawn from it is made again. A failure changes nothing.
+ */
+bool session_set_scope(struct session *session, const char *words, struct error *err);
+/* NULL for the whole fabric. Cheap until the fabric changes, and valid until the next call. */
+const struct fabric_scope *session_scope(struct session *session);
+bool in_scope(struct session *session, const struct node *node);
+bool port_in_scope(struct session *session, const struct port *port);
 void session_close(struct session *session); /* frees the settings and the trace too */
 
 /* From now on, whoever calls watch_tick() keeps the open fabric current. */

@@ -95,6 +95,7 @@ settings_set(struct settings *s, const char *name, const char *value, struct err
 		{ "keys", .string = &s->key_folder },
 		{ "node-name-map", .string = &s->name_map },
 		{ "baseline", .string = &s->baseline },
+		{ "scope", .string = &s->scope },
 		{ "known", .string = &s->known },
 		{ "Port", .number = &s->port, .most = MOST_PORTS },
 		{ "timeout", .number = &s->pace.timeout_ms, .least = 1,

@@ -22,6 +22,7 @@ struct settings {
 
 	VEC(const char *) files;
 	const char *baseline; /* or NULL */
+	const char *scope;    /* a FILTER, or NULL */
 	const char *known;    /* or NULL for the default */
 	bool demo, demo_if_no_adapter;
 

@@ -1,27 +1,9 @@
 #include "job/sweep.h"
 
 #include "diagnose/managers.h"
-#include "fabric/filter.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "live/agents.h"
-
-enum run
-sweep_choose(struct job *job, const char *filter_words, port_list *ports)
-{
-	struct filter *filter = filter_new(job->fabric, filter_words, &job->err);
-	struct node *const *sorted = fabric_sorted(job->fabric);
-
-	if (!filter)
-		return RUN_FAILED;
-	for (size_t i = 0; i < job->fabric->nodes.count; i++)
-		if (filter_matches(filter, sorted[i]))
-			each_port (port, sorted[i])
-				if (port->peer)
-					vec_push(ports, port);
-	filter_free(filter);
-	return RUN_DONE;
-}
 
 static void
 note_missing_manager(struct job *job)

@@ -36,8 +36,12 @@ write_line(FILE *out, const struct table *table, const struct row *row, const ch
 	const char *separator = part ? "," : "";
 
 	fputs(part ? part : "", out);
-	for (size_t c = 0; c < table->column_count; c++) {
-		if (!table->columns[c].key)
+	/* Twice over the columns, so that those which scripts know keep their places. */
+	for (size_t i = 0; i < 2 * table->column_count; i++) {
+		size_t c = i % table->column_count;
+		bool is_appended = table->columns[c].flags & COLUMN_APPENDED;
+
+		if (!table->columns[c].key || is_appended != (i >= table->column_count))
 			continue;
 		fputs(separator, out);
 		separator = ",";

@@ -39,6 +39,7 @@ struct namer {
 	void *context;
 	/* The name of the place, valid until the fabric next changes, or NULL. */
 	const char *(*name)(void *context, struct jump place);
+	const char *(*short_name)(void *context, struct jump place); /* the same, for people */
 	/* Where `hops` hops from the local node lead; path[0] is unused, as on the wire. */
 	struct jump (*follow)(void *context, const uint8_t *path, unsigned hops);
 };

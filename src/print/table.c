@@ -204,10 +204,20 @@ row_list_end(struct row *row, uint64_t guid, int port, const char *name)
 	json_object_object_add(end, "guid", json_text(digits));
 	json_object_object_add(end, "port", port < 0 ? NULL : json_object_new_int(port));
 	json_object_object_add(end, "name", json_text(name));
+	json_object_object_add(end, "label", NULL);
 	extend_list(row, end, ", ");
 	text_add(&row->strings, name);
 	if (port >= 0)
 		text_printf(&row->strings, " port %d", port);
+}
+
+void
+row_list_label(struct row *row, const char *label)
+{
+	struct json_object *list = row->cells[row->count - 1].list;
+
+	json_object_object_add(json_object_array_get_idx(list, json_object_array_length(list) - 1),
+			       "label", json_text(label));
 }
 
 void

@@ -10,10 +10,11 @@ struct json_object;
 enum { MOST_COLUMNS = 48 };
 
 enum column_flags {
-	COLUMN_RIGHT = 1 << 0,	/* aligned to the right */
-	COLUMN_SHRINK = 1 << 1, /* cut first on a narrow screen */
-	COLUMN_EXTRA = 1 << 2,	/* left out on a narrow screen, the last one first */
-	COLUMN_LEAST = 1 << 3,	/* an extra one that goes before the others */
+	COLUMN_RIGHT = 1 << 0,	  /* aligned to the right */
+	COLUMN_SHRINK = 1 << 1,	  /* cut first on a narrow screen */
+	COLUMN_EXTRA = 1 << 2,	  /* left out on a narrow screen, the last one first */
+	COLUMN_LEAST = 1 << 3,	  /* an extra one that goes before the others */
+	COLUMN_APPENDED = 1 << 4, /* newer than its neighbours, so CSV has it last */
 };
 
 struct column {
@@ -41,7 +42,7 @@ struct cell {
 		double real;
 		struct json_object *list;
 	};
-	const char *brief;	   /* what a narrow column shows instead; may be NULL */
+	bool is_name;		   /* a narrow column drops what it shares with its neighbours */
 	size_t value_at, shown_at; /* offsets of strings in the row's buffer */
 };
 
@@ -102,6 +103,7 @@ void row_list_real(struct row *row, double real); /* null for NAN */
 void row_list_string(struct row *row, const char *string);
 /* An END of the JSON interface. A negative port is null: the node as a whole. */
 void row_list_end(struct row *row, uint64_t guid, int port, const char *name);
+void row_list_label(struct row *row, const char *label); /* of the latest END; may be NULL */
 
 /* These change the latest cell: what people see in place of its value, and its tone. */
 void row_show(struct row *row, const char *format, ...) PRINTF_LIKE(2);

@@ -14,7 +14,7 @@ LAYERS = """
     decode/input
     transport
     transport/demo
-    fabric fabric/physical
+    fabric fabric/physical fabric/scope
     shape
     store
     store/recording

@@ -181,10 +181,6 @@ draw_row(struct pane *pane, struct line line, struct stroke *stroke)
 		text_clear(&cell);
 
 		int excess = render_cell(&cell, row, c, theme.charset) - widths->fitted[c];
-		if (excess > 0 && row->cells[c].brief) {
-			text_clear(&cell);
-			escape_text(&cell, row->cells[c].brief, theme.charset);
-		}
 
 		const char *shown = text_string(&cell);
 

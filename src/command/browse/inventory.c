@@ -1,14 +1,8 @@
 /* The commands that list what is there: nodes and links. */
-#include "fabric/filter.h"
-#include "fabric/names.h"
 #include "fabric/port.h"
 #include "job/cells.h"
-#include "job/command.h"
+#include "job/choose.h"
 #include "shape/census.h"
-
-#define FILTER_DETAILS \
-	"FILTER is part of a name, a host list such as gpu[001-016], or a LID, GUID or directed " \
-	"route."
 
 struct node_table {
 	struct fabric *fabric;
@@ -53,8 +47,9 @@ fill_node(const struct table *table, size_t index, struct row *row)
 		row_show(row, "%u/%u", linked, node->port_count);
 	}
 	row_number(row, linked);
-	row_string(row, node->name);
+	row_name(row, node);
 	row_string(row, node->description);
+	row_string(row, node->brief_name);
 	add_shape_cells(row, shape_of(listed->fabric), node);
 	row->id = node->index;
 	row->jump = jump_to_node(node);
@@ -71,22 +66,20 @@ run_nodes(struct job *job)
 		{ "links", NULL, 0 },
 		{ "name", "Name", COLUMN_SHRINK },
 		{ "description", NULL, 0 },
+		{ "short_name", NULL, 0 },
 		{ "tier", NULL, 0 },
 		{ "host", NULL, 0 },
 		{ "model", "Model", COLUMN_EXTRA },
 	};
-	struct filter *filter = filter_new(job->fabric, job_argument(job, 0), &job->err);
-	struct node *const *sorted = fabric_sorted(job->fabric);
-	node_list nodes = { 0 };
+	node_list chosen = { 0 }, nodes = { 0 };
 
-	if (!filter)
+	if (choose_nodes(job, job_argument(job, 0), &chosen) != RUN_DONE)
 		return RUN_FAILED;
 	for (int switches = 1; switches >= 0; switches--)
-		for (size_t i = 0; i < job->fabric->nodes.count; i++)
-			if (is_switch(sorted[i]) == switches && !sorted[i]->lost &&
-			    filter_matches(filter, sorted[i]))
-				vec_push(&nodes, sorted[i]);
-	filter_free(filter);
+		vec_each (node, &chosen)
+			if (is_switch(*node) == switches)
+				vec_push(&nodes, *node);
+	vec_free(&chosen);
 
 	struct node_table listed = { job->fabric, report_keep(&job->report, &nodes) };
 
@@ -111,6 +104,7 @@ const struct command nodes_command = {
 	.arguments = { { COMPLETE_TARGET, NULL } },
 	.needs = NEEDS_TOPOLOGY,
 	.takes_filter = true,
+	.only_lists = true,
 	.run = run_nodes,
 };
 
@@ -136,25 +130,15 @@ run_links(struct job *job)
 		RATE_COLUMNS(0),
 		{ "state", "State", 0 },
 	};
-	struct filter *filter = filter_new(job->fabric, job_argument(job, 0), &job->err);
-	struct node *const *sorted = fabric_sorted(job->fabric);
 	port_list ends = { 0 };
 
-	if (!filter)
+	if (choose_cables(job, job_argument(job, 0), &ends) != RUN_DONE)
 		return RUN_FAILED;
-	for (size_t i = 0; i < job->fabric->nodes.count; i++) {
-		bool matches = filter_matches(filter, sorted[i]);
-
-		each_port (port, sorted[i])
-			if (is_first_end(port) &&
-			    (matches || filter_matches(filter, port->peer->node)))
-				vec_push(&ends, port);
-	}
-	filter_free(filter);
 	report_table(&job->report,
 		     (struct table){ .key = "links",
-				     .empty = job_argument(job, 0) ? "No cable matches."
-								   : "No cable is known.",
+				     .empty = job_argument(job, 0) || job->session->settings.scope
+						      ? "No cable matches."
+						      : "No cable is known.",
 				     COLUMNS(columns),
 				     ROWS_KEPT(&job->report, &ends),
 				     .fill = fill_link });
@@ -172,5 +156,6 @@ const struct command links_command = {
 	.arguments = { { COMPLETE_TARGET, NULL } },
 	.needs = NEEDS_TOPOLOGY,
 	.takes_filter = true,
+	.only_lists = true,
 	.run = run_links,
 };

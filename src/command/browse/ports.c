@@ -3,7 +3,7 @@
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "job/cells.h"
-#include "job/command.h"
+#include "job/choose.h"
 
 enum { TRAFFIC_COLUMNS = 6 };
 
@@ -11,13 +11,11 @@ static void
 add_far_end(struct row *row, const struct port *port, const struct changes *changes)
 {
 	const struct port *far = port->peer;
-	const char *was =
-		port->last_peer ? port->last_peer->node->name : change_lost_peer(changes, port);
+	const char *was = port->last_peer ? port->last_peer->node->brief_name
+					  : change_lost_peer(changes, port);
 
 	if (far) {
-		row_guid(row, far->node->guid);
-		row_name(row, far->node);
-		row_number(row, far->number);
+		row_end(row, far);
 		row->jump = jump_to_port(far);
 		return;
 	}
@@ -36,6 +34,7 @@ add_far_end(struct row *row, const struct port *port, const struct changes *chan
 	} else if (!port_state_name(port) && node_field(port->node, NODE_INFO_PORTS) < 0) {
 		row_show(row, "?");
 	}
+	row_none(row);
 	row_none(row);
 	row->jump = jump_to_port(port);
 }
@@ -96,12 +95,10 @@ run_ports(struct job *job)
 {
 	enum { NAME_COLUMN = 1 };
 	static const struct column all_columns[] = {
-		END_COLUMNS("", "Adapter", 0),
+		END_COLUMNS("", "Node", 0),
 		{ "state", "State", 0 },
 		RATE_COLUMNS(0),
-		{ "peer.guid", NULL, 0 },
-		{ "peer.name", "Far end", COLUMN_SHRINK },
-		{ "peer.port", "Port", COLUMN_RIGHT },
+		END_COLUMNS("peer.", "Far end", 0),
 		{ NULL, "Out", COLUMN_RIGHT | COLUMN_EXTRA },
 		{ NULL, "In", COLUMN_RIGHT | COLUMN_EXTRA },
 		{ NULL, "Load", COLUMN_RIGHT },
@@ -114,7 +111,7 @@ run_ports(struct job *job)
 	enum run result = job_await_topology(job);
 
 	if (result != RUN_FAILED && (result == RUN_DONE || job->on_screen))
-		result = job_ports(job, job_argument(job, 0), NULL, &target, &ports);
+		result = choose_target_ports(job, job_argument(job, 0), false, &target, &ports);
 	if (result != RUN_DONE)
 		return result;
 
@@ -136,6 +133,7 @@ run_ports(struct job *job)
 	report_table(
 		&job->report,
 		(struct table){ .key = "ports",
+				.empty = "No node matches.",
 				.columns = columns,
 				.column_count =
 					COUNT(all_columns) - (has_traffic ? 0 : TRAFFIC_COLUMNS),
@@ -147,7 +145,8 @@ run_ports(struct job *job)
 
 const struct command ports_command = {
 	.name = "ports",
-	.usage = "TARGET",
+	.usage = "TARGET|FILTER",
+	.details = FILTER_DETAILS,
 	.summary = "the ports of a node or host, and where each leads",
 	.diags_command = "iblinkinfo -G GUID",
 	.least_arguments = 1,

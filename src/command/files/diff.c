@@ -33,8 +33,10 @@ fill_change(const struct table *table, size_t index, struct row *row)
 	row_string(row, change->kind);
 	row_tone(row, change->tone);
 	row_list(row);
-	for (size_t i = 0; i < change->end_count; i++)
+	for (size_t i = 0; i < change->end_count; i++) {
 		row_list_end(row, change->ends[i].guid, change->ends[i].port, change->ends[i].name);
+		row_list_label(row, change->ends[i].label);
+	}
 	row_string(row, change->message);
 	text_add(&row->help, change->message);
 	row->jump = change->jump;

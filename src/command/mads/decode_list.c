@@ -50,7 +50,8 @@ row_endpoint(struct row *row, const struct tree *tree, const struct endpoint *en
 {
 	struct text address = { 0 };
 	const char *name =
-		tree->namer ? tree->namer->name(tree->namer->context, endpoint_jump(end)) : NULL;
+		tree->namer ? tree->namer->short_name(tree->namer->context, endpoint_jump(end))
+			    : NULL;
 
 	endpoint_format(&address, end);
 	if (address.length)

@@ -68,7 +68,7 @@ describe_far_side(struct text *out, const struct trace_entry *entry, const struc
 	if (namer && directed && hops <= MOST_HOPS)
 		place = namer->follow(namer->context, entry->mad + SMP_INITIAL_PATH_AT, hops);
 
-	const char *name = namer ? namer->name(namer->context, place) : NULL;
+	const char *name = namer ? namer->short_name(namer->context, place) : NULL;
 
 	if (name)
 		text_add(out, name);

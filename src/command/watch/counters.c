@@ -9,7 +9,7 @@
 #include "job/sweep.h"
 #include "live/agents.h"
 
-enum { END_COUNT = 3, COLUMN_COUNT = END_COUNT + COUNTER_COUNT + 3 };
+enum { COLUMN_COUNT = END_COLUMN_COUNT + COUNTER_COUNT + 3 };
 
 struct port_table {
 	const struct session *session;
@@ -64,7 +64,7 @@ make_columns(struct arena *arena)
 	struct column columns[COLUMN_COUNT] = { END_COLUMNS("", "Node", 0) };
 
 	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
-		columns[END_COUNT + counter] = (struct column){
+		columns[END_COLUMN_COUNT + counter] = (struct column){
 			arena_printf(arena, "counters.%s", counter_name(counter)), titles[counter],
 			COLUMN_RIGHT | (counter > COUNTER_RCV_DATA ? COLUMN_EXTRA : 0)
 		};
@@ -74,17 +74,18 @@ make_columns(struct arena *arena)
 	return arena_copy(arena, columns, sizeof columns);
 }
 
-/* Besides a TARGET, a host word or a host list names ports. */
+/* One node or host gives its own ports, and any other FILTER both ends of its cables. */
 static enum run
 choose_ports(struct job *job, port_list *ports)
 {
 	const char *word = job_argument(job, 0), *port_word = job_argument(job, 1);
 	struct target target;
 
-	if (!word || (!port_word && strchr(word, '[')))
-		return sweep_choose(job, word, ports);
+	if (!word)
+		return choose_ends(job, NULL, ports);
 
-	enum run result = job_ports(job, word, port_word, &target, ports);
+	enum run result = port_word ? job_target(job, word, port_word, &target)
+				    : choose_target_ports(job, word, true, &target, ports);
 
 	if (result == RUN_DONE && target.node)
 		vec_keep(port, ports, !target.port && (*port)->peer);
@@ -125,12 +126,11 @@ run_counters(struct job *job)
 
 const struct command counters_command = {
 	.name = "counters",
-	.usage = "[TARGET [PORT]]",
+	.usage = "[FILTER | TARGET PORT]",
 	.summary = "one reading of every linked port, or of those named",
-	.details =
-		"TARGET may also be a host with several adapters, or a host list such as "
-		"gpu[001-016]. JSON and CSV give every counter as it is on the wire, with data in "
-		"units of 4 octets.",
+	.details = "The name of one node or host gives its own ports; any other FILTER, such as "
+		   "gpu[001-016] or job:ID, gives both ends of each cable. JSON and CSV give every "
+		   "counter as it is on the wire, with data in units of 4 octets.",
 	.diags_command = "ibqueryerrors --counters",
 	.most_arguments = 2,
 	.arguments = { { COMPLETE_TARGET, NULL } },

@@ -1,5 +1,6 @@
 /* `events`: the timeline. In batch use it watches for a while first. */
 #include "fabric/names.h"
+#include "job/cells.h"
 #include "job/command.h"
 #include "live/watch.h"
 
@@ -25,7 +26,7 @@ fill(const struct table *table, size_t index, struct row *row)
 	row_tone(row, event->tone);
 	row_list(row);
 	if (fabric_locate(timeline->fabric, event->place, &node, &port))
-		row_list_end(row, node->guid, port ? port->number : -1, node->name);
+		row_list_place(row, node, port);
 	row_string(row, event->message);
 	row->jump = event->place;
 	text_printf(&row->help, "%s: %s", format_date(event->at_us).text, event->message);

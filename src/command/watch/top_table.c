@@ -122,7 +122,7 @@ make_columns(struct report *report, const struct top_view *view, struct column *
 	for (size_t i = 0; i < (by_port ? COUNT(of_port) : COUNT(of_group)); i++)
 		columns[count++] = by_port ? of_port[i] : of_group[i];
 	if (by_port)
-		columns[count - 1].flags |= COLUMN_EXTRA | COLUMN_LEAST;
+		columns[count - 2].flags |= COLUMN_EXTRA | COLUMN_LEAST; /* the far port */
 	for (enum measure m = 0; m < MEASURE_COUNT; m++) {
 		bool optional = (m == MEASURE_PACKETS || m == MEASURE_DISCARDS) && m != view->sort;
 

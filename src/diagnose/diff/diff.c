@@ -21,7 +21,10 @@ add_end(struct comparison *comparison, const struct node *node, int port, bool i
 	struct change_end *end = &change->ends[change->end_count++];
 
 	*end = (struct change_end){ node->guid, port,
-				    arena_string(&comparison->changes->arena, node->name), NULL };
+				    arena_string(&comparison->changes->arena, node->name), NULL,
+				    NULL };
+	if (port >= 0 && node->ports[port].label)
+		end->label = arena_string(&comparison->changes->arena, node->ports[port].label);
 	if (is_present && change->jump.kind == JUMP_NONE)
 		change->jump = port < 0 ? jump_to_node(node) : jump_to_port(&node->ports[port]);
 	return end;

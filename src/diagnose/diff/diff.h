@@ -9,7 +9,7 @@ enum { MOST_CHANGE_ENDS = 4 };
 struct change_end {
 	uint64_t guid;
 	int port; /* negative for the node as a whole */
-	const char *name;
+	const char *name, *label;
 	const char *was; /* the node that this port's cable led to, if it now has none; or NULL */
 };
 

@@ -109,12 +109,13 @@ import_label(struct import *import, struct port *port, struct slice label)
 	const char *rest = label.start;
 	unsigned number;
 
-	if (!label.length || port->label)
+	if (!label.length || (port->label && !port->label_is_by_rule))
 		return;
 	/* One that only repeats the port's number adds nothing. */
 	if (scan_decimal(&rest, MOST_PORTS, &number) && rest == label.start + label.length &&
 	    number == port->number)
 		return;
+	port->label_is_by_rule = false;
 	port->label = arena_printf(&import->fabric->arena, "%.*s",
 				   (int)MIN(label.length, LONGEST_LABEL), label.start);
 }

@@ -1,0 +1,10 @@
+/* Running another program for its output, without a shell. */
+#pragma once
+
+#include "base/text.h"
+
+/*
+ * `argv` ends with NULL, and its first word is looked up in $PATH. Fails, with the program's own
+ * complaint, unless it ends with status 0 within the time and prints at most 16 MiB.
+ */
+bool subprocess_read(const char *const *argv, int timeout_s, struct text *out, struct error *err);

@@ -1,0 +1,220 @@
+/* What lies between is every shortest path, since routing, adaptive or not, may take any of them.
+ */
+#include "fabric/scope/scope.h"
+
+#include "fabric/names.h"
+
+enum { BATCH = 64 }; /* searches that run together, as the bits of a word */
+
+struct member {
+	uint64_t ports[4]; /* a bit for each; that of port 0 says that the node is in the scope */
+	bool is_named;
+};
+
+struct fabric_scope {
+	size_t count;
+	struct member members[]; /* by the node's index */
+};
+
+struct trunk {
+	uint32_t from, to; /* places in graph.switches */
+	const struct port *port;
+};
+
+/* The switches alone, packed, since the search passes over them many times. */
+struct graph {
+	VEC(const struct node *) switches;
+	VEC(struct trunk) trunks; /* each cable in both directions */
+	VEC(uint32_t) edges;	  /* the switches that are named, or hold what is */
+	bool *is_edge, *is_used;  /* by switch; by trunk */
+};
+
+/* A cable that has gone down still belongs where it was. */
+static const struct port *
+far_end(const struct port *port)
+{
+	return port->peer ? port->peer : port->last_peer;
+}
+
+static void
+add_end(struct fabric_scope *scope, const struct port *port)
+{
+	uint64_t *ports = scope->members[port->node->index].ports;
+
+	ports[0] |= 1;
+	ports[port->number / 64] |= UINT64_C(1) << port->number % 64;
+}
+
+static void
+add_cable(struct fabric_scope *scope, const struct port *port)
+{
+	add_end(scope, port);
+	if (far_end(port))
+		add_end(scope, far_end(port));
+}
+
+static void
+graph_build(struct graph *graph, const struct fabric *fabric, const struct fabric_scope *scope)
+{
+	uint32_t *places = xcalloc(fabric->nodes.count + 1, sizeof *places);
+
+	vec_each (node, &fabric->nodes) {
+		places[(*node)->index] = (uint32_t)graph->switches.count;
+		if (is_switch(*node))
+			vec_push(&graph->switches, *node);
+	}
+	graph->is_edge = xcalloc(graph->switches.count + 1, sizeof *graph->is_edge);
+	for (uint32_t at = 0; at < graph->switches.count; at++) {
+		const struct node *node = graph->switches.items[at];
+
+		graph->is_edge[at] = scope_names(scope, node);
+		each_port (port, node) {
+			const struct port *far = far_end(port);
+
+			if (far && is_switch(far->node))
+				vec_push(&graph->trunks,
+					 (struct trunk){ at, places[far->node->index], port });
+			else if (far)
+				graph->is_edge[at] |= scope_names(scope, far->node);
+		}
+		if (graph->is_edge[at])
+			vec_push(&graph->edges, at);
+	}
+	graph->is_used = xcalloc(graph->trunks.count + 1, sizeof *graph->is_used);
+	free(places);
+}
+
+/*
+ * A breadth-first search from each of up to 64 edge switches. Row `hops` of `levels` has, for each
+ * switch, the searches that reach it in that many hops. Returns the number of rows.
+ */
+static size_t
+search(const struct graph *graph, size_t first, uint64_t *levels)
+{
+	size_t count = graph->switches.count, hops = 0;
+	uint64_t *seen = xcalloc(count, sizeof *seen), grew = 1;
+
+	memset(levels, 0, count * sizeof *levels);
+	for (size_t i = first; i < MIN(first + BATCH, graph->edges.count); i++)
+		seen[graph->edges.items[i]] = levels[graph->edges.items[i]] = UINT64_C(1)
+									      << i % BATCH;
+	for (; grew && hops < MOST_HOPS; hops++) {
+		uint64_t *here = levels + hops * count, *next = here + count;
+
+		memset(next, 0, count * sizeof *next);
+		vec_each (trunk, &graph->trunks)
+			next[trunk->to] |= here[trunk->from];
+		grew = 0;
+		for (size_t at = 0; at < count; at++) {
+			grew |= next[at] &= ~seen[at];
+			seen[at] |= next[at];
+		}
+	}
+	free(seen);
+	return grew ? hops + 1 : hops;
+}
+
+/* Walks back from the edge switches that the searches reached. */
+static void
+mark_ways(struct graph *graph, const uint64_t *levels, size_t rows)
+{
+	size_t count = graph->switches.count;
+	uint64_t *onward = xcalloc(count, sizeof *onward); /* searches that go on to an edge */
+
+	for (size_t hops = rows - 1; hops > 0; hops--) {
+		const uint64_t *here = levels + hops * count, *before = here - count;
+
+		for (size_t at = 0; at < count; at++)
+			onward[at] |= graph->is_edge[at] ? here[at] : 0;
+		for (size_t i = 0; i < graph->trunks.count; i++) {
+			const struct trunk *trunk = &graph->trunks.items[i];
+			uint64_t passing =
+				before[trunk->from] & here[trunk->to] & onward[trunk->to];
+
+			onward[trunk->from] |= passing;
+			graph->is_used[i] |= passing != 0;
+		}
+	}
+	free(onward);
+}
+
+static void
+add_what_lies_between(struct fabric_scope *scope, const struct fabric *fabric)
+{
+	struct graph graph = { 0 };
+
+	graph_build(&graph, fabric, scope);
+
+	uint64_t *levels = xcalloc((MOST_HOPS + 1) * graph.switches.count + 1, sizeof *levels);
+
+	for (size_t first = 0; graph.edges.count > 1 && first < graph.edges.count; first += BATCH)
+		mark_ways(&graph, levels, search(&graph, first, levels));
+	for (size_t i = 0; i < graph.trunks.count; i++)
+		if (graph.is_used[i])
+			add_cable(scope, graph.trunks.items[i].port);
+	free(levels);
+	free(graph.is_edge);
+	free(graph.is_used);
+	vec_free(&graph.switches);
+	vec_free(&graph.trunks);
+	vec_free(&graph.edges);
+}
+
+struct fabric_scope *
+scope_new(const struct fabric *fabric, const struct filter *filter)
+{
+	struct fabric_scope *scope =
+		xcalloc(1, sizeof *scope + fabric->nodes.count * sizeof *scope->members);
+	const struct node *first = NULL;
+	bool has_several = false; /* nothing lies between the adapters of one host */
+
+	scope->count = fabric->nodes.count;
+	vec_each (each, &fabric->nodes) {
+		const struct node *node = *each;
+
+		if (!filter_matches(filter, node))
+			continue;
+		scope->members[node->index].is_named = true;
+		add_end(scope, &node->ports[0]);
+		each_port (port, node)
+			add_cable(scope, port);
+		first = first ? first : node;
+		has_several |= !is_same_machine(first, node);
+	}
+	if (has_several)
+		add_what_lies_between(scope, fabric);
+	return scope;
+}
+
+void
+scope_free(struct fabric_scope *scope)
+{
+	free(scope);
+}
+
+bool
+scope_has_port(const struct fabric_scope *scope, const struct port *port)
+{
+	return !scope ||
+	       (port->node->index < scope->count &&
+		scope->members[port->node->index].ports[port->number / 64] >> port->number % 64 &
+			1);
+}
+
+bool
+scope_has_node(const struct fabric_scope *scope, const struct node *node)
+{
+	return scope_has_port(scope, &node->ports[0]);
+}
+
+bool
+scope_has(const struct fabric_scope *scope, const struct node *node, const struct port *port)
+{
+	return scope_has_port(scope, port ? port : &node->ports[0]);
+}
+
+bool
+scope_names(const struct fabric_scope *scope, const struct node *node)
+{
+	return !scope || (node->index < scope->count && scope->members[node->index].is_named);
+}

@@ -1,0 +1,127 @@
+#include "job/choose.h"
+
+#include "fabric/names.h"
+#include "fabric/port.h"
+
+void
+report_missing_hosts(struct job *job, const char *missing)
+{
+	report_note(&job->report, "not on the fabric: %s", missing);
+	job->report.partial |= !job->call.command->only_lists;
+}
+
+struct filter *
+choose_filter(struct job *job, const char *words)
+{
+	struct filter *filter = filter_new(job->fabric, words, &job->err);
+	struct text missing = { 0 };
+
+	if (filter && filter_add_missing(filter, &missing))
+		report_missing_hosts(job, missing.data);
+	text_free(&missing);
+	return filter;
+}
+
+/* By the node's index; NULL on failure. The caller frees it. */
+static bool *
+match_nodes(struct job *job, const char *words)
+{
+	struct filter *filter = choose_filter(job, words);
+	bool *matches = filter ? xcalloc(job->fabric->nodes.count + 1, sizeof *matches) : NULL;
+
+	if (filter)
+		each_node (node, job->fabric)
+			matches[node->index] = filter_matches(filter, node);
+	filter_free(filter);
+	return matches;
+}
+
+enum run
+choose_nodes(struct job *job, const char *words, node_list *nodes)
+{
+	const struct fabric_scope *scope = session_scope(job->session);
+	struct node *const *sorted = fabric_sorted(job->fabric);
+	bool *matches = match_nodes(job, words);
+
+	if (!matches)
+		return RUN_FAILED;
+	for (size_t i = 0; i < job->fabric->nodes.count; i++)
+		if (matches[sorted[i]->index] && scope_has_node(scope, sorted[i]))
+			vec_push(nodes, sorted[i]);
+	free(matches);
+	return RUN_DONE;
+}
+
+enum run
+choose_ends(struct job *job, const char *words, port_list *ports)
+{
+	const struct fabric_scope *scope = session_scope(job->session);
+	struct node *const *sorted = fabric_sorted(job->fabric);
+	bool *matches = match_nodes(job, words);
+
+	if (!matches)
+		return RUN_FAILED;
+	for (size_t i = 0; i < job->fabric->nodes.count; i++)
+		each_port (port, sorted[i])
+			if (port->peer &&
+			    (matches[sorted[i]->index] || matches[port->peer->node->index]) &&
+			    scope_has_port(scope, port))
+				vec_push(ports, port);
+	free(matches);
+	return RUN_DONE;
+}
+
+enum run
+choose_cables(struct job *job, const char *words, port_list *first_ends)
+{
+	enum run result = choose_ends(job, words, first_ends);
+
+	vec_keep(port, first_ends, is_first_end(*port));
+	return result;
+}
+
+bool
+looks_like_filter(const char *word)
+{
+	return !looks_like_route(word) && (strpbrk(word, ",[*") || filter_names_a_job(word));
+}
+
+static bool
+matches_any(struct fabric *fabric, const char *word)
+{
+	struct error unused;
+	struct filter *filter = filter_new(fabric, word, &unused);
+	bool any = false;
+
+	each_node (node, fabric)
+		any = any || (filter && filter_matches(filter, node));
+	filter_free(filter);
+	return any;
+}
+
+enum run
+choose_target_ports(struct job *job, const char *word, bool with_far_ends, struct target *target,
+		    port_list *ports)
+{
+	enum run result = job_ports(job, word, NULL, target, ports);
+	node_list nodes = { 0 };
+
+	if (result != RUN_FAILED || !job->fabric || !job->fabric->discovered ||
+	    looks_like_address(word) ||
+	    !(looks_like_filter(word) || (*word && matches_any(job->fabric, word))))
+		return result;
+	/* Its notes were there to explain the failure. */
+	report_free(&job->report);
+	*target = (struct target){ 0 };
+	if (job_await_topology(job) != RUN_DONE)
+		return RUN_FAILED;
+	if (with_far_ends)
+		return choose_ends(job, word, ports);
+	result = choose_nodes(job, word, &nodes);
+	vec_each (node, &nodes)
+		each_port (port, *node)
+			if (port_in_scope(job->session, port))
+				vec_push(ports, port);
+	vec_free(&nodes);
+	return result;
+}

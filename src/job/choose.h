@@ -1,0 +1,32 @@
+/* What a FILTER and the session's scope choose, with one meaning for every command. */
+#pragma once
+
+#include "job/command.h"
+
+#define FILTER_DETAILS \
+	"FILTER is a name or a part of one, a host list such as gpu[001-016], job:ID for the " \
+	"hosts of a Slurm job, or a LID, GUID or directed route; join several with commas."
+
+/*
+ * These add what `words` (NULL for all) match within the scope, in the order of the names. A host
+ * that is not on the fabric is noted, and makes the answer partial unless the command only lists.
+ */
+enum run choose_nodes(struct job *job, const char *words, node_list *nodes);
+/* Each cable with an end at such a node, once, by its first end. */
+enum run choose_cables(struct job *job, const char *words, port_list *first_ends);
+/* Both ends of those cables. */
+enum run choose_ends(struct job *job, const char *words, port_list *ports);
+
+/* For a command that matches nodes itself: the filter, with that note. NULL on failure. */
+struct filter *choose_filter(struct job *job, const char *words);
+/* The note alone. `missing` is from filter_add_missing(). */
+void report_missing_hosts(struct job *job, const char *missing);
+
+/* Whether the word can only be a FILTER, by its commas, brackets, asterisk or job:. */
+bool looks_like_filter(const char *word);
+/*
+ * As job_ports(), for a word that may also be a FILTER. For that, `target` is left empty, and
+ * `ports` are those of the nodes that it matches, with their far ends if `with_far_ends`.
+ */
+enum run choose_target_ports(struct job *job, const char *word, bool with_far_ends,
+			     struct target *target, port_list *ports);
