@@ -29,6 +29,7 @@ dist_manual_DATA = \
 	doc/json.md \
 	doc/performance.md \
 	doc/sending.md \
+	doc/shape.md \
 	doc/snapshots.md \
 	doc/tour.md \
 	doc/watching.md

@@ -53,17 +53,23 @@ add_source(struct header *header, const struct fabric *fabric)
 static void
 add_census(struct header *header, const struct explorer *explorer)
 {
-	size_t switches = explorer->switch_count, hosts = explorer->host_count,
-	       links = explorer->fabric->link_count;
-	struct brief counts[] = { format_count(switches), format_count(hosts),
-				  format_count(links) };
+	size_t switches = explorer->switch_count, hosts = explorer->host_count;
+	size_t unnamed = explorer->unnamed_count, cables = explorer->cable_count;
+	const char *adapters =
+		arena_printf(&header->words, "%s host%s", format_count(hosts).text, plural(hosts));
+	const char *brief = adapters;
 
+	if (unnamed && hosts)
+		adapters = arena_printf(&header->words, "%s + %s unnamed", adapters,
+					format_count(unnamed).text);
+	else if (unnamed)
+		brief = adapters = arena_printf(&header->words, "%s adapter%s",
+						format_count(unnamed).text, plural(unnamed));
 	add(header, 3, TONE_PLAIN,
-	    arena_printf(&header->words, "%s switch%s  %s host%s  %s link%s", counts[0].text,
-			 switches == 1 ? "" : "es", counts[1].text, plural(hosts), counts[2].text,
-			 plural(links)),
-	    arena_printf(&header->words, "%s sw  %s host%s", counts[0].text, counts[1].text,
-			 plural(hosts)));
+	    arena_printf(&header->words, "%s switch%s  %s  %s cable%s", format_count(switches).text,
+			 switches == 1 ? "" : "es", adapters, format_count(cables).text,
+			 plural(cables)),
+	    arena_printf(&header->words, "%s sw  %s", format_count(switches).text, brief));
 }
 
 static void

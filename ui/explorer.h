@@ -44,7 +44,23 @@ enum {
 };
 
 /* The first pages of the Fabric view. */
-enum { PAGE_PORTS, PAGE_PORT, PAGE_COUNTERS };
+enum { PAGE_LINKS, PAGE_PORT_INFO, PAGE_COUNTERS };
+
+enum group_kind {
+	GROUP_FABRIC,
+	GROUP_POD,
+	GROUP_TIER,
+	GROUP_GONE,
+	GROUP_HOSTS,
+	GROUP_UNNAMED,
+	GROUP_ROUTERS
+};
+
+/* A heading of the tree. All zeroes is the whole fabric. */
+struct tree_group {
+	enum group_kind kind;
+	unsigned tier, pod; /* 0 for none */
+};
 
 /* The selection in the Fabric view. */
 struct place {
@@ -52,7 +68,8 @@ struct place {
 	struct port *port; /* NULL for the node as a whole */
 	size_t page;
 	bool page_has_focus;
-	size_t cursor; /* within the page */
+	size_t cursor;		 /* within the page */
+	struct tree_group group; /* if there is no node */
 };
 
 /* Where Esc returns to. */
@@ -83,7 +100,7 @@ struct explorer {
 	port_list in_view, counters_in_view; /* of the second, PortInfo is not read */
 	int64_t focus_due_us;
 	struct box tab_boxes[TAB_COUNT];
-	size_t switch_count, host_count;
+	size_t switch_count, host_count, unnamed_count, cable_count;
 	uint64_t events_seen;
 	bool dirty, quitting;
 };

@@ -100,7 +100,7 @@ explorer_go_back(struct explorer *explorer)
 
 	struct step_back step = explorer->trail.items[--explorer->trail.count];
 
-	if (step.view == explorer->tabs[TAB_FABRIC] && step.place.node)
+	if (step.view == explorer->tabs[TAB_FABRIC])
 		fabric_view_go(step.view, step.place, true);
 	retire(explorer, explorer->view);
 	explorer->view = step.view;

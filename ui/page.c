@@ -276,6 +276,19 @@ follow(struct page *page)
 	}
 }
 
+/* A port's row leads along its cable, and is about its own end. */
+static void
+open_this_end(struct page *page)
+{
+	struct pane *pane = &page->pane;
+	struct line line = pane_line(pane, pane->cursor);
+
+	if (!line.block || line.block->kind != BLOCK_ROWS)
+		return;
+	table_row(&line.block->section->table, line.index, &pane->row);
+	explorer_jump(page->explorer, pane->row.subject.kind ? pane->row.subject : pane->row.jump);
+}
+
 bool
 page_holds_a_mad(const struct page *page)
 {
@@ -295,6 +308,8 @@ page_act(struct page *page, enum action action)
 
 	if (action == ACTION_FOLLOW)
 		follow(page);
+	else if (action == ACTION_THIS_END)
+		open_this_end(page);
 	else if (action == ACTION_REFRESH && page->job)
 		refresh_page(page);
 	else if (action == ACTION_BACK && pane->bytes_have_focus)

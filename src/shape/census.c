@@ -146,6 +146,17 @@ format_oversubscription(double ratio)
 	return out;
 }
 
+struct brief
+format_cable_rate(struct rate rate)
+{
+	struct brief out;
+
+	if (!rate.lanes || width_name(rate.lanes) || !speed_name(rate.speed))
+		return format_rate(rate);
+	snprintf(out.text, sizeof out.text, "%u lanes of %s", rate.lanes, speed_name(rate.speed));
+	return out;
+}
+
 size_t
 census_missing_uplinks(const switch_list *switches)
 {

@@ -21,6 +21,8 @@ void census_of_rates(const struct shape *shape, const struct fabric *fabric, cen
  */
 double census_oversubscription(const struct shape *shape, const switch_list *switches);
 struct brief format_oversubscription(double ratio); /* "1:1", "2.5:1" */
+/* As format_rate(), or "3 lanes of XDR" for a cable that has lost a plane. */
+struct brief format_cable_rate(struct rate rate);
 /* How many uplinks they have fewer than their peers. */
 size_t census_missing_uplinks(const switch_list *switches);
 

@@ -35,7 +35,7 @@ LAYERS = """
     command
     ui/screen
     ui/pane
-    ui ui/views
+    ui ui/views ui/map
 """
 RANKS = {folder: rank for rank, line in enumerate(LAYERS.splitlines()) for folder in line.split()}
 SOURCES = [path for top in ("src", "ui") for path in (ROOT / top).rglob("*.[ch]")]

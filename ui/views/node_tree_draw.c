@@ -1,16 +1,23 @@
-/* Drawing the rows of the tree that are in view. */
-#include <string.h>
+#include "ui/views/node_tree_draw.h"
+
+#include <ctype.h>
 
 #include "diagnose/hosts.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
-#include "ui/views/node_tree.h"
+#include "shape/cables.h"
+#include "ui/screen/name.h"
+#include "ui/views/node_tree_rows.h"
 
 /* A row's words, before they are fitted into the width. */
 struct words {
-	struct text left, right;
+	struct text lead;  /* the indent, the sign that opens it, a port's number */
+	struct text name;  /* cut so as to keep what tells it from the other rows */
+	struct text count; /* on the right, where there is room */
+	bool needs_count;  /* it is shown even so */
 	enum tone tone;
 	const struct trouble *trouble;
+	size_t troubled; /* in a group */
 };
 
 static const struct trouble *
@@ -20,77 +27,182 @@ worse(const struct trouble *a, const struct trouble *b)
 }
 
 static void
+add_sign(const struct tree_row *row, struct words *words)
+{
+	text_printf(&words->lead, "%*s%s ", row->depth, "",
+		    row->is_open ? theme.glyphs.open : theme.glyphs.closed);
+}
+
+static void
 describe_group(const struct node_tree *tree, const struct tree_row *row, struct words *words)
 {
-	const struct node *leader = row->node;
+	static const char *const titles[] = { [GROUP_GONE] = "Switches gone",
+					      [GROUP_HOSTS] = "Hosts",
+					      [GROUP_UNNAMED] = "Unnamed adapters",
+					      [GROUP_ROUTERS] = "Routers" };
+	const struct node *counted = NULL;
+
+	words->tone = TONE_HEADING;
+	if (row->group.kind == GROUP_FABRIC) {
+		text_add(&words->name,
+			 session_scope(tree->explorer->session) ? "Scope" : "Whole fabric");
+		return;
+	}
+	add_sign(row, words);
+	if (row->group.kind == GROUP_POD)
+		text_printf(&words->name, "Pod %u", row->group.pod);
+	else if (row->group.kind == GROUP_TIER)
+		text_add(&words->name, tier_word(row->group.tier, 2));
+	else
+		text_add(&words->name, titles[row->group.kind]);
+	words->name.data[0] = (char)toupper(words->name.data[0]);
+	text_add(&words->count, format_count(row->count).text);
+	words->needs_count = true;
+	for (uint32_t i = row->first; i < row->first + row->members; i++) {
+		const struct node *node = tree->members.items[i];
+		const struct trouble *trouble = trouble_at(tree->explorer, node);
+
+		if (!trouble)
+			continue;
+		words->trouble = worse(words->trouble, trouble);
+		words->troubled += !counted || !tree_rows_share_a_row(tree, counted, node);
+		counted = node;
+	}
+}
+
+static const char *
+name_of_row(const struct node_tree *tree, const struct tree_row *row)
+{
+	if (row->members == 1)
+		return row->node->brief_name;
+	return is_switch(row->node) ? shape_switch_of(tree->shape, row->node)->name
+				    : row->node->host;
+}
+
+static void
+describe_node(const struct node_tree *tree, const struct tree_row *row, struct words *words)
+{
 	unsigned linked = 0, ports = 0, lost = 0, mute = 0;
 
 	for (uint32_t i = row->first; i < row->first + row->members; i++) {
 		const struct node *node = tree->members.items[i];
 
-		each_port (port, node)
-			linked += port->peer != NULL;
-		ports += node->port_count;
+		each_port (port, node) {
+			struct cable_end end = cable_end_of(tree->shape, port);
+
+			if (is_fnm_port(tree->shape, port))
+				continue;
+			linked += end.first == port;
+			ports += end.plane_count == 1 || end.planes[0] == port;
+		}
 		lost += node->lost;
 		mute += node->mute;
 		words->trouble = worse(words->trouble, trouble_at(tree->explorer, node));
 	}
-	text_printf(&words->left, "%s %s",
-		    tree->open.items[leader->index] ? theme.glyphs.open : theme.glyphs.closed,
-		    row->members > 1 ? leader->host : leader->brief_name);
-	if (is_aggregation_node(leader) && node_main_port(leader)->peer) {
-		text_truncate(&words->left, strcspn(words->left.data, " "));
-		text_printf(&words->left, " %s's aggregation node",
-			    node_main_port(leader)->peer->node->brief_name);
-	}
+	add_sign(row, words);
+	if (is_aggregation_node(row->node) && node_main_port(row->node)->peer)
+		text_printf(&words->name, "%s's aggregation node",
+			    node_main_port(row->node)->peer->node->brief_name);
+	else
+		text_add(&words->name, name_of_row(tree, row));
+
+	const struct host *host = shape_host_of(tree->shape, row->node);
+
+	/* An adapter that is not on the fabric is known only from the host's like. */
+	if (host && words->trouble && !tree->filter)
+		ports = MAX(ports, host->family->usual_adapters);
 	if (lost == row->members || mute) {
-		text_add(&words->right, mute ? "mute" : "gone");
+		text_add(&words->count, mute ? "mute" : "gone");
 		words->tone = TONE_ERROR;
+		words->needs_count = true;
 	} else if (ports > 1 || !linked) {
-		text_printf(&words->right, "%u/%u", linked, ports);
+		text_printf(&words->count, "%u/%u", linked, MAX(ports, linked));
 	}
 }
 
 static void
-describe_far_end(const struct port *port, const struct changes *changes, struct words *words)
+describe_far_end(const struct node_tree *tree, const struct tree_row *row, struct words *words)
 {
+	const struct port *port = row->port;
 	const char *was =
-		port->last_peer ? port->last_peer->node->name : change_lost_peer(changes, port);
+		port->last_peer ? port->last_peer->node->brief_name
+				: change_lost_peer(session_changes(tree->explorer->session), port);
 	const struct node *far = port->peer ? port->peer->node : NULL;
 
 	if (far) {
-		text_add(&words->left, far->brief_name);
-		words->tone = is_aggregation_node(far) ? TONE_DIM : TONE_PLAIN;
+		bool is_inner = is_inner_link(tree->shape, port);
+		bool of_box =
+			row->kind == ROW_PORT && !is_inner && shape_plane_of(tree->shape, far);
+
+		if (is_aggregation_node(far))
+			text_add(&words->name, "aggregation node");
+		else
+			text_add(&words->name, of_box ? shape_switch_of(tree->shape, far)->name
+						      : far->brief_name);
+		words->tone = is_inner ? TONE_DIM : TONE_PLAIN;
 	} else if (port->gap) {
-		text_add(&words->left, gap_word(port));
+		text_add(&words->lead, gap_word(port));
 		words->tone = port->gap == GAP_PROBING ? TONE_DIM : TONE_ERROR;
 	} else if (was) {
-		text_printf(&words->left, "%s, was %s", port->node->lost ? "unknown" : "down", was);
+		text_printf(&words->lead, "%s, was ", port->node->lost ? "unknown" : "down");
+		text_add(&words->name, was);
 		words->tone = TONE_ERROR;
 	} else {
-		text_add(&words->left, !port->number ? "management port"
-				       : port_state_name(port) && !port_is_up(port)
-					       ? "down"
-					       : "no cable seen");
+		bool is_down = port_state_name(port) && !port_is_up(port);
+
+		if (port->number)
+			text_add(&words->lead, is_down ? "down" : "no cable seen");
+		else
+			text_add(&words->lead, "management port");
 		words->tone = TONE_DIM;
 	}
 }
 
 /* Under a host, a port goes by its adapter: what follows the host's word in the name. */
 static void
-describe_port(const struct node_tree *tree, const struct port *port, struct words *words)
+describe_port(const struct node_tree *tree, const struct tree_row *row, struct words *words)
 {
-	const struct node *node = port->node;
-	const char *adapter = is_switch(node) ? "" : adapter_word(node);
+	const struct port *port = row->port;
+	const char *adapter = is_switch(port->node) ? "" : adapter_word(port->node);
+	struct cable_end end = cable_end_of(tree->shape, port);
+	bool has_planes = row->kind == ROW_PORT && end.plane_count > 1;
 
-	if (*adapter && node->port_count > 1)
-		text_printf(&words->left, "   %s/%u ", adapter, port->number);
-	else if (*adapter)
-		text_printf(&words->left, "   %s ", adapter);
-	else
-		text_printf(&words->left, "  %3u ", port->number);
-	describe_far_end(port, session_changes(tree->explorer->session), words);
+	text_printf(&words->lead, "%*s", row->depth, "");
 	words->trouble = trouble_at(tree->explorer, port);
+	if (has_planes)
+		text_add(&words->lead, row->is_open ? theme.glyphs.open : theme.glyphs.closed);
+	else
+		text_add(&words->lead, " ");
+	for (unsigned plane = 0; plane < end.plane_count; plane++) {
+		if (row->kind == ROW_PLANE && end.planes[plane] == port)
+			text_printf(&words->lead, "  pl%u ", plane + 1);
+		if (has_planes && end.planes[plane])
+			words->trouble = worse(words->trouble,
+					       trouble_at(tree->explorer, end.planes[plane]));
+	}
+	if (row->kind == ROW_PORT && !*adapter)
+		text_printf(&words->lead, "%3u ", port->number);
+	else if (row->kind == ROW_PORT && port->node->port_count > 1 && !has_planes)
+		text_printf(&words->lead, " %s/%u ", adapter, port->number);
+	else if (row->kind == ROW_PORT)
+		text_printf(&words->lead, " %s ", adapter);
+	describe_far_end(tree, row, words);
+	if (has_planes && end.linked && end.linked < end.plane_count) {
+		text_printf(&words->count, "%u/%u", end.linked, end.plane_count);
+		words->needs_count = true;
+	}
+}
+
+static void
+explain_group(const struct tree_row *row, const struct words *words, struct text *help)
+{
+	if (row->group.kind == GROUP_UNNAMED)
+		text_add(help, "Their descriptions are the factory's, so they name no host. ");
+	else if (row->group.kind == GROUP_POD || (row->group.kind == GROUP_TIER && row->group.tier))
+		text_add(help, "Inferred from the cables. ");
+	if (words->troubled)
+		text_printf(help, "%s of these %s a problem.", format_count(words->troubled).text,
+			    words->troubled == 1 ? "has" : "have");
 }
 
 static void
@@ -98,6 +210,11 @@ explain(struct node_tree *tree, const struct tree_row *row, const struct words *
 {
 	struct text *help = &tree->explorer->help;
 	const struct port *port = row->port;
+
+	if (row->kind == ROW_GROUP) {
+		explain_group(row, words, help);
+		return;
+	}
 
 	const struct changes *changes = session_changes(tree->explorer->session);
 	const struct change *change =
@@ -115,50 +232,94 @@ explain(struct node_tree *tree, const struct tree_row *row, const struct words *
 		text_printf(help, "The cable led to %s.", port_phrase(port->last_peer).text);
 }
 
-static void
-draw_row(struct node_tree *tree, size_t number, struct pen pen, bool focused)
+/* The rows in view. Those of one kind are each other's neighbours, and share their columns. */
+struct sheet {
+	struct node_tree *tree;
+	const struct tree_row *rows;
+	struct words *words;
+	size_t count;
+};
+
+static bool
+are_neighbours(const struct tree_row *a, const struct tree_row *b)
 {
-	const struct tree_row *row = &tree->rows.items[number];
-	bool selected = number == tree->cursor, barred = selected && focused;
-	struct words words = { 0 };
+	return a->kind == b->kind && a->kind != ROW_GROUP && a->group.kind == b->group.kind;
+}
 
-	if (row->heading) {
-		draw_printf(&pen, theme.tones[TONE_HEADING], " %s", row->heading);
-		return;
+static int
+left_columns(const struct words *words)
+{
+	return text_columns(text_string(&words->lead)) + text_columns(text_string(&words->name));
+}
+
+/* Names come before counts: if one name would be cut for them, its neighbours have none either. */
+static bool
+has_room_for_count(const struct sheet *sheet, size_t number, int width)
+{
+	for (size_t i = 0; !sheet->words[number].needs_count && i < sheet->count; i++) {
+		const struct words *other = &sheet->words[i];
+		int needed =
+			left_columns(other) + (int)other->count.length + (other->trouble ? 3 : 1);
+
+		if (are_neighbours(&sheet->rows[number], &sheet->rows[i]) && needed > width)
+			return false;
 	}
-	if (row->port)
-		describe_port(tree, row->port, &words);
-	else
-		describe_group(tree, row, &words);
-	if (barred)
-		explain(tree, row, &words);
-	/* Such a row says so itself, and needs the room. */
-	if (words.tone == TONE_ERROR)
-		words.trouble = NULL;
+	return sheet->words[number].count.length;
+}
 
-	attr_t look = barred ? theme.selected : theme.tones[words.tone];
-	int right = (int)words.right.length + (words.trouble ? 2 : 0);
+static void
+draw_left(const struct sheet *sheet, size_t number, struct pen pen, attr_t look)
+{
+	const char **names = xcalloc(sheet->count, sizeof *names);
+	size_t count = 0;
+
+	for (size_t i = 0; i < sheet->count; i++)
+		if (are_neighbours(&sheet->rows[number], &sheet->rows[i]))
+			names[count++] = text_string(&sheet->words[i].name);
+	draw_text(&pen, look & ~A_UNDERLINE, text_string(&sheet->words[number].lead));
+	if (count)
+		draw_name(&pen, look, text_string(&sheet->words[number].name), names, count);
+	else
+		draw_text(&pen, look, text_string(&sheet->words[number].name));
+	free(names);
+}
+
+static void
+draw_row(const struct sheet *sheet, size_t number, struct pen pen, bool focused)
+{
+	const struct words *words = &sheet->words[number];
+	const struct tree_row *row = &sheet->rows[number];
+	bool selected = row == node_tree_selected_row(sheet->tree), barred = selected && focused;
+	attr_t look = barred ? theme.selected : theme.tones[words->tone];
+	struct text mark = { 0 };
 	struct pen bar = pen;
 
+	if (barred)
+		explain(sheet->tree, row, words);
 	draw_repeat(&bar, barred ? look : A_NORMAL, " ", pen.end - pen.x);
 	pen_take(&pen, 1);
 
-	struct pen left = pen_take(&pen, pen.end - pen.x - right - 1);
+	bool has_count = has_room_for_count(sheet, number, pen.end - pen.x);
 
-	attr_t left_look = look | (selected && !focused ? theme.selected_elsewhere : 0);
+	/* A row in the tone of an error says so itself, and needs the room. */
+	if (words->troubled)
+		text_printf(&mark, " !%s", format_count(words->troubled).text);
+	else if (words->trouble && words->tone != TONE_ERROR)
+		text_add(&mark,
+			 has_count || left_columns(words) + 2 <= pen.end - pen.x ? " !" : "!");
 
-	if (!row->port && is_switch(row->node))
-		draw_both_ends(&left, left_look, words.left.data);
-	else
-		draw_text(&left, left_look, words.left.data);
-	pen_take(&pen, 1);
-	if (words.trouble)
-		draw_text(&pen, barred ? look | A_BOLD : theme.tones[words.trouble->tone] | A_BOLD,
-			  "! ");
-	draw_text(&pen, barred || words.tone ? look : theme.tones[TONE_DIM],
-		  text_string(&words.right));
-	text_free(&words.left);
-	text_free(&words.right);
+	int right = (int)mark.length + (has_count ? (int)words->count.length + 1 : 0);
+
+	draw_left(sheet, number, pen_take(&pen, pen.end - pen.x - right),
+		  look | (selected && !focused ? theme.selected_elsewhere : 0));
+	if (mark.length)
+		draw_text(&pen, (barred ? look : theme.tones[words->trouble->tone]) | A_BOLD,
+			  mark.data);
+	if (has_count)
+		draw_printf(&pen,
+			    barred || words->tone == TONE_ERROR ? look : theme.tones[TONE_DIM],
+			    " %s", words->count.data);
+	text_free(&mark);
 }
 
 void
@@ -166,10 +327,31 @@ node_tree_draw(struct node_tree *tree, struct box box, bool focused)
 {
 	tree->box = box;
 	tree->top = scroll_to_show(tree->top, tree->cursor, tree->rows.count, box.height, 1);
-	if (!tree->rows.count)
+	if (!tree->members.count) {
 		draw_paragraph((struct box){ box.y, box.x + 1, box.height, box.width - 1 },
 			       theme.tones[TONE_DIM],
 			       tree->filter ? "No node matches." : "No node has answered yet.");
-	for (int line = 0; line < box.height && tree->top + (size_t)line < tree->rows.count; line++)
-		draw_row(tree, tree->top + (size_t)line, pen_in(box, line), focused);
+		return;
+	}
+
+	size_t count = MIN(tree->rows.count - tree->top, (size_t)box.height);
+	struct sheet sheet = { tree, tree->rows.items + tree->top,
+			       xcalloc(count + 1, sizeof *sheet.words), count };
+
+	for (size_t i = 0; i < count; i++) {
+		if (sheet.rows[i].kind == ROW_GROUP)
+			describe_group(tree, &sheet.rows[i], &sheet.words[i]);
+		else if (sheet.rows[i].kind == ROW_NODE)
+			describe_node(tree, &sheet.rows[i], &sheet.words[i]);
+		else
+			describe_port(tree, &sheet.rows[i], &sheet.words[i]);
+	}
+	for (size_t i = 0; i < count; i++)
+		draw_row(&sheet, i, pen_in(box, (int)i), focused);
+	for (size_t i = 0; i < count; i++) {
+		text_free(&sheet.words[i].lead);
+		text_free(&sheet.words[i].name);
+		text_free(&sheet.words[i].count);
+	}
+	free(sheet.words);
 }

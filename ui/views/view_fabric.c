@@ -1,70 +1,51 @@
 /* The Fabric view: the tree, and beside it a page about the selected node or port. */
 #include "ui/views/view_fabric.h"
 
-#include <inttypes.h>
 #include <string.h>
 
-#include "command/options.h"
-#include "fabric/port.h"
-#include "fabric/reach.h"
 #include "live/discover.h"
-
-/* clang-format off */
-const struct fabric_page fabric_pages[PAGE_COUNT] = {
-	{ "Ports", "ports", false, false },
-	{ "Port", "show --related portinfo", false, true },
-	{ "Counters", "show --related counters", false, true },
-	{ "Node", "show --related nodeinfo", false, true },
-	{ "Switch", "show switchinfo", true, false },
-	{ "LFT", "show lft", true, true },
-	{ "MFT", "show mft", true, true },
-	{ "PKey", "show pkeys", false, true },
-	{ "VLArb", "show vlarb", false, true },
-	{ "SL2VL", "show sl2vl", false, true },
-	{ "GUIDs", "show guids", false, true },
-	{ "RFT", "show rft", true, true },
-};
-/* clang-format on */
+#include "shape/cables.h"
 
 /* While a key repeats, the pages that fly past ask the fabric for nothing. */
 #define SETTLE_US (70 * MILLISECOND)
 
-bool
-fabric_view_has_page(const struct fabric_view *self, size_t page)
-{
-	return !fabric_pages[page].needs_switch || (self->tree.node && is_switch(self->tree.node));
-}
-
 size_t
 fabric_view_chosen_page(const struct fabric_view *self)
 {
-	bool of_port = self->tree.port;
+	static const size_t usual[SUBJECT_COUNT] = { PAGE_MAP, PAGE_LINKS, PAGE_PORT_INFO };
+	enum page_subject subject = fabric_pages_subject(&self->tree);
 
-	return fabric_view_has_page(self, self->chosen[of_port]) ? self->chosen[of_port]
-	       : of_port					 ? PAGE_PORT
-								 : PAGE_PORTS;
+	return fabric_pages_has(&self->tree, self->chosen[subject]) ? self->chosen[subject]
+								    : usual[subject];
 }
 
-/* A twin's GUID would name the other node, so it goes by its route. */
 static void
-write_line(struct fabric_view *self, struct text *line)
+choose_page(struct fabric_view *self, size_t page)
 {
-	struct node *node = self->tree.node;
-	struct port *port = self->tree.port;
-	const char *host = node_tree_selected_host(&self->tree);
-	size_t page = fabric_view_chosen_page(self);
-	bool of_many_ports = page == PAGE_COUNTERS && !port && (host || node->port_count > 1);
-	struct directed_route route;
+	self->chosen[fabric_pages_subject(&self->tree)] = page;
+}
 
-	text_printf(line, "%s -- ", of_many_ports ? "counters" : fabric_pages[page].command);
-	if (host && (page == PAGE_PORTS || of_many_ports))
-		quote_word(line, host);
-	else if (node->twin && route_to(self->view.explorer->fabric, node_main_port(node), &route))
-		route_format(line, &route);
-	else
-		text_printf(line, "0x%016" PRIx64, node->guid);
-	if (port && fabric_pages[page].takes_port)
-		text_printf(line, " %u", port->number);
+bool
+fabric_view_shows_map(const struct fabric_view *self)
+{
+	return fabric_view_chosen_page(self) == PAGE_MAP && self->tree.members.count;
+}
+
+/* The map shows the pod or the tier that is selected in the tree. */
+static void
+update_map(struct fabric_view *self)
+{
+	const struct node_tree *tree = &self->tree;
+	struct map_part part = { .is_flat = tree->is_flat,
+				 .scope = session_scope(self->view.explorer->session) };
+
+	if (!tree->is_flat && tree->group.pod && tree->group.pod <= tree->shape->pods.count)
+		part.pod = tree->shape->pods.items[tree->group.pod - 1];
+	if (!tree->is_flat && tree->group.kind == GROUP_TIER) {
+		part.of_one_tier = true;
+		part.tier = tree->group.tier;
+	}
+	fabric_map_show(&self->map, tree->shape, part);
 }
 
 void
@@ -73,20 +54,23 @@ fabric_view_update_page(struct fabric_view *self)
 	struct text line = { 0 };
 	int64_t now_us = system_clock();
 
-	if (!self->tree.node) {
+	if (fabric_view_chosen_page(self) == PAGE_MAP) {
 		page_free(self->page);
 		self->page = NULL;
-		self->page_has_focus = false;
+		if (fabric_view_shows_map(self))
+			update_map(self);
+		else
+			self->page_has_focus = false;
 		return;
 	}
-	write_line(self, &line);
+	fabric_pages_add_command(&self->tree, fabric_view_chosen_page(self), &line);
 	if (!self->page || strcmp(line.data, self->line.data)) {
 		bool shows_bytes = self->page && self->page->pane.shows_bytes;
 
 		page_free(self->page);
 		self->page = page_of_line(self->view.explorer, line.data);
 		self->page->pane.shows_bytes = shows_bytes;
-		if (self->page->job && (fabric_view_chosen_page(self) <= PAGE_PORT ||
+		if (self->page->job && (fabric_view_chosen_page(self) <= PAGE_PORT_INFO ||
 					now_us - self->opened_us > SETTLE_US))
 			page_step(self->page);
 		else
@@ -105,8 +89,8 @@ turn_page(struct fabric_view *self, size_t step)
 
 	do
 		page = (page + step) % PAGE_COUNT;
-	while (!fabric_view_has_page(self, page));
-	self->chosen[self->tree.port != NULL] = page;
+	while (!fabric_pages_has(&self->tree, page));
+	choose_page(self, page);
 }
 
 static void
@@ -120,8 +104,8 @@ follow_in_tree(struct fabric_view *self)
 	else if (port)
 		explorer_say(self->view.explorer, TONE_PLAIN,
 			     "No cable is known to lead from this port.");
-	else
-		node_tree_set_open(&self->tree, !node_tree_is_open(&self->tree));
+	else if (!node_tree_open(&self->tree) && !node_tree_close(&self->tree))
+		self->page_has_focus = true;
 }
 
 static bool
@@ -129,20 +113,43 @@ act_in_tree(struct fabric_view *self, enum action action)
 {
 	struct node_tree *tree = &self->tree;
 
-	if (action == ACTION_FOLLOW)
+	if (action == ACTION_FOLLOW) {
 		follow_in_tree(self);
-	else if (action == ACTION_LEFT)
-		node_tree_set_open(tree, false);
-	else if (action == ACTION_RIGHT && !node_tree_is_open(tree))
-		node_tree_set_open(tree, true);
-	else if (action == ACTION_RIGHT || action == ACTION_NEXT_PANE ||
-		 action == ACTION_PREVIOUS_PANE)
-		self->page_has_focus = tree->is_chosen = self->page;
-	else if (action == ACTION_BYTES && self->page)
-		self->page_has_focus = tree->is_chosen = page_act(self->page, action);
-	else
+	} else if (action == ACTION_LEFT) {
+		if (!node_tree_close(tree))
+			node_tree_go_up(tree);
+	} else if (action == ACTION_RIGHT) {
+		self->page_has_focus = !node_tree_open(tree);
+	} else if (action == ACTION_NEXT_PANE || action == ACTION_PREVIOUS_PANE ||
+		   (action == ACTION_THIS_END && tree->port)) {
+		self->page_has_focus = true;
+	} else if (action == ACTION_BYTES && self->page) {
+		self->page_has_focus = page_act(self->page, action);
+	} else if (action == ACTION_SORT && fabric_view_shows_map(self)) {
+		fabric_map_act(&self->map, action);
+	} else if (action == ACTION_BACK && !self->view.explorer->trail.count) {
+		node_tree_select(tree, (struct tree_group){ 0 }, NULL, NULL);
+	} else {
 		return node_tree_move(tree, action);
+	}
 	return true;
+}
+
+static bool
+leaves_page(enum action action)
+{
+	return action == ACTION_LEFT || action == ACTION_BACK || action == ACTION_NEXT_PANE ||
+	       action == ACTION_PREVIOUS_PANE;
+}
+
+static bool
+act_in_map(struct fabric_view *self, enum action action)
+{
+	if (fabric_map_act(&self->map, action))
+		return true;
+	if (leaves_page(action))
+		self->page_has_focus = self->zoomed = false;
+	return leaves_page(action);
 }
 
 static bool
@@ -150,10 +157,10 @@ act_in_page(struct fabric_view *self, enum action action)
 {
 	if (page_act(self->page, action))
 		return true;
-	if (action == ACTION_RIGHT || (action == ACTION_LEFT && fabric_view_chosen_page(self)))
+	if (action == ACTION_RIGHT ||
+	    (action == ACTION_LEFT && fabric_view_chosen_page(self) != PAGE_LINKS))
 		turn_page(self, action == ACTION_RIGHT ? 1 : PAGE_COUNT - 1);
-	else if (action == ACTION_LEFT || action == ACTION_BACK || action == ACTION_NEXT_PANE ||
-		 action == ACTION_PREVIOUS_PANE)
+	else if (leaves_page(action))
 		self->page_has_focus = self->zoomed = false;
 	else
 		return false;
@@ -171,6 +178,8 @@ read_again(struct fabric_view *self)
 		discover_probe(fabric, NULL);
 	if (self->page)
 		page_act(self->page, ACTION_REFRESH);
+	else if (fabric_view_shows_map(self))
+		page_act(self->view.explorer->problems, ACTION_REFRESH);
 }
 
 static bool
@@ -179,12 +188,15 @@ act(struct view *view, enum action action)
 	struct fabric_view *self = (struct fabric_view *)view;
 	bool used = true;
 
+	fabric_view_update_page(self);
 	if (action == ACTION_NEXT_PAGE || action == ACTION_PREVIOUS_PAGE)
 		turn_page(self, action == ACTION_NEXT_PAGE ? 1 : PAGE_COUNT - 1);
-	else if (action == ACTION_ZOOM && self->page)
+	else if (action == ACTION_ZOOM && self->tree.members.count)
 		self->page_has_focus |= self->zoomed = !self->zoomed;
 	else if (action == ACTION_REFRESH)
 		read_again(self);
+	else if (self->page_has_focus && !self->page)
+		used = act_in_map(self, action);
 	else if (action == ACTION_NEXT_MATCH)
 		fabric_view_next_match(self);
 	else
@@ -202,12 +214,15 @@ click(struct view *view, int y, int x)
 		self->page_has_focus = false;
 		if (node_tree_click(&self->tree, y))
 			follow_in_tree(self);
-	} else if (self->page && box_holds(self->page_box, y, x)) {
-		self->page_has_focus = self->tree.is_chosen = true;
+	} else if (self->tree.members.count && box_holds(self->page_box, y, x)) {
+		self->page_has_focus = true;
 		for (size_t page = 0; page < PAGE_COUNT; page++)
 			if (box_holds(self->title_boxes[page], y, x))
-				self->chosen[self->tree.port != NULL] = page;
-		page_click(self->page, y, x);
+				choose_page(self, page);
+		if (self->page)
+			page_click(self->page, y, x);
+		else
+			fabric_map_click(&self->map, y, x);
 	}
 	fabric_view_update_page(self);
 }
@@ -217,7 +232,7 @@ point_at(struct view *view, int y, int x)
 {
 	struct fabric_view *self = (struct fabric_view *)view;
 
-	self->page_has_focus = self->page && box_holds(self->page_box, y, x);
+	self->page_has_focus = self->tree.members.count && box_holds(self->page_box, y, x);
 }
 
 int64_t
@@ -232,19 +247,32 @@ tick(struct view *view)
 	struct fabric_view *self = (struct fabric_view *)view;
 
 	fabric_view_update_page(self);
-	return self->page ? page_tick(self->page) : INT64_MAX;
+	return self->page ? page_tick(self->page) : fabric_map_tick(&self->map);
 }
 
+/* What is written of the map is the overview. */
 static struct page *
 current_page(struct view *view)
 {
-	return ((struct fabric_view *)view)->page;
+	struct fabric_view *self = (struct fabric_view *)view;
+
+	if (self->page || !fabric_view_shows_map(self))
+		return self->page;
+	if (!self->overview)
+		self->overview = page_of_line(view->explorer, fabric_pages[PAGE_OVERVIEW].command);
+	if (!self->overview->has_finished || self->overview->revision != self->tree.revision)
+		page_step(self->overview);
+	return self->overview;
 }
 
 static struct jump
 selection(struct view *view)
 {
 	struct fabric_view *self = (struct fabric_view *)view;
+
+	if (self->page_has_focus && !self->page)
+		return fabric_map_selection(&self->map);
+
 	struct jump in_page =
 		self->page_has_focus ? pane_jump(&self->page->pane) : (struct jump){ 0 };
 
@@ -257,12 +285,25 @@ static const char *
 hints(struct view *view)
 {
 	const struct fabric_view *self = (struct fabric_view *)view;
+	const struct tree_row *row = node_tree_selected_row(&self->tree);
 
+	if (self->page_has_focus && !self->page)
+		return "Enter open|n next problem|s colour|z zoom|Tab pane|/ search";
+	if (self->page_has_focus && fabric_view_chosen_page(self) == PAGE_LINKS)
+		return "Enter far end|e this end|[ ] page|Tab pane|/ filter|r refresh|z zoom|y "
+		       "copy";
 	if (self->page_has_focus)
 		return "Enter follow|[ ] page|Tab pane|/ filter|x bytes|r refresh|z zoom|y copy";
-	return self->tree.port
-		       ? "Enter follow cable|[ ] page|Tab pane|/ search|I impact|p path|Esc back"
-		       : "Enter open|[ ] page|Tab pane|/ search|p path|r refresh|Esc back";
+	if (self->tree.port && row && row->kind == ROW_PORT &&
+	    cable_end_of(self->tree.shape, self->tree.port).plane_count > 1)
+		return "Enter far end|e this end|Right planes|[ ] page|/ search|I impact|Esc back";
+	if (self->tree.port)
+		return "Enter far end|e this end|[ ] page|/ search|I impact|p path|Esc back";
+	if (self->tree.node)
+		return "Enter open|[ ] page|Tab pane|/ search|p path|r refresh|Esc back";
+	return self->tree.group.kind == GROUP_FABRIC
+		       ? "Enter map|/ search|s colour|[ ] page|z zoom"
+		       : "Enter open|Tab map|/ search|s colour|[ ] page|z zoom";
 }
 
 static void
@@ -271,6 +312,8 @@ close_view(struct view *view)
 	struct fabric_view *self = (struct fabric_view *)view;
 
 	node_tree_free(&self->tree);
+	fabric_map_free(&self->map);
+	page_free(self->overview);
 	page_free(self->page);
 	text_free(&self->line);
 	free(self->sought);
@@ -282,8 +325,12 @@ fabric_view_place(struct view *view)
 {
 	const struct fabric_view *self = (struct fabric_view *)view;
 
-	return (struct place){ self->tree.node, self->tree.port, fabric_view_chosen_page(self),
-			       self->page_has_focus, self->page ? self->page->pane.cursor : 0 };
+	return (struct place){ self->tree.node,
+			       self->tree.port,
+			       fabric_view_chosen_page(self),
+			       self->page_has_focus,
+			       self->page ? self->page->pane.cursor : 0,
+			       self->tree.group };
 }
 
 const char *
@@ -299,14 +346,14 @@ fabric_view_go(struct view *view, struct place place, bool restore_page)
 {
 	struct fabric_view *self = (struct fabric_view *)view;
 
-	node_tree_select(&self->tree, place.node, place.port);
+	node_tree_select(&self->tree, place.group, place.node, place.port);
 	if (restore_page)
-		self->chosen[self->tree.port != NULL] = place.page;
+		choose_page(self, place.page);
 	self->opened_us = 0;
 	fabric_view_update_page(self);
-	self->page_has_focus = place.page_has_focus && self->page;
+	self->page_has_focus = place.page_has_focus && self->tree.members.count;
 	self->zoomed &= self->page_has_focus;
-	if (self->page_has_focus)
+	if (self->page_has_focus && self->page)
 		pane_select(&self->page->pane, place.cursor);
 }
 
@@ -326,7 +373,7 @@ fabric_view_new(struct explorer *explorer)
 	struct fabric_view *self = xcalloc(1, sizeof *self);
 
 	self->view = (struct view){ &ops, explorer, 0 };
-	self->tree.explorer = explorer;
-	self->chosen[true] = PAGE_PORT;
+	self->tree.explorer = self->map.explorer = explorer;
+	self->chosen[SUBJECT_PORT] = PAGE_PORT_INFO;
 	return &self->view;
 }

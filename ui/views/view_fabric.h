@@ -1,24 +1,19 @@
 /* What the files of the Fabric view share. */
 #pragma once
 
+#include "ui/map/fabric_map.h"
 #include "ui/page.h"
+#include "ui/views/fabric_pages.h"
 #include "ui/views/node_tree.h"
-
-enum { PAGE_COUNT = 12 }; /* the rows of fabric_pages */
-
-struct fabric_page {
-	const char *title, *command;
-	bool needs_switch, takes_port;
-};
-
-extern const struct fabric_page fabric_pages[PAGE_COUNT];
 
 struct fabric_view {
 	struct view view;
 	struct node_tree tree;
-	struct page *page;
-	struct text line; /* the command of `page` */
-	size_t chosen[2]; /* the page for a node, and for a port */
+	struct fabric_map map;
+	struct page *page;	      /* NULL while the map is shown */
+	struct page *overview;	      /* stands in for the map; NULL until it is needed */
+	struct text line;	      /* the command of `page` */
+	size_t chosen[SUBJECT_COUNT]; /* the page for each */
 	bool page_has_focus, zoomed;
 	int64_t opened_us;
 	struct box page_box, title_boxes[PAGE_COUNT];
@@ -27,7 +22,7 @@ struct fabric_view {
 	char *sought;
 };
 
-bool fabric_view_has_page(const struct fabric_view *self, size_t page);
+bool fabric_view_shows_map(const struct fabric_view *self);
 size_t fabric_view_chosen_page(const struct fabric_view *self);
 /* Opens the page that the selection calls for, unless it is open. */
 void fabric_view_update_page(struct fabric_view *self);

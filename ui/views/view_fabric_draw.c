@@ -3,6 +3,10 @@
 
 #include "fabric/names.h"
 #include "fabric/port.h"
+#include "shape/cables.h"
+#include "shape/census.h"
+#include "ui/map/map_draw.h"
+#include "ui/views/node_tree_draw.h"
 #include "ui/views/traffic_strip.h"
 #include "ui/views/view_fabric.h"
 
@@ -16,17 +20,23 @@ write_title(const struct fabric_view *self, struct text *title)
 	const char *host = node_tree_selected_host(&self->tree), *rule = theme.glyphs.across;
 
 	if (!port) {
-		bool of_host = host && (fabric_view_chosen_page(self) == PAGE_PORTS ||
+		bool of_host = host && (fabric_view_chosen_page(self) == PAGE_LINKS ||
 					fabric_view_chosen_page(self) == PAGE_COUNTERS);
 
-		text_add(title, of_host ? host : node->name);
+		text_add(title, of_host ? host : node->brief_name);
+		if (node_model(node))
+			text_printf(title, ", %s", node_model(node));
 		if (!host && is_unicast_lid(port_lid(node_main_port(node))))
 			text_printf(title, ", LID %d", port_lid(node_main_port(node)));
 		if (!host)
 			text_printf(title, ", 0x%016" PRIx64, node->guid);
 	} else if (port->peer) {
 		text_printf(title, "%s %s %s %s ", port_phrase_brief(port).text, rule,
-			    format_rate(port_rate(port)).text, rule);
+			    format_cable_rate(self->tree.on_plane
+						      ? port_rate(port)
+						      : cable_rate(self->tree.shape, port))
+				    .text,
+			    rule);
 		text_add(title, port_phrase_brief(port->peer).text);
 	} else {
 		text_printf(title, "%s%s%s", port_phrase(port).text,
@@ -47,14 +57,14 @@ draw_page_titles(struct fabric_view *self, struct pen pen)
 
 	for (size_t page = 0; page < PAGE_COUNT; page++) {
 		chosen = page == fabric_view_chosen_page(self) ? count : chosen;
-		if (fabric_view_has_page(self, page))
+		if (fabric_pages_has(&self->tree, page))
 			titles[count++] = fabric_pages[page].title;
 	}
 	draw_tabs(pen, titles, count, chosen, boxes);
 	count = 0;
 	for (size_t page = 0; page < PAGE_COUNT; page++)
 		self->title_boxes[page] =
-			fabric_view_has_page(self, page) ? boxes[count++] : (struct box){ 0 };
+			fabric_pages_has(&self->tree, page) ? boxes[count++] : (struct box){ 0 };
 }
 
 static void
@@ -82,22 +92,48 @@ draw_traffic(struct fabric_view *self, struct pen pen)
 	vec_free(&linked);
 }
 
+/* The last line has the traffic, or says which pages a file cannot fill. */
+static void
+draw_last_line(struct fabric_view *self, struct box *inside)
+{
+	struct text absent = { 0 };
+
+	if (fabric_can_ask(self->view.explorer->fabric)) {
+		draw_traffic(self, pen_in(box_take_bottom(inside, 1), 0));
+		return;
+	}
+	fabric_pages_add_absent(&self->tree, &absent);
+	if (absent.length) {
+		struct pen pen = pen_in(box_take_bottom(inside, 1), 0);
+
+		draw_printf(&pen, theme.tones[TONE_DIM], " %s", absent.data);
+	}
+	text_free(&absent);
+}
+
 static void
 draw_page(struct fabric_view *self, struct box box)
 {
-	struct box inside = frame_inside(box);
+	struct box inside = frame_inside(box), body = inside;
 	struct text title = { 0 }, status = { 0 };
 
 	self->page_box = box;
 	fabric_view_update_page(self);
-	if (self->page) {
+	body = box_take_bottom(&body, body.height - 1);
+	if (self->page || fabric_view_shows_map(self))
 		draw_page_titles(self, pen_in(inside, 0));
-		if (fabric_can_ask(self->view.explorer->fabric))
-			draw_traffic(self, pen_in(box_take_bottom(&inside, 1), 0));
-		page_draw(self->page, box_take_bottom(&inside, inside.height - 1),
-			  self->page_has_focus);
+	if (self->page && self->tree.node) {
+		draw_last_line(self, &body);
 		write_title(self, &title);
+	}
+	if (self->page) {
+		page_draw(self->page, body, self->page_has_focus);
 		page_status(self->page, &status);
+		text_add(&title, self->tree.node ? "" : "Whole fabric");
+	} else if (fabric_view_shows_map(self)) {
+		map_draw(&self->map, body, self->page_has_focus);
+		map_draw_title(&self->map, &title);
+		map_draw_legend(&self->map, &status);
 	} else if (self->view.explorer->fabric->discovered && !self->searching) {
 		draw_paragraph(inside, theme.tones[TONE_ERROR],
 			       "The local port gives no usable NodeInfo. If the fabric uses an "

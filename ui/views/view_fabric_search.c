@@ -9,14 +9,15 @@ fabric_view_next_match(struct fabric_view *self)
 	struct fabric *fabric = self->view.explorer->fabric;
 	struct node *const *sorted = fabric_sorted(fabric);
 	struct error err;
-	struct filter *filter =
-		self->sought && self->tree.node ? filter_new(fabric, self->sought, &err) : NULL;
+	struct filter *filter = self->sought ? filter_new(fabric, self->sought, &err) : NULL;
+
+	size_t from = self->tree.node ? self->tree.node->rank : fabric->nodes.count - 1;
 
 	for (size_t step = 1; filter && step <= fabric->nodes.count; step++) {
-		struct node *node = sorted[(self->tree.node->rank + step) % fabric->nodes.count];
+		struct node *node = sorted[(from + step) % fabric->nodes.count];
 
 		if (filter_matches(filter, node)) {
-			node_tree_select(&self->tree, node, NULL);
+			node_tree_select(&self->tree, self->tree.group, node, NULL);
 			break;
 		}
 	}
@@ -38,7 +39,7 @@ narrow_tree(struct fabric_view *self, const char *words)
 	if (!target_find_address(fabric, words, &target))
 		target = (struct target){ 0 };
 	self->tree.top = 0;
-	node_tree_select(&self->tree, target.node, target.port);
+	node_tree_select(&self->tree, self->tree.group, target.node, target.port);
 }
 
 static void
@@ -46,7 +47,7 @@ end_search(struct fabric_view *self, const char *words, bool cancelled)
 {
 	struct explorer *explorer = self->view.explorer;
 	struct place found = fabric_view_place(&self->view);
-	bool has_match = self->tree.rows.count && *words && !cancelled;
+	bool has_match = self->tree.rows.count && self->tree.node && *words && !cancelled;
 	struct target unused;
 	struct error err;
 
@@ -58,7 +59,8 @@ end_search(struct fabric_view *self, const char *words, bool cancelled)
 		free(self->sought);
 		self->sought = xstrdup(words);
 		explorer_go_to_node(explorer, found.node, found.port);
-		node_tree_set_open(&self->tree, true);
+		if (!found.port)
+			node_tree_open(&self->tree);
 	} else if (*words && !cancelled && !target_find(explorer->fabric, words, &unused, &err)) {
 		explorer_say(explorer, TONE_ERROR, "%s", err.message);
 	}
@@ -69,13 +71,14 @@ fabric_view_search(struct view *view, const char *words, bool ended, bool cancel
 {
 	struct fabric_view *self = (struct fabric_view *)view;
 
-	if (self->page_has_focus) {
+	if (self->page_has_focus && self->page) {
 		page_search(self->page, words, cancelled);
 		return;
 	}
 	if (!self->searching)
 		self->before_search = fabric_view_place(view);
 	self->searching = true;
+	self->page_has_focus = self->zoomed = false;
 	if (ended)
 		end_search(self, words, cancelled);
 	else

@@ -180,11 +180,7 @@ fill_rate(const struct table *table, size_t index, struct row *row)
 
 	row_string(row, width_name(entry->rate.lanes));
 	row_string(row, speed_name(entry->rate.speed));
-	if (entry->rate.lanes && !width_name(entry->rate.lanes))
-		row_printf(row, "%u planes of %s", entry->rate.lanes,
-			   format_rate((struct rate){ 1, entry->rate.speed }).text);
-	else
-		row_string(row, format_rate(entry->rate).text);
+	row_string(row, format_cable_rate(entry->rate).text);
 	row_count(row, entry->count);
 }
 

@@ -1,0 +1,128 @@
+"""The map and the tree, on saved fabrics with names of the usual forms."""
+import re
+
+import pytest
+
+from support import shapes
+from support.terminal import Terminal
+from support.waiting import wait_for
+
+
+@pytest.fixture
+def show():
+    """Opens a fabric at 80 by 24, and waits for the checks."""
+    with Terminal(80, 24) as terminal:
+        def start(fabric, *options, **details):
+            (terminal.folder / "fabric.topo").write_text(str(fabric))
+            return terminal.start("-f", "fabric.topo", *options, until=r"problems?\b.*\n 1|"
+                                  r"problems?\b.*\n\[1", **details)
+        yield start
+
+
+def cells(terminal, label):
+    """The marks of one tier, a word for each pod if they are set apart."""
+    return terminal.expect(rf"││ {label} +([^│]*?) *│")[1]
+
+
+def test_it_opens_on_the_whole_fabric_with_its_worst_problem(show):
+    screen = show(shapes.pods(count=3, leaves=6, spines=6).unplug("leaf2-03", 7))
+    screen.expect("48 switches  72 hosts  215 cables|48 sw  72 hosts")
+    screen.expect("Whole fabric: 3 tiers, 3 pods, 4X HDR")
+    screen.expect("pod 1 +pod 2 +pod 3")
+    screen.expect(r"hosts +24, 0.7:1 +24, 0.7:1 +24, 0.7:1")
+    screen.expect(r"! .*leaf2-03.*uplink")
+    assert cells(screen, "leaves").replace(" ", "") == "▪" * 8 + "!" + "▪" * 9
+    screen.press("Enter", "n")
+    screen.expect("leaf2-03: leaf, 5 of 6 uplinks, 4 adapters")
+    assert cells(screen, "spines").replace(" ", "")[:12] in (
+        "▪" * 6 + "◆◆▪◆◆◆", "▪" * 6 + "◆◆!◆◆◆")
+    screen.press("Enter")
+    screen.expect("┌ leaf2-03, Quantum")
+    screen.press("Escape")
+    screen.expect("leaf2-03: leaf, 5 of 6")
+    screen.press("NPage", "Enter")
+    screen.expect("┌ leaf2-03")
+
+
+def test_a_cell_stands_for_several_switches_until_there_is_room(show):
+    fabric = shapes.pods(count=16, leaves=16, spines=16, hosts=1, cores_each=8)
+    screen = show(fabric.unplug("leaf9-07", 5))
+    screen.expect(r"\d+ switches a cell")
+    screen.press("Enter", "n")
+    screen.expect(r"^ (leaf9-07|spine9-04) \(and \d+ more\)")
+    screen.resize(200, 60)
+    screen.expect_gone("switches a cell")
+    screen.press("Tab")
+    wait_for(lambda: sum(len(re.findall("[▪!]", line.split("││")[-1]))
+                         for line in screen.screen().split("Problems\n")[0].splitlines()[4:-1]
+                         if "▪" in line) == 16 * 32 + 128, screen.screen)
+
+
+def test_the_tree_is_grouped_by_pod_and_tier_and_the_map_follows_it(show):
+    screen = show(shapes.pods(count=4, leaves=6, spines=6).unplug("leaf2-03", 7))
+    screen.expect(r"▸ Cores +12│.*\n│ ▸ Pod 1 +12│.*\n│ ▸ Pod 2 +![12] 12│")
+    screen.expect(r"▸ Hosts +96")
+    screen.press("Down", "Down", "Down", "Right")
+    screen.expect(r"▸ Spines .* 6│.*\n│  ▸ Leaves +!1 6│")
+    screen.expect("┌ Pod 2 ")
+    screen.expect("! leaf2-03")
+    screen.search("leaf4-02")
+    screen.expect_selected("leaf4-02")
+    screen.press("Left", "Left")
+    screen.expect_selected("Leaves")
+    screen.press("Left", "Left")
+    screen.expect_selected("Pod 4")
+
+
+def test_a_small_fabric_shows_its_switches_at_once_and_colours_them(demo):
+    demo.expect(r"▸ spine01")
+    demo.expect(r"▸ leaf06")
+    demo.expect(r"leaves +. leaf01 +. leaf02")
+    demo.press("s")
+    demo.expect("load: ")
+    demo.expect(r"[▁▂▃▄▅▆▇█] leaf01")
+    demo.press("s")
+    demo.expect("errors/s: ")
+    demo.click(" leaf03  ")
+    demo.press("1", "]")
+    demo.expect("Links|Inferred from cables")
+
+
+def test_a_torus_is_said_to_have_no_tiers(show):
+    screen = show(shapes.torus(), env={"LC_ALL": "C"})
+    screen.expect("Whole fabric: no tiers")
+    screen.expect(r"- Switches +16")
+    screen.press("Enter")
+    screen.expect("sw-x0y0: switch, 4 cables to switches, 2 adapters")
+    assert sorted(re.findall(r"# ?(sw-\w+)", screen.screen())) == [
+        "sw-x0y1", "sw-x0y3", "sw-x1y0", "sw-x3y0"]
+    assert screen.screen().isascii()
+
+
+def test_an_xdr_cable_has_its_planes_beneath(show):
+    screen = show(shapes.xdr().unplug("gpu02 mlx5_0", 3))
+    screen.expect(r"▾ Leaves.* 2│")
+    screen.search("gpu02")
+    screen.press("Down")
+    screen.expect_selected(r"mlx5_0 leaf01.* 3/4")
+    screen.press("Right")
+    screen.expect(r"pl2 leaf01/U2.*\n.*pl3 no cable")
+    screen.press("Down", "Down", "Enter")
+    screen.expect_selected("pl2 gpu02")
+    screen.press("Left")
+    screen.expect_selected(r"2 .*02 mlx5_0")
+
+
+def test_one_key_opens_this_end_and_another_follows_the_cable(show):
+    screen = show(shapes.rails())
+    screen.search("ib-su1-leaf-02")
+    screen.expect(r"\[Links\] PortInfo +Node ")
+    screen.expect("Not in this file: Counters, Switch, LFT")
+    screen.press("Tab", "Down")
+    screen.expect("Enter far end  e this end")
+    screen.press("e")
+    screen.expect(r"┌ ib-su1-leaf-02 port 2")
+    screen.expect(r"\[PortInfo\]")
+    screen.expect("Enter far end  e this end")
+    screen.press("Enter")
+    screen.expect("┌ su1-gpu-02 mlx5_1 port 1")

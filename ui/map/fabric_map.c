@@ -1,0 +1,388 @@
+#include "ui/map/fabric_map.h"
+
+#include "base/slice.h"
+#include "command/diagnose/problems.h"
+#include "fabric/traffic.h"
+#include "ui/page.h"
+
+static void
+forget_shape(struct fabric_map *map)
+{
+	vec_free(&map->rates);
+	vec_free(&map->models);
+	free(map->oversubscription);
+	map->oversubscription = NULL;
+	map->has_census = false;
+	shape_release(map->shape);
+}
+
+/* The old values stay until they are measured again, so that the map does not blink. */
+static void
+carry_values(struct fabric_map *map, const struct shape *shape)
+{
+	float *values = xcalloc(shape->switches.count + 1, sizeof *values);
+
+	vec_each (at, &shape->switches) {
+		const struct shape_switch *old =
+			map->shape ? shape_switch_of(map->shape, (*at)->node) : NULL;
+
+		values[(*at)->index] = old ? map->values[old->index] : -1;
+	}
+	free(map->values);
+	map->values = values;
+	map->measured = 0;
+}
+
+void
+fabric_map_show(struct fabric_map *map, struct shape *shape, struct map_part part)
+{
+	const struct map_part *old = &map->part;
+
+	if (shape == map->shape && part.pod == old->pod && part.of_one_tier == old->of_one_tier &&
+	    part.tier == old->tier && part.is_flat == old->is_flat && part.scope == old->scope)
+		return;
+	if (shape != map->shape) {
+		carry_values(map, shape);
+		forget_shape(map);
+		map->shape = shape;
+		shape->holders++;
+	}
+	map->part = part;
+	map->fitted_width = 0;
+	layout_choose(&map->layout, shape, part);
+}
+
+static double
+value_at_port(const struct fabric_map *map, const struct port *port)
+{
+	enum span span = fabric_has_rates(map->explorer->fabric) ? SPAN_RATE : SPAN_TOTAL;
+	struct reading reading = { 0 };
+
+	if (map->colour == COLOUR_LOAD)
+		return port_amount(port, &reading, MEASURE_LOAD, span).value;
+	if (!port_reading(port, &reading))
+		return -1;
+	return port_amount(port, &reading, MEASURE_ERRORS, span).value;
+}
+
+/* Its busiest or worst cable speaks for a switch. Errors show at one end only, so both count. */
+static float
+measure(const struct fabric_map *map, const struct shape_switch *at)
+{
+	double most = -1;
+
+	vec_each (chip, &at->box->chips) {
+		if (shape_switch_of(map->shape, *chip) != at)
+			continue;
+		each_port (port, *chip) {
+			double near = port->peer ? value_at_port(map, port) : -1;
+			double far = port->peer ? value_at_port(map, port->peer) : -1;
+
+			most = MAX(most, MAX(near, far));
+		}
+	}
+	return (float)most;
+}
+
+int64_t
+fabric_map_tick(struct fabric_map *map)
+{
+	struct explorer *explorer = map->explorer;
+	struct time_slice slice = slice_begin();
+
+	if (!map->shape || map->colour == COLOUR_PROBLEMS)
+		return INT64_MAX;
+
+	const switch_list *switches = &map->shape->switches;
+
+	if (map->measured == switches->count) {
+		if (!fabric_has_rates(explorer->fabric) || explorer->session->watch.paused)
+			return INT64_MAX;
+		if (system_clock() < map->measure_due_us)
+			return map->measure_due_us;
+		map->measured = 0;
+	}
+	for (; map->measured < switches->count; map->measured++) {
+		if (slice_is_over(slice))
+			return 0;
+		map->values[map->measured] = measure(map, switches->items[map->measured]);
+	}
+	explorer->dirty = true;
+	map->measure_due_us = system_clock() + explorer_interval_us(explorer);
+	return map->measure_due_us;
+}
+
+static void
+next_colour(struct fabric_map *map)
+{
+	map->colour = (map->colour + 1) % COLOUR_COUNT;
+	if (map->colour == COLOUR_LOAD && !fabric_has_rates(map->explorer->fabric))
+		map->colour = COLOUR_ERRORS;
+	for (size_t i = 0; i < map->shape->switches.count; i++)
+		map->values[i] = -1;
+	map->measured = 0;
+}
+
+const struct trouble *
+fabric_map_trouble(const struct fabric_map *map, const struct shape_switch *at)
+{
+	const struct trouble *worst = trouble_at(map->explorer, at->node);
+
+	for (size_t plane = 0; at->box->has_planes && plane < at->box->chips.count; plane++) {
+		const struct trouble *found =
+			trouble_at(map->explorer, at->box->chips.items[plane]);
+
+		if (found && (!worst || found->tone > worst->tone))
+			worst = found;
+	}
+	return worst;
+}
+
+static double
+badness(const struct fabric_map *map, const struct shape_switch *at)
+{
+	if (map->colour != COLOUR_PROBLEMS)
+		return map->values[at->index];
+
+	const struct trouble *trouble = fabric_map_trouble(map, at);
+
+	return trouble ? trouble->tone : TONE_PLAIN;
+}
+
+struct shape_switch *
+fabric_map_switch_of(const struct fabric_map *map, const struct map_cell *cell)
+{
+	struct shape_switch *const *switches = cell->band->switches.items + cell->first;
+	struct shape_switch *worst = switches[0];
+
+	for (size_t i = 1; i < cell->count; i++)
+		if (badness(map, switches[i]) > badness(map, worst))
+			worst = switches[i];
+	return worst;
+}
+
+const struct map_cell *
+fabric_map_cursor(const struct fabric_map *map)
+{
+	vec_each (cell, &map->layout.cells)
+		for (size_t i = cell->first; i < cell->first + cell->count; i++)
+			if (cell->band->switches.items[i]->node == map->node)
+				return cell;
+	return map->layout.cells.count ? map->layout.cells.items : NULL;
+}
+
+/* A host is wherever its adapter's switch is. */
+static bool
+is_in_part(const struct fabric_map *map, const struct node *node)
+{
+	const struct shape_switch *at = shape_switch_of(map->shape, node);
+	const struct map_part *part = &map->part;
+
+	if (!at && node->port_count && node->ports[1].peer)
+		at = shape_switch_of(map->shape, node->ports[1].peer->node);
+	return at && (!part->pod || at->pod == part->pod) &&
+	       (!part->of_one_tier || at->tier == part->tier);
+}
+
+void
+fabric_map_list_worst(struct fabric_map *map)
+{
+	const struct findings *findings = problems_so_far(map->explorer->problems->job);
+
+	map->worst.count = 0;
+	for (size_t i = 0; findings && i < findings->list.count; i++) {
+		const struct finding *finding = findings->list.items[i];
+		bool is_whole = !map->part.pod && !map->part.of_one_tier, is_here = is_whole;
+
+		if (finding->severity == SEVERITY_NOTE || finding->is_known ||
+		    (finding->cause && is_whole))
+			continue;
+		vec_each (end, &finding->ends)
+			is_here = is_here || is_in_part(map, end->node);
+		if (is_here)
+			vec_push(&map->worst, finding);
+	}
+	map->finding = MIN(map->finding, MIN(map->worst.count, (size_t)map->worst_box.height));
+}
+
+struct jump
+fabric_map_selection(struct fabric_map *map)
+{
+	const struct map_cell *cell = fabric_map_cursor(map);
+
+	fabric_map_list_worst(map);
+	if (!map->finding)
+		return cell ? jump_to_node(fabric_map_switch_of(map, cell)->node)
+			    : (struct jump){ 0 };
+
+	const struct finding *finding = map->worst.items[map->finding - 1];
+	const struct target *end = finding->ends.items;
+
+	if (!finding->ends.count)
+		return (struct jump){ 0 };
+
+	struct jump jump = end->port ? jump_to_port(end->port) : jump_to_node(end->node);
+
+	jump.to_counters = finding_words[finding->kind].in_counters;
+	return jump;
+}
+
+static void
+put_cursor(struct fabric_map *map, const struct map_cell *cell)
+{
+	map->node = cell->band->switches.items[cell->first]->node;
+	map->finding = 0;
+}
+
+/* The nearest cell in that direction, or NULL. A pod's own cells go before another's. */
+static const struct map_cell *
+cell_towards(const struct fabric_map *map, const struct map_cell *from, int down, int right)
+{
+	const struct map_cell *best = NULL;
+	int least = INT32_MAX;
+
+	vec_each (cell, &map->layout.cells) {
+		int dy = cell->y - from->y, dx = cell->x - from->x;
+		bool is_apart =
+			cell->band->pod && from->band->pod && cell->band->pod != from->band->pod;
+		int distance = down ? abs(dy) * 1000 + abs(dx) : abs(dx) + abs(dy) * 4;
+
+		if (down ? dy * down <= 0 : dx * right <= 0)
+			continue;
+		/* Sideways, a change of line is only to reach a pod whose tier has fewer lines. */
+		if (right && dy && (!is_apart || cell->band->label != from->band->label))
+			continue;
+		if (down && is_apart && abs(dx) > 2)
+			distance += 20000;
+		if (distance < least) {
+			least = distance;
+			best = cell;
+		}
+	}
+	return best;
+}
+
+static bool
+move_cursor(struct fabric_map *map, enum action action)
+{
+	const struct map_cell *from = fabric_map_cursor(map), *to = NULL;
+	size_t listed = MIN(map->worst.count, (size_t)map->worst_box.height);
+	int down = (action == ACTION_DOWN) - (action == ACTION_UP);
+	int right = (action == ACTION_RIGHT) - (action == ACTION_LEFT);
+
+	if (from && !map->finding)
+		to = cell_towards(map, from, down, right);
+	if (to)
+		put_cursor(map, to);
+	else if (action == ACTION_DOWN)
+		map->finding = MIN(map->finding + 1, listed);
+	else if (action == ACTION_UP && map->finding)
+		map->finding--;
+	return to || action != ACTION_LEFT;
+}
+
+/* The next switch that has a problem, round the map. */
+static void
+go_to_trouble(struct fabric_map *map)
+{
+	const struct map_cell *cells = map->layout.cells.items, *from = fabric_map_cursor(map);
+
+	for (size_t step = 1; step <= map->layout.cells.count; step++) {
+		const struct map_cell *cell =
+			&cells[((size_t)(from - cells) + step) % map->layout.cells.count];
+
+		if (fabric_map_trouble(map, fabric_map_switch_of(map, cell))) {
+			put_cursor(map, cell);
+			return;
+		}
+	}
+	explorer_say(map->explorer, TONE_PLAIN, "No switch on this map has a problem.");
+}
+
+static void
+follow(struct fabric_map *map)
+{
+	struct jump place = fabric_map_selection(map);
+
+	if (place.kind)
+		explorer_jump(map->explorer, place);
+	else if (map->finding)
+		explorer_push(map->explorer, explorer_tab(map->explorer, TAB_PROBLEMS));
+}
+
+bool
+fabric_map_act(struct fabric_map *map, enum action action)
+{
+	const struct map_layout *layout = &map->layout;
+
+	fabric_map_list_worst(map);
+	switch (action) {
+	case ACTION_UP:
+	case ACTION_DOWN:
+	case ACTION_LEFT:
+	case ACTION_RIGHT:
+		return move_cursor(map, action);
+	case ACTION_FIRST:
+	case ACTION_PAGE_UP:
+		map->node = NULL;
+		map->finding = 0;
+		return true;
+	case ACTION_LAST:
+		if (layout->cells.count)
+			put_cursor(map, vec_last(&layout->cells));
+		return true;
+	case ACTION_PAGE_DOWN:
+		map->finding = MIN(map->worst.count, 1);
+		return true;
+	case ACTION_NEXT_MATCH:
+		go_to_trouble(map);
+		return true;
+	case ACTION_SORT:
+		next_colour(map);
+		return true;
+	case ACTION_FOLLOW:
+		follow(map);
+		return true;
+	default:
+		return false;
+	}
+}
+
+void
+fabric_map_click(struct fabric_map *map, int y, int x)
+{
+	fabric_map_list_worst(map);
+	if (box_holds(map->worst_box, y, x) && (size_t)(y - map->worst_box.y) < map->worst.count) {
+		size_t before = map->finding;
+
+		map->finding = (size_t)(y - map->worst_box.y) + 1;
+		if (map->finding == before)
+			follow(map);
+		return;
+	}
+	if (!box_holds(map->cells_box, y, x))
+		return;
+	y += map->top - map->cells_box.y;
+	x -= map->cells_box.x;
+	vec_each (cell, &map->layout.cells) {
+		if (cell->y != y || x < cell->x ||
+		    x >= cell->x + layout_cell_width(&map->layout, cell->band))
+			continue;
+
+		bool again = map->node && !map->finding && cell == fabric_map_cursor(map);
+
+		put_cursor(map, cell);
+		if (again)
+			follow(map);
+		return;
+	}
+}
+
+void
+fabric_map_free(struct fabric_map *map)
+{
+	forget_shape(map);
+	layout_free(&map->layout);
+	free(map->values);
+	vec_free(&map->worst);
+}

@@ -1,0 +1,176 @@
+#include "ui/map/map_words.h"
+
+#include <stdio.h>
+
+#include "fabric/scope/scope.h"
+
+void
+map_words_take_census(struct fabric_map *map)
+{
+	if (map->has_census)
+		return;
+	map->has_census = true;
+	census_of_rates(map->shape, map->explorer->fabric, &map->rates);
+	census_of_models(map->shape, map->explorer->fabric, &map->models);
+}
+
+static double
+oversubscription(struct fabric_map *map, const struct pod *pod)
+{
+	const struct shape *shape = map->shape;
+
+	if (!map->oversubscription)
+		map->oversubscription =
+			xcalloc(shape->pods.count + 1, sizeof *map->oversubscription);
+
+	double *ratio = &map->oversubscription[pod ? pod->number : 0];
+
+	if (*ratio == 0)
+		*ratio = census_oversubscription(shape,
+						 pod ? &pod->leaves : &shape->tiers[TIER_LEAF]);
+	return *ratio;
+}
+
+/* Returns how many of them are in the scope. */
+static size_t
+tally_hosts(const struct fabric_map *map, const host_list *hosts, struct host_words *words)
+{
+	size_t count = 0;
+
+	if (!map->part.scope && !map->explorer->troubles.count)
+		return hosts->count;
+	vec_each (host, hosts) {
+		enum tone tone = TONE_PLAIN;
+		bool is_shown = !map->part.scope;
+
+		vec_each (adapter, &(*host)->adapters) {
+			const struct trouble *trouble = trouble_at(map->explorer, (*adapter)->node);
+
+			is_shown |= scope_has_node(map->part.scope, (*adapter)->node);
+			if (trouble)
+				tone = MAX(tone, trouble->tone);
+		}
+		count += is_shown;
+		words->troubled += is_shown && tone;
+		words->tone = MAX(words->tone, is_shown ? tone : TONE_PLAIN);
+	}
+	return count;
+}
+
+struct host_words
+map_words_hosts(struct fabric_map *map, const struct pod *pod)
+{
+	struct host_words words = { 0 };
+	size_t hosts = tally_hosts(map, pod ? &pod->hosts : &map->shape->hosts, &words);
+	size_t unnamed = pod ? pod->unnamed_adapters : map->shape->unnamed.count;
+	double ratio = map->part.scope ? -1 : oversubscription(map, pod);
+	char brief[48], count[72], share[48] = "";
+
+	if (map->part.scope)
+		unnamed = 0;
+	if (ratio > 0)
+		snprintf(share, sizeof share, ", %s", format_oversubscription(ratio).text);
+	if (unnamed && hosts)
+		snprintf(brief, sizeof brief, "%zu+%zu", hosts, unnamed);
+	else
+		snprintf(brief, sizeof brief, "%s", format_count(hosts + unnamed).text);
+	if (unnamed && hosts)
+		snprintf(count, sizeof count, "%zu and %zu unnamed adapter%s", hosts, unnamed,
+			 plural(unnamed));
+	else
+		snprintf(count, sizeof count, "%s%s", brief, unnamed ? " unnamed" : "");
+	snprintf(words.forms[0], sizeof words.forms[0], "%s%s", count, share);
+	snprintf(words.forms[1], sizeof words.forms[1], "%s%s", brief, share);
+	snprintf(words.forms[2], sizeof words.forms[2], "%s", brief);
+	return words;
+}
+
+const char *
+map_words_fact(struct fabric_map *map, enum map_fact fact, struct text *out)
+{
+	static const char *const labels[FACT_COUNT] = { "rails", "models", "cables" };
+
+	if (map->part.pod || map->part.of_one_tier || map->part.scope)
+		return labels[fact];
+	map_words_take_census(map);
+	if (fact == FACT_RAILS) {
+		vec_each (rail, &map->shape->rails) {
+			text_separate(out, strchr((*rail)->name, ',') ? "; " : ", ");
+			text_add(out, (*rail)->name);
+		}
+		return labels[fact];
+	}
+	vec_each (entry, fact == FACT_MODELS ? &map->models : &map->rates) {
+		if (fact == FACT_MODELS && !entry->name && !entry->product)
+			continue;
+		text_separate(out, ", ");
+		text_printf(out, "%s ", format_count(entry->count).text);
+		if (fact == FACT_CABLES)
+			text_printf(out, "at %s", format_cable_rate(entry->rate).text);
+		else
+			text_add(out, entry->product ? entry->product : entry->name);
+	}
+	return labels[fact];
+}
+
+static void
+add_cables(const struct shape_switch *at, struct text *out)
+{
+	unsigned level = 0;
+
+	vec_each (trunk, &at->trunks)
+		level += trunk->to->tier == at->tier ? trunk->cables : 0;
+	if (at->peers && !at->is_small && at->uplinks < at->peers->usual_uplinks)
+		text_printf(out, ", %u of %u uplinks", at->uplinks, at->peers->usual_uplinks);
+	else if (at->uplinks)
+		text_printf(out, ", %u uplink%s", at->uplinks, plural(at->uplinks));
+	if (at->downlinks)
+		text_printf(out, ", %u downlink%s", at->downlinks, plural(at->downlinks));
+	if (level)
+		text_printf(out, ", %u cable%s to %s", level, plural(level),
+			    tier_word(at->tier, 2));
+	if (at->adapters)
+		text_printf(out, ", %u adapter%s", at->adapters, plural(at->adapters));
+}
+
+void
+map_words_switch(const struct fabric_map *map, const struct map_cell *cell, struct text *out)
+{
+	const struct shape_switch *at = fabric_map_switch_of(map, cell);
+	const struct trouble *trouble = fabric_map_trouble(map, at);
+	double value = map->values[at->index];
+
+	text_add(out, at->name);
+	if (cell->count > 1)
+		text_printf(out, " (and %zu more)", cell->count - 1);
+	if (map->part.is_flat)
+		return;
+	text_printf(out, ": %s", tier_word(at->tier, 1));
+	if (at->rail)
+		text_printf(out, " of rail %u", at->rail->number);
+	add_cables(at, out);
+	if (map->colour == COLOUR_LOAD && value >= 0)
+		text_printf(out, "; its busiest cable is at %s", format_share(value).text);
+	else if (map->colour == COLOUR_ERRORS && value > 0)
+		text_printf(out, "; its worst port has %s errors%s", format_scaled(value).text,
+			    fabric_has_rates(map->explorer->fabric) ? " a second" : "");
+	else if (map->colour != COLOUR_PROBLEMS && value < 0)
+		text_add(out, "; its counters have not been read");
+	if (trouble && map->colour == COLOUR_PROBLEMS)
+		text_printf(out, ". ! %s", trouble->message);
+}
+
+void
+map_words_draw_finding(struct pen *pen, attr_t look, const struct finding *finding)
+{
+	const struct target *end = finding->ends.items;
+
+	if (!finding->place)
+		draw_text(pen, look, finding->message);
+	else if (text_columns(finding->message) <= pen->end - pen->x || !finding->ends.count ||
+		 !end->port)
+		draw_printf(pen, look, "%s: %s", finding->place, finding->what);
+	else
+		draw_printf(pen, look, "%s port %u: %s", end->node->brief_name, end->port->number,
+			    finding->what);
+}

@@ -1,0 +1,128 @@
+#include "ui/views/fabric_pages.h"
+
+#include <inttypes.h>
+
+#include "command/options.h"
+#include "fabric/port.h"
+#include "fabric/reach.h"
+#include "mad/pma.h"
+
+/* clang-format off */
+const struct fabric_page fabric_pages[PAGE_COUNT] = {
+	{ "Links", "ports", false, false, NULL },
+	{ "PortInfo", "show --related portinfo", false, true, NULL },
+	{ "Counters", "show --related counters", false, true, &port_counters },
+	{ "Node", "show --related nodeinfo", false, true, NULL },
+	{ "Switch", "show switchinfo", true, false, &switch_info },
+	{ "LFT", "show lft", true, true, &linear_forwarding_table },
+	{ "MFT", "show mft", true, true, &multicast_forwarding_table },
+	{ "PKey", "show pkeys", false, true, &pkey_table },
+	{ "VLArb", "show vlarb", false, true, &vl_arbitration_table },
+	{ "SL2VL", "show sl2vl", false, true, &sl_to_vl_table },
+	{ "GUIDs", "show guids", false, true, &guid_info },
+	{ "RFT", "show rft", true, true, &random_forwarding_table },
+	{ "Map", NULL, false, false, NULL },
+	{ "Overview", "overview", false, false, NULL },
+};
+/* clang-format on */
+
+enum page_subject
+fabric_pages_subject(const struct node_tree *tree)
+{
+	if (!tree->node)
+		return SUBJECT_GROUP;
+	return tree->port ? SUBJECT_PORT : SUBJECT_NODE;
+}
+
+static bool
+suits(const struct node_tree *tree, size_t page)
+{
+	if (!tree->node || page >= PAGE_MAP)
+		return !tree->node && page >= PAGE_MAP;
+	return !fabric_pages[page].needs_switch || is_switch(tree->node);
+}
+
+static bool
+holds(const struct node *node, const struct attribute *attribute)
+{
+	/* A topology file tells one bit of SwitchInfo, which makes no page. */
+	if (attribute == &switch_info)
+		return switch_field(node, SWITCH_INFO_LINEAR_CAP) >= 0;
+	vec_each (record, &node->records) {
+		const struct attribute *held = (*record)->attribute;
+
+		if (held == attribute ||
+		    (attribute == &port_counters && held == &port_counters_extended))
+			return true;
+	}
+	return false;
+}
+
+/* Counters are shown for all of a host, and for both ends of a cable. */
+static bool
+holds_counters(const struct node_tree *tree)
+{
+	const struct tree_row *row = node_tree_selected_row(tree);
+
+	for (uint32_t i = 0; row && i < row->members; i++)
+		if (holds(tree->members.items[row->first + i], &port_counters))
+			return true;
+	each_port (port, tree->node)
+		if (port->peer && holds(port->peer->node, &port_counters))
+			return true;
+	return holds(tree->node, &port_counters);
+}
+
+static bool
+can_be_filled(const struct node_tree *tree, size_t page)
+{
+	const struct attribute *needs = fabric_pages[page].needs;
+
+	if (!needs || fabric_can_ask(tree->explorer->fabric))
+		return true;
+	return needs == &port_counters ? holds_counters(tree) : holds(tree->node, needs);
+}
+
+bool
+fabric_pages_has(const struct node_tree *tree, size_t page)
+{
+	return suits(tree, page) && can_be_filled(tree, page);
+}
+
+void
+fabric_pages_add_absent(const struct node_tree *tree, struct text *out)
+{
+	for (size_t page = 0; page < PAGE_COUNT; page++) {
+		if (!suits(tree, page) || can_be_filled(tree, page))
+			continue;
+		text_add(out, out->length ? ", " : "Not in this file: ");
+		text_add(out, fabric_pages[page].title);
+	}
+}
+
+/* A twin's GUID would name the other node, so it goes by its route. */
+void
+fabric_pages_add_command(const struct node_tree *tree, size_t page, struct text *line)
+{
+	struct node *node = tree->node;
+	struct port *port = tree->port;
+
+	if (!node) {
+		text_add(line, fabric_pages[page].command);
+		return;
+	}
+
+	const char *host = node_tree_selected_host(tree);
+	bool of_many_ports = page == PAGE_COUNTERS && !port && (host || node->port_count > 1);
+	struct directed_route route;
+
+	text_printf(line, "%s -- ", of_many_ports ? "counters" : fabric_pages[page].command);
+	if (host && (page == PAGE_LINKS || of_many_ports))
+		quote_word(line, host);
+	else if (node->twin && route_to(tree->explorer->fabric, node_main_port(node), &route))
+		route_format(line, &route);
+	else
+		text_printf(line, "0x%016" PRIx64, node->guid);
+	if (port && fabric_pages[page].takes_port)
+		text_printf(line, " %u", port->number);
+}
