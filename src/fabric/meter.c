@@ -166,6 +166,18 @@ meter_advance(struct fabric *fabric, const struct record *old, const uint8_t *fr
 		note_link_downed(fabric, port, step.rises[COUNTER_LINK_DOWNED]);
 }
 
+void
+meter_set_rises(struct fabric *fabric, struct port *port, const uint64_t *rises)
+{
+	if (!port->meter)
+		port->meter = arena_alloc(&fabric->arena, sizeof *port->meter);
+	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
+		port->meter->grown[counter] = rises[counter];
+		port->meter->risen |= rises[counter] ? COUNTER_BIT(counter) : 0;
+	}
+	port->flaps = (uint16_t)MIN(rises[COUNTER_LINK_DOWNED], UINT16_MAX);
+}
+
 double
 port_counter_rate(const struct port *port, enum counter counter)
 {

@@ -39,3 +39,6 @@ void fabric_set_baseline(struct fabric *fabric);
 /* For record.c: the bytes of a counter attribute are about to be replaced by `fresh`. */
 void meter_advance(struct fabric *fabric, const struct record *old, const uint8_t *fresh,
 		   int64_t at_us);
+
+/* From a file that tells how far each counter rose between two readings, but not how fast. */
+void meter_set_rises(struct fabric *fabric, struct port *port, const uint64_t *rises);

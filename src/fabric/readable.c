@@ -62,6 +62,13 @@ by_part_and_port(const struct record *record, struct question *question)
 }
 
 static void
+for_capabilities(const struct record *record, struct question *question)
+{
+	(void)record;
+	question->modifier = MELLANOX_CAPABILITIES_MODIFIER;
+}
+
+static void
 by_port_select(const struct record *record, struct question *question)
 {
 	bits_set(question->data, PMA_PORT_SELECT, record->port);
@@ -121,6 +128,10 @@ static const struct readable rows[] = {
 	  .show_order = 13, .first_index = 1, .last_index = 4, .list_blocks = arbitration_blocks,
 	  .fill_request = by_part_and_port, .needs_port_info = true,
 	  .diags_command = "smpquery -D vlarb" },
+	/* diagnose/routing/adaptive.c asks for these. */
+	{ &mellanox_capabilities, NULL, NULL, SCOPE_SWITCH, SAVED_IF_READ,
+	  .fill_request = for_capabilities, .is_optional = true },
+	{ &ar_info, NULL, NULL, SCOPE_SWITCH, SAVED_IF_READ, .is_optional = true },
 	{ &pma_class_port_info, NULL, NULL, SCOPE_END_PORT, .saved = SAVED_IF_READ },
 	/* It stands for every other performance attribute too. */
 	{ &port_counters, "counters", NULL, SCOPE_PORT, SAVED_IF_READ, .show_order = 9,

@@ -28,6 +28,7 @@ struct readable {
 	void (*fill_request)(const struct record *record, struct question *question);
 
 	bool needs_port_info;		 /* its blocks depend on the port's own PortInfo */
+	bool is_optional;		 /* a vendor's, which devices may ignore */
 	bool any_port_answers;		 /* so an adapter's port needs no cable of its own */
 	const struct attribute *extends; /* `show --related` adds it to this one; may be NULL */
 	const char *diags_command;	 /* which takes a directed route; may be NULL */

@@ -68,6 +68,7 @@ address(struct fabric *fabric, const struct record *record, struct question *que
 	question->attribute = record->attribute->id;
 	question->modifier = record->index;
 	question->one_try = backoff_has_begun(backoff_of(query_of(record)));
+	question->is_optional = row->is_optional;
 	if (row->fill_request)
 		row->fill_request(record, question);
 	if (question->class == CLASS_SMP) {
@@ -127,8 +128,9 @@ end(struct fabric *fabric, struct record *record, const struct answer *answer)
 			counters_agent_known(fabric, record);
 		else
 			follow_record(fabric, record, &before);
-		/* register_bar() is the back-off of registers. */
-		if (!allowed_register_of(record->attribute))
+		/* register_bar() is the back-off of registers, and what is optional needs none. */
+		if (!allowed_register_of(record->attribute) &&
+		    !readable_of(record->attribute)->is_optional)
 			backoff_follow(fabric, record);
 	}
 	if (was_for_discovery)

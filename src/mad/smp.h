@@ -6,7 +6,7 @@
 extern const struct attribute node_description, node_info, switch_info, guid_info, port_info,
 	pkey_table, sl_to_vl_table, vl_arbitration_table, linear_forwarding_table,
 	random_forwarding_table, multicast_forwarding_table, sm_info, led_info, port_info_extended,
-	mellanox_port_info;
+	mellanox_port_info, mellanox_capabilities, ar_info;
 
 extern const struct name node_type_names[], device_names[], port_state_names[],
 	physical_state_names[], port_capability_names[], port_capability2_names[], mtu_names[],
@@ -71,6 +71,15 @@ enum node_type { NODE_CA = 1, NODE_SWITCH, NODE_ROUTER };
 #define MELLANOX_SPEED_SUPPORTED 56, 8
 #define MELLANOX_SPEED_ENABLED 88, 8
 #define MELLANOX_SPEED_ACTIVE 120, 8
+
+enum { MELLANOX_VENDOR = 0x0002c9, MELLANOX_CAPABILITIES_MODIFIER = 4 };
+
+#define MELLANOX_CAN_ADAPT 29, 2 /* capabilities 1 and 2, either of which will do */
+
+#define AR_INFO_BY_SL 3, 1
+#define AR_INFO_FAULT_ROUTING 27, 1
+#define AR_INFO_ENABLED 31, 1
+#define AR_INFO_SL_MASK 64, 16
 
 #define PORT_INFO_EXTENDED_FEC_ACTIVE 32, 16
 

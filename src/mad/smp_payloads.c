@@ -54,6 +54,30 @@ static const struct field lid_mask_fields[] = {
 	BYTES("LIDMask", 0, 512, "The LIDs that may be routed adaptively."),
 };
 
+static const struct name mellanox_capability_names[] = {
+	{ 0, "PrivateLFTs" }, { 1, "AdaptiveRouting" }, { 2, "AdaptiveRoutingRev1" },
+	{ 9, "ExtendedPortInfo" }, { 12, "PortSLToPrivateLFT" }, { 13, "ExtendedNodeInfo" },
+	{ 15, "Virtualization" }, { 18, "AggregationNode" }, { 0 },
+};
+static const struct field mellanox_capability_fields[] = {
+	FLAGS(mellanox_capability_names, "CapabilityMask0", 0, 32, "Capabilities 0 to 31."),
+	HEX("CapabilityMask1", 32, 32, "Capabilities 32 to 63."),
+	HEX("CapabilityMask2", 64, 32, "Capabilities 64 to 95."),
+	HEX("CapabilityMask3", 96, 32, "Capabilities 96 to 127."),
+};
+const struct attribute mellanox_capabilities =
+	{ "MlnxGeneralInfo", CLASS_SMP, 0xff17, 16, LAYOUT(mellanox_capability_fields), 0 };
+
+static const struct field ar_info_fields[] = {
+	DEC("BySLEn", 3, 1, "Adaptive routing applies only to the SLs of the mask."),
+	DEC("FREnabled", 27, 1, "The switch routes around failed links by itself."),
+	DEC("E", 31, 1, "Adaptive routing is enabled."),
+	HEX("EnableBySLMask", 64, 16, "Bit n stands for SL n."),
+};
+const struct attribute ar_info = { "ARInfo", CLASS_SMP, 0xff20, 64, LAYOUT(ar_info_fields), 0 };
+
+/* Only a name: the bytes are read by the parts that follow, or shown as hex. */
+#define NAMED(name, id) .attribute = &(const struct attribute){ (name), 0, (id), 64, { NULL, 0 }, 0 }
 #define ONLY(what, ...) PARTS({ .attribute = &(what), __VA_ARGS__ })
 #define VENDORS(who) .caveat = "Attribute IDs from 0xff00 up differ by vendor; this assumes " who "."
 #define QLOGIC VENDORS("a QLogic or Intel True Scale device")
@@ -85,10 +109,22 @@ const struct payload smp_payloads[] = {
 	  .aliases = "mepi epi ExtendedPortInfo", VENDORS("a Mellanox device") },
 	{ PARTS({ TABLE("PortLFT", 0xff19, 64, port_lft_entry, 64), .numbered_by = "LID" }),
 	  LAYOUT(by_block), QLOGIC },
-	{ PARTS({ TABLE("PortGroup", 0xff21, 64, port_group_entry, 64), .numbered_by = "port" }),
-	  LAYOUT(by_tier), QLOGIC },
-	{ PARTS({ ROWS("ARLIDMask", 0xff22, 64, lid_mask_fields), .reading = READ_LID_MASK }),
-	  LAYOUT(by_block), QLOGIC },
-	{ 0 },
+		{ PARTS({ NAMED("MlnxGeneralInfo", 0xff17) },
+		{ .attribute = &mellanox_capabilities, .modifier = MELLANOX_CAPABILITIES_MODIFIER }),
+	  VENDORS("a Mellanox device") },
+	{ ONLY(ar_info), .headline = "E FREnabled", VENDORS("a Mellanox device") },
+	{ PARTS({ NAMED("ARGroupTable/PortGroup", 0xff21) },
+		{ TABLE("If QLogic: PortGroup", 0xff21, 64, port_group_entry, 64), .numbered_by = "port" }),
+	  LAYOUT(by_tier), .aliases = "ARGroupTable PortGroup",
+	  .caveat = "On NVIDIA switches this is ARGroupTable, whose modifier is not public. The "
+		    "modifier and the groups shown hold only for QLogic's PortGroup." },
+	{ PARTS({ NAMED("Vendor0xff22", 0xff22) },
+		{ ROWS("If QLogic: ARLIDMask", 0xff22, 64, lid_mask_fields), .reading = READ_LID_MASK }),
+	  LAYOUT(by_block), .aliases = "ARLIDMask",
+	  .caveat = "A MAD does not name its vendor, and NVIDIA uses this range for its own adaptive "
+		    "routing. The modifier and the mask shown hold only for QLogic's ARLIDMask." },
+	{ PARTS({ NAMED("ARLinearForwardingTable", 0xff23) }),
+	  .aliases = "arlft", VENDORS("a Mellanox device") },
+{ 0 },
 };
 /* clang-format on */

@@ -15,7 +15,8 @@ struct question {
 	uint8_t hops, path[MOST_HOPS + 1]; /* SMPs; path[0] is unused */
 	uint16_t lid;			   /* the others */
 	uint8_t sl;
-	bool one_try; /* the agent has been silent, and each try may count against us */
+	bool one_try;	  /* the agent has been silent, and each try may count against us */
+	bool is_optional; /* devices may ignore it, so it gets one short try */
 	bool has_key; /* from the SM's files: an M_Key in place of the one for all, or a VS_Key */
 	uint64_t key;
 	uint64_t component_mask;		  /* SA only */

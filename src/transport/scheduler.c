@@ -8,6 +8,7 @@
 
 enum {
 	HURRIED_TIMEOUT_DIVISOR = 3,
+	PATIENCE_DIVISOR = 8,
 	MOST_BUSY_TRIES = 4,
 	MOST_REDIRECTS = 3,
 	ANSWERS_TO_WIDEN = 16,
@@ -245,6 +246,10 @@ launch(struct scheduler *s, struct lane *lane, struct request request)
 	flight->question = question;
 	flight->retries = question.one_try ? 0 : s->pace.retries;
 	flight->timeout_ms = s->pace.timeout_ms;
+	if (question.is_optional) {
+		flight->retries = 0;
+		flight->timeout_ms = MAX(s->pace.timeout_ms / PATIENCE_DIVISOR, 1);
+	}
 	/* A mute switch has more cables than may be outstanding, and they must not wait in turn. */
 	if (lane->kind == LANE_PROBE && s->smps.silent >= s->smps.most && !s->has_slow_nodes)
 		flight->timeout_ms = MAX(flight->timeout_ms / HURRIED_TIMEOUT_DIVISOR, 1);
@@ -332,7 +337,7 @@ time_out(struct scheduler *s, struct flight *flight)
 static int64_t
 patience_us(const struct scheduler *s)
 {
-	return s->pace.timeout_ms * MILLISECOND / 8;
+	return s->pace.timeout_ms * MILLISECOND / PATIENCE_DIVISOR;
 }
 
 static void
@@ -378,7 +383,7 @@ check_deadlines(struct scheduler *s)
 			continue;
 		else if (flight->resend_us)
 			transmit(s, flight);
-		else if (flight->silent)
+		else if (flight->silent || flight->question.is_optional)
 			time_out(s, flight);
 		else
 			fall_silent(s, flight, now_us);

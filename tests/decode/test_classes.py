@@ -229,7 +229,16 @@ def test_nonsense_is_reported():
     assert "at most 63" in decode_one(mad(0x81, GET, 0x11, header=[(56, 8, 200)]).hex())["notes"][0]
     long = mad(SMP, GET_RESP, 0x80, b"\0\x10\0\x7f\0\0\0\0abc", modifier=2, at=32, size=48, **OPA)
     assert "runs past" in decode_one(long.hex())["notes"][0]
-    assert "assumes a QLogic" in decode_one(CASES["lid mask"][0].hex())["notes"][0]
+
+
+def test_the_adaptive_routing_attributes_are_not_taken_for_qlogics():
+    info = texts(decode_one(mad(SMP, GET_RESP, 0xff20, b"\x10\0\0\1\0\0\0\0\0\x06").hex()))
+    assert [info[name] for name in ("BySLEn", "FREnabled", "E", "EnableBySLMask")] == [
+        "1", "0", "1", "0x0006"]
+    for attribute in range(0xff20, 0xff24):
+        decoded = decode_one(mad(SMP, GET_RESP, attribute, b"\1").hex())
+        assert "NVIDIA" in decoded["notes"][0] or "Mellanox" in decoded["notes"][0]
+        assert "assumes a QLogic" not in decoded["notes"][0]
 
 
 def test_reed_solomon_counters():

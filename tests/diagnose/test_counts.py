@@ -84,6 +84,29 @@ def test_all_names_every_port_of_a_note(tmp_path):
     assert whole.count("LinkDownedCounter 3") == 48 and " more" not in whole
 
 
+@pytest.mark.parametrize("counter, total, rise, kind", [
+    ("SymbolErrorCounter", 90, 80, "errors-rising"), ("SymbolErrorCounter", 0, 80, "errors-rising"),
+    ("PortXmitDiscards", 90, 80, "discards-rising"), ("LinkDownedCounter", 5, 3, "flapping")])
+def test_pm_delta_is_a_second_reading(check, counter, total, rise, kind):
+    port = "node21", 1
+    totals = at(port, **{counter: total})
+    assert port in places(only_fault(check(database(totals, at(port, **{counter: rise})), 1), kind))
+    for no_rise in 0, "0xfffffffffffffffe", "ERR", 2 ** 64 - 40:
+        quiet = check(database(totals, at(port, **{counter: no_rise})), 0)
+        assert "rising" not in str(quiet["not_run"])
+    assert "rising" in str(check(database(totals), 0)["not_run"])
+
+
+@pytest.mark.parametrize("rows, is_on", [
+    (None, None), ([], False), ([("0x1000", 0, 0)], False), ([("0x1000", 1, 0)], True),
+    ([("0x2000", 0, 1)], True)])
+def test_ar_info(tmp_path, rows, is_on):
+    (tmp_path / "fabric").write_text(
+        database() + ("" if rows is None else section("AR_INFO", "NodeGUID,e,fr_enabled", rows)))
+    answer = ibscope_json("-f", tmp_path / "fabric", "impact", "leaf1", 5)
+    assert answer["adaptive_routing"] is is_on
+
+
 def port_list(hosts):
     """As `ibnetdiscover -p` prints it, for hosts of (name, GUID, speed) on one switch."""
     return "".join(f"SW 1 {port} 0x0011750000770000 4x {speed} - CA {port + 1} 1 {guid:#018x} "

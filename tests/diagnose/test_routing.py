@@ -128,7 +128,7 @@ def test_a_black_hole():
 @pytest.mark.parametrize("port, kind, words", [
     (255, "black-hole", "has no route"), (77, "black-hole", "does not have"),
     (1, "black-hole", "leads to node0004"), (0, "black-hole", "the switch itself"),
-    (4, "forwarding-loop", "round and round")])
+    (4, "forwarding-loop", "forwarding loop")])
 def test_a_wrong_entry(tree, port, kind, words):
     tables = edited(tree, "leaf002", {lid_of(tree, "node0005"): port})
     [finding] = saved(tree, "routes", tables=tables, status=1)["findings"]

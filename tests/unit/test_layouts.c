@@ -40,7 +40,8 @@ check_parts(const struct part *parts, unsigned size)
 		unsigned entries = MAX(attribute->entries, 1),
 			 step = attribute->size * 8U / entries;
 
-		assert_true(attribute->layout.count > 0);
+		/* A vendor's attribute may be known only by its name. */
+		assert_true(attribute->layout.count > 0 || attribute->id >= 0xff00);
 		if (part->reading != READ_GID_LIST && part->bit + attribute->size * 8U > size * 8)
 			fail_msg("%s overruns %s", attribute->name, parts->attribute->name);
 		for (size_t i = 0; i < attribute->layout.count * entries; i++) {

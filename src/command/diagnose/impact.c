@@ -1,6 +1,7 @@
 /* `impact`: whose traffic crosses a cable, and what would be left without it. */
 #include "diagnose/routing/impact.h"
 
+#include "command/diagnose/adaptive_line.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "job/cells.h"
@@ -17,7 +18,8 @@ struct involved {
 struct impact_view {
 	struct impact impact;
 	struct node_progress progress;
-	bool has_ended, has_tables;
+	struct adaptive adaptive;
+	bool has_asked, has_ended, has_tables;
 	VEC(struct involved) hosts;
 	const char *senders[2], *receivers[2], *cut_off; /* as host lists */
 };
@@ -51,6 +53,7 @@ summarise(struct job *job, struct impact_view *view)
 	struct fabric *fabric = job->fabric;
 	const struct impact *impact = &view->impact;
 	struct node *const *sorted = fabric_sorted(fabric);
+	size_t longest = job_option(job, "all") ? SIZE_MAX / 2 : LONGEST_LIST;
 	struct map roles = { 0 };
 
 	for (size_t i = 0; i < COUNT(impact->crossings); i++) {
@@ -58,12 +61,11 @@ summarise(struct job *job, struct impact_view *view)
 
 		add_role(job, &roles, &crossing->sources, SENDS);
 		add_role(job, &roles, &crossing->destinations, RECEIVES);
-		view->senders[i] = host_list_in(&job->arena, &crossing->sources, LONGEST_LIST);
-		view->receivers[i] =
-			host_list_in(&job->arena, &crossing->destinations, LONGEST_LIST);
+		view->senders[i] = host_list_in(&job->arena, &crossing->sources, longest);
+		view->receivers[i] = host_list_in(&job->arena, &crossing->destinations, longest);
 	}
 	add_role(job, &roles, &impact->cut_off, CUT_OFF);
-	view->cut_off = host_list_in(&job->arena, &impact->cut_off, LONGEST_LIST);
+	view->cut_off = host_list_in(&job->arena, &impact->cut_off, longest);
 	for (size_t i = 0; i < fabric->nodes.count; i++) {
 		each_port (port, sorted[i]) {
 			const unsigned *known =
@@ -110,12 +112,14 @@ add_loss(struct report *report, const struct impact_view *view)
 	report_line(report, TONE_HEADING, "Without it");
 	if (is_switch(lower))
 		add_bundle(report, impact, impact->parallel,
-			   arena_printf(&report->arena, "From %s to %s", lower->name, upper->name));
+			   arena_printf(&report->arena, "From %s to %s", lower->brief_name,
+					upper->brief_name));
 	if (impact->upward.links)
-		add_bundle(
-			report, impact, impact->upward,
-			arena_printf(&report->arena, "%s %s", is_switch(lower) ? "Up from" : "From",
-				     lower->host && !is_switch(lower) ? lower->host : lower->name));
+		add_bundle(report, impact, impact->upward,
+			   arena_printf(&report->arena, "%s %s",
+					is_switch(lower) ? "Up from" : "From",
+					lower->host && !is_switch(lower) ? lower->host
+									 : lower->brief_name));
 	if (impact->cut_off.count)
 		report_line(report, TONE_ERROR, "  Cut off: %s.", view->cut_off);
 	else
@@ -137,9 +141,12 @@ add_traffic(struct report *report, const struct impact_view *view)
 	for (size_t i = 0; i < COUNT(view->impact.crossings); i++) {
 		const struct crossing *crossing = &view->impact.crossings[i];
 
-		report_line(report, TONE_HEADING, "From %s to %s: %s route%s between hosts",
-			    crossing->from->node->name, view->impact.crossings[!i].from->node->name,
-			    format_count(crossing->routes).text, plural(crossing->routes));
+		report_line(report, TONE_HEADING, "From %s to %s: %s %sroute%s between hosts",
+			    crossing->from->node->brief_name,
+			    view->impact.crossings[!i].from->node->brief_name,
+			    format_count(crossing->routes).text,
+			    view->adaptive.state == ADAPTIVE_ON ? "static " : "",
+			    plural(crossing->routes));
 		if (!crossing->routes)
 			continue;
 		report_line(report, TONE_PLAIN, "  Sent by %s: %s",
@@ -154,10 +161,12 @@ fill_host(const struct table *table, size_t index, struct row *row)
 {
 	const struct impact_view *view = table->context;
 	const struct involved *host = &view->hosts.items[index];
+	bool knows_all_roles = view->has_tables && view->adaptive.state != ADAPTIVE_ON;
 
 	row_end(row, host->port);
 	for (enum role role = SENDS; role <= CUT_OFF; role <<= 1)
-		row_bool_if(row, role == CUT_OFF || view->has_tables, host->roles & role);
+		row_bool_if(row, role == CUT_OFF || host->roles & role || knows_all_roles,
+			    host->roles & role);
 	row->id = port_row_id(host->port);
 	row->jump = jump_to_port(host->port);
 }
@@ -228,11 +237,14 @@ add_answer(struct job *job, struct impact_view *view)
 	report_line(report, TONE_HEADING, "The cable from %s to %s, %s",
 		    port_phrase(crossings[0].from).text, port_phrase(crossings[1].from).text,
 		    format_rate(port_rate(crossings[0].from)).text);
+	report_adaptive(job, view->adaptive,
+			"who uses this cable does not follow from the static tables",
+			"if it is, other hosts may use this cable too");
 	if (view->has_tables)
 		add_traffic(report, view);
 	else
 		report_line(report, TONE_WARNING,
-			    "Whose traffic crosses it is unknown, for want of forwarding tables.");
+			    "Without forwarding tables, whose traffic crosses it is unknown.");
 	add_loss(report, view);
 	if (!job->fabric->local)
 		report_line(report, TONE_DIM, "  The file does not say where we and the SM were.");
@@ -254,7 +266,7 @@ begin(struct job *job)
 		return result;
 	if (!target.port && is_switch(target.node))
 		return job_fail(job, ERROR_INPUT, "%s is a switch, so give a PORT as well",
-				target.node->name);
+				target.node->brief_name);
 
 	struct port *port = target.port ? target.port : node_main_port(target.node);
 
@@ -286,6 +298,13 @@ run_impact(struct job *job)
 
 	if (result != RUN_DONE)
 		return result;
+	if (!view->has_asked) {
+		adaptive_want(job->fabric, &forwarding->switches, &job->need);
+		if (job->need.waiting)
+			return RUN_WAITING;
+		view->adaptive = adaptive_of(&forwarding->switches);
+		view->has_asked = true;
+	}
 	if (!view->has_ended) {
 		view->has_ended = impact_advance(&view->impact, slice_begin());
 		snprintf(job->progress, sizeof job->progress, "following routes, %u%%",

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/parse.h"
+#include "command/diagnose/adaptive_line.h"
 #include "command/diagnose/findings_table.h"
 #include "diagnose/hosts.h"
 #include "fabric/port.h"
@@ -176,6 +177,25 @@ lacks_tables(const struct job *job, const struct round_trip *trip)
 	       ways[BACK].hops.count <= 1;
 }
 
+static void
+list_switches(const struct route *route, node_list *switches)
+{
+	struct map listed = { 0 };
+
+	vec_each (trip, &route->trips) {
+		for (unsigned way = 0; way < WAY_COUNT; way++) {
+			vec_each (hop, &trip->ways[way].hops) {
+				struct node *node = (*hop)->node;
+
+				if (is_switch(node) && !map_get(&listed, node->index))
+					vec_push(switches, node);
+				map_put(&listed, node->index, node);
+			}
+		}
+	}
+	map_free(&listed);
+}
+
 static enum run
 run_route(struct job *job)
 {
@@ -194,12 +214,20 @@ run_route(struct job *job)
 		return job_fail(job, ERROR_INPUT, NO_TABLES_IN_FILE);
 	if (!job->need.waiting || job_is_watched(job))
 		read_counters(job, route, trip);
+
+	node_list switches = { 0 };
+
+	/* After the first reading has been asked for, so that a switch's silence costs no time. */
+	list_switches(route, &switches);
+	if (route->readings.taken || !job->need.waiting || job_is_watched(job))
+		adaptive_want(job->fabric, &switches, &job->need);
 	for (unsigned way = 0; way < WAY_COUNT; way++)
 		route_add_way(job, trip, way, ask_sa(job, trip, way));
 	if (route->trips.count > 1)
 		route_add_trips(&job->report, route->trips.items, route->trips.count);
-	report_line(&job->report, TONE_DIM,
-		    "These are the static routes. With adaptive routing, packets can take others.");
+	report_adaptive(job, adaptive_of(&switches), "each way is only one possible path",
+			"if it is, each way is only one possible path");
+	vec_free(&switches);
 	return job_conclude(job);
 }
 

@@ -144,7 +144,7 @@ describe_end(struct report *report, const struct path *path)
 	fate_describe(&reason, path->fate, path->at, path->out);
 
 	const char *kept = arena_printf(&report->arena, "packets %s: %s",
-					path->fate == FATE_LOOP ? "go round and round"
+					path->fate == FATE_LOOP ? "are caught in a forwarding loop"
 					: is_fault(path->fate)	? "are lost"
 								: "could not be followed",
 					reason.data);
@@ -184,8 +184,8 @@ add_heading(struct report *report, const struct path *path, const char *title)
 	if (is_unicast_lid(path->lid) && lids > 1)
 		text_printf(&lid, " (of %d to %u, whose paths may differ)", port_lid(path->to),
 			    port_lid(path->to) + lids - 1);
-	report_line(report, TONE_HEADING, "%s: %s to %s%s", title, path->from->node->name,
-		    path->to->node->name, text_string(&lid));
+	report_line(report, TONE_HEADING, "%s: %s to %s%s", title, path->from->node->brief_name,
+		    path->to->node->brief_name, text_string(&lid));
 	text_free(&lid);
 }
 

@@ -1,6 +1,7 @@
 /* `routes`: the audit of every switch's forwarding table. */
 #include "command/diagnose/routes.h"
 
+#include "command/diagnose/adaptive_line.h"
 #include "command/diagnose/findings_table.h"
 #include "diagnose/routing/audit.h"
 #include "fabric/port.h"
@@ -85,22 +86,26 @@ add_destinations(struct job *job, struct routes *routes)
 		{ "in_use", "In use", COLUMN_RIGHT },
 	};
 	struct report *report = &job->report;
+	bool is_static = routes->audit.adaptive.state != ADAPTIVE_ON;
 	size_t switches = routes->audit.forwarding.switches.count;
 
 	report_line(report, TONE_PLAIN, "Followed %s LID%s of hosts through %s switch%s.",
 		    format_count(routes->audit.host_lids).text, plural(routes->audit.host_lids),
 		    format_count(switches).text, switches == 1 ? "" : "es");
-	for (unsigned level = 0; level < MOST_TIERS_SHOWN && routes->spreads[level].uplinks;
-	     level++)
+	for (unsigned level = 0;
+	     is_static && level < MOST_TIERS_SHOWN && routes->spreads[level].uplinks; level++)
 		report_line(report, TONE_PLAIN,
 			    "The %s uplinks of tier %u%s have from %u to %u destinations each.",
 			    format_count(routes->spreads[level].uplinks).text, level + 1,
 			    level ? "" : ", the leaves,", routes->spreads[level].least,
 			    routes->spreads[level].most);
-	report_line(
-		report, TONE_DIM,
-		"Credit loops are sought as if all traffic shared one VL; SL-to-VL and adaptive "
-		"routing are not taken into account.");
+	report_adaptive(job, routes->audit.adaptive,
+			"the static tables show only one of the paths that packets take",
+			"if it is, balance and credit loops do not follow from the static tables");
+	if (is_static)
+		report_line(report, TONE_DIM,
+			    "Credit loops are sought as if all traffic shared one VL; SL-to-VL is "
+			    "not taken into account.");
 	if (!wants_every_row(job))
 		report_line(report, TONE_DIM, "--all lists the destinations of every port.");
 	else
@@ -127,6 +132,7 @@ begin(struct job *job, struct routes *routes)
 	struct forwarding *forwarding = &routes->audit.forwarding;
 
 	forwarding_init(forwarding, job->fabric);
+	routes->audit.names_all = job_option(job, "all");
 	if (!fabric_can_ask(job->fabric) && !job->fabric->link_count)
 		return job_fail(job, ERROR_INPUT,
 				"this file holds no cables: add the output of ibnetdiscover with "
@@ -153,6 +159,12 @@ routes_find(struct job *job, const struct findings **findings)
 
 	if (result != RUN_DONE)
 		return result;
+	if (!audit->loads) {
+		adaptive_want(job->fabric, &forwarding->switches, &job->need);
+		if (job->need.waiting)
+			return RUN_WAITING;
+		audit->adaptive = adaptive_of(&forwarding->switches);
+	}
 	if (audit->stage != AUDIT_ENDED) {
 		if (audit_advance(audit, slice_begin()))
 			summarise(routes);
@@ -173,9 +185,15 @@ run_routes(struct job *job)
 
 	if (result != RUN_DONE)
 		return result;
-	report_findings(job, findings,
-			"No black hole, forwarding loop, credit loop or uneven uplinks found.");
-	add_destinations(job, job->state);
+
+	struct routes *routes = job->state;
+
+	report_findings(
+		job, findings,
+		routes->audit.adaptive.state == ADAPTIVE_ON
+			? "No black hole or forwarding loop found in the static tables."
+			: "No black hole, forwarding loop, credit loop or uneven uplinks found.");
+	add_destinations(job, routes);
 	job_report_gaps(job);
 	return job_conclude(job);
 }

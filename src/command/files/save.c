@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "diagnose/routing/adaptive.h"
+#include "fabric/names.h"
 #include "fabric/port.h"
 #include "job/read_nodes.h"
 #include "live/agents.h"
@@ -72,6 +74,17 @@ would_fit(struct job *job)
 }
 
 static enum run
+read_adaptive(struct job *job)
+{
+	node_list switches = { 0 };
+
+	fabric_list(job->fabric, true, &switches);
+	adaptive_want(job->fabric, &switches, &job->need);
+	vec_free(&switches);
+	return job->need.waiting ? RUN_WAITING : RUN_DONE;
+}
+
+static enum run
 read_everything(struct job *job, struct saving *saving)
 {
 	if (!fabric_can_ask(job->fabric))
@@ -83,9 +96,10 @@ read_everything(struct job *job, struct saving *saving)
 	enum run result = read_nodes(job, &saving->counters, &job->fabric->nodes, want_counters,
 				     job, "counters");
 
-	return result == RUN_DONE ? read_nodes(job, &saving->tables, &job->fabric->nodes,
-					       want_tables, job, "tables")
-				  : result;
+	if (result == RUN_DONE)
+		result = read_nodes(job, &saving->tables, &job->fabric->nodes, want_tables, job,
+				    "tables");
+	return result == RUN_DONE ? read_adaptive(job) : result;
 }
 
 /* Before minutes are spent on reading. A pipe or a device is opened only once, at the end. */

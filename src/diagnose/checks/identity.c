@@ -30,8 +30,8 @@ static void
 report_same_guid(struct findings *findings, struct node *first, struct node *second, uint64_t guid)
 {
 	struct finding *finding = finding_add(findings, FINDING_DUPLICATE_GUID, SEVERITY_ERROR,
-					      "%s and %s both have GUID 0x%016" PRIx64, first->name,
-					      second->name, guid);
+					      "%s and %s both have GUID 0x%016" PRIx64,
+					      first->brief_name, second->brief_name, guid);
 
 	for (struct node *node = first; node; node = node == second ? NULL : second) {
 		vec_push(&finding->ends, (struct target){ node, NULL });
@@ -136,13 +136,12 @@ report_names(struct findings *findings, const struct identities *seen)
 		: seen->factory.count ? "factory or duplicate"
 				      : "duplicate");
 
-	for (size_t i = 0; i < COUNT(lists); i++) {
+	for (size_t i = 0; i < COUNT(lists); i++)
 		vec_each (node, lists[i])
 			vec_push(&finding->ends, (struct target){ *node, NULL });
-		if (lists[i]->count)
-			finding_explain(findings, finding, "One is \"%s\".",
-					lists[i]->items[0]->name);
-	}
+	finding->lists_ends = true;
+	finding->weight = (double)count;
+	finding->key = hash_string(finding_words[finding->kind].name);
 }
 
 static void

@@ -46,12 +46,14 @@ report_none(struct checkup *checkup, const port_list *managers)
 		if (failure)
 			finding_explain(findings, finding,
 					"%s claims to run one, but SMInfo %s: it may be hung.",
-					(*port)->node->name, failure);
+					(*port)->node->brief_name, failure);
 		else
 			finding_explain(findings, finding, "The one on %s is in the state %s.",
-					(*port)->node->name, state ? state : "?");
+					(*port)->node->brief_name, state ? state : "?");
 	}
-	finding_explain(findings, finding, "Until one is master, no change of a link is acted on.");
+	finding_explain(
+		findings, finding,
+		"Without a master, new links stay inactive and failed ones are not routed around.");
 	checkup->no_master = finding;
 }
 

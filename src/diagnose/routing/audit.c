@@ -81,6 +81,24 @@ report_credit_loop(struct findings *findings, const port_list *cycle)
 }
 
 static void
+leave_the_rest(struct audit *audit)
+{
+	static const char reason[] =
+		"With adaptive routing on, they do not follow from the static tables.";
+
+	vec_each (finding, &audit->findings.list)
+		if ((*finding)->kind == FINDING_BLACK_HOLE ||
+		    (*finding)->kind == FINDING_FORWARDING_LOOP)
+			finding_explain(
+				&audit->findings, *finding,
+				"That is by the static table; adaptive routing may avoid it.");
+	findings_skip(&audit->findings, "credit loops", false, "%s", reason);
+	findings_skip(&audit->findings, "uneven uplinks", false, "%s", reason);
+	findings_rank(&audit->findings);
+	audit->stage = AUDIT_ENDED;
+}
+
+static void
 step(struct audit *audit, struct time_slice slice)
 {
 	struct forwarding *forwarding = &audit->forwarding;
@@ -91,6 +109,8 @@ step(struct audit *audit, struct time_slice slice)
 	} else if (audit->stage == AUDIT_WALKING) {
 		audit_report_dead_ends(audit);
 		audit->stage = AUDIT_SEARCHING;
+	} else if (audit->adaptive.state == ADAPTIVE_ON) {
+		leave_the_rest(audit);
 	} else if (audit->stage == AUDIT_SEARCHING) {
 		if (dependencies_find_cycle(audit->dependencies, slice, &cycle))
 			audit->stage = AUDIT_WEIGHING;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "diagnose/finding.h"
+#include "diagnose/routing/adaptive.h"
 #include "diagnose/routing/credit_loop.h"
 
 /* Counted in LIDs of hosts. */
@@ -11,8 +12,10 @@ struct channel_load {
 	uint16_t example_lid; /* one of the first */
 };
 
-struct audit { /* all zeroes, and then forwarding_init() */
+struct audit { /* all zeroes, and then set the first three */
 	struct forwarding forwarding;
+	struct adaptive adaptive;
+	bool names_all;		    /* of the hosts whose packets are lost */
 	struct channel_load *loads; /* by channel */
 	size_t host_lids;
 	struct findings findings;

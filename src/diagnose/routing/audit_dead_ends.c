@@ -54,21 +54,24 @@ audit_note_dead_end(struct audit *audit, const struct switch_table *table, bool 
 	end->strangers += !forwarding->owner;
 	end->loses_traffic |= used && forwarding->to_host;
 	end->is_used |= used;
-	if (forwarding->owner && is_fault(end->fate) && end->owners.count < MOST_LISTED)
+	if (forwarding->owner && is_fault(end->fate) &&
+	    (audit->names_all || end->owners.count < MOST_LISTED))
 		vec_push(&end->owners, forwarding->owner);
 }
 
 static void
-explain_owners(struct findings *findings, struct finding *finding, struct dead_end *end)
+explain_owners(struct audit *audit, struct finding *finding, struct dead_end *end)
 {
+	struct findings *findings = &audit->findings;
 	struct text names = { 0 };
 
 	vec_sort(&end->owners, compare_by_rank);
-	add_host_list(&names, &end->owners, LONGEST_LIST);
+	add_host_list(&names, &end->owners, audit->names_all ? SIZE_MAX / 2 : LONGEST_LIST);
 	if (end->owners.count)
 		finding_explain(findings, finding, "%s %s.",
-				end->owners.count < MOST_LISTED ? "They belong to"
-								: "Some belong to",
+				audit->names_all || end->owners.count < MOST_LISTED
+					? "They belong to"
+					: "Some belong to",
 				names.data);
 	if (end->strangers && !end->owners.count)
 		finding_explain(findings, finding, "No port that can be reached has %s %u.",
@@ -80,8 +83,9 @@ explain_owners(struct findings *findings, struct finding *finding, struct dead_e
 }
 
 static void
-report_fault(struct findings *findings, struct dead_end *end)
+report_fault(struct audit *audit, struct dead_end *end)
 {
+	struct findings *findings = &audit->findings;
 	size_t lids = end->hosts + end->others + end->strangers;
 	struct text how = { 0 };
 
@@ -96,7 +100,8 @@ report_fault(struct findings *findings, struct dead_end *end)
 		findings, end->fate == FATE_LOOP ? FINDING_FORWARDING_LOOP : FINDING_BLACK_HOLE,
 		end->loses_traffic ? SEVERITY_ERROR : SEVERITY_WARNING,
 		"packets for %s LID%s %s: %s", format_count(lids).text, plural(lids),
-		end->fate == FATE_LOOP ? "go round and round" : "are lost", text_string(&how));
+		end->fate == FATE_LOOP ? "are caught in a forwarding loop" : "are lost",
+		text_string(&how));
 
 	finding->weight = (double)lids;
 	vec_each (port, &end->loop)
@@ -108,7 +113,7 @@ report_fault(struct findings *findings, struct dead_end *end)
 	} else if (end->fate != FATE_LOOP) {
 		vec_push(&finding->ends, (struct target){ end->at, NULL });
 	}
-	explain_owners(findings, finding, end);
+	explain_owners(audit, finding, end);
 	text_free(&how);
 }
 
@@ -147,13 +152,13 @@ audit_report_dead_ends(struct audit *audit)
 					      "some tables have gaps that no host's packets meet");
 			vec_push(&gaps->ends, (struct target){ end->at, NULL });
 		} else if (is_fault(end->fate)) {
-			report_fault(&audit->findings, end);
+			report_fault(audit, end);
 		}
 	}
-	if (gaps)
-		finding_explain(&audit->findings, gaps, "There are %s, such as that of %s.",
-				format_count(gaps->ends.count).text,
-				gaps->ends.items[0].node->name);
+	if (gaps) {
+		gaps->lists_ends = true;
+		gaps->key = hash_string(finding_words[gaps->kind].name);
+	}
 	report_unknown(audit, FATE_UNREAD, "some tables");
 	report_unknown(audit, FATE_UNSEEN, "some ports");
 }

@@ -66,7 +66,7 @@ audit_weigh_uplinks(struct audit *audit, const struct switch_table *table)
 			    "uneven uplinks, with %u destinations on port %u and %u on port %u",
 			    most, busy->port->number, least, idle->port->number);
 
-	finding->place = table->node->name;
+	finding->place = table->node->brief_name;
 	finding->weight = most - least;
 	finding_add_end(finding, busy->port);
 	finding_add_end(finding, idle->port);

@@ -40,9 +40,9 @@ describe_exit(struct text *text, enum fate fate, const struct port *port)
 {
 	const char *state = port_state_name(port->peer && !is_inactive(port) ? port->peer : port);
 
-	text_printf(text, "%s sends them to port %u, ", port->node->name, port->number);
+	text_printf(text, "%s sends them to port %u, ", port->node->brief_name, port->number);
 	if (fate == FATE_DOWN && port->last_peer)
-		text_printf(text, "whose link to %s went down", port->last_peer->node->name);
+		text_printf(text, "whose link to %s went down", port->last_peer->node->brief_name);
 	else if (fate == FATE_DOWN)
 		text_add(text, "which has no link");
 	else if (fate == FATE_INACTIVE)
@@ -52,7 +52,7 @@ describe_exit(struct text *text, enum fate fate, const struct port *port)
 						     : "behind which nothing is known");
 	else if (port->peer)
 		text_printf(text, "which leads %sto %s", fate == FATE_LOOP ? "back " : "",
-			    port->peer->node->name);
+			    port->peer->node->brief_name);
 	else
 		text_add(text, "which is the switch itself");
 }
@@ -61,14 +61,15 @@ void
 fate_describe(struct text *text, enum fate fate, const struct node *at, int out)
 {
 	if (fate == FATE_UNREAD)
-		text_printf(text, "the table of %s could not be read", at->name);
+		text_printf(text, "the table of %s could not be read", at->brief_name);
 	else if (fate == FATE_NO_LID)
-		text_printf(text, "%s has no LID, which only a subnet manager can give", at->name);
+		text_printf(text, "%s has no LID, which only a subnet manager can give",
+			    at->brief_name);
 	else if (fate == FATE_NO_ENTRY)
-		text_printf(text, "%s has no route for them", at->name);
+		text_printf(text, "%s has no route for them", at->brief_name);
 	else if (fate == FATE_NO_SUCH_PORT)
-		text_printf(text, "%s sends them to port %d, which it does not have", at->name,
-			    out);
+		text_printf(text, "%s sends them to port %d, which it does not have",
+			    at->brief_name, out);
 	else
 		describe_exit(text, fate, &at->ports[out]);
 }

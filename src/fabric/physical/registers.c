@@ -8,7 +8,7 @@
 
 #define SPARED_FOR_US (300 * SECOND) /* after a register was ignored twice */
 
-enum { NVIDIA_VENDOR = 0x0002c9, ENOUGH_SILENCES = 2 };
+enum { ENOUGH_SILENCES = 2 };
 
 static bool
 is_of_a_port(const struct allowed_register *row)
@@ -213,7 +213,7 @@ register_bar(const struct fabric *fabric, const struct node *node,
 	const struct allowed_register *row = allowed_register_of(attribute);
 	const struct record *general = register_find(node->ports, &general_info);
 
-	if (node_field(node, NODE_INFO_VENDOR) != NVIDIA_VENDOR || is_aggregation_node(node))
+	if (node_field(node, NODE_INFO_VENDOR) != MELLANOX_VENDOR || is_aggregation_node(node))
 		return BAR_OTHER_MAKER;
 	if (!row)
 		return BAR_NONE;

@@ -10,6 +10,7 @@
 static const struct db_section *const section_lists[] = {
 	db_fabric_sections,
 	db_device_sections,
+	db_diagnosis_sections,
 };
 
 struct reader {
@@ -152,8 +153,11 @@ read_section(struct reader *reader)
 
 	reader->row.headings.count = 0;
 	while ((line = import_line(import)) && !is_marker(line, "START_", NULL)) {
-		if (is_marker(line, "END_", reader->row.section->name))
+		if (is_marker(line, "END_", reader->row.section->name)) {
+			if (reader->row.section->conclude)
+				reader->row.section->conclude(import);
 			return;
+		}
 		if (!line[strspn(line, ",; \t\"")] || *line == '#')
 			continue;
 		if (reader->row.headings.count)

@@ -25,13 +25,14 @@ struct db_section {
 		const struct attribute *attribute;
 		const struct db_column *columns;
 	} layouts[MOST_DB_LAYOUTS];
+	void (*conclude)(struct import *import); /* if the section is whole; may be NULL */
 };
 
 /*
  * A file of sections defines a list of them, in the order in which they must be read, and ending
  * with a NULL name. db_csv.c has the table of these lists. Several may read one section.
  */
-extern const struct db_section db_fabric_sections[], db_device_sections[];
+extern const struct db_section db_fabric_sections[], db_device_sections[], db_diagnosis_sections[];
 
 const char *db_text(const struct db_row *row, const char *heading); /* NULL if absent or N/A */
 /* False if it is absent or N/A, and also, with a complaint, if it is not a number up to `most`. */
