@@ -4,9 +4,11 @@
 
 #include "base/parse.h"
 #include "base/plain_text.h"
+#include "command/browse/survey_field.h"
 #include "command/diagnose/routes.h"
 #include "command/options.h"
 #include "decode/paste/paste.h"
+#include "fabric/filter.h"
 #include "fabric/meter.h"
 #include "fabric/names.h"
 #include "ui/page.h"
@@ -57,7 +59,7 @@ locate_selection(struct explorer *explorer, struct node **node, struct port **po
 static void
 add_target(struct explorer *explorer, struct text *line, const struct node *node)
 {
-	const char *words[] = { node->host, node->name };
+	const char *words[] = { node->host, node->brief_name };
 	struct target found;
 	struct error err;
 
@@ -118,6 +120,58 @@ ask_to_acknowledge(struct explorer *explorer)
 }
 
 static void
+ask_for_scope(struct explorer *explorer)
+{
+	const char *scope = explorer->session->settings.scope;
+	struct text line = { 0 };
+
+	text_add(&line, "scope ");
+	if (scope)
+		quote_word(&line, scope);
+	prompt_open(PROMPT_COMMAND, line.data);
+	explorer_say(explorer, TONE_PLAIN,
+		     "Hosts such as gpu[001-016], or job:ID. With none, the whole fabric.");
+	text_free(&line);
+}
+
+static void
+survey_selection(struct explorer *explorer)
+{
+	struct page *page = explorer->view->ops->page(explorer->view);
+	struct text line = { 0 };
+	bool is_rate = false;
+	const struct field *field =
+		page && page->has_focus ? pane_selected_field(&page->pane, &is_rate) : NULL;
+
+	text_add(&line, is_rate ? "survey Link" : "survey ");
+	if (is_rate || (field && surveyed_add_word(&line, field))) {
+		explorer_run_line(explorer, line.data);
+	} else {
+		prompt_open(PROMPT_COMMAND, line.data);
+		explorer_say(explorer, TONE_PLAIN,
+			     "A field such as NeighborMTU; Tab completes. On a field, u needs no "
+			     "typing.");
+	}
+	text_free(&line);
+}
+
+static void
+toggle_wire_order(struct explorer *explorer)
+{
+	struct page *page = explorer->view->ops->page(explorer->view);
+	bool *wire_order = &explorer->session->settings.wire_order;
+
+	*wire_order = !*wire_order;
+	if (page && page->job && page->job->call.command->of_one_port) {
+		page->pane.pin = PIN_START;
+		page_step(page);
+	}
+	explorer_say(explorer, TONE_PLAIN, "%s",
+		     *wire_order ? "A port's fields are in their order on the wire."
+				 : "A port's state, rate and errors come first.");
+}
+
+static void
 copy_selection(struct explorer *explorer)
 {
 	struct page *page = explorer->view->ops->page(explorer->view);
@@ -128,7 +182,7 @@ copy_selection(struct explorer *explorer)
 	if (page && page->has_focus)
 		pane_selected_text(&page->pane, &value);
 	else if (locate_selection(explorer, &node, &port))
-		text_add(&value, node->name);
+		text_add(&value, node->brief_name);
 	escape_text(&safe, text_string(&value), CHARSET_FILE);
 	if (safe.length)
 		terminal_copy(safe.data);
@@ -188,6 +242,15 @@ act(struct explorer *explorer, enum action action, int key)
 	case ACTION_ACKNOWLEDGE:
 		ask_to_acknowledge(explorer);
 		break;
+	case ACTION_SCOPE:
+		ask_for_scope(explorer);
+		break;
+	case ACTION_SURVEY:
+		survey_selection(explorer);
+		break;
+	case ACTION_WIRE_ORDER:
+		toggle_wire_order(explorer);
+		break;
 	case ACTION_ROUTE:
 	case ACTION_IMPACT:
 		ask_about_selection(explorer, action);
@@ -233,6 +296,9 @@ static void
 search_as_typed(struct explorer *explorer, enum prompt_result result)
 {
 	struct view *view = explorer->view;
+	if (result == PROMPT_EDITING && filter_names_a_job(prompt_line()))
+		return;
+
 	char *words = xstrdup(prompt_line());
 
 	if (view->ops->search)

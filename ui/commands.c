@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/parse.h"
 #include "command/diagnose/problems.h"
+#include "command/diags.h"
 #include "command/help.h"
 #include "command/options.h"
 #include "decode/paste/paste.h"
@@ -83,6 +84,37 @@ run_write(struct explorer *explorer, const char *path, struct error *err)
 	return run_overwrite(explorer, path, err);
 }
 
+void
+explorer_tell_scope(struct explorer *explorer)
+{
+	struct session *session = explorer->session;
+	const struct fabric_scope *scope = session_scope(session);
+	size_t counts[2] = { 0 };
+
+	each_node (node, explorer->fabric)
+		counts[is_switch(node)] += scope_has_node(scope, node);
+	if (!scope)
+		explorer_say(explorer, TONE_PLAIN, "The scope is the whole fabric.");
+	else if (session->scope.missing.length && explorer->fabric->discovered)
+		explorer_say(explorer, TONE_WARNING, "Not on the fabric: %s.",
+			     session->scope.missing.data);
+	else
+		explorer_say(explorer, TONE_PLAIN,
+			     "In the scope: %s adapter%s and %s switch%s. S changes it.",
+			     format_count(counts[false]).text, plural(counts[false]),
+			     format_count(counts[true]).text, counts[true] == 1 ? "" : "es");
+}
+
+static bool
+run_scope(struct explorer *explorer, const char *words, struct error *err)
+{
+	if (!session_set_scope(explorer->session, words, err))
+		return false;
+	explorer->scope_changes++;
+	explorer_tell_scope(explorer);
+	return true;
+}
+
 static bool
 run_quit(struct explorer *explorer, const char *unused, struct error *err)
 {
@@ -94,6 +126,8 @@ static const struct own_command {
 	const char *name, *value, *summary;
 	bool (*run)(struct explorer *explorer, const char *value, struct error *err);
 } own_commands[] = {
+	{ "scope", "[FILTER]", "narrow every view to these hosts; without FILTER, widen it again",
+	  run_scope },
 	{ "interval", "S", "seconds between readings", run_interval },
 	{ "cap", "N", "MADs a second for the ports that are out of view", run_cap },
 	{ "write", "FILE", "write the page as text, or as .json or .csv", run_write },
@@ -219,6 +253,10 @@ run_words(struct explorer *explorer, const word_list *words, struct error *err)
 	const struct command *command = command_find(words->items[0]);
 	struct invocation call = { 0 };
 
+	if (!refuse_diags_command(words->items, words->count, err))
+		return false;
+	if (own && own->run == run_scope && words->count == 1)
+		return run_scope(explorer, NULL, err);
 	if (own && words->count != (own->value ? 2U : 1U))
 		return fail(err, ERROR_INPUT, "usage: %s %s", own->name,
 			    own->value ? own->value : "");

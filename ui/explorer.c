@@ -114,6 +114,11 @@ work(struct loop *loop)
 	struct explorer *explorer = &loop->explorer;
 	int64_t due_us = fabric_view_keep_tree(explorer->tabs[TAB_FABRIC]);
 
+	if (explorer->fabric->discovered && !explorer->scope_was_told) {
+		explorer->scope_was_told = true;
+		if (session_scope(explorer->session) && explorer->session->scope.missing.length)
+			explorer_tell_scope(explorer);
+	}
 	if (!has_keys(loop))
 		due_us = sooner(due_us, explorer->view->ops->tick(explorer->view));
 	due_us = sooner(due_us, draw_if_due(loop, due_us <= system_clock()));

@@ -102,6 +102,8 @@ struct explorer {
 	struct box tab_boxes[TAB_COUNT];
 	size_t switch_count, host_count, unnamed_count, cable_count;
 	uint64_t events_seen;
+	unsigned scope_changes; /* so that each page knows to begin again */
+	bool scope_was_told;
 	bool dirty, quitting;
 };
 
@@ -135,7 +137,8 @@ void explorer_close_views(struct explorer *explorer);
 /* The prompt's commands. */
 void explorer_run_line(struct explorer *explorer, const char *line);
 void explorer_decode(struct explorer *explorer, const char *line, const struct text *paste);
-const char *after_decode_word(const char *line); /* NULL unless it starts with that command */
+const char *after_decode_word(const char *line);     /* NULL unless it starts with that command */
+void explorer_tell_scope(struct explorer *explorer); /* its size, or the hosts that are missing */
 void explorer_set_interval(struct explorer *explorer, int64_t interval_us);
 const char *explorer_command_name(size_t index); /* of those that only the explorer has */
 bool explorer_command_takes_file(const char *word);
@@ -147,6 +150,7 @@ void troubles_update(struct explorer *explorer);
 struct trouble {
 	enum tone tone;
 	const char *message;
+	bool is_slow; /* the width or speed of the link is at fault */
 };
 const struct trouble *trouble_at(const struct explorer *explorer, const void *port_or_node);
 void troubles_free(struct explorer *explorer);

@@ -24,6 +24,18 @@ trouble_of(void *explorer, struct jump subject)
 	return trouble ? trouble->tone : TONE_PLAIN;
 }
 
+static enum tone
+rate_trouble_of(void *explorer, struct jump end)
+{
+	struct node *node;
+	struct port *port;
+	bool is_port =
+		fabric_locate(((struct explorer *)explorer)->fabric, end, &node, &port) && port;
+	const struct trouble *trouble = is_port ? trouble_at(explorer, port) : NULL;
+
+	return trouble && trouble->is_slow ? trouble->tone : TONE_PLAIN;
+}
+
 static struct page *
 new_page(struct explorer *explorer, const char *title)
 {
@@ -31,6 +43,8 @@ new_page(struct explorer *explorer, const char *title)
 
 	page->explorer = explorer;
 	page->title = xstrdup(title);
+	page->pane.rate_trouble = rate_trouble_of;
+	page->pane.context = explorer;
 	return page;
 }
 
@@ -50,10 +64,9 @@ page_new(struct explorer *explorer, struct invocation *call)
 		explorer->session->watch.paused ? 0 : system_clock() - FRESH_ENOUGH_US;
 	page->state = RUN_BUSY;
 	/* The marks tell rows apart, which is no use where all are about one port. */
-	if (!page->job->call.command->of_one_port) {
+	if (!page->job->call.command->of_one_port)
 		page->pane.trouble = trouble_of;
-		page->pane.context = explorer;
-	}
+	page->pane.leaves_out_unknown = !fabric_can_ask(explorer->fabric);
 	text_free(&title);
 	return page;
 }
@@ -125,6 +138,10 @@ page_step(struct page *page)
 	struct job *job = page->job;
 	int64_t began_us = system_clock();
 
+	if (page->steps && page->scope_changes != page->explorer->scope_changes &&
+	    job->follows_scope)
+		job_begin_again(job);
+	page->scope_changes = page->explorer->scope_changes;
 	page->state = job_step(job);
 	page->revision = page->explorer->fabric->revision;
 	page->finished = ask_status(page->explorer->fabric)->finished;
@@ -155,6 +172,8 @@ next_step_us(const struct page *page)
 
 	if (page->state == RUN_BUSY)
 		return page->not_before_us;
+	if (page->scope_changes != explorer->scope_changes && job->follows_scope)
+		return 0;
 	if (page->state == RUN_WAITING) {
 		if (has_news || page->finished != ask_status(page->explorer->fabric)->finished)
 			return explorer->fabric->discovered ? rested_us
@@ -265,7 +284,12 @@ follow(struct page *page)
 		return;
 	}
 	pane_select(&page->pane, page->pane.cursor);
-	if (table->open(table, line.index, &report, &err)) {
+
+	bool ok = table->open(table, line.index, &report, &err);
+
+	if (ok && !report.sections.count) {
+		explorer_jump(explorer, pane_jump(&page->pane));
+	} else if (ok) {
 		struct page *opened = page_of_report(explorer, &report);
 
 		opened->pane.shows_bytes = page_holds_a_mad(opened);

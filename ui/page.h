@@ -14,7 +14,8 @@ struct page {
 	bool has_finished, refreshing, filtering, filter_was_typed;
 	bool shown, has_focus; /* as of its latest drawing */
 	unsigned steps;
-	int64_t read_us; /* when what it shows was read */
+	unsigned scope_changes; /* the explorer's, at the latest step */
+	int64_t read_us;	/* when what it shows was read */
 	int64_t stepped_us, cost_us, not_before_us;
 	uint64_t revision, finished; /* of the fabric and its scheduler, at the latest step */
 };

@@ -36,6 +36,7 @@ troubles_update(struct explorer *explorer)
 		struct trouble *trouble = arena_alloc(&explorer->trouble_words, sizeof *trouble);
 
 		trouble->tone = severity_tone(finding->severity);
+		trouble->is_slow = finding->kinds[FINDING_SLOW_LINK];
 		trouble->message = arena_string(&explorer->trouble_words, finding->message);
 		vec_each (end, &finding->ends) {
 			mark(explorer, end->node, trouble);

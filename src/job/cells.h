@@ -39,6 +39,8 @@ void row_amount(struct row *row, double amount, struct brief (*format)(double am
 void row_age(struct row *row, const struct session *session, int64_t read_at_us);
 
 /* The error counters that are not zero, by name, for people. */
+enum tone describe_errors(struct text *list, const struct port *port,
+			  const struct reading *reading);
 void row_errors(struct row *row, const struct port *port, const struct reading *reading);
 
 /* Extends a list with an END. `port` is NULL for the node as a whole. */

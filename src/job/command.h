@@ -56,10 +56,9 @@ struct command {
 	enum requirement needs;
 	bool live;	   /* the explorer runs it again every interval, with its state kept */
 	bool takes_filter; /* its one argument is a FILTER, which the explorer's `/` sets */
-	bool only_lists; /* so a host that is not on the fabric does not make its answer partial */
-	bool ignores_scope; /* it answers about what its arguments name, or about no fabric */
-	bool writes_file;   /* so it goes on to its end when its page is left */
-	bool of_one_port;   /* marks on its rows would all be the same */
+	bool only_lists;  /* so a host that is not on the fabric does not make its answer partial */
+	bool writes_file; /* so it goes on to its end when its page is left */
+	bool of_one_port; /* marks on its rows would all be the same */
 	enum own_view view;
 	enum run (*run)(struct job *job);
 };
@@ -89,6 +88,7 @@ struct job {
 			  */
 
 	const struct findings *findings; /* those that the explorer shows, for the first step */
+	bool follows_scope; /* it has asked for the scope, so its answer depends on it */
 	struct need need;
 	struct report report;
 	struct error err;
@@ -107,7 +107,8 @@ struct job {
 /* Takes over `call`. */
 struct job *job_new(struct session *session, struct invocation *call, bool on_screen);
 enum run job_step(struct job *job);
-void job_refresh(struct job *job); /* the next step reads everything again */
+void job_refresh(struct job *job);     /* the next step reads everything again */
+void job_begin_again(struct job *job); /* the same, but what has been read will do */
 void job_free(struct job *job);
 /* What an unfinished job is doing, in a few words. */
 void job_describe_progress(const struct job *job, struct text *out);

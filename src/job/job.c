@@ -36,8 +36,8 @@ job_new(struct session *session, struct invocation *call, bool on_screen)
 	return job;
 }
 
-static void
-drop_state(struct job *job)
+void
+job_begin_again(struct job *job)
 {
 	report_free(&job->report);
 	if (job->state)
@@ -49,7 +49,7 @@ drop_state(struct job *job)
 void
 job_refresh(struct job *job)
 {
-	drop_state(job);
+	job_begin_again(job);
 	job->need.insists = true;
 	if (job->fabric && fabric_can_ask(job->fabric))
 		job->need.since_us = fabric_now(job->fabric);
@@ -60,7 +60,7 @@ job_free(struct job *job)
 {
 	if (!job)
 		return;
-	drop_state(job);
+	job_begin_again(job);
 	invocation_free(&job->call);
 	text_free(&job->input);
 	free(job);
@@ -98,8 +98,8 @@ report_missing_from_scope(struct job *job)
 {
 	struct session *session = job->session;
 
-	if (!job->on_screen && !job->call.command->ignores_scope && job->fabric &&
-	    job->fabric->discovered && session_scope(session) && session->scope.missing.length)
+	if (!job->on_screen && job->follows_scope && job->fabric && job->fabric->discovered &&
+	    session_scope(session) && session->scope.missing.length)
 		report_missing_hosts(job, session->scope.missing.data);
 }
 
@@ -120,8 +120,10 @@ job_step(struct job *job)
 	job->fabric = job->session->fabric;
 	if (needs != NEEDS_NOTHING)
 		result = needs == NEEDS_TOPOLOGY ? job_await_topology(job) : open_fabric(job);
+	job->session->scope.was_asked_for = false;
 	if (result == RUN_DONE)
 		result = job->call.command->run(job);
+	job->follows_scope |= job->session->scope.was_asked_for && !job->call.command->writes_file;
 	if (result == RUN_DONE)
 		report_missing_from_scope(job);
 

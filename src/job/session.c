@@ -189,6 +189,7 @@ session_scope(struct session *session)
 	const struct current_scope *scope = &session->scope;
 	struct error unused; /* the words were good when they were set */
 
+	session->scope.was_asked_for = true;
 	if (!session->settings.scope || !session->fabric)
 		return NULL;
 	if (scope->fabric != session->fabric || scope->revision != session->fabric->revision)

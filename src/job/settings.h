@@ -28,6 +28,7 @@ struct settings {
 
 	enum format format;
 	enum color color;
+	bool wire_order; /* of PortInfo, in the explorer */
 	bool ascii, trace, help, version;
 
 	struct watch_pace watching;

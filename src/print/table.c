@@ -22,6 +22,7 @@ row_clear(struct row *row)
 	row->jump = row->subject = (struct jump){ 0 };
 	row->moves = false;
 	row->bytes = NULL;
+	row->field = NULL;
 }
 
 void
@@ -63,11 +64,12 @@ add_cell(struct row *row, enum cell_type type)
 }
 
 static void
-add_valueless(struct row *row, enum cell_type type, const char *shown)
+add_valueless(struct row *row, enum cell_type type, enum blank blank, const char *shown)
 {
 	struct cell *cell = add_cell(row, type);
 
 	cell->tone = TONE_DIM;
+	cell->blank = blank;
 	cell->shown_at = next_string(row);
 	text_add(&row->strings, shown);
 }
@@ -75,19 +77,19 @@ add_valueless(struct row *row, enum cell_type type, const char *shown)
 void
 row_unknown(struct row *row)
 {
-	add_valueless(row, CELL_UNKNOWN, "?");
+	add_valueless(row, CELL_UNKNOWN, BLANK_UNKNOWN, "?");
 }
 
 void
 row_none(struct row *row)
 {
-	add_valueless(row, CELL_UNKNOWN, "-");
+	add_valueless(row, CELL_UNKNOWN, BLANK_NONE, "-");
 }
 
 void
 row_absent(struct row *row)
 {
-	add_valueless(row, CELL_ABSENT, "-");
+	add_valueless(row, CELL_ABSENT, BLANK_UNKNOWN, "-");
 }
 
 void
@@ -223,6 +225,7 @@ row_list_label(struct row *row, const char *label)
 void
 row_show(struct row *row, const char *format, ...)
 {
+	row->cells[row->count - 1].blank = BLANK_NOT;
 	row->cells[row->count - 1].shown_at = next_string(row);
 	text_add_arguments(&row->strings, format);
 }

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "print/look.h"
 
+struct field;
 struct report;
 struct json_object;
 
@@ -34,6 +35,9 @@ enum cell_type {
 	CELL_SPARK, /* shown as bars; its text is a digit from 0 to 8 for each */
 };
 
+/* Why a cell shows only "?" or "-". */
+enum blank { BLANK_NOT, BLANK_UNKNOWN, BLANK_NONE };
+
 struct cell {
 	enum cell_type type;
 	enum tone tone;
@@ -42,7 +46,9 @@ struct cell {
 		double real;
 		struct json_object *list;
 	};
-	bool is_name;		   /* a narrow column drops what it shares with its neighbours */
+	enum blank blank;
+	bool is_rate; /* of the cable at the row's subject, or else where it jumps to */
+	bool is_name; /* a narrow column drops what it shares with its neighbours */
 	size_t value_at, shown_at; /* offsets of strings in the row's buffer */
 };
 
@@ -62,6 +68,7 @@ struct row {
 	const uint8_t *bytes; /* the attribute that the row came from, for the hex view, or NULL */
 	size_t size;
 	unsigned bit, bits;
+	const struct field *field; /* if the row shows one field; else NULL */
 };
 
 struct table {
@@ -74,7 +81,7 @@ struct table {
 	void (*fill)(const struct table *table, size_t index, struct row *row);
 	/* Optional: a row's id without filling it, for long tables whose rows move far. */
 	uint64_t (*id)(const struct table *table, size_t index);
-	/* Optional: what Enter opens instead of following the row's jump. It must own its data. */
+	/* Optional: what Enter opens, which must own its data. If empty, it follows the jump. */
 	bool (*open)(const struct table *table, size_t index, struct report *out,
 		     struct error *err);
 };

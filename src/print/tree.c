@@ -191,7 +191,9 @@ item_describe(struct text *out, const struct tree *tree, const struct item *item
 		return;
 	}
 
-	const char *place = item_place(tree, item);
+	const char *place = item_place(tree, item)
+				    ? tree->namer->short_name(tree->namer->context, item->jump)
+				    : NULL;
 
 	item_format(out, tree, item);
 	if (place)

@@ -22,6 +22,7 @@ struct item {
 	enum tone tone;
 	struct jump jump;
 	bool names_itself; /* the name of the jump's place is not to be added */
+	bool is_rate;	   /* of the cable that it leads along */
 	bool mismatch;	   /* the far end has another value, and should not */
 };
 

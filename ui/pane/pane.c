@@ -193,6 +193,26 @@ pane_selected_text(struct pane *pane, struct text *out)
 		pane_line_text(pane, line, "  ", out);
 }
 
+const struct field *
+pane_selected_field(struct pane *pane, bool *is_rate)
+{
+	struct line line = pane_line(pane, pane->cursor);
+
+	*is_rate = false;
+	if (line.block && line.block->kind == BLOCK_ITEMS) {
+		const struct item *item = &line.block->section->tree.items.items[line.index];
+
+		*is_rate = item->is_rate;
+		return item->field;
+	}
+	if (!line.block || line.block->kind != BLOCK_ROWS)
+		return NULL;
+	pane_line_id(pane, line);
+	for (size_t c = 0; c < pane->row.count; c++)
+		*is_rate |= pane->row.cells[c].is_rate;
+	return pane->row.field;
+}
+
 void
 pane_free(struct pane *pane)
 {
@@ -201,6 +221,8 @@ pane_free(struct pane *pane)
 	vec_free(&pane->blocks);
 	vec_free(&pane->widths);
 	vec_free(&pane->subjects);
+	vec_free(&pane->names);
+	arena_free(&pane->name_texts);
 	map_free(&pane->seen);
 	map_free(&pane->changed);
 	row_free(&pane->row);

@@ -15,7 +15,9 @@ struct block {
 	const struct section *section; /* NULL for the report's notes */
 	size_t number;		       /* of the section */
 	size_t first, count;
-	const char *text; /* BLOCK_TEXT: one line, escaped */
+	size_t skipped;	   /* items of its tree that earlier blocks show */
+	uint64_t left_out; /* a bit for each column that the source cannot fill */
+	const char *text;  /* BLOCK_TEXT: one line, escaped */
 	enum tone tone;
 	bool selectable;
 	bool filtered;
@@ -57,7 +59,12 @@ struct pane { /* all zeroes is empty */
 
 	/* Optional: the tone of a finding at a row's subject, or TONE_PLAIN. */
 	enum tone (*trouble)(void *context, struct jump subject);
+	/* The same, for a finding about the rate of a port's cable. */
+	enum tone (*rate_trouble)(void *context, struct jump end);
 	void *context;
+	bool leaves_out_unknown; /* columns, since the source will never fill them */
+	VEC(const char *) names; /* in the rows in view, while they are drawn */
+	struct arena name_texts;
 
 	struct row row;		   /* scratch */
 	struct text help;	   /* about the selected line, as of the latest drawing */
@@ -85,6 +92,8 @@ void pane_free(struct pane *pane);
 const struct column *pane_title_at(const struct pane *pane, int y, int x);
 struct jump pane_jump(struct pane *pane); /* where Enter leads */
 void pane_selected_text(struct pane *pane, struct text *out);
+/* NULL if the line shows no field. `is_rate` says whether it shows the rate of a link. */
+const struct field *pane_selected_field(struct pane *pane, bool *is_rate);
 void pane_position(const struct pane *pane, struct text *out); /* "12 of 1,600" */
 
 /* Remembers what the lines say, unless a table has more than `most` rows. */
@@ -100,6 +109,10 @@ void pane_line_text(struct pane *pane, struct line line, const char *separator, 
 bool pane_is_marked(const struct pane *pane, const struct block *block, uint64_t id);
 void pane_settle_cursor(struct pane *pane); /* after the lines have changed */
 void pane_select(struct pane *pane, size_t number);
+/* Where the far end's value goes, so that neither end's is cut for the other's sake. */
+enum far_place { FAR_NOWHERE, FAR_BESIDE, FAR_BELOW };
+enum far_place pane_far_place(const struct section *section, size_t index, int room);
+int pane_name_width(const struct tree *tree, int room); /* with the gap after it */
 void pane_draw_bytes(struct pane *pane, struct box box);
 bool pane_move_in_bytes(struct pane *pane, enum action action);
 void pane_click_bytes(struct pane *pane, int y, int x);

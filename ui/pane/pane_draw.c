@@ -3,8 +3,17 @@
 
 #include "print/render.h"
 #include "ui/pane/pane.h"
+#include "ui/screen/name.h"
 
-enum { GAP = 2, MARGIN = 1, ROWS_MEASURED = 100, ROOMY_NAME = 16, NARROWEST = 5, WIDEST_NAME = 26 };
+enum {
+	GAP = 2,
+	MARGIN = 1,
+	ROWS_MEASURED = 100,
+	ROOMY_NAME = 16,
+	NARROWEST = 5,
+	WIDEST_NAME = 26,
+	WIDEST_VALUE = 44
+};
 
 /* How one line is drawn. A selected line has one look throughout. */
 struct stroke {
@@ -108,8 +117,16 @@ prepare_table(struct pane *pane, const struct block *block, size_t end, int room
 			measure_row(pane, table, index, widths);
 	}
 	for (size_t number = MAX(block->first, pane->top);
-	     number < MIN(block->first + block->count, end); number++)
+	     number < MIN(block->first + block->count, end); number++) {
 		measure_row(pane, table, pane_line(pane, number).index, widths);
+		for (size_t c = 0; c < widths->count; c++)
+			if (pane->row.cells[c].is_name && table->columns[c].title)
+				vec_push(&pane->names, arena_string(&pane->name_texts,
+								    cell_shown(&pane->row, c)));
+	}
+	for (size_t c = 0; c < widths->count; c++)
+		if (block->left_out >> c & 1)
+			widths->natural[c] = 0;
 	fit_columns(table, widths, room);
 }
 
@@ -167,29 +184,59 @@ add_help(struct pane *pane, const char *words)
 	text_add(&pane->help, words);
 }
 
+static enum tone
+rate_trouble(const struct pane *pane, struct jump end)
+{
+	return pane->rate_trouble ? pane->rate_trouble(pane->context, end) : TONE_PLAIN;
+}
+
+/* Returns false if it had to be cut. */
+static bool
+draw_row_cell(struct pane *pane, const struct stroke *stroke, struct pen pen,
+	      const struct column *column, size_t c)
+{
+	const struct row *row = &pane->row;
+	const struct cell *cell = &row->cells[c];
+	enum tone fault = cell->is_rate
+				  ? rate_trouble(pane, row->subject.kind ? row->subject : row->jump)
+				  : TONE_PLAIN;
+	attr_t look = look_of(stroke, cell->tone ? cell->tone : row->tone);
+	struct text escaped = { 0 };
+
+	if (fault) {
+		struct pen gap = { pen.y, pen.x - 1, pen.x };
+
+		draw_text(&gap, look = look_of(stroke, fault), "!");
+	}
+	if (cell->is_name)
+		return draw_name(&pen, look, cell_shown(row, c), pane->names.items,
+				 pane->names.count);
+
+	int excess = render_cell(&escaped, row, c, theme.charset) - (pen.end - pen.x);
+	const char *shown = text_string(&escaped);
+
+	/* A chart keeps its newest end. */
+	if (cell->type == CELL_SPARK && excess > 0)
+		shown += escaped_prefix(shown, excess);
+
+	bool is_whole = draw_cell(pen, look, column, shown);
+
+	text_free(&escaped);
+	return is_whole;
+}
+
 static void
 draw_row(struct pane *pane, struct line line, struct stroke *stroke)
 {
 	const struct table *table = &line.block->section->table;
 	const struct widths *widths = &pane->widths.items[line.block->number];
 	const struct row *row = &pane->row;
-	struct text cell = { 0 };
 
 	for (size_t c = 0; c < widths->count; c++) {
 		if (!widths->fitted[c])
 			continue;
-		text_clear(&cell);
-
-		int excess = render_cell(&cell, row, c, theme.charset) - widths->fitted[c];
-
-		const char *shown = text_string(&cell);
-
-		/* A chart keeps its newest end. */
-		if (row->cells[c].type == CELL_SPARK && excess > 0)
-			shown += escaped_prefix(shown, excess);
-		if (!draw_cell(pen_take(&stroke->pen, widths->fitted[c]),
-			       look_of(stroke, row->cells[c].tone ? row->cells[c].tone : row->tone),
-			       &table->columns[c], shown) &&
+		if (!draw_row_cell(pane, stroke, pen_take(&stroke->pen, widths->fitted[c]),
+				   &table->columns[c], c) &&
 		    stroke->selection && !strstr(text_string(&row->help), cell_shown(row, c)))
 			add_help(pane, cell_shown(row, c));
 		pen_take(&stroke->pen, widths->gap);
@@ -200,7 +247,6 @@ draw_row(struct pane *pane, struct line line, struct stroke *stroke)
 	}
 	if (row->subject.kind)
 		vec_push(&pane->subjects, row->subject);
-	text_free(&cell);
 }
 
 static void
@@ -221,8 +267,8 @@ draw_fact(struct pane *pane, struct line line, struct stroke *stroke)
 		add_help(pane, cell_shown(&pane->row, line.index));
 }
 
-static int
-name_width(const struct tree *tree, int room)
+int
+pane_name_width(const struct tree *tree, int room)
 {
 	int width = 0;
 
@@ -232,20 +278,56 @@ name_width(const struct tree *tree, int room)
 	return MIN(width, MIN(MAX(WIDEST_NAME, room / 3), room * 2 / 5)) + GAP;
 }
 
+static int
+here_width(const struct tree *tree, int room)
+{
+	return MIN((room - pane_name_width(tree, room)) / 2, WIDEST_VALUE);
+}
+
+enum far_place
+pane_far_place(const struct section *section, size_t index, int room)
+{
+	const struct tree *tree = &section->tree, *far = &section->far_tree;
+
+	if (index >= far->items.count)
+		return FAR_NOWHERE;
+
+	const struct item *item = &tree->items.items[index];
+	int mark = item->mismatch ? 2 : 0, half = here_width(tree, room);
+	struct text here = { 0 }, there = { 0 };
+	enum far_place place = FAR_BELOW;
+
+	item_describe(&here, tree, item);
+	item_describe(&there, far, &far->items.items[index]);
+	if (item->kind == ITEM_GROUP ||
+	    (mark + text_columns(text_string(&here)) < half &&
+	     mark + text_columns(text_string(&there)) <= room - pane_name_width(tree, room) - half))
+		place = FAR_BESIDE;
+	else if (!there.length || !strcmp(text_string(&here), there.data))
+		place = FAR_NOWHERE;
+	text_free(&here);
+	text_free(&there);
+	return place;
+}
+
 static void
 draw_value(struct pane *pane, struct pen pen, const struct stroke *stroke, const struct tree *tree,
-	   size_t index, const char *whose)
+	   size_t index)
 {
 	const struct item *item = &tree->items.items[index];
+	enum tone fault = item->is_rate ? rate_trouble(pane, item->jump) : TONE_PLAIN;
+	struct pen gap = { pen.y, pen.x - 1, pen.x };
 	struct text value = { 0 };
 
+	if (item->mismatch)
+		fault = TONE_ERROR;
+	else if (fault)
+		draw_text(&gap, look_of(stroke, fault), "!");
 	text_add(&value, item->mismatch ? "! " : "");
 	item_describe(&value, tree, item);
-	if (!draw_text(&pen, look_of(stroke, item->mismatch ? TONE_ERROR : item->tone),
-		       text_string(&value)) &&
+	if (!draw_text(&pen, look_of(stroke, fault ? fault : item->tone), text_string(&value)) &&
 	    stroke->selection && !strstr(text_string(&pane->help), value.data))
-		text_printf(&pane->help, "%s%s%s.", pane->help.length ? "  " : "", whose,
-			    value.data);
+		text_printf(&pane->help, "%s%s.", pane->help.length ? "  " : "", value.data);
 	text_free(&value);
 }
 
@@ -254,12 +336,13 @@ draw_item(struct pane *pane, struct line line, struct stroke *stroke)
 {
 	const struct tree *tree = &line.block->section->tree, *far = &line.block->section->far_tree;
 	const struct item *item = &tree->items.items[line.index];
-	bool is_group = item->kind == ITEM_GROUP, has_far = line.index < far->items.count;
-	int width = name_width(tree, stroke->pen.end - stroke->pen.x);
-	struct pen name = pen_take(&stroke->pen,
-				   is_group && !has_far ? text_columns(item->name) + GAP : width);
-	int half = (stroke->pen.end - stroke->pen.x) / 2;
-	struct pen here = has_far ? pen_take(&stroke->pen, MIN(half, 44)) : stroke->pen;
+	int room = stroke->pen.end - stroke->pen.x;
+	bool is_group = item->kind == ITEM_GROUP;
+	bool has_far = pane_far_place(line.block->section, line.index, room) == FAR_BESIDE;
+	struct pen name =
+		pen_take(&stroke->pen, is_group && !has_far ? text_columns(item->name) + GAP
+							    : pane_name_width(tree, room));
+	struct pen here = has_far ? pen_take(&stroke->pen, here_width(tree, room)) : stroke->pen;
 
 	if (stroke->selection && !is_group)
 		text_printf(&pane->help, "%s: %s%s", item->name,
@@ -278,9 +361,9 @@ draw_item(struct pane *pane, struct line line, struct stroke *stroke)
 		draw_text(&stroke->pen, look_of(stroke, TONE_HEADING), "far end");
 		return;
 	}
-	draw_value(pane, here, stroke, tree, line.index, "");
+	draw_value(pane, here, stroke, tree, line.index);
 	if (has_far)
-		draw_value(pane, stroke->pen, stroke, far, line.index, "Far end: ");
+		draw_value(pane, stroke->pen, stroke, far, line.index);
 }
 
 static void
@@ -327,7 +410,8 @@ pane_draw(struct pane *pane, struct box box, bool focused)
 	int room = MAX(box.width - MARGIN, 1);
 
 	pane->box = box;
-	pane->subjects.count = 0;
+	pane->subjects.count = pane->names.count = 0;
+	arena_free(&pane->name_texts);
 	text_clear(&pane->help);
 	if (pane->laid_out_for != room) {
 		pane_lay_out(pane, room);

@@ -7,7 +7,7 @@
 #include "print/render.h"
 #include "ui/pane/pane.h"
 
-enum { MOST_VERBATIM_LINES = 5000 };
+enum { MOST_VERBATIM_LINES = 5000, MOST_ROWS_SAMPLED = 2048 };
 
 struct line
 pane_line(const struct pane *pane, size_t number)
@@ -24,7 +24,7 @@ pane_line(const struct pane *pane, size_t number)
 		else if (block->filtered)
 			return (struct line){ block, block->kept.items[number - block->first] };
 		else
-			return (struct line){ block, number - block->first };
+			return (struct line){ block, block->skipped + number - block->first };
 	}
 	return (struct line){ 0 };
 }
@@ -174,9 +174,49 @@ add_text(struct pane *pane, size_t number, enum tone tone, const char *string, i
 	text_free(&escaped);
 }
 
+/* A file tells the same things of all its rows, so a sample does for a long table. */
+static uint64_t
+unknown_columns(struct pane *pane, const struct table *table)
+{
+	uint64_t open = 0, unknown = 0;
+
+	for (size_t c = 0; c < table->column_count; c++)
+		if (table->columns[c].title && *table->columns[c].title)
+			open |= UINT64_C(1) << c;
+	for (size_t index = 0; open && index < table->row_count;
+	     index += table->row_count / MOST_ROWS_SAMPLED + 1) {
+		table_row(table, index, &pane->row);
+		for (size_t c = 0; c < table->column_count; c++) {
+			if (pane->row.cells[c].blank == BLANK_NOT)
+				open &= ~(UINT64_C(1) << c);
+			else if (pane->row.cells[c].blank == BLANK_UNKNOWN)
+				unknown |= UINT64_C(1) << c;
+		}
+	}
+	return open & unknown;
+}
+
+static void
+tell_left_out(struct pane *pane, size_t number, const struct table *table, uint64_t left_out,
+	      int width)
+{
+	struct text titles = { 0 };
+
+	for (size_t c = 0; c < table->column_count; c++) {
+		if (!(left_out >> c & 1))
+			continue;
+		text_add(&titles, titles.length ? ", " : "Not in this file: ");
+		text_add(&titles, table->columns[c].title);
+	}
+	if (titles.length)
+		add_text(pane, number, TONE_DIM, titles.data, width);
+	text_free(&titles);
+}
+
 static void
 add_table(struct pane *pane, size_t number, const struct table *table, int width)
 {
+	uint64_t left_out = pane->leaves_out_unknown ? unknown_columns(pane, table) : 0;
 	bool titled = false;
 
 	for (size_t c = 0; c < table->column_count; c++)
@@ -185,9 +225,11 @@ add_table(struct pane *pane, size_t number, const struct table *table, int width
 		add_text(pane, number, TONE_HEADING, table->heading, width);
 	if (!table->row_count && table->empty)
 		add_text(pane, number, TONE_PLAIN, table->empty, width);
+	tell_left_out(pane, number, table, left_out, width);
 	if (table->row_count && titled)
 		add_block(pane, BLOCK_TITLES, number, 1);
 	add_block(pane, BLOCK_ROWS, number, table->row_count)->filtered = pane->filter;
+	vec_last(&pane->blocks)->left_out = left_out;
 }
 
 static void
@@ -206,13 +248,41 @@ add_facts(struct pane *pane, size_t number, const struct table *table, int width
 }
 
 static void
+add_far_line(struct pane *pane, size_t number, size_t index, int width)
+{
+	const struct section *section = pane->report->sections.items[number];
+	const struct item *item = &section->far_tree.items.items[index];
+	struct block *block = add_block(pane, BLOCK_TEXT, number, 1);
+	struct text value = { 0 }, line = { 0 };
+
+	item_describe(&value, &section->far_tree, item);
+	text_printf(&line, "%*s %s", pane_name_width(&section->tree, width) - 1,
+		    "far end: ", item->mismatch ? "! " : "");
+	escape_text(&line, text_string(&value), theme.charset);
+	block->text = arena_take(&pane->lines, &line);
+	block->tone = item->mismatch ? TONE_ERROR : item->tone;
+	block->selectable = false;
+	text_free(&value);
+}
+
+static void
 add_tree(struct pane *pane, size_t number, const struct tree *tree, int width)
 {
+	size_t shown = 0;
+
 	if (tree->summary)
 		add_text(pane, number, TONE_HEADING, tree->summary, width);
 	vec_each (note, &tree->notes)
 		add_text(pane, number, TONE_WARNING, *note, width);
-	add_block(pane, BLOCK_ITEMS, number, tree->items.count)->filtered = pane->filter;
+	for (size_t index = 0; !pane->filter && index < tree->items.count; index++) {
+		if (pane_far_place(pane->report->sections.items[number], index, width) != FAR_BELOW)
+			continue;
+		add_block(pane, BLOCK_ITEMS, number, index + 1 - shown)->skipped = shown;
+		add_far_line(pane, number, index, width);
+		shown = index + 1;
+	}
+	add_block(pane, BLOCK_ITEMS, number, tree->items.count - shown)->filtered = pane->filter;
+	vec_last(&pane->blocks)->skipped = shown;
 }
 
 static void
@@ -297,7 +367,7 @@ pane_position(const struct pane *pane, struct text *out)
 		text_separate(out, ", ");
 		text_printf(out, "/%s: %s match%s", pane->filter, format_count(matches).text,
 			    matches == 1 ? "" : "es");
-	} else if (block && block->kind != BLOCK_TEXT &&
+	} else if (block && block->kind != BLOCK_TEXT && !block->section->far_tree.items.count &&
 		   block->first + block->count > (size_t)pane->box.height) {
 		text_separate(out, ", ");
 		text_printf(out, "%s of ", format_count(pane->cursor - block->first + 1).text);

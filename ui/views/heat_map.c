@@ -6,8 +6,9 @@
 #include "fabric/filter.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
+#include "ui/screen/name.h"
 
-enum { WIDEST_NAME = 24, RULER_STEP = 5, DECADES_OF_BYTES = 6 };
+enum { WIDEST_NAME = 24, NARROWEST_NAME = 9, RULER_STEP = 5, DECADES_OF_BYTES = 6 };
 
 /* A switch is listed if it, or anything plugged into it, matches. */
 static void
@@ -22,7 +23,7 @@ list_switches(struct heat_map *map, const char *words)
 	for (size_t i = 0; i < fabric->nodes.count; i++) {
 		struct node *node = sorted[i];
 
-		if (!is_switch(node) || node->lost)
+		if (!is_switch(node) || node->lost || !in_scope(map->explorer->session, node))
 			continue;
 
 		bool matches = !filter || filter_matches(filter, node);
@@ -66,7 +67,7 @@ level_of(const struct heat_map *map, const struct port *port, double value)
 }
 
 static struct amount
-amount_at(const struct heat_map *map, const struct port *port, int64_t *age_us)
+amount_at_end(const struct heat_map *map, const struct port *port, int64_t *age_us)
 {
 	struct reading reading;
 
@@ -74,6 +75,31 @@ amount_at(const struct heat_map *map, const struct port *port, int64_t *age_us)
 			  ? fabric_now(map->explorer->fabric) - reading.at_us
 			  : 0;
 	return port_amount(port, &reading, map->measure, map->span);
+}
+
+/* Each end counts its own errors, discards and waiting; traffic is the same from either. */
+static bool
+has_two_ends(const struct heat_map *map, const struct port *port)
+{
+	return map->measure >= MEASURE_WAIT && port->peer && port->peer != port;
+}
+
+/* Of the cable: its worse end. */
+static struct amount
+amount_at(const struct heat_map *map, const struct port *port, int64_t *age_us)
+{
+	struct amount here = amount_at_end(map, port, age_us);
+	int64_t far_age_us;
+
+	if (!has_two_ends(map, port))
+		return here;
+
+	struct amount far = amount_at_end(map, port->peer, &far_age_us);
+
+	if (here.saturated || (!far.saturated && far.value <= MAX(here.value, 0)))
+		return here;
+	*age_us = far_age_us;
+	return far;
 }
 
 static void
@@ -84,7 +110,9 @@ draw_cell(struct heat_map *map, struct pen pen, struct port *port)
 	const char *glyph = port->last_peer || port->gap > GAP_PROBING ? "x" : " ";
 	attr_t look = theme.tones[port->peer ? TONE_DIM : TONE_ERROR];
 
-	if (port->peer && amount.saturated) {
+	if (!port_in_scope(map->explorer->session, port)) {
+		glyph = " ";
+	} else if (port->peer && amount.saturated) {
 		glyph = "!";
 		look = theme.tones[TONE_WARNING];
 	} else if (port->peer && amount.value > 0) {
@@ -105,24 +133,19 @@ draw_cell(struct heat_map *map, struct pen pen, struct port *port)
 		draw_repeat(&whole, look = theme.selected, " ", pen.end - pen.x);
 	}
 	draw_repeat(&pen, look, glyph, MAX(pen.end - pen.x - 1, 1));
-	if (port->peer)
-		vec_push(&map->explorer->counters_in_view, port);
+	if (!port->peer || !port_in_scope(map->explorer->session, port))
+		return;
+	vec_push(&map->explorer->counters_in_view, port);
+	if (has_two_ends(map, port))
+		vec_push(&map->explorer->counters_in_view, port->peer);
 }
 
 static void
-explain(struct heat_map *map, const struct port *port)
+add_amount(const struct heat_map *map, struct text *help, const struct port *port)
 {
-	struct text *help = &map->explorer->help;
 	int64_t age_us;
-	struct amount amount = amount_at(map, port, &age_us);
+	struct amount amount = amount_at_end(map, port, &age_us);
 
-	text_add(help, port_phrase(port).text);
-	if (!port->peer) {
-		text_printf(help, ": no link%s%s", port->last_peer ? "; it led to " : "",
-			    port->last_peer ? port->last_peer->node->name : "");
-		return;
-	}
-	text_printf(help, " to %s: %s ", port->peer->node->name, measure_word(map->measure));
 	if (amount.saturated || amount.value < 0)
 		text_add(help, amount.saturated ? "saturated"
 			       : amount.absent	? "not counted"
@@ -138,6 +161,26 @@ explain(struct heat_map *map, const struct port *port)
 			    map->span == SPAN_RATE ? "/s" : "");
 	if (age_us > stale_after_us(explorer_interval_us(map->explorer)))
 		text_printf(help, ", %s old", format_age(age_us).text);
+}
+
+static void
+explain(struct heat_map *map, const struct port *port)
+{
+	struct text *help = &map->explorer->help;
+
+	text_add(help, port_phrase(port).text);
+	if (!port->peer) {
+		text_printf(help, ": no link%s%s", port->last_peer ? "; it led to " : "",
+			    port->last_peer ? port->last_peer->node->brief_name : "");
+		return;
+	}
+	text_printf(help, " to %s: %s ", port->peer->node->brief_name, measure_word(map->measure));
+	add_amount(map, help, port);
+	if (has_two_ends(map, port)) {
+		text_add(help, " here, ");
+		add_amount(map, help, port->peer);
+		text_add(help, " at the far end");
+	}
 }
 
 static void
@@ -171,18 +214,28 @@ draw_rows(struct heat_map *map, struct box box, size_t across)
 		if ((number == 1 || number % RULER_STEP == 0) && ruler.x + 3 <= ruler.end)
 			draw_printf(&ruler, theme.tones[TONE_DIM], "%zu", number);
 	}
-	for (int line = 0;
-	     line < map->cells.height && map->top + (size_t)line < map->switches.count; line++) {
-		struct node *node = map->switches.items[map->top + (size_t)line];
-		struct pen name = { map->cells.y + line, box.x + 1, map->cells.x - 1 };
-		struct pen pen = pen_in(map->cells, line);
 
-		draw_both_ends(&name, node == map->node ? theme.accent : A_NORMAL,
-			       node->brief_name);
+	size_t lines = MIN((size_t)map->cells.height, map->switches.count - map->top);
+	const char **names = xcalloc(lines + 1, sizeof *names);
+
+	for (size_t line = 0; line < lines; line++)
+		names[line] = map->switches.items[map->top + line]->brief_name;
+	for (size_t line = 0; line < lines; line++) {
+		struct node *node = map->switches.items[map->top + line];
+		struct pen pen = pen_in(map->cells, (int)line);
+		struct pen name = { pen.y, box.x + 1, map->cells.x - 1 };
+		struct pen before = { pen.y, map->cells.x - 1, map->cells.x };
+		struct pen after = { pen.y, pen.end, box.x + box.width };
+
+		draw_name(&name, node == map->node ? theme.accent : A_NORMAL, names[line], names,
+			  lines);
 		for (size_t number = map->left + 1;
 		     number <= MIN(node->port_count, map->left + across); number++)
 			draw_cell(map, pen_take(&pen, map->cell_width), &node->ports[number]);
+		draw_repeat(&before, theme.accent, "<", map->left > 0);
+		draw_repeat(&after, theme.accent, ">", node->port_count > map->left + across);
 	}
+	free(names);
 }
 
 void
@@ -200,10 +253,17 @@ heat_map_draw(struct heat_map *map, struct box box, const char *filter)
 		name_width = MAX(name_width, (int)strlen((*node)->brief_name));
 		most_ports = MAX(most_ports, (*node)->port_count);
 	}
-	name_width = MIN(name_width, MIN(WIDEST_NAME, box.width / 4)) + 2;
+	/* Names give way, if that lets every port be seen. */
+	int spare = box.width - most_ports - 2;
+
+	name_width = MIN(name_width, MIN(WIDEST_NAME, box.width / 4));
+	name_width = (spare >= NARROWEST_NAME ? MIN(name_width, spare) : name_width) + 2;
+
+	bool is_cut = name_width + most_ports > box.width;
+
 	draw_legend(map, pen_in(box_take_bottom(&box, 1), 0));
 	map->cells = (struct box){ box.y + 1, box.x + name_width, MAX(box.height - 1, 0),
-				   MAX(box.width - name_width, 0) };
+				   MAX(box.width - name_width - (is_cut ? 1 : 0), 0) };
 	map->cell_width = MIN(MAX(map->cells.width / most_ports, 1), 3);
 
 	int across = MIN(map->cells.width / map->cell_width, most_ports);

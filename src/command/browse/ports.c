@@ -5,7 +5,7 @@
 #include "job/cells.h"
 #include "job/choose.h"
 
-enum { TRAFFIC_COLUMNS = 6 };
+enum { TRAFFIC_COLUMNS = 6, PORT_COLUMN = 2, SHORTEST_FOLD = 3 };
 
 static void
 add_far_end(struct row *row, const struct port *port, const struct changes *changes)
@@ -67,7 +67,19 @@ add_traffic(struct row *row, const struct session *session, const struct port *p
 struct port_table {
 	struct session *session;
 	struct port **ports;
+	uint8_t *folded; /* by row: the empty ports after its own that it stands for; or NULL */
 };
+
+static void
+show_fold(struct row *row, const struct port *first, unsigned others)
+{
+	row->count = PORT_COLUMN;
+	row_number(row, first->number);
+	row_show(row, "%u-%u", first->number, first->number + others);
+	row_tone(row, TONE_DIM);
+	row_string(row, first->label);
+	text_printf(&row->help, "%u ports without a cable. Enter lists them.", others + 1);
+}
 
 static void
 fill_port(const struct table *table, size_t index, struct row *row)
@@ -78,6 +90,8 @@ fill_port(const struct table *table, size_t index, struct row *row)
 	const struct change *change = change_at_port(changes, port);
 
 	row_end(row, port);
+	if (context->folded && context->folded[index])
+		show_fold(row, port, context->folded[index]);
 	row_state(row, port);
 	row_rate(row, port);
 	add_far_end(row, port, changes);
@@ -88,6 +102,59 @@ fill_port(const struct table *table, size_t index, struct row *row)
 	row->id = port_row_id(port);
 	row->subject = jump_to_port(port);
 	row->moves = true;
+}
+
+static bool
+open_fold(const struct table *table, size_t index, struct report *out, struct error *err)
+{
+	const struct port_table *context = table->context;
+	struct port_table *opened;
+	struct port *first = context->ports[index];
+	struct table unfolded = *table;
+
+	(void)err;
+	if (!context->folded || !context->folded[index])
+		return true;
+	unfolded.row_count = context->folded[index] + 1U;
+	unfolded.columns = arena_copy(&out->arena, table->columns,
+				      table->column_count * sizeof *table->columns);
+	unfolded.context = opened = arena_alloc(&out->arena, sizeof *opened);
+	opened->session = context->session;
+	opened->ports = arena_alloc(&out->arena, unfolded.row_count * sizeof *opened->ports);
+	for (size_t i = 0; i < unfolded.row_count; i++)
+		opened->ports[i] = first + i;
+	out->title = arena_printf(&out->arena, "Empty ports of %s", first->node->brief_name);
+	report_table(out, unfolded);
+	return true;
+}
+
+static bool
+is_empty(const struct port *port, const struct changes *changes)
+{
+	return !port_is_up(port) && !port->last_peer && !port->gap &&
+	       !change_at_port(changes, port);
+}
+
+/* Leaves the first port of each run of empty ports in one state. */
+static uint8_t *
+fold_empty_ports(struct job *job, port_list *ports)
+{
+	const struct changes *changes = session_changes(job->session);
+	uint8_t *folded = arena_alloc(&job->report.arena, ports->count + 1);
+	size_t kept = 0;
+
+	for (size_t at = 0; at < ports->count; at += 1U + folded[kept++]) {
+		struct port *first = ports->items[kept] = ports->items[at];
+		size_t run = 0;
+
+		while (at + run < ports->count && ports->items[at + run] == first + run &&
+		       is_empty(first + run, changes) &&
+		       port_state_name(first + run) == port_state_name(first))
+			run++;
+		folded[kept] = run >= SHORTEST_FOLD ? (uint8_t)(run - 1) : 0;
+	}
+	ports->count = kept;
+	return folded;
 }
 
 static enum run
@@ -128,7 +195,8 @@ run_ports(struct job *job)
 			record_want(job->fabric, port_query(*port, &port_info), &job->need);
 	}
 
-	struct port_table context = { job->session, report_keep(&job->report, &ports) };
+	uint8_t *folded = job->on_screen ? fold_empty_ports(job, &ports) : NULL;
+	struct port_table context = { job->session, report_keep(&job->report, &ports), folded };
 
 	report_table(
 		&job->report,
@@ -139,7 +207,8 @@ run_ports(struct job *job)
 					COUNT(all_columns) - (has_traffic ? 0 : TRAFFIC_COLUMNS),
 				.row_count = ports.count,
 				.context = arena_copy(&job->report.arena, &context, sizeof context),
-				.fill = fill_port });
+				.fill = fill_port,
+				.open = open_fold });
 	return job_conclude(job);
 }
 

@@ -152,6 +152,7 @@ fill_counter(const struct table *table, size_t index, struct row *row)
 	row->subject = jump_to_port(port);
 	row->bytes = record->bytes;
 	row->size = record->attribute->size;
+	row->field = field;
 	row->bit = field->bit;
 	row->bits = field->bits;
 	text_printf(&row->help, "%s Now %s, of %u bits.", field->help,

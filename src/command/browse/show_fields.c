@@ -1,8 +1,10 @@
 /* An attribute as its fields. In the explorer, a port's stand beside those of the far end. */
 #include <string.h>
 
+#include "command/browse/port_fields.h"
 #include "command/browse/show.h"
 #include "fabric/port.h"
+#include "job/cells.h"
 #include "mad/bits.h"
 
 void
@@ -45,68 +47,35 @@ add_link(struct tree *tree, const struct port *port)
 				       capacity > 0 ? format_bit_rate(capacity).text : "");
 	item->help = "The true width, speed and data rate, worked out from all the speed fields.";
 	item->jump = port->peer ? jump_to_port(port->peer) : item->jump;
-	item->names_itself = true;
+	item->names_itself = item->is_rate = true;
 }
 
-static bool
-is_listed(const char *name, const char *const *list)
-{
-	while (*list && strcmp(name, *list))
-		list++;
-	return *list;
-}
-
-/* Devices fill these in all the same. Scripts get the values, under a note; the explorer hides
- * them. */
+/* Scripts get the values, under a note; the explorer hides them. */
 static void
 flag_meaningless(struct tree *tree, const struct port *port, bool hide)
 {
-	static const char *const of_port0[] = {
-		"Mkey",
-		"GidPrefix",
-		"Lid",
-		"SMLid",
-		"CapMask",
-		"MkeyLeasePeriod",
-		"ProtectBits",
-		"LMC",
-		"SMSL",
-		"MkeyViolations",
-		"PkeyViolations",
-		"QkeyViolations",
-		"GuidCap",
-		"SubnetTimeout",
-		"RespTimeVal",
-		"CapabilityMask2",
-		NULL,
+	static const struct {
+		const char *text, *help;
+	} words[] = {
+		[ONLY_ON_PORT_0] = { "see port 0",
+				     "Means nothing on a switch's external port: see port 0." },
+		[ONLY_WITH_A_LINK] = { "no link", "Means nothing while the port is down." },
+		[ONLY_ON_A_SWITCH] = { "switches only",
+				       "Means nothing on an adapter, which forwards no packets." },
 	};
-	static const char *const of_a_link[] = {
-		"LinkWidthActive",
-		"LinkSpeedActive",
-		"LinkSpeedExtActive",
-		"LinkSpeedExtActive2",
-		NULL,
-	};
-
-	static const char *const of_a_forwarder[] = { "VLStallCount", "HoqLife", NULL };
 
 	vec_each (item, &tree->items) {
-		if (port != end_port(port) && is_listed(item->name, of_port0)) {
-			item->help = "Means nothing on a switch's external port: see port 0.";
+		enum meaning meaning = port_field_meaning(port, item->name);
+
+		if (meaning == MEANINGFUL)
+			continue;
+		item->help = words[meaning].help;
+		item->text = hide ? words[meaning].text : NULL;
+		item->tone = TONE_DIM;
+		if (meaning == ONLY_ON_PORT_0) {
 			item->jump = jump_to_port(end_port(port));
 			item->names_itself = true;
-			item->text = hide ? "see port 0" : NULL;
-		} else if (port_field(port, PORT_INFO_STATE) == PORT_DOWN &&
-			   is_listed(item->name, of_a_link)) {
-			item->help = "Means nothing while the port is down.";
-			item->text = hide ? "no link" : NULL;
-		} else if (port->node->type == NODE_CA && is_listed(item->name, of_a_forwarder)) {
-			item->help = "Means nothing on an adapter, which forwards no packets.";
-			item->text = hide ? "switches only" : NULL;
-		} else {
-			continue;
 		}
-		item->tone = TONE_DIM;
 	}
 	if (!hide && port != end_port(port))
 		tree_add_note(tree, "A switch's LID, capabilities, SM and M_Key fields count only "
@@ -117,11 +86,41 @@ flag_meaningless(struct tree *tree, const struct port *port, bool hide)
 }
 
 static void
+add_errors(struct tree *tree, const struct port *port)
+{
+	struct text list = { 0 };
+	struct reading reading;
+	bool is_read = port_reading(port, &reading);
+	enum tone tone = is_read ? describe_errors(&list, port, &reading) : TONE_DIM;
+	struct item *item = tree_add_remark(tree, "Errors", "%s", list.length ? list.data : "none");
+
+	if (!is_read)
+		item->text = "not read";
+	item->tone = tone;
+	item->help = "The error counters that are not zero. Enter shows them all.";
+	item->jump = jump_to_port(port);
+	item->jump.to_counters = item->names_itself = true;
+	text_free(&list);
+}
+
+static bool
+has_counters(const struct port *port)
+{
+	struct reading reading;
+
+	return port && port_reading(port, &reading);
+}
+
+static void
 fill_tree(struct job *job, struct tree *tree, const struct record *record, const struct port *port)
 {
 	show_start_tree(job, tree, record);
 	if (record->attribute == &port_info && port->number)
 		add_link(tree, port);
+	if (record->attribute == &port_info && port->number && job->on_screen &&
+	    !job->session->settings.wire_order &&
+	    (fabric_can_ask(job->fabric) || has_counters(port) || has_counters(port->peer)))
+		add_errors(tree, port);
 	tree_add_layout(tree, &record->attribute->layout, 0);
 	if (record->attribute == &port_info)
 		flag_meaningless(tree, port, job->on_screen);
@@ -156,6 +155,58 @@ add_far_end(struct showing *showing, struct section *section)
 		return;
 	fill_tree(job, &section->far_tree, record, far);
 	mark_mismatches(&section->tree, &section->far_tree);
+	vec_each (item, &section->far_tree.items)
+		if (showing->attribute == &port_info && port_field_meaning(far, item->name))
+			*item = (struct item){ ITEM_REMARK, item->name, .text = "" };
+}
+
+static bool
+says_something(const struct tree *tree, size_t index, const struct port *port)
+{
+	const struct item *item = index < tree->items.count ? &tree->items.items[index] : NULL;
+
+	return item && item_is_known(tree, item) && !port_field_meaning(port, item->name);
+}
+
+/* What people look for comes first, and what neither end can tell goes. Returns how many went. */
+static size_t
+order_for_people(struct section *section, const struct port *port)
+{
+	/* clang-format off */
+	static const char *const first[] = {
+		"PortInfo", "LinkState", "PhysLinkState", "Link", "Errors", "Lid", "NeighborMTU",
+		"MtuCap", "OperVLs", "VLCap", "LinkWidthActive", "LinkWidthEnabled",
+		"LinkWidthSupported", "LinkSpeedExtActive", "LinkSpeedExtEnabled",
+		"LinkSpeedExtSupported", "LinkSpeedActive", "LinkSpeedEnabled",
+		"LinkSpeedSupported", "HoqLife", "SMLid", NULL,
+	};
+	/* clang-format on */
+	struct tree *here = &section->tree, *far = &section->far_tree;
+	struct tree ordered[2] = { 0 };
+	size_t unknown = 0;
+
+	for (size_t turn = 0; turn < COUNT(first); turn++) {
+		for (size_t i = 0; i < here->items.count; i++) {
+			const char *name = here->items.items[i].name;
+
+			if (first[turn] ? strcmp(name, first[turn])
+					: place_in_list(name, first) >= 0)
+				continue;
+			if (i && !says_something(here, i, port) &&
+			    !says_something(far, i, port->peer)) {
+				unknown += !port_field_meaning(port, name);
+				continue;
+			}
+			vec_push(&ordered[0].items, here->items.items[i]);
+			if (far->items.count)
+				vec_push(&ordered[1].items, far->items.items[i]);
+		}
+	}
+	vec_free(&here->items);
+	vec_free(&far->items);
+	here->items = ordered[0].items;
+	far->items = ordered[1].items;
+	return unknown;
 }
 
 void
@@ -175,4 +226,12 @@ show_fields(struct showing *showing)
 	    (attribute == &port_info || attribute == &port_info_extended ||
 	     attribute == &mellanox_port_info))
 		add_far_end(showing, section);
+	if (!showing->job->on_screen || attribute != &port_info ||
+	    showing->job->session->settings.wire_order)
+		return;
+
+	size_t unknown = order_for_people(section, showing->port);
+
+	report_line(&showing->job->report, TONE_DIM, "%sW lists every field, in wire order.",
+		    unknown ? "The others are not in this file. " : "");
 }
