@@ -97,7 +97,10 @@ def measure_keys(screen, peer_ms):
     while b"MAD/s" not in screen.seen:
         during_discovery.append(screen.key_ms(b"j"))
     report("a key during discovery", during_discovery, peer_ms)
-    for what, opener, key in (("a key in the tree, during a sweep", b"1", b"j"),
+    for what, opener, key in (("a key in the map, during a sweep", b"1g\t", b"l"),
+                              ("a key in the map, coloured by load", b"s", b"l"),
+                              ("a key in the tree, during a sweep", b"ss\t", b"j"),
+                              ("a key in the tree's hosts", b"Gl", b"j"),
                               ("a key in Top, during a sweep", b"2", b"j"),
                               ("sorting Top again", b"2", b"s"),
                               ("a key in the heat map", b"m", b"j"),

@@ -15,7 +15,7 @@ def test_without_an_adapter_quickstart_opens_the_demo(terminal):
 
 
 def test_follow_a_cable_and_come_back(live):
-    live.expect("6 switches  16 hosts  32 links")
+    live.expect("6 switches  16 hosts  32 cables")
     live.search("leaf002")
     live.press("Down", "Down", "Down")
     live.expect("leaf002 port 3 . 4X HDR . node0007 mlx5_0 port 1")
@@ -135,7 +135,7 @@ def test_a_description_cannot_reach_the_terminal(terminal):
 
 
 def test_the_mouse_chooses_views_rows_and_pages(demo):
-    demo.click("spine02")
+    demo.click("▸ spine02")
     demo.expect_selected("spine02")
     demo.click("Switch  LFT")
     demo.expect("LinearFdbCap")
@@ -158,7 +158,7 @@ def test_copy_write_and_the_peer_command(live):
 
 def test_ascii_without_colour_in_the_c_locale(terminal):
     terminal.start("--demo", "--interval", 0.1, env={"LC_ALL": "C", "NO_COLOR": 1}, until="MAD/s")
-    for key, expected in (("1", "Gb/s"), ("2", "Gb/s"), ("m", "Heat map")):
+    for key, expected in (("1", "[GT]b/s"), ("2", "Gb/s"), ("m", "Heat map")):
         terminal.press(key)
         terminal.expect(expected)
         screen = terminal.screen(colors=True)

@@ -14,8 +14,8 @@ def show():
     with Terminal(80, 24) as terminal:
         def start(fabric, *options, **details):
             (terminal.folder / "fabric.topo").write_text(str(fabric))
-            return terminal.start("-f", "fabric.topo", *options, until=r"problems?\b.*\n 1|"
-                                  r"problems?\b.*\n\[1", **details)
+            return terminal.start("-f", "fabric.topo", *options, until=r"problems?\b.*\n\[1",
+                                  **details)
         yield start
 
 
@@ -78,14 +78,19 @@ def test_a_small_fabric_shows_its_switches_at_once_and_colours_them(demo):
     demo.expect(r"▸ spine01")
     demo.expect(r"▸ leaf06")
     demo.expect(r"leaves +. leaf01 +. leaf02")
+    demo.expect(r"hosts send \d\S* Tb/s")
     demo.press("s")
     demo.expect("load: ")
     demo.expect(r"[▁▂▃▄▅▆▇█] leaf01")
     demo.press("s")
     demo.expect("errors/s: ")
-    demo.click(" leaf03  ")
-    demo.press("1", "]")
-    demo.expect("Links|Inferred from cables")
+    demo.press("]")
+    demo.expect("Inferred from cables")
+    demo.press("]")
+    demo.click("spine02")
+    demo.expect("spine02: spine, 23 downlinks")
+    demo.click("spine02")
+    demo.expect("┌ spine02, Quantum")
 
 
 def test_a_torus_is_said_to_have_no_tiers(show):

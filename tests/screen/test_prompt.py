@@ -65,6 +65,7 @@ def test_the_users_inputrc_is_read(terminal):
 
 
 def test_counters_keep_moving_while_the_prompt_is_open(demo):
+    demo.search("spine01")
     demo.prompt(":", "half a line")
     first = demo.expect(r"out \S* *(\S+ [GT]b/s)")[1]
     demo.expect(rf"out \S* *(?!{first})\d\S* [GT]b/s")
@@ -136,4 +137,4 @@ def test_a_lid_in_a_mad_is_named_and_leads_to_its_node(demo):
     demo.search("Lid spine")
     demo.expect_selected(r"Lid +2 +\(spine02\)")
     demo.press("Enter")
-    demo.expect("┌ spine02, LID 2")
+    demo.expect("┌ spine02, Quantum, LID 2")

@@ -78,7 +78,7 @@ def test_a_flap_stays_visible_and_the_user_keeps_their_place(simulator, live):
     live.search("leaf002")
     live.press("Down", "Down", "Down")
     simulator.console('Unlink "leaf002"[3]')
-    live.expect_selected("3 down, was node")
+    live.expect_selected("3 down, was .*7")
     simulator.console('ReLink "leaf002"[3]')
     live.expect_selected("3 node0007")
     live.press("5")
@@ -88,7 +88,7 @@ def test_a_flap_stays_visible_and_the_user_keeps_their_place(simulator, live):
 
 def test_losing_the_cable_that_we_came_by_loses_nothing_else(simulator, live):
     simulator.console('Unlink "leaf001"[5]', 'Unlink "leaf001"[6]')
-    live.expect("6 switches  16 hosts  30 links")
+    live.expect("6 switches  16 hosts  30 cables")
     live.press("5")
     live.expect("leaf001 port 6")
     assert "no longer be reached" not in live.screen() and "answering" not in live.screen()
@@ -122,7 +122,7 @@ def test_an_audit_says_that_it_has_aged(simulator, live):
     live.expect("No black hole")
     simulator.kill_sm()
     simulator.console('Unlink "leaf002"[5]')
-    live.expect("31 links")
+    live.expect("31 cables")
     live.expect("as of .*r reads again")
     live.press("r")
     live.expect("are lost")

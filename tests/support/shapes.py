@@ -1,4 +1,5 @@
 """Small fabrics of the shapes that real clusters have, with names of the usual forms."""
+import re
 from itertools import product
 
 from support.topology import Topology
@@ -31,6 +32,14 @@ class Cluster(Topology):
         peer, far, _ = self.nodes[name]["links"].pop(port)
         del self.nodes[peer]["links"][far]
         return self
+
+    def __str__(self):
+        """As a subnet manager would leave it, with a LID for each node."""
+        lids = {name: lid for lid, name in enumerate(self.nodes, 1)}
+        text = re.sub(r'"([^"]*)" lid 0', lambda end: f'"{end[1]}" lid {lids[end[1]]}',
+                      super().__str__())
+        return "\n\n".join(block.replace("lid 0", f"lid {lid}")
+                           for block, lid in zip(text.split("\n\n"), lids.values())) + "\n"
 
     def with_factory_names(self):
         for node in self.nodes.values():

@@ -2,7 +2,9 @@
 
 #include "base/slice.h"
 #include "command/diagnose/problems.h"
+#include "fabric/scope/scope.h"
 #include "fabric/traffic.h"
+#include "shape/cables.h"
 #include "ui/page.h"
 
 static void
@@ -84,13 +86,36 @@ measure(const struct fabric_map *map, const struct shape_switch *at)
 	return (float)most;
 }
 
+static void
+add_up_traffic(struct fabric_map *map)
+{
+	const struct fabric_scope *scope = session_scope(map->explorer->session);
+
+	map->sent = 0;
+	map->rated = map->adapters = 0;
+	each_node (node, map->explorer->fabric) {
+		if (is_switch(node) || !scope_has_node(scope, node))
+			continue;
+		each_port (port, node) {
+			if (!is_host_port(port))
+				continue;
+
+			double rate = port_bit_rate(port, OUTBOUND);
+
+			map->adapters++;
+			map->rated += rate >= 0;
+			map->sent += MAX(rate, 0);
+		}
+	}
+}
+
 int64_t
 fabric_map_tick(struct fabric_map *map)
 {
 	struct explorer *explorer = map->explorer;
 	struct time_slice slice = slice_begin();
 
-	if (!map->shape || map->colour == COLOUR_PROBLEMS)
+	if (!map->shape || map->part.is_flat)
 		return INT64_MAX;
 
 	const switch_list *switches = &map->shape->switches;
@@ -102,11 +127,15 @@ fabric_map_tick(struct fabric_map *map)
 			return map->measure_due_us;
 		map->measured = 0;
 	}
+	if (map->colour == COLOUR_PROBLEMS)
+		map->measured = switches->count;
 	for (; map->measured < switches->count; map->measured++) {
 		if (slice_is_over(slice))
 			return 0;
 		map->values[map->measured] = measure(map, switches->items[map->measured]);
 	}
+	if (fabric_has_rates(explorer->fabric))
+		add_up_traffic(map);
 	explorer->dirty = true;
 	map->measure_due_us = system_clock() + explorer_interval_us(explorer);
 	return map->measure_due_us;

@@ -26,6 +26,8 @@ struct fabric_map { /* set `explorer`, and zero the rest */
 	float *values; /* by the index of the switch: its load or errors; negative if unknown */
 	size_t measured;
 	int64_t measure_due_us;
+	double sent;		/* by all the adapters, in bits a second */
+	size_t rated, adapters; /* the ports that have a rate, of all */
 
 	const struct node *node; /* the cursor, as a switch's first chip, to outlast the shape */
 	size_t finding;		 /* from 1, while the cursor is among the worst problems; else 0 */

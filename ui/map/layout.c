@@ -232,7 +232,7 @@ place_shelf(struct plan *plan, const struct band *first, const struct band *end)
 						      .width = LABEL_WIDTH });
 		for (const struct band *pod = first; pod < last; pod += 2) {
 			int width = pod_width(plan, pod);
-			int room = pod + 2 < last ? width + gap - 1 : plan->width - x;
+			int room = MIN(width + gap - 1, plan->width - x);
 			int taken = 1;
 
 			if (row == 1 || row == 2)

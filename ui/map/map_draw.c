@@ -313,3 +313,19 @@ map_draw_legend(const struct fabric_map *map, struct text *legend)
 		text_printf(legend, "errors%s: %s 1 to %s 10M",
 			    fabric_has_rates(map->explorer->fabric) ? "/s" : "", low, high);
 }
+
+void
+map_draw_traffic(const struct fabric_map *map, struct pen pen)
+{
+	struct text words = { 0 };
+
+	if (!map->rated || map->part.pod || map->part.of_one_tier)
+		return;
+	if (map->rated * 100 < map->adapters * 95)
+		text_printf(&words, "%s of ",
+			    format_share((double)map->rated / (double)map->adapters).text);
+	text_printf(&words, "hosts send %s ", format_bit_rate(map->sent).text);
+	pen.x = MAX(pen.x, pen.end - (int)words.length);
+	draw_text(&pen, theme.tones[TONE_DIM], words.data);
+	text_free(&words);
+}

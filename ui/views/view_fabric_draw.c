@@ -132,6 +132,11 @@ draw_page(struct fabric_view *self, struct box box)
 		text_add(&title, self->tree.node ? "" : "Whole fabric");
 	} else if (fabric_view_shows_map(self)) {
 		map_draw(&self->map, body, self->page_has_focus);
+		map_draw_traffic(&self->map,
+				 (struct pen){ inside.y,
+					       self->title_boxes[PAGE_OVERVIEW].x +
+						       self->title_boxes[PAGE_OVERVIEW].width,
+					       pen_in(inside, 0).end });
 		map_draw_title(&self->map, &title);
 		map_draw_legend(&self->map, &status);
 	} else if (self->view.explorer->fabric->discovered && !self->searching) {

@@ -46,7 +46,7 @@ summarise(struct routes *routes)
 			continue;
 		vec_push(&routes->linked, channel);
 
-		unsigned level = forwarding->tiers[channel->port->node->index].level;
+		unsigned level = shape_tier_of(forwarding->shape, channel->port->node) - TIER_LEAF;
 
 		if (level >= MOST_TIERS_SHOWN || !is_working_uplink(forwarding, channel))
 			continue;

@@ -16,10 +16,6 @@ forwarding_init(struct forwarding *forwarding, struct fabric *fabric)
 {
 	*forwarding = (struct forwarding){ .fabric = fabric, .shape = shape_hold(fabric) };
 	fabric_list(fabric, true, &forwarding->switches);
-	forwarding->tiers = xcalloc(fabric->nodes.count + 1, sizeof *forwarding->tiers);
-	each_node (node, fabric)
-		forwarding->tiers[node->index].level =
-			shape_tier_of(forwarding->shape, node) - TIER_LEAF;
 	forwarding->by_node = xcalloc(fabric->nodes.count, sizeof *forwarding->by_node);
 	forwarding->tables = xcalloc(forwarding->switches.count + 1, sizeof(struct switch_table));
 	each_table (table, forwarding) {
@@ -47,7 +43,6 @@ forwarding_free(struct forwarding *forwarding)
 {
 	vec_free(&forwarding->switches);
 	shape_release(forwarding->shape);
-	free(forwarding->tiers);
 	free(forwarding->by_node);
 	free(forwarding->tables);
 	free(forwarding->channels);

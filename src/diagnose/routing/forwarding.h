@@ -35,9 +35,7 @@ struct switch_table {
 struct forwarding {
 	struct fabric *fabric;
 	struct shape *shape;
-	struct {
-		unsigned level;
-	} * tiers;	    /* by node, from 0 for a leaf */
+
 	node_list switches; /* in the order of their names */
 	struct switch_table *tables, **by_node;
 	struct channel *channels;
