@@ -6,7 +6,7 @@
 #include "ui/page.h"
 #include "ui/prompt.h"
 
-enum { MOST_SEGMENTS = 8, GAP = 2, NEVER_DROPPED = 9 };
+enum { MOST_SEGMENTS = 10, GAP = 2, NEVER_DROPPED = 9 };
 
 /* A part of the header. When room is short, all are made brief, and then the least is dropped. */
 struct segment {
@@ -50,6 +50,25 @@ add_source(struct header *header, const struct fabric *fabric)
 				 fabric->taken_us ? date : "fabric"));
 }
 
+/* It is never dropped, or a quiet scope would pass for a healthy fabric. */
+static void
+add_scope(struct header *header, const struct session *session)
+{
+	enum { LONGEST = 48, BRIEFEST = 20 };
+	const char *scope = session->settings.scope, *forms[2];
+
+	if (!scope)
+		return;
+	for (size_t i = 0; i < COUNT(forms); i++) {
+		size_t most = i ? BRIEFEST : LONGEST;
+
+		forms[i] = arena_printf(&header->words, "scope %.*s%s", (int)most, scope,
+					strlen(scope) > most ? "..." : "");
+	}
+	add(header, NEVER_DROPPED, session->scope.missing.length ? TONE_WARNING : TONE_ACCENT,
+	    forms[0], forms[1]);
+}
+
 static void
 add_census(struct header *header, const struct explorer *explorer)
 {
@@ -90,7 +109,8 @@ add_health(struct header *header, struct explorer *explorer)
 	else if (master)
 		add(header, 1, TONE_PLAIN,
 		    arena_printf(&header->words, "SM %s",
-				 master->node->host ? master->node->host : master->node->name),
+				 master->node->host ? master->node->host
+						    : master->node->brief_name),
 		    NULL);
 	else if (fabric->local && !port_field(end_port(fabric->local), PORT_INFO_SM_LID))
 		add(header, 4, TONE_ERROR, "no SM", NULL);
@@ -154,6 +174,7 @@ draw_header(struct explorer *explorer, struct pen pen)
 	bool live = fabric_can_ask(explorer->fabric);
 
 	add_source(&header, explorer->fabric);
+	add_scope(&header, explorer->session);
 	add_census(&header, explorer);
 	if (explorer->fabric->discovered)
 		add_health(&header, explorer);

@@ -77,9 +77,10 @@ row_age(struct row *row, const struct session *session, int64_t read_at_us)
 	row_tone(row, TONE_WARNING);
 }
 
-enum tone
-describe_errors(struct text *list, const struct port *port, const struct reading *reading)
+void
+row_errors(struct row *row, const struct port *port, const struct reading *reading)
 {
+	struct text list = { 0 };
 	enum tone tone = TONE_DIM;
 
 	for (enum counter counter = COUNTER_SYMBOL_ERRORS; counter < COUNTER_COUNT; counter++) {
@@ -88,23 +89,14 @@ describe_errors(struct text *list, const struct port *port, const struct reading
 
 		if (!reading->values[counter])
 			continue;
-		text_separate(list, ", ");
-		text_printf(list, "%s %s%s", counter_name(counter),
+		text_separate(&list, ", ");
+		text_printf(&list, "%s %s%s", counter_name(counter),
 			    reading->saturated & COUNTER_BIT(counter)
 				    ? "saturated"
 				    : format_count(reading->values[counter]).text,
 			    rising ? " and rising" : "");
 		tone = MAX(tone, !physical ? TONE_DIM : rising ? TONE_ERROR : TONE_WARNING);
 	}
-	return tone;
-}
-
-void
-row_errors(struct row *row, const struct port *port, const struct reading *reading)
-{
-	struct text list = { 0 };
-	enum tone tone = describe_errors(&list, port, reading);
-
 	row_string(row, text_string(&list));
 	row_tone(row, tone);
 	text_free(&list);

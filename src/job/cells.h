@@ -9,7 +9,7 @@
 /* clang-format off */
 #define END_COLUMNS(prefix, title, flags) \
 	{ prefix "guid", NULL, 0 }, { prefix "name", (title), COLUMN_SHRINK | (flags) }, \
-	{ prefix "port", "Port", COLUMN_RIGHT | (flags) }, { prefix "label", NULL, COLUMN_APPENDED }
+	{ prefix "port", "Port", COLUMN_RIGHT | COLUMN_GLOSSED | (flags) }, { prefix "label", NULL, COLUMN_APPENDED }
 /* clang-format on */
 enum { END_COLUMN_COUNT = 4 };
 /* The whole name for scripts, and the short one for people. NULL is unknown. */
@@ -39,8 +39,6 @@ void row_amount(struct row *row, double amount, struct brief (*format)(double am
 void row_age(struct row *row, const struct session *session, int64_t read_at_us);
 
 /* The error counters that are not zero, by name, for people. */
-enum tone describe_errors(struct text *list, const struct port *port,
-			  const struct reading *reading);
 void row_errors(struct row *row, const struct port *port, const struct reading *reading);
 
 /* Extends a list with an END. `port` is NULL for the node as a whole. */

@@ -16,6 +16,7 @@ enum column_flags {
 	COLUMN_EXTRA = 1 << 2,	  /* left out on a narrow screen, the last one first */
 	COLUMN_LEAST = 1 << 3,	  /* an extra one that goes before the others */
 	COLUMN_APPENDED = 1 << 4, /* newer than its neighbours, so CSV has it last */
+	COLUMN_GLOSSED = 1 << 5,  /* it shows more than its value, and a narrow screen only that */
 };
 
 struct column {

@@ -29,6 +29,7 @@ struct block {
 struct widths {
 	size_t count;
 	int natural[MOST_COLUMNS], fitted[MOST_COLUMNS], gap;
+	int bare[MOST_COLUMNS]; /* of a glossed column, without the gloss */
 };
 
 enum pin { PIN_START, PIN_END, PIN_NONE };

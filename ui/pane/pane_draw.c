@@ -30,6 +30,14 @@ look_of(const struct stroke *stroke, enum tone tone)
 	return (stroke->changed ? theme.changed : theme.tones[tone]) | stroke->selection;
 }
 
+/* "21 (1/11/1)" has one, and the fold "21-30" has none. */
+static bool
+has_gloss(const struct row *row, size_t column)
+{
+	return row->cells[column].type == CELL_NUMBER &&
+	       cell_shown(row, column)[strspn(cell_shown(row, column), "0123456789")] == ' ';
+}
+
 static void
 measure_row(struct pane *pane, const struct table *table, size_t index, struct widths *widths)
 {
@@ -45,6 +53,10 @@ measure_row(struct pane *pane, const struct table *table, size_t index, struct w
 
 		widths->natural[c] =
 			MAX(widths->natural[c], MAX(width, (int)strlen(table->columns[c].title)));
+		if (table->columns[c].flags & COLUMN_GLOSSED && has_gloss(&pane->row, c))
+			width = (int)strlen(cell_value(&pane->row, c));
+		widths->bare[c] =
+			MAX(widths->bare[c], MAX(width, (int)strlen(table->columns[c].title)));
 	}
 	text_free(&cell);
 }
@@ -76,12 +88,31 @@ choose_flexible(const struct table *table, struct widths *widths, bool to_grow)
 	return chosen;
 }
 
+static void
+drop_columns(const struct table *table, struct widths *widths, int room, unsigned flag)
+{
+	for (size_t c = widths->count; c-- > 0 && total_width(widths, GAP) > room;)
+		if (table->columns[c].flags & flag)
+			widths->fitted[c] = 0;
+}
+
+/* Of the last `most` columns that have one. */
+static void
+drop_glosses(const struct table *table, struct widths *widths, int room, size_t most)
+{
+	for (size_t c = widths->count; c-- > 0 && most && total_width(widths, 1) > room;) {
+		if (!(table->columns[c].flags & COLUMN_GLOSSED))
+			continue;
+		widths->fitted[c] = MIN(widths->fitted[c], widths->bare[c]);
+		most--;
+	}
+}
+
 /* Names and sentences first give up what they can spare; then extra columns go; then names again.
  */
 static void
 fit_columns(const struct table *table, struct widths *widths, int room)
 {
-	static const unsigned dropping_order[] = { COLUMN_LEAST, COLUMN_EXTRA };
 	int *width;
 
 	for (size_t c = 0; c < widths->count; c++) {
@@ -92,10 +123,10 @@ fit_columns(const struct table *table, struct widths *widths, int room)
 				? MIN(natural, MAX(ROOMY_NAME, natural > 44 ? natural * 2 / 3 : 0))
 				: natural;
 	}
-	for (size_t i = 0; i < COUNT(dropping_order); i++)
-		for (size_t c = widths->count; c-- > 0 && total_width(widths, GAP) > room;)
-			if (table->columns[c].flags & dropping_order[i])
-				widths->fitted[c] = 0;
+	drop_columns(table, widths, room, COLUMN_LEAST);
+	drop_glosses(table, widths, room, 1);
+	drop_columns(table, widths, room, COLUMN_EXTRA);
+	drop_glosses(table, widths, room, SIZE_MAX);
 	widths->gap = total_width(widths, GAP) > room ? 1 : GAP;
 	while (total_width(widths, widths->gap) > room &&
 	       (width = choose_flexible(table, widths, false)))
@@ -215,6 +246,8 @@ draw_row_cell(struct pane *pane, const struct stroke *stroke, struct pen pen,
 	int excess = render_cell(&escaped, row, c, theme.charset) - (pen.end - pen.x);
 	const char *shown = text_string(&escaped);
 
+	if (excess > 0 && column->flags & COLUMN_GLOSSED && has_gloss(row, c))
+		shown = cell_value(row, c);
 	/* A chart keeps its newest end. */
 	if (cell->type == CELL_SPARK && excess > 0)
 		shown += escaped_prefix(shown, excess);

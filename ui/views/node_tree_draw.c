@@ -11,10 +11,11 @@
 
 /* A row's words, before they are fitted into the width. */
 struct words {
-	struct text lead;  /* the indent, the sign that opens it, a port's number */
-	struct text name;  /* cut so as to keep what tells it from the other rows */
-	struct text count; /* on the right, where there is room */
-	bool needs_count;  /* it is shown even so */
+	struct text lead;     /* the indent, the sign that opens it, a port's number */
+	struct text name;     /* cut so as to keep what tells it from the other rows */
+	struct text count;    /* on the right, where there is room */
+	bool needs_count;     /* it is shown even so */
+	bool count_is_faulty; /* so it is shown, in the tone of the trouble */
 	enum tone tone;
 	const struct trouble *trouble;
 	size_t troubled; /* in a group */
@@ -117,6 +118,8 @@ describe_node(const struct node_tree *tree, const struct tree_row *row, struct w
 		words->needs_count = true;
 	} else if (ports > 1 || !linked) {
 		text_printf(&words->count, "%u/%u", linked, MAX(ports, linked));
+		words->needs_count = words->count_is_faulty =
+			host && words->trouble && linked < host->family->usual_adapters;
 	}
 }
 
@@ -190,6 +193,10 @@ describe_port(const struct node_tree *tree, const struct tree_row *row, struct w
 	if (has_planes && end.linked && end.linked < end.plane_count) {
 		text_printf(&words->count, "%u/%u", end.linked, end.plane_count);
 		words->needs_count = true;
+		words->count_is_faulty = words->trouble;
+	} else if (words->trouble && words->trouble->is_slow) {
+		text_add(&words->count, format_rate(port_rate(port)).text);
+		words->needs_count = words->count_is_faulty = true;
 	}
 }
 
@@ -315,10 +322,10 @@ draw_row(const struct sheet *sheet, size_t number, struct pen pen, bool focused)
 	if (mark.length)
 		draw_text(&pen, (barred ? look : theme.tones[words->trouble->tone]) | A_BOLD,
 			  mark.data);
+	if (!barred && words->tone != TONE_ERROR)
+		look = theme.tones[words->count_is_faulty ? words->trouble->tone : TONE_DIM];
 	if (has_count)
-		draw_printf(&pen,
-			    barred || words->tone == TONE_ERROR ? look : theme.tones[TONE_DIM],
-			    " %s", words->count.data);
+		draw_printf(&pen, look, " %s", words->count.data);
 	text_free(&mark);
 }
 

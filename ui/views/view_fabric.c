@@ -293,7 +293,8 @@ hints(struct view *view)
 		return "Enter far end|e this end|[ ] page|Tab pane|/ filter|r refresh|z zoom|y "
 		       "copy";
 	if (self->page_has_focus)
-		return "Enter follow|[ ] page|Tab pane|/ filter|x bytes|r refresh|z zoom|y copy";
+		return "Enter follow|u survey|[ ] page|Tab pane|/ filter|x bytes|r refresh|z "
+		       "zoom|y copy";
 	if (self->tree.port && row && row->kind == ROW_PORT &&
 	    cable_end_of(self->tree.shape, self->tree.port).plane_count > 1)
 		return "Enter far end|e this end|Right planes|[ ] page|/ search|I impact|Esc back";
@@ -302,7 +303,7 @@ hints(struct view *view)
 	if (self->tree.node)
 		return "Enter open|[ ] page|Tab pane|/ search|p path|r refresh|Esc back";
 	return self->tree.group.kind == GROUP_FABRIC
-		       ? "Enter map|/ search|s colour|[ ] page|z zoom"
+		       ? "Enter map|/ search|S scope|s colour|[ ] page|z zoom"
 		       : "Enter open|Tab map|/ search|s colour|[ ] page|z zoom";
 }
 

@@ -3,8 +3,8 @@
 
 #include "command/browse/port_fields.h"
 #include "command/browse/show.h"
+#include "fabric/meter.h"
 #include "fabric/port.h"
-#include "job/cells.h"
 #include "mad/bits.h"
 
 void
@@ -86,29 +86,45 @@ flag_meaningless(struct tree *tree, const struct port *port, bool hide)
 }
 
 static void
-add_errors(struct tree *tree, const struct port *port)
+add_error_count(struct tree *tree, const struct port *port, enum counter counter)
 {
-	struct text list = { 0 };
 	struct reading reading;
 	bool is_read = port_reading(port, &reading);
-	enum tone tone = is_read ? describe_errors(&list, port, &reading) : TONE_DIM;
-	struct item *item = tree_add_remark(tree, "Errors", "%s", list.length ? list.data : "none");
+	struct item *item =
+		tree_add_text(tree, counter < COUNTER_COUNT ? counter_name(counter) : "Errors",
+			      is_read ? "none" : "not read");
 
-	if (!is_read)
-		item->text = "not read";
-	item->tone = tone;
-	item->help = "The error counters that are not zero. Enter shows them all.";
+	item->help = "Only error counters that are not zero are listed. Enter shows them all.";
 	item->jump = jump_to_port(port);
 	item->jump.to_counters = item->names_itself = true;
-	text_free(&list);
+	item->tone = TONE_DIM;
+	if (!is_read || counter == COUNTER_COUNT)
+		return;
+	item->text =
+		reading.saturated & COUNTER_BIT(counter)
+			? "saturated"
+			: arena_string(&tree->arena, format_count(reading.values[counter]).text);
+	if (reading.values[counter] && COUNTER_BIT(counter) & PHYSICAL_ERRORS)
+		item->tone = port_counter_rate(port, counter) > 0 ? TONE_ERROR : TONE_WARNING;
 }
 
-static bool
-has_counters(const struct port *port)
+/* A line for each counter that either end has counted in, so that both get the same lines. */
+static void
+add_errors(struct job *job, struct tree *tree, const struct port *port)
 {
-	struct reading reading;
+	struct reading here = { 0 }, far = { 0 };
+	bool is_read = port_reading(port, &here);
+	size_t before = tree->items.count;
 
-	return port && port_reading(port, &reading);
+	is_read |= port->peer && port_reading(port->peer, &far);
+	for (int physical = 1; physical >= 0; physical--)
+		for (enum counter counter = COUNTER_SYMBOL_ERRORS; counter < COUNTER_COUNT;
+		     counter++)
+			if ((here.values[counter] || far.values[counter]) &&
+			    ((COUNTER_BIT(counter) & PHYSICAL_ERRORS) != 0) == physical)
+				add_error_count(tree, port, counter);
+	if (tree->items.count == before && (is_read || fabric_can_ask(job->fabric)))
+		add_error_count(tree, port, COUNTER_COUNT);
 }
 
 static void
@@ -118,9 +134,8 @@ fill_tree(struct job *job, struct tree *tree, const struct record *record, const
 	if (record->attribute == &port_info && port->number)
 		add_link(tree, port);
 	if (record->attribute == &port_info && port->number && job->on_screen &&
-	    !job->session->settings.wire_order &&
-	    (fabric_can_ask(job->fabric) || has_counters(port) || has_counters(port->peer)))
-		add_errors(tree, port);
+	    !job->session->settings.wire_order)
+		add_errors(job, tree, port);
 	tree_add_layout(tree, &record->attribute->layout, 0);
 	if (record->attribute == &port_info)
 		flag_meaningless(tree, port, job->on_screen);
@@ -160,15 +175,8 @@ add_far_end(struct showing *showing, struct section *section)
 			*item = (struct item){ ITEM_REMARK, item->name, .text = "" };
 }
 
-static bool
-says_something(const struct tree *tree, size_t index, const struct port *port)
-{
-	const struct item *item = index < tree->items.count ? &tree->items.items[index] : NULL;
-
-	return item && item_is_known(tree, item) && !port_field_meaning(port, item->name);
-}
-
-/* What people look for comes first, and what neither end can tell goes. Returns how many went. */
+/* What people look for comes first, and what means nothing here or is unknown goes.
+ * Returns how many were unknown. */
 static size_t
 order_for_people(struct section *section, const struct port *port)
 {
@@ -187,14 +195,18 @@ order_for_people(struct section *section, const struct port *port)
 
 	for (size_t turn = 0; turn < COUNT(first); turn++) {
 		for (size_t i = 0; i < here->items.count; i++) {
-			const char *name = here->items.items[i].name;
+			const struct item *item = &here->items.items[i];
+			const char *name =
+				item->kind == ITEM_REMARK && !item->is_rate ? "Errors" : item->name;
 
 			if (first[turn] ? strcmp(name, first[turn])
 					: place_in_list(name, first) >= 0)
 				continue;
-			if (i && !says_something(here, i, port) &&
-			    !says_something(far, i, port->peer)) {
-				unknown += !port_field_meaning(port, name);
+			if (port_field_meaning(port, name))
+				continue;
+			if (i && !item_is_known(here, item) &&
+			    !(far->items.count && item_is_known(far, &far->items.items[i]))) {
+				unknown++;
 				continue;
 			}
 			vec_push(&ordered[0].items, here->items.items[i]);

@@ -27,6 +27,7 @@ struct survey {
 	node_list switches;
 	struct node_progress progress;
 	size_t counted; /* switches */
+	size_t listed;	/* groups, from the first */
 	struct groups groups;
 	VEC(struct summary) summaries; /* of each group */
 	const struct sa_query *known_to_sa;
@@ -65,11 +66,11 @@ fill_branch(const struct table *table, size_t index, struct row *row)
 	row_end(row, branch->depth ? port : NULL);
 	row_end(row, far);
 	if (!branch->depth)
-		row_string(row, port->node->name);
+		row_string(row, port->node->brief_name);
 	else
 		row_printf(row, "%*sport %u: %s", indent, "", port->number,
 			   !port->number ? "the switch itself"
-			   : far	 ? far->node->name
+			   : far	 ? far->node->brief_name
 					 : "?");
 	row_flaw(row, branch->flaw, "");
 	row->jump = branch->depth ? jump_to_port(port) : jump_to_node(port->node);
@@ -178,6 +179,27 @@ add_groups_of_sa(struct job *job, struct survey *survey)
 	return RUN_DONE;
 }
 
+/* Only the groups with a member in the scope are listed. Their trees are judged whole. */
+static void
+put_scope_first(struct job *job, struct survey *survey)
+{
+	const struct fabric_scope *scope = session_scope(job->session);
+	struct group **groups = survey->groups.list.items;
+
+	survey->listed = 0;
+	for (size_t i = 0; i < survey->groups.list.count; i++) {
+		struct group *group = groups[i];
+		bool is_listed = !scope;
+
+		vec_each (member, &group->members)
+			is_listed = is_listed || scope_has_port(scope, *member);
+		if (!is_listed)
+			continue;
+		groups[i] = groups[survey->listed];
+		groups[survey->listed++] = group;
+	}
+}
+
 static enum run
 take_survey(struct job *job, struct survey *survey)
 {
@@ -194,8 +216,9 @@ take_survey(struct job *job, struct survey *survey)
 	}
 	if (result == RUN_DONE && !survey->mlid && !survey->summaries.count)
 		result = add_groups_of_sa(job, survey);
-	while (result == RUN_DONE && !survey->mlid &&
-	       survey->summaries.count < groups->list.count) {
+	if (result == RUN_DONE && !survey->mlid && !survey->summaries.count)
+		put_scope_first(job, survey);
+	while (result == RUN_DONE && !survey->mlid && survey->summaries.count < survey->listed) {
 		summarise(job, survey, groups->list.items[survey->summaries.count], most_bytes);
 		result = slice_is_over(slice) ? RUN_BUSY : RUN_DONE;
 	}
@@ -212,7 +235,7 @@ add_groups(struct job *job, struct survey *survey)
 		{ "switches", "Switches", COLUMN_RIGHT },
 		{ "flaw", "Tree", 0 },
 	};
-	size_t count = survey->groups.list.count, flawed = 0;
+	size_t count = survey->listed, flawed = 0;
 	size_t shown = wants_every_row(job) ? count : MIN(count, MOST_GROUPS_SHOWN);
 
 	if (survey->known_to_sa && !survey->known_to_sa->pending &&

@@ -154,6 +154,7 @@ census_of(struct job *job)
 
 	census->for_people = is_for_people(job);
 	fabric_list(job->fabric, false, &census->adapters);
+	vec_keep(node, &census->adapters, in_scope(job->session, *node));
 	return census;
 }
 
