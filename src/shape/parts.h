@@ -37,6 +37,13 @@ void rails_find(struct shape *shape);
  */
 void peers_group(struct shape *shape, const switch_list *switches, struct peer_group **owners);
 
+/*
+ * The usual cables to an upper switch, raised up to `most` where the members have all lost some but
+ * the gaps still show: among their own ports, or among that switch's.
+ */
+unsigned pattern_with_gaps(const struct shape *shape, const struct peer_group *group,
+			   const struct trunk *usual, unsigned most);
+
 /* The same for names that differ only in their digits and their case. */
 uint64_t family_key(const char *name);
 

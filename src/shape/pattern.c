@@ -1,6 +1,7 @@
 #include "shape/pattern.h"
 
 #include "shape/cables.h"
+#include "shape/parts.h"
 
 struct shape_switch *
 upper_switch(const struct shape_switch *lower, struct shape_switch *upper)
@@ -21,6 +22,73 @@ static bool
 is_free(const struct shape *shape, const struct port *port)
 {
 	return !cable_end_of(shape, port).linked;
+}
+
+/* The ports that some member uses for this upper switch, and that no member uses for another. */
+static unsigned
+reserved_ports(const struct shape *shape, const struct peer_group *group,
+	       const struct shape_switch *upper)
+{
+	bool for_upper[MOST_PORTS + 1] = { 0 }, for_other[MOST_PORTS + 1] = { 0 };
+	unsigned count = 0;
+
+	vec_each (member, &group->members) {
+		each_port (port, (*member)->node) {
+			if (upper_behind(shape, *member, port->peer) == upper)
+				for_upper[port->number] = true;
+			else if (port->peer)
+				for_other[port->number] = true;
+		}
+	}
+	for (unsigned number = 1; number <= MOST_PORTS; number++)
+		count += for_upper[number] && !for_other[number];
+	return count;
+}
+
+/* Whether the ports that the member has on other upper switches are its own or free on this one. */
+static bool
+has_place_kept(const struct shape *shape, const struct shape_switch *member,
+	       const struct shape_switch *upper, unsigned cables)
+{
+	bool elsewhere[MOST_PORTS + 1] = { 0 };
+	unsigned kept = 0;
+
+	each_port (port, member->node) {
+		const struct shape_switch *far = upper_behind(shape, member, port->peer);
+
+		if (far && far != upper)
+			elsewhere[port->peer->number] = true;
+	}
+	each_port (port, upper->node) {
+		bool is_own = port->peer && shape_switch_of(shape, port->peer->node) == member;
+
+		if (is_own && !elsewhere[port->number])
+			return false;
+		kept += elsewhere[port->number] && (is_own || !port->peer);
+	}
+	return kept >= cables;
+}
+
+unsigned
+pattern_with_gaps(const struct shape *shape, const struct peer_group *group,
+		  const struct trunk *usual, unsigned most)
+{
+	size_t with_place = 0, cabled_with_place = 0;
+
+	if (usual->to->box->switches.count == 1) {
+		vec_each (member, &group->members) {
+			if (!has_place_kept(shape, *member, usual->to, most))
+				continue;
+			with_place++;
+			vec_each (trunk, &(*member)->trunks)
+				cabled_with_place += trunk->to == usual->to;
+		}
+	}
+	if (cabled_with_place && with_place * 2 >= group->members.count)
+		return most;
+	if (!usual->cables)
+		return 0;
+	return MAX(usual->cables, MIN(reserved_ports(shape, group, usual->to), most));
 }
 
 /* The free port with the most votes, which are then spent; or NULL. */

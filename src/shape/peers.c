@@ -144,7 +144,7 @@ reached_by(unsigned *counts, size_t count, size_t share)
  * quarter of the members have. One that has lost most of its cables is held to the others' number.
  */
 static void
-find_pattern(struct peer_group *group, unsigned *places)
+find_pattern(const struct shape *shape, struct peer_group *group, unsigned *places)
 {
 	size_t members = group->members.count, uppers = group->uppers.count;
 	unsigned *cables = xcalloc(members * uppers + members + uppers, sizeof *cables);
@@ -169,7 +169,7 @@ find_pattern(struct peer_group *group, unsigned *places)
 		usual[i] = group->uppers.items[i].cables =
 			reached_by(cables + i * members, members, 4);
 
-	unsigned common = reached_by(usual, uppers, 2);
+	unsigned common = reached_by(usual, uppers, 2), most = usual[uppers - 1];
 
 	for (size_t i = 0; i < uppers; i++) {
 		struct trunk *upper = &group->uppers.items[i];
@@ -177,6 +177,8 @@ find_pattern(struct peer_group *group, unsigned *places)
 		/* One member's cables are not enough: they may lead to a switch of its own. */
 		if (members > 1 && cables[(i + 1) * members - 2] >= common)
 			upper->cables = MAX(upper->cables, common);
+		if (members > 1 && upper->cables < most)
+			upper->cables = pattern_with_gaps(shape, group, upper, most);
 		group->usual_uplinks += upper->cables;
 	}
 	group->usual_adapters = reached_by(adapters, members, 2);
@@ -204,7 +206,7 @@ peers_find(struct shape *shape)
 		struct peer_group *group = *each;
 
 		vec_sort(&group->uppers, compare_trunks);
-		find_pattern(group, places);
+		find_pattern(shape, group, places);
 		vec_each (member, &group->members)
 			(*member)->is_small = (*member)->adapters &&
 					      (*member)->uplinks * 2 < group->usual_uplinks &&

@@ -52,32 +52,42 @@ def test_leaves_that_have_each_lost_another_number(site):
     assert "leaf1 port 10 to spine0 port 4" in by_place(answer)["leaf1"]["evidence"]
 
 
-@pytest.mark.parametrize("leaves, spines, each", [(4, 4, 3), (6, 6, 1), (12, 4, 2), (3, 2, 4)])
+@pytest.mark.parametrize("leaves, spines, each", [(4, 4, 3), (6, 6, 1), (12, 4, 2), (5, 3, 2)])
 def test_taking_a_cable_away_never_removes_the_warning_about_another(site, leaves, spines, each):
+    """Up to a third of all uplinks go, one by one."""
     seeded = random.Random(leaves)
-    for _ in range(3):
-        cables = [(leaf, up) for leaf in range(leaves) for up in range(spines * each)]
+    cables = [(leaf, up) for leaf in range(leaves) for up in range(spines * each)]
+    for _ in range(4):
         gone = set()
-        for leaf, up in seeded.sample(cables, min(len(cables) // 3, 20)):
-            gone.add((leaf, up))
-            whole = sum(all((other, n) not in gone for n in range(up // each * each,
-                                                                  (up // each + 1) * each))
-                        for other in range(leaves))
-            # With no whole example left, nothing shows that a cable was ever there.
-            if whole < min(2, leaves - 2) or sum(at == leaf for at, _ in gone) * 2 > spines * each:
-                gone.remove((leaf, up))
-                continue
+        for cable in seeded.sample(cables, len(cables) // 3):
+            gone.add(cable)
             answer = found(site, tree(leaves, spines, each, gone), 1)
             assert {name: len(finding["expected"]) for name, finding in by_place(answer).items()
                     if name.startswith("leaf")} == {
                 f"leaf{at}": sum(other == at for other, _ in gone) for at, _ in gone}, gone
 
 
-def test_uplinks_that_do_not_divide_evenly_are_no_fault(site):
-    fabric = tree(each=1)
+def test_a_cable_that_every_leaf_lacks_still_leaves_its_gaps(site):
+    cause, *symptoms = faults(found(site, tree(without={(leaf, 0) for leaf in range(4)}), 1))
+    assert places(cause) == {("spine0", None)}
+    assert [expected(finding) for finding in symptoms] == [{("spine0", n)} for n in (1, 4, 7, 10)]
+
+
+@pytest.mark.parametrize("cables", [lambda leaf, spine: 1 + (leaf == spine),
+                                    lambda leaf, spine: 2 + (spine > 0)],
+                         ids=["in turn", "fewer to one spine"])
+def test_uplinks_that_do_not_divide_evenly_are_no_fault(site, cables):
+    fabric = tree(each=0)
     for leaf in range(4):
-        fabric.cable(f"leaf{leaf}", 20, f"spine{leaf}", 30)
+        for spine in [spine for spine in range(4) for _ in range(cables(leaf, spine))]:
+            ends = [(name, len(fabric.nodes[name]["links"]) + 1)
+                    for name in (f"leaf{leaf}", f"spine{spine}")]
+            fabric.cable(*ends[0], *ends[1])
     assert found(site, fabric, 0)["findings"] == []
+
+
+def test_a_cable_in_another_port_is_no_fault(site):
+    assert found(site, tree(without={(1, 0)}).cable("leaf1", 29, "spine0", 39), 0)["findings"] == []
 
 
 def test_a_spine_is_the_cause_only_where_losses_gather(site):

@@ -122,3 +122,31 @@ def test_a_link_that_goes_down_between_the_readings(network):
                  if finding["severity"] != "note"]
     assert finding["kinds"] == ["link-down"]
     assert [end["name"] for end in finding["ends"]] == ["leaf2", "host21"]
+
+
+def test_nagios_cannot_tell_while_an_agent_is_silent(network):
+    assert Kernel(network["host11"][1]).ibscope("problems", "--nagios").stdout.startswith(
+        "IBSCOPE OK")
+    network["host22"].script = lambda request, reply: reply if request.mgmt_class == SMP else None
+    assert Kernel(network["host11"][1]).ibscope("problems", "--nagios", status=3).stdout.startswith(
+        "IBSCOPE UNKNOWN")
+
+
+def while_unplugging(network, *ports):
+    kernel = Kernel(network["host11"][1])
+    for port in ports:
+        kernel.at(0.5, unplug, port)
+        kernel.at(0.5, port.counters.update, {"LinkDownedCounter": 1})
+    found = [finding for finding in kernel.json("problems", status=1)["findings"]
+             if finding["severity"] != "note"]
+    return [(finding["kind"], finding["cause"] == found[0]["id"]) for finding in found]
+
+
+def test_an_uplink_that_goes_down_explains_its_lack(network):
+    assert while_unplugging(network, network["leaf2"][4]) == [
+        ("link-down", False), ("fewer-uplinks", True)]
+
+
+def test_a_switch_that_vanishes_explains_its_links(network):
+    assert while_unplugging(network, network["leaf1"][4], network["leaf2"][4]) == [
+        ("missing-switch", False), ("link-down", True), ("link-down", True)]

@@ -45,6 +45,24 @@ target_at(const struct shape_switch *at, struct port *port)
 	return (struct target){ port ? port->node : at->node, port };
 }
 
+/* A free port of the upper switch counts only if no peer has all the usual cables to it. */
+static bool
+has_left_a_gap(const struct shape_switch *lower, const struct missing_cable *cable)
+{
+	unsigned most = 0;
+
+	if (cable->from || !cable->to)
+		return cable->from;
+	vec_each (peer, &lower->peers->members)
+		vec_each (trunk, &(*peer)->trunks)
+			if (trunk->to == cable->upper)
+				most = MAX(most, trunk->cables);
+	vec_each (usual, &lower->peers->uppers)
+		if (usual->to == cable->upper)
+			return most < usual->cables;
+	return false;
+}
+
 /*
  * Where uplinks do not divide evenly, each peer doubles another one, and the pattern has them all.
  * So a switch is held to more than any peer has only as far as it has free ports where they do not.
@@ -57,12 +75,12 @@ usual_uplinks(const struct shape_switch *lower, missing_cable_list *cables)
 	vec_each (peer, &lower->peers->members)
 		most = MAX(most, (*peer)->uplinks);
 	vec_each (cable, cables)
-		with_port += cable->from != NULL;
+		with_port += has_left_a_gap(lower, cable);
 
 	unsigned usual = MIN(lower->peers->usual_uplinks, MAX(most, lower->uplinks + with_port));
 
 	if (lower->uplinks + with_port >= usual)
-		vec_keep(cable, cables, cable->from);
+		vec_keep(cable, cables, has_left_a_gap(lower, cable));
 	return usual;
 }
 
@@ -149,6 +167,8 @@ report_upper(struct checkup *checkup, const struct shape_switch *at, struct uppe
 			text_separate(&routes, "; ");
 			if (cable->to)
 				text_printf(&routes, "port %u ", cable->to->number);
+			if (cable->to && cable->to->label)
+				text_printf(&routes, "(%s) ", cable->to->label);
 			text_add(&routes, "to ");
 			add_place(&routes, lack->lower, cable->from);
 			vec_push(&upper->finding->expected, target_at(lack->lower, cable->from));

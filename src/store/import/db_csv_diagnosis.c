@@ -56,8 +56,10 @@ read_rises(struct db_row *row)
 
 	if (!port)
 		return;
-	for (enum counter counter = COUNTER_XMIT_DISCARDS; counter < COUNTER_COUNT; counter++) {
-		uint64_t narrow = rise_in(row, counter, ""), wide = rise_in(row, counter, "Ext");
+	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
+		uint64_t narrow = rise_in(row, counter, "");
+		uint64_t wide =
+			rise_in(row, counter, counter < COUNTER_XMIT_WAIT ? "Extended" : "Ext");
 
 		rises[counter] = MAX(narrow, wide);
 	}
