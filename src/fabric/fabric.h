@@ -71,9 +71,10 @@ struct node {
 	bool suspect;	   /* it, or the way to it, has just failed to answer */
 	bool retried;	   /* what it failed to answer has been asked again, by the present route */
 	bool spot_checked; /* a cable that the far end found has been probed from here too */
-	uint32_t index;	   /* in fabric->nodes */
-	uint32_t rank;	   /* by name, as of the latest fabric_sorted() */
-	const char *name;  /* mapped name, else description, else GUID; untrusted; never NULL */
+	bool partly_listed; /* its file may have left out some of its cables */
+	uint32_t index;	    /* in fabric->nodes */
+	uint32_t rank;	    /* by name, as of the latest fabric_sorted() */
+	const char *name;   /* mapped name, else description, else GUID; untrusted; never NULL */
 	const char *brief_name; /* what people see: short, unique in the fabric, and a TARGET */
 	struct name_claims name_claims;
 	const char *description; /* as sent; NULL if unknown */
@@ -91,9 +92,10 @@ typedef VEC(struct node *) node_list;
 
 struct fabric {
 	enum source source;
-	const char *origin;	     /* "mlx5_0/1", or the name of the file */
-	int64_t taken_us;	     /* when a file was made; 0 if unknown */
-	bool saved_from_demo;	     /* the file is a snapshot of the made-up fabric */
+	const char *origin;   /* "mlx5_0/1", or the name of the file */
+	int64_t taken_us;     /* when a file was made; 0 if unknown */
+	const char *partial;  /* a sentence on why the file holds only part of a fabric; or NULL */
+	bool saved_from_demo; /* the file is a snapshot of the made-up fabric */
 	struct scheduler *scheduler; /* NULL for a file */
 	struct past *past;	     /* NULL unless it is a recording */
 	clock_fn *clock;

@@ -174,6 +174,7 @@ take_nodes(struct reader *reader)
 
 		node->mute = flags & SAVED_MUTE;
 		node->lost = flags & SAVED_LOST;
+		node->partly_listed = flags & SAVED_PARTLY_LISTED;
 	}
 }
 
@@ -203,6 +204,10 @@ take_fabric(struct reader *reader)
 
 	fabric->saved_from_demo = flags & SAVED_FROM_DEMO;
 	fabric->skip_mellanox_port_info = flags & SAVED_WITHOUT_MELLANOX;
+	if (flags & SAVED_PARTIAL)
+		fabric->partial = arena_printf(&fabric->arena,
+					       "%s is partial: it was saved from a file that was",
+					       fabric->origin);
 	take_nodes(reader);
 	fabric->local = take_place(reader);
 	for (size_t i = 0; i < fabric->nodes.count && !reader->damaged; i++)

@@ -111,7 +111,8 @@ put_fabric(struct text *out, const struct fabric *fabric)
 	put(out, 8, (uint64_t)fabric_now(fabric));
 	put(out, 1,
 	    (fabric->source == SOURCE_DEMO || fabric->saved_from_demo ? SAVED_FROM_DEMO : 0) |
-		    (fabric->skip_mellanox_port_info ? SAVED_WITHOUT_MELLANOX : 0));
+		    (fabric->skip_mellanox_port_info ? SAVED_WITHOUT_MELLANOX : 0) |
+		    (fabric->partial ? SAVED_PARTIAL : 0));
 	put(out, 4, fabric->nodes.count);
 	vec_each (each, &fabric->nodes) {
 		const struct node *node = *each;
@@ -120,7 +121,9 @@ put_fabric(struct text *out, const struct fabric *fabric)
 		put(out, 1, node->type);
 		put(out, 1, node->port_count);
 		put(out, 1, node->hops);
-		put(out, 1, (node->mute ? SAVED_MUTE : 0) | (node->lost ? SAVED_LOST : 0));
+		put(out, 1,
+		    (node->mute ? SAVED_MUTE : 0) | (node->lost ? SAVED_LOST : 0) |
+			    (node->partly_listed ? SAVED_PARTLY_LISTED : 0));
 		ports += node->port_count;
 	}
 	put_place(out, fabric->local);

@@ -26,9 +26,13 @@ devid=0x1021
 caguid=0xa0
 Ca\t1 "H-00000000000000a0"\t\t# "one mlx5_0"
 [1](a1) \t"S-0000000000000010"[1]\t\t# lid 7 lmc 0 "MF0;big:Q3400/U1" lid 1 2xNDR
+
+Ca\t1 "H-00000000000000b0"\t\t# "say "hi" #  lid 9 4xSDR"
+
+Rt\t2 "R-00000000000000c0"\t\t# "gate"
 """
-NODES = [("switch", "MF0;big:Q3400/U1", 129, 1), ("router", "gate", None, None),
-         ("ca", "one mlx5_0", 1, 7), ("ca", 'say "hi" #  lid 9 4xSDR', None, None)]
+NODES = [("switch", "MF0;big:Q3400/U1", 129, 1), ("router", "gate", 2, None),
+         ("ca", "one mlx5_0", 1, 7), ("ca", 'say "hi" #  lid 9 4xSDR', 1, None)]
 LINKS = [(1, 0xa0, 1, "2X", "NDR"), (2, 0xb0, 1, "1X", "XDR"), (129, 0xc0, 2, "4X", None)]
 TABLE = """\
 Unicast lids [0x0-0x9] of switch Lid 1 guid 0x0000000000000010 (MF0;big:Q3400/U1):
@@ -122,11 +126,11 @@ def test_ports_after_a_bad_node_line_go_to_no_other_node(broken):
         f'{broken} "H-00000000000000d0" # "two"\n[1](d1) "S-0000000000000010"[5]\n')
     nodes, links, complaints = read(text)
     assert (nodes, links) == (NODES, LINKS)
-    assert re.findall(r"line (\d+):", complaints) == ["13", "14"]
+    assert re.findall(r"line (\d+):", complaints) == ["17", "18"]
 
 
 def test_a_bad_line_of_a_port_list():
-    done = ibscope("--json", "-f", "-", "links", stdin="""\
+    done = ibscope("--json", "-f", "-", "links", status=3, stdin="""\
 SW     1  2 0x0000000000000010 4x QDR - CA     8  1 0x00000000000000 ( 'sw' - 'b')
 SW     1  1 0x0000000000000010 4x QDR - CA     7  1 0x00000000000000a1 ( 'sw' - 'a' )
 """)
@@ -167,7 +171,7 @@ def test_multicast_marks_are_read_by_their_columns(topology):
     ("dear diary\n", "holds no fabric"),
     (b"\x7fELF\0\0", "is not a saved fabric"),
     (TABLE, "no topology"),
-    ('Switch 8 "nameless"\n', "no line gives its GUID"),
+    ('Switch 999 "large"\n', "no node can be read"),
     (gzip.compress(TOPOLOGY.encode())[:-30], "cut short"),
     (TOPOLOGY + TABLE.replace("guid 0x0000000000000010 (", "guid 0x11 ("), "no forwarding table"),
 ], ids=range(7))

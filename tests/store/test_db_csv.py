@@ -95,12 +95,20 @@ def test_as_a_spreadsheet_saves_it(text):
     ("0x0000000000000010,2,0x00000000000000a0,2", "0x0000000000000010,9,0xa0,2", [11]),
     ("0x0000000000000010,2,0x00000000000000a0,2", "0x0000000000000010,2,0xb0,2", [11]),
     (",1,7,16384,", ",1,70000,16384,", [25]),
-    ("END_PKEY", "", [55]),
 ])
 def test_a_bad_row_is_named(old, new, lines):
     done = ibscope("-f", "-", "links", stdin=TEXT.replace(old, new))
     assert [int(line) for line in re.findall(r"line (\d+):", done.stderr)] == lines
     assert "2X NDR" in done.stdout
+
+
+@pytest.mark.parametrize("text, cause", [
+    (TEXT.replace("END_PKEY", ""), "PKEY, from line 55, is cut short"),
+    ("# INDEX_TABLE offset: 9000, line: 99\n" + TEXT, "ends before the index"),
+], ids=range(2))
+def test_a_cut_is_named(text, cause):
+    done = ibscope("-f", "-", "links", stdin=text, status=3)
+    assert cause in done.stderr and "2X NDR" in done.stdout
 
 
 def test_a_count_that_cannot_be_true_is_not_stated_as_one():

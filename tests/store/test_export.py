@@ -11,7 +11,8 @@ NAMES = [b'say "hi"', b"back\\N\\", b"a&amp;b <i>", b"=1+1", b"caf\xe9 \x1b[2J",
          b'"]; evil [x="', b""]
 ODD = b'Switch 9 "S-0000000000000010" # "leaf" lid 20\n' + b"".join(
     b'[%d] "H-%016x"[1] # "%s" lid %d 4xEDR\n' % (port, port << 8, name, port)
-    for port, name in enumerate(NAMES, 1))
+    for port, name in enumerate(NAMES, 1)) + b"".join(
+    b'Ca 1 "H-%016x" # "%s"\n' % (port << 8, name) for port, name in enumerate(NAMES, 1))
 
 
 def cables(answer):

@@ -1,5 +1,6 @@
 /* Cables that are gone, new, moved or swapped, and those that run differently. */
 #include "diagnose/diff/diff_parts.h"
+#include "fabric/made_up.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
 
@@ -23,12 +24,22 @@ explain(struct cabling *cabling, struct port *port)
 	map_put(&cabling->explained, (uintptr_t)port->peer, port->peer);
 }
 
+/* Without GUIDs, each port of an adapter may pass for a node, and only one of them has a match. */
+static bool
+looks_the_same(const struct port *a, const struct port *b)
+{
+	return (is_made_up_guid(a->node->guid) || is_made_up_guid(b->node->guid)) &&
+	       a->number == b->number && !strcmp(a->node->name, b->node->name);
+}
+
 static bool
 is_on_both_sides(const struct side *side, const struct port *port)
 {
 	const struct port *same = counterpart(side, port);
 
-	return same && same->peer && same->peer == counterpart(side, port->peer);
+	return same && same->peer &&
+	       (same->peer == counterpart(side, port->peer) ||
+		looks_the_same(same->peer, port->peer));
 }
 
 static void
@@ -166,7 +177,8 @@ tell_one_sided(struct cabling *cabling, struct side *side, const struct port *po
 		return;
 
 	/* An adapter that came or went with its cable needs no sentence of its own. */
-	bool with_node = !is_switch(far) && !side->match[far->index] && !side->told[far->index];
+	bool with_node = !side->other->fabric->partial && !is_switch(far) &&
+			 !side->match[far->index] && !side->told[far->index];
 
 	side->told[far->index] |= with_node;
 	change_add(cabling->comparison, is_old ? "cable-gone" : "cable-new",

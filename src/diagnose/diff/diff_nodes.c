@@ -5,6 +5,7 @@
 
 #include "base/parse.h"
 #include "diagnose/diff/diff_parts.h"
+#include "fabric/made_up.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
 
@@ -25,12 +26,22 @@ goes_by_port_guid(const struct node *node)
 	return info && !record_knows(info, NODE_INFO_GUID);
 }
 
+/* Some files do not say whether a node is an adapter, a router, or even a switch. */
+static bool
+may_be_same_type(const struct node *a, const struct node *b)
+{
+	return a->type == b->type || node_field(a, NODE_INFO_TYPE) < 0 ||
+	       node_field(b, NODE_INFO_TYPE) < 0;
+}
+
 struct node *
 same_node(const struct fabric *fabric, const struct node *node)
 {
 	struct node *same = fabric_node(fabric, node->guid);
 
-	if (same && goes_by_port_guid(same) != goes_by_port_guid(node))
+	/* A switch has one GUID for both. */
+	if (same && goes_by_port_guid(same) != goes_by_port_guid(node) && !is_switch(same) &&
+	    !is_switch(node))
 		same = NULL;
 	for (unsigned number = 0; !same && number <= node->port_count; number++) {
 		const struct port *port = fabric_port_by_guid(fabric, node->ports[number].guid);
@@ -38,7 +49,7 @@ same_node(const struct fabric *fabric, const struct node *node)
 		if (port && (goes_by_port_guid(node) || goes_by_port_guid(port->node)))
 			same = port->node;
 	}
-	return same && !same->lost && !node->twin && same->type == node->type ? same : NULL;
+	return same && !same->lost && !node->twin && may_be_same_type(same, node) ? same : NULL;
 }
 
 struct port *
@@ -68,7 +79,8 @@ is_cabling_known(const struct port *port)
 		return false;
 	/* A file that lists a node in full leaves out the ports that have no link. */
 	return port->last_peer || port_field(port, PORT_INFO_PHYSICAL_STATE) >= 0 ||
-	       record_knows(imported_info(port->node), NODE_INFO_PORTS);
+	       (record_knows(imported_info(port->node), NODE_INFO_PORTS) &&
+		!port->node->partly_listed);
 }
 
 /* The node that only the other fabric has, and that is now at the far end of this port's cable. */
@@ -139,11 +151,60 @@ match_replacements(struct comparison *comparison, bool switches)
 			continue;
 		side->match[old->index] = now;
 		side->other->match[now->index] = old;
-		/* Nodes that share a GUID are known by their places alone. */
-		side->replaced[old->index] = old->guid != now->guid;
+		/* Nodes that share a GUID, or have none, are known by their places alone. */
+		side->replaced[old->index] = old->guid != now->guid &&
+					     !is_made_up_guid(old->guid) &&
+					     !is_made_up_guid(now->guid);
 		if (side->replaced[old->index])
 			tell_replacement(comparison, old, now);
 	}
+}
+
+/* Nodes with one description, such as the factory's, are told apart by their LIDs. */
+static uint64_t
+name_key(const struct node *node, bool with_lid)
+{
+	int lid = with_lid ? port_lid(node_main_port(node)) : 0;
+
+	return hash_bytes(hash_string(node->description ? node->name : ""), &lid, sizeof lid);
+}
+
+static struct node several; /* stands for the nodes that share a key */
+
+static struct map
+index_unmatched(const struct side *side, bool with_lid)
+{
+	struct map map = { 0 };
+
+	each_node (node, side->fabric) {
+		uint64_t key = name_key(node, with_lid);
+
+		if (!side->match[node->index] && node->description)
+			map_put(&map, key, map_get(&map, key) ? &several : node);
+	}
+	return map;
+}
+
+/* A made-up GUID says nothing, so such a node is the one of its name. */
+static void
+match_by_name(struct comparison *comparison, bool with_lid)
+{
+	struct map olds = index_unmatched(&comparison->old, with_lid);
+	struct map nows = index_unmatched(&comparison->now, with_lid);
+
+	each_node (old, comparison->old.fabric) {
+		uint64_t key = name_key(old, with_lid);
+		struct node *now = map_get(&nows, key);
+
+		if (map_get(&olds, key) != old || !now || now == &several ||
+		    (!is_made_up_guid(old->guid) && !is_made_up_guid(now->guid)) ||
+		    !may_be_same_type(old, now))
+			continue;
+		comparison->old.match[old->index] = now;
+		comparison->now.match[now->index] = old;
+	}
+	map_free(&olds);
+	map_free(&nows);
 }
 
 void
@@ -154,6 +215,8 @@ match_nodes(struct comparison *comparison)
 	for (size_t i = 0; i < COUNT(sides); i++)
 		each_node (node, sides[i]->fabric)
 			sides[i]->match[node->index] = same_node(sides[i]->other->fabric, node);
+	match_by_name(comparison, true);
+	match_by_name(comparison, false);
 	match_replacements(comparison, true);
 	match_replacements(comparison, false);
 }
@@ -227,13 +290,15 @@ tell_region(struct comparison *comparison, const struct side *side, struct regio
 		tell_silence(comparison, side, region);
 		return;
 	}
-	if (region->has_edge && !region->has_known_edge)
+	/* What a partial file lacks may be cabled to the part that it leaves out. */
+	if (side->other->fabric->partial || (region->has_edge && !region->has_known_edge))
 		return;
 	vec_sort(&region->nodes, compare_nodes);
 	vec_each (each, &region->nodes) {
 		const struct node *node = *each;
 
-		if (side->told[node->index])
+		if (side->told[node->index] ||
+		    (side->fabric->partial && is_made_up_guid(node->guid)))
 			continue;
 		change_add(comparison, is_old ? "node-gone" : "node-new",
 			   !is_old	     ? TONE_PLAIN

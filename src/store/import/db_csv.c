@@ -165,14 +165,15 @@ read_section(struct reader *reader)
 		else
 			read_headings(reader, line);
 	}
-	import_complain(import, first_line, "this section has no END_%s: is the file cut short?",
-			reader->row.section->name);
+	import_partial(import, "its section %s, from line %u, is cut short",
+		       reader->row.section->name, first_line);
 }
 
 struct start {
 	const struct db_section *section;
 	size_t offset;
 	unsigned line_number; /* 0 if the file lacks the section */
+	bool has_end;
 };
 
 static void
@@ -193,27 +194,39 @@ import_db_csv(struct import *import)
 {
 	struct reader reader = { .row.import = import };
 	VEC(struct start) starts = { 0 };
+	bool has_all_links = false, lacks_index = false;
 
 	for (size_t i = 0; i < COUNT(section_lists); i++)
 		for (const struct db_section *section = section_lists[i]; section->name; section++)
 			vec_push(&starts, (struct start){ .section = section });
 	for (const char *line; (line = import_line(import));) {
-		if (!is_marker(line, "START_", NULL))
+		has_all_links |= is_marker(line, "END_", "LINKS");
+		if (is_marker(line, "# INDEX_TABLE", NULL))
+			lacks_index = true;
+		else if (is_marker(line, "START_", "INDEX_TABLE"))
+			lacks_index = false;
+		if (!is_marker(line, "START_", NULL) && !is_marker(line, "END_", NULL))
 			continue;
-		vec_each (start, &starts)
+		vec_each (start, &starts) {
 			if (is_marker(line, "START_", start->section->name))
 				note_start(import, start);
+			start->has_end |= is_marker(line, "END_", start->section->name);
+		}
 	}
 	vec_each (start, &starts) {
 		if (!start->line_number)
 			continue;
 		import_seek(import, start->offset, start->line_number);
 		reader.row.section = start->section;
+		reader.row.is_cut = !start->has_end;
 		read_section(&reader);
 	}
-	if (!import->fabric->link_count && import->fabric->nodes.count > 1)
-		fabric_note(import->fabric, "%s lists no links: is the file cut short?",
-			    import->name);
+	if (!has_all_links && import->fabric->nodes.count > 1)
+		import_partial(import, "it ends before its links");
+	if (lacks_index)
+		import_partial(import, "it ends before the index that its first line announces");
+	each_node (node, import->fabric)
+		node->partly_listed = import->fabric->partial != NULL;
 	vec_free(&starts);
 	csv_row_free(&reader.row.headings);
 	csv_row_free(&reader.row.values);

@@ -15,6 +15,7 @@ struct db_row {
 	struct import *import;
 	const struct db_section *section;
 	struct csv_row headings, values;
+	bool is_cut;			      /* the section lacks its last rows */
 	struct draft drafts[MOST_DB_LAYOUTS]; /* filled from the section's layouts */
 };
 

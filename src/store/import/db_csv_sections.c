@@ -351,7 +351,9 @@ read_pkey(struct db_row *row)
 	uint64_t block, index, pkey, full;
 	struct draft entry = { 0 };
 
-	if (!port || !db_key(row, "BlockNum", MOST_PKEYS / PKEYS_PER_BLOCK - 1, &block) ||
+	/* A port whose rows are missing would seem to have left its partitions. */
+	if (row->is_cut || !port ||
+	    !db_key(row, "BlockNum", MOST_PKEYS / PKEYS_PER_BLOCK - 1, &block) ||
 	    !db_key(row, "Index", MOST_PKEYS - 1, &index) ||
 	    !db_key(row, "PKey", UINT16_MAX, &pkey) || !db_key(row, "Membership", 1, &full))
 		return;

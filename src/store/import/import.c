@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "fabric/made_up.h"
 #include "fabric/names.h"
+#include "fabric/port.h"
 #include "mad/bits.h"
 
 enum { MOST_COMPLAINTS = 100 };
@@ -42,11 +44,21 @@ import_complain(struct import *import, unsigned line_number, const char *format,
 {
 	struct text what = { 0 };
 
-	if (import->complaints++ >= MOST_COMPLAINTS)
+	if (import->quiet || import->complaints++ >= MOST_COMPLAINTS)
 		return;
 	text_add_arguments(&what, format);
 	fabric_note(import->fabric, "%s, line %u: %s", import->name, line_number, what.data);
 	text_free(&what);
+}
+
+void
+import_partial(struct import *import, const char *format, ...)
+{
+	struct fabric *fabric = import->fabric;
+
+	if (!fabric->partial)
+		fabric->partial = arena_printf(&fabric->arena, "%s is partial: %s", import->name,
+					       arena_arguments(&fabric->arena, format));
 }
 
 void
@@ -131,6 +143,23 @@ import_cable(struct import *import, unsigned line_number, struct port *a, struct
 		import_complain(import, line_number,
 				"this cable is left out, since an earlier line joins %s to %s",
 				port_phrase(taken).text, port_phrase(taken->peer).text);
+}
+
+struct port *
+import_find_port(struct import *import, uint64_t guid, int lid, unsigned number)
+{
+	struct port *end = guid ? fabric_port_by_guid(import->fabric, guid) : NULL;
+	struct node *node = end ? end->node : fabric_node(import->fabric, guid);
+
+	if (!node && lid > 0) {
+		end = fabric_port_by_lid(import->fabric, (unsigned)lid);
+		/* Where both sides know a GUID and they differ, the LID has changed hands. */
+		if (end && (!end->guid || !guid || is_made_up_guid(guid)))
+			node = end->node;
+	}
+	if (!node || number > node->port_count || (!number && !is_switch(node)))
+		return NULL;
+	return &node->ports[number];
 }
 
 void

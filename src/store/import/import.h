@@ -17,6 +17,7 @@ struct import { /* set the first four, and zero the rest */
 	struct text line;
 	size_t complaints, ports, records;
 	bool refused; /* `err` says why, and no more lines come */
+	bool quiet;   /* a later pass over the same lines will complain */
 };
 
 /* A copy of the next line, without its indentation; NULL after the last. */
@@ -25,6 +26,9 @@ void import_seek(struct import *import, size_t offset, unsigned lines_before);
 /* Notes what is wrong with a line. The rest of the file is still read. */
 void import_complain(struct import *import, unsigned line_number, const char *format, ...)
 	PRINTF_LIKE(3);
+/* Marks the fabric as only a part of one. The reason follows "FILE is partial: ". The first stays.
+ */
+void import_partial(struct import *import, const char *format, ...) PRINTF_LIKE(2);
 /* Refuses the file if `count` is over `most`. Returns whether it is still accepted. */
 bool import_within(struct import *import, size_t count, size_t most, const char *things);
 void import_refuse(struct import *import, const char *format, ...) PRINTF_LIKE(2);
@@ -38,6 +42,9 @@ void import_description(struct import *import, struct node *node, struct slice d
 void import_label(struct import *import, struct port *port, struct slice label);
 /* Complains if either port already has another cable. */
 void import_cable(struct import *import, unsigned line_number, struct port *a, struct port *b);
+
+/* By a port's or a node's GUID, or by the LID (or -1) where GUIDs are unknown. NULL if absent. */
+struct port *import_find_port(struct import *import, uint64_t guid, int lid, unsigned number);
 
 enum { BASIC_SPEED_QDR = 4 }; /* what LinkSpeedActive says of an FDR10 link */
 

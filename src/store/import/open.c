@@ -6,9 +6,11 @@
 
 #include "base/file.h"
 #include "base/plain_text.h"
+#include "fabric/made_up.h"
 #include "fabric/reach.h"
 #include "store/import/folder.h"
 #include "store/import/import.h"
+#include "store/import/mailed.h"
 #include "store/recording/recording.h"
 #include "store/snapshot.h"
 
@@ -18,9 +20,16 @@
 	X(snapshot_importer) \
 	X(db_csv_importer) \
 	X(ibnetdiscover_importer) \
+	X(lst_importer) \
+	X(net_dump_importer) \
+	X(iblinkinfo_importer) \
 	X(port_list_importer) \
-	X(cables_importer) \
-	X(ibroute_importer)
+	X(ibroute_importer) \
+	X(fdbs_importer) \
+	X(ibqueryerrors_importer) \
+	X(pm_importer) \
+	X(perfquery_importer) \
+	X(cables_importer)
 /* clang-format on */
 
 #define DECLARED(name) extern const struct importer name;
@@ -75,7 +84,7 @@ examine(struct fabric_file *file, struct forms *forms, struct error *err)
 		return true;
 	if (!text_make_plain(&file->contents, file->name, err))
 		return false;
-	for (const char *line; (line = import_line(&scan));)
+	for (const char *line; (line = mailed_line(&scan, NULL));)
 		for (size_t i = 0; *line && i < COUNT(importers); i++)
 			if (!forms->has[i] && importers[i]->claims)
 				forms->has[i] = importers[i]->claims(line);
@@ -229,6 +238,20 @@ add_the_rest(struct opening *opening)
 	return true;
 }
 
+static void
+note_made_up_guids(struct fabric *fabric)
+{
+	size_t count = 0;
+
+	each_node (node, fabric)
+		count += is_made_up_guid(node->guid);
+	if (count)
+		fabric_note(
+			fabric,
+			"%s gives no GUID for %s node%s: those that start with 0x%06x are made up",
+			fabric->origin, format_count(count).text, plural(count), MADE_UP_PREFIX);
+}
+
 struct fabric *
 fabric_parse(struct fabric_file *files, size_t count, const struct name_map *names,
 	     struct error *err)
@@ -242,6 +265,8 @@ fabric_parse(struct fabric_file *files, size_t count, const struct name_map *nam
 					    system_clock, names);
 		ok = read_fabric(&opening) && add_the_rest(&opening);
 	}
+	if (ok)
+		note_made_up_guids(opening.fabric);
 	free(opening.forms);
 	if (!ok)
 		fabric_free(opening.fabric);

@@ -108,6 +108,49 @@ scan_end(const char **at)
 	return !**at;
 }
 
+bool
+scan_count(const char **at, uint64_t *number)
+{
+	const char *next = *at;
+	struct slice word = scan_word(&next);
+	char digits[32] = "";
+
+	if (word.length >= sizeof digits ||
+	    !parse_number(memcpy(digits, word.start, word.length), UINT64_MAX, number))
+		return false;
+	*at = next;
+	return true;
+}
+
+struct slice
+scan_word(const char **at)
+{
+	scan_spaces(at);
+
+	const char *start = *at;
+
+	while (isalnum((unsigned char)**at) || **at == '_')
+		++*at;
+	return (struct slice){ start, (size_t)(*at - start) };
+}
+
+struct slice
+slice_trimmed(struct slice slice)
+{
+	for (; slice.length && isspace((unsigned char)*slice.start); slice.length--)
+		slice.start++;
+	while (slice.length && isspace((unsigned char)slice.start[slice.length - 1]))
+		slice.length--;
+	return slice;
+}
+
+bool
+slice_is(struct slice slice, const char *string)
+{
+	return slice.start && slice.length == strlen(string) &&
+	       !strncasecmp(slice.start, string, slice.length);
+}
+
 int64_t
 parse_date_us(const char *string)
 {

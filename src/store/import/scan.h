@@ -22,6 +22,11 @@ bool scan_enclosed(const char **at, char open, char close, struct slice *inside)
 /* What lies between `quote` and the last one in the line, since names are not escaped. */
 bool scan_name(const char **at, char quote, struct slice *name);
 bool scan_end(const char **at);
+bool scan_count(const char **at, uint64_t *number); /* in decimal, or in hex after 0x */
+struct slice scan_word(const char **at); /* letters, digits and underscores; may be empty */
+
+struct slice slice_trimmed(struct slice slice);
+bool slice_is(struct slice slice, const char *string); /* whatever the case */
 
 /* Seconds are enough. Takes ctime()'s form in local time, or "2025-03-31 23:43:18 UTC +0000". */
 int64_t parse_date_us(const char *string); /* 0 if it is neither */

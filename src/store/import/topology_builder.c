@@ -1,98 +1,14 @@
 #include "store/import/topology_builder.h"
 
-#include <ctype.h>
-#include <string.h>
-
+#include "fabric/made_up.h"
+#include "fabric/names.h"
 #include "fabric/port.h"
 
-struct listed_node *
-builder_add_node(struct topology_builder *builder, uint64_t guid)
-{
-	struct listed_node *node = arena_alloc(&builder->arena, sizeof *node);
-
-	*node = (struct listed_node){ .guid = guid, .first_line = builder->import->line_number };
-	node->port_count = node->vendor = node->device = node->enhanced_port0 = -1;
-	vec_push(&builder->nodes, node);
-	if (guid)
-		map_put(&builder->by_guid, guid, node);
-	import_within(builder->import, builder->nodes.count, MOST_FILE_NODES, "nodes");
-	return node;
-}
-
-static struct slice
-keep(struct topology_builder *builder, struct slice slice, size_t most)
-{
-	size_t length = MIN(slice.length, most);
-
-	if (!slice.start)
-		return slice;
-	return (struct slice){
-		memcpy(arena_alloc(&builder->arena, length + 1), slice.start, length), length
-	};
-}
-
-void
-builder_describe(struct topology_builder *builder, struct listed_node *node,
-		 struct slice description)
-{
-	if (!node->description.start)
-		node->description = keep(builder, description, SMP_DATA_SIZE);
-}
-
-static void
-keep_end(struct topology_builder *builder, struct listed_end *end)
-{
-	if (!end->node)
-		return;
-	end->label = keep(builder, end->label, LONGEST_LABEL);
-	end->node->highest_port = MAX(end->node->highest_port, end->port);
-}
-
-void
-builder_add_port(struct topology_builder *builder, struct listed_port line)
-{
-	keep_end(builder, &line.near);
-	keep_end(builder, &line.far);
-	line.number = builder->import->line_number;
-	vec_push(&builder->lines, line);
-	import_within(builder->import, builder->lines.count, MOST_FILE_PORTS + MOST_FILE_NODES,
-		      "lines of ports");
-}
-
-bool
-scan_rate(const char **at, struct rate *rate)
-{
-	unsigned lanes = 0;
-
-	*rate = (struct rate){ 0 };
-	if (!scan_literal(at, "??") && !(scan_decimal(at, UINT8_MAX, &lanes) && width_code(lanes)))
-		return false;
-	if (!scan_literal(at, "x") && !scan_literal(at, "X") && lanes)
-		return false;
-	rate->lanes = (uint8_t)lanes;
-	if (scan_literal(at, "???"))
-		return true;
-
-	size_t length = 0;
-
-	while (isalnum((unsigned char)(*at)[length]))
-		length++;
-	for (enum speed speed = SPEED_SDR; speed < SPEED_COUNT; speed++)
-		if (!strncmp(*at, speed_name(speed), length) && !speed_name(speed)[length])
-			rate->speed = speed;
-	*at += length;
-	return rate->speed != SPEED_UNKNOWN;
-}
+#define NODE_INFO_REVISION 256, 32
 
 static void
 build_node(struct import *import, struct listed_node *sketched)
 {
-	if (!sketched->guid || !sketched->type) {
-		import_complain(import, sketched->first_line,
-				"a node is left out with its cables, since no line gives its GUID");
-		return;
-	}
-
 	struct node *node = import_node(import, sketched->guid, sketched->type,
 					sketched->port_count < 0 ? sketched->highest_port
 								 : (unsigned)sketched->port_count);
@@ -100,6 +16,7 @@ build_node(struct import *import, struct listed_node *sketched)
 
 	if (!(sketched->built = node))
 		return;
+	node->partly_listed = sketched->is_partly_listed;
 	import_description(import, node, sketched->description);
 	if (is_switch(node) && sketched->enhanced_port0 >= 0) {
 		draft_set(&info, SWITCH_INFO_ENHANCED_PORT0, (uint64_t)sketched->enhanced_port0);
@@ -108,7 +25,7 @@ build_node(struct import *import, struct listed_node *sketched)
 }
 
 static void
-set_if_known(struct draft *draft, unsigned bit, unsigned width, int value)
+set_if_known(struct draft *draft, unsigned bit, unsigned width, int64_t value)
 {
 	if (value >= 0)
 		draft_set(draft, bit, width, (uint64_t)value);
@@ -120,11 +37,13 @@ store_node_info(struct import *import, const struct listed_node *node, const str
 {
 	struct draft info = { 0 };
 
-	draft_set(&info, NODE_INFO_TYPE, node->type);
+	if (!node->type_is_guessed)
+		draft_set(&info, NODE_INFO_TYPE, node->type);
+	set_if_known(&info, NODE_INFO_REVISION, node->revision);
 	set_if_known(&info, NODE_INFO_PORTS, node->port_count);
 	set_if_known(&info, NODE_INFO_VENDOR, node->vendor);
 	set_if_known(&info, NODE_INFO_DEVICE, node->device);
-	if (!node->guid_is_a_ports)
+	if (!node->guid_is_a_ports && !is_made_up_guid(node->guid))
 		draft_set(&info, NODE_INFO_GUID, node->guid);
 	if (node->system_guid)
 		draft_set(&info, NODE_INFO_SYSTEM_GUID, node->system_guid);
@@ -178,6 +97,46 @@ store_link(struct import *import, struct port *port, const struct listed_port *l
 	import_record(import, port_query(port, &port_info), &info);
 }
 
+/* These bits of a mask are known to be set, and nothing is known of its others. */
+static void
+set_bits(struct draft *draft, unsigned bit, unsigned width, unsigned bits)
+{
+	for (unsigned i = 0; i < width; i++)
+		if (bits >> i & 1)
+			draft_set(draft, bit + width - 1 - i, 1, 1);
+}
+
+static void
+store_supported(struct import *import, struct port *port, struct rate rate)
+{
+	struct draft info = { 0 };
+
+	if (!rate.lanes && !rate.speed)
+		return;
+	set_bits(&info, PORT_INFO_WIDTH_SUPPORTED, width_code(rate.lanes));
+	if (rate.speed == SPEED_XDR)
+		set_bits(&info, PORT_INFO_SPEED_EXT2_SUPPORTED, 1);
+	else if (rate.speed >= SPEED_FDR)
+		set_bits(&info, PORT_INFO_SPEED_EXT_SUPPORTED, 1U << (rate.speed - SPEED_FDR));
+	else if (rate.speed && rate.speed != SPEED_FDR10)
+		set_bits(&info, PORT_INFO_SPEED_SUPPORTED, 1U << (rate.speed - SPEED_SDR));
+	import_record(import, port_query(port, &port_info), &info);
+}
+
+static void
+store_state(struct import *import, struct port *port, const struct listed_port *line)
+{
+	struct draft info = { 0 };
+
+	if (line->state < 0 || port_field(port, PORT_INFO_STATE) >= 0)
+		return;
+	set_if_known(&info, PORT_INFO_STATE, line->state);
+	set_if_known(&info, PORT_INFO_PHYSICAL_STATE, line->physical_state);
+	set_if_known(&info, PORT_INFO_NEIGHBOR_MTU, line->mtu);
+	import_record(import, port_query(port, &port_info), &info);
+	store_supported(import, port, line->could_be);
+}
+
 static struct port *
 port_of(const struct listed_end *end)
 {
@@ -196,8 +155,14 @@ build_near_end(struct import *import, const struct listed_port *line)
 		store_address(import, &line->near, near);
 	if (near && far) {
 		import_cable(import, line->number, near, far);
-		if (near->peer == far)
+		if (near->peer != far)
+			return;
+		store_link(import, near, line, true);
+		store_state(import, near, line);
+	} else if (near && !line->far.node && !near->peer) {
+		if (line->physical_state == PHYSICAL_LINK_UP)
 			store_link(import, near, line, true);
+		store_state(import, near, line);
 	} else if (beyond->node && beyond->node->built) {
 		import_complain(import, line->number,
 				"this cable is left out, since %s has no port %u",
@@ -217,23 +182,108 @@ build_far_end(struct import *import, const struct listed_port *line)
 		store_link(import, far, line, false);
 }
 
-void
-builder_finish(struct topology_builder *builder)
+/* The usual sign of a file that was cut short, or that a tool made of only some of the nodes. */
+static void
+find_undescribed(struct listing *listing)
 {
-	struct import *import = builder->import;
+	const struct listed_node *first = NULL;
+	size_t count = 0;
 
-	vec_each (node, &builder->nodes)
+	vec_each (node, &listing->nodes)
+		if ((*node)->built && !(*node)->is_described && !count++)
+			first = *node;
+	if (first)
+		import_partial(listing->import, "it names %s node%s that it never describes, %s%s",
+			       format_count(count).text, plural(count), count > 1 ? "such as " : "",
+			       first->built->name);
+	/* The cut may have fallen among the last node's ports. */
+	if (listing->import->fabric->partial && listing->lines.count &&
+	    vec_last(&listing->lines)->near.node->built)
+		vec_last(&listing->lines)->near.node->built->partly_listed = true;
+}
+
+static void
+build(struct listing *listing)
+{
+	struct import *import = listing->import;
+
+	vec_each (node, &listing->nodes)
 		if (!import->refused)
 			build_node(import, *node);
-	vec_each (line, &builder->lines)
+	vec_each (line, &listing->lines)
 		build_near_end(import, line);
-	vec_each (line, &builder->lines)
+	vec_each (line, &listing->lines)
 		build_far_end(import, line);
-	vec_each (node, &builder->nodes)
+	vec_each (node, &listing->nodes)
 		if ((*node)->built && node_field((*node)->built, NODE_INFO_TYPE) < 0)
 			store_node_info(import, *node, node_main_port((*node)->built), 0);
-	vec_free(&builder->nodes);
-	vec_free(&builder->lines);
-	map_free(&builder->by_guid);
-	arena_free(&builder->arena);
+	find_undescribed(listing);
+}
+
+static struct port *
+find_port(struct import *import, const struct listed_end *end)
+{
+	if (!end->node)
+		return NULL;
+	return import_find_port(import, end->guid ? end->guid : end->node->guid, end->lid,
+				end->port);
+}
+
+static bool
+rates_differ(struct rate a, struct rate b)
+{
+	/* Not every tool can tell FDR10 from QDR. */
+	bool is_qdr = MIN(a.speed, b.speed) == SPEED_QDR && MAX(a.speed, b.speed) == SPEED_FDR10;
+
+	return (a.lanes && b.lanes && a.lanes != b.lanes) ||
+	       (a.speed && b.speed && a.speed != b.speed && !is_qdr);
+}
+
+/* Returns whether the fabric has the line's port. */
+static bool
+add_line(struct import *import, const struct listed_port *line)
+{
+	struct port *near = find_port(import, &line->near);
+
+	if (!near) {
+		import_complain(import, line->number, "this port is left out: %s does not have it",
+				import->fabric->origin);
+		return false;
+	}
+	if (near->peer != find_port(import, &line->far) || (line->far.node && !near->peer) ||
+	    rates_differ(port_rate(near), line->rate)) {
+		import_complain(
+			import, line->number,
+			"this port is left out: %s tells otherwise of %s, which `diff` shows",
+			import->fabric->origin, port_phrase(near).text);
+		return true;
+	}
+	if (near->peer && !port_rate(near).speed)
+		store_link(import, near, line, true);
+	store_state(import, near, line);
+	import_label(import, near, line->near.label);
+	return true;
+}
+
+static void
+add(struct listing *listing)
+{
+	struct import *import = listing->import;
+	size_t found = 0;
+
+	vec_each (line, &listing->lines)
+		found += add_line(import, line);
+	if (!found)
+		import_refuse(import, "no port in %s belongs to a node of %s", import->name,
+			      import->fabric->origin);
+}
+
+void
+topology_build(struct listing *listing)
+{
+	if (listing->import->fabric->nodes.count)
+		add(listing);
+	else
+		build(listing);
+	listing_free(listing);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "fabric/port.h"
+#include "store/import/mailed.h"
 #include "store/import/topology_builder.h"
 
 /* The key=value lines before a node's own. */
@@ -13,9 +14,17 @@ struct preamble {
 
 #define NO_PREAMBLE ((struct preamble){ .vendor = -1, .device = -1 })
 
+/* ibsim's files may call a node anything, and need not give its GUID. */
+struct named {
+	struct listed_node *node;
+	struct slice id;
+	uint64_t key;
+};
+
 struct reader {
-	struct topology_builder builder;
-	struct map by_name; /* ibsim's files may call a node anything */
+	struct listing listing;
+	VEC(struct named) named;
+	struct map by_name;
 	struct preamble preamble;
 	struct listed_node *current; /* whose ports are being listed */
 	uint64_t local_guid, local_port_guid;
@@ -60,16 +69,19 @@ find_node(struct reader *reader, struct slice id)
 	struct listed_node *node;
 
 	if (letter && is_whole_hex((struct slice){ id.start + 2, 16 }, &guid) && guid) {
-		node = map_get(&reader->builder.by_guid, guid);
-		node = node ? node : builder_add_node(&reader->builder, guid);
+		node = listing_node(&reader->listing, guid);
 		node->type = node->type ? node->type : (enum node_type)(letter - letters);
 		return node;
 	}
 
 	uint64_t key = hash_bytes(0, id.start, id.length);
 
-	if (!(node = map_get(&reader->by_name, key)))
-		map_put(&reader->by_name, key, node = builder_add_node(&reader->builder, 0));
+	if ((node = map_get(&reader->by_name, key)))
+		return node;
+	node = listing_add_node(&reader->listing, 0);
+	map_put(&reader->by_name, key, node);
+	vec_push(&reader->named,
+		 (struct named){ node, listing_keep(&reader->listing, id, SMP_DATA_SIZE), key });
 	return node;
 }
 
@@ -100,7 +112,7 @@ read_port0(struct reader *reader, const char *at, uint64_t port_guid)
 
 	bool whole = scan_lid(&at, &line.near) || scan_end(&at);
 
-	builder_add_port(&reader->builder, line);
+	listing_add_port(&reader->listing, line);
 	return whole;
 }
 
@@ -133,9 +145,10 @@ read_node(struct reader *reader, const char *at)
 		description = id;
 	if (description.start)
 		node->description.start = NULL;
-	builder_describe(&reader->builder, node, description);
+	listing_describe(&reader->listing, node, description);
 	node->guid = node->guid ? node->guid : preamble.guid;
 	node->type = type;
+	node->is_described = true;
 	node->port_count = (int)ports;
 	reader->current = node;
 	/* If lines have been lost, these are another node's. */
@@ -181,7 +194,7 @@ read_port_comment(struct reader *reader, const char *at, struct listed_port *lin
 
 	scan_lid(&at, &line->near);
 	if (scan_name(&at, '"', &name))
-		builder_describe(&reader->builder, line->far.node, name);
+		listing_describe(&reader->listing, line->far.node, name);
 	scan_lid(&at, &line->far);
 	if (scan_end(&at))
 		return true;
@@ -213,11 +226,16 @@ read_port(struct reader *reader, const char *at)
 		return "this cable is left out: expected the far node's port, from [1] to [254]";
 	line.far.node = find_node(reader, id);
 
-	bool whole =
-		scan_port(&at, &line.far, line.far.node->type == NODE_SWITCH) &&
+	bool whole = scan_port(&at, &line.far, line.far.node->type == NODE_SWITCH);
+	unsigned lanes;
+
+	/* ibsim's way to set a width. */
+	if (scan_named(&at, "w=", UINT8_MAX, &lanes) && width_code(lanes))
+		line.rate.lanes = (uint8_t)lanes;
+	whole = whole &&
 		(scan_literal(&at, "#") ? read_port_comment(reader, at, &line) : scan_end(&at));
 
-	builder_add_port(&reader->builder, line);
+	listing_add_port(&reader->listing, line);
 	return whole ? NULL : "the cable is kept, but the rest of its line cannot be read";
 }
 
@@ -254,7 +272,7 @@ read_key(struct reader *reader, const char *at, const char **fault)
 static void
 read_comment(struct reader *reader, const char *at)
 {
-	struct fabric *fabric = reader->builder.import->fabric;
+	struct fabric *fabric = reader->listing.import->fabric;
 
 	if (scan_literal(&at, "Topology file: generated on") ||
 	    scan_literal(&at, "Running timestamp :"))
@@ -307,18 +325,49 @@ find_local(const struct reader *reader, const struct fabric *fabric)
 	return port && port->node == node ? port : NULL;
 }
 
+static bool
+starts_record(const char *line)
+{
+	const char *at = line;
+
+	return (scan_named(&at, "[", MOST_PORTS, &(unsigned){ 0 }) && *at == ']') ||
+	       is_topology_line(line);
+}
+
+/* A cable's line ends in its rate, a switch's in its LMC, and an adapter's in its name. */
+static bool
+is_whole(const char *line)
+{
+	const char *at = strchr(line, '#');
+
+	if (!at || !(at = strchr(at, '"')) || !scan_name(&at, '"', &(struct slice){ 0 }))
+		return false;
+	if (*line == '[')
+		return scan_lid(&at, &(struct listed_end){ 0 }) && !scan_end(&at);
+	return *line != 'S' || ((at = strstr(at, "lmc")) && strpbrk(at, "01234567"));
+}
+
+static const struct wrapping wrapping = { starts_record, is_whole, NULL };
+
 static void
 import_topology(struct import *import)
 {
-	struct reader reader = { .builder.import = import, .preamble = NO_PREAMBLE };
+	struct reader reader = { .listing.import = import, .preamble = NO_PREAMBLE };
 
-	for (const char *line; (line = import_line(import));) {
+	for (const char *line; (line = mailed_line(import, &wrapping));) {
 		const char *fault = read_line(&reader, line);
 
 		if (fault)
 			import_complain(import, import->line_number, "%s", fault);
 	}
-	builder_finish(&reader.builder);
+	vec_each (named, &reader.named) {
+		listing_describe(&reader.listing, named->node, named->id);
+		if (!named->node->guid)
+			listing_make_up_guid(&reader.listing, named->node, named->key);
+	}
+	listing_settle(&reader.listing);
+	topology_build(&reader.listing);
+	vec_free(&reader.named);
 	import->fabric->local = find_local(&reader, import->fabric);
 	map_free(&reader.by_name);
 }

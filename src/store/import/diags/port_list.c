@@ -2,9 +2,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "store/import/mailed.h"
 #include "store/import/topology_builder.h"
-
-enum { MOST_ADAPTER_PORTS = 4 };
 
 struct printed_end {
 	enum node_type type;
@@ -48,45 +47,13 @@ is_port_list_line(const char *line)
 	return scan_listed_end(&line, &listed);
 }
 
-static bool
-same_slice(struct slice a, struct slice b)
-{
-	return a.start && b.start && a.length == b.length && !memcmp(a.start, b.start, a.length);
-}
-
-/* The ports of one adapter share its description, and their GUIDs count up with their numbers. */
-static struct listed_node *
-find_sibling(struct topology_builder *builder, const struct printed_end *listed)
-{
-	for (unsigned port = 1; port <= MOST_ADAPTER_PORTS; port++) {
-		uint64_t guid = listed->end.guid - listed->end.port + port;
-		struct listed_node *node = map_get(&builder->by_guid, guid);
-
-		if (node && node->type == listed->type && node->guid_base == guid - port &&
-		    same_slice(node->description, listed->name))
-			return node;
-	}
-	return NULL;
-}
-
 static struct listed_end
-place(struct topology_builder *builder, const struct printed_end *listed)
+place(struct listing *listing, struct printed_end *listed)
 {
-	struct listed_end end = listed->end;
-
-	end.node = map_get(&builder->by_guid, end.guid);
-	if (!end.node && listed->type != NODE_SWITCH &&
-	    (end.node = find_sibling(builder, listed))) {
-		map_put(&builder->by_guid, end.guid, end.node);
-		end.node->guid = MIN(end.node->guid, end.guid);
-	} else if (!end.node) {
-		end.node = builder_add_node(builder, end.guid);
-		end.node->type = listed->type;
-		end.node->guid_is_a_ports = listed->type != NODE_SWITCH;
-		end.node->guid_base = end.guid - end.port;
-	}
-	builder_describe(builder, end.node, listed->name);
-	return end;
+	listing_place(listing, &listed->end, listed->name);
+	if (!listed->end.node->type)
+		listed->end.node->type = listed->type;
+	return listed->end;
 }
 
 /* `( 'NAME' - 'PEER' )` */
@@ -111,7 +78,7 @@ scan_names(const char *at, struct printed_end *near, struct printed_end *far)
 
 /* Returns NULL, or what is wrong. */
 static const char *
-read_line(struct topology_builder *builder, const char *at)
+read_line(struct listing *listing, const char *at)
 {
 	struct listed_port line = LISTED_PORT;
 	struct printed_end near, far;
@@ -129,13 +96,11 @@ read_line(struct topology_builder *builder, const char *at)
 		return "this cable is left out: expected the far end's type, LID, port and GUID";
 	/* The rate of a port without a link means nothing. */
 	whole = linked ? scan_names(at, &near, &far) && whole : scan_name(&at, '\'', &near.name);
-	line.near = place(builder, &near);
+	line.near = place(listing, &near);
 	if (linked)
-		line.far = place(builder, &far);
-	/* Every port of a switch has a line, but only the linked ones of an adapter. */
-	if (line.near.node->type == NODE_SWITCH)
-		line.near.node->port_count = MAX(line.near.node->port_count, (int)line.near.port);
-	builder_add_port(builder, line);
+		line.far = place(listing, &far);
+	line.near.node->is_described = true;
+	listing_add_port(listing, line);
 	return whole ? NULL : "the port is kept, but the rest of its line cannot be read";
 }
 
@@ -150,44 +115,29 @@ looks_like_port(const char *at)
 	return isdigit((unsigned char)*at) || strstr(at, " 0x");
 }
 
-static uint64_t
-port_key(const struct listed_node *node, unsigned port)
+static bool
+is_whole(const char *line)
 {
-	return (uint64_t)(uintptr_t)node << 8 | port;
+	return line_ends_with(line, strstr(line, " - ") ? ')' : '\'') &&
+	       strchr(line, '\'') != strrchr(line, '\'');
 }
 
-/* A list that was cut or filtered does not tell how many ports a switch has. */
-static void
-doubt_port_counts(struct topology_builder *builder)
-{
-	struct map seen = { 0 }; /* by node and port */
-
-	vec_each (line, &builder->lines)
-		map_put(&seen, port_key(line->near.node, line->near.port), line);
-	vec_each (each, &builder->nodes) {
-		struct listed_node *node = *each;
-
-		for (unsigned port = 1; node->port_count >= 0 && port <= node->highest_port; port++)
-			if (!map_get(&seen, port_key(node, port)))
-				node->port_count = -1;
-	}
-	map_free(&seen);
-}
+static const struct wrapping wrapping = { is_port_list_line, is_whole, NULL };
 
 static void
 import_port_list(struct import *import)
 {
-	struct topology_builder builder = { .import = import };
+	struct listing listing = { .import = import };
 
-	for (const char *line; (line = import_line(import));) {
+	for (const char *line; (line = mailed_line(import, &wrapping));) {
 		const char *fault =
-			*line != '#' && looks_like_port(line) ? read_line(&builder, line) : NULL;
+			*line != '#' && looks_like_port(line) ? read_line(&listing, line) : NULL;
 
 		if (fault)
 			import_complain(import, import->line_number, "%s", fault);
 	}
-	doubt_port_counts(&builder);
-	builder_finish(&builder);
+	listing_count_ports(&listing);
+	topology_build(&listing);
 }
 
 const struct importer port_list_importer = {

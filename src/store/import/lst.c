@@ -1,0 +1,208 @@
+/* The .lst of ibdiagnet and OpenSM: a line for each cable, with both of its ends in full. */
+#include <string.h>
+
+#include "store/import/mailed.h"
+#include "store/import/topology_builder.h"
+
+struct printed_end {
+	enum node_type type;
+	uint64_t ports, system_guid, node_guid, port_guid, vendor, device, revision, lid, port;
+	struct slice description;
+	size_t vendor_digits;
+};
+
+struct reader {
+	struct listing listing;
+	bool is_opensms, has_bad_line;
+};
+
+static bool
+scan_key(const char **at, const char *key, uint64_t most, uint64_t *value)
+{
+	return scan_literal(at, key) && scan_hex(at, value) && *value <= most;
+}
+
+/* `{ SW-SM Ports:04` */
+static bool
+scan_start(const char **at, struct printed_end *end)
+{
+	if (!scan_literal(at, "{"))
+		return false;
+
+	struct slice type = scan_word(at);
+
+	if (slice_is(type, "SW"))
+		end->type = NODE_SWITCH;
+	else if (slice_is(type, "CA"))
+		end->type = NODE_CA;
+	else if (slice_is(type, "Rt") || slice_is(type, "RTR"))
+		end->type = NODE_ROUTER;
+	else
+		return false;
+	scan_literal(at, "-SM");
+	return scan_key(at, "Ports:", MOST_PORTS, &end->ports);
+}
+
+static bool
+is_cable_line(const char *line)
+{
+	return scan_start(&line, &(struct printed_end){ 0 });
+}
+
+/* A description may hold braces. */
+static bool
+scan_description(const char **at, struct slice *description)
+{
+	if (!scan_literal(at, "{"))
+		return false;
+	for (const char *brace = *at; (brace = strchr(brace, '}')); brace++) {
+		const char *after = brace + 1;
+
+		if (!scan_literal(&after, "LID:"))
+			continue;
+		*description = (struct slice){ *at, (size_t)(brace - *at) };
+		*at = brace + 1;
+		return true;
+	}
+	return false;
+}
+
+static bool
+scan_printed_end(const char **at, struct printed_end *end)
+{
+	if (!scan_start(at, end) || !scan_key(at, "SystemGUID:", UINT64_MAX, &end->system_guid) ||
+	    !scan_key(at, "NodeGUID:", UINT64_MAX, &end->node_guid) || !end->node_guid ||
+	    !scan_key(at, "PortGUID:", UINT64_MAX, &end->port_guid) || !scan_literal(at, "VenID:"))
+		return false;
+
+	const char *digits = *at;
+
+	if (!scan_key(at, "", 0xffffff, &end->vendor))
+		return false;
+	end->vendor_digits = (size_t)(*at - digits);
+	return scan_key(at, "DevID:", UINT32_MAX, &end->device) &&
+	       scan_key(at, "Rev:", UINT32_MAX, &end->revision) &&
+	       scan_description(at, &end->description) &&
+	       scan_key(at, "LID:", UINT16_MAX, &end->lid) &&
+	       scan_key(at, "PN:", end->ports, &end->port) && end->port && scan_literal(at, "}");
+}
+
+static struct listed_end
+place(struct listing *listing, const struct printed_end *end)
+{
+	struct listed_node *node = listing_node(listing, end->node_guid);
+
+	if (!node->is_described) {
+		node->is_described = true;
+		node->type = end->type;
+		node->port_count = (int)end->ports;
+		node->system_guid = end->system_guid;
+		/* ibdiagnet writes zeroes for a vendor that it does not know. */
+		node->vendor = end->vendor ? (int)end->vendor : -1;
+		/* OpenSM swaps the far end's 16 bits as if they were 32. */
+		node->device = (int)(end->device > UINT16_MAX ? end->device >> 16 : end->device);
+		node->revision = (int64_t)end->revision;
+		listing_describe(listing, node, end->description);
+	}
+	return (struct listed_end){ node, (unsigned)end->port, end->port_guid, (int)end->lid,
+				    .lmc = -1 };
+}
+
+/* `PHY=4x LOG=ACT SPD=10`. Old files have no SPD. */
+static bool
+read_status(const char *at, struct listed_port *line)
+{
+	if (!scan_literal(&at, "PHY=") || !scan_width(&at, &line->rate.lanes) ||
+	    !scan_literal(&at, "LOG="))
+		return false;
+	line->state = port_state_named(scan_word(&at));
+	return line->state >= 0 && (scan_end(&at) || (scan_literal(&at, "SPD=") &&
+						      scan_lane_speed(&at, &line->rate.speed)));
+}
+
+/* Returns NULL, or what is wrong. */
+static const char *
+read_cable(struct reader *reader, const char *at)
+{
+	struct listed_port line = LISTED_PORT;
+	struct printed_end near, far;
+
+	if (!scan_printed_end(&at, &near) || !scan_printed_end(&at, &far)) {
+		reader->has_bad_line = true;
+		return "this cable is left out: expected both of its ends, each between braces";
+	}
+
+	bool whole = read_status(at, &line);
+
+	/* Only OpenSM prints the two ends differently. */
+	reader->is_opensms |= near.vendor_digits != far.vendor_digits;
+	line.near = place(&reader->listing, &near);
+	line.far = place(&reader->listing, &far);
+	listing_add_port(&reader->listing, line);
+	return whole ? NULL : "the cable is kept, but its rate or state cannot be read";
+}
+
+/* OpenSM lists every cable from both ends, so a node that starts no line shows a cut. */
+static bool
+lacks_lines(const struct listing *listing)
+{
+	struct map starts = { 0 };
+	bool lacks = false;
+
+	vec_each (line, &listing->lines)
+		map_put(&starts, (uintptr_t)line->near.node << 8 | line->near.port, line);
+	vec_each (line, &listing->lines)
+		lacks |= !map_get(&starts, (uintptr_t)line->far.node << 8 | line->far.port);
+	map_free(&starts);
+	return lacks;
+}
+
+static bool
+is_whole(const char *line)
+{
+	struct printed_end near, far;
+
+	return strstr(line, "SPD=") && scan_printed_end(&line, &near) &&
+	       scan_printed_end(&line, &far) && scan_literal(&line, "PHY=");
+}
+
+/* The second end starts as the first does. */
+static bool
+is_second_end(const char *line, const char *next)
+{
+	return line_ends_with(line, '}') && !strstr(next, "} { ");
+}
+
+static const struct wrapping wrapping = { is_cable_line, is_whole, is_second_end };
+
+static void
+read_lst(struct import *import)
+{
+	struct reader reader = { .listing.import = import };
+
+	for (const char *line; (line = mailed_line(import, &wrapping));) {
+		bool is_own = is_cable_line(line) || strstr(line, "NodeGUID:");
+		const char *fault = is_own ? read_cable(&reader, line) : NULL;
+
+		if (fault)
+			import_complain(import, import->line_number, "%s", fault);
+	}
+	if (!import->fabric->nodes.count &&
+	    (reader.has_bad_line || (reader.is_opensms && lacks_lines(&reader.listing)))) {
+		import_partial(import, reader.has_bad_line
+					       ? "some of its lines cannot be used"
+					       : "it lacks the far end's line for some cables");
+		vec_each (node, &reader.listing.nodes)
+			(*node)->is_partly_listed = true;
+	}
+	listing_settle(&reader.listing);
+	topology_build(&reader.listing);
+}
+
+const struct importer lst_importer = {
+	.name = ".lst",
+	.file_names = { "ibdiagnet*.lst", "*subnet.lst" },
+	.claims = is_cable_line,
+	.read = read_lst,
+	.add = read_lst,
+};

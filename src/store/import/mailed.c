@@ -1,0 +1,71 @@
+#include "store/import/mailed.h"
+
+#include <string.h>
+
+enum { MOST_PIECES = 16 };
+
+/* The tools print only ASCII. A line with a straight quote left has not been through this. */
+static char *
+straighten(char *line)
+{
+	static const char *const curled[][2] = {
+		{ "\u201c", "\"" }, { "\u201d", "\"" }, { "\u2018", "'" },
+		{ "\u2019", "'" },  { "\u2013", "-" },
+	};
+	char *to = line;
+
+	if (!line || !strchr(line, '\xe2') || strpbrk(line, "\"'"))
+		return line;
+	for (const char *from = line; *from; to++) {
+		size_t i = 0;
+
+		while (i < COUNT(curled) && strncmp(from, curled[i][0], strlen(curled[i][0])))
+			i++;
+		*to = *(i < COUNT(curled) ? curled[i][1] : from);
+		from += i < COUNT(curled) ? strlen(curled[i][0]) : 1;
+	}
+	*to = '\0';
+	return line;
+}
+
+char *
+mailed_line(struct import *import, const struct wrapping *wrapping)
+{
+	char *line = straighten(import_line(import));
+
+	if (!line || !wrapping || !wrapping->starts(line) || wrapping->is_whole(line))
+		return line;
+
+	struct text joined = { 0 };
+	size_t second = import->next, first_length = strlen(line);
+	unsigned first = import->line_number;
+	bool is_whole = false;
+
+	text_add(&joined, line);
+	for (unsigned pieces = 1; !is_whole && pieces < MOST_PIECES; pieces++) {
+		line = straighten(import_line(import));
+		if (!line || !*line ||
+		    (wrapping->starts(line) &&
+		     !(wrapping->goes_on && wrapping->goes_on(joined.data, line))))
+			break;
+		if (joined.data[joined.length - 1] != ' ')
+			text_add_char(&joined, ' ');
+		text_add(&joined, line);
+		is_whole = wrapping->is_whole(joined.data);
+	}
+	if (!is_whole) {
+		text_truncate(&joined, first_length);
+		import_seek(import, second, first);
+	}
+	text_free(&import->line);
+	import->line = joined;
+	return joined.data;
+}
+
+bool
+line_ends_with(const char *line, char last)
+{
+	const char *found = strrchr(line, last);
+
+	return found && scan_end(&(const char *){ found + 1 });
+}
