@@ -3,6 +3,7 @@
 
 #include "fabric/names.h"
 #include "ui/page.h"
+#include "ui/views/fabric_pages.h"
 
 enum { LONGEST_TRAIL = 200 };
 
@@ -114,13 +115,18 @@ explorer_go_to_node(struct explorer *explorer, struct node *node, struct port *p
 	fabric_view_go(explorer->view, (struct place){ .node = node, .port = port }, false);
 }
 
-void
-explorer_go_to_counters(struct explorer *explorer, struct port *port)
+static void
+go_to_page(struct explorer *explorer, struct port *port, size_t page)
 {
 	explorer_push(explorer, explorer->tabs[TAB_FABRIC]);
 	fabric_view_go(explorer->view,
-		       (struct place){ .node = port->node, .port = port, .page = PAGE_COUNTERS },
-		       true);
+		       (struct place){ .node = port->node, .port = port, .page = page }, true);
+}
+
+void
+explorer_go_to_counters(struct explorer *explorer, struct port *port)
+{
+	go_to_page(explorer, port, PAGE_COUNTERS);
 }
 
 bool
@@ -134,7 +140,9 @@ explorer_jump(struct explorer *explorer, struct jump place)
 			explorer_say(explorer, TONE_PLAIN, "That is not a node of this fabric.");
 		return false;
 	}
-	if (port && place.to_counters)
+	if (port && place.to_cable)
+		go_to_page(explorer, port, PAGE_CABLE);
+	else if (port && place.to_counters)
 		explorer_go_to_counters(explorer, port);
 	else
 		explorer_go_to_node(explorer, node, port);

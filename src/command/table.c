@@ -4,18 +4,19 @@
 
 #include "base/parse.h"
 
-extern const struct command ack_command, overview_command, nodes_command, links_command,
-	ports_command, show_command, counters_command, top_command, events_command,
-	problems_command, route_command, routes_command, impact_command, partitions_command,
-	multicast_command, managers_command, decode_command, encode_command, trace_command,
-	sa_command, save_command, diff_command, export_command, help_command;
+extern const struct command cables_command, devices_command, ack_command, overview_command,
+	nodes_command, links_command, ports_command, show_command, counters_command, top_command,
+	events_command, problems_command, route_command, routes_command, impact_command,
+	partitions_command, multicast_command, managers_command, decode_command, encode_command,
+	trace_command, sa_command, save_command, diff_command, export_command, help_command;
 
 /* clang-format off */
 #define GROUP(title, ...) \
 	&(const struct command_group){ (title), (const struct command *const[]){ __VA_ARGS__, NULL } }
 
 const struct command_group *const command_groups[] = {
-	GROUP("Browse", &overview_command, &nodes_command, &links_command, &ports_command, &show_command),
+	GROUP("Browse", &overview_command, &nodes_command, &links_command, &ports_command, &show_command,
+	      &cables_command, &devices_command),
 	GROUP("Watch", &counters_command, &top_command, &events_command),
 	GROUP("Diagnose", &problems_command, &ack_command, &route_command, &routes_command, &impact_command,
 	      &partitions_command, &multicast_command, &managers_command),

@@ -72,19 +72,3 @@ read_nodes(struct job *job, struct node_progress *progress, const node_list *nod
 		 format_count(progress->arrived).text, format_count(nodes->count).text);
 	return progress->waited ? RUN_WAITING : RUN_BUSY;
 }
-
-enum run
-read_registers(struct job *job, struct node_progress *progress, const node_list *nodes,
-	       want_fn *want, void *context, const char *what)
-{
-	progress->all_at_once = true;
-
-	enum run result = read_nodes(job, progress, nodes, want, context, what);
-
-	/* Batch use waits for the whole queue, whose length tells more than the count of nodes. */
-	if (result == RUN_WAITING && !job->on_screen) {
-		job->progress[0] = '\0';
-		job->need.waiting = MAX(job->need.waiting, ask_status(job->fabric)->queued);
-	}
-	return result;
-}

@@ -18,7 +18,3 @@ typedef void want_fn(void *context, struct node *node, struct need *need);
  */
 enum run read_nodes(struct job *job, struct node_progress *progress, const node_list *nodes,
 		    want_fn *want, void *context, const char *what);
-
-/* The same for NVIDIA's registers, of which a node is asked only one at a time. */
-enum run read_registers(struct job *job, struct node_progress *progress, const node_list *nodes,
-			want_fn *want, void *context, const char *what);

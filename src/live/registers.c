@@ -168,16 +168,6 @@ device_want(struct fabric *fabric, struct node *node, bool whole, struct need *n
 		     need);
 }
 
-void
-registers_want_all(struct fabric *fabric, struct node *node, enum cable_detail detail,
-		   struct need *need)
-{
-	firmware_want(fabric, node, need);
-	each_port (port, node)
-		cable_want(fabric, port, detail, need);
-	device_want(fabric, node, true, need);
-}
-
 struct register_trouble
 register_failure(const struct record *record)
 {
@@ -221,6 +211,18 @@ trouble_of_general_info(const struct fabric *fabric, const struct port *port)
 					  true, true };
 }
 
+/* Other tools' files hold only some registers, so only the main ones are missed. */
+static struct register_trouble
+trouble_of_file(const struct attribute *attribute)
+{
+	if (attribute != &general_info && attribute != &pddr_module &&
+	    attribute != &ppcnt_error_rates && attribute != &msgi)
+		return (struct register_trouble){ 0 };
+	return (struct register_trouble){
+		.reason = "The file does not hold that; `save --deep` keeps it."
+	};
+}
+
 struct register_trouble
 register_trouble(const struct fabric *fabric, const struct port *port,
 		 const struct attribute *attribute)
@@ -241,15 +243,12 @@ register_trouble(const struct fabric *fabric, const struct port *port,
 			      "with --keys.",
 			      true, true },
 	};
-	static const struct register_trouble unsaved = {
-		"The file does not hold them; `save --deep` keeps them.", true, false
-	};
 	const struct record *record = record_attempt(register_query(port, attribute));
 
 	if (record && record->has_bytes && !record_failure(record))
 		return (struct register_trouble){ 0 };
 	if (!fabric_can_ask(fabric) && !record_attempt(register_query(port, &general_info)))
-		return unsaved;
+		return trouble_of_file(attribute);
 
 	enum register_bar bar = register_bar(fabric, port->node, attribute);
 	const char *in_the_way = obstacle(fabric, port);
@@ -264,6 +263,6 @@ register_trouble(const struct fabric *fabric, const struct port *port,
 	if (record_failure(record))
 		return register_failure(record);
 	if (!fabric_can_ask(fabric))
-		return unsaved;
+		return trouble_of_file(attribute);
 	return (struct register_trouble){ 0 };
 }

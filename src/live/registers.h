@@ -16,9 +16,6 @@ void cable_want(struct fabric *fabric, struct port *port, enum cable_detail deta
 void firmware_want(struct fabric *fabric, struct node *node, struct need *need);
 /* The firmware and temperature, and with `whole` a switch's fans and serial number. */
 void device_want(struct fabric *fabric, struct node *node, bool whole, struct need *need);
-/* Everything about a node and its cables, as for --deep. */
-void registers_want_all(struct fabric *fabric, struct node *node, enum cable_detail detail,
-			struct need *need);
 
 /* False for a switch's port 0, and for the link inside it to its aggregation node. */
 bool takes_a_cable(const struct port *port);

@@ -101,7 +101,9 @@ unread_add_device(unread_list *list, const struct fabric *fabric, struct node *n
 void
 unread_describe(struct text *out, const struct unread *unread)
 {
-	if (unread->attribute)
+	if (unread->attribute == &general_info)
+		text_add(out, "firmware (GeneralInfo)");
+	else if (unread->attribute)
 		text_printf(out, "%s (%s)", allowed_register_of(unread->attribute)->contents,
 			    unread->attribute->name);
 	else

@@ -27,6 +27,7 @@ LAYERS = """
     diagnose/diff
     diagnose/checks
     job
+    command/physical
     command/browse
     command/watch
     command/diagnose

@@ -6,6 +6,7 @@
 #include "fabric/port.h"
 #include "fabric/reach.h"
 #include "mad/pma.h"
+#include "mad/registers/layouts.h"
 
 /* clang-format off */
 const struct fabric_page fabric_pages[PAGE_COUNT] = {
@@ -13,6 +14,7 @@ const struct fabric_page fabric_pages[PAGE_COUNT] = {
 	{ "PortInfo", "show --related portinfo", false, true, NULL },
 	{ "Counters", "show --related counters", false, true, &port_counters },
 	{ "Node", "show --related nodeinfo", false, true, NULL },
+	{ "Cable", "cables", false, true, &pddr_module },
 	{ "Switch", "show switchinfo", true, false, &switch_info },
 	{ "LFT", "show lft", true, true, &linear_forwarding_table },
 	{ "MFT", "show mft", true, true, &multicast_forwarding_table },
@@ -80,6 +82,9 @@ can_be_filled(const struct node_tree *tree, size_t page)
 
 	if (!needs || fabric_can_ask(tree->explorer->fabric))
 		return true;
+	if (needs == &pddr_module && tree->port && tree->port->peer &&
+	    holds(tree->port->peer->node, needs))
+		return true;
 	return needs == &port_counters ? holds_counters(tree) : holds(tree->node, needs);
 }
 
@@ -117,7 +122,7 @@ fabric_pages_add_command(const struct node_tree *tree, size_t page, struct text 
 	struct directed_route route;
 
 	text_printf(line, "%s -- ", of_many_ports ? "counters" : fabric_pages[page].command);
-	if (host && (page == PAGE_LINKS || of_many_ports))
+	if (host && (page == PAGE_LINKS || page == PAGE_CABLE || of_many_ports))
 		quote_word(line, host);
 	else if (node->twin && route_to(tree->explorer->fabric, node_main_port(node), &route))
 		route_format(line, &route);

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/parse.h"
+#include "command/physical/devices.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "fabric/reach.h"
@@ -199,6 +200,9 @@ run_show(struct job *job)
 
 	if (row)
 		suggest_diags_command(job, row, port);
+	/* The Node page. Scripts ask `devices`, so that `show` sends no vendor MAD. */
+	if (job->on_screen && row && row->attribute == &node_info && job_option(job, "related"))
+		report_device(job, target.node);
 	show_chosen((struct showing){ .job = job,
 				      .port = port,
 				      .port_was_chosen = job_argument(job, 2) && row },

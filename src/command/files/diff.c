@@ -75,6 +75,7 @@ want_compared(void *context, struct node *node, struct need *need)
 	struct job *job = context;
 
 	diff_want(((struct diffing *)job->state)->old, job->fabric, node, need);
+	diff_want_hardware(((struct diffing *)job->state)->old, job->fabric, node, need);
 }
 
 static enum run

@@ -7,7 +7,7 @@
 #include "diagnose/routing/adaptive.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
-#include "job/read_nodes.h"
+#include "job/read_registers.h"
 #include "live/agents.h"
 #include "live/blocks.h"
 #include "store/limits.h"
@@ -15,6 +15,7 @@
 
 struct saving {
 	struct node_progress counters, tables;
+	struct deep_reading deep;
 	struct snapshot_writer *writer;
 	struct text bytes;
 	size_t nodes, links;
@@ -27,6 +28,7 @@ free_saving(void *state)
 
 	snapshot_writer_free(saving->writer);
 	text_free(&saving->bytes);
+	vec_free(&saving->deep.unread);
 	free(saving);
 }
 
@@ -208,6 +210,8 @@ run_save(struct job *job)
 	if (result == RUN_DONE)
 		result = read_everything(job, saving);
 	if (result == RUN_DONE)
+		result = read_deep(job, &saving->deep, NULL, CABLE_WHOLE);
+	if (result == RUN_DONE)
 		result = pack(job, saving);
 	if (result != RUN_DONE)
 		return result;
@@ -224,6 +228,7 @@ run_save(struct job *job)
 	else
 		return RUN_FAILED;
 	job_report_gaps(job);
+	report_unread_registers(job, &saving->deep.unread);
 	return job_conclude(job);
 }
 
@@ -246,6 +251,7 @@ const struct command save_command = {
 			  "leave out SL2VL, VLArb, MFT and GUID tables, which take most of the "
 			  "MADs",
 			  { 0 } },
+			DEEP_OPTION,
 			{ 0 },
 		},
 	.needs = NEEDS_NOTHING,

@@ -115,6 +115,7 @@ diff_fabrics(struct fabric *old, struct fabric *now, struct changes *changes)
 			continue;
 		compare_identity(&comparison, sorted[i]);
 		compare_contents(&comparison, sorted[i]);
+		compare_hardware(&comparison, sorted[i]);
 	}
 	sort_and_index(changes);
 	side_free(&comparison.old);

@@ -34,6 +34,9 @@ void changes_free(struct changes *changes);
 
 /* Asks the live `node` for the counters, P_Keys and routes that `old` has of it. */
 void diff_want(struct fabric *old, struct fabric *now, struct node *node, struct need *need);
+/* The same for its firmware and its cables' serial numbers, which take vendor MADs. */
+void diff_want_hardware(struct fabric *old, struct fabric *now, struct node *node,
+			struct need *need);
 
 /* These are cheap. They give the worst change there, or NULL; `changes` may be NULL. */
 const struct change *change_at_port(const struct changes *changes, const struct port *port);

@@ -39,3 +39,4 @@ void compare_cables(struct comparison *comparison);
 void compare_presence(struct comparison *comparison); /* after compare_cables() */
 void compare_identity(struct comparison *comparison, const struct node *old);
 void compare_contents(struct comparison *comparison, struct node *old);
+void compare_hardware(struct comparison *comparison, const struct node *old);

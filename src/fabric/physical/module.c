@@ -274,6 +274,16 @@ module_date(const struct module *module)
 	return words;
 }
 
+bool
+module_is_dark(const struct module *module, enum light light)
+{
+	unsigned dark = 0;
+
+	for (unsigned i = 0; i < module->lane_count; i++)
+		dark += module->lanes[i].dbm[light] <= NO_LIGHT_DBM;
+	return dark && dark == module->lane_count;
+}
+
 double
 module_weakest_dbm(const struct module *module)
 {
@@ -296,13 +306,10 @@ module_light_alarm(const struct module *module, const struct port *port, enum li
 		   unsigned lane)
 {
 	double dbm = module->lanes[lane].dbm[light];
-	bool any_lit = false;
 
 	if (!port_is_up(port) || !is_beyond(dbm, module->light_limits[light]))
 		return false;
-	for (unsigned i = 0; i < module->lane_count; i++)
-		any_lit |= module->lanes[i].dbm[light] > NO_LIGHT_DBM;
-	return dbm > NO_LIGHT_DBM || (module->is_mapped && any_lit);
+	return dbm > NO_LIGHT_DBM || (module->is_mapped && !module_is_dark(module, light));
 }
 
 struct brief

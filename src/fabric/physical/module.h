@@ -38,6 +38,7 @@ struct register_text module_type(const struct module *module);
 struct brief module_firmware(const struct module *module); /* empty if none */
 struct brief module_date(const struct module *module);	   /* "2025-03-22", or empty */
 
+bool module_is_dark(const struct module *module, enum light light); /* on every lane */
 /* The least light that a lane receives, leaving out dark ones that may be another port's. */
 double module_weakest_dbm(const struct module *module);
 

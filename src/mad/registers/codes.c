@@ -118,3 +118,17 @@ link_status_name(uint64_t code)
 			return link_statuses[i].name;
 	return NULL;
 }
+
+bool
+link_status_is_idle(int64_t code)
+{
+	enum {
+		NO_PARTNER = 2,
+		NO_FORCED_PARTNER = 36,
+		LONG_WITHOUT_PARTNER = 60,
+		NO_INFORMATION = 1023
+	};
+
+	return code <= NO_PARTNER || code == NO_FORCED_PARTNER || code == LONG_WITHOUT_PARTNER ||
+	       code == NO_INFORMATION;
+}
