@@ -111,6 +111,12 @@ run_scope(struct explorer *explorer, const char *words, struct error *err)
 	if (!session_set_scope(explorer->session, words, err))
 		return false;
 	explorer->scope_changes++;
+
+	struct view *tree = explorer->tabs[TAB_FABRIC];
+	const struct node *selected = fabric_view_place(tree).node;
+
+	if (selected && !in_scope(explorer->session, selected))
+		fabric_view_go(tree, (struct place){ 0 }, false);
 	explorer_tell_scope(explorer);
 	return true;
 }

@@ -186,6 +186,25 @@ scope_new(const struct fabric *fabric, const struct filter *filter)
 	return scope;
 }
 
+struct fabric_scope *
+scope_copy(const struct fabric_scope *scope)
+{
+	size_t size = scope ? sizeof *scope + scope->count * sizeof *scope->members : 0;
+
+	return scope ? memcpy(xcalloc(1, size), scope, size) : NULL;
+}
+
+void
+scope_narrow(struct fabric_scope *scope, const struct fabric_scope *other)
+{
+	if (!other)
+		return;
+	scope->count = MIN(scope->count, other->count);
+	for (size_t at = 0; at < scope->count; at++)
+		for (size_t i = 0; i < COUNT(scope->members->ports); i++)
+			scope->members[at].ports[i] &= other->members[at].ports[i];
+}
+
 void
 scope_free(struct fabric_scope *scope)
 {

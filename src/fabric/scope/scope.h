@@ -7,6 +7,10 @@ struct fabric_scope;
 
 /* It is a picture of the fabric as it is now: later nodes are outside it. */
 struct fabric_scope *scope_new(const struct fabric *fabric, const struct filter *filter);
+/* The caller frees it. A copy of NULL is NULL. */
+struct fabric_scope *scope_copy(const struct fabric_scope *scope);
+/* Leaves in `scope` only what `other` has too. */
+void scope_narrow(struct fabric_scope *scope, const struct fabric_scope *other);
 void scope_free(struct fabric_scope *scope);
 
 /* For these, a NULL scope is the whole fabric. */

@@ -1,0 +1,35 @@
+#include "diagnose/finding_scope.h"
+
+static bool
+concerns(const struct finding *finding, const struct fabric_scope *scope)
+{
+	if (!finding->ends.count || finding->kinds[FINDING_NO_MASTER] ||
+	    finding->kinds[FINDING_SEVERAL_MASTERS])
+		return true;
+	vec_each (end, &finding->ends)
+		if (scope_has(scope, end->node, end->port))
+			return true;
+	return false;
+}
+
+void
+findings_keep_in_scope(struct findings *findings, const struct fabric_scope *scope)
+{
+	struct map kept = { 0 };
+
+	if (!scope)
+		return;
+	vec_each (each, &findings->list)
+		for (struct finding *finding = concerns(*each, scope) ? *each : NULL;
+		     finding && !map_get(&kept, (uintptr_t)finding); finding = finding->cause)
+			map_put(&kept, (uintptr_t)finding, finding);
+	vec_each (finding, &findings->list) {
+		if (map_get(&kept, (uintptr_t)*finding))
+			continue;
+		vec_free(&(*finding)->ends);
+		vec_free(&(*finding)->expected);
+	}
+	vec_keep(finding, &findings->list, map_get(&kept, (uintptr_t)*finding));
+	findings_arrange(findings);
+	map_free(&kept);
+}
