@@ -20,6 +20,7 @@ LAYERS = """
     store/recording
     store/import
     store/import/diags
+    store/import/ibdiagnet
     store/export
     live
     diagnose

@@ -47,11 +47,11 @@ def summary(answer):
 
 @pytest.fixture
 def compare(tmp_path):
-    def changes(old, new):
+    def changes(old, new, unchanged=0):
         (tmp_path / "old").write_text(str(old))
         done = ibscope("--json", "diff", tmp_path / "old", "-", stdin=str(new), status=None)
         answer = json.loads(done.stdout)
-        assert done.returncode == (1 if answer["changes"] else 0)
+        assert done.returncode == (1 if answer["changes"] else unchanged)
         return answer
     return changes
 
@@ -104,8 +104,8 @@ def test_sentences_give_both_values(compare):
 def test_a_node_that_is_only_mentioned_may_have_more_cables(compare):
     first_switch = re.search(r'Switch\t8 "S-[^"]*"\t\t# "left".*?\n\n', ibscope(
         "-f", "-", "export", "ibnetdiscover", stdin=str(small_tree())).stdout, re.S)[0]
-    assert summary(compare(small_tree(), first_switch)) == []
-    assert summary(compare(first_switch, small_tree())) == []
+    assert summary(compare(small_tree(), first_switch, 3)) == []
+    assert summary(compare(first_switch, small_tree(), 3)) == []
 
 
 @pytest.mark.parametrize("old, new, kind, words", [

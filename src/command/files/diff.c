@@ -125,6 +125,10 @@ add_answer(struct job *job, const struct diffing *diffing)
 	for (size_t i = 0; i < COUNT(diffing->files) && diffing->files[i]; i++)
 		vec_each (note, &diffing->files[i]->notes)
 			report_note(report, "%s", *note);
+	if (diffing->old->partial)
+		report_partial(report, "%s", diffing->old->partial);
+	if (diffing->files[1] && diffing->now->partial)
+		report_partial(report, "%s", diffing->now->partial);
 	text_free(&sides);
 }
 
