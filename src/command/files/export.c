@@ -6,15 +6,20 @@
 #include "store/export/dot.h"
 #include "store/export/ibnetdiscover.h"
 #include "store/export/prometheus.h"
+#include "store/export/slurm.h"
+#include "command/files/export_report.h"
 
 static const struct {
 	const char *word;
 	bool needs_counters;
-	void (*write)(struct fabric *fabric, struct text *out);
+	void (*write)(struct fabric *fabric, struct text *out); /* NULL for the report */
 } formats[] = {
 	{ "ibnetdiscover", false, ibnetdiscover_write },
 	{ "dot", false, dot_write },
 	{ "prometheus", true, prometheus_write },
+	{ "slurm", false, slurm_write_conf },
+	{ "slurm-yaml", false, slurm_write_yaml },
+	{ "report", false, NULL },
 };
 
 static const char *
@@ -55,6 +60,8 @@ run_export(struct job *job)
 		result = read_counters(job);
 	if (result != RUN_DONE)
 		return result;
+	if (!formats[chosen].write)
+		return export_report(job);
 	formats[chosen].write(job->fabric, report_verbatim(&job->report));
 	job_report_gaps(job);
 	return RUN_DONE;
@@ -63,7 +70,8 @@ run_export(struct job *job)
 const struct command export_command = {
 	.name = "export",
 	.usage = "FORMAT",
-	.summary = "the fabric as ibnetdiscover, dot or prometheus text",
+	.summary = "the fabric for other programs, or as a report",
+	.details = "FORMAT is ibnetdiscover, dot, prometheus, slurm (topology.conf), slurm-yaml (topology.yaml), or report (Markdown).",
 	.least_arguments = 1,
 	.most_arguments = 1,
 	.arguments = { { COMPLETE_WORDS, format_word } },

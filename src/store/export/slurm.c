@@ -1,0 +1,251 @@
+/*
+ * Slurm wants a tree with each host under one switch. So the leaves that carry the rails of the
+ * same hosts become one switch, the spines of a pod another, and all above them the root.
+ */
+#include "store/export/slurm.h"
+
+#include <ctype.h>
+
+#include "shape/cables.h"
+#include "shape/host_ranges.h"
+#include "shape/parts.h"
+
+enum { LONGEST_NAME = 56 }; /* Slurm's limit is 63, less room for a number */
+
+struct branch {
+	const char *name;
+	size_t switches; /* that it stands for */
+	bool holds_hosts;
+	const struct pod *pod;
+	name_list children;
+};
+
+struct slurm_tree {
+	VEC(struct branch *) branches;
+	size_t left_out;
+	struct map names;
+	struct arena arena;
+};
+
+static bool
+is_name_character(char c)
+{
+	return isascii(c) && (isalnum(c) || c == '-' || c == '_' || c == '.');
+}
+
+static bool
+is_plain_name(const char *name)
+{
+	while (is_name_character(*name))
+		name++;
+	return !*name;
+}
+
+static struct branch *
+add_branch(struct slurm_tree *tree, const char *name, bool holds_hosts)
+{
+	struct branch *branch = arena_alloc(&tree->arena, sizeof *branch);
+	struct text plain = { 0 };
+
+	for (; *name && plain.length < LONGEST_NAME; name++)
+		if (is_name_character(*name) && (plain.length || isalnum(*name)))
+			text_add_char(&plain, *name);
+		else if (plain.length && plain.data[plain.length - 1] != '_' && name[1])
+			text_add_char(&plain, '_');
+	text_add(&plain, plain.length ? "" : "switch");
+	for (size_t length = plain.length, copy = 2; map_get(&tree->names, hash_string(plain.data)); copy++) {
+		text_truncate(&plain, length);
+		text_printf(&plain, "_%zu", copy);
+	}
+	*branch = (struct branch){ arena_take(&tree->arena, &plain), .holds_hosts = holds_hosts };
+	map_put(&tree->names, hash_string(branch->name), branch);
+	vec_push(&tree->branches, branch);
+	return branch;
+}
+
+static struct shape_switch *
+switch_behind(const struct shape *shape, const struct port *adapter)
+{
+	return adapter->peer ? shape_switch_of(shape, adapter->peer->node) : NULL;
+}
+
+/* Counts, for each other switch, this one's adapters whose host is there too. */
+static void
+count_shared(const struct shape *shape, const struct shape_switch *leaf, unsigned *shared, switch_list *others)
+{
+	each_port (port, leaf->node) {
+		const struct host *host = port->peer ? shape_host_of(shape, port->peer->node) : NULL;
+
+		for (size_t i = 0; host && i < host->adapters.count; i++) {
+			struct shape_switch *other = switch_behind(shape, host->adapters.items[i]);
+
+			if (other && other != leaf && !shared[other->index]++)
+				vec_push(others, other);
+		}
+	}
+}
+
+/* Most of the hosts of each must be shared, or one storage host would join the whole fabric. */
+static unsigned *
+join_rails(const struct shape *shape)
+{
+	unsigned *sets = sets_new(shape->switches.count);
+	unsigned *shared = xcalloc(shape->switches.count, sizeof *shared);
+	switch_list others = { 0 };
+
+	vec_each (leaf, &shape->switches) {
+		count_shared(shape, *leaf, shared, &others);
+		vec_each (other, &others) {
+			if ((*other)->tier == (*leaf)->tier &&
+			    shared[(*other)->index] * 2 > MAX((*leaf)->adapters, (*other)->adapters))
+				sets_join(sets, (*leaf)->index, (*other)->index);
+			shared[(*other)->index] = 0;
+		}
+		others.count = 0;
+	}
+	vec_free(&others);
+	free(shared);
+	return sets;
+}
+
+/* The set of switches that has most of the host's adapters; -1 if it is on none. */
+static int
+home_of(const struct shape *shape, unsigned *sets, const struct host *host)
+{
+	int home = -1, most = 0;
+
+	vec_each (adapter, &host->adapters) {
+		const struct shape_switch *leaf = switch_behind(shape, *adapter);
+		int count = 0;
+
+		vec_each (other, &host->adapters)
+			count += leaf && switch_behind(shape, *other) &&
+				 sets_find(sets, switch_behind(shape, *other)->index) == sets_find(sets, leaf->index);
+		if (leaf && count > most) {
+			most = count;
+			home = (int)sets_find(sets, leaf->index);
+		}
+	}
+	return home;
+}
+
+static void
+add_leaves(struct slurm_tree *tree, const struct shape *shape)
+{
+	unsigned *sets = join_rails(shape);
+	struct branch *leaves = xcalloc(shape->switches.count, sizeof *leaves);
+
+	vec_each (host, &shape->hosts) {
+		int home = home_of(shape, sets, *host);
+
+		if (home >= 0 && is_plain_name((*host)->name))
+			vec_push(&leaves[home].children, (*host)->name);
+		else
+			tree->left_out++;
+	}
+	vec_each (leaf, &shape->switches)
+		leaves[sets_find(sets, (*leaf)->index)].switches++;
+	vec_each (each, &shape->switches) {
+		const struct shape_switch *leaf = *each;
+
+		if (!leaves[leaf->index].children.count)
+			continue;
+
+		/* A line has hosts or switches, never both, so a spine's hosts get one of their own. */
+		struct branch *branch = add_branch(tree, arena_printf(&tree->arena, "%s%s", leaf->name, leaf->tier > TIER_LEAF ? "-hosts" : ""), true);
+
+		branch->children = leaves[leaf->index].children;
+		branch->switches = leaves[leaf->index].switches;
+		branch->pod = leaf->pod && leaf->pod->spines.count ? leaf->pod : NULL;
+	}
+	free(leaves);
+	free(sets);
+}
+
+static void
+add_upper_tiers(struct slurm_tree *tree, const struct shape *shape)
+{
+	size_t leaves = tree->branches.count;
+	const switch_list *cores = &shape->tiers[TIER_CORE];
+	name_list tops = { 0 };
+
+	vec_each (pod, &shape->pods) {
+		struct branch *spines = NULL;
+
+		for (size_t i = 0; i < leaves; i++) {
+			if (tree->branches.items[i]->pod != *pod)
+				continue;
+			if (!spines) {
+				spines = add_branch(tree, (*pod)->spines.items[0]->name, false);
+				spines->switches = (*pod)->spines.count;
+				vec_push(&tops, spines->name);
+			}
+			vec_push(&spines->children, tree->branches.items[i]->name);
+		}
+	}
+	for (size_t i = 0; i < leaves; i++)
+		if (!tree->branches.items[i]->pod)
+			vec_push(&tops, tree->branches.items[i]->name);
+	if (tops.count < 2) {
+		vec_free(&tops);
+		return;
+	}
+
+	struct branch *root = add_branch(tree, cores->count ? cores->items[0]->name : "fabric", false);
+
+	root->switches = cores->count;
+	root->children = tops;
+}
+
+static void
+add_remark(struct text *out, const struct branch *branch, const char *indent)
+{
+	if (!branch->switches)
+		text_printf(out, "%s# This is no switch: it joins the others, so that a job may span them.\n", indent);
+	else if (branch->switches > 1)
+		text_printf(out, "%s# This stands for %zu switches%s.\n", indent, branch->switches,
+			    branch->holds_hosts ? ", which carry the rails of the same hosts" : "");
+}
+
+static void
+write_tree(struct fabric *fabric, bool as_yaml, struct text *out)
+{
+	const struct shape *shape = shape_of(fabric);
+	struct slurm_tree tree = { 0 };
+
+	add_leaves(&tree, shape);
+	add_upper_tiers(&tree, shape);
+	text_add(out, "# Made by ibscope. Host names are the first words of the adapters' descriptions.\n");
+	if (shape->unnamed.count || tree.left_out)
+		text_printf(out, "# Left out: %zu adapter%s without a host name, and %zu host%s on no switch or with a name that Slurm cannot take.\n",
+			    shape->unnamed.count, plural(shape->unnamed.count), tree.left_out, plural(tree.left_out));
+	if (as_yaml)
+		text_printf(out, "- topology: fabric\n  cluster_default: true\n  tree:\n    switches:%s\n", tree.branches.count ? "" : " []");
+	vec_each (each, &tree.branches) {
+		struct branch *branch = *each;
+
+		add_remark(out, branch, as_yaml ? "      " : "");
+		if (as_yaml)
+			text_printf(out, "      - switch: \"%s\"\n        %s: \"", branch->name, branch->holds_hosts ? "nodes" : "children");
+		else
+			text_printf(out, "SwitchName=%s %s=", branch->name, branch->holds_hosts ? "Nodes" : "Switches");
+		host_ranges_add(out, &branch->children);
+		text_add(out, as_yaml ? "\"\n" : "\n");
+		vec_free(&branch->children);
+	}
+	vec_free(&tree.branches);
+	map_free(&tree.names);
+	arena_free(&tree.arena);
+}
+
+void
+slurm_write_conf(struct fabric *fabric, struct text *out)
+{
+	write_tree(fabric, false, out);
+}
+
+void
+slurm_write_yaml(struct fabric *fabric, struct text *out)
+{
+	write_tree(fabric, true, out);
+}
