@@ -17,35 +17,18 @@ include sources.am
 dist_man_MANS = doc/ibscope.1
 dist_doc_DATA = README.md
 manualdir = $(docdir)/doc
-dist_manual_DATA = \
-	doc/architecture.md \
-	doc/commands.md \
-	doc/decoding.md \
-	doc/diagnosis.md \
-	doc/explorer.md \
-	doc/explorer.svg \
-	doc/from-infiniband-diags.md \
-	doc/installing.md \
-	doc/json.md \
-	doc/performance.md \
-	doc/sending.md \
-	doc/shape.md \
-	doc/snapshots.md \
-	doc/tour.md \
-	doc/watching.md
-unitdir = $(prefix)/lib/systemd/system
-unit_DATA = ibscope-record.service
-CLEANFILES = $(unit_DATA)
-ibscope-record.service: packaging/ibscope-record.service Makefile
-	$(AM_V_GEN)sed 's|/usr/bin/|$(bindir)/|' '$(srcdir)/packaging/$@' >$@
-
+install-data-local:
+	$(MKDIR_P) '$(DESTDIR)$(manualdir)'
+	$(INSTALL_DATA) $(srcdir)/doc/*.md $(srcdir)/doc/*.svg '$(DESTDIR)$(manualdir)'
+uninstall-local:
+	rm -rf '$(DESTDIR)$(manualdir)'
 bashdir = $(datadir)/bash-completion/completions
 dist_bash_DATA = doc/completion/ibscope
 zshdir = $(datadir)/zsh/site-functions
 dist_zsh_DATA = doc/completion/_ibscope
 
 # Whole folders, so that headers need no list.
-EXTRA_DIST = src ui quickstart .ci .clang-format .clang-tidy .flake8 doc/make-picture doc/packaging packaging tests
+EXTRA_DIST = src ui quickstart .ci .clang-format .clang-tidy .flake8 doc packaging tests
 
 # Automake merges the build's folders into the source's.
 dist-hook:

@@ -2,6 +2,7 @@
 
 #include "fabric/names.h"
 #include "fabric/port.h"
+#include "live/discover.h"
 
 void
 report_missing_hosts(struct job *job, const char *missing)
@@ -124,4 +125,30 @@ choose_target_ports(struct job *job, const char *word, bool with_far_ends, struc
 				vec_push(ports, port);
 	vec_free(&nodes);
 	return result;
+}
+
+enum run
+choose_await_cables(struct job *job, const char *word, const char *port_word)
+{
+	struct target target;
+
+	if (!word || !looks_like_route(word) || job_is_watched(job))
+		return job_await_topology(job);
+
+	enum run result = job_target(job, word, port_word, &target);
+
+	if (result != RUN_DONE)
+		return result;
+	/* Counters go by LID, which takes our own port's state too. */
+	if (fabric_can_ask(job->fabric))
+		record_want(job->fabric, port_query(end_port(job->fabric->local), &port_info),
+			    &job->need);
+	each_port (port, target.node)
+		if (!port_word || port == target.port)
+			discover_cable(job->fabric, port, &job->need);
+	if (port_word && target.port && !target.port->number && fabric_can_ask(job->fabric)) {
+		discover_cable(job->fabric, target.port, &job->need);
+		record_want(job->fabric, node_query(target.node, &switch_info), &job->need);
+	}
+	return job->need.waiting ? RUN_WAITING : RUN_DONE;
 }

@@ -30,3 +30,9 @@ bool looks_like_filter(const char *word);
  */
 enum run choose_target_ports(struct job *job, const char *word, bool with_far_ends,
 			     struct target *target, port_list *ports);
+
+/*
+ * As job_await_topology(); but if `word` is a directed route, this visits only that route and the
+ * neighbours at its end. Either word may be NULL.
+ */
+enum run choose_await_cables(struct job *job, const char *word, const char *port_word);

@@ -395,14 +395,16 @@ job_describe_diags_command(const struct job *job, struct text *out)
 				   : NULL;
 
 	for (const char *at = job->diags_command; *at;) {
-		size_t program = strcspn(at, " ;"), length = strcspn(at, ";");
+		size_t length =
+			strstr(at, ", ") ? (size_t)(strstr(at, ", ") - at) : strcspn(at, ";");
 
-		length += strspn(at + length, "; ");
-		text_add_bytes(out, at, program);
+		text_add_bytes(out, at, length);
 		if (port)
 			text_printf(out, " -C %.*s -P %s", (int)(port - job->fabric->origin),
 				    job->fabric->origin, port + 1);
-		text_add_bytes(out, at + program, length - program);
+		at += length;
+		length = *at == ',' ? strlen(at) : strspn(at, "; ");
+		text_add_bytes(out, at, length);
 		at += length;
 	}
 }

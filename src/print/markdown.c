@@ -10,11 +10,13 @@ needs_backslash(const char *start, const char *at)
 	bool starts_line = at == start + strspn(start, "0123456789");
 
 	if (*at == '_')
-		return at == start || !isalnum((unsigned char)at[-1]) || !isalnum((unsigned char)at[1]);
+		return at == start || !isalnum((unsigned char)at[-1]) ||
+		       !isalnum((unsigned char)at[1]);
 	/* These would start a list or a heading, or turn what follows into a link. */
 	if (strchr("-+=.)", *at) && starts_line && (at == start || at[1] == ' '))
 		return true;
-	if ((*at == ':' && at[1] == '/') || (*at == '.' && at - start >= 3 && !strncasecmp(at - 3, "www", 3)))
+	if ((*at == ':' && at[1] == '/') ||
+	    (*at == '.' && at - start >= 3 && !strncasecmp(at - 3, "www", 3)))
 		return true;
 	return strchr("\\`*[]<>|#&~$@", *at);
 }
@@ -44,7 +46,8 @@ add_titles(struct text *out, const struct table *table, bool has_details)
 		text_printf(out, "| %s ", table->columns[c].title);
 		text_add(&rule, table->columns[c].flags & COLUMN_RIGHT ? "|--:" : "|---");
 	}
-	text_printf(out, "%s|\n%s%s|\n", has_details ? "| Details " : "", text_string(&rule), has_details ? "|---" : "");
+	text_printf(out, "%s|\n%s%s|\n", has_details ? "| Details " : "", text_string(&rule),
+		    has_details ? "|---" : "");
 	text_free(&rule);
 }
 
@@ -64,7 +67,8 @@ add_table(struct text *out, const struct table *table, struct row *row)
 			if (c < table->column_count && !table->columns[c].title)
 				continue;
 			text_add(out, "| ");
-			markdown_add_text(out, c < table->column_count ? cell_shown(row, c) : text_string(&row->detail));
+			markdown_add_text(out, c < table->column_count ? cell_shown(row, c)
+								       : text_string(&row->detail));
 			text_add_char(out, ' ');
 		}
 		text_add(out, "|\n");
@@ -102,7 +106,8 @@ markdown_add_report(struct text *out, const struct report *report)
 
 		if (section->kind == SECTION_LINE)
 			add_paragraph(out, "", section->line);
-		if ((section->kind != SECTION_TABLE && section->kind != SECTION_FACTS) || !is_shown(table))
+		if ((section->kind != SECTION_TABLE && section->kind != SECTION_FACTS) ||
+		    !is_shown(table))
 			continue;
 		add_paragraph(out, "### ", table->heading);
 		if (table->row_count)

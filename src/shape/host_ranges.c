@@ -37,7 +37,8 @@ host_ranges_add(struct text *out, const name_list *names)
 	for (size_t start = 0, end; start < names->count; start = end) {
 		size_t stem = stem_length(name[start]);
 
-		for (end = start + 1; end < names->count && shares_stem(name[start], name[end], stem);)
+		for (end = start + 1;
+		     end < names->count && shares_stem(name[start], name[end], stem);)
 			end++;
 		text_add(out, start ? "," : "");
 		if (end == start + 1) {
@@ -46,7 +47,9 @@ host_ranges_add(struct text *out, const name_list *names)
 		}
 		text_printf(out, "%.*s[", (int)stem, name[start]);
 		for (size_t first = start, last; first < end; first = last + 1) {
-			for (last = first; last + 1 < end && follows(name[first] + stem, name[last] + stem, name[last + 1] + stem);)
+			for (last = first;
+			     last + 1 < end &&
+			     follows(name[first] + stem, name[last] + stem, name[last + 1] + stem);)
 				last++;
 			text_printf(out, "%s%s", first > start ? "," : "", name[first] + stem);
 			if (last > first)

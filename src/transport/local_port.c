@@ -156,19 +156,25 @@ best_first(const void *a, const void *b)
 	return order ? order : by_name(&left->smps, &right->smps);
 }
 
+static void
+add_once(attachment_list *choices, struct attachment choice)
+{
+	vec_each (other, choices)
+		if (!by_name(&other->smps, &choice.smps))
+			return;
+	vec_push(choices, choice);
+}
+
 bool
-local_port_choose(const char *device, int number, attachment_list *choices, struct error *err)
+local_port_list(const char *device, int number, attachment_list *choices, struct error *err)
 {
 	struct text broken = { 0 };
 	port_list ports = list_ports(&broken);
 
 	vec_each (port, &ports)
 		if (port->infiniband && is_wanted(port, device, number))
-			vec_push(choices, pair_up(&ports, port));
+			add_once(choices, pair_up(&ports, port));
 	vec_sort(choices, best_first);
-	/* Why a port with a link will not open says more than a dead port's empty view. */
-	while (choices->count && merit(choices->items) && !merit(vec_last(choices)))
-		choices->count--;
 	if (!choices->count)
 		explain(&ports, device, number, err);
 	if (!choices->count && broken.length)
@@ -178,6 +184,17 @@ local_port_choose(const char *device, int number, attachment_list *choices, stru
 	text_free(&broken);
 	vec_free(&ports);
 	return choices->count;
+}
+
+bool
+local_port_choose(const char *device, int number, attachment_list *choices, struct error *err)
+{
+	if (!local_port_list(device, number, choices, err))
+		return false;
+	/* Why a port with a link will not open says more than a dead port's empty view. */
+	while (choices->count && merit(choices->items) && !merit(vec_last(choices)))
+		choices->count--;
+	return true;
 }
 
 bool

@@ -28,6 +28,9 @@ typedef VEC(struct attachment) attachment_list;
  */
 bool local_port_choose(const char *device, int number, attachment_list *choices, struct error *err);
 
+/* The same, with those that have no link too. */
+bool local_port_list(const char *device, int number, attachment_list *choices, struct error *err);
+
 bool local_port_reread_pkeys(struct local_port *port); /* returns whether they have changed */
 /* The table index for `pkey`; for 0, that of the default partition, as a full member if possible.
  */

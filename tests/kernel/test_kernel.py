@@ -73,7 +73,7 @@ def test_sa_records_are_saquerys(left, name, count, fields):
 
 def test_the_explorer_browses_and_names_its_port_in_what_it_suggests(left):
     assert re.search(r"vhca1/1 +6 switches +16 hosts", left("opened.screen"))
-    assert "iblinkinfo -C vhca1 -P 1" in left("suggestion.screen")
+    assert re.search("iblinkinfo.* -C vhca1 -P 1", left("suggestion.screen"))
 
 
 def test_a_removed_adapter_is_named_and_taken_up_again(left):

@@ -175,7 +175,7 @@ run_ports(struct job *job)
 	};
 	port_list ports = { 0 };
 	struct target target;
-	enum run result = job_await_topology(job);
+	enum run result = choose_await_cables(job, job_argument(job, 0), NULL);
 
 	if (result != RUN_FAILED && (result == RUN_DONE || job->on_screen))
 		result = choose_target_ports(job, job_argument(job, 0), false, &target, &ports);

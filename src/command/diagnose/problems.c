@@ -2,6 +2,7 @@
 #include "command/diagnose/problems.h"
 
 #include "command/diagnose/findings_table.h"
+#include "command/diagnose/local.h"
 #include "diagnose/checks/checkup.h"
 #include "diagnose/diff/diff_findings.h"
 #include "diagnose/managers.h"
@@ -18,6 +19,7 @@ struct problems {
 	struct readings readings;
 	struct node_progress compared; /* with the baseline */
 	struct checkup *pass;	       /* under way, or NULL */
+	struct local_check *local;     /* or NULL */
 	struct findings findings;
 	bool has_findings;
 	int64_t managers_since_us, worked_us, rest_until_us;
@@ -30,6 +32,7 @@ free_problems(void *state)
 
 	checkup_free(problems->pass);
 	findings_free(&problems->findings);
+	local_check_free(problems->local);
 	complaints_free(&problems->thresholds.complaints);
 	free(problems);
 }
@@ -143,11 +146,26 @@ advance(struct job *job, struct problems *problems)
 	return RUN_DONE;
 }
 
+static enum run
+check_local_ports(struct job *job, struct problems *problems)
+{
+	enum run result = local_check_advance(job, &problems->local, &problems->thresholds,
+					      &problems->findings);
+
+	if ((problems->has_findings = result == RUN_DONE))
+		findings_rank(&problems->findings);
+	return result;
+}
+
 enum run
 problems_find(struct job *job, const struct findings **findings)
 {
 	struct problems *problems = problems_of(job);
-	enum run result = advance(job, problems);
+	bool is_local = job_option(job, "local");
+	enum run result = is_local ? check_local_ports(job, problems) : job_await_topology(job);
+
+	if (!is_local && result == RUN_DONE)
+		result = advance(job, problems);
 
 	*findings = problems_so_far(job);
 	if (!problems->has_findings)
@@ -175,6 +193,7 @@ run_problems(struct job *job)
 
 static const struct command_option options[] = {
 	{ "all", 0, NULL, "print every row, where plain text would fold them", { 0 } },
+	{ "local", 0, NULL, "only this host's ports and their cables, with no discovery", { 0 } },
 	{ "nagios", 0, NULL, "one line first; exit 0 fine, 1 warning, 2 error, 3 unknown", { 0 } },
 	{ 0 },
 };
@@ -190,7 +209,7 @@ const struct command problems_command = {
 		"if there is an error or a warning that `ack` has not made known.",
 	.diags_command = "ibqueryerrors; iblinkinfo; sminfo",
 	.options = options,
-	.needs = NEEDS_TOPOLOGY,
+	.needs = NEEDS_NOTHING,
 	.live = true,
 	.run = run_problems,
 };

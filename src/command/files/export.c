@@ -1,25 +1,22 @@
 /* `export`: the fabric in other programs' formats. */
 
 #include "base/parse.h"
+#include "command/files/export_report.h"
 #include "job/sweep.h"
 #include "live/agents.h"
 #include "store/export/dot.h"
 #include "store/export/ibnetdiscover.h"
 #include "store/export/prometheus.h"
 #include "store/export/slurm.h"
-#include "command/files/export_report.h"
 
 static const struct {
 	const char *word;
 	bool needs_counters;
 	void (*write)(struct fabric *fabric, struct text *out); /* NULL for the report */
 } formats[] = {
-	{ "ibnetdiscover", false, ibnetdiscover_write },
-	{ "dot", false, dot_write },
-	{ "prometheus", true, prometheus_write },
-	{ "slurm", false, slurm_write_conf },
-	{ "slurm-yaml", false, slurm_write_yaml },
-	{ "report", false, NULL },
+	{ "ibnetdiscover", false, ibnetdiscover_write }, { "dot", false, dot_write },
+	{ "prometheus", true, prometheus_write },	 { "slurm", false, slurm_write_conf },
+	{ "slurm-yaml", false, slurm_write_yaml },	 { "report", false, NULL },
 };
 
 static const char *
@@ -71,7 +68,8 @@ const struct command export_command = {
 	.name = "export",
 	.usage = "FORMAT",
 	.summary = "the fabric for other programs, or as a report",
-	.details = "FORMAT is ibnetdiscover, dot, prometheus, slurm (topology.conf), slurm-yaml (topology.yaml), or report (Markdown).",
+	.details = "FORMAT is ibnetdiscover, dot, prometheus, slurm (topology.conf), slurm-yaml "
+		   "(topology.yaml), or report (Markdown).",
 	.least_arguments = 1,
 	.most_arguments = 1,
 	.arguments = { { COMPLETE_WORDS, format_word } },

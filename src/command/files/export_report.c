@@ -62,14 +62,16 @@ add_cell(struct text *out, const char *words)
 static void
 add_switches(struct text *out, const struct shape *shape)
 {
-	text_add(out, "### Switches\n\n| Name | Tier | Model | GUID | To hosts | Uplinks |\n|---|---|---|---|--:|--:|\n");
+	text_add(out, "### Switches\n\n| Name | Tier | Model | GUID | To hosts | Uplinks "
+		      "|\n|---|---|---|---|--:|--:|\n");
 	vec_each (each, &shape->switches) {
 		const struct shape_switch *item = *each;
 
 		add_cell(out, item->name);
 		add_cell(out, tier_word(item->tier, 1));
 		add_cell(out, item->box->product ? item->box->product : node_model(item->node));
-		text_printf(out, "| 0x%016" PRIx64 " | %u | %u |\n", item->node->guid, item->adapters, item->uplinks);
+		text_printf(out, "| 0x%016" PRIx64 " | %u | %u |\n", item->node->guid,
+			    item->adapters, item->uplinks);
 	}
 }
 
@@ -81,7 +83,9 @@ add_hosts(struct text *out, const struct shape *shape)
 	struct text ranges = { 0 };
 	name_list names = { 0 };
 
-	text_add(out, "\n### Hosts\n\n| Names | Hosts | Adapters of each | Model |\n|---|--:|--:|---|\n");
+	text_add(
+		out,
+		"\n### Hosts\n\n| Names | Hosts | Adapters of each | Model |\n|---|--:|--:|---|\n");
 	for (size_t first = 0; first < shape->hosts.count; first++) {
 		const port_list *adapters = &shape->hosts.items[first]->adapters;
 		const char *model = adapters->count ? node_model(adapters->items[0]->node) : NULL;
@@ -91,7 +95,8 @@ add_hosts(struct text *out, const struct shape *shape)
 		for (size_t i = first; i < shape->hosts.count; i++) {
 			const port_list *its = &shape->hosts.items[i]->adapters;
 
-			if (its->count != adapters->count || (its->count && node_model(its->items[0]->node) != model))
+			if (its->count != adapters->count ||
+			    (its->count && node_model(its->items[0]->node) != model))
 				continue;
 			listed[i] = true;
 			vec_push(&names, shape->hosts.items[i]->name);
@@ -105,7 +110,8 @@ add_hosts(struct text *out, const struct shape *shape)
 		names.count = 0;
 	}
 	if (shape->unnamed.count)
-		text_printf(out, "\nAdapters without a host name: %s.\n", format_count(shape->unnamed.count).text);
+		text_printf(out, "\nAdapters without a host name: %s.\n",
+			    format_count(shape->unnamed.count).text);
 	text_free(&ranges);
 	vec_free(&names);
 	free(listed);
@@ -138,24 +144,32 @@ add_heading(struct text *out, const struct fabric *fabric)
 {
 	const char *slash = fabric_can_ask(fabric) ? NULL : strrchr(fabric->origin, '/');
 
-	text_printf(out, "# InfiniBand fabric report, %.10s\n\nWritten by ibscope " PACKAGE_VERSION " at %s, from ",
+	text_printf(out,
+		    "# InfiniBand fabric report, %.10s\n\nWritten by ibscope " PACKAGE_VERSION
+		    " at %s, from ",
 		    format_date(system_clock()).text, format_date(system_clock()).text);
-	text_add(out, fabric->source == SOURCE_DEMO || fabric->saved_from_demo ? "the made-up fabric of the demo, as " : "the fabric as ");
+	text_add(out, fabric->source == SOURCE_DEMO || fabric->saved_from_demo
+			      ? "the made-up fabric of the demo, as "
+			      : "the fabric as ");
 	text_add(out, fabric_can_ask(fabric) ? "read through " : "saved in ");
 	markdown_add_text(out, slash ? slash + 1 : fabric->origin);
 	if (!fabric_can_ask(fabric))
-		text_printf(out, " at %s", fabric_now(fabric) ? format_date(fabric_now(fabric)).text : "an unknown time");
+		text_printf(out, " at %s",
+			    fabric_now(fabric) ? format_date(fabric_now(fabric)).text
+					       : "an unknown time");
 	text_add(out, ".\n\n");
 }
 
 enum run
 export_report(struct job *job)
 {
-	static const struct command *const commands[PART_COUNT] = { &overview_command, &problems_command };
+	static const struct command *const commands[PART_COUNT] = { &overview_command,
+								    &problems_command };
 	struct parts *parts = job_state(job, sizeof *parts, free_parts);
 
 	for (; parts->finished < PART_COUNT; parts->finished++) {
-		enum run result = step_part(job, &parts->jobs[parts->finished], commands[parts->finished]);
+		enum run result =
+			step_part(job, &parts->jobs[parts->finished], commands[parts->finished]);
 
 		if (result != RUN_DONE)
 			return result;

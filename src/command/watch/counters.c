@@ -98,8 +98,10 @@ static enum run
 run_counters(struct job *job)
 {
 	port_list ports = { 0 };
-	enum run result = choose_ports(job, &ports);
+	enum run result = choose_await_cables(job, job_argument(job, 0), job_argument(job, 1));
 
+	if (result == RUN_DONE)
+		result = choose_ports(job, &ports);
 	if (result != RUN_DONE)
 		return result;
 	/* The explorer reads them all in turn anyway, under its cap. */
@@ -134,7 +136,7 @@ const struct command counters_command = {
 	.diags_command = "ibqueryerrors --counters",
 	.most_arguments = 2,
 	.arguments = { { COMPLETE_TARGET, NULL } },
-	.needs = NEEDS_TOPOLOGY,
+	.needs = NEEDS_FABRIC,
 	.live = true,
 	.run = run_counters,
 };

@@ -12,7 +12,7 @@ enum { MOST_VISITS = 3 };
 struct checkup {
 	struct fabric *fabric;
 	const struct thresholds *thresholds;
-	bool watching;
+	bool watching, only_cables;
 	size_t node_count; /* when it began; it starts again if that changes */
 	struct node **sorted;
 	struct shape *shape;

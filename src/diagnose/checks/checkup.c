@@ -17,6 +17,12 @@ checkup_new(struct fabric *fabric, const struct thresholds *thresholds, bool wat
 	return checkup;
 }
 
+void
+checkup_limit_to_cables(struct checkup *checkup)
+{
+	checkup->only_cables = true;
+}
+
 static void
 drop_check_state(struct checkup *checkup)
 {
@@ -33,6 +39,7 @@ reset(struct checkup *checkup)
 	arena_free(&checkup->scratch);
 	shape_release(checkup->shape);
 	*checkup = (struct checkup){ checkup->fabric, checkup->thresholds, checkup->watching,
+				     .only_cables = checkup->only_cables,
 				     .node_count = checkup->fabric->nodes.count };
 }
 
@@ -41,6 +48,11 @@ step(struct checkup *checkup)
 {
 	const struct check *check = checks[checkup->check];
 
+	if (checkup->only_cables && check != &link_check && check != &rate_check &&
+	    check != &error_check) {
+		checkup->check++;
+		return;
+	}
 	if (!checkup->state)
 		checkup->state = arena_alloc(&checkup->scratch, MAX(check->state_size, 1));
 	if (checkup->visit == MOST_VISITS || !check->visits[checkup->visit]) {

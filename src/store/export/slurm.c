@@ -53,7 +53,8 @@ add_branch(struct slurm_tree *tree, const char *name, bool holds_hosts)
 		else if (plain.length && plain.data[plain.length - 1] != '_' && name[1])
 			text_add_char(&plain, '_');
 	text_add(&plain, plain.length ? "" : "switch");
-	for (size_t length = plain.length, copy = 2; map_get(&tree->names, hash_string(plain.data)); copy++) {
+	for (size_t length = plain.length, copy = 2; map_get(&tree->names, hash_string(plain.data));
+	     copy++) {
 		text_truncate(&plain, length);
 		text_printf(&plain, "_%zu", copy);
 	}
@@ -71,10 +72,12 @@ switch_behind(const struct shape *shape, const struct port *adapter)
 
 /* Counts, for each other switch, this one's adapters whose host is there too. */
 static void
-count_shared(const struct shape *shape, const struct shape_switch *leaf, unsigned *shared, switch_list *others)
+count_shared(const struct shape *shape, const struct shape_switch *leaf, unsigned *shared,
+	     switch_list *others)
 {
 	each_port (port, leaf->node) {
-		const struct host *host = port->peer ? shape_host_of(shape, port->peer->node) : NULL;
+		const struct host *host =
+			port->peer ? shape_host_of(shape, port->peer->node) : NULL;
 
 		for (size_t i = 0; host && i < host->adapters.count; i++) {
 			struct shape_switch *other = switch_behind(shape, host->adapters.items[i]);
@@ -97,7 +100,8 @@ join_rails(const struct shape *shape)
 		count_shared(shape, *leaf, shared, &others);
 		vec_each (other, &others) {
 			if ((*other)->tier == (*leaf)->tier &&
-			    shared[(*other)->index] * 2 > MAX((*leaf)->adapters, (*other)->adapters))
+			    shared[(*other)->index] * 2 >
+				    MAX((*leaf)->adapters, (*other)->adapters))
 				sets_join(sets, (*leaf)->index, (*other)->index);
 			shared[(*other)->index] = 0;
 		}
@@ -120,7 +124,8 @@ home_of(const struct shape *shape, unsigned *sets, const struct host *host)
 
 		vec_each (other, &host->adapters)
 			count += leaf && switch_behind(shape, *other) &&
-				 sets_find(sets, switch_behind(shape, *other)->index) == sets_find(sets, leaf->index);
+				 sets_find(sets, switch_behind(shape, *other)->index) ==
+					 sets_find(sets, leaf->index);
 		if (leaf && count > most) {
 			most = count;
 			home = (int)sets_find(sets, leaf->index);
@@ -151,8 +156,13 @@ add_leaves(struct slurm_tree *tree, const struct shape *shape)
 		if (!leaves[leaf->index].children.count)
 			continue;
 
-		/* A line has hosts or switches, never both, so a spine's hosts get one of their own. */
-		struct branch *branch = add_branch(tree, arena_printf(&tree->arena, "%s%s", leaf->name, leaf->tier > TIER_LEAF ? "-hosts" : ""), true);
+		/* A line has hosts or switches, never both, so a spine's hosts get one of their
+		 * own. */
+		struct branch *branch =
+			add_branch(tree,
+				   arena_printf(&tree->arena, "%s%s", leaf->name,
+						leaf->tier > TIER_LEAF ? "-hosts" : ""),
+				   true);
 
 		branch->children = leaves[leaf->index].children;
 		branch->switches = leaves[leaf->index].switches;
@@ -191,7 +201,8 @@ add_upper_tiers(struct slurm_tree *tree, const struct shape *shape)
 		return;
 	}
 
-	struct branch *root = add_branch(tree, cores->count ? cores->items[0]->name : "fabric", false);
+	struct branch *root =
+		add_branch(tree, cores->count ? cores->items[0]->name : "fabric", false);
 
 	root->switches = cores->count;
 	root->children = tops;
@@ -201,7 +212,10 @@ static void
 add_remark(struct text *out, const struct branch *branch, const char *indent)
 {
 	if (!branch->switches)
-		text_printf(out, "%s# This is no switch: it joins the others, so that a job may span them.\n", indent);
+		text_printf(out,
+			    "%s# This is no switch: it joins the others, so that a job may span "
+			    "them.\n",
+			    indent);
 	else if (branch->switches > 1)
 		text_printf(out, "%s# This stands for %zu switches%s.\n", indent, branch->switches,
 			    branch->holds_hosts ? ", which carry the rails of the same hosts" : "");
@@ -215,20 +229,29 @@ write_tree(struct fabric *fabric, bool as_yaml, struct text *out)
 
 	add_leaves(&tree, shape);
 	add_upper_tiers(&tree, shape);
-	text_add(out, "# Made by ibscope. Host names are the first words of the adapters' descriptions.\n");
+	text_add(out, "# Made by ibscope. Host names are the first words of the adapters' "
+		      "descriptions.\n");
 	if (shape->unnamed.count || tree.left_out)
-		text_printf(out, "# Left out: %zu adapter%s without a host name, and %zu host%s on no switch or with a name that Slurm cannot take.\n",
-			    shape->unnamed.count, plural(shape->unnamed.count), tree.left_out, plural(tree.left_out));
+		text_printf(out,
+			    "# Left out: %zu adapter%s without a host name, and %zu host%s on no "
+			    "switch or with a name that Slurm cannot take.\n",
+			    shape->unnamed.count, plural(shape->unnamed.count), tree.left_out,
+			    plural(tree.left_out));
 	if (as_yaml)
-		text_printf(out, "- topology: fabric\n  cluster_default: true\n  tree:\n    switches:%s\n", tree.branches.count ? "" : " []");
+		text_printf(
+			out,
+			"- topology: fabric\n  cluster_default: true\n  tree:\n    switches:%s\n",
+			tree.branches.count ? "" : " []");
 	vec_each (each, &tree.branches) {
 		struct branch *branch = *each;
 
 		add_remark(out, branch, as_yaml ? "      " : "");
 		if (as_yaml)
-			text_printf(out, "      - switch: \"%s\"\n        %s: \"", branch->name, branch->holds_hosts ? "nodes" : "children");
+			text_printf(out, "      - switch: \"%s\"\n        %s: \"", branch->name,
+				    branch->holds_hosts ? "nodes" : "children");
 		else
-			text_printf(out, "SwitchName=%s %s=", branch->name, branch->holds_hosts ? "Nodes" : "Switches");
+			text_printf(out, "SwitchName=%s %s=", branch->name,
+				    branch->holds_hosts ? "Nodes" : "Switches");
 		host_ranges_add(out, &branch->children);
 		text_add(out, as_yaml ? "\"\n" : "\n");
 		vec_free(&branch->children);
