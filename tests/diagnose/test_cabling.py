@@ -256,3 +256,18 @@ def test_a_lost_chip_explains_its_cables(site):
     ids=["LIDs", "shared LID", "crossed", "split", "slow", "open ring", "slow ring"])
 def test_faults_of_planes(site, fabric, lids, kinds):
     assert [finding["kind"] for finding in faults(check_xdr(site, fabric, 1, lids))] == kinds
+
+
+def test_impact_takes_an_xdr_cable_whole(site):
+    check_xdr(site, xdr(), 0)
+    answer = ibscope_json("-f", site.topology, "impact", xdr().guid("leaf1.2"), 73)
+    assert [end["name"] for end in answer["cut_off"]] == ["gpu2 mlx5_0", "gpu3 mlx5_0"]
+    answer = ibscope_json("-f", site.topology, "impact", "gpu0")
+    assert answer["upward_left"] == {"links": 0, "bits_per_second": 0}
+
+
+def test_a_scope_keeps_its_own_findings_and_their_causes(site):
+    site.lay(rails(absent=(0, 1), lacks=lambda *adapter: adapter == (2, 1, 0)))
+    for scope, kinds in ("gpu03", ["missing-switch", "missing-adapter"]), ("gpu10", []):
+        answer = ibscope_json(*site.options, "--scope", scope, "problems", status=int(bool(kinds)))
+        assert [finding["kind"] for finding in answer["findings"]] == kinds

@@ -11,7 +11,10 @@
 /* Adds their table, a count, and what was not run, and sets the exit status. They must stay. */
 void report_findings(struct job *job, const struct findings *findings, const char *if_none);
 
-/* Applies the file of known findings to ranked ones, if either is new, and notes its bad lines. */
+/*
+ * Drops ranked findings that are outside the scope, applies the file of known ones if either is new,
+ * and notes that file's bad lines.
+ */
 void findings_mark_known(struct job *job, struct findings *findings);
 
 /* "0 errors, 2 warnings, 1 note, with 10 symptoms; 3 known" */

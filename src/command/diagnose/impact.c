@@ -83,7 +83,7 @@ bits_left(const struct impact *impact, struct bundle bundle)
 {
 	return bundle.bits_a_second < 0 || !bundle.links
 		       ? -1
-		       : MAX(bundle.bits_a_second - rate_bits_a_second(port_rate(impact->lower)),
+		       : MAX(bundle.bits_a_second - rate_bits_a_second(cable_rate(impact->forwarding.shape, impact->lower)),
 			     0);
 }
 
@@ -236,7 +236,7 @@ add_answer(struct job *job, struct impact_view *view)
 
 	report_line(report, TONE_HEADING, "The cable from %s to %s, %s",
 		    port_phrase(crossings[0].from).text, port_phrase(crossings[1].from).text,
-		    format_rate(port_rate(crossings[0].from)).text);
+		    format_rate(cable_rate(view->impact.forwarding.shape, crossings[0].from)).text);
 	report_adaptive(job, view->adaptive,
 			"who uses this cable does not follow from the static tables",
 			"if it is, other hosts may use this cable too");
@@ -281,6 +281,7 @@ begin(struct job *job)
 	struct impact_view *view = job_state(job, sizeof *view, free_view);
 
 	impact_init(&view->impact, job->fabric, port);
+	adaptive_want(job->fabric, &view->impact.forwarding.switches, &job->need);
 	return RUN_BUSY;
 }
 

@@ -143,6 +143,8 @@ begin(struct job *job, struct routes *routes)
 	if (forwarding->switches.count && !has_any_lid(forwarding))
 		finding_add(&routes->audit.findings, FINDING_NO_LID, SEVERITY_ERROR,
 			    "no port has a LID, so nothing is routed");
+	/* Early, so that the wait for switches that ignore it passes while the tables are read. */
+	adaptive_want(job->fabric, &forwarding->switches, &job->need);
 	return RUN_BUSY;
 }
 

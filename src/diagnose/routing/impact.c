@@ -5,9 +5,9 @@
 #include "fabric/port.h"
 
 static void
-add_to_bundle(struct bundle *bundle, const struct port *port)
+add_to_bundle(const struct impact *impact, struct bundle *bundle, const struct port *port)
 {
-	double rate = rate_bits_a_second(port_rate(port));
+	double rate = rate_bits_a_second(cable_rate(impact->forwarding.shape, port));
 
 	bundle->links++;
 	bundle->bits_a_second =
@@ -29,6 +29,23 @@ could_replace(const struct port *port, const struct port *cable)
 	       (cable_fate(port) == FATE_INACTIVE && cable_fate(cable) == FATE_INACTIVE);
 }
 
+/* Of the planes of an XDR cable that end on one node, one counts for them all. */
+static bool
+is_counted(const struct impact *impact, const struct port *port)
+{
+	const struct port *first = cable_end_of(impact->forwarding.shape, port).first;
+
+	return !first || first == port || first->node != port->node;
+}
+
+static bool
+are_one_switch(const struct impact *impact, const struct node *a, const struct node *b)
+{
+	const struct shape_switch *whole = shape_switch_of(impact->forwarding.shape, a);
+
+	return a == b || (whole && whole == shape_switch_of(impact->forwarding.shape, b));
+}
+
 static void
 measure_bundles(struct impact *impact, struct port *end)
 {
@@ -44,13 +61,13 @@ measure_bundles(struct impact *impact, struct port *end)
 	vec_each (each, &siblings) {
 		const struct port *port = *each;
 
-		if (!could_replace(port, lower))
+		if (!could_replace(port, lower) || !is_counted(impact, port))
 			continue;
-		if (port->node == lower->node && port->peer->node == lower->peer->node)
-			add_to_bundle(&impact->parallel, port);
+		if (port->node == lower->node && are_one_switch(impact, port->peer->node, lower->peer->node))
+			add_to_bundle(impact, &impact->parallel, port);
 		if (height_of(impact, lower) < height_of(impact, lower->peer) &&
 		    height_of(impact, port) < height_of(impact, port->peer))
-			add_to_bundle(&impact->upward, port);
+			add_to_bundle(impact, &impact->upward, port);
 	}
 	vec_free(&siblings);
 }
@@ -63,10 +80,20 @@ struct side {
 	const struct port *end;
 };
 
-static struct side
-side_of(const struct fabric *fabric, struct port *end)
+static bool
+is_on_cable(const struct shape *shape, const struct port *port, const struct port *end)
 {
-	struct side side = { xcalloc(fabric->nodes.count, sizeof(bool)), .end = end };
+	const struct port *first = cable_end_of(shape, port).first;
+
+	return first == cable_end_of(shape, end).first ||
+	       first == cable_end_of(shape, end->peer).first;
+}
+
+static struct side
+side_of(const struct forwarding *forwarding, struct port *end)
+{
+	const struct shape *shape = forwarding->shape;
+	struct side side = { xcalloc(forwarding->fabric->nodes.count, sizeof(bool)), .end = end };
 	node_list queue = { 0 };
 
 	if (is_switch(end->node))
@@ -77,7 +104,9 @@ side_of(const struct fabric *fabric, struct port *end)
 	for (; side.switches < queue.count && !side.has_switch[end->peer->node->index];
 	     side.switches++) {
 		each_port (port, queue.items[side.switches]) {
-			if (port == end || port == end->peer || !could_replace(port, end))
+			/* Hosts' packets keep to their plane, and stay off the management links. */
+			if (!could_replace(port, end) || is_fnm_port(shape, port) ||
+			    is_on_cable(shape, port, end))
 				continue;
 
 			struct node *far = port->peer->node;
@@ -89,6 +118,13 @@ side_of(const struct fabric *fabric, struct port *end)
 				vec_push(&queue, far);
 			}
 		}
+	}
+	vec_each (chip, &queue) {
+		const struct shape_switch *whole = shape_switch_of(shape, *chip);
+
+		for (size_t at = 0; whole && at < MOST_PLANES; at++)
+			if (whole->planes[at])
+				side.has_switch[whole->planes[at]->index] = true;
 	}
 	vec_free(&queue);
 	return side;
@@ -115,11 +151,11 @@ find_cut_off(struct impact *impact)
 {
 	struct fabric *fabric = impact->forwarding.fabric;
 	struct port *upper = impact->lower->peer;
-	struct side near = side_of(fabric, impact->lower), far = { 0 }, *smaller = &near;
+	struct side near = side_of(&impact->forwarding, impact->lower), far = { 0 }, *smaller = &near;
 
 	if (!near.has_switch[upper->node->index]) {
 		if (near.switches) {
-			far = side_of(fabric, upper);
+			far = side_of(&impact->forwarding, upper);
 			smaller = far.hosts.count < near.hosts.count ? &far : &near;
 		}
 		vec_each (host, &smaller->hosts)
