@@ -146,6 +146,17 @@ known_refresh(struct known *known)
 		vec_push(&complaints->list, arena_string(&complaints->arena, err.message));
 }
 
+/* Errors come in bursts, and a count that has stopped rising is no new fault. */
+static enum finding_kind
+covering_kind(const struct entry *entry, enum finding_kind kind)
+{
+	if (entry->kinds[kind])
+		return kind;
+	if (kind == FINDING_ERRORS_HIGH || kind == FINDING_ERRORS_SATURATED)
+		return FINDING_ERRORS_RISING;
+	return kind == FINDING_DISCARDS_HIGH ? FINDING_DISCARDS : kind;
+}
+
 static bool
 is_worse(const struct finding *finding, const struct entry *entry)
 {
@@ -153,10 +164,12 @@ is_worse(const struct finding *finding, const struct entry *entry)
 		return true;
 	for (enum finding_kind kind = 0; entry->has_kinds && kind < FINDING_KIND_COUNT; kind++) {
 		double tolerance = finding_words[kind].in_counters ? COUNTER_TOLERANCE : ROUNDING;
+		enum finding_kind listed = covering_kind(entry, kind);
+		double then = entry->weights[listed];
 
 		if (finding->kinds[kind] &&
-		    (!entry->kinds[kind] || finding->weights[kind] - entry->weights[kind] >
-						    fabsf(entry->weights[kind]) * (tolerance - 1)))
+		    (!entry->kinds[listed] ||
+		     finding->weights[kind] - then > fabs(then) * (tolerance - 1)))
 			return true;
 	}
 	return false;

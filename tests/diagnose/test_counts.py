@@ -107,10 +107,26 @@ def test_ar_info(tmp_path, rows, is_on):
     assert answer["adaptive_routing"] is is_on
 
 
+def test_a_known_count_is_worse_once_it_doubles_or_starts_rising(check, tmp_path):
+    def errors(total, rise):
+        return database(at(("leaf1", 5), SymbolErrorCounter=total),
+                        at(("leaf1", 5), SymbolErrorCounter=rise))
+
+    known = ("--known", tmp_path / "known")
+    for rise in 0, 50:
+        check(errors(5000, rise), 1, *known)
+        ibscope("-f", tmp_path / "fabric", *known, "ack", "all", "on order")
+        check(errors(9000, rise), 0, *known)
+        check(errors(9000, 0), 0, *known)
+        check(errors(11000, rise), 1, *known)
+
+
 def port_list(hosts):
     """As `ibnetdiscover -p` prints it, for hosts of (name, GUID, speed) on one switch."""
     return "".join(f"SW 1 {port} 0x0011750000770000 4x {speed} - CA {port + 1} 1 {guid:#018x} "
                    f"( 'edge' - '{name} HCA-1' )\n"
+                   f"CA {port + 1} 1 {guid:#018x} 4x {speed} - SW 1 {port} 0x0011750000770000 "
+                   f"( '{name} HCA-1' - 'edge' )\n"
                    for port, (name, guid, speed) in enumerate(hosts, 1))
 
 

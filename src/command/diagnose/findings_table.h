@@ -12,8 +12,8 @@
 void report_findings(struct job *job, const struct findings *findings, const char *if_none);
 
 /*
- * Drops ranked findings that are outside the scope, applies the file of known ones if either is new,
- * and notes that file's bad lines.
+ * Drops ranked findings that are outside the scope, applies the file of known ones if either is
+ * new, and notes that file's bad lines.
  */
 void findings_mark_known(struct job *job, struct findings *findings);
 

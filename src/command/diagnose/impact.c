@@ -83,7 +83,9 @@ bits_left(const struct impact *impact, struct bundle bundle)
 {
 	return bundle.bits_a_second < 0 || !bundle.links
 		       ? -1
-		       : MAX(bundle.bits_a_second - rate_bits_a_second(cable_rate(impact->forwarding.shape, impact->lower)),
+		       : MAX(bundle.bits_a_second -
+				     rate_bits_a_second(
+					     cable_rate(impact->forwarding.shape, impact->lower)),
 			     0);
 }
 

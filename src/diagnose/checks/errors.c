@@ -67,10 +67,7 @@ report(struct checkup *checkup, struct port *port, const struct reading *reading
 		if (checkup->thresholds->given & COUNTER_BIT(counter))
 			text_printf(&list, " (threshold %s)",
 				    format_count(checkup->thresholds->most[counter]).text);
-		if (finding->kind == FINDING_ERRORS_RISING || finding->kind == FINDING_DISCARDS)
-			finding->weight += port->meter ? (double)port->meter->grown[counter] : 0;
-		else
-			finding->weight += (double)reading->values[counter];
+		finding->weight += (double)reading->values[counter];
 	}
 	finding_explain(&checkup->findings, finding, "%s has %s.", port_phrase(port).text,
 			text_string(&list));

@@ -63,7 +63,8 @@ measure_bundles(struct impact *impact, struct port *end)
 
 		if (!could_replace(port, lower) || !is_counted(impact, port))
 			continue;
-		if (port->node == lower->node && are_one_switch(impact, port->peer->node, lower->peer->node))
+		if (port->node == lower->node &&
+		    are_one_switch(impact, port->peer->node, lower->peer->node))
 			add_to_bundle(impact, &impact->parallel, port);
 		if (height_of(impact, lower) < height_of(impact, lower->peer) &&
 		    height_of(impact, port) < height_of(impact, port->peer))
@@ -151,7 +152,8 @@ find_cut_off(struct impact *impact)
 {
 	struct fabric *fabric = impact->forwarding.fabric;
 	struct port *upper = impact->lower->peer;
-	struct side near = side_of(&impact->forwarding, impact->lower), far = { 0 }, *smaller = &near;
+	struct side near = side_of(&impact->forwarding, impact->lower), far = { 0 },
+		    *smaller = &near;
 
 	if (!near.has_switch[upper->node->index]) {
 		if (near.switches) {
