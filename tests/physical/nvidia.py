@@ -166,6 +166,11 @@ class VendorKernel(Kernel):
         return [request for request in self.sent((VENDOR, ACCESS_REGISTER))
                 if name in (None, request.arrival.node.name)]
 
+    def findings(self):
+        """Of `problems --deep`, but for the subnet manager that this network lacks."""
+        return [finding for finding in self.json("problems", "--deep", status=1)["findings"]
+                if finding["kind"] != "no-master-sm"]
+
     def sides(self, *args, **options):
         """The answer of `cables`, by name and port."""
         return {(side["name"], side["port"]): side

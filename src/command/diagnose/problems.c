@@ -6,7 +6,7 @@
 #include "diagnose/checks/checkup.h"
 #include "diagnose/diff/diff_findings.h"
 #include "diagnose/managers.h"
-#include "job/read_nodes.h"
+#include "job/read_registers.h"
 #include "job/sweep.h"
 
 #define ASK_MANAGERS_EVERY_US (10 * SECOND)
@@ -18,8 +18,9 @@ struct problems {
 	struct thresholds thresholds;
 	struct readings readings;
 	struct node_progress compared; /* with the baseline */
-	struct checkup *pass;	       /* under way, or NULL */
-	struct local_check *local;     /* or NULL */
+	struct deep_reading deep;
+	struct checkup *pass;	   /* under way, or NULL */
+	struct local_check *local; /* or NULL */
 	struct findings findings;
 	bool has_findings;
 	int64_t managers_since_us, worked_us, rest_until_us;
@@ -33,6 +34,7 @@ free_problems(void *state)
 	checkup_free(problems->pass);
 	findings_free(&problems->findings);
 	local_check_free(problems->local);
+	vec_free(&problems->deep.unread);
 	complaints_free(&problems->thresholds.complaints);
 	free(problems);
 }
@@ -92,10 +94,11 @@ static enum run
 read_fabric(struct job *job, struct problems *problems)
 {
 	port_list ports = { 0 };
-	enum run result = RUN_DONE;
+	enum run result =
+		read_deep(job, &problems->deep, session_scope(job->session), CABLE_SUMMARY);
 
-	if (!fabric_can_ask(job->fabric))
-		return RUN_DONE;
+	if (result != RUN_DONE || !fabric_can_ask(job->fabric))
+		return result;
 	ask_managers(job, problems);
 	if (!job_is_watched(job) && (result = sweep_choose(job, NULL, &ports)) == RUN_DONE)
 		result = readings_take(job, &problems->readings, &ports,
@@ -136,6 +139,7 @@ advance(struct job *job, struct problems *problems)
 	}
 	if (job->session->baseline)
 		findings_add_changes(&fresh, job->session->baseline, job->fabric);
+	findings_skip_unread(&fresh, &problems->deep.unread);
 	findings_rank(&fresh);
 	findings_free(&problems->findings);
 	checkup_free(problems->pass);
@@ -183,6 +187,10 @@ run_problems(struct job *job)
 
 	if (job_option(job, "nagios") && !is_for_people(job))
 		return job_fail(job, ERROR_INPUT, "choose one of --nagios, --json and --csv");
+	if (job_option(job, "local") && job_option(job, "deep"))
+		return job_fail(
+			job, ERROR_INPUT,
+			"choose one of --local and --deep; `cables HOST` reads one host's cables");
 
 	enum run result = problems_find(job, &findings);
 
@@ -193,6 +201,7 @@ run_problems(struct job *job)
 
 static const struct command_option options[] = {
 	{ "all", 0, NULL, "print every row, where plain text would fold them", { 0 } },
+	DEEP_OPTION,
 	{ "local", 0, NULL, "only this host's ports and their cables, with no discovery", { 0 } },
 	{ "nagios", 0, NULL, "one line first; exit 0 fine, 1 warning, 2 error, 3 unknown", { 0 } },
 	{ 0 },

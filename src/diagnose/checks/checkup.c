@@ -4,8 +4,8 @@
 /* The managers come first, since a missing one explains much else. The last two go over what
  * the others have found. */
 static const struct check *const checks[] = {
-	&manager_check, &identity_check, &link_check, &rate_check,  &error_check, &congestion_check,
-	&uplink_check,	&host_check,	 &rail_check, &plane_check, &cause_check,
+	&manager_check,	   &identity_check, &link_check, &rate_check, &error_check, &physical_check,
+	&congestion_check, &uplink_check,   &host_check, &rail_check, &plane_check, &cause_check,
 };
 
 struct checkup *
