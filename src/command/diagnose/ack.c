@@ -112,8 +112,12 @@ run_ack(struct job *job)
 	const struct findings *findings;
 
 	if (!job->written) {
-		enum run result = read_request(job, &ack) ? find(job, &findings) : RUN_FAILED;
+		enum run result = read_request(job, &ack) ? RUN_DONE : RUN_FAILED;
 
+		if (result == RUN_DONE && !job_option(job, "local"))
+			result = job_await_topology(job);
+		if (result == RUN_DONE)
+			result = find(job, &findings);
 		if (result != RUN_DONE)
 			return result;
 		if (!choose(job, findings, &ack) || !write_file(job, &ack)) {
@@ -138,6 +142,7 @@ static const struct command_option options[] = {
 	  "TIME",
 	  "count it again from then: 2026-03-01, 2026-03-01T03:00 or +7d",
 	  { 0 } },
+	{ "local", 0, NULL, "for findings of `problems --local`", { 0 } },
 	{ "routes", 0, NULL, "for findings of `routes`", { 0 } },
 	{ 0 },
 };
@@ -152,7 +157,7 @@ const struct command ack_command = {
 	.least_arguments = 2,
 	.most_arguments = -1,
 	.options = options,
-	.needs = NEEDS_TOPOLOGY,
+	.needs = NEEDS_NOTHING,
 	.writes_file = true,
 	.view = VIEW_MESSAGE,
 	.run = run_ack,
