@@ -1,4 +1,4 @@
-/* How much a file may hold. doc/snapshots.md states the same. */
+/* How much a file may hold. doc/files.md states the same. */
 #pragma once
 
 enum {

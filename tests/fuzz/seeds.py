@@ -6,6 +6,7 @@ from pathlib import Path
 
 from hardware.kernel import Kernel
 from hardware.network import tree
+from support import printed as forms
 from support.program import ibscope, run
 
 TOPOLOGY = '''#
@@ -139,6 +140,14 @@ def snapshots():
             yield from (contents, zlib.decompress(contents[28:]))
 
 
+def texts(*printers):
+    """Each form alone, and after a topology, to which it adds."""
+    nodes = forms.tree(2, 1)
+    for form in printers:
+        yield forms.printed(form, nodes)
+        yield forms.printed(forms.ibnetdiscover, nodes) + forms.printed(form, nodes)
+
+
 SEEDS = {
     "paste": pastes,
     "mad": mads,
@@ -147,6 +156,14 @@ SEEDS = {
     "port-list": lambda: [PORT_LIST],
     "forwarding": lambda: [TOPOLOGY + FORWARDING, PORT_LIST + FORWARDING + MULTICAST],
     "db-csv": lambda: [DB_CSV],
+    "iblinkinfo": lambda: texts(forms.iblinkinfo, forms.iblinkinfo_lines),
+    "ibqueryerrors": lambda: texts(forms.ibqueryerrors),
+    "perfquery": lambda: texts(forms.perfquery),
+    "lst": lambda: texts(forms.lst),
+    "fdbs": lambda: texts(forms.fdbs),
+    "net-dump": lambda: texts(forms.net_dump),
+    "pm": lambda: texts(forms.pm),
+    "ibsim": lambda: texts(forms.ibsim),
     "snapshot": snapshots,
     "command-line": lambda: LINES,
     "name-map": lambda: ['# names\n0x1 "core one"\n0x0000000000000002 host # two\n',

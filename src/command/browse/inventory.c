@@ -1,8 +1,11 @@
 /* The commands that list what is there: nodes and links. */
+#include <inttypes.h>
+
 #include "fabric/port.h"
 #include "job/cells.h"
 #include "job/choose.h"
 #include "shape/census.h"
+#include "fabric/made_up.h"
 
 struct node_table {
 	struct fabric *fabric;
@@ -33,6 +36,8 @@ fill_node(const struct table *table, size_t index, struct row *row)
 	each_port (port, node)
 		linked += port->peer != NULL;
 	row_guid(row, node->guid);
+	if (is_made_up_guid(node->guid))
+		row_show(row, "0x%016" PRIx64 " (made up)", node->guid);
 	row_string(row, node_type_word(node));
 	if (is_unicast_lid(lid) || lid < 0)
 		row_known(row, lid);
@@ -51,6 +56,7 @@ fill_node(const struct table *table, size_t index, struct row *row)
 	row_string(row, node->description);
 	row_string(row, node->brief_name);
 	add_shape_cells(row, shape_of(listed->fabric), node);
+	row_bool(row, is_made_up_guid(node->guid));
 	row->id = node->index;
 	row->jump = jump_to_node(node);
 }
@@ -70,6 +76,7 @@ run_nodes(struct job *job)
 		{ "tier", NULL, 0 },
 		{ "host", NULL, 0 },
 		{ "model", "Model", COLUMN_EXTRA },
+		{ "made_up_guid", NULL, 0 },
 	};
 	node_list chosen = { 0 }, nodes = { 0 };
 
