@@ -1,11 +1,11 @@
 /* The commands that list what is there: nodes and links. */
 #include <inttypes.h>
 
+#include "fabric/made_up.h"
 #include "fabric/port.h"
 #include "job/cells.h"
 #include "job/choose.h"
 #include "shape/census.h"
-#include "fabric/made_up.h"
 
 struct node_table {
 	struct fabric *fabric;

@@ -75,6 +75,29 @@ make_columns(struct arena *arena)
 }
 
 /* One node or host gives its own ports, and any other FILTER both ends of its cables. */
+/* A file of counters alone has them for ports whose cables it does not know. */
+static bool
+has_only_counters(const struct fabric *fabric, const struct port *port)
+{
+	return fabric->partial && !port->peer && port_reading(port, &(struct reading){ 0 });
+}
+
+static enum run
+choose_all_ports(struct job *job, port_list *ports)
+{
+	enum run result = choose_ends(job, NULL, ports);
+	size_t cabled = ports->count;
+
+	each_node (node, job->fabric)
+		each_port (port, node)
+			if (has_only_counters(job->fabric, port) &&
+			    scope_has_port(session_scope(job->session), port))
+				vec_push(ports, port);
+	if (ports->count > cabled)
+		vec_sort(ports, compare_ports);
+	return result;
+}
+
 static enum run
 choose_ports(struct job *job, port_list *ports)
 {
@@ -82,13 +105,14 @@ choose_ports(struct job *job, port_list *ports)
 	struct target target;
 
 	if (!word)
-		return choose_ends(job, NULL, ports);
+		return choose_all_ports(job, ports);
 
 	enum run result = port_word ? job_target(job, word, port_word, &target)
 				    : choose_target_ports(job, word, true, &target, ports);
 
 	if (result == RUN_DONE && target.node)
-		vec_keep(port, ports, !target.port && (*port)->peer);
+		vec_keep(port, ports,
+			 !target.port && ((*port)->peer || has_only_counters(job->fabric, *port)));
 	if (result == RUN_DONE && target.port)
 		vec_push(ports, target.port);
 	return result;

@@ -1,0 +1,181 @@
+"""Every text form gives one result: clean, as people pass it on, and cut at any line."""
+import json
+import re
+import textwrap
+from pathlib import Path
+
+import pytest
+from store.test_damaged_text import DAMAGE as ORDINARY_DAMAGE
+from support import printed as forms
+from support.printed import COUNTERS, TOPOLOGIES, cabled, printed, symbol_errors, tree
+from support.program import ibscope, ibscope_json
+
+NODES = tree(2, 2)
+CABLES = {frozenset({(node.name, port), (far.name, far_port)})
+          for node, port, far, far_port in cabled(NODES)}
+
+
+def wrapped(width):
+    def damage(text):
+        return "".join("> " + piece + "\n" for line in text.splitlines() for piece in textwrap.wrap(
+            line, width, break_long_words=False, break_on_hyphens=False) or [""])
+    return damage
+
+
+def curled(text):
+    text = re.sub(r'"([^"\n]*)"', "\u201c\\1\u201d", text)
+    return text.replace("'", "\u2019").replace(" - ", " \u2013 ")
+
+
+DAMAGE = {**ORDINARY_DAMAGE, "curled quotes": curled,
+          **{f"wrapped at {width}": wrapped(width) for width in range(70, 80)}}
+
+
+def by_name(form):
+    return form.__name__
+
+
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    path = tmp_path_factory.mktemp("forms") / "whole"
+    path.write_text(printed(forms.ibnetdiscover, NODES))
+    return path
+
+
+def answer(text, *args, status=0):
+    done = ibscope("--json", "-f", "-", *args, stdin=text, status=status)
+    return json.loads(done.stdout), done.stderr
+
+
+def cables(text):
+    return {frozenset((link[end]["name"], link[end]["port"]) for end in "ab")
+            for link in answer(text, "links")[0]["links"]}
+
+
+def assert_damage_changes_nothing(text, *args):
+    clean = answer(text, *args)
+    assert "line" not in clean[1]
+    assert [name for name, damage in DAMAGE.items() if answer(damage(text), *args) != clean] == []
+
+
+@pytest.mark.parametrize("form", TOPOLOGIES, ids=by_name)
+def test_topologies(form, whole):
+    text = printed(form, NODES)
+    assert cables(text) == CABLES
+    assert ibscope_json("diff", whole, "-", stdin=text)["changes"] == []
+    assert_damage_changes_nothing(text, "links")
+
+
+@pytest.mark.parametrize("form", COUNTERS, ids=by_name)
+def test_counters(form, whole):
+    text = printed(form, NODES)
+    expected = [(node.name, port, symbol_errors(node, port), 5000000000, None)
+                for node, port, _, _ in cabled(NODES)]
+
+    def rows(*more, status=0):
+        return [(port["name"], port["port"], *map(port["counters"].get, (
+            "SymbolErrorCounter", "PortXmitData", "PortRcvErrors")))
+            for port in answer(text, *more, "counters", status=status)[0]["ports"]]
+
+    assert rows("-f", whole) == expected
+    assert sorted(row[1:] for row in rows(status=3)) == sorted(row[1:] for row in expected)
+    assert_damage_changes_nothing(text, "-f", whole, "counters")
+    other = printed(form, tree(9, 2)[-1:])
+    assert "no port in" in ibscope("-f", whole, "-f", "-", "nodes", stdin=other, status=2).stderr
+
+
+def test_a_second_reading_of_a_port_is_not_taken_silently(whole):
+    text = "# Port counters: Lid 3 port 1\nSymbolErrors:....{}\n"
+    found, notes = answer(text.format(5) + text.format(9), "-f", whole, "counters", "n0-1")
+    assert found["ports"][0]["counters"]["SymbolErrorCounter"] == 9
+    assert "line 3: these counters replace an earlier reading" in notes
+    assert "line 2: this counter is left out" in answer(text.format(65536), "-f", whole, "nodes")[1]
+
+
+def test_fdbs(whole):
+    text = printed(forms.fdbs, NODES)
+    entries = answer(text, "-f", whole, "show", "lft", "leaf0")[0]["entries"]
+    assert [(row["lid"], row["port"]) for row in entries] == [(1, 0), (2, 3), (3, 1), (4, 2)]
+    assert_damage_changes_nothing(text, "-f", whole, "show", "lft", "leaf0")
+
+
+def test_a_log_of_several_tools(whole):
+    log = "".join(f"$ {form.__name__}\n{printed(form, NODES)}" for form in (
+        forms.iblinkinfo_lines, forms.ibnetdiscover, forms.ibqueryerrors, forms.fdbs, forms.pm,
+        forms.net_dump, forms.lst))
+    found, notes = answer(log, "links")
+    assert ({link["state"] for link in found["links"]}, notes) == ({"Active"}, "")
+
+
+def test_the_folder_of_ibdiagnet(tmp_path):
+    for form, suffix in ((forms.lst, "lst"), (forms.fdbs, "fdbs"), (forms.pm, "pm"),
+                         (forms.ibnetdiscover, "ibnetdiscover"), (forms.net_dump, "net_dump")):
+        (tmp_path / f"ibdiagnet2.{suffix}").write_text(printed(form, NODES))
+    assert len(ibscope_json("-f", tmp_path, "show", "lft", "leaf0")["entries"]) == 4
+    assert len(ibscope_json("-f", tmp_path, "counters")["ports"]) == 2 * len(CABLES)
+
+
+def assert_no_cut_shows_a_change(text, whole, shortest):
+    """Whatever is lost, diff reports no change, and its status tells of any cable that is."""
+    lines = text.splitlines(True)
+    count = len(ibscope_json("-f", whole, "links")["links"])
+    for length in range(shortest, len(lines)):
+        cut = "".join(lines[:length])
+        for sides in ((whole, "-"), ("-", whole)):
+            done = ibscope("--json", "diff", *sides, stdin=cut, status=None)
+            assert json.loads(done.stdout)["changes"] == [], cut
+            assert (done.returncode, "is partial" in done.stderr) in ((0, False), (3, True))
+        assert done.returncode or len(answer(cut, "links")[0]["links"]) == count, cut
+
+
+@pytest.mark.parametrize("form", [form for form in TOPOLOGIES if form != forms.lst], ids=by_name)
+def test_a_cut_topology_is_partial(form, whole):
+    assert_no_cut_shows_a_change(printed(form, NODES), whole, 3)
+
+
+def test_a_cut_db_csv_is_partial():
+    path = Path(__file__).with_name("small.db_csv")
+    lines = path.read_text().splitlines()
+    assert_no_cut_shows_a_change(path.read_text(), path, lines.index("START_NODES") + 3)
+
+
+def test_what_both_sides_know_is_still_compared(whole, tmp_path):
+    text = re.sub(r'\[1\]\t"H.*n0-1.*\n', "", printed(forms.ibnetdiscover, NODES[:2]))
+    ibscope("-f", "-", "save", tmp_path / "saved", stdin=text, status=3)
+    for side in ("-", tmp_path / "saved"):
+        done = ibscope("--json", "diff", whole, side, stdin=text, status=1)
+        assert [(change["kind"], "so is" in change["message"])
+                for change in json.loads(done.stdout)["changes"]] == [("cable-gone", False)]
+        assert "is partial" in done.stderr
+
+
+TABLE = f"Unicast lids [0x0-0x4] of switch Lid 1 guid {NODES[0].guid:#018x} (leaf0):\n"
+
+
+def row(lid, port, owner):
+    return f"0x{lid:04x} {port:03} : (Channel Adapter portguid {NODES[owner].port_guid:#x}: 'x')\n"
+
+
+@pytest.mark.parametrize("rows, port, bad_lines", [
+    (row(3, 1, 2) + row(3, 2, 3), 1, ["3"]),
+    (row(3, 2, 3) + row(3, 3, 1) + row(3, 1, 2), 1, ["3", "2"]),
+    ("0x0003 001\n0x0003 002\n", None, ["3"]),
+    (row(3, 1, 2) * 2, 1, []),
+], ids=range(4))
+def test_a_lid_with_several_rows(whole, rows, port, bad_lines):
+    text = TABLE + rows + row(4, 2, 3) + "2 valid lids dumped\n"
+    found, notes = answer(text, "-f", whole, "show", "lft", "leaf0")
+    assert {entry["lid"]: entry["port"] for entry in found["entries"]}.get(3) == port
+    assert re.findall(r"input, line (\d+):", notes) == bad_lines
+
+
+def test_a_table_that_reaches_its_top_is_whole(whole):
+    error = "ibroute: iberror: failed: dump tables: SubnGet() failed\n"
+    args = "-f", whole, "show", "lft", "leaf0"
+    assert answer(TABLE + row(3, 1, 2) + row(4, 2, 3) + error, *args)[1] == ""
+    assert "cut short" in answer(TABLE + row(3, 1, 2) + error, *args)[1]
+
+
+def test_a_second_table_of_a_switch_is_not_taken_silently(whole):
+    text = TABLE + row(4, 2, 3) + TABLE + row(4, 1, 3)
+    assert "line 3: this table replaces" in answer(text, "-f", whole, "nodes")[1]
