@@ -23,6 +23,8 @@ const struct finding_words finding_words[FINDING_KIND_COUNT] = {
 		"Unless the host was restarting, reseat or replace the cable." },
 	[FINDING_LINK_DOWN] = { .name = "link-down", "links that went down",
 		"Check the cable, and the power at the far end." },
+	[FINDING_HOST_INACTIVE] = { .name = "host-inactive", "hosts that the SM has not set up",
+		"Check that the host has booted and loaded its driver, and look for it in the SM's log." },
 	[FINDING_LINK_INACTIVE] = { .name = "link-inactive", "links that are not Active",
 		"Check that the SM runs (`managers`), and look for the port in its log." },
 	[FINDING_NO_LID] = { .name = "no-lid", "ports without a LID",

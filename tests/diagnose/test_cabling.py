@@ -271,3 +271,13 @@ def test_a_scope_keeps_its_own_findings_and_their_causes(site):
     for scope, kinds in ("gpu03", ["missing-switch", "missing-adapter"]), ("gpu10", []):
         answer = ibscope_json(*site.options, "--scope", scope, "problems", status=int(bool(kinds)))
         assert [finding["kind"] for finding in answer["findings"]] == kinds
+
+
+def test_a_host_that_was_never_set_up_is_one_error(site):
+    def without_lids(count):
+        site.lay(rails(1))
+        site.topology.write_text(re.sub(r'(# "gpu01 mlx5_."\n.*?# lid )\d+', r"\g<1>65535",
+                                        site.topology.read_text(), count=count))
+        return [(finding["kind"], bool(finding["cause"])) for finding in site.findings(1)]
+    assert without_lids(3) == [("host-inactive", False)] + [("no-lid", True)] * 3
+    assert without_lids(2) == [("no-lid", False)] * 2

@@ -139,15 +139,83 @@ explain_missing_cables(struct checkup *checkup)
 	map_free(&by_port);
 }
 
+static bool
+waits_for_sm(const struct finding *finding)
+{
+	return finding->kind == FINDING_LINK_INACTIVE || finding->kind == FINDING_NO_LID;
+}
+
+static const struct host *
+host_of(const struct checkup *checkup, const struct finding *finding)
+{
+	const struct host *host = NULL;
+
+	vec_each (end, &finding->ends)
+		host = host ? host : shape_host_of(checkup->shape, end->node);
+	return host && waits_for_sm(finding) && finding->subject ? host : NULL;
+}
+
+static struct finding *
+report_host(struct checkup *checkup, const struct host *host)
+{
+	struct finding *finding =
+		finding_add(&checkup->findings, FINDING_HOST_INACTIVE, SEVERITY_ERROR,
+			    "the SM has set up none of its %zu ports", host->adapters.count);
+
+	vec_each (adapter, &host->adapters)
+		finding_add_end(finding, *adapter);
+	return finding_at_host(finding, host);
+}
+
+static void
+group_by_host(struct checkup *checkup)
+{
+	struct map waiting = { 0 }, causes = { 0 };
+	size_t count = checkup->findings.list.count;
+
+	vec_each (each, &checkup->findings.list)
+		if (host_of(checkup, *each))
+			vec_each (end, &(*each)->ends)
+				map_put(&waiting, (uintptr_t)end->port, *each);
+	for (size_t i = 0; i < count; i++) {
+		struct finding *finding = checkup->findings.list.items[i];
+		const struct host *host = host_of(checkup, finding);
+		bool all_wait = host && host->adapters.count > 1;
+
+		for (size_t at = 0; all_wait && at < host->adapters.count; at++)
+			all_wait = map_get(&waiting, (uintptr_t)host->adapters.items[at]);
+		if (!all_wait)
+			continue;
+		if (!map_get(&causes, (uintptr_t)host))
+			map_put(&causes, (uintptr_t)host, report_host(checkup, host));
+		finding->cause = map_get(&causes, (uintptr_t)host);
+	}
+	map_free(&waiting);
+	map_free(&causes);
+}
+
+static bool
+is_about_absence(const struct finding *finding)
+{
+	return finding->kind == FINDING_MISSING_SWITCH || finding->kind == FINDING_FEWER_UPLINKS ||
+	       finding->kind == FINDING_MISSING_DOWNLINKS ||
+	       finding->kind == FINDING_MISSING_ADAPTER || finding->kind == FINDING_MISSING_PLANE;
+}
+
 static void
 conclude(struct checkup *checkup)
 {
 	group_by_device(checkup);
 	explain_missing_cables(checkup);
-	vec_each (each, &checkup->findings.list)
-		if (checkup->no_master &&
-		    ((*each)->kind == FINDING_LINK_INACTIVE || (*each)->kind == FINDING_NO_LID))
+	if (!checkup->no_master)
+		group_by_host(checkup);
+	vec_each (each, &checkup->findings.list) {
+		if (checkup->no_master && waits_for_sm(*each))
 			(*each)->cause = checkup->no_master;
+		if (checkup->fabric->partial && is_about_absence(*each))
+			finding_explain(&checkup->findings, *each,
+					"The file is partial, and may only have left that out.");
+	}
 }
 
 const struct check cause_check = { .conclude = conclude };
