@@ -14,6 +14,7 @@
 #include "ui/page.h"
 #include "ui/prompt.h"
 #include "ui/screen/terminal.h"
+#include "ui/timeline_draw.h"
 #include "ui/views/evidence.h"
 
 enum { WHEEL_LINES = 3, LONGEST_INSERTION = 4096 };
@@ -35,7 +36,7 @@ step_interval(struct explorer *explorer, bool longer)
 static void
 act_on_watch(struct explorer *explorer, enum action action)
 {
-	if (!fabric_can_ask(explorer->fabric)) {
+	if (!fabric_has_rates(explorer->fabric)) {
 		explorer_say(explorer, TONE_PLAIN, "This is a saved fabric, so nothing moves.");
 	} else if (action == ACTION_PAUSE) {
 		explorer->session->watch.paused = !explorer->session->watch.paused;
@@ -216,7 +217,7 @@ act(struct explorer *explorer, enum action action, int key)
 	/* Before the view hears of it, so that what the view then shows counts from now. */
 	if (action == ACTION_BASELINE)
 		act_on_watch(explorer, action);
-	if (explorer->view->ops->act(explorer->view, action))
+	if (timeline_act(explorer, action) || explorer->view->ops->act(explorer->view, action))
 		return;
 	switch (action) {
 	case ACTION_VIEW:
@@ -395,7 +396,8 @@ take_mouse(struct explorer *explorer, const struct input_event *event)
 			return;
 		}
 	}
-	view->ops->click(view, event->y, event->x);
+	if (!timeline_click(explorer, event->y, event->x))
+		view->ops->click(view, event->y, event->x);
 }
 
 void

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <langinfo.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -21,6 +22,8 @@ struct batch {
 	size_t notes_shown;
 	uint64_t traced; /* how many entries --trace has printed */
 };
+
+static volatile sig_atomic_t is_signalled;
 
 enum charset
 terminal_charset(const struct settings *settings)
@@ -120,7 +123,7 @@ await(struct batch *batch)
 						  : LONGEST_WAIT_MS * MILLISECOND;
 		int wait_ms = (int)MIN((left_us + 999) / 1000, LONGEST_WAIT_MS);
 
-		if (left_us <= 0)
+		if (left_us <= 0 || is_signalled)
 			return;
 		if (idle)
 			usleep((useconds_t)wait_ms * 1000);
@@ -146,16 +149,61 @@ print(struct batch *batch)
 	return ok;
 }
 
+static void
+note_signal(int number)
+{
+	(void)number;
+	is_signalled = true;
+}
+
+/* Under nohup, a hang-up stays ignored. */
+static void
+catch_signals(const struct command *command)
+{
+	static const int stops[] = { SIGINT, SIGTERM, SIGHUP };
+	struct sigaction action = { .sa_handler = note_signal, .sa_flags = SA_RESTART }, old;
+
+	for (size_t i = 0; i < COUNT(stops); i++)
+		if (stops[i] != SIGHUP ||
+		    (!sigaction(SIGHUP, NULL, &old) && old.sa_handler != SIG_IGN))
+			sigaction(stops[i], &action, NULL);
+	if (command->writes_file) {
+		signal(SIGPIPE, SIG_IGN);
+		signal(SIGXFSZ, SIG_IGN);
+	}
+}
+
+/* A command that writes a file goes on, even if nobody reads what it says. */
+static bool
+print_lines(struct batch *batch)
+{
+	struct job *job = batch->job;
+
+	if (!job->lines.length)
+		return true;
+	clear_progress(batch);
+
+	bool ok = fputs(job->lines.data, stdout) >= 0 && !fflush(stdout);
+
+	text_clear(&job->lines);
+	return ok || job->call.command->writes_file ||
+	       fail(&job->err, ERROR_SYSTEM, "cannot write the answer: %s", strerror(errno));
+}
+
 static enum run
 finish(struct batch *batch)
 {
 	struct job *job = batch->job;
 
 	for (;;) {
+		job->must_stop = is_signalled;
+
 		enum run result = job_step(job);
 
 		show_trace(batch);
 		show_session_notes(batch);
+		if (!print_lines(batch))
+			return RUN_FAILED;
 		if (result == RUN_DONE || result == RUN_FAILED)
 			return result;
 		if (job->show_now && batch->printer.format == FORMAT_TEXT) {
@@ -201,10 +249,12 @@ batch_run(struct session *session, struct invocation *call)
 			       .progress_due_us = system_clock() + PROGRESS_AFTER_US };
 	struct job *job = batch.job;
 
+	if (job->call.command->stops_on_signal)
+		catch_signals(job->call.command);
 	if (settings->trace && !session->trace)
 		session->trace = xcalloc(1, sizeof *session->trace);
 
-	bool ok = finish(&batch) == RUN_DONE && print(&batch);
+	bool ok = finish(&batch) == RUN_DONE && (job->answers_in_lines || print(&batch));
 	enum exit_status status = job->report.found_fault ? EXIT_FOUND_FAULT
 				  : job->report.partial	  ? EXIT_PARTIAL
 							  : EXIT_ANSWERED;

@@ -5,6 +5,7 @@
 #include "fabric/port.h"
 #include "ui/page.h"
 #include "ui/prompt.h"
+#include "ui/timeline_draw.h"
 
 enum { MOST_SEGMENTS = 10, GAP = 2, NEVER_DROPPED = 9 };
 
@@ -40,6 +41,13 @@ add_source(struct header *header, const struct fabric *fabric)
 		add(header, NEVER_DROPPED, TONE_WARNING, "DEMO: a made-up fabric", "DEMO, made up");
 	else if (fabric->source == SOURCE_LIVE)
 		add(header, NEVER_DROPPED, TONE_PLAIN, fabric->origin, NULL);
+	else if (fabric->past && fabric->saved_from_demo)
+		add(header, NEVER_DROPPED, TONE_WARNING, "DEMO: a made-up past", "DEMO");
+	else if (fabric->past)
+		add(header, 2, TONE_PLAIN,
+		    arena_printf(&header->words, "recording %s",
+				 slash ? slash + 1 : fabric->origin),
+		    "recording");
 	else
 		add(header, NEVER_DROPPED, TONE_WARNING,
 		    arena_printf(&header->words, "saved %s %s, taken %s",
@@ -143,6 +151,18 @@ add_activity(struct header *header, const struct explorer *explorer)
 				 format_scaled(watch->pace->most_mads_a_second).text));
 }
 
+static void
+add_moment(struct header *header, const struct explorer *explorer)
+{
+	struct text words = { 0 };
+
+	text_printf(&words, "%s, ", format_date(fabric_now(explorer->fabric)).text);
+
+	enum tone tone = timeline_describe(explorer, &words);
+
+	add(header, NEVER_DROPPED, tone, arena_take(&header->words, &words), NULL);
+}
+
 static int
 header_width(const struct header *header)
 {
@@ -180,6 +200,8 @@ draw_header(struct explorer *explorer, struct pen pen)
 		add_health(&header, explorer);
 	if (live)
 		add_activity(&header, explorer);
+	else if (explorer->fabric->past)
+		add_moment(&header, explorer);
 	draw_text(&pen, theme.accent, " ibscope");
 	fit_header(&header, pen.end - pen.x);
 	for (size_t i = 0; i < header.count; i++) {
@@ -188,7 +210,7 @@ draw_header(struct explorer *explorer, struct pen pen)
 		if (!segment->full)
 			continue;
 		pen_take(&pen, GAP);
-		if (live && i + 1 == header.count)
+		if (fabric_has_rates(explorer->fabric) && i + 1 == header.count)
 			pen.x = MAX(pen.x, pen.end - text_columns(segment->full) - 1);
 		draw_text(&pen, theme.tones[segment->tone], segment->full);
 	}
@@ -246,6 +268,8 @@ draw_footer(struct explorer *explorer, struct pen pen)
 	} else {
 		struct pen own = pen_take(&pen, pen.end - pen.x - (int)sizeof always - 3);
 
+		if (explorer->fabric->past)
+			draw_hints(&own, ", . step|< > event");
 		draw_hints(&own, explorer->view->ops->hints(explorer->view));
 		draw_hints(&pen, always);
 	}
@@ -288,6 +312,7 @@ explorer_draw(struct explorer *explorer)
 {
 	struct box screen = { 0, 0, LINES, COLS }, body = { 2, 0, MAX(LINES - 3, 0), COLS };
 	struct view *view = explorer->view;
+	struct box track = box_take_bottom(&body, explorer->fabric->past ? 1 : 0);
 
 	erase();
 
@@ -301,6 +326,8 @@ explorer_draw(struct explorer *explorer)
 	}
 	if (explorer->message.length)
 		draw_message(explorer, body);
+	if (track.height)
+		timeline_draw(explorer, pen_in(track, 0));
 	draw_header(explorer, pen_in(screen, 0));
 	draw_view_tabs(explorer, pen_in(screen, 1));
 	draw_footer(explorer, pen_in(screen, LINES - 1));

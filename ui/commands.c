@@ -27,6 +27,8 @@ run_interval(struct explorer *explorer, const char *value, struct error *err)
 {
 	int64_t interval_us;
 
+	if (explorer->fabric->past)
+		return fail(err, ERROR_INPUT, "a recording has the interval that its recorder had");
 	if (!parse_interval(value, &interval_us, err))
 		return false;
 	explorer_set_interval(explorer, interval_us);
@@ -134,6 +136,7 @@ static const struct own_command {
 } own_commands[] = {
 	{ "scope", "[FILTER]", "narrow every view to these hosts; without FILTER, widen it again",
 	  run_scope },
+	{ "at", "TIME", "go to that time of a recording", timeline_go_to_time },
 	{ "interval", "S", "seconds between readings", run_interval },
 	{ "cap", "N", "MADs a second for the ports that are out of view", run_cap },
 	{ "write", "FILE", "write the page as text, or as .json or .csv", run_write },

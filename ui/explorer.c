@@ -21,6 +21,7 @@ struct loop {
 	struct terminal terminal;
 	int64_t drawn_us;
 	uint64_t drawn_finished, focused_hash;
+	unsigned runs;
 	int signal; /* that ended us */
 };
 
@@ -112,7 +113,9 @@ static int64_t
 work(struct loop *loop)
 {
 	struct explorer *explorer = &loop->explorer;
-	int64_t due_us = fabric_view_keep_tree(explorer->tabs[TAB_FABRIC]);
+	int64_t due_us = timeline_tick(explorer);
+
+	due_us = sooner(due_us, fabric_view_keep_tree(explorer->tabs[TAB_FABRIC]));
 
 	if (explorer->fabric->discovered && !explorer->scope_was_told) {
 		explorer->scope_was_told = true;
@@ -180,7 +183,8 @@ run(struct loop *loop)
 	discover_start(explorer->fabric);
 	explorer->problems = page_of_line(explorer, "problems");
 	explorer_go_to_tab(explorer, TAB_FABRIC);
-	if (session->notes.count)
+	timeline_start(explorer);
+	if (session->notes.count && !loop->runs++)
 		explorer_say(explorer, TONE_WARNING, "%s%s", session->notes.items[0],
 			     session->notes.count > 1 ? " (? lists more notes)" : "");
 	explorer->dirty = true;
@@ -227,6 +231,22 @@ start(struct session *session, struct terminal *terminal, struct error *err)
 	return true;
 }
 
+/* Views point into the fabric, so between the demo and its past all starts afresh. */
+static bool
+switch_demo(struct explorer *explorer)
+{
+	struct timeline timeline = explorer->timeline;
+	struct error err;
+
+	if (!timeline.wants_other_demo)
+		return false;
+	*explorer = (struct explorer){ .session = explorer->session };
+	if (!session_switch_demo(explorer->session,
+				 timeline.demo_time[0] ? timeline.demo_time : NULL, &err))
+		explorer_say(explorer, TONE_ERROR, "%s", err.message);
+	return true;
+}
+
 int
 explorer_run(struct session *session)
 {
@@ -239,9 +259,12 @@ explorer_run(struct session *session)
 		return EXIT_REFUSED;
 	}
 	session->owns_terminal = true;
-	session_start_watch(session);
-	loop.explorer = (struct explorer){ .session = session, .fabric = session->fabric };
-	run(&loop);
+	loop.explorer.session = session;
+	do {
+		session_start_watch(session);
+		loop.explorer.fabric = session->fabric;
+		run(&loop);
+	} while (!loop.signal && switch_demo(&loop.explorer));
 	terminal_close();
 	return loop.signal ? 128 + loop.signal : EXIT_ANSWERED;
 }

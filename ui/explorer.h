@@ -5,6 +5,7 @@
 #include "ui/screen/draw.h"
 #include "ui/screen/keyboard.h"
 #include "ui/screen/keys.h"
+#include "ui/timeline.h"
 
 struct explorer;
 struct page;
@@ -82,6 +83,7 @@ struct explorer {
 	struct session *session;
 	struct fabric *fabric;
 	struct keyboard keyboard;
+	struct timeline timeline;
 
 	struct view *tabs[TAB_COUNT]; /* each made when it is first shown */
 	struct view *view;

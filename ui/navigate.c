@@ -135,6 +135,10 @@ explorer_jump(struct explorer *explorer, struct jump place)
 	struct node *node;
 	struct port *port;
 
+	if (place.round) {
+		explorer->timeline.playing = false;
+		timeline_go_to_round(explorer, place.round);
+	}
 	if (!fabric_locate(explorer->fabric, place, &node, &port)) {
 		if (place.kind)
 			explorer_say(explorer, TONE_PLAIN, "That is not a node of this fabric.");

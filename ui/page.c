@@ -145,6 +145,7 @@ page_step(struct page *page)
 	page->state = job_step(job);
 	page->revision = page->explorer->fabric->revision;
 	page->finished = ask_status(page->explorer->fabric)->finished;
+	page->moment_us = page->explorer->fabric->taken_us;
 	page->steps++;
 	if (page->state == RUN_FAILED) {
 		report_free(&page->report);
@@ -159,6 +160,19 @@ page_step(struct page *page)
 	/* A busy job's progress is drawn with the next tick, not after each slice. */
 	page->explorer->dirty |=
 		page->state != RUN_BUSY && (page != page->explorer->problems || page->shown);
+}
+
+void
+page_catch_up(struct page *page)
+{
+	struct job *job = page->job;
+
+	if (!job || !page->steps || page->moment_us == page->explorer->fabric->taken_us ||
+	    job->is_timeless || job->call.command->writes_file)
+		return;
+	if (!job->call.command->live || job->reads_once)
+		job_refresh(job);
+	page_step(page);
 }
 
 static int64_t
@@ -194,6 +208,7 @@ next_step_us(const struct page *page)
 int64_t
 page_tick(struct page *page)
 {
+	page_catch_up(page);
 	if (page->filtering) {
 		int64_t began_us = system_clock();
 
@@ -330,6 +345,7 @@ page_act(struct page *page, enum action action)
 {
 	struct pane *pane = &page->pane;
 
+	page_catch_up(page);
 	if (action == ACTION_FOLLOW)
 		follow(page);
 	else if (action == ACTION_THIS_END)
@@ -377,6 +393,7 @@ page_draw(struct page *page, struct box box, bool focused)
 	struct explorer *explorer = page->explorer;
 	struct text progress = { 0 };
 
+	page_catch_up(page);
 	page->shown = true;
 	page->has_focus = focused;
 	pane_draw(&page->pane, box, focused);

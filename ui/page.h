@@ -15,6 +15,7 @@ struct page {
 	bool shown, has_focus; /* as of its latest drawing */
 	unsigned steps;
 	unsigned scope_changes; /* the explorer's, at the latest step */
+	int64_t moment_us;	/* that a recording showed at the latest step */
 	int64_t read_us;	/* when what it shows was read */
 	int64_t stepped_us, cost_us, not_before_us;
 	uint64_t revision, finished; /* of the fabric and its scheduler, at the latest step */
@@ -28,6 +29,8 @@ struct page *page_of_line(struct explorer *explorer, const char *line);
 void page_free(struct page *page);
 
 void page_step(struct page *page);
+/* If a recording has moved to another moment, the report is made again at once. */
+void page_catch_up(struct page *page);
 int64_t page_tick(struct page *page); /* returns when it next wants to be called */
 bool page_act(struct page *page, enum action action);
 void page_click(struct page *page, int y, int x);

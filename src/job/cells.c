@@ -68,7 +68,7 @@ row_age(struct row *row, const struct session *session, int64_t read_at_us)
 {
 	int64_t age_us = fabric_now(session->fabric) - read_at_us;
 
-	if (!fabric_can_ask(session->fabric) || !read_at_us ||
+	if (!fabric_has_rates(session->fabric) || !read_at_us ||
 	    age_us <= stale_after_us(session->settings.watching.interval_us)) {
 		row_string(row, "");
 		return;

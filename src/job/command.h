@@ -59,6 +59,7 @@ struct command {
 	bool only_lists;  /* so a host that is not on the fabric does not make its answer partial */
 	bool writes_file; /* so it goes on to its end when its page is left */
 	bool of_one_port; /* marks on its rows would all be the same */
+	bool stops_on_signal; /* in batch use, a signal sets job->must_stop rather than kill it */
 	enum own_view view;
 	enum run (*run)(struct job *job);
 };
@@ -88,7 +89,15 @@ struct job {
 			  */
 
 	const struct findings *findings; /* those that the explorer shows, for the first step */
-	bool follows_scope; /* it has asked for the scope, so its answer depends on it */
+	bool follows_scope;    /* it has asked for the scope, so its answer depends on it */
+	bool is_timeless;      /* its answer is not about the moment that a recording shows */
+	bool outlives_adapter; /* in batch use too, it waits for an adapter that has gone */
+	bool must_stop;
+
+	/* For batch use: an answer that is printed as it comes, in place of the report. */
+	bool answers_in_lines, has_printed_lines;
+	struct text lines; /* escaped, and not yet printed */
+
 	struct need need;
 	struct report report;
 	struct error err;

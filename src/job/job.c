@@ -63,6 +63,7 @@ job_free(struct job *job)
 	job_begin_again(job);
 	invocation_free(&job->call);
 	text_free(&job->input);
+	text_free(&job->lines);
 	free(job);
 }
 
@@ -133,7 +134,7 @@ job_step(struct job *job)
 
 	const struct error *broken = ask_status(job->fabric)->broken;
 
-	if (broken && !job->on_screen) {
+	if (broken && !job->on_screen && !job->outlives_adapter) {
 		job->err = *broken;
 		return RUN_FAILED;
 	}

@@ -3,8 +3,10 @@
 #include <unistd.h>
 
 #include "fabric/names.h"
+#include "job/demo_past.h"
 #include "live/key_files.h"
 #include "store/import/open.h"
+#include "store/recording/recording.h"
 #include "transport/demo/demo.h"
 #include "transport/umad.h"
 
@@ -94,6 +96,35 @@ session_load_baseline(struct session *session, struct error *err)
 	return true;
 }
 
+static struct fabric *
+open_source(struct session *session, struct error *err)
+{
+	const struct settings *settings = &session->settings;
+	const char *path = settings->files.count ? settings->files.items[0] : NULL;
+
+	if (settings->at && settings->files.count == 1 && is_database_file(path))
+		return recording_open(path, settings->at, &session->names, err);
+	if (settings->demo && (settings->at || session->wants_past))
+		return demo_past_open(settings->at, &session->names, err);
+	if (settings->at && (!path || !access(path, F_OK))) {
+		error_set(err, ERROR_INPUT,
+			  "--at needs one recording, given with -f; `record FILE` makes one");
+		return NULL;
+	}
+	if (!path)
+		return open_live(session, err);
+	return fabric_open(settings->files.items, settings->files.count, &session->names, err);
+}
+
+void
+session_follow_recording(struct session *session)
+{
+	const struct recording *recording = recording_of(session->fabric);
+
+	if (recording)
+		session->settings.watching.interval_us = recording_shown(recording)->interval_us;
+}
+
 bool
 session_open(struct session *session, struct error *err)
 {
@@ -105,15 +136,31 @@ session_open(struct session *session, struct error *err)
 		return fail(err, ERROR_INPUT, "choose one of --demo and -f");
 	if (!session_load_names(session, err) || !session_load_baseline(session, err))
 		return false;
-	session->fabric = settings->files.count
-				  ? fabric_open(settings->files.items, settings->files.count,
-						&session->names, err)
-				  : open_live(session, err);
+	session->fabric = open_source(session, err);
 	if (!session->fabric)
 		return false;
+	session_follow_recording(session);
 	session->namer = fabric_namer(session->fabric);
 	pass_on_notes(session, session->fabric);
 	return !settings->scope || session_set_scope(session, settings->scope, err);
+}
+
+bool
+session_switch_demo(struct session *session, const char *at, struct error *err)
+{
+	struct fabric *fabric =
+		at ? demo_past_open(at, &session->names, err) : open_live(session, err);
+
+	if (!fabric)
+		return false;
+	fabric_free(session->fabric);
+	session->fabric = fabric;
+	session->namer = fabric_namer(fabric);
+	session->changes_us = 0;
+	session->scope.fabric = NULL;
+	session->settings.watching.interval_us = settings_default().watching.interval_us;
+	session_follow_recording(session);
+	return true;
 }
 
 const struct changes *
@@ -129,6 +176,8 @@ session_changes(struct session *session)
 			  : fabric_can_ask(fabric)			? 10 * SECOND
 									: INT64_MAX;
 
+	if (fabric->past && fabric->revision != session->changes_revision)
+		session->changes_us = 0;
 	if (!session->changes_us || fabric_now(fabric) - session->changes_us >= life_us) {
 		diff_fabrics(session->baseline, fabric, &session->changes);
 		session->changes_revision = fabric->revision;
@@ -207,6 +256,21 @@ bool
 port_in_scope(struct session *session, const struct port *port)
 {
 	return scope_has_port(session_scope(session), port);
+}
+
+bool
+session_has_place(struct session *session, struct jump place)
+{
+	const struct fabric_scope *scope = session_scope(session);
+	struct node *node;
+	struct port *port;
+
+	if (!scope || !place.kind)
+		return true;
+	if (!fabric_locate(session->fabric, place, &node, &port))
+		return false;
+	return scope_has(scope, node, port) ||
+	       (port && port->last_peer && scope_names(scope, port->last_peer->node));
 }
 
 void

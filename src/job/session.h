@@ -28,6 +28,8 @@ struct session { /* set `settings`, and zero the rest */
 	int64_t changes_us;
 	struct current_scope scope; /* for session_scope() */
 	bool names_loaded;
+	bool wants_past; /* set it before opening, to have the demo's history in place of the demo
+			  */
 	struct known known;	 /* for session_known() */
 	struct watch watch;	 /* its fabric is NULL unless something keeps the model current */
 	bool owns_terminal;	 /* so commands must leave standard input and output alone */
@@ -57,6 +59,13 @@ bool session_set_scope(struct session *session, const char *words, struct error 
 const struct fabric_scope *session_scope(struct session *session);
 bool in_scope(struct session *session, const struct node *node);
 bool port_in_scope(struct session *session, const struct port *port);
+/* Whether --scope leaves the place in. What is about no node always is. */
+bool session_has_place(struct session *session, struct jump place);
+/* After moving in a recording: readings count as old by the interval that it then had. */
+void session_follow_recording(struct session *session);
+/* Opens the demo's history at that TIME, or the live demo if it is NULL, in place of the other. */
+bool session_switch_demo(struct session *session, const char *at, struct error *err);
+
 void session_close(struct session *session); /* frees the settings and the trace too */
 
 /* From now on, whoever calls watch_tick() keeps the open fabric current. */

@@ -96,6 +96,7 @@ settings_set(struct settings *s, const char *name, const char *value, struct err
 		{ "node-name-map", .string = &s->name_map },
 		{ "baseline", .string = &s->baseline },
 		{ "scope", .string = &s->scope },
+		{ "at", .string = &s->at },
 		{ "known", .string = &s->known },
 		{ "Port", .number = &s->port, .most = MOST_PORTS },
 		{ "timeout", .number = &s->pace.timeout_ms, .least = 1,
@@ -119,6 +120,7 @@ settings_set(struct settings *s, const char *name, const char *value, struct err
 			*plain[i].string = value;
 		return true;
 	}
+	s->has_interval_option |= !strcmp(name, "interval");
 	if (!strcmp(name, "interval"))
 		return parse_interval(value, &s->watching.interval_us, err);
 	if (!strcmp(name, "color"))

@@ -21,6 +21,8 @@ struct settings {
 	const char *name_map; /* or NULL for the default */
 
 	VEC(const char *) files;
+	const char *at; /* the TIME to show of a recording, or NULL */
+	bool has_interval_option;
 	const char *baseline; /* or NULL */
 	const char *scope;    /* a FILTER, or NULL */
 	const char *known;    /* or NULL for the default */

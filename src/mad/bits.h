@@ -1,7 +1,9 @@
 /* Bit fields in wire order: bit 0 is the most significant bit of the first byte. */
 #pragma once
 
+#include <endian.h>
 #include <stdint.h>
+#include <string.h>
 
 /* `width` is 1 to 64. The caller has checked that the bits lie within the buffer. */
 static inline uint64_t
@@ -9,8 +11,14 @@ bits_get(const uint8_t *bytes, unsigned bit, unsigned width)
 {
 	const uint8_t *next = bytes + bit / 8;
 	unsigned have = 8 - bit % 8;
-	uint64_t value = *next++ & (0xffU >> bit % 8);
+	uint64_t value;
 
+	/* Most counters are so. */
+	if (width == 64 && have == 8) {
+		memcpy(&value, next, sizeof value);
+		return be64toh(value);
+	}
+	value = *next++ & (0xffU >> bit % 8);
 	if (width <= have)
 		return value >> (have - width);
 	for (width -= have; width >= 8; width -= 8)

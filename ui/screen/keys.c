@@ -63,6 +63,19 @@ static const struct binding watching[] = {
 	{ ACTION_NONE, { 0 }, NULL, NULL },
 };
 
+static const struct binding replaying[] = {
+	{ ACTION_EARLIER, { ',' }, ", .", "step back or on by one round; the demo has a past too" },
+	{ ACTION_LATER, { '.' }, NULL, NULL },
+	{ ACTION_PREVIOUS_EVENT, { '<' }, "< >", "go to the previous or next event" },
+	{ ACTION_NEXT_EVENT, { '>' }, NULL, NULL },
+	{ ACTION_TO_START, { '{' }, "{ }", "go to the start, or to the end and follow the recorder" },
+	{ ACTION_TO_END, { '}' }, NULL, NULL },
+	{ ACTION_TO_TIME, { '@' }, "@", "go to a time, such as 03:00 or -2h" },
+	{ ACTION_PAUSE, { 0 }, "Space, + -", "play or pause; play slower or faster" },
+	{ ACTION_DIFF, { 0 }, "d", "mark this moment; at another, compare the two" },
+	{ ACTION_NONE, { 0 }, NULL, NULL },
+};
+
 static const struct binding others[] = {
 	{ ACTION_COPY, { 'y' }, "y", "copy the selected value to the clipboard" },
 	{ ACTION_WRITE, { 'w' }, "w", "write the page to a file: text, .json or .csv" },
@@ -79,9 +92,8 @@ static const struct {
 	const char *title;
 	const struct binding *bindings;
 } groups[] = {
-	{ "Keys for moving", moving },
-	{ "Keys for looking closer", looking },
-	{ "Keys for watching", watching },
+	{ "Keys for moving", moving },	   { "Keys for looking closer", looking },
+	{ "Keys for watching", watching }, { "Keys for a recording", replaying },
 	{ "Other keys", others },
 };
 

@@ -71,7 +71,7 @@ amount_at_end(const struct heat_map *map, const struct port *port, int64_t *age_
 {
 	struct reading reading;
 
-	*age_us = port_reading(port, &reading) && fabric_can_ask(map->explorer->fabric)
+	*age_us = port_reading(port, &reading) && fabric_has_rates(map->explorer->fabric)
 			  ? fabric_now(map->explorer->fabric) - reading.at_us
 			  : 0;
 	return port_amount(port, &reading, map->measure, map->span);

@@ -60,6 +60,8 @@ is_in_scope(const struct node_tree *tree, const struct node *node)
 static bool
 is_listed(const struct node_tree *tree, const struct node *node)
 {
+	if (node->absent)
+		return node == tree->node;
 	if (tree->filter)
 		return filter_matches(tree->filter, node);
 	return node == tree->node || (is_in_scope(tree, node) && !is_aggregation_node(node));

@@ -98,7 +98,7 @@ draw_last_line(struct fabric_view *self, struct box *inside)
 {
 	struct text absent = { 0 };
 
-	if (fabric_can_ask(self->view.explorer->fabric)) {
+	if (fabric_has_rates(self->view.explorer->fabric)) {
 		draw_traffic(self, pen_in(box_take_bottom(inside, 1), 0));
 		return;
 	}

@@ -28,7 +28,7 @@ chosen(const struct top_screen *self, const char *option, const char *(*word)(si
 static enum span
 chosen_span(const struct top_screen *self)
 {
-	return fabric_can_ask(self->view.explorer->fabric)
+	return fabric_has_rates(self->view.explorer->fabric)
 		       ? chosen(self, "show", span_word, SPAN_RATE)
 		       : SPAN_TOTAL;
 }
@@ -199,6 +199,6 @@ top_view_new(struct explorer *explorer, struct page *page)
 	self->view = (struct view){ &ops, explorer, 0 };
 	self->page = page;
 	self->map.explorer = explorer;
-	self->map.measure = fabric_can_ask(explorer->fabric) ? MEASURE_LOAD : MEASURE_ERRORS;
+	self->map.measure = fabric_has_rates(explorer->fabric) ? MEASURE_LOAD : MEASURE_ERRORS;
 	return &self->view;
 }

@@ -183,7 +183,7 @@ run_ports(struct job *job)
 		return result;
 
 	struct column *columns = arena_copy(&job->report.arena, all_columns, sizeof all_columns);
-	bool has_traffic = job_is_watched(job) && fabric_can_ask(job->fabric);
+	bool has_traffic = job_is_watched(job) && fabric_has_rates(job->fabric);
 
 	if (!ports.count || ports.items[0]->node == (*vec_last(&ports))->node)
 		columns[NAME_COLUMN].title = NULL;

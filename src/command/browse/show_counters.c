@@ -3,12 +3,13 @@
 #include <string.h>
 
 #include "command/browse/show.h"
+#include "command/browse/show_chart.h"
 #include "fabric/port.h"
 #include "job/cells.h"
 #include "live/agents.h"
 #include "mad/bits.h"
 
-enum { CHART_HEIGHT = 3, RS_FEC_MODE = 2 };
+enum { RS_FEC_MODE = 2 };
 
 static const struct field *
 field_of(const struct port *port, enum counter counter, const struct record **record)
@@ -46,36 +47,6 @@ add_counter_trees(struct job *job, const struct port *port, const struct reading
 			tree_add_field(tree, field, 0);
 		}
 	}
-}
-
-/* Each direction is CHART_HEIGHT rows of bars, scaled to the link's data rate. */
-static void
-fill_chart(const struct table *table, size_t index, struct row *row)
-{
-	const struct port *port = table->context;
-	enum direction direction = index < CHART_HEIGHT ? OUTBOUND : INBOUND;
-	unsigned from_top = index % CHART_HEIGHT, from_bottom = CHART_HEIGHT - 1 - from_top;
-	double most = rate_bits_a_second(port_rate(port));
-	float history[HISTORY_LENGTH];
-
-	port_history(port, direction, history, HISTORY_LENGTH);
-	for (size_t i = 0; i < HISTORY_LENGTH && rate_bits_a_second(port_rate(port)) <= 0; i++)
-		most = MAX(most, history[i]);
-	for (size_t i = 0; i < HISTORY_LENGTH; i++)
-		if (history[i] >= 0 && most > 0)
-			history[i] = history[i] / (float)most * CHART_HEIGHT - (float)from_bottom;
-	if (from_top == 0)
-		row_string(row, direction == OUTBOUND ? "out" : "in");
-	else if (from_top == 1)
-		row_bit_rate(row, port_bit_rate(port, direction));
-	else
-		row_load(row, port_load(port, direction));
-	row_spark(row, history, HISTORY_LENGTH, 1);
-	row->moves = true;
-	row->subject = jump_to_port(port);
-	row_tone(row, direction == OUTBOUND ? TONE_GOOD : TONE_ACCENT);
-	text_printf(&row->help, "One bar for each reading, newest on the right. Full height is %s.",
-		    format_bit_rate(most).text);
 }
 
 struct counter_table {
@@ -150,8 +121,8 @@ fill_counter(const struct table *table, size_t index, struct row *row)
 	row->id = counter;
 	row->moves = true;
 	row->subject = jump_to_port(port);
-	row->bytes = record->bytes;
-	row->size = record->attribute->size;
+	row->bytes = record ? record->bytes : NULL;
+	row->size = record ? record->attribute->size : 0;
 	row->field = field;
 	row->bit = field->bit;
 	row->bits = field->bits;
@@ -162,8 +133,6 @@ fill_counter(const struct table *table, size_t index, struct row *row)
 static void
 add_live_table(struct job *job, struct port *port, const struct reading *reading)
 {
-	static const struct column chart_columns[] = { { NULL, "", COLUMN_RIGHT },
-						       { NULL, "", COLUMN_SHRINK } };
 	static const struct column columns[] = {
 		{ "name", "Counter", 0 },
 		{ "total", "Total", COLUMN_RIGHT },
@@ -182,13 +151,11 @@ add_live_table(struct job *job, struct port *port, const struct reading *reading
 			if (reading->present & COUNTER_BIT(counter) &&
 			    (counter >= COUNTER_XMIT_WAIT && reading->values[counter]) == troubling)
 				context->rows[count++] = counter;
-	if (fabric_can_ask(job->fabric) &&
+	if (fabric_has_rates(job->fabric) &&
 	    age_us > stale_after_us(job->session->settings.watching.interval_us))
 		report_note(&job->report, "This reading is %s old.", format_age(age_us).text);
-	if (fabric_can_ask(job->fabric))
-		report_table(&job->report,
-			     (struct table){ COLUMNS(chart_columns), .row_count = 2 * CHART_HEIGHT,
-					     .context = port, .fill = fill_chart });
+	if (fabric_has_rates(job->fabric))
+		show_chart(job, port);
 	report_table(&job->report, (struct table){ .key = "counters",
 						   COLUMNS(columns),
 						   .row_count = count,

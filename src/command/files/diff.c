@@ -2,9 +2,11 @@
 #include "diagnose/diff/diff.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "job/read_nodes.h"
 #include "store/import/open.h"
+#include "store/recording/recording.h"
 
 struct diffing {
 	struct fabric *files[2]; /* those that the arguments name, or NULL */
@@ -42,6 +44,23 @@ fill_change(const struct table *table, size_t index, struct row *row)
 	row->jump = change->jump;
 }
 
+/* With a recording open, what names no file is a TIME in it. */
+static struct fabric *
+open_side(struct job *job, const char *word)
+{
+	struct session *session = job->session;
+
+	if (!strchr("-@0123456789", *word) || !word[0] || !word[1] || !access(word, F_OK) ||
+	    (!session->settings.files.count && !session->settings.demo && !session->fabric))
+		return fabric_open(&word, 1, &session->names, &job->err);
+	session->wants_past = true;
+	if (!session_open(session, &job->err))
+		return NULL;
+	if (!recording_of(session->fabric))
+		return fabric_open(&word, 1, &session->names, &job->err);
+	return recording_again(recording_of(session->fabric), word, &job->err);
+}
+
 static bool
 open_arguments(struct job *job, struct diffing *diffing)
 {
@@ -55,8 +74,7 @@ open_arguments(struct job *job, struct diffing *diffing)
 		if (job->session->owns_terminal && !strcmp(path, "-"))
 			return fail(&job->err, ERROR_INPUT,
 				    "the explorer needs the name of a file");
-		if (!diffing->files[i] &&
-		    !(diffing->files[i] = fabric_open(&path, 1, &session->names, &job->err)))
+		if (!diffing->files[i] && !(diffing->files[i] = open_side(job, path)))
 			return false;
 	}
 	if (!diffing->files[0] && !session_load_baseline(session, &job->err))
@@ -147,6 +165,7 @@ run_diff(struct job *job)
 	if (!diffing->compared)
 		diff_fabrics(diffing->old, diffing->now, &diffing->changes);
 	diffing->compared = true;
+	job->is_timeless = diffing->files[1];
 	add_answer(job, diffing);
 	if (!diffing->files[1])
 		job_report_gaps(job);
@@ -160,7 +179,8 @@ const struct command diff_command = {
 	.details =
 		"OLD and NEW are any files that -f opens. Without NEW, it compares with the live "
 		"fabric, or the one given with -f. Without OLD too, it takes the --baseline "
-		"file. Only what both sides know is compared.",
+		"file. With -f RECORDING, each may be a TIME in it. Only what both sides know is "
+		"compared.",
 	.diags_command = "ibnetdiscover --diff CACHE",
 	.most_arguments = 2,
 	.arguments = { { COMPLETE_FILE, NULL }, { COMPLETE_FILE, NULL } },

@@ -1,103 +1,185 @@
-/* `events`: the timeline. In batch use it watches for a while first. */
-#include "fabric/names.h"
-#include "job/cells.h"
-#include "job/command.h"
-#include "live/watch.h"
+/* `events`: what has changed, from a recording or from watching for a while. */
+#include "base/moment.h"
+#include "command/watch/event_rows.h"
 
-struct timeline {
-	struct fabric *fabric;
-	uint64_t newest;
+#define LOOK_AT_RECORDING_US (250 * MILLISECOND)
+
+struct events_state {
+	bool has_started;
+	int64_t ends_us;
+	uint64_t next; /* the first that --follow has not yet printed */
 };
 
-static void
-fill(const struct table *table, size_t index, struct row *row)
+static bool
+read_since(struct job *job, int64_t *since_us)
 {
-	const struct timeline *timeline = table->context;
-	const struct event *event = events_get(&timeline->fabric->events, timeline->newest - index);
-	struct node *node;
-	struct port *port;
+	const struct recording *recording = recording_of(job->fabric);
+	const char *word = job_option(job, "since");
 
-	row->id = timeline->newest - index;
-	if (!event)
-		return;
-	row_real(row, (double)event->at_us / SECOND);
-	row_show(row, "%s", format_time_of_day(event->at_us).text);
-	row_string(row, event->kind);
-	row_tone(row, event->tone);
-	row_list(row);
-	if (fabric_locate(timeline->fabric, event->place, &node, &port))
-		row_list_place(row, node, port);
-	row_string(row, event->message);
-	row->jump = event->place;
-	text_printf(&row->help, "%s: %s", format_date(event->at_us).text, event->message);
+	*since_us = 0;
+	if (!word)
+		return true;
+	if (recording)
+		return recording_parse_time(recording, word, since_us, &job->err);
+	return parse_past_time(word, fabric_now(job->fabric), since_us, &job->err);
+}
+
+/* From the event at `*next` in the recording's list, up to the round `last`. */
+static bool
+list_recorded(struct job *job, uint64_t *next, int64_t last, past_event_list *list)
+{
+	const past_event_list *all = recording_events(recording_of(job->fabric), &job->err);
+
+	for (; all && *next < all->count && all->items[*next].round <= last; ++*next)
+		if (session_has_place(job->session, all->items[*next].event.place))
+			vec_push(list, all->items[*next]);
+	return all;
+}
+
+static bool
+start_watching(struct job *job, struct events_state *state)
+{
+	int64_t duration_us = 10 * SECOND;
+
+	if (job_argument(job, 0) && !parse_interval(job_argument(job, 0), &duration_us, &job->err))
+		return false;
+	if (fabric_can_ask(job->fabric))
+		session_start_watch(job->session);
+	state->ends_us = job_option(job, "follow") && !job_argument(job, 0)
+				 ? INT64_MAX
+				 : system_clock() + duration_us;
+	state->has_started = true;
+	return true;
 }
 
 static enum run
-keep_watch(struct job *job)
+wait_until(struct job *job, const struct events_state *state, int64_t due_us)
 {
-	int64_t *ends_us = job_state(job, sizeof *ends_us, NULL), duration_us = 10 * SECOND;
+	job->wake_at_us = MIN(due_us, state->ends_us);
+	return job->must_stop || system_clock() >= state->ends_us ? RUN_DONE : RUN_WAITING;
+}
 
-	if (!*ends_us) {
-		if (job_argument(job, 0) &&
-		    !parse_interval(job_argument(job, 0), &duration_us, &job->err))
-			return RUN_FAILED;
-		session_start_watch(job->session);
-		*ends_us = fabric_now(job->fabric) + duration_us;
+/* What is already in the file is printed only with --since. */
+static enum run
+follow_recording(struct job *job, struct events_state *state, int64_t since_us)
+{
+	struct recording *recording = recording_of(job->fabric);
+	bool is_first = !state->has_started;
+	past_event_list list = { 0 };
+
+	if ((is_first && !start_watching(job, state)) || !recording_refresh(recording, &job->err) ||
+	    !list_recorded(job, &state->next, INT64_MAX, &list))
+		return RUN_FAILED;
+	if (is_first)
+		vec_keep(past, &list, job_option(job, "since") && past->event.at_us >= since_us);
+	events_add_lines(job, &list);
+	return wait_until(job, state, system_clock() + LOOK_AT_RECORDING_US);
+}
+
+static enum run
+watch_fabric(struct job *job, struct events_state *state)
+{
+	past_event_list list = { 0 };
+
+	if (!state->has_started && !start_watching(job, state))
+		return RUN_FAILED;
+
+	int64_t due_us = watch_tick(&job->session->watch);
+
+	if (job_option(job, "follow")) {
+		events_list_live(job, &state->next, 0, &list);
+		events_add_lines(job, &list);
+		job->outlives_adapter = true;
 	}
-	if (fabric_now(job->fabric) >= *ends_us)
-		return RUN_DONE;
-
-	int64_t next_us = watch_tick(&job->session->watch);
-
-	job->wake_at_us = MIN(next_us, *ends_us);
 	snprintf(job->progress, sizeof job->progress, "watching: %zu events",
 		 (size_t)job->fabric->events.total);
-	return RUN_WAITING;
+	return wait_until(job, state, due_us);
+}
+
+static enum run
+add_table(struct job *job, int64_t since_us)
+{
+	const struct recording *recording = recording_of(job->fabric);
+	const char *empty = "A saved fabric has no events; `diff` compares two.";
+	past_event_list list = { 0 };
+	uint64_t next = 0;
+
+	if (recording) {
+		empty = "The recording has no such event.";
+		/* In the explorer, later events are there to go to. */
+		if (!list_recorded(job, &next,
+				   job->on_screen ? INT64_MAX : recording_shown(recording)->id,
+				   &list))
+			return RUN_FAILED;
+	} else if (fabric_can_ask(job->fabric)) {
+		empty = "Nothing has changed since ibscope started watching.";
+		events_list_live(job, &next, 0, &list);
+	}
+	if (events_oldest(&job->fabric->events))
+		report_note(&job->report, "%s older events are no longer kept.",
+			    format_count(events_oldest(&job->fabric->events)).text);
+	vec_keep(past, &list, past->event.at_us >= since_us);
+	events_add_table(job, &list, empty);
+	return RUN_DONE;
 }
 
 static enum run
 run_events(struct job *job)
 {
-	static const struct column columns[] = {
-		{ "time", "Time", 0 },
-		{ "kind", "Event", COLUMN_EXTRA },
-		{ "ends", NULL, 0 },
-		{ "message", "What happened", COLUMN_SHRINK },
-	};
-	const struct events *events = &job->fabric->events;
-	enum run result =
-		job->on_screen || !fabric_can_ask(job->fabric) ? RUN_DONE : keep_watch(job);
-	struct timeline timeline = { job->fabric, events->total - 1 };
+	struct events_state *state = job_state(job, sizeof *state, NULL);
+	bool follows = job_option(job, "follow") && !job->on_screen;
+	bool looks_back = job_option(job, "since") && !job->on_screen;
+	int64_t since_us;
 
+	if (looks_back && !job->session->settings.files.count && !job->session->settings.demo)
+		return job_fail(
+			job, ERROR_INPUT,
+			"--since reads a recording: give one with -f. `record FILE` makes one");
+	job->session->wants_past |= looks_back;
+
+	enum run result = job_await_topology(job);
+
+	if (result == RUN_WAITING && job->must_stop)
+		return job_fail(job, ERROR_NO_REPLY,
+				"stopped before the fabric had been discovered");
 	if (result != RUN_DONE)
 		return result;
-	if (events_oldest(events))
-		report_note(&job->report, "%s older events are no longer kept.",
-			    format_count(events_oldest(events)).text);
-	report_table(
-		&job->report,
-		(struct table){
-			.key = "events",
-			.empty = fabric_can_ask(job->fabric)
-					 ? "Nothing has changed since ibscope started watching."
-					 : "A saved fabric has no events; `diff` compares two.",
-			COLUMNS(columns),
-			.row_count = events->total - events_oldest(events),
-			.context = arena_copy(&job->report.arena, &timeline, sizeof timeline),
-			.fill = fill });
-	if (!job->on_screen)
+	if (!read_since(job, &since_us))
+		return RUN_FAILED;
+	if (follows && recording_of(job->fabric))
+		return follow_recording(job, state, since_us);
+	if (follows && !fabric_can_ask(job->fabric))
+		return job_fail(job, ERROR_INPUT,
+				"a saved fabric has no events to follow; a recording has");
+	if (!job->on_screen && fabric_can_ask(job->fabric))
+		result = watch_fabric(job, state);
+	if (result == RUN_DONE && !follows)
+		result = add_table(job, since_us);
+	if (result == RUN_DONE && !job->on_screen && !recording_of(job->fabric))
 		job_report_gaps(job);
-	return RUN_DONE;
+	return result;
 }
 
 const struct command events_command = {
 	.name = "events",
 	.usage = "[SECONDS]",
-	.summary = "what changes while we watch, newest first",
-	.details = "In batch use it watches for SECONDS (default 10) and then prints. The explorer "
-		   "watches all the time.",
+	.summary = "what changes while we watch, or did in a recording, newest first",
+	.details =
+		"In batch use it watches for SECONDS (default 10), or until it is interrupted, and "
+		"then prints. The explorer watches all the time.",
 	.most_arguments = 1,
-	.needs = NEEDS_TOPOLOGY,
+	.options =
+		(const struct command_option[]){
+			{ "follow",
+			  0,
+			  NULL,
+			  "print each event as it happens, until stopped",
+			  { 0 } },
+			{ "since", 0, "TIME", "those of a recording from then on", { 0 } },
+			{ 0 },
+		},
+	.needs = NEEDS_NOTHING,
 	.live = true,
+	.stops_on_signal = true,
 	.run = run_events,
 };

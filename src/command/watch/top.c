@@ -59,8 +59,7 @@ choose_count(struct job *job, const char *option, uint64_t *count)
 static bool
 read_choices(struct job *job, struct choices *choices)
 {
-	bool live = !job->session->settings.files.count;
-	size_t span = live ? SPAN_RATE : SPAN_TOTAL, grouping = BY_PORT, sort = SORT_COUNT;
+	size_t span = SPAN_RATE, grouping = BY_PORT, sort = SORT_COUNT;
 
 	*choices = (struct choices){ .samples = 1,
 				     .limit = UINT64_MAX,
@@ -71,9 +70,7 @@ read_choices(struct job *job, struct choices *choices)
 	    !choose_count(job, "count", &choices->samples) ||
 	    !choose_count(job, "limit", &choices->limit))
 		return false;
-	choices->view = (struct top_view){ .span = live ? span : SPAN_TOTAL,
-					   .grouping = grouping,
-					   .sort = sort };
+	choices->view = (struct top_view){ .span = span, .grouping = grouping, .sort = sort };
 	return true;
 }
 
@@ -162,8 +159,8 @@ keep_ranked(struct job *job, struct top *top, const struct choices *choices)
 	struct top_view view = top->shown->view;
 
 	view.count = MIN(view.count, choices->limit);
-	view.watched = fabric_can_ask(job->fabric) ? job->session : NULL;
-	if (!view.watched) {
+	view.watched = job_is_watched(job) && fabric_has_rates(job->fabric) ? job->session : NULL;
+	if (!fabric_has_rates(job->fabric)) {
 		report_note(&job->report,
 			    "A saved fabric has one reading, so these are totals, not rates.");
 	}
@@ -248,6 +245,8 @@ run_top(struct job *job)
 
 	if (result != RUN_DONE)
 		return result;
+	if (!fabric_has_rates(job->fabric))
+		choices.view.span = SPAN_TOTAL;
 	if (job_is_watched(job) || !fabric_can_ask(job->fabric))
 		result = keep_ranked(job, top, &choices);
 	else if ((result = choose_ranked(job, &choices.view, &ports)) == RUN_DONE)

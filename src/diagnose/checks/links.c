@@ -1,5 +1,6 @@
 /* Every link that is up should be Active, steady and agreed on, with a node that answers. */
 #include "diagnose/checks/checks.h"
+#include "diagnose/checks/falls.h"
 #include "fabric/meter.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
@@ -71,11 +72,14 @@ static void
 check_flaps(struct checkup *checkup, struct port *port, const struct port *far)
 {
 	unsigned flaps = MAX(port->flaps, far->flaps);
-	bool fresh = !checkup->watching || port_counter_rate(port, COUNTER_LINK_DOWNED) > 0 ||
+	bool fresh = (!checkup->watching && !checkup->fabric->past) ||
+		     port_counter_rate(port, COUNTER_LINK_DOWNED) > 0 ||
 		     port_counter_rate(far, COUNTER_LINK_DOWNED) > 0;
 	const char *when = checkup->watching ? "since ibscope started" : "between two readings";
 	struct finding *finding;
 
+	if (checkup->fabric->past)
+		when = "in 24 hours";
 	if (flaps > 1)
 		finding = finding_add(&checkup->findings, FINDING_FLAPPING, SEVERITY_ERROR,
 				      "flapping, down %u times %s", flaps, when);
@@ -86,6 +90,8 @@ check_flaps(struct checkup *checkup, struct port *port, const struct port *far)
 	else
 		return;
 	finding_at_cable(&checkup->findings, finding, port)->weight = flaps;
+	finding_explain_falls(&checkup->findings, finding, checkup->fabric,
+			      port->flaps == flaps ? port : far);
 }
 
 static void

@@ -37,6 +37,7 @@ static const char *const metric_names[COUNTER_COUNT] = {
 struct series {
 	const struct port *port;
 	const char *labels;
+	int own_labels; /* the length of those that are not about the peer */
 	struct reading reading;
 };
 
@@ -58,23 +59,44 @@ add_label(struct text *out, const char *name, const char *value)
 	text_free(&printable);
 }
 
-static const char *
-labels_of(const struct port *port, struct arena *arena)
+/* Rather than only out of sight, behind a link that is. */
+static bool
+is_down(const struct port *port)
 {
-	const struct port *peer = port->peer;
+	const struct port *seen = port->node->lost ? port->last_peer : port;
+
+	return seen && !seen->node->lost && !port_is_up(seen) &&
+	       (seen->last_peer || port_state_name(seen));
+}
+
+/* A port that has gone down keeps the labels that it had, so that its series go on. */
+static void
+set_labels(struct series *series, struct arena *arena)
+{
+	const struct port *port = series->port;
+	const struct port *peer = port->peer ? port->peer : port->last_peer;
 	struct text labels = { 0 };
 
 	text_printf(&labels, "guid=\"0x%016" PRIx64 "\",port=\"%u\",type=\"%s\"", port->node->guid,
 		    port->number, node_type_word(port->node));
 	add_label(&labels, "name", port->node->name);
-	text_printf(&labels, ",peer_guid=\"0x%016" PRIx64 "\",peer_port=\"%u\"", peer->node->guid,
-		    peer->number);
-	add_label(&labels, "peer_name", peer->node->name);
+	series->own_labels = (int)labels.length;
+	if (peer)
+		text_printf(&labels, ",peer_guid=\"0x%016" PRIx64 "\",peer_port=\"%u\"",
+			    peer->node->guid, peer->number);
+	else
+		text_add(&labels, ",peer_guid=\"\",peer_port=\"\"");
+	add_label(&labels, "peer_name", peer ? peer->node->name : "");
+	series->labels = arena_take(arena, &labels);
+}
 
-	const char *kept = arena_string(arena, labels.data);
-
-	text_free(&labels);
-	return kept;
+/* A node that is out of reach last said Active, but the other end of its cable tells the truth. */
+static int64_t
+state_of(const struct port *port)
+{
+	if (!port->peer && port->node->lost)
+		return is_down(port) ? PORT_DOWN : -1;
+	return port_field(port, PORT_INFO_STATE);
 }
 
 static void
@@ -122,20 +144,24 @@ add_gauges(struct text *out, struct fabric *fabric, const series_list *all)
 					    series->labels, counter_name(counter));
 	add_header(out, "port_rate_bytes_per_second", "gauge", "The link's data rate, each way.");
 	vec_each (series, all)
-		if (rate_bits_a_second(port_rate(series->port)) > 0)
+		if (series->port->peer && rate_bits_a_second(port_rate(series->port)) > 0)
 			text_printf(out, "ibscope_port_rate_bytes_per_second{%s} %.0f\n",
 				    series->labels,
 				    rate_bits_a_second(port_rate(series->port)) / 8);
-	add_header(out, "port_state", "gauge", "2 is Initialize, 3 Armed and 4 Active.");
+	add_header(out, "port_state", "gauge", "1 is Down, 2 Initialize, 3 Armed and 4 Active.");
 	vec_each (series, all)
-		if (port_field(series->port, PORT_INFO_STATE) >= 0)
+		if (state_of(series->port) >= 0)
 			text_printf(out, "ibscope_port_state{%s} %d\n", series->labels,
-				    (int)port_field(series->port, PORT_INFO_STATE));
+				    (int)state_of(series->port));
+	add_header(out, "port_up", "gauge", "1 if the link is up. It has no labels of the peer.");
+	vec_each (series, all)
+		text_printf(out, "ibscope_port_up{%.*s} %d\n", series->own_labels, series->labels,
+			    !is_down(series->port));
 
 	size_t unread = 0, nodes = 0;
 
 	vec_each (series, all)
-		unread += !series->reading.present;
+		unread += series->port->peer && !series->reading.present;
 	each_node (node, fabric)
 		nodes++;
 	add_header(out, "nodes", "gauge", "Nodes found.");
@@ -155,10 +181,10 @@ prometheus_write(struct fabric *fabric, struct text *out)
 
 	for (size_t i = 0; i < fabric->nodes.count; i++) {
 		each_port (port, sorted[i]) {
-			if (!port->peer)
+			if (!port->peer && !is_down(port))
 				continue;
-			vec_push(&all, (struct series){ .port = port,
-							.labels = labels_of(port, &arena) });
+			vec_push(&all, (struct series){ .port = port });
+			set_labels(vec_last(&all), &arena);
 			port_reading(port, &vec_last(&all)->reading);
 		}
 	}

@@ -212,6 +212,8 @@ take_node(struct reader *reader, struct node *node)
 		take_port(reader, &node->ports[number]);
 	while (!reader->damaged && reader->next < reader->end)
 		take_record(reader, node);
+	if (node->description && !record_find(node_query(node, &node_description)))
+		node_describe(reader->fabric, node, NULL);
 }
 
 bool

@@ -7,7 +7,9 @@
 
 struct replay_slot {
 	struct tally total, step;
-	bool changed;	 /* since it was put into the model */
+	struct record *record; /* once it has been stored */
+	bool is_still;	       /* the model has these very values, and a rate of zero for each */
+	bool changed;	       /* since it was put into the model */
 	bool lacks_step; /* its latest reading was taken away, and the one before is not yet found
 			  */
 	uint64_t origin_ms;

@@ -116,6 +116,7 @@ set_origin(void *move, unsigned index, const struct tally *total, const struct t
 	struct replay_slot *slot = slot_to_change(move, index);
 
 	(void)step;
+	slot->is_still = false;
 	slot->origin_ms = total->ms;
 	memcpy(slot->origin, total->values, sizeof slot->origin);
 }
@@ -125,6 +126,7 @@ set_total(void *move, unsigned index, const struct tally *total, const struct ta
 {
 	struct replay_slot *slot = slot_to_change(move, index);
 
+	slot->is_still &= !memcmp(slot->total.values, total->values, sizeof total->values);
 	slot->total = *total;
 	slot->step = *step;
 }
@@ -135,6 +137,7 @@ add_step(void *move, unsigned index, const struct tally *total, const struct tal
 	struct replay_slot *slot = slot_to_change(move, index);
 
 	(void)total;
+	slot->is_still &= !step->mask;
 	tally_add(&slot->total, step);
 	slot->step = *step;
 }
@@ -146,6 +149,7 @@ subtract_step(void *context, unsigned index, const struct tally *total, const st
 	struct replay_slot *slot = slot_to_change(move, index);
 
 	(void)total;
+	slot->is_still &= !step->mask;
 	tally_subtract(&slot->total, step);
 	move->lacking -= slot->lacks_step;
 	slot->lacks_step = slot->total.ms != 0;
@@ -189,13 +193,21 @@ go_to_key(struct recording *recording, struct replay_part *part, int64_t key_rou
 		struct replay_slot *slot = part->slots[index];
 
 		if (slot) {
-			slot->total = (struct tally){ 0 };
+			slot->total.ms = 0;
 			slot->changed = true;
 			slot->lacks_step = false;
 		}
 	}
 	replay_totals(recording, part->number, key_round, &part->forecasts,
 		      &(struct slot_visitor){ set_total, &(struct move){ part, 0 } });
+	for (unsigned index = 0; index < PART_SLOTS; index++) {
+		struct replay_slot *slot = part->slots[index];
+
+		if (slot && !slot->total.ms) {
+			slot->total = (struct tally){ 0 };
+			slot->is_still = false;
+		}
+	}
 }
 
 static void

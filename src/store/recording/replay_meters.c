@@ -18,10 +18,12 @@ has_two_readings(const struct replay_slot *slot)
 static void
 store(struct fabric *fabric, struct query query, struct replay_slot *slot)
 {
-	struct record *record = record_place(fabric, query);
+	struct record *record = slot->record ? slot->record : record_place(fabric, query);
 	uint8_t bytes[LARGEST_COUNTERS], outcome = record->outcome;
 	uint16_t status = record->status;
 
+	slot->record = record;
+	slot->is_still = has_two_readings(slot) && !slot->step.mask;
 	record->has_bytes = has_two_readings(slot);
 	if (!slot->total.ms)
 		return;
@@ -43,9 +45,8 @@ add_growth(struct meter *meter, const struct replay_slot *slot, uint32_t counter
 	if (!slot || !slot->total.ms)
 		return;
 	meter->cleared_us = MAX(meter->cleared_us, to_us(slot->total.values[TALLY_CLEARED_MS]));
-	if (counters & PHYSICAL_ERRORS)
-		meter->errors_rose_us =
-			MAX(meter->errors_rose_us, to_us(slot->total.values[TALLY_ROSE_MS]));
+	meter->errors_rose_us =
+		MAX(meter->errors_rose_us, to_us(slot->total.values[TALLY_ROSE_MS]));
 	for (enum counter counter = 0; slot->total.ms >= slot->origin_ms && counter < COUNTER_COUNT;
 	     counter++) {
 		uint64_t value = slot->total.values[counter], origin = slot->origin[counter];
@@ -72,6 +73,12 @@ replay_port(struct fabric *fabric, struct replay_part *part, unsigned at)
 	port->meter = part->meters[at];
 	if (port->meter && anew)
 		port->meter->rated = 0;
+	if (port->meter && port->meter->symbol_rise_count) {
+		/* They may be of a later moment. */
+		memset(port->meter->symbol_rises, 0, sizeof port->meter->symbol_rises);
+		port->meter->symbol_rise_count = 0;
+		anew = true;
+	}
 	/* Which counters are believed depends on the bytes of both, so the narrow ones go first. */
 	if (narrow && (narrow->changed || anew))
 		store(fabric, port_query(port, &port_counters), narrow);
@@ -93,6 +100,17 @@ replay_port(struct fabric *fabric, struct replay_part *part, unsigned at)
 	add_growth(meter, narrow, sources.narrow & ~sources.wide);
 }
 
+/* Most error counters, and idle ports, stand still from round to round: only their time moves. */
+static void
+pass_if_still(struct replay_slot *slot)
+{
+	if (!slot || !slot->changed || !slot->is_still || slot->step.mask ||
+	    !has_two_readings(slot))
+		return;
+	slot->record->read_at_us = slot->record->tried_at_us = to_us(slot->total.ms);
+	slot->changed = false;
+}
+
 void
 replay_meters(struct fabric *fabric, struct replay_part *part)
 {
@@ -100,6 +118,8 @@ replay_meters(struct fabric *fabric, struct replay_part *part)
 		struct replay_slot *wide = part->slots[slot_index(at, true)];
 		struct replay_slot *narrow = part->slots[slot_index(at, false)];
 
+		pass_if_still(wide);
+		pass_if_still(narrow);
 		if ((wide && wide->changed) || (narrow && narrow->changed))
 			replay_port(fabric, part, at);
 		if (wide)

@@ -32,14 +32,16 @@ void
 tally_advance(struct tally *total, struct tally *step, const struct record *record, uint64_t ms)
 {
 	struct tally now = *total;
-	bool fell = false, rose = false;
+	struct counter_sources sources = counter_sources(&record->node->ports[record->port]);
+	uint32_t believed = record->attribute == &port_counters ? sources.narrow : sources.wide;
+	uint32_t fell = 0, rose = 0;
 
 	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
 		const struct field *field = field_in(record->attribute, counter);
 		uint64_t value = field ? bits_get(record->bytes, field->bit, field->bits) : 0;
 
-		fell |= value < total->values[counter];
-		rose |= value > total->values[counter] && COUNTER_BIT(counter) & PHYSICAL_ERRORS;
+		fell |= value < total->values[counter] ? COUNTER_BIT(counter) : 0;
+		rose |= value > total->values[counter] ? COUNTER_BIT(counter) : 0;
 		now.values[counter] = value;
 	}
 	now.values[TALLY_SELECTS] =
@@ -48,8 +50,10 @@ tally_advance(struct tally *total, struct tally *step, const struct record *reco
 						     : bits_get(record->bytes, 32, 32))
 			<< 16;
 	now.ms = MAX(ms, total->ms + 1);
-	if (total->ms && (fell || rose))
-		now.values[fell ? TALLY_CLEARED_MS : TALLY_ROSE_MS] = now.ms;
+	if (fell & believed)
+		now.values[TALLY_CLEARED_MS] = now.ms;
+	else if (total->ms && rose & believed & PHYSICAL_ERRORS)
+		now.values[TALLY_ROSE_MS] = now.ms;
 	step->ms = now.ms - total->ms;
 	for (unsigned field = 0; field < TALLY_FIELDS; field++)
 		step->values[field] = now.values[field] - total->values[field];

@@ -1,0 +1,13 @@
+/* Events as the rows of a table, and as lines that are printed while they happen. */
+#pragma once
+
+#include "job/command.h"
+#include "store/recording/recording.h"
+
+/* Adds those of the live fabric from `*next` on, and moves that past them. */
+void events_list_live(struct job *job, uint64_t *next, int64_t shift_us, past_event_list *list);
+
+/* Newest first. It takes over `list`. */
+void events_add_table(struct job *job, past_event_list *list, const char *empty);
+/* One line for each, in the session's format, to job->lines. It frees `list`. */
+void events_add_lines(struct job *job, past_event_list *list);

@@ -1,0 +1,112 @@
+#include "job/resume.h"
+
+#include "base/units.h"
+#include "diagnose/diff/diff.h"
+#include "fabric/port.h"
+#include "store/recording/recording.h"
+
+enum { MOST_CHANGES_TOLD = EVENT_CAPACITY / 2 };
+
+/* One that is gone is added as lost, with what names it. */
+static struct node *
+live_node(struct fabric *fabric, const struct node *old)
+{
+	struct node *node = fabric_node(fabric, old->guid);
+
+	if (node)
+		return !old->twin && node->port_count == old->port_count ? node : NULL;
+	node = fabric_add_node(fabric, old->guid, old->type, old->port_count);
+	node->lost = true;
+	vec_each (each, &old->records) {
+		const struct record *record = *each;
+
+		if (record->has_bytes &&
+		    (record->attribute == &node_info || record->attribute == &node_description))
+			record_store(fabric,
+				     (struct query){ node, record->attribute, record->port, 0 },
+				     &(struct answer){ .data = record->bytes,
+						       .at_us = record->read_at_us });
+	}
+	return node;
+}
+
+/* A cable that has been down for over a day is forgotten here, as one that was taken out. */
+static void
+remember_cable(struct fabric *fabric, const struct port *old)
+{
+	const struct port *old_far = old->peer;
+	struct node *node = fabric_node(fabric, old->node->guid);
+
+	if (!old_far && old->flaps)
+		old_far = old->last_peer;
+	if (!old_far || !node || node->lost || node != live_node(fabric, old->node))
+		return;
+
+	struct port *port = &node->ports[old->number];
+	struct node *far_node = port_is_up(port) ? NULL : live_node(fabric, old_far->node);
+	struct port *far = far_node ? &far_node->ports[old_far->number] : NULL;
+
+	if (!far || far->peer)
+		return;
+	port->last_peer = far;
+	far->last_peer = port;
+	port->was_down = far->was_down = true;
+	port->last_rate = far->last_rate = port_rate(old);
+}
+
+static struct jump
+place_of(const struct change *change)
+{
+	const struct change_end *end = &change->ends[0];
+
+	if (change->jump.kind || !change->end_count)
+		return change->jump;
+	return (struct jump){ end->port < 0 ? JUMP_NODE : JUMP_PORT, (unsigned)MAX(end->port, 0),
+			      .id = end->guid };
+}
+
+static void
+tell_changes(struct fabric *old, struct fabric *fabric)
+{
+	struct changes changes = { 0 };
+
+	diff_fabrics(old, fabric, &changes);
+	event_add(fabric, "recorder-resumed", TONE_PLAIN, (struct jump){ 0 },
+		  "nothing was recorded since %s; %s change%s meanwhile%s",
+		  format_date(old->taken_us).text,
+		  changes.list.count ? format_count(changes.list.count).text : "no",
+		  plural(changes.list.count),
+		  changes.list.count > MOST_CHANGES_TOLD ? ", of which the worst follow" : "");
+	if (old->taken_us > time_of_day_us())
+		event_add(
+			fabric, "clock-stepped", TONE_PLAIN, (struct jump){ 0 },
+			"this host's clock is behind the last round; the order of rounds is kept");
+	for (size_t i = 0; i < MIN(changes.list.count, MOST_CHANGES_TOLD); i++) {
+		const struct change *change = &changes.list.items[i];
+
+		event_add(fabric, change->kind, change->tone, place_of(change),
+			  "while the recorder was away: %s", change->message);
+	}
+	changes_free(&changes);
+}
+
+bool
+resume_recording(struct database *db, struct fabric *fabric, struct error *err)
+{
+	struct fabric *old = recording_attach(db, false, NULL, fabric->names, err);
+
+	if (!old)
+		return err->kind == ERROR_NOT_FOUND;
+	if (old->saved_from_demo != (fabric->source == SOURCE_DEMO)) {
+		fabric_free(old);
+		return fail(err, ERROR_INPUT,
+			    "%s cannot hold both the demo and a real fabric; choose another file",
+			    db->path);
+	}
+	tell_changes(old, fabric);
+	each_node (node, old)
+		each_port (port, node)
+			remember_cable(fabric, port);
+	fabric_free(old);
+	return true;
+}

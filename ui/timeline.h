@@ -1,0 +1,31 @@
+/* Moving through a recording in the explorer: its keys, playing and following, and the timeline. */
+#pragma once
+
+#include "ui/screen/draw.h"
+#include "ui/screen/keys.h"
+
+struct explorer;
+
+struct timeline {
+	bool following; /* the shown round is the last, and stays so */
+	bool playing, recorder_is_live;
+	unsigned speed; /* of playing: an index */
+	int64_t play_due_us, look_due_us;
+	int64_t marked_us; /* the moment that `d` compares with; 0 if none */
+	struct box track;
+
+	/* The demo's history and its live self are two fabrics, so the explorer starts again. */
+	bool wants_other_demo;
+	char demo_time[64];
+};
+
+void timeline_start(struct explorer *explorer);
+int64_t timeline_tick(struct explorer *explorer); /* returns when to call it again */
+/* False if the action is not about time, or the fabric has no past. */
+bool timeline_act(struct explorer *explorer, enum action action);
+
+bool timeline_go_to_time(struct explorer *explorer, const char *word, struct error *err);
+void timeline_go_to_round(struct explorer *explorer, int64_t id);
+
+/* For the header: "following", "playing", "2 h before the end" and so on. */
+enum tone timeline_describe(const struct explorer *explorer, struct text *out);
