@@ -88,5 +88,10 @@ def test_a_damaged_block_costs_only_itself(tmp_path):
     assert 'line 10: Temperature cannot be "hot"' in done.stderr and "line 21" in done.stderr
 
 
+@pytest.mark.parametrize("length", ["1e308 m", "-3 m", "7000 m"])
+def test_a_length_that_cannot_be_true_is_left_out(tmp_path, length):
+    assert sides(CABLES.replace("2.5 m", length), tmp_path)["DAC1"]["length_m"] is None
+
+
 def test_a_file_without_registers_says_so():
     assert "does not hold" in ibscope("-f", SMALL, "cables", status=3).stderr

@@ -100,16 +100,32 @@ register_local_ports(const struct node *node)
 	}
 }
 
+/* A switch may hold thousands of table blocks, which sort before its registers. */
+static size_t
+first_vendor_record(const struct node *node)
+{
+	size_t at = node->records.count;
+
+	while (at && node->records.items[at - 1]->attribute->class >= CLASS_MELLANOX)
+		at--;
+	return at;
+}
+
 unsigned
 register_local_port(const struct port *port)
 {
+	const struct node *node = port->node;
+
 	/* Each port of an adapter is a device of its own, at its own LID. */
-	if (!is_switch(port->node))
+	if (!is_switch(node))
 		return 1;
-	vec_each (each, &port->node->records)
-		if ((*each)->attribute == &plib &&
-		    record_field(*each, PLIB_IB_PORT) == port->number)
-			return (*each)->index & UINT8_MAX;
+	for (size_t at = first_vendor_record(node); at < node->records.count; at++) {
+		const struct record *record = node->records.items[at];
+
+		if (record->attribute == &plib &&
+		    record_field(record, PLIB_IB_PORT) == port->number)
+			return record->index & UINT8_MAX;
+	}
 	return 0;
 }
 
@@ -173,8 +189,8 @@ experience_with(const struct node *node, const struct attribute *attribute, int6
 	int64_t since_us = now_us - SPARED_FOR_US;
 	bool has_answered = false;
 
-	vec_each (each, &node->records) {
-		const struct record *record = *each;
+	for (size_t at = first_vendor_record(node); at < node->records.count; at++) {
+		const struct record *record = node->records.items[at];
 
 		if (record->attribute->id != ACCESS_REGISTER_ID ||
 		    record->attribute->class != CLASS_MELLANOX)
@@ -190,11 +206,15 @@ experience_with(const struct node *node, const struct attribute *attribute, int6
 		since_us = MAX(since_us, record->read_at_us);
 	}
 	seen.unsupported &= !has_answered;
-	if (seen.ignored_ids[false] || seen.ignored_ids[true])
-		vec_each (each, &node->records)
-			seen.silences += (*each)->attribute == attribute &&
-					 (*each)->outcome == OUTCOME_TIMED_OUT &&
-					 (*each)->tried_at_us > since_us;
+	if (!seen.ignored_ids[false] && !seen.ignored_ids[true])
+		return seen;
+	for (size_t at = first_vendor_record(node); at < node->records.count; at++) {
+		const struct record *record = node->records.items[at];
+
+		if (record->attribute == attribute && record->outcome == OUTCOME_TIMED_OUT &&
+		    record->tried_at_us > since_us)
+			seen.silences++;
+	}
 	return seen;
 }
 

@@ -89,9 +89,11 @@ read_lane(struct block *block, const char *name, const char *value)
 	if (scan_literal(&rest, "Bias"))
 		set_16_bits(&block->draft, BIT_OF(MODULE_BIAS(lane)),
 			    read_real(block, name, value) * 500);
-	else if (scan_literal(&rest, "Power") && comma && strstr(comma, "-inf"))
+	else if (!scan_literal(&rest, "Power") || !comma)
+		return false;
+	else if (strstr(comma, "-inf"))
 		block->dbm[is_rx ? lane : MODULE_LANES + lane] = NO_LIGHT_DBM;
-	else if (comma)
+	else
 		block->dbm[is_rx ? lane : MODULE_LANES + lane] =
 			as_signed(read_real(block, name, comma + 1));
 	return true;
@@ -197,7 +199,7 @@ set_length_and_technology(struct block *block)
 	double steps = block->length_m * 10;
 	uint64_t power = 0;
 
-	for (; steps > MOST_STEPS; power++)
+	for (; steps > MOST_STEPS && power <= 3; power++)
 		steps /= 10;
 	if (is_cmis && steps > 0 && power <= 3)
 		draft_set(draft, MODULE_LENGTH, power << 6 | (uint64_t)lround(steps));
