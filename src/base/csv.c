@@ -54,10 +54,10 @@ read_plain(struct csv_row *row, const char *at, char separator)
 const char *
 csv_read_row(struct csv_row *row, const char *at, char separator)
 {
-	size_t starts[MOST_CSV_COLUMNS];
+	size_t starts[MOST_CSV_COLUMNS], count = 0;
 
 	text_clear(&row->text);
-	row->count = row->padded_count = 0;
+	row->count = 0;
 	row->lines = 1;
 	row->open_quote = false;
 	for (;; at++) {
@@ -66,16 +66,17 @@ csv_read_row(struct csv_row *row, const char *at, char separator)
 		while (*at == ' ' || (*at == '\t' && separator != '\t'))
 			at++;
 		at = (*at == '"' ? read_quoted : read_plain)(row, at, separator);
-		if (row->padded_count < MOST_CSV_COLUMNS) {
-			starts[row->padded_count++] = start;
+		if (count < MOST_CSV_COLUMNS) {
+			starts[count++] = start;
 			if (row->text.length > start)
-				row->count = row->padded_count;
+				row->count = count;
 		}
 		text_add_char(&row->text, '\0');
 		if (*at != separator)
 			break;
 	}
-	for (size_t i = 0; i < row->padded_count; i++)
+	row->padded_count = count;
+	for (size_t i = 0; i < count; i++)
 		row->cells[i] = row->text.data + starts[i];
 	return at + (*at == '\n');
 }

@@ -8,8 +8,8 @@ extern const struct command cables_command, devices_command, ack_command, overvi
 	nodes_command, links_command, ports_command, show_command, counters_command, top_command,
 	events_command, record_command, problems_command, route_command, routes_command,
 	impact_command, partitions_command, multicast_command, managers_command, decode_command,
-	encode_command, trace_command, sa_command, save_command, diff_command, export_command,
-	help_command;
+	encode_command, trace_command, sa_command, save_command, diff_command, verify_command,
+	export_command, help_command;
 
 /* clang-format off */
 #define GROUP(title, ...) \
@@ -22,7 +22,7 @@ const struct command_group *const command_groups[] = {
 	GROUP("Diagnose", &problems_command, &ack_command, &route_command, &routes_command, &impact_command,
 	      &partitions_command, &multicast_command, &managers_command),
 	GROUP("Decode", &decode_command, &encode_command, &trace_command, &sa_command),
-	GROUP("Save and compare", &save_command, &diff_command),
+	GROUP("Save and compare", &save_command, &diff_command, &verify_command),
 	GROUP("Other", &export_command, &help_command),
 	NULL,
 };

@@ -27,6 +27,7 @@ LAYERS = """
     diagnose/routing
     diagnose/diff
     diagnose/checks
+    plan
     job
     command/physical
     command/browse

@@ -1,5 +1,6 @@
 /* `export`: the fabric in other programs' formats. */
 
+#include "plan/export.h"
 #include "base/parse.h"
 #include "command/files/export_report.h"
 #include "job/sweep.h"
@@ -12,11 +13,18 @@
 static const struct {
 	const char *word;
 	bool needs_counters;
-	void (*write)(struct fabric *fabric, struct text *out); /* NULL for the report */
+	void (*write)(struct fabric *fabric, struct text *out);
+	/* Instead, for a format that may hold a part of the fabric. The report has neither. */
+	void (*write_part)(struct fabric *fabric, const struct fabric_scope *scope,
+			   struct text *out);
 } formats[] = {
-	{ "ibnetdiscover", false, ibnetdiscover_write }, { "dot", false, dot_write },
-	{ "prometheus", true, prometheus_write },	 { "slurm", false, slurm_write_conf },
-	{ "slurm-yaml", false, slurm_write_yaml },	 { "report", false, NULL },
+	{ "ibnetdiscover", .write = ibnetdiscover_write },
+	{ "dot", .write = dot_write },
+	{ "prometheus", .needs_counters = true, .write = prometheus_write },
+	{ "slurm", .write = slurm_write_conf },
+	{ "slurm-yaml", .write = slurm_write_yaml },
+	{ "plan", .write_part = plan_write },
+	{ .word = "report" },
 };
 
 static const char *
@@ -57,9 +65,13 @@ run_export(struct job *job)
 		result = read_counters(job);
 	if (result != RUN_DONE)
 		return result;
-	if (!formats[chosen].write)
+	if (formats[chosen].write_part)
+		formats[chosen].write_part(job->fabric, session_scope(job->session),
+					   report_verbatim(&job->report));
+	else if (formats[chosen].write)
+		formats[chosen].write(job->fabric, report_verbatim(&job->report));
+	else
 		return export_report(job);
-	formats[chosen].write(job->fabric, report_verbatim(&job->report));
 	job_report_gaps(job);
 	return RUN_DONE;
 }
@@ -69,7 +81,7 @@ const struct command export_command = {
 	.usage = "FORMAT",
 	.summary = "the fabric for other programs, or as a report",
 	.details = "FORMAT is ibnetdiscover, dot, prometheus, slurm (topology.conf), slurm-yaml "
-		   "(topology.yaml), or report (Markdown).",
+		   "(topology.yaml), plan (the cables, for `verify`), or report (Markdown).",
 	.least_arguments = 1,
 	.most_arguments = 1,
 	.arguments = { { COMPLETE_WORDS, format_word } },

@@ -1,0 +1,216 @@
+#include "plan/plan.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+#include "base/file.h"
+#include "base/plain_text.h"
+#include "plan/readers.h"
+#include "plan/spelling.h"
+
+enum { MOST_COMPLAINTS = 20, PLACES_OF_A_REPEATED_NAME = 3 };
+
+static uint64_t
+end_key(const struct plan_end *end)
+{
+	struct port_spelling spelling = spelling_read(end->device, end->port);
+
+	return spelling_key(&spelling, name_key(end->device, SIZE_MAX));
+}
+
+void
+plan_add_end(struct text *out, const struct plan_end *end)
+{
+	size_t length = strlen(end->device);
+
+	if (strncasecmp(end->port, end->device, length) || !strchr(" ", end->port[length]) ||
+	    isdigit((unsigned char)*end->port))
+		text_printf(out, "%s%s", end->device, *end->port ? " " : "");
+	text_printf(out, "%s%s", isdigit((unsigned char)*end->port) ? "port " : "", end->port);
+}
+
+void
+plan_file_complain(struct plan_file *file, unsigned line, const char *why)
+{
+	struct plan *plan = file->plan;
+
+	if (plan->lines_left_out++ < MOST_COMPLAINTS)
+		vec_push(&plan->complaints,
+			 arena_printf(&plan->arena, "%s, line %u is left out: %s", file->name, line,
+				      why));
+}
+
+void
+plan_file_add(struct plan_file *file, struct planned_cable cable)
+{
+	struct plan *plan = file->plan;
+	uint64_t a = end_key(&cable.ends[0]), b = end_key(&cable.ends[1]);
+	const uint64_t keys[] = { MIN(a, b), MAX(a, b) };
+	uint64_t key = hash_bytes(0, keys, sizeof keys);
+
+	for (const struct plan_end *end = cable.ends; end < cable.ends + 2; end++) {
+		if (MAX(strlen(end->device), strlen(end->port)) > LONGEST_PLAN_WORD) {
+			plan_file_complain(file, cable.line, "no name or port is that long");
+			return;
+		}
+	}
+	if (map_get(&plan->by_ends, key))
+		return;
+	if (plan->cables.count == MOST_PLANNED_CABLES) {
+		error_set(file->err, ERROR_INPUT, "%s takes the plan past the limit of %s cables",
+			  file->name, format_count(MOST_PLANNED_CABLES).text);
+		file->refused = true;
+		return;
+	}
+	for (struct plan_end *end = cable.ends; end < cable.ends + 2; end++) {
+		end->device = arena_string(&plan->arena, end->device);
+		end->port = arena_string(&plan->arena, end->port);
+		end->place = end->place ? arena_string(&plan->arena, end->place) : NULL;
+	}
+	cable.file = file->name;
+	vec_push(&plan->cables, arena_copy(&plan->arena, &cable, sizeof cable));
+	map_put(&plan->by_ends, key, *vec_last(&plan->cables));
+}
+
+static bool
+is_workbook(const struct text *contents)
+{
+	return !strncmp(text_string(contents), "PK\3\4", 4) ||
+	       !strncmp(text_string(contents), "\xd0\xcf\x11\xe0", 4);
+}
+
+static void
+drop_mail_quoting(struct text *contents)
+{
+	char *to = contents->data;
+
+	for (const char *line = contents->data; *line;) {
+		line += *line == '>' ? strspn(line, "> ") : 0;
+
+		size_t length = strcspn(line, "\n");
+
+		length += line[length] == '\n';
+		to = (char *)memmove(to, line, length) + length;
+		line += length;
+	}
+	text_truncate(contents, (size_t)(to - contents->data));
+}
+
+bool
+plan_parse(struct plan *plan, const char *name, struct text *contents, struct error *err)
+{
+	struct plan_file file = { plan, arena_string(&plan->arena, name), err, false };
+
+	if (is_workbook(contents))
+		return fail(err, ERROR_INPUT, "%s is a workbook: save its sheet of cables as CSV",
+			    name);
+	if (!text_make_plain(contents, name, err))
+		return false;
+	if (strlen(contents->data) < contents->length)
+		return fail(err, ERROR_INPUT, "%s is not text: save the plan as CSV, in UTF-8",
+			    name);
+	if (!contents->data[strspn(contents->data, " \t\n")])
+		return fail(err, ERROR_INPUT, "%s is empty", name);
+	drop_mail_quoting(contents);
+
+	bool is_fabric =
+		strstr(contents->data, "\nswitchguid=") || strstr(contents->data, "START_NODES");
+
+	if (is_fabric)
+		return fail(err, ERROR_INPUT,
+			    "%s is a saved fabric, not a plan: `diff` compares with it, and "
+			    "`ibscope -f FILE export plan` makes a plan of it",
+			    name);
+	if (sheet_read(&file, contents->data) || file.refused || ibdm_read(&file, contents->data))
+		return !file.refused;
+	return fail(err, ERROR_INPUT,
+		    "%s is no cabling plan: it has neither a header with the columns StartDevice, "
+		    "StartPort, EndDevice and EndPort, nor that of a point-to-point sheet, nor the "
+		    "lines of ibdm's .topo",
+		    name);
+}
+
+struct use {
+	struct planned_cable *first;
+	const char *latest_place;
+	unsigned places;
+};
+
+static struct use *
+count_use(struct map *uses, struct arena *arena, struct planned_cable *cable,
+	  const struct plan_end *end)
+{
+	uint64_t key = end_key(end);
+	struct use *use = map_get(uses, key);
+
+	if (!use) {
+		map_put(uses, key, use = arena_alloc(arena, sizeof *use));
+		use->first = cable;
+	}
+	if (end->place && (!use->latest_place || strcmp(end->place, use->latest_place)))
+		use->places++;
+	use->latest_place = end->place;
+	return use;
+}
+
+bool
+plan_finish(struct plan *plan, struct error *err)
+{
+	struct use **used = xcalloc(2 * plan->cables.count + 1, sizeof(struct use *));
+	struct map uses = { 0 };
+	struct arena arena = { 0 };
+
+	for (size_t i = 0; i < 2 * plan->cables.count; i++) {
+		struct planned_cable *cable = plan->cables.items[i / 2];
+
+		used[i] = count_use(&uses, &arena, cable, &cable->ends[i % 2]);
+	}
+	for (size_t i = 0; i < 2 * plan->cables.count; i++) {
+		struct planned_cable *cable = plan->cables.items[i / 2], *first = used[i]->first;
+		struct plan_end *end = &cable->ends[i % 2];
+		bool is_loop = i % 2 && used[i] == used[i - 1];
+
+		end->name_repeats = used[i]->places >= PLACES_OF_A_REPEATED_NAME;
+		/* Without a port, a host's several cables are no contradiction. */
+		if ((first == cable && !is_loop) || end->name_repeats || !*end->port)
+			continue;
+		vec_push(&plan->contradictions, (struct contradiction){ first, cable, end });
+		cable->contradicted = first;
+		first->contradicted = first->contradicted ? first->contradicted : cable;
+	}
+	free(used);
+	map_free(&uses);
+	arena_free(&arena);
+	if (!plan->cables.count && plan->complaints.count)
+		return fail(err, ERROR_INPUT, "the plan lists no cables; %s",
+			    plan->complaints.items[0]);
+	return plan->cables.count || fail(err, ERROR_INPUT, "the plan lists no cables");
+}
+
+bool
+plan_open(struct plan *plan, const char *const *paths, size_t count, struct error *err)
+{
+	bool ok = true;
+
+	for (size_t i = 0; ok && i < count; i++) {
+		struct text contents = { 0 };
+
+		ok = file_read(paths[i], LARGEST_PLAN_FILE, &contents, err) &&
+		     plan_parse(plan, strcmp(paths[i], "-") ? paths[i] : "standard input",
+				&contents, err);
+		text_free(&contents);
+	}
+	return ok && plan_finish(plan, err);
+}
+
+void
+plan_free(struct plan *plan)
+{
+	vec_free(&plan->cables);
+	vec_free(&plan->contradictions);
+	vec_free(&plan->complaints);
+	map_free(&plan->adapter_names);
+	map_free(&plan->by_ends);
+	arena_free(&plan->arena);
+	plan->lines_left_out = 0;
+}

@@ -1,0 +1,135 @@
+#include "plan/spelling.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <strings.h>
+
+#include "base/map.h"
+#include "base/memory.h"
+
+enum { LARGEST_NUMBER = 99999 };
+
+/* Returns what follows the pattern, or NULL. A space in the pattern is any spaces or _, or none. */
+static const char *
+after_pattern(const char *text, const char *pattern, int *numbers)
+{
+	for (; *pattern; pattern++) {
+		if (*pattern == ' ') {
+			text += strspn(text, " _");
+		} else if (*pattern != '#') {
+			if (tolower((unsigned char)*text++) != *pattern)
+				return NULL;
+		} else if (isdigit((unsigned char)*text)) {
+			for (*numbers = 0; isdigit((unsigned char)*text); text++)
+				*numbers = MIN(*numbers * 10 + *text - '0', LARGEST_NUMBER);
+			numbers++;
+		} else {
+			return NULL;
+		}
+	}
+	return text;
+}
+
+bool
+spelled_as(const char *text, const char *pattern, int *numbers)
+{
+	const char *rest = after_pattern(text, pattern, numbers);
+
+	return rest && !*rest;
+}
+
+static const char *
+skip_port_word(const char *text)
+{
+	static const char *const words[] = { "ib port ", "port ", "ib " };
+
+	for (size_t i = 0; i < COUNT(words); i++) {
+		const char *rest = after_pattern(text, words[i], NULL);
+
+		/* "ib0" and "ibp11s0" are names, but "IB1/21" is a label. */
+		bool is_ib = i == COUNT(words) - 1;
+
+		if (rest && *rest &&
+		    (!is_ib ||
+		     (isdigit((unsigned char)*rest) && strchr(rest, '/') && !strpbrk(rest, "Pp"))))
+			return rest;
+	}
+	return text;
+}
+
+struct port_spelling
+spelling_read(const char *device, const char *port)
+{
+	struct port_spelling out = { .blade = -1, .chip = -1, .ib_port = -1 };
+	size_t length = strlen(device);
+	const char *rest;
+	int n[2];
+
+	if (!strncasecmp(port, device, length) && (port[length] == ' ' || !port[length]) &&
+	    !isdigit((unsigned char)*port))
+		port += length + strspn(port + length, " ");
+	if ((rest = after_pattern(port, "blade # ", n)) || (rest = after_pattern(port, "l#/", n))) {
+		out.blade = n[0];
+		port = rest;
+	}
+	if ((rest = after_pattern(port, "u#/", n))) {
+		out.chip = n[0];
+		port = rest;
+	}
+	port = skip_port_word(port);
+	if (out.blade >= 0 && spelled_as(port, "#/#", n)) {
+		out.chip = n[0];
+		out.ib_port = n[1];
+		return out;
+	}
+
+	const char *slash = strrchr(port, '/');
+
+	length = strlen(port);
+	if (spelled_as(slash ? slash + 1 : port, "p#", n)) {
+		out.ib_port = n[0];
+		length = slash ? (size_t)(slash - port) : 0;
+	}
+	/* A spreadsheet may write 21 as 21.0. */
+	if (spelled_as(port, "#", n) || (spelled_as(port, "#.#", n) && !n[1])) {
+		snprintf(out.name, sizeof out.name, "%d", n[0]);
+		return out;
+	}
+	for (size_t i = 0; i < MIN(length, LONGEST_PORT_NAME); i++)
+		out.name[i] = (char)tolower((unsigned char)port[i]);
+	return out;
+}
+
+uint64_t
+spelling_key(const struct port_spelling *spelling, uint64_t seed)
+{
+	const int numbers[] = { spelling->blade, spelling->chip, spelling->ib_port };
+
+	return hash_bytes(hash_bytes(seed, numbers, sizeof numbers), spelling->name,
+			  strlen(spelling->name));
+}
+
+uint64_t
+name_key(const char *name, uint64_t length)
+{
+	char lower[256];
+	size_t count = 0;
+
+	for (; count < MIN(length, sizeof lower) && name[count]; count++)
+		lower[count] = (char)tolower((unsigned char)name[count]);
+	return hash_bytes(0, lower, count);
+}
+
+bool
+same_label(const char *a, const char *b)
+{
+	for (bool in_number = false;; a++, b++) {
+		while (!in_number && *a == '0' && isdigit((unsigned char)a[1]))
+			a++;
+		while (!in_number && *b == '0' && isdigit((unsigned char)b[1]))
+			b++;
+		if (!*a || tolower((unsigned char)*a) != tolower((unsigned char)*b))
+			return *a == *b;
+		in_number = isdigit((unsigned char)*a);
+	}
+}
