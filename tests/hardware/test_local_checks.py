@@ -43,10 +43,12 @@ def test_errors_at_the_switchs_end_of_the_second_adapter_are_found(host, network
 
 
 def test_a_port_without_a_link_is_not_hidden_by_those_with_one(network, tmp_path):
-    kernel = Kernel(network["host11"][1], LocalPort("mlx5_1", Network().host("dark")[1]))
-    assert faults(kernel.json("problems", "--local", status=1)) == [("link-down", {"dark"})]
-    kernel.ibscope("--known", tmp_path / "known", "ack", "--local", "all", "not cabled")
-    kernel.ibscope("--known", tmp_path / "known", "problems", "--local", status=0)
+    def host():
+        return Kernel(network["host11"][1], LocalPort("mlx5_1", Network().host("dark")[1]))
+
+    assert faults(host().json("problems", "--local", status=1)) == [("link-down", {"dark"})]
+    host().ibscope("--known", tmp_path / "known", "ack", "--local", "all", "not cabled")
+    host().ibscope("--known", tmp_path / "known", "problems", "--local", status=0)
 
 
 def test_a_port_that_cannot_be_checked_makes_the_answer_partial(network):

@@ -80,9 +80,9 @@ static void
 add_tree(struct report *report, const struct group *group)
 {
 	static const struct column columns[] = {
-		{ "depth", NULL, 0 },	  { "from.guid", NULL, 0 },	   { "from.name", NULL, 0 },
-		{ "from.port", NULL, 0 }, { "to.guid", NULL, 0 },	   { "to.name", NULL, 0 },
-		{ "to.port", NULL, 0 },	  { NULL, "Tree", COLUMN_SHRINK }, { "flaw", "", 0 },
+		{ "depth", NULL, 0 },	     END_COLUMNS("from.", NULL, 0),
+		END_COLUMNS("to.", NULL, 0), { NULL, "Tree", COLUMN_SHRINK },
+		{ "flaw", "", 0 },
 	};
 	branch_list tree = { 0 };
 
