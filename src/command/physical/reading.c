@@ -8,7 +8,7 @@ struct need
 renewed_need(struct job *job, int64_t *since_us)
 {
 	int64_t now_us = fabric_now(job->fabric);
-	struct need need = { job->need.since_us, PRIORITY_URGENT };
+	struct need need = { job->need.since_us, .priority = PRIORITY_URGENT };
 
 	if (job_is_renewed(job) && now_us - MAX(*since_us, need.since_us) > RENEW_EVERY_US &&
 	    now_us - *since_us > job->session->settings.watching.interval_us)

@@ -49,7 +49,7 @@ read_temperature(struct db_row *row)
 }
 
 const struct db_section db_device_sections[] = {
-	{ "NODES_INFO", read_general_info, { { &general_info, general_columns } } },
-	{ "TEMP_SENSING", read_temperature, { { 0 } } },
+	{ "NODES_INFO", read_general_info, .layouts = { { &general_info, general_columns } } },
+	{ "TEMP_SENSING", .read = read_temperature },
 	{ 0 },
 };
