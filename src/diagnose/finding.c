@@ -26,9 +26,9 @@ finding_add_end(struct finding *finding, struct port *port)
 void
 add_cable_phrase(struct text *out, const struct port *port)
 {
-	text_add(out, port_phrase_brief(port).text);
+	text_add(out, port_phrase(port).text);
 	if (port->peer)
-		text_printf(out, " to %s", port_phrase_brief(port->peer).text);
+		text_printf(out, " to %s", port_phrase(port->peer).text);
 }
 
 struct finding *
@@ -94,8 +94,7 @@ finding_add_evidence(struct text *out, const struct finding *finding, size_t mos
 		const struct target *end = &finding->ends.items[i];
 
 		text_add(out, i ? "; " : "");
-		text_add(out,
-			 end->port ? port_phrase_brief(end->port).text : end->node->brief_name);
+		text_add(out, end->port ? port_phrase(end->port).text : end->node->brief_name);
 		if (end->port && with_counts)
 			add_error_counts(out, end->port);
 	}
@@ -157,10 +156,16 @@ void
 findings_fold(struct findings *findings, enum finding_kind kind, const port_list *ports,
 	      const char *one, const char *several, const char *what)
 {
-	if (ports->count)
+	port_list kept = { 0 };
+
+	vec_each (port, ports)
+		if (scope_has_port(findings->scope, *port))
+			vec_push(&kept, *port);
+	if (kept.count)
 		finding_at_ports(findings,
 				 finding_add(findings, kind, SEVERITY_NOTE, "%s %s %s",
-					     format_count(ports->count).text,
-					     ports->count == 1 ? one : several, what),
-				 ports);
+					     format_count(kept.count).text,
+					     kept.count == 1 ? one : several, what),
+				 &kept);
+	vec_free(&kept);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "fabric/scope/scope.h"
 #include "fabric/target.h"
 
 enum severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE, SEVERITY_COUNT };
@@ -110,7 +111,8 @@ struct findings {		    /* all zeroes is empty */
 	VEC(struct skipped_check) not_run;
 	size_t counts[SEVERITY_COUNT]; /* once ranked: of those that count and have no cause */
 	size_t symptom_count, known_count;
-	unsigned known_revision; /* of the file that was applied; 0 if none was */
+	unsigned known_revision;	  /* of the file that was applied; 0 if none was */
+	const struct fabric_scope *scope; /* outside which no port is counted; NULL for none */
 	struct arena arena;
 };
 

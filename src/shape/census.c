@@ -68,7 +68,8 @@ census_of_models(const struct shape *shape, const struct fabric *fabric, census_
 	vec_each (router, &shape->routers)
 		count_in(models, (struct census_entry){ of_router, .name = node_model(*router) });
 	each_node (node, fabric)
-		if (node->type == NODE_CA && !is_aggregation_node(node))
+		if (node->type == NODE_CA && !is_aggregation_node(node) &&
+		    scope_has_node(shape->scope, node))
 			count_in(models,
 				 (struct census_entry){ of_adapter, .name = node_model(node) });
 	vec_sort(models, compare_entries);
@@ -79,7 +80,7 @@ census_of_rates(const struct shape *shape, const struct fabric *fabric, census_l
 {
 	each_node (node, fabric)
 		each_port (port, node)
-			if (is_cable_start(shape, port))
+			if (is_cable_start(shape, port) && scope_has_port(shape->scope, port))
 				count_in(rates,
 					 (struct census_entry){ .rate = cable_rate(shape, port) });
 	vec_sort(rates, compare_entries);

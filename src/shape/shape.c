@@ -49,8 +49,13 @@ shape_release(struct shape *shape)
 	if (!shape || --shape->holders)
 		return;
 	arena_free(&shape->arena);
-	map_free(&shape->rail_by_slot);
-	free(shape->roles);
+	if (shape->whole) {
+		shape_release(shape->whole);
+		scope_free(shape->scope);
+	} else {
+		map_free(&shape->rail_by_slot);
+		free(shape->roles);
+	}
 	free(shape);
 }
 

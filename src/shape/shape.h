@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "fabric/fabric.h"
+#include "fabric/scope/scope.h"
 
 enum { NO_TIER, TIER_LEAF, TIER_SPINE, TIER_CORE, MOST_TIERS = 5 };
 enum { MOST_PLANES = 4, MOST_RAILS = 32 };
@@ -114,6 +114,8 @@ struct shape {
 	struct map rail_by_slot;
 	size_t node_count;
 	uint64_t revision;
+	struct shape *whole; /* if this is a part of it, with `scope`; else both are NULL */
+	struct fabric_scope *scope;
 	unsigned holders;
 	struct arena arena;
 };

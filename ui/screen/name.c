@@ -5,7 +5,10 @@
 
 #include "base/memory.h"
 
-enum { LONGEST_NAME = 256, MOST_NEIGHBOURS = 128, COST_OF_A_DOUBLE = LONGEST_NAME };
+enum { LONGEST_NAME = 256, MOST_NEIGHBOURS = 128 };
+
+/* Of dropping a letter that differs, or one in the same word, and of reading like a neighbour. */
+enum { COST_OF_CONTEXT = 1, COST_OF_A_DIFFERENCE = 8, COST_OF_A_DOUBLE = 8 * LONGEST_NAME };
 
 /* What is shown: the first `head` bytes, and those from `from` up to `to`. */
 struct excerpt {
@@ -15,7 +18,7 @@ struct excerpt {
 struct comparison {
 	const char *name;
 	size_t length;
-	bool telling[LONGEST_NAME]; /* a name of the same kind has something else there */
+	uint8_t costs[LONGEST_NAME];
 	struct neighbour {
 		const char *name;
 		size_t length, same_start, same_end;
@@ -48,7 +51,21 @@ compare_with(struct comparison *with, const char *other)
 	if (MAX(same, start + end) * 2 < length)
 		return;
 	for (size_t at = start; at + end < length; at++)
-		with->telling[at] |= length != other_length || name[at] != other[at];
+		if (length != other_length || name[at] != other[at])
+			with->costs[at] = COST_OF_A_DIFFERENCE;
+}
+
+static void
+spread_over_words(struct comparison *with)
+{
+	for (size_t start = 0, end; start < with->length; start = end + 1) {
+		bool differs = false;
+
+		for (end = start; isalnum((unsigned char)with->name[end]); end++)
+			differs |= with->costs[end] != 0;
+		for (size_t at = start; differs && at < end; at++)
+			with->costs[at] = MAX(with->costs[at], COST_OF_CONTEXT);
+	}
 }
 
 /* Whether the same excerpt could as well be of the neighbour. */
@@ -69,7 +86,7 @@ cost_of(const struct comparison *with, struct excerpt cut)
 	int cost = 0;
 
 	for (size_t at = cut.head; at < with->length; at++)
-		cost += with->telling[at] && (at < cut.from || at >= cut.to);
+		cost += at < cut.from || at >= cut.to ? with->costs[at] : 0;
 	for (size_t i = 0; i < with->count; i++)
 		cost += fits_neighbour(with, &with->neighbours[i], cut) ? COST_OF_A_DOUBLE : 0;
 	return cost;
@@ -132,6 +149,7 @@ draw_name(struct pen *pen, attr_t look, const char *name, const char *const *nei
 	for (size_t i = 0; i < count && with.count < MOST_NEIGHBOURS; i++)
 		if (strcmp(neighbours[i], name))
 			compare_with(&with, neighbours[i]);
+	spread_over_words(&with);
 
 	struct excerpt cut = choose_excerpt(&with, (size_t)room);
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "command/diagnose/nagios.h"
+#include "diagnose/finding_scope.h"
 #include "job/cells.h"
 
 enum { MOST_OF_A_KIND = 3, SHOWN_BEFORE_A_FOLD = 2, MOST_PLACES_NAMED = 3 };
@@ -329,39 +330,6 @@ report_findings(struct job *job, const struct findings *findings, const char *if
 	add_skipped(report, findings, is_for_people(job));
 }
 
-static bool
-is_in_scope(const struct fabric_scope *scope, const struct finding *finding)
-{
-	vec_each (end, &finding->ends)
-		if (scope_has(scope, end->node, end->port))
-			return true;
-	return !finding->ends.count || finding->kind == FINDING_NO_MASTER ||
-	       finding->kind == FINDING_SEVERAL_MASTERS;
-}
-
-/* A symptom in the scope keeps its cause, wherever that is. */
-static void
-keep_to_scope(struct findings *findings, const struct fabric_scope *scope)
-{
-	struct map kept = { 0 };
-
-	vec_each (each, &findings->list) {
-		if (!is_in_scope(scope, *each))
-			continue;
-		map_put(&kept, (uintptr_t)*each, *each);
-		if ((*each)->cause)
-			map_put(&kept, (uintptr_t)(*each)->cause, *each);
-	}
-	vec_each (each, &findings->list) {
-		if (map_get(&kept, (uintptr_t)*each))
-			continue;
-		vec_free(&(*each)->ends);
-		vec_free(&(*each)->expected);
-	}
-	vec_keep(each, &findings->list, map_get(&kept, (uintptr_t)*each));
-	map_free(&kept);
-}
-
 void
 findings_mark_known(struct job *job, struct findings *findings)
 {
@@ -369,7 +337,7 @@ findings_mark_known(struct job *job, struct findings *findings)
 	const struct fabric_scope *scope = session_scope(job->session);
 
 	if (scope && !findings->known_revision)
-		keep_to_scope(findings, scope);
+		findings_keep_in_scope(findings, scope);
 	if (findings->known_revision != known->revision)
 		known_apply(known, findings, system_clock());
 	vec_each (complaint, &known->complaints.list)

@@ -5,9 +5,12 @@
 #include "command/diagnose/local.h"
 #include "diagnose/checks/checkup.h"
 #include "diagnose/diff/diff_findings.h"
+#include "diagnose/finding_scope.h"
 #include "diagnose/managers.h"
 #include "job/read_registers.h"
 #include "job/sweep.h"
+
+extern const struct command problems_command; /* other commands call problems_find() too */
 
 #define ASK_MANAGERS_EVERY_US (10 * SECOND)
 
@@ -22,6 +25,8 @@ struct problems {
 	struct checkup *pass;	   /* under way, or NULL */
 	struct local_check *local; /* or NULL */
 	struct findings findings;
+	struct fabric_scope *scope; /* of the pass: the FILTER within the session's; or NULL */
+	struct text missing;	    /* hosts of the FILTER */
 	bool has_findings;
 	int64_t managers_since_us, worked_us, rest_until_us;
 };
@@ -36,6 +41,8 @@ free_problems(void *state)
 	local_check_free(problems->local);
 	vec_free(&problems->deep.unread);
 	complaints_free(&problems->thresholds.complaints);
+	scope_free(problems->scope);
+	text_free(&problems->missing);
 	free(problems);
 }
 
@@ -89,20 +96,42 @@ want_compared(void *context, struct node *node, struct need *need)
 	diff_want(job->session->baseline, job->fabric, node, need);
 }
 
+static bool
+choose_scope(struct job *job, struct problems *problems)
+{
+	const char *words = job->call.command == &problems_command ? job_argument(job, 0) : NULL;
+	struct filter *filter = words ? filter_new(job->fabric, words, &job->err) : NULL;
+
+	if (words && !filter)
+		return false;
+	scope_free(problems->scope);
+	text_clear(&problems->missing);
+	if (filter) {
+		problems->scope = scope_new(job->fabric, filter);
+		scope_narrow(problems->scope, session_scope(job->session));
+		filter_add_missing(filter, &problems->missing);
+	} else {
+		problems->scope = scope_copy(session_scope(job->session));
+	}
+	filter_free(filter);
+	return true;
+}
+
 /* The explorer reads the counters in turn anyway, under its cap. */
 static enum run
 read_fabric(struct job *job, struct problems *problems)
 {
 	port_list ports = { 0 };
-	enum run result =
-		read_deep(job, &problems->deep, session_scope(job->session), CABLE_SUMMARY);
+	enum run result = read_deep(job, &problems->deep, problems->scope, CABLE_SUMMARY);
 
 	if (result != RUN_DONE || !fabric_can_ask(job->fabric))
 		return result;
 	ask_managers(job, problems);
-	if (!job_is_watched(job) && (result = sweep_choose(job, NULL, &ports)) == RUN_DONE)
+	if (!job_is_watched(job) && (result = choose_ends(job, NULL, &ports)) == RUN_DONE) {
+		vec_keep(port, &ports, scope_has_port(problems->scope, *port));
 		result = readings_take(job, &problems->readings, &ports,
 				       job->session->settings.watching.interval_us);
+	}
 	if (result == RUN_DONE && !job_is_watched(job) && job->session->baseline)
 		result = read_nodes(job, &problems->compared, &job->fabric->nodes, want_compared,
 				    job, "what to compare");
@@ -121,12 +150,14 @@ advance(struct job *job, struct problems *problems)
 		    (!fabric_can_ask(job->fabric) || began_us < problems->rest_until_us))
 			return RUN_DONE;
 
-		enum run result = read_fabric(job, problems);
+		enum run result =
+			choose_scope(job, problems) ? read_fabric(job, problems) : RUN_FAILED;
 
 		if (result != RUN_DONE)
 			return result;
 		problems->pass = checkup_new(job->fabric, &problems->thresholds,
 					     job_is_watched(job) && fabric_can_ask(job->fabric));
+		checkup_set_scope(problems->pass, problems->scope);
 		problems->worked_us = 0;
 	}
 
@@ -141,6 +172,7 @@ advance(struct job *job, struct problems *problems)
 		findings_add_changes(&fresh, job->session->baseline, job->fabric);
 	findings_skip_unread(&fresh, &problems->deep.unread);
 	findings_rank(&fresh);
+	findings_keep_in_scope(&fresh, problems->scope);
 	findings_free(&problems->findings);
 	checkup_free(problems->pass);
 	problems->findings = fresh;
@@ -175,6 +207,8 @@ problems_find(struct job *job, const struct findings **findings)
 	if (!problems->has_findings)
 		return result;
 	findings_mark_known(job, &problems->findings);
+	if (problems->missing.length)
+		report_missing_hosts(job, problems->missing.data);
 	vec_each (complaint, &problems->thresholds.complaints.list)
 		report_note(&job->report, "%s", *complaint);
 	return result;
@@ -191,6 +225,10 @@ run_problems(struct job *job)
 		return job_fail(
 			job, ERROR_INPUT,
 			"choose one of --local and --deep; `cables HOST` reads one host's cables");
+
+	if (job_option(job, "local") && job_argument(job, 0))
+		return job_fail(job, ERROR_INPUT,
+				"--local checks this host, so it takes no FILTER");
 
 	enum run result = problems_find(job, &findings);
 
@@ -209,13 +247,16 @@ static const struct command_option options[] = {
 
 const struct command problems_command = {
 	.name = "problems",
-	.usage = "",
+	.usage = "[FILTER]",
+	.most_arguments = 1,
+	.arguments = { { COMPLETE_TARGET, NULL } },
 	.summary = "what is wrong, worst first",
 	.details =
 		"Checks links, error counters, congestion, addresses, subnet managers, and "
 		"whether peer switches and hosts are cabled alike. It reads the counters twice, "
 		"one --interval apart, to tell rising errors from old ones. The exit status is 1 "
-		"if there is an error or a warning that `ack` has not made known.",
+		"if there is an error or a warning that `ack` has not made known. FILTER works as "
+		"--scope does.",
 	.diags_command = "ibqueryerrors; iblinkinfo; sminfo",
 	.options = options,
 	.needs = NEEDS_NOTHING,

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "diagnose/diff/diff_scope.h"
+#include "job/choose.h"
 #include "job/read_nodes.h"
 #include "store/import/open.h"
 #include "store/recording/recording.h"
@@ -13,6 +15,7 @@ struct diffing {
 	struct fabric *old, *now;
 	struct node_progress progress;
 	struct changes changes;
+	struct text missing; /* hosts that neither fabric has */
 	bool compared;
 };
 
@@ -24,6 +27,7 @@ free_diffing(void *state)
 	for (size_t i = 0; i < COUNT(diffing->files); i++)
 		fabric_free(diffing->files[i]);
 	changes_free(&diffing->changes);
+	text_free(&diffing->missing);
 	free(diffing);
 }
 
@@ -61,6 +65,18 @@ open_side(struct job *job, const char *word)
 	return recording_again(recording_of(session->fabric), word, &job->err);
 }
 
+/* A third argument is one, and an earlier one only if it has that form and is no file. */
+static const char *
+filter_argument(const struct job *job)
+{
+	size_t count = job->call.arguments.count;
+	const char *last = count ? job_argument(job, count - 1) : NULL;
+
+	if (count > 2 || (last && looks_like_filter(last) && access(last, F_OK)))
+		return last;
+	return NULL;
+}
+
 static bool
 open_arguments(struct job *job, struct diffing *diffing)
 {
@@ -68,7 +84,7 @@ open_arguments(struct job *job, struct diffing *diffing)
 
 	if (!session_load_names(session, &job->err))
 		return false;
-	for (size_t i = 0; i < job->call.arguments.count; i++) {
+	for (size_t i = 0; i < job->call.arguments.count - (filter_argument(job) ? 1 : 0); i++) {
 		const char *path = job_argument(job, i);
 
 		if (job->session->owns_terminal && !strcmp(path, "-"))
@@ -150,6 +166,21 @@ add_answer(struct job *job, const struct diffing *diffing)
 	text_free(&sides);
 }
 
+static bool
+compare(struct job *job, struct diffing *diffing)
+{
+	const char *filters[] = { job->session->settings.scope, filter_argument(job) };
+
+	job->follows_scope = true;
+	diff_fabrics(diffing->old, diffing->now, &diffing->changes);
+	for (size_t i = 0; i < COUNT(filters); i++)
+		if (filters[i] &&
+		    !changes_keep_in_scope(&diffing->changes, diffing->old, diffing->now,
+					   filters[i], &diffing->missing, &job->err))
+			return false;
+	return diffing->compared = true;
+}
+
 static enum run
 run_diff(struct job *job)
 {
@@ -162,10 +193,10 @@ run_diff(struct job *job)
 
 	if (result != RUN_DONE)
 		return result;
-	if (!diffing->compared)
-		diff_fabrics(diffing->old, diffing->now, &diffing->changes);
-	diffing->compared = true;
-	job->is_timeless = diffing->files[1];
+	if (!diffing->compared && !compare(job, diffing))
+		return RUN_FAILED;
+	if (diffing->missing.length)
+		report_missing_hosts(job, diffing->missing.data);
 	add_answer(job, diffing);
 	if (!diffing->files[1])
 		job_report_gaps(job);
@@ -174,7 +205,7 @@ run_diff(struct job *job)
 
 const struct command diff_command = {
 	.name = "diff",
-	.usage = "OLD [NEW]",
+	.usage = "OLD [NEW] [FILTER]",
 	.summary = "what has changed between two saved fabrics, or since one",
 	.details =
 		"OLD and NEW are any files that -f opens. Without NEW, it compares with the live "
@@ -182,8 +213,10 @@ const struct command diff_command = {
 		"file. With -f RECORDING, each may be a TIME in it. Only what both sides know is "
 		"compared.",
 	.diags_command = "ibnetdiscover --diff CACHE",
-	.most_arguments = 2,
-	.arguments = { { COMPLETE_FILE, NULL }, { COMPLETE_FILE, NULL } },
+	.most_arguments = 3,
+	.arguments = { { COMPLETE_FILE, NULL },
+		       { COMPLETE_FILE, NULL },
+		       { COMPLETE_TARGET, NULL } },
 	.needs = NEEDS_NOTHING,
 	.view = VIEW_CHANGES,
 	.run = run_diff,

@@ -7,6 +7,7 @@
 #include "print/markdown.h"
 #include "shape/census.h"
 #include "shape/host_ranges.h"
+#include "shape/part.h"
 
 extern const struct command overview_command, problems_command;
 
@@ -181,6 +182,11 @@ export_report(struct job *job)
 	job_report_gaps(job);
 	job->report.partial |= findings.partial;
 	add_heading(out, job->fabric);
+	if (job->session->settings.scope) {
+		text_add(out, "It covers only ");
+		markdown_add_text(out, job->session->settings.scope);
+		text_add(out, ", with their cables and what lies between.\n\n");
+	}
 	text_add(out, "## Overview\n\n");
 	markdown_add_report(out, &parts->jobs[OVERVIEW]->report);
 	/* The lines after the table say what was not run, which has a section of its own. */
@@ -190,7 +196,11 @@ export_report(struct job *job)
 	markdown_add_report(out, &findings);
 	add_unchecked(out, job, problems_so_far(parts->jobs[PROBLEMS]));
 	text_add(out, "## Inventory\n\n");
-	add_switches(out, shape_of(job->fabric));
-	add_hosts(out, shape_of(job->fabric));
+
+	struct shape *shape = shape_hold_part(job->fabric, session_scope(job->session));
+
+	add_switches(out, shape);
+	add_hosts(out, shape);
+	shape_release(shape);
 	return RUN_DONE;
 }

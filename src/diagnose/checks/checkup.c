@@ -18,6 +18,12 @@ checkup_new(struct fabric *fabric, const struct thresholds *thresholds, bool wat
 }
 
 void
+checkup_set_scope(struct checkup *checkup, const struct fabric_scope *scope)
+{
+	checkup->findings.scope = scope;
+}
+
+void
 checkup_limit_to_cables(struct checkup *checkup)
 {
 	checkup->only_cables = true;
@@ -34,11 +40,16 @@ drop_check_state(struct checkup *checkup)
 static void
 reset(struct checkup *checkup)
 {
+	const struct fabric_scope *scope = checkup->findings.scope;
+
 	drop_check_state(checkup);
 	findings_free(&checkup->findings);
 	arena_free(&checkup->scratch);
 	shape_release(checkup->shape);
-	*checkup = (struct checkup){ checkup->fabric, checkup->thresholds, checkup->watching,
+	*checkup = (struct checkup){ checkup->fabric,
+				     checkup->thresholds,
+				     checkup->watching,
+				     .findings.scope = scope,
 				     .only_cables = checkup->only_cables,
 				     .node_count = checkup->fabric->nodes.count };
 }
@@ -85,6 +96,7 @@ checkup_advance(struct checkup *checkup, struct time_slice slice, struct finding
 			return false;
 	}
 	*findings = checkup->findings;
+	findings->scope = NULL;
 	checkup->findings = (struct findings){ 0 };
 	return true;
 }

@@ -276,7 +276,10 @@ visit(struct checkup *checkup, struct node *node)
 	struct reading reading;
 
 	each_port (port, node) {
-		if (!port->peer)
+		/* Outside the scope, nothing was asked. What is at hand still serves for comparing.
+		 */
+		if (!port->peer || (!scope_has_port(checkup->findings.scope, port) &&
+				    !port_reading(port, &reading)))
 			continue;
 
 		const char *trouble = counters_trouble(checkup->fabric, port);
