@@ -195,7 +195,7 @@ trouble_of_general_info(const struct fabric *fabric, const struct port *port)
 {
 	const struct record *record = record_attempt(register_query(port, &general_info));
 
-	if (!record_failure(record))
+	if (!record || !record_failure(record))
 		return (struct register_trouble){ 0 };
 	if (record->outcome == OUTCOME_REFUSED)
 		return (struct register_trouble){ "The device refuses NVIDIA's GeneralInfo.", true,
@@ -260,7 +260,7 @@ register_trouble(const struct fabric *fabric, const struct port *port,
 		return trouble_of_general_info(fabric, port);
 	if (bar)
 		return bars[bar];
-	if (record_failure(record))
+	if (record && record_failure(record))
 		return register_failure(record);
 	if (!fabric_can_ask(fabric))
 		return trouble_of_file(attribute);

@@ -99,7 +99,8 @@ port_fec_histogram(const struct port *port)
 	int64_t count = ranges ? record_field(ranges, PPHCR_BINS) : HISTOGRAM_BINS;
 	int highest = -1;
 
-	if (!record_knows(bins, PPCNT_BIN(HISTOGRAM_BINS - 1)) || !record_field(ranges, PPHCR_TYPE))
+	if (!bins || !record_knows(bins, PPCNT_BIN(HISTOGRAM_BINS - 1)) ||
+	    !record_field(ranges, PPHCR_TYPE))
 		return histogram;
 	for (int bin = 0; bin < MIN(count, HISTOGRAM_BINS); bin++) {
 		histogram.codewords[bin] = bits_get(bins->bytes, PPCNT_BIN(bin));

@@ -23,9 +23,10 @@ static const struct field access_fields[] = {
 };
 
 #define FIRST_BLOCK { BLOCK, 0, 0 }
+#define IN_PAYLOAD(bit, bits) REGISTER_BIT + (bit), (bits)
 #define WHOLE(rows, id) { &(rows), REGISTER_BIT, READ_REGISTER, { FIRST_BLOCK }, .modifier = (id) }
 #define PAGE(rows, id, place, page) \
-	{ &(rows), REGISTER_BIT, READ_REGISTER, { FIRST_BLOCK, { REGISTER_BIT + place, (page), (page) } }, \
+	{ &(rows), REGISTER_BIT, READ_REGISTER, { FIRST_BLOCK, { IN_PAYLOAD(place), (page), (page) } }, \
 	  .modifier = (id) }
 #define ASSUMED .caveat = "Class 0x0a carries no OUI; this assumes a Mellanox device."
 

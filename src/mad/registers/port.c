@@ -30,7 +30,7 @@ format_supply(struct text *out, uint64_t value)
 #define SIXTEEN(ROW, ...) EIGHT(ROW, __VA_ARGS__), \
 	ROW(__VA_ARGS__, 8), ROW(__VA_ARGS__, 9), ROW(__VA_ARGS__, 10), ROW(__VA_ARGS__, 11), \
 	ROW(__VA_ARGS__, 12), ROW(__VA_ARGS__, 13), ROW(__VA_ARGS__, 14), ROW(__VA_ARGS__, 15)
-#define NUMBERED(name, PLACE, about, n) DEC(name #n, PLACE(n), about)
+#define NUMBERED(name, PLACE, about, n) DEC(#name #n, PLACE(n), about)
 
 static const struct name numbering_names[] = { { 0, "local port" }, { 1, "IB port" }, { 0 } };
 
@@ -108,9 +108,9 @@ static const struct field module_fields[] = {
 	STRING("SerialNumber", MODULE_SERIAL, "The vendor's serial number."),
 	FORMATTED(format_temperature, "Temperature", MODULE_TEMPERATURE, "Zero if there is no sensor."),
 	FORMATTED(format_supply, "Supply", MODULE_SUPPLY, "The module's supply voltage."),
-	EIGHT(NUMBERED, "RxPower", MODULE_RX_POWER, "Light received. " POWER_UNIT),
-	EIGHT(NUMBERED, "TxPower", MODULE_TX_POWER, "Light sent. " POWER_UNIT),
-	EIGHT(NUMBERED, "Bias", MODULE_BIAS, "The laser's current. " BIAS_UNIT),
+	EIGHT(NUMBERED, RxPower, MODULE_RX_POWER, "Light received. " POWER_UNIT),
+	EIGHT(NUMBERED, TxPower, MODULE_TX_POWER, "Light sent. " POWER_UNIT),
+	EIGHT(NUMBERED, Bias, MODULE_BIAS, "The laser's current. " BIAS_UNIT),
 	ALARMS(format_temperature, "Temperature", MODULE_TEMPERATURE_ALARMS, ""),
 	ALARMS(format_supply, "Supply", MODULE_SUPPLY_ALARMS, ""),
 	ALARMS(text_add_decimal, "RxPower", MODULE_RX_ALARMS, POWER_UNIT),
@@ -132,7 +132,7 @@ static const struct field error_rate_fields[] = {
 	DEC("ReceivedBits", PPCNT_BITS, "Bits received in that time."),
 	DEC("SymbolErrors", PPCNT_SYMBOL_ERRORS, "Errors left after FEC and retransmission."),
 	DEC("CorrectedBits", 256, 64, "Bits that FEC corrected."),
-	EIGHT(NUMBERED, "RawErrors", PPCNT_RAW_ERRORS, "Errors before FEC, on this lane of the link."),
+	EIGHT(NUMBERED, RawErrors, PPCNT_RAW_ERRORS, "Errors before FEC, on this lane of the link."),
 	BER("Raw", 0, "before FEC"),
 	BER("Effective", 1, "after FEC"),
 	BER("Symbol", 2, "after FEC and retransmission"),
@@ -141,7 +141,7 @@ static const struct field error_rate_fields[] = {
 
 static const struct field histogram_fields[] = {
 	PPCNT_INDEX,
-	SIXTEEN(NUMBERED, "Bin", PPCNT_BIN, "Codewords with as many corrected symbols as PPHCR gives this bin."),
+	SIXTEEN(NUMBERED, Bin, PPCNT_BIN, "Codewords with as many corrected symbols as PPHCR gives this bin."),
 };
 
 static const struct name histogram_names[] = {

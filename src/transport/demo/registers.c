@@ -16,7 +16,7 @@ enum { CODEWORD_BITS = 5440, MOST_CORRECTED = 15 };
 static void
 set_text(uint8_t *bytes, unsigned bit, unsigned bits, const char *text)
 {
-	memcpy(bytes + bit / 8, text, MIN(strlen(text), bits / 8));
+	memcpy(bytes + bit / 8, text, strnlen(text, bits / 8));
 }
 
 /* From 0 to 1, and always the same for a port and a purpose. */
