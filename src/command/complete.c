@@ -37,7 +37,7 @@ offer_nodes(struct choices *choices, struct fabric *fabric)
 		for (size_t j = i ? i - 1 : 1; node->host && j <= i + 1 && j < count; j++)
 			shares_host |=
 				j != i && sorted[j]->host && !strcmp(sorted[j]->host, node->host);
-		if (node->lost || is_aggregation_node(node) || !is_printable(node->name))
+		if (node->lost || is_aggregation_node(node) || !is_printable(node->brief_name))
 			continue;
 
 		bool word_will_do =
@@ -45,7 +45,7 @@ offer_nodes(struct choices *choices, struct fabric *fabric)
 						   : !strncmp(node->host, choices->prefix,
 							      strlen(choices->prefix)));
 
-		choices_offer(choices, word_will_do ? node->host : node->name);
+		choices_offer(choices, word_will_do ? node->host : node->brief_name);
 	}
 }
 

@@ -3,20 +3,21 @@
 #include <string.h>
 
 #include "base/parse.h"
+#include "command/diags.h"
 
 extern const struct command cables_command, devices_command, ack_command, overview_command,
-	nodes_command, links_command, ports_command, show_command, counters_command, top_command,
-	events_command, record_command, problems_command, route_command, routes_command,
-	impact_command, partitions_command, multicast_command, managers_command, decode_command,
-	encode_command, trace_command, sa_command, save_command, diff_command, verify_command,
-	export_command, help_command;
+	nodes_command, links_command, ports_command, show_command, survey_command, counters_command,
+	top_command, events_command, record_command, problems_command, route_command,
+	routes_command, impact_command, partitions_command, multicast_command, managers_command,
+	decode_command, encode_command, trace_command, sa_command, save_command, diff_command,
+	verify_command, export_command, help_command;
 
 /* clang-format off */
 #define GROUP(title, ...) \
 	&(const struct command_group){ (title), (const struct command *const[]){ __VA_ARGS__, NULL } }
 
 const struct command_group *const command_groups[] = {
-	GROUP("Browse", &overview_command, &nodes_command, &links_command, &ports_command, &show_command,
+	GROUP("Browse", &overview_command, &nodes_command, &links_command, &ports_command, &show_command, &survey_command,
 	      &cables_command, &devices_command),
 	GROUP("Watch", &counters_command, &top_command, &events_command, &record_command),
 	GROUP("Diagnose", &problems_command, &ack_command, &route_command, &routes_command, &impact_command,
@@ -68,6 +69,8 @@ command_find_or_suggest(const char *name, struct error *err)
 {
 	const struct command *command = command_find(name);
 
+	if (!command && !refuse_diags_command(&name, 1, err))
+		return NULL;
 	if (!command && command_near(name))
 		error_set(err, ERROR_INPUT, "there is no command \"%.60s\"; did you mean `%s`?",
 			  name, command_near(name)->name);

@@ -99,7 +99,7 @@ add_host_list(struct text *out, const port_list *ports, size_t most_bytes)
 	size_t named = 0, limit = out->length + most_bytes;
 
 	vec_each (port, ports)
-		add_to_series(&by_pattern, &all, (*port)->node->name);
+		add_to_series(&by_pattern, &all, (*port)->node->brief_name);
 	vec_each (series, &all) {
 		if (out->length < limit) {
 			text_add(out, named ? ", " : "");

@@ -3,7 +3,6 @@
 
 #include "job/choose.h"
 
-#define sweep_choose choose_ends
 /* Notes which of the ports have no current reading, and why. That makes the answer partial. */
 void sweep_report_unread(struct job *job, const port_list *ports);
 

@@ -81,10 +81,10 @@ follow_link_down(struct fabric *fabric, struct port *port, const char *what_happ
 
 	if (lost == 1)
 		announce(fabric, "node-lost", TONE_ERROR, jump_to_node(first),
-			 "%s can no longer be reached", first->name);
+			 "%s can no longer be reached", first->brief_name);
 	else if (lost)
 		announce(fabric, "node-lost", TONE_ERROR, jump_to_node(first),
-			 "%s and %zu more behind it can no longer be reached", first->name,
+			 "%s and %zu more behind it can no longer be reached", first->brief_name,
 			 lost - 1);
 	if (!peer->node->lost && fabric->spreading)
 		discover_read(fabric, port_query(peer, &port_info));
@@ -162,7 +162,7 @@ follow_sign_of_life(struct fabric *fabric, struct node *node)
 	if (node->mute) {
 		fabric->revision++;
 		announce(fabric, "node-back", TONE_GOOD, jump_to_node(node), "%s answers again",
-			 node->name);
+			 node->brief_name);
 		each_port (port, node)
 			port->silences = port->peer ? 0 : port->silences;
 	}
@@ -190,7 +190,7 @@ blame_far_node(struct fabric *fabric, struct port *port)
 	far->mute = true;
 	fabric->revision++;
 	announce(fabric, "node-mute", TONE_ERROR, jump_to_node(far),
-		 "%s has stopped answering, though the link from %s is up", far->name,
+		 "%s has stopped answering, though the link from %s is up", far->brief_name,
 		 port_phrase(port).text);
 	if (is_switch(far))
 		reroute(fabric);
@@ -199,7 +199,7 @@ blame_far_node(struct fabric *fabric, struct port *port)
 static void
 follow_end_port(struct fabric *fabric, struct port *port, const struct before *before)
 {
-	const char *name = port->node->name;
+	const char *name = port->node->brief_name;
 	int64_t sm_lid = port_sm_lid(port);
 	bool has_sm = port_capabilities(port) & CAP_IS_SM;
 
@@ -216,8 +216,8 @@ follow_end_port(struct fabric *fabric, struct port *port, const struct before *b
 		const struct port *master = master_sm_port(fabric);
 
 		announce(fabric, "sm-changed", TONE_WARNING, jump_to_port(master ? master : port),
-			 "the master SM is now %s%sat LID %d", master ? master->node->name : "",
-			 master ? ", " : "", (int)sm_lid);
+			 "the master SM is now %s%sat LID %d",
+			 master ? master->node->brief_name : "", master ? ", " : "", (int)sm_lid);
 	}
 }
 
@@ -322,7 +322,7 @@ follow_description(struct fabric *fabric, struct node *node, const struct before
 
 	if (!before->had_bytes && upstream)
 		announce(fabric, "node-new", TONE_GOOD, jump_to_node(node), "%s appeared behind %s",
-			 node->name, port_phrase(upstream).text);
+			 node->brief_name, port_phrase(upstream).text);
 	else if (before->had_bytes && before->name != node->name)
 		announce(fabric, "node-renamed", TONE_PLAIN, jump_to_node(node),
 			 "%s is now called %s", before->name, node->name);
@@ -342,14 +342,14 @@ follow_manager(struct fabric *fabric, const struct record *record, const struct 
 	    before->sm_activity < UINT32_MAX - UINT32_MAX / 16)
 		announce(fabric, "sm-restarted", TONE_WARNING, jump_to_node(node),
 			 "the subnet manager on %s has restarted: its activity count began again",
-			 node->name);
+			 node->brief_name);
 	if (record->outcome == OUTCOME_TIMED_OUT && !before->was_silent)
 		announce(fabric, "sm-mute", TONE_ERROR, jump_to_node(node),
-			 "the subnet manager on %s has stopped answering", node->name);
+			 "the subnet manager on %s has stopped answering", node->brief_name);
 	else if (record->outcome == OUTCOME_ANSWERED &&
 		 (before->was_silent || state != before->sm_state))
 		announce(fabric, "sm-state", TONE_PLAIN, jump_to_node(node),
-			 "the subnet manager on %s %s %s", node->name,
+			 "the subnet manager on %s %s %s", node->brief_name,
 			 before->was_silent ? "answers again, as" : "is now",
 			 state_name ? state_name : "?");
 }

@@ -107,8 +107,8 @@ holds_together(const struct text *file)
 	assert_int_equal(again->link_count, fabric->link_count);
 	diff_fabrics(fabric, again, &changes);
 	assert_int_equal(changes.list.count, 0);
-	ibnetdiscover_write(again, &bytes);
-	dot_write(again, &bytes);
+	ibnetdiscover_write(again, NULL, &bytes);
+	dot_write(again, NULL, &bytes);
 	changes_free(&changes);
 	text_free(&bytes);
 	fabric_free(again);

@@ -188,15 +188,16 @@ run_show(struct job *job)
 		return job->need.waiting
 			       ? RUN_WAITING
 			       : job_fail(job, ERROR_INPUT, "%s is not a switch, so it has no %s",
-					  target.node->name, row->attribute->name);
+					  target.node->brief_name, row->attribute->name);
 
 	struct port *port = target.port ? target.port : node_main_port(target.node);
 
 	job->need.priority = PRIORITY_URGENT;
 	job->reads_once =
 		!row || (row->attribute != &port_counters && row->attribute != &port_info);
-	job->report.title = arena_printf(&job->report.arena, "%s of %s", row ? row->word : "all",
-					 target.port ? port_phrase(port).text : target.node->name);
+	job->report.title =
+		arena_printf(&job->report.arena, "%s of %s", row ? row->word : "all",
+			     target.port ? port_phrase(port).text : target.node->brief_name);
 
 	if (row)
 		suggest_diags_command(job, row, port);

@@ -149,7 +149,7 @@ fill_multicast(const struct table *table, size_t index, struct row *row)
 		if (!peer)
 			continue;
 		text_add(&row->help, row->help.length ? ", " : "Copies go to ");
-		text_add(&row->help, peer->node->name);
+		text_add(&row->help, peer->node->brief_name);
 	}
 }
 

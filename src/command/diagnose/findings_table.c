@@ -30,8 +30,7 @@ add_ends(struct row *row, const struct listing *listing, const struct target *en
 {
 	row_list(row);
 	for (size_t i = 0; !listing->for_people && i < count; i++)
-		row_list_end(row, ends[i].node->guid, ends[i].port ? ends[i].port->number : -1,
-			     ends[i].node->name);
+		row_list_place(row, ends[i].node, ends[i].port);
 }
 
 static void

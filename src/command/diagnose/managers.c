@@ -59,7 +59,7 @@ add_verdict(struct job *job, const port_list *managers)
 		report_line(&job->report, TONE_ERROR, "None of them answers as master.");
 	if (obeyed && (masters != 1 || obeyed != managers->items[0]))
 		report_line(&job->report, TONE_WARNING, "Our port was last set up by the SM on %s.",
-			    obeyed->node->name);
+			    obeyed->node->brief_name);
 }
 
 static enum run

@@ -211,7 +211,7 @@ const struct command diff_command = {
 		"OLD and NEW are any files that -f opens. Without NEW, it compares with the live "
 		"fabric, or the one given with -f. Without OLD too, it takes the --baseline "
 		"file. With -f RECORDING, each may be a TIME in it. Only what both sides know is "
-		"compared.",
+		"compared. FILTER works as --scope does; without NEW, write it as a list: gpu[01].",
 	.diags_command = "ibnetdiscover --diff CACHE",
 	.most_arguments = 3,
 	.arguments = { { COMPLETE_FILE, NULL },

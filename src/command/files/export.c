@@ -13,17 +13,15 @@
 static const struct {
 	const char *word;
 	bool needs_counters;
-	void (*write)(struct fabric *fabric, struct text *out);
-	/* Instead, for a format that may hold a part of the fabric. The report has neither. */
-	void (*write_part)(struct fabric *fabric, const struct fabric_scope *scope,
-			   struct text *out);
+	/* NULL for the report. */
+	void (*write)(struct fabric *fabric, const struct fabric_scope *scope, struct text *out);
 } formats[] = {
 	{ "ibnetdiscover", .write = ibnetdiscover_write },
 	{ "dot", .write = dot_write },
 	{ "prometheus", .needs_counters = true, .write = prometheus_write },
 	{ "slurm", .write = slurm_write_conf },
 	{ "slurm-yaml", .write = slurm_write_yaml },
-	{ "plan", .write_part = plan_write },
+	{ "plan", .write = plan_write },
 	{ .word = "report" },
 };
 
@@ -38,7 +36,7 @@ read_counters(struct job *job)
 {
 	port_list ports = { 0 };
 
-	sweep_choose(job, NULL, &ports);
+	choose_ends(job, NULL, &ports);
 	vec_each (port, &ports)
 		counters_want(job->fabric, *port, &job->need);
 	if (!job->need.waiting)
@@ -65,13 +63,10 @@ run_export(struct job *job)
 		result = read_counters(job);
 	if (result != RUN_DONE)
 		return result;
-	if (formats[chosen].write_part)
-		formats[chosen].write_part(job->fabric, session_scope(job->session),
-					   report_verbatim(&job->report));
-	else if (formats[chosen].write)
-		formats[chosen].write(job->fabric, report_verbatim(&job->report));
-	else
+	if (!formats[chosen].write)
 		return export_report(job);
+	formats[chosen].write(job->fabric, session_scope(job->session),
+			      report_verbatim(&job->report));
 	job_report_gaps(job);
 	return RUN_DONE;
 }

@@ -88,7 +88,7 @@ fill_cable(const struct table *table, size_t index, struct row *row)
 	for (size_t side = 0; verdict->found && side < 2; side++) {
 		const struct port *end = ends[side ^ verdict->kept];
 
-		row_list_end(row, end->node->guid, end->number, end->node->name);
+		row_list_place(row, end->node, end);
 	}
 }
 

@@ -113,7 +113,7 @@ export_metrics(struct job *job, struct record_state *state, const char *path)
 	bool ok = replacement_open(&file, path, &err);
 
 	if (ok) {
-		prometheus_write(job->fabric, &metrics);
+		prometheus_write(job->fabric, session_scope(job->session), &metrics);
 		fwrite(metrics.data, 1, metrics.length, file.stream);
 		ok = replacement_commit(&file, &err);
 	}

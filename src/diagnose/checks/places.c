@@ -32,7 +32,7 @@ cable_end_phrase(const struct shape_switch *at, const struct port *port)
 	struct phrase phrase;
 
 	if (!at || !at->box->has_planes)
-		return port_phrase_brief(port);
+		return port_phrase(port);
 	snprintf(phrase.text, sizeof phrase.text, "%s port %u", at->name, port->number);
 	return phrase;
 }

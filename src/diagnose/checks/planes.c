@@ -165,7 +165,7 @@ check_count(struct checkup *checkup, const struct cable_end *near, const struct 
 		if (!own || !other || own->peer || other->peer)
 			continue;
 		finding_explain(&checkup->findings, finding, "Expected: %s to %s.",
-				port_phrase_brief(own).text, port_phrase_brief(other).text);
+				port_phrase(own).text, port_phrase(other).text);
 		vec_push(&finding->expected, (struct target){ own->node, own });
 	}
 	if (chipless >= planes - linked)

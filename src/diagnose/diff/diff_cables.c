@@ -132,8 +132,8 @@ add_vacated(struct cabling *cabling, const struct port *old)
 	struct change_end *end = change_add_port(cabling->comparison, cabling->old, old);
 
 	if (now && !now->peer)
-		end->was =
-			arena_string(&cabling->comparison->changes->arena, old->peer->node->name);
+		end->was = arena_string(&cabling->comparison->changes->arena,
+					old->peer->node->brief_name);
 }
 
 static void
@@ -184,7 +184,7 @@ tell_one_sided(struct cabling *cabling, struct side *side, const struct port *po
 	change_add(cabling->comparison, is_old ? "cable-gone" : "cable-new",
 		   is_old ? TONE_ERROR : TONE_PLAIN, "the cable from %s to %s is %s%s%s",
 		   port_phrase(port).text, port_phrase(port->peer).text, is_old ? "gone" : "new",
-		   with_node ? ", and so is " : "", with_node ? far->name : "");
+		   with_node ? ", and so is " : "", with_node ? far->brief_name : "");
 	if (is_old) {
 		add_vacated(cabling, port);
 		add_vacated(cabling, port->peer);

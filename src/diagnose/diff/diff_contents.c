@@ -149,7 +149,7 @@ compare_partitions(struct comparison *comparison, const struct port *old, const 
 
 	if (list.length) {
 		change_add(comparison, "partitions", lost ? TONE_WARNING : TONE_PLAIN, "%s %s",
-			   now->number ? port_phrase(now).text : now->node->name, list.data);
+			   now->number ? port_phrase(now).text : now->node->brief_name, list.data);
 		change_add_port(comparison, &comparison->now, now);
 	}
 	vec_free(&before);
@@ -219,8 +219,8 @@ compare_routes(struct comparison *comparison, struct node *old, struct node *now
 	add_tally(&list, gained, "gained a route");
 	add_tally(&list, lost, "lost the route");
 	if (list.length) {
-		change_add(comparison, "routes", TONE_PLAIN, "routes changed on %s: %s", now->name,
-			   list.data);
+		change_add(comparison, "routes", TONE_PLAIN, "routes changed on %s: %s",
+			   now->brief_name, list.data);
 		change_add_node(comparison, &comparison->now, now);
 	}
 	text_free(&list);

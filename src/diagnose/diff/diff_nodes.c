@@ -129,8 +129,8 @@ tell_replacement(struct comparison *comparison, const struct node *old, const st
 
 	change_add(comparison, is_switch(old) ? "switch-replaced" : "adapter-replaced", TONE_PLAIN,
 		   "%s %s (0x%016" PRIx64 ")%s%s was replaced by %s (0x%016" PRIx64 ")",
-		   type_noun(old), old->name, old->guid, anchor ? " on " : "",
-		   anchor ? port_phrase(anchor).text : "", now->name, now->guid);
+		   type_noun(old), old->brief_name, old->guid, anchor ? " on " : "",
+		   anchor ? port_phrase(anchor).text : "", now->brief_name, now->guid);
 	change_add_node(comparison, &comparison->now, now);
 	change_add_node(comparison, &comparison->old, old);
 	if (anchor)
@@ -271,11 +271,12 @@ tell_silence(struct comparison *comparison, const struct side *side, const struc
 	if (is_old)
 		change_add(comparison, "node-silent", TONE_ERROR,
 			   "the node behind %s no longer answers; it was %s%s",
-			   port_phrase(edge).text, port->node->name, text_string(&rest));
+			   port_phrase(edge).text, port->node->brief_name, text_string(&rest));
 	else
 		change_add(comparison, "node-answers", TONE_PLAIN,
-			   "%s answers behind %s, where nothing did before%s", port->node->name,
-			   port_phrase(port->peer).text, text_string(&rest));
+			   "%s answers behind %s, where nothing did before%s",
+			   port->node->brief_name, port_phrase(port->peer).text,
+			   text_string(&rest));
 	change_add_port(comparison, side, port->peer);
 	change_add_port(comparison, side, port);
 	text_free(&rest);
@@ -304,7 +305,7 @@ tell_region(struct comparison *comparison, const struct side *side, struct regio
 			   !is_old	     ? TONE_PLAIN
 			   : is_switch(node) ? TONE_ERROR
 					     : TONE_WARNING,
-			   "%s %s is %s", type_noun(node), node->name,
+			   "%s %s is %s", type_noun(node), node->brief_name,
 			   is_old ? "no longer on the fabric" : "new on the fabric");
 		change_add_node(comparison, side, node);
 	}
@@ -395,7 +396,7 @@ compare_lids(struct comparison *comparison, const struct port *old)
 		return;
 	change_add(comparison, "lid", is_unicast_lid(port_lid(now)) ? TONE_PLAIN : TONE_WARNING,
 		   "%s had %s, and now has %s",
-		   now->number ? port_phrase(now).text : now->node->name,
+		   now->number ? port_phrase(now).text : now->node->brief_name,
 		   format_lids(old, with_lmc).text, format_lids(now, with_lmc).text);
 	change_add_port(comparison, &comparison->now, now);
 }

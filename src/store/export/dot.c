@@ -66,12 +66,13 @@ compare_placed(const void *a, const void *b)
 }
 
 static void
-add_nodes(struct text *out, const struct fabric *fabric, const struct shape *shape)
+add_nodes(struct text *out, const struct fabric *fabric, const struct shape *shape,
+	  const struct fabric_scope *scope)
 {
 	VEC(struct placed) nodes = { 0 };
 
 	each_node (node, fabric)
-		if (drawn_for(shape, node) == node)
+		if (drawn_for(shape, node) == node && scope_has_node(scope, node))
 			vec_push(&nodes, (struct placed){ node, height_of(shape, node) });
 	vec_sort(&nodes, compare_placed);
 	vec_each (placed, &nodes) {
@@ -83,7 +84,7 @@ add_nodes(struct text *out, const struct fabric *fabric, const struct shape *sha
 		text_add(out, " [");
 		add_label(out, shape_plane_of(shape, placed->node)
 				       ? shape_switch_of(shape, placed->node)->name
-				       : placed->node->name);
+				       : placed->node->brief_name);
 		text_add(out, is_switch(placed->node) ? ", shape=box];\n" : "];\n");
 		if (placed == vec_last(&nodes) || placed[1].tier != placed->tier)
 			text_add(out, "\t}\n");
@@ -116,16 +117,16 @@ is_drawn(const struct shape *shape, const struct port *port)
 }
 
 void
-dot_write(struct fabric *fabric, struct text *out)
+dot_write(struct fabric *fabric, const struct fabric_scope *scope, struct text *out)
 {
 	struct node *const *sorted = fabric_sorted(fabric);
 	const struct shape *shape = shape_of(fabric);
 
 	text_add(out, "graph fabric {\n\tranksep=2;\n\tsplines=line;\n\tedge [color=gray40];\n");
-	add_nodes(out, fabric, shape);
+	add_nodes(out, fabric, shape, scope);
 	for (size_t i = 0; i < fabric->nodes.count; i++)
 		each_port (port, sorted[i])
-			if (is_drawn(shape, port))
+			if (is_drawn(shape, port) && scope_has_port(scope, port))
 				add_cable(out, port, shape);
 	text_add(out, "}\n");
 }

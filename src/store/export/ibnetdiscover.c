@@ -82,7 +82,7 @@ add_key(struct text *out, const char *key, int64_t value)
 }
 
 static void
-add_node(struct text *out, const struct node *node)
+add_node(struct text *out, const struct node *node, const struct fabric_scope *scope)
 {
 	int64_t enhanced = switch_field(node, SWITCH_INFO_ENHANCED_PORT0);
 
@@ -104,14 +104,15 @@ add_node(struct text *out, const struct node *node)
 		add_lid(out, &node->ports[0], true);
 	text_add_char(out, '\n');
 	each_port (port, node)
-		if (port->peer && !port->peer->node->twin)
+		if (port->peer && !port->peer->node->twin && scope_has_port(scope, port))
 			add_cable(out, port);
 }
 
 void
-ibnetdiscover_write(struct fabric *fabric, struct text *out)
+ibnetdiscover_write(struct fabric *fabric, const struct fabric_scope *scope, struct text *out)
 {
-	const struct port *local = fabric->local;
+	const struct port *local =
+		fabric->local && scope_has_port(scope, fabric->local) ? fabric->local : NULL;
 	struct node *const *sorted = fabric_sorted(fabric);
 	time_t taken = fabric_now(fabric) / SECOND;
 	char date[26];
@@ -121,12 +122,13 @@ ibnetdiscover_write(struct fabric *fabric, struct text *out)
 	if (local) {
 		text_printf(out, "# Initiated from node %016" PRIx64 " port %016" PRIx64 "\n",
 			    local->node->guid, local->guid);
-		add_node(out, local->node);
+		add_node(out, local->node, scope);
 	}
 	/* The format knows a node by its GUID alone, so it has no room for a twin. */
 	for (int switches = 1; switches >= 0; switches--)
 		for (size_t i = 0; i < fabric->nodes.count; i++)
 			if (is_switch(sorted[i]) == switches && !sorted[i]->lost &&
-			    !sorted[i]->twin && (!local || sorted[i] != local->node))
-				add_node(out, sorted[i]);
+			    !sorted[i]->twin && scope_has_node(scope, sorted[i]) &&
+			    (!local || sorted[i] != local->node))
+				add_node(out, sorted[i], scope);
 }

@@ -1,7 +1,7 @@
 /* The topology as ibnetdiscover prints it. */
 #pragma once
 
-#include "fabric/fabric.h"
+#include "fabric/scope/scope.h"
 
 /* The local node is first, since ibsim attaches its clients there. */
-void ibnetdiscover_write(struct fabric *fabric, struct text *out);
+void ibnetdiscover_write(struct fabric *fabric, const struct fabric_scope *scope, struct text *out);

@@ -173,7 +173,7 @@ add_gauges(struct text *out, struct fabric *fabric, const series_list *all)
 }
 
 void
-prometheus_write(struct fabric *fabric, struct text *out)
+prometheus_write(struct fabric *fabric, const struct fabric_scope *scope, struct text *out)
 {
 	struct node *const *sorted = fabric_sorted(fabric);
 	struct arena arena = { 0 };
@@ -181,7 +181,7 @@ prometheus_write(struct fabric *fabric, struct text *out)
 
 	for (size_t i = 0; i < fabric->nodes.count; i++) {
 		each_port (port, sorted[i]) {
-			if (!port->peer && !is_down(port))
+			if ((!port->peer && !is_down(port)) || !scope_has_port(scope, port))
 				continue;
 			vec_push(&all, (struct series){ .port = port });
 			set_labels(vec_last(&all), &arena);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "fabric/fabric.h"
+#include "fabric/scope/scope.h"
 
 /* Uses the readings that the fabric already holds. */
-void prometheus_write(struct fabric *fabric, struct text *out);
+void prometheus_write(struct fabric *fabric, const struct fabric_scope *scope, struct text *out);

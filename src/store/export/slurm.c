@@ -8,6 +8,7 @@
 
 #include "shape/cables.h"
 #include "shape/host_ranges.h"
+#include "shape/part.h"
 #include "shape/parts.h"
 
 enum { LONGEST_NAME = 56 }; /* Slurm's limit is 63, less room for a number */
@@ -135,12 +136,12 @@ home_of(const struct shape *shape, unsigned *sets, const struct host *host)
 }
 
 static void
-add_leaves(struct slurm_tree *tree, const struct shape *shape)
+add_leaves(struct slurm_tree *tree, const struct shape *shape, const host_list *hosts)
 {
 	unsigned *sets = join_rails(shape);
 	struct branch *leaves = xcalloc(shape->switches.count, sizeof *leaves);
 
-	vec_each (host, &shape->hosts) {
+	vec_each (host, hosts) {
 		int home = home_of(shape, sets, *host);
 
 		if (home >= 0 && is_plain_name((*host)->name))
@@ -222,20 +223,21 @@ add_remark(struct text *out, const struct branch *branch, const char *indent)
 }
 
 static void
-write_tree(struct fabric *fabric, bool as_yaml, struct text *out)
+write_tree(struct fabric *fabric, const struct fabric_scope *scope, bool as_yaml, struct text *out)
 {
+	struct shape *part = shape_hold_part(fabric, scope);
 	const struct shape *shape = shape_of(fabric);
 	struct slurm_tree tree = { 0 };
 
-	add_leaves(&tree, shape);
+	add_leaves(&tree, shape, &part->hosts);
 	add_upper_tiers(&tree, shape);
 	text_add(out, "# Made by ibscope. Host names are the first words of the adapters' "
 		      "descriptions.\n");
-	if (shape->unnamed.count || tree.left_out)
+	if (part->unnamed.count || tree.left_out)
 		text_printf(out,
 			    "# Left out: %zu adapter%s without a host name, and %zu host%s on no "
 			    "switch or with a name that Slurm cannot take.\n",
-			    shape->unnamed.count, plural(shape->unnamed.count), tree.left_out,
+			    part->unnamed.count, plural(part->unnamed.count), tree.left_out,
 			    plural(tree.left_out));
 	if (as_yaml)
 		text_printf(
@@ -259,16 +261,17 @@ write_tree(struct fabric *fabric, bool as_yaml, struct text *out)
 	vec_free(&tree.branches);
 	map_free(&tree.names);
 	arena_free(&tree.arena);
+	shape_release(part);
 }
 
 void
-slurm_write_conf(struct fabric *fabric, struct text *out)
+slurm_write_conf(struct fabric *fabric, const struct fabric_scope *scope, struct text *out)
 {
-	write_tree(fabric, false, out);
+	write_tree(fabric, scope, false, out);
 }
 
 void
-slurm_write_yaml(struct fabric *fabric, struct text *out)
+slurm_write_yaml(struct fabric *fabric, const struct fabric_scope *scope, struct text *out)
 {
-	write_tree(fabric, true, out);
+	write_tree(fabric, scope, true, out);
 }

@@ -1,0 +1,62 @@
+"""`survey`, against smpquery and against files whose values are known."""
+import re
+from collections import Counter
+
+import pytest
+from support.program import ROOT, ibscope, ibscope_json
+from support.shapes import pods
+from support.simulator import Simulator
+from support.topology import fat_tree
+
+DB_CSV = ROOT / "tests/store/small.db_csv"
+
+
+@pytest.fixture(scope="module")
+def live():
+    with Simulator(fat_tree(8, 8)) as simulator:
+        yield simulator
+
+
+def test_a_field_of_every_switch_port_is_as_smpquery_has_it(live):
+    theirs = Counter()
+    for switch in (node for node in live.json("nodes")["nodes"] if node["type"] == "switch"):
+        for port in live.json("ports", switch["guid"])["ports"]:
+            if port["peer"]["guid"]:
+                text = live.run("smpquery", "portinfo", switch["lid"], port["port"]).stdout
+                theirs[int(re.search(r"HoqLife:\.+(\d+)", text)[1])] += 1
+    values = live.json("survey", "hoqlife")["values"]
+    assert len(theirs) > 1
+    assert [(int(value["raw"], 16), value["count"]) for value in values] == sorted(
+        theirs.items(), key=lambda item: item[1])
+    assert all(len(value["ends"]) == value["count"] for value in values)
+
+
+def test_a_counter_and_a_field_of_whole_switches(live):
+    live.console('PerformanceSet "leaf002"[3] PortCounters.SymbolErrorCounter=9')
+    odd = live.json("survey", "SymbolErrorCounter")["values"][0]
+    assert (int(odd["raw"], 16), [(end["name"], end["port"]) for end in odd["ends"]]) == (
+        9, [("leaf002", 3)])
+    value, = live.json("survey", "switchinfo.LinearFdbTop", "leaf")["values"]
+    assert [(end["name"], end["port"]) for end in value["ends"]] == [("leaf001", None),
+                                                                     ("leaf002", None)]
+
+
+def test_the_odd_link_comes_first():
+    fabric = pods().cable("cn10100 mlx5_0", 1, "leaf1-01", 1, "1xHDR")
+    odd, usual = ibscope_json("-f", "-", "survey", "Link", stdin=str(fabric))["values"]
+    assert (odd["text"], odd["count"], usual["text"]) == ("1X HDR", 2, "4X HDR")
+
+
+def test_only_ports_with_a_link_count_for_the_mtu():
+    values = ibscope_json("-f", DB_CSV, "survey", "MTU")["values"]
+    assert {int(value["raw"], 16): value["count"] for value in values} == {4: 2, 5: 2}
+
+
+@pytest.mark.parametrize("field, status, message", [
+    ("HoqLife", 3, "This file does not hold HoqLife"),
+    ("HoqLfie", 2, "the nearest is HoqLife"),
+    ("lft.Port", 2, "no attribute that can be surveyed"),
+    ("Mkey", 2, "keys are not surveyed"),
+])
+def test_what_cannot_be_surveyed_says_why(field, status, message):
+    assert message in ibscope("-f", DB_CSV, "survey", field, status=status).stderr

@@ -1,0 +1,136 @@
+"""Long, alike and factory names at 80x24; the scope; the survey; and the pages about ports."""
+import os
+import re
+
+import pytest
+from support.program import ROOT
+from support.shapes import Cluster
+from support.terminal import Terminal
+
+DB_CSV = (ROOT / "tests/store/small.db_csv").read_text()
+
+
+def hall(ports=65):
+    """Hosts whose names differ only in the middle, under two leaves."""
+    fabric = Cluster().managed("A10-R1-SPINE-01", 65, device=0xd2f2)
+    for leaf in (1, 2):
+        name = f"A09-R1-LEAF-01-{leaf:02}"
+        fabric.managed(name, ports, device=0xd2f2)
+        for host in range(1, 7):
+            fabric.plug(f"hall2-b08-r1-gpu-{leaf:02}-c{host:02}.cluster.example HCA-1", name)
+        fabric.cable(name, 60, "A10-R1-SPINE-01", leaf)
+    return fabric
+
+
+@pytest.fixture
+def small():
+    with Terminal(80, 24) as terminal:
+        def show(text, *options, **details):
+            (terminal.folder / "fabric").write_text(str(text))
+            return terminal.start("-f", "fabric", *options, **details)
+        yield show
+
+
+def test_a_narrow_column_keeps_what_tells_its_rows_apart(small):
+    screen = small(hall())
+    screen.search("LEAF-01-02")
+    for host in range(1, 7):
+        screen.expect(rf"││ +{host} +4X HDR +…02-c{host:02}")
+        screen.expect(rf"^│ +{host} …\S*c{host:02}")
+
+
+def test_runs_of_empty_ports_fold_and_unknown_columns_go(small):
+    screen = small(hall())
+    screen.command("ports LEAF-01-01")
+    screen.expect("Not in this file: State")
+    screen.expect(r"^│ +7-59 ")
+    assert "?  " not in "".join(screen.lines()[2:-2])
+    screen.press(*["Down"] * 6, "Enter")
+    screen.expect(r"Empty ports of A09-R1-LEAF-01-01(.*\n)+.* 8 \(1/4/2\)")
+
+
+def test_a_slow_link_is_itself_marked(small):
+    host = "hall2-b08-r1-gpu-01-c03.cluster.example HCA-1"
+    screen = small(hall().cable("A09-R1-LEAF-01-01", 3, host, 1, "1xHDR"))
+    screen.search("LEAF-01-01")
+    screen.expect(r"! 1X HDR│")
+    screen.expect(r"││.*!1X HDR")
+    assert "!4X" not in screen.screen()
+
+
+def test_the_scope_narrows_every_view_and_widens_again(small):
+    screen = small(hall())
+    screen.command("links")
+    screen.expect("LEAF-01-02")
+    screen.press("S")
+    screen.expect(":scope")
+    screen.type("hall2-b08-r1-gpu-01-c[01-02,09]")
+    screen.press("Enter")
+    screen.expect("Not on the fabric: hall2-b08-r1-gpu-01-c09")
+    screen.expect("ibscope .* scope hall2-b08")
+    screen.expect_gone("LEAF-01-02")
+    assert len(re.findall("4X HDR", screen.screen())) == 2
+    screen.press("1")
+    screen.expect("LEAF-01-01")
+    assert "SPINE" not in screen.screen()
+    screen.command("scope")
+    screen.expect("SPINE")
+    screen.expect_gone("scope hall2")
+
+
+def test_squeue_is_asked_once_the_job_is_typed(small, tmp_path):
+    (tmp_path / "squeue").write_text(
+        f"#!/bin/sh\necho >>{tmp_path}/calls; echo '1234|ann|hall2-b08-r1-gpu-02-c[04-05]|1234'\n")
+    (tmp_path / "squeue").chmod(0o755)
+    screen = small(hall(), env={"PATH": f"{tmp_path}:{os.environ['PATH']}"})
+    screen.command("links")
+    screen.search("job:1234")
+    screen.expect_gone("LEAF-01-01")
+    screen.expect("c04(.*\n).*c05")
+    assert (tmp_path / "calls").read_text() == "\n"
+
+
+def test_a_port_starts_with_its_state_rate_and_errors_and_w_gives_the_wire_order(small):
+    screen = small(DB_CSV)
+    screen.search("leaf")
+    screen.press("Down")
+    screen.expect(r"LinkState +Active +Active.*\n.*\n.*Link +2X NDR, 200 Gb/s")
+    screen.expect("PortRcvErrors +1,436,771 +not read")
+    assert "see port 0" not in screen.screen()
+    screen.press("W")
+    screen.expect(r"Lid +see port 0.*\n.*far end: +7  \(gpu1 mlx5_0\)")
+
+
+def test_one_key_surveys_a_field_and_enter_goes_to_the_odd_port(small):
+    screen = small(DB_CSV.replace("16384,2,65536,0,5,2,4", "16384,2,65536,0,5,2,5"))
+    screen.search("gpu1")
+    screen.press("Down", "Tab")
+    screen.search("NeighborMTU")
+    screen.press("u")
+    screen.expect(r"2048 +1 +leaf.* port 2.*\n.*4096 +3 ")
+    screen.press("Enter")
+    screen.expect(r"┌ leaf, the .* port 2 ")
+
+
+def test_a_cell_of_the_heat_map_stands_for_both_ends(small):
+    at_the_adapter = DB_CSV.replace("0x0000000000000010,0x0000000000000010,1,3,65535",
+                                    "0x00000000000000a0,0x00000000000000a1,1,3,65535")
+    screen = small(at_the_adapter)
+    screen.press("2", "m")
+    screen.expect(r"errors unknown here, saturated at")
+    screen.expect(r"one +!")
+
+
+@pytest.mark.parametrize("ports, marked", [(65, False), (129, True)])
+def test_the_heat_map_shows_every_port_or_says_that_there_are_more(small, ports, marked):
+    screen = small(hall(ports))
+    screen.press("2", "m")
+    screen.expect(r"^│ \S*-01-02 \?{6} +" + (">│" if marked else r"\? +│"))
+
+
+def test_a_command_of_infiniband_diags_is_answered_with_ours(small):
+    screen = small(hall())
+    screen.command("smpquery -C mlx5_0 portinfo 12 3")
+    screen.expect("use `show portinfo 12 3`")
+    screen.command("perfquery -x 12 3")
+    screen.expect("use `show counters 12 3`")
