@@ -98,37 +98,18 @@ hash_of_request(const struct job *job, const struct top_view *view)
 			  sizeof choices);
 }
 
-static bool
-is_one_machine(const node_list *nodes)
-{
-	vec_each (node, nodes)
-		if (!is_same_machine(*node, nodes->items[0]))
-			return false;
-	return true;
-}
-
-/* A group sums whole nodes, and one node or host needs no second row for each of its cables. */
+/* A row has both directions of its cable, so the far ends would only repeat it. */
 static enum run
-choose_ranked(struct job *job, const struct top_view *view, port_list *ports)
+choose_ranked(struct job *job, port_list *ports)
 {
-	const char *words = job_argument(job, 0);
 	node_list nodes = { 0 };
+	enum run result = choose_nodes(job, job_argument(job, 0), &nodes);
+	const struct fabric_scope *scope = session_scope(job->session);
 
-	if (!words)
-		return choose_ends(job, NULL, ports);
-
-	size_t notes = job->report.notes.count;
-	enum run result = choose_nodes(job, words, &nodes);
-
-	if (view->grouping != BY_PORT || (!looks_like_filter(words) && is_one_machine(&nodes))) {
-		vec_each (node, &nodes)
-			each_port (port, *node)
-				if (port->peer && port_in_scope(job->session, port))
-					vec_push(ports, port);
-	} else if (result == RUN_DONE) {
-		job->report.notes.count = notes; /* they are about to be made again */
-		result = choose_ends(job, words, ports);
-	}
+	vec_each (node, &nodes)
+		each_port (port, *node)
+			if (port->peer && scope_has_port(scope, port))
+				vec_push(ports, port);
 	vec_free(&nodes);
 	return result;
 }
@@ -142,7 +123,7 @@ keep_ranked(struct job *job, struct top *top, const struct choices *choices)
 	if (!top->next || request != top->request) {
 		port_list ports = { 0 };
 
-		if (choose_ranked(job, &choices->view, &ports) != RUN_DONE)
+		if (choose_ranked(job, &ports) != RUN_DONE)
 			return RUN_FAILED;
 		ranking_free(top->next);
 		top->next = ranking_new(choices->view, &ports, false);
@@ -249,7 +230,7 @@ run_top(struct job *job)
 		choices.view.span = SPAN_TOTAL;
 	if (job_is_watched(job) || !fabric_can_ask(job->fabric))
 		result = keep_ranked(job, top, &choices);
-	else if ((result = choose_ranked(job, &choices.view, &ports)) == RUN_DONE)
+	else if ((result = choose_ranked(job, &ports)) == RUN_DONE)
 		result = take_samples(job, top, &choices, &ports);
 	if (result == RUN_DONE && !job->on_screen)
 		job_report_gaps(job);
