@@ -66,7 +66,7 @@ page_new(struct explorer *explorer, struct invocation *call)
 	/* The marks tell rows apart, which is no use where all are about one port. */
 	if (!page->job->call.command->of_one_port)
 		page->pane.trouble = trouble_of;
-	page->pane.leaves_out_unknown = !fabric_can_ask(explorer->fabric);
+	page->pane.leaves_out_unknown = !fabric_has_rates(explorer->fabric);
 	text_free(&title);
 	return page;
 }

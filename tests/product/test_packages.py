@@ -11,6 +11,8 @@ def test_the_deb_holds_a_program_that_runs(tmp_path):
     assert "libibumad" in run("dpkg-deb", "--field", tmp_path / "ibscope.deb", "Depends").stdout
     assert "spine01" in run(tmp_path / "root/usr/bin/ibscope", "--demo", "nodes", cwd="/").stdout
     installed = tmp_path / "root/usr/share"
+    assert "ExecStart=/usr/bin/ibscope record /var/lib/" in (
+        tmp_path / "root/usr/lib/systemd/system/ibscope-record.service").read_text()
     assert (installed / "man/man1/ibscope.1.gz").exists()
     assert {page.name for page in (installed / "doc/ibscope/doc").glob("*.md")} == {
         page.name for page in (ROOT / "doc").glob("*.md")}

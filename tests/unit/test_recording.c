@@ -285,6 +285,35 @@ a_gap_stays_empty_and_the_clock_may_step_back(void **state)
 	fabric_free(fabric);
 }
 
+static void
+keys_are_never_stored(void **state)
+{
+	struct fabric *fabric = discover_demo();
+	struct error err;
+	struct database *db = database_open_to_write(NULL, &err);
+	struct writer *writer = writer_new(db, fabric, INT64_MAX, &err);
+	const struct attribute *attributes[] = { &port_info, &sm_info };
+	uint8_t ones[SMP_DATA_SIZE];
+
+	(void)state;
+	memset(ones, 0xff, sizeof ones);
+	for (size_t i = 0; i < COUNT(attributes); i++)
+		record_store(fabric, port_query(fabric->local, attributes[i]), &(struct answer){ .data = ones });
+	assert_true(writer_add_round(writer, &(struct round_note){ now_us, 0, SECOND, true, 0 }, &err));
+	writer_free(writer);
+	fabric_free(fabric);
+	fabric = recording_attach(db, true, NULL, NULL, &err);
+
+	/* M_Key is the first 8 bytes of PortInfo, and SM_Key the second 8 of SMInfo. */
+	for (unsigned i = 0; i < COUNT(attributes); i++) {
+		const uint8_t *bytes = record_find(port_query(fabric->local, attributes[i]))->bytes;
+
+		assert_int_equal(bits_get(bytes, 64 * i, 64), 0);
+		assert_int_equal(bits_get(bytes, 64 - 64 * i, 64), UINT64_MAX);
+	}
+	fabric_free(fabric);
+}
+
 static int64_t
 size_of(struct database *db)
 {
@@ -333,4 +362,4 @@ old_traffic_goes_first_and_events_last(void **state)
 SUITE(recording, cmocka_unit_test(replay_gives_what_the_watch_saw),
       cmocka_unit_test(replay_gives_any_history_back),
       cmocka_unit_test(a_gap_stays_empty_and_the_clock_may_step_back),
-      cmocka_unit_test(old_traffic_goes_first_and_events_last))
+      cmocka_unit_test(keys_are_never_stored), cmocka_unit_test(old_traffic_goes_first_and_events_last))

@@ -28,6 +28,8 @@ struct problems {
 	struct fabric_scope *scope; /* of the pass: the FILTER within the session's; or NULL */
 	struct text missing;	    /* hosts of the FILTER */
 	bool has_findings;
+	bool is_current;   /* they are of that moment */
+	int64_t moment_us; /* that a recording shows */
 	int64_t managers_since_us, worked_us, rest_until_us;
 };
 
@@ -145,8 +147,14 @@ advance(struct job *job, struct problems *problems)
 	int64_t began_us = system_clock();
 	struct findings fresh;
 
+	if (problems->moment_us != job->fabric->taken_us) {
+		checkup_free(problems->pass);
+		problems->pass = NULL;
+		problems->is_current = false;
+		problems->moment_us = job->fabric->taken_us;
+	}
 	if (!problems->pass) {
-		if (problems->has_findings &&
+		if (problems->is_current &&
 		    (!fabric_can_ask(job->fabric) || began_us < problems->rest_until_us))
 			return RUN_DONE;
 
@@ -176,7 +184,7 @@ advance(struct job *job, struct problems *problems)
 	findings_free(&problems->findings);
 	checkup_free(problems->pass);
 	problems->findings = fresh;
-	problems->has_findings = true;
+	problems->has_findings = problems->is_current = true;
 	problems->pass = NULL;
 	problems->rest_until_us = system_clock() + REST_FACTOR * problems->worked_us;
 	return RUN_DONE;

@@ -298,7 +298,7 @@ static void
 report_unread(struct checkup *checkup, const struct errors *errors)
 {
 	struct findings *findings = &checkup->findings;
-	bool live = fabric_can_ask(checkup->fabric);
+	bool live = fabric_has_rates(checkup->fabric);
 	size_t readable = errors->ports;
 
 	vec_each (cause, &errors->causes) {

@@ -41,6 +41,9 @@ static const char schema[] =
 								 RECORDING_VERSION) ";"
 										    "COMMIT";
 
+static const char touch_tables[] = "SELECT 1 FROM rounds, events, nodes, states, falls, blocks, "
+				   "totals, steps, origins LIMIT 0";
+
 bool
 is_database(const void *bytes, size_t size)
 {
@@ -322,7 +325,7 @@ prepare_to_write(struct database *db)
 			execute(db, schema)))
 		return false;
 	/* Each round goes on from the log into the file, so a copy of that alone lacks little. */
-	return check_identity(db) &&
+	return check_identity(db) && execute(db, touch_tables) &&
 	       execute(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
 			   "PRAGMA wal_autocheckpoint = 1; PRAGMA journal_size_limit = 1048576;"
 			   "PRAGMA secure_delete = OFF");

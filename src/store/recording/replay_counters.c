@@ -231,11 +231,21 @@ read_origins(struct recording *recording, int64_t round)
 		recording->origins_until = MAX(recording->origins_until, round);
 }
 
+/* A key round also ends the block before it, and from there its steps are quicker than its totals. */
+static struct block
+choose_block(struct recording *recording, int64_t from, int64_t round)
+{
+	struct block before = from == round - 1 ? replay_block(recording, from) : (struct block){ 0 };
+
+	return before.last >= round ? before : replay_block(recording, round);
+}
+
 void
 replay_counters(struct recording *recording, int64_t round)
 {
-	struct block block = replay_block(recording, round);
-	int64_t from = recording->counted_round, to = MIN(round, block.last);
+	int64_t from = recording->counted_round;
+	struct block block = choose_block(recording, from, round);
+	int64_t to = MIN(round, block.last);
 	bool from_key = !block.first || from < block.first || from > block.last ||
 			from - to > to - block.first + 1;
 

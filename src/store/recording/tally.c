@@ -58,6 +58,7 @@ tally_advance(struct tally *total, struct tally *step, const struct record *reco
 	for (unsigned field = 0; field < TALLY_FIELDS; field++)
 		step->values[field] = now.values[field] - total->values[field];
 	step->mask = mask_of(step);
+	now.mask = mask_of(&now);
 	*total = now;
 }
 
@@ -117,7 +118,7 @@ forecast_packet_sizes(struct forecast *forecast, const struct tally *from)
 static void
 forecast_repeat(struct forecast *forecast, const struct tally *tally)
 {
-	forecast->mask = mask_of(tally);
+	forecast->mask = tally->mask;
 	memcpy(forecast->values, tally->values, sizeof forecast->values);
 	forecast_packet_sizes(forecast, tally);
 }
@@ -169,7 +170,7 @@ column_of(unsigned field)
 static void
 put(struct packer *packer, uint64_t *ms, const struct forecast *forecast, const struct tally *tally)
 {
-	uint32_t mask = tally ? mask_of(tally) : 0;
+	uint32_t mask = tally ? tally->mask : 0;
 
 	pack(packer, PACK_SHAPE, tally ? 1 + (mask ^ forecast->mask) : 0);
 	if (!tally)

@@ -22,7 +22,7 @@ enum {
 /* A reading and its time, or the step from one to the next and its span. Sums wrap round. */
 struct tally {
 	uint64_t ms;   /* 0 if there is none */
-	uint32_t mask; /* in a step, the values that are not zero */
+	uint32_t mask; /* the values that are not zero; adding and subtracting leave it stale */
 	uint64_t values[TALLY_FIELDS];
 };
 
