@@ -22,6 +22,13 @@ install-data-local:
 	$(INSTALL_DATA) $(srcdir)/doc/*.md $(srcdir)/doc/*.svg '$(DESTDIR)$(manualdir)'
 uninstall-local:
 	rm -rf '$(DESTDIR)$(manualdir)'
+
+unitdir = $(prefix)/lib/systemd/system
+unit_DATA = ibscope-record.service
+CLEANFILES = $(unit_DATA)
+ibscope-record.service: packaging/ibscope-record.service Makefile
+	$(AM_V_GEN)sed 's|/usr/bin/|$(bindir)/|' '$(srcdir)/packaging/$@' >$@
+
 bashdir = $(datadir)/bash-completion/completions
 dist_bash_DATA = doc/completion/ibscope
 zshdir = $(datadir)/zsh/site-functions

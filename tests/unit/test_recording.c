@@ -298,8 +298,10 @@ keys_are_never_stored(void **state)
 	(void)state;
 	memset(ones, 0xff, sizeof ones);
 	for (size_t i = 0; i < COUNT(attributes); i++)
-		record_store(fabric, port_query(fabric->local, attributes[i]), &(struct answer){ .data = ones });
-	assert_true(writer_add_round(writer, &(struct round_note){ now_us, 0, SECOND, true, 0 }, &err));
+		record_store(fabric, port_query(fabric->local, attributes[i]),
+			     &(struct answer){ .data = ones });
+	assert_true(
+		writer_add_round(writer, &(struct round_note){ now_us, 0, SECOND, true, 0 }, &err));
 	writer_free(writer);
 	fabric_free(fabric);
 	fabric = recording_attach(db, true, NULL, NULL, &err);
@@ -362,4 +364,5 @@ old_traffic_goes_first_and_events_last(void **state)
 SUITE(recording, cmocka_unit_test(replay_gives_what_the_watch_saw),
       cmocka_unit_test(replay_gives_any_history_back),
       cmocka_unit_test(a_gap_stays_empty_and_the_clock_may_step_back),
-      cmocka_unit_test(keys_are_never_stored), cmocka_unit_test(old_traffic_goes_first_and_events_last))
+      cmocka_unit_test(keys_are_never_stored),
+      cmocka_unit_test(old_traffic_goes_first_and_events_last))

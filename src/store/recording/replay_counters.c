@@ -231,11 +231,13 @@ read_origins(struct recording *recording, int64_t round)
 		recording->origins_until = MAX(recording->origins_until, round);
 }
 
-/* A key round also ends the block before it, and from there its steps are quicker than its totals. */
+/* A key round also ends the block before it, and from there its steps are quicker than its totals.
+ */
 static struct block
 choose_block(struct recording *recording, int64_t from, int64_t round)
 {
-	struct block before = from == round - 1 ? replay_block(recording, from) : (struct block){ 0 };
+	struct block before =
+		from == round - 1 ? replay_block(recording, from) : (struct block){ 0 };
 
 	return before.last >= round ? before : replay_block(recording, round);
 }
