@@ -39,9 +39,11 @@ leading_id(const char *text)
 	int64_t id = 0;
 
 	for (size_t i = 0; i < FINDING_ID_DIGITS; i++) {
-		if (hex_value(text[i]) < 0)
+		int digit = hex_value(text[i]);
+
+		if (digit < 0)
 			return -1;
-		id = id << 4 | hex_value(text[i]);
+		id = id * 16 + digit;
 	}
 	return strchr(BLANKS ":\n", text[FINDING_ID_DIGITS]) ? id : -1;
 }

@@ -51,7 +51,9 @@ choose(struct job *job, const struct findings *findings, struct acknowledgement 
 
 	if (!named && strcmp(id, "all"))
 		return fail(&job->err, ERROR_INPUT, "no finding has the ID %s now%s", id,
-			    job_option(job, "routes") ? "" : "; for one of `routes`, add --routes");
+			    job_option(job, "routes")
+				    ? ""
+				    : "; add --deep, --local or --routes if that found it");
 	vec_each (each, &findings->list) {
 		const struct finding *finding = *each;
 		bool counts = !finding->is_known && finding->severity != SEVERITY_NOTE;
@@ -142,6 +144,7 @@ static const struct command_option options[] = {
 	  "TIME",
 	  "count it again from then: 2026-03-01, 2026-03-01T03:00 or +7d",
 	  { 0 } },
+	{ "deep", 0, NULL, "for findings of `problems --deep`", { 0 } },
 	{ "local", 0, NULL, "for findings of `problems --local`", { 0 } },
 	{ "routes", 0, NULL, "for findings of `routes`", { 0 } },
 	{ 0 },
