@@ -172,6 +172,8 @@ count_chip(struct shape *shape, const struct node *chip, unsigned *places)
 {
 	struct shape_switch *near = shape_switch_of(shape, chip);
 
+	bool has_planes = near->box->has_planes || has_planes_in_a_row(shape, chip);
+
 	each_port (port, chip) {
 		if (!port->peer || port->peer->node->lost)
 			continue;
@@ -181,7 +183,7 @@ count_chip(struct shape *shape, const struct node *chip, unsigned *places)
 
 		if (is_inner)
 			shape->inner_link_count += is_first_end(port);
-		else if (cable_end_of(shape, port).first != port)
+		else if (has_planes && cable_end_of(shape, port).first != port)
 			continue;
 		if (far && far != near)
 			add_to_trunk(shape, near, far, places);

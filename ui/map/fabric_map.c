@@ -7,17 +7,6 @@
 #include "shape/cables.h"
 #include "ui/page.h"
 
-static void
-forget_shape(struct fabric_map *map)
-{
-	vec_free(&map->rates);
-	vec_free(&map->models);
-	free(map->oversubscription);
-	map->oversubscription = NULL;
-	map->has_census = false;
-	shape_release(map->shape);
-}
-
 /* The old values stay until they are measured again, so that the map does not blink. */
 static void
 carry_values(struct fabric_map *map, const struct shape *shape)
@@ -45,7 +34,8 @@ fabric_map_show(struct fabric_map *map, struct shape *shape, struct map_part par
 		return;
 	if (shape != map->shape) {
 		carry_values(map, shape);
-		forget_shape(map);
+		shape_release(map->shape);
+		map->counted = 0;
 		map->shape = shape;
 		shape->holders++;
 	}
@@ -109,6 +99,36 @@ add_up_traffic(struct fabric_map *map)
 	}
 }
 
+/* Returns false if the slice ended first. */
+static bool
+take_census(struct fabric_map *map, struct time_slice slice)
+{
+	enum { PIECE_RATES, PIECE_MODELS, PIECE_RATIOS };
+	const struct shape *shape = map->shape;
+	size_t pieces = PIECE_RATIOS + shape->pods.count;
+
+	while (map->ratios.count < shape->pods.count)
+		vec_push(&map->ratios, -1);
+	for (; map->counted < pieces; map->counted++) {
+		if (slice_is_over(slice))
+			return false;
+		if (map->counted == PIECE_RATES) {
+			map->rates.count = 0;
+			census_of_rates(shape, map->explorer->fabric, &map->rates);
+		} else if (map->counted == PIECE_MODELS) {
+			map->models.count = 0;
+			census_of_models(shape, map->explorer->fabric, &map->models);
+		} else {
+			size_t pod = map->counted - PIECE_RATIOS;
+
+			map->ratios.items[pod] =
+				census_oversubscription(shape, &shape->pods.items[pod]->leaves);
+		}
+		map->explorer->dirty |= map->counted + 1 == pieces;
+	}
+	return true;
+}
+
 int64_t
 fabric_map_tick(struct fabric_map *map)
 {
@@ -117,6 +137,9 @@ fabric_map_tick(struct fabric_map *map)
 
 	if (!map->shape || map->part.is_flat)
 		return INT64_MAX;
+
+	if (!take_census(map, slice))
+		return 0;
 
 	const switch_list *switches = &map->shape->switches;
 
@@ -410,7 +433,10 @@ fabric_map_click(struct fabric_map *map, int y, int x)
 void
 fabric_map_free(struct fabric_map *map)
 {
-	forget_shape(map);
+	shape_release(map->shape);
+	vec_free(&map->rates);
+	vec_free(&map->models);
+	vec_free(&map->ratios);
 	layout_free(&map->layout);
 	free(map->values);
 	vec_free(&map->worst);

@@ -17,10 +17,10 @@ struct fabric_map { /* set `explorer`, and zero the rest */
 	int top;			 /* the first line in view, if the layout is too high */
 	int fitted_width, fitted_height;
 
-	/* Worked out when they are first drawn, since they visit every port. */
-	bool has_census;
+	/* These visit every port, so they follow a new shape piece by piece, between keys. */
 	census_list rates, models;
-	double *oversubscription; /* by the number of the pod; the whole fabric's is at 0 */
+	VEC(double) ratios; /* each pod's oversubscription */
+	size_t counted;	    /* the pieces that are done */
 
 	enum map_colour colour;
 	float *values; /* by the index of the switch: its load or errors; negative if unknown */

@@ -36,6 +36,7 @@ mark_of_value(const struct fabric_map *map, double value)
 			      theme.heat[level] };
 }
 
+/* A problem is a block of colour; without colour, reverse video is the cursor's alone. */
 static struct mark
 mark_of(const struct fabric_map *map, const struct shape_switch *at, bool is_lit)
 {
@@ -46,7 +47,7 @@ mark_of(const struct fabric_map *map, const struct shape_switch *at, bool is_lit
 		mark = mark_of_value(map, map->values[at->index]);
 	else if (trouble)
 		mark = (struct mark){ trouble->tone == TONE_ERROR ? "X" : "!",
-				      theme.tones[trouble->tone] | A_BOLD };
+				      theme.tones[trouble->tone] | A_BOLD | (theme.selected == A_REVERSE ? 0 : A_REVERSE) };
 	else if (is_lit)
 		return (struct mark){ GLYPH_LIT, theme.accent };
 	else
@@ -129,7 +130,7 @@ pen_at(const struct fabric_map *map, int y, int x, int width)
 
 /* The fullest wording that fits. */
 static void
-draw_hosts(struct fabric_map *map, const struct pod *pod, struct pen pen)
+draw_hosts(const struct fabric_map *map, const struct pod *pod, struct pen pen)
 {
 	struct host_words words = map_words_hosts(map, pod);
 	size_t form = 0;
@@ -145,7 +146,7 @@ draw_hosts(struct fabric_map *map, const struct pod *pod, struct pen pen)
 }
 
 static void
-draw_caption(struct fabric_map *map, const struct caption *caption)
+draw_caption(const struct fabric_map *map, const struct caption *caption)
 {
 	struct pen pen = pen_at(map, caption->y, caption->x, caption->width);
 
@@ -224,7 +225,7 @@ draw_worst(struct fabric_map *map, struct box box, bool focused)
 
 /* Takes the lines that it uses off the top of the box. */
 static void
-draw_facts(struct fabric_map *map, struct box *box)
+draw_facts(const struct fabric_map *map, struct box *box)
 {
 	struct text facts = { 0 };
 	int lines = 0;
@@ -277,7 +278,7 @@ map_draw(struct fabric_map *map, struct box box, bool focused)
 }
 
 void
-map_draw_title(struct fabric_map *map, struct text *title)
+map_draw_title(const struct fabric_map *map, struct text *title)
 {
 	const struct map_part *part = &map->part;
 
@@ -292,7 +293,6 @@ map_draw_title(struct fabric_map *map, struct text *title)
 		return;
 	text_add(title, ": ");
 	census_add_outline(title, map->shape);
-	map_words_take_census(map);
 	if (map->rates.count == 1 && map->rates.items[0].rate.speed)
 		text_printf(title, ", %s", format_rate(map->rates.items[0].rate).text);
 }

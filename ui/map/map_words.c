@@ -4,31 +4,15 @@
 
 #include "fabric/scope/scope.h"
 
-void
-map_words_take_census(struct fabric_map *map)
-{
-	if (map->has_census)
-		return;
-	map->has_census = true;
-	census_of_rates(map->shape, map->explorer->fabric, &map->rates);
-	census_of_models(map->shape, map->explorer->fabric, &map->models);
-}
-
+/* Negative if it is not known yet, or there are several pods and none is given. */
 static double
-oversubscription(struct fabric_map *map, const struct pod *pod)
+oversubscription(const struct fabric_map *map, const struct pod *pod)
 {
-	const struct shape *shape = map->shape;
+	size_t index = pod ? pod->number - 1 : 0;
 
-	if (!map->oversubscription)
-		map->oversubscription =
-			xcalloc(shape->pods.count + 1, sizeof *map->oversubscription);
-
-	double *ratio = &map->oversubscription[pod ? pod->number : 0];
-
-	if (*ratio == 0)
-		*ratio = census_oversubscription(shape,
-						 pod ? &pod->leaves : &shape->tiers[TIER_LEAF]);
-	return *ratio;
+	if (index >= map->ratios.count || (!pod && map->shape->pods.count != 1))
+		return -1;
+	return map->ratios.items[index];
 }
 
 /* Returns how many of them are in the scope. */
@@ -58,7 +42,7 @@ tally_hosts(const struct fabric_map *map, const host_list *hosts, struct host_wo
 }
 
 struct host_words
-map_words_hosts(struct fabric_map *map, const struct pod *pod)
+map_words_hosts(const struct fabric_map *map, const struct pod *pod)
 {
 	struct host_words words = { 0 };
 	size_t hosts = tally_hosts(map, pod ? &pod->hosts : &map->shape->hosts, &words);
@@ -86,13 +70,12 @@ map_words_hosts(struct fabric_map *map, const struct pod *pod)
 }
 
 const char *
-map_words_fact(struct fabric_map *map, enum map_fact fact, struct text *out)
+map_words_fact(const struct fabric_map *map, enum map_fact fact, struct text *out)
 {
 	static const char *const labels[FACT_COUNT] = { "rails", "models", "cables" };
 
 	if (map->part.pod || map->part.of_one_tier || map->part.scope)
 		return labels[fact];
-	map_words_take_census(map);
 	if (fact == FACT_RAILS) {
 		vec_each (rail, &map->shape->rails) {
 			text_separate(out, strchr((*rail)->name, ',') ? "; " : ", ");

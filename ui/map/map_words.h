@@ -3,9 +3,6 @@
 
 #include "ui/map/fabric_map.h"
 
-/* Counts the models and rates, unless that is done. */
-void map_words_take_census(struct fabric_map *map);
-
 struct host_words {
 	char forms[3][128]; /* the fullest first */
 	size_t troubled;    /* hosts that have a finding */
@@ -13,12 +10,12 @@ struct host_words {
 };
 
 /* `pod` is NULL for the whole fabric. */
-struct host_words map_words_hosts(struct fabric_map *map, const struct pod *pod);
+struct host_words map_words_hosts(const struct fabric_map *map, const struct pod *pod);
 
 enum map_fact { FACT_RAILS, FACT_MODELS, FACT_CABLES, FACT_COUNT };
 
 /* Adds nothing if there is nothing to say. Returns the fact's label. */
-const char *map_words_fact(struct fabric_map *map, enum map_fact fact, struct text *out);
+const char *map_words_fact(const struct fabric_map *map, enum map_fact fact, struct text *out);
 void map_words_switch(const struct fabric_map *map, const struct map_cell *cell, struct text *out);
 /* The place comes first. If the line is too long, a cable goes by its first end alone. */
 void map_words_draw_finding(struct pen *pen, attr_t look, const struct finding *finding);

@@ -3,10 +3,16 @@
 #include "job/command.h"
 #include "shape/census.h"
 
+struct overview {
+	struct shape *shape;
+	/* Oversubscription takes every port's rate, which is too slow for each drawing of a row. */
+	double tier_ratios[MOST_TIERS + 1], *pod_ratios;
+};
+
 static void
 release_shape(void *state)
 {
-	shape_release(*(struct shape **)state);
+	shape_release(((struct overview *)state)->shape);
 	free(state);
 }
 
@@ -116,7 +122,8 @@ row_span(struct row *row, const switch_list *switches)
 static void
 fill_tier(const struct table *table, size_t index, struct row *row)
 {
-	const struct shape *shape = table->context;
+	const struct overview *overview = table->context;
+	const struct shape *shape = overview->shape;
 	unsigned tier = shape->tier_count - (unsigned)index;
 	const switch_list *switches = &shape->tiers[tier];
 	size_t uplinks = 0;
@@ -129,15 +136,15 @@ fill_tier(const struct table *table, size_t index, struct row *row)
 	row_count(row, switches->count);
 	row_count(row, uplinks);
 	row_missing(row, census_missing_uplinks(switches));
-	row_ratio(row, census_oversubscription(shape, switches));
+	row_ratio(row, overview->tier_ratios[tier]);
 	row_span(row, switches);
 }
 
 static void
 fill_pod(const struct table *table, size_t index, struct row *row)
 {
-	const struct shape *shape = table->context;
-	const struct pod *pod = shape->pods.items[index];
+	const struct overview *overview = table->context;
+	const struct pod *pod = overview->shape->pods.items[index];
 
 	row_number(row, pod->number);
 	row_number(row, pod->spines.count);
@@ -146,7 +153,7 @@ fill_pod(const struct table *table, size_t index, struct row *row)
 	row_count(row, pod->unnamed_adapters);
 	row_missing(row,
 		    census_missing_uplinks(&pod->leaves) + census_missing_uplinks(&pod->spines));
-	row_ratio(row, census_oversubscription(shape, &pod->leaves));
+	row_ratio(row, overview->pod_ratios[index]);
 	row_span(row, &pod->leaves);
 }
 
@@ -193,7 +200,7 @@ add_table(struct job *job, size_t least_rows, struct table table)
 }
 
 static void
-add_structure(struct job *job, struct shape *shape)
+add_structure(struct job *job, struct overview *overview)
 {
 	static const struct column tier_columns[] = {
 		{ "tier", "Tier", 0 },
@@ -217,19 +224,23 @@ add_structure(struct job *job, struct shape *shape)
 		{ "leaves", "Leaves", COLUMN_RIGHT },
 		{ NULL, "Names", COLUMN_SHRINK | COLUMN_EXTRA },
 	};
+	struct shape *shape = overview->shape;
 
+	for (unsigned tier = TIER_LEAF; tier <= shape->tier_count; tier++)
+		overview->tier_ratios[tier] = census_oversubscription(shape, &shape->tiers[tier]);
+	overview->pod_ratios = arena_alloc(&job->report.arena, (shape->pods.count + 1) * sizeof(double));
+	for (size_t i = 0; i < shape->pods.count; i++)
+		overview->pod_ratios[i] = census_oversubscription(shape, &shape->pods.items[i]->leaves);
 	add_table(job, 1,
 		  (struct table){ .key = "tiers",
 				  COLUMNS(tier_columns),
 				  .row_count = shape->tier_count,
-				  .context = shape,
-				  .fill = fill_tier });
+				  .context = overview, .fill = fill_tier });
 	add_table(job, 2,
 		  (struct table){ .key = "pods",
 				  COLUMNS(pod_columns),
 				  .row_count = shape->pods.count,
-				  .context = shape,
-				  .fill = fill_pod });
+				  .context = overview, .fill = fill_pod });
 	add_table(job, 1,
 		  (struct table){ .key = "rails",
 				  COLUMNS(rail_columns),
@@ -269,13 +280,13 @@ add_census(struct job *job, const struct shape *shape)
 static enum run
 run_overview(struct job *job)
 {
-	struct shape **held = job_state(job, sizeof *held, release_shape);
+	struct overview *overview = job_state(job, sizeof *overview, release_shape);
 
-	shape_release(*held);
-	*held = shape_hold(job->fabric);
-	add_totals(&job->report, *held, is_for_people(job));
-	add_structure(job, *held);
-	add_census(job, *held);
+	shape_release(overview->shape);
+	overview->shape = shape_hold(job->fabric);
+	add_totals(&job->report, overview->shape, is_for_people(job));
+	add_structure(job, overview);
+	add_census(job, overview->shape);
 	job_report_gaps(job);
 	return RUN_DONE;
 }
