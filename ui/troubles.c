@@ -32,6 +32,9 @@ troubles_update(struct explorer *explorer)
 
 		if (finding->is_known || finding->severity == SEVERITY_NOTE)
 			continue;
+		/* A mark on every node would hide the others, and point at nothing. */
+		if (!finding->place && finding->ends.count >= explorer->fabric->nodes.count)
+			continue;
 
 		struct trouble *trouble = arena_alloc(&explorer->trouble_words, sizeof *trouble);
 

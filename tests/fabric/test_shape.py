@@ -161,3 +161,11 @@ def test_graphviz_draws_the_shape():
     heights, edges = drawn(shapes.xdr())
     assert heights["spine01"] > heights["leaf01"] > heights["gpu01 mlx5_0"]
     assert (len(heights), len(edges)) == (3 + 6, 8)
+
+
+def test_a_scope_narrows_the_overview():
+    answer = ibscope_json("-f", "-", "--scope", "cn101[00-01],cn10200", "overview",
+                          stdin=str(shapes.pods()))
+    assert [tier["switches"] for tier in answer["tiers"]] == [0, 4, 2]
+    assert [(pod["pod"], pod["hosts"]) for pod in answer["pods"]] == [(1, 3)]
+    assert (answer["hosts"], answer["cables"], answer["rates"][0]["cables"]) == (3, 11, 11)

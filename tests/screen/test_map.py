@@ -122,7 +122,7 @@ def test_one_key_opens_this_end_and_another_follows_the_cable(show):
     screen = show(shapes.rails())
     screen.search("ib-su1-leaf-02")
     screen.expect(r"\[Links\] PortInfo +Node ")
-    screen.expect("Not in this file: Counters, Switch, LFT")
+    screen.expect("Not in this file: Counters, .*Switch, LFT")
     screen.press("Tab", "Down")
     screen.expect("Enter far end  e this end")
     screen.press("e")
@@ -131,3 +131,18 @@ def test_one_key_opens_this_end_and_another_follows_the_cable(show):
     screen.expect("Enter far end  e this end")
     screen.press("Enter")
     screen.expect("┌ su1-gpu-02 mlx5_1 port 1")
+
+
+def test_leaves_are_laid_out_by_rail(show):
+    screen = show(shapes.rails())
+    screen.resize(120, 30)
+    for rail in range(1, 5):
+        screen.expect(f"rail {rail} " + " +".join(f"▪ ib-su{unit}-leaf-0{rail}"
+                                                  for unit in (1, 2, 3)))
+
+
+def test_a_scope_narrows_the_map_and_the_tree(show):
+    screen = show(shapes.pods(), "--scope", "cn201[00-03],cn20200")
+    screen.expect(r"▪ leaf2-01 +▪ leaf2-02 *│")
+    screen.expect(r"Hosts +5│")
+    assert not re.search("leaf[13]|core", screen.screen())

@@ -232,7 +232,7 @@ is_in_part(const struct fabric_map *map, const struct node *node)
 
 	if (!at && node->port_count && node->ports[1].peer)
 		at = shape_switch_of(map->shape, node->ports[1].peer->node);
-	return at && (!part->pod || at->pod == part->pod) &&
+	return at && scope_has_node(part->scope, node) && (!part->pod || at->pod == part->pod) &&
 	       (!part->of_one_tier || at->tier == part->tier);
 }
 
@@ -302,7 +302,7 @@ cell_towards(const struct fabric_map *map, const struct map_cell *from, int down
 		if (down ? dy * down <= 0 : dx * right <= 0)
 			continue;
 		/* Sideways, a change of line is only to reach a pod whose tier has fewer lines. */
-		if (right && dy && (!is_apart || cell->band->label != from->band->label))
+		if (right && dy && (!is_apart || cell->band->tier != from->band->tier))
 			continue;
 		if (down && is_apart && abs(dx) > 2)
 			distance += 20000;
@@ -418,7 +418,7 @@ fabric_map_click(struct fabric_map *map, int y, int x)
 	x -= map->cells_box.x;
 	vec_each (cell, &map->layout.cells) {
 		if (cell->y != y || x < cell->x ||
-		    x >= cell->x + layout_cell_width(&map->layout, cell->band))
+		    x >= cell->x + layout_cell_width(cell->band))
 			continue;
 
 		bool again = map->node && !map->finding && cell == fabric_map_cursor(map);

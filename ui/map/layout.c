@@ -1,5 +1,7 @@
 #include "ui/map/layout.h"
 
+#include <stdio.h>
+
 #include "fabric/scope/scope.h"
 
 enum {
@@ -10,6 +12,8 @@ enum {
 	LEAST_TAIL = 4,
 	MOST_PODS_IN_WORDS = 12, /* "pod 3"; more go by their number alone */
 };
+
+static const size_t folds[] = { 2, 3, 4, 5, 8, 10, 16, 20, 32, 64 };
 
 const char *
 name_tail(const char *name, unsigned words)
@@ -63,11 +67,15 @@ measure_names(struct band *band)
 }
 
 static struct band
-band_of(const char *label, const struct pod *pod, const switch_list *switches, struct map_part part,
+band_of(unsigned tier, const struct pod *pod, const switch_list *switches, struct map_part part,
 	bool without_pod)
 {
-	struct band band = { label, pod, { 0 }, 0, { 0, 0 } };
+	struct band band = { .tier = tier, .pod = pod };
 
+	if (tier > TIER_CORE)
+		snprintf(band.label, sizeof band.label, "tier %u", tier);
+	else if (tier)
+		snprintf(band.label, sizeof band.label, "%s", tier_word(tier, 2));
 	vec_each (at, switches)
 		if (scope_has_node(part.scope, (*at)->node) && !(without_pod && (*at)->pod))
 			vec_push(&band.switches, *at);
@@ -75,23 +83,54 @@ band_of(const char *label, const struct pod *pod, const switch_list *switches, s
 	return band;
 }
 
+/* Gives each rail a band of its own, if rails have several leaves. The band keeps the others. */
+static void
+split_rails(struct map_layout *layout)
+{
+	struct band all = *vec_last(&layout->bands), rails[MOST_RAILS];
+	size_t counts[MOST_RAILS] = { 0 }, used = 0, on_rails = 0, leaves = layout->bands.count - 1;
+
+	vec_each (at, &all.switches) {
+		if ((*at)->rail) {
+			used += !counts[(*at)->rail->number - 1]++;
+			on_rails++;
+		}
+	}
+	if (used < 2 || on_rails <= 2 * used)
+		return;
+	all.switches = (switch_list){ 0 };
+	all.is_rail = true;
+	for (unsigned rail = 0; rail < MOST_RAILS; rail++) {
+		rails[rail] = all;
+		snprintf(rails[rail].label, sizeof rails[rail].label, " rail %u", rail + 1);
+	}
+	vec_each (at, &layout->bands.items[leaves].switches)
+		if ((*at)->rail)
+			vec_push(&rails[(*at)->rail->number - 1].switches, *at);
+	vec_keep(at, &layout->bands.items[leaves].switches, !(*at)->rail);
+	for (unsigned rail = 0; rail < MOST_RAILS; rail++)
+		if (counts[rail])
+			vec_push(&layout->bands, rails[rail]);
+}
+
 static void
 add_across(struct map_layout *layout, unsigned tier, const switch_list *switches,
 	   struct map_part part, bool without_pod)
 {
-	static const char *const labels[MOST_TIERS + 1] = { "",	     "leaves", "spines",
-							    "cores", "tier 4", "tier 5" };
-	struct band band = band_of(labels[tier], NULL, switches, part, without_pod);
+	struct band band = band_of(tier, NULL, switches, part, without_pod);
 
-	if (band.switches.count)
-		vec_push(&layout->bands, band);
+	if (!band.switches.count)
+		return;
+	vec_push(&layout->bands, band);
+	if (tier == TIER_LEAF)
+		split_rails(layout);
 }
 
 static void
 add_pod(struct map_layout *layout, const struct pod *pod, struct map_part part)
 {
-	struct band spines = band_of("spines", pod, &pod->spines, part, false);
-	struct band leaves = band_of("leaves", pod, &pod->leaves, part, false);
+	struct band spines = band_of(TIER_SPINE, pod, &pod->spines, part, false);
+	struct band leaves = band_of(TIER_LEAF, pod, &pod->leaves, part, false);
 
 	if (!spines.switches.count && !leaves.switches.count)
 		return;
@@ -130,14 +169,14 @@ layout_choose(struct map_layout *layout, const struct shape *shape, struct map_p
 }
 
 int
-layout_cell_width(const struct map_layout *layout, const struct band *band)
+layout_cell_width(const struct band *band)
 {
 	/* A mark, a space and the name; or a mark and the name's tail. Then a gap. */
-	if (layout->style == CELLS_NAMED)
+	if (band->style == CELLS_NAMED)
 		return band->name_width[0] + 4;
-	if (layout->style == CELLS_TAILS)
+	if (band->style == CELLS_TAILS)
 		return band->name_width[1] + 2;
-	return layout->style == CELLS_SPACED ? 2 : 1;
+	return band->style == CELLS_SPACED ? 2 : 1;
 }
 
 /* One try at a layout. It leaves cells and captions only if `is_final`. */
@@ -169,13 +208,13 @@ static int
 place_band(struct plan *plan, const struct band *band, int x, int width)
 {
 	struct map_layout *layout = plan->layout;
-	int step = layout_cell_width(layout, band);
+	int step = layout_cell_width(band);
 	int cells = divide_up(band->switches.count, layout->fold);
 	/* The last cell of a line needs no gap after it. */
 	int across = MAX((width + (step > 1)) / step, 1);
 
 	if (step > width + 1)
-		return layout->style == CELLS_TIGHT ? cells : INT16_MAX;
+		return band->style == CELLS_TIGHT ? cells : INT16_MAX;
 
 	int lines = divide_up((size_t)cells, (size_t)across);
 
@@ -200,7 +239,7 @@ pod_width(const struct plan *plan, const struct band *tiers)
 	if (tiers->pod->number >= (layout->has_pod_words ? 10 : 100))
 		width++;
 	for (const struct band *band = tiers; band < tiers + 2; band++) {
-		int step = layout_cell_width(layout, band);
+		int step = layout_cell_width(band);
 		int cells = divide_up(band->switches.count, layout->fold);
 
 		width = MAX(width,
@@ -221,8 +260,8 @@ place_shelf(struct plan *plan, const struct band *first, const struct band *end)
 		used += gap + pod_width(plan, last);
 	gap += MIN(MAX(plan->width - used, 0) / (int)((last - first) / 2), 4);
 
-	/* Its lines are the pods' names, their spines, their leaves and their hosts. */
-	for (int row = 0; row < 4; row++) {
+	/* Its lines are the pods' names, their spines, their leaves and, of a few, their hosts. */
+	for (int row = 0; row < (plan->layout->has_pod_words ? 4 : 3); row++) {
 		int x = LABEL_WIDTH, lines = 1;
 
 		if (row)
@@ -258,11 +297,14 @@ try_plan(struct plan plan)
 
 	for (; band < end && !band->pod; band++) {
 		add_caption(&plan, (struct caption){ CAPTION_TIER, band->label, .width = margin });
-		plan.y += place_band(&plan, band, margin, plan.width - margin) + plan.gap;
+		
+		int lines = place_band(&plan, band, margin, plan.width - margin);
+
+		plan.y += MAX(lines, 1) + (band + 1 < end && band[1].is_rail ? 0 : plan.gap);
 	}
 	while (band < end)
 		band = place_shelf(&plan, band, end);
-	if (layout->pod_count || !layout->shows_hosts)
+	if ((layout->pod_count && layout->has_pod_words) || !layout->shows_hosts)
 		return plan.y - plan.gap;
 	add_caption(&plan, (struct caption){ CAPTION_TIER, "hosts", .width = LABEL_WIDTH });
 	add_caption(&plan, (struct caption){ CAPTION_HOSTS, .x = LABEL_WIDTH,
@@ -289,24 +331,60 @@ lowest_plan(struct map_layout *layout, int width, int most_lines)
 	return best;
 }
 
+static void
+set_style(struct map_layout *layout, unsigned tier, enum cell_style style)
+{
+	vec_each (band, &layout->bands)
+		if (band->tier == tier && !band->pod)
+			band->style = style;
+}
+
+/* A tier of few switches may have names, though the others have no room for theirs. */
+static void
+name_small_tiers(struct plan plan, enum cell_style usual, int height)
+{
+	for (unsigned tier = TIER_LEAF; tier <= MOST_TIERS; tier++) {
+		for (enum cell_style style = CELLS_NAMED; style <= CELLS_TAILS; style++) {
+			set_style(plan.layout, tier, MIN(style, usual));
+			if (try_plan(plan) <= height)
+				break;
+			set_style(plan.layout, tier, usual);
+		}
+	}
+}
+
+/* From the roomiest: the styles, and then more and more switches in a cell. */
+static struct plan
+plan_of_rank(struct map_layout *layout, size_t rank, int width, int height)
+{
+	vec_each (band, &layout->bands)
+		band->style = (enum cell_style)MIN(rank, CELLS_TIGHT);
+	layout->fold = rank > CELLS_TIGHT ? folds[rank - CELLS_TIGHT - 1] : 1;
+	return lowest_plan(layout, MAX(width, LABEL_WIDTH + 2), height);
+}
+
 void
 layout_fit(struct map_layout *layout, int width, int height)
 {
-	static const size_t folds[] = { 2, 3, 4, 5, 8, 10, 16, 20, 32, 64 };
-	struct plan plan;
+	size_t best = 0;
+	int least = INT32_MAX;
 
 	layout->cells.count = layout->captions.count = 0;
 	layout->height = 0;
 	if (!layout->bands.count)
 		return;
-	width = MAX(width, LABEL_WIDTH + 2);
-	for (size_t try = 0; try <= CELLS_TIGHT + COUNT(folds); try++) {
-		layout->style = (enum cell_style)MIN(try, CELLS_TIGHT);
-		layout->fold = try > CELLS_TIGHT ? folds[try - CELLS_TIGHT - 1] : 1;
-		plan = lowest_plan(layout, width, height);
-		if (layout->height <= height)
-			break;
+	for (size_t rank = 0; rank <= CELLS_TIGHT + COUNT(folds) && least > height; rank++) {
+		plan_of_rank(layout, rank, width, height);
+		if (layout->height < least) {
+			least = layout->height;
+			best = rank;
+		}
 	}
+
+	struct plan plan = plan_of_rank(layout, best, width, height);
+
+	if (best <= CELLS_SPACED && !layout->pod_count)
+		name_small_tiers(plan, (enum cell_style)best, height * 2 / 3);
 	plan.gap = 1;
 	if (try_plan(plan) > height * 3 / 4)
 		plan.gap = 0;

@@ -4,9 +4,14 @@
 #include "shape/shape.h"
 #include "ui/screen/draw.h"
 
+enum cell_style { CELLS_NAMED, CELLS_TAILS, CELLS_SPACED, CELLS_TIGHT };
+
 /* The switches of one tier of one pod, or of a whole tier. */
 struct band {
-	const char *label;
+	char label[16];
+	unsigned tier;
+	bool is_rail; /* it follows the band above without a gap */
+	enum cell_style style;
 	const struct pod *pod; /* NULL if it runs across the map */
 	switch_list switches;
 	unsigned tail_words; /* how many last words of their names tell them apart */
@@ -29,14 +34,11 @@ struct caption {
 	int y, x, width;
 };
 
-enum cell_style { CELLS_NAMED, CELLS_TAILS, CELLS_SPACED, CELLS_TIGHT };
-
 struct map_layout {		/* all zeroes is empty */
 	VEC(struct band) bands; /* from the top; then each pod's spines and leaves in turn */
 	size_t pod_count;
 	bool shows_hosts, has_pod_words; /* "pod 3", rather than the number alone */
 
-	enum cell_style style;
 	size_t fold; /* the switches in one cell */
 	VEC(struct map_cell) cells;
 	VEC(struct caption) captions;
@@ -55,7 +57,7 @@ struct map_part {
 void layout_choose(struct map_layout *layout, const struct shape *shape, struct map_part part);
 /* Takes the roomiest style that fits. If none does, the layout is higher than `height`. */
 void layout_fit(struct map_layout *layout, int width, int height);
-int layout_cell_width(const struct map_layout *layout, const struct band *band);
+int layout_cell_width(const struct band *band);
 /* The last `words` words of a name. */
 const char *name_tail(const char *name, unsigned words);
 void layout_free(struct map_layout *layout);

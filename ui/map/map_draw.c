@@ -95,7 +95,7 @@ draw_cell(const struct fabric_map *map, const struct map_cell *cell, struct pen 
 	  const bool *lit, bool selected)
 {
 	const struct shape_switch *at = fabric_map_switch_of(map, cell);
-	enum cell_style style = map->layout.style;
+	enum cell_style style = cell->band->style;
 	bool is_lit = false;
 
 	for (size_t i = cell->first; i < cell->first + cell->count; i++)
@@ -174,7 +174,7 @@ draw_cells(struct fabric_map *map, bool focused)
 	vec_each (cell, &map->layout.cells)
 		draw_cell(
 			map, cell,
-			pen_at(map, cell->y, cell->x, layout_cell_width(&map->layout, cell->band)),
+			pen_at(map, cell->y, cell->x, layout_cell_width(cell->band)),
 			lit, cell == cursor && !map->finding);
 	if (cursor && !map->finding)
 		map_words_switch(map, cursor, &map->explorer->help);

@@ -7,6 +7,7 @@
 #include "fabric/port.h"
 #include "fabric/scope/scope.h"
 #include "shape/cables.h"
+#include "shape/narrow.h"
 
 /* A fabric of no more switches than this starts with its groups open. */
 enum { SMALL_FABRIC = 48 };
@@ -286,28 +287,15 @@ static void
 count_for_header(const struct node_tree *tree)
 {
 	struct explorer *explorer = tree->explorer;
-	const struct fabric_scope *scope = session_scope(explorer->session);
-	const struct shape *shape = tree->shape;
+	struct arena scratch = { 0 };
+	const struct shape *shape = shape_narrow(tree->shape, explorer->fabric,
+						 session_scope(explorer->session), &scratch);
 
-	explorer->switch_count = explorer->host_count = explorer->unnamed_count = 0;
-	explorer->cable_count = scope ? 0 : shape->cable_count;
-	vec_each (at, &shape->switches)
-		explorer->switch_count += scope_has_node(scope, (*at)->node);
-	vec_each (node, &shape->unnamed)
-		explorer->unnamed_count += scope_has_node(scope, *node);
-	vec_each (host, &shape->hosts) {
-		bool is_shown = !scope;
-
-		for (size_t i = 0; !is_shown && i < (*host)->adapters.count; i++)
-			is_shown = scope_has_node(scope, (*host)->adapters.items[i]->node);
-		explorer->host_count += is_shown;
-	}
-	if (!scope)
-		return;
-	each_node (node, explorer->fabric)
-		each_port (port, node)
-			explorer->cable_count +=
-				scope_has_port(scope, port) && is_cable_start(shape, port);
+	explorer->switch_count = shape->switches.count;
+	explorer->host_count = shape->hosts.count;
+	explorer->unnamed_count = shape->unnamed.count;
+	explorer->cable_count = shape->cable_count;
+	arena_free(&scratch);
 }
 
 void

@@ -2,9 +2,11 @@
 #include "job/cells.h"
 #include "job/command.h"
 #include "shape/census.h"
+#include "shape/narrow.h"
 
 struct overview {
-	struct shape *shape;
+	struct shape *whole; /* held */
+	const struct shape *shape; /* its part in the scope */
 	/* Oversubscription takes every port's rate, which is too slow for each drawing of a row. */
 	double tier_ratios[MOST_TIERS + 1], *pod_ratios;
 };
@@ -12,14 +14,14 @@ struct overview {
 static void
 release_shape(void *state)
 {
-	shape_release(((struct overview *)state)->shape);
+	shape_release(((struct overview *)state)->whole);
 	free(state);
 }
 
 static void
 fill_totals(const struct table *table, size_t index, struct row *row)
 {
-	const struct shape *shape = table->context;
+	const struct shape *shape = ((const struct overview *)table->context)->shape;
 	const size_t counts[] = { shape->switches.count,   shape->boxes.count, shape->cable_count,
 				  shape->inner_link_count, shape->hosts.count, shape->unnamed.count,
 				  shape->routers.count };
@@ -37,20 +39,21 @@ add_count(struct text *out, size_t count, const char *one, const char *several)
 }
 
 static void
-add_totals(struct report *report, struct shape *shape, bool for_people)
+add_totals(struct report *report, struct overview *overview, bool for_people)
 {
 	static const struct column columns[] = {
 		{ "switches", NULL, 0 },    { "boxes", NULL, 0 }, { "cables", NULL, 0 },
 		{ "inner_links", NULL, 0 }, { "hosts", NULL, 0 }, { "unnamed_adapters", NULL, 0 },
 		{ "routers", NULL, 0 },
 	};
+	const struct shape *shape = overview->shape;
 	struct text line = { 0 };
 
 	if (!for_people) {
 		report_facts(report, (struct table){ .key = "",
 						     COLUMNS(columns),
 						     .row_count = 1,
-						     .context = shape,
+						     .context = overview,
 						     .fill = fill_totals });
 		return;
 	}
@@ -69,7 +72,7 @@ add_totals(struct report *report, struct shape *shape, bool for_people)
 			  "links inside boxes");
 	report_line(report, TONE_HEADING, "%s", line.data);
 	text_clear(&line);
-	census_add_outline(&line, shape);
+	census_add_outline(&line, overview->whole);
 	report_line(report, TONE_PLAIN, "Inferred from cables and names: %s.%s", line.data,
 		    shape->tier_count || !shape->switches.count
 			    ? ""
@@ -160,7 +163,7 @@ fill_pod(const struct table *table, size_t index, struct row *row)
 static void
 fill_rail(const struct table *table, size_t index, struct row *row)
 {
-	const struct rail *rail = ((const struct shape *)table->context)->rails.items[index];
+	const struct rail *rail = ((const struct overview *)table->context)->shape->rails.items[index];
 
 	row_number(row, rail->number);
 	row_string(row, rail->name);
@@ -224,7 +227,7 @@ add_structure(struct job *job, struct overview *overview)
 		{ "leaves", "Leaves", COLUMN_RIGHT },
 		{ NULL, "Names", COLUMN_SHRINK | COLUMN_EXTRA },
 	};
-	struct shape *shape = overview->shape;
+	const struct shape *shape = overview->shape;
 
 	for (unsigned tier = TIER_LEAF; tier <= shape->tier_count; tier++)
 		overview->tier_ratios[tier] = census_oversubscription(shape, &shape->tiers[tier]);
@@ -236,7 +239,7 @@ add_structure(struct job *job, struct overview *overview)
 				  COLUMNS(tier_columns),
 				  .row_count = shape->tier_count,
 				  .context = overview, .fill = fill_tier });
-	add_table(job, 2,
+	add_table(job, overview->whole->pods.count > 1 ? 1 : 2,
 		  (struct table){ .key = "pods",
 				  COLUMNS(pod_columns),
 				  .row_count = shape->pods.count,
@@ -245,7 +248,7 @@ add_structure(struct job *job, struct overview *overview)
 		  (struct table){ .key = "rails",
 				  COLUMNS(rail_columns),
 				  .row_count = shape->rails.count,
-				  .context = shape,
+				  .context = overview,
 				  .fill = fill_rail });
 }
 
@@ -282,9 +285,10 @@ run_overview(struct job *job)
 {
 	struct overview *overview = job_state(job, sizeof *overview, release_shape);
 
-	shape_release(overview->shape);
-	overview->shape = shape_hold(job->fabric);
-	add_totals(&job->report, overview->shape, is_for_people(job));
+	shape_release(overview->whole);
+	overview->whole = shape_hold(job->fabric);
+	overview->shape = shape_narrow(overview->whole, job->fabric, session_scope(job->session), &job->report.arena);
+	add_totals(&job->report, overview, is_for_people(job));
 	add_structure(job, overview);
 	add_census(job, overview->shape);
 	job_report_gaps(job);
