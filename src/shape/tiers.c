@@ -210,14 +210,77 @@ spread(const struct shape_switch *from, unsigned tier, switch_list *reached)
 	}
 }
 
+static unsigned
+cables_to_tier(const struct shape_switch *from, unsigned tier)
+{
+	unsigned cables = 0;
+
+	vec_each (trunk, &from->trunks)
+		cables += trunk->to->tier == tier ? trunk->cables : 0;
+	return cables;
+}
+
+/* A leaf for storage may be cabled to the cores, whose other neighbours are the real spines. */
+static bool
+is_core_with_leaf(const struct shape_switch *at)
+{
+	unsigned own = cables_to_tier(at, TIER_LEAF), to_spines = 0;
+
+	vec_each (trunk, &at->trunks)
+		if (trunk->to->tier == TIER_SPINE && cables_to_tier(trunk->to, TIER_LEAF) > 2 * own)
+			to_spines += trunk->cables;
+	return to_spines > own;
+}
+
+/* It hangs from one leaf, whose real spines serve other leaves too, and is not named like them. */
+static bool
+is_chained_to_leaf(const struct shape_switch *at)
+{
+	bool has_spine = false;
+
+	if (at->trunks.count != 1 || at->box->switches.count > 1)
+		return false;
+	vec_each (trunk, &at->trunks.items[0].to->trunks) {
+		const struct shape_switch *spine = trunk->to;
+
+		if (spine->tier != TIER_SPINE || spine->trunks.count < 3)
+			continue;
+		if (!is_factory_description(at->node->name) &&
+		    family_key(at->name) == family_key(spine->name))
+			return false;
+		has_spine = true;
+	}
+	return has_spine;
+}
+
+static void
+find_spines(const switch_list *leaves, switch_list *spines, switch_list *hanging)
+{
+	switch_list cores = { 0 };
+
+	vec_each (leaf, leaves)
+		spread(*leaf, TIER_SPINE, spines);
+	vec_each (at, spines) {
+		if (is_core_with_leaf(*at))
+			vec_push(&cores, *at);
+		else if (is_chained_to_leaf(*at))
+			vec_push(hanging, *at);
+	}
+	vec_each (at, &cores)
+		(*at)->tier = NO_TIER;
+	vec_each (at, hanging)
+		(*at)->tier = TIER_LEAF;
+	vec_keep(at, spines, (*at)->tier == TIER_SPINE);
+	vec_free(&cores);
+}
+
 static void
 climb(struct shape *shape, const switch_list *leaves, switch_list *hanging)
 {
 	unsigned *parts = sets_new(shape->switches.count);
 	switch_list wave = { 0 };
 
-	vec_each (leaf, leaves)
-		spread(*leaf, TIER_SPINE, &wave);
+	find_spines(leaves, &wave, hanging);
 	for (unsigned tier = TIER_SPINE; wave.count; tier++) {
 		size_t known = hanging->count;
 		switch_list next = { 0 };
@@ -242,6 +305,30 @@ climb(struct shape *shape, const switch_list *leaves, switch_list *hanging)
 	free(parts);
 }
 
+/* In a tree, leaves have the same upper switches as other leaves. In a mesh, few do. */
+static bool
+leaves_are_alike(const struct shape *shape)
+{
+	enum { LEAST_TO_TELL = 8 };
+	struct map seen = { 0 };
+	size_t leaves = 0, repeats = 0;
+
+	vec_each (at, &shape->switches) {
+		uint64_t key = 0;
+
+		if ((*at)->tier != TIER_LEAF)
+			continue;
+		vec_each (trunk, &(*at)->trunks)
+			if (trunk->to->tier > TIER_LEAF)
+				key += hash_bytes(0, &upper_switch(*at, trunk->to)->index, sizeof(unsigned));
+		leaves++;
+		repeats += key && map_get(&seen, key);
+		map_put(&seen, key, *at);
+	}
+	map_free(&seen);
+	return leaves < LEAST_TO_TELL || repeats * 5 >= leaves;
+}
+
 /* In a tree, few cables stay within a tier. A dragonfly+ has a third of its own among spines. */
 static bool
 is_tree(const struct shape *shape)
@@ -260,7 +347,9 @@ is_tree(const struct shape *shape)
 				among_leaves += trunk->cables;
 		}
 	}
-	return shape->switches.count <= 2 || (among_leaves * 3 <= all && level * 5 <= all * 2);
+	if (shape->switches.count <= 2 || level * 10 <= all)
+		return true;
+	return among_leaves * 3 <= all && level * 5 <= all * 2 && leaves_are_alike(shape);
 }
 
 void

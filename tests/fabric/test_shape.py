@@ -35,6 +35,20 @@ def without_hosts(fabric, prefix):
     return fabric
 
 
+def with_storage_on_the_cores(fabric):
+    fabric.managed("leaf-io")
+    for number in range(1, 5):
+        fabric.join("leaf-io", f"core{number:02}").plug(f"io{number} mlx5_0", "leaf-io")
+    return fabric
+
+
+def half_empty_torus():
+    fabric = shapes.torus(8, hosts=1)
+    for host in random.Random(1).sample([name for name in fabric.nodes if " " in name], 32):
+        fabric.remove(host)
+    return fabric
+
+
 def test_a_fat_tree():
     answer = overview(shapes.pods(hosts=8))
     assert [(tier["tier"], tier["switches"], tier["oversubscription"])
@@ -56,8 +70,11 @@ def test_a_fat_tree():
     shapes.pods().plug("ufm01 mlx5_0", "core01").plug("store01 mlx5_0", "spine2-01"),
     shapes.pods(count=1, hosts=1, cores_each=0).plug("ufm01 mlx5_0", "spine1-01"),
     shapes.pods(count=2).join("leaf1-01", "spine2-01"),
+    shapes.pods().managed("leaf-spare").join("leaf-spare", "leaf1-01"),
+    with_storage_on_the_cores(shapes.pods()),
 ], ids=["empty leaf", "empty pod", "one of two pods empty", "empty leaf in two tiers",
-        "cores over one pod", "hosts on upper tiers", "sparse", "stray cable"])
+        "cores over one pod", "hosts on upper tiers", "sparse", "stray cable",
+        "empty switch on a leaf", "leaf on the cores"])
 def test_tiers_need_no_names(fabric):
     assert tiers(fabric.with_factory_names()) == as_named(fabric)
 
@@ -87,7 +104,8 @@ def dragonfly():
 
 
 @pytest.mark.parametrize("fabric", [shapes.torus(), without_hosts(shapes.torus(6), ("n0", "n1")),
-                                    dragonfly()], ids=["torus", "part empty", "dragonfly"])
+                                    half_empty_torus(), dragonfly()],
+                         ids=["torus", "part empty", "half empty", "dragonfly"])
 def test_what_is_no_tree_has_no_tiers(fabric):
     assert set(tiers(fabric).values()) == {None}
     assert overview(fabric)["tiers"] == overview(fabric)["pods"] == []
