@@ -99,10 +99,10 @@ shape_hold_part(struct fabric *fabric, const struct fabric_scope *scope)
 	part->cable_count = part->inner_link_count = 0;
 	each_node (node, fabric) {
 		each_port (port, node) {
-			if (!is_first_end(port) || !scope_has_port(scope, port))
+			if (!scope_has_port(scope, port))
 				continue;
 			part->cable_count += is_cable_start(whole, port);
-			part->inner_link_count += is_inner_link(whole, port);
+			part->inner_link_count += is_first_end(port) && is_inner_link(whole, port);
 		}
 	}
 	return part;

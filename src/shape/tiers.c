@@ -320,7 +320,8 @@ leaves_are_alike(const struct shape *shape)
 			continue;
 		vec_each (trunk, &(*at)->trunks)
 			if (trunk->to->tier > TIER_LEAF)
-				key += hash_bytes(0, &upper_switch(*at, trunk->to)->index, sizeof(unsigned));
+				key += hash_bytes(0, &upper_switch(*at, trunk->to)->index,
+						  sizeof(unsigned));
 		leaves++;
 		repeats += key && map_get(&seen, key);
 		map_put(&seen, key, *at);

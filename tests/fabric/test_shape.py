@@ -184,6 +184,6 @@ def test_graphviz_draws_the_shape():
 def test_a_scope_narrows_the_overview():
     answer = ibscope_json("-f", "-", "--scope", "cn101[00-01],cn10200", "overview",
                           stdin=str(shapes.pods()))
-    assert [tier["switches"] for tier in answer["tiers"]] == [0, 4, 2]
+    assert [tier["switches"] for tier in answer["tiers"]] == [4, 2]
     assert [(pod["pod"], pod["hosts"]) for pod in answer["pods"]] == [(1, 3)]
     assert (answer["hosts"], answer["cables"], answer["rates"][0]["cables"]) == (3, 11, 11)

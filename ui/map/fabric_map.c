@@ -417,8 +417,7 @@ fabric_map_click(struct fabric_map *map, int y, int x)
 	y += map->top - map->cells_box.y;
 	x -= map->cells_box.x;
 	vec_each (cell, &map->layout.cells) {
-		if (cell->y != y || x < cell->x ||
-		    x >= cell->x + layout_cell_width(cell->band))
+		if (cell->y != y || x < cell->x || x >= cell->x + layout_cell_width(cell->band))
 			continue;
 
 		bool again = map->node && !map->finding && cell == fabric_map_cursor(map);

@@ -297,7 +297,7 @@ try_plan(struct plan plan)
 
 	for (; band < end && !band->pod; band++) {
 		add_caption(&plan, (struct caption){ CAPTION_TIER, band->label, .width = margin });
-		
+
 		int lines = place_band(&plan, band, margin, plan.width - margin);
 
 		plan.y += MAX(lines, 1) + (band + 1 < end && band[1].is_rail ? 0 : plan.gap);

@@ -47,7 +47,8 @@ mark_of(const struct fabric_map *map, const struct shape_switch *at, bool is_lit
 		mark = mark_of_value(map, map->values[at->index]);
 	else if (trouble)
 		mark = (struct mark){ trouble->tone == TONE_ERROR ? "X" : "!",
-				      theme.tones[trouble->tone] | A_BOLD | (theme.selected == A_REVERSE ? 0 : A_REVERSE) };
+				      theme.tones[trouble->tone] | A_BOLD |
+					      (theme.selected == A_REVERSE ? 0 : A_REVERSE) };
 	else if (is_lit)
 		return (struct mark){ GLYPH_LIT, theme.accent };
 	else
@@ -172,10 +173,8 @@ draw_cells(struct fabric_map *map, bool focused)
 	vec_each (caption, &map->layout.captions)
 		draw_caption(map, caption);
 	vec_each (cell, &map->layout.cells)
-		draw_cell(
-			map, cell,
-			pen_at(map, cell->y, cell->x, layout_cell_width(cell->band)),
-			lit, cell == cursor && !map->finding);
+		draw_cell(map, cell, pen_at(map, cell->y, cell->x, layout_cell_width(cell->band)),
+			  lit, cell == cursor && !map->finding);
 	if (cursor && !map->finding)
 		map_words_switch(map, cursor, &map->explorer->help);
 	free(lit);

@@ -337,7 +337,9 @@ node_tree_draw(struct node_tree *tree, struct box box, bool focused)
 	if (!tree->members.count) {
 		draw_paragraph((struct box){ box.y, box.x + 1, box.height, box.width - 1 },
 			       theme.tones[TONE_DIM],
-			       tree->filter || session_scope(tree->explorer->session) ? "No node matches." : "No node has answered yet.");
+			       tree->filter || session_scope(tree->explorer->session)
+				       ? "No node matches."
+				       : "No node has answered yet.");
 		return;
 	}
 

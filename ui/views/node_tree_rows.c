@@ -7,7 +7,7 @@
 #include "fabric/port.h"
 #include "fabric/scope/scope.h"
 #include "shape/cables.h"
-#include "shape/narrow.h"
+#include "shape/part.h"
 
 /* A fabric of no more switches than this starts with its groups open. */
 enum { SMALL_FABRIC = 48 };
@@ -287,15 +287,13 @@ static void
 count_for_header(const struct node_tree *tree)
 {
 	struct explorer *explorer = tree->explorer;
-	struct arena scratch = { 0 };
-	const struct shape *shape = shape_narrow(tree->shape, explorer->fabric,
-						 session_scope(explorer->session), &scratch);
+	struct shape *shape = shape_hold_part(explorer->fabric, session_scope(explorer->session));
 
 	explorer->switch_count = shape->switches.count;
 	explorer->host_count = shape->hosts.count;
 	explorer->unnamed_count = shape->unnamed.count;
 	explorer->cable_count = shape->cable_count;
-	arena_free(&scratch);
+	shape_release(shape);
 }
 
 void

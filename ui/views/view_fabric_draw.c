@@ -139,7 +139,8 @@ draw_page(struct fabric_view *self, struct box box)
 					       pen_in(inside, 0).end });
 		map_draw_title(&self->map, &title);
 		map_draw_legend(&self->map, &status);
-	} else if (self->view.explorer->fabric->discovered && !self->view.explorer->fabric->nodes.count) {
+	} else if (self->view.explorer->fabric->discovered &&
+		   !self->view.explorer->fabric->nodes.count) {
 		draw_paragraph(inside, theme.tones[TONE_ERROR],
 			       "The local port gives no usable NodeInfo. If the fabric uses an "
 			       "M_Key, give it with -y. r asks again.");

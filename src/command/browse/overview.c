@@ -2,11 +2,10 @@
 #include "job/cells.h"
 #include "job/command.h"
 #include "shape/census.h"
-#include "shape/narrow.h"
+#include "shape/part.h"
 
 struct overview {
-	struct shape *whole; /* held */
-	const struct shape *shape; /* its part in the scope */
+	struct shape *shape; /* held: the part in the scope */
 	/* Oversubscription takes every port's rate, which is too slow for each drawing of a row. */
 	double tier_ratios[MOST_TIERS + 1], *pod_ratios;
 };
@@ -14,7 +13,7 @@ struct overview {
 static void
 release_shape(void *state)
 {
-	shape_release(((struct overview *)state)->whole);
+	shape_release(((struct overview *)state)->shape);
 	free(state);
 }
 
@@ -72,7 +71,7 @@ add_totals(struct report *report, struct overview *overview, bool for_people)
 			  "links inside boxes");
 	report_line(report, TONE_HEADING, "%s", line.data);
 	text_clear(&line);
-	census_add_outline(&line, overview->whole);
+	census_add_outline(&line, shape->whole ? shape->whole : shape);
 	report_line(report, TONE_PLAIN, "Inferred from cables and names: %s.%s", line.data,
 		    shape->tier_count || !shape->switches.count
 			    ? ""
@@ -163,7 +162,8 @@ fill_pod(const struct table *table, size_t index, struct row *row)
 static void
 fill_rail(const struct table *table, size_t index, struct row *row)
 {
-	const struct rail *rail = ((const struct overview *)table->context)->shape->rails.items[index];
+	const struct rail *rail =
+		((const struct overview *)table->context)->shape->rails.items[index];
 
 	row_number(row, rail->number);
 	row_string(row, rail->name);
@@ -231,19 +231,23 @@ add_structure(struct job *job, struct overview *overview)
 
 	for (unsigned tier = TIER_LEAF; tier <= shape->tier_count; tier++)
 		overview->tier_ratios[tier] = census_oversubscription(shape, &shape->tiers[tier]);
-	overview->pod_ratios = arena_alloc(&job->report.arena, (shape->pods.count + 1) * sizeof(double));
+	overview->pod_ratios =
+		arena_alloc(&job->report.arena, (shape->pods.count + 1) * sizeof(double));
 	for (size_t i = 0; i < shape->pods.count; i++)
-		overview->pod_ratios[i] = census_oversubscription(shape, &shape->pods.items[i]->leaves);
+		overview->pod_ratios[i] =
+			census_oversubscription(shape, &shape->pods.items[i]->leaves);
 	add_table(job, 1,
 		  (struct table){ .key = "tiers",
 				  COLUMNS(tier_columns),
 				  .row_count = shape->tier_count,
-				  .context = overview, .fill = fill_tier });
-	add_table(job, overview->whole->pods.count > 1 ? 1 : 2,
+				  .context = overview,
+				  .fill = fill_tier });
+	add_table(job, shape->whole ? 1 : 2,
 		  (struct table){ .key = "pods",
 				  COLUMNS(pod_columns),
 				  .row_count = shape->pods.count,
-				  .context = overview, .fill = fill_pod });
+				  .context = overview,
+				  .fill = fill_pod });
 	add_table(job, 1,
 		  (struct table){ .key = "rails",
 				  COLUMNS(rail_columns),
@@ -285,9 +289,8 @@ run_overview(struct job *job)
 {
 	struct overview *overview = job_state(job, sizeof *overview, release_shape);
 
-	shape_release(overview->whole);
-	overview->whole = shape_hold(job->fabric);
-	overview->shape = shape_narrow(overview->whole, job->fabric, session_scope(job->session), &job->report.arena);
+	shape_release(overview->shape);
+	overview->shape = shape_hold_part(job->fabric, session_scope(job->session));
 	add_totals(&job->report, overview, is_for_people(job));
 	add_structure(job, overview);
 	add_census(job, overview->shape);
