@@ -51,11 +51,13 @@ run_cap(struct explorer *explorer, const char *value, struct error *err)
 static bool
 run_overwrite(struct explorer *explorer, const char *path, struct error *err)
 {
-	const struct page *page = explorer->view->ops->page(explorer->view);
+	struct page *page = explorer->view->ops->page(explorer->view);
 	const char *suffix = strrchr(path, '.') ? strrchr(path, '.') : "";
 	struct printer printer = { .charset = CHARSET_FILE };
 	struct replacement file;
 
+	if (page && page->job && !page->steps)
+		page_step(page);
 	if (!page || !page->pane.report)
 		return fail(err, ERROR_INPUT, "there is nothing here to write");
 	if (!strcmp(suffix, ".pcap"))

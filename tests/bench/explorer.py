@@ -48,11 +48,12 @@ class Screen:
     def key_ms(self, key):
         """`i` is sent behind the key, so its message shows that the key has been drawn."""
         os.write(self.terminal, b"\0")
+        self.read(1, b"\033")  # the last message must be gone, or the next is not drawn
         self.read(0.08)
-        began = time.monotonic()
+        began, began_cpu_s = time.monotonic(), self.cpu_s()
         os.write(self.terminal, key + b"i")
         assert self.read(10, b"infiniband-diags"), "a key was not answered"
-        return (time.monotonic() - began) * 1000
+        return (time.monotonic() - began) * 1000, (self.cpu_s() - began_cpu_s) * 1000
 
     def cpu_s(self):
         """Of the main thread: ibsim's library has another, which polls."""
@@ -72,10 +73,13 @@ class Screen:
         self.process.wait()
 
 
-def report(what, times_ms, peer_ms):
+def report(what, keys, peer_ms):
+    """Processor time is what a busy machine disturbs least."""
+    times_ms, cpu_ms = zip(*keys)
     median = statistics.median(times_ms)
     print(f"{what:34} median {median:5.1f} ms, worst {max(times_ms):5.1f} ms, of {len(times_ms):3}"
-          f"   {median / peer_ms:5.1f} times less's")
+          f"   {median / peer_ms:5.1f} times less's   processor {statistics.median(cpu_ms):.1f} ms,"
+          f" worst {max(cpu_ms):.1f} ms", flush=True)
 
 
 def measure_less(folder):

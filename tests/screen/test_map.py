@@ -146,3 +146,10 @@ def test_a_scope_narrows_the_map_and_the_tree(show):
     screen.expect(r"▪ leaf2-01 +▪ leaf2-02 *│")
     screen.expect(r"Hosts +5│")
     assert not re.search("leaf[13]|core", screen.screen())
+
+
+def test_the_map_is_written_as_the_overview(show):
+    screen = show(shapes.pods())
+    screen.command("write fabric.txt")
+    screen.expect("Wrote fabric.txt")
+    assert "3 tiers, 3 pods" in (screen.folder / "fabric.txt").read_text()

@@ -250,7 +250,7 @@ tick(struct view *view)
 	return self->page ? page_tick(self->page) : fabric_map_tick(&self->map);
 }
 
-/* What is written of the map is the overview. */
+/* What is written of the map is the overview, which runs only then. */
 static struct page *
 current_page(struct view *view)
 {
@@ -258,10 +258,10 @@ current_page(struct view *view)
 
 	if (self->page || !fabric_view_shows_map(self))
 		return self->page;
-	if (!self->overview)
+	if (!self->overview || self->overview->steps) {
+		page_free(self->overview);
 		self->overview = page_of_line(view->explorer, fabric_pages[PAGE_OVERVIEW].command);
-	if (!self->overview->has_finished || self->overview->revision != self->tree.revision)
-		page_step(self->overview);
+	}
 	return self->overview;
 }
 
