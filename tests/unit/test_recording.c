@@ -20,7 +20,7 @@ fake_clock(void)
 static unsigned
 below(size_t limit)
 {
-	return (unsigned)((size_t)rand_r(&seed) % limit);
+	return (unsigned)((size_t)rand_r(&seed) % MAX(limit, 1));
 }
 
 static void
@@ -74,8 +74,8 @@ digest(const struct fabric *fabric, bool with_growth)
 {
 	uint64_t hash = fabric->link_count;
 
-	vec_each (each, &fabric->nodes) {
-		const struct node *node = *each;
+	for (size_t i = 0; i < fabric->nodes.count; i++) {
+		const struct node *node = fabric->nodes.items[i];
 
 		if (node->absent)
 			continue;
@@ -107,7 +107,7 @@ check_replay(struct database *db, const digest_list *digests, bool with_growth)
 
 	struct recording *recording = recording_of(fabric);
 	const struct record *first = fabric->nodes.items[0]->records.items[0];
-	int64_t count = (int64_t)digests->count, id = count + 1;
+	int64_t count = (int64_t)MAX(digests->count, 1), id = count + 1;
 
 	assert_int_equal(recording_rounds(recording)->count, count);
 	for (int64_t move = 0; move < count + 100; move++) {

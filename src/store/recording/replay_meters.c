@@ -40,18 +40,18 @@ store(struct fabric *fabric, struct query query, struct replay_slot *slot)
 
 /* The meter has seen only the last step, so what it sums over all of them is put right. */
 static void
-add_growth(struct meter *meter, const struct replay_slot *slot, enum counter first)
+add_growth(struct meter *meter, const struct replay_slot *slot, uint32_t counters)
 {
 	if (!slot || !slot->total.ms)
 		return;
 	meter->cleared_us = MAX(meter->cleared_us, to_us(slot->total.values[TALLY_CLEARED_MS]));
 	meter->errors_rose_us =
 		MAX(meter->errors_rose_us, to_us(slot->total.values[TALLY_ROSE_MS]));
-	for (enum counter counter = first;
-	     slot->total.ms >= slot->origin_ms && counter < COUNTER_COUNT; counter++) {
+	for (enum counter counter = 0; slot->total.ms >= slot->origin_ms && counter < COUNTER_COUNT;
+	     counter++) {
 		uint64_t value = slot->total.values[counter], origin = slot->origin[counter];
 
-		if (value == origin)
+		if (!(counters & COUNTER_BIT(counter)) || value == origin)
 			continue;
 		meter->grown[counter] = value > origin ? value - origin : value;
 		meter->risen |= value ? COUNTER_BIT(counter) : 0;
@@ -90,14 +90,14 @@ replay_port(struct fabric *fabric, struct replay_part *part, unsigned at)
 		return;
 	}
 
+	struct counter_sources sources = counter_sources(port);
 	struct meter *meter = port->meter;
 
 	memset(meter->grown, 0, sizeof meter->grown);
 	meter->risen = 0;
 	meter->errors_rose_us = meter->cleared_us = 0;
-	/* Where both have grown, the wide one counts. */
-	add_growth(meter, narrow, wide && wide->total.ms ? COUNTER_XMIT_WAIT : COUNTER_XMIT_DATA);
-	add_growth(meter, wide, COUNTER_XMIT_DATA);
+	add_growth(meter, wide, sources.wide);
+	add_growth(meter, narrow, sources.narrow & ~sources.wide);
 }
 
 /* Most error counters, and idle ports, stand still from round to round: only their time moves. */
