@@ -135,6 +135,8 @@ LLVMFuzzerInitialize(int *argc, char ***argv)
 		{ "snapshot", fuzz_snapshot },
 		{ "command-line", fuzz_command_line },
 		{ "name-map", fuzz_name_map },
+		{ "plan-sheet", fuzz_plan },
+		{ "plan-ibdm", fuzz_plan },
 	};
 	const char *name = getenv("FUZZ_TARGET");
 

@@ -1,4 +1,5 @@
 /* The readers of cabling plans, and the matching of what they read. */
+#include "fabric/names.h"
 #include "store/import/open.h"
 #include "tests/fuzz/fuzzer.h"
 

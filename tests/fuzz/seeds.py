@@ -79,6 +79,15 @@ NodeGUID,PortGUID,PortNumber,LinkDownedCounter,SymbolErrorCounter,PortXmitDataEx
 0x10,0x10,1,1,7,0x1234
 END_PM_INFO
 '''
+PLAN_SHEETS = [
+    'Hall 2\nrack #,U height,#Fields:StartDevice,StartPort,EndDevice,EndPort,State\n'
+    'A3,U41,LEAF,Port 1/1/2,gpu,gpu mlx5_0,Active\nA3,U41,leaf,1,gpu,"mlx5_1/P2"\n'
+    'A3,U41,leaf,sw2p1,core,Blade 01_Port 2/1\nA3,U41,leaf,P4,absent,IB Port 1,Disabled\n',
+    "Rack;U;Name;HCA/Port;Rack;U;Name;Port\nB1;7;gpu;1;A3;41;leaf;1/1\nB1;9;cpu;2;A3;41;leaf;5\n",
+    "A-Node Name\tA-Port\tZ-Node Name\tZ-Port\nleaf\t3\t0x0000000000000006\tP1\n",
+    "port,hca-name\n1,mlx5_1\n"]
+PLAN_IBDM = ("MQM9700 leaf CFG: x\n  P1 -4x-100G-> HCA gpu mlx5_0/P1 # a\n  P2 -> HCA gpu U2/P2\n"
+             "  P3 -4x-> MCS8500 core L1/U2/P1\n\nMCS8500 core\n  L1/P1 -> MQM9700 leaf P4\n")
 LINES = ["nodes gpu[001-004,007]", "links 'gpu001 mlx5_0'", "show pi 0,1,7 3", "ports lid:0xc",
          "counters 0x02de300000020030 1/2/1", "show all fe80::2de:3000:4:141", 'help "to"p',
          "top --interval=0.5 --count 2 leaf", "decode -v -o 8 --as PortInfo -- x",
@@ -165,6 +174,8 @@ SEEDS = {
     "pm": lambda: texts(forms.pm),
     "ibsim": lambda: texts(forms.ibsim),
     "snapshot": snapshots,
+    "plan-sheet": lambda: PLAN_SHEETS,
+    "plan-ibdm": lambda: [PLAN_IBDM],
     "command-line": lambda: LINES,
     "name-map": lambda: ['# names\n0x1 "core one"\n0x0000000000000002 host # two\n',
                          "CA=mlx5_0\nPort=1\ntimeout=9\nMLX_EPI=false\nm_key=0x1\n"],
