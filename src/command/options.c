@@ -18,7 +18,7 @@ const struct command_option global_options[] = {
 	{ "show_keys", 'K', NULL, "show keys, which are hidden otherwise", { 0 } },
 	{ "config", 'z', "FILE", "read this in place of ibdiag.conf", A_FILE },
 	{ "node-name-map", 0, "FILE", "names for node GUIDs", A_FILE },
-	{ "file", 'f', "FILE", "read a saved fabric; repeat to add forwarding tables", A_FILE },
+	{ "file", 'f', "FILE", "read a file or folder; repeat to add routes, counters", A_FILE },
 	{ "at", 0, "TIME", "show a recording, or the demo, as it was then", { 0 } },
 	{ "baseline", 0, "FILE", "show what has changed since this saved fabric", A_FILE },
 	{ "known", 0, "FILE", "acknowledged findings (default /etc/ibscope/known)", A_FILE },

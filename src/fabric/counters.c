@@ -102,3 +102,9 @@ port_reading(const struct port *port, struct reading *reading)
 	add_counters(reading, record_find(port_query(port, &port_counters)), sources.narrow, false);
 	return reading->present;
 }
+
+bool
+port_has_only_counters(const struct fabric *fabric, const struct port *port)
+{
+	return fabric->partial && !port->peer && port_reading(port, &(struct reading){ 0 });
+}

@@ -37,5 +37,8 @@ stale_after_us(int64_t interval_us)
 /* False if there is none. Sends nothing. */
 bool port_reading(const struct port *port, struct reading *reading);
 
+/* A partial file may have the counters of a port whose cable it does not know. */
+bool port_has_only_counters(const struct fabric *fabric, const struct port *port);
+
 /* The agent's ClassPortInfo, which a switch has once and an adapter once for each port. */
 struct query agent_query(const struct port *port);

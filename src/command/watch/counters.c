@@ -74,14 +74,6 @@ make_columns(struct arena *arena)
 	return arena_copy(arena, columns, sizeof columns);
 }
 
-/* One node or host gives its own ports, and any other FILTER both ends of its cables. */
-/* A file of counters alone has them for ports whose cables it does not know. */
-static bool
-has_only_counters(const struct fabric *fabric, const struct port *port)
-{
-	return fabric->partial && !port->peer && port_reading(port, &(struct reading){ 0 });
-}
-
 static enum run
 choose_all_ports(struct job *job, port_list *ports)
 {
@@ -90,7 +82,7 @@ choose_all_ports(struct job *job, port_list *ports)
 
 	each_node (node, job->fabric)
 		each_port (port, node)
-			if (has_only_counters(job->fabric, port) &&
+			if (port_has_only_counters(job->fabric, port) &&
 			    scope_has_port(session_scope(job->session), port))
 				vec_push(ports, port);
 	if (ports->count > cabled)
@@ -112,7 +104,8 @@ choose_ports(struct job *job, port_list *ports)
 
 	if (result == RUN_DONE && target.node)
 		vec_keep(port, ports,
-			 !target.port && ((*port)->peer || has_only_counters(job->fabric, *port)));
+			 !target.port &&
+				 ((*port)->peer || port_has_only_counters(job->fabric, *port)));
 	if (result == RUN_DONE && target.port)
 		vec_push(ports, target.port);
 	return result;

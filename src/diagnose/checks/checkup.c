@@ -54,6 +54,19 @@ reset(struct checkup *checkup)
 				     .node_count = checkup->fabric->nodes.count };
 }
 
+/* These find what is missing, which a partial file may only have left out. */
+static const char *
+name_if_needs_whole(const struct check *check)
+{
+	if (check == &uplink_check)
+		return "missing uplinks";
+	if (check == &host_check)
+		return "missing adapters";
+	if (check == &rail_check)
+		return "rails";
+	return check == &plane_check ? "planes" : NULL;
+}
+
 static void
 step(struct checkup *checkup)
 {
@@ -61,6 +74,12 @@ step(struct checkup *checkup)
 
 	if (checkup->only_cables && check != &link_check && check != &rate_check &&
 	    check != &error_check) {
+		checkup->check++;
+		return;
+	}
+	if (checkup->fabric->partial && name_if_needs_whole(check)) {
+		findings_skip(&checkup->findings, name_if_needs_whole(check), false,
+			      "The file is partial.");
 		checkup->check++;
 		return;
 	}

@@ -246,7 +246,8 @@ check_reading(struct checkup *checkup, struct port *port, const struct reading *
 				   "packets are being discarded"));
 		counted &= ~COUNTER_BIT(COUNTER_XMIT_DISCARDS);
 	}
-	counted &= ~check_outliers(checkup, port, reading, counted & ~thresholds->given);
+	if (port->peer)
+		counted &= ~check_outliers(checkup, port, reading, counted & ~thresholds->given);
 	if (counted & thresholds->given)
 		report(checkup, port, reading, counted & thresholds->given,
 		       finding_add(&checkup->findings, FINDING_OVER_THRESHOLD, SEVERITY_WARNING,
@@ -278,8 +279,9 @@ visit(struct checkup *checkup, struct node *node)
 	each_port (port, node) {
 		/* Outside the scope, nothing was asked. What is at hand still serves for comparing.
 		 */
-		if (!port->peer || (!scope_has_port(checkup->findings.scope, port) &&
-				    !port_reading(port, &reading)))
+		if ((!port->peer && !port_has_only_counters(checkup->fabric, port)) ||
+		    (!scope_has_port(checkup->findings.scope, port) &&
+		     !port_reading(port, &reading)))
 			continue;
 
 		const char *trouble = counters_trouble(checkup->fabric, port);

@@ -20,5 +20,4 @@ struct importer {
 	bool (*claims_bytes)(const uint8_t *bytes, size_t size);
 	bool (*read_bytes)(struct fabric *fabric, const struct fabric_file *file,
 			   struct error *err);
-	bool opens_path; /* it opens the file itself, so only the first bytes are loaded */
 };

@@ -41,14 +41,14 @@ mailed_line(struct import *import, const struct wrapping *wrapping)
 	unsigned first = import->line_number;
 	bool is_whole = false;
 
-	text_add(&joined, line);
+	memcpy(text_extend(&joined, first_length), line, first_length);
 	for (unsigned pieces = 1; !is_whole && pieces < MOST_PIECES; pieces++) {
 		line = straighten(import_line(import));
 		if (!line || !*line ||
 		    (wrapping->starts(line) &&
 		     !(wrapping->goes_on && wrapping->goes_on(joined.data, line))))
 			break;
-		if (joined.data[joined.length - 1] != ' ')
+		if (text_string(&joined)[joined.length - 1] != ' ')
 			text_add_char(&joined, ' ');
 		text_add(&joined, line);
 		is_whole = wrapping->is_whole(joined.data);

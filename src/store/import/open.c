@@ -2,7 +2,6 @@
 
 #include <string.h>
 #include <sys/stat.h>
-#include <zlib.h>
 
 #include "base/file.h"
 #include "base/plain_text.h"
@@ -38,8 +37,6 @@
 IMPORTERS(DECLARED)
 
 static const struct importer *const importers[] = { IMPORTERS(LISTED) };
-
-enum { FIRST_BYTES = 128 }; /* enough to tell a binary form */
 
 /* By place in `importers`. A terminal log may hold several. */
 struct forms {
@@ -283,29 +280,18 @@ struct loading {
 static bool
 load_file(struct loading *loading, const char *path)
 {
-	struct input input;
-	char first[FIRST_BYTES];
-
-	if (!input_open(&input, path, loading->err))
-		return false;
 	vec_push(&loading->files,
-		 (struct fabric_file){ .name = arena_string(&loading->arena, input.name) });
+		 (struct fabric_file){ .name = strcmp(path, "-") ? path : "standard input" });
 
 	struct text *contents = &vec_last(&loading->files)->contents;
-	int got = gzread(input.stream, first, sizeof first);
 
-	text_add_bytes(contents, first, (size_t)MAX(got, 0));
-
-	const struct importer *binary = binary_form(contents).first;
-	bool ok = (binary && binary->opens_path) ||
-		  input_read(&input, LARGEST_FABRIC_FILE, contents, loading->err);
-
-	gzclose(input.stream);
+	if (!file_read(path, LARGEST_FABRIC_FILE, contents, loading->err))
+		return false;
 	loading->size += contents->length;
-	return ok && (loading->size <= LARGEST_FABRIC_FILE ||
-		      fail(loading->err, ERROR_INPUT,
-			   "the files together hold more than the limit of %d MiB",
-			   LARGEST_FABRIC_FILE >> 20));
+	return loading->size <= LARGEST_FABRIC_FILE ||
+	       fail(loading->err, ERROR_INPUT,
+		    "the files together hold more than the limit of %d MiB",
+		    LARGEST_FABRIC_FILE >> 20);
 }
 
 /* A tool leaves a file of comments for a stage that it skipped, so that is passed over. */
@@ -393,7 +379,9 @@ fabric_open(const char *const *paths, size_t count, const struct name_map *names
 	}
 
 	struct fabric *fabric =
-		ok ? fabric_parse(loading.files.items, loading.files.count, names, err) : NULL;
+		ok && loading.files.items
+			? fabric_parse(loading.files.items, loading.files.count, names, err)
+			: NULL;
 
 	vec_each (file, &loading.files)
 		text_free(&file->contents);
