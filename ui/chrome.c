@@ -120,7 +120,7 @@ add_health(struct header *header, struct explorer *explorer)
 				 master->node->host ? master->node->host
 						    : master->node->brief_name),
 		    NULL);
-	else if (fabric->local && !port_field(end_port(fabric->local), PORT_INFO_SM_LID))
+	else if (fabric->local && !port_sm_lid(fabric->local))
 		add(header, 4, TONE_ERROR, "no SM", NULL);
 }
 

@@ -51,8 +51,12 @@ job_refresh(struct job *job)
 {
 	job_begin_again(job);
 	job->need.insists = true;
-	if (job->fabric && fabric_can_ask(job->fabric))
-		job->need.since_us = fabric_now(job->fabric);
+	if (!job->fabric || !fabric_can_ask(job->fabric))
+		return;
+	job->need.since_us = fabric_now(job->fabric);
+	/* Each try may be a violation, so a page about one node leaves the others alone. */
+	if (job->call.command->needs == NEEDS_TOPOLOGY || !job->call.arguments.count)
+		discover_retry_mute(job->fabric);
 }
 
 void

@@ -1,6 +1,7 @@
 #include "live/agents.h"
 
 #include "fabric/port.h"
+#include "live/backoff.h"
 
 const char *
 counters_obstacle(const struct fabric *fabric, const struct port *port)
@@ -36,9 +37,9 @@ counters_obstacle(const struct fabric *fabric, const struct port *port)
 }
 
 static const char *
-explain_silence(const struct fabric *fabric)
+explain_silence(const struct fabric *fabric, const struct node *node)
 {
-	if (fabric_can_ask(fabric) && scheduler_transport(fabric->scheduler)->is_limited_member)
+	if (may_be_limited_like_us(fabric, node))
 		return "Our port is a limited member of the default partition (0x7fff), and only "
 		       "full members answer one. Run ibscope on a full member, such as the SM's "
 		       "host.";
@@ -59,7 +60,7 @@ counters_trouble(const struct fabric *fabric, const struct port *port)
 		return obstacle;
 	for (size_t i = 0; i < COUNT(tries); i++)
 		if (record_failure(tries[i]) && tries[i]->outcome != OUTCOME_REFUSED)
-			return explain_silence(fabric);
+			return explain_silence(fabric, port->node);
 	if (record_failure(tries[1]))
 		return "The performance agent refuses to give this port's counters.";
 	if (!fabric->scheduler && !tries[1] && !tries[2])

@@ -131,7 +131,7 @@ end(struct fabric *fabric, struct record *record, const struct answer *answer)
 		/* register_bar() is the back-off of registers, and what is optional needs none. */
 		if (!allowed_register_of(record->attribute) &&
 		    !readable_of(record->attribute)->is_optional)
-			backoff_follow(fabric, record);
+			backoff_follow(fabric, query_of(record), &judged);
 	}
 	if (was_for_discovery)
 		discover_count_ended(fabric);

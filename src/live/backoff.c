@@ -49,13 +49,22 @@ agent_port(struct query query)
 	return is_switch(query.node) && query.attribute != &port_info ? 0 : query.port;
 }
 
+static struct backoff *
+find(struct query query, unsigned port)
+{
+	vec_each (backoff, &query.node->backoffs)
+		if (backoff->attribute == query.attribute && backoff->port == port)
+			return backoff;
+	return NULL;
+}
+
+/* A port has a back-off of its own once it is ignored by an agent that answers for others. */
 struct backoff *
 backoff_of(struct query query)
 {
-	vec_each (backoff, &query.node->backoffs)
-		if (backoff->attribute == query.attribute && backoff->port == agent_port(query))
-			return backoff;
-	return NULL;
+	struct backoff *own = find(query, query.port);
+
+	return backoff_has_begun(own) ? own : find(query, agent_port(query));
 }
 
 static bool
@@ -81,38 +90,76 @@ give_up_as_limited_member(struct fabric *fabric, struct backoff *backoff)
 	fabric->told_of_limited_membership = true;
 }
 
-void
-backoff_follow(struct fabric *fabric, const struct record *record)
+static void
+tell_of_silence(struct fabric *fabric, struct query query, struct backoff *backoff)
 {
-	const struct attribute *attribute = record->attribute;
-	struct node *node = record->node;
-	struct query query = { node, attribute, record->port, record->index };
-	struct backoff *backoff = backoff_of(query);
-	bool is_silent = record->outcome == OUTCOME_TIMED_OUT;
+	struct node *node = query.node;
+	bool is_for_one_port = backoff->port != agent_port(query);
+
+	if (query.attribute == &sm_info || node->lost || node->mute || node->suspect ||
+	    has_told(node, query.attribute->class))
+		return;
+	backoff->was_told = true;
+	event_add(fabric, "agent-silent", TONE_WARNING, jump_to_node(node),
+		  "%s does not answer %s; it is asked less often, down to once a minute",
+		  is_for_one_port ? port_phrase(&node->ports[query.port]).text : node->brief_name,
+		  query.attribute->name);
+}
+
+static const struct backoff *
+follow(struct fabric *fabric, struct query query, unsigned port, const struct answer *answer)
+{
+	struct node *node = query.node;
+	struct backoff *backoff = find(query, port);
+	bool is_silent = answer->outcome == OUTCOME_TIMED_OUT;
 
 	if (!backoff && !is_silent)
-		return;
+		return NULL;
 	if (!backoff) {
 		vec_push(&node->backoffs,
-			 (struct backoff){ attribute, .port = (uint8_t)agent_port(query) });
+			 (struct backoff){ query.attribute, .port = (uint8_t)port });
 		backoff = vec_last(&node->backoffs);
 	}
-	backoff_note(backoff, record->outcome, record->tried_at_us);
+	backoff_note(backoff, answer->outcome, answer->at_us);
 	if (!backoff->silences && backoff->was_told) {
 		backoff->was_told = false;
 		event_add(fabric, "agent-back", TONE_GOOD, jump_to_node(node),
-			  "%s answers %s again", node->brief_name, attribute->name);
-	} else if (is_silent && attribute->class != CLASS_SMP &&
-		   scheduler_transport(fabric->scheduler)->is_limited_member) {
+			  "%s answers %s again", node->brief_name, query.attribute->name);
+	} else if (is_silent && query.attribute->class != CLASS_SMP &&
+		   may_be_limited_like_us(fabric, node)) {
 		give_up_as_limited_member(fabric, backoff);
-	} else if (backoff->silences >= SILENCES_BEFORE_NEWS && attribute != &sm_info &&
-		   !node->lost && !node->mute && !node->suspect &&
-		   !has_told(node, attribute->class)) {
-		backoff->was_told = true;
-		event_add(fabric, "agent-silent", TONE_WARNING, jump_to_node(node),
-			  "%s does not answer %s; it is asked less often, down to once a minute",
-			  node->brief_name, attribute->name);
+	} else if (backoff->silences >= SILENCES_BEFORE_NEWS) {
+		tell_of_silence(fabric, query, backoff);
 	}
+	return backoff;
+}
+
+bool
+may_be_limited_like_us(const struct fabric *fabric, const struct node *node)
+{
+	return fabric_can_ask(fabric) && !node->is_full_member &&
+	       scheduler_transport(fabric->scheduler)->is_limited_member;
+}
+
+void
+backoff_follow(struct fabric *fabric, struct query query, const struct answer *answer)
+{
+	bool is_silent = answer->outcome == OUTCOME_TIMED_OUT;
+
+	if (answer->outcome == OUTCOME_UNSENT)
+		return;
+	if (!is_silent && query.attribute->class != CLASS_SMP)
+		query.node->is_full_member =
+			scheduler_transport(fabric->scheduler)->is_limited_member;
+
+	/* A port that is known to be ignored says nothing of the agent, nor a silent agent of it.
+	 */
+	bool speaks_of_agent = query.port != agent_port(query) &&
+			       !(is_silent && backoff_has_begun(find(query, query.port)));
+
+	if (speaks_of_agent && backoff_has_begun(follow(fabric, query, agent_port(query), answer)))
+		return;
+	follow(fabric, query, query.port, answer);
 }
 
 void

@@ -16,6 +16,8 @@ backoff_has_begun(const struct backoff *backoff)
 /* That of the query's agent and attribute; NULL if it has never been silent. */
 struct backoff *backoff_of(struct query query);
 /* Notes what became of a request, and tells when an agent falls silent or answers again. */
-void backoff_follow(struct fabric *fabric, const struct record *record);
+void backoff_follow(struct fabric *fabric, struct query query, const struct answer *answer);
+/* Whether our port is a limited member, and the node has not answered it as one. */
+bool may_be_limited_like_us(const struct fabric *fabric, const struct node *node);
 /* Something has changed that may have been the cause, so the node may be asked at once. */
 void backoff_forget(struct node *node);

@@ -76,6 +76,15 @@ discover_revisit(struct fabric *fabric, struct node *node)
 }
 
 void
+discover_retry_mute(struct fabric *fabric)
+{
+	each_node (node, fabric)
+		each_port (port, node)
+			if (port->gap == GAP_MUTE)
+				discover_probe(fabric, port);
+}
+
+void
 discover_start(struct fabric *fabric)
 {
 	if (!fabric->scheduler || fabric->spreading)

@@ -26,6 +26,8 @@ void discover_probe(struct fabric *fabric, struct port *port);
 void discover_explore(struct fabric *fabric, struct port *arrival);
 /* Reads the node again, with all of its ports, and asks again behind those without a peer. */
 void discover_revisit(struct fabric *fabric, struct node *node);
+/* Gives one more try to each node that has never answered. */
+void discover_retry_mute(struct fabric *fabric);
 
 /* Asks for an attribute as part of discovery, which ends when no such request is left. */
 void discover_read(struct fabric *fabric, struct query query);

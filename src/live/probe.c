@@ -3,6 +3,7 @@
 
 #include "fabric/port.h"
 #include "fabric/reach.h"
+#include "live/backoff.h"
 #include "live/discover.h"
 #include "live/follow.h"
 #include "live/key_files.h"
@@ -264,7 +265,11 @@ ask(void *owner, void *subject, struct question *question)
 	}
 	route_fill(question, &route);
 	question->attribute = node_info.id;
-	question->one_try = port && port->gap == GAP_MUTE && fabric->discovered;
+	if (port && port->peer)
+		question->one_try =
+			backoff_has_begun(backoff_of(port_query(port->peer, &node_info)));
+	else
+		question->one_try = port && port->gap == GAP_MUTE && fabric->discovered;
 	key_files_apply(fabric->key_files, guid_behind(fabric, port), question);
 	fabric->uses_keys |= question->has_key;
 	return true;
@@ -287,7 +292,10 @@ believe(struct fabric *fabric, void *subject, const struct question *question,
 	const struct answer *answer)
 {
 	enum gap gap = judge(answer, !question->hops);
+	struct port *far = subject ? ((struct port *)subject)->peer : NULL;
 
+	if (far && !far->node->mute && !far->node->suspect)
+		backoff_follow(fabric, port_query(far, &node_info), answer);
 	/* When our own adapter has gone, nothing has been learnt. */
 	if (subject && answer->outcome == OUTCOME_UNSENT && ask_status(fabric)->broken)
 		end_probe(fabric, subject, GAP_NONE, NULL);

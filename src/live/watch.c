@@ -131,6 +131,16 @@ deserves_second_probe(const struct watch *watch, const struct port *port)
 	       watch->topology.rounds % (ROUND_OF_SECOND_PROBE + 1) == ROUND_OF_SECOND_PROBE;
 }
 
+/* Two cables swapped between visits leave both ports up. */
+static bool
+is_due_a_cable_check(struct watch *watch, struct port *port)
+{
+	return is_first_end(port) && !port->peer->node->mute && !port->peer->node->suspect &&
+	       is_due(watch, port, CADENCE_IDENTITY) &&
+	       backoff_allows(backoff_of(port_query(port->peer, &node_info)),
+			      watch->fabric->clock());
+}
+
 static void
 visit_topology(struct watch *watch, struct port *port)
 {
@@ -156,10 +166,7 @@ visit_topology(struct watch *watch, struct port *port)
 	if (port == end_port(port) && port_capabilities(port) & CAP_IS_SM &&
 	    is_turn_of(port, watch->topology.rounds, ROUNDS_A_MANAGER_CHECK))
 		record_want(fabric, port_query(port, &sm_info), &need);
-	/* Two cables swapped between visits leave both ports up. */
-	if (port->peer ? is_first_end(port) && !port->peer->node->mute &&
-				 !port->peer->node->suspect && is_due(watch, port, CADENCE_IDENTITY)
-		       : deserves_second_probe(watch, port))
+	if (port->peer ? is_due_a_cable_check(watch, port) : deserves_second_probe(watch, port))
 		discover_probe(fabric, port);
 }
 
@@ -237,10 +244,7 @@ check_local(struct watch *watch)
 		follow_adapter(watch);
 	} else if (key_files_changed(fabric->key_files)) {
 		try_everything_again(fabric);
-		each_node (node, fabric)
-			each_port (port, node)
-				if (port->gap == GAP_MUTE)
-					discover_probe(fabric, port);
+		discover_retry_mute(fabric);
 	} else if (pkey_changes != watch->pkey_changes) {
 		try_everything_again(fabric);
 	}

@@ -3,8 +3,8 @@ import errno
 from collections import Counter
 
 import pytest
-from hardware.agents import (MC_MEMBER_RECORD, PMA, PORT_COUNTERS, PORT_INFO, SA, SMP, get, put,
-                             sa_table)
+from hardware.agents import (MC_MEMBER_RECORD, NODE_INFO, PMA, PORT_COUNTERS, PORT_INFO, SA, SMP,
+                             get, put, sa_table)
 from hardware.kernel import SM_DISABLED, Kernel, LocalPort, cables_in
 from hardware.network import cable, tree, unplug
 from hardware.test_limits import most_at_once
@@ -38,6 +38,29 @@ def test_a_silent_agent_gets_two_tries_a_minute_and_one_event(kernel, network, n
               and request.ended_us and request.ended_us - request.sent_us >= 500_000]
     assert 1 <= sum(request.tries for request in silent) <= 4
     assert [(event["kind"], event["ends"][0]["name"]) for event in told] == [("agent-silent", name)]
+
+
+@pytest.mark.parametrize("name, is_dropped, message", [
+    ("leaf2", lambda request: request.mgmt_class == PMA and request.mad[65] == 2,
+     "leaf2 port 2 does not answer PortCounters"),
+    ("host22", lambda request: (request.mgmt_class, request.attribute) == (SMP, NODE_INFO),
+     "host22 does not answer NodeInfo")])
+def test_one_ignored_port_or_probe_is_left_alone_too(kernel, network, name, is_dropped, message):
+    kernel.at(3, setattr, network[name], "script",
+              lambda request, reply: None if is_dropped(request) else reply)
+    event, = events(kernel, 180, "--interval", 2)
+    assert event["message"].startswith(message)
+    assert 1 <= sum(request.tries for request in kernel.requests if request.sent_us > 120e6
+                    and request.arrival.node is network[name] and is_dropped(request)) <= 2
+    assert tries(kernel, network[name], PMA, 120, 180) >= 30
+
+
+def test_a_limited_member_goes_back_to_a_full_member_that_was_silent_for_a_while(kernel, network):
+    kernel.ports[0].pkeys = (0x7fff, 0, 0, 0)
+    kernel.at(5, drop, network["leaf2"], PMA)
+    kernel.at(8, drop, network["leaf2"], None)
+    assert not events(kernel, 30)
+    assert tries(kernel, network["leaf2"], PMA, 20, 30) >= 40
 
 
 def test_an_agent_that_answers_again_is_read_again(kernel, network):
@@ -159,6 +182,15 @@ def test_65535_is_no_lid(kernel, network):
     findings = Kernel(network["host11"][1]).json("problems", status=1)["findings"]
     assert [finding["kind"] for finding in findings
             if finding["severity"] != "note"] == ["no-master-sm"]
+
+
+def test_an_sm_lid_of_65535_is_no_sm_out_of_sight(kernel, network):
+    for node in network.nodes.values():
+        node.script = lambda request, reply: (
+            put(reply, (512 + 128, 32, 0xffffffff)) if request.attribute == PORT_INFO else reply)
+    network.has_sm, network["host22"].mute = False, True
+    findings = kernel.json("problems", status=(1, 3))["findings"]
+    assert "no-master-sm" in [finding["kind"] for finding in findings]
 
 
 def test_omni_path_is_passed_over(network):

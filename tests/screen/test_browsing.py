@@ -125,6 +125,17 @@ def test_a_mute_node_is_shown_where_it_hangs(terminal):
         terminal.expect("no subnet manager")
 
 
+def test_r_on_a_page_of_the_whole_fabric_asks_a_mute_node_again(terminal):
+    with Simulator(fat_tree(16, 8), sm=False) as simulator:
+        simulator.console('Error "node0007" 100')
+        terminal.start("-y", 7, env=simulator.environment(), until="no SM")
+        terminal.press("3")
+        terminal.expect("(?s)15 hosts.*leaf002 port 3")
+        simulator.console('Error "node0007" 0')
+        terminal.press("r")
+        terminal.expect("16 hosts")
+
+
 def test_a_description_cannot_reach_the_terminal(terminal):
     fabric = Topology().host("local").switch("evil", description="a\x1b]2;owned\x07\x1b[2Jb")
     with Simulator(fabric.cable("local", 1, "evil", 1), sm=False) as simulator:

@@ -19,8 +19,7 @@ report_several(struct findings *findings, const port_list *masters)
 static bool
 may_be_out_of_sight(struct fabric *fabric)
 {
-	if (!fabric->local || port_field(end_port(fabric->local), PORT_INFO_SM_LID) <= 0 ||
-	    master_sm_port(fabric))
+	if (!fabric->local || port_sm_lid(fabric->local) <= 0 || master_sm_port(fabric))
 		return false;
 	each_node (node, fabric)
 		each_port (port, node)
