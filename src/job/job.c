@@ -77,6 +77,9 @@ open_fabric(struct job *job)
 	if (!session_open(job->session, &job->err))
 		return RUN_FAILED;
 	job->fabric = job->session->fabric;
+	/* One run may come here several times. */
+	if (job->fabric->partial && !job->report.partial)
+		report_partial(&job->report, "%s", job->fabric->partial);
 	return RUN_DONE;
 }
 
@@ -126,8 +129,6 @@ job_step(struct job *job)
 	if (needs != NEEDS_NOTHING)
 		result = needs == NEEDS_TOPOLOGY ? job_await_topology(job) : open_fabric(job);
 	job->session->scope.was_asked_for = false;
-	if (result == RUN_DONE && needs != NEEDS_NOTHING && job->fabric->partial)
-		report_partial(&job->report, "%s", job->fabric->partial);
 	if (result == RUN_DONE)
 		result = job->call.command->run(job);
 	job->follows_scope |= job->session->scope.was_asked_for && !job->call.command->writes_file;
@@ -317,9 +318,6 @@ job_report_gaps(struct job *job)
 	const struct port *local = fabric->local;
 	size_t count = 0;
 
-	/* For the other commands, job_step() has said so. */
-	if (fabric->partial && job->call.command->needs == NEEDS_NOTHING)
-		report_partial(&job->report, "%s", fabric->partial);
 	if (local && local->number && !port_is_up(local) && port_state_name(local))
 		report_partial(&job->report,
 			       "the local port %s is %s, so nothing beyond it can be seen: check "

@@ -9,6 +9,7 @@ from store.test_damaged_text import DAMAGE as ORDINARY_DAMAGE
 from support import printed as forms
 from support.printed import COUNTERS, TOPOLOGIES, cabled, printed, symbol_errors, tree
 from support.program import ibscope, ibscope_json
+from support.topology import fat_tree
 
 NODES = tree(2, 2)
 CABLES = {frozenset({(node.name, port), (far.name, far_port)})
@@ -179,3 +180,17 @@ def test_a_table_that_reaches_its_top_is_whole(whole):
 def test_a_second_table_of_a_switch_is_not_taken_silently(whole):
     text = TABLE + row(4, 2, 3) + TABLE + row(4, 1, 3)
     assert "line 3: this table replaces" in answer(text, "-f", whole, "nodes")[1]
+
+
+def test_problems_takes_nothing_that_a_partial_file_lacks_for_missing():
+    text = ibscope("-f", "-", "export", "ibnetdiscover", stdin=fat_tree(48, 8)).stdout
+    lines = re.sub(r" lid 0( lmc 0)?", "", text).splitlines(True)
+    for length in range(20, len(lines) // 2, 25):
+        found, notes = answer("".join(lines[:length]), "problems", status=3)
+        assert (found["findings"], notes.count("is partial")) == ([], 1)
+
+
+def test_problems_judges_counters_without_a_topology():
+    text = "# Port counters: Lid 3 port 1\nSymbolErrorCounter:....65535\n"
+    assert [finding["kind"] for finding in answer(text, "problems", status=1)[0]["findings"]] == [
+        "errors-saturated"]
