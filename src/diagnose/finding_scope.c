@@ -19,10 +19,14 @@ findings_keep_in_scope(struct findings *findings, const struct fabric_scope *sco
 
 	if (!scope)
 		return;
-	vec_each (each, &findings->list)
-		for (struct finding *finding = concerns(*each, scope) ? *each : NULL;
-		     finding && !map_get(&kept, (uintptr_t)finding); finding = finding->cause)
-			map_put(&kept, (uintptr_t)finding, finding);
+	vec_each (each, &findings->list) {
+		if (!concerns(*each, scope))
+			continue;
+		map_put(&kept, (uintptr_t)*each, *each);
+		for (struct finding *cause = (*each)->cause;
+		     cause && !map_get(&kept, (uintptr_t)cause); cause = cause->cause)
+			map_put(&kept, (uintptr_t)cause, cause);
+	}
 	vec_each (finding, &findings->list) {
 		if (map_get(&kept, (uintptr_t)*finding))
 			continue;

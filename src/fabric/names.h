@@ -18,7 +18,6 @@ struct phrase {
 
 /* "leaf007 port 21", with the front-panel label if there is one. Lives to the statement's end. */
 struct phrase port_phrase(const struct port *port);
-#define port_phrase_brief port_phrase
 /* Why a port that is up has no peer: "no reply from the node behind leaf002 port 3". */
 struct phrase gap_phrase(const struct port *port);
 const char *gap_word(const struct port *port); /* the same, for a narrow column */

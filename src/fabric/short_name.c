@@ -22,15 +22,17 @@ struct claim {
 static struct phrase
 spell(const struct node *node, enum form form)
 {
-	static const int digits[] = { 0, 6, 10, 16, 16 };
 	const struct name_claims *claims = &node->name_claims;
 	struct phrase out;
 	char guid[17], number[16] = "";
+	int digits = form == FORM_LONG_TAIL ? 10 : 6;
 
 	snprintf(guid, sizeof guid, "%016" PRIx64, node->guid);
+	if (form >= FORM_WHOLE_GUID)
+		digits = 16;
 	if (form == FORM_NUMBERED)
 		snprintf(number, sizeof number, " #%" PRIu32, node->index + 1);
-	snprintf(out.text, sizeof out.text, "%.200s (%s%s)", claims->stem, guid + 16 - digits[form],
+	snprintf(out.text, sizeof out.text, "%.200s (%s%s)", claims->stem, guid + 16 - digits,
 		 number);
 	return out;
 }

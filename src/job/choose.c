@@ -4,6 +4,8 @@
 #include "fabric/port.h"
 #include "live/discover.h"
 
+enum { LONGEST_TARGET = 256 };
+
 void
 report_missing_hosts(struct job *job, const char *missing)
 {
@@ -113,9 +115,13 @@ enum run
 choose_target_ports(struct job *job, const char *word, bool with_far_ends, struct target *target,
 		    port_list *ports)
 {
-	enum run result = job_ports(job, word, NULL, target, ports);
+	/* No name is that long, and looking for the nearest would take as long as all the rest. */
+	bool is_long_list = strlen(word) > LONGEST_TARGET && looks_like_filter(word);
+	enum run result = is_long_list ? RUN_FAILED : job_ports(job, word, NULL, target, ports);
 	node_list nodes = { 0 };
 
+	if (is_long_list && job->fabric && !job->fabric->discovered)
+		return job_await_topology(job);
 	if (result != RUN_FAILED || !job->fabric || !job->fabric->discovered ||
 	    looks_like_address(word) ||
 	    !(looks_like_filter(word) || (*word && matches_any(job->fabric, word))))

@@ -114,6 +114,11 @@ void pane_select(struct pane *pane, size_t number);
 enum far_place { FAR_NOWHERE, FAR_BESIDE, FAR_BELOW };
 enum far_place pane_far_place(const struct section *section, size_t index, int room);
 int pane_name_width(const struct tree *tree, int room); /* with the gap after it */
+enum { COLUMN_GAP = 2 };
+/* Measures the rows in view, which end before line `end`, and notes the names in them. */
+void pane_fit_table(struct pane *pane, const struct block *block, size_t end, int room);
+/* "21 (1/11/1)" has one, and the fold "21-30" has none. */
+bool cell_has_gloss(const struct row *row, size_t column);
 void pane_draw_bytes(struct pane *pane, struct box box);
 bool pane_move_in_bytes(struct pane *pane, enum action action);
 void pane_click_bytes(struct pane *pane, int y, int x);

@@ -5,15 +5,7 @@
 #include "ui/pane/pane.h"
 #include "ui/screen/name.h"
 
-enum {
-	GAP = 2,
-	MARGIN = 1,
-	ROWS_MEASURED = 100,
-	ROOMY_NAME = 16,
-	NARROWEST = 5,
-	WIDEST_NAME = 26,
-	WIDEST_VALUE = 44
-};
+enum { MARGIN = 1, WIDEST_NAME = 26, WIDEST_VALUE = 44 };
 
 /* How one line is drawn. A selected line has one look throughout. */
 struct stroke {
@@ -28,137 +20,6 @@ look_of(const struct stroke *stroke, enum tone tone)
 	if (stroke->selection == theme.selected)
 		return theme.selected | (tone == TONE_ERROR || tone == TONE_HEADING ? A_BOLD : 0);
 	return (stroke->changed ? theme.changed : theme.tones[tone]) | stroke->selection;
-}
-
-/* "21 (1/11/1)" has one, and the fold "21-30" has none. */
-static bool
-has_gloss(const struct row *row, size_t column)
-{
-	return row->cells[column].type == CELL_NUMBER &&
-	       cell_shown(row, column)[strspn(cell_shown(row, column), "0123456789")] == ' ';
-}
-
-static void
-measure_row(struct pane *pane, const struct table *table, size_t index, struct widths *widths)
-{
-	struct text cell = { 0 };
-
-	table_row(table, index, &pane->row);
-	for (size_t c = 0; c < table->column_count; c++) {
-		if (!table->columns[c].title)
-			continue;
-		text_clear(&cell);
-
-		int width = render_cell(&cell, &pane->row, c, theme.charset);
-
-		widths->natural[c] =
-			MAX(widths->natural[c], MAX(width, (int)strlen(table->columns[c].title)));
-		if (table->columns[c].flags & COLUMN_GLOSSED && has_gloss(&pane->row, c))
-			width = (int)strlen(cell_value(&pane->row, c));
-		widths->bare[c] =
-			MAX(widths->bare[c], MAX(width, (int)strlen(table->columns[c].title)));
-	}
-	text_free(&cell);
-}
-
-static int
-total_width(const struct widths *widths, int gap)
-{
-	int total = -gap;
-
-	for (size_t c = 0; c < widths->count; c++)
-		total += widths->fitted[c] ? widths->fitted[c] + gap : 0;
-	return total;
-}
-
-/* Of the columns that may shrink: the widest, or the narrowest that is not yet whole. */
-static int *
-choose_flexible(const struct table *table, struct widths *widths, bool to_grow)
-{
-	int *chosen = NULL;
-
-	for (size_t c = 0; c < widths->count; c++) {
-		int *width = &widths->fitted[c];
-
-		if (table->columns[c].flags & COLUMN_SHRINK && *width &&
-		    (to_grow ? *width < widths->natural[c] && (!chosen || *width < *chosen)
-			     : *width > NARROWEST && (!chosen || *width > *chosen)))
-			chosen = width;
-	}
-	return chosen;
-}
-
-static void
-drop_columns(const struct table *table, struct widths *widths, int room, unsigned flag)
-{
-	for (size_t c = widths->count; c-- > 0 && total_width(widths, GAP) > room;)
-		if (table->columns[c].flags & flag)
-			widths->fitted[c] = 0;
-}
-
-/* Of the last `most` columns that have one. */
-static void
-drop_glosses(const struct table *table, struct widths *widths, int room, size_t most)
-{
-	for (size_t c = widths->count; c-- > 0 && most && total_width(widths, 1) > room;) {
-		if (!(table->columns[c].flags & COLUMN_GLOSSED))
-			continue;
-		widths->fitted[c] = MIN(widths->fitted[c], widths->bare[c]);
-		most--;
-	}
-}
-
-/* Names and sentences first give up what they can spare; then extra columns go; then names again.
- */
-static void
-fit_columns(const struct table *table, struct widths *widths, int room)
-{
-	int *width;
-
-	for (size_t c = 0; c < widths->count; c++) {
-		int natural = widths->natural[c];
-
-		widths->fitted[c] =
-			table->columns[c].flags & COLUMN_SHRINK
-				? MIN(natural, MAX(ROOMY_NAME, natural > 44 ? natural * 2 / 3 : 0))
-				: natural;
-	}
-	drop_columns(table, widths, room, COLUMN_LEAST);
-	drop_glosses(table, widths, room, 1);
-	drop_columns(table, widths, room, COLUMN_EXTRA);
-	drop_glosses(table, widths, room, SIZE_MAX);
-	widths->gap = total_width(widths, GAP) > room ? 1 : GAP;
-	while (total_width(widths, widths->gap) > room &&
-	       (width = choose_flexible(table, widths, false)))
-		--*width;
-	while (total_width(widths, widths->gap) < room &&
-	       (width = choose_flexible(table, widths, true)))
-		++*width;
-}
-
-static void
-prepare_table(struct pane *pane, const struct block *block, size_t end, int room)
-{
-	const struct table *table = &block->section->table;
-	struct widths *widths = &pane->widths.items[block->number];
-
-	if (widths->count != table->column_count) {
-		*widths = (struct widths){ .count = table->column_count };
-		for (size_t index = 0; index < MIN(table->row_count, ROWS_MEASURED); index++)
-			measure_row(pane, table, index, widths);
-	}
-	for (size_t number = MAX(block->first, pane->top);
-	     number < MIN(block->first + block->count, end); number++) {
-		measure_row(pane, table, pane_line(pane, number).index, widths);
-		for (size_t c = 0; c < widths->count; c++)
-			if (pane->row.cells[c].is_name && table->columns[c].title)
-				vec_push(&pane->names, arena_string(&pane->name_texts,
-								    cell_shown(&pane->row, c)));
-	}
-	for (size_t c = 0; c < widths->count; c++)
-		if (block->left_out >> c & 1)
-			widths->natural[c] = 0;
-	fit_columns(table, widths, room);
 }
 
 static bool
@@ -246,7 +107,7 @@ draw_row_cell(struct pane *pane, const struct stroke *stroke, struct pen pen,
 	int excess = render_cell(&escaped, row, c, theme.charset) - (pen.end - pen.x);
 	const char *shown = text_string(&escaped);
 
-	if (excess > 0 && column->flags & COLUMN_GLOSSED && has_gloss(row, c))
+	if (excess > 0 && column->flags & COLUMN_GLOSSED && cell_has_gloss(row, c))
 		shown = cell_value(row, c);
 	/* A chart keeps its newest end. */
 	if (cell->type == CELL_SPARK && excess > 0)
@@ -291,7 +152,7 @@ draw_fact(struct pane *pane, struct line line, struct stroke *stroke)
 	vec_each (c, &line.block->kept)
 		width = MAX(width, (int)strlen(table->columns[*c].title));
 
-	struct pen name = pen_take(&stroke->pen, width + GAP);
+	struct pen name = pen_take(&stroke->pen, width + COLUMN_GAP);
 
 	draw_text(&name, look_of(stroke, TONE_PLAIN), table->columns[line.index].title);
 	if (!draw_text(&stroke->pen, look_of(stroke, pane->row.cells[line.index].tone),
@@ -308,7 +169,7 @@ pane_name_width(const struct tree *tree, int room)
 	vec_each (item, &tree->items)
 		if (item->kind != ITEM_GROUP)
 			width = MAX(width, (int)strlen(item->name));
-	return MIN(width, MIN(MAX(WIDEST_NAME, room / 3), room * 2 / 5)) + GAP;
+	return MIN(width, MIN(MAX(WIDEST_NAME, room / 3), room * 2 / 5)) + COLUMN_GAP;
 }
 
 static int
@@ -373,7 +234,7 @@ draw_item(struct pane *pane, struct line line, struct stroke *stroke)
 	bool is_group = item->kind == ITEM_GROUP;
 	bool has_far = pane_far_place(line.block->section, line.index, room) == FAR_BESIDE;
 	struct pen name =
-		pen_take(&stroke->pen, is_group && !has_far ? text_columns(item->name) + GAP
+		pen_take(&stroke->pen, is_group && !has_far ? text_columns(item->name) + COLUMN_GAP
 							    : pane_name_width(tree, room));
 	struct pen here = has_far ? pen_take(&stroke->pen, here_width(tree, room)) : stroke->pen;
 
@@ -458,7 +319,7 @@ pane_draw(struct pane *pane, struct box box, bool focused)
 	vec_each (block, &pane->blocks)
 		if (block->kind == BLOCK_ROWS && block->first <= end &&
 		    block->first + block->count > pane->top)
-			prepare_table(pane, block, end, room);
+			pane_fit_table(pane, block, end, room);
 	for (size_t number = pane->top; number < end; number++)
 		draw_line(pane, number, pen_in(box, (int)(number - pane->top)), focused);
 	/* A table's titles stay in view, over its first line. */

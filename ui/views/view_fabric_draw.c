@@ -31,13 +31,13 @@ write_title(const struct fabric_view *self, struct text *title)
 		if (!host)
 			text_printf(title, ", 0x%016" PRIx64, node->guid);
 	} else if (port->peer) {
-		text_printf(title, "%s %s %s %s ", port_phrase_brief(port).text, rule,
+		text_printf(title, "%s %s %s %s ", port_phrase(port).text, rule,
 			    format_cable_rate(self->tree.on_plane
 						      ? port_rate(port)
 						      : cable_rate(self->tree.shape, port))
 				    .text,
 			    rule);
-		text_add(title, port_phrase_brief(port->peer).text);
+		text_add(title, port_phrase(port->peer).text);
 	} else {
 		text_printf(title, "%s%s%s", port_phrase(port).text,
 			    port_state_name(port) ? ", " : "",

@@ -176,7 +176,8 @@ hints(struct view *view)
 	const struct page_view *self = (struct page_view *)view;
 
 	if (!self->of_tab && !self->pages[0]->job && !self->pages[0]->pane.shows_bytes)
-		return "Esc back|Down more|/ filter";
+		return pane_jump(&self->pages[0]->pane).kind ? "Esc back|Enter follow|/ filter"
+							     : "Esc back|Down more|/ filter";
 	return self->of_tab ? self->of_tab->hints
 			    : "Esc back|Enter follow|/ filter|x bytes|r refresh|w write";
 }

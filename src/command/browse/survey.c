@@ -263,7 +263,7 @@ add_answer(struct job *job, struct survey *survey)
 		{ NULL, "Where", COLUMN_SHRINK },
 	};
 	struct report *report = &job->report;
-	const char *name = survey->of.field ? survey->of.field->name : "the links' rates";
+	const char *name = survey->of.field ? survey->of.field->name : "the link rate";
 	const char *unit = survey->is_of_nodes ? "node" : "port";
 	size_t count = survey->values.count;
 	size_t shown = wants_every_row(job) ? count : MIN(count, MOST_VALUES_PRINTED);

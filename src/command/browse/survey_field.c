@@ -132,7 +132,7 @@ surveyed_is_of_node(const struct surveyed *surveyed)
 {
 	enum scope scope = readable_of(surveyed->attribute)->scope;
 
-	if (surveyed->attribute == &node_info)
+	if (surveyed->field && surveyed->attribute == &node_info)
 		return place_in_list(surveyed->field->name,
 				     (const char *const[]){ "PortGuid", "LocalPort", NULL }) < 0;
 	return scope == SCOPE_NODE || scope == SCOPE_SWITCH;

@@ -128,6 +128,8 @@ name_members(struct job *job, struct census *census, const struct partition *par
 	if (partition->full.count)
 		text_printf(&names, "Full: %s.",
 			    host_list_in(&job->arena, &partition->full, most_bytes));
+	else if (job->session->settings.scope)
+		text_add(&names, "No adapter in the scope is a full member.");
 	else
 		text_add(&names, "No adapter is a full member, so none can talk to another.");
 	if (partition->limited.count)

@@ -2,7 +2,7 @@
 #include "fabric/scope/host_list.h"
 
 #include <ctype.h>
-#include <stdio.h>
+#include <inttypes.h>
 #include <strings.h>
 
 #include "base/parse.h"
@@ -115,8 +115,8 @@ spell_out(struct host_list *list, const struct piece *piece, struct text *name)
 	vec_each (range, &piece->ranges) {
 		for (uint64_t step = 0; step <= range->high - range->low; step++) {
 			text_truncate(name, stem);
-			text_printf(name, "%0*llu", (int)MIN(range->digits, 64),
-				    (unsigned long long)(range->low + step));
+			text_printf(name, "%0*" PRIu64, (int)MIN(range->digits, 64),
+				    range->low + step);
 			spell_out(list, piece + 1, name);
 		}
 	}

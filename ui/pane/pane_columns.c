@@ -1,0 +1,137 @@
+/* Fitting a table's columns into the width of the pane. */
+#include <string.h>
+
+#include "print/render.h"
+#include "ui/pane/pane.h"
+
+enum { ROWS_MEASURED = 100, ROOMY_NAME = 16, NARROWEST = 5 };
+
+bool
+cell_has_gloss(const struct row *row, size_t column)
+{
+	return row->cells[column].type == CELL_NUMBER &&
+	       cell_shown(row, column)[strspn(cell_shown(row, column), "0123456789")] == ' ';
+}
+
+static void
+measure_row(struct pane *pane, const struct table *table, size_t index, struct widths *widths)
+{
+	struct text cell = { 0 };
+
+	table_row(table, index, &pane->row);
+	for (size_t c = 0; c < table->column_count; c++) {
+		if (!table->columns[c].title)
+			continue;
+		text_clear(&cell);
+
+		int width = render_cell(&cell, &pane->row, c, theme.charset);
+
+		widths->natural[c] =
+			MAX(widths->natural[c], MAX(width, (int)strlen(table->columns[c].title)));
+		if (table->columns[c].flags & COLUMN_GLOSSED && cell_has_gloss(&pane->row, c))
+			width = (int)strlen(cell_value(&pane->row, c));
+		widths->bare[c] =
+			MAX(widths->bare[c], MAX(width, (int)strlen(table->columns[c].title)));
+	}
+	text_free(&cell);
+}
+
+static int
+total_width(const struct widths *widths, int gap)
+{
+	int total = -gap;
+
+	for (size_t c = 0; c < widths->count; c++)
+		total += widths->fitted[c] ? widths->fitted[c] + gap : 0;
+	return total;
+}
+
+/* Of the columns that may shrink: the widest, or the narrowest that is not yet whole. */
+static int *
+choose_flexible(const struct table *table, struct widths *widths, bool to_grow)
+{
+	int *chosen = NULL;
+
+	for (size_t c = 0; c < widths->count; c++) {
+		int *width = &widths->fitted[c];
+
+		if (table->columns[c].flags & COLUMN_SHRINK && *width &&
+		    (to_grow ? *width < widths->natural[c] && (!chosen || *width < *chosen)
+			     : *width > NARROWEST && (!chosen || *width > *chosen)))
+			chosen = width;
+	}
+	return chosen;
+}
+
+static void
+drop_columns(const struct table *table, struct widths *widths, int room, unsigned flag)
+{
+	for (size_t c = widths->count; c-- > 0 && total_width(widths, COLUMN_GAP) > room;)
+		if (table->columns[c].flags & flag)
+			widths->fitted[c] = 0;
+}
+
+/* Of the last `most` columns that have one. */
+static void
+drop_glosses(const struct table *table, struct widths *widths, int room, size_t most)
+{
+	for (size_t c = widths->count; c-- > 0 && most && total_width(widths, 1) > room;) {
+		if (!(table->columns[c].flags & COLUMN_GLOSSED))
+			continue;
+		widths->fitted[c] = MIN(widths->fitted[c], widths->bare[c]);
+		most--;
+	}
+}
+
+/* Names and sentences first give up what they can spare; then extra columns go; then names again.
+ */
+static void
+fit_columns(const struct table *table, struct widths *widths, int room)
+{
+	int *width;
+
+	for (size_t c = 0; c < widths->count; c++) {
+		int natural = widths->natural[c];
+
+		widths->fitted[c] =
+			table->columns[c].flags & COLUMN_SHRINK
+				? MIN(natural, MAX(ROOMY_NAME, natural > 44 ? natural * 2 / 3 : 0))
+				: natural;
+	}
+	drop_columns(table, widths, room, COLUMN_LEAST);
+	drop_glosses(table, widths, room, 1);
+	drop_columns(table, widths, room, COLUMN_EXTRA);
+	drop_glosses(table, widths, room, SIZE_MAX);
+	widths->gap = total_width(widths, COLUMN_GAP) > room ? 1 : COLUMN_GAP;
+	while (total_width(widths, widths->gap) > room &&
+	       (width = choose_flexible(table, widths, false)))
+		--*width;
+	while (total_width(widths, widths->gap) < room &&
+	       (width = choose_flexible(table, widths, true)))
+		++*width;
+}
+
+void
+pane_fit_table(struct pane *pane, const struct block *block, size_t end, int room)
+{
+	const struct table *table = &block->section->table;
+	struct widths *widths = &pane->widths.items[block->number];
+
+	if (widths->count != table->column_count) {
+		*widths = (struct widths){ .count = table->column_count };
+		for (size_t index = 0; index < MIN(table->row_count, ROWS_MEASURED); index++)
+			measure_row(pane, table, index, widths);
+	}
+	for (size_t number = MAX(block->first, pane->top);
+	     number < MIN(block->first + block->count, end); number++) {
+		measure_row(pane, table, pane_line(pane, number).index, widths);
+		for (size_t c = 0; c < widths->count; c++)
+			if (pane->row.cells[c].is_name && table->columns[c].title)
+				vec_push(&pane->names, arena_string(&pane->name_texts,
+								    cell_shown(&pane->row, c)));
+	}
+	for (size_t c = 0; c < widths->count; c++)
+		if (block->left_out >> c & 1)
+			widths->natural[c] = 0;
+	fit_columns(table, widths, room);
+}
