@@ -43,6 +43,7 @@ record_demo(struct database *db, const struct name_map *names, struct error *err
 
 	bool ok = recorder_start(&recorder, &watch, db, INT64_MAX, err);
 
+	recorder.keeps_routes = true;
 	while (ok && past_us < end_us && (ok = recorder_tick(&recorder, &due_us, err))) {
 		drain(watch.fabric);
 		past_us = MIN(due_us, end_us);

@@ -143,6 +143,11 @@ recorder_tick(struct recorder *recorder, int64_t *due_us, struct error *err)
 		recorder->event_us = now_us;
 	ask_managers(recorder, now_us);
 	*due_us = watch_tick(watch);
+	if (recorder->keeps_routes) {
+		int64_t routes_us = route_watch_tick(&recorder->routes, watch);
+
+		*due_us = MIN(*due_us, routes_us);
+	}
 	if (!recorder->swept_us && watch->counters.rounds != recorder->watch_rounds)
 		recorder->swept_us = now_us;
 	if (recorder->swept_us || recorder->has_events || !ask_is_idle(watch->fabric))

@@ -151,6 +151,7 @@ def test_bad_usage_is_explained(old, path):
     assert "--for takes" in refusal("--demo", "record", path, "--for", "0")
     assert "cannot write" in refusal("--demo", "record", path, "--prometheus", path / "x")
     assert not path.exists()
+    assert "was left as it is" in refusal("--demo", "save", old)
     assert "both the demo and a real fabric" in refusal("--demo", "record", old, "--for", "0.1")
 
 

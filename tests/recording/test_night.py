@@ -13,7 +13,7 @@ from support.waiting import wait_for
 
 
 def start_recorder(simulator, path):
-    return Background("record", path, "--interval", "0.05", "-t", "50", "--prometheus",
+    return Background("record", path, "--interval", "0.05", "--routes", "--prometheus",
                       path.with_suffix(".prom"), env=simulator.environment(), cwd=simulator.folder)
 
 
@@ -32,6 +32,8 @@ def night(tmp_path_factory):
         with start_recorder(simulator, path) as recorder:
             night.before = await_rounds(path, 5)
             night.links = simulator.json("links")["links"]
+            wait_for(lambda: not ibscope("-f", path, "routes", status=None).returncode)
+            night.routed = await_rounds(path, 1), simulator.run("ibroute", "-D", "0,1").stdout
             night.metrics_before = path.with_suffix(".prom").read_text()
             for count in (1, 2):
                 simulator.console('Unlink "leaf002"[5]')
@@ -81,6 +83,15 @@ def test_links_are_as_they_were_at_each_moment(night):
         "-f", night.path, "diff", night.before, night.down, status=1)["changes"]
         if change["kind"] == "cable-gone"]
     assert "leaf002 port 5" in change["message"]
+
+
+def test_the_routes_are_those_that_ibroute_gave(night):
+    moment, theirs = night.routed
+    ours = {entry["lid"]: entry["port"]
+            for entry in at(night, moment, "show", "lft", "leaf001")["entries"]}
+    expected = {int(lid, 16): int(port)
+                for lid, port in re.findall(r"^0x(\w+) (\d+)", theirs, re.M)}
+    assert len(expected) == 22 and ours == expected
 
 
 def test_problems_knows_the_falls_and_the_burst(night):

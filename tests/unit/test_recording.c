@@ -117,7 +117,7 @@ check_replay(struct database *db, const digest_list *digests, bool with_growth)
 			id = 1 + (id + count + (below(4) ? below(7) : below(digests->count)) - 4) %
 					 count;
 		assert_true(recording_seek(recording, id, &err));
-		if (digest(fabric, with_growth) != digests->items[id - 1])
+		if (!digests->items || digest(fabric, with_growth) != digests->items[id - 1])
 			fail_msg("round %" PRId64 " differs, at move %" PRId64, id, move);
 	}
 	assert_ptr_equal(first, fabric->nodes.items[0]->records.items[0]);

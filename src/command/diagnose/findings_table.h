@@ -6,7 +6,7 @@
 
 #define NO_TABLES_IN_FILE \
 	"this file holds no forwarding tables: add the output of dump_fts with another -f, or " \
-	"use a snapshot from `save`"
+	"use a snapshot from `save` or a recording from `record --routes`"
 
 /* Adds their table, a count, and what was not run, and sets the exit status. They must stay. */
 void report_findings(struct job *job, const struct findings *findings, const char *if_none);

@@ -168,6 +168,7 @@ run_record(struct job *job)
 			return RUN_FAILED;
 		state->ends_us =
 			state->duration_us ? system_clock() + state->duration_us : INT64_MAX;
+		recorder->keeps_routes = job_option(job, "routes");
 		job->outlives_adapter = true;
 	}
 
@@ -197,6 +198,11 @@ const struct command record_command = {
 		(const struct command_option[]){
 			{ "for", 0, "SECONDS", "stop after this long", { 0 } },
 			{ "keep", 0, "SIZE", "the most that FILE may take (default 2G)", { 0 } },
+			{ "routes",
+			  0,
+			  NULL,
+			  "keep the forwarding tables too, read again after each change",
+			  { 0 } },
 			{ "prometheus",
 			  0,
 			  "FILE",
