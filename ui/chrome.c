@@ -50,10 +50,11 @@ add_source(struct header *header, const struct fabric *fabric)
 		    "recording");
 	else
 		add(header, NEVER_DROPPED, TONE_WARNING,
-		    arena_printf(&header->words, "saved %s %s, taken %s",
+		    arena_printf(&header->words, "%s %s %s, taken %s",
+				 fabric->partial ? "PARTIAL" : "saved",
 				 fabric->saved_from_demo ? "DEMO" : "fabric",
 				 slash ? slash + 1 : fabric->origin, date),
-		    arena_printf(&header->words, "saved %s%s",
+		    arena_printf(&header->words, "%s %s%s", fabric->partial ? "PARTIAL" : "saved",
 				 fabric->saved_from_demo ? "DEMO " : "",
 				 fabric->taken_us ? date : "fabric"));
 }

@@ -105,7 +105,8 @@ say_cause(struct advisor *a, enum match_result result, const struct plan_end *en
 
 	text_add(out, end->device);
 	if (result == NO_DEVICE)
-		text_add(out, " is not on the fabric");
+		text_add(out, a->check->matcher.fabric->partial ? " is not in the file"
+								: " is not on the fabric");
 	else if (result == NO_CHIP)
 		text_printf(out, " shows no blade %d with such a port", spelling.blade);
 	else if (result == NO_ADAPTER)

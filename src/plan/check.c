@@ -172,6 +172,15 @@ may_be_right(const struct checker *c, const struct verdict *verdict)
 	       !is_named_alike(far->node, &verdict->planned->ends[!verdict->kept]);
 }
 
+/* A partial file may only have left the cable out. */
+static bool
+is_listed_empty(const struct port *port)
+{
+	return port && !port_is_up(port) &&
+	       (port_field(port, PORT_INFO_PHYSICAL_STATE) >= 0 ||
+		(node_field(port->node, NODE_INFO_PORTS) >= 0 && !port->node->partly_listed));
+}
+
 static void
 settle(struct checker *c, struct verdict *verdict)
 {
@@ -181,6 +190,9 @@ settle(struct checker *c, struct verdict *verdict)
 		is_unreadable |= end->result == AMBIGUOUS || end->result == NO_PORT;
 		leads_to_unknown |= end->port && !end->port->peer && port_is_up(end->port);
 	}
+	leads_to_unknown |= c->matcher->fabric->partial &&
+			    !is_listed_empty(verdict->ends[0].port) &&
+			    !is_listed_empty(verdict->ends[1].port);
 	if (verdict->status == CABLE_WRONG && may_be_right(c, verdict)) {
 		verdict->status = CABLE_MISSING;
 		verdict->is_certain = false;

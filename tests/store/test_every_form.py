@@ -194,3 +194,10 @@ def test_problems_judges_counters_without_a_topology():
     text = "# Port counters: Lid 3 port 1\nSymbolErrorCounter:....65535\n"
     assert [finding["kind"] for finding in answer(text, "problems", status=1)[0]["findings"]] == [
         "errors-saturated"]
+
+
+def test_verify_calls_no_cable_missing_that_a_partial_file_leaves_out(whole, tmp_path):
+    (tmp_path / "plan.csv").write_text(ibscope("-f", whole, "export", "plan").stdout)
+    cut = printed(forms.ibnetdiscover, NODES[:1])
+    text = ibscope("-f", "-", "verify", tmp_path / "plan.csv", stdin=cut, status=3).stdout
+    assert "3 of 5 planned cables right, 2 unmatched" in text and "not on the fabric" not in text
