@@ -205,7 +205,8 @@ order_for_people(struct section *section, const struct port *port)
 			if (port_field_meaning(port, name))
 				continue;
 			if (i && !item_is_known(here, item) &&
-			    !(far->items.count && item_is_known(far, &far->items.items[i]))) {
+			    !(far->items.count && far->items.items[i].field &&
+			      item_is_known(far, &far->items.items[i]))) {
 				unknown++;
 				continue;
 			}
