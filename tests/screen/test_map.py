@@ -115,7 +115,7 @@ def test_an_xdr_cable_has_its_planes_beneath(show):
     screen.press("Down", "Down", "Enter")
     screen.expect_selected("pl2 gpu02")
     screen.press("Left")
-    screen.expect_selected(r"2 .*02 mlx5_0")
+    screen.expect_selected(r"2 .*gpu02.* 3/4")
 
 
 def test_one_key_opens_this_end_and_another_follows_the_cable(show):

@@ -39,7 +39,6 @@ void fabric_map_show(struct fabric_map *map, struct shape *shape, struct map_par
 /* False if the action means nothing here, or would leave the map by its left edge. */
 bool fabric_map_act(struct fabric_map *map, enum action action);
 void fabric_map_click(struct fabric_map *map, int y, int x);
-int64_t fabric_map_tick(struct fabric_map *map); /* returns when it next wants to be called */
 struct jump fabric_map_selection(struct fabric_map *map);
 void fabric_map_free(struct fabric_map *map);
 

@@ -5,6 +5,7 @@
 
 #include "live/discover.h"
 #include "shape/cables.h"
+#include "ui/map/map_figures.h"
 
 /* While a key repeats, the pages that fly past ask the fabric for nothing. */
 #define SETTLE_US (70 * MILLISECOND)
@@ -247,7 +248,7 @@ tick(struct view *view)
 	struct fabric_view *self = (struct fabric_view *)view;
 
 	fabric_view_update_page(self);
-	return self->page ? page_tick(self->page) : fabric_map_tick(&self->map);
+	return self->page ? page_tick(self->page) : map_figures_tick(&self->map);
 }
 
 /* What is written of the map is the overview, which runs only then. */
