@@ -10,10 +10,10 @@ minute, with both counter attributes of every port in each round. The traffic is
   wild  rate, packet size and waiting are drawn afresh each minute. It has no target.
 """
 import json
+import os
 import sqlite3
 import sys
 import tempfile
-import time
 from contextlib import closing
 from pathlib import Path
 
@@ -27,15 +27,20 @@ from support.topology import fat_tree  # noqa: E402
 RUNS = {"busy": (1440, 16), "idle": (1440, 1), "wild": (360, None)}  # rounds, and most bytes
 
 
+def children_seconds():
+    """On the processor, as recording.c measures, since others may share the machine."""
+    return os.times().children_user + os.times().children_system
+
+
 def slowest_opening(path):
     """The rounds just before a key round take the most work."""
     with closing(sqlite3.connect(path)) as db:
         times = db.execute("SELECT time_us FROM rounds, blocks WHERE id = first - 1").fetchall()
     seconds = []
     for time_us, in times:
-        start = time.perf_counter()
+        start = children_seconds()
         ibscope("-f", path, "--at", f"@{time_us // 1000000 + 1}", "nodes", "no such node")
-        seconds.append(time.perf_counter() - start)
+        seconds.append(children_seconds() - start)
     return max(seconds)
 
 

@@ -43,7 +43,9 @@ write_title(const struct fabric_view *self, struct text *title)
 			    port_state_name(port) ? ", " : "",
 			    port_state_name(port) ? port_state_name(port) : "");
 	}
-	if (node->lost || node->mute)
+	if (node->absent)
+		text_add(title, " (not in the fabric at this time)");
+	else if (node->lost || node->mute)
 		text_add(title,
 			 node->lost ? " (gone: last known values)" : " (mute: last known values)");
 }
