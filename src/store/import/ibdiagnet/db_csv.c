@@ -1,5 +1,5 @@
 /* ibdiagnet's database: sections of CSV between START_ and END_ lines, each with its headings. */
-#include "store/import/db_csv.h"
+#include "store/import/ibdiagnet/db_csv.h"
 
 #include <string.h>
 #include <strings.h>

@@ -6,7 +6,7 @@
 #include "fabric/tables.h"
 #include "mad/bits.h"
 #include "mad/pma.h"
-#include "store/import/db_csv.h"
+#include "store/import/ibdiagnet/db_csv.h"
 
 enum { MOST_PKEYS = 2048, FDR10_IN_THIRD_BYTE = 1 << 16 };
 

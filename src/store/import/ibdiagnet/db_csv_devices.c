@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "fabric/physical/registers.h"
-#include "store/import/db_csv.h"
+#include "store/import/ibdiagnet/db_csv.h"
 
 enum { HOTTEST_C = 255 };
 

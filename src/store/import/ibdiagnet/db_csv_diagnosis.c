@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "fabric/meter.h"
-#include "store/import/db_csv.h"
+#include "store/import/ibdiagnet/db_csv.h"
 
 /* A counter that was cleared between the readings has fallen, which is written as a huge rise. */
 #define MOST_BELIEVABLE_RISE (UINT64_C(1) << 48)
