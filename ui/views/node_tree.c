@@ -66,6 +66,7 @@ build(struct node_tree *tree)
 	else if (tree->rows.count)
 		select_row(tree, nearest_selectable(tree, 0, false));
 	tree->revision = fabric->revision;
+	tree->scope = tree->explorer->session->settings.scope;
 	tree->built_us = system_clock();
 	tree->cost_us = tree->built_us - began_us;
 }
@@ -75,7 +76,8 @@ node_tree_tick(struct node_tree *tree)
 {
 	const struct fabric *fabric = tree->explorer->fabric;
 	int64_t due_us = tree->built_us + MAX(SOONEST_REBUILD_US, DUTY * tree->cost_us);
-	bool is_due = !tree->shape || (tree->is_flat && fabric->discovered);
+	bool is_due = !tree->shape || (tree->is_flat && fabric->discovered) ||
+		      tree->scope != tree->explorer->session->settings.scope;
 
 	if (!is_due && tree->revision == fabric->revision)
 		return INT64_MAX;

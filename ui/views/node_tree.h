@@ -40,6 +40,7 @@ struct node_tree { /* set `explorer`, and zero the rest */
 
 	size_t cursor, top;
 	uint64_t revision;
+	const char *scope; /* the session's words, as of the latest build */
 	int64_t built_us, cost_us;
 	struct box box;
 };
