@@ -44,6 +44,13 @@ void peers_group(struct shape *shape, const switch_list *switches, struct peer_g
 unsigned pattern_with_gaps(const struct shape *shape, const struct peer_group *group,
 			   const struct trunk *usual, unsigned most);
 
+/*
+ * Trunks that lie on neighbouring ports, alike on every switch, show their width even when none is
+ * whole any more. Returns that, or `most` if it is no wider.
+ */
+unsigned pattern_block_width(const struct shape *shape, const struct peer_group *group,
+			     unsigned most);
+
 /* The same for names that differ only in their digits and their case. */
 uint64_t family_key(const char *name);
 

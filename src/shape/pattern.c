@@ -91,18 +91,93 @@ pattern_with_gaps(const struct shape *shape, const struct peer_group *group,
 	return MAX(usual->cables, MIN(reserved_ports(shape, group, usual->to), most));
 }
 
-/* The free port with the most votes, which are then spent; or NULL. */
-static struct port *
-take_port(const struct shape *shape, struct node *node, unsigned *votes)
-{
-	struct port *best = NULL;
+/* Who the ports of one number lead to, across like switches. */
+struct port_uses {
+	const struct shape_switch *user[MOST_PORTS + 1];
+	bool is_shared[MOST_PORTS + 1];
+};
 
-	each_port (port, node)
-		if (votes[port->number] > (best ? votes[best->number] : 0) && is_free(shape, port))
-			best = port;
-	if (best)
+static void
+note_use(struct port_uses *uses, unsigned number, const struct shape_switch *user)
+{
+	uses->is_shared[number] |= !user || (uses->user[number] && uses->user[number] != user);
+	uses->user[number] = user;
+}
+
+/* How many switches have `width` ports in a row, which serve no other, and no further port. */
+static size_t
+blocks_of(const struct port_uses *uses, unsigned width)
+{
+	size_t blocks = 0;
+
+	for (unsigned first = 1; first + width - 1 <= MOST_PORTS; first++) {
+		unsigned inside = 0, all = 0;
+
+		for (unsigned number = 1; uses->user[first] && number <= MOST_PORTS; number++) {
+			if (uses->user[number] != uses->user[first])
+				continue;
+			all++;
+			inside += number >= first && number < first + width &&
+				  !uses->is_shared[number];
+		}
+		blocks += inside == width && all == width;
+	}
+	return blocks;
+}
+
+unsigned
+pattern_block_width(const struct shape *shape, const struct peer_group *group, unsigned most)
+{
+	struct port_uses near = { 0 }, far = { 0 };
+	size_t uppers = group->uppers.count, members = group->members.count;
+
+	vec_each (member, &group->members) {
+		each_port (port, (*member)->node) {
+			const struct shape_switch *upper = upper_behind(shape, *member, port->peer);
+
+			if (port->peer)
+				note_use(&near, port->number, upper);
+			if (upper)
+				note_use(&far, port->peer->number, *member);
+		}
+	}
+	for (unsigned width = most + 1; width < 2 * most; width++) {
+		size_t to_uppers = blocks_of(&near, width), to_members = blocks_of(&far, width);
+
+		/* A cable that was moved to the next port widens one block at each end. */
+		if (to_uppers * 2 >= uppers && to_members * 2 >= members &&
+		    (to_uppers + to_members) * 2 > uppers + members)
+			return width;
+	}
+	return most;
+}
+
+static int
+compare_numbers(const void *a, const void *b)
+{
+	return COMPARE((*(struct port *const *)a)->number, (*(struct port *const *)b)->number);
+}
+
+/* Up to `count` free ports with the most votes, in the order in which a trunk is cabled. */
+static port_list
+elect_ports(const struct shape *shape, struct node *node, unsigned *votes, unsigned count)
+{
+	port_list elected = { 0 };
+
+	while (elected.count < count) {
+		struct port *best = NULL;
+
+		each_port (port, node)
+			if (votes[port->number] > (best ? votes[best->number] : 0) &&
+			    is_free(shape, port))
+				best = port;
+		if (!best)
+			break;
 		votes[best->number] = 0;
-	return best;
+		vec_push(&elected, best);
+	}
+	vec_sort(&elected, compare_numbers);
+	return elected;
 }
 
 /* Peers use the same ports for one upper switch, and upper switches the same for one lower. */
@@ -127,12 +202,16 @@ add_missing(const struct shape *shape, const struct shape_switch *lower, struct 
 			count--;
 		}
 	}
-	for (; count; count--) {
-		struct port *from = take_port(shape, lower->node, near);
 
+	port_list from = elect_ports(shape, lower->node, near, count);
+	port_list to = elect_ports(shape, upper->node, far, count);
+
+	for (size_t i = 0; i < count; i++)
 		vec_push(missing,
-			 (struct missing_cable){ upper, from, take_port(shape, upper->node, far) });
-	}
+			 (struct missing_cable){ upper, i < from.count ? from.items[i] : NULL,
+						 i < to.count ? to.items[i] : NULL });
+	vec_free(&from);
+	vec_free(&to);
 }
 
 void

@@ -169,7 +169,8 @@ find_pattern(const struct shape *shape, struct peer_group *group, unsigned *plac
 		usual[i] = group->uppers.items[i].cables =
 			reached_by(cables + i * members, members, 4);
 
-	unsigned common = reached_by(usual, uppers, 2), most = usual[uppers - 1];
+	unsigned common = reached_by(usual, uppers, 2);
+	unsigned most = pattern_block_width(shape, group, usual[uppers - 1]);
 
 	for (size_t i = 0; i < uppers; i++) {
 		struct trunk *upper = &group->uppers.items[i];

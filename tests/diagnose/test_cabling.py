@@ -67,6 +67,23 @@ def test_taking_a_cable_away_never_removes_the_warning_about_another(site, leave
                 f"leaf{at}": sum(other == at for other, _ in gone) for at, _ in gone}, gone
 
 
+@pytest.mark.parametrize("gone", [{(0, 1), (0, 7), (1, 0), (1, 4)},
+                                  {(0, 3), (0, 6), (1, 2), (1, 4)}])
+def test_two_leaves_without_a_whole_trunk_between_them(site, gone):
+    answer = by_place(found(site, tree(2, 2, 4, gone), 1))
+    assert {name: len(finding["expected"]) for name, finding in answer.items()} == {
+        "leaf0": 2, "leaf1": 2}
+
+
+def test_the_ends_of_missing_cables_are_paired_in_order(site):
+    evidence = by_place(found(site, tree(without={(0, 0), (1, 0), (1, 1)}), 1))["leaf1"]["evidence"]
+    assert "leaf1 port 10 to spine0 port 4; leaf1 port 11 to spine0 port 5" in evidence
+
+
+def test_a_cable_moved_to_the_next_port_is_no_fault(site):
+    assert found(site, tree(2, 2, 4, {(1, 4)}).cable("leaf1", 18, "spine1", 9), 0)["findings"] == []
+
+
 def test_a_cable_that_every_leaf_lacks_still_leaves_its_gaps(site):
     cause, *symptoms = faults(found(site, tree(without={(leaf, 0) for leaf in range(4)}), 1))
     assert places(cause) == {("spine0", None)}
