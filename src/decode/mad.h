@@ -15,7 +15,8 @@ struct found {
 	bool bare;		       /* a payload without its MAD */
 	const struct mad_class *class; /* of a bare payload */
 	const struct payload *payload; /* of a bare payload; else it overrides the MAD's own */
-	bool has_modifier;	       /* of a bare payload */
+	bool is_record;	   /* a bare payload that is a row of a table, so nothing is missing */
+	bool has_modifier; /* of a bare payload */
 	uint32_t modifier;
 
 	const char *const *notes;

@@ -224,7 +224,7 @@ add_summary(struct decoder *d)
 {
 	if (d->found->bare) {
 		text_add(&d->scratch, payload_head(d->payload)->name);
-		text_add(&d->scratch, " alone");
+		text_add(&d->scratch, d->found->is_record ? "" : " alone");
 	} else {
 		add_kind(d);
 		add_address(d);

@@ -232,7 +232,7 @@ const struct payload sa_payloads[] = {
 	  .components = "MGID PortGID Q_Key MLID MTUSelector MTU TClass P_Key RateSelector Rate "
 			"PacketLifeTimeSelector PacketLifeTime SL FlowLabel HopLimit Scope JoinState "
 			"ProxyJoin",
-	  .headline = "MGID MLID", .aliases = "mcmr" },
+	  .headline = "MGID MLID PortGID", .aliases = "mcmr" },
 	{ PARTS({ ROWS("TraceRecord", 0x39, 46, trace_fields) }),
 	  .components = "GIDPrefix IDGeneration - NodeType NodeID ChassisID EntryPortID ExitPortID "
 			"EntryPort ExitPort" },

@@ -19,6 +19,7 @@ def test_the_mask_comes_from_the_fields_and_nothing_is_discovered(kernel, networ
     assert [field["raw"] for record in records for field in record["fields"]
             if field["name"] == "DLID"] == ["0x0007", "0x0008"]
     assert {request.path for request in kernel.requests if request.mgmt_class == SMP} == {()}
+    assert "PathRecord: SLID 4, DLID 8" in kernel.ibscope("sa", "pr", "SLID=4", "--list").stdout
     assert "2,DLID,8" in kernel.ibscope("--csv", "sa", "pr", "SLID=4").stdout
 
 
@@ -42,3 +43,8 @@ def test_multicast_lists_a_group_that_only_the_sa_knows(kernel, network):
     serve(network, [put(bytes(56), (0, 128, 0xff12 << 112 | 9), (288, 16, 0xd000))])
     group = kernel.json("multicast")["groups"][-1]
     assert (group["mlid"], group["mgid"], group["switches"]) == (0xd000, "ff12::9", 0)
+
+
+def test_the_members_of_a_group_can_be_told_apart_in_a_list(kernel, network):
+    serve(network, [put(bytes(56), (128, 128, 0xfe80 << 112 | guid)) for guid in (7, 8)])
+    assert "PortGID fe80::8" in kernel.ibscope("sa", "MCMemberRecord", "--list").stdout

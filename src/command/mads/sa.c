@@ -86,8 +86,12 @@ read_query(struct job *job, struct sa_table *table)
 static struct found
 record_at(const struct sa_table *table, size_t index)
 {
-	return (struct found){ sa_record(table->query, index), payload_head(table->payload)->size,
-			       .bare = true, .class = sa_class(), .payload = table->payload };
+	return (struct found){ sa_record(table->query, index),
+			       payload_head(table->payload)->size,
+			       .bare = true,
+			       .is_record = true,
+			       .class = sa_class(),
+			       .payload = table->payload };
 }
 
 static const struct tree *
