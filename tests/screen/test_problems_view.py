@@ -31,3 +31,10 @@ def test_a_key_acknowledges(problems):
     problems.expect(r"Acknowledged \(cable on order\)")
     (problems.folder / "known").write_text("")
     problems.expect(f"warning +{finding}")
+
+
+def test_the_typed_command_has_the_evidence_too(terminal):
+    terminal.start("--demo", "--interval", "0.1", until="MAD/s")
+    terminal.type(":problems --deep")
+    terminal.press("Enter")
+    terminal.expect(r"(?s)Evidence for [0-9a-f]{8}.*To do: .*Esc back.*a acknowledge")

@@ -7,6 +7,8 @@
 #include "fabric/port.h"
 #include "job/cells.h"
 
+extern const struct command problems_command;
+
 enum { FRAME_LINES = 2, LOWEST_VIEW = 12 };
 
 const char *
@@ -94,10 +96,16 @@ describe(struct report *report, const struct finding *finding)
 }
 
 bool
-evidence_renew(struct evidence *evidence, struct explorer *explorer)
+lists_problems(const struct page *page)
 {
-	const struct findings *findings = problems_so_far(explorer->problems->job);
-	const char *id = findings ? selected_finding_id(explorer->problems) : NULL;
+	return page->job && page->job->call.command == &problems_command && page->job->state;
+}
+
+bool
+evidence_renew(struct evidence *evidence, struct explorer *explorer, struct page *list)
+{
+	const struct findings *findings = lists_problems(list) ? problems_so_far(list->job) : NULL;
+	const char *id = findings ? selected_finding_id(list) : NULL;
 	const struct finding *finding = id ? findings_find(findings, id) : NULL;
 	struct report report = { 0 };
 
@@ -118,14 +126,15 @@ evidence_renew(struct evidence *evidence, struct explorer *explorer)
 }
 
 void
-evidence_draw(struct evidence *evidence, struct explorer *explorer, struct box *box)
+evidence_draw(struct evidence *evidence, struct explorer *explorer, struct page *list,
+	      struct box *box)
 {
-	size_t list_lines = explorer->problems->pane.line_count + FRAME_LINES;
+	size_t list_lines = list->pane.line_count + FRAME_LINES;
 	struct text status = { 0 };
 	char title[32];
 
 	evidence->box = (struct box){ 0 };
-	if (box->height < LOWEST_VIEW || !evidence_renew(evidence, explorer)) {
+	if (box->height < LOWEST_VIEW || !evidence_renew(evidence, explorer, list)) {
 		evidence->has_focus = false;
 		return;
 	}

@@ -14,7 +14,10 @@ struct evidence {	   /* all zeroes is before the first drawing */
 /* The ID of the finding under the page's cursor, or NULL. Valid until the page is next used. */
 const char *selected_finding_id(struct page *page);
 
-/* Makes the page for the selection of the explorer's list. False if there is nothing to show. */
-bool evidence_renew(struct evidence *evidence, struct explorer *explorer);
+bool lists_problems(const struct page *page);
+
+/* Makes the page for the selection of the list. False if there is nothing to show. */
+bool evidence_renew(struct evidence *evidence, struct explorer *explorer, struct page *list);
 /* Draws it in the room that the list does not need, and takes that out of `box`. */
-void evidence_draw(struct evidence *evidence, struct explorer *explorer, struct box *box);
+void evidence_draw(struct evidence *evidence, struct explorer *explorer, struct page *list,
+		   struct box *box);

@@ -69,8 +69,8 @@ current_page(struct view *view)
 static bool
 has_evidence(struct page_view *self)
 {
-	return current_page(&self->view) == self->view.explorer->problems &&
-	       self->evidence.box.height && evidence_renew(&self->evidence, self->view.explorer);
+	return self->evidence.box.height &&
+	       evidence_renew(&self->evidence, self->view.explorer, current_page(&self->view));
 }
 
 static struct page *
@@ -86,11 +86,11 @@ draw_page(struct page_view *self, struct page *page, struct box *box)
 {
 	struct explorer *explorer = self->view.explorer;
 
-	if (page != explorer->problems) {
+	if (!lists_problems(page)) {
 		page_draw(page, frame_inside(*box), true);
 		return true;
 	}
-	evidence_draw(&self->evidence, explorer, box);
+	evidence_draw(&self->evidence, explorer, page, box);
 	page_draw(page, frame_inside(*box), !self->evidence.has_focus);
 	if (self->evidence.box.height && !self->evidence.has_focus)
 		text_clear(&explorer->help);
@@ -175,6 +175,8 @@ hints(struct view *view)
 {
 	const struct page_view *self = (struct page_view *)view;
 
+	if (!self->of_tab && lists_problems(self->pages[0]))
+		return "Esc back|Enter go there|a acknowledge|Tab evidence|/ filter|r check again";
 	if (!self->of_tab && !self->pages[0]->job && !self->pages[0]->pane.shows_bytes)
 		return pane_jump(&self->pages[0]->pane).kind ? "Esc back|Enter follow|/ filter"
 							     : "Esc back|Down more|/ filter";
