@@ -82,6 +82,7 @@ def test_all_names_every_port_of_a_note(tmp_path):
     assert "and 46 more" in ibscope("-f", tmp_path / "fabric", "problems").stdout
     whole = ibscope("-f", tmp_path / "fabric", "problems", "--all").stdout
     assert whole.count("LinkDownedCounter 3") == 48 and " more" not in whole
+    assert "and 46 more" in ibscope("-f", tmp_path / "fabric", "export", "report").stdout
 
 
 @pytest.mark.parametrize("counter, total, rise, kind", [
@@ -144,3 +145,15 @@ def test_a_slow_host_in_a_file_without_models(check, name, guid, kind):
 def test_slow_hosts_in_the_majority(check):
     hosts = [(name, guid, "DDR" if name > "node1" else speed) for name, guid, speed in NODES]
     assert len(faults(check(port_list(hosts), 1))) == 4
+
+
+def test_an_overflowed_counter_does_not_hide_the_rise_of_another(check, tmp_path):
+    def fabric(recoveries):
+        return database(at(("node21", 1), SymbolErrorCounter=2 ** 64 - 40,
+                           LinkErrorRecoveryCounter=recoveries)).replace(
+                               "SymbolErrorCounter", "SymbolErrorCounterExt")
+    known = "--known", tmp_path / "known"
+    assert "overflowed" in only_fault(check(fabric(20), 1), "errors-high")["message"]
+    ibscope("-f", tmp_path / "fabric", *known, "ack", "all", "firmware")
+    check(fabric(21), 0, *known)
+    check(fabric(200), 1, *known)

@@ -68,3 +68,9 @@ def test_a_directed_route_visits_only_itself_and_its_neighbours(kernel, network,
     visited = {request.arrival.node.name for request in kernel.requests}
     assert not {"leaf2", "leaf4", "host12", "host21"} & visited
     assert ours == Kernel(network["host11"][1]).json(command, *names)["ports"]
+
+
+def test_a_count_is_not_called_normal_without_peers(kernel, network):
+    network["host11"][1].counters["LinkDownedCounter"] = 37
+    said = kernel.ibscope("problems", "--local").stdout
+    assert "LinkDownedCounter 37" in said and "no peer link" in said and "normal" not in said

@@ -114,4 +114,4 @@ def test_a_cut_is_named(text, cause):
 def test_a_count_that_cannot_be_true_is_not_stated_as_one():
     findings = ask("problems", text=TEXT.replace(",3,65535,65535,", ",3,0,65535,").replace(
         "1436771", str(2**64 - 40)), status=1)["findings"]
-    assert any("overflowed" in finding["message"] for finding in findings)
+    assert any("PortRcvErrors has overflowed" in finding["message"] for finding in findings)

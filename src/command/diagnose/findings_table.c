@@ -295,7 +295,8 @@ add_table(struct job *job, const struct findings *findings, const char *if_none)
 	struct listing *listing = arena_alloc(&report->arena, sizeof *listing);
 	struct text counts = { 0 };
 
-	*listing = (struct listing){ findings, NULL, is_for_people(job), job_option(job, "all") };
+	*listing = (struct listing){ findings, NULL, is_for_people(job),
+				     job_option(job, "all") && !job_option(job, "brief-notes") };
 	report_table(report, (struct table){ .key = "findings",
 					     .empty = if_none,
 					     COLUMNS(columns),

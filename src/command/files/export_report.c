@@ -39,6 +39,8 @@ step_part(struct job *job, struct job **part, const struct command *command)
 		struct invocation call = { .command = command };
 
 		vec_push(&call.options, (struct given_option){ "all", "" });
+		/* The hundreds of ports of one note would fill pages, in one cell. */
+		vec_push(&call.options, (struct given_option){ "brief-notes", "" });
 		*part = job_new(job->session, &call, false);
 	}
 	settings->format = FORMAT_TEXT;

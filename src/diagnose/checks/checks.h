@@ -7,7 +7,7 @@
 
 enum { MOST_VISITS = 3 };
 
-#define NOT_IN_FILE "The file does not hold what that takes."
+#define NOT_IN_FILE "The file does not hold the data."
 
 struct checkup {
 	struct fabric *fabric;

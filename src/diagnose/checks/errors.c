@@ -67,7 +67,9 @@ report(struct checkup *checkup, struct port *port, const struct reading *reading
 		if (checkup->thresholds->given & COUNTER_BIT(counter))
 			text_printf(&list, " (threshold %s)",
 				    format_count(checkup->thresholds->most[counter]).text);
-		finding->weight += (double)reading->values[counter];
+		/* Nothing could be worse than an overflowed count, once it was acknowledged. */
+		if ((double)reading->values[counter] <= MOST_BELIEVABLE_ERRORS)
+			finding->weight += (double)reading->values[counter];
 	}
 	finding_explain(&checkup->findings, finding, "%s has %s.", port_phrase(port).text,
 			text_string(&list));
@@ -114,6 +116,19 @@ bytes_received(const struct reading *reading)
 		       : -1;
 }
 
+static const char *
+name_of_highest(const struct reading *reading, uint32_t counters)
+{
+	enum counter highest = COUNTER_COUNT;
+
+	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+		if (counters & COUNTER_BIT(counter) &&
+		    (highest == COUNTER_COUNT ||
+		     reading->values[counter] > reading->values[highest]))
+			highest = counter;
+	return counter_name(highest);
+}
+
 /* Returns whether they made a finding. */
 static bool
 check_physical(struct checkup *checkup, struct port *port, const struct reading *reading,
@@ -135,7 +150,7 @@ check_physical(struct checkup *checkup, struct port *port, const struct reading 
 				      "an error counter is saturated");
 	} else if (count > MOST_BELIEVABLE_ERRORS) {
 		finding = finding_add(findings, FINDING_ERRORS_HIGH, SEVERITY_WARNING,
-				      "an error counter overflowed");
+				      "%s has overflowed", name_of_highest(reading, counters));
 	} else if (count > FEW_ERRORS && bytes >= 0 && count > bytes * 8 * MOST_ERRORS_A_BIT) {
 		finding = finding_add(findings, FINDING_ERRORS_HIGH, SEVERITY_WARNING,
 				      "%s physical errors in %s received",
@@ -354,10 +369,13 @@ static void
 conclude(struct checkup *checkup)
 {
 	struct errors *errors = checkup->state;
+	bool has_peers =
+		usual_count(&errors->usual, CABLE_BETWEEN_SWITCHES, COUNTER_LINK_DOWNED) >= 0;
 
 	fold(checkup, FINDING_FEW_ERRORS, &errors->few, "a low count of physical errors");
 	fold(checkup, FINDING_OLD_COUNTS, &errors->old,
-	     "link-down, discard or relay counts in the normal range");
+	     has_peers ? "link-down, discard or relay counts in the normal range"
+		       : "link-down, discard or relay counts, and no peer link to compare with");
 	report_unread(checkup, errors);
 }
 

@@ -109,8 +109,8 @@ report_lack(struct checkup *checkup, struct lack *lack, unsigned usual)
 		vec_push(&lack->finding->expected, target_at(cable->upper, cable->to));
 	}
 	if (routes.length)
-		finding_explain(findings, lack->finding,
-				"Going by its peer switches, expected: %s.", routes.data);
+		finding_explain(findings, lack->finding, "Expected, as on peer switches: %s.",
+				routes.data);
 	text_free(&routes);
 }
 

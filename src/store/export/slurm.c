@@ -233,12 +233,14 @@ write_tree(struct fabric *fabric, const struct fabric_scope *scope, bool as_yaml
 	add_upper_tiers(&tree, shape);
 	text_add(out, "# Made by ibscope. Host names are the first words of the adapters' "
 		      "descriptions.\n");
-	if (part->unnamed.count || tree.left_out)
+	if (part->unnamed.count)
+		text_printf(out, "# Left out: %zu adapter%s without a host name.\n",
+			    part->unnamed.count, plural(part->unnamed.count));
+	if (tree.left_out)
 		text_printf(out,
-			    "# Left out: %zu adapter%s without a host name, and %zu host%s on no "
-			    "switch or with a name that Slurm cannot take.\n",
-			    part->unnamed.count, plural(part->unnamed.count), tree.left_out,
-			    plural(tree.left_out));
+			    "# Left out: %zu host%s on no switch or with a name that Slurm cannot "
+			    "take.\n",
+			    tree.left_out, plural(tree.left_out));
 	if (as_yaml)
 		text_printf(
 			out,
