@@ -7,6 +7,7 @@
 #include "base/parse.h"
 #include "fabric/scope/host_list.h"
 #include "fabric/scope/slurm_job.h"
+#include "fabric/scope/word_search.h"
 
 #define JOB_PREFIX "job:"
 
@@ -16,6 +17,7 @@ enum { MOST_PARTS = 32 };
 struct part {
 	const char *word;
 	bool found;
+	bool is_host; /* so gpu1 is a host that is missing, not a part of gpu10 */
 };
 
 struct filter {
@@ -24,7 +26,7 @@ struct filter {
 	struct map nodes; /* by GUID: those that an address names */
 	struct map whole; /* by hash: the words that are some node's whole name or host */
 	VEC(struct part) parts;
-	bool lists_hosts; /* so gpu1 is a host that is missing, not a part of gpu10 */
+	struct word_search searched; /* empty unless the filter is a search */
 	struct arena arena;
 };
 
@@ -104,25 +106,51 @@ is_in_host_list(struct host_list *hosts, const struct node *node)
 }
 
 static bool
-has_part(const struct filter *filter, const char *name, const char *word)
+has_part(const char *name, const struct part *part)
 {
-	size_t length = strlen(word);
-	bool is_whole_number = filter->lists_hosts && isdigit((unsigned char)word[length - 1]);
+	size_t length = strlen(part->word);
 
-	if (name && strchr(word, '*'))
-		return !fnmatch(word, name, FNM_CASEFOLD);
-	for (const char *at = name; at && (at = strcasestr(at, word)); at++)
-		if (!is_whole_number || !isdigit((unsigned char)at[length]))
+	if (name && strchr(part->word, '*'))
+		return !fnmatch(part->word, name, FNM_CASEFOLD);
+	for (const char *at = name; at && (at = strcasestr(at, part->word)); at++)
+		if (!part->is_host || !isdigit((unsigned char)at[length]))
 			return true;
 	return false;
 }
 
 static bool
-matches_part(const struct filter *filter, const struct node *node, const char *word)
+matches_part(const struct node *node, const struct part *part)
 {
-	return has_part(filter, node->name, word) ||
-	       (node->brief_name != node->name && has_part(filter, node->brief_name, word)) ||
-	       (node->description != node->name && has_part(filter, node->description, word));
+	return has_part(node->name, part) ||
+	       (node->brief_name != node->name && has_part(node->brief_name, part)) ||
+	       (node->description != node->name && has_part(node->description, part));
+}
+
+static bool
+matches_search(const struct word_search *search, const struct node *node)
+{
+	return search->words.count &&
+	       (word_search_finds(search, node->name) ||
+		(node->brief_name != node->name && word_search_finds(search, node->brief_name)) ||
+		(node->description != node->name && word_search_finds(search, node->description)));
+}
+
+/* Whether some host differs from the word only in its number: gpu2 for gpu1, not gpu001 for gpu00.
+ */
+static bool
+is_like_a_host(const struct fabric *fabric, const char *word)
+{
+	size_t length = strlen(word), stem = length;
+
+	while (stem && isdigit((unsigned char)word[stem - 1]))
+		stem--;
+	if (stem == length)
+		return false;
+	each_node (node, fabric)
+		if (node->host && !strncasecmp(node->host, word, stem) &&
+		    stem + strspn(node->host + stem, "0123456789") == length)
+			return true;
+	return false;
 }
 
 static bool
@@ -179,14 +207,14 @@ add_term(struct filter *filter, struct fabric *fabric, const char *term, bool ma
 	else if (is_whole(filter, term))
 		return true;
 	else if (may_be_part && !strchr(term, '[') && !looks_like_route(term))
-		vec_push(&filter->parts, (struct part){ term, false });
+		vec_push(&filter->parts, (struct part){ .word = term });
 	else if (!host_list_add(filter->hosts, term))
 		return fail(err, ERROR_INPUT,
 			    "\"%.100s\" is not a host list: write it like gpu[001-016,20]", term);
 	/* Someone who types 12 may be after LID 12 or gpu012. */
 	if (is_address && may_be_part && !term[strspn(term, "0123456789")] &&
 	    !looks_like_route(term))
-		vec_push(&filter->parts, (struct part){ term, true });
+		vec_push(&filter->parts, (struct part){ .word = term, .found = true });
 	return true;
 }
 
@@ -222,8 +250,26 @@ filter_new(struct fabric *fabric, const char *words, struct error *err)
 		filter_free(filter);
 		return NULL;
 	}
-	filter->lists_hosts = filter->whole.count || filter->hosts->hosts.count;
+	if (filter->whole.count || filter->hosts->hosts.count)
+		vec_each (part, &filter->parts)
+			part->is_host = is_like_a_host(fabric, part->word);
 	filter_look_in(filter, fabric);
+	return filter;
+}
+
+struct filter *
+filter_new_search(struct fabric *fabric, const char *words, struct error *err)
+{
+	struct filter *filter = filter_new(fabric, words, err);
+	term_list terms = { 0 };
+
+	if (!filter || !words || looks_like_route(words))
+		return filter;
+	split_terms(arena_string(&filter->arena, words), &terms);
+	vec_each (term, &terms)
+		if (!strchr(*term, '['))
+			word_search_add(&filter->searched, *term);
+	vec_free(&terms);
 	return filter;
 }
 
@@ -233,7 +279,7 @@ filter_look_in(struct filter *filter, const struct fabric *fabric)
 	each_node (node, fabric) {
 		is_in_host_list(filter->hosts, node);
 		vec_each (part, &filter->parts)
-			part->found = part->found || matches_part(filter, node, part->word);
+			part->found = part->found || matches_part(node, part);
 	}
 }
 
@@ -243,10 +289,11 @@ filter_matches(const struct filter *filter, const struct node *node)
 	size_t from = 0;
 
 	if (filter->matches_all || map_get(&filter->nodes, node->guid) ||
-	    find_whole(&filter->whole, node, &from) || is_in_host_list(filter->hosts, node))
+	    find_whole(&filter->whole, node, &from) || is_in_host_list(filter->hosts, node) ||
+	    matches_search(&filter->searched, node))
 		return true;
 	vec_each (part, &filter->parts)
-		if (matches_part(filter, node, part->word))
+		if (matches_part(node, part))
 			return true;
 	return false;
 }
@@ -279,6 +326,7 @@ filter_free(struct filter *filter)
 	map_free(&filter->nodes);
 	map_free(&filter->whole);
 	vec_free(&filter->parts);
+	word_search_free(&filter->searched);
 	arena_free(&filter->arena);
 	free(filter);
 }

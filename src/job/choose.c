@@ -22,38 +22,33 @@ report_missing_hosts(struct job *job, const char *missing)
 	job->report.partial |= !job->call.command->only_lists;
 }
 
-struct filter *
-choose_filter(struct job *job, const char *words)
+/* By the node's index; NULL if `filter` is. It frees the filter, and the caller frees the result.
+ */
+static bool *
+match_nodes(struct job *job, struct filter *filter)
 {
-	struct filter *filter = filter_new(job->fabric, words, &job->err);
 	struct text missing = { 0 };
 
-	if (filter && filter_add_missing(filter, &missing))
+	if (!filter)
+		return NULL;
+
+	bool *matches = xcalloc(job->fabric->nodes.count + 1, sizeof *matches);
+
+	if (filter_add_missing(filter, &missing))
 		report_missing_hosts(job, missing.data);
+	each_node (node, job->fabric)
+		matches[node->index] = filter_matches(filter, node);
 	text_free(&missing);
-	return filter;
-}
-
-/* By the node's index; NULL on failure. The caller frees it. */
-static bool *
-match_nodes(struct job *job, const char *words)
-{
-	struct filter *filter = choose_filter(job, words);
-	bool *matches = filter ? xcalloc(job->fabric->nodes.count + 1, sizeof *matches) : NULL;
-
-	if (filter)
-		each_node (node, job->fabric)
-			matches[node->index] = filter_matches(filter, node);
 	filter_free(filter);
 	return matches;
 }
 
-enum run
-choose_nodes(struct job *job, const char *words, node_list *nodes)
+static enum run
+add_nodes(struct job *job, struct filter *filter, node_list *nodes)
 {
 	const struct fabric_scope *scope = session_scope(job->session);
 	struct node *const *sorted = fabric_sorted(job->fabric);
-	bool *matches = match_nodes(job, words);
+	bool *matches = match_nodes(job, filter);
 
 	if (!matches)
 		return RUN_FAILED;
@@ -64,12 +59,12 @@ choose_nodes(struct job *job, const char *words, node_list *nodes)
 	return RUN_DONE;
 }
 
-enum run
-choose_ends(struct job *job, const char *words, port_list *ports)
+static enum run
+add_ends(struct job *job, struct filter *filter, port_list *ports)
 {
 	const struct fabric_scope *scope = session_scope(job->session);
 	struct node *const *sorted = fabric_sorted(job->fabric);
-	bool *matches = match_nodes(job, words);
+	bool *matches = match_nodes(job, filter);
 
 	if (!matches)
 		return RUN_FAILED;
@@ -84,9 +79,28 @@ choose_ends(struct job *job, const char *words, port_list *ports)
 }
 
 enum run
-choose_cables(struct job *job, const char *words, port_list *first_ends)
+choose_nodes(struct job *job, const char *words, node_list *nodes)
 {
-	enum run result = choose_ends(job, words, first_ends);
+	return add_nodes(job, filter_new(job->fabric, words, &job->err), nodes);
+}
+
+enum run
+choose_ends(struct job *job, const char *words, port_list *ports)
+{
+	return add_ends(job, filter_new(job->fabric, words, &job->err), ports);
+}
+
+enum run
+choose_nodes_by_search(struct job *job, const char *words, node_list *nodes)
+{
+	return add_nodes(job, filter_new_search(job->fabric, words, &job->err), nodes);
+}
+
+enum run
+choose_cables_by_search(struct job *job, const char *words, port_list *first_ends)
+{
+	enum run result =
+		add_ends(job, filter_new_search(job->fabric, words, &job->err), first_ends);
 
 	vec_keep(port, first_ends, is_first_end(*port));
 	return result;

@@ -6,20 +6,22 @@
 #define FILTER_DETAILS \
 	"FILTER is a name or a part of one, a host list such as gpu[001-016], job:ID for the " \
 	"hosts of a Slurm job, or a LID, GUID or directed route; join several with commas."
+#define SEARCH_DETAILS FILTER_DETAILS " Here gpu1 also finds gpu10; gpu[1] does not."
 
 /*
  * These add what `words` (NULL for all) match within the scope, in the order of the names. A host
  * that is not on the fabric is noted, and makes the answer partial unless the command only lists.
  */
 enum run choose_nodes(struct job *job, const char *words, node_list *nodes);
-/* Each cable with an end at such a node, once, by its first end. */
-enum run choose_cables(struct job *job, const char *words, port_list *first_ends);
-/* Both ends of those cables. */
+/* Both ends of each cable that has one at such a node. */
 enum run choose_ends(struct job *job, const char *words, port_list *ports);
 
-/* For a command that matches nodes itself: the filter, with that note. NULL on failure. */
-struct filter *choose_filter(struct job *job, const char *words);
-/* The note alone. `missing` is from filter_add_missing(). */
+/* For nodes, links and top, whose scripts count on gpu1 finding gpu10: see filter_new_search(). */
+enum run choose_nodes_by_search(struct job *job, const char *words, node_list *nodes);
+/* Each cable once, by its first end. */
+enum run choose_cables_by_search(struct job *job, const char *words, port_list *first_ends);
+
+/* For a command that matches nodes itself: the note. `missing` is from filter_add_missing(). */
 void report_missing_hosts(struct job *job, const char *missing);
 
 /* Whether the word can only be a FILTER, by its commas, brackets, asterisk or job:. */

@@ -37,7 +37,8 @@ def slurm(tmp_path):
 
 
 @pytest.mark.parametrize("words, hosts", [
-    ("gpu2", ["gpu2"]),
+    ("gpu[2]", ["gpu2"]),
+    ("store0,gpu10", ["gpu10", "store01.example.org", "store02"]),
     ("gpu2*", ["gpu2", "gpu20"]),
     ("gpu1", ["gpu10", "gpu11"]),
     ("GPU[10-11]", ["gpu10", "gpu11"]),
@@ -52,6 +53,19 @@ def test_every_command_reads_a_filter_alike(rack, words, hosts):
         assert hosts_in(ask(rack, command, words, status=status)["ports"]) == hosts
 
 
+@pytest.mark.parametrize("words, found, named", [
+    ("gpu2", ["gpu2", "gpu20"], ["gpu2"]),
+    ("GPU2,store02", ["gpu2", "gpu20", "store02"], ["gpu2", "store02"]),
+    ("gpu1,gpu2", ["gpu2", "gpu10", "gpu11", "gpu20"], ["gpu2"]),
+    (",".join(["pu2", *(f"absent{n}" for n in range(40))]), ["gpu2", "gpu20"], []),
+], ids=["one", "two", "missing", "many"])
+def test_nodes_links_and_top_find_every_name_that_contains_a_word(rack, words, found, named):
+    assert hosts_in(ask(rack, "nodes", words)["nodes"]) == sorted(found)
+    assert hosts_in(link["b"] for link in ask(rack, "links", words)["links"]) == sorted(found)
+    assert hosts_in(ask(rack, "top", words, status=3)["ports"]) == sorted(found)
+    assert hosts_in(ask(rack, "--scope", words, "nodes")["nodes"]) == named
+
+
 def test_a_range_too_wide_to_spell_out_still_matches(rack):
     assert hosts_in(ask(rack, "nodes", "gpu[11-999999999]")["nodes"]) == ["gpu11", "gpu20"]
 
@@ -64,7 +78,8 @@ def test_a_range_too_wide_to_spell_out_still_matches(rack):
 def test_a_host_that_is_not_on_the_fabric_is_named(rack, args, status):
     done = ibscope("-f", "-", *(arg.format("gpu1,gpu[10,12]") for arg in args), stdin=str(rack),
                    status=status)
-    assert "not on the fabric: gpu1, gpu12\n" in done.stderr and "gpu11" not in done.stdout
+    assert "not on the fabric: gpu1, gpu12\n" in done.stderr
+    assert ("gpu11" in done.stdout) == (args[0] in ("nodes", "links"))
 
 
 def test_many_missing_hosts_are_named_as_ranges(rack):
@@ -151,7 +166,7 @@ def test_a_job_is_its_hosts(rack, slurm, tmp_path):
         "gpu20 mlx5_0", "store02 mlx5_0"]
     assert "not on the fabric: gpu1\n" in done.stderr
     assert len((tmp_path / "calls").read_text().splitlines()) == 1
-    assert hosts_in(ask(rack, "nodes", "job:72,gpu2", env=env)["nodes"]) == ["gpu2", "store02"]
+    assert hosts_in(ask(rack, "nodes", "job:72,gpu10", env=env)["nodes"]) == ["gpu10", "store02"]
 
 
 @pytest.mark.parametrize("words, script, message", [

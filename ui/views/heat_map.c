@@ -17,7 +17,7 @@ list_switches(struct heat_map *map, const char *words)
 	struct fabric *fabric = map->explorer->fabric;
 	struct node *const *sorted = fabric_sorted(fabric);
 	struct error err;
-	struct filter *filter = words ? filter_new(fabric, words, &err) : NULL;
+	struct filter *filter = words ? filter_new_search(fabric, words, &err) : NULL;
 
 	map->switches.count = map->row = 0;
 	for (size_t i = 0; i < fabric->nodes.count; i++) {

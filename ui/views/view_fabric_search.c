@@ -9,7 +9,7 @@ fabric_view_next_match(struct fabric_view *self)
 	struct fabric *fabric = self->view.explorer->fabric;
 	struct node *const *sorted = fabric_sorted(fabric);
 	struct error err;
-	struct filter *filter = self->sought ? filter_new(fabric, self->sought, &err) : NULL;
+	struct filter *filter = self->sought ? filter_new_search(fabric, self->sought, &err) : NULL;
 
 	size_t from = self->tree.node ? self->tree.node->rank : fabric->nodes.count - 1;
 
@@ -30,7 +30,7 @@ narrow_tree(struct fabric_view *self, const char *words)
 	struct fabric *fabric = self->view.explorer->fabric;
 	struct target target = { 0 };
 	struct error half_typed;
-	struct filter *filter = filter_new(fabric, words, &half_typed);
+	struct filter *filter = filter_new_search(fabric, words, &half_typed);
 
 	if (!filter)
 		return;

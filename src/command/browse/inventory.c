@@ -80,7 +80,7 @@ run_nodes(struct job *job)
 	};
 	node_list chosen = { 0 }, nodes = { 0 };
 
-	if (choose_nodes(job, job_argument(job, 0), &chosen) != RUN_DONE)
+	if (choose_nodes_by_search(job, job_argument(job, 0), &chosen) != RUN_DONE)
 		return RUN_FAILED;
 	for (int switches = 1; switches >= 0; switches--)
 		vec_each (node, &chosen)
@@ -105,7 +105,7 @@ const struct command nodes_command = {
 	.name = "nodes",
 	.usage = "[FILTER]",
 	.summary = "every node",
-	.details = FILTER_DETAILS,
+	.details = SEARCH_DETAILS,
 	.diags_command = "ibnodes",
 	.most_arguments = 1,
 	.arguments = { { COMPLETE_TARGET, NULL } },
@@ -139,7 +139,7 @@ run_links(struct job *job)
 	};
 	port_list ends = { 0 };
 
-	if (choose_cables(job, job_argument(job, 0), &ends) != RUN_DONE)
+	if (choose_cables_by_search(job, job_argument(job, 0), &ends) != RUN_DONE)
 		return RUN_FAILED;
 	report_table(&job->report,
 		     (struct table){ .key = "links",
@@ -157,7 +157,7 @@ const struct command links_command = {
 	.name = "links",
 	.usage = "[FILTER]",
 	.summary = "every cable, once",
-	.details = FILTER_DETAILS,
+	.details = SEARCH_DETAILS,
 	.diags_command = "iblinkinfo -l",
 	.most_arguments = 1,
 	.arguments = { { COMPLETE_TARGET, NULL } },
