@@ -7,7 +7,7 @@
 #include "fabric/port.h"
 #include "mad/registers/codes.h"
 
-enum { MOST_DBM = 40, QSFP_LANES = 4 };
+enum { MOST_DBM = 40, QSFP_LANES = 4, STATUS_UNPLUGGED = 1024 };
 
 bool
 module_form_is_cmis(int64_t form)
@@ -195,11 +195,29 @@ read_light(struct module *module, const struct port *port)
 	}
 }
 
+static bool
+is_blank(const struct record *record)
+{
+	return record_field(record, MODULE_TYPE) == 0 &&
+	       !register_text(record, MODULE_VENDOR).text[0] &&
+	       !register_text(record, MODULE_SERIAL).text[0];
+}
+
+/* A blank page may also be a module that cannot be read, so the link's status decides. */
+static bool
+is_empty(const struct port *port, const struct record *record)
+{
+	if (is_blank(record) && !port_is_up(port))
+		return record_field(register_find(port, &pddr_status), PDDR_STATUS_CODE) ==
+		       STATUS_UNPLUGGED;
+	return record_field(record, MODULE_TYPE) == MODULE_UNPLUGGED;
+}
+
 struct module
 module_of(const struct port *port)
 {
 	const struct record *found = register_find(port, &pddr_module);
-	bool is_unplugged = record_field(found, MODULE_TYPE) == MODULE_UNPLUGGED;
+	bool is_unplugged = is_empty(port, found);
 	const struct record *record = is_unplugged ? NULL : found;
 	struct module module = {
 		.record = record,
@@ -234,7 +252,9 @@ module_type(const struct module *module)
 	struct register_text words = { "" };
 	struct text text = { 0 };
 
-	text_add(&text, form ? form : "");
+	/* The zero of a blank page is no QSFP28. */
+	if (form && !is_blank(record))
+		text_add(&text, form);
 	if (type) {
 		text_separate(&text, " ");
 		text_add(&text, type);
