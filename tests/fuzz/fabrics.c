@@ -7,6 +7,7 @@
 #include "decode/encode.h"
 #include "fabric/filter.h"
 #include "fabric/names.h"
+#include "fabric/physical/registers.h"
 #include "live/discover.h"
 #include "mad/bits.h"
 #include "store/import/open.h"
@@ -59,6 +60,8 @@ browse_file(struct session *session, struct fabric_file *file)
 					     "managers",
 					     "links",
 					     "counters",
+					     "cables",
+					     "devices",
 					     "export prometheus",
 					     "export dot",
 					     "export ibnetdiscover" };
@@ -83,6 +86,10 @@ browse_file(struct session *session, struct fabric_file *file)
 		session->fabric->nodes.items[variety / 6 % session->fabric->nodes.count];
 
 	run_on_node(session, "ports", node, "");
+	if (register_any(node)) {
+		run_on_node(session, "cables", node, "1");
+		run_on_node(session, "devices", node, "");
+	}
 	run_on_node(session, "show all", node, variety % 5 < 2 ? "1" : "");
 }
 

@@ -131,6 +131,7 @@ LLVMFuzzerInitialize(int *argc, char ***argv)
 		{ "fdbs", fuzz_fabric_file },
 		{ "net-dump", fuzz_fabric_file },
 		{ "pm", fuzz_fabric_file },
+		{ "cables", fuzz_fabric_file },
 		{ "ibsim", fuzz_fabric_file },
 		{ "snapshot", fuzz_snapshot },
 		{ "command-line", fuzz_command_line },

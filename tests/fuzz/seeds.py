@@ -6,6 +6,8 @@ from pathlib import Path
 
 from hardware.kernel import Kernel
 from hardware.network import tree
+from physical.nvidia import VendorKernel, optical
+from physical.test_files import CABLES, SECTIONS
 from support import printed as forms
 from support.program import ibscope, run
 
@@ -105,6 +107,9 @@ def mads():
         for attribute in attributes:
             yield struct.pack(">4BIQH2xI", base, mgmt_class, version, 0x81, 0, 1, attribute,
                               1) + bytes(range(232))
+    for register, page in [(0x5031, 1), (0x5031, 3), (0x5008, 0x16), (0x900a, 0), (0x9021, 0)]:
+        yield struct.pack(">4BIQH2xI12xII", 1, 0x0a, 1, 0x81, 0, 1, 0x51, register, page,
+                          page) + bytes(range(212))
 
 
 def pastes():
@@ -142,7 +147,10 @@ def snapshots():
     with tempfile.TemporaryDirectory() as folder:
         saved, topology = Path(folder, "saved"), Path(folder, "topology")
         topology.write_text(TOPOLOGY + FORWARDING)
-        for save in (lambda: ibscope("-f", topology, "save", saved),
+        nvidia = VendorKernel(tree(1, 1, 0)["host11"][1])
+        nvidia.cage("leaf1", 1).module = optical("OPT1")
+        for save in (lambda: ibscope("-f", topology, "save", saved, status=3),
+                     lambda: nvidia.ibscope("save", "--quick", "--deep", saved),
                      lambda: Kernel(tree(1, 1, 0)["host11"][1]).ibscope("save", saved)):
             save()
             contents = saved.read_bytes()
@@ -164,7 +172,8 @@ SEEDS = {
     "topology": lambda: [TOPOLOGY, TOPOLOGY.encode("utf-16")],
     "port-list": lambda: [PORT_LIST],
     "forwarding": lambda: [TOPOLOGY + FORWARDING, PORT_LIST + FORWARDING + MULTICAST],
-    "db-csv": lambda: [DB_CSV],
+    "db-csv": lambda: [DB_CSV, DB_CSV + SECTIONS],
+    "cables": lambda: [TOPOLOGY + CABLES, TOPOLOGY + CABLES.replace("Thresh: 4", "Thresh: 2500")],
     "iblinkinfo": lambda: texts(forms.iblinkinfo, forms.iblinkinfo_lines),
     "ibqueryerrors": lambda: texts(forms.ibqueryerrors),
     "perfquery": lambda: texts(forms.perfquery),
