@@ -4,7 +4,7 @@ import re
 import pytest
 from hardware.network import unplug
 
-from physical.nvidia import (NO_ERRORS, NO_SUCH_REGISTER, PCAM, PLIB, PMLP, Cage, copper,
+from physical.nvidia import (NO_ERRORS, NO_SUCH_REGISTER, PCAM, PDDR, PLIB, PMLP, Cage, copper,
                              optical)
 
 
@@ -123,3 +123,20 @@ def test_a_deep_snapshot_keeps_it_all_and_diff_tells_what_was_replaced(kernel, t
     assert (cable["kind"], firmware["kind"]) == ("cable-replaced", "firmware")
     assert "NEW1, was SN-leaf2-2" in cable["message"]
     assert "spine1 changed from 27.2012.1010 to 27.2014.2084" in firmware["message"]
+
+
+def test_a_prolog_reads_the_registers_of_its_own_cable_alone(kernel):
+    assert kernel.json("problems", "--local")["findings"] == [] and not kernel.vendor_requests()
+    kernel.cage("leaf1", 1).module = optical("OPT1", rx=(1000, 50, 1000, 1000))
+    kernel.cage("leaf1", 2).module = optical("OPT2", celsius=90)
+    kernel.devices["host11"].celsius = 106
+    found = kernel.json("problems", "--local", "--deep", status=1)["findings"]
+    assert {(each["kind"], each["ends"][0]["name"]) for each in found} == {
+        ("optical-power", "leaf1"), ("chip-temperature", "host11")}
+    assert {(each.arrival.node.name, each.mad[37]) for each in kernel.registers()
+            if each.modifier == PDDR} == {("leaf1", 1), ("host11", 1)}
+
+
+def test_a_prolog_says_which_registers_did_not_come(kernel):
+    kernel.devices["leaf1"].vs_key = 1
+    assert "VS_Key" in kernel.ibscope("problems", "--local", "--deep", status=3).stdout

@@ -2,6 +2,7 @@
 
 #include "diagnose/checks/checkup.h"
 #include "fabric/port.h"
+#include "job/read_registers.h"
 #include "job/sweep.h"
 #include "live/discover.h"
 #include "transport/local_port.h"
@@ -11,7 +12,8 @@ struct local_view {
 	struct session session;
 	struct readings readings;
 	struct findings findings;
-	struct error err; /* why it cannot be checked; the message is empty if it can */
+	unread_list unread; /* registers */
+	struct error err;   /* why it cannot be checked; the message is empty if it can */
 };
 
 struct local_check {
@@ -58,6 +60,21 @@ begin(struct job *job, struct local_check *check)
 	return true;
 }
 
+/* The switch's fans and temperature are left to a check of the whole fabric. */
+static void
+want_registers(struct job *job, struct local_view *view, struct port *local)
+{
+	struct port *ends[] = { local, local->peer };
+
+	view->unread.count = 0;
+	device_want(job->fabric, local->node, false, &job->need);
+	for (size_t i = 0; i < COUNT(ends); i++) {
+		cable_want(job->fabric, ends[i], CABLE_SUMMARY, &job->need);
+		unread_add_cable(&view->unread, job->fabric, ends[i], CABLE_SUMMARY);
+	}
+	unread_add_device(&view->unread, job->fabric, local->node, false);
+}
+
 static enum run
 read_view(struct job *job, struct local_view *view)
 {
@@ -71,6 +88,8 @@ read_view(struct job *job, struct local_view *view)
 		return RUN_DONE;
 	if (local)
 		discover_cable(job->fabric, local, &job->need);
+	if (local && local->peer && !job->need.waiting && job_option(job, "deep"))
+		want_registers(job, view, local);
 	if (!local || job->need.waiting)
 		return RUN_WAITING;
 	if (local->peer) {
@@ -102,6 +121,7 @@ judge_view(struct local_view *view, const struct thresholds *thresholds, struct 
 	while (!checkup_advance(checkup, slice_begin(), &view->findings))
 		continue;
 	checkup_free(checkup);
+	findings_skip_unread(&view->findings, &view->unread);
 	vec_each (finding, &view->findings.list)
 		vec_push(&all->list, *finding);
 	vec_each (skipped, &view->findings.not_run)
@@ -149,6 +169,7 @@ local_check_free(struct local_check *check)
 		return;
 	for (size_t i = 0; i < check->count; i++) {
 		findings_free(&check->views[i].findings);
+		vec_free(&check->views[i].unread);
 		check->views[i].session.trace = NULL;
 		session_close(&check->views[i].session);
 	}

@@ -229,11 +229,6 @@ run_problems(struct job *job)
 
 	if (job_option(job, "nagios") && !is_for_people(job))
 		return job_fail(job, ERROR_INPUT, "choose one of --nagios, --json and --csv");
-	if (job_option(job, "local") && job_option(job, "deep"))
-		return job_fail(
-			job, ERROR_INPUT,
-			"choose one of --local and --deep; `cables HOST` reads one host's cables");
-
 	if (job_option(job, "local") && job_argument(job, 0))
 		return job_fail(job, ERROR_INPUT,
 				"--local checks this host, so it takes no FILTER");

@@ -73,7 +73,7 @@ step(struct checkup *checkup)
 	const struct check *check = checks[checkup->check];
 
 	if (checkup->only_cables && check != &link_check && check != &rate_check &&
-	    check != &error_check) {
+	    check != &error_check && check != &physical_check) {
 		checkup->check++;
 		return;
 	}
