@@ -8,9 +8,9 @@
 #include <stdio.h>
 
 #include "base/parse.h"
+#include "fabric/address.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
-#include "fabric/target.h"
 
 enum form { FORM_PLAIN, FORM_SHORT_TAIL, FORM_LONG_TAIL, FORM_WHOLE_GUID, FORM_NUMBERED };
 

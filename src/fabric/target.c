@@ -1,7 +1,5 @@
 #include "fabric/target.h"
 
-#include <arpa/inet.h>
-#include <ctype.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <string.h>
@@ -10,68 +8,10 @@
 #include "base/parse.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
-#include "mad/bits.h"
 
 enum { MOST_CANDIDATES = 6 };
 
-bool
-looks_like_route(const char *word)
-{
-	return word[0] == '0' &&
-	       (!word[1] || (word[1] == ',' && !word[strspn(word, "0123456789,")]));
-}
-
-bool
-route_parse(const char *word, struct directed_route *route, struct error *err)
-{
-	*route = (struct directed_route){ 0 };
-	for (const char *next = strchr(word, ','); next; next = strchr(next + 1, ',')) {
-		char *end;
-		unsigned long number = strtoul(next + 1, &end, 10);
-
-		if (end == next + 1 || !number || number > MOST_PORTS)
-			return fail(err, ERROR_INPUT,
-				    "hop %u of the directed route is not a port from 1 to 254",
-				    route->hops + 1U);
-		if (route->hops == MOST_HOPS)
-			return fail(err, ERROR_INPUT, "a directed route has at most 63 hops");
-		route->path[++route->hops] = (uint8_t)number;
-	}
-	return true;
-}
-
 enum address_kind { NOT_AN_ADDRESS, ADDRESS_FOUND, ADDRESS_UNKNOWN };
-
-/* Nobody pads a LID with zeroes, so "0007" is part of a name. */
-static bool
-read_lid(const char *word, uint64_t *lid)
-{
-	return strlen(word) < 16 && !(word[0] == '0' && isdigit((unsigned char)word[1])) &&
-	       parse_number(word + (strncasecmp(word, "lid:", 4) ? 0 : 4), UINT16_MAX, lid);
-}
-
-/* Also from a GID, or from ibnetdiscover's S-0002c90300200010. */
-static bool
-read_guid(const char *word, uint64_t *guid)
-{
-	uint8_t gid[16];
-
-	if ((strstr(word, "::") || strlen(word) > 23) && inet_pton(AF_INET6, word, gid) == 1) {
-		*guid = bits_get(gid, 64, 64);
-		return true;
-	}
-	return parse_guid(word + (word[0] && strchr("SHR", word[0]) && word[1] == '-' ? 2 : 0),
-			  guid);
-}
-
-bool
-looks_like_address(const char *word)
-{
-	uint64_t number;
-
-	return looks_like_route(word) || !strncasecmp(word, "lid:", 4) || read_lid(word, &number) ||
-	       read_guid(word, &number);
-}
 
 static enum address_kind
 locate(struct fabric *fabric, struct jump place, struct target *target)
@@ -102,7 +42,7 @@ find_by_address(struct fabric *fabric, const char *word, struct target *target, 
 
 	if (looks_like_route(word))
 		return find_by_route(fabric, word, target, err);
-	if (read_lid(word, &number) && (says_lid || !fabric_node(fabric, number))) {
+	if (address_lid(word, &number) && (says_lid || !fabric_node(fabric, number))) {
 		bool has_sm = !fabric->local || is_unicast_lid(port_lid(fabric->local)) ||
 			      has_active_link_nearby(fabric);
 
@@ -115,7 +55,7 @@ find_by_address(struct fabric *fabric, const char *word, struct target *target, 
 		error_set(err, ERROR_INPUT, "%s is not a LID: write lid:12 or lid:0xc", word);
 		return ADDRESS_UNKNOWN;
 	}
-	if (!read_guid(word, &number))
+	if (!address_guid(word, &number))
 		return NOT_AN_ADDRESS;
 	error_set(err, ERROR_NOT_FOUND,
 		  "no node or port has GUID 0x%016" PRIx64 "; `nodes` lists them", number);
