@@ -2,6 +2,7 @@
 #pragma once
 
 #include "job/command.h"
+#include "job/missing_hosts.h"
 
 #define FILTER_DETAILS \
 	"FILTER is a name or a part of one, a host list such as gpu[001-016], job:ID for the " \
@@ -20,9 +21,6 @@ enum run choose_ends(struct job *job, const char *words, port_list *ports);
 enum run choose_nodes_by_search(struct job *job, const char *words, node_list *nodes);
 /* Each cable once, by its first end. */
 enum run choose_cables_by_search(struct job *job, const char *words, port_list *first_ends);
-
-/* For a command that matches nodes itself: the note. `missing` is from filter_add_missing(). */
-void report_missing_hosts(struct job *job, const char *missing);
 
 /* Whether the word can only be a FILTER, by its commas, brackets, asterisk or job:. */
 bool looks_like_filter(const char *word);
