@@ -241,7 +241,13 @@ static void
 every_row_survives_save_and_opening_and_show(void **state)
 {
 	struct session demo = { .settings = settings_default() }, file = demo;
-	struct fabric *fabric = parse(topology, sizeof topology - 1);
+	/* A whole file, since every answer from a partial one is partial. */
+	static const char whole[] =
+		"Switch 4 \"S-0000000000000010\" # \"leaf\" base port 0 lid 1 lmc 0\n"
+		"[1] \"H-00000000000000a0\"[1](a1) # \"one\" lid 2 4xFDR10\n"
+		"Ca 1 \"H-00000000000000a0\" # \"one\"\n"
+		"[1](a1) \"S-0000000000000010\"[1] # lid 2 lmc 0 \"leaf\" lid 1 4xFDR10\n";
+	struct fabric *fabric = parse(whole, sizeof whole - 1);
 	struct port *ports = fabric_node(fabric, 0x10)->ports;
 	const struct readable *row;
 	uint8_t ones[UINT8_MAX];
