@@ -140,3 +140,14 @@ def test_a_prolog_reads_the_registers_of_its_own_cable_alone(kernel):
 def test_a_prolog_says_which_registers_did_not_come(kernel):
     kernel.devices["leaf1"].vs_key = 1
     assert "VS_Key" in kernel.ibscope("problems", "--local", "--deep", status=3).stdout
+
+
+@pytest.mark.parametrize("word", ["host99", "0x1234567812345678", "lid:9999"])
+def test_an_absent_node_starts_no_search_of_every_port(kernel, word):
+    assert word in kernel.ibscope("cables", word, status=(2, 3)).stderr
+    assert not kernel.vendor_requests()
+
+
+def test_a_serial_number_that_is_not_found(kernel):
+    assert "No node has that name" in kernel.ibscope("cables", "MT2140FT9", status=3).stderr
+    assert "No node" not in kernel.ibscope("cables", "--serial", "MT2140FT9").stderr

@@ -1,6 +1,7 @@
 """ibdiagnet's firmware and temperature sections, and its list of cables."""
 import pytest
 from support.program import ROOT, ibscope, ibscope_json
+from support.shapes import xdr
 
 SMALL = ROOT / "tests/store/small.db_csv"
 SECTIONS = """
@@ -95,3 +96,10 @@ def test_a_length_that_cannot_be_true_is_left_out(tmp_path, length):
 
 def test_a_file_without_registers_says_so():
     assert "does not hold" in ibscope("-f", SMALL, "cables", status=3).stderr
+
+
+def test_the_ring_inside_an_xdr_switch_is_no_cable_and_the_unread_are_not_called_fine(tmp_path):
+    (tmp_path / "xdr").write_text(str(xdr()))
+    cables = ibscope_json("-f", tmp_path / "xdr", "cables", status=3)["cables"]
+    assert len(cables) == 32 and max(cable["a"]["port"] for cable in cables) == 73
+    assert "And 12 more;" in ibscope("-f", tmp_path / "xdr", "cables", status=3).stdout

@@ -127,6 +127,16 @@ fill_line(const struct table *table, size_t index, struct row *row)
 	row->jump.to_cable = true;
 }
 
+static bool
+are_all_read(const cable_list *cables, size_t first)
+{
+	for (size_t i = first; i < cables->count; i++)
+		for (size_t end = 0; end < 2 && cables->items[i].ends[end]; end++)
+			if (!register_find(cables->items[i].ends[end], &pddr_module))
+				return false;
+	return true;
+}
+
 void
 report_cable_list(struct job *job, const cable_list *cables, size_t most_rows)
 {
@@ -154,8 +164,9 @@ report_cable_list(struct job *job, const cable_list *cables, size_t most_rows)
 						   .context = cables->items,
 						   .fill = fill_line });
 	if (shown < cables->count)
-		report_line(&job->report, TONE_DIM, "And %s more with no alarm; --all lists them.",
-			    format_count(cables->count - shown).text);
+		report_line(&job->report, TONE_DIM, "And %s more%s; --all lists them.",
+			    format_count(cables->count - shown).text,
+			    are_all_read(cables, shown) ? " with no alarm" : "");
 }
 
 /* clang-format off */

@@ -1,12 +1,16 @@
 /* `cables`: choosing the cables, and reading their registers. */
 #include "command/physical/cables.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "fabric/names.h"
 #include "fabric/physical/module.h"
 #include "fabric/port.h"
 #include "job/choose.h"
+#include "shape/cables.h"
+
+#define DIGITS "0123456789"
 
 enum { MOST_ROWS_UNASKED = 20, SHORTEST_SERIAL = 4 };
 
@@ -145,19 +149,45 @@ choose_port(struct cable_sweep *sweep, struct port *port)
 static void
 choose_cable(struct cable_sweep *sweep, struct port *port)
 {
+	const struct shape *shape = shape_of(sweep->fabric);
+
 	/* Only a switch can be asked about a port that is down. */
 	if (!takes_a_cable(port) ||
 	    !(port->peer || is_switch(port->node) || port == sweep->fabric->local))
+		return;
+	if (is_fnm_port(shape, port) && is_inner_link(shape, port))
 		return;
 	choose_port(sweep, port);
 	if (port->peer)
 		choose_port(sweep, port->peer);
 }
 
-/* A word that names no node is taken for a serial number, if it could be one. */
+/* "gpu099" beside gpu001. Serial numbers are in capitals, as are the models in factory names. */
+static bool
+is_named_like_a_node(const struct fabric *fabric, const char *word)
+{
+	size_t length = strcspn(word, DIGITS);
+
+	if (!length || !islower((unsigned char)word[length - 1]))
+		return false;
+	each_node (node, fabric)
+		if (!strncmp(node->brief_name, word, length) &&
+		    isdigit((unsigned char)node->brief_name[length]))
+			return true;
+	return false;
+}
+
+/*
+ * A word that names no node is taken for a serial number, if it could be one. The search reads
+ * every port, which a host that is down or a mistyped address must not set off.
+ */
 static bool
 may_be_serial(struct job *job, const char *word)
 {
+	if (strlen(word) < SHORTEST_SERIAL || !strpbrk(word, DIGITS) || strchr(word, ':') ||
+	    !strncmp(word, "0x", 2) || is_named_like_a_node(job->fabric, word))
+		return false;
+
 	struct filter *filter = filter_new(job->fabric, word, &job->err);
 	bool names_a_node = false;
 
@@ -165,7 +195,7 @@ may_be_serial(struct job *job, const char *word)
 		each_node (node, job->fabric)
 			names_a_node |= filter_matches(filter, node);
 	filter_free(filter);
-	return !names_a_node && strlen(word) >= SHORTEST_SERIAL && strpbrk(word, "0123456789");
+	return !names_a_node;
 }
 
 static enum run
@@ -275,6 +305,19 @@ read_cables(struct job *job, struct cable_sweep *sweep)
 	return RUN_DONE;
 }
 
+static void
+report_no_such_serial(struct job *job, const char *serial)
+{
+	if (job_option(job, "serial"))
+		report_note(&job->report, "No cable that was read has the serial number \"%.60s\".",
+			    serial);
+	else
+		report_partial(&job->report,
+			       "No node has that name, and no cable that was read has the serial "
+			       "number \"%.60s\".",
+			       serial);
+}
+
 static enum run
 run_many(struct job *job)
 {
@@ -295,10 +338,7 @@ run_many(struct job *job)
 	if (!is_new && choose(job, sweep) == RUN_FAILED)
 		return RUN_FAILED;
 	if (sweep->serial && !sweep->cables.count)
-		report_note(&job->report,
-			    "No node has that name, and no cable that was read has the serial "
-			    "number \"%.60s\".",
-			    sweep->serial);
+		report_no_such_serial(job, sweep->serial);
 	if (!is_for_people(job))
 		report_cable_data(job, sweep->cables.items, sweep->cables.count);
 	else
