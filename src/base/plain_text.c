@@ -45,6 +45,9 @@ text_make_plain(struct text *contents, const char *name, struct error *err)
 	char *to = contents->data;
 	bool in_quotes = false;
 
+	/* Most files need nothing, which one fast pass tells. */
+	if (strcspn(from, "\r\033\xc2\xef") == contents->length)
+		return true;
 	for (from += strncmp(from, "\xef\xbb\xbf", 3) ? 0 : 3; from < end;) {
 		if (*from == '\r') {
 			/* A terminal log ends its lines with several CRs and one LF. */
