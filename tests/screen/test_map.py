@@ -118,11 +118,22 @@ def test_an_xdr_cable_has_its_planes_beneath(show):
     screen.expect_selected(r"2 .*gpu02.* 3/4")
 
 
+def test_the_links_of_an_xdr_switch_are_its_cables(show):
+    screen = show(shapes.xdr().unplug("gpu02 mlx5_0", 1))
+    screen.search("leaf01")
+    screen.expect(r" 1 +4X XDR +gpu01 mlx5_0 .*\n.* 2 .3 of 4 planes +gpu02 mlx5_0 ")
+    screen.expect(r"▸ 73 spine01")
+    assert "145" not in "".join(line[:24] for line in screen.lines())
+    screen.search("gpu01")
+    screen.expect(r"gpu01 mlx5_0 +1 +4X XDR +leaf01 ")
+    assert "1X XDR" not in screen.screen()
+
+
 def test_one_key_opens_this_end_and_another_follows_the_cable(show):
     screen = show(shapes.rails())
     screen.search("ib-su1-leaf-02")
     screen.expect(r"\[Links\] PortInfo +Node ")
-    screen.expect("Not in this file: Counters, .*Switch, LFT")
+    screen.expect(r"Not in this file: Counters, Cable.* and \d more")
     screen.press("Tab", "Down")
     screen.expect("Enter far end  e this end")
     screen.press("e")

@@ -1,6 +1,7 @@
 #include "ui/views/fabric_pages.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "command/options.h"
 #include "fabric/port.h"
@@ -95,14 +96,25 @@ fabric_pages_has(const struct node_tree *tree, size_t page)
 }
 
 void
-fabric_pages_add_absent(const struct node_tree *tree, struct text *out)
+fabric_pages_add_absent(const struct node_tree *tree, int width, struct text *out)
 {
+	size_t unnamed = 0;
+
 	for (size_t page = 0; page < PAGE_COUNT; page++) {
+		const char *title = fabric_pages[page].title;
+
 		if (!suits(tree, page) || can_be_filled(tree, page))
 			continue;
-		text_add(out, out->length ? ", " : "Not in this file: ");
-		text_add(out, fabric_pages[page].title);
+		if (!out->length)
+			text_printf(out, "Not in this file: %s", title);
+		else if (unnamed ||
+			 (int)(out->length + strlen(title) + strlen(",  and 9 more")) > width)
+			unnamed++;
+		else
+			text_printf(out, ", %s", title);
 	}
+	if (unnamed)
+		text_printf(out, " and %zu more", unnamed);
 }
 
 /* A twin's GUID would name the other node, so it goes by its route. */

@@ -19,7 +19,7 @@ extern const struct fabric_page fabric_pages[PAGE_COUNT];
 enum page_subject fabric_pages_subject(const struct node_tree *tree);
 /* Whether the page suits the selection, and the source can fill it. */
 bool fabric_pages_has(const struct node_tree *tree, size_t page);
-/* Adds a sentence that names the pages which the source cannot fill, if there are any. */
-void fabric_pages_add_absent(const struct node_tree *tree, struct text *out);
+/* Adds a sentence that names the pages which the source cannot fill, as many as fit. */
+void fabric_pages_add_absent(const struct node_tree *tree, int width, struct text *out);
 /* Adds the command that fills the page. */
 void fabric_pages_add_command(const struct node_tree *tree, size_t page, struct text *line);

@@ -76,7 +76,11 @@ is_worth_a_row(const struct node_tree *tree, const struct port *port)
 	if (is_in_scope(tree, port->node) &&
 	    !scope_has_port(session_scope(tree->explorer->session), port))
 		return false;
-	return port->peer || port->last_peer || port->gap ||
+
+	/* The management ring of an XDR switch would add eight rows that are no cables. */
+	bool is_of_ring = is_fnm_port(tree->shape, port) && is_inner_link(tree->shape, port);
+
+	return (port->peer && !is_of_ring) || (!port->peer && port->last_peer) || port->gap ||
 	       (!is_switch(port->node) && port->number) || trouble_at(tree->explorer, port) ||
 	       change_at_port(session_changes(tree->explorer->session), port);
 }

@@ -104,7 +104,7 @@ draw_last_line(struct fabric_view *self, struct box *inside)
 		draw_traffic(self, pen_in(box_take_bottom(inside, 1), 0));
 		return;
 	}
-	fabric_pages_add_absent(&self->tree, &absent);
+	fabric_pages_add_absent(&self->tree, inside->width - 1, &absent);
 	if (absent.length) {
 		struct pen pen = pen_in(box_take_bottom(inside, 1), 0);
 
@@ -131,7 +131,10 @@ draw_page(struct fabric_view *self, struct box box)
 	if (self->page) {
 		page_draw(self->page, body, self->page_has_focus);
 		page_status(self->page, &status);
-		text_add(&title, self->tree.node ? "" : "Whole fabric");
+		if (!self->tree.node)
+			text_add(&title, session_scope(self->view.explorer->session)
+						 ? "Scope"
+						 : "Whole fabric");
 	} else if (fabric_view_shows_map(self)) {
 		map_draw(&self->map, body, self->page_has_focus);
 		map_draw_traffic(&self->map,

@@ -4,6 +4,7 @@
 #include "fabric/port.h"
 #include "job/cells.h"
 #include "job/choose.h"
+#include "shape/cables.h"
 
 enum { TRAFFIC_COLUMNS = 6, PORT_COLUMN = 2, SHORTEST_FOLD = 3 };
 
@@ -39,8 +40,55 @@ add_far_end(struct row *row, const struct port *port, const struct changes *chan
 	row->jump = jump_to_port(port);
 }
 
+/* The plane whose errors rise fastest, or else the one that has the most. */
+static struct port *
+worst_plane(const struct cable_end *end)
+{
+	struct port *worst = end->first;
+	double worst_rise = 0, worst_count = 0;
+
+	for (unsigned at = 0; at < end->plane_count; at++) {
+		struct port *plane = end->planes[at];
+		struct reading reading;
+		double rise = 0, count = 0;
+
+		if (!plane || !plane->peer || !port_reading(plane, &reading))
+			continue;
+		for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
+			if (!(COUNTER_BIT(counter) & PHYSICAL_ERRORS))
+				continue;
+			rise += MAX(port_counter_rate(plane, counter), 0);
+			count += (double)reading.values[counter];
+		}
+		if (rise > worst_rise || (rise == worst_rise && count > worst_count)) {
+			worst = plane;
+			worst_rise = rise;
+			worst_count = count;
+		}
+	}
+	return worst;
+}
+
+/* Negative if that of any plane is unknown. */
+static double
+bit_rate_of(const struct cable_end *end, enum direction direction)
+{
+	double sum = 0;
+
+	for (unsigned at = 0; at < end->plane_count; at++) {
+		if (!end->planes[at] || !end->planes[at]->peer)
+			continue;
+		if (port_bit_rate(end->planes[at], direction) < 0)
+			return -1;
+		sum += port_bit_rate(end->planes[at], direction);
+	}
+	return sum;
+}
+
+/* The rates are of all planes together; the load, history and errors are those of `port`. */
 static void
-add_traffic(struct row *row, const struct session *session, const struct port *port)
+add_traffic(struct row *row, const struct session *session, const struct cable_end *end,
+	    const struct port *port)
 {
 	enum { SPARK_LENGTH = 12 };
 	float history[SPARK_LENGTH];
@@ -53,7 +101,7 @@ add_traffic(struct row *row, const struct session *session, const struct port *p
 	}
 	port_reading(port, &reading);
 	for (enum direction direction = OUTBOUND; direction <= INBOUND; direction++) {
-		row_bit_rate(row, port_bit_rate(port, direction));
+		row_bit_rate(row, bit_rate_of(end, direction));
 		if (reading.saturated & COUNTER_BIT(COUNTER_XMIT_DATA + direction))
 			row_show(row, "saturated");
 	}
@@ -67,8 +115,23 @@ add_traffic(struct row *row, const struct session *session, const struct port *p
 struct port_table {
 	struct session *session;
 	struct port **ports;
-	uint8_t *folded; /* by row: the empty ports after its own that it stands for; or NULL */
+	uint8_t *folded;   /* by row: the empty ports after its own that it stands for; or NULL */
+	bool joins_planes; /* a row stands for a whole XDR cable */
 };
+
+static void
+show_cable_rate(struct row *row, const struct cable_end *end)
+{
+	struct rate rate = port_rate(end->first);
+
+	rate.lanes = (uint8_t)(rate.lanes * end->linked);
+	if (end->linked == end->plane_count) {
+		row_show(row, "%s", format_rate(rate).text);
+		return;
+	}
+	row_show(row, "%u of %u planes", end->linked, end->plane_count);
+	row_tone(row, TONE_WARNING);
+}
 
 static void
 show_fold(struct row *row, const struct port *first, unsigned others)
@@ -85,22 +148,29 @@ static void
 fill_port(const struct table *table, size_t index, struct row *row)
 {
 	const struct port_table *context = table->context;
-	const struct port *port = context->ports[index];
+	struct port *port = context->ports[index], *worst = port;
 	const struct changes *changes = session_changes(context->session);
 	const struct change *change = change_at_port(changes, port);
+	struct cable_end end = { .plane_count = 1, .planes = { port } };
 
+	if (context->joins_planes && port->peer)
+		end = cable_end_of(shape_of(context->session->fabric), port);
 	row_end(row, port);
 	if (context->folded && context->folded[index])
 		show_fold(row, port, context->folded[index]);
 	row_state(row, port);
 	row_rate(row, port);
+	if (end.plane_count > 1 && end.first) {
+		show_cable_rate(row, &end);
+		worst = worst_plane(&end);
+	}
 	add_far_end(row, port, changes);
 	if (change)
 		text_printf(&row->detail, "Since the baseline, %s.", change->message);
 	if (row->count < table->column_count)
-		add_traffic(row, context->session, port);
+		add_traffic(row, context->session, &end, worst);
 	row->id = port_row_id(port);
-	row->subject = jump_to_port(port);
+	row->subject = jump_to_port(worst);
 	row->moves = true;
 }
 
@@ -157,6 +227,36 @@ fold_empty_ports(struct job *job, port_list *ports)
 	return folded;
 }
 
+/* Leaves one port for each cable of several planes. Returns whether there are any. */
+static bool
+join_planes(struct fabric *fabric, port_list *ports)
+{
+	/* The shape of a fabric that is still growing would be worked out again at every step. */
+	if (!fabric->discovered)
+		return false;
+
+	const struct shape *shape = shape_of(fabric);
+	struct map listed = { 0 };
+	size_t kept = 0;
+
+	vec_each (port, ports) {
+		struct cable_end end = cable_end_of(shape, *port);
+
+		if (end.plane_count == 1 || !end.first) {
+			ports->items[kept++] = *port;
+		} else if (!map_get(&listed, (uintptr_t)end.first)) {
+			map_put(&listed, (uintptr_t)end.first, end.first);
+			ports->items[kept++] = end.first;
+		}
+	}
+	ports->count = kept;
+
+	bool has_planes = listed.count;
+
+	map_free(&listed);
+	return has_planes;
+}
+
 static enum run
 run_ports(struct job *job)
 {
@@ -184,6 +284,7 @@ run_ports(struct job *job)
 
 	struct column *columns = arena_copy(&job->report.arena, all_columns, sizeof all_columns);
 	bool has_traffic = job_is_watched(job) && fabric_has_rates(job->fabric);
+	bool joins_planes = job->on_screen && join_planes(job->fabric, &ports);
 
 	if (!ports.count || ports.items[0]->node == (*vec_last(&ports))->node)
 		columns[NAME_COLUMN].title = NULL;
@@ -196,7 +297,8 @@ run_ports(struct job *job)
 	}
 
 	uint8_t *folded = job->on_screen ? fold_empty_ports(job, &ports) : NULL;
-	struct port_table context = { job->session, report_keep(&job->report, &ports), folded };
+	struct port_table context = { job->session, report_keep(&job->report, &ports), folded,
+				      joins_planes };
 
 	report_table(
 		&job->report,
