@@ -122,10 +122,26 @@ def test_a_cell_of_the_heat_map_stands_for_both_ends(small):
 
 
 @pytest.mark.parametrize("ports, marked", [(65, False), (129, True)])
-def test_the_heat_map_shows_every_port_or_says_that_there_are_more(small, ports, marked):
-    screen = small(hall(ports))
+def test_the_heat_map_shows_every_port_or_says_that_there_are_more(small, tmp_path, ports, marked):
+    (tmp_path / "errors").write_text(
+        f'Errors for 0x{hall().guid("A09-R1-LEAF-01-01")[2:]} "leaf"\n'
+        f'   GUID {hall().guid("A09-R1-LEAF-01-01")} port 1: [SymbolErrorCounter == 7]\n')
+    screen = small(hall(ports), "-f", tmp_path / "errors")
     screen.press("2", "m")
     screen.expect(r"^│ \S*-01-02 \?{6} +" + (">│" if marked else r"\? +│"))
+
+
+def test_a_file_without_counters_has_no_heat_map(small):
+    screen = small(hall())
+    screen.press("2", "m")
+    screen.expect("This file holds no counters")
+    assert "???" not in screen.screen()
+
+
+def test_the_overview_of_a_scope_is_not_called_the_whole_fabric(small):
+    screen = small(hall(), "--scope", "gpu-01-c01")
+    screen.press("]")
+    screen.expect(r"┌ Scope ─.*\n.*\[Overview\]")
 
 
 def test_a_command_of_infiniband_diags_is_answered_with_ours(small):

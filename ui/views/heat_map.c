@@ -238,6 +238,22 @@ draw_rows(struct heat_map *map, struct box box, size_t across)
 	free(names);
 }
 
+/* Whether anything is, or will be, known of the listed switches' cables. */
+static bool
+has_counters(const struct heat_map *map)
+{
+	struct reading reading;
+
+	if (fabric_can_ask(map->explorer->fabric))
+		return true;
+	vec_each (node, &map->switches)
+		each_port (port, *node)
+			if (port->peer &&
+			    (port_reading(port, &reading) || port_reading(port->peer, &reading)))
+				return true;
+	return false;
+}
+
 void
 heat_map_draw(struct heat_map *map, struct box box, const char *filter)
 {
@@ -247,6 +263,12 @@ heat_map_draw(struct heat_map *map, struct box box, const char *filter)
 	if (!map->node) {
 		draw_paragraph(box, A_NORMAL,
 			       filter ? " No switch matches." : " No switch is known.");
+		return;
+	}
+	if (!has_counters(map)) {
+		draw_paragraph(box, A_NORMAL, " This file holds no counters of these switches.");
+		map->node = NULL;
+		map->cells = (struct box){ 0 };
 		return;
 	}
 	vec_each (node, &map->switches) {

@@ -136,7 +136,7 @@ add_live_table(struct job *job, struct port *port, const struct reading *reading
 	static const struct column columns[] = {
 		{ "name", "Counter", 0 },
 		{ "total", "Total", COLUMN_RIGHT },
-		{ "rate", "A second", COLUMN_RIGHT },
+		{ "rate", "Rate/s", COLUMN_RIGHT },
 		{ "grown", "Since baseline", COLUMN_RIGHT | COLUMN_EXTRA },
 		{ "far", "Far end", COLUMN_RIGHT | COLUMN_EXTRA },
 	};
