@@ -159,6 +159,19 @@ def test_a_scope_narrows_the_map_and_the_tree(show):
     assert not re.search("leaf[13]|core", screen.screen())
 
 
+def test_a_switch_is_coloured_by_its_cables_in_the_scope(show, tmp_path):
+    fabric = shapes.pods()
+    leaf = fabric.guid("leaf2-01")
+    (tmp_path / "errors").write_text(
+        f'Errors for {leaf} "leaf"\n   GUID {leaf} port 1: [SymbolErrorCounter == 1]\n'
+        f'   GUID {leaf} port 2: [SymbolErrorCounter == 60000]\n')
+    screen = show(fabric, "-f", tmp_path / "errors", "--scope", "cn20101")
+    screen.press("s")
+    screen.expect(r"[▄▅▆▇█] leaf2-01")
+    screen.command("scope cn20100")
+    screen.expect(r"[▁▂] leaf2-01")
+
+
 def test_the_map_is_written_as_the_overview(show):
     screen = show(shapes.pods())
     screen.command("write fabric.txt")

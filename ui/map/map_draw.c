@@ -129,15 +129,36 @@ pen_at(const struct fabric_map *map, int y, int x, int width)
 	return pen_take(&line, width);
 }
 
-/* The fullest wording that fits. */
-static void
-draw_hosts(const struct fabric_map *map, const struct pod *pod, struct pen pen)
+static const struct pod *
+pod_of_hosts(const struct fabric_map *map, const struct caption *caption)
 {
-	struct host_words words = map_words_hosts(map, pod);
+	return caption->pod ? caption->pod : map->part.pod;
+}
+
+/* The fullest wording that fits every pod, so that the figures of a row are alike. */
+static size_t
+choose_host_form(const struct fabric_map *map)
+{
 	size_t form = 0;
 
-	while (form + 1 < COUNT(words.forms) && (int)strlen(words.forms[form]) > pen.end - pen.x)
-		form++;
+	vec_each (caption, &map->layout.captions) {
+		if (caption->kind != CAPTION_HOSTS)
+			continue;
+
+		struct host_words words = map_words_hosts(map, pod_of_hosts(map, caption));
+
+		while (form + 1 < COUNT(words.forms) &&
+		       (int)strlen(words.forms[form]) > caption->width)
+			form++;
+	}
+	return form;
+}
+
+static void
+draw_hosts(const struct fabric_map *map, const struct pod *pod, size_t form, struct pen pen)
+{
+	struct host_words words = map_words_hosts(map, pod);
+
 	if ((int)strlen(words.forms[form]) > pen.end - pen.x)
 		return;
 	draw_text(&pen, A_NORMAL, words.forms[form]);
@@ -147,7 +168,7 @@ draw_hosts(const struct fabric_map *map, const struct pod *pod, struct pen pen)
 }
 
 static void
-draw_caption(const struct fabric_map *map, const struct caption *caption)
+draw_caption(const struct fabric_map *map, const struct caption *caption, size_t host_form)
 {
 	struct pen pen = pen_at(map, caption->y, caption->x, caption->width);
 
@@ -156,7 +177,7 @@ draw_caption(const struct fabric_map *map, const struct caption *caption)
 	if (caption->kind == CAPTION_TIER)
 		draw_text(&pen, theme.tones[TONE_DIM], caption->label);
 	else if (caption->kind == CAPTION_HOSTS)
-		draw_hosts(map, caption->pod ? caption->pod : map->part.pod, pen);
+		draw_hosts(map, pod_of_hosts(map, caption), host_form, pen);
 	else
 		draw_printf(&pen, theme.tones[TONE_HEADING], "%s%u",
 			    map->layout.has_pod_words ? "pod " : "", caption->pod->number);
@@ -167,11 +188,12 @@ draw_cells(struct fabric_map *map, bool focused)
 {
 	const struct map_cell *cursor = focused ? fabric_map_cursor(map) : NULL;
 	bool *lit = find_lit(map, cursor);
+	size_t host_form = choose_host_form(map);
 
 	map->top = (int)scroll_to_show((size_t)map->top, cursor ? (size_t)cursor->y : 0,
 				       (size_t)map->layout.height, map->cells_box.height, 1);
 	vec_each (caption, &map->layout.captions)
-		draw_caption(map, caption);
+		draw_caption(map, caption, host_form);
 	vec_each (cell, &map->layout.cells)
 		draw_cell(map, cell, pen_at(map, cell->y, cell->x, layout_cell_width(cell->band)),
 			  lit, cell == cursor && !map->finding);

@@ -21,14 +21,18 @@ value_at_port(const struct fabric_map *map, const struct port *port)
 static float
 measure(const struct fabric_map *map, const struct shape_switch *at)
 {
+	const struct fabric_scope *scope = session_scope(map->explorer->session);
 	double most = -1;
 
 	vec_each (chip, &at->box->chips) {
 		if (shape_switch_of(map->shape, *chip) != at)
 			continue;
 		each_port (port, *chip) {
-			double near = port->peer ? value_at_port(map, port) : -1;
-			double far = port->peer ? value_at_port(map, port->peer) : -1;
+			if (!port->peer || !scope_has_port(scope, port))
+				continue;
+
+			double near = value_at_port(map, port);
+			double far = value_at_port(map, port->peer);
 
 			most = MAX(most, MAX(near, far));
 		}

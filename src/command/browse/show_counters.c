@@ -137,7 +137,7 @@ add_live_table(struct job *job, struct port *port, const struct reading *reading
 		{ "name", "Counter", 0 },
 		{ "total", "Total", COLUMN_RIGHT },
 		{ "rate", "Rate/s", COLUMN_RIGHT },
-		{ "grown", "Since baseline", COLUMN_RIGHT | COLUMN_EXTRA },
+		{ "grown", "Since baseline", COLUMN_RIGHT | COLUMN_EXTRA | COLUMN_LEAST },
 		{ "far", "Far end", COLUMN_RIGHT | COLUMN_EXTRA },
 	};
 	struct counter_table *context = arena_alloc(&job->report.arena, sizeof *context);
