@@ -88,3 +88,20 @@ def test_the_tables_that_tools_print_after_their_mads():
 def test_a_bare_payload_gives_its_attribute():
     assert decode_one(plain(NODE_INFO), "--as", "NodeInfo")["attribute"] == 0x11
     assert decode_one("attr 0x15 mod 0x1\nmad data\n" + plain(bytes(64)))["attribute"] == 0x15
+
+
+@pytest.mark.parametrize("form", ["0x", "pairs", "one word", "one line", "threes", "xxd -p"])
+def test_numbers_that_touch_a_dump_without_offsets(form):
+    lines = ["+1 555 0100 200", "0x0002c90300aabb0", "3fa4c1d0b9e396aa0c42a10300b9e396c1d0b9e",
+             "123", "12:30", "1 2 3"]
+    for data in REPLY, TRICKY:
+        dump = FORMS[form](data).rstrip("\n")
+        for first, second in zip(lines, lines[1:] + lines):
+            assert read_back(f"{dump}\n{first}\n{second}\n") == [data]
+            assert read_back(f"{first}\n{second}\n{dump}\n") == [data]
+
+
+@pytest.mark.parametrize("form", ["unpadded", "0x unpadded"])
+def test_small_numbers_that_count_up_are_no_line_numbers(form):
+    assert read_back(FORMS[form](REPLY[:72])) == [REPLY[:72]]
+    assert read_back(FORMS[form](REPLY).replace("\n", "\n\n")) == [REPLY]

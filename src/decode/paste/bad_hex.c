@@ -69,11 +69,10 @@ bad_hex_beside(const char *line, struct hex_row *row, const hex_word_list *words
 		    memchr(token.start, ' ', stop - start))
 			break;
 
-		const char *wrong = skip_hex(skip_0x(token.start)) < token.end
-					    ? bad_hex_in(&token, word->length)
-					    : NULL;
+		bool is_hex = skip_hex(skip_0x(token.start)) >= token.end;
+		const char *wrong = is_hex ? NULL : bad_hex_in(&token, word->length);
 
-		if (!wrong && skip_hex(skip_0x(token.start)) < token.end)
+		if (!is_hex && !wrong)
 			break;
 		typo = typo ? typo : wrong;
 		sound += !wrong;
@@ -87,22 +86,29 @@ bad_hex_beside(const char *line, struct hex_row *row, const hex_word_list *words
 	if (!typo || (ends_there ? !sound && row->count > 1 && !strpbrk(line, "0123456789")
 				 : sound <= ENOUGH_TOKENS && (!sound || sound + 1 != row->count)))
 		return false;
-	row->bad = row->surely_bad ? row->bad : typo;
-	row->surely_bad = true;
+	row->bad = row->bad ? row->bad : typo;
 	return true;
 }
 
-struct token
-bad_long_word(const char *line)
+bool
+bad_long_word(const char *line, struct hex_row *row, hex_word_list *words)
 {
 	struct token token = token_after(line);
-	bool is_alone = token.start && !token_after(token.end).start;
+	int least = token.start && !token_after(token.end).start ? LONG_WORD : LONGER_THAN_A_NAME;
 
-	while (token.start &&
-	       (token.end - token.start < (is_alone ? LONG_WORD : LONGER_THAN_A_NAME) ||
-		!bad_hex_in(&token, 0)))
-		token = token_after(token.end);
-	return token;
+	for (; token.start; token = token_after(token.end)) {
+		const char *typo = token.end - token.start < least ? NULL : bad_hex_in(&token, 0);
+		struct word word = { skip_0x(token.start),
+				     (uint32_t)(token.end - skip_0x(token.start)), false };
+
+		if (!typo)
+			continue;
+		*row = (struct hex_row){ line, .first = words->count, .count = 1,
+					 .digits = word.length, .bad = typo };
+		vec_push(words, word);
+		return true;
+	}
+	return false;
 }
 
 size_t

@@ -15,8 +15,8 @@ const char *bad_hex_before(const char *line, struct token before, const struct w
 
 /* Whether a line next to `row` has a typo among words in the same columns. The row takes it on. */
 bool bad_hex_beside(const char *line, struct hex_row *row, const hex_word_list *words);
-/* A long word with a typo; its start is NULL if the line has none. */
-struct token bad_long_word(const char *line);
+/* Whether the line has a long word with a typo, which then makes a row alone. */
+bool bad_long_word(const char *line, struct hex_row *row, hex_word_list *words);
 
 /* How many hex words follow, up to ENOUGH_TOKENS. They must have `length` digits unless it is 0. */
 size_t hex_tokens_after(struct token token, size_t length);

@@ -13,6 +13,13 @@ dump_add(struct dump *dump, const void *bytes, size_t size)
 }
 
 void
+dump_add_number(struct dump *dump, uint64_t number, size_t size)
+{
+	while (size--)
+		dump_add(dump, &(uint8_t){ (uint8_t)(number >> 8 * size) }, 1);
+}
+
+void
 dump_truncate(struct dump *dump, size_t size)
 {
 	text_truncate(&dump->bytes, size);
@@ -57,10 +64,10 @@ dump_has_room(struct dump *dump, uint64_t more, const char *at)
 }
 
 void
-dump_damage(struct dump *dump, struct damage damage)
+dump_damage(struct dump *dump, enum damage_kind kind, const char *at)
 {
-	if (damage.kind > dump->block_damage.kind)
-		dump->block_damage = damage;
+	if (kind > dump->block_damage.kind)
+		dump->block_damage = (struct damage){ kind, at };
 }
 
 void

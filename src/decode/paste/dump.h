@@ -36,7 +36,7 @@ struct dump_note {
 };
 
 struct damage {
-	enum { SOUND, TOO_LARGE, ODD_DIGITS, TYPO } kind;
+	enum damage_kind { SOUND, TOO_LARGE, ODD_DIGITS, TYPO } kind;
 	const char *at; /* the wrong character, while the text is being read */
 };
 
@@ -57,13 +57,14 @@ struct dump { /* all zeroes is empty */
 void dump_free(struct dump *dump);
 
 /* For the readers of each form. Marks and notes go at the present end. */
-void dump_add(struct dump *dump, const void *bytes, size_t size); /* NULL for a gap */
+void dump_add(struct dump *dump, const void *bytes, size_t size);      /* NULL for a gap */
+void dump_add_number(struct dump *dump, uint64_t number, size_t size); /* big-endian */
 void dump_truncate(struct dump *dump, size_t size);
 struct mark *dump_mark(struct dump *dump, enum boundary boundary, unsigned line);
 void dump_note(struct dump *dump, const char *format, ...) PRINTF_LIKE(2);
 /* Refuses the paste if `more` bytes would take it past the limit, as a count of repeats can. */
 bool dump_has_room(struct dump *dump, uint64_t more, const char *at);
 /* Keeps the first damage of the block. A typo explains odd digits, so it goes before them. */
-void dump_damage(struct dump *dump, struct damage damage);
+void dump_damage(struct dump *dump, enum damage_kind kind, const char *at);
 /* Ends the block that began at `start`. If it is damaged and no dump, it is dropped. */
 void dump_end_block(struct dump *dump, size_t start, bool has_full_rows);

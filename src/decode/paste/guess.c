@@ -54,7 +54,7 @@ line_is_dump(const char *line)
 		return false;
 
 	bool is_dump = row_read(&row, &words, line, NULL) &&
-		       (row.digits >= MORE_THAN_A_TARGET || row.surely_bad ||
+		       (row.digits >= MORE_THAN_A_TARGET || row.bad ||
 			(row.count > 2 && (row.labelled || words.items[row.first].has_0x)));
 
 	vec_free(&words);

@@ -124,6 +124,7 @@ read_run(struct run *run, struct token token, hex_word_list *words)
 	words->count = row->first + row->count;
 }
 
+/* Whether the token that ends the run is a word with a typo, rather than a comment. */
 static void
 judge_stop(struct run *run, const hex_word_list *words)
 {
@@ -141,17 +142,15 @@ judge_stop(struct run *run, const hex_word_list *words)
 	       resumed = hex_tokens_after(*stop, typo || own == 1 ? 0 : own);
 	bool fits = own == first[row->count - 1].length || (row->count == 1 ? own > 1 : own == 1);
 	bool close = stop->gap < 2 || stop->gap <= run->least_gap;
-	bool full =
-		row->digits % ROW_DIGITS == 0 || (row->digits - first->length) % ROW_DIGITS == 0;
+	bool full = row->digits >= 2 * row->count &&
+		    (row->digits % (resumed ? ROW_DIGITS : SENTENCE_DIGITS) == 0 ||
+		     (row->digits - first->length) % ROW_DIGITS == 0);
+	bool ends_row = row->count > 1 && !token_after(stop->end).start;
 
-	if (!typo && !fits)
-		return;
-	row->surely_bad = resumed == ENOUGH_TOKENS ||
-			  (resumed && resumed + row->count > ENOUGH_TOKENS && close && !full);
-	if (row->surely_bad || (close && row->count > 1 && !token_after(stop->end).start))
+	if ((typo || fits) &&
+	    (resumed == ENOUGH_TOKENS ||
+	     (close && !full && (ends_row || (resumed && resumed + row->count > ENOUGH_TOKENS)))))
 		row->bad = typo ? typo : skip_hex(digits);
-	else if (close && fits && row->count > 1)
-		row->bad = bad_hex_in(stop, own);
 }
 
 static bool
@@ -160,7 +159,7 @@ is_convincing(const struct run *run, const hex_word_list *words, const struct he
 	const struct hex_row *row = &run->row;
 	const struct word *word = &words->items[row->first];
 
-	if (row->surely_bad && (row->labelled || !row->prefixed || row->count > 2))
+	if (row->bad && (row->labelled || !row->prefixed || row->count > 2))
 		return true;
 	if (row->labelled && row->count > 1 && word[1].length > 1 &&
 	    (row->digits - word->length >= 8 || (!row->has_tail && word->length >= 4)))
@@ -168,7 +167,7 @@ is_convincing(const struct run *run, const hex_word_list *words, const struct he
 	if (!row->prefixed && row->labelled)
 		return row->count > 1 ? word[1].length > 1 : !row->has_tail && word->length >= 4;
 	if (!row->prefixed)
-		return !row->has_tail || row->bad || row->digits >= SENTENCE_DIGITS ||
+		return !row->has_tail || row->digits >= SENTENCE_DIGITS ||
 		       (row->count > 1 && row->digits > 8);
 	/* Words without their leading zeroes have too few digits to tell by. */
 	if (row->count >= CONVINCING_WORDS && !row->has_tail &&
@@ -183,62 +182,43 @@ is_convincing(const struct run *run, const hex_word_list *words, const struct he
 	       words->items[previous->first].digits - previous->line == word->digits - row->line;
 }
 
-static void
-finish(struct run *run, const hex_word_list *words)
+static bool
+finish(struct hex_row *row, const struct run *run, const hex_word_list *words)
 {
-	struct hex_row *row = &run->row;
-	const struct word *word = &words->items[row->first];
-	const char *typo = row->labelled ? NULL : bad_hex_before(row->line, run->before, word);
+	*row = run->row;
 
-	if (typo) {
-		row->bad = typo;
-		row->surely_bad = true;
-	}
-	row->weak = !row->labelled && !row->surely_bad && row->count < CONVINCING_WORDS &&
+	const char *typo = bad_hex_before(row->line, run->before, &words->items[row->first]);
+
+	row->bad = typo && !row->labelled ? typo : row->bad;
+	row->weak = !row->labelled && !row->bad && row->count < CONVINCING_WORDS &&
 		    row->digits < SENTENCE_DIGITS && run->stop.start && run->stop.gap < 2 &&
 		    !strchr("#<;/", *run->stop.start);
+	return true;
 }
 
 bool
 row_read(struct hex_row *row, hex_word_list *words, const char *line,
 	 const struct hex_row *previous)
 {
-	struct token first = token_after(line), before = { 0 };
+	struct token before = { 0 };
 	struct run opening = { 0 };
 	size_t kept = words->count;
-	struct token damaged = bad_long_word(line);
 
-	if (damaged.start) {
-		const char *digits = skip_0x(damaged.start);
-
-		vec_push(words, (struct word){ digits, (uint32_t)(damaged.end - digits), false });
-		*row = (struct hex_row){ line,
-					 .first = kept,
-					 .count = 1,
-					 .digits = vec_last(words)->length,
-					 .bad = bad_hex_in(&damaged, 0),
-					 .surely_bad = true };
+	if (bad_long_word(line, row, words))
 		return true;
-	}
-	for (struct token token = first; token.start;) {
+	for (struct token token = token_after(line); token.start;) {
 		struct run run = { { line, .prefixed = before.start != NULL }, .before = before };
 
 		read_run(&run, token, words);
 		if (run.row.count)
 			judge_stop(&run, words);
-		if (run.row.count && is_convincing(&run, words, previous)) {
-			finish(&run, words);
-			*row = run.row;
-			return true;
-		}
+		if (run.row.count && is_convincing(&run, words, previous))
+			return finish(row, &run, words);
 		if (!run.row.prefixed && run.row.count && !run.row.labelled)
 			opening = run;
 		words->count = kept + opening.row.count;
 		before = run.row.count ? token : run.stop;
 		token = run.row.count ? run.stop : token_after(run.stop.end);
 	}
-	if (opening.row.count)
-		finish(&opening, words);
-	*row = opening.row;
-	return row->count > 0;
+	return opening.row.count && finish(row, &opening, words);
 }

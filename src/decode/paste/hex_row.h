@@ -7,15 +7,15 @@
 struct hex_row {
 	const char *line;
 	unsigned number;
-	size_t first, count; /* of its words, in the list */
-	size_t digits;	     /* of all its words */
-	bool labelled;	     /* the first word ends with a colon, so it is no data */
-	bool prefixed;	     /* other text comes first, as in a log */
-	bool has_tail;	     /* other text follows */
-	bool weak;	     /* it may as well be the start of a sentence */
-	bool cut_hex;	     /* what was taken for a comment looks like hex */
-	const char *bad;     /* the first wrong character of what seems meant as hex, or NULL */
-	bool surely_bad;     /* else it is a comment, if the row is as long as the others */
+	size_t first, count;	  /* of its words, in the list */
+	const struct word *words; /* the same, once the list has stopped growing */
+	size_t digits;		  /* of all its words */
+	bool labelled;		  /* the first word ends with a colon, so it is no data */
+	bool prefixed;		  /* other text comes first, as in a log */
+	bool has_tail;		  /* other text follows */
+	bool weak;		  /* it may as well be the start of a sentence */
+	bool cut_hex;		  /* what was taken for a comment looks like hex */
+	const char *bad; /* the first wrong character of what seems meant as hex, or NULL */
 
 	enum boundary boundary; /* before it */
 	bool after_star;	/* rows like the one before were left out */

@@ -20,13 +20,10 @@ struct reader {
 static void
 flush(struct reader *r)
 {
-	bool logged = r->logged.line;
-
-	if (logged)
-		logged_mad_add_header(&r->logged, r->dump);
-	rows_assemble(&r->pending, r->dump);
-	if (logged)
-		logged_mad_finish(&r->logged, r->dump);
+	if (r->logged.line)
+		logged_mad_add(&r->logged, &r->pending, r->dump);
+	else
+		rows_assemble(&r->pending, r->dump);
 	r->pending_digits = 0;
 	r->boundary = AT_START;
 }
@@ -72,19 +69,22 @@ take_prose(struct reader *r, const char *line)
 	}
 }
 
-/* Ends the line at `end`, unless a literal takes the cursor on, perhaps over several lines. */
+/* Moves the cursor past the line, or past a literal that starts on it and may run on. */
 static void
-take_line(struct reader *r, struct cursor *cursor, char *end)
+take_line(struct reader *r, struct cursor *cursor)
 {
-	const char *line = cursor->at;
+	struct cursor start = *cursor, trial = start;
+	const char *line = start.at;
+	char *end = strchrnul(line, '\n');
 	bool is_next = (r->boundary <= AT_BLANK || r->after_star) && r->pending.rows.count;
 	struct hex_row row, *previous = is_next ? vec_last(&r->pending.rows) : NULL;
 	char ending = *end;
 
 	*end = '\0';
+	*cursor = (struct cursor){ end + 1, start.line + 1, start.searched };
 	if (logged_mad_starts(line)) {
 		flush(r);
-		r->logged.line = cursor->line;
+		r->logged.line = start.line;
 		previous = NULL;
 	}
 	if (is_wrapped_text_column(line, &r->pending.words) ||
@@ -99,12 +99,11 @@ take_line(struct reader *r, struct cursor *cursor, char *end)
 	const char *limit = is_row && (row.count > 1 || row.labelled || !row.has_tail)
 				    ? r->pending.words.items[row.first].digits
 				    : NULL;
-	struct cursor trial = *cursor;
 
 	*end = ending;
 	if (literal_read(&trial, limit, NULL)) {
 		flush(r);
-		while (literal_read(cursor, NULL, r->dump))
+		for (*cursor = start; literal_read(cursor, NULL, r->dump);)
 			continue;
 		cursor->at = strchrnul(cursor->at, '\n');
 		r->line_above = NULL;
@@ -113,28 +112,10 @@ take_line(struct reader *r, struct cursor *cursor, char *end)
 	*end = '\0';
 	cursor->searched = trial.searched;
 	if (is_row)
-		take_row(r, &row, cursor->line);
+		take_row(r, &row, start.line);
 	else
 		take_prose(r, line);
 	r->line_above = line;
-}
-
-static void
-read_lines(struct reader *r, struct text *text)
-{
-	struct cursor cursor = { text->data, 1, text->data };
-
-	while (cursor.at < text->data + text->length && !r->dump->refused) {
-		const char *line = cursor.at;
-		char *end = strchrnul(line, '\n');
-
-		take_line(r, &cursor, end);
-		if (cursor.at == line) {
-			cursor.at = end + 1;
-			cursor.line++;
-		}
-	}
-	flush(r);
 }
 
 /* The text's lines end with NULs by now. Without damage, it points at the first that is no hex. */
@@ -175,7 +156,11 @@ lines_read_dump(struct dump *dump, const void *data, size_t size, struct error *
 	if (clean_paste(&text, err) &&
 	    (text.data[strspn(text.data, " \t\n")] ||
 	     fail(err, ERROR_INPUT, "there is nothing to decode: the input is empty"))) {
-		read_lines(&r, &text);
+		struct cursor cursor = { text.data, 1, text.data };
+
+		while (cursor.at < text.data + text.length && !dump->refused)
+			take_line(&r, &cursor);
+		flush(&r);
 		complain(&text, dump->damage, err);
 	}
 	vec_free(&r.pending.rows);

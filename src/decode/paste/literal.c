@@ -17,8 +17,8 @@ struct literal {
 	struct cursor cursor;
 	VEC(struct element) elements;
 	uint64_t count; /* with the repeats */
-	size_t widest;	/* the digits of a hex number */
-	bool has_0x, has_escape, looks_hex;
+	size_t widest;	/* the digits of a number with 0x; 0 if none has it */
+	bool has_escape, looks_hex;
 	unsigned broken_line; /* the first on which a string was wrapped, or 0 */
 };
 
@@ -115,9 +115,9 @@ static bool
 read_number(struct literal *literal)
 {
 	const char *at = literal->cursor.at;
-	bool negative = *at == '-',
-	     has_0x = at[negative] == '0' && (at[negative + 1] | 0x20) == 'x';
-	const char *digits = at + negative + (has_0x ? 2 : 0);
+	bool negative = *at == '-';
+	const char *digits = skip_0x(at + negative);
+	bool has_0x = digits > at + negative;
 	uint64_t decimal = 0, hex = 0;
 
 	for (at = digits; hex_value(*at) >= 0; at++) {
@@ -129,7 +129,6 @@ read_number(struct literal *literal)
 	literal->cursor.at = at + (at > digits && *at != 'l' ? strspn(at, "uUlL") : 0);
 	if (at == digits || at - digits > 16 || isalnum((unsigned char)*literal->cursor.at))
 		return false;
-	literal->has_0x |= has_0x;
 	if (has_0x)
 		literal->widest = MAX(literal->widest, (size_t)(at - digits));
 	decimal = has_0x ? hex : decimal;
@@ -167,12 +166,8 @@ is_quote(char c)
 static bool
 is_quoted_number(const char *at)
 {
-	if (!is_quote(*at))
-		return false;
-
-	const char *digits = skip_0x(at + 1);
-
-	return digits > at + 1 || (skip_hex(digits) == digits + 2 && digits[2] == *at);
+	return is_quote(*at) &&
+	       (skip_0x(at + 1) > at + 1 || (skip_hex(at + 1) == at + 3 && at[3] == *at));
 }
 
 /* Returns false with the cursor on what is wrong. */
@@ -181,7 +176,9 @@ read_elements(struct literal *literal, bool in_brackets)
 {
 	struct cursor *cursor = &literal->cursor;
 
-	for (bool ok = true; ok;) {
+	bool ok = true;
+
+	while (ok && literal->count <= PASTE_LIMIT) {
 		struct cursor before = *cursor;
 
 		skip_between(cursor);
@@ -204,16 +201,14 @@ read_elements(struct literal *literal, bool in_brackets)
 		} else {
 			ok = read_number(literal);
 		}
-		if (literal->count > PASTE_LIMIT)
-			return true;
 	}
-	return false;
+	return ok;
 }
 
 static void
 add_bytes(const struct literal *literal, unsigned line, struct dump *dump)
 {
-	bool in_hex = literal->looks_hex && !literal->has_0x;
+	bool in_hex = literal->looks_hex && !literal->widest;
 	size_t size = 1;
 
 	vec_each (element, &literal->elements)
@@ -223,20 +218,16 @@ add_bytes(const struct literal *literal, unsigned line, struct dump *dump)
 	if (!dump_has_room(dump, literal->count * size, literal->cursor.at))
 		return;
 	dump_mark(dump, AT_START, line)->word_size = (uint8_t)size;
-	if (!literal->has_0x && !literal->has_escape && !in_hex)
+	if (!literal->widest && !literal->has_escape && !in_hex)
 		dump_note(dump, "The numbers from line %u on were read as decimal.", line);
 	if (literal->broken_line)
 		dump_note(dump,
 			  "The string is wrapped at the end of line %u. If a space was lost there, "
 			  "the later bytes are out of place.",
 			  literal->broken_line);
-	vec_each (element, &literal->elements) {
-		uint64_t value = in_hex ? element->hex : element->decimal;
-
-		for (uint64_t i = 0; i < element->repeats * size; i++)
-			dump_add(dump, &(uint8_t){ (uint8_t)(value >> 8 * (size - 1 - i % size)) },
-				 1);
-	}
+	vec_each (element, &literal->elements)
+		for (uint64_t i = 0; i < element->repeats; i++)
+			dump_add_number(dump, in_hex ? element->hex : element->decimal, size);
 }
 
 /* Whether a literal that broke off goes on with hex numbers or escapes. */
@@ -258,7 +249,7 @@ read_from(struct cursor *cursor, const char *start, struct dump *dump)
 	bool in_brackets = *start == '{' || *start == '[';
 	struct literal literal = { .cursor = { start + in_brackets, cursor->line, start } };
 	bool whole = read_elements(&literal, in_brackets);
-	bool sure = literal.has_0x || literal.has_escape;
+	bool sure = literal.widest || literal.has_escape;
 	bool is_cut = !whole && is_followed_by_bytes(&literal, start);
 	bool found = is_cut || ((in_brackets || sure) &&
 				literal.count >= (sure ? LEAST_HEX_ELEMENTS : LEAST_ELEMENTS));
@@ -268,7 +259,7 @@ read_from(struct cursor *cursor, const char *start, struct dump *dump)
 
 		add_bytes(&literal, cursor->line, dump);
 		if (!whole)
-			dump_damage(dump, (struct damage){ TYPO, literal.cursor.at });
+			dump_damage(dump, TYPO, literal.cursor.at);
 		dump_end_block(dump, before, is_cut);
 		*cursor = literal.cursor;
 	}

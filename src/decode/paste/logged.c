@@ -83,37 +83,23 @@ logged_mad_take(struct logged_mad *mad, const char *line)
 	return taken;
 }
 
-static void
-add_part(const struct logged_mad *mad, struct dump *dump, size_t from, size_t end)
-{
-	dump_add(dump, mad->bytes + from, end - from);
-	memcpy(dump->known.data + mad->at + from, mad->known + from, end - from);
-}
-
 void
-logged_mad_add_header(struct logged_mad *mad, struct dump *dump)
+logged_mad_add(struct logged_mad *mad, struct hex_rows *rows, struct dump *dump)
 {
-	if (mad->header_added)
-		return;
-	mad->header_added = true;
-	mad->at = dump->bytes.length;
+	size_t at = dump->bytes.length, size = mad->bytes[1] == CLASS_SA ? SA_DATA_AT : SMP_DATA_AT;
+
 	dump_mark(dump, AT_START, mad->line);
 	dump_note(dump, "The header was rebuilt from the text of OpenSM's log.");
-	add_part(mad, dump, 0, mad->bytes[1] == CLASS_SA ? SA_DATA_AT : SMP_DATA_AT);
-}
-
-void
-logged_mad_finish(struct logged_mad *mad, struct dump *dump)
-{
-	logged_mad_add_header(mad, dump);
-
-	size_t size = dump->bytes.length - mad->at;
-
+	dump_add(dump, mad->bytes, size);
+	memcpy(dump->known.data + at, mad->known, size);
+	rows_assemble(rows, dump);
+	size = dump->bytes.length - at;
 	if (mad->bytes[1] != CLASS_SA && size < MAD_SIZE) {
 		if (size < SMP_INITIAL_PATH_AT)
 			dump_note(dump, "The log stops after %zu of the 64 bytes of data.",
 				  size - SMP_DATA_AT);
-		add_part(mad, dump, size, MAD_SIZE);
+		dump_add(dump, mad->bytes + size, MAD_SIZE - size);
+		memcpy(dump->known.data + at + size, mad->known + size, MAD_SIZE - size);
 	}
 	*mad = (struct logged_mad){ 0 };
 }

@@ -22,7 +22,7 @@ struct splitter {
 	size_t note;	  /* the first of the dump's that is not yet taken */
 	size_t block_end; /* the next prose */
 	size_t swapped_end;
-	const char *swap_note;
+	size_t swapped_size;	 /* of its words */
 	VEC(const char *) notes; /* for the next MAD */
 };
 
@@ -75,10 +75,7 @@ swap_block(struct splitter *s, size_t word_size)
 {
 	swap_words(s->bytes + s->at, s->block_end - s->at, word_size);
 	s->swapped_end = s->block_end;
-	s->swap_note = arena_printf(&s->dump->arena,
-				    "The bytes look swapped, as in a dump of little-endian %zu-bit "
-				    "words, so each word was reversed.",
-				    word_size * 8);
+	s->swapped_size = word_size;
 }
 
 static enum likeness
@@ -124,7 +121,10 @@ take(struct splitter *s, struct found found, size_t end)
 	size_t start = s->at + found.frame.at;
 
 	if (s->at < s->swapped_end)
-		vec_push(&s->notes, s->swap_note);
+		add_note(s,
+			 "The bytes look swapped, as in a dump of little-endian %zu-bit words, so "
+			 "each word was reversed.",
+			 s->swapped_size * 8);
 	for (; s->note < dump->notes.count && dump->notes.items[s->note].at < end; s->note++)
 		if (dump->notes.items[s->note].at >= s->at)
 			vec_push(&s->notes, dump->notes.items[s->note].text);
@@ -232,11 +232,10 @@ take_bare(struct splitter *s, size_t skip)
 
 	if (hint->payload && (!found.payload || found.payload == hint->payload)) {
 		add_note(s, "The text above the bytes names their attribute.");
-		found = (struct found){ .bare = true,
-					.class = class_named("smp", &number),
-					.payload = hint->payload,
-					.has_modifier = hint->has_modifier,
-					.modifier = hint->modifier };
+		found.class = class_named("smp", &number);
+		found.payload = hint->payload;
+		found.has_modifier = hint->has_modifier;
+		found.modifier = hint->modifier;
 	}
 	if (starts_block(s) && mark_here(s)->host_order && mark_here(s)->word_size > 1 &&
 	    s->at >= s->swapped_end)

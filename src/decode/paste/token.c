@@ -9,8 +9,7 @@ enum { TAB_GAP = 4 };
 static bool
 is_separator(char c)
 {
-	return c == ' ' || c == '\t' || c == ',' || c == '"' || c == '\'' || c == '`' || c == '{' ||
-	       c == '}' || c == ';';
+	return c && hex_value(c) < 0 && strchr(" \t,\"'`{};", c);
 }
 
 const char *
