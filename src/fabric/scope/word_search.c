@@ -19,7 +19,10 @@ word_search_add(struct word_search *search, char *word)
 bool
 word_search_finds(const struct word_search *search, const char *name)
 {
-	size_t whole = name ? strlen(name) : 0;
+	if (!name)
+		return false;
+
+	size_t whole = strlen(name);
 
 	vec_each (length, &search->lengths) {
 		for (size_t at = 0; at + *length <= whole; at++) {
