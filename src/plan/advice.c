@@ -102,11 +102,13 @@ say_cause(struct advisor *a, enum match_result result, const struct plan_end *en
 {
 	struct port_spelling spelling = spelling_read(end->device, end->port);
 	struct text *out = &a->out;
+	bool is_partial = a->check->matcher.fabric->partial;
 
 	text_add(out, end->device);
 	if (result == NO_DEVICE)
-		text_add(out, a->check->matcher.fabric->partial ? " is not in the file"
-								: " is not on the fabric");
+		text_add(out, is_partial ? " is not in the file" : " is not on the fabric");
+	else if (is_partial && result != AMBIGUOUS)
+		text_printf(out, " is in the file, but not with \"%s\"", end->port);
 	else if (result == NO_CHIP)
 		text_printf(out, " shows no blade %d with such a port", spelling.blade);
 	else if (result == NO_ADAPTER)

@@ -205,7 +205,9 @@ settle(struct checker *c, struct verdict *verdict)
 			(!is_unreadable || verdict->ends[0].port || verdict->ends[1].port);
 		verdict->is_fault = !leads_to_unknown;
 	}
-	verdict->is_fault &= verdict->status != CABLE_OK;
+	/* A partial file may lack the name or the label that would have matched. */
+	if (verdict->status == CABLE_OK || (!verdict->is_certain && c->matcher->fabric->partial))
+		verdict->is_fault = false;
 }
 
 static bool

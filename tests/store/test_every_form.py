@@ -201,3 +201,17 @@ def test_verify_calls_no_cable_missing_that_a_partial_file_leaves_out(whole, tmp
     cut = printed(forms.ibnetdiscover, NODES[:1])
     text = ibscope("-f", "-", "verify", tmp_path / "plan.csv", stdin=cut, status=3).stdout
     assert "3 of 5 planned cables right, 2 unmatched" in text and "not on the fabric" not in text
+
+
+def test_a_label_that_a_partial_file_lacks_is_no_fault(tmp_path):
+    (tmp_path / "plan.csv").write_text("StartDevice,StartPort,EndDevice,EndPort\n"
+                                       "leaf,1,spine,1/32/1\n")
+    cut = ('Switch\t64 "S-0000000000000010"\t# "leaf" base port 0 lid 1 lmc 0\n'
+           '[1]\t"S-0000000000000020"[63]\t# "spine" lid 2 4xNDR\n')
+    text = ibscope("-f", "-", "verify", tmp_path / "plan.csv", stdin=cut, status=3).stdout
+    assert 'spine is in the file, but not with "1/32/1"' in text
+
+
+def test_a_type_that_is_only_assumed_is_marked():
+    counters = "# Port counters: Lid 3 port 1\nPortSelect:....1\nSymbolErrorCounter:....7\n"
+    assert " ca? " in ibscope("-f", "-", "nodes", stdin=counters, status=3).stdout

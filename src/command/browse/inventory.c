@@ -39,6 +39,8 @@ fill_node(const struct table *table, size_t index, struct row *row)
 	if (is_made_up_guid(node->guid))
 		row_show(row, "0x%016" PRIx64 " (made up)", node->guid);
 	row_string(row, node_type_word(node));
+	if (node_field(node, NODE_INFO_TYPE) < 0)
+		row_show(row, "%s?", node_type_word(node));
 	if (is_unicast_lid(lid) || lid < 0)
 		row_known(row, lid);
 	else
