@@ -134,6 +134,7 @@ LLVMFuzzerInitialize(int *argc, char ***argv)
 		{ "cables", fuzz_fabric_file },
 		{ "ibsim", fuzz_fabric_file },
 		{ "snapshot", fuzz_snapshot },
+		{ "recording", fuzz_recording },
 		{ "command-line", fuzz_command_line },
 		{ "name-map", fuzz_name_map },
 		{ "plan-sheet", fuzz_plan },

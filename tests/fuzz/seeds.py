@@ -1,7 +1,10 @@
 """Small inputs of each form for the fuzzer to start from, by target."""
+import shutil
+import sqlite3
 import struct
 import tempfile
 import zlib
+from contextlib import closing
 from pathlib import Path
 
 from hardware.kernel import Kernel
@@ -9,7 +12,7 @@ from hardware.network import tree
 from physical.nvidia import VendorKernel, optical
 from physical.test_files import CABLES, SECTIONS
 from support import printed as forms
-from support.program import ibscope, run
+from support.program import ROOT, ibscope, run
 
 TOPOLOGY = '''#
 # Topology file: generated on Mon Mar  3 10:00:00 2025
@@ -157,6 +160,16 @@ def snapshots():
             yield from (contents, zlib.decompress(contents[28:]))
 
 
+def recordings():
+    """With its states unpacked, as the target expects."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(shutil.copy(ROOT / "tests/recording/version1.db", folder))
+        with closing(sqlite3.connect(path)) as db:
+            db.create_function("unpacked", 1, lambda data: data and zlib.decompress(data[4:]))
+            db.executescript("UPDATE states SET data = unpacked(data); VACUUM")
+        yield path.read_bytes()
+
+
 def texts(*printers):
     """Each form alone, and after a topology, to which it adds."""
     nodes = forms.tree(2, 1)
@@ -183,6 +196,7 @@ SEEDS = {
     "pm": lambda: texts(forms.pm),
     "ibsim": lambda: texts(forms.ibsim),
     "snapshot": snapshots,
+    "recording": recordings,
     "plan-sheet": lambda: PLAN_SHEETS,
     "plan-ibdm": lambda: [PLAN_IBDM],
     "command-line": lambda: LINES,
