@@ -77,7 +77,9 @@ visit_counters(struct watch *watch, struct port *port)
 {
 	struct need need = need_for(watch, watch->pace->interval_us, PRIORITY_NORMAL);
 
-	if (!port->peer || port->node->mute || port->node->suspect)
+	/* A port that has gone down still counts its falls, and what was dropped for it. */
+	if (!(port->peer || (watch->pace->is_thorough && port->last_peer)) || port->node->mute ||
+	    port->node->suspect)
 		return;
 	need.traffic_only = !watch->pace->is_thorough &&
 			    !is_turn_of(port, watch->counters.rounds, ROUNDS_A_LOOK) &&
