@@ -3,7 +3,6 @@
 #include "fabric/port.h"
 #include "mad/bits.h"
 
-#define ALL_COUNTERS (COUNTER_BIT(COUNTER_COUNT) - 1)
 #define TRAFFIC (COUNTER_BIT(COUNTER_UNICAST_XMIT) - 1)
 #define CASTS (COUNTER_BIT(COUNTER_XMIT_WAIT) - 1 - TRAFFIC)
 

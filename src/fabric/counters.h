@@ -5,6 +5,12 @@
 #include "mad/pma.h"
 
 #define COUNTER_BIT(counter) (UINT32_C(1) << (counter))
+#define ALL_COUNTERS (COUNTER_BIT(COUNTER_COUNT) - 1)
+
+/* Those of a set of COUNTER_BIT, in order. */
+#define each_counter(counter, set) \
+	for (unsigned left_ = (set), (counter); left_ && ((counter) = __builtin_ctz(left_), true); \
+	     left_ &= left_ - 1)
 
 /* Errors that point at the cable, its connectors or the ports at its ends. */
 #define PHYSICAL_ERRORS \

@@ -13,7 +13,7 @@
 
 /* One attribute's counters, between two readings. */
 struct step {
-	uint32_t counters, saturated, newly_saturated;
+	uint32_t counters, risen, saturated, newly_saturated;
 	bool cleared;
 	uint64_t rises[COUNTER_COUNT];
 };
@@ -25,10 +25,7 @@ measure(const struct port *port, const struct record *old, const uint8_t *fresh)
 	struct counter_sources sources = counter_sources(port);
 	struct step step = { .counters = wide ? sources.wide : sources.narrow };
 
-	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
-		if (!(step.counters & COUNTER_BIT(counter)))
-			continue;
-
+	each_counter (counter, step.counters) {
 		const struct field *field = wide ? counter_wide(counter) : counter_narrow(counter);
 		uint64_t then = bits_get(old->bytes, field->bit, field->bits);
 		uint64_t now = bits_get(fresh, field->bit, field->bits);
@@ -36,6 +33,7 @@ measure(const struct port *port, const struct record *old, const uint8_t *fresh)
 		/* Counters never wrap, so one that fell has started again from zero. */
 		step.cleared |= now < then;
 		step.rises[counter] = now < then ? now : now - then;
+		step.risen |= step.rises[counter] ? COUNTER_BIT(counter) : 0;
 		if (now == all_ones(field->bits)) {
 			step.saturated |= COUNTER_BIT(counter);
 			step.newly_saturated |= now != then ? COUNTER_BIT(counter) : 0;
@@ -67,10 +65,7 @@ note_errors(struct fabric *fabric, struct port *port, const struct step *step, i
 	struct meter *meter = port->meter;
 	struct text list = { 0 };
 
-	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
-		if (!(step->counters & PHYSICAL_ERRORS & COUNTER_BIT(counter)) ||
-		    !step->rises[counter])
-			continue;
+	each_counter (counter, step->risen & PHYSICAL_ERRORS) {
 		text_separate(&list, ", ");
 		text_printf(&list, "%s +%s%s", counter_name(counter),
 			    format_count(step->rises[counter]).text,
@@ -120,11 +115,10 @@ update_rates(struct port *port, const struct step *step, int64_t span_us)
 	meter->rated &= ~step->counters;
 	if (!step->cleared)
 		meter->rated |= step->counters & ~step->saturated;
-	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
-		if (step->counters & COUNTER_BIT(counter))
-			meter->rates[counter] =
-				(float)((double)step->rises[counter] * SECOND / (double)span_us);
-	if (!(step->counters & COUNTER_BIT(COUNTER_XMIT_DATA)))
+	each_counter (counter, step->counters)
+		meter->rates[counter] =
+			(float)((double)step->rises[counter] * SECOND / (double)span_us);
+	if (meter->past || !(step->counters & COUNTER_BIT(COUNTER_XMIT_DATA)))
 		return;
 	for (enum direction direction = OUTBOUND; direction <= INBOUND; direction++)
 		meter->history[direction][meter->samples % HISTORY_LENGTH] =
@@ -145,9 +139,7 @@ meter_advance(struct fabric *fabric, const struct record *old, const uint8_t *fr
 		port->meter = arena_alloc(&fabric->arena, sizeof *port->meter);
 		port->meter->past = fabric->past;
 	}
-	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
-		if (step.cleared || !step.rises[counter])
-			continue;
+	each_counter (counter, step.cleared ? 0 : step.risen) {
 		port->meter->grown[counter] += step.rises[counter];
 		port->meter->risen |= COUNTER_BIT(counter);
 	}

@@ -2,11 +2,11 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "fabric/names.h"
 #include "mad/bits.h"
 #include "store/recording/node_state.h"
 #include "store/recording/recording.h"
 #include "tests/fuzz/fuzzer.h"
-#include "fabric/names.h"
 
 enum { CRC_SIZE = 4, MOST_MOVES = 12 };
 
@@ -47,7 +47,8 @@ seal(const char *path)
 	sqlite3 *db;
 
 	sqlite3_open(path, &db);
-	sqlite3_create_function(db, "with_checksum", 1, SQLITE_UTF8, NULL, with_checksum, NULL, NULL);
+	sqlite3_create_function(db, "with_checksum", 1, SQLITE_UTF8, NULL, with_checksum, NULL,
+				NULL);
 	sqlite3_create_function(db, "compressed", 1, SQLITE_UTF8, NULL, compressed, NULL, NULL);
 	sqlite3_exec(db,
 		     "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN;"

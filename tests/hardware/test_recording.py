@@ -1,32 +1,47 @@
 """The recorder through minutes of simulated time, which starts at 2001-09-09 01:46:40 UTC."""
 import errno
 import json
+import random
 import shutil
 
 import pytest
+from hardware.agents import PORT_INFO, SMP, get, put
 from hardware.kernel import Kernel
-from hardware.network import cable, unplug
+from hardware.network import cable, swap, unplug
 from support.program import ROOT, ibscope, ibscope_json
+from support.recorder import query
 
 START = 1000000000
 
 
-def record(kernel, path, seconds):
-    done = kernel.ibscope("--json", "record", path, "--for", seconds)
+def record(kernel, path, seconds, *options):
+    done = kernel.ibscope("--json", "record", path, "--for", seconds, *options)
     return [(event["kind"], event["time"] - START)
             for event in map(json.loads, done.stdout.splitlines())]
 
 
+def counts(minute):
+    """Of leaf1's port 3. The rate and the packet size change each minute."""
+    data = 10**14 + 10**9 * minute**3
+    packets = 10**11 + 10**6 * minute**3 + minute**5
+    return {"PortXmitData": 10**9, "PortRcvData": data // 100, "PortRcvPkts": packets // 100,
+            "PortUnicastRcvPkts": packets // 100 - 7 * minute,
+            "PortXmitWait": minute**4, "PortXmitDiscards": minute // 5}
+
+
 def record_incident(kernel, network, path):
-    """This made tests/recording/version1.db."""
+    """This made tests/recording/version1.db, which must never be made again."""
     port, far = network["leaf2"][2], network["host22"][1]
     port.counters["PortXmitData"] = lambda seconds: seconds * 1e9
-    network["leaf1"][3].counters["SymbolErrorCounter"] = lambda seconds: max(seconds - 400, 0)
+    network["leaf1"][3].counters = {
+        "SymbolErrorCounter": lambda seconds: max(seconds - 400, 0),
+        **{name: lambda seconds, name=name: counts(round(seconds / 60))[name]
+           for name in counts(0)}}
     for times, down_s in enumerate((100, 220), 1):
         kernel.at(down_s, unplug, far)
         kernel.at(down_s, port.counters.update, {"LinkDownedCounter": times})
         kernel.at(down_s + 50, cable, far, port)
-    return record(kernel, path, 590)
+    return record(kernel, path, 1790)
 
 
 @pytest.mark.parametrize("source", ["new", "version 1"])
@@ -42,7 +57,7 @@ def test_an_incident_is_read_back(kernel, network, tmp_path, source):
 
     kinds = [event["kind"] for event in at("-1s", "events")["events"]]
     assert [kinds.count(kind) for kind in ("link-down", "link-up", "errors-rising")] == [2, 2, 1]
-    for moment in f"@{START + 130}", "01:49", "2001-09-09T03:49+02:00", "-7.5m":
+    for moment in f"@{START + 130}", "01:49", "2001-09-09T03:49+02:00", "-27.5m":
         assert "host22" not in [node["name"] for node in at(moment, "nodes")["nodes"]]
     assert "host22" in [node["name"] for node in at("01:50", "nodes")["nodes"]]
     busiest = at("01:56", "top")["ports"][0]
@@ -51,6 +66,9 @@ def test_an_incident_is_read_back(kernel, network, tmp_path, source):
     text = ibscope("-f", path, "problems", status=1).stdout
     assert "down 2 times" in text and "Noticed at 2001-09-09 01:48:40, 01:50:40" in text
     assert "errors are rising" in text
+    for minute in range(30):
+        ports = at(f"@{START + 60 * minute + 30}", "counters", "leaf1", "3")["ports"]
+        assert counts(minute).items() <= ports[0]["counters"].items()
 
 
 def test_it_outlives_the_adapter_and_shows_the_gap(kernel, tmp_path):
@@ -73,3 +91,53 @@ def test_a_clock_that_was_set_back_keeps_the_order(kernel, network, tmp_path):
     kinds = [event["kind"] for event in ibscope_json("-f", path, "events")["events"]]
     assert kinds.index("cable-gone") < kinds.index("recorder-started") < len(kinds) - 2
     assert "host22" not in ibscope("-f", path, "nodes").stdout
+
+
+@pytest.mark.parametrize("first_count, restart_s, expected", [
+    (5000, 200, [240]), (2**32 - 2000, None, [])], ids=["restarted", "wrapped"])
+def test_an_sm_that_restarts_between_two_looks(kernel, network, tmp_path, first_count, restart_s,
+                                               expected):
+    def manage(request, reply):
+        seconds = request.tried_us // 10**6
+        if (request.mgmt_class, request.attribute) == (SMP, PORT_INFO):
+            return put(reply, (512 + 160, 32, get(reply, 512 + 160, 32) | 2))  # IsSM
+        if (request.mgmt_class, request.attribute) != (SMP, 0x20):  # SMInfo
+            return reply
+        count = seconds - restart_s if seconds > (restart_s or 999) else first_count + 10 * seconds
+        return put(reply, (33, 15, 0), (512, 64, network["host21"][1].guid),
+                   (512 + 128, 32, count % 2**32), (512 + 164, 4, 3))
+
+    network["host21"].script = manage
+    record(kernel, tmp_path / "night.db", 400)
+    events = [event for event in ibscope_json("-f", tmp_path / "night.db", "events")["events"]
+              if event["kind"].startswith("sm-")]
+    assert [(event["kind"], event["ends"][0]["name"], round(event["time"] - START, -1))
+            for event in events] == [("sm-restarted", "host21", time) for time in expected]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_every_round_of_an_upheaval_opens(kernel, network, tmp_path, seed):
+    """Some rounds are written while the model is half way through a change."""
+    path, chance = tmp_path / "night.db", random.Random(seed)
+    ports = [port for port in network.ports() if port.number]
+
+    def upset():
+        a, b = chance.sample(ports, 2)
+        if a.peer and b.peer and a.peer is not b:
+            swap(a, b)
+        elif chance.random() < 0.6:
+            cable(a, b)
+        elif chance.random() < 0.5:
+            unplug(a)
+        elif a.node.name != "host11":
+            a.node.mute = True
+            kernel.at(kernel.now_us / 1e6 + chance.uniform(0.1, 8), setattr, a.node, "mute", False)
+
+    for _ in range(12):
+        kernel.at(chance.uniform(1, 12), upset)
+    record(kernel, path, 25, "--interval", 1, "--routes")
+    rounds = query(path, "SELECT DISTINCT time_us FROM rounds, states WHERE id = round")
+    assert len(rounds) > 3
+    for time_us, in rounds:
+        done = ibscope("-f", path, "--at", f"@{time_us / 1e6 + 1e-5:.6f}", "nodes", status=None)
+        assert done.returncode in (0, 3) and "host11" in done.stdout, done.stderr

@@ -107,9 +107,12 @@ def change(path, sql):
     (lambda path: change(path, "PRAGMA user_version = 2"), "version 2, from a newer ibscope"),
     (lambda path: change(path, "PRAGMA application_id = 0"), "another program's SQLite database"),
     (lambda path: change(path, "DROP TABLE rounds"), "is damaged"),
+    (lambda path: change(path, "DROP TABLE falls; CREATE VIEW falls (round, time_us, node, port, "
+                         "times) AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) "
+                         "SELECT i, i, i, i, i FROM n"), "is damaged"),
     (lambda path: path.write_bytes(path.read_bytes()[:5000]), "is damaged or cut short"),
     (lambda path: path.write_bytes(b"\0" + path.read_bytes()[1:]), "is damaged"),
-], ids=["newer", "foreign", "table", "cut", "header"])
+], ids=["newer", "foreign", "table", "view", "cut", "header"])
 def test_a_strange_file_is_named_and_left_alone(old, spoil, words):
     spoil(old)
     before = old.read_bytes()

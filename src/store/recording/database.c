@@ -10,11 +10,9 @@
 #define SQLITE_MAGIC "SQLite format 3"
 #define APPLICATION_ID 0x69627363 /* "ibsc" */
 #define RECORDING_VERSION 1
-#define QUOTE_(number) #number
-#define QUOTE(number) QUOTE_(number)
 #define RECORDER_LOCK_AT (INT64_C(1) << 40) /* far from the bytes that SQLite locks */
 
-enum { PATIENCE_MS = 5000 };
+enum { PATIENCE_MS = 5000, TABLE_COUNT = 9 };
 
 static const char schema[] =
 	"BEGIN;"
@@ -36,13 +34,12 @@ static const char schema[] =
 	"CREATE TABLE totals (id INTEGER PRIMARY KEY, data BLOB NOT NULL);"
 	"CREATE TABLE steps (id INTEGER PRIMARY KEY, data BLOB NOT NULL);"
 	"CREATE TABLE origins (id INTEGER PRIMARY KEY, data BLOB NOT NULL);"
-	"PRAGMA application_id = " QUOTE(APPLICATION_ID) ";"
-							 "PRAGMA user_version = " QUOTE(
-								 RECORDING_VERSION) ";"
-										    "COMMIT";
+	"PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT";
 
-static const char touch_tables[] = "SELECT 1 FROM rounds, events, nodes, states, falls, blocks, "
-				   "totals, steps, origins LIMIT 0";
+/* A view under a table's name could run for ever. */
+static const char count_tables[] =
+	"SELECT count(*) FROM sqlite_master WHERE type = 'table' AND rootpage > 0 AND name IN "
+	"('rounds', 'events', 'nodes', 'states', 'falls', 'blocks', 'totals', 'steps', 'origins')";
 
 bool
 is_database(const void *bytes, size_t size)
@@ -94,8 +91,7 @@ check(struct database *db, int code)
 
 	if (db->failed || code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE)
 		return !db->failed;
-	/* Our own statements are sound, so a plain error means that a table is not as it was made.
-	 */
+	/* Our statements are sound, so a plain error means that a table has been changed. */
 	if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR ||
 	    code == SQLITE_CONSTRAINT)
 		return database_expect(db, false);
@@ -231,7 +227,8 @@ check_identity(struct database *db)
 			"the recording %s has format version %" PRId64
 			", from a newer ibscope; this one reads up to version %d, so upgrade it",
 			db->path, version, RECORDING_VERSION);
-	return database_expect(db, version > 0);
+	return database_expect(db,
+			       version > 0 && database_number(db, count_tables, 0) == TABLE_COUNT);
 }
 
 static void
@@ -275,8 +272,7 @@ database_open_to_read(const char *path, struct error *err)
 		return db;
 	if (db->err.kind != ERROR_SYSTEM || !lacks_log(path))
 		return give_up(db, err);
-	/* A copy that was taken while recording asks for a log, which we may have no right to make.
-	 */
+	/* A copy taken while recording asks for a log, which we may have no right to make. */
 	disconnect(db);
 	db->failed = false;
 	if (connect(db, SQLITE_OPEN_READONLY, "?immutable=1") && check_identity(db))
@@ -321,11 +317,16 @@ prepare_to_write(struct database *db)
 	bool is_new = !database_number(db, "SELECT count(*) FROM sqlite_master", 0) &&
 		      !database_number(db, "PRAGMA application_id", 0);
 
-	if (is_new && !(execute(db, "PRAGMA page_size = 1024; PRAGMA auto_vacuum = INCREMENTAL") &&
-			execute(db, schema)))
-		return false;
+	if (is_new) {
+		struct text sql = { 0 };
+
+		text_printf(&sql, schema, APPLICATION_ID, RECORDING_VERSION);
+		execute(db, "PRAGMA page_size = 1024; PRAGMA auto_vacuum = INCREMENTAL");
+		execute(db, sql.data);
+		text_free(&sql);
+	}
 	/* Each round goes on from the log into the file, so a copy of that alone lacks little. */
-	return check_identity(db) && execute(db, touch_tables) &&
+	return check_identity(db) &&
 	       execute(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
 			   "PRAGMA wal_autocheckpoint = 1; PRAGMA journal_size_limit = 1048576;"
 			   "PRAGMA secure_delete = OFF");

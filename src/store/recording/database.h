@@ -1,4 +1,4 @@
-/* The SQLite file of a recording. doc/recording-format.md describes its tables. */
+/* The SQLite file of a recording. doc/recording.md describes its tables. */
 #pragma once
 
 #include <sqlite3.h>

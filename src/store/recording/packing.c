@@ -1,12 +1,12 @@
 #include "store/recording/packing.h"
 
-#include <endian.h>
 #include <zlib.h>
 
 #include "base/memory.h"
 #include "mad/bits.h"
 
-enum { CRC_SIZE = 4, HEADER_SIZE = CRC_SIZE + 2 * PACK_KINDS, WINDOW_BITS = -15 /* raw deflate */ };
+enum { CRC_SIZE = 4, COUNT_BITS = 24, HEADER_SIZE = CRC_SIZE + COUNT_BITS / 8 * PACK_KINDS };
+enum { WINDOW_BITS = -15 /* raw deflate */, MOST_NUMBERS = 1 << 18 };
 
 static void
 put_bits(struct packer *packer, uint64_t value, unsigned count)
@@ -19,11 +19,12 @@ put_bits(struct packer *packer, uint64_t value, unsigned count)
 }
 
 void
-pack(struct packer *packer, enum column_kind kind, uint64_t number)
+pack(struct packer *packer, enum column_kind kind, uint64_t number, uint64_t scale)
 {
-	unsigned length = number ? 64 - (unsigned)__builtin_clzll(number) : 0;
+	unsigned length = bit_length(number);
+	unsigned code = number ? 1 + (length - 1 - bit_length(scale)) % 64 : 0;
 
-	text_add_char(&packer->lengths[kind], (char)length);
+	text_add_char(&packer->lengths[kind], (char)code);
 	if (length > 1)
 		put_bits(packer, number, MIN(length - 1, 32));
 	if (length > 33)
@@ -56,7 +57,8 @@ packer_finish(struct packer *packer, struct text *out)
 	for (unsigned kind = 0; kind < PACK_KINDS; kind++) {
 		struct text *column = &packer->lengths[kind];
 
-		bits_set((uint8_t *)out->data + CRC_SIZE, kind * 16, 16, column->length);
+		bits_set((uint8_t *)out->data + CRC_SIZE, kind * COUNT_BITS, COUNT_BITS,
+			 column->length);
 		deflate_column(&stream, column, kind + 1 < PACK_KINDS ? Z_BLOCK : Z_FINISH, out);
 		text_free(column);
 	}
@@ -79,7 +81,9 @@ unpacker_start(struct unpacker *unpacker, const uint8_t *bytes, size_t size)
 	    bits_get(bytes, 0, 32) != crc32(0, bytes + CRC_SIZE, (uInt)(size - CRC_SIZE)))
 		return;
 	for (unsigned kind = 0; kind < PACK_KINDS; kind++)
-		total += bits_get(bytes + CRC_SIZE, kind * 16, 16);
+		total += bits_get(bytes + CRC_SIZE, kind * COUNT_BITS, COUNT_BITS);
+	if (total > MOST_NUMBERS)
+		return;
 	text_clear(&unpacker->buffer);
 
 	/* The bits follow the lengths, with room to read a whole word at the last of them. */
@@ -99,29 +103,11 @@ unpacker_start(struct unpacker *unpacker, const uint8_t *bytes, size_t size)
 		return;
 	for (unsigned kind = 0; kind < PACK_KINDS; kind++) {
 		unpacker->next[kind] = at;
-		unpacker->end[kind] = at += bits_get(bytes + CRC_SIZE, kind * 16, 16);
+		unpacker->end[kind] = at +=
+			bits_get(bytes + CRC_SIZE, kind * COUNT_BITS, COUNT_BITS);
 	}
 	unpacker->bits = memcpy(at, stream.next_in, stream.avail_in);
 	memset(at + stream.avail_in, 0, 16);
 	unpacker->bit_count = (size_t)stream.avail_in * 8;
 	unpacker->damaged = false;
-}
-
-uint64_t
-unpack_bits(struct unpacker *unpacker, unsigned length)
-{
-	unsigned count = length - 1, shift = unpacker->bit % 8;
-	const uint8_t *at = unpacker->bits + unpacker->bit / 8;
-	uint64_t word;
-
-	if (length < 2 || length > 64 || unpacker->bit + count > unpacker->bit_count) {
-		unpacker->damaged = true;
-		return 0;
-	}
-	memcpy(&word, at, sizeof word);
-	word = le64toh(word) >> shift;
-	if (shift + count > 64)
-		word |= (uint64_t)at[8] << (64 - shift);
-	unpacker->bit += count;
-	return (word & ((UINT64_C(1) << count) - 1)) | UINT64_C(1) << count;
 }

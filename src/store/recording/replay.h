@@ -17,8 +17,8 @@ struct replay_slot {
 };
 
 struct forecasts {
-	int64_t key_round; /* that they come from; 0 if none */
-	struct forecast of[PART_SLOTS];
+	int64_t key_round, renewed_round; /* that they come from; 0 if none */
+	struct forecast by_key[PART_SLOTS], renewed[PART_SLOTS];
 };
 
 struct replay_part {

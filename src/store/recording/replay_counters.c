@@ -43,7 +43,7 @@ unpack_totals(struct recording *recording, struct forecasts *forecasts,
 		if (!total_unpack(&recording->unpacker, &cursor, &total, &step))
 			continue;
 		if (forecasts)
-			forecast_make(&forecasts->of[index], &total, &step);
+			forecast_make(&forecasts->by_key[index], &total, &step);
 		if (visitor)
 			visitor->visit(visitor->context, index, &total, &step);
 	}
@@ -54,7 +54,8 @@ void
 replay_totals(struct recording *recording, size_t part, int64_t key_round,
 	      struct forecasts *forecasts, const struct slot_visitor *visitor)
 {
-	memset(forecasts, 0, sizeof *forecasts);
+	memset(forecasts->by_key, 0, sizeof forecasts->by_key);
+	forecasts->renewed_round = 0;
 	if (start_unpacking(recording,
 			    database_query(recording->db, "SELECT data FROM totals WHERE id = ?",
 					   key_round << PART_BITS | (int64_t)part)))
@@ -62,23 +63,51 @@ replay_totals(struct recording *recording, size_t part, int64_t key_round,
 	forecasts->key_round = recording->db->failed ? 0 : key_round;
 }
 
+/* The visitor may be NULL. */
+static void
+unpack_steps(struct recording *recording, size_t part, int64_t round, struct forecasts *forecasts,
+	     const struct slot_visitor *visitor)
+{
+	bool renews = renews_forecasts(forecasts->key_round, round);
+	struct tally_cursor cursor = { 0 };
+	struct tally step;
+
+	if (renews)
+		memcpy(forecasts->renewed, forecasts->by_key, sizeof forecasts->renewed);
+	if (start_unpacking(recording,
+			    database_query(recording->db, "SELECT data FROM steps WHERE id = ?",
+					   round << PART_BITS | (int64_t)part))) {
+		for (unsigned index = 0; index < PART_SLOTS; index++) {
+			struct forecast *forecast = &forecasts->renewed[index];
+
+			if (!step_unpack(&recording->unpacker, &cursor, forecast, &step))
+				continue;
+			if (renews)
+				forecast_renew(forecast, &step);
+			if (visitor)
+				visitor->visit(visitor->context, index, NULL, &step);
+		}
+		database_expect(recording->db, !recording->unpacker.damaged);
+	}
+	if (renews)
+		forecasts->renewed_round = recording->db->failed ? 0 : round;
+}
+
 void
 replay_steps(struct recording *recording, size_t part, int64_t key_round, int64_t round,
 	     struct forecasts *forecasts, const struct slot_visitor *visitor)
 {
-	struct tally_cursor cursor = { 0 };
-	struct tally step;
+	int64_t renewal = round - (round - key_round) % ROUNDS_A_FORECAST;
 
 	if (forecasts->key_round != key_round)
 		replay_totals(recording, part, key_round, forecasts, NULL);
-	if (!start_unpacking(recording,
-			     database_query(recording->db, "SELECT data FROM steps WHERE id = ?",
-					    round << PART_BITS | (int64_t)part)))
-		return;
-	for (unsigned index = 0; index < PART_SLOTS; index++)
-		if (step_unpack(&recording->unpacker, &cursor, &forecasts->of[index], &step))
-			visitor->visit(visitor->context, index, NULL, &step);
-	database_expect(recording->db, !recording->unpacker.damaged);
+	if (renewal == key_round && forecasts->renewed_round != renewal) {
+		memcpy(forecasts->renewed, forecasts->by_key, sizeof forecasts->renewed);
+		forecasts->renewed_round = renewal;
+	}
+	if (renewal != round && forecasts->renewed_round != renewal)
+		unpack_steps(recording, part, renewal, forecasts, NULL);
+	unpack_steps(recording, part, round, forecasts, visitor);
 }
 
 void
@@ -231,8 +260,7 @@ read_origins(struct recording *recording, int64_t round)
 		recording->origins_until = MAX(recording->origins_until, round);
 }
 
-/* A key round also ends the block before it, and from there its steps are quicker than its totals.
- */
+/* A key round also ends the block before it, and its steps are quicker than its totals. */
 static struct block
 choose_block(struct recording *recording, int64_t from, int64_t round)
 {

@@ -47,11 +47,12 @@ add_growth(struct meter *meter, const struct replay_slot *slot, uint32_t counter
 	meter->cleared_us = MAX(meter->cleared_us, to_us(slot->total.values[TALLY_CLEARED_MS]));
 	meter->errors_rose_us =
 		MAX(meter->errors_rose_us, to_us(slot->total.values[TALLY_ROSE_MS]));
-	for (enum counter counter = 0; slot->total.ms >= slot->origin_ms && counter < COUNTER_COUNT;
-	     counter++) {
+	if (slot->total.ms < slot->origin_ms)
+		return;
+	each_counter (counter, counters) {
 		uint64_t value = slot->total.values[counter], origin = slot->origin[counter];
 
-		if (!(counters & COUNTER_BIT(counter)) || value == origin)
+		if (value == origin)
 			continue;
 		meter->grown[counter] = value > origin ? value - origin : value;
 		meter->risen |= value ? COUNTER_BIT(counter) : 0;

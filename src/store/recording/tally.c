@@ -8,9 +8,6 @@ _Static_assert(COUNTER_COUNT == 22 && COUNTER_XMIT_WAIT == 8 && COUNTER_SYMBOL_E
 	       "recordings hold the counters in this order");
 
 #define NARROW_SELECT2 144, 8
-#define each_field(field, mask) \
-	for (unsigned left_ = (mask), (field); left_ && ((field) = __builtin_ctz(left_), true); \
-	     left_ &= left_ - 1)
 
 static const struct field *
 field_in(const struct attribute *attribute, enum counter counter)
@@ -66,14 +63,18 @@ void
 tally_add(struct tally *total, const struct tally *step)
 {
 	total->ms += step->ms;
-	each_field(field, step->mask) total->values[field] += step->values[field];
+	total->mask |= step->mask;
+	each_counter (field, step->mask)
+		total->values[field] += step->values[field];
 }
 
 void
 tally_subtract(struct tally *total, const struct tally *step)
 {
 	total->ms -= step->ms;
-	each_field(field, step->mask) total->values[field] -= step->values[field];
+	total->mask |= step->mask;
+	each_counter (field, step->mask)
+		total->values[field] -= step->values[field];
 }
 
 void
@@ -90,9 +91,9 @@ tally_bytes(const struct tally *total, const struct tally *step, struct query qu
 		else
 			bits_set(bytes, 32, 32, selects >> 16 & UINT32_MAX);
 	}
-	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
+	each_counter (counter, (total->mask | (step ? step->mask : 0)) & ALL_COUNTERS) {
 		uint64_t value = total->values[counter] - (step ? step->values[counter] : 0);
-		const struct field *field = value ? field_in(query.attribute, counter) : NULL;
+		const struct field *field = field_in(query.attribute, counter);
 		uint64_t on_wire = htobe64(value);
 
 		if (field && field->bits == 64)
@@ -108,9 +109,11 @@ forecast_packet_sizes(struct forecast *forecast, const struct tally *from)
 	for (unsigned way = 0; way < 2; way++) {
 		uint64_t data = from->values[COUNTER_XMIT_DATA + way];
 		uint64_t packets = from->values[COUNTER_XMIT_PACKETS + way];
+		unsigned shift = bit_length(packets >> 32);
 
-		if (packets && packets <= data)
-			forecast->packets_a_unit[way] = (double)packets / (double)data;
+		if (packets && packets >> shift < data >> shift)
+			forecast->packets_a_unit[way] =
+				(uint32_t)((packets >> shift << 32) / (data >> shift));
 	}
 }
 
@@ -119,17 +122,31 @@ static void
 forecast_repeat(struct forecast *forecast, const struct tally *tally)
 {
 	forecast->mask = tally->mask;
-	memcpy(forecast->values, tally->values, sizeof forecast->values);
+	memcpy(forecast->data, tally->values + COUNTER_XMIT_DATA, sizeof forecast->data);
+	forecast->waits = tally->values[COUNTER_XMIT_WAIT];
 	forecast_packet_sizes(forecast, tally);
+}
+
+void
+forecast_renew(struct forecast *forecast, const struct tally *step)
+{
+	if (step_has_rate(step))
+		forecast_repeat(forecast, step);
 }
 
 void
 forecast_make(struct forecast *forecast, const struct tally *total, const struct tally *step)
 {
-	*forecast = (struct forecast){ 0 };
+	*forecast = (struct forecast){ .is_read = true };
 	forecast_packet_sizes(forecast, total);
-	if (step && step_has_rate(step))
-		forecast_repeat(forecast, step);
+	if (step)
+		forecast_renew(forecast, step);
+}
+
+static inline uint64_t
+times_fraction(uint64_t number, uint32_t fraction)
+{
+	return (number >> 32) * fraction + ((number & UINT32_MAX) * fraction >> 32);
 }
 
 /* From the forecast, and from the fields that come before this one. */
@@ -139,12 +156,13 @@ expect(const struct forecast *forecast, const uint64_t *values, unsigned field)
 	switch (field) {
 	case COUNTER_XMIT_DATA:
 	case COUNTER_RCV_DATA:
+		return forecast->data[field - COUNTER_XMIT_DATA];
 	case COUNTER_XMIT_WAIT:
-		return forecast->values[field];
+		return forecast->waits;
 	case COUNTER_XMIT_PACKETS:
 	case COUNTER_RCV_PACKETS:
-		return (uint64_t)((double)(values[field - 2] & INT64_MAX) *
-				  forecast->packets_a_unit[field - COUNTER_XMIT_PACKETS]);
+		return times_fraction(values[field - 2],
+				      forecast->packets_a_unit[field - COUNTER_XMIT_PACKETS]);
 	case COUNTER_UNICAST_XMIT:
 	case COUNTER_UNICAST_RCV:
 		return values[field - 2];
@@ -166,36 +184,48 @@ column_of(unsigned field)
 	return field < COUNTER_XMIT_WAIT ? PACK_CASTS : PACK_REST;
 }
 
+/* 0 and 1 change places where a reading is expected, so that the usual shape is always 0. */
+static inline uint64_t
+swap_shape(const struct forecast *forecast, uint64_t shape)
+{
+	return forecast->is_read && shape <= 1 ? 1 - shape : shape;
+}
+
 /* `ms` is the time of the tally before this one. */
 static void
 put(struct packer *packer, uint64_t *ms, const struct forecast *forecast, const struct tally *tally)
 {
 	uint32_t mask = tally ? tally->mask : 0;
 
-	pack(packer, PACK_SHAPE, tally ? 1 + (mask ^ forecast->mask) : 0);
+	pack(packer, PACK_SHAPE, swap_shape(forecast, tally ? 1 + (mask ^ forecast->mask) : 0), 0);
 	if (!tally)
 		return;
-	pack(packer, PACK_TIME, zigzag(tally->ms - *ms));
+	pack(packer, PACK_TIME, zigzag(tally->ms - *ms), 0);
 	*ms = tally->ms;
-	each_field(field, mask)
-		pack(packer, column_of(field),
-		     zigzag(tally->values[field] - expect(forecast, tally->values, field)));
+	each_counter (field, mask) {
+		uint64_t expected = expect(forecast, tally->values, field);
+
+		pack(packer, column_of(field), zigzag(tally->values[field] - expected), expected);
+	}
 }
 
 static bool
 take(struct unpacker *unpacker, uint64_t *ms, const struct forecast *forecast, struct tally *tally)
 {
-	uint64_t shape = unpack(unpacker, PACK_SHAPE);
+	uint64_t shape = swap_shape(forecast, unpack(unpacker, PACK_SHAPE, 0));
 
 	if (!shape)
 		return false;
-	*ms += unzigzag(unpack(unpacker, PACK_TIME));
+	*ms += unzigzag(unpack(unpacker, PACK_TIME, 0));
 	tally->ms = *ms;
 	tally->mask = ((shape - 1) ^ forecast->mask) & (COUNTER_BIT(TALLY_FIELDS) - 1);
 	memset(tally->values, 0, sizeof tally->values);
-	each_field(field, tally->mask) tally->values[field] =
-		expect(forecast, tally->values, field) +
-		unzigzag(unpack(unpacker, column_of(field)));
+	each_counter (field, tally->mask) {
+		uint64_t expected = expect(forecast, tally->values, field);
+
+		tally->values[field] =
+			expected + unzigzag(unpack(unpacker, column_of(field), expected));
+	}
 	return true;
 }
 

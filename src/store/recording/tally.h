@@ -1,15 +1,14 @@
 /*
  * Counters as a recording keeps them. A slot is one counter attribute of one port, and a part is
- * the slots of 512 ports. A key round holds each slot's totals. Other rounds hold steps, which can
- * be added or taken away, and which are packed as their differences from what the key round
- * forecasts.
+ * the slots of 1,024 ports. A key round holds each slot's totals. Other rounds hold steps, which
+ * can be added or taken away, and which are packed as their differences from a forecast.
  */
 #pragma once
 
 #include "fabric/counters.h"
 #include "store/recording/packing.h"
 
-enum { PART_PORTS = 512, PART_SLOTS = 2 * PART_PORTS, PART_BITS = 16 };
+enum { PART_PORTS = 1024, PART_SLOTS = 2 * PART_PORTS, PART_BITS = 16 };
 
 /* After the counters. */
 enum {
@@ -22,15 +21,28 @@ enum {
 /* A reading and its time, or the step from one to the next and its span. Sums wrap round. */
 struct tally {
 	uint64_t ms;   /* 0 if there is none */
-	uint32_t mask; /* the values that are not zero; adding and subtracting leave it stale */
+	uint32_t mask; /* the values that are not zero, and after a sum perhaps others */
 	uint64_t values[TALLY_FIELDS];
 };
 
 struct forecast {
+	uint64_t data[2], waits;
+	uint32_t packets_a_unit[2]; /* in 2^-32: whole numbers give the same on every processor */
 	uint32_t mask;
-	uint64_t values[COUNTER_XMIT_WAIT + 1];
-	double packets_a_unit[2];
+	bool is_read; /* the slot had a total in the key round */
 };
+
+/*
+ * Every 12th round after a key round renews the forecasts, for the 11 that follow. Its own steps go
+ * by the key round's, so that any round can be read with two others.
+ */
+enum { ROUNDS_A_FORECAST = 12 };
+
+static inline bool
+renews_forecasts(int64_t key_round, int64_t round)
+{
+	return (round - key_round) % ROUNDS_A_FORECAST == 0;
+}
 
 /* Where a port's slots are: `ordinal` counts the ports of all nodes, in the order of their IDs. */
 static inline unsigned
@@ -61,6 +73,8 @@ void tally_subtract(struct tally *total, const struct tally *step);
 void tally_bytes(const struct tally *total, const struct tally *step, struct query query,
 		 uint8_t *bytes);
 void forecast_make(struct forecast *forecast, const struct tally *total, const struct tally *step);
+/* Expects more of the same, if the step gives a rate. */
+void forecast_renew(struct forecast *forecast, const struct tally *step);
 
 /* Goes through the PART_SLOTS slots of one part in turn. Zero it before each part. */
 struct tally_cursor {
@@ -69,7 +83,7 @@ struct tally_cursor {
 	struct forecast neighbour;
 };
 
-/* A NULL `step` or `total` is a slot that has none. */
+/* A NULL `step` or `total` is a slot that has none. Its forecast counts all the same. */
 void step_pack(struct packer *packer, struct tally_cursor *cursor, const struct forecast *forecast,
 	       const struct tally *step);
 void total_pack(struct packer *packer, struct tally_cursor *cursor, const struct tally *total,

@@ -4,9 +4,9 @@
 
 struct slot {
 	struct tally total, step;
-	struct forecast forecast;
-	int64_t read_at_us; /* by the fabric's clock */
-	bool is_new;	    /* since the last round */
+	struct forecast by_key, forecast; /* the key round's, and as last renewed */
+	int64_t read_at_us;		  /* by the fabric's clock */
+	bool is_new;			  /* since the last round */
 };
 
 struct part {
@@ -96,18 +96,29 @@ write_packed(struct counter_writer *writer, const char *sql, int64_t id)
 	return (int64_t)writer->blob.length;
 }
 
+/* A part without news needs no row. */
 static int64_t
-write_steps(struct counter_writer *writer, const struct part *part, int64_t id)
+write_steps(struct counter_writer *writer, struct part *part, int64_t id, bool renews)
 {
+	static const struct forecast nothing;
 	struct tally_cursor cursor = { 0 };
 
+	for (unsigned index = 0; renews && index < PART_SLOTS; index++)
+		if (part->slots[index])
+			part->slots[index]->forecast = part->slots[index]->by_key;
+	if (!part->has_news)
+		return 0;
 	for (unsigned index = 0; index < PART_SLOTS; index++) {
-		const struct slot *slot = part->slots[index];
+		struct slot *slot = part->slots[index];
 
-		if (slot && slot->is_new)
-			step_pack(&writer->packer, &cursor, &slot->forecast, &slot->step);
-		else
-			step_pack(&writer->packer, &cursor, NULL, NULL);
+		if (!slot || !slot->is_new) {
+			step_pack(&writer->packer, &cursor, slot ? &slot->forecast : &nothing,
+				  NULL);
+			continue;
+		}
+		step_pack(&writer->packer, &cursor, &slot->forecast, &slot->step);
+		if (renews)
+			forecast_renew(&slot->forecast, &slot->step);
 	}
 	return write_packed(writer, "INSERT INTO steps VALUES (?, ?)", id);
 }
@@ -122,8 +133,10 @@ write_totals(struct counter_writer *writer, struct part *part, int64_t id)
 
 		total_pack(&writer->packer, &cursor, slot ? &slot->total : NULL,
 			   slot ? &slot->step : NULL);
-		if (slot)
-			forecast_make(&slot->forecast, &slot->total, &slot->step);
+		if (!slot)
+			continue;
+		forecast_make(&slot->by_key, &slot->total, &slot->step);
+		slot->forecast = slot->by_key;
 	}
 	return write_packed(writer, "INSERT INTO totals VALUES (?, ?)", id);
 }
@@ -152,8 +165,9 @@ counter_writer_write(struct counter_writer *writer, int64_t round, int64_t key_r
 		struct part *part = writer->parts.items[number];
 		int64_t id = round << PART_BITS | (int64_t)number;
 
-		if (key_round && part->has_news)
-			step_bytes += write_steps(writer, part, id);
+		if (key_round)
+			step_bytes +=
+				write_steps(writer, part, id, renews_forecasts(key_round, round));
 		if (is_key)
 			total_bytes += write_totals(writer, part, id);
 		if (part->has_new_origins)
