@@ -1,21 +1,16 @@
 /* What keys, clicks and pastes do, where the view has no use of its own for them. */
-#include <inttypes.h>
 #include <string.h>
 
 #include "base/parse.h"
 #include "base/plain_text.h"
-#include "command/browse/survey_field.h"
-#include "command/diagnose/routes.h"
-#include "command/options.h"
 #include "decode/paste/paste.h"
 #include "fabric/filter.h"
 #include "fabric/meter.h"
-#include "fabric/names.h"
 #include "ui/page.h"
 #include "ui/prompt.h"
 #include "ui/screen/terminal.h"
+#include "ui/selection.h"
 #include "ui/timeline_draw.h"
-#include "ui/views/evidence.h"
 
 enum { WHEEL_LINES = 3, LONGEST_INSERTION = 4096 };
 
@@ -49,113 +44,6 @@ act_on_watch(struct explorer *explorer, enum action action)
 	}
 }
 
-static bool
-locate_selection(struct explorer *explorer, struct node **node, struct port **port)
-{
-	return fabric_locate(explorer->fabric, explorer->view->ops->selection(explorer->view), node,
-			     port);
-}
-
-/* The shortest word that names the node and no other. */
-static void
-add_target(struct explorer *explorer, struct text *line, const struct node *node)
-{
-	const char *words[] = { node->host, node->brief_name };
-	struct target found;
-	struct error err;
-
-	for (size_t i = 0; i < COUNT(words); i++) {
-		if (words[i] && words[i][0] != '-' &&
-		    target_find(explorer->fabric, words[i], &found, &err) && found.node == node) {
-			quote_word(line, words[i]);
-			return;
-		}
-	}
-	text_printf(line, "0x%016" PRIx64, node->guid);
-}
-
-static void
-ask_about_selection(struct explorer *explorer, enum action action)
-{
-	struct text line = { 0 };
-	struct node *node;
-	struct port *port;
-	bool has_node = locate_selection(explorer, &node, &port);
-	const char *host = explorer->view == explorer->tabs[TAB_FABRIC]
-				   ? fabric_view_host(explorer->view)
-				   : NULL;
-
-	text_add(&line, action == ACTION_ROUTE ? "route " : "impact ");
-	if (host && action == ACTION_ROUTE)
-		quote_word(&line, host);
-	else if (has_node)
-		add_target(explorer, &line, node);
-	text_add(&line, has_node ? " " : "");
-	if (action == ACTION_IMPACT && has_node && port) {
-		text_printf(&line, "%u", port->number);
-		explorer_run_line(explorer, line.data);
-	} else {
-		prompt_open(PROMPT_COMMAND, line.data);
-		explorer_say(explorer, TONE_PLAIN, "%s; Tab completes names.",
-			     action == ACTION_ROUTE ? "route FROM TO" : "impact TARGET PORT");
-	}
-	text_free(&line);
-}
-
-static void
-ask_to_acknowledge(struct explorer *explorer)
-{
-	struct page *page = explorer->view->ops->page(explorer->view);
-	const char *id = page && page->job ? selected_finding_id(page) : NULL;
-	struct text line = { 0 };
-
-	if (!id) {
-		explorer_say(explorer, TONE_PLAIN, "That key is for a finding: press 3.");
-		return;
-	}
-	text_printf(&line, "ack %s%s ",
-		    page->job->call.command == &routes_command ? "--routes " : "", id);
-	prompt_open(PROMPT_COMMAND, line.data);
-	explorer_say(explorer, TONE_PLAIN, "Type the reason; --until +7d adds an expiry.");
-	text_free(&line);
-}
-
-static void
-ask_for_scope(struct explorer *explorer)
-{
-	const char *scope = explorer->session->settings.scope;
-	struct text line = { 0 };
-
-	text_add(&line, "scope ");
-	if (scope)
-		quote_word(&line, scope);
-	prompt_open(PROMPT_COMMAND, line.data);
-	explorer_say(explorer, TONE_PLAIN,
-		     "Hosts such as gpu[001-016], or job:ID. With none, the whole fabric.");
-	text_free(&line);
-}
-
-static void
-survey_selection(struct explorer *explorer)
-{
-	struct page *page = explorer->view->ops->page(explorer->view);
-	struct text line = { 0 };
-	bool is_rate = false;
-	const struct field *field =
-		page && page->has_focus ? pane_selected_field(&page->pane, &is_rate) : NULL;
-
-	text_add(&line, is_rate ? "survey Link" : "survey ");
-	if (is_rate || (field && surveyed_add_word(&line, field))) {
-		explorer_run_line(explorer, line.data);
-	} else {
-		prompt_open(PROMPT_COMMAND, line.data);
-		explorer_say(explorer, TONE_PLAIN,
-			     "A field such as NeighborMTU; Tab completes. On a field, u needs no "
-			     "typing.");
-	}
-	text_free(&line);
-}
-
 static void
 toggle_wire_order(struct explorer *explorer)
 {
@@ -170,29 +58,6 @@ toggle_wire_order(struct explorer *explorer)
 	explorer_say(explorer, TONE_PLAIN, "%s",
 		     *wire_order ? "A port's fields are in their order on the wire."
 				 : "A port's state, rate and errors come first.");
-}
-
-static void
-copy_selection(struct explorer *explorer)
-{
-	struct page *page = explorer->view->ops->page(explorer->view);
-	struct text value = { 0 }, safe = { 0 };
-	struct node *node;
-	struct port *port;
-
-	if (page && page->has_focus)
-		pane_selected_text(&page->pane, &value);
-	else if (locate_selection(explorer, &node, &port))
-		text_add(&value, node->brief_name);
-	escape_text(&safe, text_string(&value), CHARSET_FILE);
-	if (safe.length)
-		terminal_copy(safe.data);
-	explorer_say(explorer, TONE_PLAIN,
-		     safe.length ? "Sent to the terminal's clipboard: %s"
-				 : "Nothing is selected.%s",
-		     text_string(&value));
-	text_free(&value);
-	text_free(&safe);
 }
 
 static void
@@ -286,7 +151,7 @@ act(struct explorer *explorer, enum action action, int key)
 		terminal_suspend();
 		break;
 	case ACTION_QUIT:
-		explorer->quitting = true;
+		explorer_quit(explorer);
 		break;
 	default:
 		break;
@@ -351,7 +216,8 @@ take_paste(struct explorer *explorer, const struct input_event *event)
 	     *typed = trim(line);
 	bool continues_a_command = *typed && !after_decode_word(typed);
 	bool is_words = !strchr(pasted, '\n') && event->paste->length < LONGEST_INSERTION &&
-			(continues_a_command || !looks_like_paste(pasted));
+			(continues_a_command || prompt_kind() == PROMPT_SEARCH ||
+			 !looks_like_paste(pasted));
 
 	if (event->too_long) {
 		explorer_say(
@@ -405,6 +271,8 @@ explorer_take(struct explorer *explorer, const struct input_event *event)
 {
 	text_clear(&explorer->message);
 	explorer->dirty = true;
+	explorer->writing.quits_after &=
+		event->kind == INPUT_KEY && key_action(event->key) == ACTION_QUIT;
 	if (event->kind == INPUT_PASTE)
 		take_paste(explorer, event);
 	else if (event->kind == INPUT_KEY && prompt_kind())

@@ -167,10 +167,8 @@ catch_signals(const struct command *command)
 		if (stops[i] != SIGHUP ||
 		    (!sigaction(SIGHUP, NULL, &old) && old.sa_handler != SIG_IGN))
 			sigaction(stops[i], &action, NULL);
-	if (command->writes_file) {
+	if (command->writes_file)
 		signal(SIGPIPE, SIG_IGN);
-		signal(SIGXFSZ, SIG_IGN);
-	}
 }
 
 /* A command that writes a file goes on, even if nobody reads what it says. */

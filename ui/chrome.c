@@ -260,7 +260,11 @@ draw_footer(struct explorer *explorer, struct pen pen)
 	static const char always[] = ": command|? help|q quit";
 
 	curs_set(prompt_kind() != PROMPT_CLOSED);
-	if (prompt_kind()) {
+	if (explorer->keyboard.paste_mode == PASTE_BRACKETED) {
+		draw_printf(&pen, theme.accent,
+			    " Waiting for the end of a paste; Ctrl-C cancels it. %zu bytes so far.",
+			    explorer->keyboard.paste.length);
+	} else if (prompt_kind()) {
 		move(pen.y, prompt_draw(pen));
 	} else if (explorer->keyboard.paste_mode == PASTE_ASKED) {
 		draw_printf(&pen, theme.accent,

@@ -2,7 +2,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/parse.h"
 #include "command/diagnose/problems.h"
 #include "command/diags.h"
@@ -49,43 +48,11 @@ run_cap(struct explorer *explorer, const char *value, struct error *err)
 }
 
 static bool
-run_overwrite(struct explorer *explorer, const char *path, struct error *err)
-{
-	struct page *page = explorer->view->ops->page(explorer->view);
-	const char *suffix = strrchr(path, '.') ? strrchr(path, '.') : "";
-	struct printer printer = { .charset = CHARSET_FILE };
-	struct replacement file;
-
-	if (page && page->job && !page->steps)
-		page_step(page);
-	if (!page || !page->pane.report)
-		return fail(err, ERROR_INPUT, "there is nothing here to write");
-	if (!strcmp(suffix, ".pcap"))
-		return fail(err, ERROR_INPUT,
-			    "`trace FILE` saves a capture; this writes text, JSON or CSV");
-	if (!replacement_open(&file, path, err))
-		return false;
-	printer.out = file.stream;
-	printer.format = !strcmp(suffix, ".json")  ? FORMAT_JSON
-			 : !strcmp(suffix, ".csv") ? FORMAT_CSV
-						   : FORMAT_TEXT;
-	if (!render_report(&printer, page->pane.report, err)) {
-		replacement_abandon(&file);
-		return false;
-	}
-	if (!replacement_commit(&file, err))
-		return false;
-	explorer_say(explorer, TONE_GOOD, "Wrote %s%s.", path,
-		     page->pane.filter ? ", with the lines that the filter hides" : "");
-	return true;
-}
-
-static bool
 run_write(struct explorer *explorer, const char *path, struct error *err)
 {
 	if (!access(path, F_OK))
 		return fail(err, ERROR_INPUT, "%s exists already; `write! FILE` replaces it", path);
-	return run_overwrite(explorer, path, err);
+	return writing_start(explorer, path, err);
 }
 
 void
@@ -129,7 +96,8 @@ static bool
 run_quit(struct explorer *explorer, const char *unused, struct error *err)
 {
 	(void)unused, (void)err;
-	return explorer->quitting = true;
+	explorer_quit(explorer);
+	return true;
 }
 
 static const struct own_command {
@@ -142,7 +110,7 @@ static const struct own_command {
 	{ "interval", "S", "seconds between readings", run_interval },
 	{ "cap", "N", "MADs a second for the ports that are out of view", run_cap },
 	{ "write", "FILE", "write the page as text, or as .json or .csv", run_write },
-	{ "write!", "FILE", "the same, over a file that exists", run_overwrite },
+	{ "write!", "FILE", "the same, over a file that exists", writing_start },
 	{ "quit", NULL, "leave", run_quit },
 };
 
@@ -181,7 +149,7 @@ explorer_command_takes_file(const char *word)
 {
 	const struct own_command *own = find_own(word);
 
-	return own && (own->run == run_write || own->run == run_overwrite);
+	return own && (own->run == run_write || own->run == writing_start);
 }
 
 /* A command that fails at once leaves the screen as it was. */

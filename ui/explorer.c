@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/parse.h"
 #include "live/discover.h"
 #include "ui/batch.h"
@@ -13,7 +14,7 @@
 #include "ui/prompt.h"
 #include "ui/screen/terminal.h"
 
-enum { REPLY_WAIT_MS = 4 };
+enum { REPLY_WAIT_MS = 4, MOST_LIBRARY_WARNINGS = 100 };
 #define REDRAW_US (200 * MILLISECOND)
 
 struct loop {
@@ -22,7 +23,8 @@ struct loop {
 	int64_t drawn_us;
 	uint64_t drawn_finished, focused_hash;
 	unsigned runs;
-	int signal; /* that ended us */
+	struct map warnings; /* of libraries, that have been logged */
+	int signal;	     /* that ended us */
 };
 
 void
@@ -128,22 +130,37 @@ work(struct loop *loop)
 	if (has_keys(loop))
 		return 0;
 	due_us = sooner(due_us, check_for_problems(explorer));
-	due_us = sooner(due_us, explorer_close_retired(explorer));
+	due_us = sooner(due_us, writing_tick(explorer));
+	explorer_close_retired(explorer);
 	due_us = sooner(due_us, read_what_is_in_view(loop));
 	due_us = sooner(due_us, watch_tick(&explorer->session->watch));
 	return explorer->dirty ? 0 : sooner(due_us, keyboard_due_us(&explorer->keyboard));
 }
 
+/* Each is logged once, whatever its numbers, so that none pushes the fabric's events out. */
+static void
+log_warning(struct loop *loop, const char *line)
+{
+	uint64_t words = 1;
+
+	for (const char *at = line; *at; at++)
+		words = hex_value(*at) < 0 ? hash_bytes(words, at, 1) : words;
+	if (map_get(&loop->warnings, words) || loop->warnings.count == MOST_LIBRARY_WARNINGS)
+		return;
+	map_put(&loop->warnings, words, loop);
+	event_add(loop->explorer.fabric, "library", TONE_DIM, (struct jump){ 0 },
+		  "%s (repeats are not listed)", line);
+}
+
 static void
 log_noise(struct loop *loop)
 {
-	char bytes[1024], *rest = NULL;
+	char bytes[1 << 16], *rest = NULL; /* all that a pipe holds, so that no line is cut */
 	ssize_t size = read(loop->terminal.noise, bytes, sizeof bytes - 1);
 
 	bytes[MAX(size, 0)] = '\0';
 	for (char *line = strtok_r(bytes, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
-		event_add(loop->explorer.fabric, "library", TONE_DIM, (struct jump){ 0 }, "%s",
-			  trim(line));
+		log_warning(loop, trim(line));
 }
 
 /* Under ibsim, one poll() cannot watch the port and the terminal together, so they take turns. */
@@ -170,7 +187,7 @@ await_anything(struct loop *loop, int64_t due_us)
 		explorer->quitting = true;
 	if (waits[2].revents)
 		log_noise(loop);
-	explorer->dirty |= waits[1].revents || explorer->keyboard.paste_mode == PASTE_ASKED;
+	explorer->dirty |= waits[1].revents || explorer->keyboard.paste_mode;
 }
 
 static void
@@ -196,6 +213,7 @@ run(struct loop *loop)
 			explorer_take(explorer, &event);
 	}
 	prompt_stop();
+	writing_end(explorer);
 	explorer_close_views(explorer);
 	page_free(explorer->problems);
 	troubles_free(explorer);
@@ -259,6 +277,7 @@ explorer_run(struct session *session)
 		return EXIT_REFUSED;
 	}
 	session->owns_terminal = true;
+	files_never_wait();
 	loop.explorer.session = session;
 	do {
 		session_start_watch(session);
@@ -266,5 +285,6 @@ explorer_run(struct session *session)
 		run(&loop);
 	} while (!loop.signal && switch_demo(&loop.explorer));
 	terminal_close();
+	map_free(&loop.warnings);
 	return loop.signal ? 128 + loop.signal : EXIT_ANSWERED;
 }

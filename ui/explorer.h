@@ -6,6 +6,7 @@
 #include "ui/screen/keyboard.h"
 #include "ui/screen/keys.h"
 #include "ui/timeline.h"
+#include "ui/writing.h"
 
 struct explorer;
 struct page;
@@ -84,6 +85,7 @@ struct explorer {
 	struct fabric *fabric;
 	struct keyboard keyboard;
 	struct timeline timeline;
+	struct writing writing;
 
 	struct view *tabs[TAB_COUNT]; /* each made when it is first shown */
 	struct view *view;
@@ -133,7 +135,8 @@ bool explorer_go_back(struct explorer *explorer);
 bool explorer_jump(struct explorer *explorer, struct jump place);
 void explorer_go_to_node(struct explorer *explorer, struct node *node, struct port *port);
 void explorer_go_to_counters(struct explorer *explorer, struct port *port);
-int64_t explorer_close_retired(struct explorer *explorer); /* returns when to call it again */
+bool explorer_is_tab(const struct explorer *explorer, const struct view *view);
+void explorer_close_retired(struct explorer *explorer);
 void explorer_close_views(struct explorer *explorer);
 
 /* The prompt's commands. */

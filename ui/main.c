@@ -1,7 +1,9 @@
 #include <locale.h>
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/parse.h"
 #include "command/complete.h"
 #include "ui/batch.h"
@@ -73,6 +75,15 @@ run(struct session *session, struct invocation *call, int argc, char **argv)
 	return call->command ? batch_run(session, call) : (enum exit_status)explorer_run(session);
 }
 
+static void
+give_up(void)
+{
+	fputs("ibscope: out of memory; see `ulimit -a`, and the limit of this job or container\n",
+	      stderr);
+	replacement_remove_unfinished();
+	exit(EXIT_REFUSED);
+}
+
 int
 main(int argc, char **argv)
 {
@@ -81,6 +92,9 @@ main(int argc, char **argv)
 
 	/* Only characters follow the locale: numbers in JSON must not. */
 	setlocale(LC_CTYPE, "");
+	/* A write past the limit on file sizes then fails like any other. */
+	signal(SIGXFSZ, SIG_IGN);
+	on_out_of_memory = give_up;
 
 	enum exit_status status = run(&session, &call, argc, argv);
 

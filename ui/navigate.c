@@ -5,7 +5,9 @@
 #include "ui/page.h"
 #include "ui/views/fabric_pages.h"
 
-enum { LONGEST_TRAIL = 200 };
+/* An answer may take tens of megabytes, so older steps work theirs out again when they are shown.
+ */
+enum { LONGEST_TRAIL = 200, STEPS_THAT_KEEP_ANSWERS = 4 };
 
 struct view *
 explorer_tab(struct explorer *explorer, size_t tab)
@@ -21,45 +23,37 @@ explorer_tab(struct explorer *explorer, size_t tab)
 	return *view;
 }
 
+bool
+explorer_is_tab(const struct explorer *explorer, const struct view *view)
+{
+	for (size_t tab = 0; tab < TAB_COUNT; tab++)
+		if (view == explorer->tabs[tab])
+			return true;
+	return false;
+}
+
 /* A view is closed only once the loop has left it, since its own code may be what led here. */
 static void
 retire(struct explorer *explorer, struct view *view)
 {
-	for (size_t tab = 0; tab < TAB_COUNT; tab++)
-		if (view == explorer->tabs[tab])
-			return;
-	vec_push(&explorer->retired, view);
+	if (!explorer_is_tab(explorer, view))
+		vec_push(&explorer->retired, view);
 }
 
-/* A command that writes a file goes on to its end, even if nobody looks. */
-int64_t
+void
 explorer_close_retired(struct explorer *explorer)
 {
-	int64_t due_us = INT64_MAX;
 	size_t kept = 0;
 
 	vec_each (each, &explorer->retired) {
 		struct view *view = *each;
-		struct page *page = view->ops->page(view);
 
-		if (page && page->job && page->job->call.command->writes_file &&
-		    !page->has_finished && !explorer->quitting) {
-			int64_t next_us = page_tick(page);
-
-			if (page->state == RUN_FAILED)
-				explorer_say(explorer, TONE_ERROR, "%s", page->job->err.message);
-			else if (page->has_finished)
-				explorer_say(explorer, TONE_GOOD, "Finished: %s", page->title);
-			if (page->state != RUN_FAILED && !page->has_finished) {
-				due_us = MIN(due_us, next_us);
-				explorer->retired.items[kept++] = view;
-				continue;
-			}
-		}
-		view->ops->close(view);
+		if (!explorer->quitting && page_is_writing(view->ops->page(view)))
+			explorer->retired.items[kept++] = view;
+		else
+			view->ops->close(view);
 	}
 	explorer->retired.count = kept;
-	return due_us;
 }
 
 static void
@@ -91,6 +85,13 @@ explorer_push(struct explorer *explorer, struct view *view)
 		 (struct step_back){ explorer->view,
 				     fabric_view_place(explorer->tabs[TAB_FABRIC]) });
 	explorer->view = view;
+	if (explorer->trail.count <= STEPS_THAT_KEEP_ANSWERS)
+		return;
+
+	struct view *old = (vec_last(&explorer->trail) - STEPS_THAT_KEEP_ANSWERS)->view;
+
+	if (!explorer_is_tab(explorer, old))
+		page_drop_answer(old->ops->page(old));
 }
 
 bool
@@ -105,6 +106,8 @@ explorer_go_back(struct explorer *explorer)
 		fabric_view_go(step.view, step.place, true);
 	retire(explorer, explorer->view);
 	explorer->view = step.view;
+	if (!explorer_is_tab(explorer, step.view))
+		page_tick(step.view->ops->page(step.view));
 	return true;
 }
 

@@ -28,6 +28,8 @@ struct page *page_of_report(struct explorer *explorer, struct report *report);
 struct page *page_of_line(struct explorer *explorer, const char *line);
 void page_free(struct page *page);
 
+/* Frees the answer, which the next tick works out again. */
+void page_drop_answer(struct page *page);
 void page_step(struct page *page);
 /* If a recording has moved to another moment, the report is made again at once. */
 void page_catch_up(struct page *page);

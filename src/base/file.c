@@ -9,6 +9,50 @@
 
 #include "base/memory.h"
 
+enum { KEPT_ON_TRUST = 16 << 20 };
+
+static bool never_waits;
+static const char *unfinished; /* the temporary file */
+
+void
+files_never_wait(void)
+{
+	never_waits = true;
+}
+
+bool
+is_standard_output(const char *path)
+{
+	struct stat named, out;
+
+	return !strcmp(path, "-") ||
+	       (!stat(path, &named) && !fstat(STDOUT_FILENO, &out) && named.st_dev == out.st_dev &&
+		named.st_ino == out.st_ino && (!S_ISCHR(out.st_mode) || isatty(STDOUT_FILENO)));
+}
+
+/* Returns the descriptor, or -1. */
+static int
+open_for(const char *verb, const char *path, int flags, struct error *err)
+{
+	struct stat about;
+	bool is_pipe = never_waits && !stat(path, &about) && S_ISFIFO(about.st_mode);
+	int fd =
+		is_pipe ? -1
+			: open(path, flags | O_CLOEXEC | O_NOCTTY | (never_waits ? O_NONBLOCK : 0));
+
+	if (is_pipe || (never_waits && isatty(fd))) {
+		error_set(err, ERROR_INPUT,
+			  "%s is a %s, which could keep the explorer waiting; name a file", path,
+			  is_pipe ? "pipe" : "terminal");
+		if (fd >= 0)
+			close(fd);
+		return -1;
+	}
+	if (fd < 0)
+		error_set(err, ERROR_SYSTEM, "cannot %s %s: %s", verb, path, strerror(errno));
+	return fd;
+}
+
 static bool
 too_large(const char *name, size_t limit, struct error *err)
 {
@@ -19,17 +63,32 @@ bool
 input_open(struct input *input, const char *path, struct error *err)
 {
 	bool is_stdin = !strcmp(path, "-");
-	int fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+	int fd = is_stdin ? dup(STDIN_FILENO) : open_for("open", path, O_RDONLY, err);
 	struct stat about;
 
 	*input = (struct input){ .name = is_stdin ? "standard input" : path };
 	if (fd < 0)
-		return fail(err, ERROR_SYSTEM, "cannot open %s: %s", input->name, strerror(errno));
+		return is_stdin && fail(err, ERROR_SYSTEM, "standard input is closed");
 	if (!fstat(fd, &about) && S_ISREG(about.st_mode))
 		input->stored_size = (size_t)about.st_size;
 	if (!(input->stream = gzdopen(fd, "rb")))
-		abort();
+		out_of_memory();
 	return true;
+}
+
+/* Unpacks the rest of a gzipped file without keeping it, and goes back. */
+static bool
+rest_fits(gzFile stream, size_t room)
+{
+	z_off_t here = gztell(stream);
+
+	gzseek(stream, (z_off_t)room, SEEK_CUR);
+
+	bool fits = gzgetc(stream) < 0;
+
+	gzrewind(stream);
+	gzseek(stream, here, SEEK_SET);
+	return fits;
 }
 
 bool
@@ -37,6 +96,7 @@ input_read(struct input *input, size_t limit, struct text *contents, struct erro
 {
 	const char *name = input->name;
 	char chunk[1 << 16];
+	bool may_be_large = input->stored_size && !gzdirect(input->stream);
 	int got, code;
 
 	if (input->stored_size > limit)
@@ -45,6 +105,11 @@ input_read(struct input *input, size_t limit, struct text *contents, struct erro
 		if (contents->length + (size_t)got > limit)
 			return too_large(name, limit, err);
 		text_add_bytes(contents, chunk, (size_t)got);
+		if (may_be_large && contents->length > KEPT_ON_TRUST) {
+			if (!rest_fits(input->stream, limit - contents->length))
+				return too_large(name, limit, err);
+			may_be_large = false;
+		}
 	}
 	gzerror(input->stream, &code);
 	if (code == Z_ERRNO)
@@ -70,24 +135,42 @@ file_read(const char *path, size_t limit, struct text *contents, struct error *e
 	return ok;
 }
 
-static FILE *
+void
+replacement_remove_unfinished(void)
+{
+	if (unfinished)
+		unlink(unfinished);
+	unfinished = NULL;
+}
+
+/* Returns the descriptor, or -1. */
+static int
 open_temporary(struct replacement *file, const struct stat *old)
 {
+	static const int stops[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU };
 	struct text name = { 0 };
 	mode_t mask = umask(0);
+	sigset_t blocked;
 
 	umask(mask);
+	sigemptyset(&blocked);
+	for (size_t i = 0; i < COUNT(stops); i++)
+		sigaddset(&blocked, stops[i]);
+	sigprocmask(SIG_BLOCK, &blocked, NULL);
 	text_printf(&name, "%s.XXXXXX", file->path);
 
 	int fd = mkostemp(name.data, O_CLOEXEC);
 
 	if (fd < 0) {
 		text_free(&name);
-		return NULL;
+		return -1;
 	}
-	file->temporary = name.data;
+	unfinished = file->temporary = name.data;
+	/* Only root may give a file away; anyone else can at most keep its group. */
+	if (old && fchown(fd, old->st_uid, old->st_gid) && fchown(fd, (uid_t)-1, old->st_gid))
+		errno = 0;
 	fchmod(fd, old ? old->st_mode & 0777 : 0666 & ~mask);
-	return fdopen(fd, "wb");
+	return fd;
 }
 
 bool
@@ -98,12 +181,27 @@ replacement_open(struct replacement *file, const char *path, struct error *err)
 	char *behind_links = special ? NULL : realpath(path, NULL);
 
 	*file = (struct replacement){ .path = behind_links ? behind_links : xstrdup(path) };
-	file->stream = special ? fopen(path, "wbe") : open_temporary(file, exists ? &old : NULL);
-	if (file->stream)
+	sigprocmask(SIG_BLOCK, NULL, &file->blocked_before);
+
+	int fd = special ? open_for("write", path, O_WRONLY, err)
+			 : open_temporary(file, exists ? &old : NULL);
+
+	if (fd >= 0) {
+		if (!(file->stream = fdopen(fd, "wb")))
+			out_of_memory();
 		return true;
-	error_set(err, ERROR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
+	}
+	if (!special)
+		error_set(err, ERROR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
 	replacement_abandon(file);
 	return false;
+}
+
+void
+replacement_keep_private(struct replacement *file)
+{
+	if (file->temporary)
+		fchmod(fileno(file->stream), 0600);
 }
 
 bool
@@ -113,12 +211,10 @@ replacement_commit(struct replacement *file, struct error *err)
 		  (!file->temporary ||
 		   (!fsync(fileno(file->stream)) && !rename(file->temporary, file->path)));
 
-	if (ok) {
-		free(file->temporary);
-		file->temporary = NULL;
-	} else {
+	if (ok)
+		unfinished = NULL;
+	else
 		error_set(err, ERROR_SYSTEM, "cannot write %s: %s", file->path, strerror(errno));
-	}
 	replacement_abandon(file);
 	return ok;
 }
@@ -129,7 +225,9 @@ replacement_abandon(struct replacement *file)
 	if (file->stream)
 		fclose(file->stream);
 	if (file->temporary)
-		unlink(file->temporary);
+		replacement_remove_unfinished();
+	if (file->path)
+		sigprocmask(SIG_SETMASK, &file->blocked_before, NULL);
 	free(file->temporary);
 	free(file->path);
 	*file = (struct replacement){ 0 };

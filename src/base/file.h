@@ -1,9 +1,15 @@
 /* Reading users' files, and replacing them safely. */
 #pragma once
 
+#include <signal.h>
 #include <stdio.h>
 
 #include "base/text.h"
+
+/* From now on, pipes and terminals are refused, since they may keep a caller waiting for ever. */
+void files_never_wait(void);
+/* Whether writing to `path` would mix with what is printed: "-", /dev/stdout and the like. */
+bool is_standard_output(const char *path);
 
 /* Reads all of `path` ("-" is standard input), gzipped or not. Refuses more than `limit` bytes. */
 bool file_read(const char *path, size_t limit, struct text *contents, struct error *err);
@@ -18,12 +24,18 @@ struct input {
 bool input_open(struct input *input, const char *path, struct error *err);
 bool input_read(struct input *input, size_t limit, struct text *contents, struct error *err);
 
-/* A file that takes the place of `path` only once it is complete and on disk. */
+/*
+ * A file that takes the place of `path` only once it is complete and on disk, with the old one's
+ * owner and mode. Signals that would end the program wait until then. One is open at a time.
+ */
 struct replacement {
 	FILE *stream;
 	char *path, *temporary; /* temporary is NULL for a device or pipe, written directly */
+	sigset_t blocked_before;
 };
 
 bool replacement_open(struct replacement *file, const char *path, struct error *err);
+void replacement_keep_private(struct replacement *file); /* before a secret is written */
 bool replacement_commit(struct replacement *file, struct error *err); /* closes, even on failure */
 void replacement_abandon(struct replacement *file);
+void replacement_remove_unfinished(void); /* for a program that must end at once */

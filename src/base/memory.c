@@ -11,11 +11,21 @@ struct arena_block {
 	uint64_t space[];
 };
 
+void (*on_out_of_memory)(void);
+
+void
+out_of_memory(void)
+{
+	if (on_out_of_memory)
+		on_out_of_memory();
+	abort();
+}
+
 static void *
 must_have(void *memory)
 {
 	if (!memory)
-		abort();
+		out_of_memory();
 	return memory;
 }
 

@@ -1,4 +1,4 @@
-/* Allocation. Every input has a stated limit, so running out of memory aborts. */
+/* Allocation. Every input has a stated limit, so running out of memory ends the program. */
 #pragma once
 
 #include <stddef.h>
@@ -11,6 +11,10 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
 #define NEVER_NULL __attribute__((returns_nonnull))
+
+/* Calls `on_out_of_memory`, which says so and ends the program; without that, it aborts. */
+_Noreturn void out_of_memory(void);
+extern void (*on_out_of_memory)(void);
 
 void *xcalloc(size_t count, size_t size) NEVER_NULL;
 void *xrealloc(void *old, size_t size) NEVER_NULL;
@@ -53,6 +57,11 @@ void *vec_room(void *items, size_t count, size_t *capacity, size_t item_size) NE
 
 #define vec_sort(vec, compare) \
 	((vec)->count ? qsort((vec)->items, (vec)->count, sizeof *(vec)->items, compare) : (void)0)
+
+/* Gives back the room for more items. */
+#define vec_fit(vec) \
+	((vec)->capacity = (vec)->count, \
+	 (vec)->items = xrealloc((vec)->items, (vec)->count * sizeof *(vec)->items))
 
 #define vec_free(vec) (free((vec)->items), (vec)->items = NULL, (vec)->count = (vec)->capacity = 0)
 

@@ -83,6 +83,7 @@ struct node {
 	struct port *ports;	 /* from 0, which only a switch uses, to port_count */
 	struct port *via; /* a switch is reached by leaving through this port of another node */
 	VEC(struct record *) records; /* sorted by class, attribute, port and index */
+	size_t latest_record;	      /* where the latest search ended */
 	struct lane smps, probes, gmps, registers;
 	VEC(struct backoff) backoffs;
 };

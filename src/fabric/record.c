@@ -14,29 +14,41 @@ sort_key(const struct attribute *attribute, unsigned port, unsigned index)
 	       (uint64_t)(port & 0xff) << 32 | index;
 }
 
+static uint64_t
+key_at(const struct node *node, size_t at)
+{
+	const struct record *record = node->records.items[at];
+
+	return sort_key(record->attribute, record->port, record->index);
+}
+
 /* Returns the record, or NULL; either way, `at` is its place. */
 static struct record *
 search(struct query query, size_t *at)
 {
+	struct node *node = query.node;
 	uint64_t key = sort_key(query.attribute, query.port, query.index);
-	size_t low = 0, high = query.node->records.count;
+	size_t low = 0, high = node->records.count, latest = node->latest_record;
 
+	/* Tables and ports are mostly gone through in order. */
+	if (latest < high && key_at(node, latest) < key) {
+		low = latest + 1;
+		if (low < high && key_at(node, low) >= key)
+			high = low;
+	} else if (latest < high) {
+		high = latest;
+	}
 	while (low < high) {
 		size_t middle = (low + high) / 2;
-		struct record *record = query.node->records.items[middle];
-		uint64_t here = sort_key(record->attribute, record->port, record->index);
 
-		if (here == key) {
-			*at = middle;
-			return record;
-		}
-		if (here < key)
+		if (key_at(node, middle) < key)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	*at = low;
-	return NULL;
+	*at = node->latest_record = low;
+	return low < node->records.count && key_at(node, low) == key ? node->records.items[low]
+								     : NULL;
 }
 
 const struct record *
@@ -122,7 +134,7 @@ record_store(struct fabric *fabric, struct query query, const struct answer *ans
 	const uint8_t *known = answer->known;
 	struct node *node = query.node;
 
-	record->outcome = (uint8_t)answer->outcome;
+	record->outcome = answer->outcome & 7U;
 	record->status = answer->status;
 	record->tried_at_us = answer->at_us;
 	if (answer->outcome != OUTCOME_ANSWERED)

@@ -30,13 +30,14 @@ struct record {
 	uint32_t index;
 	uint16_t status; /* of a refusal */
 	uint8_t port;
-	uint8_t outcome; /* of the latest try: enum outcome */
-	bool has_bytes;	 /* they outlast a later failure */
-	bool queued[PRIORITY_COUNT];
-	bool for_discovery;
-	bool plain_modifier; /* the device refused the extended-speeds bit */
-	bool by_local_port;  /* it refused to give this register by the IB port */
-	uint8_t bytes[];     /* attribute->size of them */
+	/* These share one byte, since the largest subnet has four million records. */
+	uint8_t outcome : 3; /* of the latest try: enum outcome */
+	bool has_bytes : 1;  /* they outlast a later failure */
+	bool is_queued : 1, is_urgent : 1;
+	bool for_discovery : 1;
+	/* It was refused with the extended-speeds bit, or as a register by its IB port. */
+	bool needs_plain_request : 1;
+	uint8_t bytes[]; /* attribute->size of them */
 };
 
 /* The record if it has bytes, however old; else NULL. Sends nothing. */
@@ -60,12 +61,6 @@ bool record_knows(const struct record *record, unsigned bit, unsigned width);
 /* For discovery and the asking code only: makes the record, without bytes, if it is missing. */
 struct record *record_place(struct fabric *fabric, struct query query);
 bool port_info_differs(const struct record *record, const uint8_t *fresh);
-
-static inline bool
-record_is_pending(const struct record *record)
-{
-	return record->queued[PRIORITY_URGENT] || record->queued[PRIORITY_NORMAL];
-}
 
 static inline struct query
 port_query(const struct port *port, const struct attribute *attribute)

@@ -82,7 +82,8 @@ struct job {
 	struct session *session;
 	struct fabric *fabric; /* NULL if none is open, which only NEEDS_NOTHING can meet */
 	struct invocation call;
-	bool on_screen;	   /* each report is shown as it comes, in a pane, and no status follows */
+	bool on_screen; /* each report is shown as it comes, in a pane, and no status follows */
+	bool is_written_as_data; /* though on screen, its report is wanted as JSON or CSV */
 	struct text input; /* what was pasted, in the explorer; it stands in for standard input */
 
 	bool reads_once; /* set by a live command whose answer the explorer's watch does not renew
@@ -158,6 +159,8 @@ enum run job_end_ports(struct job *job, const char *word, port_list *ports);
 /* The same, and adds every port of the node. For a host of several, `target` is left empty. */
 enum run job_ports(struct job *job, const char *word, const char *port_word, struct target *target,
 		   port_list *ports);
+/* For run() to return while a child or a thread of base/background.h is at work. */
+enum run job_await_background(struct job *job, const char *doing);
 /* Notes the mute nodes and the like that discovery met, which make the answer partial. */
 void job_report_gaps(struct job *job);
 /* The usual end of run(): waits while anything is, and else notes what did not reply. */

@@ -100,6 +100,14 @@ job_await_topology(struct job *job)
 	return RUN_FAILED;
 }
 
+enum run
+job_await_background(struct job *job, const char *doing)
+{
+	snprintf(job->progress, sizeof job->progress, "%s", doing);
+	job->wake_at_us = system_clock() + 20 * MILLISECOND;
+	return RUN_WAITING;
+}
+
 /* The explorer says so once, when the scope is set. */
 static void
 report_missing_from_scope(struct job *job)
@@ -221,7 +229,7 @@ find_by_name(struct job *job, const char *word, struct target *out)
 		return result;
 	job_report_gaps(job);
 	if (job->report.partial && job->err.kind == ERROR_NOT_FOUND)
-		return job_fail(job, ERROR_INPUT,
+		return job_fail(job, ERROR_NO_REPLY,
 				"%s; or it is one of those that could not be reached",
 				job->err.message);
 	return RUN_FAILED;
@@ -282,19 +290,23 @@ note_gap(struct job *job, size_t *count, const char *what)
 		report_partial(&job->report, "%s", what);
 }
 
+static bool
+is_unread(const struct record *record)
+{
+	return record && !record->has_bytes && record_failure(record);
+}
+
 static void
 note_unread(struct job *job, size_t *count, struct node *node)
 {
-	const struct record *first = NULL;
-	size_t unread = 0;
+	const struct record *first = record_attempt(node_query(node, &node_description));
+	size_t unread = is_unread(first);
 
-	vec_each (each, &node->records) {
-		const struct record *record = *each;
-
-		if ((record->attribute == &port_info || record->attribute == &node_description) &&
-		    record_failure(record) && !record->has_bytes && !unread++)
-			first = record;
-	}
+	for (unsigned number = 0; number <= node->port_count; number++)
+		if (is_unread(node->ports[number].info) && !unread++)
+			first = node->ports[number].info;
+	if (!unread)
+		first = NULL;
 	if (node->mute)
 		note_gap(job, count,
 			 arena_printf(&job->report.arena, "%s has stopped answering",
@@ -380,7 +392,8 @@ report_keep_items(struct report *report, void *items, size_t size)
 bool
 is_for_people(const struct job *job)
 {
-	return job->on_screen || job->session->settings.format == FORMAT_TEXT;
+	return job->on_screen ? !job->is_written_as_data
+			      : job->session->settings.format == FORMAT_TEXT;
 }
 
 bool

@@ -30,7 +30,7 @@ wants_extended_speeds(const struct record *record)
 {
 	const struct port *port = port_of(record);
 
-	if (record->attribute != &port_info || record->plain_modifier || !record->port)
+	if (record->attribute != &port_info || record->needs_plain_request || !record->port)
 		return false;
 	if (!is_switch(record->node) && !record->has_bytes && port->peer)
 		port = port->peer;
@@ -111,8 +111,7 @@ end(struct fabric *fabric, struct record *record, const struct answer *answer)
 	struct answer judged = *answer;
 	uint8_t keyless[MAD_SIZE] = { 0 };
 
-	record->for_discovery = record->queued[PRIORITY_URGENT] = record->queued[PRIORITY_NORMAL] =
-		false;
+	record->for_discovery = record->is_queued = record->is_urgent = false;
 	judged.outcome = judge(record, answer);
 	/* It begins with our own VS_Key, which the model must not hold. */
 	if (record->attribute == &general_info && judged.outcome == OUTCOME_ANSWERED) {
@@ -144,12 +143,12 @@ ask(void *owner, void *subject, struct question *question)
 	struct record *record = subject;
 
 	/* It was queued twice, once urgently, and has been answered. */
-	if (!record_is_pending(subject))
+	if (!((const struct record *)subject)->is_queued)
 		return false;
 	/* What came back while it stood in the queue may have shown it to be useless. */
 	if (record->attribute->class == CLASS_MELLANOX &&
 	    register_bar(fabric, record->node, record->attribute)) {
-		record->queued[PRIORITY_URGENT] = record->queued[PRIORITY_NORMAL] = false;
+		record->is_queued = record->is_urgent = false;
 		return false;
 	}
 	if (address(fabric, subject, question))
@@ -166,9 +165,8 @@ ask_again(struct fabric *fabric, void *subject)
 {
 	struct record *record = subject;
 
-	if (record_is_pending(record))
-		submit(fabric, record,
-		       record->queued[PRIORITY_URGENT] ? PRIORITY_URGENT : PRIORITY_NORMAL);
+	if (record->is_queued)
+		submit(fabric, record, record->is_urgent ? PRIORITY_URGENT : PRIORITY_NORMAL);
 }
 
 /* Whether to ask the same again, with the extended-speeds bit the other way. */
@@ -176,12 +174,12 @@ static bool
 needs_other_modifier(struct fabric *fabric, struct record *record, const struct question *question,
 		     const struct answer *answer)
 {
-	if (record->attribute != &port_info || !record->port || record->plain_modifier)
+	if (record->attribute != &port_info || !record->port || record->needs_plain_request)
 		return false;
 	if (question->modifier & MODIFIER_EXTENDED_SPEEDS) {
-		record->plain_modifier =
+		record->needs_plain_request =
 			answer->outcome == OUTCOME_REFUSED && !(answer->status & STATUS_BUSY);
-		return record->plain_modifier;
+		return record->needs_plain_request;
 	}
 	if (is_switch(record->node) || record->has_bytes ||
 	    judge(record, answer) != OUTCOME_ANSWERED ||
@@ -196,7 +194,8 @@ static void
 believe(struct fabric *fabric, void *subject, const struct question *question,
 	const struct answer *answer)
 {
-	if (record_is_pending(subject) && needs_other_modifier(fabric, subject, question, answer))
+	if (((const struct record *)subject)->is_queued &&
+	    needs_other_modifier(fabric, subject, question, answer))
 		ask_again(fabric, subject);
 	else
 		end(fabric, subject, answer);
@@ -275,7 +274,8 @@ submit(struct fabric *fabric, struct record *record, enum priority priority)
 {
 	static const struct request_ops ops = { ask, take, linger };
 
-	record->queued[priority] = true;
+	record->is_queued = true;
+	record->is_urgent |= priority == PRIORITY_URGENT;
 	fabric->asked++;
 	scheduler_submit(fabric->scheduler, lane_of(record), priority, &ops, fabric, record);
 }
@@ -283,7 +283,7 @@ submit(struct fabric *fabric, struct record *record, enum priority priority)
 void
 record_ask(struct fabric *fabric, struct record *record, enum priority priority)
 {
-	if (!record->queued[priority] && !record->queued[PRIORITY_URGENT])
+	if (!record->is_queued || (priority == PRIORITY_URGENT && !record->is_urgent))
 		submit(fabric, record, priority);
 }
 
@@ -300,7 +300,7 @@ ask_if_allowed(struct fabric *fabric, struct query query, const struct need *nee
 			record_store(fabric, query, &failure);
 		return false;
 	}
-	if (!record_is_pending(record) && !need->insists &&
+	if (!record->is_queued && !need->insists &&
 	    !backoff_allows(backoff_of(query), failure.at_us)) {
 		record_store(fabric, query, &failure);
 		return false;

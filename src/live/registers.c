@@ -75,7 +75,7 @@ want_local_port(struct fabric *fabric, struct port *port, struct need *need)
 	const struct record *last = record_attempt(register_query_at(node, &plib, count));
 
 	/* Another port has asked for the whole map already. */
-	if (last && record_is_pending(last)) {
+	if (last && last->is_queued) {
 		need->waiting++;
 		return 0;
 	}
@@ -93,12 +93,12 @@ want_of_port(struct fabric *fabric, struct port *port, const struct attribute *a
 	const struct record *tried = record_attempt(query);
 
 	if (fabric_can_ask(fabric) && is_switch(port->node) && tried && !tried->has_bytes &&
-	    !tried->by_local_port && tried->outcome == OUTCOME_REFUSED &&
+	    !tried->needs_plain_request && tried->outcome == OUTCOME_REFUSED &&
 	    (tried->status & STATUS_CODE_MASK) == STATUS_BAD_VALUE &&
 	    want_local_port(fabric, port, need)) {
 		struct record *again = record_place(fabric, query);
 
-		again->by_local_port = true;
+		again->needs_plain_request = true;
 		again->tried_at_us = 0;
 	}
 	return want(fabric, query, AS_NEEDED, need);

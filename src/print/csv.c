@@ -57,9 +57,9 @@ write_line(FILE *out, const struct table *table, const struct row *row, const ch
 }
 
 static bool
-belongs_with(const struct section *section, const struct table *first)
+belongs_with(const struct section *section, const struct table *first, enum section_kind kind)
 {
-	return section->kind == SECTION_TABLE && section->table.key &&
+	return section->kind == kind && section->table.key &&
 	       (!first || section->table.columns == first->columns);
 }
 
@@ -69,9 +69,14 @@ render_csv(const struct printer *printer, const struct report *report, struct er
 	const struct table *first = NULL;
 	struct row row = { 0 };
 	size_t tables = 0;
+	/* Facts make a row only where they are the whole answer. */
+	enum section_kind kind =
+		report->sections.count == 1 && report->sections.items[0]->kind == SECTION_FACTS
+			? SECTION_FACTS
+			: SECTION_TABLE;
 
 	vec_each (section, &report->sections)
-		if (belongs_with(*section, first) && !tables++)
+		if (belongs_with(*section, first, kind) && !tables++)
 			first = &(*section)->table;
 	if (!first)
 		return fail(err, ERROR_INPUT,
@@ -80,7 +85,8 @@ render_csv(const struct printer *printer, const struct report *report, struct er
 	vec_each (section, &report->sections) {
 		const struct table *table = &(*section)->table;
 
-		for (size_t i = 0; belongs_with(*section, first) && i < table->row_count; i++) {
+		for (size_t i = 0; belongs_with(*section, first, kind) && i < table->row_count;
+		     i++) {
 			table_row(table, i, &row);
 			write_line(printer->out, table, &row, tables > 1 ? table->key : NULL);
 		}

@@ -257,6 +257,24 @@ write_stream(struct writer *w, const struct stream *stream, struct error *err)
 	return step != STREAM_FAILED;
 }
 
+static struct json_object *
+json_verbatim(const struct section *section)
+{
+	char *whole = NULL;
+	size_t size;
+	FILE *out = open_memstream(&whole, &size);
+
+	if (out)
+		render_verbatim(out, section);
+	if (!out || fclose(out))
+		out_of_memory();
+
+	struct json_object *string = json_text(whole);
+
+	free(whole);
+	return string;
+}
+
 bool
 render_json(const struct printer *printer, const struct report *report, struct error *err)
 {
@@ -280,7 +298,7 @@ render_json(const struct printer *printer, const struct report *report, struct e
 		} else if (section->kind == SECTION_STREAM) {
 			ok = write_stream(&w, &section->stream, err);
 		} else if (section->kind == SECTION_VERBATIM) {
-			set_nested(rest, "text", json_text(text_string(&section->verbatim)));
+			set_nested(rest, "text", json_verbatim(section));
 		}
 	}
 	vec_each (note, &report->notes)

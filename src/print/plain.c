@@ -311,8 +311,7 @@ render_text(const struct printer *printer, const struct report *report, struct e
 			break;
 		case SECTION_VERBATIM:
 			flush(&w);
-			fwrite(text_string(&section->verbatim), 1, section->verbatim.length,
-			       printer->out);
+			render_verbatim(printer->out, section);
 		}
 	}
 	flush(&w);

@@ -13,6 +13,41 @@ render_report(const struct printer *printer, const struct report *report, struct
 	}
 }
 
+void
+render_verbatim(FILE *out, const struct section *section)
+{
+	if (section->write_whole)
+		section->write_whole(section->context, out);
+	else
+		fwrite(text_string(&section->verbatim), 1, section->verbatim.length, out);
+}
+
+static bool
+is_table_for_people(const struct section *section)
+{
+	return (section->kind == SECTION_TABLE || section->kind == SECTION_FACTS) &&
+	       !section->table.key;
+}
+
+bool
+report_has_table_for_people(const struct report *report)
+{
+	vec_each (section, &report->sections)
+		if (is_table_for_people(*section))
+			return true;
+	return false;
+}
+
+bool
+render_keeps_anything(enum format format, const struct report *report)
+{
+	vec_each (section, &report->sections)
+		if (format == FORMAT_TEXT ||
+		    ((*section)->kind != SECTION_LINE && !is_table_for_people(*section)))
+			return true;
+	return false;
+}
+
 int
 render_cell(struct text *out, const struct row *row, size_t column, enum charset charset)
 {

@@ -79,6 +79,17 @@ report_verbatim(struct report *report)
 	return &add_section(report, SECTION_VERBATIM)->verbatim;
 }
 
+struct text *
+report_generated(struct report *report, void (*write_whole)(void *context, FILE *out),
+		 void *context)
+{
+	struct section *section = add_section(report, SECTION_VERBATIM);
+
+	section->write_whole = write_whole;
+	section->context = context;
+	return &section->verbatim;
+}
+
 void
 report_note(struct report *report, const char *format, ...)
 {

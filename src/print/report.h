@@ -1,6 +1,8 @@
 /* A command's answer, as structure. Text, JSON, CSV and the explorer's panes all render it. */
 #pragma once
 
+#include <stdio.h>
+
 #include "print/table.h"
 #include "print/tree.h"
 
@@ -31,7 +33,9 @@ struct section {
 	struct tree tree;
 	struct tree far_tree; /* the same fields at the cable's far end; often empty */
 	struct stream stream;
-	struct text verbatim;
+	struct text verbatim; /* with `write_whole`, only its beginning, for the screen */
+	void (*write_whole)(void *context, FILE *out); /* so that it is never held; or NULL */
+	void *context;
 };
 
 /* All zeroes is an empty report. Strings handed to it must be static or in its arena. */
@@ -54,6 +58,8 @@ void report_facts(struct report *report, struct table table); /* the key "" is t
 struct section *report_tree(struct report *report);	      /* fill in its tree */
 void report_stream(struct report *report, struct stream stream);
 struct text *report_verbatim(struct report *report); /* fill it in */
+struct text *report_generated(struct report *report, void (*write_whole)(void *context, FILE *out),
+			      void *context);
 
 /* For help: a heading after a blank line, and a term whose meaning wraps in a column of its own. */
 void report_heading(struct report *report, const char *heading);

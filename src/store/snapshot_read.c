@@ -7,12 +7,18 @@
 #include "store/snapshot.h"
 #include "store/snapshot_format.h"
 
-/* Once it is damaged, everything reads as zero. */
+enum { WINDOW_SIZE = 64 << 10 };
+
+/* The body is unpacked a window at a time. Once it is damaged, everything reads as zero. */
 struct reader {
 	struct fabric *fabric;
+	z_stream stream;
+	int stream_code;
+	size_t body_size;
 	const uint8_t *next, *end;
 	size_t records;
 	bool damaged, too_large;
+	uint8_t window[WINDOW_SIZE];
 };
 
 static bool
@@ -29,12 +35,31 @@ expect_within(struct reader *reader, size_t count, size_t most)
 	return expect(reader, count <= most);
 }
 
-/* `size` is at most 255. */
+static void
+refill(struct reader *reader)
+{
+	size_t kept = (size_t)(reader->end - reader->next);
+
+	memmove(reader->window, reader->next, kept);
+	reader->stream.next_out = reader->window + kept;
+	reader->stream.avail_out = (uInt)(WINDOW_SIZE - kept);
+	while (reader->stream_code == Z_OK && reader->stream.avail_out)
+		reader->stream_code = inflate(&reader->stream, Z_NO_FLUSH);
+	if (reader->stream_code == Z_MEM_ERROR)
+		out_of_memory();
+	reader->next = reader->window;
+	reader->end = reader->stream.next_out;
+	expect(reader, reader->stream.total_out <= reader->body_size);
+}
+
+/* `size` is at most 510. The bytes stay until the next call. */
 static const uint8_t *
 take_bytes(struct reader *reader, size_t size)
 {
-	static const uint8_t zeroes[UINT8_MAX];
+	static const uint8_t zeroes[2 * UINT8_MAX];
 
+	if (size > (size_t)(reader->end - reader->next) && !reader->damaged)
+		refill(reader);
 	if (!expect(reader, size <= (size_t)(reader->end - reader->next)))
 		return zeroes;
 	reader->next += size;
@@ -44,7 +69,12 @@ take_bytes(struct reader *reader, size_t size)
 static uint64_t
 take(struct reader *reader, unsigned size)
 {
-	return bits_get(take_bytes(reader, size), 0, size * 8);
+	const uint8_t *bytes = take_bytes(reader, size);
+	uint64_t value = 0;
+
+	for (unsigned i = 0; i < size; i++)
+		value = value << 8 | bytes[i];
+	return value;
 }
 
 static int64_t
@@ -75,8 +105,8 @@ static void
 take_value(struct reader *reader, struct query query, unsigned flags, int64_t read_at_us)
 {
 	size_t size = take(reader, 1);
-	const uint8_t *bytes = take_bytes(reader, size);
-	const uint8_t *known = flags & SAVED_MASK ? take_bytes(reader, size) : NULL;
+	const uint8_t *bytes = take_bytes(reader, flags & SAVED_MASK ? 2 * size : size);
+	const uint8_t *known = flags & SAVED_MASK ? bytes + size : NULL;
 	uint8_t padded[UINT8_MAX], padded_known[UINT8_MAX];
 
 	if (reader->damaged || !query.attribute)
@@ -148,6 +178,7 @@ take_contents(struct reader *reader, struct node *node)
 	expect_within(reader, reader->records += count, MOST_FILE_RECORDS);
 	for (; count && !reader->damaged; count--)
 		take_record(reader, node, &order);
+	vec_fit(&node->records);
 }
 
 static void
@@ -212,7 +243,10 @@ take_fabric(struct reader *reader)
 	fabric->local = take_place(reader);
 	for (size_t i = 0; i < fabric->nodes.count && !reader->damaged; i++)
 		take_contents(reader, fabric->nodes.items[i]);
-	if (expect(reader, reader->next == reader->end))
+	refill(reader);
+	if (expect(reader, reader->next == reader->end && reader->stream_code == Z_STREAM_END &&
+				   reader->stream.total_out == reader->body_size &&
+				   !reader->stream.avail_in))
 		check_cables(reader);
 }
 
@@ -255,26 +289,22 @@ read_header(const char *name, const uint8_t *bytes, size_t size, size_t *body_si
 	return true;
 }
 
-/* `body` has room for one byte more, which tells a stream that is too long from a cut one. */
+/* What looks wrong in the body may be only the effect of damage, which the stream's end tells. */
 static bool
-unpack(const char *name, const uint8_t *bytes, size_t size, uint8_t *body, size_t body_size,
-       struct error *err)
+fail_in_body(struct reader *reader, const char *name, struct error *err)
 {
-	z_stream stream = { .next_in = (Bytef *)bytes,
-			    .avail_in = (uInt)size,
-			    .next_out = body,
-			    .avail_out = (uInt)body_size + 1 };
-
-	if (inflateInit(&stream) != Z_OK)
-		abort();
-
-	int code = inflate(&stream, Z_FINISH);
-
-	inflateEnd(&stream);
-	if (code == Z_STREAM_END && stream.total_out == body_size && !stream.avail_in)
-		return true;
-	return fail_as(code == Z_BUF_ERROR && stream.avail_out ? "cut short" : "damaged", name,
-		       err);
+	while (reader->stream_code == Z_OK && reader->stream.total_out <= reader->body_size) {
+		reader->next = reader->end;
+		refill(reader);
+	}
+	if (reader->stream_code == Z_BUF_ERROR)
+		return fail_as("cut short", name, err);
+	if (!reader->too_large || reader->stream_code != Z_STREAM_END)
+		return fail_as("damaged", name, err);
+	return fail(err, ERROR_INPUT,
+		    "%s holds more than the limit of %s nodes, %s ports or %s attributes", name,
+		    format_count(MOST_FILE_NODES).text, format_count(MOST_FILE_PORTS).text,
+		    format_count(MOST_FILE_RECORDS).text);
 }
 
 bool
@@ -286,19 +316,20 @@ snapshot_read(struct fabric *fabric, const char *name, const uint8_t *bytes, siz
 	if (!read_header(name, bytes, size, &body_size, err))
 		return false;
 
-	uint8_t *body = xrealloc(NULL, body_size + 1);
-	struct reader reader = { fabric, body, .end = body + body_size };
-	bool ok = unpack(name, bytes + SNAPSHOT_HEADER_SIZE, size - SNAPSHOT_HEADER_SIZE, body,
-			 body_size, err);
+	struct reader *reader = xcalloc(1, sizeof *reader);
 
-	if (ok)
-		take_fabric(&reader);
-	free(body);
-	if (reader.too_large)
-		return fail(err, ERROR_INPUT,
-			    "%s holds more than the limit of %s nodes, %s ports or %s attributes",
-			    name, format_count(MOST_FILE_NODES).text,
-			    format_count(MOST_FILE_PORTS).text,
-			    format_count(MOST_FILE_RECORDS).text);
-	return ok && (!reader.damaged || fail_as("damaged", name, err));
+	reader->fabric = fabric;
+	reader->body_size = body_size;
+	reader->next = reader->end = reader->window;
+	reader->stream.next_in = (Bytef *)bytes + SNAPSHOT_HEADER_SIZE;
+	reader->stream.avail_in = (uInt)(size - SNAPSHOT_HEADER_SIZE);
+	if (inflateInit(&reader->stream) != Z_OK)
+		out_of_memory();
+	take_fabric(reader);
+
+	bool ok = !reader->damaged || fail_in_body(reader, name, err);
+
+	inflateEnd(&reader->stream);
+	free(reader);
+	return ok;
 }

@@ -117,4 +117,4 @@ def test_a_description_is_text_in_every_output():
 def test_an_unknown_name_may_be_a_mute_nodes():
     with Simulator(fat_tree(16, 8), sm=False) as simulator:
         simulator.console('Error "leaf003" 100')
-        assert "could not be reached" in simulator.ibscope("ports", "leaf003", status=2).stderr
+        assert "could not be reached" in simulator.ibscope("ports", "leaf003", status=3).stderr

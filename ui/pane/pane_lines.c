@@ -7,7 +7,7 @@
 #include "print/render.h"
 #include "ui/pane/pane.h"
 
-enum { MOST_VERBATIM_LINES = 5000, MOST_ROWS_SAMPLED = 2048 };
+enum { MOST_VERBATIM_LINES = 2000, MOST_ROWS_SAMPLED = 2048 };
 
 struct line
 pane_line(const struct pane *pane, size_t number)

@@ -85,8 +85,21 @@ keyboard_read(struct keyboard *keyboard, int descriptor, int64_t now_us)
 		text_clear(&keyboard->pending);
 		keyboard->used = 0;
 	}
-	if (!keyboard->paste_mode && !keyboard->pending.length &&
-	    is_burst(keyboard, bytes, (size_t)size, now_us)) {
+	/* Ctrl-C follows the whole of a paste down the line, so no tail can come after it. */
+	if (keyboard->paste_mode == PASTE_BRACKETED && size == 1 && bytes[0] == CTRL_C) {
+		keyboard->used = keyboard->pending.length;
+		keyboard->paste_mode = PASTE_NONE;
+		return true;
+	}
+
+	size_t begun = keyboard->marker_begun;
+
+	keyboard->marker_begun = 0;
+	if (begun && (size_t)size >= MARKER_SIZE - begun &&
+	    !memcmp(bytes, &PASTE_START[begun], MARKER_SIZE - begun)) {
+		text_add_bytes(&keyboard->pending, PASTE_START, begun);
+	} else if (!keyboard->paste_mode && !keyboard->pending.length &&
+		   is_burst(keyboard, bytes, (size_t)size, now_us)) {
 		/* A slow line delivers one paste in pieces; each is decoded again with those
 		 * before. */
 		if (!keyboard->may_continue || now_us - keyboard->latest_us >= CONTINUE_US)
@@ -103,8 +116,7 @@ int64_t
 keyboard_due_us(const struct keyboard *keyboard)
 {
 	if (keyboard->paste_mode == PASTE_BRACKETED)
-		return keyboard->latest_us +
-		       SECOND; /* an end marker that never comes would swallow every key */
+		return INT64_MAX; /* however long it stalls, the rest is not keys */
 	if (keyboard->paste_mode == PASTE_GUESSED || keyboard->used < keyboard->pending.length)
 		return keyboard->latest_us + SETTLE_US;
 	return INT64_MAX;
@@ -236,10 +248,13 @@ keyboard_next(struct keyboard *keyboard, int64_t now_us, struct input_event *eve
 
 		if (!length && !settled)
 			return false;
+		if (!length && !strncmp(rest, PASTE_START, left))
+			keyboard->marker_begun = left;
 		length = length ? length : MIN(left, LONGEST_SEQUENCE);
 		/* Away from the prompt Alt means nothing, so this is Esc and a key, typed quickly.
 		 */
-		if (length == 2 && *rest == KEY_ESCAPE && !keyboard->at_prompt)
+		if (length == 2 && *rest == KEY_ESCAPE && !keyboard->at_prompt &&
+		    !keyboard->marker_begun)
 			length = 1;
 		*event = (struct input_event){ .kind = INPUT_KEY };
 		memcpy(event->bytes, rest, length);

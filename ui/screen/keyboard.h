@@ -23,6 +23,7 @@ struct keyboard { /* all zeroes is ready */
 	size_t used; /* of `pending` */
 	enum paste_mode paste_mode;
 	bool too_long, may_continue, after_return;
+	size_t marker_begun; /* the latest key was this much of a paste's start marker */
 	int64_t latest_us;
 	bool at_prompt; /* the caller keeps this current */
 };

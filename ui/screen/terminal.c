@@ -94,7 +94,6 @@ catch_signals(void)
 		sigaction(others[i],
 			  &(struct sigaction){ .sa_handler = on_signal, .sa_flags = SA_RESTART },
 			  NULL);
-	signal(SIGXFSZ, SIG_IGN);
 }
 
 static void

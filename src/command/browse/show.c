@@ -73,7 +73,7 @@ explain_missing(struct showing *showing, bool *refused)
 		const struct record *record = record_attempt(*block);
 
 		held += record && record->has_bytes;
-		if (!record || record->outcome != OUTCOME_REFUSED || record_is_pending(record))
+		if (!record || record->outcome != OUTCOME_REFUSED || record->is_queued)
 			continue;
 		*refused = true;
 		return arena_printf(&job->report.arena, "%s %s (status 0x%04x).",
@@ -179,6 +179,10 @@ run_show(struct job *job)
 
 	if (!find_row(job, job_argument(job, 0), &row))
 		return RUN_FAILED;
+	if (!row && !job->on_screen && job->session->settings.format == FORMAT_CSV)
+		return job_fail(job, ERROR_INPUT,
+				"`show all` is not one table, so it has no CSV; name a table such "
+				"as lft, or try --json");
 
 	enum run result = job_target(job, job_argument(job, 1), job_argument(job, 2), &target);
 

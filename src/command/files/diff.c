@@ -3,31 +3,68 @@
 
 #include <string.h>
 #include <unistd.h>
+#include <zlib.h>
 
+#include "base/background.h"
+#include "base/file.h"
 #include "diagnose/diff/diff_scope.h"
 #include "job/choose.h"
 #include "job/read_nodes.h"
 #include "store/import/open.h"
 #include "store/recording/recording.h"
 
+enum { ROOM_FOR_CHANGES = 256 << 20 };
+
+/* What is shown. In the explorer a child process makes it, in memory that both share. */
+struct outcome_of_diff {
+	const struct change *changes;
+	size_t count;
+	const char *missing; /* hosts that neither fabric has */
+};
+
 struct diffing {
+	const char *paths[2];	 /* of the arguments that are still to be opened */
 	struct fabric *files[2]; /* those that the arguments name, or NULL */
+	const struct name_map *names;
+	struct thread_work worker; /* opens and frees the files */
+	struct error opening_error;
+	bool has_begun, has_two_files;
+
 	struct fabric *old, *now;
 	struct node_progress progress;
 	struct changes changes;
-	struct text missing; /* hosts that neither fabric has */
-	bool compared;
+	struct text missing;
+	struct child_work comparer;
+
+	struct outcome_of_diff outcome;
+	const char *sides; /* NULL until they have been compared */
+	VEC(const char *) notes;
+	const char *partial[2];
 };
+
+static void *
+free_files(void *state)
+{
+	struct diffing *diffing = state;
+
+	for (size_t i = 0; i < COUNT(diffing->files); i++) {
+		fabric_free(diffing->files[i]);
+		diffing->files[i] = NULL;
+	}
+	return NULL;
+}
 
 static void
 free_diffing(void *state)
 {
 	struct diffing *diffing = state;
 
-	for (size_t i = 0; i < COUNT(diffing->files); i++)
-		fabric_free(diffing->files[i]);
+	thread_work_finish(&diffing->worker);
+	child_work_free(&diffing->comparer);
+	free_files(diffing);
 	changes_free(&diffing->changes);
 	text_free(&diffing->missing);
+	vec_free(&diffing->notes);
 	free(diffing);
 }
 
@@ -48,21 +85,48 @@ fill_change(const struct table *table, size_t index, struct row *row)
 	row->jump = change->jump;
 }
 
-/* With a recording open, what names no file is a TIME in it. */
-static struct fabric *
-open_side(struct job *job, const char *word)
+/* With a recording open, what names no file is a TIME in it. A file is left for open_files(). */
+static bool
+take_side(struct job *job, struct diffing *diffing, size_t side)
 {
 	struct session *session = job->session;
+	const char *word = job_argument(job, side);
+	struct input trial;
 
-	if (!strchr("-@0123456789", *word) || !word[0] || !word[1] || !access(word, F_OK) ||
-	    (!session->settings.files.count && !session->settings.demo && !session->fabric))
-		return fabric_open(&word, 1, &session->names, &job->err);
-	session->wants_past = true;
-	if (!session_open(session, &job->err))
-		return NULL;
-	if (!recording_of(session->fabric))
-		return fabric_open(&word, 1, &session->names, &job->err);
-	return recording_again(recording_of(session->fabric), word, &job->err);
+	if (session->owns_terminal && !strcmp(word, "-"))
+		return fail(&job->err, ERROR_INPUT, "the explorer needs the name of a file");
+	if (strchr("-@0123456789", *word) && word[0] && word[1] && access(word, F_OK) &&
+	    (session->settings.files.count || session->settings.demo || session->fabric)) {
+		session->wants_past = true;
+		if (!session_open(session, &job->err))
+			return false;
+		if (recording_of(session->fabric))
+			return (diffing->files[side] = recording_again(
+					recording_of(session->fabric), word, &job->err));
+	}
+	diffing->paths[side] = word;
+	if (!job->on_screen)
+		return true;
+	/* So that a mistyped name leaves the screen as it was. */
+	if (!input_open(&trial, word, &job->err))
+		return false;
+	gzclose(trial.stream);
+	return true;
+}
+
+static void *
+open_files(void *state)
+{
+	struct diffing *diffing = state;
+
+	for (size_t i = 0; i < COUNT(diffing->paths); i++) {
+		if (diffing->paths[i] &&
+		    !(diffing->files[i] = fabric_open(&diffing->paths[i], 1, diffing->names,
+						      &diffing->opening_error)))
+			break;
+		diffing->paths[i] = NULL;
+	}
+	return NULL;
 }
 
 /* A third argument is one, and an earlier one only if it has that form and is no file. */
@@ -78,29 +142,47 @@ filter_argument(const struct job *job)
 }
 
 static bool
+begin_opening(struct job *job, struct diffing *diffing)
+{
+	size_t sides = job->call.arguments.count - (filter_argument(job) ? 1 : 0);
+
+	if (!session_load_names(job->session, &job->err))
+		return false;
+	for (size_t side = 0; side < sides; side++)
+		if (!take_side(job, diffing, side))
+			return false;
+	diffing->names = &job->session->names;
+	diffing->has_begun = true;
+	diffing->has_two_files = sides == 2;
+	if (job->on_screen && (diffing->paths[0] || diffing->paths[1]))
+		thread_work_start(&diffing->worker, open_files, diffing);
+	else
+		open_files(diffing);
+	return true;
+}
+
+static enum run
 open_arguments(struct job *job, struct diffing *diffing)
 {
 	struct session *session = job->session;
 
-	if (!session_load_names(session, &job->err))
-		return false;
-	for (size_t i = 0; i < job->call.arguments.count - (filter_argument(job) ? 1 : 0); i++) {
-		const char *path = job_argument(job, i);
-
-		if (job->session->owns_terminal && !strcmp(path, "-"))
-			return fail(&job->err, ERROR_INPUT,
-				    "the explorer needs the name of a file");
-		if (!diffing->files[i] && !(diffing->files[i] = open_side(job, path)))
-			return false;
+	if (!diffing->has_begun && !begin_opening(job, diffing))
+		return RUN_FAILED;
+	if (!thread_work_has_ended(&diffing->worker))
+		return job_await_background(job, "opening");
+	if (diffing->paths[0] || diffing->paths[1]) {
+		job->err = diffing->opening_error;
+		return RUN_FAILED;
 	}
 	if (!diffing->files[0] && !session_load_baseline(session, &job->err))
-		return false;
+		return RUN_FAILED;
 	diffing->old = diffing->files[0] ? diffing->files[0] : session->baseline;
 	diffing->now = diffing->files[1];
-	return diffing->old ||
-	       fail(&job->err, ERROR_INPUT,
-		    "name the file to compare with, or give --baseline; usage: diff "
-		    "OLD [NEW]");
+	if (!diffing->old)
+		return job_fail(job, ERROR_INPUT,
+				"name the file to compare with, or give --baseline; usage: diff "
+				"OLD [NEW]");
+	return RUN_DONE;
 }
 
 static void
@@ -132,6 +214,28 @@ describe_side(struct text *out, const struct fabric *fabric)
 		text_printf(out, " (%s)", format_date(fabric->taken_us).text);
 }
 
+/* Copies what the answer says of the two sides, since a large file is not worth keeping. */
+static void
+sum_up_sides(struct job *job, struct diffing *diffing)
+{
+	const char *partial[] = { diffing->old->partial,
+				  diffing->has_two_files ? diffing->now->partial : NULL };
+	struct text sides = { 0 };
+
+	describe_side(&sides, diffing->old);
+	text_add(&sides, " to ");
+	describe_side(&sides, diffing->now);
+	diffing->sides = arena_take(&job->arena, &sides);
+	for (size_t i = 0; i < COUNT(diffing->files); i++) {
+		diffing->partial[i] = partial[i] ? arena_string(&job->arena, partial[i]) : NULL;
+		if (diffing->files[i])
+			vec_each (note, &diffing->files[i]->notes)
+				vec_push(&diffing->notes, arena_string(&job->arena, *note));
+	}
+	if (job->on_screen)
+		thread_work_start(&diffing->worker, free_files, diffing);
+}
+
 static void
 add_answer(struct job *job, const struct diffing *diffing)
 {
@@ -141,64 +245,120 @@ add_answer(struct job *job, const struct diffing *diffing)
 		{ "message", "Change", COLUMN_SHRINK },
 	};
 	struct report *report = &job->report;
-	size_t count = diffing->changes.list.count;
-	struct text sides = { 0 };
+	size_t count = diffing->outcome.count;
 
-	describe_side(&sides, diffing->old);
-	text_add(&sides, " to ");
-	describe_side(&sides, diffing->now);
+	if (*diffing->outcome.missing)
+		report_missing_hosts(job, diffing->outcome.missing);
 	report->title = "Changes";
 	report->found_fault = count > 0;
 	report_line(report, count ? TONE_HEADING : TONE_GOOD, "%s change%s from %s",
-		    count ? format_count(count).text : "No", plural(count), sides.data);
+		    count ? format_count(count).text : "No", plural(count), diffing->sides);
 	report_table(report, (struct table){ .key = "changes",
 					     COLUMNS(columns),
 					     .row_count = count,
-					     .context = diffing->changes.list.items,
+					     .context = (void *)diffing->outcome.changes,
 					     .fill = fill_change });
-	for (size_t i = 0; i < COUNT(diffing->files) && diffing->files[i]; i++)
-		vec_each (note, &diffing->files[i]->notes)
-			report_note(report, "%s", *note);
-	if (diffing->old->partial)
-		report_partial(report, "%s", diffing->old->partial);
-	if (diffing->files[1] && diffing->now->partial)
-		report_partial(report, "%s", diffing->now->partial);
-	text_free(&sides);
+	vec_each (note, &diffing->notes)
+		report_note(report, "%s", *note);
+	for (size_t i = 0; i < COUNT(diffing->partial); i++)
+		if (diffing->partial[i])
+			report_partial(report, "%s", diffing->partial[i]);
 }
 
 static bool
-compare(struct job *job, struct diffing *diffing)
+compare(struct job *job, struct diffing *diffing, struct error *err)
 {
 	const char *filters[] = { job->session->settings.scope, filter_argument(job) };
 
-	job->follows_scope = true;
 	diff_fabrics(diffing->old, diffing->now, &diffing->changes);
 	for (size_t i = 0; i < COUNT(filters); i++)
 		if (filters[i] &&
 		    !changes_keep_in_scope(&diffing->changes, diffing->old, diffing->now,
-					   filters[i], &diffing->missing, &job->err))
+					   filters[i], &diffing->missing, err))
 			return false;
-	return diffing->compared = true;
+	diffing->outcome =
+		(struct outcome_of_diff){ diffing->changes.list.items, diffing->changes.list.count,
+					  text_string(&diffing->missing) };
+	return true;
+}
+
+static void
+share_string(const char **string, const char *shared, FILE *out)
+{
+	const char *copy = shared + ftell(out);
+
+	if (*string) {
+		fwrite(*string, 1, strlen(*string) + 1, out);
+		*string = copy;
+	}
+}
+
+/* Writes the strings, then the changes, and last the outcome. */
+static bool
+compare_in_child(void *context, FILE *out, struct error *err)
+{
+	struct job *job = context;
+	struct diffing *diffing = job->state;
+	struct outcome_of_diff *outcome = &diffing->outcome;
+	const char *shared = child_work_bytes(&diffing->comparer);
+
+	if (!compare(job, diffing, err))
+		return false;
+	share_string(&outcome->missing, shared, out);
+	vec_each (change, &diffing->changes.list) {
+		share_string(&change->message, shared, out);
+		for (size_t i = 0; i < change->end_count; i++) {
+			share_string(&change->ends[i].name, shared, out);
+			share_string(&change->ends[i].label, shared, out);
+			share_string(&change->ends[i].was, shared, out);
+		}
+	}
+	fwrite(&(uint64_t){ 0 }, 1, (size_t)-ftell(out) % sizeof(uint64_t), out);
+	outcome->changes = (const void *)(shared + ftell(out));
+	vec_each (change, &diffing->changes.list)
+		fwrite(change, sizeof *change, 1, out);
+	fwrite(outcome, sizeof *outcome, 1, out);
+	return (!fflush(out) && !ferror(out)) ||
+	       fail(err, ERROR_INPUT, "there are too many changes to show; run `ibscope diff`");
+}
+
+static enum run
+await_comparison(struct job *job, struct diffing *diffing)
+{
+	struct child_work *comparer = &diffing->comparer;
+
+	if (!job->on_screen)
+		return compare(job, diffing, &job->err) ? RUN_DONE : RUN_FAILED;
+	if (!comparer->result &&
+	    !child_work_start(comparer, compare_in_child, job, ROOM_FOR_CHANGES, &job->err))
+		return RUN_FAILED;
+	if (!child_work_has_ended(comparer))
+		return job_await_background(job, "comparing");
+	if (!child_work_finish(comparer, &job->err))
+		return RUN_FAILED;
+	memcpy(&diffing->outcome,
+	       child_work_bytes(comparer) + child_work_length(comparer) - sizeof diffing->outcome,
+	       sizeof diffing->outcome);
+	return RUN_DONE;
 }
 
 static enum run
 run_diff(struct job *job)
 {
 	struct diffing *diffing = job_state(job, sizeof *diffing, free_diffing);
+	enum run result = diffing->sides ? RUN_DONE : open_arguments(job, diffing);
 
-	if (!open_arguments(job, diffing))
-		return RUN_FAILED;
-
-	enum run result = diffing->files[1] ? RUN_DONE : read_open_fabric(job, diffing);
-
+	job->follows_scope = true;
+	job->is_timeless = diffing->has_two_files;
+	if (result == RUN_DONE && !diffing->has_two_files)
+		result = read_open_fabric(job, diffing);
+	if (result == RUN_DONE && !diffing->sides &&
+	    (result = await_comparison(job, diffing)) == RUN_DONE)
+		sum_up_sides(job, diffing);
 	if (result != RUN_DONE)
 		return result;
-	if (!diffing->compared && !compare(job, diffing))
-		return RUN_FAILED;
-	if (diffing->missing.length)
-		report_missing_hosts(job, diffing->missing.data);
 	add_answer(job, diffing);
-	if (!diffing->files[1])
+	if (!diffing->has_two_files)
 		job_report_gaps(job);
 	return job_conclude(job);
 }

@@ -1,8 +1,11 @@
 /* `export`: the fabric in other programs' formats. */
 
 #include "plan/export.h"
+#include "base/background.h"
 #include "base/parse.h"
 #include "command/files/export_report.h"
+#include "fabric/names.h"
+#include "job/read_nodes.h"
 #include "job/sweep.h"
 #include "live/agents.h"
 #include "store/export/dot.h"
@@ -10,15 +13,18 @@
 #include "store/export/prometheus.h"
 #include "store/export/slurm.h"
 
-static const struct {
+enum { SHOWN_BYTES = 4 << 20 };
+
+static const struct export_format {
 	const char *word;
 	bool needs_counters;
-	/* NULL for the report. */
+	/* One or the other; the report has neither. */
 	void (*write)(struct fabric *fabric, const struct fabric_scope *scope, struct text *out);
+	void (*stream)(struct fabric *fabric, const struct fabric_scope *scope, FILE *out);
 } formats[] = {
 	{ "ibnetdiscover", .write = ibnetdiscover_write },
 	{ "dot", .write = dot_write },
-	{ "prometheus", .needs_counters = true, .write = prometheus_write },
+	{ "prometheus", .needs_counters = true, .stream = prometheus_write },
 	{ "slurm", .write = slurm_write_conf },
 	{ "slurm-yaml", .write = slurm_write_yaml },
 	{ "plan", .write = plan_write },
@@ -31,18 +37,79 @@ format_word(size_t index)
 	return index < COUNT(formats) ? formats[index].word : NULL;
 }
 
-static enum run
-read_counters(struct job *job)
+struct exporting {
+	const struct export_format *format;
+	struct node_progress counters;
+	struct child_work beginning;
+};
+
+static void
+free_exporting(void *state)
+{
+	child_work_free(&((struct exporting *)state)->beginning);
+	free(state);
+}
+
+static void
+want_counters(void *context, struct node *node, struct need *need)
+{
+	struct job *job = context;
+	const struct fabric_scope *scope = session_scope(job->session);
+
+	each_port (port, node)
+		if (port->peer && scope_has_port(scope, port))
+			counters_want(job->fabric, port, need);
+}
+
+static void
+report_unread(struct job *job)
 {
 	port_list ports = { 0 };
+	const struct fabric_scope *scope = session_scope(job->session);
+	struct node *const *sorted = fabric_sorted(job->fabric);
 
-	choose_ends(job, NULL, &ports);
-	vec_each (port, &ports)
-		counters_want(job->fabric, *port, &job->need);
-	if (!job->need.waiting)
-		sweep_report_unread(job, &ports);
+	for (size_t i = 0; i < job->fabric->nodes.count; i++)
+		each_port (port, sorted[i])
+			if (port->peer && scope_has_port(scope, port))
+				vec_push(&ports, port);
+	sweep_report_unread(job, &ports);
 	vec_free(&ports);
-	return job->need.waiting ? RUN_WAITING : RUN_DONE;
+}
+
+static void
+write_whole(void *context, FILE *out)
+{
+	struct job *job = context;
+	const struct export_format *format = ((struct exporting *)job->state)->format;
+	struct text text = { 0 };
+
+	if (format->stream) {
+		format->stream(job->fabric, session_scope(job->session), out);
+		return;
+	}
+	format->write(job->fabric, session_scope(job->session), &text);
+	fwrite(text_string(&text), 1, text.length, out);
+	text_free(&text);
+}
+
+static bool
+write_beginning(void *job, FILE *out, struct error *err)
+{
+	(void)err;
+	write_whole(job, out);
+	return true;
+}
+
+/* The screen gets only what anyone would scroll through. */
+static enum run
+await_beginning(struct job *job, struct child_work *beginning)
+{
+	if (!beginning->result &&
+	    !child_work_start(beginning, write_beginning, job, SHOWN_BYTES, &job->err))
+		return RUN_FAILED;
+	if (!child_work_has_ended(beginning))
+		return job_await_background(job, "exporting");
+	return child_work_finish(beginning, &job->err) ? RUN_DONE : RUN_FAILED;
 }
 
 static enum run
@@ -58,15 +125,33 @@ run_export(struct job *job)
 		return RUN_FAILED;
 
 	enum run result = job_await_topology(job);
+	const struct export_format *format = &formats[chosen];
 
-	if (result == RUN_DONE && formats[chosen].needs_counters)
-		result = read_counters(job);
 	if (result != RUN_DONE)
 		return result;
-	if (!formats[chosen].write)
+	if (!format->write && !format->stream)
 		return export_report(job);
-	formats[chosen].write(job->fabric, session_scope(job->session),
-			      report_verbatim(&job->report));
+
+	struct exporting *exporting = job_state(job, sizeof *exporting, free_exporting);
+
+	exporting->format = format;
+	exporting->counters.all_at_once = true;
+	session_scope(job->session); /* the child's asking would not tell the page to follow it */
+	if (format->needs_counters)
+		result = read_nodes(job, &exporting->counters, &job->fabric->nodes, want_counters,
+				    job, "counters");
+	if (result == RUN_DONE && job->on_screen)
+		result = await_beginning(job, &exporting->beginning);
+	if (result != RUN_DONE)
+		return result;
+
+	struct text *shown = report_generated(&job->report, write_whole, job);
+
+	if (job->on_screen)
+		text_add_bytes(shown, child_work_bytes(&exporting->beginning),
+			       child_work_length(&exporting->beginning));
+	if (format->needs_counters)
+		report_unread(job);
 	job_report_gaps(job);
 	return RUN_DONE;
 }

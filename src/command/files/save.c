@@ -112,13 +112,15 @@ can_write(struct job *job, const char *path)
 	struct replacement trial;
 	struct stat about;
 
-	if (!strcmp(path, "-"))
+	if (is_standard_output(path))
 		return (!job->session->owns_terminal && !isatty(STDOUT_FILENO) &&
 			job->session->settings.format == FORMAT_TEXT) ||
 		       fail(&job->err, ERROR_INPUT,
-			    "a snapshot is binary, so `save -` needs a pipe, without --json or "
-			    "--csv");
-	if (!stat(path, &about) && !S_ISREG(about.st_mode) && !S_ISDIR(about.st_mode))
+			    "a snapshot is binary, so `save %s` needs a pipe, without --json or "
+			    "--csv",
+			    path);
+	if (!job->on_screen && !stat(path, &about) && !S_ISREG(about.st_mode) &&
+	    !S_ISDIR(about.st_mode))
 		return true;
 	if (!replacement_open(&trial, path, &job->err))
 		return false;
@@ -225,7 +227,7 @@ run_save(struct job *job)
 		job->err = *ask_status(job->fabric)->broken;
 		return RUN_FAILED;
 	}
-	if (!strcmp(path, "-"))
+	if (is_standard_output(path))
 		text_add_bytes(report_verbatim(&job->report), saving->bytes.data,
 			       saving->bytes.length);
 	else if (write_file(path, &saving->bytes, &job->err))

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/file.h"
 #include "base/units.h"
 #include "command/mads/decode_list.h"
 #include "fabric/port.h"
@@ -212,7 +213,7 @@ write_capture(struct job *job, struct tracing *tracing, const char *path)
 	}
 
 	size_t count = (size_t)(next - mads);
-	bool ok = count ? capture_write(path, mads, count, &job->err)
+	bool ok = count ? capture_write(path, mads, count, tracing->tree.show_keys, &job->err)
 			: fail(&job->err, ERROR_INPUT,
 			       "nothing has been sent, so there is no trace to save");
 
@@ -221,16 +222,46 @@ write_capture(struct job *job, struct tracing *tracing, const char *path)
 	return ok;
 }
 
+static void
+fill_summary(const struct table *table, size_t index, struct row *row)
+{
+	const struct job *job = table->context;
+
+	(void)index;
+	row_string(row, job_argument(job, 0));
+	row_number(row, ((const struct tracing *)job->state)->saved);
+}
+
 static enum run
 save(struct job *job, struct tracing *tracing, const char *path)
 {
+	static const struct column columns[] = { { "file", "File", 0 }, { "mads", "MADs", 0 } };
+
 	if (!strcmp(path, "-"))
 		return job_fail(job, ERROR_INPUT, "a trace is saved to a file; give its name");
-	if (!tracing->saved && !write_capture(job, tracing, path))
-		return RUN_FAILED;
-	report_line(&job->report, TONE_PLAIN, "Saved %zu MAD%s to %s%s.", tracing->saved,
-		    plural(tracing->saved), path,
-		    tracing->tree.show_keys ? "" : ", with their keys blanked");
+
+	bool takes_output = is_standard_output(path);
+
+	if (takes_output && !is_for_people(job))
+		return job_fail(job, ERROR_INPUT,
+				"%s takes the trace, or --json or --csv; not both", path);
+	if (!job->written) {
+		if (!write_capture(job, tracing, path))
+			return RUN_FAILED;
+		job->written =
+			arena_printf(&job->call.arena, "Saved %zu MAD%s to %s%s.", tracing->saved,
+				     plural(tracing->saved), path,
+				     tracing->tree.show_keys ? "" : ", with their keys blanked");
+	}
+	if (takes_output)
+		report_note(&job->report, "%s", job->written);
+	else if (is_for_people(job))
+		report_line(&job->report, TONE_PLAIN, "%s", job->written);
+	else
+		report_facts(&job->report, (struct table){ .key = "",
+							   COLUMNS(columns),
+							   .context = job,
+							   .fill = fill_summary });
 	return RUN_DONE;
 }
 

@@ -107,20 +107,17 @@ warn(struct job *job, const char *message)
 static void
 export_metrics(struct job *job, struct record_state *state, const char *path)
 {
-	struct text metrics = { 0 };
 	struct replacement file;
 	struct error err;
 	bool ok = replacement_open(&file, path, &err);
 
 	if (ok) {
-		prometheus_write(job->fabric, session_scope(job->session), &metrics);
-		fwrite(metrics.data, 1, metrics.length, file.stream);
+		prometheus_write(job->fabric, session_scope(job->session), file.stream);
 		ok = replacement_commit(&file, &err);
 	}
 	if (!ok && !state->export_fails)
 		warn(job, err.message);
 	state->export_fails = !ok;
-	text_free(&metrics);
 }
 
 static void

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/memory.h"
 #include "mad/bits.h"
 
 enum { LINK_INFINIBAND = 247, LINK_COOKED2 = 276 };
@@ -177,12 +178,15 @@ build_record(uint8_t record[ERF_SIZE + PACKET_SIZE], const struct captured_mad *
 }
 
 bool
-capture_write(const char *path, const struct captured_mad *mads, size_t count, struct error *err)
+capture_write(const char *path, const struct captured_mad *mads, size_t count, bool holds_keys,
+	      struct error *err)
 {
 	struct replacement file;
 
 	if (!replacement_open(&file, path, err))
 		return false;
+	if (holds_keys)
+		replacement_keep_private(&file);
 
 	/* Closing the dumper would close the stream, which is all that it is; the commit does so.
 	 */
@@ -190,7 +194,7 @@ capture_write(const char *path, const struct captured_mad *mads, size_t count, s
 	pcap_dumper_t *dumper = pcap ? pcap_dump_fopen(pcap, file.stream) : NULL;
 
 	if (!dumper)
-		abort(); /* its header fits the stream's buffer, so only memory can fail */
+		out_of_memory(); /* its header fits the stream's buffer, so only memory can fail */
 	for (const struct captured_mad *mad = mads; mad < mads + count; mad++) {
 		uint8_t record[ERF_SIZE + PACKET_SIZE] = { 0 };
 		struct pcap_pkthdr header = { { mad->at_us / SECOND, mad->at_us % SECOND },

@@ -29,5 +29,5 @@ struct captured_mad {
 };
 
 /* Writes ERF InfiniBand records, as ibdump does. The file is replaced only once it is whole. */
-bool capture_write(const char *path, const struct captured_mad *mads, size_t count,
+bool capture_write(const char *path, const struct captured_mad *mads, size_t count, bool holds_keys,
 		   struct error *err);

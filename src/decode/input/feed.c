@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/map.h"
+#include "base/memory.h"
 #include "mad/bits.h"
 
 static ssize_t
@@ -75,7 +76,7 @@ feed_open(const char *path, const struct paste_options *options, struct error *e
 			(cookie_io_functions_t){ read_unzipped, .close = close_unzipped });
 
 		if (!stream)
-			abort();
+			out_of_memory();
 		return feed_of_capture(capture_open(stream, input.name, err), options, err);
 	}
 

@@ -7,21 +7,45 @@
 
 /* Follows hosts' packets from one switch, until they join a way that is marked already. */
 static void
-mark_used(struct audit *audit, struct switch_table *at)
+mark_used(struct audit *audit, uint32_t at)
 {
 	const struct forwarding *forwarding = &audit->forwarding;
-	bool makes_waits = forwarding->to_host && at->end->fate != FATE_FORWARDED;
+	const struct hop *hops = forwarding->hops;
+	bool makes_waits = forwarding->to_host && hops[forwarding->ends[at]].next == NOWHERE;
+	bool *used = audit->used;
 
-	while (!audit->used[at - forwarding->tables]) {
-		audit->used[at - forwarding->tables] = true;
-		if (at->fate != FATE_FORWARDED)
+	while (!used[at]) {
+		uint32_t next = hops[at].next;
+
+		used[at] = true;
+		if (next == NOWHERE)
 			return;
-
-		struct switch_table *next = at->channel->next;
-
-		if (makes_waits && next->fate == FATE_FORWARDED)
-			dependencies_add(audit->dependencies, at->channel, (unsigned)next->out);
+		if (makes_waits && hops[next].next != NOWHERE)
+			dependencies_add(audit->dependencies, hops[at].channel,
+					 hops[next].channel -
+						 channel_index(forwarding,
+							       forwarding->tables[next].channels));
 		at = next;
+	}
+}
+
+static void
+count_loads(struct audit *audit)
+{
+	const struct hop *hops = audit->forwarding.hops;
+	size_t count = audit->forwarding.switches.count;
+	uint16_t lid = (uint16_t)audit->forwarding.lid;
+
+	audit->host_lids++;
+	for (size_t at = 0; at < count; at++) {
+		if (hops[at].channel == NOWHERE)
+			continue;
+
+		struct channel_load *load = &audit->loads[hops[at].channel];
+
+		load->routed++;
+		load->in_use += audit->used[at];
+		load->example_lid = lid;
 	}
 }
 
@@ -31,23 +55,15 @@ audit_lid(struct audit *audit)
 	const struct forwarding *forwarding = &audit->forwarding;
 
 	memset(audit->used, 0, forwarding->switches.count);
-	audit->host_lids += forwarding->to_host;
-	each_table (table, forwarding)
-		if (table->hosts)
-			mark_used(audit, table);
-	each_table (table, forwarding) {
-		bool used = audit->used[table - forwarding->tables];
+	vec_each (source, &forwarding->with_hosts)
+		mark_used(audit, *source);
+	if (forwarding->to_host)
+		count_loads(audit);
+	vec_each (stop, &forwarding->last_stops) {
+		struct decision decision = forwarding_decision(forwarding, *stop);
 
-		if (forwarding->to_host && table->channel) {
-			struct channel_load *load =
-				&audit->loads[channel_index(forwarding, table->channel)];
-
-			load->routed++;
-			load->in_use += used;
-			load->example_lid = (uint16_t)forwarding->lid;
-		}
-		if (table->end == table && table->fate != FATE_DELIVERED)
-			audit_note_dead_end(audit, table, used);
+		if (decision.fate != FATE_DELIVERED)
+			audit_note_dead_end(audit, &decision, audit->used[*stop]);
 	}
 }
 

@@ -7,8 +7,8 @@
 
 /* Counted in LIDs of hosts. */
 struct channel_load {
-	uint32_t routed;      /* that the table sends this way */
-	uint32_t in_use;      /* of those, the ones that some host's packets bring here */
+	uint16_t routed;      /* that the table sends this way */
+	uint16_t in_use;      /* of those, the ones that some host's packets bring here */
 	uint16_t example_lid; /* one of the first */
 };
 
@@ -33,7 +33,7 @@ bool audit_advance(struct audit *audit, struct time_slice slice);
 void audit_free(struct audit *audit);
 
 /* For audit.c. */
-void audit_note_dead_end(struct audit *audit, const struct switch_table *table, bool used);
+void audit_note_dead_end(struct audit *audit, const struct decision *decision, bool used);
 void audit_report_dead_ends(struct audit *audit);
 void audit_free_dead_ends(struct audit *audit);
 void audit_weigh_uplinks(struct audit *audit, const struct switch_table *table);

@@ -12,42 +12,51 @@ struct dead_end {
 	size_t hosts, others, strangers; /* LIDs of hosts, of other ports, and of no port */
 	bool loses_traffic, is_used;	 /* hosts' packets come here: for hosts, or for any port */
 	unsigned first_lid;
-	port_list owners; /* some of them */
+	VEC(uint16_t) owned_lids; /* some of them */
 	port_list loop;
 };
 
-static struct dead_end *
-dead_end_at(struct audit *audit, const struct switch_table *table)
+static void
+list_loop(const struct forwarding *forwarding, const struct switch_table *member, port_list *loop)
 {
-	enum fate fate = table->fate == FATE_FORWARDED ? FATE_LOOP : table->fate;
-	uint64_t key = (uint64_t)table->node->index << 16 | fate << 8 | (uint8_t)table->out;
+	uint32_t first = (uint32_t)(member - forwarding->tables), at = first;
+
+	do {
+		vec_push(loop, forwarding->channels[forwarding->hops[at].channel].port);
+		at = forwarding->hops[at].next;
+	} while (at != first);
+}
+
+static struct dead_end *
+dead_end_at(struct audit *audit, const struct decision *decision)
+{
+	enum fate fate = decision->fate == FATE_FORWARDED ? FATE_LOOP : decision->fate;
+	uint64_t key =
+		(uint64_t)decision->table->node->index << 16 | fate << 8 | (uint8_t)decision->out;
 	struct dead_end *end = map_get(&audit->by_place, key);
 
 	if (end)
 		return end;
 	end = arena_alloc(&audit->findings.arena, sizeof *end);
-	*end = (struct dead_end){ table->node, table->out, fate,
+	*end = (struct dead_end){ decision->table->node, decision->out, fate,
 				  .first_lid = audit->forwarding.lid };
 	map_put(&audit->by_place, key, end);
 	vec_push(&audit->dead_ends, end);
-	for (const struct switch_table *at = table; fate == FATE_LOOP;) {
-		vec_push(&end->loop, at->channel->port);
-		if ((at = at->channel->next) == table)
-			break;
-	}
+	if (fate == FATE_LOOP)
+		list_loop(&audit->forwarding, decision->table, &end->loop);
 	return end;
 }
 
 void
-audit_note_dead_end(struct audit *audit, const struct switch_table *table, bool used)
+audit_note_dead_end(struct audit *audit, const struct decision *decision, bool used)
 {
 	const struct forwarding *forwarding = &audit->forwarding;
 
 	/* A LID that no port has is meant to go nowhere, unless its port has just been cut off. */
-	if (!forwarding->owner && table->fate != FATE_DOWN && table->fate != FATE_FORWARDED)
+	if (!forwarding->owner && decision->fate != FATE_DOWN && decision->fate != FATE_FORWARDED)
 		return;
 
-	struct dead_end *end = dead_end_at(audit, table);
+	struct dead_end *end = dead_end_at(audit, decision);
 
 	end->hosts += forwarding->to_host;
 	end->others += forwarding->owner && !forwarding->to_host;
@@ -55,8 +64,8 @@ audit_note_dead_end(struct audit *audit, const struct switch_table *table, bool 
 	end->loses_traffic |= used && forwarding->to_host;
 	end->is_used |= used;
 	if (forwarding->owner && is_fault(end->fate) &&
-	    (audit->names_all || end->owners.count < MOST_LISTED))
-		vec_push(&end->owners, forwarding->owner);
+	    (audit->names_all || end->owned_lids.count < MOST_LISTED))
+		vec_push(&end->owned_lids, (uint16_t)forwarding->lid);
 }
 
 static void
@@ -64,22 +73,26 @@ explain_owners(struct audit *audit, struct finding *finding, struct dead_end *en
 {
 	struct findings *findings = &audit->findings;
 	struct text names = { 0 };
+	port_list owners = { 0 };
 
-	vec_sort(&end->owners, compare_by_rank);
-	add_host_list(&names, &end->owners, audit->names_all ? SIZE_MAX / 2 : LONGEST_LIST);
-	if (end->owners.count)
+	vec_each (lid, &end->owned_lids)
+		vec_push(&owners, fabric_port_by_lid(audit->forwarding.fabric, *lid));
+	vec_keep(owner, &owners, *owner);
+	vec_sort(&owners, compare_by_rank);
+	add_host_list(&names, &owners, audit->names_all ? SIZE_MAX / 2 : LONGEST_LIST);
+	if (owners.count)
 		finding_explain(findings, finding, "%s %s.",
-				audit->names_all || end->owners.count < MOST_LISTED
-					? "They belong to"
-					: "Some belong to",
+				audit->names_all || owners.count < MOST_LISTED ? "They belong to"
+									       : "Some belong to",
 				names.data);
-	if (end->strangers && !end->owners.count)
+	if (end->strangers && !owners.count)
 		finding_explain(findings, finding, "No port that can be reached has %s %u.",
 				end->strangers == 1 ? "that LID," : "them; the first is",
 				end->first_lid);
 	if (!end->is_used)
 		finding_explain(findings, finding, "No host's packets come this way now.");
 	text_free(&names);
+	vec_free(&owners);
 }
 
 static void
@@ -167,7 +180,7 @@ void
 audit_free_dead_ends(struct audit *audit)
 {
 	vec_each (end, &audit->dead_ends) {
-		vec_free(&(*end)->owners);
+		vec_free(&(*end)->owned_lids);
 		vec_free(&(*end)->loop);
 	}
 	vec_free(&audit->dead_ends);

@@ -1,10 +1,9 @@
 #include "diagnose/routing/credit_loop.h"
 
-enum { WORDS = (MOST_PORTS + 64) / 64, STEPS_BETWEEN_CLOCKS = 1024 };
+enum { STEPS_BETWEEN_CLOCKS = 1024 };
 enum visit { UNVISITED, ON_THE_WAY, LEADS_TO_NO_CYCLE };
 
 struct vertex {
-	uint64_t next_ports[WORDS];
 	struct vertex *parent;
 	uint8_t visit; /* enum visit */
 	uint8_t tried; /* the latest port that the search has left by */
@@ -14,7 +13,8 @@ struct vertex {
 struct dependencies {
 	const struct forwarding *forwarding;
 	struct vertex *vertices; /* one for each channel */
-	size_t roots_tried;
+	uint64_t *next_ports;	 /* for each channel, `words` with a bit for each port from 1 */
+	size_t words, roots_tried;
 	struct vertex *at; /* the search is depth first, and goes back by `parent` */
 };
 
@@ -25,14 +25,21 @@ dependencies_new(const struct forwarding *forwarding)
 
 	dependencies->forwarding = forwarding;
 	dependencies->vertices = xcalloc(forwarding->channel_count + 1, sizeof(struct vertex));
+	each_table (table, forwarding)
+		dependencies->words =
+			MAX(dependencies->words, (table->node->port_count + 63U) / 64);
+	dependencies->next_ports =
+		xcalloc(forwarding->channel_count * dependencies->words, sizeof(uint64_t));
 	return dependencies;
 }
 
 void
 dependencies_free(struct dependencies *dependencies)
 {
-	if (dependencies)
-		free(dependencies->vertices);
+	if (!dependencies)
+		return;
+	free(dependencies->vertices);
+	free(dependencies->next_ports);
 	free(dependencies);
 }
 
@@ -49,23 +56,28 @@ channel_of(const struct dependencies *dependencies, const struct vertex *vertex)
 }
 
 void
-dependencies_add(struct dependencies *dependencies, const struct channel *channel,
-		 unsigned next_port)
+dependencies_add(struct dependencies *dependencies, size_t channel, size_t next_port)
 {
-	vertex_of(dependencies, channel)->next_ports[next_port / 64] |= UINT64_C(1)
-									<< next_port % 64;
+	size_t bit = next_port - 1;
+
+	dependencies->next_ports[channel * dependencies->words + bit / 64] |= UINT64_C(1)
+									      << bit % 64;
 }
 
 /* Moves `port` on to the next that the vertex waits for, and returns that; NULL after the last. */
 static struct vertex *
 next_after(const struct dependencies *dependencies, const struct vertex *vertex, uint8_t *port)
 {
-	for (unsigned from = *port + 1U; from / 64 < WORDS; from += 64 - from % 64) {
-		uint64_t rest = vertex->next_ports[from / 64] >> from % 64;
+	const uint64_t *ports =
+		&dependencies->next_ports[(size_t)(vertex - dependencies->vertices) *
+					  dependencies->words];
+
+	for (unsigned bit = *port; bit / 64 < dependencies->words; bit += 64 - bit % 64) {
+		uint64_t rest = ports[bit / 64] >> bit % 64;
 
 		if (!rest)
 			continue;
-		*port = (uint8_t)(from + (unsigned)__builtin_ctzll(rest));
+		*port = (uint8_t)(bit + 1 + (unsigned)__builtin_ctzll(rest));
 		return vertex_of(dependencies,
 				 &channel_of(dependencies, vertex)->next->channels[*port]);
 	}

@@ -3,6 +3,15 @@
 #include "fabric/names.h"
 #include "fabric/port.h"
 
+enum { BLOCKS_COPIED = 16 };
+
+/* What the walk needs of one block of one switch, near that of the next switch in memory. */
+struct block_copy {
+	uint64_t unread; /* a bit for each entry */
+	uint32_t port0;	 /* the switch's first channel */
+	uint8_t ports, outs[LIDS_PER_BLOCK];
+};
+
 static struct channel
 channel_from(const struct forwarding *forwarding, struct port *port)
 {
@@ -33,6 +42,8 @@ forwarding_init(struct forwarding *forwarding, struct fabric *fabric)
 		table->channels = channel++;
 		each_port (port, table->node)
 			*channel++ = channel_from(forwarding, port);
+		if (table->hosts)
+			vec_push(&forwarding->with_hosts, (uint32_t)(table - forwarding->tables));
 	}
 	for (unsigned lid = 1; lid < FIRST_MULTICAST_LID; lid++)
 		forwarding->wanted[lid / LIDS_PER_BLOCK] |= fabric_port_by_lid(fabric, lid) != NULL;
@@ -46,6 +57,21 @@ forwarding_free(struct forwarding *forwarding)
 	free(forwarding->by_node);
 	free(forwarding->tables);
 	free(forwarding->channels);
+	free(forwarding->next_by_channel);
+	free(forwarding->copies);
+	free(forwarding->hops);
+	free(forwarding->ends);
+	vec_free(&forwarding->with_hosts);
+	vec_free(&forwarding->last_stops);
+}
+
+static bool
+has_table(const struct node *node)
+{
+	vec_each (record, &node->records)
+		if ((*record)->attribute == &linear_forwarding_table && (*record)->has_bytes)
+			return true;
+	return false;
 }
 
 void
@@ -55,6 +81,8 @@ forwarding_want(void *forwarding, struct node *node, struct need *need)
 
 	if (fabric_can_ask(self->fabric))
 		record_want(self->fabric, node_query(node, &switch_info), need);
+	else if (!has_table(node))
+		return;
 
 	int top = lft_top(node);
 	unsigned last = top < 0 ? UNICAST_BLOCKS - 1U : (unsigned)top / LIDS_PER_BLOCK;
@@ -68,10 +96,8 @@ bool
 forwarding_has_tables(const struct forwarding *forwarding)
 {
 	vec_each (node, &forwarding->switches)
-		vec_each (record, &(*node)->records)
-			if ((*record)->attribute == &linear_forwarding_table &&
-			    (*record)->has_bytes)
-				return true;
+		if (has_table(*node))
+			return true;
 	return false;
 }
 
@@ -88,23 +114,32 @@ channel_fate(const struct channel *channel, const struct port *to)
 		       : FATE_WRONG_NODE;
 }
 
-static void
-load_block(struct switch_table *table, unsigned lid)
+static struct decision
+decide(const struct switch_table *table, int out, const struct port *to)
 {
-	table->top = lft_top(table->node);
-	table->block = record_find(lft_query(table->node, lid));
+	const struct channel *channel =
+		out > 0 && out <= table->node->port_count ? &table->channels[out] : NULL;
+
+	return (struct decision){ table, out, channel,
+				  channel ? channel_fate(channel, to)
+					  : entry_fate(table->node, out, to) };
 }
 
-/* What one switch does with a packet for `to`, by the block that is loaded. */
-static void
-decide(struct switch_table *table, unsigned lid, const struct port *to)
+static struct block_copy *
+copies_of(const struct forwarding *forwarding, unsigned block)
 {
-	int out = table->out = lft_entry(table->block, table->top, lid);
+	return &forwarding->copies[(block - forwarding->first_copied) * forwarding->switches.count];
+}
 
-	table->channel = out > 0 && out <= table->node->port_count ? &table->channels[out] : NULL;
-	table->fate = table->channel ? channel_fate(table->channel, to)
-				     : entry_fate(table->node, out, to);
-	table->end = table->fate == FATE_FORWARDED ? NULL : table;
+struct decision
+forwarding_decision(const struct forwarding *forwarding, uint32_t at)
+{
+	const struct block_copy *copy =
+		&copies_of(forwarding, forwarding->lid / LIDS_PER_BLOCK)[at];
+	unsigned entry = forwarding->lid % LIDS_PER_BLOCK;
+
+	return decide(&forwarding->tables[at], copy->unread >> entry & 1 ? -1 : copy->outs[entry],
+		      forwarding->owner);
 }
 
 static bool
@@ -139,18 +174,22 @@ forwarding_trace(struct forwarding *forwarding, struct path *path, struct need *
 		path->at = path->to->node;
 	}
 	while (path->fate == FATE_FORWARDED) {
+		const struct channel *channel = &first;
+
 		if (at) {
 			if (need)
 				want_entry(forwarding->fabric, at->node, (unsigned)path->lid, need);
-			load_block(at, (unsigned)path->lid);
-			decide(at, (unsigned)path->lid, path->to);
+
+			struct decision decision =
+				decide(at, lft_port(at->node, (unsigned)path->lid), path->to);
+
 			path->at = at->node;
-			path->out = at->out;
+			path->out = decision.out;
+			path->fate = decision.fate;
+			channel = decision.channel;
+		} else {
+			path->fate = channel_fate(&first, path->to);
 		}
-
-		const struct channel *channel = at ? at->channel : &first;
-
-		path->fate = at ? at->fate : channel_fate(&first, path->to);
 		if (!channel || channel->fate != FATE_FORWARDED)
 			return;
 		vec_push(&path->hops, channel->port);
@@ -159,30 +198,126 @@ forwarding_trace(struct forwarding *forwarding, struct path *path, struct need *
 	}
 }
 
-static struct switch_table *
-first_of_loop(struct switch_table *member)
+static void
+begin_walk(struct forwarding *forwarding)
 {
-	struct switch_table *first = member;
+	size_t count = forwarding->switches.count;
 
-	for (struct switch_table *at = member->channel->next; at != member; at = at->channel->next)
+	forwarding->next_by_channel = xcalloc(forwarding->channel_count, sizeof(uint32_t));
+	forwarding->copies = xcalloc(count * BLOCKS_COPIED, sizeof(struct block_copy));
+	forwarding->hops = xcalloc(count, sizeof(struct hop));
+	forwarding->ends = xcalloc(count, sizeof(uint32_t));
+	for (size_t i = 0; i < forwarding->channel_count; i++) {
+		const struct channel *channel = &forwarding->channels[i];
+
+		forwarding->next_by_channel[i] =
+			channel->next && channel->fate == FATE_FORWARDED
+				? (uint32_t)(channel->next - forwarding->tables)
+				: NOWHERE;
+	}
+}
+
+static void
+copy_block(struct block_copy *copy, struct node *node, int top, unsigned first_lid)
+{
+	const struct record *block = record_find(lft_query(node, first_lid));
+
+	copy->unread = 0;
+	copy->ports = node->port_count;
+	if (block && !block->known && (top < 0 || first_lid + LIDS_PER_BLOCK <= (unsigned)top)) {
+		memcpy(copy->outs, block->bytes, LIDS_PER_BLOCK);
+		return;
+	}
+	for (unsigned entry = 0; entry < LIDS_PER_BLOCK; entry++) {
+		int out = lft_entry(block, top, first_lid + entry);
+
+		copy->outs[entry] = (uint8_t)MAX(out, 0);
+		copy->unread |= (uint64_t)(out < 0) << entry;
+	}
+}
+
+/* Several at a time, since a switch's blocks lie together and far from the next switch's. */
+static void
+copy_blocks(struct forwarding *forwarding, unsigned first)
+{
+	forwarding->first_copied = first;
+	each_table (table, forwarding) {
+		int top = lft_top(table->node);
+
+		for (unsigned block = first; block < MIN(first + BLOCKS_COPIED, UNICAST_BLOCKS);
+		     block++) {
+			struct block_copy *copy =
+				&copies_of(forwarding, block)[table - forwarding->tables];
+
+			copy->port0 = (uint32_t)channel_index(forwarding, table->channels);
+			if (forwarding->wanted[block])
+				copy_block(copy, table->node, top, block * LIDS_PER_BLOCK);
+		}
+	}
+}
+
+static void
+find_hops(struct forwarding *forwarding)
+{
+	const struct block_copy *copies = copies_of(forwarding, forwarding->lid / LIDS_PER_BLOCK);
+	const uint32_t *next_by_channel = forwarding->next_by_channel;
+	uint32_t *ends = forwarding->ends, count = (uint32_t)forwarding->switches.count;
+	unsigned entry = forwarding->lid % LIDS_PER_BLOCK;
+	struct hop *hops = forwarding->hops;
+
+	for (uint32_t at = 0; at < count; at++) {
+		unsigned out = copies[at].outs[entry];
+		struct hop hop = { NOWHERE, NOWHERE };
+
+		if (out && out <= copies[at].ports)
+			hop = (struct hop){ next_by_channel[copies[at].port0 + out],
+					    copies[at].port0 + out };
+		hops[at] = hop;
+		ends[at] = hop.next == NOWHERE ? at : NOWHERE;
+	}
+}
+
+static uint32_t
+first_of_loop(const struct hop *hops, uint32_t member)
+{
+	uint32_t first = member;
+
+	for (uint32_t at = hops[member].next; at != member; at = hops[at].next)
 		first = MIN(first, at);
 	return first;
 }
 
-/* Marks the way with a stand-in, so that meeting the mark again shows a loop. */
+/* Marks the way, so that meeting the mark again shows a loop. */
 static void
-find_end(struct switch_table *start)
+find_end(const struct hop *hops, uint32_t *ends, uint32_t start)
 {
-	static struct switch_table on_the_way;
-	struct switch_table *at = start;
+	const uint32_t on_the_way = NOWHERE - 1;
+	uint32_t at = start;
 
-	for (; !at->end; at = at->channel->next)
-		at->end = &on_the_way;
+	for (; ends[at] == NOWHERE; at = hops[at].next)
+		ends[at] = on_the_way;
 
-	struct switch_table *end = at->end == &on_the_way ? first_of_loop(at) : at->end;
+	uint32_t end = ends[at] == on_the_way ? first_of_loop(hops, at) : ends[at];
 
-	for (at = start; at->end == &on_the_way; at = at->channel->next)
-		at->end = end;
+	for (at = start; ends[at] == on_the_way; at = hops[at].next)
+		ends[at] = end;
+}
+
+static void
+find_ends(struct forwarding *forwarding)
+{
+	const struct hop *hops = forwarding->hops;
+	uint32_t *ends = forwarding->ends, count = (uint32_t)forwarding->switches.count;
+
+	forwarding->last_stops.count = 0;
+	for (uint32_t at = 0; at < count; at++) {
+		if (ends[at] == NOWHERE)
+			ends[at] = ends[hops[at].next];
+		if (ends[at] == NOWHERE)
+			find_end(hops, ends, at);
+		if (ends[at] == at)
+			vec_push(&forwarding->last_stops, at);
+	}
 }
 
 bool
@@ -194,19 +329,17 @@ forwarding_next(struct forwarding *forwarding)
 		lid += LIDS_PER_BLOCK - lid % LIDS_PER_BLOCK;
 	if (lid >= FIRST_MULTICAST_LID)
 		return false;
+	if (!forwarding->lid)
+		begin_walk(forwarding);
+	if (!forwarding->lid || lid / LIDS_PER_BLOCK >= forwarding->first_copied + BLOCKS_COPIED)
+		copy_blocks(forwarding, lid / LIDS_PER_BLOCK);
 	forwarding->lid = lid;
 	forwarding->owner = fabric_port_by_lid(forwarding->fabric, lid);
 	if (forwarding->owner && forwarding->owner->number && !forwarding->owner->peer)
 		forwarding->owner = NULL;
 	forwarding->to_host = is_host_port(forwarding->owner);
-	each_table (table, forwarding) {
-		if (lid == 1 || lid % LIDS_PER_BLOCK == 0)
-			load_block(table, lid);
-		decide(table, lid, forwarding->owner);
-	}
-	each_table (table, forwarding)
-		if (!table->end)
-			find_end(table);
+	find_hops(forwarding);
+	find_ends(forwarding);
 	return true;
 }
 

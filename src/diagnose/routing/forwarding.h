@@ -21,16 +21,23 @@ struct switch_table {
 	struct node *node;
 	struct channel *channels; /* by port number */
 	unsigned hosts;
-	int top;
-	const struct record *block; /* that holds the current LID, or NULL */
-
-	/* For the current LID. */
-	int out;		 /* as lft_port() gives it */
-	struct channel *channel; /* NULL unless `out` is an external port */
-	enum fate fate;
-	struct switch_table
-		*end; /* where its packets end up; in a loop, the first switch of the loop */
 };
+
+/* What one switch does with one LID, in full. */
+struct decision {
+	const struct switch_table *table;
+	int out;		       /* as lft_port() gives it */
+	const struct channel *channel; /* NULL unless `out` is an external port */
+	enum fate fate;
+};
+
+/* The same in few bytes, since the largest subnet has 180 million of them. */
+struct hop {
+	uint32_t next;	  /* the switch, by its place in `tables`; or NOWHERE */
+	uint32_t channel; /* by its place in `channels`; or NOWHERE */
+};
+
+#define NOWHERE UINT32_MAX
 
 struct forwarding {
 	struct fabric *fabric;
@@ -40,11 +47,19 @@ struct forwarding {
 	struct switch_table *tables, **by_node;
 	struct channel *channels;
 	size_t channel_count;
+	VEC(uint32_t) with_hosts;    /* switches */
 	bool wanted[UNICAST_BLOCKS]; /* the blocks that hold some port's LID */
+
+	uint32_t *next_by_channel;
+	struct block_copy *copies; /* of a few blocks from the current one on, each by switch */
+	unsigned first_copied;	   /* block */
 
 	unsigned lid;	    /* 0 before the first */
 	struct port *owner; /* of the LID; NULL if no port has it */
 	bool to_host;
+	struct hop *hops; /* by switch */
+	uint32_t *ends;	  /* by switch: where its packets end up; in a loop, its first switch */
+	VEC(uint32_t) last_stops; /* the switches that are their own ends, in order */
 };
 
 #define each_table(table_, forwarding) \
@@ -59,6 +74,8 @@ void forwarding_want(void *forwarding, struct node *node, struct need *need);
 bool forwarding_has_tables(const struct forwarding *forwarding);
 /* Goes on to the next LID of a wanted block. False after the last. */
 bool forwarding_next(struct forwarding *forwarding);
+/* What a switch, by its place in `tables`, does with the current LID. */
+struct decision forwarding_decision(const struct forwarding *forwarding, uint32_t at);
 
 struct path {
 	struct port *from, *to; /* end ports */
@@ -70,8 +87,8 @@ struct path {
 };
 
 /*
- * Follows one packet, and not while forwarding_next() is under way. Set the path's first three, and
- * zero the rest. Wants only the blocks on the way; `need` may be NULL.
+ * Follows one packet. Set the path's first three, and zero the rest. Wants only the blocks on the
+ * way; `need` may be NULL.
  */
 void forwarding_trace(struct forwarding *forwarding, struct path *path, struct need *need);
 

@@ -183,14 +183,18 @@ impact_init(struct impact *impact, struct fabric *fabric, struct port *port)
 	find_cut_off(impact);
 }
 
-static bool
-passes(const struct switch_table *at, const struct port *port)
+static enum fate
+fate_from(const struct forwarding *forwarding, uint32_t at)
 {
-	if (at->end->fate != FATE_DELIVERED)
-		return false;
-	while (at->node != port->node && at != at->end)
-		at = at->channel->next;
-	return at->channel && at->channel->port == port;
+	return forwarding_decision(forwarding, forwarding->ends[at]).fate;
+}
+
+static bool
+passes(const struct forwarding *forwarding, uint32_t at, uint32_t through)
+{
+	while (at != through && at != forwarding->ends[at])
+		at = forwarding->hops[at].next;
+	return at == through;
 }
 
 /* How many host ports send to the current LID by this end. */
@@ -198,24 +202,42 @@ static uint64_t
 count_senders(const struct forwarding *forwarding, struct crossing *crossing)
 {
 	const struct port *from = crossing->from, *owner = forwarding->owner;
-	const struct switch_table *first =
+	const struct switch_table *table =
 		forwarding->by_node[(is_switch(from->node) ? from : from->peer)->node->index];
+	uint32_t first = table ? (uint32_t)(table - forwarding->tables) : NOWHERE;
+	bool arrives = table ? fate_from(forwarding, first) == FATE_DELIVERED : from->peer == owner;
 	uint64_t senders = 0;
 
 	if (!is_switch(from->node))
-		return is_host_port(from) && from != owner &&
-		       (first ? first->end->fate == FATE_DELIVERED : from->peer == owner);
-	if (!first || first->out != from->number)
+		return is_host_port(from) && from != owner && arrives;
+	if (!table || !arrives || forwarding_decision(forwarding, first).out != from->number)
 		return 0;
-	each_table (table, forwarding) {
-		unsigned hosts = table->hosts - (table->hosts && owner->peer->node == table->node);
+	vec_each (source, &forwarding->with_hosts) {
+		if (!passes(forwarding, *source, first))
+			continue;
+		table = &forwarding->tables[*source];
 
-		if (hosts && passes(table, from)) {
-			crossing->is_source[table - forwarding->tables] = true;
-			senders += hosts;
-		}
+		unsigned hosts = table->hosts - (owner->peer->node == table->node);
+
+		crossing->is_source[*source] |= hosts > 0;
+		senders += hosts;
 	}
 	return senders;
+}
+
+static bool
+loses_track(const struct forwarding *forwarding)
+{
+	vec_each (stop, &forwarding->last_stops) {
+		enum fate fate = fate_from(forwarding, *stop);
+
+		if (fate != FATE_UNREAD && fate != FATE_UNSEEN)
+			continue;
+		vec_each (source, &forwarding->with_hosts)
+			if (forwarding->ends[*source] == *stop)
+				return true;
+	}
+	return false;
 }
 
 static void
@@ -223,9 +245,7 @@ follow_lid(struct impact *impact)
 {
 	const struct forwarding *forwarding = &impact->forwarding;
 
-	each_table (table, forwarding)
-		impact->incomplete |= table->hosts && (table->end->fate == FATE_UNREAD ||
-						       table->end->fate == FATE_UNSEEN);
+	impact->incomplete = impact->incomplete || loses_track(forwarding);
 	for (size_t i = 0; i < COUNT(impact->crossings); i++) {
 		struct crossing *crossing = &impact->crossings[i];
 		port_list *destinations = &crossing->destinations;
@@ -255,7 +275,12 @@ list_sources(const struct forwarding *forwarding, struct crossing *crossing)
 bool
 impact_advance(struct impact *impact, struct time_slice slice)
 {
-	while (forwarding_next(&impact->forwarding)) {
+	const struct forwarding *forwarding = &impact->forwarding;
+	bool can_follow =
+		forwarding->lid || !forwarding->switches.count || forwarding_has_tables(forwarding);
+
+	impact->incomplete |= !can_follow;
+	while (can_follow && forwarding_next(&impact->forwarding)) {
 		if (impact->forwarding.to_host)
 			follow_lid(impact);
 		if (slice_is_over(slice))

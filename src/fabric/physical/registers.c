@@ -140,7 +140,7 @@ register_fill_request(const struct record *record, struct question *question)
 	if (!is_of_a_port(row))
 		return;
 	request->is_ib_port =
-		row->index == INDEX_PORT && is_switch(record->node) && !record->by_local_port;
+		row->index == INDEX_PORT && is_switch(record->node) && !record->needs_plain_request;
 	request->number =
 		request->is_ib_port
 			? record->port

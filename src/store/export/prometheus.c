@@ -1,6 +1,6 @@
 #include "store/export/prometheus.h"
 
-#include <inttypes.h>
+#include <math.h>
 
 #include "fabric/counters.h"
 #include "fabric/names.h"
@@ -34,29 +34,35 @@ static const char *const metric_names[COUNTER_COUNT] = {
 };
 /* clang-format on */
 
+/* The largest subnet has a gigabyte of lines, so little is kept of each port. */
 struct series {
 	const struct port *port;
-	const char *labels;
-	int own_labels; /* the length of those that are not about the peer */
-	struct reading reading;
+	uint32_t present, saturated, above_zero; /* sets of COUNTER_BIT */
 };
 
-typedef VEC(struct series) series_list;
+struct exporter {
+	FILE *out;
+	VEC(struct series) all;
+	const char **names; /* by node, as they stand in a label */
+	struct text line;
+	struct arena arena;
+};
 
-static void
-add_label(struct text *out, const char *name, const char *value)
+static const char *
+name_in_label(struct exporter *exporter, const struct node *node)
 {
-	struct text printable = { 0 };
+	struct text printable = { 0 }, quoted = { 0 };
 
-	escape_text(&printable, value, CHARSET_FILE);
-	text_printf(out, "%s%s=\"", out->length ? "," : "", name);
+	if (exporter->names[node->index])
+		return exporter->names[node->index];
+	escape_text(&printable, node->name, CHARSET_FILE);
 	for (const char *at = text_string(&printable); *at; at++) {
 		if (*at == '"' || *at == '\\')
-			text_add_char(out, '\\');
-		text_add_char(out, *at);
+			text_add_char(&quoted, '\\');
+		text_add_char(&quoted, *at);
 	}
-	text_add_char(out, '"');
 	text_free(&printable);
+	return exporter->names[node->index] = arena_take(&exporter->arena, &quoted);
 }
 
 /* Rather than only out of sight, behind a link that is. */
@@ -69,25 +75,57 @@ is_down(const struct port *port)
 	       (seen->last_peer || port_state_name(seen));
 }
 
+/* Leaves the last label's quote open. */
+static void
+add_own_labels(struct exporter *exporter, const char *metric, const struct port *port)
+{
+	struct text *line = &exporter->line;
+
+	text_clear(line);
+	text_add(line, "ibscope_");
+	text_add(line, metric);
+	text_add(line, "{guid=\"0x");
+	text_add_hex(line, port->node->guid, 16);
+	text_add(line, "\",port=\"");
+	text_add_decimal(line, port->number);
+	text_add(line, "\",type=\"");
+	text_add(line, node_type_word(port->node));
+	text_add(line, "\",name=\"");
+	text_add(line, name_in_label(exporter, port->node));
+}
+
 /* A port that has gone down keeps the labels that it had, so that its series go on. */
 static void
-set_labels(struct series *series, struct arena *arena)
+add_labels(struct exporter *exporter, const char *metric, const struct port *port)
 {
-	const struct port *port = series->port;
 	const struct port *peer = port->peer ? port->peer : port->last_peer;
-	struct text labels = { 0 };
+	struct text *line = &exporter->line;
 
-	text_printf(&labels, "guid=\"0x%016" PRIx64 "\",port=\"%u\",type=\"%s\"", port->node->guid,
-		    port->number, node_type_word(port->node));
-	add_label(&labels, "name", port->node->name);
-	series->own_labels = (int)labels.length;
-	if (peer)
-		text_printf(&labels, ",peer_guid=\"0x%016" PRIx64 "\",peer_port=\"%u\"",
-			    peer->node->guid, peer->number);
+	add_own_labels(exporter, metric, port);
+	if (!peer) {
+		text_add(line, "\",peer_guid=\"\",peer_port=\"\",peer_name=\"");
+		return;
+	}
+	text_add(line, "\",peer_guid=\"0x");
+	text_add_hex(line, peer->node->guid, 16);
+	text_add(line, "\",peer_port=\"");
+	text_add_decimal(line, peer->number);
+	text_add(line, "\",peer_name=\"");
+	text_add(line, name_in_label(exporter, peer->node));
+}
+
+static void
+end_line(struct exporter *exporter, uint64_t value, unsigned factor)
+{
+	struct text *line = &exporter->line;
+
+	text_add(line, "\"} ");
+	if (value > UINT64_MAX / factor)
+		text_printf(line, "%.0f", (double)value * factor);
 	else
-		text_add(&labels, ",peer_guid=\"\",peer_port=\"\"");
-	add_label(&labels, "peer_name", peer ? peer->node->name : "");
-	series->labels = arena_take(arena, &labels);
+		text_add_decimal(line, value * factor);
+	text_add_char(line, '\n');
+	fwrite(line->data, 1, line->length, exporter->out);
 }
 
 /* A node that is out of reach last said Active, but the other end of its cable tells the truth. */
@@ -100,97 +138,125 @@ state_of(const struct port *port)
 }
 
 static void
-add_header(struct text *out, const char *name, const char *type, const char *help)
+add_header(FILE *out, const char *name, const char *type, const char *help)
 {
-	text_printf(out, "# HELP ibscope_%s %s\n# TYPE ibscope_%s %s\n", name, help, name, type);
+	fprintf(out, "# HELP ibscope_%s %s\n# TYPE ibscope_%s %s\n", name, help, name, type);
 }
 
 /* A saturated counter would graph as an idle one, so it is left out here and flagged apart. */
 static void
-add_counter(struct text *out, const series_list *all, enum counter counter, struct arena *arena)
+add_counter(struct exporter *exporter, enum counter counter)
 {
+	struct arena *arena = &exporter->arena;
 	const char *name = arena_printf(arena, "port_%s_total", metric_names[counter]);
 	bool is_data = counter <= COUNTER_RCV_DATA, started = false;
+	struct reading reading;
 
-	vec_each (series, all) {
-		uint64_t value = series->reading.values[counter];
-
-		if (!(series->reading.present & ~series->reading.saturated & COUNTER_BIT(counter)))
+	vec_each (series, &exporter->all) {
+		if (!(series->present & ~series->saturated & COUNTER_BIT(counter)))
 			continue;
+		if (ferror(exporter->out))
+			return;
 		if (!started)
-			add_header(out, name, "counter",
+			add_header(exporter->out, name, "counter",
 				   is_data ? arena_printf(arena, "%s, in bytes.",
 							  counter_name(counter))
 					   : counter_wide(counter)->help);
 		started = true;
-		text_printf(out, "ibscope_%s{%s} ", name, series->labels);
-		if (is_data && value > UINT64_MAX / OCTETS_PER_DATA_UNIT)
-			text_printf(out, "%.0f\n", (double)value * OCTETS_PER_DATA_UNIT);
-		else
-			text_printf(out, "%" PRIu64 "\n",
-				    is_data ? value * OCTETS_PER_DATA_UNIT : value);
+		reading.values[counter] = 0;
+		if (series->above_zero & COUNTER_BIT(counter))
+			port_reading(series->port, &reading);
+		add_labels(exporter, name, series->port);
+		end_line(exporter, reading.values[counter], is_data ? OCTETS_PER_DATA_UNIT : 1);
 	}
 }
 
 static void
-add_gauges(struct text *out, struct fabric *fabric, const series_list *all)
+add_gauges(struct exporter *exporter)
 {
+	FILE *out = exporter->out;
+
 	add_header(out, "port_saturated", "gauge",
 		   "1 for each metric whose hardware register is full.");
-	vec_each (series, all)
-		for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
-			if (series->reading.saturated & COUNTER_BIT(counter))
-				text_printf(out, "ibscope_port_saturated{%s,counter=\"%s\"} 1\n",
-					    series->labels, counter_name(counter));
+	vec_each (series, &exporter->all) {
+		for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
+			if (!(series->saturated & COUNTER_BIT(counter)))
+				continue;
+			add_labels(exporter, "port_saturated", series->port);
+			text_printf(&exporter->line, "\",counter=\"%s", counter_name(counter));
+			end_line(exporter, 1, 1);
+		}
+	}
 	add_header(out, "port_rate_bytes_per_second", "gauge", "The link's data rate, each way.");
-	vec_each (series, all)
-		if (series->port->peer && rate_bits_a_second(port_rate(series->port)) > 0)
-			text_printf(out, "ibscope_port_rate_bytes_per_second{%s} %.0f\n",
-				    series->labels,
-				    rate_bits_a_second(port_rate(series->port)) / 8);
-	add_header(out, "port_state", "gauge", "1 is Down, 2 Initialize, 3 Armed and 4 Active.");
-	vec_each (series, all)
-		if (state_of(series->port) >= 0)
-			text_printf(out, "ibscope_port_state{%s} %d\n", series->labels,
-				    (int)state_of(series->port));
-	add_header(out, "port_up", "gauge", "1 if the link is up. It has no labels of the peer.");
-	vec_each (series, all)
-		text_printf(out, "ibscope_port_up{%.*s} %d\n", series->own_labels, series->labels,
-			    !is_down(series->port));
+	vec_each (series, &exporter->all) {
+		double rate = series->port->peer ? rate_bits_a_second(port_rate(series->port)) : 0;
 
+		if (rate <= 0)
+			continue;
+		add_labels(exporter, "port_rate_bytes_per_second", series->port);
+		end_line(exporter, (uint64_t)llround(rate / 8), 1);
+	}
+	add_header(out, "port_state", "gauge", "1 is Down, 2 Initialize, 3 Armed and 4 Active.");
+	vec_each (series, &exporter->all) {
+		if (state_of(series->port) < 0)
+			continue;
+		add_labels(exporter, "port_state", series->port);
+		end_line(exporter, (uint64_t)state_of(series->port), 1);
+	}
+	add_header(out, "port_up", "gauge", "1 if the link is up. It has no labels of the peer.");
+	vec_each (series, &exporter->all) {
+		add_own_labels(exporter, "port_up", series->port);
+		end_line(exporter, !is_down(series->port), 1);
+	}
+}
+
+static void
+add_totals(const struct exporter *exporter, const struct fabric *fabric)
+{
+	FILE *out = exporter->out;
 	size_t unread = 0, nodes = 0;
 
-	vec_each (series, all)
-		unread += series->port->peer && !series->reading.present;
+	vec_each (series, &exporter->all)
+		unread += series->port->peer && !series->present;
 	each_node (node, fabric)
 		nodes++;
 	add_header(out, "nodes", "gauge", "Nodes found.");
-	text_printf(out, "ibscope_nodes %zu\n", nodes);
+	fprintf(out, "ibscope_nodes %zu\n", nodes);
 	add_header(out, "links", "gauge", "Cables found.");
-	text_printf(out, "ibscope_links %zu\n", fabric->link_count);
+	fprintf(out, "ibscope_links %zu\n", fabric->link_count);
 	add_header(out, "unread_ports", "gauge", "Linked ports whose counters could not be read.");
-	text_printf(out, "ibscope_unread_ports %zu\n", unread);
+	fprintf(out, "ibscope_unread_ports %zu\n", unread);
+}
+
+static struct series
+series_of(const struct port *port)
+{
+	struct reading reading;
+	uint32_t above_zero = 0;
+
+	port_reading(port, &reading);
+	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+		above_zero |= reading.values[counter] ? COUNTER_BIT(counter) : 0;
+	return (struct series){ port, reading.present, reading.saturated, above_zero };
 }
 
 void
-prometheus_write(struct fabric *fabric, const struct fabric_scope *scope, struct text *out)
+prometheus_write(struct fabric *fabric, const struct fabric_scope *scope, FILE *out)
 {
 	struct node *const *sorted = fabric_sorted(fabric);
-	struct arena arena = { 0 };
-	series_list all = { 0 };
+	struct exporter exporter = { out, .names = xcalloc(fabric->nodes.count, sizeof(char *)) };
 
-	for (size_t i = 0; i < fabric->nodes.count; i++) {
-		each_port (port, sorted[i]) {
-			if ((!port->peer && !is_down(port)) || !scope_has_port(scope, port))
-				continue;
-			vec_push(&all, (struct series){ .port = port });
-			set_labels(vec_last(&all), &arena);
-			port_reading(port, &vec_last(&all)->reading);
-		}
-	}
+	for (size_t i = 0; i < fabric->nodes.count; i++)
+		each_port (port, sorted[i])
+			if ((port->peer || is_down(port)) && scope_has_port(scope, port))
+				vec_push(&exporter.all, series_of(port));
 	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
-		add_counter(out, &all, counter, &arena);
-	add_gauges(out, fabric, &all);
-	vec_free(&all);
-	arena_free(&arena);
+		add_counter(&exporter, counter);
+	if (!ferror(out))
+		add_gauges(&exporter);
+	add_totals(&exporter, fabric);
+	vec_free(&exporter.all);
+	free(exporter.names);
+	text_free(&exporter.line);
+	arena_free(&exporter.arena);
 }

@@ -1,0 +1,99 @@
+"""The largest subnet: 44,000 hosts on 64-port switches, as a snapshot with tables and counters.
+
+The peer is the cost of opening the same file. With EARLIER=PROGRAM, that build is timed as well.
+"""
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from support.measure import MISSED, ROUNDS, verdict
+from support.program import IBSCOPE, environment
+from support.routed_snapshot import write_routed_snapshot
+from support.timed_screen import Screen
+
+HOSTS, RADIX = 44000, 64
+OPEN, IMPACT = ("nodes", "no such node"), ("impact", "leaf001", "33")
+WORK = {"opening": OPEN, "routes": ("routes",), "impact": IMPACT,
+        "export prometheus": ("export", "prometheus")}
+
+
+def cost(path, words, program=IBSCOPE):
+    """The least processor time, and the peak memory in MB. GNU time reads both."""
+    def once():
+        done = subprocess.run(["time", "-f", "%U %S %M", program, "-f", path, *words], text=True,
+                              stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, env=environment(),
+                              check=True)
+        user, system, kilobytes = map(float, done.stderr.split()[-3:])
+        return user + system, kilobytes / 1024
+    return min(once() for _ in range(ROUNDS))
+
+
+def commands(routed, bare):
+    costs = {name: cost(routed, words) for name, words in WORK.items()}
+    for name, (seconds, megabytes) in costs.items():
+        print(f"{name}: {seconds:.2f} s, {seconds / costs['opening'][0]:.1f} times opening's; "
+              f"{megabytes:.0f} MB", flush=True)
+        if "EARLIER" in os.environ:
+            before = cost(routed, WORK[name], os.environ["EARLIER"])
+            print(f"  {seconds / before[0]:.2f} of EARLIER's time, "
+                  f"{megabytes / before[1]:.2f} of its memory", flush=True)
+    exported = costs["export prometheus"][1] / costs["opening"][1]
+    without = cost(bare, IMPACT)[0] / cost(bare, OPEN)[0]
+    print("export:", verdict(f"{exported:.2f} of opening's memory", 1.02, exported <= 1.02))
+    print("impact without tables:", verdict(f"{without:.2f} of opening", 1.5, without <= 1.5))
+
+
+def longest_wait_ms(screen, line, until):
+    """Keys are sent one after another, from the Enter that starts the work until it has ended."""
+    os.write(screen.terminal, b":" + line.encode())
+    screen.read(0.5)
+    start, waits = len(screen.seen), []
+    for key in [b"\r"] + [b""] * 100000:
+        began = time.monotonic()
+        os.write(screen.terminal, key + b"\0i")
+        assert screen.read(20, b"infiniband-diags|Wrote"), "a key was not answered"
+        waits.append(time.monotonic() - began)
+        began = time.monotonic()
+        os.write(screen.terminal, b"\0")
+        screen.read(20, b"\033")
+        waits.append(time.monotonic() - began)
+        screen.read(0.005)
+        if until(screen.seen[start:]):
+            return max(waits) * 1000
+    raise AssertionError(f"{line} never ended")
+
+
+def explorer(routed, folder):
+    screen = Screen([IBSCOPE, "-f", routed], {}, folder)
+    assert screen.read(60, b"problem")
+    screen.read(5)
+    opened = screen.megabytes()
+    for line, until in [("export prometheus", lambda seen: b"HELP" in seen),
+                        ("write metrics", lambda seen: (folder / "metrics").exists()),
+                        (f"diff {routed}", lambda seen: b"No changes" in seen),
+                        ("export ibnetdiscover", lambda seen: b"vendid" in seen)]:
+        wait_ms = longest_wait_ms(screen, line, until)
+        print(f":{line.split('/')[0]}:", verdict(f"{wait_ms:.0f} ms at worst", 50, wait_ms <= 50),
+              flush=True)
+    for line in ["links", "counters", "export prometheus", "routes --all"] * 10:
+        os.write(screen.terminal, f":{line}\r".encode())
+        screen.read(1.5)
+    grown = screen.megabytes() - opened
+    print("40 large pages:", verdict(f"{grown:.0f} MB more", 200, grown <= 200))
+    screen.close()
+
+
+def main():
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        routed = write_routed_snapshot(folder / "routed", HOSTS, RADIX)
+        commands(routed, write_routed_snapshot(folder / "bare", HOSTS, RADIX, with_tables=False))
+        explorer(routed, folder)
+
+
+if __name__ == "__main__":
+    main()
+    sys.exit(bool(MISSED))

@@ -1,0 +1,105 @@
+"""No file is lost, and nothing is run, by accident."""
+import json
+import os
+
+import pytest
+from support.program import ibscope_json
+from support.waiting import wait_for
+
+START, END = "\033[200~", "\033[201~"
+
+
+@pytest.fixture
+def precious(tmp_path):
+    path = tmp_path / "precious.json"
+    path.write_text("precious")
+    return path
+
+
+def send(terminal, text):
+    terminal.tmux("send-keys", "-H", *(f"{byte:02x}" for byte in text.encode()))
+
+
+def test_a_stalled_paste_waits_for_its_end(demo, precious):
+    send(demo, START + "a first line\n")
+    demo.expect("Waiting for the end of a paste")
+    send(demo, f":write! {precious}\r")
+    demo.expect(f"{22 + len(str(precious))} bytes so far")
+    send(demo, END)
+    demo.expect("no hex|line 1")
+    assert precious.read_text() == "precious"
+
+
+def test_ctrl_c_cancels_a_paste_that_never_ends(demo):
+    send(demo, START + "q")
+    demo.expect("1 bytes so far")
+    demo.press("C-c")
+    demo.expect_gone("Waiting for the end")
+    demo.press("?")
+    demo.expect("Keys for moving")
+
+
+def test_a_host_list_pasted_at_the_search_is_no_mad(demo):
+    hosts = "gpu[001,002,003,004,005,006,007,008,009,010]"
+    demo.prompt("/", "")
+    demo.paste(hosts)
+    wait_for(lambda: demo.lines()[-1].startswith("/" + hosts), demo.screen)
+
+
+def test_a_page_is_written_only_once_it_has_its_answer(terminal, precious):
+    terminal.start("--demo")
+    terminal.prompt(":", "cables")
+    send(terminal, f"\r\f:write! {precious}\r")
+    terminal.expect("Wrote")
+    assert len(json.loads(precious.read_text())["cables"]) > 100
+
+
+def test_a_page_with_nothing_for_json_replaces_no_file(demo, precious):
+    demo.press("?")
+    demo.command(f"write! {precious}")
+    demo.expect("nothing here to write in that format")
+    assert precious.read_text() == "precious"
+
+
+def test_quitting_waits_for_a_snapshot(terminal, tmp_path):
+    terminal.start("--demo")
+    terminal.prompt(":", f"save {tmp_path}/snapshot")
+    send(terminal, "\rq")
+    terminal.expect("ended with 0")
+    assert ibscope_json("-f", tmp_path / "snapshot", "links") == ibscope_json("--demo", "links")
+
+
+def test_a_snapshot_that_is_dropped_is_told_of(terminal, tmp_path):
+    terminal.start("--demo")
+    terminal.prompt(":", f"save {tmp_path}/snapshot")
+    send(terminal, "\rqq")
+    terminal.expect("was not written")
+    assert not os.listdir(tmp_path)
+
+
+@pytest.mark.parametrize("command", ["diff", "verify", "write!", "save", "trace"])
+def test_a_pipe_does_not_hang_the_explorer(demo, tmp_path, command):
+    os.mkfifo(tmp_path / "p")
+    demo.command(f"{command} {tmp_path}/p")
+    demo.expect("is a pipe")
+
+
+def test_an_export_is_written_whole(demo, tmp_path):
+    demo.command("export prometheus")
+    demo.expect("# TYPE ibscope_port_transmit_bytes_total")
+    demo.command(f"write {tmp_path}/metrics")
+    demo.expect("Wrote")
+    assert (tmp_path / "metrics").read_text().endswith("ibscope_unread_ports 0\n")
+
+
+def test_pages_far_back_on_the_trail_come_again(demo):
+    lines = ["top", "routes", "export dot", "links"] + [f"ports leaf0{n}" for n in (1, 2, 3, 4, 1)]
+    for line in lines:
+        demo.command(line)
+    for _ in range(6):
+        demo.press("BSpace")
+    demo.expect("graph ")
+    demo.press("BSpace")
+    demo.expect("Followed")
+    demo.press("BSpace")
+    demo.expect("Gb/s")

@@ -1,0 +1,101 @@
+"""What writing a file, or failing to, leaves behind."""
+import csv
+import gzip
+import io
+import os
+import stat
+
+import pytest
+from support.program import IBSCOPE, ibscope, ibscope_json, run
+from support.routed_snapshot import write_routed_snapshot
+
+
+def limited(limit, *args, **options):
+    return run("bash", "-c", f'ulimit {limit}; exec "$@"', "-", IBSCOPE, *args, **options)
+
+
+@pytest.mark.parametrize("command", ["save", "trace"])
+def test_csv_of_a_written_file_is_one_row(tmp_path, command):
+    path = tmp_path / "file"
+    rows = list(csv.DictReader(io.StringIO(ibscope("--demo", "--csv", command, path).stdout)))
+    assert [row["file"] for row in rows] == [str(path)] and path.stat().st_size
+
+
+def test_show_all_has_no_csv():
+    done = ibscope("--demo", "--csv", "show", "all", "leaf01", status=2)
+    assert not done.stdout and "not one table" in done.stderr
+
+
+def test_a_trace_with_keys_is_private(tmp_path):
+    path = tmp_path / "trace.pcap"
+    path.touch(0o644)
+    ibscope("--demo", "-K", "trace", path)
+    assert stat.S_IMODE(path.stat().st_mode) == 0o600
+
+
+def test_a_replaced_file_keeps_its_owner(tmp_path):
+    path = tmp_path / "snapshot"
+    path.touch()
+    user = os.geteuid()
+    owner = (user, max([os.getegid(), *os.getgroups()])) if user else (1234, 4321)
+    os.chown(path, *owner)
+    ibscope("--demo", "save", "--quick", path)
+    assert (path.stat().st_uid, path.stat().st_gid) == owner and path.stat().st_size
+
+
+@pytest.mark.parametrize("command, reader", [("save --quick", "-f - nodes"), ("trace", "decode -")])
+def test_dev_stdout_gets_only_the_file(command, reader):
+    done = run("bash", "-c", f'set -o pipefail; "$0" --demo {command} /dev/stdout | "$0" {reader}',
+               IBSCOPE)
+    assert done.stdout and "damaged" not in done.stderr and "cut" not in done.stderr
+
+
+@pytest.mark.parametrize("command", ["save", "trace"])
+def test_a_limit_on_file_sizes_leaves_nothing_behind(tmp_path, command):
+    (tmp_path / "file").write_text("old")
+    assert "too large" in limited("-f 1", "--demo", command, tmp_path / "file", status=2).stderr
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_sigterm_while_writing_leaves_no_temporary_file(tmp_path):
+    folder = tmp_path / "out"
+    folder.mkdir()
+    run("cc", "-shared", "-fPIC", "-o", tmp_path / "stop.so", "-x", "c", "-",
+        stdin="#include <signal.h>\nint fsync(int fd) { return raise(SIGTERM); }")
+    ibscope("--demo", "save", "--quick", folder / "file", status=-15,
+            env={"LD_PRELOAD": str(tmp_path / "stop.so")})
+    assert os.listdir(folder) == ["file"]
+    assert ibscope_json("-f", folder / "file", "nodes")["nodes"]
+
+
+@pytest.fixture(scope="module")
+def zeroes(tmp_path_factory):
+    """Gzip files may be joined, so this unpacks to 513 MiB."""
+    path = tmp_path_factory.mktemp("large") / "zeroes.gz"
+    path.write_bytes(gzip.compress(bytes(1 << 20)) * 513)
+    return path
+
+
+def test_a_gzip_past_the_limit_is_refused_without_being_held(zeroes):
+    assert "limit of 512 MiB" in limited("-d 100000", "-f", zeroes, "nodes", status=2).stderr
+
+
+def test_running_out_of_memory_is_said(zeroes):
+    done = limited("-d 100000", "-f", "-", "nodes", stdin=zeroes.read_bytes(), status=2)
+    assert "out of memory" in done.stderr
+
+
+def test_a_large_gzip_within_the_limit_is_read_whole(tmp_path):
+    text = ibscope("--demo", "export", "ibnetdiscover").stdout.encode()
+    padding = gzip.compress(b"#" * 1023 + b"\n") * (17 << 10)
+    (tmp_path / "t.gz").write_bytes(padding + gzip.compress(text))
+    assert (ibscope_json("-f", tmp_path / "t.gz", "links")
+            == ibscope_json("-f", "-", "links", stdin=text))
+
+
+def test_a_snapshot_written_from_the_manual_is_audited(tmp_path):
+    """128 hosts under leaves of four: a leaf's uplink carries a quarter of the 124 others."""
+    path = write_routed_snapshot(tmp_path / "tree", 128, 8)
+    assert "have from 31 to 31 destinations each" in ibscope("-f", path, "routes").stdout
+    assert ibscope_json("-f", path, "impact", "leaf001", "5")["routes"] == {
+        "from_a": 4 * 31, "from_b": 124}

@@ -1,0 +1,256 @@
+#include "ui/writing.h"
+
+#include "base/file.h"
+#include "print/render.h"
+#include "ui/batch.h"
+#include "ui/page.h"
+
+#define LOOK_AGAIN_US (20 * MILLISECOND)
+
+static bool
+has_suffix(const char *path, const char *suffix)
+{
+	return strrchr(path, '.') && !strcmp(strrchr(path, '.'), suffix);
+}
+
+static enum format
+format_of(const char *path)
+{
+	if (has_suffix(path, ".json"))
+		return FORMAT_JSON;
+	return has_suffix(path, ".csv") ? FORMAT_CSV : FORMAT_TEXT;
+}
+
+static bool
+write_page(void *context, FILE *unused, struct error *err)
+{
+	const struct page_write *write = context;
+	struct replacement file;
+
+	(void)unused;
+	if (!replacement_open(&file, write->path, err))
+		return false;
+
+	struct printer printer = { file.stream, format_of(write->path), CHARSET_FILE };
+
+	if (write->page->explorer->session->settings.show_keys)
+		replacement_keep_private(&file);
+	if (render_report(&printer, write->page->pane.report, err))
+		return replacement_commit(&file, err);
+	replacement_abandon(&file);
+	return false;
+}
+
+static struct page *
+page_in(struct view *view)
+{
+	return view->ops->page(view);
+}
+
+static bool
+is_at_work(const struct page *page)
+{
+	return page->job && (page->state == RUN_WAITING || page->state == RUN_BUSY);
+}
+
+static bool
+start_writer(struct page_write *write, struct error *err)
+{
+	const struct page *page = write->page;
+	enum format format = format_of(write->path);
+
+	if (page->state == RUN_FAILED || !page->pane.report ||
+	    !render_keeps_anything(format, page->pane.report))
+		return fail(err, ERROR_INPUT, "there is nothing here to write%s",
+			    format == FORMAT_TEXT ? "" : " in that format");
+	write->is_filtered = page->pane.filter;
+	return child_work_start(&write->writer, write_page, write, 1, err);
+}
+
+/* False if it cannot be written. Leaves write->page set while the page is still at work. */
+static bool
+begin_when_whole(struct explorer *explorer, struct page_write *write, struct error *err)
+{
+	struct page *page = write->page;
+
+	if (page != page_in(explorer->view))
+		return fail(err, ERROR_INPUT,
+			    "%s was not written: the page was left before it had its answer",
+			    write->path);
+	page_tick(page);
+	if (is_at_work(page))
+		return true;
+
+	/* Some commands lay their answer out in one way for people, and in another as data. */
+	bool steps_again = page->job && format_of(write->path) != FORMAT_TEXT &&
+			   report_has_table_for_people(page->pane.report);
+
+	if (steps_again) {
+		page->job->is_written_as_data = true;
+		page_step(page);
+	}
+
+	bool must_wait = is_at_work(page), ok = must_wait || start_writer(write, err);
+
+	if (steps_again) {
+		page->job->is_written_as_data = false;
+		page_step(page);
+	}
+	write->page = must_wait ? page : NULL;
+	return ok;
+}
+
+static void
+page_write_free(struct page_write *write)
+{
+	child_work_free(&write->writer);
+	free(write->path);
+}
+
+bool
+writing_start(struct explorer *explorer, const char *path, struct error *err)
+{
+	struct page_write write = { .page = page_in(explorer->view) };
+
+	if (!write.page)
+		return fail(err, ERROR_INPUT, "there is nothing here to write");
+	if (has_suffix(path, ".pcap"))
+		return fail(err, ERROR_INPUT,
+			    "`trace FILE` saves a capture; this writes text, JSON or CSV");
+	write.path = xstrdup(path);
+	if (!begin_when_whole(explorer, &write, err)) {
+		page_write_free(&write);
+		return false;
+	}
+	explorer_say(explorer, TONE_PLAIN, "Writing %s%s.", path,
+		     write.page ? " as soon as this page has its answer" : "");
+	vec_push(&explorer->writing.pages, write);
+	return true;
+}
+
+/* Returns whether there is more to do. */
+static bool
+advance(struct explorer *explorer, struct page_write *write)
+{
+	struct error err;
+	bool ok = !write->page || begin_when_whole(explorer, write, &err);
+
+	if (ok && (write->page || !child_work_has_ended(&write->writer)))
+		return true;
+	if (ok && child_work_finish(&write->writer, &err)) {
+		explorer_say(explorer, TONE_GOOD, "Wrote %s%s.", write->path,
+			     write->is_filtered ? ", with the lines that the filter hides" : "");
+	} else {
+		explorer_say(explorer, TONE_ERROR, "%s", err.message);
+		explorer->writing.quits_after = false;
+	}
+	page_write_free(write);
+	return false;
+}
+
+bool
+page_is_writing(const struct page *page)
+{
+	return page && page->job && page->job->call.command->writes_file && !page->has_finished &&
+	       page->state != RUN_FAILED;
+}
+
+typedef VEC(struct page *) page_list;
+
+static void
+list_writing_commands(struct explorer *explorer, page_list *pages)
+{
+	vec_each (view, &explorer->retired)
+		vec_push(pages, page_in(*view));
+	vec_each (step, &explorer->trail)
+		if (!explorer_is_tab(explorer, step->view))
+			vec_push(pages, page_in(step->view));
+	if (!explorer_is_tab(explorer, explorer->view))
+		vec_push(pages, page_in(explorer->view));
+	vec_keep(page, pages, page_is_writing(*page));
+}
+
+static int64_t
+tick_command(struct explorer *explorer, struct page *page)
+{
+	int64_t due_us = page_tick(page);
+
+	if (page->state == RUN_FAILED) {
+		explorer_say(explorer, TONE_ERROR, "%s", page->job->err.message);
+		explorer->writing.quits_after = false;
+	} else if (page->has_finished && page != page_in(explorer->view)) {
+		explorer_say(explorer, TONE_GOOD, "Finished: %s", page->title);
+	}
+	return page_is_writing(page) ? due_us : 0;
+}
+
+int64_t
+writing_tick(struct explorer *explorer)
+{
+	struct writing *writing = &explorer->writing;
+	page_list commands = { 0 };
+
+	vec_keep(write, &writing->pages, advance(explorer, write));
+
+	int64_t due_us = writing->pages.count ? system_clock() + LOOK_AGAIN_US : INT64_MAX;
+
+	list_writing_commands(explorer, &commands);
+	vec_each (page, &commands) {
+		int64_t next_us = tick_command(explorer, *page);
+
+		due_us = MIN(due_us, next_us);
+	}
+	if (writing->quits_after && !writing->pages.count && !commands.count) {
+		explorer->quitting = true;
+		due_us = 0;
+	}
+	vec_free(&commands);
+	return due_us;
+}
+
+void
+explorer_quit(struct explorer *explorer)
+{
+	struct writing *writing = &explorer->writing;
+	page_list commands = { 0 };
+
+	list_writing_commands(explorer, &commands);
+	explorer->quitting = writing->quits_after || (!commands.count && !writing->pages.count);
+	writing->quits_after = true;
+	if (!explorer->quitting)
+		explorer_say(explorer, TONE_WARNING,
+			     "Quitting once %s is written. q quits now, and any other key stays.",
+			     commands.count ? job_argument(commands.items[0]->job, 0)
+					    : writing->pages.items[0].path);
+	vec_free(&commands);
+}
+
+static void
+tell_dropped(struct explorer *explorer, const char *path)
+{
+	struct text message = { 0 };
+
+	text_printf(&message, "%s was not written, since the explorer was left first", path);
+	complain(&explorer->session->settings, message.data);
+	text_free(&message);
+}
+
+void
+writing_end(struct explorer *explorer)
+{
+	page_list commands = { 0 };
+	struct error err;
+
+	list_writing_commands(explorer, &commands);
+	vec_each (page, &commands)
+		tell_dropped(explorer, job_argument((*page)->job, 0));
+	vec_each (write, &explorer->writing.pages) {
+		if (write->page)
+			tell_dropped(explorer, write->path);
+		else if (!child_work_finish(&write->writer, &err))
+			complain(&explorer->session->settings, err.message);
+		page_write_free(write);
+	}
+	vec_free(&commands);
+	vec_free(&explorer->writing.pages);
+}

@@ -1,0 +1,30 @@
+/* Files that the explorer writes: a page, by `write`, and what commands such as `save` make. */
+#pragma once
+
+#include "base/background.h"
+#include "base/memory.h"
+
+struct explorer;
+struct page;
+
+struct page_write {
+	char *path;
+	struct page *page; /* until it has its whole answer */
+	bool is_filtered;
+	struct child_work writer;
+};
+
+struct writing { /* all zeroes is idle */
+	VEC(struct page_write) pages;
+	bool quits_after;
+};
+
+/* Writes the page in view, as soon as it has its whole answer. */
+bool writing_start(struct explorer *explorer, const char *path, struct error *err);
+int64_t writing_tick(struct explorer *explorer); /* returns when to call it again */
+/* Whether the page's command has a file still to write. It goes on, even if nobody looks. */
+bool page_is_writing(const struct page *page);
+/* Quits once every file is written; or at once, if asked twice in a row. */
+void explorer_quit(struct explorer *explorer);
+/* On the way out: waits for pages that are being written, and says what is dropped. */
+void writing_end(struct explorer *explorer);
