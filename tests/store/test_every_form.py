@@ -134,6 +134,15 @@ def test_a_cut_topology_is_partial(form, whole):
     assert_no_cut_shows_a_change(printed(form, NODES), whole, 3)
 
 
+def test_a_cut_within_a_line_shows_no_change(tmp_path):
+    text = re.sub(r"lid (\d+)", r"lid 7\1", printed(forms.ibnetdiscover, NODES))
+    text = f"# Initiated from node {NODES[-1].guid:x}\n" + text.replace("HDR", "FDR10")
+    (tmp_path / "whole").write_text(text)
+    for cut in re.finditer("lid 7|xFDR", text):
+        done = ibscope("diff", tmp_path / "whole", "-", stdin=text[:cut.end()], status=None)
+        assert done.stdout.startswith("No changes"), done.stdout + done.stderr
+
+
 def test_a_cut_db_csv_is_partial():
     path = Path(__file__).with_name("small.db_csv")
     lines = path.read_text().splitlines()

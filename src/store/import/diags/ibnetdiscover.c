@@ -349,12 +349,41 @@ is_whole(const char *line)
 
 static const struct wrapping wrapping = { starts_record, is_whole, NULL };
 
+/* Where a file breaks off, "lid 195" may be "lid 1" and FDR10 FDR. A whole one gives both twice. */
+static void
+drop_doubtful_end(char *line)
+{
+	char *space = strrchr(line, ' ');
+	const char *speed = space ? strchr(space, 'x') : NULL;
+
+	if (speed && !strcmp(speed, "xFDR"))
+		*space = '\0';
+	else if (space && space - line > 4 && !strncmp(space - 4, " lid", 4))
+		space[-4] = '\0';
+}
+
+/* With no cable, the file names no other node but the one that it was run from. */
+static void
+note_cut_before_cables(const struct reader *reader, struct import *import)
+{
+	struct fabric *fabric = import->fabric;
+
+	if (fabric->link_count || !reader->local_guid || fabric_node(fabric, reader->local_guid))
+		return;
+	import_partial(import, "it ends before its cables");
+	each_node (node, fabric)
+		node->partly_listed = true;
+}
+
 static void
 import_topology(struct import *import)
 {
 	struct reader reader = { .listing.import = import, .preamble = NO_PREAMBLE };
 
-	for (const char *line; (line = mailed_line(import, &wrapping));) {
+	for (char *line; (line = mailed_line(import, &wrapping));) {
+		if (import->next > import->contents->length)
+			drop_doubtful_end(line);
+
 		const char *fault = read_line(&reader, line);
 
 		if (fault)
@@ -367,6 +396,7 @@ import_topology(struct import *import)
 	}
 	listing_settle(&reader.listing);
 	topology_build(&reader.listing);
+	note_cut_before_cables(&reader, import);
 	vec_free(&reader.named);
 	import->fabric->local = find_local(&reader, import->fabric);
 	map_free(&reader.by_name);
