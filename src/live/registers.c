@@ -66,22 +66,68 @@ want(struct fabric *fabric, struct query query, enum freshness freshness, struct
 	return record;
 }
 
+static bool
+awaits_whole_map(struct node *node)
+{
+	const struct record *last =
+		record_attempt(register_query_at(node, &plib, register_local_ports(node)));
+
+	return last && last->is_queued;
+}
+
+/* For many ports, the whole map costs little more, and waits for no other switch. */
+static bool
+has_few_ports_asked(struct node *node)
+{
+	enum { FEW = 8 };
+	unsigned count = 0;
+
+	each_port (port, node)
+		count += record_attempt(register_query(port, &pddr_module)) != NULL;
+	return count <= FEW;
+}
+
+/*
+ * Switches of one model mostly number their ports alike, so the far switch's map tells which one
+ * entry to ask for. Only this switch's own answer is believed. Returns whether that is awaited.
+ */
+static bool
+want_entry_as_at_far_end(struct fabric *fabric, struct port *port, struct need *need)
+{
+	struct node *node = port->node, *far = port->peer ? port->peer->node : NULL;
+
+	if (!far || port->number > far->port_count ||
+	    node_field(far, NODE_INFO_DEVICE) != node_field(node, NODE_INFO_DEVICE) ||
+	    !has_few_ports_asked(node))
+		return false;
+	if (awaits_whole_map(far)) {
+		need->waiting++;
+		return true;
+	}
+
+	unsigned likely = register_local_port(&far->ports[port->number]);
+	size_t waiting = need->waiting;
+
+	if (likely)
+		want(fabric, register_query_at(node, &plib, likely), OF_ANY_AGE, need);
+	return need->waiting > waiting;
+}
+
 /* Returns the port's local number; 0 while that is awaited, or if it cannot be had. */
 static unsigned
 want_local_port(struct fabric *fabric, struct port *port, struct need *need)
 {
 	struct node *node = port->node;
-	unsigned local = register_local_port(port), count = local ? 0 : register_local_ports(node);
-	const struct record *last = record_attempt(register_query_at(node, &plib, count));
+	unsigned local = register_local_port(port);
 
-	/* Another port has asked for the whole map already. */
-	if (last && last->is_queued) {
+	if (local)
+		return local;
+	if (awaits_whole_map(node))
 		need->waiting++;
-		return 0;
-	}
-	for (unsigned number = 1; number <= count; number++)
-		want(fabric, register_query_at(node, &plib, number), OF_ANY_AGE, need);
-	return local;
+	else if (!want_entry_as_at_far_end(fabric, port, need))
+		for (unsigned number = 1; number <= register_local_ports(node); number++)
+			want(fabric, register_query_at(node, &plib, number), OF_ANY_AGE, need);
+	return 0;
 }
 
 /* A switch is asked by the IB port. Firmware that refuses that is asked again by its own number. */

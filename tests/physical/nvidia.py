@@ -63,6 +63,7 @@ class Device:
     features: tuple = (0, 43, 51, 54, 66)
     vs_key: int = 0
     takes_ib_ports: bool = True
+    last_local_port: int = LOCAL_PORTS
     celsius: int = 51
     fans: tuple = (6000, 5400, 6100)
     faults: dict = field(default_factory=dict)  # by (register, page): a status, "mute", "garble"
@@ -120,7 +121,7 @@ class Device:
             return request.arrival.number if (by_ib_port, asked[1]) == (0, 1) else None
         if by_ib_port:
             return asked[1] if self.takes_ib_ports else None
-        return LOCAL_PORTS + 1 - asked[1]
+        return self.last_local_port + 1 - asked[1]
 
     def port_register(self, request, number, cage):
         seconds = 86400 + request.tried_us / 1e6

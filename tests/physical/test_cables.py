@@ -151,3 +151,14 @@ def test_an_absent_node_starts_no_search_of_every_port(kernel, word):
 def test_a_serial_number_that_is_not_found(kernel):
     assert "No node has that name" in kernel.ibscope("cables", "MT2140FT9", status=3).stderr
     assert "No node" not in kernel.ibscope("cables", "--serial", "MT2140FT9").stderr
+
+
+def test_a_neighbour_is_asked_for_its_whole_port_map_only_if_that_differs(kernel):
+    twin = optical("TWIN", rx=(1000,) * 4 + (2000,) * 4, tx=(1000,) * 8)
+    for name, number in (("leaf1", 3), ("leaf1", 4), ("spine1", 1), ("spine2", 1)):
+        kernel.devices[name].cages[number] = Cage(twin, lanes=(4, 5, 6, 7))
+    kernel.devices["spine2"].last_local_port = 81
+    sides = kernel.sides("leaf1")
+    assert sides["spine1", 1]["rx_dbm"] == sides["spine2", 1]["rx_dbm"] == [3.01] * 4
+    assert [sum(each.modifier == PLIB for each in kernel.registers(name))
+            for name in ("leaf1", "spine1", "spine2")] == [82, 1, 82]
