@@ -119,7 +119,7 @@ add_machine_line(struct job *job, const struct past_event *past)
 	size_t size;
 
 	if (!(printer.out = open_memstream(&rendered, &size)))
-		abort();
+		out_of_memory();
 	(printer.format == FORMAT_JSON ? report_facts : report_table)(&report, table);
 	render_report(&printer, &report, &unused);
 	fclose(printer.out);

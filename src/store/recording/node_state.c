@@ -86,7 +86,7 @@ node_state_compress(struct text *out, const struct text *state)
 	text_clear(out);
 	put(out, SIZE_SIZE, state->length);
 	if (compress((Bytef *)text_extend(out, size), &size, (Bytef *)state->data, state->length))
-		abort();
+		out_of_memory();
 	text_truncate(out, SIZE_SIZE + size);
 }
 

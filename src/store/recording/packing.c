@@ -51,7 +51,7 @@ packer_finish(struct packer *packer, struct text *out)
 	z_stream stream = { 0 };
 
 	if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, WINDOW_BITS, 8, Z_RLE) != Z_OK)
-		abort();
+		out_of_memory();
 	text_clear(out);
 	text_repeat(out, 0, HEADER_SIZE);
 	for (unsigned kind = 0; kind < PACK_KINDS; kind++) {
@@ -94,7 +94,7 @@ unpacker_start(struct unpacker *unpacker, const uint8_t *bytes, size_t size)
 			    .avail_out = (uInt)total + 1 };
 
 	if (inflateInit2(&stream, WINDOW_BITS) != Z_OK)
-		abort();
+		out_of_memory();
 
 	int code = inflate(&stream, Z_FINISH);
 
