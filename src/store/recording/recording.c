@@ -136,8 +136,12 @@ recording_find(const struct recording *recording, const char *word, struct text 
 
 	if (!recording_parse_time(recording, word, &time_us, err))
 		return NULL;
+
+	/* Times are shown in whole seconds, and one that is typed back must find its round. */
+	int64_t latest_us = time_us % SECOND ? time_us : time_us + SECOND - 1;
+
 	/* From the end, so that of a time which came twice, the later counts. */
-	while (round > first && round->time_us > time_us)
+	while (round > first && round->time_us > latest_us)
 		round--;
 	if (time_us / SECOND < round->time_us / SECOND) {
 		error_set(err, ERROR_INPUT, "%s is before the recording, which runs from %s to %s",
