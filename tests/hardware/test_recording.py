@@ -2,6 +2,7 @@
 import errno
 import json
 import random
+import re
 import shutil
 
 import pytest
@@ -69,6 +70,22 @@ def test_an_incident_is_read_back(kernel, network, tmp_path, source):
     for minute in range(30):
         ports = at(f"@{START + 60 * minute + 30}", "counters", "leaf1", "3")["ports"]
         assert counts(minute).items() <= ports[0]["counters"].items()
+
+
+def test_a_time_that_is_shown_leads_to_its_round():
+    path = ROOT / "tests/recording/version1.db"
+    (time_us,), = query(path, "SELECT min(time_us) FROM events, rounds "
+                              "WHERE kind = 'link-down' AND rounds.id = round")
+    assert time_us % 10**6
+    assert "link-down" in ibscope("-f", path, "--at", f"@{time_us // 10**6}", "events").stdout
+
+
+def test_one_export_has_the_counters_of_a_port_that_is_down(kernel, network):
+    network["leaf2"][2].counters["LinkDownedCounter"] = 7
+    unplug(network["host22"][1])
+    metrics = dict(re.findall(r'^ibscope_port_(\w+){guid="\w+",port="2",type="switch",name="leaf2"'
+                              r".* (\d+)$", kernel.ibscope("export", "prometheus").stdout, re.M))
+    assert (metrics["up"], metrics["state"], metrics["link_downed_total"]) == ("0", "1", "7")
 
 
 def test_it_outlives_the_adapter_and_shows_the_gap(kernel, tmp_path):

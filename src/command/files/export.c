@@ -5,6 +5,7 @@
 #include "base/parse.h"
 #include "command/files/export_report.h"
 #include "fabric/names.h"
+#include "fabric/port.h"
 #include "job/read_nodes.h"
 #include "job/sweep.h"
 #include "live/agents.h"
@@ -50,6 +51,13 @@ free_exporting(void *state)
 	free(state);
 }
 
+/* Its counters can still be read, and tell how often it fell. */
+static bool
+is_down_at_switch(const struct port *port)
+{
+	return is_switch(port->node) && port_field(port, PORT_INFO_STATE) == PORT_DOWN;
+}
+
 static void
 want_counters(void *context, struct node *node, struct need *need)
 {
@@ -57,7 +65,7 @@ want_counters(void *context, struct node *node, struct need *need)
 	const struct fabric_scope *scope = session_scope(job->session);
 
 	each_port (port, node)
-		if (port->peer && scope_has_port(scope, port))
+		if ((port->peer || is_down_at_switch(port)) && scope_has_port(scope, port))
 			counters_want(job->fabric, port, need);
 }
 
