@@ -1,6 +1,7 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "fabric/meter.h"
 #include "fabric/port.h"
 #include "mad/bits.h"
 #include "store/limits.h"
@@ -123,6 +124,19 @@ take_value(struct reader *reader, struct query query, unsigned flags, int64_t re
 		     &(struct answer){ .data = bytes, .known = known, .at_us = read_at_us });
 }
 
+static void
+take_rises(struct reader *reader, struct node *node, unsigned number)
+{
+	size_t size = take(reader, 1);
+	const uint8_t *bytes = take_bytes(reader, size);
+	uint64_t rises[COUNTER_COUNT] = { 0 };
+
+	for (size_t i = 0; i < MIN(size / 8, COUNT(rises)); i++)
+		rises[i] = bits_get(bytes + i * 8, 0, 64);
+	if (expect(reader, number <= node->port_count))
+		meter_set_rises(reader->fabric, &node->ports[number], rises);
+}
+
 /* `order` is the previous record's place in the order of a node's records. */
 static void
 take_record(struct reader *reader, struct node *node, uint64_t *order)
@@ -138,7 +152,9 @@ take_record(struct reader *reader, struct node *node, uint64_t *order)
 	expect(reader, key > *order && outcome <= OUTCOME_UNSENT &&
 			       (!query.attribute || saved_is_possible(query)));
 	*order = key;
-	if (flags & SAVED_BYTES)
+	if (key >> 40 == SAVED_RISES && flags == SAVED_BYTES)
+		take_rises(reader, node, query.port);
+	else if (flags & SAVED_BYTES)
 		take_value(reader, query, flags, read_at_us);
 	if (!reader->damaged && query.attribute && outcome != OUTCOME_ANSWERED)
 		record_store(reader->fabric, query,

@@ -1,6 +1,7 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "fabric/meter.h"
 #include "mad/pma.h"
 #include "store/limits.h"
 #include "store/snapshot.h"
@@ -76,9 +77,32 @@ says_anything(const struct record *record)
 	return record->has_bytes || record->outcome != OUTCOME_ANSWERED;
 }
 
+/* Where there are rates, growth counts from when we began to look, which a snapshot does not say.
+ */
+static bool
+has_rises(const struct fabric *fabric, const struct port *port)
+{
+	return port->meter && !fabric_has_rates(fabric);
+}
+
+static void
+put_rises(struct text *out, const struct port *port)
+{
+	put(out, 3, SAVED_RISES);
+	put(out, 1, port->number);
+	put(out, 4, 0);
+	put(out, 1, SAVED_BYTES);
+	put(out, 1, OUTCOME_ANSWERED);
+	put(out, 2, 0);
+	put(out, 8, 0);
+	put(out, 1, sizeof port->meter->grown);
+	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+		put(out, 8, port->meter->grown[counter]);
+}
+
 /* Returns the number of records. */
 static size_t
-put_contents(struct text *out, const struct node *node)
+put_contents(struct text *out, const struct fabric *fabric, const struct node *node)
 {
 	size_t count = 0;
 
@@ -92,6 +116,7 @@ put_contents(struct text *out, const struct node *node)
 		put(out, 1, port->was_down ? SAVED_WAS_DOWN : 0);
 		put(out, 2, port->flaps);
 		put_label(out, port->label);
+		count += has_rises(fabric, port);
 	}
 	vec_each (record, &node->records)
 		count += says_anything(*record);
@@ -99,6 +124,9 @@ put_contents(struct text *out, const struct node *node)
 	vec_each (record, &node->records)
 		if (says_anything(*record))
 			put_record(out, *record);
+	for (unsigned number = 0; number <= node->port_count; number++)
+		if (has_rises(fabric, &node->ports[number]))
+			put_rises(out, &node->ports[number]);
 	return count;
 }
 
@@ -128,7 +156,7 @@ put_fabric(struct text *out, const struct fabric *fabric)
 	}
 	put_place(out, fabric->local);
 	vec_each (node, &fabric->nodes)
-		records += put_contents(out, *node);
+		records += put_contents(out, fabric, *node);
 	return fabric->nodes.count <= MOST_FILE_NODES && ports <= MOST_FILE_PORTS &&
 	       records <= MOST_FILE_RECORDS && out->length <= LARGEST_FABRIC_FILE;
 }

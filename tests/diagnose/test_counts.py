@@ -157,3 +157,11 @@ def test_an_overflowed_counter_does_not_hide_the_rise_of_another(check, tmp_path
     ibscope("-f", tmp_path / "fabric", *known, "ack", "all", "firmware")
     check(fabric(21), 0, *known)
     check(fabric(200), 1, *known)
+
+
+def test_a_snapshot_keeps_the_second_reading(check, tmp_path):
+    port = "node21", 1
+    answer = check(database(at(port, SymbolErrorCounter=90), at(port, SymbolErrorCounter=80)), 1)
+    ibscope("-f", tmp_path / "fabric", "save", tmp_path / "saved")
+    assert "(+80)" in only_fault(answer, "errors-rising")["evidence"]
+    assert ibscope_json("-f", tmp_path / "saved", "problems", status=1) == answer
