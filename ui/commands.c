@@ -10,6 +10,7 @@
 #include "decode/paste/paste.h"
 #include "fabric/names.h"
 #include "ui/page.h"
+#include "ui/views/evidence.h"
 
 void
 explorer_set_interval(struct explorer *explorer, int64_t interval_us)
@@ -152,6 +153,17 @@ explorer_command_takes_file(const char *word)
 	return own && (own->run == run_write || own->run == writing_start);
 }
 
+/* Those on the screen come first: `problems --deep` has some that the Problems view has not. */
+static const struct findings *
+findings_at_hand(struct explorer *explorer)
+{
+	struct view *view = explorer->view;
+	struct page *shown = view ? view->ops->page(view) : NULL;
+
+	return problems_so_far(shown && lists_problems(shown) ? shown->job
+							      : explorer->problems->job);
+}
+
 /* A command that fails at once leaves the screen as it was. */
 static bool
 open_page(struct explorer *explorer, struct invocation *call, const struct text *paste,
@@ -162,7 +174,7 @@ open_page(struct explorer *explorer, struct invocation *call, const struct text 
 
 	if (paste)
 		text_add_bytes(&page->job->input, text_string(paste), paste->length);
-	page->job->findings = problems_so_far(explorer->problems->job);
+	page->job->findings = findings_at_hand(explorer);
 	page_step(page);
 	page->job->findings = NULL;
 	if (page->state == RUN_FAILED) {

@@ -33,8 +33,17 @@ def test_a_key_acknowledges(problems):
     problems.expect(f"warning +{finding}")
 
 
-def test_the_typed_command_has_the_evidence_too(terminal):
-    terminal.start("--demo", "--interval", "0.1", until="MAD/s")
+def test_a_finding_of_deep_has_evidence_and_can_be_acknowledged(terminal):
+    terminal.start("--demo", "--interval", "0.1", "--known", terminal.folder / "known",
+                   until="MAD/s")
     terminal.type(":problems --deep")
     terminal.press("Enter")
-    terminal.expect(r"(?s)Evidence for [0-9a-f]{8}.*To do: .*Esc back.*a acknowledge")
+    terminal.expect("with PSID")
+    terminal.search("with PSID")
+    terminal.expect_selected("with PSID")
+    finding = terminal.expect(r"(?s)Evidence for ([0-9a-f]{8}).*Esc back.*a acknowledge")[1]
+    terminal.press("a")
+    terminal.type("on order")
+    terminal.press("Enter")
+    terminal.expect("Acknowledged")
+    assert f"{finding} severity=note mixed-firmware" in (terminal.folder / "known").read_text()
