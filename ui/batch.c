@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "command/diagnose/nagios.h"
+#include "command/diagnose/problems.h"
 #include "command/mads/trace.h"
 
 enum { LONGEST_WAIT_MS = 100 };
@@ -252,7 +253,12 @@ batch_run(struct session *session, struct invocation *call)
 	if (settings->trace && !session->trace)
 		session->trace = xcalloc(1, sizeof *session->trace);
 
-	bool ok = finish(&batch) == RUN_DONE && (job->answers_in_lines || print(&batch));
+	bool ok = finish(&batch) == RUN_DONE;
+
+	if (ok && job_option(job, "nagios"))
+		nagios_report(&job->report, problems_so_far(job));
+	ok = ok && (job->answers_in_lines || print(&batch));
+
 	enum exit_status status = job->report.found_fault ? EXIT_FOUND_FAULT
 				  : job->report.partial	  ? EXIT_PARTIAL
 							  : EXIT_ANSWERED;

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "command/diagnose/nagios.h"
 #include "diagnose/finding_scope.h"
 #include "job/cells.h"
 
@@ -322,10 +321,9 @@ report_findings(struct job *job, const struct findings *findings, const char *if
 		if (skipped->for_silence && !job->on_screen)
 			report_partial(report, "could not check %s. %s", skipped->check,
 				       skipped->reason);
-	if (job_option(job, "nagios")) {
-		nagios_report(report, findings);
+	/* That answer is written last, once it is known whether anything makes it partial. */
+	if (job_option(job, "nagios") && !job->on_screen)
 		return;
-	}
 	add_table(job, findings, if_none);
 	add_skipped(report, findings, is_for_people(job));
 }

@@ -46,20 +46,23 @@ nagios_add_failure(struct text *out, const char *reason)
 }
 
 static void
-add_first_line(struct text *out, enum nagios_status status, const struct findings *findings)
+add_first_line(struct text *out, const struct report *report, const struct findings *findings)
 {
+	enum nagios_status status = nagios_status(report);
+	struct text why = { 0 };
+
 	text_printf(out, "IBSCOPE %s - ", status_words[status]);
 	findings_add_counts(out, findings);
 	if (status == NAGIOS_WARNING || status == NAGIOS_CRITICAL) {
 		text_add(out, ": ");
 		add_words(out, findings->list.items[0]->message);
 	}
-	vec_each (skipped, &findings->not_run) {
-		if (status != NAGIOS_UNKNOWN || !skipped->for_silence)
-			continue;
-		text_printf(out, ": could not check %s", skipped->check);
-		break;
-	}
+	/* Nagios drops standard error, where the notes go. */
+	vec_each (note, &report->notes)
+		text_printf(&why, "%s %s", why.length ? ";" : ":", *note);
+	if (status == NAGIOS_UNKNOWN)
+		add_words(out, text_string(&why));
+	text_free(&why);
 	text_printf(out, " | errors=%zu;;0;0 warnings=%zu;0;;0 known=%zu;;;0\n",
 		    findings->counts[SEVERITY_ERROR], findings->counts[SEVERITY_WARNING],
 		    findings->known_count);
@@ -71,7 +74,7 @@ nagios_report(struct report *report, const struct findings *findings)
 	struct text *out = report_verbatim(report);
 	size_t left_out = 0;
 
-	add_first_line(out, nagios_status(report), findings);
+	add_first_line(out, report, findings);
 	vec_each (each, &findings->list) {
 		const struct finding *finding = *each;
 
