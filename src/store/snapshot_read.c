@@ -107,14 +107,16 @@ take_value(struct reader *reader, struct query query, unsigned flags, int64_t re
 {
 	size_t size = take(reader, 1);
 	const uint8_t *bytes = take_bytes(reader, flags & SAVED_MASK ? 2 * size : size);
-	const uint8_t *known = flags & SAVED_MASK ? bytes + size : NULL;
+	const uint8_t *known = NULL;
 	uint8_t padded[UINT8_MAX], padded_known[UINT8_MAX];
 
 	if (reader->damaged || !query.attribute)
 		return;
-	if (known || size < query.attribute->size) {
+	if (flags & SAVED_MASK || size < query.attribute->size) {
 		for (size_t i = 0; i < query.attribute->size; i++) {
-			padded_known[i] = i >= size ? 0 : known ? known[i] : UINT8_MAX;
+			padded_known[i] = 0;
+			if (i < size)
+				padded_known[i] = flags & SAVED_MASK ? bytes[size + i] : UINT8_MAX;
 			padded[i] = i < size ? bytes[i] & padded_known[i] : 0;
 		}
 		bytes = padded;
