@@ -108,7 +108,8 @@ def test_promtool_accepts_the_export_with_hostile_names():
     run("promtool", "check", "metrics", stdin=text)
 
     def value(metric):
-        found = re.search(rf'^ibscope_{metric}{{guid="{fabric.guid("odd")}".*}} (\d+)$', text, re.M)
+        found = re.search(rf'^ibscope_{metric}{{guid="{fabric.guid("odd")}",port="1".*}} (\d+)$',
+                          text, re.M)
         return found and int(found[1])
 
     assert 0 <= value("port_transmit_bytes_total") - 4 * (1 << 40) < 100_000
