@@ -1,5 +1,6 @@
 #include "fabric/counters.h"
 
+#include "fabric/meter.h"
 #include "fabric/port.h"
 #include "mad/bits.h"
 
@@ -38,7 +39,9 @@ distrust_wide_zeroes(struct counter_sources *sources, const struct record *wide,
 struct counter_sources
 counter_sources(const struct port *port)
 {
-	const struct record *agent = record_find(agent_query(port));
+	const struct meter *meter = port->meter;
+	const struct record *agent =
+		meter && meter->agent ? meter->agent : record_find(agent_query(port));
 	int64_t capabilities = MAX(record_field(agent, CLASS_PORT_INFO_CAPABILITIES), 0);
 	int64_t capabilities2 = MAX(record_field(agent, CLASS_PORT_INFO_CAPABILITIES2), 0);
 	struct counter_sources sources = { 0 };
@@ -52,9 +55,10 @@ counter_sources(const struct port *port)
 		sources.wide |=
 			ALL_COUNTERS & ~CASTS & ~(missing & COUNTER_BIT(COUNTER_QP1_DROPPED));
 
-	const struct record *wide =
-		sources.wide ? record_attempt(port_query(port, &port_counters_extended)) : NULL;
+	const struct record *wide = meter ? meter->wide : NULL;
 
+	if (!wide && sources.wide)
+		wide = record_attempt(port_query(port, &port_counters_extended));
 	/* Some agents claim more than they have. */
 	if (wide && wide->outcome == OUTCOME_REFUSED && !wide->has_bytes)
 		sources.wide = 0;

@@ -139,6 +139,10 @@ meter_advance(struct fabric *fabric, const struct record *old, const uint8_t *fr
 		port->meter = arena_alloc(&fabric->arena, sizeof *port->meter);
 		port->meter->past = fabric->past;
 	}
+	if (!port->meter->agent)
+		port->meter->agent = record_find(agent_query(port));
+	if (old->attribute == &port_counters_extended)
+		port->meter->wide = old;
 	each_counter (counter, step.cleared ? 0 : step.risen) {
 		port->meter->grown[counter] += step.rises[counter];
 		port->meter->risen |= COUNTER_BIT(counter);

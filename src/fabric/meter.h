@@ -14,9 +14,10 @@ struct meter {
 	int64_t errors_rose_us;	       /* when PHYSICAL_ERRORS last rose; 0 if never */
 	int64_t cleared_us;	       /* when someone last cleared a counter; 0 if never */
 	struct past *past;	       /* of a recording, which keeps the history itself */
-	uint32_t samples;	       /* ever added to the history */
-	float history[2][HISTORY_LENGTH]; /* rings of bits a second; negative for a gap */
-	uint32_t symbol_rise_count;	  /* ever added to the ring */
+	const struct record *agent, *wide; /* once found, since each reading needs them */
+	uint32_t samples;		   /* ever added to the history */
+	float history[2][HISTORY_LENGTH];  /* rings of bits a second; negative for a gap */
+	uint32_t symbol_rise_count;	   /* ever added to the ring */
 	struct symbol_rise {
 		int64_t after_us; /* the reading before it */
 		uint64_t errors;
