@@ -31,7 +31,7 @@ write_page(void *context, FILE *unused, struct error *err)
 	if (!replacement_open(&file, write->path, err))
 		return false;
 
-	struct printer printer = { file.stream, format_of(write->path), CHARSET_FILE };
+	struct printer printer = { file.stream, format_of(write->path), .charset = CHARSET_FILE };
 
 	if (write->page->explorer->session->settings.show_keys)
 		replacement_keep_private(&file);

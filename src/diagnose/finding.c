@@ -169,3 +169,17 @@ findings_fold(struct findings *findings, enum finding_kind kind, const port_list
 				 &kept);
 	vec_free(&kept);
 }
+
+void
+findings_add_counts(struct text *out, const struct findings *findings)
+{
+	for (enum severity severity = 0; severity < SEVERITY_COUNT; severity++)
+		text_printf(out, "%s%s %s%s", severity ? ", " : "",
+			    format_count(findings->counts[severity]).text, severity_word(severity),
+			    plural(findings->counts[severity]));
+	if (findings->symptom_count)
+		text_printf(out, ", with %s symptom%s", format_count(findings->symptom_count).text,
+			    plural(findings->symptom_count));
+	if (findings->known_count)
+		text_printf(out, "; %s known", format_count(findings->known_count).text);
+}

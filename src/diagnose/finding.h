@@ -151,3 +151,6 @@ void findings_rank(struct findings *findings);
 /* Sorts and counts ranked findings again, after some were removed or became known. */
 void findings_arrange(struct findings *findings);
 const struct finding *findings_find(const struct findings *findings, const char *id); /* or NULL */
+
+/* "0 errors, 2 warnings, 1 note, with 10 symptoms; 3 known" */
+void findings_add_counts(struct text *out, const struct findings *findings);

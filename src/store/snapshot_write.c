@@ -167,7 +167,7 @@ snapshot_writer_new(const struct fabric *fabric, struct error *err)
 	struct snapshot_writer *writer = xcalloc(1, sizeof *writer);
 
 	if (deflateInit(&writer->stream, Z_DEFAULT_COMPRESSION) != Z_OK)
-		abort();
+		out_of_memory();
 	if (put_fabric(&writer->body, fabric))
 		return writer;
 	snapshot_writer_free(writer);

@@ -103,3 +103,21 @@ def test_pages_far_back_on_the_trail_come_again(demo):
     demo.expect("Followed")
     demo.press("BSpace")
     demo.expect("Gb/s")
+
+
+def test_a_paste_that_stalls_within_its_start_marker_is_still_a_paste(demo):
+    demo.press("i")
+    demo.expect("infiniband-diags")
+    send(demo, START[:4])
+    demo.expect_gone("infiniband-diags")
+    send(demo, START[4:] + "q")
+    demo.expect("1 bytes so far")
+
+
+def test_a_repeated_library_warning_is_one_event(demo):
+    with open(f"/proc/{demo.pid()}/fd/2", "w") as standard_error:
+        standard_error.writelines(f"ibwarn: [{n}] no answer\n" for n in range(2500))
+        standard_error.write("ibwarn: something other\n")
+    demo.press("5")
+    demo.expect("something other")
+    assert demo.screen().count("no answer") <= 2  # the second is the line of help

@@ -209,20 +209,6 @@ fold_lines(struct report *report, struct listing *listing)
 	return lines.count;
 }
 
-void
-findings_add_counts(struct text *out, const struct findings *findings)
-{
-	for (enum severity severity = 0; severity < SEVERITY_COUNT; severity++)
-		text_printf(out, "%s%s %s%s", severity ? ", " : "",
-			    format_count(findings->counts[severity]).text, severity_word(severity),
-			    plural(findings->counts[severity]));
-	if (findings->symptom_count)
-		text_printf(out, ", with %s symptom%s", format_count(findings->symptom_count).text,
-			    plural(findings->symptom_count));
-	if (findings->known_count)
-		text_printf(out, "; %s known", format_count(findings->known_count).text);
-}
-
 static void
 fill_skipped(const struct table *table, size_t index, struct row *row)
 {

@@ -17,7 +17,5 @@ void report_findings(struct job *job, const struct findings *findings, const cha
  */
 void findings_mark_known(struct job *job, struct findings *findings);
 
-/* "0 errors, 2 warnings, 1 note, with 10 symptoms; 3 known" */
-void findings_add_counts(struct text *out, const struct findings *findings);
 /* NULL for what was judged harmless, and for a symptom, whose cause has the cure. */
 const char *finding_advice(const struct finding *finding);

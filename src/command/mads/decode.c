@@ -216,7 +216,8 @@ run_decode(struct job *job)
 		report_note(&job->report, "%s", *note);
 	if (job->on_screen || job_option(job, "list") || settings->format == FORMAT_CSV)
 		return browse(job, decoding);
-	report_stream(&job->report, (struct stream){ decoding, next_tree, decoding->verbose });
+	report_stream(&job->report,
+		      (struct stream){ decoding, next_tree, .with_bytes = decoding->verbose });
 	return RUN_DONE;
 }
 
