@@ -15,11 +15,12 @@ with_checksum(sqlite3_context *call, int count, sqlite3_value **values)
 {
 	struct text blob = { 0 };
 	const void *bytes = sqlite3_value_blob(values[0]);
+	size_t size = (size_t)sqlite3_value_bytes(values[0]);
 
 	(void)count;
-	if (sqlite3_value_bytes(values[0]) < CRC_SIZE)
+	if (size < CRC_SIZE)
 		return;
-	text_add_bytes(&blob, bytes, (size_t)sqlite3_value_bytes(values[0]));
+	memcpy(text_extend(&blob, size), bytes, size);
 	bits_set((uint8_t *)blob.data, 0, 32,
 		 crc32(0, (Bytef *)blob.data + CRC_SIZE, (uInt)(blob.length - CRC_SIZE)));
 	sqlite3_result_blob(call, blob.data, (int)blob.length, free);
