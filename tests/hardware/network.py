@@ -124,6 +124,24 @@ def swap(a, b):
     cable(b, far_a)
 
 
+def upheave(kernel, chance, ports, count):
+    """Moves cables and silences nodes at random, within the first 20 seconds."""
+    def upset():
+        a, b = chance.sample(ports, 2)
+        if a.peer and b.peer and a.peer is not b:
+            swap(a, b)
+        elif chance.random() < 0.7:
+            cable(a, b)
+        elif chance.random() < 0.5:
+            unplug(a)
+        else:
+            a.node.mute = True
+            kernel.at(kernel.now_us / 1e6 + chance.uniform(0.1, 8), setattr, a.node, "mute", False)
+
+    for _ in range(count):
+        kernel.at(chance.uniform(1, 12), upset)
+
+
 def tree(leaves=2, hosts=2, spines=2):
     """Port h of "leafL" has "hostLH", and the ports after those go to port L of each "spineS"."""
     network = Network()

@@ -8,7 +8,7 @@ import shutil
 import pytest
 from hardware.agents import PORT_INFO, SMP, get, put
 from hardware.kernel import Kernel
-from hardware.network import cable, swap, unplug
+from hardware.network import cable, unplug, upheave
 from support.program import ROOT, ibscope, ibscope_json
 from support.recorder import query
 
@@ -135,23 +135,8 @@ def test_an_sm_that_restarts_between_two_looks(kernel, network, tmp_path, first_
 @pytest.mark.parametrize("seed", range(3))
 def test_every_round_of_an_upheaval_opens(kernel, network, tmp_path, seed):
     """Some rounds are written while the model is half way through a change."""
-    path, chance = tmp_path / "night.db", random.Random(seed)
-    ports = [port for port in network.ports() if port.number]
-
-    def upset():
-        a, b = chance.sample(ports, 2)
-        if a.peer and b.peer and a.peer is not b:
-            swap(a, b)
-        elif chance.random() < 0.6:
-            cable(a, b)
-        elif chance.random() < 0.5:
-            unplug(a)
-        elif a.node.name != "host11":
-            a.node.mute = True
-            kernel.at(kernel.now_us / 1e6 + chance.uniform(0.1, 8), setattr, a.node, "mute", False)
-
-    for _ in range(12):
-        kernel.at(chance.uniform(1, 12), upset)
+    path = tmp_path / "night.db"
+    upheave(kernel, random.Random(seed), [port for port in network.ports() if port.number], 12)
     record(kernel, path, 25, "--interval", 1, "--routes")
     rounds = query(path, "SELECT DISTINCT time_us FROM rounds, states WHERE id = round")
     assert len(rounds) > 3

@@ -3,7 +3,7 @@ import random
 
 import pytest
 from hardware.agents import NODE_INFO, SMP
-from hardware.network import cable, swap, tree, unplug
+from hardware.network import cable, swap, tree, unplug, upheave
 
 START_S = 1_000_000_000  # of umad_shim.c's clock
 IDENTITY_ROUND_S = 16  # every cable is probed this often, at the default interval
@@ -120,19 +120,5 @@ def test_it_settles_on_the_truth_after_any_upheaval(kernel, network, seed):
     chance = random.Random(seed)
     ports = [port for port in network.ports() if port.number and port.node.name != "host11"
              and port is not network["leaf1"][1]]
-
-    def upset():
-        a, b = chance.sample(ports, 2)
-        if a.peer and b.peer and a.peer is not b:
-            swap(a, b)
-        elif chance.random() < 0.7:
-            cable(a, b)
-        elif chance.random() < 0.5:
-            unplug(a)
-        else:
-            a.node.mute = True
-            kernel.at(kernel.now_us / 1e6 + chance.uniform(0.1, 8), setattr, a.node, "mute", False)
-
-    for _ in range(8):
-        kernel.at(chance.uniform(1, 12), upset)
+    upheave(kernel, chance, ports, 8)
     assert not {"node-renamed", "lid-changed"} & set(kinds(watch(kernel, 70)))
