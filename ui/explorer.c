@@ -25,6 +25,7 @@ struct loop {
 	unsigned runs;
 	struct map warnings; /* of libraries, that have been logged */
 	int signal;	     /* that ended us */
+	size_t tab;	     /* where the next run begins */
 };
 
 void
@@ -200,6 +201,7 @@ run(struct loop *loop)
 	discover_start(explorer->fabric);
 	explorer->problems = page_of_line(explorer, "problems");
 	explorer_go_to_tab(explorer, TAB_FABRIC);
+	explorer_go_to_tab(explorer, loop->tab);
 	timeline_start(explorer);
 	if (session->notes.count && !loop->runs++)
 		explorer_say(explorer, TONE_WARNING, "%s%s", session->notes.items[0],
@@ -212,6 +214,9 @@ run(struct loop *loop)
 		     keyboard_next(&explorer->keyboard, system_clock(), &event);)
 			explorer_take(explorer, &event);
 	}
+	for (size_t tab = 0; tab < TAB_COUNT; tab++)
+		if (explorer->view == explorer->tabs[tab])
+			loop->tab = tab;
 	prompt_stop();
 	writing_end(explorer);
 	explorer_close_views(explorer);

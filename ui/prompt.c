@@ -145,6 +145,9 @@ void
 prompt_start(struct explorer *explorer)
 {
 	prompt.explorer = explorer;
+	/* The demo starts the explorer again, when it goes into its past or comes back. */
+	if (prompt.ready)
+		prompt.history_path = find_history();
 }
 
 static void
@@ -302,4 +305,5 @@ prompt_stop(void)
 		prompt_cancel();
 	free(prompt.line);
 	free(prompt.history_path);
+	prompt.line = prompt.history_path = NULL;
 }

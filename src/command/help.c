@@ -1,5 +1,6 @@
 /* `help`, made from the tables of commands and options. */
 #include <ctype.h>
+#include <string.h>
 
 #include "command/help.h"
 #include "command/options.h"
@@ -28,20 +29,46 @@ synopsis(struct report *report, const struct command *command)
 			    command->usage ? command->usage : "");
 }
 
+/* So that the meanings stay in one column, a long term has a line to itself. */
+static void
+add_term(struct report *report, const char *term, const char *meaning)
+{
+	bool is_long = strlen(term) > HELP_TERM_WIDTH;
+
+	if (is_long)
+		report_line(report, TONE_PLAIN, "  %s", term);
+	report_term(report, HELP_TERM_WIDTH, is_long ? "" : term, meaning);
+}
+
 void
 help_add_commands(struct report *report)
 {
 	for (const struct command_group *const *group = command_groups; *group; group++) {
 		report_heading(report, (*group)->title);
 		for (const struct command *const *command = (*group)->commands; *command; command++)
-			report_term(report, HELP_TERM_WIDTH, synopsis(report, *command),
-				    (*command)->summary);
+			add_term(report, synopsis(report, *command), (*command)->summary);
 	}
-	report_line(report, TONE_PLAIN, "%s", "");
-	report_line(report, TONE_PLAIN,
-		    "A TARGET is a name or a unique part of one, a LID (12, lid:0xc), a GUID, a "
-		    "GID, or a "
-		    "directed route (0,1,7). `help COMMAND` says more about one command.");
+	report_heading(report, "Arguments");
+	report_term(report, 6, "TARGET",
+		    "a name or a unique part of one, a LID, GUID, GID or route (0,1,7)");
+	report_term(report, 6, "FILTER",
+		    "targets, parts of names, gpu[001-016] or job:ID, joined by commas");
+	report_term(report, 6, "TIME", "03:00, -2h or 2026-03-01T03:00");
+}
+
+static void
+add_usage(struct report *report)
+{
+	static const char *const lines[] = {
+		"usage: ibscope [OPTION...]                   open the explorer",
+		"       ibscope [OPTION...] COMMAND [ARG...]  print one answer and exit",
+		"",
+		"In the explorer, browse the fabric, drill into a port, paste a MAD to decode it,",
+		"and watch counters; ? lists the keys. `ibscope --demo` needs no fabric or root.",
+	};
+
+	for (size_t i = 0; i < COUNT(lines); i++)
+		report_line(report, TONE_PLAIN, "%s", lines[i]);
 }
 
 static void
@@ -72,22 +99,17 @@ run_help(struct job *job)
 		describe(report, command);
 		return RUN_DONE;
 	}
-	if (!job->on_screen) {
-		report_line(report, TONE_PLAIN,
-			    "usage: ibscope [OPTION...]                   open the explorer");
-		report_line(
-			report, TONE_PLAIN,
-			"       ibscope [OPTION...] COMMAND [ARG...]  print one answer and exit");
-	}
+	if (!job->on_screen)
+		add_usage(report);
 	help_add_commands(report);
 	if (job->on_screen)
 		return RUN_DONE;
 	add_options(report, global_options);
-	report_line(report, TONE_PLAIN, "%s", "");
-	report_line(report, TONE_PLAIN,
-		    "Exit status: 0 answered in full; 1 found a fault or a difference; 2 bad "
-		    "usage, bad "
-		    "input or no port; 3 answered in part.");
+	report_heading(report, "Exit status");
+	report_term(report, 1, "0", "answered in full");
+	report_term(report, 1, "1", "found a fault or a difference");
+	report_term(report, 1, "2", "bad usage, bad input or no port");
+	report_term(report, 1, "3", "answered in part");
 	return RUN_DONE;
 }
 

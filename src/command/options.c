@@ -8,30 +8,30 @@
 /* clang-format off */
 #define A_FILE { COMPLETE_FILE, NULL }
 const struct command_option global_options[] = {
-	{ "Ca", 'C', "CA", "the local adapter (default: the best InfiniBand port)", { 0 } },
-	{ "Port", 'P', "PORT", "its port", { 0 } },
-	{ "timeout", 't', "MS", "wait this long for each try (default 500)", { 0 } },
-	{ "retries", 0, "N", "tries after the first (default 2)", { 0 } },
-	{ "outstanding", 0, "N", "SMPs in flight (default 8)", { 0 } },
-	{ "m_key", 'y', "M_KEY", "the M_Key; anything but a number asks for it", { 0 } },
-	{ "keys", 0, "DIR", "OpenSM's key files (default: its cache folder, unless -y)", A_FILE },
-	{ "show_keys", 'K', NULL, "show keys, which are hidden otherwise", { 0 } },
-	{ "config", 'z', "FILE", "read this in place of ibdiag.conf", A_FILE },
-	{ "node-name-map", 0, "FILE", "names for node GUIDs", A_FILE },
-	{ "file", 'f', "FILE", "read a file or folder; repeat to add routes, counters", A_FILE },
-	{ "at", 0, "TIME", "show a recording, or the demo, as it was then", { 0 } },
-	{ "baseline", 0, "FILE", "show what has changed since this saved fabric", A_FILE },
-	{ "known", 0, "FILE", "acknowledged findings (default /etc/ibscope/known)", A_FILE },
-	{ "scope", 0, "FILTER", "keep to these nodes, their cables and what lies between", { COMPLETE_TARGET, NULL } },
 	{ "demo", 0, NULL, "use the built-in, made-up fabric", { 0 } },
 	{ "demo-if-no-adapter", 0, NULL, NULL, { 0 } },
-	{ "interval", 0, "S", "seconds between readings of counters (default 1)", { 0 } },
-	{ "mads-per-second", 0, "N", "the explorer's cap while watching (default 2000)", { 0 } },
+	{ "file", 'f', "FILE", "open a file, folder or recording; repeat to add", A_FILE },
+	{ "at", 0, "TIME", "show a recording, or the demo, as it was then", { 0 } },
+	{ "scope", 0, "FILTER", "keep to these nodes and what lies between them", { COMPLETE_TARGET, NULL } },
+	{ "baseline", 0, "FILE", "show what has changed since this saved fabric", A_FILE },
+	{ "known", 0, "FILE", "known findings (default /etc/ibscope/known)", A_FILE },
+	{ "node-name-map", 0, "FILE", "names for node GUIDs", A_FILE },
 	{ "json", 0, NULL, "print one JSON object", { 0 } },
 	{ "csv", 0, NULL, "print a table as CSV", { 0 } },
 	{ "color", 0, "WHEN", "auto, always or never", { COMPLETE_WORDS, color_word } },
 	{ "ascii", 0, NULL, "draw with ASCII only", { 0 } },
-	{ "trace", 0, NULL, "list each MAD sent and received on standard error", { 0 } },
+	{ "Ca", 'C', "CA", "the local adapter (default: the best port's)", { 0 } },
+	{ "Port", 'P', "PORT", "its port", { 0 } },
+	{ "timeout", 't', "MS", "wait this long for each try (default 500)", { 0 } },
+	{ "retries", 0, "N", "tries after the first (default 2)", { 0 } },
+	{ "outstanding", 0, "N", "SMPs in flight (default 8)", { 0 } },
+	{ "interval", 0, "S", "seconds between readings (default 1)", { 0 } },
+	{ "mads-per-second", 0, "N", "the cap while watching (default 2000)", { 0 } },
+	{ "m_key", 'y', "M_KEY", "the M_Key; anything but a number asks for it", { 0 } },
+	{ "keys", 0, "DIR", "OpenSM's key files (default: its cache folder)", A_FILE },
+	{ "show_keys", 'K', NULL, "show keys, which are hidden otherwise", { 0 } },
+	{ "config", 'z', "FILE", "read this in place of ibdiag.conf", A_FILE },
+	{ "trace", 0, NULL, "list each MAD on standard error", { 0 } },
 	{ "help", 'h', NULL, "print this, or the help of a command", { 0 } },
 	{ "version", 'V', NULL, "print the version", { 0 } },
 	{ 0 },
@@ -111,7 +111,8 @@ sort_words(const char *const *words, size_t count, struct invocation *call, stru
 	char **argv = arena_alloc(&call->arena, (count + 2) * sizeof *argv);
 	bool ok = true;
 
-	text_add(&catalogue.shorts, "-:");
+	/* A dash and a digit begin a time, such as -2h, which is an argument. */
+	text_add(&catalogue.shorts, "-:0::1::2::3::4::5::6::7::8::9::");
 	catalogue_add(&catalogue, global_options);
 	for (const struct command_group *const *group = command_groups; *group; group++)
 		for (const struct command *const *command = (*group)->commands; *command; command++)
@@ -126,6 +127,8 @@ sort_words(const char *const *words, size_t count, struct invocation *call, stru
 
 		if (code == 1)
 			vec_push(&call->arguments, optarg);
+		else if (code >= '0' && code <= '9')
+			vec_push(&call->arguments, argv[optind - 1]);
 		else if (option)
 			vec_push(
 				&call->options,

@@ -55,9 +55,13 @@ compare_under_causes(const void *a, const void *b)
 static void
 merge(struct findings *findings, struct finding *worse, struct finding *other)
 {
+	/* The evidence has each end's count, and the words would push the place off the screen. */
+	bool is_said = other->kind == FINDING_LINK_DOWNS_HIGH &&
+		       (worse->kinds[FINDING_FLAPPING] || worse->kinds[FINDING_LINK_DOWNS_HIGH]);
+
 	worse->kinds[other->kind] = true;
 	worse->weights[other->kind] = MAX(worse->weights[other->kind], (float)other->weight);
-	if (!strstr(worse->what, other->what))
+	if (!is_said && !strstr(worse->what, other->what))
 		worse->what = arena_printf(&findings->arena, "%s; %s", worse->what, other->what);
 	if (other->evidence)
 		finding_explain(findings, worse, "%s", other->evidence);

@@ -77,13 +77,19 @@ unread_add_cable(unread_list *list, const struct fabric *fabric, const struct po
 }
 
 void
+unread_add_firmware(unread_list *list, const struct fabric *fabric, struct node *node)
+{
+	add(list, fabric, node_main_port(node), &general_info);
+}
+
+void
 unread_add_device(unread_list *list, const struct fabric *fabric, struct node *node, bool whole)
 {
 	const struct port *port = node_main_port(node);
 
 	if (is_aggregation_node(node))
 		return;
-	add(list, fabric, port, &general_info);
+	unread_add_firmware(list, fabric, node);
 	add(list, fabric, port, &mtmp);
 	if (!whole || !is_switch(node))
 		return;

@@ -16,6 +16,7 @@ typedef VEC(struct unread) unread_list;
 /* These look at what cable_want() and device_want() ask for. */
 void unread_add_cable(unread_list *list, const struct fabric *fabric, const struct port *port,
 		      enum cable_detail detail);
+void unread_add_firmware(unread_list *list, const struct fabric *fabric, struct node *node);
 void unread_add_device(unread_list *list, const struct fabric *fabric, struct node *node,
 		       bool whole);
 

@@ -55,6 +55,13 @@ def test_a_stopped_fan_but_not_a_switch_that_measures_none(kernel):
         ("fan", ["leaf1"]), ("chip-temperature", ["spine1"])]
 
 
+def test_a_survey_of_firmware_has_the_odd_device_first(kernel):
+    kernel.devices["leaf1"].firmware = (27, 2008, 2500)
+    odd, *others = kernel.json("survey", "firmware", "leaf,spine")["values"]
+    assert odd["text"] == "27.2008.2500 on " + kernel.devices["leaf1"].psid
+    assert [end["name"] for end in odd["ends"]] == ["leaf1"] and len(others) == 1
+
+
 def test_mixed_firmware_is_told_once_for_each_psid(kernel):
     kernel.devices["leaf1"].firmware = (27, 2008, 2500)
     kernel.devices["leaf2"].firmware = (27, 2012, 999)

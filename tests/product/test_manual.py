@@ -46,6 +46,14 @@ def test_every_command_and_option_is_in_the_man_page_and_the_manual():
     assert [word for word in commands if f"`{word}" not in manual] == []
 
 
+def test_the_usage_fits_80_columns():
+    assert [line for line in ibscope("--help").stdout.splitlines() if len(line) > 80] == []
+
+
+def test_a_time_gone_by_is_not_taken_for_an_option():
+    assert "errors grew on leaf03 port 35" in ibscope("--demo", "diff", "-50m", status=1).stdout
+
+
 def test_every_kind_of_event_is_in_the_manual():
     source = "".join(path.read_text() for path in (ROOT / "src").rglob("*.c"))
     kinds = set(re.findall(r'(?:announce|event_add)\(\s*fabric,\s*"([a-z-]+)"', source))

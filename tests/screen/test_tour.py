@@ -1,4 +1,4 @@
-"""The tasks of doc/tour.md, with its keys."""
+"""The jobs of doc/tour.md and other everyday tasks, by their keys."""
 from support.program import ibscope
 
 
@@ -64,3 +64,47 @@ def test_compare_with_a_snapshot_by_its_key(demo):
     demo.press("Enter")
     demo.expect(r"\[Changes\]")
     demo.expect("from before|No change|Nothing")
+
+
+def test_the_help_begins_with_what_the_explorer_is_for(demo):
+    demo.press("?")
+    demo.expect(r"Help.*\n.*Start here.*\n.*Browse.*\n.*a port.*\n.*a MAD.*\n.*Watch counters")
+
+
+def test_find_why_a_job_is_slow(demo):
+    demo.press("S")
+    demo.expect("^:scope")
+    demo.type("gpu[001-016]")
+    demo.press("Enter", "3")
+    demo.expect("1X HDR.*leaf02 port 7")
+    demo.expect_gone("cpu009")
+
+
+def test_find_what_flapped_and_come_back(demo):
+    demo.resize(80, 24)
+    demo.press("5")
+    for _ in range(2):
+        demo.command("at -20m")
+        demo.expect("min back")
+        demo.expect(r"│ \d\d:\d\d:\d\d the link from leaf05 port 13 .* went down")
+        demo.press("}")
+        demo.expect("MAD/s")
+    demo.command("at -20m")
+    demo.expect("min back")
+    demo.press("3")
+    demo.expect(r"flapping, down \d+ times in 24 hours: leaf05 port 13 to cpu013")
+    demo.press("q")
+    demo.expect("ended with 0")
+
+
+def test_write_the_ticket_for_a_cable(demo):
+    demo.press("3")
+    demo.expect_selected("errors are rising: leaf03 port 35")
+    demo.press("Enter", "]", "]")
+    demo.expect("Serial +DM2140FT00111")
+    demo.press("w")
+    demo.expect("^:write")
+    demo.type("ticket")
+    demo.press("Enter")
+    demo.expect("Wrote")
+    assert "-12.08 dBm, too weak" in (demo.folder / "ticket").read_text()

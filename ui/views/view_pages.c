@@ -241,6 +241,14 @@ help_view_new(struct explorer *explorer)
 
 	vec_each (note, &explorer->session->notes)
 		report_note(&report, "%s", *note);
+	report_heading(&report, "Start here");
+	report_term(&report, 15, "Browse",
+		    "arrows move, Enter follows, Esc goes back, / finds a node");
+	report_term(&report, 15, "Open a port",
+		    "Right opens a node; ] turns the pages, x shows the bytes");
+	report_term(&report, 15, "Decode a MAD", "paste it, anywhere");
+	report_term(&report, 15, "Watch counters",
+		    "2 lists every port by its traffic; 3 tells what is wrong");
 	keys_add_help(&report);
 	report_line(&report, TONE_PLAIN, "%s", "");
 	report_line(&report, TONE_PLAIN,

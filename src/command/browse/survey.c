@@ -1,9 +1,11 @@
 /* `survey`: the values of one field across the fabric, rarest first. */
 #include "command/browse/survey_field.h"
 #include "fabric/names.h"
+#include "fabric/physical/device.h"
 #include "fabric/port.h"
 #include "job/cells.h"
 #include "job/read_nodes.h"
+#include "job/read_registers.h"
 #include "job/sweep.h"
 
 enum { MOST_PLACES_NAMED = 3, MOST_VALUES_PRINTED = 20 };
@@ -61,6 +63,16 @@ want_node(void *context, struct node *node, struct need *need)
 	vec_free(&ports);
 }
 
+/* Versions compare only within one PSID, so that is a part of the value. */
+static void
+add_firmware(const struct node *node, struct text *key)
+{
+	if (!device_firmware(node).is_known)
+		return;
+	text_printf(key, "%s on %s", format_firmware(device_firmware(node)).text,
+		    device_psid(node).text[0] ? device_psid(node).text : "an unknown PSID");
+}
+
 /* Adds what tells values apart. Returns false if it is unknown. */
 static bool
 add_key(const struct survey *survey, const struct port *port, struct text *key)
@@ -68,7 +80,9 @@ add_key(const struct survey *survey, const struct port *port, struct text *key)
 	const struct field *field = survey->of.field;
 	const struct record *record = field ? surveyed_record(&survey->of, port) : NULL;
 
-	if (record)
+	if (survey->of.is_firmware)
+		add_firmware(port->node, key);
+	else if (record)
 		field_format_raw(key, record->bytes, field->bit, field->bits);
 	else if (!field && port_rate(port).lanes)
 		text_add(key, format_rate(port_rate(port)).text);
@@ -109,6 +123,9 @@ compare_values(const void *a, const void *b)
 static bool
 is_lacking(const struct survey *survey, struct port *port)
 {
+	if (survey->of.is_firmware)
+		return false;
+
 	struct need settled = { 0 };
 	const struct record *record = surveyed_attempt(&survey->of, port);
 
@@ -233,6 +250,17 @@ open_value(const struct table *table, size_t index, struct report *out, struct e
 }
 
 static void
+report_unread_firmware(struct job *job, const port_list *ports)
+{
+	unread_list unread = { 0 };
+
+	vec_each (port, ports)
+		unread_add_firmware(&unread, job->fabric, (*port)->node);
+	report_unread_registers(job, &unread);
+	vec_free(&unread);
+}
+
+static void
 report_unknown(struct job *job, const struct survey *survey, const char *name, const char *unit)
 {
 	size_t count = survey->unknown.count;
@@ -248,6 +276,8 @@ report_unknown(struct job *job, const struct survey *survey, const char *name, c
 	else if (!fabric_can_ask(job->fabric))
 		report_note(&job->report, "This file does not hold %s for %s more %s%s.", name,
 			    format_count(count).text, unit, plural(count));
+	else if (survey->of.is_firmware)
+		report_unread_firmware(job, &survey->unknown);
 	else if (survey->of.attribute->class == CLASS_PMA)
 		sweep_report_unread(job, &survey->unknown);
 }
@@ -263,7 +293,8 @@ add_answer(struct job *job, struct survey *survey)
 		{ NULL, "Where", COLUMN_SHRINK },
 	};
 	struct report *report = &job->report;
-	const char *name = survey->of.field ? survey->of.field->name : "the link rate";
+	const char *derived = survey->of.is_firmware ? "the firmware" : "the link rate";
+	const char *name = survey->of.field ? survey->of.field->name : derived;
 	const char *unit = survey->is_of_nodes ? "node" : "port";
 	size_t count = survey->values.count;
 	size_t shown = wants_every_row(job) ? count : MIN(count, MOST_VALUES_PRINTED);
@@ -335,12 +366,12 @@ run_survey(struct job *job)
 const struct command survey_command = {
 	.name = "survey",
 	.usage = "FIELD [FILTER]",
-	.summary = "the values of one field across the fabric, rarest first",
-	.details =
-		"FIELD is a name that `show` prints, such as NeighborMTU or HoqLife, or Link for "
-		"the true width and speed. Write switchinfo.LifeTime where several attributes "
-		"have the name. Only ports on which the field has a meaning are "
-		"counted. " FILTER_DETAILS,
+	.summary = "the values of a field or Firmware, rarest first",
+	.details = "FIELD is a name that `show` prints, such as NeighborMTU or HoqLife, Link for "
+		   "the true width and speed, or Firmware. Write switchinfo.LifeTime where several "
+		   "attributes "
+		   "have the name. Only ports on which the field has a meaning are "
+		   "counted. " FILTER_DETAILS,
 	.least_arguments = 1,
 	.most_arguments = 2,
 	.arguments = { { COMPLETE_WORDS, surveyed_word }, { COMPLETE_TARGET, NULL } },

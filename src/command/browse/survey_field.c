@@ -8,8 +8,11 @@
 #include "fabric/port.h"
 #include "live/agents.h"
 #include "live/blocks.h"
+#include "live/registers.h"
+#include "mad/catalog.h"
 
 #define LINK_WORD "Link"
+#define FIRMWARE_WORD "Firmware"
 
 enum { MOST_ATTRIBUTES = 96 };
 
@@ -62,8 +65,10 @@ surveyed_find(const char *word, struct surveyed *out, struct error *err)
 	const char *dot = strchr(word, '.'), *name = dot ? dot + 1 : word, *nearest = NULL;
 	unsigned least = UINT_MAX;
 
-	*out = (struct surveyed){ &port_info, NULL };
-	if (!strcasecmp(word, LINK_WORD))
+	bool is_firmware = !strcasecmp(word, FIRMWARE_WORD);
+
+	*out = (struct surveyed){ is_firmware ? &general_info : &port_info, NULL, is_firmware };
+	if (is_firmware || !strcasecmp(word, LINK_WORD))
 		return true;
 	if (!strcasecmp(name, "MTU"))
 		name = "NeighborMTU";
@@ -75,7 +80,7 @@ surveyed_find(const char *word, struct surveyed *out, struct error *err)
 			continue;
 		for (const struct field *field = layout->fields;
 		     field < layout->fields + layout->count; field++) {
-			*out = (struct surveyed){ *each, field };
+			*out = (struct surveyed){ *each, field, false };
 			if (!strcasecmp(name, field->name))
 				return true;
 			if (edit_distance(name, field->name) < least) {
@@ -101,6 +106,8 @@ surveyed_word(size_t index)
 
 	if (!index--)
 		return LINK_WORD;
+	if (!index--)
+		return FIRMWARE_WORD;
 	list_attributes(attributes);
 	for (const struct attribute **each = attributes; *each; index -= (*each++)->layout.count)
 		if (index < (*each)->layout.count)
@@ -130,6 +137,9 @@ surveyed_add_word(struct text *out, const struct field *field)
 bool
 surveyed_is_of_node(const struct surveyed *surveyed)
 {
+	if (surveyed->is_firmware)
+		return true;
+
 	enum scope scope = readable_of(surveyed->attribute)->scope;
 
 	if (surveyed->field && surveyed->attribute == &node_info)
@@ -143,6 +153,14 @@ surveyed_places(const struct surveyed *surveyed, struct node *node, port_list *p
 {
 	/* The SM sets up only ports with a link, so the others would all look odd. */
 	static const char *const of_empty_ports_too[] = { "LinkState", "PhysLinkState", NULL };
+
+	if (surveyed->is_firmware) {
+		/* An aggregation node is a part of its switch. */
+		if (!is_aggregation_node(node))
+			vec_push(ports, node_main_port(node));
+		return;
+	}
+
 	const char *name =
 		surveyed->attribute == &port_info && surveyed->field ? surveyed->field->name : "";
 	enum scope scope = readable_of(surveyed->attribute)->scope;
@@ -175,7 +193,9 @@ surveyed_want(const struct surveyed *surveyed, struct fabric *fabric, struct por
 {
 	const struct attribute *attribute = surveyed->attribute;
 
-	if (attribute == &port_counters || attribute == &port_counters_extended)
+	if (surveyed->is_firmware)
+		firmware_want(fabric, port->node, need);
+	else if (attribute == &port_counters || attribute == &port_counters_extended)
 		counters_want(fabric, port, need);
 	else if (attribute->class != CLASS_PMA)
 		return !blocks_want(fabric, port, attribute, need);

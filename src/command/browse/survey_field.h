@@ -5,7 +5,8 @@
 
 struct surveyed {
 	const struct attribute *attribute;
-	const struct field *field; /* NULL for Link, the true width and speed */
+	const struct field *field; /* NULL for Link, the true width and speed, and for Firmware */
+	bool is_firmware;
 };
 
 /* FIELD or ATTRIBUTE.FIELD, in any case. A bare name means PortInfo's, if it has one. */

@@ -103,7 +103,7 @@ run_managers(struct job *job)
 const struct command managers_command = {
 	.name = "managers",
 	.usage = "",
-	.summary = "the subnet managers, with their state and priority",
+	.summary = "the subnet managers, with state and priority",
 	.diags_command = "saquery -s; sminfo",
 	.needs = NEEDS_TOPOLOGY,
 	.live = true,

@@ -307,7 +307,7 @@ run_multicast(struct job *job)
 const struct command multicast_command = {
 	.name = "multicast",
 	.usage = "[MLID]",
-	.summary = "multicast groups and their members; one group's tree",
+	.summary = "groups and their members; one group's tree",
 	.details = "Reads the switches' own multicast tables. The MGIDs, and the groups that no "
 		   "switch forwards, come from the SA. A member that only sends is in no table, "
 		   "and so is not listed.",

@@ -379,7 +379,7 @@ run_partitions(struct job *job)
 const struct command partitions_command = {
 	.name = "partitions",
 	.usage = "[P_KEY | TARGET [TARGET]]",
-	.summary = "partitions and their members; whether two hosts can talk",
+	.summary = "who is in each; whether two hosts can talk",
 	.details = "Reads the adapters' own P_Key tables, so it needs no subnet manager. A P_KEY, "
 		   "such as 0x8010, lists its members; one TARGET lists its partitions; two tell "
 		   "whether they can talk. Write a LID in hex as lid:0x10.",

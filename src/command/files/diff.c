@@ -366,7 +366,7 @@ run_diff(struct job *job)
 const struct command diff_command = {
 	.name = "diff",
 	.usage = "OLD [NEW] [FILTER]",
-	.summary = "what has changed between two saved fabrics, or since one",
+	.summary = "what has changed since a saved fabric or a TIME",
 	.details =
 		"OLD and NEW are any files that -f opens. Without NEW, it compares with the live "
 		"fabric, or the one given with -f. Without OLD too, it takes the --baseline "

@@ -242,7 +242,7 @@ run_save(struct job *job)
 const struct command save_command = {
 	.name = "save",
 	.usage = "FILE",
-	.summary = "write a snapshot, which -f opens and diff compares",
+	.summary = "write a snapshot, for -f and diff",
 	.details = "Reads every attribute, table and counter of every port, and keeps their bytes, "
 		   "without keys. The old FILE stays whole until the new one is complete. With -f, "
 		   "it turns those files into one snapshot. A FILE of - is standard output.",

@@ -346,7 +346,7 @@ run_verify(struct job *job)
 const struct command verify_command = {
 	.name = "verify",
 	.usage = "PLAN...",
-	.summary = "the cables against a cabling plan, with the moves that mend them",
+	.summary = "the cables against a plan, and what to move",
 	.details = "PLAN is an NDT or point-to-point sheet saved as CSV, ibdm's .topo, or what "
 		   "`export plan` "
 		   "wrote. Several files make one plan. Cables of devices that the plan never "

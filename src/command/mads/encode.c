@@ -46,7 +46,7 @@ run_encode(struct job *job)
 const struct command encode_command = {
 	.name = "encode",
 	.usage = "CLASS METHOD ATTRIBUTE [FIELD=VALUE...]",
-	.summary = "the hex of a MAD with those fields; it sends nothing",
+	.summary = "the hex of a MAD; it sends nothing",
 	.details =
 		"CLASS, METHOD and ATTRIBUTE are names or numbers, as in: encode dr get PortInfo "
 		"path=0,1,7 modifier=3. Each FIELD is a name that `decode` shows, or GROUP.NAME "

@@ -365,7 +365,7 @@ run_cables(struct job *job)
 const struct command cables_command = {
 	.name = "cables",
 	.usage = "[FILTER | TARGET PORT]",
-	.summary = "identity, light and error rates of cables, worst first",
+	.summary = "serial, light and error rates, worst first",
 	.details = "Reads NVIDIA's registers at both ends. With a PORT, it gives all that a ticket "
 		   "needs, even if the port is down. A word that names no node is looked for among "
 		   "the serial numbers. These reads follow the vendor's published source, and have "

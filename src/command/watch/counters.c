@@ -146,7 +146,7 @@ run_counters(struct job *job)
 const struct command counters_command = {
 	.name = "counters",
 	.usage = "[FILTER | TARGET PORT]",
-	.summary = "one reading of every linked port, or of those named",
+	.summary = "one reading of every port, or of those named",
 	.details = "The name of one node or host gives its own ports; any other FILTER, such as "
 		   "gpu[001-016] or job:ID, gives both ends of each cable. JSON and CSV give every "
 		   "counter as it is on the wire, with data in units of 4 octets.",

@@ -79,8 +79,12 @@ events_add_table(struct job *job, past_event_list *list, const char *empty)
 {
 	const struct recording *recording = recording_of(job->fabric);
 	const struct past_event *kept = report_keep(&job->report, list);
-	struct event_table context = { job->fabric, kept + MAX(list->count, 1) - 1,
-				       recording ? recording_shown(recording)->id : 0, recording };
+	const struct past_event *newest = kept + MAX(list->count, 1) - 1;
+	/* The screen gives the selected event's date, and needs the room for what happened. */
+	bool spans_days = list->count && newest->event.at_us - kept->event.at_us >= 86400 * SECOND;
+	struct event_table context = { job->fabric, newest,
+				       recording ? recording_shown(recording)->id : 0,
+				       recording && (!job->on_screen || spans_days) };
 
 	report_table(&job->report, (struct table){ .key = "events",
 						   .empty = empty,

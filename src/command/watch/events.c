@@ -163,10 +163,11 @@ run_events(struct job *job)
 const struct command events_command = {
 	.name = "events",
 	.usage = "[SECONDS]",
-	.summary = "what changes while we watch, or did in a recording, newest first",
+	.summary = "what changes, or did in a recording",
 	.details =
 		"In batch use it watches for SECONDS (default 10), or until it is interrupted, and "
-		"then prints. The explorer watches all the time.",
+		"then prints, newest first. The explorer watches all the time. With -f RECORDING, "
+		"--since 02:50 --at 03:10 gives the events between those times.",
 	.most_arguments = 1,
 	.options =
 		(const struct command_option[]){
