@@ -184,8 +184,9 @@ explain_open(const char *name, int result, int cause, struct error *err)
 			    name);
 	if (cause == EACCES || cause == EPERM)
 		return fail(err, ERROR_SYSTEM,
-			    "no permission to open %s; run ibscope as root, or get access to "
-			    "/dev/infiniband/umad*",
+			    "no permission to open %s; run ibscope as root, get access to "
+			    "/dev/infiniband/umad*, or open the file of root's `ibscope record` "
+			    "with -f",
 			    name);
 	return fail(
 		err, ERROR_SYSTEM,

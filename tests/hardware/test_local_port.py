@@ -33,7 +33,7 @@ def devices_used(kernel):
     (lambda: [working("mlx5_0")], ["-P", "2"], ["numbered 2", "mlx5_0/1"]),
     (lambda: [working("mlx5_0", unreadable=True)], [], ["mlx5_0", "cannot be read"]),
     (lambda: [working("mlx5_0", open_failure=(-errno.EIO, errno.EACCES)), dead("mlx5_1")], [],
-     ["no permission to open mlx5_0/1", "root"]),
+     ["no permission to open mlx5_0/1", "root", "ibscope record"]),
     (lambda: [working("mlx5_0", open_failure=(-errno.EOPNOTSUPP, 0))], [], ["modprobe ib_umad"]),
     (lambda: [working("mlx5_0", open_failure=(-errno.EIO, errno.ENOENT))], [],
      ["No such file", "/dev/infiniband"]),

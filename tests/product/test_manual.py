@@ -2,7 +2,7 @@
 import re
 
 import pytest
-from support.program import BUILD, ROOT, environment, ibscope, run
+from support.program import BUILD, ROOT, environment, ibscope, ibscope_json, run
 from support.terminal import Terminal
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "doc").glob("*.md"))]
@@ -52,6 +52,13 @@ def test_the_usage_fits_80_columns():
 
 def test_a_time_gone_by_is_not_taken_for_an_option():
     assert "errors grew on leaf03 port 35" in ibscope("--demo", "diff", "-50m", status=1).stdout
+    assert "only a recording has a past" in ibscope("diff", "-50m", status=2).stderr
+
+
+def test_the_demo_has_a_path_from_one_lid_to_every_node():
+    paths = ibscope("--demo", "sa", "--list", "PathRecord", "SLID=20").stdout
+    lids = [node["lid"] for node in ibscope_json("--demo", "nodes")["nodes"]]
+    assert set(lids) <= {int(lid) for lid in re.findall(r"SLID 20, DLID (\d+)", paths)}
 
 
 def test_every_kind_of_event_is_in_the_manual():

@@ -7,6 +7,7 @@
 
 #include "base/background.h"
 #include "base/file.h"
+#include "base/moment.h"
 #include "diagnose/diff/diff_scope.h"
 #include "job/choose.h"
 #include "job/read_nodes.h"
@@ -92,6 +93,8 @@ take_side(struct job *job, struct diffing *diffing, size_t side)
 	struct session *session = job->session;
 	const char *word = job_argument(job, side);
 	struct input trial;
+	struct error not_a_time;
+	int64_t time_us;
 
 	if (session->owns_terminal && !strcmp(word, "-"))
 		return fail(&job->err, ERROR_INPUT, "the explorer needs the name of a file");
@@ -104,6 +107,11 @@ take_side(struct job *job, struct diffing *diffing, size_t side)
 			return (diffing->files[side] = recording_again(
 					recording_of(session->fabric), word, &job->err));
 	}
+	if (access(word, F_OK) && parse_past_time(word, system_clock(), &time_us, &not_a_time))
+		return fail(&job->err, ERROR_INPUT,
+			    "%.40s is a time, and only a recording has a past: give one with -f. "
+			    "`record FILE` makes one",
+			    word);
 	diffing->paths[side] = word;
 	if (!job->on_screen)
 		return true;

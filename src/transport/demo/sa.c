@@ -24,17 +24,10 @@ set_gid(uint8_t *gid, const struct demo_node *node)
 	bits_set(gid, 64, 64, node->guid + !demo_is_switch(node));
 }
 
-static size_t
-find_path(struct demo_world *world, uint8_t *record)
+static void
+write_path(struct demo_node *from, struct demo_node *to, uint8_t *record)
 {
-	uint64_t to_lid = mad_get_field(record, 0, IB_SA_PR_DLID_F);
-	uint64_t from_lid = mad_get_field(record, 0, IB_SA_PR_SLID_F);
 	double slowest = 200e9;
-
-	if (!to_lid || !from_lid || MAX(to_lid, from_lid) > world->count)
-		return 0;
-
-	struct demo_node *from = &world->nodes[from_lid - 1], *to = &world->nodes[to_lid - 1];
 
 	for (struct demo_port *hop = demo_next_port(from, to); hop;
 	     hop = demo_next_port(hop->peer->node, to))
@@ -46,7 +39,29 @@ find_path(struct demo_world *world, uint8_t *record)
 	       (uint8_t[]){ 0x80, 0xff, 0xff, 0, 0, EXACTLY | MTU_4096,
 			    EXACTLY | rate_code(slowest), EXACTLY | 18 },
 	       8);
-	return PATH_RECORD_SIZE;
+}
+
+/* In a table, a LID that is not given stands for every other. */
+static size_t
+find_paths(struct demo_world *world, bool is_table, uint8_t *records)
+{
+	uint32_t to_lid = mad_get_field(records, 0, IB_SA_PR_DLID_F);
+	uint32_t from_lid = mad_get_field(records, 0, IB_SA_PR_SLID_F);
+	size_t count = to_lid && from_lid ? 1 : world->count;
+
+	if ((!to_lid && !from_lid) || MAX(to_lid, from_lid) > world->count ||
+	    (count > 1 && !is_table))
+		return 0;
+	for (uint32_t i = 0; i < count; i++) {
+		uint8_t *record = records + (size_t)i * PATH_RECORD_SIZE;
+		uint32_t from = from_lid ? from_lid : i + 1, to = to_lid ? to_lid : i + 1;
+
+		memset(record, 0, PATH_RECORD_SIZE);
+		mad_set_field(record, 0, IB_SA_PR_SLID_F, from);
+		mad_set_field(record, 0, IB_SA_PR_DLID_F, to);
+		write_path(&world->nodes[from - 1], &world->nodes[to - 1], record);
+	}
+	return count * PATH_RECORD_SIZE;
 }
 
 static size_t
@@ -82,7 +97,7 @@ demo_answer_sa(struct demo_world *world, uint8_t *mad, size_t *size)
 	if (!is_path && !(attribute == IB_SA_ATTR_MCRECORD && is_table))
 		return STATUS_UNSUPPORTED;
 
-	size_t found = is_path ? find_path(world, mad + SA_DATA_AT)
+	size_t found = is_path ? find_paths(world, is_table, mad + SA_DATA_AT)
 			       : list_members(world, mad + SA_DATA_AT);
 
 	bits_set(mad, SA_ATTRIBUTE_OFFSET, (is_path ? PATH_RECORD_SIZE : MEMBER_RECORD_SIZE) / 8);
