@@ -1,4 +1,6 @@
 """The jobs of doc/tour.md and other everyday tasks, by their keys."""
+from datetime import datetime, timedelta
+
 from support.program import ibscope
 
 
@@ -87,6 +89,10 @@ def test_find_what_flapped_and_come_back(demo):
         demo.command("at -20m")
         demo.expect("min back")
         demo.expect(r"│ \d\d:\d\d:\d\d the link from leaf05 port 13 .* went down")
+        shown = demo.expect(r"(\d\d:\d\d):\d\d, .* back")[1]
+        # The demo's link falls or comes back at least once a minute.
+        before = (datetime.strptime(shown, "%H:%M") - timedelta(minutes=1)).strftime("%H:%M")
+        demo.expect_selected(f"({shown}|{before}):.*cpu013")
         demo.press("}")
         demo.expect("MAD/s")
     demo.command("at -20m")

@@ -1,5 +1,6 @@
 /* A view of one page, or of a few side by side: most tabs, and whatever a command opens. */
 #include "command/help.h"
+#include "store/recording/recording.h"
 #include "ui/page.h"
 #include "ui/views/evidence.h"
 
@@ -30,6 +31,7 @@ struct page_view {
 	struct box title_boxes[MOST_PAGES];
 	size_t count, chosen;
 	struct evidence evidence; /* under the list of problems */
+	int64_t round;		  /* that the list of events was last turned to; 0 for the end */
 };
 
 static struct page *
@@ -97,6 +99,44 @@ draw_page(struct page_view *self, struct page *page, struct box *box)
 	return !self->evidence.has_focus;
 }
 
+/* A night has many events, so the cursor goes to the latest that had happened by then. */
+static void
+select_event_of_moment(struct page_view *self, struct page *page)
+{
+	struct explorer *explorer = self->view.explorer;
+	const struct recording *recording = recording_of(explorer->fabric);
+	struct pane *pane = &page->pane;
+
+	if (!recording || !page->has_finished || !pane->line_count)
+		return;
+
+	int64_t round = explorer->timeline.following ? 0 : recording_shown(recording)->id;
+
+	if (self->round == round)
+		return;
+	self->round = round;
+	if (!round) {
+		pane_act(pane, ACTION_FIRST);
+		return;
+	}
+	if (pane_jump(pane).round == round)
+		return;
+
+	size_t low = 0, high = pane->line_count - 1;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		pane_select(pane, middle);
+		if (pane_jump(pane).round && pane_jump(pane).round <= round)
+			high = middle;
+		else
+			low = middle + 1;
+	}
+	pane_select(pane, low);
+	pane->top = low - MIN(low, (size_t)pane->box.height / 2);
+}
+
 static void
 draw(struct view *view, struct box box)
 {
@@ -105,6 +145,9 @@ draw(struct view *view, struct box box)
 	struct text status = { 0 };
 	bool own_title = !self->of_tab ||
 			 (self->count == 1 && page->pane.report && page->pane.report->title);
+
+	if (self->of_tab == &tab_pages[TAB_EVENTS])
+		select_event_of_moment(self, page);
 
 	bool focused = draw_page(self, page, &box);
 
