@@ -1,6 +1,6 @@
 #include "command/diagnose/nagios.h"
 
-#include "command/diagnose/findings_table.h"
+#include "diagnose/finding.h"
 #include "print/escape.h"
 
 /* Nagios keeps 4 kB of a plugin's output. */

@@ -5,7 +5,6 @@
  * Creates ADAPTER in the kernel through vhca.ko, and joins it to port 1 of ibsim's NODE until
  * killed. With BRIDGE_LOG=FILE, appends a line for each MAD on the cable.
  */
-#define _GNU_SOURCE
 #include <arpa/inet.h>
 #include <endian.h>
 #include <err.h>
@@ -55,7 +54,7 @@ static FILE *journal;
 
 /* Binds or connects to one of ibsim's abstract names. */
 static void
-attach(typeof(bind) *how, int fd, const char *format, int number)
+attach(__typeof__(bind) *how, int fd, const char *format, int number)
 {
 	struct sockaddr_un name = { AF_UNIX };
 	int length = snprintf(name.sun_path + 1, sizeof name.sun_path - 1, format, number);
