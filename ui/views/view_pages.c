@@ -14,12 +14,12 @@ struct pages {
 /* clang-format off */
 static const struct pages tab_pages[TAB_COUNT] = {
 	[TAB_PROBLEMS] = { { "Problems", "Changes" }, { "problems", "diff" },
-			   "Enter go there|a acknowledge|Tab evidence|Right next page|d diff|/ filter|r check again" },
+			   "Enter follow|a acknowledge|Tab evidence|[ ] page|d diff|/ filter|r refresh" },
 	[TAB_ROUTES] = { { "Audit", "Partitions", "Multicast", "Managers" },
 			 { "routes", "partitions", "multicast", "managers" },
-			 "p path from A to B|Right next page|Enter follow|/ filter" },
-	[TAB_EVENTS] = { { "Events" }, { "events" }, "Enter go there|/ filter|Space pause" },
-	[TAB_TRACE] = { { "Trace" }, { "trace" }, "Enter decode|/ filter|Space pause|End follow" },
+			 "p path from A to B|[ ] page|Enter follow|/ filter" },
+	[TAB_EVENTS] = { { "Events" }, { "events" }, "Enter follow|/ filter|Space pause" },
+	[TAB_TRACE] = { { "Trace" }, { "trace" }, "Enter decode|/ filter|Space pause|End newest" },
 	[TAB_DECODE] = { { "Decode" }, { "decode" }, "Tab bytes|Enter follow|/ filter|v slow paste|y copy" },
 };
 /* clang-format on */
@@ -219,7 +219,7 @@ hints(struct view *view)
 	const struct page_view *self = (struct page_view *)view;
 
 	if (!self->of_tab && lists_problems(self->pages[0]))
-		return "Esc back|Enter go there|a acknowledge|Tab evidence|/ filter|r check again";
+		return "Esc back|Enter follow|a acknowledge|Tab evidence|/ filter|r refresh";
 	if (!self->of_tab && !self->pages[0]->job && !self->pages[0]->pane.shows_bytes)
 		return pane_jump(&self->pages[0]->pane).kind ? "Esc back|Enter follow|/ filter"
 							     : "Esc back|Down more|/ filter";

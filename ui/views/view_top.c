@@ -167,9 +167,9 @@ static const char *
 hints(struct view *view)
 {
 	return ((struct top_screen *)view)->shows_map
-		       ? "Enter open port|s measure|m table|t totals|/ filter|b baseline|Space "
+		       ? "Enter open port|s colour|m table|t totals|/ filter|b baseline|Space "
 			 "pause"
-		       : "s sort|o group|m map|t totals|/ filter|Enter open|b baseline|Space "
+		       : "s sort|o group|m heat map|t totals|/ filter|Enter open|b baseline|Space "
 			 "pause|+ - interval";
 }
 
