@@ -35,7 +35,7 @@ compressed(sqlite3_context *call, int count, sqlite3_value **values)
 	(void)count;
 	if (!bytes)
 		return;
-	text_add_bytes(&state, bytes, size);
+	text_add_bytes(&state, bytes, (size_t)sqlite3_value_bytes(values[0]));
 	node_state_compress(&blob, &state);
 	sqlite3_result_blob(call, blob.data, (int)blob.length, free);
 	text_free(&state);
