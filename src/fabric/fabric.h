@@ -32,17 +32,18 @@ struct port {
 	uint64_t guid;		/* of an end port; 0 if unknown */
 	uint16_t flaps;		/* times that we saw it go down */
 	uint8_t number;
-	uint8_t gap;	       /* enum gap */
-	bool label_is_by_rule; /* so a label from a file replaces it */
+	uint8_t gap; /* enum gap */
 
 	/* What discovery and watching keep for themselves. */
 	struct rate last_rate;	/* before it went down */
 	uint8_t silences;	/* probes in a row that got no reply */
 	uint8_t contradictions; /* times that the far end called itself down, yet answered */
-	bool probing, was_down, awaits_link_downed;
-	bool fall_counted;  /* by LinkDownedCounter, and PortInfo has not been read since */
-	bool needs_recheck; /* its cable may have moved; see live/recheck.h */
 	bool awaits_agent[PRIORITY_COUNT];
+	bool probing : 1, was_down : 1, awaits_link_downed : 1;
+	bool fall_counted : 1;	/* by LinkDownedCounter, and PortInfo has not been read since */
+	bool needs_recheck : 1; /* its cable may have moved; see live/recheck.h */
+
+	bool label_is_by_rule : 1; /* so a label from a file replaces it */
 };
 
 /* How long an agent has been silent to one attribute; see live/backoff.h. */
@@ -72,6 +73,7 @@ struct node {
 	bool retried;	   /* what it failed to answer has been asked again, by the present route */
 	bool spot_checked; /* a cable that the far end found has been probed from here too */
 	bool is_full_member; /* it has answered us while we were a limited member */
+	bool has_failed;     /* some request to it has, at some time */
 	bool partly_listed;  /* its file may have left out some of its cables */
 	uint32_t index;	     /* in fabric->nodes */
 	uint32_t rank;	     /* by name, as of the latest fabric_sorted() */

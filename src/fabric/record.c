@@ -137,6 +137,7 @@ record_store(struct fabric *fabric, struct query query, const struct answer *ans
 	record->outcome = answer->outcome & 7U;
 	record->status = answer->status;
 	record->tried_at_us = answer->at_us;
+	node->has_failed |= answer->outcome != OUTCOME_ANSWERED;
 	if (answer->outcome != OUTCOME_ANSWERED)
 		return;
 	if (attribute == &port_counters || attribute == &port_counters_extended)

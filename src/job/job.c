@@ -346,7 +346,8 @@ job_report_gaps(struct job *job)
 					      "was explored",
 					      node->brief_name,
 					      fabric_node(fabric, node->guid)->brief_name));
-		note_unread(job, &count, node);
+		if (node->has_failed || node->mute)
+			note_unread(job, &count, node);
 		each_port (port, node)
 			if (port->gap > GAP_PROBING)
 				note_gap(job, &count, gap_phrase(port).text);

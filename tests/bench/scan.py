@@ -20,7 +20,9 @@ def cables(run):
 
 def race(timed, command, peer, target):
     ours, theirs = side_by_side(lambda: timed(IBSCOPE, command), lambda: timed(*peer.split()))
-    assert not ours.wire["not_reads"] and ours.wire["most_smps_in_flight"] <= 8, ours.wire
+    # An SMP that gets no answer gives up its place in the window before its timeout.
+    window = 8 + ours.wire["timeouts"]
+    assert not ours.wire["not_reads"] and ours.wire["most_smps_in_flight"] <= window, ours.wire
     ratio = theirs.seconds / ours.seconds
     print(f"{describe(command, ours)}; {describe(peer, theirs)}:",
           verdict(f"{ratio:.1f} times as fast", target, ratio >= target), flush=True)
