@@ -1,11 +1,13 @@
 #include "ui/views/node_tree.h"
 
 #include "fabric/filter.h"
+#include "fabric/names.h"
 #include "shape/cables.h"
 #include "ui/views/node_tree_rows.h"
 
 enum { DUTY = 10 };
 #define SOONEST_REBUILD_US (100 * MILLISECOND)
+#define COSTLY_BUILD_US (10 * MILLISECOND)
 
 static void
 select_row(struct node_tree *tree, size_t number)
@@ -71,6 +73,22 @@ build(struct node_tree *tree)
 	tree->cost_us = tree->built_us - began_us;
 }
 
+/* Does the next part of a costly build, so that keys come between the parts. False if none is left.
+ */
+static bool
+prepare_build(struct node_tree *tree)
+{
+	struct fabric *fabric = tree->explorer->fabric;
+
+	if (tree->cost_us < COSTLY_BUILD_US || !fabric->discovered || tree->parts_prepared == 2)
+		return false;
+	if (tree->parts_prepared++)
+		shape_of(fabric);
+	else
+		fabric_sorted(fabric);
+	return true;
+}
+
 int64_t
 node_tree_tick(struct node_tree *tree)
 {
@@ -83,6 +101,9 @@ node_tree_tick(struct node_tree *tree)
 		return INT64_MAX;
 	if (!is_due && system_clock() < due_us && tree->members.count)
 		return due_us;
+	if (prepare_build(tree))
+		return 0;
+	tree->parts_prepared = 0;
 	build(tree);
 	tree->explorer->dirty = true;
 	return INT64_MAX;

@@ -42,6 +42,7 @@ struct node_tree { /* set `explorer`, and zero the rest */
 	uint64_t revision;
 	const char *scope; /* the session's words, as of the latest build */
 	int64_t built_us, cost_us;
+	unsigned parts_prepared; /* of the next build */
 	struct box box;
 };
 
