@@ -38,7 +38,7 @@ write_line(FILE *out, const struct table *table, const struct row *row, const ch
 	fputs(part ? part : "", out);
 	/* Twice over the columns, so that those which scripts know keep their places. */
 	for (size_t i = 0; i < 2 * table->column_count; i++) {
-		size_t c = i % table->column_count;
+		size_t c = i < table->column_count ? i : i - table->column_count;
 		bool is_appended = table->columns[c].flags & COLUMN_APPENDED;
 
 		if (!table->columns[c].key || is_appended != (i >= table->column_count))
