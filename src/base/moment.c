@@ -68,39 +68,52 @@ parse_span(const char *string, int64_t *span_us)
 	return true;
 }
 
-bool
-parse_deadline(const char *string, int64_t now_us, int64_t *time_us, struct error *err)
+enum which_day { LATEST, NEXT };
+
+/* A time with no date, such as 03:00. */
+static bool
+parse_time_of_day(const char *string, int64_t now_us, enum which_day which, int64_t *time_us)
 {
 	time_t now = (time_t)(now_us / SECOND);
 	struct tm date;
-	int64_t span_us;
 
-	if (parse_span(string, &span_us)) {
-		*time_us = now_us + span_us;
-		return true;
-	}
 	localtime_r(&now, &date);
 	date.tm_sec = 0;
 	date.tm_isdst = -1;
 
 	const char *rest = read_time_of_day(string, &date);
 
-	if (rest && !*rest) {
-		struct tm today = date;
+	if (!rest || *rest)
+		return false;
 
-		date.tm_mday += mktime(&today) <= now;
-		*time_us = mktime(&date) * SECOND;
+	struct tm today = date;
+	bool has_passed = mktime(&today) <= now;
+
+	if (which == NEXT && has_passed)
+		date.tm_mday++;
+	else if (which == LATEST && !has_passed)
+		date.tm_mday--;
+	*time_us = mktime(&date) * SECOND;
+	return true;
+}
+
+bool
+parse_deadline(const char *string, int64_t now_us, int64_t *time_us, struct error *err)
+{
+	int64_t span_us;
+
+	if (parse_span(string, &span_us)) {
+		*time_us = now_us + span_us;
 		return true;
 	}
-	return parse_date_time(string, time_us, err) ||
+	return parse_time_of_day(string, now_us, NEXT, time_us) ||
+	       parse_date_time(string, time_us, err) ||
 	       fail(err, ERROR_INPUT, "%s, or +7d", err->message);
 }
 
 bool
 parse_past_time(const char *string, int64_t now_us, int64_t *time_us, struct error *err)
 {
-	time_t now = (time_t)(now_us / SECOND);
-	struct tm date;
 	int64_t span_us;
 
 	if (*string == '-' && parse_span(string, &span_us)) {
@@ -115,19 +128,7 @@ parse_past_time(const char *string, int64_t now_us, int64_t *time_us, struct err
 		if (!*end)
 			return true;
 	}
-	localtime_r(&now, &date);
-	date.tm_sec = 0;
-	date.tm_isdst = -1;
-
-	const char *rest = read_time_of_day(string, &date);
-
-	if (rest && !*rest) {
-		struct tm today = date;
-
-		date.tm_mday -= mktime(&today) > now;
-		*time_us = mktime(&date) * SECOND;
-		return true;
-	}
-	return parse_date_time(string, time_us, err) ||
+	return parse_time_of_day(string, now_us, LATEST, time_us) ||
+	       parse_date_time(string, time_us, err) ||
 	       fail(err, ERROR_INPUT, "%s, 03:00 or -2h", err->message);
 }
