@@ -36,7 +36,7 @@ add_exit(struct groups *groups, unsigned mlid, struct port *port)
 static void
 add_block(struct groups *groups, const struct record *block)
 {
-	struct node *node = block->node;
+	struct node *node = record_node(block);
 	unsigned first_port = (block->index >> 28) * PORTS_PER_POSITION;
 	unsigned first_mlid =
 		FIRST_MULTICAST_LID + (block->index & MFT_BLOCK_MASK) * MLIDS_PER_BLOCK;

@@ -81,7 +81,7 @@ add_counters(struct reading *reading, const struct record *record, uint32_t coun
 		const struct field *field = wide ? counter_wide(counter) : counter_narrow(counter);
 
 		if (!field || reading->present & COUNTER_BIT(counter) ||
-		    !(record->known ? record_knows(record, field->bit, field->bits)
+		    !(record_mask(record) ? record_knows(record, field->bit, field->bits)
 				    : counters & COUNTER_BIT(counter)))
 			continue;
 		reading->values[counter] = bits_get(record->bytes, field->bit, field->bits);

@@ -71,9 +71,12 @@ fabric_add_node(struct fabric *fabric, uint64_t guid, enum node_type type, unsig
 		arena_alloc(&fabric->arena, (MAX(node->port_count, 1) + 1U) * sizeof *node->ports);
 	for (unsigned number = 0; number <= MAX(node->port_count, 1U); number++)
 		node->ports[number] = (struct port){ .node = node, .number = (uint8_t)number };
-	node->probes.kind = LANE_PROBE;
-	node->gmps.kind = LANE_GMP;
-	node->registers.kind = LANE_REGISTER;
+	if (fabric_can_ask(fabric)) {
+		node->lanes = arena_alloc(&fabric->arena, sizeof *node->lanes);
+		node->lanes->probes.kind = LANE_PROBE;
+		node->lanes->gmps.kind = LANE_GMP;
+		node->lanes->registers.kind = LANE_REGISTER;
+	}
 	node->twin = fabric_node(fabric, guid) != NULL;
 	if (!node->twin)
 		map_put(&fabric->by_guid, guid, node);

@@ -60,6 +60,10 @@ struct name_claims {
 	uint8_t first, last;
 };
 
+struct node_lanes {
+	struct lane smps, probes, gmps, registers;
+};
+
 struct node {
 	uint64_t guid;
 	enum node_type type;
@@ -86,7 +90,7 @@ struct node {
 	struct port *via; /* a switch is reached by leaving through this port of another node */
 	VEC(struct record *) records; /* sorted by class, attribute, port and index */
 	size_t latest_record;	      /* where the latest search ended */
-	struct lane smps, probes, gmps, registers;
+	struct node_lanes *lanes; /* NULL unless the fabric can be asked */
 	VEC(struct backoff) backoffs;
 };
 

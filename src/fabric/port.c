@@ -141,7 +141,7 @@ link_fields_of(const struct port *port, struct link_fields *fields)
 					port_capabilities(port), port_capabilities2(port) };
 	/* A file sets only the speeds that it knows, so they need no capability to vouch for them.
 	 */
-	if (port->info->known) {
+	if (record_mask(port->info)) {
 		fields->capabilities = fields->capabilities2 = UINT32_MAX;
 		return true;
 	}

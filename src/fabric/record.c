@@ -78,7 +78,7 @@ record_place(struct fabric *fabric, struct query query)
 		return record;
 	record =
 		arena_alloc(&fabric->arena, offsetof(struct record, bytes) + query.attribute->size);
-	record->node = node;
+	record->owner.node = node;
 	record->attribute = query.attribute;
 	record->port = (uint8_t)query.port;
 	record->index = query.index;
@@ -91,6 +91,21 @@ record_place(struct fabric *fabric, struct query query)
 	return record;
 }
 
+uint16_t
+record_status(const struct record *record)
+{
+	return record->outcome == OUTCOME_ANSWERED ? 0 : record->owner.extra->status;
+}
+
+int64_t
+record_tried_at_us(const struct record *record)
+{
+	if (!record->was_tried)
+		return 0;
+	return record->outcome == OUTCOME_ANSWERED ? record->read_at_us
+						   : record->owner.extra->failed_at_us;
+}
+
 const char *
 record_failure(const struct record *record)
 {
@@ -98,11 +113,11 @@ record_failure(const struct record *record)
 	case OUTCOME_ANSWERED:
 		return NULL;
 	case OUTCOME_REFUSED:
-		if (record->status & STATUS_BUSY)
+		if (record_status(record) & STATUS_BUSY)
 			return "was refused: the agent stayed busy";
-		if (record->status & STATUS_REDIRECT)
+		if (record_status(record) & STATUS_REDIRECT)
 			return "was redirected to a place that cannot be reached";
-		return (record->status & STATUS_CODE_MASK) == STATUS_BAD_VALUE ? "was refused"
+		return (record_status(record) & STATUS_CODE_MASK) == STATUS_BAD_VALUE ? "was refused"
 									       : "is not supported";
 	case OUTCOME_GARBLED:
 		return "came back garbled";
@@ -126,20 +141,50 @@ port_info_differs(const struct record *record, const uint8_t *fresh)
 		      port_info.size - VIOLATIONS_END);
 }
 
+static struct record_extra *
+extra_of(struct fabric *fabric, struct record *record)
+{
+	if (!record->has_extra) {
+		struct record_extra extra = { .node = record->owner.node };
+
+		record->owner.extra = arena_copy(&fabric->arena, &extra, sizeof extra);
+		record->has_extra = true;
+	}
+	return record->owner.extra;
+}
+
+static void
+keep_mask(struct fabric *fabric, struct record *record, const uint8_t *known)
+{
+	if (!known && !record->has_extra)
+		return;
+
+	struct record_extra *extra = extra_of(fabric, record);
+	size_t size = record->attribute->size;
+
+	if (known && extra->known)
+		memmove(extra->known, known, size);
+	else
+		extra->known = known ? arena_copy(&fabric->arena, known, size) : NULL;
+}
+
 void
 record_store(struct fabric *fabric, struct query query, const struct answer *answer)
 {
 	struct record *record = record_place(fabric, query);
 	const struct attribute *attribute = record->attribute;
-	const uint8_t *known = answer->known;
 	struct node *node = query.node;
 
 	record->outcome = answer->outcome & 7U;
-	record->status = answer->status;
-	record->tried_at_us = answer->at_us;
-	node->has_failed |= answer->outcome != OUTCOME_ANSWERED;
-	if (answer->outcome != OUTCOME_ANSWERED)
+	record->was_tried = true;
+	if (answer->outcome != OUTCOME_ANSWERED) {
+		struct record_extra *extra = extra_of(fabric, record);
+
+		extra->status = answer->status;
+		extra->failed_at_us = answer->at_us;
+		node->has_failed = true;
 		return;
+	}
 	if (attribute == &port_counters || attribute == &port_counters_extended)
 		meter_advance(fabric, record, answer->data, answer->at_us);
 	if ((attribute == &port_info && port_info_differs(record, answer->data)) ||
@@ -148,10 +193,7 @@ record_store(struct fabric *fabric, struct query query, const struct answer *ans
 		fabric->revision++;
 	}
 	memmove(record->bytes, answer->data, attribute->size);
-	if (known && record->known)
-		memmove(record->known, known, attribute->size);
-	else
-		record->known = known ? arena_copy(&fabric->arena, known, attribute->size) : NULL;
+	keep_mask(fabric, record, answer->known);
 	record->has_bytes = true;
 	record->read_at_us = answer->at_us;
 
@@ -169,7 +211,7 @@ bool
 record_knows(const struct record *record, unsigned bit, unsigned width)
 {
 	return record && record->has_bytes && bit + width <= record->attribute->size * 8U &&
-	       (!record->known || bits_get(record->known, bit, width) == all_ones(width));
+	       (!record_mask(record) || bits_get(record_mask(record), bit, width) == all_ones(width));
 }
 
 int64_t

@@ -21,24 +21,52 @@ struct query {
 
 typedef VEC(struct query) query_list;
 
-struct record {
+/* What few records need. */
+struct record_extra {
 	struct node *node;
+	uint8_t *known;
+	int64_t failed_at_us;
+	uint16_t status;
+};
+
+/* It is packed tight, since the largest subnet has four million of them. */
+struct record {
+	union {
+		struct node *node;
+		struct record_extra *extra; /* if has_extra */
+	} owner;
 	const struct attribute *attribute;
-	uint8_t *known;	    /* a mask over the bytes, from a file that says less; NULL if all are */
 	int64_t read_at_us; /* when the bytes arrived; 0 from a file that does not say */
-	int64_t tried_at_us; /* when the latest try ended; 0 if none has */
 	uint32_t index;
-	uint16_t status; /* of a refusal */
 	uint8_t port;
-	/* These share one byte, since the largest subnet has four million records. */
 	uint8_t outcome : 3; /* of the latest try: enum outcome */
+	bool was_tried : 1;  /* a try has ended, and need not be made again */
 	bool has_bytes : 1;  /* they outlast a later failure */
+	bool has_extra : 1;
 	bool is_queued : 1, is_urgent : 1;
 	bool for_discovery : 1;
 	/* It was refused with the extended-speeds bit, or as a register by its IB port. */
 	bool needs_plain_request : 1;
 	uint8_t bytes[]; /* attribute->size of them */
 };
+
+static inline struct node *
+record_node(const struct record *record)
+{
+	return record->has_extra ? record->owner.extra->node : record->owner.node;
+}
+
+/* A mask over the bytes, from a file that says less; NULL if all are known. */
+static inline const uint8_t *
+record_mask(const struct record *record)
+{
+	return record->has_extra ? record->owner.extra->known : NULL;
+}
+
+/* The status of a refusal; 0 if the latest try worked. */
+uint16_t record_status(const struct record *record);
+/* When the latest try ended; 0 if none has. */
+int64_t record_tried_at_us(const struct record *record);
 
 /* The record if it has bytes, however old; else NULL. Sends nothing. */
 const struct record *record_find(struct query query);

@@ -373,9 +373,9 @@ job_conclude(struct job *job)
 		text_printf(&others, ", and %s more requests failed",
 			    format_count(job->need.failed - 1).text);
 	report_partial(&job->report, "%s of %s %s%s", first->attribute->name,
-		       first->port && first->port <= first->node->port_count
-			       ? port_phrase(&first->node->ports[first->port]).text
-			       : first->node->brief_name,
+		       first->port && first->port <= record_node(first)->port_count
+			       ? port_phrase(&record_node(first)->ports[first->port]).text
+			       : record_node(first)->brief_name,
 		       record_failure(first), text_string(&others));
 	text_free(&others);
 	return RUN_DONE;

@@ -105,7 +105,7 @@ counters_want(struct fabric *fabric, struct port *port, struct need *need)
 void
 counters_agent_known(struct fabric *fabric, const struct record *agent)
 {
-	struct node *node = agent->node;
+	struct node *node = record_node(agent);
 	bool answered = agent->has_bytes || agent->outcome == OUTCOME_REFUSED;
 
 	for (struct port *port = node->ports; port <= node->ports + node->port_count; port++) {

@@ -18,7 +18,7 @@
 static struct port *
 port_of(const struct record *record)
 {
-	struct node *node = record->node;
+	struct node *node = record_node(record);
 
 	return record->port && record->port <= node->port_count ? &node->ports[record->port]
 								: node_main_port(node);
@@ -32,7 +32,7 @@ wants_extended_speeds(const struct record *record)
 
 	if (record->attribute != &port_info || record->needs_plain_request || !record->port)
 		return false;
-	if (!is_switch(record->node) && !record->has_bytes && port->peer)
+	if (!is_switch(record_node(record)) && !record->has_bytes && port->peer)
 		port = port->peer;
 	return port_capabilities(port) & CAP_EXTENDED_SPEEDS;
 }
@@ -46,15 +46,15 @@ arrival_for(const struct fabric *fabric, const struct record *record)
 	if (port == fabric->local || upstream_port(fabric, port) ||
 	    !readable_of(record->attribute)->any_port_answers)
 		return port;
-	if (fabric->local && fabric->local->node == record->node)
+	if (fabric->local && fabric->local->node == record_node(record))
 		return fabric->local;
-	return node_main_port(record->node);
+	return node_main_port(record_node(record));
 }
 
 static struct query
 query_of(const struct record *record)
 {
-	return (struct query){ record->node, record->attribute, record->port, record->index };
+	return (struct query){ record_node(record), record->attribute, record->port, record->index };
 }
 
 static bool
@@ -78,7 +78,7 @@ address(struct fabric *fabric, const struct record *record, struct question *que
 		route_fill(question, &route);
 		if (wants_extended_speeds(record))
 			question->modifier |= MODIFIER_EXTENDED_SPEEDS;
-	} else if (is_unicast_lid(port_lid(port)) && !record->node->lost) {
+	} else if (is_unicast_lid(port_lid(port)) && !record_node(record)->lost) {
 		question->lid = (uint16_t)port_lid(port);
 	} else {
 		return false;
@@ -147,7 +147,7 @@ ask(void *owner, void *subject, struct question *question)
 		return false;
 	/* What came back while it stood in the queue may have shown it to be useless. */
 	if (record->attribute->class == CLASS_MELLANOX &&
-	    register_bar(fabric, record->node, record->attribute)) {
+	    register_bar(fabric, record_node(record), record->attribute)) {
 		record->is_queued = record->is_urgent = false;
 		return false;
 	}
@@ -181,12 +181,12 @@ needs_other_modifier(struct fabric *fabric, struct record *record, const struct 
 			answer->outcome == OUTCOME_REFUSED && !(answer->status & STATUS_BUSY);
 		return record->needs_plain_request;
 	}
-	if (is_switch(record->node) || record->has_bytes ||
+	if (is_switch(record_node(record)) || record->has_bytes ||
 	    judge(record, answer) != OUTCOME_ANSWERED ||
 	    !(bits_get(answer->data, PORT_INFO_CAPABILITIES) & CAP_EXTENDED_SPEEDS))
 		return false;
 	record_store(fabric, port_query(port_of(record), &port_info), answer);
-	record->tried_at_us = 0; /* whoever wants it waits for the second answer */
+	record->was_tried = false; /* whoever wants it waits for the second answer */
 	return true;
 }
 
@@ -264,9 +264,11 @@ linger(void *owner, void *subject)
 static struct lane *
 lane_of(const struct record *record)
 {
+	struct node_lanes *lanes = record_node(record)->lanes;
+
 	if (record->attribute->class == CLASS_MELLANOX)
-		return &record->node->registers;
-	return record->attribute->class == CLASS_SMP ? &record->node->smps : &record->node->gmps;
+		return &lanes->registers;
+	return record->attribute->class == CLASS_SMP ? &lanes->smps : &lanes->gmps;
 }
 
 static void
@@ -296,7 +298,7 @@ ask_if_allowed(struct fabric *fabric, struct query query, const struct need *nee
 
 	if (ask_status(fabric)->broken) {
 		failure.outcome = OUTCOME_UNSENT;
-		if (!record->tried_at_us)
+		if (!record->was_tried)
 			record_store(fabric, query, &failure);
 		return false;
 	}
@@ -315,7 +317,7 @@ record_want(struct fabric *fabric, struct query query, struct need *need)
 	const struct record *record = record_attempt(query);
 
 	if (fabric_can_ask(fabric) &&
-	    (!record || !record->tried_at_us || record->tried_at_us < need->since_us)) {
+	    (!record || !record->was_tried || record_tried_at_us(record) < need->since_us)) {
 		if (ask_if_allowed(fabric, query, need)) {
 			need->waiting++;
 			return record_find(query);

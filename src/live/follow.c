@@ -331,7 +331,7 @@ follow_description(struct fabric *fabric, struct node *node, const struct before
 static void
 follow_manager(struct fabric *fabric, const struct record *record, const struct before *before)
 {
-	const struct node *node = record->node;
+	const struct node *node = record_node(record);
 	int64_t state = record_field(record, SM_INFO_STATE);
 	const char *state_name = name_of(sm_state_names, (uint64_t)state);
 
@@ -358,7 +358,7 @@ follow_manager(struct fabric *fabric, const struct record *record, const struct 
 static void
 follow_counters(struct fabric *fabric, const struct record *record, const struct before *before)
 {
-	struct port *port = &record->node->ports[MIN(record->port, record->node->port_count)];
+	struct port *port = &record_node(record)->ports[MIN(record->port, record_node(record)->port_count)];
 
 	if (port->flaps == before->flaps)
 		return;
@@ -369,8 +369,8 @@ follow_counters(struct fabric *fabric, const struct record *record, const struct
 static struct port *
 port_described(const struct record *record)
 {
-	return record->attribute == &port_info && record->port <= record->node->port_count
-		       ? &record->node->ports[record->port]
+	return record->attribute == &port_info && record->port <= record_node(record)->port_count
+		       ? &record_node(record)->ports[record->port]
 		       : NULL;
 }
 
@@ -378,11 +378,11 @@ struct before
 follow_remember(const struct record *record)
 {
 	const struct port *port = port_described(record);
-	struct before before = { .had_bytes = record->has_bytes, .name = record->node->name };
+	struct before before = { .had_bytes = record->has_bytes, .name = record_node(record)->name };
 
 	before.was_silent = record->outcome == OUTCOME_TIMED_OUT;
-	if (record->port <= record->node->port_count)
-		before.flaps = record->node->ports[record->port].flaps;
+	if (record->port <= record_node(record)->port_count)
+		before.flaps = record_node(record)->ports[record->port].flaps;
 	if (record->attribute == &sm_info) {
 		before.sm_state = record_field(record, SM_INFO_STATE);
 		before.sm_activity = record_field(record, SM_INFO_ACTIVITY);
@@ -410,15 +410,15 @@ follow_record(struct fabric *fabric, struct record *record, const struct before 
 	}
 	/* Devices ignore attributes that they lack, so only silence on these two means anything. */
 	if (record->outcome == OUTCOME_TIMED_OUT && (port || is_description))
-		follow_silence(fabric, port && (port->peer || is_switch(record->node))
+		follow_silence(fabric, port && (port->peer || is_switch(record_node(record)))
 					       ? port
-					       : node_main_port(record->node));
+					       : node_main_port(record_node(record)));
 	else if (record->outcome == OUTCOME_ANSWERED)
-		follow_sign_of_life(fabric, record->node);
+		follow_sign_of_life(fabric, record_node(record));
 	if (port)
 		follow_port_info(fabric, port, before);
 	else if (is_description && record->outcome == OUTCOME_ANSWERED)
-		follow_description(fabric, record->node, before);
+		follow_description(fabric, record_node(record), before);
 	else if (record->attribute == &sm_info)
 		follow_manager(fabric, record, before);
 }

@@ -366,7 +366,7 @@ submit(struct fabric *fabric, void *subject)
 
 	/* A known cable goes first, since other answers may be held for it. */
 	fabric->asked++;
-	scheduler_submit(fabric->scheduler, port ? &port->node->probes : &fabric->local_lane,
+	scheduler_submit(fabric->scheduler, port ? &port->node->lanes->probes : &fabric->local_lane,
 			 port && port->peer ? PRIORITY_URGENT : PRIORITY_NORMAL, &ops, fabric,
 			 port);
 }

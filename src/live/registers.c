@@ -56,7 +56,7 @@ want(struct fabric *fabric, struct query query, enum freshness freshness, struct
 	else if (record_failure(tried) && !need->insists)
 		own.since_us -= RETRY_AFTER_US;
 	if (!fabric_can_ask(fabric) ||
-	    (tried && tried->tried_at_us && tried->tried_at_us >= own.since_us) ||
+	    (tried && tried->was_tried && record_tried_at_us(tried) >= own.since_us) ||
 	    obstacle(fabric, port) || register_bar(fabric, query.node, query.attribute))
 		return record_find(query);
 
@@ -140,12 +140,12 @@ want_of_port(struct fabric *fabric, struct port *port, const struct attribute *a
 
 	if (fabric_can_ask(fabric) && is_switch(port->node) && tried && !tried->has_bytes &&
 	    !tried->needs_plain_request && tried->outcome == OUTCOME_REFUSED &&
-	    (tried->status & STATUS_CODE_MASK) == STATUS_BAD_VALUE &&
+	    (record_status(tried) & STATUS_CODE_MASK) == STATUS_BAD_VALUE &&
 	    want_local_port(fabric, port, need)) {
 		struct record *again = record_place(fabric, query);
 
 		again->needs_plain_request = true;
-		again->tried_at_us = 0;
+		again->was_tried = false;
 	}
 	return want(fabric, query, AS_NEEDED, need);
 }
@@ -225,11 +225,11 @@ register_failure(const struct record *record)
 		trouble.reason = "The reply came back garbled.";
 	} else if (record->outcome == OUTCOME_UNSENT) {
 		trouble.reason = "The local port would not send the request.";
-	} else if (record->status & STATUS_BUSY) {
+	} else if (record_status(record) & STATUS_BUSY) {
 		trouble.reason = "The device stayed busy.";
 	} else {
 		trouble.is_partial = false;
-		trouble.reason = (record->status & STATUS_CODE_MASK) == STATUS_BAD_VALUE
+		trouble.reason = (record_status(record) & STATUS_CODE_MASK) == STATUS_BAD_VALUE
 					 ? "The device refused the request."
 					 : unsupported;
 	}

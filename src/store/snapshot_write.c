@@ -45,8 +45,8 @@ static void
 put_record(struct text *out, const struct record *record)
 {
 	const struct attribute *attribute = record->attribute;
-	bool with_mask = record->has_bytes && record->known;
-	bool with_time = record->has_bytes && record->read_at_us != record->tried_at_us;
+	bool with_mask = record->has_bytes && record_mask(record);
+	bool with_time = record->has_bytes && record->read_at_us != record_tried_at_us(record);
 	bool second = attribute->class == CLASS_PMA && pma_attribute(attribute->id) != attribute;
 
 	put(out, 1, attribute->class);
@@ -57,8 +57,8 @@ put_record(struct text *out, const struct record *record)
 	    (record->has_bytes ? SAVED_BYTES : 0) | (with_mask ? SAVED_MASK : 0) |
 		    (with_time ? SAVED_READ_TIME : 0) | (second ? SAVED_SECOND_LAYOUT : 0));
 	put(out, 1, record->outcome);
-	put(out, 2, record->status);
-	put(out, 8, (uint64_t)record->tried_at_us);
+	put(out, 2, record_status(record));
+	put(out, 8, (uint64_t)record_tried_at_us(record));
 	if (with_time)
 		put(out, 8, (uint64_t)record->read_at_us);
 	if (!record->has_bytes)
@@ -67,7 +67,7 @@ put_record(struct text *out, const struct record *record)
 	attribute_blank_keys(attribute, memcpy(text_extend(out, attribute->size), record->bytes,
 					       attribute->size));
 	if (with_mask)
-		text_add_bytes(out, record->known, attribute->size);
+		text_add_bytes(out, record_mask(record), attribute->size);
 }
 
 /* One that is still waiting for its first answer says nothing. */

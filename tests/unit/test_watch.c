@@ -102,8 +102,8 @@ static void
 counters_get_their_share_of_a_fabric_that_cannot_keep_up(void **state)
 {
 	struct watch watch = watch_demo(1000000);
-	struct lane *smps = &watch.fabric->nodes.items[1]->smps,
-		    *gmps = &watch.fabric->nodes.items[1]->gmps;
+	struct lane *smps = &watch.fabric->nodes.items[1]->lanes->smps,
+		    *gmps = &watch.fabric->nodes.items[1]->lanes->gmps;
 
 	(void)state;
 	run_for(&watch, 1, NULL);

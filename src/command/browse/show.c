@@ -78,7 +78,7 @@ explain_missing(struct showing *showing, bool *refused)
 		*refused = true;
 		return arena_printf(&job->report.arena, "%s %s (status 0x%04x).",
 				    showing->attribute->name, record_failure(record),
-				    record->status);
+				    record_status(record));
 	}
 	if (!fabric_can_ask(job->fabric) && !held &&
 	    (showing->blocks.count || showing->attribute != &multicast_forwarding_table ||

@@ -17,7 +17,7 @@ field_of(const struct port *port, enum counter counter, const struct record **re
 	const struct record *wide = record_find(port_query(port, &port_counters_extended));
 	const struct field *field = counter_wide(counter);
 
-	if (wide && (wide->known ? record_knows(wide, field->bit, field->bits)
+	if (wide && (record_mask(wide) ? record_knows(wide, field->bit, field->bits)
 				 : counter_sources(port).wide & COUNTER_BIT(counter))) {
 		*record = wide;
 		return field;

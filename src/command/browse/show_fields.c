@@ -18,8 +18,8 @@ show_start_tree(struct job *job, struct tree *tree, const struct record *record)
 	if (!fabric_can_ask(job->fabric)) {
 		uint8_t *known = arena_alloc(&tree->arena, attribute->size);
 
-		if (record->known)
-			memcpy(known, record->known, attribute->size);
+		if (record_mask(record))
+			memcpy(known, record_mask(record), attribute->size);
 		else
 			memset(known, UINT8_MAX, attribute->size);
 		/* No file's keys are kept, and the zeroes in their place are not the keys. */

@@ -15,7 +15,7 @@ imported_info(const struct node *node)
 {
 	const struct record *info = record_find(port_query(node_main_port(node), &node_info));
 
-	return info && info->known ? info : NULL;
+	return info && record_mask(info) ? info : NULL;
 }
 
 static bool

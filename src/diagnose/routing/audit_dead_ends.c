@@ -5,6 +5,10 @@
 
 enum { MOST_LISTED = 4096, LONGEST_LIST = 100 };
 
+struct lid_range {
+	uint16_t first, count;
+};
+
 struct dead_end {
 	struct node *at;
 	int out;
@@ -12,7 +16,8 @@ struct dead_end {
 	size_t hosts, others, strangers; /* LIDs of hosts, of other ports, and of no port */
 	bool loses_traffic, is_used;	 /* hosts' packets come here: for hosts, or for any port */
 	unsigned first_lid;
-	VEC(uint16_t) owned_lids; /* some of them */
+	VEC(struct lid_range) owned_lids; /* some of them */
+	size_t listed;
 	port_list loop;
 };
 
@@ -47,6 +52,18 @@ dead_end_at(struct audit *audit, const struct decision *decision)
 	return end;
 }
 
+static void
+list_lid(struct dead_end *end, unsigned lid)
+{
+	struct lid_range *last = end->owned_lids.count ? vec_last(&end->owned_lids) : NULL;
+
+	if (last && (unsigned)(last->first + last->count) == lid)
+		last->count++;
+	else
+		vec_push(&end->owned_lids, (struct lid_range){ (uint16_t)lid, 1 });
+	end->listed++;
+}
+
 void
 audit_note_dead_end(struct audit *audit, const struct decision *decision, bool used)
 {
@@ -64,8 +81,8 @@ audit_note_dead_end(struct audit *audit, const struct decision *decision, bool u
 	end->loses_traffic |= used && forwarding->to_host;
 	end->is_used |= used;
 	if (forwarding->owner && is_fault(end->fate) &&
-	    (audit->names_all || end->owned_lids.count < MOST_LISTED))
-		vec_push(&end->owned_lids, (uint16_t)forwarding->lid);
+	    (audit->names_all || end->listed < MOST_LISTED))
+		list_lid(end, forwarding->lid);
 }
 
 static void
@@ -75,8 +92,9 @@ explain_owners(struct audit *audit, struct finding *finding, struct dead_end *en
 	struct text names = { 0 };
 	port_list owners = { 0 };
 
-	vec_each (lid, &end->owned_lids)
-		vec_push(&owners, fabric_port_by_lid(audit->forwarding.fabric, *lid));
+	vec_each (range, &end->owned_lids)
+		for (unsigned i = 0; i < range->count; i++)
+			vec_push(&owners, fabric_port_by_lid(audit->forwarding.fabric, range->first + i));
 	vec_keep(owner, &owners, *owner);
 	vec_sort(&owners, compare_by_rank);
 	add_host_list(&names, &owners, audit->names_all ? SIZE_MAX / 2 : LONGEST_LIST);

@@ -76,7 +76,7 @@ power_unit_of(const struct record *record)
 
 	if (high > low)
 		return high > MOST_DBM ? UNIT_MICROWATTS : UNIT_DBM;
-	switch (register_feature(record->node, FEATURE_MICROWATTS)) {
+	switch (register_feature(record_node(record), FEATURE_MICROWATTS)) {
 	case 1:
 		return UNIT_MICROWATTS;
 	case 0:

@@ -140,11 +140,11 @@ register_fill_request(const struct record *record, struct question *question)
 	if (!is_of_a_port(row))
 		return;
 	request->is_ib_port =
-		row->index == INDEX_PORT && is_switch(record->node) && !record->needs_plain_request;
+		row->index == INDEX_PORT && is_switch(record_node(record)) && !record->needs_plain_request;
 	request->number =
 		request->is_ib_port
 			? record->port
-			: (uint8_t)register_local_port(&record->node->ports[record->port]);
+			: (uint8_t)register_local_port(&record_node(record)->ports[record->port]);
 }
 
 /* The vendor's own tools read only these two by Get, so the others say less about a key. */
@@ -177,9 +177,9 @@ static bool
 is_unsupported(const struct record *record)
 {
 	return record->outcome == OUTCOME_REFUSED &&
-	       !(record->status & (STATUS_BUSY | STATUS_REDIRECT)) &&
-	       (record->status & STATUS_CODE_MASK) &&
-	       (record->status & STATUS_CODE_MASK) != STATUS_BAD_VALUE;
+	       !(record_status(record) & (STATUS_BUSY | STATUS_REDIRECT)) &&
+	       (record_status(record) & STATUS_CODE_MASK) &&
+	       (record_status(record) & STATUS_CODE_MASK) != STATUS_BAD_VALUE;
 }
 
 static struct experience
@@ -212,7 +212,7 @@ experience_with(const struct node *node, const struct attribute *attribute, int6
 		const struct record *record = node->records.items[at];
 
 		if (record->attribute == attribute && record->outcome == OUTCOME_TIMED_OUT &&
-		    record->tried_at_us > since_us)
+		    record_tried_at_us(record) > since_us)
 			seen.silences++;
 	}
 	return seen;

@@ -43,7 +43,7 @@ put_record(struct text *out, const struct record *record)
 	put(out, 4, (uint32_t)attribute->class << 24 | (uint32_t)attribute->id << 8 | record->port);
 	put(out, 4, record->index);
 	put(out, 1, record->outcome);
-	put(out, 2, record->outcome == OUTCOME_ANSWERED ? 0 : record->status);
+	put(out, 2, record_status(record));
 	put(out, 2, size);
 	if (size)
 		attribute_blank_keys(attribute,

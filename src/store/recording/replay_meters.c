@@ -20,7 +20,6 @@ store(struct fabric *fabric, struct query query, struct replay_slot *slot)
 {
 	struct record *record = slot->record ? slot->record : record_place(fabric, query);
 	uint8_t bytes[LARGEST_COUNTERS], outcome = record->outcome;
-	uint16_t status = record->status;
 
 	slot->record = record;
 	slot->is_still = has_two_readings(slot) && !slot->step.mask;
@@ -35,7 +34,6 @@ store(struct fabric *fabric, struct query query, struct replay_slot *slot)
 	record_store(fabric, query,
 		     &(struct answer){ .data = bytes, .at_us = to_us(slot->total.ms) });
 	record->outcome = outcome;
-	record->status = status;
 }
 
 /* The meter has seen only the last step, so what it sums over all of them is put right. */
@@ -108,7 +106,7 @@ pass_if_still(struct replay_slot *slot)
 	if (!slot || !slot->changed || !slot->is_still || slot->step.mask ||
 	    !has_two_readings(slot))
 		return;
-	slot->record->read_at_us = slot->record->tried_at_us = to_us(slot->total.ms);
+	slot->record->read_at_us = to_us(slot->total.ms);
 	slot->changed = false;
 }
 

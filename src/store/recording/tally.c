@@ -29,7 +29,7 @@ void
 tally_advance(struct tally *total, struct tally *step, const struct record *record, uint64_t ms)
 {
 	struct tally now = *total;
-	struct counter_sources sources = counter_sources(&record->node->ports[record->port]);
+	struct counter_sources sources = counter_sources(&record_node(record)->ports[record->port]);
 	uint32_t believed = record->attribute == &port_counters ? sources.narrow : sources.wide;
 	uint32_t fell = 0, rose = 0;
 

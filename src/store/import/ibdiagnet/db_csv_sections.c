@@ -291,7 +291,7 @@ read_port(struct db_row *row)
 		sibling = sibling ? sibling : record_find(port_query(other, &node_info));
 	if (sibling) {
 		memcpy(info.bytes, sibling->bytes, node_info.size);
-		memcpy(info.known, sibling->known, node_info.size);
+		memcpy(info.known, record_mask(sibling), node_info.size);
 		draft_set(&info, NODE_INFO_LOCAL_PORT, port->number);
 	}
 	draft_set(&info, NODE_INFO_PORT_GUID, guid);
