@@ -13,6 +13,7 @@
 #include "ui/page.h"
 #include "ui/prompt.h"
 #include "ui/screen/terminal.h"
+#include "shape/shape.h"
 
 enum { REPLY_WAIT_MS = 4, MOST_LIBRARY_WARNINGS = 100 };
 #define REDRAW_US (200 * MILLISECOND)
@@ -116,10 +117,17 @@ static int64_t
 work(struct loop *loop)
 {
 	struct explorer *explorer = &loop->explorer;
+
+	if (shape_is_under_way(explorer->fabric)) {
+		shape_advance(explorer->fabric, slice_begin());
+		draw_if_due(loop, false);
+		if (shape_is_under_way(explorer->fabric))
+			return 0;
+	}
+
 	int64_t due_us = timeline_tick(explorer);
 
 	due_us = sooner(due_us, fabric_view_keep_tree(explorer->tabs[TAB_FABRIC]));
-
 	if (explorer->fabric->discovered && !explorer->scope_was_told) {
 		explorer->scope_was_told = true;
 		if (session_scope(explorer->session) && explorer->session->scope.missing.length)
@@ -175,7 +183,7 @@ await_anything(struct loop *loop, int64_t due_us)
 	int64_t left_us = MAX(due_us - system_clock(), 0);
 	int wait_ms = due_us == INT64_MAX ? -1 : (int)MIN((left_us + 999) / 1000, 1000000);
 
-	if (!ask_is_idle(explorer->fabric)) {
+	if (!ask_is_idle(explorer->fabric) && !shape_is_under_way(explorer->fabric)) {
 		ask_pump(explorer->fabric,
 			 wait_ms < 0 ? REPLY_WAIT_MS : MIN(wait_ms, REPLY_WAIT_MS));
 		wait_ms = 0;

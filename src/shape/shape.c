@@ -3,34 +3,75 @@
 #include "fabric/names.h"
 #include "shape/parts.h"
 
-static struct shape *
-shape_new(struct fabric *fabric)
+enum step { SORT, BOXES, TRUNKS, HOSTS, TIERS, PEERS, PODS, RAILS, STEP_COUNT };
+
+static void
+take_step(struct shape *shape, struct fabric *fabric, enum step step)
+{
+	struct node *const *sorted = fabric_sorted(fabric);
+
+	if (step == BOXES)
+		boxes_find(shape, sorted);
+	else if (step == TRUNKS)
+		trunks_find(shape);
+	else if (step == HOSTS)
+		hosts_find(shape, sorted);
+	else if (step == TIERS)
+		tiers_find(shape);
+	else if (step == PEERS)
+		peers_find(shape);
+	else if (step == PODS)
+		pods_find(shape);
+	else if (step == RAILS)
+		rails_find(shape);
+}
+
+static bool
+is_current(const struct fabric *fabric)
+{
+	return fabric->shape && fabric->shape->revision == fabric->revision;
+}
+
+static void
+begin(struct fabric *fabric)
 {
 	struct shape *shape = xcalloc(1, sizeof *shape);
-	struct node *const *sorted = fabric_sorted(fabric);
 
 	shape->holders = 1;
 	shape->revision = fabric->revision;
 	shape->node_count = fabric->nodes.count;
 	shape->roles = xcalloc(shape->node_count + 1, sizeof *shape->roles);
-	boxes_find(shape, sorted);
-	trunks_find(shape);
-	hosts_find(shape, sorted);
-	tiers_find(shape);
-	peers_find(shape);
-	pods_find(shape);
-	rails_find(shape);
-	return shape;
+	shape_release(fabric->shape);
+	fabric->shape = shape;
+	fabric->release_shape = shape_release;
+}
+
+bool
+shape_is_under_way(const struct fabric *fabric)
+{
+	return is_current(fabric) && fabric->shape->steps_taken < STEP_COUNT;
+}
+
+bool
+shape_advance(struct fabric *fabric, struct time_slice slice)
+{
+	if (!is_current(fabric))
+		begin(fabric);
+	while (shape_is_under_way(fabric)) {
+		take_step(fabric->shape, fabric, fabric->shape->steps_taken++);
+		if (slice_is_over(slice))
+			break;
+	}
+	return !shape_is_under_way(fabric);
 }
 
 struct shape *
 shape_of(struct fabric *fabric)
 {
-	if (!fabric->shape || fabric->shape->revision != fabric->revision) {
-		shape_release(fabric->shape);
-		fabric->shape = shape_new(fabric);
-		fabric->release_shape = shape_release;
-	}
+	if (!is_current(fabric))
+		begin(fabric);
+	while (shape_is_under_way(fabric))
+		take_step(fabric->shape, fabric, fabric->shape->steps_taken++);
 	return fabric->shape;
 }
 

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "fabric/scope/scope.h"
+#include "base/slice.h"
 
 enum { NO_TIER, TIER_LEAF, TIER_SPINE, TIER_CORE, MOST_TIERS = 5 };
 enum { MOST_PLANES = 4, MOST_RAILS = 32 };
@@ -116,7 +117,7 @@ struct shape {
 	uint64_t revision;
 	struct shape *whole; /* if this is a part of it, with `scope`; else both are NULL */
 	struct fabric_scope *scope;
-	unsigned holders;
+	unsigned holders, steps_taken;
 	struct arena arena;
 };
 
@@ -127,6 +128,13 @@ struct shape {
 struct shape *shape_of(struct fabric *fabric);
 struct shape *shape_hold(struct fabric *fabric);
 void shape_release(struct shape *shape); /* NULL is fine */
+
+/*
+ * Does a part of shape_of()'s work, and returns whether all is done. A change to the fabric undoes
+ * it, so the explorer takes no replies while a shape is under way.
+ */
+bool shape_advance(struct fabric *fabric, struct time_slice slice);
+bool shape_is_under_way(const struct fabric *fabric);
 
 /* These give NULL or 0 for a node of another kind, or one that is lost or newer than the shape. */
 struct shape_switch *shape_switch_of(const struct shape *shape, const struct node *node);

@@ -7,7 +7,6 @@
 
 enum { DUTY = 10 };
 #define SOONEST_REBUILD_US (100 * MILLISECOND)
-#define COSTLY_BUILD_US (10 * MILLISECOND)
 
 static void
 select_row(struct node_tree *tree, size_t number)
@@ -52,7 +51,7 @@ static void
 build(struct node_tree *tree)
 {
 	struct fabric *fabric = tree->explorer->fabric;
-	int64_t began_us = system_clock();
+	int64_t began_us = tree->began_us ? tree->began_us : system_clock();
 	size_t number = 0;
 
 	shape_release(tree->shape);
@@ -71,28 +70,13 @@ build(struct node_tree *tree)
 	tree->scope = tree->explorer->session->settings.scope;
 	tree->built_us = system_clock();
 	tree->cost_us = tree->built_us - began_us;
-}
-
-/* Does the next part of a costly build, so that keys come between the parts. False if none is left.
- */
-static bool
-prepare_build(struct node_tree *tree)
-{
-	struct fabric *fabric = tree->explorer->fabric;
-
-	if (tree->cost_us < COSTLY_BUILD_US || !fabric->discovered || tree->parts_prepared == 2)
-		return false;
-	if (tree->parts_prepared++)
-		shape_of(fabric);
-	else
-		fabric_sorted(fabric);
-	return true;
+	tree->began_us = 0;
 }
 
 int64_t
 node_tree_tick(struct node_tree *tree)
 {
-	const struct fabric *fabric = tree->explorer->fabric;
+	struct fabric *fabric = tree->explorer->fabric;
 	int64_t due_us = tree->built_us + MAX(SOONEST_REBUILD_US, DUTY * tree->cost_us);
 	bool is_due = !tree->shape || (tree->is_flat && fabric->discovered) ||
 		      tree->scope != tree->explorer->session->settings.scope;
@@ -101,9 +85,10 @@ node_tree_tick(struct node_tree *tree)
 		return INT64_MAX;
 	if (!is_due && system_clock() < due_us && tree->members.count)
 		return due_us;
-	if (prepare_build(tree))
+	if (!tree->began_us)
+		tree->began_us = system_clock();
+	if (tree->shape && !shape_advance(fabric, slice_begin()))
 		return 0;
-	tree->parts_prepared = 0;
 	build(tree);
 	tree->explorer->dirty = true;
 	return INT64_MAX;

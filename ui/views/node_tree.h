@@ -42,7 +42,7 @@ struct node_tree { /* set `explorer`, and zero the rest */
 	uint64_t revision;
 	const char *scope; /* the session's words, as of the latest build */
 	int64_t built_us, cost_us;
-	unsigned parts_prepared; /* of the next build */
+	int64_t began_us; /* of a build that waits for the shape; else 0 */
 	struct box box;
 };
 

@@ -103,6 +103,11 @@ bool
 checkup_advance(struct checkup *checkup, struct time_slice slice, struct findings *findings)
 {
 	if (!checkup->shape || checkup->node_count != checkup->fabric->nodes.count) {
+		/* Only once, since a fabric that keeps changing would undo each part. */
+		if (!checkup->gave_way && !shape_advance(checkup->fabric, slice)) {
+			checkup->gave_way = true;
+			return false;
+		}
 		reset(checkup);
 		checkup->shape = shape_hold(checkup->fabric);
 		/* A copy, since a renaming in mid-pass would sort the fabric's own again. */
