@@ -14,6 +14,7 @@
 #include "ui/prompt.h"
 #include "ui/screen/terminal.h"
 #include "shape/shape.h"
+#include "base/background.h"
 
 enum { REPLY_WAIT_MS = 4, MOST_LIBRARY_WARNINGS = 100 };
 #define REDRAW_US (200 * MILLISECOND)
@@ -298,6 +299,7 @@ explorer_run(struct session *session)
 		run(&loop);
 	} while (!loop.signal && switch_demo(&loop.explorer));
 	terminal_close();
+	threads_finish_left();
 	map_free(&loop.warnings);
 	return loop.signal ? 128 + loop.signal : EXIT_ANSWERED;
 }

@@ -128,3 +128,38 @@ thread_work_finish(struct thread_work *work)
 		pthread_join(work->thread, NULL);
 	work->is_running = false;
 }
+
+struct left_work {
+	struct thread_work earlier, work;
+	void (*then)(void *context);
+	void *context;
+};
+
+static struct thread_work latest_left; /* which waits for all before it */
+
+static void *
+finish_left(void *context)
+{
+	struct left_work *left = context;
+
+	thread_work_finish(&left->work);
+	left->then(left->context);
+	thread_work_finish(&left->earlier);
+	free(left);
+	return NULL;
+}
+
+void
+thread_work_leave(struct thread_work *work, void (*then)(void *context), void *context)
+{
+	struct left_work *left = xcalloc(1, sizeof *left);
+
+	*left = (struct left_work){ latest_left, *work, then, context };
+	thread_work_start(&latest_left, finish_left, left);
+}
+
+void
+threads_finish_left(void)
+{
+	thread_work_finish(&latest_left);
+}

@@ -35,3 +35,6 @@ struct thread_work { /* all zeroes is idle */
 void thread_work_start(struct thread_work *work, void *(*run)(void *context), void *context);
 bool thread_work_has_ended(struct thread_work *work);
 void thread_work_finish(struct thread_work *work);
+/* In place of waiting for it: another thread calls `then` when it has ended. */
+void thread_work_leave(struct thread_work *work, void (*then)(void *context), void *context);
+void threads_finish_left(void); /* before what they may read is freed */

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
+#include <sys/mman.h>
 
 #include "base/memory.h"
 
@@ -59,21 +60,36 @@ too_large(const char *name, size_t limit, struct error *err)
 	return fail(err, ERROR_INPUT, "%s holds more than the limit of %zu MiB", name, limit >> 20);
 }
 
-bool
-input_open(struct input *input, const char *path, struct error *err)
+static int
+open_input(struct input *input, const char *path, struct error *err)
 {
 	bool is_stdin = !strcmp(path, "-");
 	int fd = is_stdin ? dup(STDIN_FILENO) : open_for("open", path, O_RDONLY, err);
-	struct stat about;
 
 	*input = (struct input){ .name = is_stdin ? "standard input" : path };
+	if (fd < 0 && is_stdin)
+		error_set(err, ERROR_SYSTEM, "standard input is closed");
+	return fd;
+}
+
+static bool
+start_stream(struct input *input, int fd)
+{
+	struct stat about;
+
 	if (fd < 0)
-		return is_stdin && fail(err, ERROR_SYSTEM, "standard input is closed");
+		return false;
 	if (!fstat(fd, &about) && S_ISREG(about.st_mode))
 		input->stored_size = (size_t)about.st_size;
 	if (!(input->stream = gzdopen(fd, "rb")))
 		out_of_memory();
 	return true;
+}
+
+bool
+input_open(struct input *input, const char *path, struct error *err)
+{
+	return start_stream(input, open_input(input, path, err));
 }
 
 /* Unpacks the rest of a gzipped file without keeping it, and goes back. */
@@ -120,13 +136,40 @@ input_read(struct input *input, size_t limit, struct text *contents, struct erro
 	return true;
 }
 
+/* A pipe cannot be read twice, so it is copied as it comes, still packed, up to the limit. */
+static int
+copy_if_pipe(int fd, const char *name, size_t limit, struct error *err)
+{
+	struct stat about;
+
+	if (fd < 0 || fstat(fd, &about) || !S_ISFIFO(about.st_mode))
+		return fd;
+
+	int copy = memfd_create("input", MFD_CLOEXEC);
+	ssize_t got = copy;
+	loff_t size = 0;
+
+	while (copy >= 0 && (size_t)size <= limit &&
+	       (got = splice(fd, NULL, copy, &size, 1 << 20, 0)) > 0)
+		continue;
+	if (got < 0) {
+		error_set(err, ERROR_SYSTEM, "cannot read %s: %s", name, strerror(errno));
+		close(copy);
+	}
+	close(fd);
+	return got < 0 ? -1 : copy;
+}
+
 bool
 file_read(const char *path, size_t limit, struct text *contents, struct error *err)
 {
 	struct input input;
 
 	text_clear(contents);
-	if (!input_open(&input, path, err))
+
+	int fd = open_input(&input, path, err);
+
+	if (!start_stream(&input, copy_if_pipe(fd, input.name, limit, err)))
 		return false;
 
 	bool ok = input_read(&input, limit, contents, err);

@@ -9,6 +9,7 @@ import statistics
 import sys
 import time
 
+from support.measure import MISSED, verdict
 from support.program import IBSCOPE
 from support.simulator import Simulator
 from support.timed_screen import Screen
@@ -21,7 +22,8 @@ def report(what, keys, peer_ms):
     median = statistics.median(times_ms)
     print(f"{what:34} median {median:5.1f} ms, worst {max(times_ms):5.1f} ms, of {len(times_ms):3}"
           f"   {median / peer_ms:5.1f} times less's   processor {statistics.median(cpu_ms):.1f} ms,"
-          f" worst {max(cpu_ms):.1f} ms", flush=True)
+          f" worst {max(cpu_ms):.1f} ms",
+          verdict("", "16 ms, and 50 at worst", median <= 16 and max(times_ms) <= 50), flush=True)
 
 
 def measure_less(folder):
@@ -61,8 +63,9 @@ def measure_rest(screen, seconds):
     sizes = []
     for _ in range(4):
         screen.read(seconds / 4)
-        sizes.append(f"{screen.megabytes():.0f}")
-    print(f"memory with every counter live     {', '.join(sizes)} MB, over {seconds} s")
+        sizes.append(round(screen.megabytes()))
+    print("memory with every counter live    ",
+          verdict(f"{', '.join(map(str, sizes))} MB, over {seconds} s", 200, max(sizes) <= 200))
     os.write(screen.terminal, b" ")
     screen.read(3)
     before = screen.cpu_s()
@@ -77,7 +80,7 @@ def main(hosts=16000, seconds=120):
         screen = Screen([IBSCOPE], simulator.environment(), simulator.folder)
         screen.read(10, b"Fabric")
         first_ms = (time.monotonic() - screen.began) * 1000
-        print(f"first screen                       {first_ms:.0f} ms   "
+        print(f"{'first screen':34}", verdict(f"{first_ms:.0f} ms", 100, first_ms <= 100),
               f"{first_ms / peer_first_ms:.1f} times less's")
         measure_keys(screen, peer_key_ms)
         screen.close()
@@ -91,3 +94,4 @@ def main(hosts=16000, seconds=120):
 
 if __name__ == "__main__":
     main(*map(int, sys.argv[1:]))
+    sys.exit(bool(MISSED))

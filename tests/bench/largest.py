@@ -42,6 +42,8 @@ def commands(routed, bare):
                   f"{megabytes / before[1]:.2f} of its memory", flush=True)
     exported = costs["export prometheus"][1] / costs["opening"][1]
     without = cost(bare, IMPACT)[0] / cost(bare, OPEN)[0]
+    audited = costs["routes"][1]
+    print("opened and audited:", verdict(f"{audited:.0f} MB", 500, audited <= 500))
     print("export:", verdict(f"{exported:.2f} of opening's memory", 1.02, exported <= 1.02))
     print("impact without tables:", verdict(f"{without:.2f} of opening", 1.5, without <= 1.5))
 

@@ -1,9 +1,10 @@
 """No file is lost, and nothing is run, by accident."""
 import json
 import os
+import signal
 
 import pytest
-from support.program import ibscope_json
+from support.program import ibscope, ibscope_json, run
 from support.waiting import wait_for
 
 START, END = "\033[200~", "\033[201~"
@@ -121,3 +122,18 @@ def test_a_repeated_library_warning_is_one_event(demo):
     demo.press("5")
     demo.expect("something other")
     assert demo.screen().count("no answer") <= 2  # the second is the line of help
+
+
+def test_restarting_a_diff_does_not_wait_for_its_file(terminal, tmp_path):
+    """The preloaded library keeps the snapshot from ever being opened."""
+    ibscope("--demo", "save", "--quick", tmp_path / "old")
+    run("cc", "-shared", "-fPIC", "-o", tmp_path / "slow.so", "-x", "c", "-",
+        stdin="#include <unistd.h>\nlong crc32(void) { for (;;) pause(); }")
+    terminal.start("--demo", env={"LD_PRELOAD": tmp_path / "slow.so"})
+    terminal.command(f"diff {tmp_path}/old")
+    terminal.expect("opening")
+    try:
+        terminal.press("r", "?")
+        terminal.expect("Keys for moving")
+    finally:
+        os.kill(terminal.pid(), signal.SIGKILL)

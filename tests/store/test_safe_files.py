@@ -80,8 +80,14 @@ def test_a_gzip_past_the_limit_is_refused_without_being_held(zeroes):
     assert "limit of 512 MiB" in limited("-d 100000", "-f", zeroes, "nodes", status=2).stderr
 
 
-def test_running_out_of_memory_is_said(zeroes):
+def test_so_is_one_that_comes_through_a_pipe(zeroes):
     done = limited("-d 100000", "-f", "-", "nodes", stdin=zeroes.read_bytes(), status=2)
+    assert "standard input holds more than the limit of 512 MiB" in done.stderr
+
+
+def test_running_out_of_memory_is_said():
+    done = limited("-d 100000", "-f", "-", "nodes", stdin=gzip.compress(bytes(1 << 20)) * 200,
+                   status=2)
     assert "out of memory" in done.stderr
 
 

@@ -29,6 +29,7 @@ struct diffing {
 	const struct name_map *names;
 	struct thread_work worker; /* opens and frees the files */
 	struct error opening_error;
+	struct arena arena; /* for the paths, since the worker may outlast the job */
 	bool has_begun, has_two_files;
 
 	struct fabric *old, *now;
@@ -56,17 +57,28 @@ free_files(void *state)
 }
 
 static void
+free_rest(void *state)
+{
+	struct diffing *diffing = state;
+
+	free_files(diffing);
+	arena_free(&diffing->arena);
+	free(diffing);
+}
+
+static void
 free_diffing(void *state)
 {
 	struct diffing *diffing = state;
 
-	thread_work_finish(&diffing->worker);
 	child_work_free(&diffing->comparer);
-	free_files(diffing);
 	changes_free(&diffing->changes);
 	text_free(&diffing->missing);
 	vec_free(&diffing->notes);
-	free(diffing);
+	if (diffing->worker.is_running)
+		thread_work_leave(&diffing->worker, free_rest, diffing);
+	else
+		free_rest(diffing);
 }
 
 static void
@@ -112,7 +124,7 @@ take_side(struct job *job, struct diffing *diffing, size_t side)
 			    "%.40s is a time, and only a recording has a past: give one with -f. "
 			    "`record FILE` makes one",
 			    word);
-	diffing->paths[side] = word;
+	diffing->paths[side] = arena_string(&diffing->arena, word);
 	if (!job->on_screen)
 		return true;
 	/* So that a mistyped name leaves the screen as it was. */
