@@ -6,15 +6,15 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/background.h"
 #include "base/file.h"
 #include "base/parse.h"
 #include "live/discover.h"
+#include "shape/shape.h"
 #include "ui/batch.h"
 #include "ui/page.h"
 #include "ui/prompt.h"
 #include "ui/screen/terminal.h"
-#include "shape/shape.h"
-#include "base/background.h"
 
 enum { REPLY_WAIT_MS = 4, MOST_LIBRARY_WARNINGS = 100 };
 #define REDRAW_US (200 * MILLISECOND)

@@ -82,7 +82,7 @@ add_counters(struct reading *reading, const struct record *record, uint32_t coun
 
 		if (!field || reading->present & COUNTER_BIT(counter) ||
 		    !(record_mask(record) ? record_knows(record, field->bit, field->bits)
-				    : counters & COUNTER_BIT(counter)))
+					  : counters & COUNTER_BIT(counter)))
 			continue;
 		reading->values[counter] = bits_get(record->bytes, field->bit, field->bits);
 		reading->present |= COUNTER_BIT(counter);

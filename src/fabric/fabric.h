@@ -90,7 +90,7 @@ struct node {
 	struct port *via; /* a switch is reached by leaving through this port of another node */
 	VEC(struct record *) records; /* sorted by class, attribute, port and index */
 	size_t latest_record;	      /* where the latest search ended */
-	struct node_lanes *lanes; /* NULL unless the fabric can be asked */
+	struct node_lanes *lanes;     /* NULL unless the fabric can be asked */
 	VEC(struct backoff) backoffs;
 };
 

@@ -129,7 +129,8 @@ update_rates(struct port *port, const struct step *step, int64_t span_us)
 void
 meter_advance(struct fabric *fabric, const struct record *old, const uint8_t *fresh, int64_t at_us)
 {
-	if (!fabric_has_rates(fabric) || !old->has_bytes || old->port > record_node(old)->port_count)
+	if (!fabric_has_rates(fabric) || !old->has_bytes ||
+	    old->port > record_node(old)->port_count)
 		return;
 
 	struct port *port = &record_node(old)->ports[old->port];

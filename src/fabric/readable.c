@@ -46,13 +46,15 @@ by_port(const struct record *record, struct question *question)
 static void
 by_port_and_block(const struct record *record, struct question *question)
 {
-	question->modifier = (is_switch(record_node(record)) ? record->port : 0U) << 16 | record->index;
+	question->modifier =
+		(is_switch(record_node(record)) ? record->port : 0U) << 16 | record->index;
 }
 
 static void
 by_in_and_out_port(const struct record *record, struct question *question)
 {
-	question->modifier = record->index << 8 | (is_switch(record_node(record)) ? record->port : 0U);
+	question->modifier =
+		record->index << 8 | (is_switch(record_node(record)) ? record->port : 0U);
 }
 
 static void

@@ -117,8 +117,9 @@ record_failure(const struct record *record)
 			return "was refused: the agent stayed busy";
 		if (record_status(record) & STATUS_REDIRECT)
 			return "was redirected to a place that cannot be reached";
-		return (record_status(record) & STATUS_CODE_MASK) == STATUS_BAD_VALUE ? "was refused"
-									       : "is not supported";
+		return (record_status(record) & STATUS_CODE_MASK) == STATUS_BAD_VALUE
+			       ? "was refused"
+			       : "is not supported";
 	case OUTCOME_GARBLED:
 		return "came back garbled";
 	case OUTCOME_UNSENT:
@@ -211,7 +212,8 @@ bool
 record_knows(const struct record *record, unsigned bit, unsigned width)
 {
 	return record && record->has_bytes && bit + width <= record->attribute->size * 8U &&
-	       (!record_mask(record) || bits_get(record_mask(record), bit, width) == all_ones(width));
+	       (!record_mask(record) ||
+		bits_get(record_mask(record), bit, width) == all_ones(width));
 }
 
 int64_t

@@ -33,5 +33,7 @@ lft_entry(const struct record *block, int top, unsigned lid)
 
 	if (top >= 0 && lid > (unsigned)top)
 		return NO_ROUTE;
-	return block && (!record_mask(block) || record_mask(block)[at] == UINT8_MAX) ? block->bytes[at] : -1;
+	return block && (!record_mask(block) || record_mask(block)[at] == UINT8_MAX)
+		       ? block->bytes[at]
+		       : -1;
 }

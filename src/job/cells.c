@@ -1,5 +1,7 @@
 #include "job/cells.h"
 
+#include <strings.h>
+
 #include "diagnose/hosts.h"
 #include "fabric/port.h"
 
@@ -13,7 +15,7 @@ row_name(struct row *row, const struct node *node)
 }
 
 void
-row_end(struct row *row, const struct port *port)
+row_end_within(struct row *row, const struct port *port, bool within_host)
 {
 	if (!port) {
 		for (int i = 0; i < END_COLUMN_COUNT; i++)
@@ -22,10 +24,27 @@ row_end(struct row *row, const struct port *port)
 	}
 	row_guid(row, port->node->guid);
 	row_name(row, port->node);
+	if (within_host && *adapter_word(port->node))
+		row_show(row, "%s", adapter_word(port->node));
 	row_number(row, port->number);
 	if (port->label)
 		row_show(row, "%u (%s)", port->number, port->label);
 	row_string(row, port->label);
+}
+
+void
+row_end(struct row *row, const struct port *port)
+{
+	row_end_within(row, port, false);
+}
+
+bool
+ports_are_of_host(const port_list *ports, const char *word)
+{
+	vec_each (port, ports)
+		if (!word || !(*port)->node->host || strcasecmp((*port)->node->host, word))
+			return false;
+	return true;
 }
 
 void

@@ -15,6 +15,9 @@ enum { END_COLUMN_COUNT = 4 };
 /* The whole name for scripts, and the short one for people. NULL is unknown. */
 void row_name(struct row *row, const struct node *node);
 void row_end(struct row *row, const struct port *port); /* NULL fills them with nothing */
+/* On a page whose title names the host, an adapter goes by the rest of its name. */
+void row_end_within(struct row *row, const struct port *port, bool within_host);
+bool ports_are_of_host(const port_list *ports, const char *word); /* `word` may be NULL */
 
 /* Three columns: width and speed for machines, and both together for people. */
 /* clang-format off */

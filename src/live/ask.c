@@ -54,7 +54,8 @@ arrival_for(const struct fabric *fabric, const struct record *record)
 static struct query
 query_of(const struct record *record)
 {
-	return (struct query){ record_node(record), record->attribute, record->port, record->index };
+	return (struct query){ record_node(record), record->attribute, record->port,
+			       record->index };
 }
 
 static bool

@@ -358,7 +358,8 @@ follow_manager(struct fabric *fabric, const struct record *record, const struct 
 static void
 follow_counters(struct fabric *fabric, const struct record *record, const struct before *before)
 {
-	struct port *port = &record_node(record)->ports[MIN(record->port, record_node(record)->port_count)];
+	struct port *port =
+		&record_node(record)->ports[MIN(record->port, record_node(record)->port_count)];
 
 	if (port->flaps == before->flaps)
 		return;
@@ -378,7 +379,8 @@ struct before
 follow_remember(const struct record *record)
 {
 	const struct port *port = port_described(record);
-	struct before before = { .had_bytes = record->has_bytes, .name = record_node(record)->name };
+	struct before before = { .had_bytes = record->has_bytes,
+				 .name = record_node(record)->name };
 
 	before.was_silent = record->outcome == OUTCOME_TIMED_OUT;
 	if (record->port <= record_node(record)->port_count)

@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "fabric/scope/scope.h"
 #include "base/slice.h"
+#include "fabric/scope/scope.h"
 
 enum { NO_TIER, TIER_LEAF, TIER_SPINE, TIER_CORE, MOST_TIERS = 5 };
 enum { MOST_PLANES = 4, MOST_RAILS = 32 };

@@ -125,7 +125,7 @@ def test_the_links_of_an_xdr_switch_are_its_cables(show):
     screen.expect(r"▸ 73 spine01")
     assert "145" not in "".join(line[:24] for line in screen.lines())
     screen.search("gpu01")
-    screen.expect(r"gpu01 mlx5_0 +1 +4X XDR +leaf01 ")
+    screen.expect(r"│ mlx5_0 +1 +4X XDR +leaf01 ")
     assert "1X XDR" not in screen.screen()
 
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 from support.program import ROOT
-from support.shapes import Cluster
+from support.shapes import Cluster, pods
 from support.terminal import Terminal
 
 DB_CSV = (ROOT / "tests/store/small.db_csv").read_text()
@@ -150,3 +150,37 @@ def test_a_command_of_infiniband_diags_is_answered_with_ours(small):
     screen.expect("use `show portinfo 12 3`")
     screen.command("perfquery -x 12 3")
     screen.expect("use `show counters 12 3`")
+
+
+def test_a_hosts_page_names_only_the_adapters_and_keeps_the_far_ends_whole(small):
+    fabric = hall()
+    fabric.plug("hall2-b08-r1-gpu-01-c01.cluster.example HCA-2", "A09-R1-LEAF-01-02")
+    screen = small(fabric)
+    screen.search("gpu-01-c01")
+    for number in 1, 2:
+        screen.expect(rf"││.HCA-{number} +1 +4X HDR +A09-R1-LEAF-01-0{number} ")
+
+
+def test_a_file_without_counters_speaks_of_no_totals_or_pause(small):
+    screen = small(hall())
+    screen.press("2")
+    screen.expect("No counters")
+    assert not re.search("one reading|t totals", screen.screen())
+
+
+def test_the_evidence_on_a_whole_switch_has_no_columns_for_ports(small):
+    fabric = pods()
+    fabric.unplug("leaf1-01", 5)
+    screen = small(fabric, until="1 problem")
+    screen.press("3")
+    screen.expect(r"│ Node +│\n│.leaf1-01 +│")
+
+
+def test_a_switchs_pages_leave_out_its_name_and_the_link_that_a_base_port_0_lacks(small):
+    screen = small(DB_CSV.replace("49152,8,32,1", "49152,8,32,0"))
+    screen.search("first")
+    screen.press("]")
+    screen.expect("SMLid")
+    assert "LinkState" not in screen.screen()
+    screen.press("]")
+    screen.expect(r"││ *Port +Sent")

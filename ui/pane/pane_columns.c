@@ -4,7 +4,7 @@
 #include "print/render.h"
 #include "ui/pane/pane.h"
 
-enum { ROWS_MEASURED = 100, ROOMY_NAME = 16, NARROWEST = 5 };
+enum { ROWS_MEASURED = 100, ROOMY_NAME = 16, LONGEST_NAME = 44, NARROWEST = 5 };
 
 bool
 cell_has_gloss(const struct row *row, size_t column)
@@ -43,6 +43,17 @@ total_width(const struct widths *widths, int gap)
 
 	for (size_t c = 0; c < widths->count; c++)
 		total += widths->fitted[c] ? widths->fitted[c] + gap : 0;
+	return total;
+}
+
+static int
+width_with_whole_names(const struct widths *widths)
+{
+	int total = total_width(widths, COLUMN_GAP);
+
+	for (size_t c = 0; c < widths->count; c++)
+		if (widths->fitted[c] == ROOMY_NAME && widths->natural[c] <= LONGEST_NAME)
+			total += widths->natural[c] - ROOMY_NAME;
 	return total;
 }
 
@@ -95,14 +106,15 @@ fit_columns(const struct table *table, struct widths *widths, int room)
 
 		widths->fitted[c] =
 			table->columns[c].flags & COLUMN_SHRINK
-				? MIN(natural, MAX(ROOMY_NAME, natural > 44 ? natural * 2 / 3 : 0))
+				? MIN(natural,
+				      MAX(ROOMY_NAME, natural > LONGEST_NAME ? natural * 2 / 3 : 0))
 				: natural;
 	}
 	drop_columns(table, widths, room, COLUMN_LEAST);
 	drop_glosses(table, widths, room, 1);
 	drop_columns(table, widths, room, COLUMN_EXTRA);
 	drop_glosses(table, widths, room, SIZE_MAX);
-	widths->gap = total_width(widths, COLUMN_GAP) > room ? 1 : COLUMN_GAP;
+	widths->gap = width_with_whole_names(widths) > room ? 1 : COLUMN_GAP;
 	while (total_width(widths, widths->gap) > room &&
 	       (width = choose_flexible(table, widths, false)))
 		--*width;

@@ -22,7 +22,7 @@ static const struct binding moving[] = {
 	{ ACTION_LAST, { KEY_END, 'G' }, NULL, NULL },
 	{ ACTION_LEFT, { KEY_LEFT, 'h' }, "Left Right, h l", "close or open a node or a group; elsewhere, turn the page" },
 	{ ACTION_RIGHT, { KEY_RIGHT, 'l' }, NULL, NULL },
-	{ ACTION_PREVIOUS_PAGE, { '[' }, "[ ]", "turn the page: Links, PortInfo, Counters, Node, LFT and so on" },
+	{ ACTION_PREVIOUS_PAGE, { '[' }, "[ ]", "turn the page: Links, PortInfo, Counters and so on" },
 	{ ACTION_NEXT_PAGE, { ']' }, NULL, NULL },
 	{ ACTION_NEXT_PANE, { '\t' }, "Tab", "go to the next pane" },
 	{ ACTION_PREVIOUS_PANE, { KEY_BTAB }, NULL, NULL },

@@ -118,13 +118,19 @@ choose_excerpt(const struct comparison *with, size_t room)
 	for (size_t to = length - 1; to >= kept; to--)
 		consider(with, (struct excerpt){ 0, to - (kept - 1), to }, &best, &least);
 
-	/* "...gpu-08" reads better than "...1-gpu-08". */
+	/* "...gpu-08" reads better than "...1-gpu-08", and "...(91f600)" than "...2 (91f600)". */
 	struct excerpt whole_words = best;
 
 	while (whole_words.from < best.to &&
 	       isalnum((unsigned char)with->name[whole_words.from - 1]))
 		whole_words.from++;
-	if (whole_words.from - best.from <= kept / 4 && cost_of(with, whole_words) == least)
+
+	const char *space = memchr(with->name + best.from, ' ', kept / 3);
+
+	if (space)
+		whole_words.from = (size_t)(space + 1 - with->name);
+	if ((space || whole_words.from - best.from <= kept / 4) &&
+	    cost_of(with, whole_words) == least)
 		return whole_words;
 	return best;
 }

@@ -9,7 +9,7 @@
 
 extern const struct command problems_command;
 
-enum { FRAME_LINES = 2, LOWEST_VIEW = 12 };
+enum { FRAME_LINES = 2, LOWEST_VIEW = 12, NODE_COLUMNS = 2 };
 
 const char *
 selected_finding_id(struct page *page)
@@ -65,9 +65,15 @@ add_ends(struct report *report, const char *heading, struct target *ends, size_t
 		{ "errors", "Errors", COLUMN_SHRINK },
 	};
 
+	bool has_ports = false;
+
+	for (size_t i = 0; i < count; i++)
+		has_ports |= ends[i].port != NULL;
 	if (count)
 		report_table(report, (struct table){ .heading = heading,
-						     COLUMNS(columns),
+						     .columns = columns,
+						     .column_count = has_ports ? COUNT(columns)
+									       : NODE_COLUMNS,
 						     .row_count = count,
 						     .context = ends,
 						     .fill = fill_end });

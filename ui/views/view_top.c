@@ -166,11 +166,15 @@ selection(struct view *view)
 static const char *
 hints(struct view *view)
 {
-	return ((struct top_screen *)view)->shows_map
-		       ? "Enter open port|s colour|m table|t totals|/ filter|b baseline|Space "
-			 "pause"
-		       : "s sort|o group|m heat map|t totals|/ filter|Enter open|b baseline|Space "
-			 "pause|+ - interval";
+	bool shows_map = ((struct top_screen *)view)->shows_map;
+
+	if (!fabric_has_rates(view->explorer->fabric))
+		return shows_map ? "Enter open port|s colour|m table|/ filter"
+				 : "s sort|o group|m heat map|/ filter|Enter open";
+	return shows_map
+		       ? "Enter open port|s colour|m table|t totals|/ filter|b baseline|Space pause"
+		       : "s sort|o group|m heat map|t totals|/ filter|Enter open|b baseline|"
+			 "Space pause|+ - interval";
 }
 
 static void

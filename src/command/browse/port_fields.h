@@ -3,7 +3,7 @@
 
 #include "fabric/fabric.h"
 
-enum meaning { MEANINGFUL, ONLY_ON_PORT_0, ONLY_WITH_A_LINK, ONLY_ON_A_SWITCH };
+enum meaning { MEANINGFUL, ONLY_ON_PORT_0, ONLY_WITH_A_LINK, ONLY_ON_A_SWITCH, NOT_ON_BASE_PORT_0 };
 
 enum meaning port_field_meaning(const struct port *port, const char *field_name);
 /* Whether a switch has the field once, on its port 0. */

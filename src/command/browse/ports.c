@@ -117,6 +117,7 @@ struct port_table {
 	struct port **ports;
 	uint8_t *folded;   /* by row: the empty ports after its own that it stands for; or NULL */
 	bool joins_planes; /* a row stands for a whole XDR cable */
+	bool is_within_host;
 };
 
 static void
@@ -155,7 +156,7 @@ fill_port(const struct table *table, size_t index, struct row *row)
 
 	if (context->joins_planes && port->peer)
 		end = cable_end_of(shape_of(context->session->fabric), port);
-	row_end(row, port);
+	row_end_within(row, port, context->is_within_host);
 	if (context->folded && context->folded[index])
 		show_fold(row, port, context->folded[index]);
 	row_state(row, port);
@@ -297,8 +298,9 @@ run_ports(struct job *job)
 	}
 
 	uint8_t *folded = job->on_screen ? fold_empty_ports(job, &ports) : NULL;
+	bool is_within_host = job->on_screen && ports_are_of_host(&ports, job_argument(job, 0));
 	struct port_table context = { job->session, report_keep(&job->report, &ports), folded,
-				      joins_planes };
+				      joins_planes, is_within_host };
 
 	report_table(
 		&job->report,

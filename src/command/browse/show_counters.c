@@ -18,7 +18,7 @@ field_of(const struct port *port, enum counter counter, const struct record **re
 	const struct field *field = counter_wide(counter);
 
 	if (wide && (record_mask(wide) ? record_knows(wide, field->bit, field->bits)
-				 : counter_sources(port).wide & COUNTER_BIT(counter))) {
+				       : counter_sources(port).wide & COUNTER_BIT(counter))) {
 		*record = wide;
 		return field;
 	}

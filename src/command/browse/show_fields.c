@@ -62,6 +62,8 @@ flag_meaningless(struct tree *tree, const struct port *port, bool hide)
 		[ONLY_WITH_A_LINK] = { "no link", "Means nothing while the port is down." },
 		[ONLY_ON_A_SWITCH] = { "switches only",
 				       "Means nothing on an adapter, which forwards no packets." },
+		[NOT_ON_BASE_PORT_0] = { "no link",
+					 "Means nothing on a base port 0, which has no link." },
 	};
 
 	vec_each (item, &tree->items) {

@@ -14,7 +14,7 @@ enum { COLUMN_COUNT = END_COLUMN_COUNT + COUNTER_COUNT + 3 };
 struct port_table {
 	const struct session *session;
 	struct port **ports;
-	bool is_watched;
+	bool is_watched, is_within_host;
 };
 
 static const char *const titles[COUNTER_COUNT] = {
@@ -31,7 +31,7 @@ fill(const struct table *table, size_t index, struct row *row)
 	struct reading reading;
 
 	port_reading(port, &reading);
-	row_end(row, port);
+	row_end_within(row, port, context->is_within_host);
 	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
 		double value = (double)reading.values[counter];
 
@@ -59,9 +59,9 @@ fill(const struct table *table, size_t index, struct row *row)
 }
 
 static const struct column *
-make_columns(struct arena *arena)
+make_columns(struct arena *arena, bool shows_node)
 {
-	struct column columns[COLUMN_COUNT] = { END_COLUMNS("", "Node", 0) };
+	struct column columns[COLUMN_COUNT] = { END_COLUMNS("", shows_node ? "Node" : NULL, 0) };
 
 	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
 		columns[END_COLUMN_COUNT + counter] = (struct column){
@@ -130,16 +130,25 @@ run_counters(struct job *job)
 	if (!job_argument(job, 0))
 		job_report_gaps(job);
 
+	/* A page's title names the node, and the errors need the room. */
+	bool is_of_one_node = job_argument(job, 0) && ports.count;
+
+	vec_each (port, &ports)
+		is_of_one_node &= (*port)->node == ports.items[0]->node;
+
+	bool is_within_host = job->on_screen && ports_are_of_host(&ports, job_argument(job, 0));
 	struct port_table context = { job->session, report_keep(&job->report, &ports),
-				      job_is_watched(job) };
-	report_table(&job->report, (struct table){ .key = "ports",
-						   .empty = "No port has a link.",
-						   .columns = make_columns(&job->report.arena),
-						   .column_count = COLUMN_COUNT,
-						   .row_count = ports.count,
-						   .context = arena_copy(&job->report.arena,
-									 &context, sizeof context),
-						   .fill = fill });
+				      job_is_watched(job), is_within_host };
+	report_table(
+		&job->report,
+		(struct table){ .key = "ports",
+				.empty = "No port has a link.",
+				.columns = make_columns(&job->report.arena,
+							!job->on_screen || !is_of_one_node),
+				.column_count = COLUMN_COUNT,
+				.row_count = ports.count,
+				.context = arena_copy(&job->report.arena, &context, sizeof context),
+				.fill = fill });
 	return job->need.waiting ? RUN_WAITING : RUN_DONE;
 }
 

@@ -114,6 +114,15 @@ choose_ranked(struct job *job, port_list *ports)
 	return result;
 }
 
+static bool
+has_counters(const struct fabric *fabric, const port_list *ports)
+{
+	vec_each (port, ports)
+		if (!counters_trouble(fabric, *port))
+			return true;
+	return false;
+}
+
 /* Shows the latest whole ranking while the next is made, in slices. */
 static enum run
 keep_ranked(struct job *job, struct top *top, const struct choices *choices)
@@ -141,10 +150,9 @@ keep_ranked(struct job *job, struct top *top, const struct choices *choices)
 
 	view.count = MIN(view.count, choices->limit);
 	view.watched = job_is_watched(job) && fabric_has_rates(job->fabric) ? job->session : NULL;
-	if (!fabric_has_rates(job->fabric)) {
+	if (!fabric_has_rates(job->fabric) && has_counters(job->fabric, &top->shown->ports))
 		report_note(&job->report,
 			    "A saved fabric has one reading, so these are totals, not rates.");
-	}
 	top_add_table(&job->report, view);
 	sweep_report_unread(job, &top->shown->ports);
 	return top->next ? RUN_BUSY : RUN_DONE;

@@ -13,7 +13,7 @@ struct checkup {
 	struct fabric *fabric;
 	const struct thresholds *thresholds;
 	bool watching, only_cables;
-	bool gave_way; /* to keys, while the shape was worked out */
+	bool gave_way;	   /* to keys, while the shape was worked out */
 	size_t node_count; /* when it began; it starts again if that changes */
 	struct node **sorted;
 	struct shape *shape;

@@ -178,7 +178,8 @@ read_routes(struct node *node, unsigned block, int16_t ports[LIDS_PER_BLOCK])
 	int top = lft_top(node);
 
 	for (unsigned at = 0; at < LIDS_PER_BLOCK; at++) {
-		bool known = record && (!record_mask(record) || record_mask(record)[at] == UINT8_MAX);
+		bool known =
+			record && (!record_mask(record) || record_mask(record)[at] == UINT8_MAX);
 
 		ports[at] = (int16_t)(known ? record->bytes[at] : -1);
 		if (top >= 0 && block * LIDS_PER_BLOCK + at > (unsigned)top)

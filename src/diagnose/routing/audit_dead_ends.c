@@ -94,7 +94,8 @@ explain_owners(struct audit *audit, struct finding *finding, struct dead_end *en
 
 	vec_each (range, &end->owned_lids)
 		for (unsigned i = 0; i < range->count; i++)
-			vec_push(&owners, fabric_port_by_lid(audit->forwarding.fabric, range->first + i));
+			vec_push(&owners,
+				 fabric_port_by_lid(audit->forwarding.fabric, range->first + i));
 	vec_keep(owner, &owners, *owner);
 	vec_sort(&owners, compare_by_rank);
 	add_host_list(&names, &owners, audit->names_all ? SIZE_MAX / 2 : LONGEST_LIST);

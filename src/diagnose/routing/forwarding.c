@@ -224,7 +224,8 @@ copy_block(struct block_copy *copy, struct node *node, int top, unsigned first_l
 
 	copy->unread = 0;
 	copy->ports = node->port_count;
-	if (block && !record_mask(block) && (top < 0 || first_lid + LIDS_PER_BLOCK <= (unsigned)top)) {
+	if (block && !record_mask(block) &&
+	    (top < 0 || first_lid + LIDS_PER_BLOCK <= (unsigned)top)) {
 		memcpy(copy->outs, block->bytes, LIDS_PER_BLOCK);
 		return;
 	}

@@ -139,8 +139,8 @@ register_fill_request(const struct record *record, struct question *question)
 	*request = (struct register_request){ row->id, row->page, (uint8_t)record->index, false };
 	if (!is_of_a_port(row))
 		return;
-	request->is_ib_port =
-		row->index == INDEX_PORT && is_switch(record_node(record)) && !record->needs_plain_request;
+	request->is_ib_port = row->index == INDEX_PORT && is_switch(record_node(record)) &&
+			      !record->needs_plain_request;
 	request->number =
 		request->is_ib_port
 			? record->port

@@ -187,7 +187,8 @@ import_record(struct import *import, struct query query, const struct draft *dra
 		return;
 	for (size_t i = 0; old && i < query.attribute->size; i++) {
 		both.bytes[i] = (old->bytes[i] & ~draft->known[i]) | draft->bytes[i];
-		both.known[i] = record_mask(old) ? record_mask(old)[i] | draft->known[i] : UINT8_MAX;
+		both.known[i] =
+			record_mask(old) ? record_mask(old)[i] | draft->known[i] : UINT8_MAX;
 	}
 	draft = old ? &both : draft;
 	record_store(import->fabric, query,
