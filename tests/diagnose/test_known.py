@@ -47,6 +47,11 @@ def test_an_id_outlasts_other_faults_and_the_order_of_the_file(site):
     assert same["id"] == finding["id"] != worse["id"]
 
 
+def test_a_named_file_that_is_missing_is_told_of_until_ack_makes_it(site):
+    assert "known does not exist" in site.run("problems", status=1).stderr
+    assert not site.run("ack", "all", "on order").stderr + site.run("problems").stderr
+
+
 def test_a_known_finding_is_listed_and_does_not_count(site):
     [finding] = site.findings(1)
     assert finding["known"] is False

@@ -60,3 +60,26 @@ def test_only_ports_with_a_link_count_for_the_mtu():
 ])
 def test_what_cannot_be_surveyed_says_why(field, status, message):
     assert message in ibscope("-f", DB_CSV, "survey", field, status=status).stderr
+
+
+def test_the_settings_of_a_fabric_that_opensm_set_up_agree(live):
+    """OpenSM gives ports towards adapters another HoqLife, which is no difference."""
+    values = live.json("survey", status=None)["values"]
+    assert not any(value["differs"] for value in values)
+    assert len([value for value in values if value["field"] == "HoqLife"]) == 2
+
+
+def test_only_the_settings_that_differ_are_listed():
+    done = ibscope("-f", DB_CSV, "survey", status=3)
+    assert re.search(r"^NeighborMTU +2048 +2 +differs", done.stdout, re.M)
+    assert re.search("These agree:.* SMLid", done.stdout) and "does not hold" in done.stderr
+
+
+def test_firmware_differs_only_within_one_psid():
+    devices = ibscope_json("--demo", "devices")["devices"]
+    versions = Counter((device["psid"], device["firmware"]) for device in devices)
+    outnumbered = {f"{version} on {psid}" for (psid, version), count in versions.items()
+                   if any(other == psid and more > count for (other, _), more in versions.items())}
+    assert outnumbered and outnumbered == {
+        value["text"] for value in ibscope_json("--demo", "survey")["values"]
+        if value["field"] == "Firmware" and value["differs"]}

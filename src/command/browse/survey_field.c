@@ -105,6 +105,8 @@ surveyed_word(size_t index)
 	const struct attribute *attributes[MOST_ATTRIBUTES];
 
 	if (!index--)
+		return SETTINGS_WORD;
+	if (!index--)
 		return LINK_WORD;
 	if (!index--)
 		return FIRMWARE_WORD;
@@ -113,6 +115,14 @@ surveyed_word(size_t index)
 		if (index < (*each)->layout.count)
 			return (*each)->layout.fields[index].name;
 	return NULL;
+}
+
+const char *
+surveyed_name(const struct surveyed *surveyed)
+{
+	if (surveyed->field)
+		return surveyed->field->name;
+	return surveyed->is_firmware ? FIRMWARE_WORD : LINK_WORD;
 }
 
 bool

@@ -3,6 +3,8 @@
 
 #include "live/ask.h"
 
+#define SETTINGS_WORD "Settings" /* stands for several fields */
+
 struct surveyed {
 	const struct attribute *attribute;
 	const struct field *field; /* NULL for Link, the true width and speed, and for Firmware */
@@ -12,6 +14,7 @@ struct surveyed {
 /* FIELD or ATTRIBUTE.FIELD, in any case. A bare name means PortInfo's, if it has one. */
 bool surveyed_find(const char *word, struct surveyed *out, struct error *err);
 const char *surveyed_word(size_t index); /* for completion; NULL after the last */
+const char *surveyed_name(const struct surveyed *surveyed);
 /* Adds the word that names this very field. False if it cannot be surveyed. */
 bool surveyed_add_word(struct text *out, const struct field *field);
 

@@ -324,6 +324,10 @@ findings_mark_known(struct job *job, struct findings *findings)
 		findings_keep_in_scope(findings, scope);
 	if (findings->known_revision != known->revision)
 		known_apply(known, findings, system_clock());
+	if (job->session->settings.known && !known->as_read.st_mode &&
+	    !job->call.command->writes_file)
+		report_note(&job->report, "%s does not exist, so no finding is acknowledged.",
+			    known->path);
 	vec_each (complaint, &known->complaints.list)
 		report_note(&job->report, "%s", *complaint);
 }

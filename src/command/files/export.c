@@ -6,6 +6,7 @@
 #include "command/files/export_report.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
+#include "job/choose.h"
 #include "job/read_nodes.h"
 #include "job/sweep.h"
 #include "live/agents.h"
@@ -73,13 +74,8 @@ static void
 report_unread(struct job *job)
 {
 	port_list ports = { 0 };
-	const struct fabric_scope *scope = session_scope(job->session);
-	struct node *const *sorted = fabric_sorted(job->fabric);
 
-	for (size_t i = 0; i < job->fabric->nodes.count; i++)
-		each_port (port, sorted[i])
-			if (port->peer && scope_has_port(scope, port))
-				vec_push(&ports, port);
+	choose_ends(job, NULL, &ports);
 	sweep_report_unread(job, &ports);
 	vec_free(&ports);
 }

@@ -1,0 +1,181 @@
+#include "command/browse/survey_tally.h"
+
+#include <stdio.h>
+
+#include "fabric/names.h"
+#include "fabric/physical/device.h"
+#include "fabric/port.h"
+
+static bool
+is_of_aggregation_node(const struct port *port)
+{
+	return is_aggregation_node(port->node) ||
+	       (port->peer && is_aggregation_node(port->peer->node));
+}
+
+static void
+list_places(const struct tally *tally, struct job *job, struct node *node, port_list *ports)
+{
+	ports->count = 0;
+	if (is_switch(node) || !tally->is_by_far_end)
+		surveyed_places(&tally->of, node, ports);
+	if (!tally->is_of_nodes)
+		vec_keep(port, ports, port_in_scope(job->session, *port));
+	if (tally->is_of_cables)
+		vec_keep(port, ports, !is_of_aggregation_node(*port));
+}
+
+void
+tally_want(const struct tally *tally, struct job *job, struct node *node, struct need *need)
+{
+	port_list ports = { 0 };
+
+	list_places(tally, job, node, &ports);
+	vec_each (port, &ports)
+		surveyed_want(&tally->of, job->fabric, *port, need);
+	vec_free(&ports);
+}
+
+/* Versions compare only within one PSID. */
+static struct phrase
+group_of(const struct tally *tally, const struct port *port)
+{
+	struct phrase group = { "" };
+
+	if (tally->of.is_firmware)
+		snprintf(group.text, sizeof group.text, " on %s",
+			 device_psid(port->node).text[0] ? device_psid(port->node).text
+							 : "an unknown PSID");
+	else if (tally->is_by_far_end && port->peer)
+		strcpy(group.text, is_switch(port->peer->node) ? " to switches" : " to adapters");
+	return group;
+}
+
+/* Adds what tells the values of one group apart. Returns false if it is unknown. */
+static bool
+add_key(const struct tally *tally, const struct port *port, struct text *key)
+{
+	const struct field *field = tally->of.field;
+	const struct record *record = field ? surveyed_record(&tally->of, port) : NULL;
+
+	if (tally->of.is_firmware) {
+		if (device_firmware(port->node).is_known)
+			text_add(key, format_firmware(device_firmware(port->node)).text);
+	} else if (record) {
+		field_format_raw(key, record->bytes, field->bit, field->bits);
+	} else if (!field && port_rate(port).lanes) {
+		text_add(key, format_rate(port_rate(port)).text);
+	}
+	return key->length;
+}
+
+static struct value *
+add_value(struct tally *tally, struct arena *arena, const struct port *port, const char *key)
+{
+	struct value *value = arena_alloc(arena, sizeof *value);
+	const struct field *field = tally->of.field;
+	struct text text = { 0 };
+
+	if (field) {
+		field_format(&text, field, surveyed_record(&tally->of, port)->bytes, field->bit);
+		value->raw = arena_string(arena, key);
+	} else {
+		text_add(&text, key);
+	}
+	text_add(&text, group_of(tally, port).text);
+	value->tally = tally;
+	value->text = arena_take(arena, &text);
+	value->group = hash_string(group_of(tally, port).text);
+	value->order = tally->values.count;
+	vec_push(&tally->values, value);
+	return value;
+}
+
+static int
+compare_values(const void *a, const void *b)
+{
+	const struct value *first = *(struct value *const *)a, *second = *(struct value *const *)b;
+
+	return first->ports.count != second->ports.count
+		       ? COMPARE(first->ports.count, second->ports.count)
+		       : COMPARE(first->order, second->order);
+}
+
+/* All has been asked for by now, so asking again sends nothing, and says who lacks it. */
+static bool
+is_lacking(const struct tally *tally, struct fabric *fabric, struct port *port)
+{
+	if (tally->of.is_firmware)
+		return false;
+
+	struct need settled = { 0 };
+	const struct record *record = surveyed_attempt(&tally->of, port);
+
+	return (record && record->outcome == OUTCOME_REFUSED) ||
+	       !surveyed_want(&tally->of, fabric, port, &settled);
+}
+
+/* Where the commonest two are level, neither is taken to be right. */
+static void
+mark_odd_values(struct tally *tally)
+{
+	struct map commonest = { 0 };
+
+	for (size_t i = tally->values.count; i-- > 0;) {
+		struct value *value = tally->values.items[i];
+		struct value *usual = map_get(&commonest, value->group);
+
+		if (usual) {
+			value->is_odd = tally->has_odd_values = true;
+			usual->is_odd |= usual->ports.count == value->ports.count;
+		} else {
+			map_put(&commonest, value->group, value);
+		}
+	}
+	map_free(&commonest);
+}
+
+void
+tally_count(struct tally *tally, struct job *job, const node_list *nodes)
+{
+	struct map by_key = { 0 };
+	struct text key = { 0 };
+	port_list ports = { 0 };
+
+	vec_each (node, nodes) {
+		list_places(tally, job, *node, &ports);
+		vec_each (port, &ports) {
+			text_clear(&key);
+			if (add_key(tally, *port, &key)) {
+				uint64_t hash = hash_bytes(hash_string(group_of(tally, *port).text),
+							   key.data, key.length);
+				struct value *value = map_get(&by_key, hash);
+
+				if (!value)
+					map_put(&by_key, hash,
+						value = add_value(tally, &job->arena, *port,
+								  key.data));
+				vec_push(&value->ports, *port);
+				tally->known++;
+			} else if (is_lacking(tally, job->fabric, *port)) {
+				tally->lacking++;
+			} else {
+				vec_push(&tally->unknown, *port);
+			}
+		}
+	}
+	vec_sort(&tally->values, compare_values);
+	mark_odd_values(tally);
+	map_free(&by_key);
+	text_free(&key);
+	vec_free(&ports);
+}
+
+void
+tally_free(struct tally *tally)
+{
+	vec_each (value, &tally->values)
+		vec_free(&(*value)->ports);
+	vec_free(&tally->values);
+	vec_free(&tally->unknown);
+}
