@@ -1,6 +1,6 @@
 /* What a line at the prompt does: a command of the table, one of the explorer's own, or a MAD. */
 #include <string.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 #include "base/parse.h"
 #include "command/diagnose/problems.h"
@@ -49,11 +49,18 @@ run_cap(struct explorer *explorer, const char *value, struct error *err)
 }
 
 static bool
+may_write(const char *command, const char *path, struct error *err)
+{
+	struct stat about;
+
+	return stat(path, &about) || !S_ISREG(about.st_mode) ||
+	       fail(err, ERROR_INPUT, "%s exists already; `%s! FILE` replaces it", path, command);
+}
+
+static bool
 run_write(struct explorer *explorer, const char *path, struct error *err)
 {
-	if (!access(path, F_OK))
-		return fail(err, ERROR_INPUT, "%s exists already; `write! FILE` replaces it", path);
-	return writing_start(explorer, path, err);
+	return may_write("write", path, err) && writing_start(explorer, path, err);
 }
 
 void
@@ -111,7 +118,8 @@ static const struct own_command {
 	{ "interval", "S", "seconds between readings", run_interval },
 	{ "cap", "N", "MADs a second for the ports that are out of view", run_cap },
 	{ "write", "FILE", "write the page as text, or as .json or .csv", run_write },
-	{ "write!", "FILE", "the same, over a file that exists", writing_start },
+	{ "write!", "FILE", "the same, over a file that exists; so too save! and trace!",
+	  writing_start },
 	{ "quit", NULL, "leave", run_quit },
 };
 
@@ -145,12 +153,24 @@ find_own(const char *word)
 	return NULL;
 }
 
+/* The command of a word such as "save!", or NULL. */
+static const struct command *
+find_forced(const char *word)
+{
+	size_t length = strcspn(word, "!");
+	char *name = xstrndup(word, length);
+	const struct command *command = strcmp(word + length, "!") ? NULL : command_find(name);
+
+	free(name);
+	return command && command->replaces_file ? command : NULL;
+}
+
 bool
 explorer_command_takes_file(const char *word)
 {
 	const struct own_command *own = find_own(word);
 
-	return own && (own->run == run_write || own->run == writing_start);
+	return find_forced(word) || (own && (own->run == run_write || own->run == writing_start));
 }
 
 /* Those on the screen come first: `problems --deep` has some that the Problems view has not. */
@@ -241,9 +261,12 @@ static bool
 run_words(struct explorer *explorer, const word_list *words, struct error *err)
 {
 	const struct own_command *own = find_own(words->items[0]);
-	const struct command *command = command_find(words->items[0]);
+	const struct command *forced = find_forced(words->items[0]);
+	const struct command *command = forced ? forced : command_find(words->items[0]);
 	struct invocation call = { 0 };
 
+	if (forced)
+		words->items[0] = forced->name;
 	if (!refuse_diags_command(words->items, words->count, err))
 		return false;
 	if (own && own->run == run_scope && words->count == 1)
@@ -264,8 +287,11 @@ run_words(struct explorer *explorer, const word_list *words, struct error *err)
 		return true;
 	}
 
-	bool ok = options_parse(words->items, words->count, NULL, &call, err) &&
-		  open_page(explorer, &call, NULL, err);
+	bool ok = options_parse(words->items, words->count, NULL, &call, err);
+
+	if (ok && call.command->replaces_file && call.arguments.count && !forced)
+		ok = may_write(call.command->name, call.arguments.items[0], err);
+	ok = ok && open_page(explorer, &call, NULL, err);
 
 	invocation_free(&call);
 	return ok;

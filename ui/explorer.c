@@ -299,7 +299,14 @@ explorer_run(struct session *session)
 		run(&loop);
 	} while (!loop.signal && switch_demo(&loop.explorer));
 	terminal_close();
-	threads_finish_left();
 	map_free(&loop.warnings);
-	return loop.signal ? 128 + loop.signal : EXIT_ANSWERED;
+
+	int status = loop.signal ? 128 + loop.signal : EXIT_ANSWERED;
+
+	/* A file that is still being opened is not worth waiting for. */
+	if (!left_work_has_ended()) {
+		fflush(NULL);
+		_exit(status);
+	}
+	return status;
 }

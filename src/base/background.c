@@ -158,8 +158,8 @@ thread_work_leave(struct thread_work *work, void (*then)(void *context), void *c
 	thread_work_start(&latest_left, finish_left, left);
 }
 
-void
-threads_finish_left(void)
+bool
+left_work_has_ended(void)
 {
-	thread_work_finish(&latest_left);
+	return thread_work_has_ended(&latest_left);
 }

@@ -37,4 +37,4 @@ bool thread_work_has_ended(struct thread_work *work);
 void thread_work_finish(struct thread_work *work);
 /* In place of waiting for it: another thread calls `then` when it has ended. */
 void thread_work_leave(struct thread_work *work, void (*then)(void *context), void *context);
-void threads_finish_left(void); /* before what they may read is freed */
+bool left_work_has_ended(void); /* until then, what it may read must not be freed */

@@ -4,13 +4,14 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include "base/memory.h"
 
-enum { KEPT_ON_TRUST = 16 << 20 };
+enum { KEPT_ON_TRUST = 16 << 20, COPIED_AT_ONCE = 1 << 20 };
 
 static bool never_waits;
 static const char *unfinished; /* the temporary file */
@@ -141,8 +142,11 @@ static int
 copy_if_pipe(int fd, const char *name, size_t limit, struct error *err)
 {
 	struct stat about;
+	struct rlimit largest_file; /* which binds the copy too */
 
-	if (fd < 0 || fstat(fd, &about) || !S_ISFIFO(about.st_mode))
+	if (fd < 0 || fstat(fd, &about) || !S_ISFIFO(about.st_mode) ||
+	    getrlimit(RLIMIT_FSIZE, &largest_file) ||
+	    largest_file.rlim_cur < limit + COPIED_AT_ONCE)
 		return fd;
 
 	int copy = memfd_create("input", MFD_CLOEXEC);
@@ -150,7 +154,7 @@ copy_if_pipe(int fd, const char *name, size_t limit, struct error *err)
 	loff_t size = 0;
 
 	while (copy >= 0 && (size_t)size <= limit &&
-	       (got = splice(fd, NULL, copy, &size, 1 << 20, 0)) > 0)
+	       (got = splice(fd, NULL, copy, &size, COPIED_AT_ONCE, 0)) > 0)
 		continue;
 	if (got < 0) {
 		error_set(err, ERROR_SYSTEM, "cannot read %s: %s", name, strerror(errno));
@@ -221,7 +225,9 @@ replacement_open(struct replacement *file, const char *path, struct error *err)
 {
 	struct stat old;
 	bool exists = !stat(path, &old), special = exists && !S_ISREG(old.st_mode);
-	char *behind_links = special ? NULL : realpath(path, NULL);
+	/* realpath() alone would follow a link that the kernel refuses, as another user's in /tmp.
+	 */
+	char *behind_links = exists && !special ? realpath(path, NULL) : NULL;
 
 	*file = (struct replacement){ .path = behind_links ? behind_links : xstrdup(path) };
 	sigprocmask(SIG_BLOCK, NULL, &file->blocked_before);

@@ -58,7 +58,8 @@ struct command {
 	bool takes_filter; /* its one argument is a FILTER, which the explorer's `/` sets */
 	bool only_lists;  /* so a host that is not on the fabric does not make its answer partial */
 	bool writes_file; /* so it goes on to its end when its page is left */
-	bool of_one_port; /* marks on its rows would all be the same */
+	bool replaces_file;   /* its first argument; in the explorer only after "!" */
+	bool of_one_port;     /* marks on its rows would all be the same */
 	bool stops_on_signal; /* in batch use, a signal sets job->must_stop rather than kill it */
 	enum own_view view;
 	enum run (*run)(struct job *job);

@@ -1,7 +1,6 @@
 """No file is lost, and nothing is run, by accident."""
 import json
 import os
-import signal
 
 import pytest
 from support.program import ibscope, ibscope_json, run
@@ -60,6 +59,15 @@ def test_a_page_with_nothing_for_json_replaces_no_file(demo, precious):
     demo.command(f"write! {precious}")
     demo.expect("nothing here to write in that format")
     assert precious.read_text() == "precious"
+
+
+@pytest.mark.parametrize("command, start", [("save", b"\x89ibscope"), ("trace", b"\xd4\xc3")])
+def test_a_file_is_replaced_only_after_an_exclamation_mark(demo, precious, command, start):
+    demo.command(f"{command} {precious}")
+    demo.expect(f"`{command}!")
+    assert precious.read_text() == "precious"
+    demo.command(f"{command}! {precious}")
+    wait_for(lambda: precious.read_bytes().startswith(start), demo.screen)
 
 
 def test_quitting_waits_for_a_snapshot(terminal, tmp_path):
@@ -124,7 +132,7 @@ def test_a_repeated_library_warning_is_one_event(demo):
     assert demo.screen().count("no answer") <= 2  # the second is the line of help
 
 
-def test_restarting_a_diff_does_not_wait_for_its_file(terminal, tmp_path):
+def test_no_key_waits_for_the_file_of_a_diff(terminal, tmp_path):
     """The preloaded library keeps the snapshot from ever being opened."""
     ibscope("--demo", "save", "--quick", tmp_path / "old")
     run("cc", "-shared", "-fPIC", "-o", tmp_path / "slow.so", "-x", "c", "-",
@@ -132,8 +140,7 @@ def test_restarting_a_diff_does_not_wait_for_its_file(terminal, tmp_path):
     terminal.start("--demo", env={"LD_PRELOAD": tmp_path / "slow.so"})
     terminal.command(f"diff {tmp_path}/old")
     terminal.expect("opening")
-    try:
         terminal.press("r", "?")
-        terminal.expect("Keys for moving")
-    finally:
-        os.kill(terminal.pid(), signal.SIGKILL)
+    terminal.expect("Keys for moving")
+    terminal.press("q")
+    terminal.expect("ended with 0")

@@ -184,3 +184,9 @@ def test_a_switchs_pages_leave_out_its_name_and_the_link_that_a_base_port_0_lack
     assert "LinkState" not in screen.screen()
     screen.press("]")
     screen.expect(r"││ *Port +Sent")
+
+
+def test_the_counters_of_a_lid_name_its_node(small):
+    screen = small(DB_CSV)
+    screen.command("counters 1")
+    screen.expect("Counters of leaf")

@@ -26,6 +26,10 @@ def test_show_all_has_no_csv():
     assert not done.stdout and "not one table" in done.stderr
 
 
+def test_the_csv_of_the_overview_says_what_it_leaves_out():
+    assert "--json has pods" in ibscope("--demo", "--csv", "overview").stderr
+
+
 def test_a_trace_with_keys_is_private(tmp_path):
     path = tmp_path / "trace.pcap"
     path.touch(0o644)
@@ -83,6 +87,11 @@ def test_a_gzip_past_the_limit_is_refused_without_being_held(zeroes):
 def test_so_is_one_that_comes_through_a_pipe(zeroes):
     done = limited("-d 100000", "-f", "-", "nodes", stdin=zeroes.read_bytes(), status=2)
     assert "standard input holds more than the limit of 512 MiB" in done.stderr
+
+
+def test_a_pipe_is_read_under_a_limit_on_file_sizes():
+    text = ibscope("--demo", "export", "ibnetdiscover").stdout
+    assert "leaf01" in limited("-f 1", "-f", "-", "nodes", stdin=text).stdout
 
 
 def test_running_out_of_memory_is_said():

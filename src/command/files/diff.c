@@ -31,6 +31,7 @@ struct diffing {
 	struct error opening_error;
 	struct arena arena; /* for the paths, since the worker may outlast the job */
 	bool has_begun, has_two_files;
+	_Atomic bool is_left; /* so the worker need open no more */
 
 	struct fabric *old, *now;
 	struct node_progress progress;
@@ -75,6 +76,7 @@ free_diffing(void *state)
 	changes_free(&diffing->changes);
 	text_free(&diffing->missing);
 	vec_free(&diffing->notes);
+	diffing->is_left = true;
 	if (diffing->worker.is_running)
 		thread_work_leave(&diffing->worker, free_rest, diffing);
 	else
@@ -137,15 +139,18 @@ take_side(struct job *job, struct diffing *diffing, size_t side)
 static void *
 open_files(void *state)
 {
+	static pthread_mutex_t one_at_a_time = PTHREAD_MUTEX_INITIALIZER;
 	struct diffing *diffing = state;
 
-	for (size_t i = 0; i < COUNT(diffing->paths); i++) {
+	pthread_mutex_lock(&one_at_a_time);
+	for (size_t i = 0; i < COUNT(diffing->paths) && !diffing->is_left; i++) {
 		if (diffing->paths[i] &&
 		    !(diffing->files[i] = fabric_open(&diffing->paths[i], 1, diffing->names,
 						      &diffing->opening_error)))
 			break;
 		diffing->paths[i] = NULL;
 	}
+	pthread_mutex_unlock(&one_at_a_time);
 	return NULL;
 }
 

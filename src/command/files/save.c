@@ -263,5 +263,6 @@ const struct command save_command = {
 		},
 	.needs = NEEDS_NOTHING,
 	.writes_file = true,
+	.replaces_file = true,
 	.run = run_save,
 };

@@ -315,5 +315,6 @@ const struct command trace_command = {
 	.arguments = { { .completion = COMPLETE_FILE } },
 	.needs = NEEDS_NOTHING,
 	.live = true,
+	.replaces_file = true,
 	.run = run_trace,
 };

@@ -130,11 +130,14 @@ run_counters(struct job *job)
 	if (!job_argument(job, 0))
 		job_report_gaps(job);
 
-	/* A page's title names the node, and the errors need the room. */
-	bool is_of_one_node = job_argument(job, 0) && ports.count;
+	/* The title names the node, since the errors need the room. */
+	bool is_of_one_node = job->on_screen && job_argument(job, 0) && ports.count;
 
 	vec_each (port, &ports)
 		is_of_one_node &= (*port)->node == ports.items[0]->node;
+	if (is_of_one_node)
+		job->report.title = arena_printf(&job->report.arena, "Counters of %s",
+						 ports.items[0]->node->brief_name);
 
 	bool is_within_host = job->on_screen && ports_are_of_host(&ports, job_argument(job, 0));
 	struct port_table context = { job->session, report_keep(&job->report, &ports),
@@ -143,8 +146,7 @@ run_counters(struct job *job)
 		&job->report,
 		(struct table){ .key = "ports",
 				.empty = "No port has a link.",
-				.columns = make_columns(&job->report.arena,
-							!job->on_screen || !is_of_one_node),
+				.columns = make_columns(&job->report.arena, !is_of_one_node),
 				.column_count = COLUMN_COUNT,
 				.row_count = ports.count,
 				.context = arena_copy(&job->report.arena, &context, sizeof context),
