@@ -12,7 +12,7 @@
 #include "ui/selection.h"
 #include "ui/timeline_draw.h"
 
-enum { WHEEL_LINES = 3, LONGEST_INSERTION = 4096 };
+enum { WHEEL_LINES = 3, LONGEST_UNASKED_INSERTION = 4096, LONGEST_INSERTION = 1 << 20 };
 
 static void
 step_interval(struct explorer *explorer, bool longer)
@@ -200,6 +200,18 @@ take_prompt_key(struct explorer *explorer, const struct input_event *event)
 	free(line);
 }
 
+/* Hosts one to a line, as `scontrol show hostnames` prints them, make a list. */
+static void
+join_lone_words(char *text)
+{
+	char *first = xstrndup(text, strcspn(text, "\n"));
+
+	if (!strpbrk(text, " \t") && !strstr(text, "\n\n") && !looks_like_paste(first))
+		for (char *end = text; (end = strchr(end, '\n'));)
+			*end = ',';
+	free(first);
+}
+
 /* A paste is a MAD to decode, or else text for the prompt. It is never run. */
 static void
 take_paste(struct explorer *explorer, const struct input_event *event)
@@ -215,15 +227,23 @@ take_paste(struct explorer *explorer, const struct input_event *event)
 	char *line = xstrdup(prompt_kind() == PROMPT_COMMAND ? prompt_line() : ""),
 	     *typed = trim(line);
 	bool continues_a_command = *typed && !after_decode_word(typed);
-	bool is_words = !strchr(pasted, '\n') && event->paste->length < LONGEST_INSERTION &&
-			(continues_a_command || prompt_kind() == PROMPT_SEARCH ||
-			 !looks_like_paste(pasted));
+	bool awaits_words = continues_a_command || prompt_kind() == PROMPT_SEARCH;
+
+	if (awaits_words)
+		join_lone_words(pasted);
+
+	bool is_words = !strchr(pasted, '\n') &&
+			(awaits_words || (event->paste->length < LONGEST_UNASKED_INSERTION &&
+					  !looks_like_paste(pasted)));
 
 	if (event->too_long) {
 		explorer_say(
 			explorer, TONE_ERROR,
 			"The paste is larger than the limit of %d MiB; nothing of it was read.",
 			PASTE_LIMIT >> 20);
+	} else if (is_words && strlen(pasted) > LONGEST_INSERTION) {
+		explorer_say(explorer, TONE_ERROR, "The prompt takes a paste of at most %d MiB.",
+			     LONGEST_INSERTION >> 20);
 	} else if (is_words && *pasted) {
 		if (!prompt_kind())
 			prompt_open(PROMPT_COMMAND, "");

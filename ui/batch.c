@@ -157,12 +157,12 @@ note_signal(int number)
 	is_signalled = true;
 }
 
-/* Under nohup, a hang-up stays ignored. */
+/* Under nohup, a hang-up stays ignored. No call is restarted, so that none waits on for a pipe. */
 static void
 catch_signals(const struct command *command)
 {
 	static const int stops[] = { SIGINT, SIGTERM, SIGHUP };
-	struct sigaction action = { .sa_handler = note_signal, .sa_flags = SA_RESTART }, old;
+	struct sigaction action = { .sa_handler = note_signal }, old;
 
 	for (size_t i = 0; i < COUNT(stops); i++)
 		if (stops[i] != SIGHUP ||

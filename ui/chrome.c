@@ -262,13 +262,13 @@ draw_footer(struct explorer *explorer, struct pen pen)
 	curs_set(prompt_kind() != PROMPT_CLOSED);
 	if (explorer->keyboard.paste_mode == PASTE_BRACKETED) {
 		draw_printf(&pen, theme.accent,
-			    " Waiting for the end of a paste; Ctrl-C cancels it. %zu bytes so far.",
+			    " Waiting for the end of a paste; Ctrl-C cancels it. Bytes so far: %zu",
 			    explorer->keyboard.paste.length);
 	} else if (prompt_kind()) {
 		move(pen.y, prompt_draw(pen));
 	} else if (explorer->keyboard.paste_mode == PASTE_ASKED) {
 		draw_printf(&pen, theme.accent,
-			    " Paste now, then press Ctrl-D; Esc cancels. %zu bytes so far.",
+			    " Paste now, then press Ctrl-D; Esc cancels. Bytes so far: %zu",
 			    explorer->keyboard.paste.length);
 	} else {
 		struct pen own = pen_take(&pen, pen.end - pen.x - (int)sizeof always - 3);

@@ -1,4 +1,5 @@
 /* What a line at the prompt does: a command of the table, one of the explorer's own, or a MAD. */
+#include <readline/tilde.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -307,6 +308,18 @@ after_decode_word(const char *line)
 	return command && command->view == VIEW_DECODE ? line + strcspn(line, " ") : NULL;
 }
 
+static void
+expand_home_folders(word_list *words, struct arena *arena)
+{
+	vec_each (word, words) {
+		char *expanded = **word == '~' && strchr(*word, '/') ? tilde_expand(*word) : NULL;
+
+		if (expanded)
+			*word = arena_string(arena, expanded);
+		free(expanded);
+	}
+}
+
 void
 explorer_run_line(struct explorer *explorer, const char *line)
 {
@@ -318,6 +331,7 @@ explorer_run_line(struct explorer *explorer, const char *line)
 	bool whole = split_words(line, &arena, &words);
 	bool names_a_command = words.count && hex == line && command_find(words.items[0]);
 
+	expand_home_folders(&words, &arena);
 	if (!names_a_command && hex[strspn(hex, " ")] != '-' && looks_like_paste(hex)) {
 		text_add(&paste, hex);
 		explorer_decode(explorer, "decode", &paste);

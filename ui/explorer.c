@@ -124,6 +124,8 @@ work(struct loop *loop)
 		draw_if_due(loop, false);
 		if (shape_is_under_way(explorer->fabric))
 			return 0;
+		/* At once, since the next round of a recording would undo it. */
+		fabric_view_keep_tree(explorer->tabs[TAB_FABRIC]);
 	}
 
 	int64_t due_us = timeline_tick(explorer);
@@ -304,7 +306,7 @@ explorer_run(struct session *session)
 	int status = loop.signal ? 128 + loop.signal : EXIT_ANSWERED;
 
 	/* A file that is still being opened is not worth waiting for. */
-	if (!left_work_has_ended()) {
+	if (!abandoned_work_has_ended()) {
 		fflush(NULL);
 		_exit(status);
 	}

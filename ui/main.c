@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
 #include <string.h>
@@ -6,8 +7,12 @@
 #include "base/file.h"
 #include "base/parse.h"
 #include "command/complete.h"
+#include "command/diagnose/nagios.h"
 #include "ui/batch.h"
 #include "ui/explorer.h"
+
+/* To Nagios, the status of a refusal would mean that the fabric is broken. */
+static bool is_run_by_nagios;
 
 /* As in infiniband-diags, so that the key need not stand in the list of processes. */
 static bool
@@ -60,11 +65,7 @@ run(struct session *session, struct invocation *call, int argc, char **argv)
 			   &err) ||
 	    (settings->ask_for_m_key && !ask_for_m_key(settings, &err))) {
 		complain(settings, err.message);
-		/* To Nagios, the status of bad usage would mean that the fabric is broken. */
-		for (int i = 1; i < argc; i++)
-			if (!strcmp(argv[i], "--nagios"))
-				return batch_tell_nagios(err.message);
-		return EXIT_REFUSED;
+		return is_run_by_nagios ? batch_tell_nagios(err.message) : EXIT_REFUSED;
 	}
 	if (settings->version)
 		return puts("ibscope " PACKAGE_VERSION) < 0 ? EXIT_REFUSED : EXIT_ANSWERED;
@@ -81,7 +82,23 @@ give_up(void)
 	fputs("ibscope: out of memory; see `ulimit -a`, and the limit of this job or container\n",
 	      stderr);
 	replacement_remove_unfinished();
-	exit(EXIT_REFUSED);
+	if (is_run_by_nagios)
+		puts("IBSCOPE UNKNOWN - out of memory");
+	exit(is_run_by_nagios ? NAGIOS_UNKNOWN : EXIT_REFUSED);
+}
+
+/* Else the next file that is opened would get what is printed. Writes still fail. */
+static void
+hold_closed_outputs(void)
+{
+	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
+		int null = fcntl(fd, F_GETFD) < 0 ? open("/dev/null", O_RDONLY) : fd;
+
+		if (null != fd && null >= 0) {
+			dup2(null, fd);
+			close(null);
+		}
+	}
 }
 
 int
@@ -95,6 +112,9 @@ main(int argc, char **argv)
 	/* A write past the limit on file sizes then fails like any other. */
 	signal(SIGXFSZ, SIG_IGN);
 	on_out_of_memory = give_up;
+	hold_closed_outputs();
+	for (int i = 1; i < argc; i++)
+		is_run_by_nagios |= !strcmp(argv[i], "--nagios");
 
 	enum exit_status status = run(&session, &call, argc, argv);
 

@@ -94,7 +94,7 @@ ask_for_scope(struct explorer *explorer)
 		quote_word(&line, scope);
 	prompt_open(PROMPT_COMMAND, line.data);
 	explorer_say(explorer, TONE_PLAIN,
-		     "Hosts such as gpu[001-016], or job:ID. With none, the whole fabric.");
+		     "Hosts such as gpu[001-016], or job:ID. `scope` alone is the whole fabric.");
 	text_free(&line);
 }
 

@@ -1,5 +1,8 @@
 #include "ui/writing.h"
 
+#include <limits.h>
+#include <unistd.h>
+
 #include "base/file.h"
 #include "print/render.h"
 #include "ui/batch.h"
@@ -22,14 +25,16 @@ format_of(const char *path)
 }
 
 static bool
-write_page(void *context, FILE *unused, struct error *err)
+write_page(void *context, FILE *to_parent, struct error *err)
 {
 	const struct page_write *write = context;
 	struct replacement file;
 
-	(void)unused;
 	if (!replacement_open(&file, write->path, err))
 		return false;
+	/* For the parent to remove, should this process be killed. */
+	fputs(file.temporary ? file.temporary : "", to_parent);
+	fflush(to_parent);
 
 	struct printer printer = { file.stream, format_of(write->path), .charset = CHARSET_FILE };
 
@@ -64,7 +69,7 @@ start_writer(struct page_write *write, struct error *err)
 		return fail(err, ERROR_INPUT, "there is nothing here to write%s",
 			    format == FORMAT_TEXT ? "" : " in that format");
 	write->is_filtered = page->pane.filter;
-	return child_work_start(&write->writer, write_page, write, 1, err);
+	return child_work_start(&write->writer, write_page, write, PATH_MAX, err);
 }
 
 /* False if it cannot be written. Leaves write->page set while the page is still at work. */
@@ -82,18 +87,17 @@ begin_when_whole(struct explorer *explorer, struct page_write *write, struct err
 		return true;
 
 	/* Some commands lay their answer out in one way for people, and in another as data. */
-	bool steps_again = page->job && format_of(write->path) != FORMAT_TEXT &&
-			   report_has_table_for_people(page->pane.report);
+	bool steps_again = page->job && format_of(write->path) != FORMAT_TEXT;
 
 	if (steps_again) {
-		page->job->is_written_as_data = true;
+		page->job->written_as = format_of(write->path);
 		page_step(page);
 	}
 
 	bool must_wait = is_at_work(page), ok = must_wait || start_writer(write, err);
 
 	if (steps_again) {
-		page->job->is_written_as_data = false;
+		page->job->written_as = FORMAT_TEXT;
 		page_step(page);
 	}
 	write->page = must_wait ? page : NULL;
@@ -103,6 +107,10 @@ begin_when_whole(struct explorer *explorer, struct page_write *write, struct err
 static void
 page_write_free(struct page_write *write)
 {
+	struct error unused;
+
+	if (write->writer.result && !child_work_finish(&write->writer, &unused))
+		unlink(child_work_bytes(&write->writer));
 	child_work_free(&write->writer);
 	free(write->path);
 }

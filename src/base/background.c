@@ -48,7 +48,7 @@ child_work_start(struct child_work *work, child_fn *run, void *context, size_t r
 	if (result == MAP_FAILED)
 		return fail(err, ERROR_SYSTEM, "there is not enough memory for that");
 	error_set(&result->err, ERROR_SYSTEM,
-		  "the process that did the work was killed, or ran out of memory");
+		  "that was not finished: its process was killed, or ran out of memory");
 	*work = (struct child_work){ fork(), result, room };
 	if (!work->child)
 		run_in_child(result, run, context, room);
@@ -129,37 +129,37 @@ thread_work_finish(struct thread_work *work)
 	work->is_running = false;
 }
 
-struct left_work {
+struct abandoned_work {
 	struct thread_work earlier, work;
 	void (*then)(void *context);
 	void *context;
 };
 
-static struct thread_work latest_left; /* which waits for all before it */
+static struct thread_work latest_abandoned; /* which waits for all before it */
 
 static void *
-finish_left(void *context)
+finish_abandoned(void *context)
 {
-	struct left_work *left = context;
+	struct abandoned_work *abandoned = context;
 
-	thread_work_finish(&left->work);
-	left->then(left->context);
-	thread_work_finish(&left->earlier);
-	free(left);
+	thread_work_finish(&abandoned->work);
+	abandoned->then(abandoned->context);
+	thread_work_finish(&abandoned->earlier);
+	free(abandoned);
 	return NULL;
 }
 
 void
-thread_work_leave(struct thread_work *work, void (*then)(void *context), void *context)
+thread_work_abandon(struct thread_work *work, void (*then)(void *context), void *context)
 {
-	struct left_work *left = xcalloc(1, sizeof *left);
+	struct abandoned_work *abandoned = xcalloc(1, sizeof *abandoned);
 
-	*left = (struct left_work){ latest_left, *work, then, context };
-	thread_work_start(&latest_left, finish_left, left);
+	*abandoned = (struct abandoned_work){ latest_abandoned, *work, then, context };
+	thread_work_start(&latest_abandoned, finish_abandoned, abandoned);
 }
 
 bool
-left_work_has_ended(void)
+abandoned_work_has_ended(void)
 {
-	return thread_work_has_ended(&latest_left);
+	return thread_work_has_ended(&latest_abandoned);
 }

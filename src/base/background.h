@@ -36,5 +36,5 @@ void thread_work_start(struct thread_work *work, void *(*run)(void *context), vo
 bool thread_work_has_ended(struct thread_work *work);
 void thread_work_finish(struct thread_work *work);
 /* In place of waiting for it: another thread calls `then` when it has ended. */
-void thread_work_leave(struct thread_work *work, void (*then)(void *context), void *context);
-bool left_work_has_ended(void); /* until then, what it may read must not be freed */
+void thread_work_abandon(struct thread_work *work, void (*then)(void *context), void *context);
+bool abandoned_work_has_ended(void); /* until then, what it may read must not be freed */

@@ -22,14 +22,43 @@ files_never_wait(void)
 	never_waits = true;
 }
 
+static bool
+names_descriptor(const char *path, int fd)
+{
+	struct stat named, held;
+
+	return !stat(path, &named) && !fstat(fd, &held) && named.st_dev == held.st_dev &&
+	       named.st_ino == held.st_ino && (!S_ISCHR(held.st_mode) || isatty(fd));
+}
+
 bool
 is_standard_output(const char *path)
 {
-	struct stat named, out;
+	return !strcmp(path, "-") || names_descriptor(path, STDOUT_FILENO);
+}
 
-	return !strcmp(path, "-") ||
-	       (!stat(path, &named) && !fstat(STDOUT_FILENO, &out) && named.st_dev == out.st_dev &&
-		named.st_ino == out.st_ino && (!S_ISCHR(out.st_mode) || isatty(STDOUT_FILENO)));
+bool
+is_database(const void *bytes, size_t size)
+{
+	return size >= sizeof SQLITE_MAGIC && !memcmp(bytes, SQLITE_MAGIC, sizeof SQLITE_MAGIC);
+}
+
+bool
+is_database_file(const char *path)
+{
+	char start[sizeof SQLITE_MAGIC];
+	struct stat about;
+	/* What is read from a pipe would be lost to its real reader. */
+	int fd = !stat(path, &about) && S_ISREG(about.st_mode) ? open(path, O_RDONLY | O_CLOEXEC)
+							       : -1;
+
+	if (fd < 0)
+		return false;
+
+	ssize_t size = read(fd, start, sizeof start);
+
+	close(fd);
+	return size > 0 && is_database(start, (size_t)size);
 }
 
 /* Returns the descriptor, or -1. */
@@ -42,7 +71,7 @@ open_for(const char *verb, const char *path, int flags, struct error *err)
 		is_pipe ? -1
 			: open(path, flags | O_CLOEXEC | O_NOCTTY | (never_waits ? O_NONBLOCK : 0));
 
-	if (is_pipe || (never_waits && isatty(fd))) {
+	if (is_pipe || (never_waits && fd >= 0 && isatty(fd))) {
 		error_set(err, ERROR_INPUT,
 			  "%s is a %s, which could keep the explorer waiting; name a file", path,
 			  is_pipe ? "pipe" : "terminal");
@@ -220,30 +249,52 @@ open_temporary(struct replacement *file, const struct stat *old)
 	return fd;
 }
 
+/* Returns the descriptor, or -1. */
+static int
+open_replacement(struct replacement *file, const char *path, struct error *err)
+{
+	struct stat old;
+	bool exists = !stat(path, &old);
+
+	if (exists && !S_ISREG(old.st_mode))
+		return open_for("write", path, O_WRONLY, err);
+	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
+		if (names_descriptor(path, fd))
+			return dup(fd);
+
+	/* realpath() alone would follow a link that the kernel refuses, as another user's in /tmp.
+	 */
+	char *behind_links = exists ? realpath(path, NULL) : NULL;
+
+	if (behind_links) {
+		free(file->path);
+		file->path = behind_links;
+	}
+
+	int fd = open_temporary(file, exists ? &old : NULL);
+
+	if (fd < 0)
+		error_set(err, ERROR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
+	return fd;
+}
+
 bool
 replacement_open(struct replacement *file, const char *path, struct error *err)
 {
-	struct stat old;
-	bool exists = !stat(path, &old), special = exists && !S_ISREG(old.st_mode);
-	/* realpath() alone would follow a link that the kernel refuses, as another user's in /tmp.
-	 */
-	char *behind_links = exists && !special ? realpath(path, NULL) : NULL;
-
-	*file = (struct replacement){ .path = behind_links ? behind_links : xstrdup(path) };
+	*file = (struct replacement){ 0 };
+	if (is_database_file(path))
+		return fail(err, ERROR_INPUT,
+			    "%s is a recording or another database, and was left as it is", path);
+	file->path = xstrdup(path);
 	sigprocmask(SIG_BLOCK, NULL, &file->blocked_before);
 
-	int fd = special ? open_for("write", path, O_WRONLY, err)
-			 : open_temporary(file, exists ? &old : NULL);
+	int fd = open_replacement(file, path, err);
 
-	if (fd >= 0) {
-		if (!(file->stream = fdopen(fd, "wb")))
-			out_of_memory();
-		return true;
-	}
-	if (!special)
-		error_set(err, ERROR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
-	replacement_abandon(file);
-	return false;
+	if (fd < 0)
+		replacement_abandon(file);
+	else if (!(file->stream = fdopen(fd, "wb")))
+		out_of_memory();
+	return fd >= 0;
 }
 
 void

@@ -11,6 +11,12 @@ void files_never_wait(void);
 /* Whether writing to `path` would mix with what is printed: "-", /dev/stdout and the like. */
 bool is_standard_output(const char *path);
 
+/* How a database, such as a recording, starts. */
+#define SQLITE_MAGIC "SQLite format 3"
+
+bool is_database(const void *bytes, size_t size);
+bool is_database_file(const char *path);
+
 /* Reads all of `path` ("-" is standard input), gzipped or not. Refuses more than `limit` bytes. */
 bool file_read(const char *path, size_t limit, struct text *contents, struct error *err);
 
@@ -27,6 +33,7 @@ bool input_read(struct input *input, size_t limit, struct text *contents, struct
 /*
  * A file that takes the place of `path` only once it is complete and on disk, with the old one's
  * owner and mode. Signals that would end the program wait until then. One is open at a time.
+ * A recording is never replaced, and what standard output or error leads to is added to.
  */
 struct replacement {
 	FILE *stream;

@@ -284,6 +284,23 @@ add_other_lines(struct text *out, const char *old, const struct acknowledgement 
 	map_free(&replaced);
 }
 
+/* So that a slip such as --known for --baseline spoils no other kind of file. */
+static bool
+is_list_of_findings(const struct text *contents)
+{
+	bool has_other_lines = false;
+
+	if (strlen(text_string(contents)) < contents->length)
+		return false;
+	for (const char *line = text_string(contents); *(line += strspn(line, BLANKS "\n"));
+	     line += strcspn(line, "\n")) {
+		if (leading_id(line) >= 0)
+			return true;
+		has_other_lines |= *line != '#';
+	}
+	return !has_other_lines;
+}
+
 static bool
 rewrite(const char *path, const struct acknowledgement *ack, struct error *err)
 {
@@ -292,6 +309,9 @@ rewrite(const char *path, const struct acknowledgement *ack, struct error *err)
 	bool ok = access(path, F_OK) ||
 		  (file_read(path, LARGEST_FILE, &old, err) && text_make_plain(&old, path, err));
 
+	if (ok && !is_list_of_findings(&old))
+		ok = fail(err, ERROR_INPUT,
+			  "%s is no list of known findings, and was left as it is", path);
 	if (!old.length)
 		text_add(&fresh, "# Findings that ibscope does not count until they expire or get "
 				 "worse.\n# Delete a line to make its finding count again.\n");

@@ -81,7 +81,8 @@ port_phrase(const struct port *port)
 	const char *name = port->node->brief_name;
 	struct phrase out;
 
-	if (port->label)
+	/* An adapter's is its PCI address, which nobody finds a cable by. */
+	if (port->label && is_switch(port->node))
 		snprintf(out.text, sizeof out.text, "%s port %u (%s)", name, port->number,
 			 port->label);
 	else

@@ -24,8 +24,8 @@ row_end_within(struct row *row, const struct port *port, bool within_host)
 	}
 	row_guid(row, port->node->guid);
 	row_name(row, port->node);
-	if (within_host && *adapter_word(port->node))
-		row_show(row, "%s", adapter_word(port->node));
+	if (within_host && strchr(port->node->brief_name, ' '))
+		row_show(row, "%s", strchr(port->node->brief_name, ' ') + 1);
 	row_number(row, port->number);
 	if (port->label)
 		row_show(row, "%u (%s)", port->number, port->label);
@@ -96,10 +96,9 @@ row_age(struct row *row, const struct session *session, int64_t read_at_us)
 	row_tone(row, TONE_WARNING);
 }
 
-void
-row_errors(struct row *row, const struct port *port, const struct reading *reading)
+enum tone
+describe_errors(struct text *list, const struct port *port, const struct reading *reading)
 {
-	struct text list = { 0 };
 	enum tone tone = TONE_DIM;
 
 	for (enum counter counter = COUNTER_SYMBOL_ERRORS; counter < COUNTER_COUNT; counter++) {
@@ -108,14 +107,23 @@ row_errors(struct row *row, const struct port *port, const struct reading *readi
 
 		if (!reading->values[counter])
 			continue;
-		text_separate(&list, ", ");
-		text_printf(&list, "%s %s%s", counter_name(counter),
+		text_separate(list, ", ");
+		text_printf(list, "%s %s%s", counter_name(counter),
 			    reading->saturated & COUNTER_BIT(counter)
 				    ? "saturated"
 				    : format_count(reading->values[counter]).text,
 			    rising ? " and rising" : "");
 		tone = MAX(tone, !physical ? TONE_DIM : rising ? TONE_ERROR : TONE_WARNING);
 	}
+	return tone;
+}
+
+void
+row_errors(struct row *row, const struct port *port, const struct reading *reading)
+{
+	struct text list = { 0 };
+	enum tone tone = describe_errors(&list, port, reading);
+
 	row_string(row, text_string(&list));
 	row_tone(row, tone);
 	text_free(&list);

@@ -43,6 +43,9 @@ void row_age(struct row *row, const struct session *session, int64_t read_at_us)
 
 /* The error counters that are not zero, by name, for people. */
 void row_errors(struct row *row, const struct port *port, const struct reading *reading);
+/* The same, into an empty text. Returns its tone. */
+enum tone describe_errors(struct text *list, const struct port *port,
+			  const struct reading *reading);
 
 /* Extends a list with an END. `port` is NULL for the node as a whole. */
 void row_list_place(struct row *row, const struct node *node, const struct port *port);

@@ -84,7 +84,7 @@ struct job {
 	struct fabric *fabric; /* NULL if none is open, which only NEEDS_NOTHING can meet */
 	struct invocation call;
 	bool on_screen; /* each report is shown as it comes, in a pane, and no status follows */
-	bool is_written_as_data; /* though on screen, its report is wanted as JSON or CSV */
+	enum format written_as; /* while the report of a page is made for a file */
 	struct text input; /* what was pasted, in the explorer; it stands in for standard input */
 
 	bool reads_once; /* set by a live command whose answer the explorer's watch does not renew
@@ -134,6 +134,9 @@ void *job_state(struct job *job, size_t size, void (*free_state)(void *state));
 /* Plain text keeps to a screen unless --all is given; the explorer and scripts get every row. */
 extern const struct command_option all_option[];
 bool wants_every_row(const struct job *job);
+enum format job_format(const struct job *job);
+/* Whether to lay the answer out for a pane: not so for a page that is written as data. */
+bool is_for_pane(const struct job *job);
 /* False for JSON and CSV. */
 bool is_for_people(const struct job *job);
 

@@ -390,11 +390,22 @@ report_keep_items(struct report *report, void *items, size_t size)
 	return kept;
 }
 
+enum format
+job_format(const struct job *job)
+{
+	return job->on_screen ? job->written_as : job->session->settings.format;
+}
+
 bool
 is_for_people(const struct job *job)
 {
-	return job->on_screen ? !job->is_written_as_data
-			      : job->session->settings.format == FORMAT_TEXT;
+	return job_format(job) == FORMAT_TEXT;
+}
+
+bool
+is_for_pane(const struct job *job)
+{
+	return job->on_screen && is_for_people(job);
 }
 
 bool

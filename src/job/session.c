@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "base/file.h"
 #include "fabric/names.h"
 #include "job/demo_past.h"
 #include "live/key_files.h"

@@ -152,7 +152,7 @@ struct counter_rows {
 static const struct counter_rows *
 rows_of(enum counter counter)
 {
-	static struct counter_rows found[COUNTER_COUNT];
+	static _Thread_local struct counter_rows found[COUNTER_COUNT];
 	struct counter_rows *rows = &found[counter];
 
 	if (!rows->wide) {

@@ -30,15 +30,6 @@ is_table_for_people(const struct section *section)
 }
 
 bool
-report_has_table_for_people(const struct report *report)
-{
-	vec_each (section, &report->sections)
-		if (is_table_for_people(*section))
-			return true;
-	return false;
-}
-
-bool
 render_keeps_anything(enum format format, const struct report *report)
 {
 	vec_each (section, &report->sections)

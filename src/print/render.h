@@ -27,7 +27,6 @@ void render_verbatim(FILE *out, const struct section *section);
 /* Whether the format would keep anything of the report: JSON and CSV leave out what is for people.
  */
 bool render_keeps_anything(enum format format, const struct report *report);
-bool report_has_table_for_people(const struct report *report);
 
 /* Adds a cell as people see it, escaped, and returns its columns. */
 int render_cell(struct text *out, const struct row *row, size_t column, enum charset charset);

@@ -76,6 +76,8 @@ def explorer(routed, folder):
     for line, until in [("export prometheus", lambda seen: b"HELP" in seen),
                         ("write metrics", lambda seen: (folder / "metrics").exists()),
                         (f"diff {routed}", lambda seen: b"No changes" in seen),
+                        ("export report", lambda seen: b"fabric report" in seen),
+                        ("survey", lambda seen: b"that differ" in seen),
                         ("export ibnetdiscover", lambda seen: b"vendid" in seen)]:
         wait_ms = longest_wait_ms(screen, line, until)
         print(f":{line.split('/')[0]}:", verdict(f"{wait_ms:.0f} ms at worst", 50, wait_ms <= 50),

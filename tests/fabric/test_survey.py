@@ -70,7 +70,7 @@ def test_the_settings_of_a_fabric_that_opensm_set_up_agree(live):
 
 
 def test_only_the_settings_that_differ_are_listed():
-    done = ibscope("-f", DB_CSV, "survey", status=3)
+    done = ibscope("-f", DB_CSV, "survey", status=1)
     assert re.search(r"^NeighborMTU +2048 +2 +differs", done.stdout, re.M)
     assert re.search("These agree:.* SMLid", done.stdout) and "does not hold" in done.stderr
 
@@ -81,5 +81,5 @@ def test_firmware_differs_only_within_one_psid():
     outnumbered = {f"{version} on {psid}" for (psid, version), count in versions.items()
                    if any(other == psid and more > count for (other, _), more in versions.items())}
     assert outnumbered and outnumbered == {
-        value["text"] for value in ibscope_json("--demo", "survey")["values"]
+        value["text"] for value in ibscope_json("--demo", "survey", status=1)["values"]
         if value["field"] == "Firmware" and value["differs"]}

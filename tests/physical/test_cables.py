@@ -3,6 +3,7 @@ import re
 
 import pytest
 from hardware.network import unplug
+from support.program import ibscope, ibscope_json
 
 from physical.nvidia import (NO_ERRORS, NO_SUCH_REGISTER, PCAM, PDDR, PLIB, PMLP, Cage, copper,
                              optical)
@@ -162,3 +163,10 @@ def test_a_neighbour_is_asked_for_its_whole_port_map_only_if_that_differs(kernel
     assert sides["spine1", 1]["rx_dbm"] == sides["spine2", 1]["rx_dbm"] == [3.01] * 4
     assert [sum(each.modifier == PLIB for each in kernel.registers(name))
             for name in ("leaf1", "spine1", "spine2")] == [82, 1, 82]
+
+
+def test_the_ticket_gives_the_error_counters_of_both_ends():
+    counters = ibscope_json("--demo", "counters", "leaf03", 35)["ports"][0]["counters"]
+    assert counters["SymbolErrorCounter"]
+    ticket = ibscope("--demo", "cables", "leaf03", 35).stdout
+    assert "leaf03 port 35 has SymbolErrorCounter" in ticket

@@ -24,7 +24,7 @@ def test_a_stalled_paste_waits_for_its_end(demo, precious):
     send(demo, START + "a first line\n")
     demo.expect("Waiting for the end of a paste")
     send(demo, f":write! {precious}\r")
-    demo.expect(f"{22 + len(str(precious))} bytes so far")
+    demo.expect(f"Bytes so far: {22 + len(str(precious))}")
     send(demo, END)
     demo.expect("no hex|line 1")
     assert precious.read_text() == "precious"
@@ -32,18 +32,30 @@ def test_a_stalled_paste_waits_for_its_end(demo, precious):
 
 def test_ctrl_c_cancels_a_paste_that_never_ends(demo):
     send(demo, START + "q")
-    demo.expect("1 bytes so far")
-    demo.press("C-c")
+    demo.expect("Bytes so far: 1")
+    send(demo, "\x03\x03")
     demo.expect_gone("Waiting for the end")
     demo.press("?")
     demo.expect("Keys for moving")
 
 
-def test_a_host_list_pasted_at_the_search_is_no_mad(demo):
+@pytest.mark.parametrize("sign", "/:")
+def test_a_host_list_pasted_at_a_prompt_is_no_mad(demo, sign):
     hosts = "gpu[001,002,003,004,005,006,007,008,009,010]"
-    demo.prompt("/", "")
+    demo.prompt(sign, "")
     demo.paste(hosts)
-    wait_for(lambda: demo.lines()[-1].startswith("/" + hosts), demo.screen)
+    wait_for(lambda: demo.lines()[-1].startswith(sign + hosts), demo.screen)
+
+
+@pytest.mark.parametrize("hosts", ["gpu[" + "001-002," * 1000 + "003]", "gpu001\ngpu002\ngpu003\n"],
+                         ids=["long", "lines"])
+def test_any_host_list_pasted_for_the_scope_is_no_mad(demo, hosts):
+    demo.press("S")
+    demo.expect("^:scope")
+    demo.paste(hosts)
+    demo.expect("003]?$")
+    demo.press("Enter")
+    demo.expect("In the scope: 12 adapters")
 
 
 def test_a_page_is_written_only_once_it_has_its_answer(terminal, precious):
@@ -52,6 +64,50 @@ def test_a_page_is_written_only_once_it_has_its_answer(terminal, precious):
     send(terminal, f"\r\f:write! {precious}\r")
     terminal.expect("Wrote")
     assert len(json.loads(precious.read_text())["cables"]) > 100
+
+
+def outline(value, path=""):
+    """Where a JSON value has something, and how many rows each top list has."""
+    if isinstance(value, dict):
+        return {path}.union(*(outline(each, f"{path}.{key}") for key, each in value.items()))
+    if isinstance(value, list):
+        return {(path, path.count(".") == 1 and len(value))}.union(
+            *(outline(each, path) for each in value))
+    return {path}
+
+
+def test_a_page_written_as_json_holds_what_the_command_prints(terminal, tmp_path):
+    source = ("-f", tmp_path / "snapshot")
+    ibscope("--demo", "save", "--deep", source[1])
+    terminal.start(*source)
+    for number, line in enumerate([
+            "problems", "partitions", "multicast", "managers", "survey", "impact leaf03 35",
+            "route cpu001 store02", "routes", "overview", "ports leaf01", "links", "nodes",
+            "counters leaf01", "cables leaf03 35", "devices leaf01", "show all leaf01 1",
+            "show portinfo leaf01 1", "show counters leaf01 1", "show lft leaf01"]):
+        terminal.command(line)
+        terminal.command(f"write {number}.json")
+        terminal.expect(f"Wrote {number}")
+        written = json.loads((terminal.folder / f"{number}.json").read_text())
+        assert outline(written) == outline(ibscope_json(*source, *line.split(), status=None)), line
+
+
+def test_the_sas_records_are_written_with_their_fields(demo):
+    demo.command("sa PathRecord SLID=20 DLID=30")
+    demo.command("write path.json")
+    demo.expect("Wrote")
+    assert json.loads((demo.folder / "path.json").read_text())["records"][0]["fields"]
+
+
+def test_show_all_is_not_written_as_csv(demo):
+    demo.command("show all leaf01")
+    demo.command("write all.csv")
+    demo.expect("nothing here to write in that format")
+
+
+def test_a_missing_file_is_called_missing_and_a_tilde_is_the_home(demo):
+    demo.command("diff ~/nothing")
+    demo.expect(f"{demo.folder}/nothing: No such file")
 
 
 def test_a_page_with_nothing_for_json_replaces_no_file(demo, precious):
@@ -120,7 +176,7 @@ def test_a_paste_that_stalls_within_its_start_marker_is_still_a_paste(demo):
     send(demo, START[:4])
     demo.expect_gone("infiniband-diags")
     send(demo, START[4:] + "q")
-    demo.expect("1 bytes so far")
+    demo.expect("Bytes so far: 1")
 
 
 def test_a_repeated_library_warning_is_one_event(demo):
@@ -140,7 +196,7 @@ def test_no_key_waits_for_the_file_of_a_diff(terminal, tmp_path):
     terminal.start("--demo", env={"LD_PRELOAD": tmp_path / "slow.so"})
     terminal.command(f"diff {tmp_path}/old")
     terminal.expect("opening")
-        terminal.press("r", "?")
+    terminal.press("r", "?")
     terminal.expect("Keys for moving")
     terminal.press("q")
     terminal.expect("ended with 0")

@@ -161,6 +161,15 @@ def test_a_hosts_page_names_only_the_adapters_and_keeps_the_far_ends_whole(small
         screen.expect(rf"││.HCA-{number} +1 +4X HDR +A09-R1-LEAF-01-0{number} ")
 
 
+def test_adapters_of_one_name_still_differ_on_their_hosts_page(small):
+    fabric = hall()
+    fabric.plug("twin HCA-1", "A09-R1-LEAF-01-02")
+    host = "hall2-b08-r1-gpu-01-c01.cluster.example"
+    screen = small(str(fabric).replace('# "twin', f'# "{host}'))
+    screen.command(f"ports {host}")
+    screen.expect(r"(HCA-1 \(\w+\) .*\n.*){2}")
+
+
 def test_a_file_without_counters_speaks_of_no_totals_or_pause(small):
     screen = small(hall())
     screen.press("2")
@@ -190,3 +199,10 @@ def test_the_counters_of_a_lid_name_its_node(small):
     screen = small(DB_CSV)
     screen.command("counters 1")
     screen.expect("Counters of leaf")
+
+
+def test_a_long_finding_keeps_its_port_on_a_narrow_screen(small):
+    host = "hall2-b08-r1-gpu-01-c03.cluster.example HCA-1"
+    screen = small(hall().cable("A09-R1-LEAF-01-01", 3, host, 1, "1xHDR"))
+    screen.press("3")
+    screen.expect(r"warning .*port \d: 1X HDR")

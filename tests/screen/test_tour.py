@@ -98,7 +98,7 @@ def test_find_what_flapped_and_come_back(demo):
     demo.command("at -20m")
     demo.expect("min back")
     demo.press("3")
-    demo.expect(r"flapping, down \d+ times in 24 hours: leaf05 port 13")
+    demo.expect(r"leaf05 port 13: flapping, down \d+ times in 24 hours")
     demo.press("q")
     demo.expect("ended with 0")
 

@@ -4,10 +4,12 @@ import gzip
 import io
 import os
 import stat
+import subprocess
 
 import pytest
 from support.program import IBSCOPE, ibscope, ibscope_json, run
 from support.routed_snapshot import write_routed_snapshot
+from support.waiting import wait_for
 
 
 def limited(limit, *args, **options):
@@ -28,6 +30,45 @@ def test_show_all_has_no_csv():
 
 def test_the_csv_of_the_overview_says_what_it_leaves_out():
     assert "--json has pods" in ibscope("--demo", "--csv", "overview").stderr
+
+
+@pytest.mark.parametrize("maker, spoiler", [
+    ("record {} --for 1", "trace {}"), ("record {} --for 1", "--known {} ack all x"),
+    ("save --quick {}", "--known {} ack all x")])
+def test_a_slip_spoils_no_recording_or_snapshot(tmp_path, maker, spoiler):
+    path = tmp_path / "file"
+    ibscope("--demo", *maker.format(path).split())
+    before = path.read_bytes()
+    assert "left as it is" in ibscope("--demo", *spoiler.format(path).split(), status=2).stderr
+    assert path.read_bytes() == before
+
+
+def test_ack_adds_nothing_to_a_topology(tmp_path):
+    (tmp_path / "file").write_text(ibscope("--demo", "export", "ibnetdiscover").stdout)
+    done = ibscope("--demo", "--known", tmp_path / "file", "ack", "all", "x", status=2)
+    assert "no list of known findings" in done.stderr
+
+
+@pytest.mark.parametrize("line", ["trace /dev/stdout >>", "save --quick /dev/stderr 2>>"])
+def test_a_log_behind_a_standard_stream_is_added_to(tmp_path, line):
+    (tmp_path / "log").write_text("old")
+    run("bash", "-c", f'"$0" --demo {line}"$1"', IBSCOPE, tmp_path / "log")
+    assert (tmp_path / "log").read_bytes()[:4] in (b"old\xd4", b"old\x89")
+
+
+def test_a_recorder_without_standard_output_spoils_no_recording(tmp_path):
+    for closing in "", ">&-":
+        run("bash", "-c", f'"$0" --demo record "$1" --for 1 {closing}', IBSCOPE, tmp_path / "r")
+    assert ibscope_json("-f", tmp_path / "r", "nodes")["nodes"]
+
+
+def test_a_signal_ends_the_wait_for_a_pipe(tmp_path):
+    os.mkfifo(tmp_path / "p")
+    with subprocess.Popen([IBSCOPE, "-f", tmp_path / "p", "events", "1"]) as waiting:
+        with open(tmp_path / "p", "w"):
+            wait_for(lambda: waiting.terminate() or waiting.poll() is not None)
+    done = ibscope("--demo", "record", tmp_path / "r", "--prometheus", tmp_path / "p", status=2)
+    assert "is a pipe" in done.stderr
 
 
 def test_a_trace_with_keys_is_private(tmp_path):
@@ -84,7 +125,7 @@ def test_a_gzip_past_the_limit_is_refused_without_being_held(zeroes):
     assert "limit of 512 MiB" in limited("-d 100000", "-f", zeroes, "nodes", status=2).stderr
 
 
-def test_so_is_one_that_comes_through_a_pipe(zeroes):
+def test_a_piped_gzip_past_the_limit_is_refused_without_being_held(zeroes):
     done = limited("-d 100000", "-f", "-", "nodes", stdin=zeroes.read_bytes(), status=2)
     assert "standard input holds more than the limit of 512 MiB" in done.stderr
 
@@ -98,6 +139,12 @@ def test_running_out_of_memory_is_said():
     done = limited("-d 100000", "-f", "-", "nodes", stdin=gzip.compress(bytes(1 << 20)) * 200,
                    status=2)
     assert "out of memory" in done.stderr
+
+
+def test_running_out_of_memory_is_unknown_to_nagios():
+    done = limited("-d 100000", "-f", "-", "problems", "--nagios", status=3,
+                   stdin=gzip.compress(bytes(1 << 20)) * 200)
+    assert done.stdout.startswith("IBSCOPE UNKNOWN")
 
 
 def test_a_large_gzip_within_the_limit_is_read_whole(tmp_path):

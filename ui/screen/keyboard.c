@@ -86,7 +86,8 @@ keyboard_read(struct keyboard *keyboard, int descriptor, int64_t now_us)
 		keyboard->used = 0;
 	}
 	/* Ctrl-C follows the whole of a paste down the line, so no tail can come after it. */
-	if (keyboard->paste_mode == PASTE_BRACKETED && size == 1 && bytes[0] == CTRL_C) {
+	if (keyboard->paste_mode == PASTE_BRACKETED && bytes[0] == CTRL_C &&
+	    !memcmp(bytes, bytes + 1, (size_t)size - 1)) {
 		keyboard->used = keyboard->pending.length;
 		keyboard->paste_mode = PASTE_NONE;
 		return true;

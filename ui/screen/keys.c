@@ -40,7 +40,7 @@ static const struct binding looking[] = {
 	{ ACTION_BYTES, { 'x' }, "x", "show the bytes behind the selected field" },
 	{ ACTION_REFRESH, { 'r', KEY_F(5) }, "r", "refresh: read again, and mark what changed with *" },
 	{ ACTION_ZOOM, { 'z' }, "z", "zoom: give the whole screen to the page" },
-	{ ACTION_ROUTE, { 'p' }, "p", "trace the path from the selected node to another" },
+	{ ACTION_ROUTE, { 'p' }, "p", "show the route from the selected node to another" },
 	{ ACTION_IMPACT, { 'I' }, "I", "impact: show what depends on the selected cable" },
 	{ ACTION_DIFF, { 'd' }, "d", "show what has changed since a snapshot" },
 	{ ACTION_ACKNOWLEDGE, { 'a' }, "a", "acknowledge the selected finding, so that it stops counting" },

@@ -119,18 +119,16 @@ choose_excerpt(const struct comparison *with, size_t room)
 		consider(with, (struct excerpt){ 0, to - (kept - 1), to }, &best, &least);
 
 	/* "...gpu-08" reads better than "...1-gpu-08", and "...(91f600)" than "...2 (91f600)". */
-	struct excerpt whole_words = best;
+	struct excerpt whole_words = best, after_space = best;
+	const char *space = memchr(with->name + best.from, ' ', MIN(kept / 3, best.to - best.from));
 
+	after_space.from = space ? (size_t)(space + 1 - with->name) : best.from;
+	if (space && cost_of(with, after_space) == least)
+		return after_space;
 	while (whole_words.from < best.to &&
 	       isalnum((unsigned char)with->name[whole_words.from - 1]))
 		whole_words.from++;
-
-	const char *space = memchr(with->name + best.from, ' ', kept / 3);
-
-	if (space)
-		whole_words.from = (size_t)(space + 1 - with->name);
-	if ((space || whole_words.from - best.from <= kept / 4) &&
-	    cost_of(with, whole_words) == least)
+	if (whole_words.from - best.from <= kept / 4 && cost_of(with, whole_words) == least)
 		return whole_words;
 	return best;
 }

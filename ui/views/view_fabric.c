@@ -300,9 +300,9 @@ hints(struct view *view)
 	    cable_end_of(self->tree.shape, self->tree.port).plane_count > 1)
 		return "Enter far end|e this end|Right planes|[ ] page|/ search|I impact|Esc back";
 	if (self->tree.port)
-		return "Enter far end|e this end|[ ] page|/ search|I impact|p path|Esc back";
+		return "Enter far end|e this end|[ ] page|/ search|I impact|p route|Esc back";
 	if (self->tree.node)
-		return "Enter open|[ ] page|Tab pane|/ search|p path|r refresh|Esc back";
+		return "Enter open|[ ] page|Tab pane|/ search|p route|r refresh|Esc back";
 	return self->tree.group.kind == GROUP_FABRIC
 		       ? "Enter map|/ search|S scope|s colour|[ ] page|z zoom"
 		       : "Enter open|Tab map|/ search|s colour|[ ] page|z zoom";

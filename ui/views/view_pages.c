@@ -17,7 +17,7 @@ static const struct pages tab_pages[TAB_COUNT] = {
 			   "Enter follow|a acknowledge|Tab evidence|[ ] page|d diff|/ filter|r refresh" },
 	[TAB_ROUTES] = { { "Audit", "Partitions", "Multicast", "Managers" },
 			 { "routes", "partitions", "multicast", "managers" },
-			 "p path from A to B|[ ] page|Enter follow|/ filter" },
+			 "p route from A to B|[ ] page|Enter follow|/ filter" },
 	[TAB_EVENTS] = { { "Events" }, { "events" }, "Enter follow|/ filter|Space pause" },
 	[TAB_TRACE] = { { "Trace" }, { "trace" }, "Enter decode|/ filter|Space pause|End newest" },
 	[TAB_DECODE] = { { "Decode" }, { "decode" }, "Tab bytes|Enter follow|/ filter|v slow paste|y copy" },
@@ -224,7 +224,7 @@ hints(struct view *view)
 		return pane_jump(&self->pages[0]->pane).kind ? "Esc back|Enter follow|/ filter"
 							     : "Esc back|Down more|/ filter";
 	return self->of_tab ? self->of_tab->hints
-			    : "Esc back|Enter follow|/ filter|x bytes|r refresh|w write";
+			    : "Esc back|Enter follow|/ filter|w write|x bytes|r refresh";
 }
 
 static void

@@ -294,7 +294,7 @@ run_overview(struct job *job)
 	add_totals(&job->report, overview, is_for_people(job));
 	add_structure(job, overview);
 	add_census(job, overview->shape);
-	if (job->session->settings.format == FORMAT_CSV)
+	if (job_format(job) == FORMAT_CSV)
 		report_note(
 			&job->report,
 			"The CSV holds the tiers; --json has pods, rails, models and rates too.");

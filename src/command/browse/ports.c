@@ -285,7 +285,7 @@ run_ports(struct job *job)
 
 	struct column *columns = arena_copy(&job->report.arena, all_columns, sizeof all_columns);
 	bool has_traffic = job_is_watched(job) && fabric_has_rates(job->fabric);
-	bool joins_planes = job->on_screen && join_planes(job->fabric, &ports);
+	bool joins_planes = is_for_pane(job) && join_planes(job->fabric, &ports);
 
 	if (!ports.count || ports.items[0]->node == (*vec_last(&ports))->node)
 		columns[NAME_COLUMN].title = NULL;
@@ -297,7 +297,7 @@ run_ports(struct job *job)
 			record_want(job->fabric, port_query(*port, &port_info), &job->need);
 	}
 
-	uint8_t *folded = job->on_screen ? fold_empty_ports(job, &ports) : NULL;
+	uint8_t *folded = is_for_pane(job) ? fold_empty_ports(job, &ports) : NULL;
 	bool is_within_host = job->on_screen && ports_are_of_host(&ports, job_argument(job, 0));
 	struct port_table context = { job->session, report_keep(&job->report, &ports), folded,
 				      joins_planes, is_within_host };

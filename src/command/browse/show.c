@@ -160,14 +160,14 @@ show_chosen(struct showing showing, const struct readable *chosen)
 
 		if (!why_not || chosen != row)
 			continue;
-		if (job->on_screen)
+		if (is_for_pane(job))
 			report_line(&job->report, TONE_PLAIN, "%s", why_not);
 		else
 			report_note(&job->report, "%s", why_not);
 		job->report.partial |= row->attribute == &port_counters;
 	}
 	/* So that JSON has its "fields" whatever happened. */
-	if (!job->report.sections.count && !job->on_screen)
+	if (!job->report.sections.count && !is_for_pane(job))
 		report_tree(&job->report);
 }
 
@@ -179,7 +179,7 @@ run_show(struct job *job)
 
 	if (!find_row(job, job_argument(job, 0), &row))
 		return RUN_FAILED;
-	if (!row && !job->on_screen && job->session->settings.format == FORMAT_CSV)
+	if (!row && job_format(job) == FORMAT_CSV)
 		return job_fail(job, ERROR_INPUT,
 				"`show all` is not one table, so it has no CSV; name a table such "
 				"as lft, or try --json");
@@ -206,7 +206,7 @@ run_show(struct job *job)
 	if (row)
 		suggest_diags_command(job, row, port);
 	/* The Node page. Scripts ask `devices`, so that `show` sends no vendor MAD. */
-	if (job->on_screen && row && row->attribute == &node_info && job_option(job, "related"))
+	if (is_for_pane(job) && row && row->attribute == &node_info && job_option(job, "related"))
 		report_device(job, target.node);
 	show_chosen((struct showing){ .job = job,
 				      .port = port,

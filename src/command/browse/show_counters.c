@@ -239,7 +239,7 @@ show_counters(struct showing *showing)
 	counters_want(fabric, port, &job->need);
 	if (!port_reading(port, &reading))
 		return job->need.waiting ? NULL : counters_trouble(fabric, port);
-	if (job->on_screen)
+	if (is_for_pane(job))
 		add_live_table(job, port, &reading);
 	else
 		add_counter_trees(job, port, &reading);

@@ -135,12 +135,12 @@ fill_tree(struct job *job, struct tree *tree, const struct record *record, const
 	show_start_tree(job, tree, record);
 	if (record->attribute == &port_info && port->number)
 		add_link(tree, port);
-	if (record->attribute == &port_info && port->number && job->on_screen &&
+	if (record->attribute == &port_info && port->number && is_for_pane(job) &&
 	    !job->session->settings.wire_order)
 		add_errors(job, tree, port);
 	tree_add_layout(tree, &record->attribute->layout, 0);
 	if (record->attribute == &port_info)
-		flag_meaningless(tree, port, job->on_screen);
+		flag_meaningless(tree, port, is_for_pane(job));
 }
 
 static void
@@ -237,11 +237,11 @@ show_fields(struct showing *showing)
 	struct section *section = report_tree(&showing->job->report);
 
 	fill_tree(showing->job, &section->tree, record, showing->port);
-	if (showing->job->on_screen && showing->port->peer &&
+	if (is_for_pane(showing->job) && showing->port->peer &&
 	    (attribute == &port_info || attribute == &port_info_extended ||
 	     attribute == &mellanox_port_info))
 		add_far_end(showing, section);
-	if (!showing->job->on_screen || attribute != &port_info ||
+	if (!is_for_pane(showing->job) || attribute != &port_info ||
 	    showing->job->session->settings.wire_order)
 		return;
 

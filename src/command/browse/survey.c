@@ -10,12 +10,12 @@
 
 enum { MOST_PLACES_NAMED = 3, MOST_VALUES_PRINTED = 20 };
 
-/* What should be the same throughout a fabric. OpenSM sets some by the far end. */
+/* What should be the same throughout a fabric. Some may go by the far end. */
 static const struct {
 	const char *word;
 	bool is_by_far_end;
 } settings[] = {
-	{ "Firmware", false },	      { "Link", false },
+	{ "Firmware", false },	      { "Link", true },
 	{ "NeighborMTU", false },     { "OperVLs", false },
 	{ "HoqLife", true },	      { "VLStallCount", true },
 	{ "PartEnforceInb", true },   { "PartEnforceOutb", true },
@@ -26,10 +26,11 @@ static const struct {
 
 struct survey {
 	struct job *job;
-	VEC(struct tally) tallies;
+	VEC(struct field_tally) tallies;
 	node_list nodes;
 	struct node_progress progress;
-	bool is_of_settings, is_tallied;
+	bool is_of_settings;
+	size_t tallied;
 	value_list values; /* those of the fields that differ come first */
 	size_t differing_values;
 	struct report notes; /* from choosing the nodes */
@@ -41,7 +42,7 @@ free_survey(void *state)
 	struct survey *survey = state;
 
 	vec_each (tally, &survey->tallies)
-		tally_free(tally);
+		field_tally_free(tally);
 	vec_free(&survey->tallies);
 	vec_free(&survey->values);
 	vec_free(&survey->nodes);
@@ -55,27 +56,46 @@ want_node(void *context, struct node *node, struct need *need)
 	const struct survey *survey = context;
 
 	vec_each (tally, &survey->tallies)
-		tally_want(tally, survey->job, node, need);
+		field_tally_want(tally, survey->job, node, need);
+}
+
+/* Each beside those that it is compared with. */
+static int
+compare_by_group(const void *a, const void *b)
+{
+	const struct value *first = *(struct value *const *)a, *second = *(struct value *const *)b;
+	int order = strcmp(first->group, second->group);
+
+	return order ? order : COMPARE(first->rank, second->rank);
 }
 
 static void
 add_values(struct survey *survey, bool of_differing)
 {
-	vec_each (tally, &survey->tallies)
-		if (tally->has_odd_values == of_differing)
-			vec_each (value, &tally->values)
-				vec_push(&survey->values, *value);
+	vec_each (tally, &survey->tallies) {
+		if (tally->has_odd_values != of_differing)
+			continue;
+		if (survey->is_of_settings)
+			vec_sort(&tally->values, compare_by_group);
+		vec_each (value, &tally->values)
+			vec_push(&survey->values, *value);
+	}
 }
 
-static void
+/* Returns whether all are counted. */
+static bool
 count_values(struct survey *survey)
 {
-	vec_each (tally, &survey->tallies)
-		tally_count(tally, survey->job, &survey->nodes);
+	struct time_slice slice = slice_begin();
+
+	for (; survey->tallied < survey->tallies.count; survey->tallied++)
+		if (!field_tally_advance(&survey->tallies.items[survey->tallied], survey->job,
+					 &survey->nodes, slice))
+			return false;
 	add_values(survey, true);
 	survey->differing_values = survey->values.count;
 	add_values(survey, false);
-	survey->is_tallied = true;
+	return true;
 }
 
 static struct jump
@@ -177,13 +197,13 @@ report_unread_firmware(struct job *job, const port_list *ports)
 }
 
 static const char *
-unit_of(const struct tally *tally)
+unit_of(const struct field_tally *tally)
 {
 	return tally->is_of_nodes ? "node" : "port";
 }
 
 static void
-report_unknown(struct job *job, const struct tally *tally)
+report_unknown(struct job *job, const struct field_tally *tally)
 {
 	size_t count = tally->unknown.count;
 
@@ -223,13 +243,14 @@ report_what_is_missing(struct job *job, const struct survey *survey)
 static void
 add_heading(struct report *report, const struct survey *survey)
 {
-	const struct tally *first = survey->tallies.items;
+	const struct field_tally *first = survey->tallies.items;
 	size_t known = 0, differing = 0;
 
 	vec_each (tally, &survey->tallies) {
 		known += tally->known > 0;
 		differing += tally->has_odd_values;
 	}
+	report->found_fault |= survey->is_of_settings && differing;
 	if (!known)
 		return;
 	if (survey->is_of_settings)
@@ -260,13 +281,13 @@ name_agreeing_settings(struct report *report, const struct survey *survey)
 static void
 add_answer(struct job *job, struct survey *survey)
 {
-	const struct tally *first = survey->tallies.items;
+	const struct field_tally *first = survey->tallies.items;
 	bool of_settings = survey->is_of_settings;
 	const char *counted = first->is_of_nodes ? "Nodes" : "Ports";
 	struct column columns[] = {
 		{ "field", of_settings ? "Setting" : NULL, COLUMN_APPENDED },
 		{ "raw", NULL, 0 },
-		{ "text", "Value", COLUMN_SHRINK },
+		{ "text", "Value", of_settings ? 0 : COLUMN_SHRINK },
 		{ "count", of_settings ? "Count" : counted, COLUMN_RIGHT },
 		{ "differs", of_settings ? "" : NULL, COLUMN_APPENDED },
 		{ "ends", NULL, 0 },
@@ -304,8 +325,8 @@ add_answer(struct job *job, struct survey *survey)
 static bool
 add_tally(struct job *job, struct survey *survey, const char *word, bool is_by_far_end)
 {
-	struct tally tally = { .is_of_cables = survey->is_of_settings,
-			       .is_by_far_end = is_by_far_end };
+	struct field_tally tally = { .is_of_cables = survey->is_of_settings,
+				     .is_by_far_end = is_by_far_end };
 
 	if (!surveyed_find(word, &tally.of, &job->err))
 		return false;
@@ -364,8 +385,8 @@ run_survey(struct job *job)
 					    : survey->tallies.items->of.attribute->name);
 	if (result != RUN_DONE)
 		return result;
-	if (!survey->is_tallied)
-		count_values(survey);
+	if (survey->tallied < survey->tallies.count && !count_values(survey))
+		return RUN_BUSY;
 	add_answer(job, survey);
 	job_report_gaps(job);
 	return job_conclude(job);
@@ -376,13 +397,11 @@ const struct command survey_command = {
 	.usage = "[FIELD [FILTER]]",
 	.summary = "where firmware, settings or one field differ",
 	.details = "Lists the values of FIELD, rarest first. FIELD is a name that `show` prints, "
-		   "such as "
-		   "NeighborMTU or HoqLife, Link for the true width and speed, or Firmware. The "
-		   "default, "
-		   "Settings, takes all that should agree, and puts what differs first. Write "
-		   "switchinfo.LifeTime where several attributes have the name. Only ports on "
-		   "which the "
-		   "field has a meaning are counted. " FILTER_DETAILS,
+		   "such as NeighborMTU or HoqLife, Link for the true width and speed, or "
+		   "Firmware. The default, Settings, takes all that should agree, puts what "
+		   "differs first, and exits with 1 if any does. Write switchinfo.LifeTime where "
+		   "several attributes have the name. Only ports on which the field has a meaning "
+		   "are counted. " FILTER_DETAILS,
 	.most_arguments = 2,
 	.arguments = { { COMPLETE_WORDS, surveyed_word }, { COMPLETE_TARGET, NULL } },
 	.options = all_option,

@@ -14,7 +14,7 @@ is_of_aggregation_node(const struct port *port)
 }
 
 static void
-list_places(const struct tally *tally, struct job *job, struct node *node, port_list *ports)
+list_places(const struct field_tally *tally, struct job *job, struct node *node, port_list *ports)
 {
 	ports->count = 0;
 	if (is_switch(node) || !tally->is_by_far_end)
@@ -26,7 +26,8 @@ list_places(const struct tally *tally, struct job *job, struct node *node, port_
 }
 
 void
-tally_want(const struct tally *tally, struct job *job, struct node *node, struct need *need)
+field_tally_want(const struct field_tally *tally, struct job *job, struct node *node,
+		 struct need *need)
 {
 	port_list ports = { 0 };
 
@@ -38,7 +39,7 @@ tally_want(const struct tally *tally, struct job *job, struct node *node, struct
 
 /* Versions compare only within one PSID. */
 static struct phrase
-group_of(const struct tally *tally, const struct port *port)
+group_of(const struct field_tally *tally, const struct port *port)
 {
 	struct phrase group = { "" };
 
@@ -53,7 +54,7 @@ group_of(const struct tally *tally, const struct port *port)
 
 /* Adds what tells the values of one group apart. Returns false if it is unknown. */
 static bool
-add_key(const struct tally *tally, const struct port *port, struct text *key)
+add_key(const struct field_tally *tally, const struct port *port, struct text *key)
 {
 	const struct field *field = tally->of.field;
 	const struct record *record = field ? surveyed_record(&tally->of, port) : NULL;
@@ -70,7 +71,7 @@ add_key(const struct tally *tally, const struct port *port, struct text *key)
 }
 
 static struct value *
-add_value(struct tally *tally, struct arena *arena, const struct port *port, const char *key)
+add_value(struct field_tally *tally, struct arena *arena, const struct port *port, const char *key)
 {
 	struct value *value = arena_alloc(arena, sizeof *value);
 	const struct field *field = tally->of.field;
@@ -85,8 +86,8 @@ add_value(struct tally *tally, struct arena *arena, const struct port *port, con
 	text_add(&text, group_of(tally, port).text);
 	value->tally = tally;
 	value->text = arena_take(arena, &text);
-	value->group = hash_string(group_of(tally, port).text);
-	value->order = tally->values.count;
+	value->group = arena_string(arena, group_of(tally, port).text);
+	value->rank = tally->values.count;
 	vec_push(&tally->values, value);
 	return value;
 }
@@ -98,12 +99,12 @@ compare_values(const void *a, const void *b)
 
 	return first->ports.count != second->ports.count
 		       ? COMPARE(first->ports.count, second->ports.count)
-		       : COMPARE(first->order, second->order);
+		       : COMPARE(first->rank, second->rank);
 }
 
 /* All has been asked for by now, so asking again sends nothing, and says who lacks it. */
 static bool
-is_lacking(const struct tally *tally, struct fabric *fabric, struct port *port)
+is_lacking(const struct field_tally *tally, struct fabric *fabric, struct port *port)
 {
 	if (tally->of.is_firmware)
 		return false;
@@ -117,65 +118,73 @@ is_lacking(const struct tally *tally, struct fabric *fabric, struct port *port)
 
 /* Where the commonest two are level, neither is taken to be right. */
 static void
-mark_odd_values(struct tally *tally)
+mark_odd_values(struct field_tally *tally)
 {
 	struct map commonest = { 0 };
 
 	for (size_t i = tally->values.count; i-- > 0;) {
 		struct value *value = tally->values.items[i];
-		struct value *usual = map_get(&commonest, value->group);
+		struct value *usual = map_get(&commonest, hash_string(value->group));
 
+		value->rank = i;
 		if (usual) {
 			value->is_odd = tally->has_odd_values = true;
 			usual->is_odd |= usual->ports.count == value->ports.count;
 		} else {
-			map_put(&commonest, value->group, value);
+			map_put(&commonest, hash_string(value->group), value);
 		}
 	}
 	map_free(&commonest);
 }
 
-void
-tally_count(struct tally *tally, struct job *job, const node_list *nodes)
+static void
+count_port(struct field_tally *tally, struct job *job, struct port *port, struct text *key)
 {
-	struct map by_key = { 0 };
+	text_clear(key);
+	if (add_key(tally, port, key)) {
+		uint64_t hash =
+			hash_bytes(hash_string(group_of(tally, port).text), key->data, key->length);
+		struct value *value = map_get(&tally->by_key, hash);
+
+		if (!value)
+			map_put(&tally->by_key, hash,
+				value = add_value(tally, &job->arena, port, key->data));
+		vec_push(&value->ports, port);
+		tally->known++;
+	} else if (is_lacking(tally, job->fabric, port)) {
+		tally->lacking++;
+	} else {
+		vec_push(&tally->unknown, port);
+	}
+}
+
+bool
+field_tally_advance(struct field_tally *tally, struct job *job, const node_list *nodes,
+		    struct time_slice slice)
+{
 	struct text key = { 0 };
 	port_list ports = { 0 };
 
-	vec_each (node, nodes) {
-		list_places(tally, job, *node, &ports);
-		vec_each (port, &ports) {
-			text_clear(&key);
-			if (add_key(tally, *port, &key)) {
-				uint64_t hash = hash_bytes(hash_string(group_of(tally, *port).text),
-							   key.data, key.length);
-				struct value *value = map_get(&by_key, hash);
-
-				if (!value)
-					map_put(&by_key, hash,
-						value = add_value(tally, &job->arena, *port,
-								  key.data));
-				vec_push(&value->ports, *port);
-				tally->known++;
-			} else if (is_lacking(tally, job->fabric, *port)) {
-				tally->lacking++;
-			} else {
-				vec_push(&tally->unknown, *port);
-			}
-		}
+	while (tally->nodes_counted < nodes->count && !slice_is_over(slice)) {
+		list_places(tally, job, nodes->items[tally->nodes_counted++], &ports);
+		vec_each (port, &ports)
+			count_port(tally, job, *port, &key);
 	}
-	vec_sort(&tally->values, compare_values);
-	mark_odd_values(tally);
-	map_free(&by_key);
 	text_free(&key);
 	vec_free(&ports);
+	if (tally->nodes_counted < nodes->count)
+		return false;
+	vec_sort(&tally->values, compare_values);
+	mark_odd_values(tally);
+	return true;
 }
 
 void
-tally_free(struct tally *tally)
+field_tally_free(struct field_tally *tally)
 {
 	vec_each (value, &tally->values)
 		vec_free(&(*value)->ports);
 	vec_free(&tally->values);
 	vec_free(&tally->unknown);
+	map_free(&tally->by_key);
 }

@@ -1,21 +1,23 @@
 /* Counting the values that a surveyed field has. */
 #pragma once
 
+#include "base/slice.h"
 #include "command/browse/survey_field.h"
 #include "job/command.h"
 
 struct value {
-	const struct tally *tally;
+	const struct field_tally *tally;
 	const char *raw, *text; /* raw is NULL for what is worked out from several fields */
 	port_list ports;
-	uint64_t group; /* only values of one group should agree: those of one PSID, for example */
-	size_t order;	/* of its first port */
+	const char
+		*group; /* only values of one group should agree: those of one PSID, for example */
+	size_t rank;	/* by rarity, and among equals by its first port */
 	bool is_odd;	/* another of its group is at least as common */
 };
 
 typedef VEC(struct value *) value_list;
 
-struct tally {
+struct field_tally {
 	struct surveyed of;
 	const char *name;
 	bool is_of_nodes;
@@ -25,10 +27,14 @@ struct tally {
 	value_list values; /* rarest first */
 	size_t known, lacking;
 	port_list unknown;
+	struct map by_key;
+	size_t nodes_counted;
 };
 
 /* Asks for what one node adds to the tally. */
-void tally_want(const struct tally *tally, struct job *job, struct node *node, struct need *need);
-/* The values live in the job's arena. */
-void tally_count(struct tally *tally, struct job *job, const node_list *nodes);
-void tally_free(struct tally *tally);
+void field_tally_want(const struct field_tally *tally, struct job *job, struct node *node,
+		      struct need *need);
+/* Returns whether all are counted. The values live in the job's arena. */
+bool field_tally_advance(struct field_tally *tally, struct job *job, const node_list *nodes,
+			 struct time_slice slice);
+void field_tally_free(struct field_tally *tally);

@@ -3,9 +3,10 @@
 #include <string.h>
 
 #include "diagnose/finding_scope.h"
+#include "fabric/names.h"
 #include "job/cells.h"
 
-enum { MOST_OF_A_KIND = 3, SHOWN_BEFORE_A_FOLD = 2, MOST_PLACES_NAMED = 3 };
+enum { MOST_OF_A_KIND = 3, SHOWN_BEFORE_A_FOLD = 2, MOST_PLACES_NAMED = 3, LONGEST_UNCUT = 66 };
 
 #define UNDER_ITS_CAUSE "  - "
 
@@ -22,6 +23,7 @@ struct listing {
 	struct line *lines; /* NULL if each finding has its own */
 	bool for_people;    /* so the long lists that only scripts see need not be made */
 	bool names_all;	    /* of the ends that a finding stands for */
+	bool is_for_pane;
 };
 
 static void
@@ -86,6 +88,26 @@ add_sentence(struct text *out, const char *sentence)
 	text_add(out, sentence);
 }
 
+static bool
+is_of_a_cable(const struct finding *finding)
+{
+	const struct target *ends = finding->ends.items;
+
+	return finding->place && finding->ends.count == 2 && ends[0].port && ends[1].port &&
+	       ends[0].port->peer == ends[1].port;
+}
+
+/* A pane cuts the line, which must not cost it the place. */
+static void
+show_port_first(struct row *row, const struct finding *finding)
+{
+	const struct target *ends = finding->ends.items;
+
+	row_show(row, "%s%s port %u: %s; its cable leads to %s",
+		 finding->cause ? UNDER_ITS_CAUSE : "", ends[0].node->brief_name,
+		 ends[0].port->number, finding->what, port_phrase(ends[1].port).text);
+}
+
 static void
 describe(struct row *row, const struct listing *listing, const struct line *line,
 	 const char *evidence)
@@ -93,7 +115,10 @@ describe(struct row *row, const struct listing *listing, const struct line *line
 	const struct finding *finding = *line->first;
 	bool is_brief = listing->lines && (finding->is_known || finding->cause);
 
-	if (finding->cause)
+	if (listing->is_for_pane && strlen(finding->message) > LONGEST_UNCUT &&
+	    is_of_a_cable(finding))
+		show_port_first(row, finding);
+	else if (finding->cause)
 		row_show(row, UNDER_ITS_CAUSE "%s", finding->message);
 	if (!is_brief || !finding->cause)
 		add_sentence(&row->detail, finding->known_remark);
@@ -281,7 +306,8 @@ add_table(struct job *job, const struct findings *findings, const char *if_none)
 	struct text counts = { 0 };
 
 	*listing = (struct listing){ findings, NULL, is_for_people(job),
-				     job_option(job, "all") && !job_option(job, "brief-notes") };
+				     job_option(job, "all") && !job_option(job, "brief-notes"),
+				     is_for_pane(job) };
 	report_table(report, (struct table){ .key = "findings",
 					     .empty = if_none,
 					     COLUMNS(columns),

@@ -31,7 +31,7 @@ struct survey {
 	struct groups groups;
 	VEC(struct summary) summaries; /* of each group */
 	const struct sa_query *known_to_sa;
-	bool for_people;
+	const struct job *job;
 };
 
 static void
@@ -128,7 +128,7 @@ fill_group(const struct table *table, size_t index, struct row *row)
 	row_number(row, group->mlid);
 	row_show(row, "0x%04x", group->mlid);
 	row_mgid(row, survey->known_to_sa, group->mlid);
-	row_ends(row, &group->members, survey->for_people);
+	row_ends(row, &group->members, is_for_people(survey->job));
 	row_show(row, "%s", format_count(group->members.count).text);
 	row_number(row, group->switches);
 	row_flaw(row, survey->summaries.items[index].flaw,
@@ -272,7 +272,7 @@ begin(struct job *job)
 
 	survey->fabric = job->fabric;
 	survey->mlid = (unsigned)mlid;
-	survey->for_people = is_for_people(job);
+	survey->job = job;
 	fabric_list(job->fabric, true, &survey->switches);
 	return RUN_BUSY;
 }

@@ -28,7 +28,7 @@ struct census {
 	size_t counted; /* adapters */
 	struct partitions partitions;
 	VEC(const char *) names; /* of each partition's members */
-	bool for_people;
+	const struct job *job;
 };
 
 static void
@@ -111,9 +111,9 @@ fill_partition(const struct table *table, size_t index, struct row *row)
 	const struct partition *partition = census->partitions.list.items[index];
 
 	row_pkey(row, partition->base);
-	row_ends(row, &partition->full, census->for_people);
+	row_ends(row, &partition->full, is_for_people(census->job));
 	row_show(row, "%s", format_count(partition->full.count).text);
-	row_ends(row, &partition->limited, census->for_people);
+	row_ends(row, &partition->limited, is_for_people(census->job));
 	row_show(row, "%s", format_count(partition->limited.count).text);
 	text_add(&row->detail, census->names.items[index]);
 	row->id = partition->base;
@@ -154,7 +154,7 @@ census_of(struct job *job)
 
 	struct census *census = job_state(job, sizeof *census, free_census);
 
-	census->for_people = is_for_people(job);
+	census->job = job;
 	fabric_list(job->fabric, false, &census->adapters);
 	vec_keep(node, &census->adapters, in_scope(job->session, *node));
 	return census;

@@ -31,7 +31,7 @@ struct diffing {
 	struct error opening_error;
 	struct arena arena; /* for the paths, since the worker may outlast the job */
 	bool has_begun, has_two_files;
-	_Atomic bool is_left; /* so the worker need open no more */
+	_Atomic bool is_abandoned; /* so the worker need open no more */
 
 	struct fabric *old, *now;
 	struct node_progress progress;
@@ -76,9 +76,9 @@ free_diffing(void *state)
 	changes_free(&diffing->changes);
 	text_free(&diffing->missing);
 	vec_free(&diffing->notes);
-	diffing->is_left = true;
+	diffing->is_abandoned = true;
 	if (diffing->worker.is_running)
-		thread_work_leave(&diffing->worker, free_rest, diffing);
+		thread_work_abandon(&diffing->worker, free_rest, diffing);
 	else
 		free_rest(diffing);
 }
@@ -143,7 +143,7 @@ open_files(void *state)
 	struct diffing *diffing = state;
 
 	pthread_mutex_lock(&one_at_a_time);
-	for (size_t i = 0; i < COUNT(diffing->paths) && !diffing->is_left; i++) {
+	for (size_t i = 0; i < COUNT(diffing->paths) && !diffing->is_abandoned; i++) {
 		if (diffing->paths[i] &&
 		    !(diffing->files[i] = fabric_open(&diffing->paths[i], 1, diffing->names,
 						      &diffing->opening_error)))

@@ -42,6 +42,7 @@ format_word(size_t index)
 struct exporting {
 	const struct export_format *format;
 	struct node_progress counters;
+	struct report_parts parts;
 	struct child_work beginning;
 };
 
@@ -49,6 +50,7 @@ static void
 free_exporting(void *state)
 {
 	child_work_free(&((struct exporting *)state)->beginning);
+	report_parts_free(&((struct exporting *)state)->parts);
 	free(state);
 }
 
@@ -84,14 +86,18 @@ static void
 write_whole(void *context, FILE *out)
 {
 	struct job *job = context;
-	const struct export_format *format = ((struct exporting *)job->state)->format;
+	const struct exporting *exporting = job->state;
+	const struct export_format *format = exporting->format;
 	struct text text = { 0 };
 
 	if (format->stream) {
 		format->stream(job->fabric, session_scope(job->session), out);
 		return;
 	}
-	format->write(job->fabric, session_scope(job->session), &text);
+	if (format->write)
+		format->write(job->fabric, session_scope(job->session), &text);
+	else
+		report_parts_write(job, &exporting->parts, &text);
 	fwrite(text_string(&text), 1, text.length, out);
 	text_free(&text);
 }
@@ -133,8 +139,6 @@ run_export(struct job *job)
 
 	if (result != RUN_DONE)
 		return result;
-	if (!format->write && !format->stream)
-		return export_report(job);
 
 	struct exporting *exporting = job_state(job, sizeof *exporting, free_exporting);
 
@@ -144,9 +148,12 @@ run_export(struct job *job)
 	if (format->needs_counters)
 		result = read_nodes(job, &exporting->counters, &job->fabric->nodes, want_counters,
 				    job, "counters");
-	if (result == RUN_DONE && job->on_screen)
-		result = await_beginning(job, &exporting->beginning);
+	if (!format->write && !format->stream)
+		result = report_parts_gather(job, &exporting->parts);
 	if (result != RUN_DONE)
+		return result;
+	job_report_gaps(job);
+	if (job->on_screen && (result = await_beginning(job, &exporting->beginning)) != RUN_DONE)
 		return result;
 
 	struct text *shown = report_generated(&job->report, write_whole, job);
@@ -156,7 +163,6 @@ run_export(struct job *job)
 			       child_work_length(&exporting->beginning));
 	if (format->needs_counters)
 		report_unread(job);
-	job_report_gaps(job);
 	return RUN_DONE;
 }
 

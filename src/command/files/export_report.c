@@ -11,22 +11,11 @@
 
 extern const struct command overview_command, problems_command;
 
-enum { OVERVIEW, PROBLEMS, PART_COUNT };
-
-/* The answers of other commands, so that the page never says anything else than they do. */
-struct parts {
-	struct job *jobs[PART_COUNT];
-	size_t finished;
-};
-
-static void
-free_parts(void *state)
+void
+report_parts_free(struct report_parts *parts)
 {
-	struct parts *parts = state;
-
 	for (size_t i = 0; i < PART_COUNT; i++)
 		job_free(parts->jobs[i]);
-	free(parts);
 }
 
 static enum run
@@ -164,25 +153,27 @@ add_heading(struct text *out, const struct fabric *fabric)
 }
 
 enum run
-export_report(struct job *job)
+report_parts_gather(struct job *job, struct report_parts *parts)
 {
 	static const struct command *const commands[PART_COUNT] = { &overview_command,
 								    &problems_command };
-	struct parts *parts = job_state(job, sizeof *parts, free_parts);
 
-	for (; parts->finished < PART_COUNT; parts->finished++) {
-		enum run result =
-			step_part(job, &parts->jobs[parts->finished], commands[parts->finished]);
-
-		if (result != RUN_DONE)
-			return result;
+	if (parts->finished == PART_COUNT) {
+		job->report.partial |= parts->jobs[PART_PROBLEMS]->report.partial;
+		return RUN_DONE;
 	}
 
-	struct report findings = parts->jobs[PROBLEMS]->report;
-	struct text *out = report_verbatim(&job->report);
+	enum run result = step_part(job, &parts->jobs[parts->finished], commands[parts->finished]);
 
-	job_report_gaps(job);
-	job->report.partial |= findings.partial;
+	parts->finished += result == RUN_DONE;
+	return result == RUN_DONE ? RUN_BUSY : result;
+}
+
+void
+report_parts_write(const struct job *job, const struct report_parts *parts, struct text *out)
+{
+	struct report findings = parts->jobs[PART_PROBLEMS]->report;
+
 	add_heading(out, job->fabric);
 	if (job->session->settings.scope) {
 		text_add(out, "It covers only ");
@@ -190,13 +181,13 @@ export_report(struct job *job)
 		text_add(out, ", with their cables and what lies between.\n\n");
 	}
 	text_add(out, "## Overview\n\n");
-	markdown_add_report(out, &parts->jobs[OVERVIEW]->report);
+	markdown_add_report(out, &parts->jobs[PART_OVERVIEW]->report);
 	/* The lines after the table say what was not run, which has a section of its own. */
 	while (findings.sections.count && (*vec_last(&findings.sections))->tone == TONE_DIM)
 		findings.sections.count--;
 	text_add(out, "## Findings\n\n");
 	markdown_add_report(out, &findings);
-	add_unchecked(out, job, problems_so_far(parts->jobs[PROBLEMS]));
+	add_unchecked(out, job, problems_so_far(parts->jobs[PART_PROBLEMS]));
 	text_add(out, "## Inventory\n\n");
 
 	struct shape *shape = shape_hold_part(job->fabric, session_scope(job->session));
@@ -204,5 +195,4 @@ export_report(struct job *job)
 	add_switches(out, shape);
 	add_hosts(out, shape);
 	shape_release(shape);
-	return RUN_DONE;
 }

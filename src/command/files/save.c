@@ -204,10 +204,6 @@ run_save(struct job *job)
 		report_line(&job->report, TONE_PLAIN, "%s", job->written);
 		return RUN_DONE;
 	}
-	if (!job->state && is_database_file(path))
-		return job_fail(job, ERROR_INPUT,
-				"%s is a recording or another database, and was left as it is",
-				path);
 	if (!job->state && !can_write(job, path))
 		return RUN_FAILED;
 

@@ -336,7 +336,7 @@ run_verify(struct job *job)
 		add_lines(job, verifying);
 	else
 		add_tables(job, &verifying->check);
-	if (job->session->settings.format == FORMAT_CSV)
+	if (job_format(job) == FORMAT_CSV)
 		note_contradictions(&job->report, &verifying->check.contradictions);
 	add_notes(&job->report, verifying);
 	job_report_gaps(job);

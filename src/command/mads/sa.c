@@ -175,7 +175,7 @@ add_records(struct job *job, struct sa_table *table)
 	size_t count = table->query->count;
 
 	table->in_tree = table->streamed = 0;
-	if (job->on_screen || (is_for_people(job) && (!count || job_option(job, "list")))) {
+	if (is_for_pane(job) || (is_for_people(job) && (!count || job_option(job, "list")))) {
 		report_table(&job->report, (struct table){ .key = "records",
 							   .empty = "The SA has no such record.",
 							   COLUMNS(record_columns),
@@ -183,7 +183,7 @@ add_records(struct job *job, struct sa_table *table)
 							   .context = table,
 							   .fill = fill_record,
 							   .open = open_record });
-	} else if (job->session->settings.format == FORMAT_CSV) {
+	} else if (job_format(job) == FORMAT_CSV) {
 		for (uint32_t record = 0; record < count; record++)
 			for (uint32_t item = 0; item < tree_of(table, record)->items.count; item++)
 				if (table->tree.items.items[item].kind == ITEM_FIELD)

@@ -409,6 +409,19 @@ add_verdicts(struct report *report, const struct port *port, const struct module
 			    alarms.list[i].evidence);
 }
 
+static void
+add_error_counters(struct report *report, const struct port *port)
+{
+	struct text errors = { 0 };
+	struct reading reading;
+	enum tone tone =
+		port_reading(port, &reading) ? describe_errors(&errors, port, &reading) : TONE_DIM;
+
+	if (errors.length)
+		report_line(report, tone, "%s has %s.", port_phrase(port).text, errors.data);
+	text_free(&errors);
+}
+
 void
 report_cable_page(struct job *job, const struct cable *cable)
 {
@@ -426,6 +439,7 @@ report_cable_page(struct job *job, const struct cable *cable)
 			(struct end){ port, module_of(port), port_fec_histogram(port),
 				      .span = &cable->spans[i] };
 		add_verdicts(&job->report, port, &ticket->ends[i].module);
+		add_error_counters(&job->report, port);
 	}
 
 	struct table table = { .columns = columns,

@@ -8,6 +8,7 @@
 #include "fabric/physical/module.h"
 #include "fabric/port.h"
 #include "job/choose.h"
+#include "live/agents.h"
 #include "shape/cables.h"
 
 #define DIGITS "0123456789"
@@ -104,6 +105,8 @@ run_one(struct job *job)
 	watching->cable = (struct cable){ { near, far }, .spans = watching->spans };
 	for (size_t i = 0; i < 2 && watching->cable.ends[i]; i++) {
 		cable_want(job->fabric, watching->cable.ends[i], CABLE_WHOLE, &need);
+		if (is_for_people(job))
+			counters_want(job->fabric, watching->cable.ends[i], &need);
 		note_reading(&watching->spans[i], watching->cable.ends[i]);
 		unread_add_cable(&unread, job->fabric, watching->cable.ends[i], CABLE_WHOLE);
 	}

@@ -145,7 +145,7 @@ run_counters(struct job *job)
 	report_table(
 		&job->report,
 		(struct table){ .key = "ports",
-				.empty = "No port has a link.",
+				.empty = job->report.partial ? NULL : "No port has a link.",
 				.columns = make_columns(&job->report.arena, !is_of_one_node),
 				.column_count = COLUMN_COUNT,
 				.row_count = ports.count,

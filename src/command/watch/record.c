@@ -1,6 +1,7 @@
 /* `record`: watch until stopped, and keep it all in a file. */
 #include <math.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
 #include "command/watch/event_rows.h"
@@ -71,6 +72,7 @@ prepare(struct job *job, struct record_state *state)
 	const char *keep = job_option(job, "keep"), *duration = job_option(job, "for");
 	const char *path = job_argument(job, 0), *textfile = job_option(job, "prometheus");
 	struct replacement trial;
+	struct stat about;
 
 	if (job->on_screen)
 		return fail(
@@ -80,9 +82,12 @@ prepare(struct job *job, struct record_state *state)
 	if (settings->files.count || settings->at)
 		return fail(&job->err, ERROR_INPUT,
 			    "record watches a live fabric, so it takes neither -f nor --at");
-	if (!strcmp(path, "-") || (textfile && is_database_file(textfile)) ||
-	    (textfile && !strcmp(textfile, path)))
+	if (!strcmp(path, "-") || (textfile && !strcmp(textfile, path)))
 		return fail(&job->err, ERROR_INPUT, "a recording needs a file of its own");
+	if (textfile && !stat(textfile, &about) && S_ISFIFO(about.st_mode))
+		return fail(&job->err, ERROR_INPUT,
+			    "%s is a pipe, which could keep the recorder waiting; name a file",
+			    textfile);
 	state->most_bytes = USUAL_SIZE;
 	if ((keep && !parse_size(keep, &state->most_bytes, &job->err)) ||
 	    (duration && !parse_duration(duration, &state->duration_us, &job->err)) ||

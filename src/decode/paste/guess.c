@@ -1,5 +1,6 @@
 /* Telling a paste from what else is typed at the prompt. */
 #include <arpa/inet.h>
+#include <ctype.h>
 
 #include "base/parse.h"
 #include "decode/paste/clean.h"
@@ -15,8 +16,10 @@ static bool
 is_target(const char *line)
 {
 	struct in6_addr gid;
+	bool is_host_list =
+		isalpha((unsigned char)*line) && strchr(line, '[') && !strpbrk(line, " =");
 
-	return inet_pton(AF_INET6, line, &gid) == 1 ||
+	return is_host_list || inet_pton(AF_INET6, line, &gid) == 1 ||
 	       (!strncmp(line, "0,", 2) && !line[strspn(line, "0123456789, ")]);
 }
 

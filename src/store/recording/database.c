@@ -7,7 +7,8 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#define SQLITE_MAGIC "SQLite format 3"
+#include "base/file.h"
+
 #define APPLICATION_ID 0x69627363 /* "ibsc" */
 #define RECORDING_VERSION 1
 #define RECORDER_LOCK_AT (INT64_C(1) << 40) /* far from the bytes that SQLite locks */
@@ -40,30 +41,6 @@ static const char schema[] =
 static const char count_tables[] =
 	"SELECT count(*) FROM sqlite_master WHERE type = 'table' AND rootpage > 0 AND name IN "
 	"('rounds', 'events', 'nodes', 'states', 'falls', 'blocks', 'totals', 'steps', 'origins')";
-
-bool
-is_database(const void *bytes, size_t size)
-{
-	return size >= sizeof SQLITE_MAGIC && !memcmp(bytes, SQLITE_MAGIC, sizeof SQLITE_MAGIC);
-}
-
-bool
-is_database_file(const char *path)
-{
-	char start[sizeof SQLITE_MAGIC];
-	struct stat about;
-	/* What is read from a pipe would be lost to its real reader. */
-	int fd = !stat(path, &about) && S_ISREG(about.st_mode) ? open(path, O_RDONLY | O_CLOEXEC)
-							       : -1;
-
-	if (fd < 0)
-		return false;
-
-	ssize_t size = read(fd, start, sizeof start);
-
-	close(fd);
-	return size > 0 && is_database(start, (size_t)size);
-}
 
 bool
 database_expect(struct database *db, bool condition)

@@ -17,8 +17,6 @@ struct database {
 };
 
 /* Whether the bytes start as any SQLite file does, and the same for a regular file. */
-bool is_database(const void *bytes, size_t size);
-bool is_database_file(const char *path);
 
 /* These return NULL on failure. To write, a missing file is made; a NULL `path` is in memory. */
 struct database *database_open_to_read(const char *path, struct error *err);
