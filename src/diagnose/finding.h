@@ -75,8 +75,9 @@ struct finding {
 	enum finding_kind kind;
 	enum severity severity;
 	bool kinds[FINDING_KIND_COUNT]; /* its own, and each that was merged into it */
-	const char *what;		/* "1X HDR, where both ends allow 4X HDR" */
-	const char *place;	     /* the cable or node in words; NULL if it has no one place */
+	bool is_in_scope;  /* whatever its ends: a cable that is gone lies between no hosts now */
+	const char *what;  /* "1X HDR, where both ends allow 4X HDR" */
+	const char *place; /* the cable or node in words; NULL if it has no one place */
 	const char *evidence;	     /* whole sentences, or NULL */
 	double weight;		     /* how bad it is, among those of its kind; more is worse */
 	const void *subject;	     /* the cable or node, by which findings are merged; or NULL */

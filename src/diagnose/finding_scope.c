@@ -3,7 +3,7 @@
 static bool
 concerns(const struct finding *finding, const struct fabric_scope *scope)
 {
-	if (!finding->ends.count || finding->kinds[FINDING_NO_MASTER] ||
+	if (finding->is_in_scope || !finding->ends.count || finding->kinds[FINDING_NO_MASTER] ||
 	    finding->kinds[FINDING_SEVERAL_MASTERS])
 		return true;
 	vec_each (end, &finding->ends)

@@ -180,3 +180,15 @@ def test_a_job_that_cannot_be_had_is_refused(rack, slurm, tmp_path, words, scrip
     env = slurm(script) if script else {"PATH": str(tmp_path)}
     for args in (["--scope", words, "links"], ["ports", words]):
         assert message in ibscope("-f", "-", *args, stdin=str(rack), env=env, status=2).stderr
+
+
+@pytest.mark.parametrize("option", [[], ["--scope"]])
+def test_a_cable_that_lay_between_the_hosts_is_missed_since_the_baseline(tmp_path, option):
+    fabric = pods()
+    (tmp_path / "old").write_text(str(fabric))
+    fabric.unplug("leaf1-01", 5)
+    fabric.unplug("leaf3-01", 5)
+    findings = ask(fabric, "--baseline", tmp_path / "old", "problems", *option, "cn10100,cn10200",
+                   status=1)["findings"]
+    gone, = [finding["message"] for finding in findings if "baseline" in finding["message"]]
+    assert "leaf1-01 port 5" in gone

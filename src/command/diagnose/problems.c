@@ -98,10 +98,16 @@ want_compared(void *context, struct node *node, struct need *need)
 	diff_want(job->session->baseline, job->fabric, node, need);
 }
 
+static const char *
+filter_of(const struct job *job)
+{
+	return job->call.command == &problems_command ? job_argument(job, 0) : NULL;
+}
+
 static bool
 choose_scope(struct job *job, struct problems *problems)
 {
-	const char *words = job->call.command == &problems_command ? job_argument(job, 0) : NULL;
+	const char *words = filter_of(job);
 	struct filter *filter = words ? filter_new(job->fabric, words, &job->err) : NULL;
 
 	if (words && !filter)
@@ -177,7 +183,9 @@ advance(struct job *job, struct problems *problems)
 		return RUN_BUSY;
 	}
 	if (job->session->baseline)
-		findings_add_changes(&fresh, job->session->baseline, job->fabric);
+		findings_add_changes(
+			&fresh, job->session->baseline, job->fabric,
+			(const char *const[]){ job->session->settings.scope, filter_of(job) });
 	findings_skip_unread(&fresh, &problems->deep.unread);
 	findings_rank(&fresh);
 	findings_keep_in_scope(&fresh, problems->scope);

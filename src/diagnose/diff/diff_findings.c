@@ -1,6 +1,7 @@
 #include "diagnose/diff/diff_findings.h"
 
 #include "diagnose/diff/diff.h"
+#include "diagnose/diff/diff_scope.h"
 
 static struct target
 locate(const struct fabric *fabric, const struct change_end *end)
@@ -28,19 +29,29 @@ add_ends(struct finding *finding, const struct change *change, const struct fabr
 }
 
 void
-findings_add_changes(struct findings *findings, struct fabric *baseline, struct fabric *now)
+findings_add_changes(struct findings *findings, struct fabric *baseline, struct fabric *now,
+		     const char *const filters[2])
 {
 	struct changes changes = { 0 };
+	struct text missing = { 0 };
+	struct error unused;
+	bool is_in_scope = true;
 
 	diff_fabrics(baseline, now, &changes);
+	for (size_t i = 0; i < 2; i++)
+		if (filters[i])
+			is_in_scope &= changes_keep_in_scope(&changes, baseline, now, filters[i],
+							     &missing, &unused);
 	vec_each (change, &changes.list) {
 		enum severity severity = change->tone == TONE_ERROR	? SEVERITY_ERROR
 					 : change->tone == TONE_WARNING ? SEVERITY_WARNING
 									: SEVERITY_NOTE;
+		struct finding *finding = finding_add(findings, FINDING_CHANGED, severity,
+						      "since the baseline, %s", change->message);
 
-		add_ends(finding_add(findings, FINDING_CHANGED, severity, "since the baseline, %s",
-				     change->message),
-			 change, baseline, now);
+		finding->is_in_scope = is_in_scope;
+		add_ends(finding, change, baseline, now);
 	}
 	changes_free(&changes);
+	text_free(&missing);
 }

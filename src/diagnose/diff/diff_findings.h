@@ -3,5 +3,9 @@
 
 #include "diagnose/finding.h"
 
-/* An end that the fabric no longer has points into `baseline`, which must outlive the findings. */
-void findings_add_changes(struct findings *findings, struct fabric *baseline, struct fabric *now);
+/*
+ * An end that the fabric no longer has points into `baseline`, which must outlive the findings.
+ * Only changes within both FILTERs are added, as `diff` reads them; either may be NULL.
+ */
+void findings_add_changes(struct findings *findings, struct fabric *baseline, struct fabric *now,
+			  const char *const filters[2]);
