@@ -42,16 +42,18 @@ format_word(size_t index)
 struct exporting {
 	const struct export_format *format;
 	struct node_progress counters;
-	struct report_parts parts;
+	struct report_checks checks;
 	struct child_work beginning;
 };
 
 static void
 free_exporting(void *state)
 {
-	child_work_free(&((struct exporting *)state)->beginning);
-	report_parts_free(&((struct exporting *)state)->parts);
-	free(state);
+	struct exporting *exporting = state;
+
+	child_work_free(&exporting->beginning);
+	job_free(exporting->checks.problems);
+	free(exporting);
 }
 
 /* Its counters can still be read, and tell how often it fell. */
@@ -97,7 +99,7 @@ write_whole(void *context, FILE *out)
 	if (format->write)
 		format->write(job->fabric, session_scope(job->session), &text);
 	else
-		report_parts_write(job, &exporting->parts, &text);
+		report_write(job, &exporting->checks, &text);
 	fwrite(text_string(&text), 1, text.length, out);
 	text_free(&text);
 }
@@ -149,7 +151,7 @@ run_export(struct job *job)
 		result = read_nodes(job, &exporting->counters, &job->fabric->nodes, want_counters,
 				    job, "counters");
 	if (!format->write && !format->stream)
-		result = report_parts_gather(job, &exporting->parts);
+		result = report_check(job, &exporting->checks);
 	if (result != RUN_DONE)
 		return result;
 	job_report_gaps(job);

@@ -11,36 +11,41 @@
 
 extern const struct command overview_command, problems_command;
 
-void
-report_parts_free(struct report_parts *parts)
+/* The answers are those of other commands, so that the page never says anything else than they. */
+static struct job *
+new_part(struct session *session, const struct command *command)
 {
-	for (size_t i = 0; i < PART_COUNT; i++)
-		job_free(parts->jobs[i]);
+	struct invocation call = { .command = command };
+
+	vec_push(&call.options, (struct given_option){ "all", "" });
+	/* The hundreds of ports of one note would fill pages, in one cell. */
+	vec_push(&call.options, (struct given_option){ "brief-notes", "" });
+	return job_new(session, &call, false);
 }
 
 static enum run
-step_part(struct job *job, struct job **part, const struct command *command)
+step_as_text(struct job *part)
 {
-	struct settings *settings = &job->session->settings;
+	struct settings *settings = &part->session->settings;
 	enum format format = settings->format;
 
-	if (!*part) {
-		struct invocation call = { .command = command };
-
-		vec_push(&call.options, (struct given_option){ "all", "" });
-		/* The hundreds of ports of one note would fill pages, in one cell. */
-		vec_push(&call.options, (struct given_option){ "brief-notes", "" });
-		*part = job_new(job->session, &call, false);
-	}
 	settings->format = FORMAT_TEXT;
 
-	enum run result = job_step(*part);
+	enum run result = job_step(part);
 
 	settings->format = format;
-	job->need.waiting += (*part)->need.waiting;
-	job->wake_at_us = (*part)->wake_at_us;
-	job->err = (*part)->err;
 	return result;
+}
+
+static void
+add_overview(struct text *out, struct session *session)
+{
+	struct job *overview = new_part(session, &overview_command);
+
+	step_as_text(overview);
+	text_add(out, "## Overview\n\n");
+	markdown_add_report(out, &overview->report);
+	job_free(overview);
 }
 
 static void
@@ -153,26 +158,26 @@ add_heading(struct text *out, const struct fabric *fabric)
 }
 
 enum run
-report_parts_gather(struct job *job, struct report_parts *parts)
+report_check(struct job *job, struct report_checks *checks)
 {
-	static const struct command *const commands[PART_COUNT] = { &overview_command,
-								    &problems_command };
+	if (!checks->problems)
+		checks->problems = new_part(job->session, &problems_command);
 
-	if (parts->finished == PART_COUNT) {
-		job->report.partial |= parts->jobs[PART_PROBLEMS]->report.partial;
-		return RUN_DONE;
-	}
+	struct job *problems = checks->problems;
+	enum run result = checks->have_ended ? RUN_DONE : step_as_text(problems);
 
-	enum run result = step_part(job, &parts->jobs[parts->finished], commands[parts->finished]);
-
-	parts->finished += result == RUN_DONE;
-	return result == RUN_DONE ? RUN_BUSY : result;
+	checks->have_ended = result == RUN_DONE;
+	job->need.waiting += problems->need.waiting;
+	job->wake_at_us = problems->wake_at_us;
+	job->err = problems->err;
+	job->report.partial |= problems->report.partial;
+	return result;
 }
 
 void
-report_parts_write(const struct job *job, const struct report_parts *parts, struct text *out)
+report_write(const struct job *job, const struct report_checks *checks, struct text *out)
 {
-	struct report findings = parts->jobs[PART_PROBLEMS]->report;
+	struct report findings = checks->problems->report;
 
 	add_heading(out, job->fabric);
 	if (job->session->settings.scope) {
@@ -180,14 +185,13 @@ report_parts_write(const struct job *job, const struct report_parts *parts, stru
 		markdown_add_text(out, job->session->settings.scope);
 		text_add(out, ", with their cables and what lies between.\n\n");
 	}
-	text_add(out, "## Overview\n\n");
-	markdown_add_report(out, &parts->jobs[PART_OVERVIEW]->report);
+	add_overview(out, job->session);
 	/* The lines after the table say what was not run, which has a section of its own. */
 	while (findings.sections.count && (*vec_last(&findings.sections))->tone == TONE_DIM)
 		findings.sections.count--;
 	text_add(out, "## Findings\n\n");
 	markdown_add_report(out, &findings);
-	add_unchecked(out, job, problems_so_far(parts->jobs[PART_PROBLEMS]));
+	add_unchecked(out, job, problems_so_far(checks->problems));
 	text_add(out, "## Inventory\n\n");
 
 	struct shape *shape = shape_hold_part(job->fabric, session_scope(job->session));

@@ -3,15 +3,11 @@
 
 #include "job/command.h"
 
-enum { PART_OVERVIEW, PART_PROBLEMS, PART_COUNT };
-
-/* The answers of other commands, so that the page never says anything else than they do. */
-struct report_parts { /* all zeroes at first */
-	struct job *jobs[PART_COUNT];
-	size_t finished;
+struct report_checks {	      /* all zeroes at first */
+	struct job *problems; /* the caller frees it */
+	bool have_ended;
 };
 
-enum run report_parts_gather(struct job *job, struct report_parts *parts);
-/* The notes of the job's own report are listed as not checked. */
-void report_parts_write(const struct job *job, const struct report_parts *parts, struct text *out);
-void report_parts_free(struct report_parts *parts);
+enum run report_check(struct job *job, struct report_checks *checks);
+/* Once the checks have ended. The notes of the job's own report are listed as not checked. */
+void report_write(const struct job *job, const struct report_checks *checks, struct text *out);
