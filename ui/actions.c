@@ -232,9 +232,12 @@ take_paste(struct explorer *explorer, const struct input_event *event)
 	if (awaits_words)
 		join_lone_words(pasted);
 
+	/* A long line of a log may hold a MAD further on than is looked at; a host list has no
+	 * space. */
+	bool may_hide_a_mad =
+		event->paste->length >= LONGEST_UNASKED_INSERTION && strchr(pasted, ' ');
 	bool is_words = !strchr(pasted, '\n') &&
-			(awaits_words || (event->paste->length < LONGEST_UNASKED_INSERTION &&
-					  !looks_like_paste(pasted)));
+			(awaits_words || (!may_hide_a_mad && !looks_like_paste(pasted)));
 
 	if (event->too_long) {
 		explorer_say(

@@ -112,9 +112,9 @@ survey_selection(struct explorer *explorer)
 		explorer_run_line(explorer, line.data);
 	} else {
 		prompt_open(PROMPT_COMMAND, line.data);
-		explorer_say(explorer, TONE_PLAIN,
-			     "A field such as NeighborMTU; Tab completes. On a field, u needs no "
-			     "typing.");
+		explorer_say(
+			explorer, TONE_PLAIN,
+			"A field such as NeighborMTU; Tab completes. With none, all the settings.");
 	}
 	text_free(&line);
 }

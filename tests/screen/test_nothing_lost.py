@@ -58,6 +58,11 @@ def test_any_host_list_pasted_for_the_scope_is_no_mad(demo, hosts):
     demo.expect("In the scope: 12 adapters")
 
 
+def test_a_long_host_list_pasted_with_no_prompt_open_goes_into_one(demo):
+    demo.paste("gpu[" + "001-002," * 600 + "003]")
+    demo.expect(r"^:.*003\]$")
+
+
 def test_a_page_is_written_only_once_it_has_its_answer(terminal, precious):
     terminal.start("--demo")
     terminal.prompt(":", "cables")

@@ -112,6 +112,14 @@ def test_one_key_surveys_a_field_and_enter_goes_to_the_odd_port(small):
     screen.expect(r"┌ leaf, the .* port 2 ")
 
 
+def test_an_error_counter_on_the_portinfo_page_is_surveyed_too(demo):
+    demo.command("show portinfo leaf03 35")
+    demo.expect("SymbolErrorCounter")
+    demo.search("SymbolErrorCounter")
+    demo.press("u")
+    demo.expect("Survey of SymbolErrorCounter")
+
+
 def test_a_cell_of_the_heat_map_stands_for_both_ends(small):
     at_the_adapter = DB_CSV.replace("0x0000000000000010,0x0000000000000010,1,3,65535",
                                     "0x00000000000000a0,0x00000000000000a1,1,3,65535")

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "mad/pma.h"
+
 /* How far a row is looked for when the table cannot tell its ids cheaply. */
 enum { FARTHEST_SEARCH = 1500, USUAL_WIDTH = 78 };
 
@@ -203,7 +205,8 @@ pane_selected_field(struct pane *pane, bool *is_rate)
 		const struct item *item = &line.block->section->tree.items.items[line.index];
 
 		*is_rate = item->is_rate;
-		return item->field;
+		/* The PortInfo page quotes the error counters. */
+		return item->field ? item->field : layout_find(&port_counters.layout, item->name);
 	}
 	if (!line.block || line.block->kind != BLOCK_ROWS)
 		return NULL;

@@ -46,15 +46,16 @@ total_width(const struct widths *widths, int gap)
 	return total;
 }
 
+/* How much more the names need to be whole. */
 static int
-width_with_whole_names(const struct widths *widths)
+lacking_for_names(const struct widths *widths)
 {
-	int total = total_width(widths, COLUMN_GAP);
+	int lacking = 0;
 
 	for (size_t c = 0; c < widths->count; c++)
 		if (widths->fitted[c] == ROOMY_NAME && widths->natural[c] <= LONGEST_NAME)
-			total += widths->natural[c] - ROOMY_NAME;
-	return total;
+			lacking += widths->natural[c] - ROOMY_NAME;
+	return lacking;
 }
 
 /* Of the columns that may shrink: the widest, or the narrowest that is not yet whole. */
@@ -111,10 +112,11 @@ fit_columns(const struct table *table, struct widths *widths, int room)
 				: natural;
 	}
 	drop_columns(table, widths, room, COLUMN_LEAST);
-	drop_glosses(table, widths, room, 1);
+	drop_glosses(table, widths, room - lacking_for_names(widths), 1);
 	drop_columns(table, widths, room, COLUMN_EXTRA);
 	drop_glosses(table, widths, room, SIZE_MAX);
-	widths->gap = width_with_whole_names(widths) > room ? 1 : COLUMN_GAP;
+	widths->gap =
+		total_width(widths, COLUMN_GAP) + lacking_for_names(widths) > room ? 1 : COLUMN_GAP;
 	while (total_width(widths, widths->gap) > room &&
 	       (width = choose_flexible(table, widths, false)))
 		--*width;

@@ -24,7 +24,7 @@ write_title(const struct fabric_view *self, struct text *title)
 					fabric_view_chosen_page(self) == PAGE_COUNTERS);
 
 		text_add(title, of_host ? host : node->brief_name);
-		if (node_model(node) && !strstr(title->data, node_model(node)))
+		if (node_model(node) && !strstr(text_string(title), node_model(node)))
 			text_printf(title, ", %s", node_model(node));
 		if (!host && is_unicast_lid(port_lid(node_main_port(node))))
 			text_printf(title, ", LID %d", port_lid(node_main_port(node)));

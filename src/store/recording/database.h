@@ -16,8 +16,6 @@ struct database {
 	struct error err;
 };
 
-/* Whether the bytes start as any SQLite file does, and the same for a regular file. */
-
 /* These return NULL on failure. To write, a missing file is made; a NULL `path` is in memory. */
 struct database *database_open_to_read(const char *path, struct error *err);
 struct database *database_open_to_write(const char *path, struct error *err);
