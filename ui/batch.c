@@ -157,13 +157,15 @@ note_signal(int number)
 	is_signalled = true;
 }
 
-/* Under nohup, a hang-up stays ignored. No call is restarted, so that none waits on for a pipe. */
+/* Under nohup, a hang-up stays ignored. */
 static void
-catch_signals(const struct command *command)
+catch_signals(const struct command *command, int flags)
 {
 	static const int stops[] = { SIGINT, SIGTERM, SIGHUP };
-	struct sigaction action = { .sa_handler = note_signal }, old;
+	struct sigaction action = { .sa_handler = note_signal, .sa_flags = flags }, old;
 
+	if (!command->stops_on_signal)
+		return;
 	for (size_t i = 0; i < COUNT(stops); i++)
 		if (stops[i] != SIGHUP ||
 		    (!sigaction(SIGHUP, NULL, &old) && old.sa_handler != SIG_IGN))
@@ -194,11 +196,16 @@ finish(struct batch *batch)
 {
 	struct job *job = batch->job;
 
-	for (;;) {
+	/* The first step opens the files. A signal may end its wait for a pipe, but no later write.
+	 */
+	catch_signals(job->call.command, 0);
+	for (bool is_first = true;; is_first = false) {
 		job->must_stop = is_signalled;
 
 		enum run result = job_step(job);
 
+		if (is_first)
+			catch_signals(job->call.command, SA_RESTART);
 		show_trace(batch);
 		show_session_notes(batch);
 		if (!print_lines(batch))
@@ -248,8 +255,6 @@ batch_run(struct session *session, struct invocation *call)
 			       .progress_due_us = system_clock() + PROGRESS_AFTER_US };
 	struct job *job = batch.job;
 
-	if (job->call.command->stops_on_signal)
-		catch_signals(job->call.command);
 	if (settings->trace && !session->trace)
 		session->trace = xcalloc(1, sizeof *session->trace);
 

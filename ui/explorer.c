@@ -102,14 +102,15 @@ sooner(int64_t a, int64_t b)
 	return MIN(a, b);
 }
 
+/* View 3 steps the same page, so the steps are counted from the last look. */
 static int64_t
 check_for_problems(struct explorer *explorer)
 {
-	unsigned steps = explorer->problems->steps;
 	int64_t due_us = page_tick(explorer->problems);
 
-	if (steps != explorer->problems->steps)
+	if (explorer->problem_steps_seen != explorer->problems->steps)
 		troubles_update(explorer);
+	explorer->problem_steps_seen = explorer->problems->steps;
 	return due_us;
 }
 

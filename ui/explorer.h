@@ -94,6 +94,7 @@ struct explorer {
 	struct page *problems; /* always running, for the header and the marks */
 	struct map troubles;   /* ports and nodes with a finding */
 	struct arena trouble_words;
+	unsigned problem_steps_seen;
 	size_t problem_count;
 	enum tone problem_tone;
 	bool problems_are_known;

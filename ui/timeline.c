@@ -252,7 +252,8 @@ timeline_act(struct explorer *explorer, enum action action)
 	} else if (action == ACTION_TO_TIME) {
 		prompt_open(PROMPT_COMMAND, "at ");
 		explorer_say(explorer, TONE_PLAIN,
-			     "A time, such as 03:00, -2h or 2026-03-01T03:00.");
+			     "A time, such as 03:00, -2h or 2026-03-01T03:00. Later, } goes to the "
+			     "latest.");
 	} else if (recording_in(explorer) && action == ACTION_DIFF) {
 		compare_moments(explorer);
 	} else if (recording_in(explorer) && action == ACTION_PAUSE) {

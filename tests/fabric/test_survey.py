@@ -69,6 +69,10 @@ def test_the_settings_of_a_fabric_that_opensm_set_up_agree(live):
     assert len([value for value in values if value["field"] == "HoqLife"]) == 2
 
 
+def test_settings_that_agree_give_status_0():
+    assert "that differ: 0 of 14" in ibscope("--demo", "survey", "settings", "spine").stdout
+
+
 def test_only_the_settings_that_differ_are_listed():
     done = ibscope("-f", DB_CSV, "survey", status=1)
     assert re.search(r"^NeighborMTU +2048 +2 +differs", done.stdout, re.M)

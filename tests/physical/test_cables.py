@@ -165,7 +165,7 @@ def test_a_neighbour_is_asked_for_its_whole_port_map_only_if_that_differs(kernel
             for name in ("leaf1", "spine1", "spine2")] == [82, 1, 82]
 
 
-def test_the_ticket_gives_the_error_counters_of_both_ends():
+def test_the_ticket_gives_the_error_counters():
     counters = ibscope_json("--demo", "counters", "leaf03", 35)["ports"][0]["counters"]
     assert counters["SymbolErrorCounter"]
     ticket = ibscope("--demo", "cables", "leaf03", 35).stdout

@@ -95,7 +95,7 @@ def test_the_cursor_links_field_and_bytes_both_ways(live):
 def test_every_page_of_a_switch_port_has_something_to_say(demo):
     demo.search("leaf05")
     demo.press("Down")
-    for expected in ("PortXmitData", "NodeType +Switch", "DAC-HDR",
+    for expected in ("PortXmitData", "DAC-HDR", "NodeType +Switch",
                      "LinearFdbTop", r"cpu001 mlx5_0 +1 ",
                      "0xc000", "limited", "low +0 +0 +192 +75%", "0 +1 +0 +1 +2 +3",
                      "the port's own", "RandomFdbCap is 0", "Far end", "this end"):

@@ -78,6 +78,16 @@ def test_the_scope_narrows_every_view_and_widens_again(small):
     screen.expect_gone("scope hall2")
 
 
+def test_the_count_of_problems_follows_a_scope_that_is_set_in_their_view(small):
+    host = "hall2-b08-r1-gpu-01-c03.cluster.example HCA-1"
+    screen = small(hall().cable("A09-R1-LEAF-01-01", 3, host, 1, "1xHDR"), until="1 problem")
+    screen.press("3")
+    screen.command("scope gpu-02-c01")
+    screen.expect("^ ibscope.*no problems")
+    screen.command("scope")
+    screen.expect("^ ibscope.*1 problem")
+
+
 def test_squeue_is_asked_once_the_job_is_typed(small, tmp_path):
     (tmp_path / "squeue").write_text(
         f"#!/bin/sh\necho >>{tmp_path}/calls; echo '1234|ann|hall2-b08-r1-gpu-02-c[04-05]|1234'\n")

@@ -106,7 +106,7 @@ def test_find_what_flapped_and_come_back(demo):
 def test_write_the_ticket_for_a_cable(demo):
     demo.press("3")
     demo.expect_selected("errors are rising: leaf03 port 35")
-    demo.press("Enter", "]", "]")
+    demo.press("Enter", "]")
     demo.expect("Serial +DM2140FT00111")
     demo.press("w")
     demo.expect("^:write")

@@ -1,10 +1,15 @@
 """What writing a file, or failing to, leaves behind."""
 import csv
+import fcntl
 import gzip
 import io
+import json
 import os
+import re
+import select
 import stat
 import subprocess
+from pathlib import Path
 
 import pytest
 from support.program import IBSCOPE, ibscope, ibscope_json, run
@@ -69,6 +74,19 @@ def test_a_signal_ends_the_wait_for_a_pipe(tmp_path):
             wait_for(lambda: waiting.terminate() or waiting.poll() is not None)
     done = ibscope("--demo", "record", tmp_path / "r", "--prometheus", tmp_path / "p", status=2)
     assert "is a pipe" in done.stderr
+
+
+def test_a_signal_drops_nothing_of_an_answer_that_waits_for_its_reader():
+    ours, theirs = os.pipe()
+    fcntl.fcntl(theirs, fcntl.F_SETPIPE_SZ, 4096)
+    line = [IBSCOPE, "--demo", "--json", "events", "--since", "-60m", "--at", "-1s"]
+    with subprocess.Popen(line, stdout=theirs) as writer, open(ours) as pipe:
+        os.close(theirs)
+        state = Path(f"/proc/{writer.pid}/stat")
+        wait_for(lambda: select.select([pipe], [], [], 0)[0] and ") S " in state.read_text())
+        writer.terminate()
+        wait_for(lambda: re.search(r"ShdPnd:\s0+\n", state.with_name("status").read_text()))
+        assert json.load(pipe)["events"]
 
 
 def test_a_trace_with_keys_is_private(tmp_path):

@@ -4,7 +4,7 @@
 #include "ui/views/node_tree.h"
 
 /* The rows of fabric_pages. The first few are named in explorer.h. */
-enum { PAGE_CABLE = 4, PAGE_COUNT = 15, PAGE_MAP = PAGE_COUNT - 2, PAGE_OVERVIEW };
+enum { PAGE_CABLE = 3, PAGE_COUNT = 15, PAGE_MAP = PAGE_COUNT - 2, PAGE_OVERVIEW };
 
 enum page_subject { SUBJECT_GROUP, SUBJECT_NODE, SUBJECT_PORT, SUBJECT_COUNT };
 

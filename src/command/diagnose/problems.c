@@ -183,9 +183,8 @@ advance(struct job *job, struct problems *problems)
 		return RUN_BUSY;
 	}
 	if (job->session->baseline)
-		findings_add_changes(
-			&fresh, job->session->baseline, job->fabric,
-			(const char *const[]){ job->session->settings.scope, filter_of(job) });
+		findings_add_changes(&fresh, job->session->baseline, job->fabric,
+				     job->session->settings.scope, filter_of(job));
 	findings_skip_unread(&fresh, &problems->deep.unread);
 	findings_rank(&fresh);
 	findings_keep_in_scope(&fresh, problems->scope);

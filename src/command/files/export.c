@@ -42,7 +42,7 @@ format_word(size_t index)
 struct exporting {
 	const struct export_format *format;
 	struct node_progress counters;
-	struct report_checks checks;
+	struct export_checks checks;
 	struct child_work beginning;
 };
 
@@ -99,7 +99,7 @@ write_whole(void *context, FILE *out)
 	if (format->write)
 		format->write(job->fabric, session_scope(job->session), &text);
 	else
-		report_write(job, &exporting->checks, &text);
+		export_report_write(job, &exporting->checks, &text);
 	fwrite(text_string(&text), 1, text.length, out);
 	text_free(&text);
 }
@@ -151,7 +151,7 @@ run_export(struct job *job)
 		result = read_nodes(job, &exporting->counters, &job->fabric->nodes, want_counters,
 				    job, "counters");
 	if (!format->write && !format->stream)
-		result = report_check(job, &exporting->checks);
+		result = export_report_check(job, &exporting->checks);
 	if (result != RUN_DONE)
 		return result;
 	job_report_gaps(job);

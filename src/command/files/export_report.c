@@ -158,7 +158,7 @@ add_heading(struct text *out, const struct fabric *fabric)
 }
 
 enum run
-report_check(struct job *job, struct report_checks *checks)
+export_report_check(struct job *job, struct export_checks *checks)
 {
 	if (!checks->problems)
 		checks->problems = new_part(job->session, &problems_command);
@@ -175,7 +175,7 @@ report_check(struct job *job, struct report_checks *checks)
 }
 
 void
-report_write(const struct job *job, const struct report_checks *checks, struct text *out)
+export_report_write(const struct job *job, const struct export_checks *checks, struct text *out)
 {
 	struct report findings = checks->problems->report;
 

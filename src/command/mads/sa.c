@@ -227,7 +227,7 @@ run_sa(struct job *job)
 
 	if (!read_query(job, table))
 		return RUN_FAILED;
-	if (job->session->settings.files.count)
+	if (job->session->settings.files.count || (job->fabric && !fabric_can_ask(job->fabric)))
 		return job_fail(job, ERROR_INPUT, "a saved fabric has no SA to ask");
 
 	/* Only our own port is read, for where the SM is. */

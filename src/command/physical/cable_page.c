@@ -413,10 +413,17 @@ static void
 add_error_counters(struct report *report, const struct port *port)
 {
 	struct text errors = { 0 };
-	struct reading reading;
+	struct reading reading = { 0 };
 	enum tone tone =
 		port_reading(port, &reading) ? describe_errors(&errors, port, &reading) : TONE_DIM;
 
+	if (reading.values[COUNTER_XMIT_DISCARDS]) {
+		text_separate(&errors, ", ");
+		text_printf(&errors, "%s %s%s", counter_name(COUNTER_XMIT_DISCARDS),
+			    format_count(reading.values[COUNTER_XMIT_DISCARDS]).text,
+			    reading.saturated & COUNTER_BIT(COUNTER_XMIT_DISCARDS) ? " or more"
+										   : "");
+	}
 	if (errors.length)
 		report_line(report, tone, "%s has %s.", port_phrase(port).text, errors.data);
 	text_free(&errors);

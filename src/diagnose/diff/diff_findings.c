@@ -30,15 +30,16 @@ add_ends(struct finding *finding, const struct change *change, const struct fabr
 
 void
 findings_add_changes(struct findings *findings, struct fabric *baseline, struct fabric *now,
-		     const char *const filters[2])
+		     const char *scope, const char *filter)
 {
+	const char *filters[] = { scope, filter };
 	struct changes changes = { 0 };
 	struct text missing = { 0 };
 	struct error unused;
 	bool is_in_scope = true;
 
 	diff_fabrics(baseline, now, &changes);
-	for (size_t i = 0; i < 2; i++)
+	for (size_t i = 0; i < COUNT(filters); i++)
 		if (filters[i])
 			is_in_scope &= changes_keep_in_scope(&changes, baseline, now, filters[i],
 							     &missing, &unused);

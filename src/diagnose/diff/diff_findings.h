@@ -8,4 +8,4 @@
  * Only changes within both FILTERs are added, as `diff` reads them; either may be NULL.
  */
 void findings_add_changes(struct findings *findings, struct fabric *baseline, struct fabric *now,
-			  const char *const filters[2]);
+			  const char *scope, const char *filter);
