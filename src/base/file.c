@@ -262,8 +262,7 @@ open_replacement(struct replacement *file, const char *path, struct error *err)
 		if (names_descriptor(path, fd))
 			return dup(fd);
 
-	/* realpath() alone would follow a link that the kernel refuses, as another user's in /tmp.
-	 */
+	/* realpath() alone would follow links that the kernel refuses, as in /tmp. */
 	char *behind_links = exists ? realpath(path, NULL) : NULL;
 
 	if (behind_links) {
