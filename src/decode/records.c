@@ -19,6 +19,18 @@ is_zero(const struct decoder *d, size_t at, size_t end)
 	return at >= end || (!*first && !memcmp(first, first + 1, end - at - 1));
 }
 
+/* Where only zeroes follow. Asking is_zero() at each step would go over them again and again. */
+static size_t
+end_of_content(const struct decoder *d, size_t at, size_t end)
+{
+	end = MIN(end, d->data_end);
+	while (end >= at + ROW_SIZE && is_zero(d, end - ROW_SIZE, end))
+		end -= ROW_SIZE;
+	while (end > at && !d->tree->bytes[end - 1])
+		end--;
+	return end;
+}
+
 static void
 add_hex_row(struct decoder *d, size_t at, size_t end)
 {
@@ -50,11 +62,15 @@ add_rest(struct decoder *d)
 		if (size > 1)
 			memset(covered + at, true, size);
 	}
-	for (size_t next = d->data_at, last = d->data_end; next < last; next++) {
-		const uint8_t *open = memchr(covered + next, false, last - next);
 
-		if (!open || is_zero(d, next = (size_t)(open - covered), last))
+	size_t last = d->data_end, content_end = end_of_content(d, d->data_at, last);
+
+	for (size_t next = d->data_at; next < content_end; next++) {
+		const uint8_t *open = memchr(covered + next, false, content_end - next);
+
+		if (!open)
 			break;
+		next = (size_t)(open - covered);
 		if (!bytes[next])
 			continue;
 
@@ -103,10 +119,11 @@ static void
 add_records(struct decoder *d, size_t at, size_t end, size_t step, size_t number)
 {
 	hide_stray_keys(d, d->data_at, at);
-	for (; at < end && !is_zero(d, at, end); at += step, d->records++) {
+	for (size_t content_end = end_of_content(d, at, end); at < content_end;
+	     at += step, d->records++) {
 		struct placement where = { d->payload, at, at + step, NULL, NULL };
 
-		if (number > 1 || !is_zero(d, at + step, end)) {
+		if (number > 1 || at + step < content_end) {
 			text_add(&d->scratch, "Record ");
 			text_add_decimal(&d->scratch, number);
 			where.label = decoder_keep(d);

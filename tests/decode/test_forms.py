@@ -485,3 +485,12 @@ def test_a_slip_at_either_end_of_an_unpadded_row(form, line):
         damaged = [*lines[:line], lines[line][:at] + "O" + lines[line][at + 1:], *lines[line + 1:]]
         assert f"line {line + 1}, column {at + 1}:" in ibscope(
             "decode", stdin="\n".join(damaged), status=2).stderr
+
+
+@pytest.mark.parametrize("attribute", ["PortInfo", "NodeRecord"])
+def test_the_last_byte_after_a_long_run_of_zeroes_is_reached(attribute):
+    """Going over the run again for each of its bytes would take hours."""
+    row = " 00000000" * 3 + "\n"
+    dump = f"000000 01000000{row}000010 00000000{row}*\n400010 0000ab00{row}"
+    text = ibscope("decode", "--as", attribute, stdin=dump).stdout
+    assert ("Data[4194320]" if attribute == "PortInfo" else "Record 37450") in text
