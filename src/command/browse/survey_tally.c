@@ -48,7 +48,8 @@ group_of(const struct field_tally *tally, const struct port *port)
 			 device_psid(port->node).text[0] ? device_psid(port->node).text
 							 : "an unknown PSID");
 	else if (tally->is_by_far_end && port->peer)
-		strcpy(group.text, is_switch(port->peer->node) ? " to switches" : " to adapters");
+		snprintf(group.text, sizeof group.text, " to %s",
+			 is_switch(port->peer->node) ? "switches" : "adapters");
 	return group;
 }
 
