@@ -33,9 +33,10 @@ def children_seconds():
 
 
 def slowest_opening(path):
-    """The rounds just before a key round take the most work."""
+    """The rounds furthest from a key round take the most work."""
     with closing(sqlite3.connect(path)) as db:
-        times = db.execute("SELECT time_us FROM rounds, blocks WHERE id = first - 1").fetchall()
+        times = db.execute("SELECT time_us FROM rounds, blocks WHERE id IN "
+                           "((first + last) / 2, (first + last) / 2 + 1, last - 1)").fetchall()
     seconds = []
     for time_us, in times:
         start = children_seconds()

@@ -37,7 +37,7 @@ unpack_totals(struct recording *recording, struct forecasts *forecasts,
 	      const struct slot_visitor *visitor)
 {
 	struct tally_cursor cursor = { 0 };
-	struct tally total, step;
+	struct tally total = { 0 }, step = { 0 };
 
 	for (unsigned index = 0; index < PART_SLOTS; index++) {
 		if (!total_unpack(&recording->unpacker, &cursor, &total, &step))
@@ -70,7 +70,7 @@ unpack_steps(struct recording *recording, size_t part, int64_t round, struct for
 {
 	bool renews = renews_forecasts(forecasts->key_round, round);
 	struct tally_cursor cursor = { 0 };
-	struct tally step;
+	struct tally step = { 0 };
 
 	if (renews)
 		memcpy(forecasts->renewed, forecasts->by_key, sizeof forecasts->renewed);
@@ -157,7 +157,7 @@ set_total(void *move, unsigned index, const struct tally *total, const struct ta
 
 	slot->is_still &= !memcmp(slot->total.values, total->values, sizeof total->values);
 	slot->total = *total;
-	slot->step = *step;
+	tally_copy(&slot->step, step);
 }
 
 static void
@@ -168,7 +168,7 @@ add_step(void *move, unsigned index, const struct tally *total, const struct tal
 	(void)total;
 	slot->is_still &= !step->mask;
 	tally_add(&slot->total, step);
-	slot->step = *step;
+	tally_copy(&slot->step, step);
 }
 
 static void
@@ -194,7 +194,7 @@ find_step(void *context, unsigned index, const struct tally *total, const struct
 	(void)total;
 	if (!slot || !slot->lacks_step)
 		return;
-	slot->step = *step;
+	tally_copy(&slot->step, step);
 	slot->lacks_step = false;
 	move->lacking--;
 }
@@ -270,25 +270,38 @@ choose_block(struct recording *recording, int64_t from, int64_t round)
 	return before.last >= round ? before : replay_block(recording, round);
 }
 
+/* The block's own, or the one that ends it, unless the recorder stopped before that. */
+static int64_t
+nearest_key(struct recording *recording, struct block block, int64_t round)
+{
+	bool is_nearer_the_end = block.last - round < round - block.first;
+
+	if (is_nearer_the_end && replay_block(recording, block.last).first == block.last)
+		return block.last;
+	return block.first;
+}
+
 void
 replay_counters(struct recording *recording, int64_t round)
 {
 	int64_t from = recording->counted_round;
 	struct block block = choose_block(recording, from, round);
-	int64_t to = MIN(round, block.last);
+	int64_t to = MIN(round, block.last), key = nearest_key(recording, block, to);
 	bool from_key = !block.first || from < block.first || from > block.last ||
-			from - to > to - block.first + 1;
+			llabs(from - to) > llabs(key - to) + 1;
 
+	if (from_key)
+		from = key;
 	read_origins(recording, round);
 	vec_each (each, &recording->parts) {
 		struct replay_part *part = *each;
 		struct slot_visitor add = { add_step, &(struct move){ part, 0 } };
 
 		if (from_key)
-			go_to_key(recording, part, block.first);
-		else if (from > to)
+			go_to_key(recording, part, key);
+		if (from > to)
 			go_back(recording, part, block.first, from, to);
-		for (int64_t next = (from_key ? block.first : from) + 1; next <= to; next++)
+		for (int64_t next = from + 1; next <= to; next++)
 			replay_steps(recording, part->number, block.first, next, &part->forecasts,
 				     &add);
 		replay_meters(recording->fabric, part);

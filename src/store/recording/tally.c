@@ -60,6 +60,15 @@ tally_advance(struct tally *total, struct tally *step, const struct record *reco
 }
 
 void
+tally_copy(struct tally *to, const struct tally *from)
+{
+	each_counter (field, to->mask | from->mask)
+		to->values[field] = from->values[field];
+	to->ms = from->ms;
+	to->mask = from->mask;
+}
+
+void
 tally_add(struct tally *total, const struct tally *step)
 {
 	total->ms += step->ms;
@@ -218,9 +227,14 @@ take(struct unpacker *unpacker, uint64_t *ms, const struct forecast *forecast, s
 		return false;
 	*ms += unzigzag(unpack(unpacker, PACK_TIME, 0));
 	tally->ms = *ms;
-	tally->mask = ((shape - 1) ^ forecast->mask) & (COUNTER_BIT(TALLY_FIELDS) - 1);
-	memset(tally->values, 0, sizeof tally->values);
-	each_counter (field, tally->mask) {
+
+	uint32_t mask = ((shape - 1) ^ forecast->mask) & (COUNTER_BIT(TALLY_FIELDS) - 1);
+
+	/* Clearing every value would take a tenth of a move's time. */
+	each_counter (field, tally->mask & ~mask)
+		tally->values[field] = 0;
+	tally->mask = mask;
+	each_counter (field, mask) {
 		uint64_t expected = expect(forecast, tally->values, field);
 
 		tally->values[field] =

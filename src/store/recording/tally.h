@@ -67,6 +67,8 @@ step_has_rate(const struct tally *step)
 /* Makes `step` lead from `total` to the record's bytes, read at `ms`, and adds it. */
 void tally_advance(struct tally *total, struct tally *step, const struct record *record,
 		   uint64_t ms);
+void tally_copy(struct tally *to,
+		const struct tally *from); /* quicker than =, as most values are 0 */
 void tally_add(struct tally *total, const struct tally *step);
 void tally_subtract(struct tally *total, const struct tally *step);
 /* The attribute's bytes at `total`; with `step`, as they were before it. */
@@ -88,7 +90,7 @@ void step_pack(struct packer *packer, struct tally_cursor *cursor, const struct 
 	       const struct tally *step);
 void total_pack(struct packer *packer, struct tally_cursor *cursor, const struct tally *total,
 		const struct tally *step);
-/* These return whether the slot has one. */
+/* These return whether the slot has one. A tally must be zeroed before its first use. */
 bool step_unpack(struct unpacker *unpacker, struct tally_cursor *cursor,
 		 const struct forecast *forecast, struct tally *step);
 bool total_unpack(struct unpacker *unpacker, struct tally_cursor *cursor, struct tally *total,

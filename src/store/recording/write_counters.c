@@ -36,7 +36,7 @@ counter_writer_new(struct database *db, size_t port_count)
 	struct counter_writer *writer = xcalloc(1, sizeof *writer);
 	sqlite3_stmt *row = database_query(db, "SELECT id, data FROM origins", 0);
 	struct unpacker unpacker = { 0 };
-	struct tally total, step;
+	struct tally total = { 0 }, step = { 0 };
 
 	writer->db = db;
 	while (database_step(db, row)) {
