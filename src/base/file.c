@@ -261,6 +261,9 @@ open_replacement(struct replacement *file, const char *path, struct error *err)
 	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
 		if (names_descriptor(path, fd))
 			return dup(fd);
+	/* The shell has emptied it already, unless it was meant to be added to. */
+	if (!strncmp(path, "/dev/fd/", strlen("/dev/fd/")))
+		return open_for("write", path, O_WRONLY | O_APPEND, err);
 
 	/* realpath() alone would follow links that the kernel refuses, as in /tmp. */
 	char *behind_links = exists ? realpath(path, NULL) : NULL;
@@ -270,7 +273,9 @@ open_replacement(struct replacement *file, const char *path, struct error *err)
 		file->path = behind_links;
 	}
 
-	int fd = open_temporary(file, exists ? &old : NULL);
+	/* Renaming would ask only for the folder's permission. */
+	bool is_protected = exists && faccessat(AT_FDCWD, path, W_OK, AT_EACCESS);
+	int fd = is_protected ? -1 : open_temporary(file, exists ? &old : NULL);
 
 	if (fd < 0)
 		error_set(err, ERROR_SYSTEM, "cannot write %s: %s", path, strerror(errno));

@@ -33,7 +33,8 @@ bool input_read(struct input *input, size_t limit, struct text *contents, struct
 /*
  * A file that takes the place of `path` only once it is complete and on disk, with the old one's
  * owner and mode. Signals that would end the program wait until then. One is open at a time.
- * A recording is never replaced, and what standard output or error leads to is added to.
+ * A recording or a write-protected file is never replaced, and what an open descriptor such as
+ * standard output leads to is added to.
  */
 struct replacement {
 	FILE *stream;
