@@ -68,10 +68,7 @@ shape_advance(struct fabric *fabric, struct time_slice slice)
 struct shape *
 shape_of(struct fabric *fabric)
 {
-	if (!is_current(fabric))
-		begin(fabric);
-	while (shape_is_under_way(fabric))
-		take_step(fabric->shape, fabric, fabric->shape->steps_taken++);
+	shape_advance(fabric, (struct time_slice){ .ends_us = INT64_MAX });
 	return fabric->shape;
 }
 

@@ -32,17 +32,16 @@ void
 findings_add_changes(struct findings *findings, struct fabric *baseline, struct fabric *now,
 		     const char *scope, const char *filter)
 {
-	const char *filters[] = { scope, filter };
 	struct changes changes = { 0 };
 	struct text missing = { 0 };
 	struct error unused;
-	bool is_in_scope = true;
 
 	diff_fabrics(baseline, now, &changes);
-	for (size_t i = 0; i < COUNT(filters); i++)
-		if (filters[i])
-			is_in_scope &= changes_keep_in_scope(&changes, baseline, now, filters[i],
-							     &missing, &unused);
+
+	bool is_in_scope =
+		changes_keep_in_scope(&changes, baseline, now, scope, &missing, &unused) &&
+		changes_keep_in_scope(&changes, baseline, now, filter, &missing, &unused);
+
 	vec_each (change, &changes.list) {
 		enum severity severity = change->tone == TONE_ERROR	? SEVERITY_ERROR
 					 : change->tone == TONE_WARNING ? SEVERITY_WARNING

@@ -21,9 +21,11 @@ bool
 changes_keep_in_scope(struct changes *changes, struct fabric *old, struct fabric *now,
 		      const char *words, struct text *missing, struct error *err)
 {
+	if (!words)
+		return true;
+
 	struct filter *of_now = filter_new(now, words, err);
 	struct filter *of_old = of_now ? filter_new(old, words, err) : NULL;
-
 	bool ok = of_old;
 
 	if (ok) {
