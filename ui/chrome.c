@@ -115,6 +115,8 @@ add_health(struct header *header, struct explorer *explorer)
 		    NULL);
 	if (master && manager_failure(master))
 		add(header, 4, TONE_ERROR, "SM silent", NULL);
+	else if (master && manager_has_stopped(master))
+		add(header, 4, TONE_ERROR, "SM stopped", NULL);
 	else if (master)
 		add(header, 1, TONE_PLAIN,
 		    arena_printf(&header->words, "SM %s",

@@ -10,6 +10,9 @@
 #include "command/options.h"
 #include "decode/paste/paste.h"
 #include "fabric/names.h"
+#include "fabric/port.h"
+#include "job/choose.h"
+#include "shape/cables.h"
 #include "ui/page.h"
 #include "ui/views/evidence.h"
 
@@ -64,31 +67,57 @@ run_write(struct explorer *explorer, const char *path, struct error *err)
 	return may_write("write", path, err) && writing_start(explorer, path, err);
 }
 
+static void
+count_scope(struct explorer *explorer, const struct fabric_scope *scope)
+{
+	size_t adapters = 0, switches = 0;
+
+	each_node (node, explorer->fabric) {
+		if (!scope_has_node(scope, node))
+			continue;
+		adapters += !is_switch(node) && !is_aggregation_node(node);
+		switches += is_switch(node) && !is_later_plane(explorer->fabric, node);
+	}
+	explorer_say(explorer, TONE_PLAIN,
+		     "In the scope: %s adapter%s and %s switch%s. S changes it.",
+		     format_count(adapters).text, plural(adapters), format_count(switches).text,
+		     switches == 1 ? "" : "es");
+}
+
 void
 explorer_tell_scope(struct explorer *explorer)
 {
 	struct session *session = explorer->session;
 	const struct fabric_scope *scope = session_scope(session);
-	size_t counts[2] = { 0 };
 
-	each_node (node, explorer->fabric)
-		counts[is_switch(node)] += scope_has_node(scope, node);
 	if (!scope)
 		explorer_say(explorer, TONE_PLAIN, "The scope is the whole fabric.");
 	else if (session->scope.missing.length && explorer->fabric->discovered)
 		explorer_say(explorer, TONE_WARNING, "Not on the fabric: %s.",
 			     session->scope.missing.data);
 	else
-		explorer_say(explorer, TONE_PLAIN,
-			     "In the scope: %s adapter%s and %s switch%s. S changes it.",
-			     format_count(counts[false]).text, plural(counts[false]),
-			     format_count(counts[true]).text, counts[true] == 1 ? "" : "es");
+		count_scope(explorer, scope);
+}
+
+/* An empty scope would look like a healthy fabric. */
+static bool
+check_scope(struct fabric *fabric, const char *words, struct error *err)
+{
+	struct filter *filter = filter_new(fabric, words, err);
+	bool is_valid = filter;
+
+	filter_free(filter);
+	if (is_valid && fabric->discovered && words && !matches_any(fabric, words))
+		return fail(err, ERROR_NOT_FOUND,
+			    "no node matches %.60s, so the scope stays as it was", words);
+	return is_valid;
 }
 
 static bool
 run_scope(struct explorer *explorer, const char *words, struct error *err)
 {
-	if (!session_set_scope(explorer->session, words, err))
+	if (!check_scope(explorer->fabric, words, err) ||
+	    !session_set_scope(explorer->session, words, err))
 		return false;
 	explorer->scope_changes++;
 
@@ -99,6 +128,32 @@ run_scope(struct explorer *explorer, const char *words, struct error *err)
 		fabric_view_go(tree, (struct place){ 0 }, false);
 	explorer_tell_scope(explorer);
 	return true;
+}
+
+static void
+join_arguments(struct text *out, const word_list *words, const char *separator)
+{
+	text_clear(out);
+	for (size_t i = 1; i < words->count; i++) {
+		text_separate(out, separator);
+		text_add(out, words->items[i]);
+	}
+}
+
+/* Several words are one name, such as gpu01 mlx5_0, or else several hosts. */
+static bool
+run_scope_of_words(struct explorer *explorer, const word_list *words, struct error *err)
+{
+	struct text filter = { 0 };
+
+	join_arguments(&filter, words, " ");
+	if (words->count > 2 && !matches_any(explorer->fabric, filter.data))
+		join_arguments(&filter, words, ",");
+
+	bool ok = run_scope(explorer, filter.data, err);
+
+	text_free(&filter);
+	return ok;
 }
 
 static bool
@@ -270,8 +325,8 @@ run_words(struct explorer *explorer, const word_list *words, struct error *err)
 		words->items[0] = forced->name;
 	if (!refuse_diags_command(words->items, words->count, err))
 		return false;
-	if (own && own->run == run_scope && words->count == 1)
-		return run_scope(explorer, NULL, err);
+	if (own && own->run == run_scope)
+		return run_scope_of_words(explorer, words, err);
 	if (own && words->count != (own->value ? 2U : 1U))
 		return fail(err, ERROR_INPUT, "usage: %s %s", own->name,
 			    own->value ? own->value : "");

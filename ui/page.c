@@ -160,7 +160,9 @@ page_step(struct page *page)
 	page->steps++;
 	if (page->state == RUN_FAILED) {
 		report_free(&page->report);
-		report_line(&page->report, TONE_ERROR, "%s", job->err.message);
+		report_line(&page->report,
+			    job->err.kind == ERROR_NOT_IN_FILE ? TONE_DIM : TONE_ERROR, "%s",
+			    job->err.message);
 	}
 	pane_show(&page->pane, page->state == RUN_FAILED ? &page->report : &job->report);
 	page->filtering = pane_work(&page->pane);

@@ -86,16 +86,9 @@ ask_to_acknowledge(struct explorer *explorer)
 void
 ask_for_scope(struct explorer *explorer)
 {
-	const char *scope = explorer->session->settings.scope;
-	struct text line = { 0 };
-
-	text_add(&line, "scope ");
-	if (scope)
-		quote_word(&line, scope);
-	prompt_open(PROMPT_COMMAND, line.data);
+	prompt_open(PROMPT_COMMAND, "scope ");
 	explorer_say(explorer, TONE_PLAIN,
 		     "Hosts such as gpu[001-016], or job:ID. `scope` alone is the whole fabric.");
-	text_free(&line);
 }
 
 void

@@ -10,6 +10,24 @@ mark(struct explorer *explorer, const void *place, struct trouble *trouble)
 		map_put(&explorer->troubles, (uintptr_t)place, trouble);
 }
 
+static void
+mark_missing_cables(struct explorer *explorer, const struct finding *finding)
+{
+	if (!finding->expected.count)
+		return;
+
+	struct trouble *trouble = arena_alloc(&explorer->trouble_words, sizeof *trouble);
+
+	trouble->tone = TONE_WARNING;
+	trouble->message = arena_printf(&explorer->trouble_words, "a cable is expected here: %s",
+					finding->message);
+	vec_each (port, &finding->vacant)
+		mark(explorer, *port, trouble);
+	vec_each (end, &finding->expected)
+		if (end->port && !end->port->peer)
+			mark(explorer, end->port, trouble);
+}
+
 void
 troubles_update(struct explorer *explorer)
 {
@@ -45,6 +63,7 @@ troubles_update(struct explorer *explorer)
 			mark(explorer, end->node, trouble);
 			mark(explorer, end->port, trouble);
 		}
+		mark_missing_cables(explorer, finding);
 	}
 }
 

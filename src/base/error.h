@@ -6,11 +6,12 @@
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
 enum error_kind {
-	ERROR_INPUT,	  /* bad usage or bad data */
-	ERROR_NOT_FOUND,  /* no known node is meant by a word */
-	ERROR_SYSTEM,	  /* a file or device refused */
-	ERROR_NO_ADAPTER, /* this machine has no InfiniBand port at all */
-	ERROR_NO_REPLY,	  /* the fabric did not answer */
+	ERROR_INPUT,	   /* bad usage or bad data */
+	ERROR_NOT_FOUND,   /* no known node is meant by a word */
+	ERROR_NOT_IN_FILE, /* the saved fabric lacks what is asked for */
+	ERROR_SYSTEM,	   /* a file or device refused */
+	ERROR_NO_ADAPTER,  /* this machine has no InfiniBand port at all */
+	ERROR_NO_REPLY,	   /* the fabric did not answer */
 };
 
 struct error {

@@ -195,11 +195,16 @@ check_argument_count(const struct invocation *call, struct error *err)
 	if (count < command->least_arguments)
 		return fail(err, ERROR_INPUT, "too few arguments; usage: %s %s", command->name,
 			    command->usage);
-	if (command->most_arguments >= 0 && count > command->most_arguments)
-		return fail(err, ERROR_INPUT, "too many arguments%s; usage: %s %s",
-			    command->most_arguments ? " (quote a name that has spaces)" : "",
-			    command->name, command->usage ? command->usage : "");
-	return true;
+	if (command->most_arguments < 0 || count <= command->most_arguments)
+		return true;
+
+	const char *advice = command->most_arguments
+				     ? " (quote a name with spaces; join hosts with commas)"
+				     : "";
+
+	return fail(err, ERROR_INPUT, "too many arguments%s; usage: %s %s",
+		    command->if_too_many ? command->if_too_many : advice, command->name,
+		    command->usage ? command->usage : "");
 }
 
 bool

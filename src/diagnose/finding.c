@@ -124,12 +124,18 @@ findings_skip(struct findings *findings, const char *check, bool for_silence, co
 }
 
 void
+finding_free_lists(struct finding *finding)
+{
+	vec_free(&finding->ends);
+	vec_free(&finding->expected);
+	vec_free(&finding->vacant);
+}
+
+void
 findings_free(struct findings *findings)
 {
-	vec_each (finding, &findings->list) {
-		vec_free(&(*finding)->ends);
-		vec_free(&(*finding)->expected);
-	}
+	vec_each (finding, &findings->list)
+		finding_free_lists(*finding);
 	vec_free(&findings->list);
 	vec_free(&findings->not_run);
 	arena_free(&findings->arena);

@@ -85,6 +85,7 @@ struct finding {
 	struct finding *cause;	     /* of which it is only a symptom, or NULL */
 	VEC(struct target) ends;     /* an end's port is NULL for the node as a whole */
 	VEC(struct target) expected; /* where its missing cables should lead */
+	port_list vacant;	     /* where they should start, as far as that is known */
 	bool lists_ends;	     /* it stands for all of its ends, and names the first few */
 
 	/* Once the findings are ranked. */
@@ -139,7 +140,8 @@ void findings_skip(struct findings *findings, const char *check, bool for_silenc
 /* Adds the evidence, in which up to `most` ends are named if the finding stands for many. */
 void finding_add_evidence(struct text *out, const struct finding *finding, size_t most);
 
-void findings_free(struct findings *findings); /* leaves it empty */
+void finding_free_lists(struct finding *finding); /* of one that leaves the list */
+void findings_free(struct findings *findings);	  /* leaves it empty */
 
 const char *severity_word(enum severity severity);
 enum tone severity_tone(enum severity severity);

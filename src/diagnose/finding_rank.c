@@ -52,6 +52,63 @@ compare_under_causes(const void *a, const void *b)
 	return compare_own(first, second);
 }
 
+/* Of the bytes in a fixed order, so that every machine gives the same ID. */
+static uint64_t
+hash_number(uint64_t seed, uint64_t number)
+{
+	uint8_t bytes[sizeof number];
+
+	for (size_t i = 0; i < sizeof number; i++)
+		bytes[i] = (uint8_t)(number >> 8 * i);
+	return hash_bytes(seed, bytes, sizeof bytes);
+}
+
+/* A cable or node keeps its ID whatever is wrong with it, and whichever end speaks for it. */
+static uint64_t
+key_of(const struct finding *finding)
+{
+	uint64_t key = finding->subject ? 0 : hash_string(finding_words[finding->kind].name);
+
+	if (finding->key)
+		return finding->key;
+	vec_each (end, &finding->ends)
+		key += hash_number(hash_number(0, end->node->guid),
+				   end->port ? end->port->number + 1U : 0);
+	return key;
+}
+
+/* Returns whether the end is news. A port takes the place of its node as a whole. */
+static bool
+merge_end(struct finding *finding, struct target end)
+{
+	vec_each (own, &finding->ends) {
+		if (own->node != end.node || (own->port && end.port && own->port != end.port))
+			continue;
+		if (own->port || !end.port)
+			return false;
+		own->port = end.port;
+		return true;
+	}
+	vec_push(&finding->ends, end);
+	return true;
+}
+
+/* Another fault of a host or node can lie elsewhere in it, and then takes its own repair. */
+static void
+merge_ends(struct findings *findings, struct finding *worse, const struct finding *other)
+{
+	const char *advice = finding_words[other->kind].advice;
+	bool lies_elsewhere = false;
+
+	if (other->severity == SEVERITY_NOTE)
+		return;
+	worse->key = key_of(worse); /* so that its ID stays */
+	vec_each (end, &other->ends)
+		lies_elsewhere |= merge_end(worse, *end);
+	if (lies_elsewhere && advice && other->kind != worse->kind)
+		finding_explain(findings, worse, "%s", advice);
+}
+
 static void
 merge(struct findings *findings, struct finding *worse, struct finding *other)
 {
@@ -65,14 +122,16 @@ merge(struct findings *findings, struct finding *worse, struct finding *other)
 		worse->what = arena_printf(&findings->arena, "%s; %s", worse->what, other->what);
 	if (other->evidence)
 		finding_explain(findings, worse, "%s", other->evidence);
+	merge_ends(findings, worse, other);
 	/* A fault that the cause does not explain must not hide under it. */
 	if (other->cause != worse->cause && other->severity != SEVERITY_NOTE)
 		worse->cause = NULL;
 	vec_each (end, &other->expected)
 		vec_push(&worse->expected, *end);
+	vec_each (port, &other->vacant)
+		vec_push(&worse->vacant, *port);
 	other->merged_into = worse;
-	vec_free(&other->ends);
-	vec_free(&other->expected);
+	finding_free_lists(other);
 }
 
 static void
@@ -105,31 +164,6 @@ first_cause(struct finding *finding)
 	for (int steps = 0; at->cause && steps < LONGEST_CHAIN; steps++)
 		at = at->cause->merged_into ? at->cause->merged_into : at->cause;
 	return at->cause || at == finding ? NULL : at;
-}
-
-/* Of the bytes in a fixed order, so that every machine gives the same ID. */
-static uint64_t
-hash_number(uint64_t seed, uint64_t number)
-{
-	uint8_t bytes[sizeof number];
-
-	for (size_t i = 0; i < sizeof number; i++)
-		bytes[i] = (uint8_t)(number >> 8 * i);
-	return hash_bytes(seed, bytes, sizeof bytes);
-}
-
-/* A cable or node keeps its ID whatever is wrong with it, and whichever end speaks for it. */
-static uint64_t
-key_of(const struct finding *finding)
-{
-	uint64_t key = finding->subject ? 0 : hash_string(finding_words[finding->kind].name);
-
-	if (finding->key)
-		return finding->key;
-	vec_each (end, &finding->ends)
-		key += hash_number(hash_number(0, end->node->guid),
-				   end->port ? end->port->number + 1U : 0);
-	return key;
 }
 
 static void

@@ -27,12 +27,9 @@ findings_keep_in_scope(struct findings *findings, const struct fabric_scope *sco
 		     cause && !map_get(&kept, (uintptr_t)cause); cause = cause->cause)
 			map_put(&kept, (uintptr_t)cause, cause);
 	}
-	vec_each (finding, &findings->list) {
-		if (map_get(&kept, (uintptr_t)*finding))
-			continue;
-		vec_free(&(*finding)->ends);
-		vec_free(&(*finding)->expected);
-	}
+	vec_each (finding, &findings->list)
+		if (!map_get(&kept, (uintptr_t)*finding))
+			finding_free_lists(*finding);
 	vec_keep(finding, &findings->list, map_get(&kept, (uintptr_t)*finding));
 	findings_arrange(findings);
 	map_free(&kept);

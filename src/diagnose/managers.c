@@ -43,3 +43,10 @@ manager_field(const struct port *port, unsigned bit, unsigned width)
 		       ? -1
 		       : record_field(record_find(port_query(port, &sm_info)), bit, width);
 }
+
+bool
+manager_has_stopped(const struct port *port)
+{
+	return port_field(port, PORT_INFO_CAPABILITIES) >= 0 &&
+	       !(port_capabilities(port) & CAP_IS_SM);
+}

@@ -11,3 +11,5 @@ void managers_want(struct fabric *fabric, const port_list *ports, struct need *n
 int64_t manager_field(const struct port *port, unsigned bit, unsigned width);
 /* "got no reply" and so on, or NULL. */
 const char *manager_failure(const struct port *port);
+/* Of the port that set ours up: whether it is known to have no SM now. */
+bool manager_has_stopped(const struct port *port);

@@ -111,3 +111,14 @@ port_has_only_counters(const struct fabric *fabric, const struct port *port)
 {
 	return fabric->partial && !port->peer && port_reading(port, &(struct reading){ 0 });
 }
+
+const char *
+reading_flaw(const struct reading *reading, enum counter counter)
+{
+	if (reading->saturated & COUNTER_BIT(counter))
+		return "saturated";
+	if (counter >= COUNTER_XMIT_DISCARDS &&
+	    (double)reading->values[counter] > MOST_BELIEVABLE_ERRORS)
+		return "overflowed";
+	return NULL;
+}

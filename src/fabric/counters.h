@@ -43,6 +43,11 @@ stale_after_us(int64_t interval_us)
 /* False if there is none. Sends nothing. */
 bool port_reading(const struct port *port, struct reading *reading);
 
+#define MOST_BELIEVABLE_ERRORS 1e18 /* one for each byte of a fast link, for a year */
+
+/* "saturated" or "overflowed" if the counter's value is no count; else NULL. */
+const char *reading_flaw(const struct reading *reading, enum counter counter);
+
 /* A partial file may have the counters of a port whose cable it does not know. */
 bool port_has_only_counters(const struct fabric *fabric, const struct port *port);
 

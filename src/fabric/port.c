@@ -258,3 +258,10 @@ is_base_port0(const struct port *port)
 {
 	return !port->number && !switch_field(port->node, SWITCH_INFO_ENHANCED_PORT0);
 }
+
+bool
+is_aggregation_link(const struct port *port)
+{
+	return is_aggregation_node(port->node) ||
+	       (port->peer && is_aggregation_node(port->peer->node));
+}

@@ -42,6 +42,7 @@ unsigned port_widths(const struct port *port, enum link_aspect aspect);
 bool is_first_end(const struct port *port);
 /* A switch's built-in SHARP engine, which looks like an adapter on its last port. */
 bool is_aggregation_node(const struct node *node);
+bool is_aggregation_link(const struct port *port);   /* at either end of the link to one */
 const char *node_type_word(const struct node *node); /* "switch", "ca" or "router" */
 /* Whether an SM has been at work on our switch, whatever the state of our own port. */
 bool has_active_link_nearby(const struct fabric *fabric);

@@ -106,3 +106,9 @@ traffic_add(struct traffic *traffic, const struct port *port, enum span span)
 	}
 	traffic->ports++;
 }
+
+bool
+amount_has_overflowed(struct amount amount, enum measure measure)
+{
+	return measure >= MEASURE_DISCARDS && amount.value > MOST_BELIEVABLE_ERRORS;
+}

@@ -28,6 +28,7 @@ const char *span_word(size_t span);	  /* the same */
 /* `reading` is the port's latest. */
 struct amount port_amount(const struct port *port, const struct reading *reading,
 			  enum measure measure, enum span span);
+bool amount_has_overflowed(struct amount amount, enum measure measure);
 
 /* Several ports as one. Start with traffic_none(). */
 struct traffic {

@@ -104,14 +104,13 @@ describe_errors(struct text *list, const struct port *port, const struct reading
 	for (enum counter counter = COUNTER_SYMBOL_ERRORS; counter < COUNTER_COUNT; counter++) {
 		bool physical = COUNTER_BIT(counter) & PHYSICAL_ERRORS;
 		bool rising = port_counter_rate(port, counter) > 0;
+		const char *flaw = reading_flaw(reading, counter);
 
 		if (!reading->values[counter])
 			continue;
 		text_separate(list, ", ");
 		text_printf(list, "%s %s%s", counter_name(counter),
-			    reading->saturated & COUNTER_BIT(counter)
-				    ? "saturated"
-				    : format_count(reading->values[counter]).text,
+			    flaw ? flaw : format_count(reading->values[counter]).text,
 			    rising ? " and rising" : "");
 		tone = MAX(tone, !physical ? TONE_DIM : rising ? TONE_ERROR : TONE_WARNING);
 	}

@@ -1,8 +1,12 @@
 #include "job/choose.h"
 
+#include <ctype.h>
+#include <stdio.h>
+
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "live/discover.h"
+#include "shape/shape.h"
 
 enum { LONGEST_TARGET = 256 };
 
@@ -96,7 +100,22 @@ looks_like_filter(const char *word)
 	return !looks_like_route(word) && (strpbrk(word, ",[*") || filter_names_a_job(word));
 }
 
-static bool
+struct phrase
+as_host_list(const char *host)
+{
+	struct phrase list;
+	int stem = (int)strlen(host);
+
+	while (stem && isdigit((unsigned char)host[stem - 1]))
+		stem--;
+	if (host[stem])
+		snprintf(list.text, sizeof list.text, "%.*s[%s]", stem, host, host + stem);
+	else
+		snprintf(list.text, sizeof list.text, "%s,", host);
+	return list;
+}
+
+bool
 matches_any(struct fabric *fabric, const char *word)
 {
 	struct error unused;
@@ -109,9 +128,9 @@ matches_any(struct fabric *fabric, const char *word)
 	return any;
 }
 
-enum run
-choose_target_ports(struct job *job, const char *word, bool with_far_ends, struct target *target,
-		    port_list *ports)
+static enum run
+add_target_ports(struct job *job, const char *word, bool with_far_ends, struct target *target,
+		 port_list *ports)
 {
 	/* No name is that long, and looking for the nearest would take as long as all the rest. */
 	bool is_long_list = strlen(word) > LONGEST_TARGET && looks_like_filter(word);
@@ -137,6 +156,31 @@ choose_target_ports(struct job *job, const char *word, bool with_far_ends, struc
 			if (port_in_scope(job->session, port))
 				vec_push(ports, port);
 	vec_free(&nodes);
+	return result;
+}
+
+/* An adapter that does not answer has no name, so only the host's peers tell that it is there. */
+static bool
+may_lack_an_adapter(struct fabric *fabric, const port_list *ports)
+{
+	vec_each (port, ports) {
+		const struct host *host = shape_host_of(shape_of(fabric), (*port)->node);
+
+		if (host && host->adapters.count < host->family->usual_adapters)
+			return true;
+	}
+	return false;
+}
+
+enum run
+choose_target_ports(struct job *job, const char *word, bool with_far_ends, struct target *target,
+		    port_list *ports)
+{
+	enum run result = add_target_ports(job, word, with_far_ends, target, ports);
+
+	if (result == RUN_DONE && !target->node && !job->on_screen && fabric_can_ask(job->fabric) &&
+	    may_lack_an_adapter(job->fabric, ports))
+		job_report_gaps(job);
 	return result;
 }
 

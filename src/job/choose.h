@@ -1,6 +1,7 @@
 /* What a FILTER and the session's scope choose, with one meaning for every command. */
 #pragma once
 
+#include "fabric/names.h"
 #include "job/command.h"
 #include "job/missing_hosts.h"
 
@@ -24,6 +25,8 @@ enum run choose_cables_by_search(struct job *job, const char *words, port_list *
 
 /* Whether the word can only be a FILTER, by its commas, brackets, asterisk or job:. */
 bool looks_like_filter(const char *word);
+struct phrase as_host_list(const char *host);		   /* so that it does: gpu[01] */
+bool matches_any(struct fabric *fabric, const char *word); /* false if it is no FILTER */
 /*
  * As job_ports(), for a word that may also be a FILTER. For that, `target` is left empty, and
  * `ports` are those of the nodes that it matches, with their far ends if `with_far_ends`.

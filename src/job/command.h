@@ -51,6 +51,7 @@ struct command {
 	const char *details;	   /* for `help COMMAND`; may be NULL */
 	const char *diags_command; /* the infiniband-diags command nearest to it; may be NULL */
 	int least_arguments, most_arguments; /* the most is -1 for any number */
+	const char *if_too_many;	     /* advice on a likely surplus argument; may be NULL */
 	struct argument arguments[3];
 	const struct command_option *options; /* ends with a NULL name; may be NULL */
 	enum requirement needs;

@@ -13,8 +13,7 @@ static const char unsupported[] = "The device's firmware does not support that r
 bool
 takes_a_cable(const struct port *port)
 {
-	return port->number && !is_aggregation_node(port->node) &&
-	       !(port->peer && is_aggregation_node(port->peer->node));
+	return port->number && !is_aggregation_link(port);
 }
 
 static const char *

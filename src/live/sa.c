@@ -44,6 +44,7 @@ take(void *owner, void *subject, const struct question *question, const struct a
 	query->status = answer->status;
 	query->tried_at_us = answer->at_us;
 	query->count = 0;
+	query->is_cut = false;
 	query->stride = question->whole_table ? answer->record_size : answer->size;
 	if (answer->outcome != OUTCOME_ANSWERED || query->stride < size)
 		return;
@@ -54,6 +55,8 @@ take(void *owner, void *subject, const struct question *question, const struct a
 	memcpy(query->records, answer->data, answer->size);
 	/* The last record need not be padded to the stride. */
 	query->count = answer->size < size ? 0 : (answer->size - size) / query->stride + 1;
+	for (size_t at = query->count * query->stride; at < answer->size; at++)
+		query->is_cut |= query->records[at] != 0;
 }
 
 const struct sa_query *

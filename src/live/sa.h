@@ -16,6 +16,7 @@ struct sa_query {
 	struct sa_query *next;
 	struct question question;
 	bool pending;
+	bool is_cut;	      /* the table ends within a record */
 	enum outcome outcome; /* of the latest try */
 	uint16_t status;
 	int64_t tried_at_us;

@@ -29,9 +29,10 @@ struct jump {
 	enum jump_kind kind;
 	unsigned port;
 	uint64_t id;
-	bool to_counters; /* they are what to look at there */
-	int64_t round;	  /* of a recording, to go to first; or 0 */
-	bool to_cable;	  /* or its Cable page is */
+	int64_t round;		   /* of a recording, to go to first; or 0 */
+	const struct field *field; /* to select there; or NULL */
+	bool to_counters;	   /* they are what to look at there */
+	bool to_cable;		   /* or its Cable page is */
 };
 
 /* Lets decoders name what a MAD mentions, without knowing about fabrics. */

@@ -7,7 +7,7 @@ render_report(const struct printer *printer, const struct report *report, struct
 	case FORMAT_JSON:
 		return render_json(printer, report, err);
 	case FORMAT_CSV:
-		return render_csv(printer, report, err);
+		return (report->text_is_csv ? render_text : render_csv)(printer, report, err);
 	default:
 		return render_text(printer, report, err);
 	}

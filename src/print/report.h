@@ -48,6 +48,7 @@ struct report {
 	bool found_fault;	 /* exit status 1 */
 	bool found_error;	 /* and it is worse than a warning */
 	bool partial;		 /* exit status 3 */
+	bool text_is_csv;	 /* so that is its CSV too */
 };
 
 void report_free(struct report *report); /* leaves it empty, ready for use again */

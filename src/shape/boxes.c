@@ -33,7 +33,7 @@ managed_name_of(const struct node *node)
 				      length };
 }
 
-static bool
+bool
 is_plane_chip(const struct node *node)
 {
 	const char *product = managed_name_of(node).product;

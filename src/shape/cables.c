@@ -1,5 +1,7 @@
 #include "shape/cables.h"
 
+#include <stdio.h>
+
 #include "fabric/port.h"
 #include "shape/parts.h"
 
@@ -124,6 +126,17 @@ cable_end_of(const struct shape *shape, const struct port *port)
 	return end;
 }
 
+struct cable_end
+cable_end_in(struct fabric *fabric, const struct port *port)
+{
+	struct port *own = &port->node->ports[port->number];
+
+	if (fabric->discovered &&
+	    (is_plane_chip(port->node) || (port->peer && is_plane_chip(port->peer->node))))
+		return cable_end_of(shape_of(fabric), port);
+	return (struct cable_end){ 1, port->peer != NULL, { own }, port->peer ? own : NULL };
+}
+
 bool
 stands_for_cable(const struct shape *shape, const struct port *port)
 {
@@ -206,4 +219,24 @@ trunks_find(struct shape *shape)
 		vec_each (chip, &(*box)->chips)
 			count_chip(shape, *chip, places);
 	free(places);
+}
+
+struct brief
+format_cable_end(const struct cable_end *end)
+{
+	struct rate rate = port_rate(end->first);
+	struct brief out;
+
+	rate.lanes = (uint8_t)(rate.lanes * end->linked);
+	if (end->linked == end->plane_count)
+		return format_rate(rate);
+	snprintf(out.text, sizeof out.text, "%u of %u planes", end->linked, end->plane_count);
+	return out;
+}
+
+bool
+is_later_plane(struct fabric *fabric, const struct node *node)
+{
+	return fabric->discovered && is_plane_chip(node) &&
+	       shape_switch_of(shape_of(fabric), node)->node != node;
 }

@@ -16,12 +16,20 @@ struct cable_end {
 
 /* The end that the port is part of. */
 struct cable_end cable_end_of(const struct shape *shape, const struct port *port);
+/* The same, but it works out the shape only for an XDR switch's cable, and not during discovery. */
+struct cable_end cable_end_in(struct fabric *fabric, const struct port *port);
+bool is_plane_chip(const struct node *node); /* of an XDR switch */
+bool is_later_plane(struct fabric *fabric,
+		    const struct node *node); /* than the one that stands for it */
 /* Whether the port has a cable, and is the `first` of its end. */
 bool stands_for_cable(const struct shape *shape, const struct port *port);
 /* True for exactly one port of each cable. */
 bool is_cable_start(const struct shape *shape, const struct port *port);
 /* With the lanes of all its planes: 4X XDR. */
 struct rate cable_rate(const struct shape *shape, const struct port *port);
+
+/* "4X XDR", or "3 of 4 planes". It must have a link. */
+struct brief format_cable_end(const struct cable_end *end);
 
 /* A link between the chips of a box, or to a switch's aggregation node or built-in router. */
 bool is_inner_link(const struct shape *shape, const struct port *port);

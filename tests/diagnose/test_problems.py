@@ -286,3 +286,13 @@ def test_changes_since_a_baseline(shared, tmp_path):
     answer = shared.json(*QUICK, "--baseline", tmp_path / "before", status=1)
     assert {finding["kind"] for finding in faults(answer)} == {"changed"}
     assert all("old mlx5_0" in finding["message"] for finding in faults(answer))
+
+
+def test_a_lost_adapter_does_not_hide_swapped_rails(check_file):
+    def swapped(first):
+        return cluster(rail=lambda host, adapter: [first, 2, 1][adapter] if host == 4 else adapter)
+
+    before = only_fault(check_file(swapped(0), 1), "wrong-rail")
+    after = only_fault(check_file(swapped(None), 1), "missing-adapter")
+    assert places(after) == places(before) and after["id"] == before["id"]
+    assert "Swap the cables" in after["evidence"]

@@ -3,6 +3,7 @@ import json
 import re
 
 import pytest
+from support.shapes import rails
 from support.simulator import Simulator
 from support.topology import Topology, fat_tree
 
@@ -118,3 +119,12 @@ def test_an_unknown_name_may_be_a_mute_nodes():
     with Simulator(fat_tree(16, 8), sm=False) as simulator:
         simulator.console('Error "leaf003" 100')
         assert "could not be reached" in simulator.ibscope("ports", "leaf003", status=3).stderr
+
+
+@pytest.mark.parametrize("command", ["ports", "counters"])
+def test_a_host_with_a_mute_adapter_is_partial_and_its_neighbour_is_not(command):
+    with Simulator(rails(units=1)) as simulator:
+        simulator.console('Error "su1-gpu-03 mlx5_2" 100')
+        done = simulator.ibscope(command, "su1-gpu-03", status=3)
+        assert "behind ib-su1-leaf-03 port 3" in done.stderr
+        simulator.ibscope(command, "su1-gpu-02")

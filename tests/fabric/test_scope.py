@@ -192,3 +192,14 @@ def test_a_cable_that_lay_between_the_hosts_is_missed_since_the_baseline(tmp_pat
                    status=1)["findings"]
     gone, = [finding["message"] for finding in findings if "baseline" in finding["message"]]
     assert "leaf1-01 port 5" in gone
+
+
+def test_an_empty_scope_is_not_called_healthy(rack):
+    done = ibscope("-f", "-", "problems", "gpu99", stdin=str(rack), status=3)
+    assert "Nothing was checked" in done.stdout and "No problems" not in done.stdout
+
+
+def test_a_plain_host_gets_the_way_to_write_it_as_a_list(tmp_path):
+    assert "counters 'gpu[001]'" in ibscope("--demo", "counters", "gpu001").stdout
+    ibscope("--demo", "save", "--quick", tmp_path / "old")
+    assert "'gpu[001]'" in ibscope("--demo", "diff", tmp_path / "old", "gpu001", status=2).stderr

@@ -117,3 +117,9 @@ def test_what_a_node_lacks_is_explained(tree):
     assert "RandomFdbCap is 0" in tree.ibscope("show", "rft", "leaf001").stdout
     assert "IsLedInfoSupported" in tree.ibscope("show", "ledinfo", "leaf001").stderr
     assert "off" in ibscope("--demo", "show", "ledinfo", "leaf01").stdout
+
+
+def test_an_sa_table_that_the_simulator_cuts_short_is_partial(tree):
+    """ibsim has no RMPP, so a reply is one MAD: a NodeRecord and most of the next."""
+    assert "cut short" in tree.ibscope("sa", "NodeRecord", "--list", status=3).stderr
+    assert len(tree.json("sa", "NodeRecord", "LID=1")["records"]) == 1

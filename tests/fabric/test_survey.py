@@ -1,10 +1,12 @@
 """`survey`, against smpquery and against files whose values are known."""
+import csv
+import io
 import re
 from collections import Counter
 
 import pytest
 from support.program import ROOT, ibscope, ibscope_json
-from support.shapes import pods
+from support.shapes import pods, xdr
 from support.simulator import Simulator
 from support.topology import fat_tree
 
@@ -87,3 +89,22 @@ def test_firmware_differs_only_within_one_psid():
     assert outnumbered and outnumbered == {
         value["text"] for value in ibscope_json("--demo", "survey", status=1)["values"]
         if value["field"] == "Firmware" and value["differs"]}
+
+
+def test_the_settings_of_a_host_include_its_switch_port(live):
+    value, = live.json("survey", "HoqLife", "node0003")["values"]
+    assert [(end["name"], end["port"]) for end in value["ends"]] == [("leaf001", 3)]
+
+
+def test_an_xdr_cable_counts_once_and_management_links_not_at_all():
+    assert "that differ: 0 of 1" in ibscope("-f", "-", "survey", stdin=str(xdr()), status=3).stdout
+    values = ibscope_json("-f", "-", "survey", "Link",
+                          stdin=str(xdr().unplug("gpu02 mlx5_0", 1)))["values"]
+    assert [(value["text"], value["count"]) for value in values] == [("3 of 4 planes", 2),
+                                                                     ("4X XDR", 14)]
+
+
+def test_csv_tells_nodes_of_one_description_apart():
+    text = ibscope("-f", "-", "--csv", "survey", "Link", stdin=str(pods().with_factory_names()))
+    ends = next(csv.DictReader(io.StringIO(text.stdout)))["ends"].split(", ")
+    assert len(set(ends)) == len(ends) == 2 * (48 + 48 + 24)

@@ -150,6 +150,7 @@ def test_bad_usage_is_explained(old, path):
     assert "is no time" in refusal("-f", old, "--at", "noon", "links")
     assert "--at needs one recording" in refusal("--at", "03:00", "links")
     assert "--since reads a recording" in refusal("events", "--since", "-1h")
+    assert "--since TIME" in refusal("-f", old, "events", "03:00")
     assert "--keep takes a size" in refusal("--demo", "record", path, "--keep", "much")
     assert "--for takes" in refusal("--demo", "record", path, "--for", "0")
     assert "cannot write" in refusal("--demo", "record", path, "--prometheus", path / "x")

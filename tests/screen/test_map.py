@@ -177,3 +177,21 @@ def test_the_map_is_written_as_the_overview(show):
     screen.command("write fabric.txt")
     screen.expect("Wrote fabric.txt")
     assert "3 tiers, 3 pods" in (screen.folder / "fabric.txt").read_text()
+
+
+def test_a_scope_within_one_leaf_has_no_row_for_spines(show):
+    screen = show(shapes.pods(), "--scope", "cn201[00-03]")
+    screen.expect("leaves +▪ leaf2-01")
+    assert "spines" not in screen.screen()
+
+
+def test_the_heat_map_has_a_row_for_an_xdr_switch_and_shows_the_worst_plane(show, tmp_path):
+    fabric = shapes.xdr()
+    guid = fabric.guid("leaf01/3")
+    (tmp_path / "errors").write_text(f'Errors for 0x{guid[2:]} "leaf"\n'
+                                     f'   GUID {guid} port 1: [SymbolErrorCounter == 7]\n')
+    screen = show(fabric, "-f", tmp_path / "errors")
+    screen.press("2", "m")
+    screen.expect("leaf01/U3 port 1 to gpu01 mlx5_0: errors 7 here")
+    assert re.findall(r"^│ ((?:leaf|spine)\S+)", screen.screen(), re.M) == [
+        "leaf01", "leaf02", "spine01"]

@@ -139,12 +139,12 @@ def test_quitting_waits_for_a_snapshot(terminal, tmp_path):
     assert ibscope_json("-f", tmp_path / "snapshot", "links") == ibscope_json("--demo", "links")
 
 
-def test_a_snapshot_that_is_dropped_is_told_of(terminal, tmp_path):
+def test_a_snapshot_that_is_dropped_is_told_of(terminal):
     terminal.start("--demo")
-    terminal.prompt(":", f"save {tmp_path}/snapshot")
+    terminal.prompt(":", "save snapshot")
     send(terminal, "\rqq")
-    terminal.expect("was not written")
-    assert not os.listdir(tmp_path)
+    terminal.expect("snapshot was not written")
+    assert not list(terminal.folder.glob("snapshot*"))
 
 
 @pytest.mark.parametrize("command", ["diff", "verify", "write!", "save", "trace"])
@@ -205,3 +205,11 @@ def test_no_key_waits_for_the_file_of_a_diff(terminal, tmp_path):
     terminal.expect("Keys for moving")
     terminal.press("q")
     terminal.expect("ended with 0")
+
+
+def test_a_plan_is_written_to_a_csv_file(demo, tmp_path):
+    demo.command("export plan")
+    demo.expect("StartDevice")
+    demo.command(f"write {tmp_path}/plan.csv")
+    demo.expect("Wrote")
+    ibscope("--demo", "verify", tmp_path / "plan.csv")

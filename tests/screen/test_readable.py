@@ -3,7 +3,7 @@ import os
 import re
 
 import pytest
-from support.program import ROOT
+from support.program import ROOT, ibscope
 from support.shapes import Cluster, pods
 from support.terminal import Terminal
 
@@ -120,6 +120,7 @@ def test_one_key_surveys_a_field_and_enter_goes_to_the_odd_port(small):
     screen.expect(r"2048 +1 +leaf.* port 2.*\n.*4096 +3 ")
     screen.press("Enter")
     screen.expect(r"┌ leaf, the .* port 2 ")
+    screen.expect_selected("^NeighborMTU")
 
 
 def test_an_error_counter_on_the_portinfo_page_is_surveyed_too(demo):
@@ -224,3 +225,70 @@ def test_a_long_finding_keeps_its_port_on_a_narrow_screen(small):
     screen = small(hall().cable("A09-R1-LEAF-01-01", 3, host, 1, "1xHDR"))
     screen.press("3")
     screen.expect(r"warning .*port \d: 1X HDR")
+
+
+def test_no_problems_never_stands_without_the_hosts_that_are_absent(small):
+    screen = small(hall())
+    screen.command("scope gpu-01-c01,gpu-09-c01")
+    screen.press("3")
+    screen.expect(r"│ not on the fabric: gpu-09-c01(.*\n)+│ No problems found")
+
+
+def test_a_scope_that_matches_nothing_is_refused_and_s_starts_afresh(small):
+    screen = small(hall(), "--scope", "gpu-01-c01")
+    screen.press("S")
+    screen.expect("^:scope *$")
+    screen.type("nonesuch")
+    screen.press("Enter")
+    screen.expect("no node matches nonesuch")
+    screen.expect("^ ibscope.* scope gpu-01-c01")
+
+
+@pytest.mark.parametrize("words, held", [("gpu001 gpu002", 8), ("gpu001 mlx5_0", 1)])
+def test_the_words_of_a_scope_are_one_name_or_several_hosts(demo, words, held):
+    demo.command(f"scope {words}")
+    demo.expect(f"In the scope: {held} adapter")
+
+
+def test_n_goes_to_the_next_host(demo):
+    demo.search("gpu00")
+    demo.expect("┌ gpu001")
+    demo.press("n")
+    demo.expect("┌ gpu002")
+
+
+def test_a_count_that_wrapped_round_is_shown_as_none(small):
+    screen = small(DB_CSV.replace("0xfffffffffffffffe,5,0,", "100,5,0xffffffffffffffd8,"))
+    screen.press("2")
+    screen.expect("overflowed")
+    screen.press("m", "Right")
+    screen.expect("errors overflowed here")
+    screen.command("show counters leaf 2")
+    screen.expect("PortRcvErrors +overflowed")
+    screen.command("show --related portinfo leaf 2")
+    screen.expect("NeighborMTU")
+    screen.expect("PortRcvErrors +overflowed")
+    text = ibscope("-f", screen.folder / "fabric", "counters", status=None).stdout
+    assert "PortRcvErrors overflowed" in text
+
+
+def test_both_ends_of_a_missing_uplink_are_marked(small):
+    """Each leaf has its hosts on ports 1 to 4, and port 6 leads to the second spine."""
+    screen = small(pods(count=1, cores_each=0).unplug("leaf1-03", 6), until="1 problem")
+    for switch, port in ("leaf1-03", 6), ("spine1-02", 3):
+        screen.search(switch)
+        screen.expect(rf"┌ {switch}(.*\n)+.*││! +{port} ")
+        assert len(re.findall("││!", screen.screen())) == 1
+
+
+def test_what_a_file_lacks_is_not_shown_as_an_error(small):
+    screen = small(hall())
+
+    def color_of(text):
+        screen.expect(text)
+        return re.search(rf"(\033\[[\d;]*m)+ ?{text}", screen.screen(colors=True))[1]
+
+    screen.command("ports nonesuch")
+    error = color_of("no node")
+    screen.press("4")
+    assert color_of("this file holds no forwarding") != error

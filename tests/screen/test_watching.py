@@ -43,9 +43,9 @@ def test_a_cleared_counter_is_an_event_and_a_saturated_one_is_marked(simulator, 
     live.search("leaf003")
     live.expect_gone(r" \?  ")
     set_counter(simulator, "PortCounters.SymbolErrorCounter", 65535)
-    live.expect(r"leaf003 +8 .*full")
+    live.expect(r"leaf003 +8 .*saturated")
     set_counter(simulator, "PortCounters.SymbolErrorCounter", 0)
-    live.expect_gone("full")
+    live.expect_gone("saturated")
     live.press("5")
     live.expect("errors are rising at leaf003 port 8")
     live.expect("counters of leaf003 port 8 were cleared")
@@ -159,3 +159,9 @@ def test_a_mute_switch_is_one_problem_though_the_sm_takes_its_links_down(simulat
 def test_a_round_shorter_than_a_second_is_not_said_to_take_none(demo):
     demo.press("2")
     demo.expect(r"out of view is read every \d+ ms")
+
+
+def test_an_sm_that_was_stopped_is_not_named_as_running(simulator, terminal):
+    simulator.kill_sm(gently=True)
+    terminal.start(env=simulator.environment(), until="SM stopped")
+    assert "SM node0001" not in terminal.screen()

@@ -7,8 +7,10 @@ import json
 import os
 import re
 import select
+import shutil
 import stat
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -54,8 +56,9 @@ def test_ack_adds_nothing_to_a_topology(tmp_path):
     assert "no list of known findings" in done.stderr
 
 
-@pytest.mark.parametrize("line", ["trace /dev/stdout >>", "save --quick /dev/stderr 2>>"])
-def test_a_log_behind_a_standard_stream_is_added_to(tmp_path, line):
+@pytest.mark.parametrize("line", ["trace /dev/stdout >>", "save --quick /dev/stderr 2>>",
+                                  "trace /dev/fd/3 3>>"])
+def test_a_log_behind_a_descriptor_is_added_to(tmp_path, line):
     (tmp_path / "log").write_text("old")
     run("bash", "-c", f'"$0" --demo {line}"$1"', IBSCOPE, tmp_path / "log")
     assert (tmp_path / "log").read_bytes()[:4] in (b"old\xd4", b"old\x89")
@@ -104,6 +107,22 @@ def test_a_replaced_file_keeps_its_owner(tmp_path):
     os.chown(path, *owner)
     ibscope("--demo", "save", "--quick", path)
     assert (path.stat().st_uid, path.stat().st_gid) == owner and path.stat().st_size
+
+
+def test_a_write_protected_file_is_not_replaced():
+    with tempfile.TemporaryDirectory() as name:
+        program, path = shutil.copy(IBSCOPE, name), Path(name, "baseline")
+        os.chmod(name, 0o777)
+        path.write_text("old")
+        path.chmod(0o444)
+        done = subprocess.run([program, "--demo", "save", "--quick", path], capture_output=True,
+                              text=True, env={}, user=65534 if os.geteuid() == 0 else None)
+        assert (done.returncode, path.read_text()) == (2, "old")
+        assert "baseline: Permission denied" in done.stderr
+
+
+def test_export_says_how_to_get_a_file():
+    assert "redirect" in ibscope("--demo", "export", "report", "report.md", status=2).stderr
 
 
 @pytest.mark.parametrize("command, reader", [("save --quick", "-f - nodes"), ("trace", "decode -")])

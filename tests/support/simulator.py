@@ -98,10 +98,10 @@ class Simulator:
                             IBSIM_SOCKNAME=self.socket, **({"SIM_HOST": host} if host else {}))))
         wait_for(lambda: until in self.log(f"{name}.log"), lambda: self.log(f"{name}.log"))
 
-    def kill_sm(self):
-        """The routes stay as they are, and the port goes on claiming IsSM."""
+    def kill_sm(self, gently=False):
+        """The routes stay as they are, and unless `gently` the port goes on claiming IsSM."""
         for process in self.managers:
-            process.kill()
+            (process.terminate if gently else process.kill)()
             process.wait()
 
     def environment(self, wire=False, **extra):

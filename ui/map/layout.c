@@ -248,6 +248,16 @@ pod_width(const struct plan *plan, const struct band *tiers)
 	return MIN(width, plan->width - LABEL_WIDTH);
 }
 
+/* A scope can leave out every spine. */
+static bool
+shelf_has_spines(const struct band *first, const struct band *last)
+{
+	for (const struct band *spines = first; spines < last; spines += 2)
+		if (spines->switches.count)
+			return true;
+	return false;
+}
+
 /* Places as many pods as fit side by side, and returns the first band that is left. */
 static const struct band *
 place_shelf(struct plan *plan, const struct band *first, const struct band *end)
@@ -264,6 +274,8 @@ place_shelf(struct plan *plan, const struct band *first, const struct band *end)
 	for (int row = 0; row < (plan->layout->has_pod_words ? 4 : 3); row++) {
 		int x = LABEL_WIDTH, lines = 1;
 
+		if (row == 1 && !shelf_has_spines(first, last))
+			continue;
 		if (row)
 			add_caption(plan,
 				    (struct caption){ CAPTION_TIER,

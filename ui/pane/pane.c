@@ -91,9 +91,47 @@ starting_line(const struct pane *pane)
 	return 0;
 }
 
+static const struct field *
+field_of_line(struct pane *pane, size_t number, bool *is_rate)
+{
+	struct line line = pane_line(pane, number);
+
+	*is_rate = false;
+	if (line.block && line.block->kind == BLOCK_ITEMS) {
+		const struct item *item = &line.block->section->tree.items.items[line.index];
+
+		*is_rate = item->is_rate;
+		/* The PortInfo page quotes the error counters. */
+		return item->field ? item->field : layout_find(&port_counters.layout, item->name);
+	}
+	if (!line.block || line.block->kind != BLOCK_ROWS)
+		return NULL;
+	pane_line_id(pane, line);
+	for (size_t c = 0; c < pane->row.count; c++)
+		*is_rate |= pane->row.cells[c].is_rate;
+	return pane->row.field;
+}
+
+/* By name, since a counter has a field in each of two attributes. */
+static void
+find_sought_field(struct pane *pane)
+{
+	for (size_t number = 0; number < pane->line_count && pane->pin == PIN_START; number++) {
+		bool is_rate;
+		const struct field *field = field_of_line(pane, number, &is_rate);
+
+		if (field && !strcmp(field->name, pane->sought_field->name))
+			pane_select(pane, number);
+	}
+	if (pane->pin != PIN_START)
+		pane->sought_field = NULL;
+}
+
 void
 pane_settle_cursor(struct pane *pane)
 {
+	if (pane->sought_field)
+		find_sought_field(pane);
 	if (pane->pin == PIN_START) {
 		pane->cursor = starting_line(pane);
 		pane->top = 0;
@@ -198,22 +236,7 @@ pane_selected_text(struct pane *pane, struct text *out)
 const struct field *
 pane_selected_field(struct pane *pane, bool *is_rate)
 {
-	struct line line = pane_line(pane, pane->cursor);
-
-	*is_rate = false;
-	if (line.block && line.block->kind == BLOCK_ITEMS) {
-		const struct item *item = &line.block->section->tree.items.items[line.index];
-
-		*is_rate = item->is_rate;
-		/* The PortInfo page quotes the error counters. */
-		return item->field ? item->field : layout_find(&port_counters.layout, item->name);
-	}
-	if (!line.block || line.block->kind != BLOCK_ROWS)
-		return NULL;
-	pane_line_id(pane, line);
-	for (size_t c = 0; c < pane->row.count; c++)
-		*is_rate |= pane->row.cells[c].is_rate;
-	return pane->row.field;
+	return field_of_line(pane, pane->cursor, is_rate);
 }
 
 void

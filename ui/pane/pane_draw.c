@@ -1,4 +1,5 @@
 /* Drawing the lines of a pane that are in view. */
+#include <ctype.h>
 #include <string.h>
 
 #include "print/render.h"
@@ -225,6 +226,16 @@ draw_value(struct pane *pane, struct pen pen, const struct stroke *stroke, const
 	text_free(&value);
 }
 
+/* LinkSpeedExtSupported2 must not be cut to what LinkSpeedExtSupported is cut to. */
+static void
+draw_field_name(struct pen *pen, attr_t look, const char *name)
+{
+	if (*name && isdigit((unsigned char)name[strlen(name) - 1]))
+		draw_both_ends(pen, look, name);
+	else
+		draw_text(pen, look, name);
+}
+
 static void
 draw_item(struct pane *pane, struct line line, struct stroke *stroke)
 {
@@ -245,11 +256,12 @@ draw_item(struct pane *pane, struct line line, struct stroke *stroke)
 	name.end -= name.end > name.x;
 	here.end -= has_far && here.end > here.x;
 	pen_take(&name, !is_group);
-	draw_text(&name,
-		  look_of(stroke, is_group		   ? TONE_HEADING
-				  : item->tone == TONE_DIM ? TONE_DIM
-							   : TONE_PLAIN),
-		  item->name);
+	if (is_group)
+		draw_text(&name, look_of(stroke, TONE_HEADING), item->name);
+	else
+		draw_field_name(&name,
+				look_of(stroke, item->tone == TONE_DIM ? TONE_DIM : TONE_PLAIN),
+				item->name);
 	if (is_group && has_far) {
 		draw_text(&here, look_of(stroke, TONE_HEADING), "this end");
 		draw_text(&stroke->pen, look_of(stroke, TONE_HEADING), "far end");

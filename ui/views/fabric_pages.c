@@ -143,3 +143,21 @@ fabric_pages_add_command(const struct node_tree *tree, size_t page, struct text 
 	if (port && fabric_pages[page].takes_port)
 		text_printf(line, " %u", port->number);
 }
+
+size_t
+fabric_pages_of_field(const struct field *field)
+{
+	static const struct {
+		const struct attribute *attribute;
+		size_t page;
+	} homes[] = {
+		{ &port_counters, PAGE_COUNTERS }, { &port_counters_extended, PAGE_COUNTERS },
+		{ &node_info, PAGE_NODE },	   { &node_description, PAGE_NODE },
+		{ &switch_info, PAGE_SWITCH },
+	};
+
+	for (size_t i = 0; i < COUNT(homes); i++)
+		if (layout_find(&homes[i].attribute->layout, field->name) == field)
+			return homes[i].page;
+	return PAGE_PORT_INFO;
+}

@@ -4,7 +4,14 @@
 #include "ui/views/node_tree.h"
 
 /* The rows of fabric_pages. The first few are named in explorer.h. */
-enum { PAGE_CABLE = 3, PAGE_COUNT = 15, PAGE_MAP = PAGE_COUNT - 2, PAGE_OVERVIEW };
+enum {
+	PAGE_CABLE = 3,
+	PAGE_NODE,
+	PAGE_SWITCH,
+	PAGE_COUNT = 15,
+	PAGE_MAP = PAGE_COUNT - 2,
+	PAGE_OVERVIEW
+};
 
 enum page_subject { SUBJECT_GROUP, SUBJECT_NODE, SUBJECT_PORT, SUBJECT_COUNT };
 
@@ -21,5 +28,7 @@ enum page_subject fabric_pages_subject(const struct node_tree *tree);
 bool fabric_pages_has(const struct node_tree *tree, size_t page);
 /* Adds a sentence that names the pages which the source cannot fill, as many as fit. */
 void fabric_pages_add_absent(const struct node_tree *tree, int width, struct text *out);
+/* The page that shows a surveyed field. */
+size_t fabric_pages_of_field(const struct field *field);
 /* Adds the command that fills the page. */
 void fabric_pages_add_command(const struct node_tree *tree, size_t page, struct text *line);

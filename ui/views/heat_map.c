@@ -1,14 +1,25 @@
 #include "ui/views/heat_map.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
 #include "fabric/filter.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
+#include "shape/cables.h"
 #include "ui/screen/name.h"
 
 enum { WIDEST_NAME = 24, NARROWEST_NAME = 9, RULER_STEP = 5, DECADES_OF_BYTES = 6 };
+
+static unsigned
+first_in_scope(const struct heat_map *map)
+{
+	each_port (port, map->node)
+		if (port_in_scope(map->explorer->session, port))
+			return port->number;
+	return 1;
+}
 
 /* A switch is listed if it, or anything plugged into it, matches. */
 static void
@@ -23,7 +34,8 @@ list_switches(struct heat_map *map, const char *words)
 	for (size_t i = 0; i < fabric->nodes.count; i++) {
 		struct node *node = sorted[i];
 
-		if (!is_switch(node) || node->lost || !in_scope(map->explorer->session, node))
+		if (!is_switch(node) || node->lost || !in_scope(map->explorer->session, node) ||
+		    is_later_plane(fabric, node))
 			continue;
 
 		bool matches = !filter || filter_matches(filter, node);
@@ -38,13 +50,12 @@ list_switches(struct heat_map *map, const char *words)
 			vec_push(&map->switches, node);
 	}
 	filter_free(filter);
-	map->node = map->switches.count ? map->switches.items[map->row] : NULL;
-}
 
-struct port *
-heat_map_selection(const struct heat_map *map)
-{
-	return map->node ? &map->node->ports[MIN(map->port + 1, map->node->port_count)] : NULL;
+	const struct node *before = map->node;
+
+	map->node = map->switches.count ? map->switches.items[map->row] : NULL;
+	if (map->node && map->node != before)
+		map->port = first_in_scope(map) - 1;
 }
 
 static bool
@@ -102,12 +113,72 @@ amount_at(const struct heat_map *map, const struct port *port, int64_t *age_us)
 	return far;
 }
 
-static void
-draw_cell(struct heat_map *map, struct pen pen, struct port *port)
+static bool
+is_lost(const struct port *port)
+{
+	return !port->peer && (port->last_peer || port->gap > GAP_PROBING);
+}
+
+static double
+urgency_of(const struct heat_map *map, const struct port *port)
 {
 	int64_t age_us;
 	struct amount amount = amount_at(map, port, &age_us);
-	const char *glyph = port->last_peer || port->gap > GAP_PROBING ? "x" : " ";
+
+	if (!port->peer)
+		return is_lost(port) ? INFINITY : -INFINITY;
+	return amount.saturated ? DBL_MAX : amount.value;
+}
+
+/* The link that a cell shows: of an XDR cable, its worst plane. */
+static struct port *
+port_of_cell(const struct heat_map *map, const struct port *port)
+{
+	struct cable_end end = cable_end_in(map->explorer->fabric, port);
+	struct port *worst = NULL;
+
+	for (unsigned at = 0; at < end.plane_count; at++)
+		if (end.planes[at] &&
+		    (!worst || urgency_of(map, end.planes[at]) > urgency_of(map, worst)))
+			worst = end.planes[at];
+	return worst;
+}
+
+static struct port *
+port_at_cursor(const struct heat_map *map)
+{
+	return map->node ? &map->node->ports[MIN(map->port + 1, map->node->port_count)] : NULL;
+}
+
+struct port *
+heat_map_selection(const struct heat_map *map)
+{
+	return map->node ? port_of_cell(map, port_at_cursor(map)) : NULL;
+}
+
+static void
+keep_fresh(const struct heat_map *map, const struct port *port)
+{
+	struct cable_end end = cable_end_in(map->explorer->fabric, port);
+
+	for (unsigned at = 0; at < end.plane_count; at++) {
+		struct port *plane = end.planes[at];
+
+		if (!plane || !plane->peer || !port_in_scope(map->explorer->session, plane))
+			continue;
+		vec_push(&map->explorer->counters_in_view, plane);
+		if (has_two_ends(map, plane))
+			vec_push(&map->explorer->counters_in_view, plane->peer);
+	}
+}
+
+static void
+draw_cell(struct heat_map *map, struct pen pen, const struct port *place)
+{
+	const struct port *port = port_of_cell(map, place);
+	int64_t age_us;
+	struct amount amount = amount_at(map, port, &age_us);
+	const char *glyph = is_lost(port) ? "x" : " ";
 	attr_t look = theme.tones[port->peer ? TONE_DIM : TONE_ERROR];
 
 	if (!port_in_scope(map->explorer->session, port)) {
@@ -127,17 +198,13 @@ draw_cell(struct heat_map *map, struct pen pen, struct port *port)
 	} else if (port->peer) {
 		glyph = amount.absent ? "-" : amount.value < 0 ? "?" : theme.glyphs.idle;
 	}
-	if (port == heat_map_selection(map)) {
+	if (place == port_at_cursor(map)) {
 		struct pen whole = pen;
 
 		draw_repeat(&whole, look = theme.selected, " ", pen.end - pen.x);
 	}
 	draw_repeat(&pen, look, glyph, MAX(pen.end - pen.x - 1, 1));
-	if (!port->peer || !port_in_scope(map->explorer->session, port))
-		return;
-	vec_push(&map->explorer->counters_in_view, port);
-	if (has_two_ends(map, port))
-		vec_push(&map->explorer->counters_in_view, port->peer);
+	keep_fresh(map, place);
 }
 
 static void
@@ -150,6 +217,8 @@ add_amount(const struct heat_map *map, struct text *help, const struct port *por
 		text_add(help, amount.saturated ? "saturated"
 			       : amount.absent	? "not counted"
 						: "unknown");
+	else if (amount_has_overflowed(amount, map->measure))
+		text_add(help, "overflowed");
 	else if (map->measure == MEASURE_LOAD)
 		text_add(help, format_share(amount.value).text);
 	else if (map->measure <= MEASURE_IN)
@@ -197,7 +266,7 @@ draw_legend(const struct heat_map *map, struct pen pen)
 			draw_repeat(&pen, theme.heat[level], spark_glyph(level + 1, theme.charset),
 				    1);
 	draw_printf(&pen, theme.tones[TONE_DIM],
-		    " %s  %s zero  ! stuck  ? unread  x lost  grey: stale",
+		    " %s  %s zero  ! saturated  ? unread  x lost  grey: stale",
 		    is_share(map)		 ? "100%"
 		    : map->measure <= MEASURE_IN ? "10 TB, tenfold"
 						 : "10M, tenfold",
@@ -247,10 +316,13 @@ has_counters(const struct heat_map *map)
 	if (fabric_can_ask(map->explorer->fabric))
 		return true;
 	vec_each (node, &map->switches)
-		each_port (port, *node)
+		each_port (place, *node) {
+			const struct port *port = port_of_cell(map, place);
+
 			if (port->peer &&
 			    (port_reading(port, &reading) || port_reading(port->peer, &reading)))
 				return true;
+		}
 	return false;
 }
 
@@ -290,7 +362,7 @@ heat_map_draw(struct heat_map *map, struct box box, const char *filter)
 
 	int across = MIN(map->cells.width / map->cell_width, most_ports);
 
-	map->port = heat_map_selection(map)->number - 1U;
+	map->port = port_at_cursor(map)->number - 1U;
 	map->top = scroll_to_show(map->top, map->row, map->switches.count, map->cells.height, 0);
 	map->left = scroll_to_show(map->left, map->port, (size_t)most_ports, across, 0);
 	draw_rows(map, box, (size_t)across);
@@ -319,12 +391,12 @@ void
 heat_map_click(struct heat_map *map, int y, int x)
 {
 	size_t row = map->top + (size_t)(y - map->cells.y);
-	const struct port *before = heat_map_selection(map);
+	const struct port *before = port_at_cursor(map);
 
 	if (!box_holds(map->cells, y, x) || row >= map->switches.count)
 		return;
 	map->node = map->switches.items[map->row = row];
 	map->port = (unsigned)map->left + (unsigned)((x - map->cells.x) / map->cell_width);
-	if (heat_map_selection(map) == before)
+	if (port_at_cursor(map) == before)
 		heat_map_act(map, ACTION_FOLLOW);
 }

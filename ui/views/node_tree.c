@@ -1,7 +1,6 @@
 #include "ui/views/node_tree.h"
 
 #include "fabric/filter.h"
-#include "fabric/names.h"
 #include "shape/cables.h"
 #include "ui/views/node_tree_rows.h"
 

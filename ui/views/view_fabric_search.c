@@ -1,6 +1,7 @@
 /* Finding a node: the tree narrows as its name is typed. */
 #include "fabric/filter.h"
 #include "fabric/names.h"
+#include "ui/views/node_tree_rows.h"
 #include "ui/views/view_fabric.h"
 
 void
@@ -16,7 +17,9 @@ fabric_view_next_match(struct fabric_view *self)
 	for (size_t step = 1; filter && step <= fabric->nodes.count; step++) {
 		struct node *node = sorted[(from + step) % fabric->nodes.count];
 
-		if (filter_matches(filter, node)) {
+		if (filter_matches(filter, node) &&
+		    !(self->tree.node &&
+		      tree_rows_share_a_row(&self->tree, self->tree.node, node))) {
 			node_tree_select(&self->tree, self->tree.group, node, NULL);
 			break;
 		}

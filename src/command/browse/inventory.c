@@ -130,6 +130,15 @@ fill_link(const struct table *table, size_t index, struct row *row)
 	row->jump = jump_to_port(port);
 }
 
+static bool
+has_plane(const port_list *ends)
+{
+	vec_each (end, ends)
+		if (port_rate(*end).speed == SPEED_XDR && port_rate(*end).lanes == 1)
+			return true;
+	return false;
+}
+
 static enum run
 run_links(struct job *job)
 {
@@ -143,6 +152,8 @@ run_links(struct job *job)
 
 	if (choose_cables_by_search(job, job_argument(job, 0), &ends) != RUN_DONE)
 		return RUN_FAILED;
+
+	bool has_planes = is_for_people(job) && has_plane(&ends);
 	report_table(&job->report,
 		     (struct table){ .key = "links",
 				     .empty = job_argument(job, 0) || job->session->settings.scope
@@ -151,6 +162,10 @@ run_links(struct job *job)
 				     COLUMNS(columns),
 				     ROWS_KEPT(&job->report, &ends),
 				     .fill = fill_link });
+	if (has_planes)
+		report_line(&job->report, TONE_DIM,
+			    "An XDR cable is four of these links, one for each plane; `ports` "
+			    "joins them.");
 	job_report_gaps(job);
 	return RUN_DONE;
 }

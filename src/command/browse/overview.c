@@ -67,8 +67,8 @@ add_totals(struct report *report, struct overview *overview, bool for_people)
 		add_count(&line, shape->routers.count, "router", "routers");
 	add_count(&line, shape->cable_count, "cable", "cables");
 	if (shape->inner_link_count)
-		add_count(&line, shape->inner_link_count, "link inside a box",
-			  "links inside boxes");
+		add_count(&line, shape->inner_link_count, "link inside a switch",
+			  "links inside switches");
 	report_line(report, TONE_HEADING, "%s", line.data);
 	text_clear(&line);
 	census_add_outline(&line, shape->whole ? shape->whole : shape);
@@ -134,7 +134,7 @@ fill_tier(const struct table *table, size_t index, struct row *row)
 		uplinks += (*at)->uplinks;
 	row_number(row, tier);
 	if (tier <= TIER_CORE)
-		row_show(row, "%u %s", tier, tier_word(tier, 2));
+		row_show(row, "%u (%s)", tier, tier_word(tier, 2));
 	row_count(row, switches->count);
 	row_count(row, uplinks);
 	row_missing(row, census_missing_uplinks(switches));

@@ -28,6 +28,7 @@ add_far_end(struct row *row, const struct port *port, const struct changes *chan
 		text_add(&row->help, gap_phrase(port).text);
 	} else if (was) {
 		row_show(row, "down, was %s", was);
+		row->cells[row->count - 1].is_name = true;
 		row_tone(row, TONE_ERROR);
 		if (port->last_peer)
 			text_printf(&row->help, "The cable led to %s.",
@@ -121,20 +122,6 @@ struct port_table {
 };
 
 static void
-show_cable_rate(struct row *row, const struct cable_end *end)
-{
-	struct rate rate = port_rate(end->first);
-
-	rate.lanes = (uint8_t)(rate.lanes * end->linked);
-	if (end->linked == end->plane_count) {
-		row_show(row, "%s", format_rate(rate).text);
-		return;
-	}
-	row_show(row, "%u of %u planes", end->linked, end->plane_count);
-	row_tone(row, TONE_WARNING);
-}
-
-static void
 show_fold(struct row *row, const struct port *first, unsigned others)
 {
 	row->count = PORT_COLUMN;
@@ -162,7 +149,9 @@ fill_port(const struct table *table, size_t index, struct row *row)
 	row_state(row, port);
 	row_rate(row, port);
 	if (end.plane_count > 1 && end.first) {
-		show_cable_rate(row, &end);
+		row_show(row, "%s", format_cable_end(&end).text);
+		if (end.linked < end.plane_count)
+			row_tone(row, TONE_WARNING);
 		worst = worst_plane(&end);
 	}
 	add_far_end(row, port, changes);
@@ -285,7 +274,7 @@ run_ports(struct job *job)
 
 	struct column *columns = arena_copy(&job->report.arena, all_columns, sizeof all_columns);
 	bool has_traffic = job_is_watched(job) && fabric_has_rates(job->fabric);
-	bool joins_planes = is_for_pane(job) && join_planes(job->fabric, &ports);
+	bool joins_planes = is_for_people(job) && join_planes(job->fabric, &ports);
 
 	if (!ports.count || ports.items[0]->node == (*vec_last(&ports))->node)
 		columns[NAME_COLUMN].title = NULL;

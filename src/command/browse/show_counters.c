@@ -84,8 +84,8 @@ add_reading(struct row *row, enum counter counter, const struct reading *reading
 		return;
 	}
 	add_total(row, counter, reading->values[counter]);
-	if (reading->saturated & COUNTER_BIT(counter)) {
-		row_show(row, "saturated");
+	if (reading_flaw(reading, counter)) {
+		row_show(row, "%s", reading_flaw(reading, counter));
 		row_tone(row, TONE_ERROR);
 	}
 }

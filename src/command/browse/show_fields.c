@@ -102,10 +102,9 @@ add_error_count(struct tree *tree, const struct port *port, enum counter counter
 	item->tone = TONE_DIM;
 	if (!is_read || counter == COUNTER_COUNT)
 		return;
-	item->text =
-		reading.saturated & COUNTER_BIT(counter)
-			? "saturated"
-			: arena_string(&tree->arena, format_count(reading.values[counter]).text);
+	item->text = reading_flaw(&reading, counter);
+	if (!item->text)
+		item->text = arena_string(&tree->arena, format_count(reading.values[counter]).text);
 	if (reading.values[counter] && COUNTER_BIT(counter) & PHYSICAL_ERRORS)
 		item->tone = port_counter_rate(port, counter) > 0 ? TONE_ERROR : TONE_WARNING;
 }

@@ -28,6 +28,7 @@ struct survey {
 	struct job *job;
 	VEC(struct field_tally) tallies;
 	node_list nodes;
+	struct map chosen;
 	struct node_progress progress;
 	bool is_of_settings;
 	size_t tallied;
@@ -46,6 +47,7 @@ free_survey(void *state)
 	vec_free(&survey->tallies);
 	vec_free(&survey->values);
 	vec_free(&survey->nodes);
+	map_free(&survey->chosen);
 	report_free(&survey->notes);
 	free(survey);
 }
@@ -99,9 +101,24 @@ count_values(struct survey *survey)
 }
 
 static struct jump
-jump_to_place(bool is_of_nodes, const struct port *port)
+jump_to_place(const struct field_tally *tally, const struct port *port)
 {
-	return is_of_nodes ? jump_to_node(port->node) : jump_to_port(port);
+	struct jump place = tally->is_of_nodes ? jump_to_node(port->node) : jump_to_port(port);
+
+	place.field = tally->of.field;
+	return place;
+}
+
+/* CSV has only the names, so they must tell the nodes apart. */
+static void
+add_end(struct row *row, const struct job *job, const struct field_tally *tally,
+	const struct port *port)
+{
+	if (job_format(job) == FORMAT_CSV)
+		row_list_end(row, port->node->guid, tally->is_of_nodes ? -1 : port->number,
+			     port->node->brief_name);
+	else
+		row_list_place(row, port->node, tally->is_of_nodes ? NULL : port);
 }
 
 static void
@@ -123,8 +140,7 @@ fill_value(const struct table *table, size_t index, struct row *row)
 	row_show(row, "%s", value->is_odd ? "differs" : "");
 	row_list(row);
 	for (size_t i = 0; !is_for_people(survey->job) && i < ports->count; i++)
-		row_list_place(row, ports->items[i]->node,
-			       value->tally->is_of_nodes ? NULL : ports->items[i]);
+		add_end(row, survey->job, value->tally, ports->items[i]);
 	for (size_t i = 0; i < MIN(ports->count, MOST_PLACES_NAMED); i++) {
 		text_separate(&places, ", ");
 		text_add(&places, value->tally->is_of_nodes ? ports->items[i]->node->brief_name
@@ -134,29 +150,39 @@ fill_value(const struct table *table, size_t index, struct row *row)
 		text_printf(&places, " and %s more",
 			    format_count(ports->count - MOST_PLACES_NAMED).text);
 	row_string(row, text_string(&places));
-	row->jump = jump_to_place(value->tally->is_of_nodes, ports->items[0]);
+	row->jump = jump_to_place(value->tally, ports->items[0]);
 	row->id = hash_bytes(hash_string(value->tally->name), value->text, strlen(value->text));
 	text_free(&places);
 }
 
+/* A copy, since the page may outlive the survey. */
+struct places {
+	struct port **ports;
+	const struct field *field;
+};
+
 static void
 fill_node(const struct table *table, size_t index, struct row *row)
 {
-	const struct node *node = ((struct port **)table->context)[index]->node;
+	const struct places *places = table->context;
+	const struct node *node = places->ports[index]->node;
 
 	row_guid(row, node->guid);
 	row_name(row, node);
 	row->jump = jump_to_node(node);
+	row->jump.field = places->field;
 }
 
 static void
 fill_port(const struct table *table, size_t index, struct row *row)
 {
-	const struct port *port = ((struct port **)table->context)[index];
+	const struct places *places = table->context;
+	const struct port *port = places->ports[index];
 
 	row_end(row, port);
 	row_end(row, port->peer);
 	row->jump = jump_to_port(port);
+	row->jump.field = places->field;
 }
 
 /* A value that only one place has leads straight there. */
@@ -179,7 +205,12 @@ open_value(const struct table *table, size_t index, struct report *out, struct e
 		list = (struct table){ COLUMNS(node_columns), .fill = fill_node };
 	list.key = "ends";
 	list.row_count = ports->count;
-	list.context = arena_copy(&out->arena, ports->items, ports->count * sizeof *ports->items);
+
+	struct places places = { arena_copy(&out->arena, ports->items,
+					    ports->count * sizeof *ports->items),
+				 value->tally->of.field };
+
+	list.context = arena_copy(&out->arena, &places, sizeof places);
 	out->title = arena_printf(&out->arena, "Where %s is %s", value->tally->name, value->text);
 	report_table(out, list);
 	return true;
@@ -353,6 +384,31 @@ choose_fields(struct job *job, struct survey *survey)
 	return true;
 }
 
+/* To the nodes that FILTER matches. */
+static void
+add_switches_of_adapters(struct survey *survey)
+{
+	struct map listed = { 0 };
+	size_t count = survey->nodes.count;
+
+	vec_each (node, &survey->nodes)
+		map_put(&survey->chosen, (uintptr_t)*node, *node);
+	vec_each (tally, &survey->tallies)
+		tally->chosen = &survey->chosen;
+	for (size_t i = 0; i < count; i++) {
+		each_port (port, survey->nodes.items[i]) {
+			struct node *far = port->peer ? port->peer->node : NULL;
+
+			if (!far || is_switch(port->node) || map_get(&listed, (uintptr_t)far) ||
+			    map_get(&survey->chosen, (uintptr_t)far))
+				continue;
+			map_put(&listed, (uintptr_t)far, far);
+			vec_push(&survey->nodes, far);
+		}
+	}
+	map_free(&listed);
+}
+
 static enum run
 begin(struct job *job, struct survey *survey)
 {
@@ -365,6 +421,8 @@ begin(struct job *job, struct survey *survey)
 		result = choose_nodes(job, job_argument(job, 1), &survey->nodes);
 	if (result != RUN_DONE)
 		return result;
+	if (job_argument(job, 1))
+		add_switches_of_adapters(survey);
 	survey->notes = job->report;
 	job->report = (struct report){ 0 };
 	survey->job = job;

@@ -5,12 +5,39 @@
 #include "fabric/names.h"
 #include "fabric/physical/device.h"
 #include "fabric/port.h"
+#include "shape/cables.h"
 
 static bool
-is_of_aggregation_node(const struct port *port)
+is_of_link(const struct field_tally *tally)
 {
-	return is_aggregation_node(port->node) ||
-	       (port->peer && is_aggregation_node(port->peer->node));
+	return !tally->of.field && !tally->of.is_firmware;
+}
+
+/* The switch port behind a chosen adapter has most of that host's settings. */
+static bool
+is_chosen(const struct field_tally *tally, const struct port *port)
+{
+	if (!tally->chosen || map_get(tally->chosen, (uintptr_t)port->node))
+		return true;
+	return !tally->is_of_nodes && port->peer && !is_switch(port->peer->node) &&
+	       map_get(tally->chosen, (uintptr_t)port->peer->node);
+}
+
+static bool
+is_counted(const struct field_tally *tally, struct job *job, const struct port *port)
+{
+	if (!is_chosen(tally, port))
+		return false;
+	if (tally->is_of_nodes)
+		return true;
+	if (!port_in_scope(job->session, port) ||
+	    (tally->is_of_cables && is_aggregation_link(port)))
+		return false;
+	if (!tally->is_of_cables && !is_of_link(tally))
+		return true;
+	if (is_plane_chip(port->node) && is_fnm_port(shape_of(job->fabric), port))
+		return false;
+	return !is_of_link(tally) || cable_end_in(job->fabric, port).first == port;
 }
 
 static void
@@ -19,10 +46,7 @@ list_places(const struct field_tally *tally, struct job *job, struct node *node,
 	ports->count = 0;
 	if (is_switch(node) || !tally->is_by_far_end)
 		surveyed_places(&tally->of, node, ports);
-	if (!tally->is_of_nodes)
-		vec_keep(port, ports, port_in_scope(job->session, *port));
-	if (tally->is_of_cables)
-		vec_keep(port, ports, !is_of_aggregation_node(*port));
+	vec_keep(port, ports, is_counted(tally, job, *port));
 }
 
 void
@@ -55,7 +79,8 @@ group_of(const struct field_tally *tally, const struct port *port)
 
 /* Adds what tells the values of one group apart. Returns false if it is unknown. */
 static bool
-add_key(const struct field_tally *tally, const struct port *port, struct text *key)
+add_key(const struct field_tally *tally, struct fabric *fabric, const struct port *port,
+	struct text *key)
 {
 	const struct field *field = tally->of.field;
 	const struct record *record = field ? surveyed_record(&tally->of, port) : NULL;
@@ -66,7 +91,9 @@ add_key(const struct field_tally *tally, const struct port *port, struct text *k
 	} else if (record) {
 		field_format_raw(key, record->bytes, field->bit, field->bits);
 	} else if (!field && port_rate(port).lanes) {
-		text_add(key, format_rate(port_rate(port)).text);
+		struct cable_end end = cable_end_in(fabric, port);
+
+		text_add(key, format_cable_end(&end).text);
 	}
 	return key->length;
 }
@@ -142,7 +169,7 @@ static void
 count_port(struct field_tally *tally, struct job *job, struct port *port, struct text *key)
 {
 	text_clear(key);
-	if (add_key(tally, port, key)) {
+	if (add_key(tally, job->fabric, port, key)) {
 		uint64_t hash =
 			hash_bytes(hash_string(group_of(tally, port).text), key->data, key->length);
 		struct value *value = map_get(&tally->by_key, hash);

@@ -20,8 +20,9 @@ typedef VEC(struct value *) value_list;
 struct field_tally {
 	struct surveyed of;
 	const char *name;
+	const struct map *chosen; /* the nodes that FILTER matches; NULL for all */
 	bool is_of_nodes;
-	bool is_of_cables;  /* so that the links to aggregation nodes are left out */
+	bool is_of_cables;  /* so that aggregation and management links are left out */
 	bool is_by_far_end; /* only switch ports count, and those to adapters apart */
 	bool has_odd_values;
 	value_list values; /* rarest first */

@@ -76,7 +76,7 @@ run_managers(struct job *job)
 	port_list managers = { 0 };
 
 	if (!managers_find(job->fabric, &managers) && !fabric_can_ask(job->fabric))
-		return job_fail(job, ERROR_INPUT,
+		return job_fail(job, ERROR_NOT_IN_FILE,
 				"this file does not say where subnet managers run; a snapshot from "
 				"`save` does");
 	if (job_is_renewed(job) &&

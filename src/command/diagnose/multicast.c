@@ -294,7 +294,7 @@ run_multicast(struct job *job)
 	if (!survey || result != RUN_DONE)
 		return result;
 	if (lacks_tables(job, survey))
-		return job_fail(job, ERROR_INPUT,
+		return job_fail(job, ERROR_NOT_IN_FILE,
 				"this file holds no multicast tables; a snapshot from `save` does");
 	if (survey->mlid)
 		add_tree(&job->report, map_get(&survey->groups.by_mlid, survey->mlid));

@@ -200,7 +200,7 @@ list_partitions(struct job *job, unsigned base)
 	if (result != RUN_DONE)
 		return result;
 	if (!fabric_can_ask(job->fabric) && !partitions->read)
-		return job_fail(job, ERROR_INPUT, NO_KEYS_IN_FILE);
+		return job_fail(job, ERROR_NOT_IN_FILE, NO_KEYS_IN_FILE);
 	if (base)
 		add_members(&job->report, map_get(&partitions->by_base, base));
 	else
@@ -347,7 +347,7 @@ list_memberships(struct job *job)
 	for (size_t i = 0; result == RUN_DONE && job_argument(job, i); i++)
 		result = read_parties(job, job_argument(job, i), &sides[i], &memberships);
 	if (result == RUN_DONE && !fabric_can_ask(job->fabric) && !memberships.count)
-		result = job_fail(job, ERROR_INPUT, NO_KEYS_IN_FILE);
+		result = job_fail(job, ERROR_NOT_IN_FILE, NO_KEYS_IN_FILE);
 	if (result == RUN_DONE && sides[1].count && !job->need.waiting)
 		add_verdict(job, sides);
 	add_memberships(&job->report, &memberships, "No P_Key is known.");

@@ -120,6 +120,9 @@ choose_scope(struct job *job, struct problems *problems)
 		filter_add_missing(filter, &problems->missing);
 	} else {
 		problems->scope = scope_copy(session_scope(job->session));
+		/* Other pages say this once, but "No problems found" must not stand without it. */
+		if (problems->scope && job->on_screen)
+			text_add(&problems->missing, text_string(&job->session->scope.missing));
 	}
 	filter_free(filter);
 	return true;
@@ -229,6 +232,17 @@ problems_find(struct job *job, const struct findings **findings)
 	return result;
 }
 
+static bool
+is_scope_empty(struct job *job)
+{
+	const struct fabric_scope *scope = problems_of(job)->scope;
+
+	each_node (node, job->fabric)
+		if (scope_has_node(scope, node))
+			return false;
+	return scope;
+}
+
 static enum run
 run_problems(struct job *job)
 {
@@ -243,7 +257,9 @@ run_problems(struct job *job)
 	enum run result = problems_find(job, &findings);
 
 	if (findings)
-		report_findings(job, findings, "No problems found.");
+		report_findings(job, findings,
+				is_scope_empty(job) ? "Nothing was checked: no node matches."
+						    : "No problems found.");
 	return result;
 }
 

@@ -211,7 +211,7 @@ run_route(struct job *job)
 	const struct round_trip *trip = trace_all(job, route);
 
 	if (lacks_tables(job, trip))
-		return job_fail(job, ERROR_INPUT, NO_TABLES_IN_FILE);
+		return job_fail(job, ERROR_NOT_IN_FILE, NO_TABLES_IN_FILE);
 	if (!job->need.waiting || job_is_watched(job))
 		read_counters(job, route, trip);
 

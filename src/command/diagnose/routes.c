@@ -134,12 +134,12 @@ begin(struct job *job, struct routes *routes)
 	forwarding_init(forwarding, job->fabric);
 	routes->audit.names_all = job_option(job, "all");
 	if (!fabric_can_ask(job->fabric) && !job->fabric->link_count)
-		return job_fail(job, ERROR_INPUT,
+		return job_fail(job, ERROR_NOT_IN_FILE,
 				"this file holds no cables: add the output of ibnetdiscover with "
 				"another -f");
 	if (!fabric_can_ask(job->fabric) && forwarding->switches.count &&
 	    !forwarding_has_tables(forwarding))
-		return job_fail(job, ERROR_INPUT, NO_TABLES_IN_FILE);
+		return job_fail(job, ERROR_NOT_IN_FILE, NO_TABLES_IN_FILE);
 	if (forwarding->switches.count && !has_any_lid(forwarding))
 		finding_add(&routes->audit.findings, FINDING_NO_LID, SEVERITY_ERROR,
 			    "no port has a LID, so nothing is routed");

@@ -122,10 +122,15 @@ take_side(struct job *job, struct diffing *diffing, size_t side)
 					recording_of(session->fabric), word, &job->err));
 	}
 	if (access(word, F_OK) && parse_past_time(word, system_clock(), &time_us, &not_a_time))
+		return fail(&job->err, ERROR_INPUT, "%.40s is a time, and %s", word,
+			    session->settings.demo
+				    ? "this is the live demo: press , to enter its recording first"
+				    : "only a recording has a past: give one with -f. `record "
+				      "FILE` makes one");
+	if (side && access(word, F_OK) && !strpbrk(word, "/.") && strcmp(word, "-"))
 		return fail(&job->err, ERROR_INPUT,
-			    "%.40s is a time, and only a recording has a past: give one with -f. "
-			    "`record FILE` makes one",
-			    word);
+			    "there is no file %.60s; for a host, write '%s'", word,
+			    as_host_list(word).text);
 	diffing->paths[side] = arena_string(&diffing->arena, word);
 	if (!job->on_screen)
 		return true;
@@ -293,17 +298,16 @@ add_answer(struct job *job, const struct diffing *diffing)
 static bool
 compare(struct job *job, struct diffing *diffing, struct error *err)
 {
-	const char *filters[] = { job->session->settings.scope, filter_argument(job) };
+	struct changes *changes = &diffing->changes;
+	struct fabric *old = diffing->old, *now = diffing->now;
+	struct text *missing = &diffing->missing;
 
-	diff_fabrics(diffing->old, diffing->now, &diffing->changes);
-	for (size_t i = 0; i < COUNT(filters); i++)
-		if (filters[i] &&
-		    !changes_keep_in_scope(&diffing->changes, diffing->old, diffing->now,
-					   filters[i], &diffing->missing, err))
-			return false;
-	diffing->outcome =
-		(struct outcome_of_diff){ diffing->changes.list.items, diffing->changes.list.count,
-					  text_string(&diffing->missing) };
+	diff_fabrics(old, now, changes);
+	if (!changes_keep_in_scope(changes, old, now, job->session->settings.scope, missing, err) ||
+	    !changes_keep_in_scope(changes, old, now, filter_argument(job), missing, err))
+		return false;
+	diffing->outcome = (struct outcome_of_diff){ changes->list.items, changes->list.count,
+						     text_string(missing) };
 	return true;
 }
 

@@ -19,7 +19,7 @@ enum { SHOWN_BYTES = 4 << 20 };
 
 static const struct export_format {
 	const char *word;
-	bool needs_counters;
+	bool needs_counters, is_csv;
 	/* One or the other; the report has neither. */
 	void (*write)(struct fabric *fabric, const struct fabric_scope *scope, struct text *out);
 	void (*stream)(struct fabric *fabric, const struct fabric_scope *scope, FILE *out);
@@ -29,7 +29,7 @@ static const struct export_format {
 	{ "prometheus", .needs_counters = true, .stream = prometheus_write },
 	{ "slurm", .write = slurm_write_conf },
 	{ "slurm-yaml", .write = slurm_write_yaml },
-	{ "plan", .write = plan_write },
+	{ "plan", .is_csv = true, .write = plan_write },
 	{ .word = "report" },
 };
 
@@ -163,6 +163,7 @@ run_export(struct job *job)
 	if (job->on_screen)
 		text_add_bytes(shown, child_work_bytes(&exporting->beginning),
 			       child_work_length(&exporting->beginning));
+	job->report.text_is_csv = format->is_csv;
 	if (format->needs_counters)
 		report_unread(job);
 	return RUN_DONE;
@@ -176,6 +177,7 @@ const struct command export_command = {
 		   "(topology.yaml), plan (the cables, for `verify`), or report (Markdown).",
 	.least_arguments = 1,
 	.most_arguments = 1,
+	.if_too_many = " (for a file, redirect the output, or in the explorer press w)",
 	.arguments = { { COMPLETE_WORDS, format_word } },
 	.needs = NEEDS_NOTHING,
 	.run = run_export,

@@ -214,6 +214,9 @@ explain_refusal(struct job *job, const struct sa_table *table)
 	uint16_t status = table->query->status;
 	const char *reason = name_of(reasons, status >> 8);
 
+	if (job->session->settings.demo)
+		reason = "the demo has only PathRecord and MCMemberRecord";
+
 	return job_fail(job, ERROR_NO_REPLY, "the SA gives no %s: %s (status 0x%04x)",
 			payload_head(table->payload)->name,
 			reason ? reason : "it does not support that", status);
@@ -258,6 +261,9 @@ run_sa(struct job *job)
 	table->tree.namer = job->fabric->discovered ? &job->session->namer : NULL;
 	job->reads_once = true;
 	add_records(job, table);
+	if (table->query->is_cut)
+		report_partial(&job->report,
+			       "the SA's reply ends within a record, so the table is cut short");
 	return RUN_DONE;
 }
 

@@ -294,7 +294,7 @@ static const struct topic topics[] = {
 	{ "Port", add_port, .help = NULL },
 	{ "GUID", add_guid, .help = NULL },
 	{ "Link", add_link, .help = NULL },
-	{ "Status", add_status, &pddr_status, PDDR_STATUS_CODE, .help = "What the firmware finds wrong now." },
+	{ "Chip reports", add_status, &pddr_status, PDDR_STATUS_CODE, .help = "What the firmware finds wrong now." },
 	{ "Last drop", add_last_drop, &pddr_link_down, 88, 72, .help = "Why the link last went down." },
 	{ "Type", add_type, &pddr_module, 64, 56, .help = NULL },
 	{ "Vendor", add_text, &pddr_module, MODULE_VENDOR, .help = NULL },
@@ -438,6 +438,8 @@ report_cable_page(struct job *job, const struct cable *cable)
 		{ NULL, "Far end", COLUMN_SHRINK },
 	};
 	struct ticket *ticket = arena_alloc(&job->report.arena, sizeof *ticket);
+	int64_t as_of_us =
+		fabric_can_ask(job->fabric) ? fabric_now(job->fabric) : job->fabric->taken_us;
 
 	for (size_t i = 0; i < 2 && cable->ends[i]; i++) {
 		const struct port *port = cable->ends[i];
@@ -456,4 +458,6 @@ report_cable_page(struct job *job, const struct cable *cable)
 
 	table.row_count = list_lines(ticket, &table);
 	report_table(&job->report, table);
+	if (as_of_us)
+		report_line(&job->report, TONE_DIM, "As of %s.", format_date(as_of_us).text);
 }

@@ -40,8 +40,8 @@ fill(const struct table *table, size_t index, struct row *row)
 			continue;
 		}
 		row_number(row, reading.values[counter]);
-		if (reading.saturated & COUNTER_BIT(counter))
-			row_show(row, "saturated");
+		if (reading_flaw(&reading, counter))
+			row_show(row, "%s", reading_flaw(&reading, counter));
 		else if (counter <= COUNTER_RCV_DATA)
 			row_show(row, "%s", format_bytes(value * OCTETS_PER_DATA_UNIT).text);
 		else if (titles[counter] && value >= 1000)
@@ -139,9 +139,9 @@ run_counters(struct job *job)
 		job->report.title = arena_printf(&job->report.arena, "Counters of %s",
 						 ports.items[0]->node->brief_name);
 
-	bool is_within_host = job->on_screen && ports_are_of_host(&ports, job_argument(job, 0));
+	bool is_of_host = ports.count && ports_are_of_host(&ports, job_argument(job, 0));
 	struct port_table context = { job->session, report_keep(&job->report, &ports),
-				      job_is_watched(job), is_within_host };
+				      job_is_watched(job), is_of_host && job->on_screen };
 	report_table(
 		&job->report,
 		(struct table){ .key = "ports",
@@ -151,6 +151,9 @@ run_counters(struct job *job)
 				.row_count = ports.count,
 				.context = arena_copy(&job->report.arena, &context, sizeof context),
 				.fill = fill });
+	if (is_of_host && !job->on_screen)
+		report_line(&job->report, TONE_DIM, "For the switch ends too: counters '%s'",
+			    as_host_list(job_argument(job, 0)).text);
 	return job->need.waiting ? RUN_WAITING : RUN_DONE;
 }
 

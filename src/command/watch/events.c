@@ -146,6 +146,10 @@ run_events(struct job *job)
 		return result;
 	if (!read_since(job, &since_us))
 		return RUN_FAILED;
+	if (!follows && recording_of(job->fabric) && job_argument(job, 0))
+		return job_fail(job, ERROR_INPUT,
+				"a recording is not watched for SECONDS: choose its events with "
+				"--since TIME, --at TIME and --scope FILTER");
 	if (follows && recording_of(job->fabric))
 		return follow_recording(job, state, since_us);
 	if (follows && !fabric_can_ask(job->fabric))

@@ -20,15 +20,16 @@ add_amount(struct row *row, const struct top_view *view, enum measure measure, s
 		row_show(row, "%s", format_bytes(amount.value).text);
 	if (measure >= MEASURE_DISCARDS && amount.value > 0)
 		row_tone(row, measure == MEASURE_ERRORS ? TONE_ERROR : TONE_WARNING);
+	if (amount_has_overflowed(amount, measure))
+		row_show(row, "overflowed");
 	if (!amount.saturated)
 		return;
 	/* What the other counters in the sum do show is still a lower bound. */
 	row->cells[row->count - 1].type = CELL_UNKNOWN;
-	row_show(row, "full");
+	row_show(row, "saturated");
 	row_tone(row, TONE_WARNING);
 	text_clear(&row->help);
-	text_add(&row->help,
-		 "\"full\": the counter is saturated, and shows nothing until someone clears it.");
+	text_add(&row->help, "A saturated counter is at its maximum until someone clears it.");
 }
 
 static void

@@ -7,8 +7,7 @@
 #include "live/agents.h"
 
 #define STILL_RISING_US (60 * SECOND)
-#define MOST_ERRORS_A_BIT 1e-12	    /* the bit error rate that the specification allows */
-#define MOST_BELIEVABLE_ERRORS 1e18 /* one for each byte of a fast link, for a year */
+#define MOST_ERRORS_A_BIT 1e-12 /* the bit error rate that the specification allows */
 #define ERROR_COUNTERS (COUNTER_BIT(COUNTER_COUNT) - COUNTER_BIT(COUNTER_XMIT_DISCARDS))
 
 #define PER_BIT_ERRORS (COUNTER_BIT(COUNTER_SYMBOL_ERRORS) | COUNTER_BIT(COUNTER_RCV_ERRORS))

@@ -107,6 +107,8 @@ report_lack(struct checkup *checkup, struct lack *lack, unsigned usual)
 	vec_each (cable, &lack->cables) {
 		add_route(&routes, lack, cable);
 		vec_push(&lack->finding->expected, target_at(cable->upper, cable->to));
+		if (cable->from)
+			vec_push(&lack->finding->vacant, cable->from);
 	}
 	if (routes.length)
 		finding_explain(findings, lack->finding, "Expected, as on peer switches: %s.",
