@@ -55,6 +55,7 @@ enum group_kind {
 	GROUP_GONE,
 	GROUP_HOSTS,
 	GROUP_UNNAMED,
+	GROUP_AGGREGATION,
 	GROUP_ROUTERS
 };
 
@@ -155,8 +156,8 @@ void troubles_update(struct explorer *explorer);
 /* The worst finding at a port, or anywhere on a node; NULL if there is none. */
 struct trouble {
 	enum tone tone;
-	const char *message;
-	bool is_slow; /* the width or speed of the link is at fault */
+	const char *message, *what, *place; /* as in the finding; the last two may be NULL */
+	bool is_slow;			    /* the width or speed of the link is at fault */
 };
 const struct trouble *trouble_at(const struct explorer *explorer, const void *port_or_node);
 void troubles_free(struct explorer *explorer);

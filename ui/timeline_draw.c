@@ -70,9 +70,8 @@ glyph_of(const struct track_cell *cell)
 {
 	if (!cell->has_event)
 		return cell->is_recorded ? theme.glyphs.across : " ";
-	if (cell->tone == TONE_ERROR)
-		return "X";
-	return cell->tone == TONE_WARNING ? "!" : "+";
+	return cell->tone == TONE_ERROR || cell->tone == TONE_WARNING ? fault_mark(cell->tone)
+								      : "+";
 }
 
 static void

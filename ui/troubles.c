@@ -59,6 +59,10 @@ troubles_update(struct explorer *explorer)
 		trouble->tone = severity_tone(finding->severity);
 		trouble->is_slow = finding->kinds[FINDING_SLOW_LINK];
 		trouble->message = arena_string(&explorer->trouble_words, finding->message);
+		if (finding->place) {
+			trouble->what = arena_string(&explorer->trouble_words, finding->what);
+			trouble->place = arena_string(&explorer->trouble_words, finding->place);
+		}
 		vec_each (end, &finding->ends) {
 			mark(explorer, end->node, trouble);
 			mark(explorer, end->port, trouble);

@@ -16,7 +16,7 @@ int64_t switch_field(const struct node *node, unsigned bit, unsigned width);
 uint64_t node_system_guid(const struct node *node); /* 0 if unknown */
 
 /* These five read the end port. */
-int port_lid(const struct port *port); /* 0 if it has been given none */
+int port_lid(const struct port *port); /* 0 if it has been given none, -1 if unread */
 int port_sm_lid(const struct port *port);
 unsigned port_lid_count(const struct port *port);
 uint32_t port_capabilities(const struct port *port);  /* 0 if unknown */

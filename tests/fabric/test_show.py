@@ -123,3 +123,15 @@ def test_an_sa_table_that_the_simulator_cuts_short_is_partial(tree):
     """ibsim has no RMPP, so a reply is one MAD: a NodeRecord and most of the next."""
     assert "cut short" in tree.ibscope("sa", "NodeRecord", "--list", status=3).stderr
     assert len(tree.json("sa", "NodeRecord", "LID=1")["records"]) == 1
+
+
+@pytest.mark.parametrize("target, name", [("node0002", "node0002"), ("leaf002", "leaf002"),
+                                          ("0,1", "leaf001")])
+def test_sa_takes_a_target_for_a_lid(tree, target, name):
+    """OpenSM's record tells whose LID was asked for."""
+    record, = tree.json("sa", "NodeRecord", f"LID={target}")["records"]
+    assert [field for field in record["fields"] if name in field["text"]]
+
+
+def test_sa_does_not_choose_among_the_ports_of_a_host():
+    assert "has 4 ports" in ibscope("--demo", "sa", "pr", "SLID=gpu003", status=2).stderr

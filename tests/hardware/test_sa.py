@@ -26,7 +26,8 @@ def test_the_mask_comes_from_the_fields_and_nothing_is_discovered(kernel, networ
 @pytest.mark.parametrize("words, said", [
     (["PathRecord"], "give SLID"), (["Nonsense"], "NodeRecord"), (["TraceRecord"], "only Get"),
     (["SwitchInfoRecord", "LinearFdbTop=1"], "it can by: LID"),
-    (["NodeRecord", "LDI=4"], "the nearest is LID")])
+    (["NodeRecord", "LDI=4"], "the nearest is LID"),
+    (["PathRecord", "XLID=leaf1"], "no field"), (["PathRecord", "SLID=70000"], "up to 65535")])
 def test_a_bad_query_is_not_sent(kernel, words, said):
     assert said in kernel.ibscope("sa", *words, status=2).stderr and not kernel.requests
 

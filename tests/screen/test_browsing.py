@@ -47,6 +47,19 @@ def test_a_host_holds_its_adapters_and_a_switch_its_aggregation_node(demo):
     demo.press("End")
     demo.expect_selected("store04")
     assert "Aggregation" not in demo.screen()
+    demo.search("aggregation")
+    demo.expect(r"Aggregation nodes +1.*\n.* in spine01")
+    assert "Unnamed" not in demo.screen()
+
+
+def test_an_error_has_one_mark_in_the_tree_on_the_map_and_in_a_page(demo):
+    demo.expect(r"Leaves +X1 !\d 6")
+    demo.expect("X leaf03 port 35")
+    demo.expect(r"leaf03 +X 24/41")
+    demo.expect(r"leaf02 +! 25/41")
+    demo.command("ports leaf03")
+    demo.press("End")
+    demo.expect(r"│X +35 ")
 
 
 def test_port_info_stands_beside_the_far_ends_with_mismatches_marked(simulator, live):

@@ -44,6 +44,18 @@ def test_it_opens_on_the_whole_fabric_with_its_worst_problem(show):
     screen.expect("┌ leaf2-03")
 
 
+def test_the_cells_stay_where_they_are_when_the_help_takes_more_lines(show):
+    """The names of these switches just fill the map."""
+    fabric = shapes.pods(count=1, leaves=6, spines=4, cores_each=8)
+    fabric.unplug("leaf1-03", 7).unplug("leaf1-04", 7).unplug("leaf1-05", 7)
+    screen = show(str(fabric).replace("spine1", "ib-hall2-spine1"))
+    before = [line.partition("││")[2] for line in screen.lines()[4:17]]
+    assert "core32" in before[7] and "hosts" in before[12]
+    screen.press("Enter", "n")
+    screen.expect(r"┘\n ib-hall2-spine1-03: spine, .* ! missing 3 cables to 3\n leaves$")
+    assert [line.partition("││")[2].replace("◆", "▪") for line in screen.lines()[4:17]] == before
+
+
 def test_a_cell_stands_for_several_switches_until_there_is_room(show):
     fabric = shapes.pods(count=16, leaves=16, spines=16, hosts=1, cores_each=8)
     screen = show(fabric.unplug("leaf9-07", 5))

@@ -46,7 +46,7 @@ mark_of(const struct fabric_map *map, const struct shape_switch *at, bool is_lit
 	if (map->colour != COLOUR_PROBLEMS)
 		mark = mark_of_value(map, map->values[at->index]);
 	else if (trouble)
-		mark = (struct mark){ trouble->tone == TONE_ERROR ? "X" : "!",
+		mark = (struct mark){ fault_mark(trouble->tone),
 				      theme.tones[trouble->tone] | A_BOLD |
 					      (theme.selected == A_REVERSE ? 0 : A_REVERSE) };
 	else if (is_lit)
@@ -162,9 +162,9 @@ draw_hosts(const struct fabric_map *map, const struct pod *pod, size_t form, str
 	if ((int)strlen(words.forms[form]) > pen.end - pen.x)
 		return;
 	draw_text(&pen, A_NORMAL, words.forms[form]);
-	if (words.troubled && pen.end - pen.x >= (int)strlen(format_count(words.troubled).text) + 4)
-		draw_printf(&pen, theme.tones[words.tone] | A_BOLD, "  ! %s",
-			    format_count(words.troubled).text);
+	draw_text(&pen, A_NORMAL, " ");
+	if (trouble_tally_width(words.troubled) <= pen.end - pen.x)
+		trouble_tally_draw(&pen, words.troubled, A_NORMAL);
 }
 
 static void
@@ -216,9 +216,10 @@ draw_no_problems(const struct fabric_map *map, struct pen pen)
 static void
 draw_finding(const struct finding *finding, struct pen pen, bool selected)
 {
-	attr_t look = selected ? theme.selected : theme.tones[severity_tone(finding->severity)];
+	enum tone tone = severity_tone(finding->severity);
+	attr_t look = selected ? theme.selected : theme.tones[tone];
 
-	draw_text(&pen, look | A_BOLD, finding->severity == SEVERITY_ERROR ? "X " : "! ");
+	draw_printf(&pen, look | A_BOLD, "%s ", fault_mark(tone));
 	map_words_draw_finding(&pen, selected ? look : A_NORMAL, finding);
 }
 
@@ -274,16 +275,17 @@ map_draw(struct fabric_map *map, struct box box, bool focused)
 	box.x += box.width > 1;
 	box.width = MAX(box.width - 2, 0);
 
-	/* The room for problems does not depend on their number, so the cells stay where they are.
-	 */
-	int room = MAX(box.height - MAX(LEAST_WORST_LINES + 1, box.height / 5), 1);
+	/* The cells stay where they are, however many problems and lines of help there are. */
+	int height = box.height + MAX(map->explorer->view->help_lines, 1) - 1;
+	int room = MAX(height - MAX(LEAST_WORST_LINES + 1, height / 5), 1);
 
 	if (map->fitted_width != box.width || map->fitted_height != room)
 		layout_fit(&map->layout, box.width, room);
 	map->fitted_width = box.width;
 	map->fitted_height = room;
 
-	int taken = MIN(map->layout.height, room), left = MAX(box.height - taken, 0);
+	int taken = MIN(MIN(map->layout.height, room), MAX(box.height - LEAST_WORST_LINES, 1));
+	int left = MAX(box.height - taken, 0);
 	struct box below = box_take_bottom(&box, left - (taken && left > LEAST_WORST_LINES + 1));
 
 	map->cells_box = box;

@@ -35,8 +35,8 @@ tally_hosts(const struct fabric_map *map, const host_list *hosts, struct host_wo
 				tone = MAX(tone, trouble->tone);
 		}
 		count += is_shown;
-		words->troubled += is_shown && tone;
-		words->tone = MAX(words->tone, is_shown ? tone : TONE_PLAIN);
+		if (is_shown)
+			trouble_tally_add(&words->troubled, tone);
 	}
 	return count;
 }
@@ -140,7 +140,9 @@ map_words_switch(const struct fabric_map *map, const struct map_cell *cell, stru
 	else if (map->colour != COLOUR_PROBLEMS && value < 0)
 		text_add(out, "; its counters have not been read");
 	if (trouble && map->colour == COLOUR_PROBLEMS)
-		text_printf(out, ". ! %s", trouble->message);
+		text_printf(out, ". %s %s", fault_mark(trouble->tone),
+			    trouble->place && !strcmp(trouble->place, at->name) ? trouble->what
+										: trouble->message);
 }
 
 void

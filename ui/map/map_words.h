@@ -2,11 +2,11 @@
 #pragma once
 
 #include "ui/map/fabric_map.h"
+#include "ui/screen/trouble_tally.h"
 
 struct host_words {
 	char forms[3][128]; /* the fullest first */
-	size_t troubled;    /* hosts that have a finding */
-	enum tone tone;	    /* of the worst */
+	struct trouble_tally troubled;
 };
 
 /* `pod` is NULL for the whole fabric. */

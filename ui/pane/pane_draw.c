@@ -296,7 +296,7 @@ draw_line(struct pane *pane, size_t number, struct pen pen, bool focused)
 
 	draw_repeat(&stroke.pen, look_of(&stroke, trouble) & ~A_UNDERLINE,
 		    stroke.changed ? "*"
-		    : trouble	   ? "!"
+		    : trouble	   ? fault_mark(trouble)
 				   : " ",
 		    MARGIN);
 	if (line.block->kind == BLOCK_TEXT)

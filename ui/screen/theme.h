@@ -24,3 +24,10 @@ struct theme {
 extern struct theme theme;
 
 void theme_start(enum charset charset, bool color);
+
+/* What stands for an error or a warning, on every screen and without colour. */
+static inline const char *
+fault_mark(enum tone tone)
+{
+	return tone == TONE_ERROR ? "X" : "!";
+}

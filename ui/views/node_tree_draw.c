@@ -7,6 +7,7 @@
 #include "fabric/port.h"
 #include "shape/cables.h"
 #include "ui/screen/name.h"
+#include "ui/screen/trouble_tally.h"
 #include "ui/views/node_tree_rows.h"
 
 /* A row's words, before they are fitted into the width. */
@@ -18,7 +19,7 @@ struct words {
 	bool count_is_faulty; /* so it is shown, in the tone of the trouble */
 	enum tone tone;
 	const struct trouble *trouble;
-	size_t troubled; /* in a group */
+	struct trouble_tally troubled; /* in a group */
 };
 
 static const struct trouble *
@@ -34,14 +35,33 @@ add_sign(const struct tree_row *row, struct words *words)
 		    row->is_open ? theme.glyphs.open : theme.glyphs.closed);
 }
 
+/* A host, or a switch of several planes, counts once, by its worst finding. */
+static struct trouble_tally
+tally_members(const struct node_tree *tree, const struct tree_row *row)
+{
+	struct node *const *members = tree->members.items + row->first;
+	const struct trouble *worst = NULL;
+	struct trouble_tally tally = { 0 };
+
+	for (uint32_t i = 0; i < row->members; i++) {
+		worst = worse(worst, trouble_at(tree->explorer, members[i]));
+		if (worst && (i + 1 == row->members ||
+			      !tree_rows_share_a_row(tree, members[i], members[i + 1]))) {
+			trouble_tally_add(&tally, worst->tone);
+			worst = NULL;
+		}
+	}
+	return tally;
+}
+
 static void
 describe_group(const struct node_tree *tree, const struct tree_row *row, struct words *words)
 {
 	static const char *const titles[] = { [GROUP_GONE] = "Switches gone",
 					      [GROUP_HOSTS] = "Hosts",
 					      [GROUP_UNNAMED] = "Unnamed adapters",
+					      [GROUP_AGGREGATION] = "Aggregation nodes",
 					      [GROUP_ROUTERS] = "Routers" };
-	const struct node *counted = NULL;
 
 	words->tone = TONE_HEADING;
 	if (row->group.kind == GROUP_FABRIC) {
@@ -59,16 +79,7 @@ describe_group(const struct node_tree *tree, const struct tree_row *row, struct 
 	words->name.data[0] = (char)toupper(words->name.data[0]);
 	text_add(&words->count, format_count(row->count).text);
 	words->needs_count = true;
-	for (uint32_t i = row->first; i < row->first + row->members; i++) {
-		const struct node *node = tree->members.items[i];
-		const struct trouble *trouble = trouble_at(tree->explorer, node);
-
-		if (!trouble)
-			continue;
-		words->trouble = worse(words->trouble, trouble);
-		words->troubled += !counted || !tree_rows_share_a_row(tree, counted, node);
-		counted = node;
-	}
+	words->troubled = tally_members(tree, row);
 }
 
 static const char *
@@ -102,7 +113,7 @@ describe_node(const struct node_tree *tree, const struct tree_row *row, struct w
 	}
 	add_sign(row, words);
 	if (is_aggregation_node(row->node) && node_main_port(row->node)->peer)
-		text_printf(&words->name, "%s's aggregation node",
+		text_printf(&words->name, "in %s",
 			    node_main_port(row->node)->peer->node->brief_name);
 	else
 		text_add(&words->name, name_of_row(tree, row));
@@ -203,13 +214,15 @@ describe_port(const struct node_tree *tree, const struct tree_row *row, struct w
 static void
 explain_group(const struct tree_row *row, const struct words *words, struct text *help)
 {
+	size_t troubled = words->troubled.errors + words->troubled.warnings;
+
 	if (row->group.kind == GROUP_UNNAMED)
 		text_add(help, "Their descriptions are the factory's, so they name no host. ");
 	else if (row->group.kind == GROUP_POD || (row->group.kind == GROUP_TIER && row->group.tier))
 		text_add(help, "Inferred from the cables. ");
-	if (words->troubled)
-		text_printf(help, "%s of these %s a problem.", format_count(words->troubled).text,
-			    words->troubled == 1 ? "has" : "have");
+	if (troubled)
+		text_printf(help, "%s of these %s a problem.", format_count(troubled).text,
+			    troubled == 1 ? "has" : "have");
 }
 
 static void
@@ -228,7 +241,8 @@ explain(struct node_tree *tree, const struct tree_row *row, const struct words *
 		port ? change_at_port(changes, port) : change_at_node(changes, row->node);
 
 	if (words->trouble)
-		text_printf(help, "! %s", words->trouble->message);
+		text_printf(help, "%s %s", fault_mark(words->trouble->tone),
+			    words->trouble->message);
 	else if (change)
 		text_printf(help, "Since the baseline, %s.", change->message);
 	else if (port && port->gap)
@@ -309,16 +323,17 @@ draw_row(const struct sheet *sheet, size_t number, struct pen pen, bool focused)
 	bool has_count = has_room_for_count(sheet, number, pen.end - pen.x);
 
 	/* A row in the tone of an error says so itself, and needs the room. */
-	if (words->troubled)
-		text_printf(&mark, " !%s", format_count(words->troubled).text);
-	else if (words->trouble && words->tone != TONE_ERROR)
-		text_add(&mark,
-			 has_count || left_columns(words) + 2 <= pen.end - pen.x ? " !" : "!");
+	if (words->trouble && words->tone != TONE_ERROR)
+		text_printf(&mark, "%s%s",
+			    has_count || left_columns(words) + 2 <= pen.end - pen.x ? " " : "",
+			    fault_mark(words->trouble->tone));
 
-	int right = (int)mark.length + (has_count ? (int)words->count.length + 1 : 0);
+	int right = (int)mark.length + trouble_tally_width(words->troubled) +
+		    (has_count ? (int)words->count.length + 1 : 0);
 
 	draw_left(sheet, number, pen_take(&pen, pen.end - pen.x - right),
 		  look | (selected && !focused ? theme.selected_elsewhere : 0));
+	trouble_tally_draw(&pen, words->troubled, barred ? look : A_NORMAL);
 	if (mark.length)
 		draw_text(&pen, (barred ? look : theme.tones[words->trouble->tone]) | A_BOLD,
 			  mark.data);

@@ -271,6 +271,8 @@ group_kind_of(const struct node *node)
 		return node->lost ? GROUP_GONE : GROUP_TIER;
 	if (node->type == NODE_ROUTER)
 		return GROUP_ROUTERS;
+	if (is_aggregation_node(node))
+		return GROUP_AGGREGATION;
 	return node->host ? GROUP_HOSTS : GROUP_UNNAMED;
 }
 

@@ -295,7 +295,7 @@ help_view_new(struct explorer *explorer)
 	keys_add_help(&report);
 	report_line(&report, TONE_PLAIN, "%s", "");
 	report_line(&report, TONE_PLAIN,
-		    "In the tree, ! marks a finding and 39/40 counts the ports with a cable. In a "
+		    "X marks an error and ! a warning; 39/40 counts the ports with a cable. In a "
 		    "list, the filter port=21 asks for that value in that column. These commands "
 		    "follow a colon:");
 

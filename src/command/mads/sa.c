@@ -2,10 +2,12 @@
 #include "live/sa.h"
 
 #include <infiniband/mad.h>
+#include <strings.h>
 
 #include "base/parse.h"
 #include "command/mads/decode_list.h"
 #include "decode/encode.h"
+#include "fabric/names.h"
 #include "fabric/port.h"
 #include "mad/bits.h"
 
@@ -49,12 +51,75 @@ free_table(void *state)
 	free(table);
 }
 
+/* The value of a field for a port's LID, if it is no number. */
+static const char *
+target_in(const char *assignment)
+{
+	const char *equals = strchr(assignment, '=');
+	uint64_t unused;
+
+	if (!equals || equals - assignment < 3 || strncasecmp(equals - 3, "LID", 3) ||
+	    !strncasecmp(assignment, "MLID=", 5) || !equals[1])
+		return NULL;
+	return parse_number(equals + 1, UINT64_MAX, &unused) ? NULL : equals + 1;
+}
+
+static enum run
+find_lid(struct job *job, const char *target, int *lid)
+{
+	port_list ports = { 0 };
+	enum run result = job_end_ports(job, target, &ports);
+
+	if (result == RUN_DONE && ports.count > 1)
+		result = job_fail(job, ERROR_INPUT,
+				  "%s has %zu ports, each with its own LID; `nodes %s` lists them",
+				  target, ports.count, target);
+	if (result == RUN_DONE)
+		record_want(job->fabric, port_query(ports.items[0], &port_info), &job->need);
+	if (result == RUN_DONE && job->need.waiting)
+		result = RUN_WAITING;
+	if (result == RUN_DONE && (*lid = port_lid(ports.items[0])) <= 0)
+		result = job_fail(job, ERROR_NO_REPLY, "no LID is known for %s",
+				  port_phrase(ports.items[0]).text);
+	vec_free(&ports);
+	return result;
+}
+
+/* Unless `look_up` is set, a target stands for any LID, so that the rest can be checked first. */
+static enum run
+encode_fields(struct job *job, struct sa_table *table, bool look_up)
+{
+	size_t count = job->call.arguments.count - 1;
+	struct arena words = { 0 };
+	const char **fields = arena_alloc(&words, (count + 1) * sizeof *fields);
+	enum run result = RUN_DONE;
+	struct encoded mad;
+
+	for (size_t i = 0; result == RUN_DONE && i < count; i++) {
+		const char *given = job_argument(job, i + 1), *target = target_in(given);
+		int lid = 1;
+
+		if (target && look_up)
+			result = find_lid(job, target, &lid);
+		fields[i] =
+			target ? arena_printf(&words, "%.*s%d", (int)(target - given), given, lid)
+			       : given;
+	}
+	if (result == RUN_DONE && !encode_sa_query(&mad, table->payload, fields, count, &job->err))
+		result = RUN_FAILED;
+	if (result == RUN_DONE) {
+		table->question.component_mask = bits_get(mad.bytes, SA_COMPONENT_MASK);
+		memcpy(table->question.data, mad.bytes + SA_DATA_AT, MAD_SIZE - SA_DATA_AT);
+	}
+	arena_free(&words);
+	return result;
+}
+
 static bool
 read_query(struct job *job, struct sa_table *table)
 {
 	const char *word = job_argument(job, 0);
 	struct question *question = &table->question;
-	struct encoded mad;
 	size_t unused;
 
 	if (!(table->payload = class_payload_named(sa_class(), word)))
@@ -70,13 +135,10 @@ read_query(struct job *job, struct sa_table *table)
 			    "a %s takes a method of its own, and ibscope sends only Get and "
 			    "GetTable; try `route FROM TO`",
 			    record->name);
-	if (!encode_sa_query(&mad, table->payload, job->call.arguments.items + 1,
-			     job->call.arguments.count - 1, &job->err))
-		return false;
 	*question = (struct question){ CLASS_SA, .whole_table = record->id != CLASS_PORT_INFO,
-				       .attribute = record->id,
-				       .component_mask = bits_get(mad.bytes, SA_COMPONENT_MASK) };
-	memcpy(question->data, mad.bytes + SA_DATA_AT, MAD_SIZE - SA_DATA_AT);
+				       .attribute = record->id };
+	if (encode_fields(job, table, false) != RUN_DONE)
+		return false;
 	return record->id != IB_SA_ATTR_PATHRECORD || question->component_mask & PATH_HAS_AN_END ||
 	       fail(&job->err, ERROR_INPUT,
 		    "every path between every pair of ports would keep the SM busy for long: give "
@@ -233,9 +295,11 @@ run_sa(struct job *job)
 	if (job->session->settings.files.count || (job->fabric && !fabric_can_ask(job->fabric)))
 		return job_fail(job, ERROR_INPUT, "a saved fabric has no SA to ask");
 
-	/* Only our own port is read, for where the SM is. */
+	/* Our own port tells where the SM is. */
 	enum run result = job_target(job, "0", NULL, &local);
 
+	if (result == RUN_DONE)
+		result = encode_fields(job, table, true);
 	if (result != RUN_DONE)
 		return result;
 	record_want(job->fabric, port_query(end_port(job->fabric->local), &port_info), &job->need);
@@ -273,7 +337,8 @@ const struct command sa_command = {
 	.summary = "a table of the subnet administrator",
 	.details = "RECORD is any that `decode` knows, such as NodeRecord, MCMemberRecord or "
 		   "PathRecord, or saquery's short name for it. The SA gives those that match "
-		   "every FIELD, as in: sa PathRecord SLID=4 DLID=7. It needs no discovery.",
+		   "every FIELD, as in: sa PathRecord SLID=4 DLID=gpu07. Only a name in place of a "
+		   "LID needs discovery.",
 	.diags_command = "saquery RECORD",
 	.least_arguments = 1,
 	.most_arguments = -1,
