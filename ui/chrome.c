@@ -107,7 +107,7 @@ add_health(struct header *header, struct explorer *explorer)
 	const struct port *master = master_sm_port(fabric);
 	size_t count = explorer->problem_count;
 
-	if (explorer->problems_are_known)
+	if (explorer->problems_are_known && !scope_is_empty(session_scope(explorer->session)))
 		add(header, 5, explorer->problem_tone,
 		    count ? arena_printf(&header->words, "%s problem%s", format_count(count).text,
 					 plural(count))

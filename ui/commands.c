@@ -68,7 +68,7 @@ run_write(struct explorer *explorer, const char *path, struct error *err)
 }
 
 static void
-count_scope(struct explorer *explorer, const struct fabric_scope *scope)
+say_size_of_scope(struct explorer *explorer, const struct fabric_scope *scope)
 {
 	size_t adapters = 0, switches = 0;
 
@@ -96,7 +96,7 @@ explorer_tell_scope(struct explorer *explorer)
 		explorer_say(explorer, TONE_WARNING, "Not on the fabric: %s.",
 			     session->scope.missing.data);
 	else
-		count_scope(explorer, scope);
+		say_size_of_scope(explorer, scope);
 }
 
 /* An empty scope would look like a healthy fabric. */
@@ -130,25 +130,28 @@ run_scope(struct explorer *explorer, const char *words, struct error *err)
 	return true;
 }
 
-static void
-join_arguments(struct text *out, const word_list *words, const char *separator)
+static bool
+names_hosts(const struct fabric *fabric, const char *word)
 {
-	text_clear(out);
-	for (size_t i = 1; i < words->count; i++) {
-		text_separate(out, separator);
-		text_add(out, words->items[i]);
-	}
+	each_node (node, fabric)
+		if (!strcasecmp(node->host ? node->host : node->brief_name, word))
+			return true;
+	return looks_like_filter(word);
 }
 
-/* Several words are one name, such as gpu01 mlx5_0, or else several hosts. */
+/* Several words are several hosts, or else one name, such as gpu01 mlx5_0. */
 static bool
 run_scope_of_words(struct explorer *explorer, const word_list *words, struct error *err)
 {
 	struct text filter = { 0 };
+	bool are_hosts = true;
 
-	join_arguments(&filter, words, " ");
-	if (words->count > 2 && !matches_any(explorer->fabric, filter.data))
-		join_arguments(&filter, words, ",");
+	for (size_t i = 1; i < words->count; i++)
+		are_hosts = are_hosts && names_hosts(explorer->fabric, words->items[i]);
+	for (size_t i = 1; i < words->count; i++) {
+		text_separate(&filter, are_hosts ? "," : " ");
+		text_add(&filter, words->items[i]);
+	}
 
 	bool ok = run_scope(explorer, filter.data, err);
 

@@ -133,19 +133,18 @@ explorer_go_to_counters(struct explorer *explorer, struct port *port)
 }
 
 static void
-go_to_field(struct explorer *explorer, struct node *node, struct port *port,
-	    const struct field *field)
+go_to_field(struct explorer *explorer, struct node *node, struct port *port, struct jump place)
 {
 	explorer_push(explorer, explorer->tabs[TAB_FABRIC]);
-	fabric_view_go(
-		explorer->view,
-		(struct place){ node, port, fabric_pages_of_field(field), .page_has_focus = true },
-		true);
+	fabric_view_go(explorer->view,
+		       (struct place){ node, port, fabric_pages_of_attribute(place.attribute),
+				       .page_has_focus = true },
+		       true);
 
 	struct pane *pane = &explorer->view->ops->page(explorer->view)->pane;
 
 	pane->pin = PIN_START;
-	pane->sought_field = field;
+	pane->sought_field = place.field;
 	pane_settle_cursor(pane);
 }
 
@@ -164,8 +163,8 @@ explorer_jump(struct explorer *explorer, struct jump place)
 			explorer_say(explorer, TONE_PLAIN, "That is not a node of this fabric.");
 		return false;
 	}
-	if (place.field)
-		go_to_field(explorer, node, port, place.field);
+	if (place.attribute)
+		go_to_field(explorer, node, port, place);
 	else if (port && place.to_cable)
 		go_to_page(explorer, port, PAGE_CABLE);
 	else if (port && place.to_counters)

@@ -65,8 +65,8 @@ refuse_diags_command(const char *const *words, size_t count, struct error *err)
 	text_add(&line, found->ours);
 	if (found->usage && !add_arguments(&line, found->usage, words + 1, count - 1))
 		text_printf(&line, " %s", found->usage);
-	error_set(err, ERROR_INPUT, "for %s, use `%.400s`; ibscope only reads", found->theirs,
-		  line.data);
+	error_set(err, ERROR_INPUT, "for %s, use `%.400s`%s", found->theirs, line.data,
+		  strcmp(found->theirs, "ibportstate") ? "" : "; ibscope only reads");
 	text_free(&line);
 	return false;
 }

@@ -159,17 +159,22 @@ add_target_ports(struct job *job, const char *word, bool with_far_ends, struct t
 	return result;
 }
 
-/* An adapter that does not answer has no name, so only the host's peers tell that it is there. */
-static bool
-may_lack_an_adapter(struct fabric *fabric, const port_list *ports)
+/* An adapter that is mute or unplugged has no name, so only the host's peers tell of it. */
+static void
+note_missing_adapter(struct job *job, const port_list *ports)
 {
 	vec_each (port, ports) {
-		const struct host *host = shape_host_of(shape_of(fabric), (*port)->node);
+		const struct host *host = shape_host_of(shape_of(job->fabric), (*port)->node);
 
-		if (host && host->adapters.count < host->family->usual_adapters)
-			return true;
+		if (host && host->family->is_uniform &&
+		    host->adapters.count < host->family->usual_adapters) {
+			report_note(&job->report,
+				    "only %zu of the usual %u adapters of %s can be seen; "
+				    "`problems` tells more",
+				    host->adapters.count, host->family->usual_adapters, host->name);
+			return;
+		}
 	}
-	return false;
 }
 
 enum run
@@ -178,9 +183,8 @@ choose_target_ports(struct job *job, const char *word, bool with_far_ends, struc
 {
 	enum run result = add_target_ports(job, word, with_far_ends, target, ports);
 
-	if (result == RUN_DONE && !target->node && !job->on_screen && fabric_can_ask(job->fabric) &&
-	    may_lack_an_adapter(job->fabric, ports))
-		job_report_gaps(job);
+	if (result == RUN_DONE && !target->node && !job->on_screen)
+		note_missing_adapter(job, ports);
 	return result;
 }
 

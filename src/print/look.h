@@ -25,14 +25,17 @@ enum jump_kind {
 };
 
 /* Where Enter leads. It names its place by value, so it outlives changes to the fabric. */
+struct attribute;
+
 struct jump {
 	enum jump_kind kind;
 	unsigned port;
 	uint64_t id;
-	int64_t round;		   /* of a recording, to go to first; or 0 */
-	const struct field *field; /* to select there; or NULL */
-	bool to_counters;	   /* they are what to look at there */
-	bool to_cable;		   /* or its Cable page is */
+	int64_t round;			   /* of a recording, to go to first; or 0 */
+	const struct attribute *attribute; /* whose page to open there; or NULL */
+	const struct field *field;	   /* to select on that page; or NULL */
+	bool to_counters;		   /* they are what to look at there */
+	bool to_cable;			   /* or its Cable page is */
 };
 
 /* Lets decoders name what a MAD mentions, without knowing about fabrics. */

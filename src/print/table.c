@@ -20,6 +20,7 @@ row_clear(struct row *row)
 	text_clear(&row->detail);
 	row->tone = TONE_PLAIN;
 	row->jump = row->subject = (struct jump){ 0 };
+	row->later_ports = 0;
 	row->moves = false;
 	row->bytes = NULL;
 	row->field = NULL;

@@ -63,6 +63,7 @@ struct row {
 	enum tone tone;
 	struct jump jump;
 	struct jump subject;  /* the port whose counters it shows, kept fresh while it is in view */
+	unsigned later_ports; /* after `subject`, that the row stands for too */
 	bool moves;	      /* its values change all the time, so a change is not worth a mark */
 	struct text help;     /* shown by the explorer while the row is selected */
 	struct text detail;   /* the same, and also printed under the row in plain text */

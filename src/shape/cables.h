@@ -19,8 +19,8 @@ struct cable_end cable_end_of(const struct shape *shape, const struct port *port
 /* The same, but it works out the shape only for an XDR switch's cable, and not during discovery. */
 struct cable_end cable_end_in(struct fabric *fabric, const struct port *port);
 bool is_plane_chip(const struct node *node); /* of an XDR switch */
-bool is_later_plane(struct fabric *fabric,
-		    const struct node *node); /* than the one that stands for it */
+/* Whether it is such a chip, but not the one that stands for its switch. */
+bool is_later_plane(struct fabric *fabric, const struct node *node);
 /* Whether the port has a cable, and is the `first` of its end. */
 bool stands_for_cable(const struct shape *shape, const struct port *port);
 /* True for exactly one port of each cable. */

@@ -122,9 +122,8 @@ def test_an_unknown_name_may_be_a_mute_nodes():
 
 
 @pytest.mark.parametrize("command", ["ports", "counters"])
-def test_a_host_with_a_mute_adapter_is_partial_and_its_neighbour_is_not(command):
+def test_a_host_with_a_mute_adapter_is_told_of_and_its_neighbour_is_not(command):
     with Simulator(rails(units=1)) as simulator:
         simulator.console('Error "su1-gpu-03 mlx5_2" 100')
-        done = simulator.ibscope(command, "su1-gpu-03", status=3)
-        assert "behind ib-su1-leaf-03 port 3" in done.stderr
-        simulator.ibscope(command, "su1-gpu-02")
+        assert "3 of the usual 4 adapters" in simulator.ibscope(command, "su1-gpu-03").stderr
+        assert "usual" not in simulator.ibscope(command, "su1-gpu-02").stderr

@@ -203,3 +203,5 @@ def test_a_plain_host_gets_the_way_to_write_it_as_a_list(tmp_path):
     assert "counters 'gpu[001]'" in ibscope("--demo", "counters", "gpu001").stdout
     ibscope("--demo", "save", "--quick", tmp_path / "old")
     assert "'gpu[001]'" in ibscope("--demo", "diff", tmp_path / "old", "gpu001", status=2).stderr
+    assert "for a host" not in ibscope("--demo", "diff", tmp_path / "old", "monday", "gpu001",
+                                       status=2).stderr

@@ -133,5 +133,12 @@ def test_sa_takes_a_target_for_a_lid(tree, target, name):
     assert [field for field in record["fields"] if name in field["text"]]
 
 
+def test_sa_takes_a_guid_for_a_lid(tree):
+    info = tree.run("smpquery", "-D", "nodeinfo", "0,1").stdout
+    guid = re.search(r"^Guid:\.+(0x\w+)", info, re.M)[1]
+    record, = tree.json("sa", "NodeRecord", f"LID={guid}")["records"]
+    assert [field for field in record["fields"] if "leaf001" in field["text"]]
+
+
 def test_sa_does_not_choose_among_the_ports_of_a_host():
     assert "has 4 ports" in ibscope("--demo", "sa", "pr", "SLID=gpu003", status=2).stderr

@@ -108,3 +108,10 @@ def test_csv_tells_nodes_of_one_description_apart():
     text = ibscope("-f", "-", "--csv", "survey", "Link", stdin=str(pods().with_factory_names()))
     ends = next(csv.DictReader(io.StringIO(text.stdout)))["ends"].split(", ")
     assert len(set(ends)) == len(ends) == 2 * (48 + 48 + 24)
+
+
+def test_the_cables_of_an_xdr_switch_are_found_by_any_of_its_chips():
+    """Three hosts and the spine."""
+    for chips in "leaf01/U3", "leaf01/U2,leaf01/U3":
+        value, = ibscope_json("-f", "-", "survey", "Link", chips, stdin=str(xdr()))["values"]
+        assert (value["text"], value["count"]) == ("4X XDR", 4)

@@ -207,3 +207,14 @@ def test_the_heat_map_has_a_row_for_an_xdr_switch_and_shows_the_worst_plane(show
     screen.expect("leaf01/U3 port 1 to gpu01 mlx5_0: errors 7 here")
     assert re.findall(r"^│ ((?:leaf|spine)\S+)", screen.screen(), re.M) == [
         "leaf01", "leaf02", "spine01"]
+    screen.search("leaf01/U3")
+    screen.expect_gone("^│ leaf02")
+    screen.expect("^│ leaf01")
+
+
+def test_a_low_window_gives_the_cells_half_of_its_lines():
+    with Terminal(80, 12) as screen:
+        (screen.folder / "fabric").write_text(str(shapes.pods().unplug("leaf1-03", 6)))
+        screen.start("-f", "fabric", until="1 problem")
+        screen.expect("││ cores")
+        screen.expect("││ spines")

@@ -1,6 +1,7 @@
 """Long, alike and factory names at 80x24; the scope; the survey; and the pages about ports."""
 import os
 import re
+from itertools import product
 
 import pytest
 from support.program import ROOT, ibscope
@@ -168,7 +169,9 @@ def test_a_command_of_infiniband_diags_is_answered_with_ours(small):
     screen.command("smpquery -C mlx5_0 portinfo 12 3")
     screen.expect("use `show portinfo 12 3`")
     screen.command("perfquery -x 12 3")
-    screen.expect("use `show counters 12 3`")
+    screen.expect("use `show counters 12 3` *$")
+    screen.command("ibportstate 12 3 reset")
+    screen.expect("use `show portinfo 12 3`; ibscope only reads")
 
 
 def test_a_hosts_page_names_only_the_adapters_and_keeps_the_far_ends_whole(small):
@@ -250,6 +253,18 @@ def test_the_words_of_a_scope_are_one_name_or_several_hosts(demo, words, held):
     demo.expect(f"In the scope: {held} adapter")
 
 
+def test_a_word_that_is_no_host_does_not_widen_the_scope(demo):
+    demo.command("scope gpu001 mlx5_0 gpu002")
+    demo.expect("no node matches")
+
+
+def test_an_empty_scope_from_the_command_line_is_not_called_healthy(small):
+    screen = small(hall(), "--scope", "nonesuch", until="No node matches")
+    screen.press("3")
+    screen.expect("Nothing was checked")
+    assert "no problems" not in screen.screen().lower()
+
+
 def test_n_goes_to_the_next_host(demo):
     demo.search("gpu00")
     demo.expect("┌ gpu001")
@@ -279,6 +294,35 @@ def test_both_ends_of_a_missing_uplink_are_marked(small):
         screen.search(switch)
         screen.expect(rf"┌ {switch}(.*\n)+.*││! +{port} ")
         assert len(re.findall("││!", screen.screen())) == 1
+
+
+def test_a_fold_is_marked_if_a_cable_is_expected_within_it(small):
+    """Each leaf has a second cable to each spine, on ports 20 to 23."""
+    fabric = pods(count=1, cores_each=0)
+    for leaf, spine in product(range(1, 5), repeat=2):
+        fabric.cable(f"leaf1-{leaf:02}", 19 + spine, f"spine1-{spine:02}", 10 + leaf)
+    screen = small(fabric.unplug("leaf1-03", 20), until="1 problem")
+    screen.command("ports leaf1-03")
+    screen.expect(r"^│! +9-\d+ ")
+
+
+def test_a_port_is_filtered_by_its_number_though_it_has_a_label(small):
+    screen = small(hall())
+    screen.command("ports LEAF-01-01")
+    screen.search("port=3")
+    screen.expect_gone("c01")
+    screen.expect(r" 3 \(1/2/1\) .*c03")
+
+
+@pytest.mark.parametrize("field", ["LedMask", "Firmware", "PortLocalPhysicalErrors"])
+def test_a_survey_leads_to_the_page_that_has_the_field(demo, field):
+    demo.command(f"survey {field} spine01")
+    demo.expect("Value.*\n.*spine01")
+    demo.press("Enter")
+    if field.startswith("Port"):
+        demo.expect("Where")
+        demo.press("Enter")
+    demo.expect(f"││.*{field}")
 
 
 def test_what_a_file_lacks_is_not_shown_as_an_error(small):

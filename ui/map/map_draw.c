@@ -234,8 +234,11 @@ draw_worst(struct fabric_map *map, struct box box, bool focused)
 		return;
 	}
 	draw_text(&heading, theme.tones[TONE_HEADING],
-		  shown < count ? "Worst problems" : "Problems");
-	if (shown < count)
+		  shown && shown < count ? "Worst problems" : "Problems");
+	if (!shown)
+		draw_printf(&heading, theme.tones[TONE_DIM], ": %s, in view 3",
+			    format_count(count).text);
+	else if (shown < count)
 		draw_printf(&heading, theme.tones[TONE_DIM], ", %zu of %s; view 3 has all", shown,
 			    format_count(count).text);
 	for (size_t i = 0; i < shown; i++)
@@ -277,14 +280,15 @@ map_draw(struct fabric_map *map, struct box box, bool focused)
 
 	/* The cells stay where they are, however many problems and lines of help there are. */
 	int height = box.height + MAX(map->explorer->view->help_lines, 1) - 1;
-	int room = MAX(height - MAX(LEAST_WORST_LINES + 1, height / 5), 1);
+	int room = MAX(height - MIN(MAX(LEAST_WORST_LINES + 1, height / 5), height / 2), 1);
 
 	if (map->fitted_width != box.width || map->fitted_height != room)
 		layout_fit(&map->layout, box.width, room);
 	map->fitted_width = box.width;
 	map->fitted_height = room;
 
-	int taken = MIN(MIN(map->layout.height, room), MAX(box.height - LEAST_WORST_LINES, 1));
+	int taken = MIN(MIN(map->layout.height, room),
+			MAX(box.height - MIN(LEAST_WORST_LINES, box.height / 2), 1));
 	int left = MAX(box.height - taken, 0);
 	struct box below = box_take_bottom(&box, left - (taken && left > LEAST_WORST_LINES + 1));
 

@@ -47,9 +47,9 @@ struct pane { /* all zeroes is empty */
 	size_t held_section; /* the cursor follows this row when the report is made again */
 	uint64_t held_id;
 	bool holds;
-	const struct field
-		*sought_field; /* is selected once it is there, unless the cursor has moved */
-	char *filter;	       /* or NULL */
+	/* It is selected once it is there, unless the cursor has moved. */
+	const struct field *sought_field;
+	char *filter; /* or NULL */
 
 	struct map seen, changed; /* by a hash of section and row */
 	bool remembers;

@@ -226,6 +226,18 @@ draw_value(struct pane *pane, struct pen pen, const struct stroke *stroke, const
 	text_free(&value);
 }
 
+static enum tone
+trouble_of_row(const struct pane *pane)
+{
+	struct jump subject = pane->row.subject;
+	enum tone trouble = TONE_PLAIN;
+
+	for (unsigned i = 0; pane->trouble && !trouble && i <= pane->row.later_ports;
+	     i++, subject.port++)
+		trouble = pane->trouble(pane->context, subject);
+	return trouble;
+}
+
 /* LinkSpeedExtSupported2 must not be cut to what LinkSpeedExtSupported is cut to. */
 static void
 draw_field_name(struct pen *pen, attr_t look, const char *name)
@@ -290,9 +302,7 @@ draw_line(struct pane *pane, size_t number, struct pen pen, bool focused)
 			pane->bytes_have_focus ? theme.selected_elsewhere : theme.selected;
 	if (stroke.selection == theme.selected)
 		draw_repeat(&pen, stroke.selection, " ", pen.end - pen.x);
-	enum tone trouble = line.block->kind == BLOCK_ROWS && pane->trouble
-				    ? pane->trouble(pane->context, pane->row.subject)
-				    : TONE_PLAIN;
+	enum tone trouble = line.block->kind == BLOCK_ROWS ? trouble_of_row(pane) : TONE_PLAIN;
 
 	draw_repeat(&stroke.pen, look_of(&stroke, trouble) & ~A_UNDERLINE,
 		    stroke.changed ? "*"

@@ -2,6 +2,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/parse.h"
 #include "base/slice.h"
 #include "base/units.h"
 #include "print/render.h"
@@ -66,6 +67,18 @@ pane_line_text(struct pane *pane, struct line line, const char *separator, struc
 	}
 }
 
+/* A port's number may be shown with its label. */
+static bool
+has_value(const struct row *row, size_t column, const char *value)
+{
+	const struct cell *cell = &row->cells[column];
+	uint64_t number;
+
+	return !strcasecmp(cell_shown(row, column), value) ||
+	       (cell->type == CELL_NUMBER && parse_number(value, UINT64_MAX, &number) &&
+		number == cell->number);
+}
+
 /* "port=21" asks for that very value under that title. */
 static bool
 matches_column(const struct pane *pane, const struct table *table, const char *word)
@@ -76,8 +89,7 @@ matches_column(const struct pane *pane, const struct table *table, const char *w
 		const char *title = table->columns[c].title;
 
 		if (title && strlen(title) == length && !strncasecmp(title, word, length) &&
-		    (!word[length + 1] ||
-		     !strcasecmp(cell_shown(&pane->row, c), word + length + 1)))
+		    (!word[length + 1] || has_value(&pane->row, c, word + length + 1)))
 			return true;
 	}
 	return false;

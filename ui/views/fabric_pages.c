@@ -6,6 +6,7 @@
 #include "command/options.h"
 #include "fabric/port.h"
 #include "fabric/reach.h"
+#include "fabric/readable.h"
 #include "mad/pma.h"
 #include "mad/registers/layouts.h"
 
@@ -145,19 +146,13 @@ fabric_pages_add_command(const struct node_tree *tree, size_t page, struct text 
 }
 
 size_t
-fabric_pages_of_field(const struct field *field)
+fabric_pages_of_attribute(const struct attribute *attribute)
 {
-	static const struct {
-		const struct attribute *attribute;
-		size_t page;
-	} homes[] = {
-		{ &port_counters, PAGE_COUNTERS }, { &port_counters_extended, PAGE_COUNTERS },
-		{ &node_info, PAGE_NODE },	   { &node_description, PAGE_NODE },
-		{ &switch_info, PAGE_SWITCH },
-	};
+	const struct readable *row = readable_of(attribute);
 
-	for (size_t i = 0; i < COUNT(homes); i++)
-		if (layout_find(&homes[i].attribute->layout, field->name) == field)
-			return homes[i].page;
-	return PAGE_PORT_INFO;
+	if (attribute->class == port_counters.class)
+		return PAGE_COUNTERS;
+	if (attribute == &switch_info)
+		return PAGE_SWITCH;
+	return attribute == &port_info || row->extends == &port_info ? PAGE_PORT_INFO : PAGE_NODE;
 }

@@ -28,7 +28,7 @@ enum page_subject fabric_pages_subject(const struct node_tree *tree);
 bool fabric_pages_has(const struct node_tree *tree, size_t page);
 /* Adds a sentence that names the pages which the source cannot fill, as many as fit. */
 void fabric_pages_add_absent(const struct node_tree *tree, int width, struct text *out);
-/* The page that shows a surveyed field. */
-size_t fabric_pages_of_field(const struct field *field);
+/* The page that shows a surveyed attribute. */
+size_t fabric_pages_of_attribute(const struct attribute *attribute);
 /* Adds the command that fills the page. */
 void fabric_pages_add_command(const struct node_tree *tree, size_t page, struct text *line);

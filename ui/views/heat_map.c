@@ -21,7 +21,21 @@ first_in_scope(const struct heat_map *map)
 	return 1;
 }
 
-/* A switch is listed if it, or anything plugged into it, matches. */
+/* By any of its chips, or by anything that is plugged into it. */
+static bool
+switch_matches(struct fabric *fabric, const struct filter *filter, const struct node *node)
+{
+	if (fabric->discovered && is_plane_chip(node))
+		vec_each (chip, &shape_switch_of(shape_of(fabric), node)->box->chips)
+			if (filter_matches(filter, *chip))
+				return true;
+	each_port (port, node)
+		if (port->peer && !is_switch(port->peer->node) &&
+		    filter_matches(filter, port->peer->node))
+			return true;
+	return filter_matches(filter, node);
+}
+
 static void
 list_switches(struct heat_map *map, const char *words)
 {
@@ -38,13 +52,8 @@ list_switches(struct heat_map *map, const char *words)
 		    is_later_plane(fabric, node))
 			continue;
 
-		bool matches = !filter || filter_matches(filter, node);
+		bool matches = !filter || switch_matches(fabric, filter, node);
 
-		for (unsigned number = 1; number <= node->port_count && !matches; number++) {
-			const struct port *far = node->ports[number].peer;
-
-			matches = far && !is_switch(far->node) && filter_matches(filter, far->node);
-		}
 		map->row = matches && node == map->node ? map->switches.count : map->row;
 		if (matches)
 			vec_push(&map->switches, node);
@@ -334,7 +343,10 @@ heat_map_draw(struct heat_map *map, struct box box, const char *filter)
 	list_switches(map, filter);
 	if (!map->node) {
 		draw_paragraph(box, A_NORMAL,
-			       filter ? " No switch matches." : " No switch is known.");
+			       filter ? " No switch matches."
+			       : map->explorer->session->settings.scope
+				       ? " No switch is in the scope."
+				       : " No switch is known.");
 		return;
 	}
 	if (!has_counters(map)) {

@@ -129,6 +129,7 @@ show_fold(struct row *row, const struct port *first, unsigned others)
 	row_show(row, "%u-%u", first->number, first->number + others);
 	row_tone(row, TONE_DIM);
 	row_string(row, first->label);
+	row->later_ports = others;
 	text_printf(&row->help, "%u ports without a cable. Enter lists them.", others + 1);
 }
 

@@ -101,11 +101,12 @@ count_values(struct survey *survey)
 }
 
 static struct jump
-jump_to_place(const struct field_tally *tally, const struct port *port)
+jump_to_place(const struct surveyed *surveyed, bool is_of_nodes, const struct port *port)
 {
-	struct jump place = tally->is_of_nodes ? jump_to_node(port->node) : jump_to_port(port);
+	struct jump place = is_of_nodes ? jump_to_node(port->node) : jump_to_port(port);
 
-	place.field = tally->of.field;
+	place.attribute = surveyed->attribute;
+	place.field = surveyed->field;
 	return place;
 }
 
@@ -150,7 +151,7 @@ fill_value(const struct table *table, size_t index, struct row *row)
 		text_printf(&places, " and %s more",
 			    format_count(ports->count - MOST_PLACES_NAMED).text);
 	row_string(row, text_string(&places));
-	row->jump = jump_to_place(value->tally, ports->items[0]);
+	row->jump = jump_to_place(&value->tally->of, value->tally->is_of_nodes, ports->items[0]);
 	row->id = hash_bytes(hash_string(value->tally->name), value->text, strlen(value->text));
 	text_free(&places);
 }
@@ -158,7 +159,7 @@ fill_value(const struct table *table, size_t index, struct row *row)
 /* A copy, since the page may outlive the survey. */
 struct places {
 	struct port **ports;
-	const struct field *field;
+	struct surveyed of;
 };
 
 static void
@@ -169,8 +170,7 @@ fill_node(const struct table *table, size_t index, struct row *row)
 
 	row_guid(row, node->guid);
 	row_name(row, node);
-	row->jump = jump_to_node(node);
-	row->jump.field = places->field;
+	row->jump = jump_to_place(&places->of, true, places->ports[index]);
 }
 
 static void
@@ -181,8 +181,7 @@ fill_port(const struct table *table, size_t index, struct row *row)
 
 	row_end(row, port);
 	row_end(row, port->peer);
-	row->jump = jump_to_port(port);
-	row->jump.field = places->field;
+	row->jump = jump_to_place(&places->of, false, port);
 }
 
 /* A value that only one place has leads straight there. */
@@ -208,7 +207,7 @@ open_value(const struct table *table, size_t index, struct report *out, struct e
 
 	struct places places = { arena_copy(&out->arena, ports->items,
 					    ports->count * sizeof *ports->items),
-				 value->tally->of.field };
+				 value->tally->of };
 
 	list.context = arena_copy(&out->arena, &places, sizeof places);
 	out->title = arena_printf(&out->arena, "Where %s is %s", value->tally->name, value->text);
@@ -384,7 +383,7 @@ choose_fields(struct job *job, struct survey *survey)
 	return true;
 }
 
-/* To the nodes that FILTER matches. */
+/* The switch port behind an adapter that FILTER matches is surveyed with it. */
 static void
 add_switches_of_adapters(struct survey *survey)
 {

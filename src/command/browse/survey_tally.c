@@ -23,6 +23,18 @@ is_chosen(const struct field_tally *tally, const struct port *port)
 	       map_get(tally->chosen, (uintptr_t)port->peer->node);
 }
 
+/* FILTER may name one chip of an XDR switch. */
+static const struct port *
+first_chosen_plane(const struct field_tally *tally, struct fabric *fabric, const struct port *port)
+{
+	struct cable_end end = cable_end_in(fabric, port);
+
+	for (unsigned at = 0; at < end.plane_count; at++)
+		if (end.planes[at] && end.planes[at]->peer && is_chosen(tally, end.planes[at]))
+			return end.planes[at];
+	return NULL;
+}
+
 static bool
 is_counted(const struct field_tally *tally, struct job *job, const struct port *port)
 {
@@ -37,7 +49,7 @@ is_counted(const struct field_tally *tally, struct job *job, const struct port *
 		return true;
 	if (is_plane_chip(port->node) && is_fnm_port(shape_of(job->fabric), port))
 		return false;
-	return !is_of_link(tally) || cable_end_in(job->fabric, port).first == port;
+	return !is_of_link(tally) || first_chosen_plane(tally, job->fabric, port) == port;
 }
 
 static void

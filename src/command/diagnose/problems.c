@@ -232,17 +232,6 @@ problems_find(struct job *job, const struct findings **findings)
 	return result;
 }
 
-static bool
-is_scope_empty(struct job *job)
-{
-	const struct fabric_scope *scope = problems_of(job)->scope;
-
-	each_node (node, job->fabric)
-		if (scope_has_node(scope, node))
-			return false;
-	return scope;
-}
-
 static enum run
 run_problems(struct job *job)
 {
@@ -258,8 +247,9 @@ run_problems(struct job *job)
 
 	if (findings)
 		report_findings(job, findings,
-				is_scope_empty(job) ? "Nothing was checked: no node matches."
-						    : "No problems found.");
+				scope_is_empty(problems_of(job)->scope)
+					? "Nothing was checked: no node matches."
+					: "No problems found.");
 	return result;
 }
 

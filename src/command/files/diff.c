@@ -102,7 +102,7 @@ fill_change(const struct table *table, size_t index, struct row *row)
 
 /* With a recording open, what names no file is a TIME in it. A file is left for open_files(). */
 static bool
-take_side(struct job *job, struct diffing *diffing, size_t side)
+take_side(struct job *job, struct diffing *diffing, size_t side, bool has_filter)
 {
 	struct session *session = job->session;
 	const char *word = job_argument(job, side);
@@ -127,7 +127,7 @@ take_side(struct job *job, struct diffing *diffing, size_t side)
 				    ? "this is the live demo: press , to enter its recording first"
 				    : "only a recording has a past: give one with -f. `record "
 				      "FILE` makes one");
-	if (side && access(word, F_OK) && !strpbrk(word, "/.") && strcmp(word, "-"))
+	if (side && !has_filter && access(word, F_OK) && !strpbrk(word, "/.") && strcmp(word, "-"))
 		return fail(&job->err, ERROR_INPUT,
 			    "there is no file %.60s; for a host, write '%s'", word,
 			    as_host_list(word).text);
@@ -179,7 +179,7 @@ begin_opening(struct job *job, struct diffing *diffing)
 	if (!session_load_names(job->session, &job->err))
 		return false;
 	for (size_t side = 0; side < sides; side++)
-		if (!take_side(job, diffing, side))
+		if (!take_side(job, diffing, side, filter_argument(job)))
 			return false;
 	diffing->names = &job->session->names;
 	diffing->has_begun = true;

@@ -7,6 +7,7 @@
 #include "base/parse.h"
 #include "command/mads/decode_list.h"
 #include "decode/encode.h"
+#include "fabric/address.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "mad/bits.h"
@@ -51,17 +52,19 @@ free_table(void *state)
 	free(table);
 }
 
-/* The value of a field for a port's LID, if it is no number. */
+/* The value of a field for a port's LID, if it is a TARGET other than a LID. */
 static const char *
 target_in(const char *assignment)
 {
 	const char *equals = strchr(assignment, '=');
-	uint64_t unused;
+	uint64_t number, guid;
 
 	if (!equals || equals - assignment < 3 || strncasecmp(equals - 3, "LID", 3) ||
 	    !strncasecmp(assignment, "MLID=", 5) || !equals[1])
 		return NULL;
-	return parse_number(equals + 1, UINT64_MAX, &unused) ? NULL : equals + 1;
+	if (!parse_number(equals + 1, UINT64_MAX, &number))
+		return equals + 1;
+	return number > UINT16_MAX && address_guid(equals + 1, &guid) ? equals + 1 : NULL;
 }
 
 static enum run

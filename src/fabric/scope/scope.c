@@ -221,6 +221,15 @@ scope_has_port(const struct fabric_scope *scope, const struct port *port)
 }
 
 bool
+scope_is_empty(const struct fabric_scope *scope)
+{
+	for (size_t i = 0; scope && i < scope->count; i++)
+		if (scope->members[i].ports[0] & 1)
+			return false;
+	return scope;
+}
+
+bool
 scope_has_node(const struct fabric_scope *scope, const struct node *node)
 {
 	return scope_has_port(scope, &node->ports[0]);

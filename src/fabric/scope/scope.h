@@ -14,6 +14,7 @@ void scope_narrow(struct fabric_scope *scope, const struct fabric_scope *other);
 void scope_free(struct fabric_scope *scope);
 
 /* For these, a NULL scope is the whole fabric. */
+bool scope_is_empty(const struct fabric_scope *scope);
 bool scope_has_node(const struct fabric_scope *scope, const struct node *node);
 /* Of a switch that was not itself named, only the ports whose cables are in the scope. */
 bool scope_has_port(const struct fabric_scope *scope, const struct port *port);

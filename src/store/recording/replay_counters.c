@@ -286,7 +286,8 @@ replay_counters(struct recording *recording, int64_t round)
 {
 	int64_t from = recording->counted_round;
 	struct block block = choose_block(recording, from, round);
-	int64_t to = MIN(round, block.last), key = nearest_key(recording, block, to);
+	int64_t to = MAX(block.first, MIN(round, block.last));
+	int64_t key = nearest_key(recording, block, to);
 	bool from_key = !block.first || from < block.first || from > block.last ||
 			llabs(from - to) > llabs(key - to) + 1;
 
