@@ -74,3 +74,22 @@ text_free(struct text *text)
 	free(text->data);
 	*text = (struct text){ 0 };
 }
+
+static ssize_t
+write_to_text(void *text, const char *bytes, size_t size)
+{
+	text_add_bytes(text, bytes, size);
+	return (ssize_t)size;
+}
+
+FILE *
+text_stream(struct text *text)
+{
+	FILE *stream = fopencookie(text, "w", (cookie_io_functions_t){ .write = write_to_text });
+
+	if (!stream)
+		out_of_memory();
+	/* Else exit() would flush into a text that could not grow. */
+	setbuf(stream, NULL);
+	return stream;
+}

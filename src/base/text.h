@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -30,6 +31,8 @@ void text_vprintf(struct text *text, const char *format, va_list args)
 void text_separate(struct text *text, const char *separator);
 void text_grow(struct text *text, size_t size); /* for text_extend() */
 void text_free(struct text *text);
+/* A stream that adds to the text. open_memstream() drops bytes in silence if memory runs out. */
+FILE *text_stream(struct text *text);
 
 /* Makes room for `size` more bytes and counts them in; the caller fills them. */
 static inline char *

@@ -1,10 +1,9 @@
 /* Reports as JSON. Long arrays are written an element at a time, to keep memory level. */
-#include "print/json.h"
-
-#include <inttypes.h>
+#include <errno.h>
 #include <json-c/json.h>
 #include <string.h>
 
+#include "print/json_value.h"
 #include "print/render.h"
 
 struct writer {
@@ -12,31 +11,6 @@ struct writer {
 	struct text scratch;
 	size_t members, elements;
 };
-
-struct json_object *
-json_text(const char *string)
-{
-	struct text valid = { 0 };
-
-	if (!string)
-		return NULL;
-	repair_utf8(&valid, string);
-
-	struct json_object *object = json_object_new_string(text_string(&valid));
-
-	text_free(&valid);
-	return object;
-}
-
-/* With its digits given, since json-c 0.13 has no unsigned 64-bit number. */
-struct json_object *
-json_number(uint64_t number)
-{
-	char digits[21];
-
-	snprintf(digits, sizeof digits, "%" PRIu64, number);
-	return json_object_new_double_s((double)number, digits);
-}
 
 /* Sets the member at a dotted path, making the objects on the way. */
 static void
@@ -47,11 +21,11 @@ set_nested(struct json_object *object, const char *path, struct json_object *val
 		struct json_object *inner = json_object_object_get(object, name);
 
 		if (!inner)
-			json_object_object_add(object, name, inner = json_object_new_object());
+			json_set(object, name, inner = json_map());
 		object = inner;
 		free(name);
 	}
-	json_object_object_add(object, path, value);
+	json_set(object, path, value);
 }
 
 static struct json_object *
@@ -61,11 +35,11 @@ cell_json(const struct row *row, size_t column)
 
 	switch (cell->type) {
 	case CELL_BOOL:
-		return json_object_new_boolean(cell->number != 0);
+		return json_made(json_object_new_boolean(cell->number != 0));
 	case CELL_NUMBER:
 		return json_number(cell->number);
 	case CELL_REAL:
-		return json_object_new_double_s(cell->real, cell_value(row, column));
+		return json_made(json_object_new_double_s(cell->real, cell_value(row, column)));
 	case CELL_STRING:
 		return json_text(cell_value(row, column));
 	case CELL_LIST:
@@ -99,7 +73,7 @@ set_cells(struct json_object *object, const char *prefix, const struct table *ta
 		} else if (dot && dot == strchr(path.data, '.')) {
 			*dot = '\0';
 			if (!json_object_object_get(object, path.data))
-				json_object_object_add(object, path.data, json_object_new_object());
+				json_set(object, path.data, json_map());
 		}
 	}
 	text_free(&path);
@@ -108,7 +82,7 @@ set_cells(struct json_object *object, const char *prefix, const struct table *ta
 static struct json_object *
 row_json(const struct table *table, size_t index, struct row *row)
 {
-	struct json_object *object = json_object_new_object();
+	struct json_object *object = json_map();
 
 	table_row(table, index, row);
 	set_cells(object, "", table, row);
@@ -118,25 +92,25 @@ row_json(const struct table *table, size_t index, struct row *row)
 static struct json_object *
 item_json(const struct tree *tree, const struct item *item, struct text *scratch)
 {
-	struct json_object *object = json_object_new_object();
+	struct json_object *object = json_map();
 	bool readable = item_is_known(tree, item) && !item_is_hidden(tree, item);
 	const char *place = item_place(tree, item);
 
-	json_object_object_add(object, "group", json_text(item->group));
-	json_object_object_add(object, "name", json_text(item->name));
+	json_set(object, "group", json_text(item->group));
+	json_set(object, "name", json_text(item->name));
 	if (item->kind == ITEM_FIELD) {
-		json_object_object_add(object, "bit", json_number(item->bit));
-		json_object_object_add(object, "bits", json_number(item->bits));
+		json_set(object, "bit", json_number(item->bit));
+		json_set(object, "bits", json_number(item->bits));
 		text_clear(scratch);
 		field_format_raw(scratch, tree->bytes, item->bit, item->bits);
-		json_object_object_add(object, "raw", readable ? json_text(scratch->data) : NULL);
+		json_set(object, "raw", readable ? json_text(scratch->data) : NULL);
 	}
 	text_clear(scratch);
 	item_format(scratch, tree, item);
-	json_object_object_add(object, "text",
-			       item_is_known(tree, item) ? json_text(text_string(scratch)) : NULL);
+	json_set(object, "text",
+		 item_is_known(tree, item) ? json_text(text_string(scratch)) : NULL);
 	if (place)
-		json_object_object_add(object, "node", json_text(place));
+		json_set(object, "node", json_text(place));
 	return object;
 }
 
@@ -146,7 +120,7 @@ array_member(struct json_object *object, const char *name)
 	struct json_object *array = json_object_object_get(object, name);
 
 	if (!array)
-		json_object_object_add(object, name, array = json_object_new_array());
+		json_set(object, name, array = json_list());
 	return array;
 }
 
@@ -159,44 +133,24 @@ add_tree(struct json_object *object, const struct tree *tree, struct text *scrat
 
 	vec_each (item, &tree->items)
 		if (item->kind != ITEM_GROUP)
-			json_object_array_add(item->kind == ITEM_FIELD ? fields : remarks,
-					      item_json(tree, item, scratch));
+			json_append(item->kind == ITEM_FIELD ? fields : remarks,
+				    item_json(tree, item, scratch));
 	vec_each (note, &tree->notes)
-		json_object_array_add(notes, json_text(*note));
-}
-
-static struct json_object *
-mad_json(const struct tree *tree, const struct stream *stream, struct text *scratch)
-{
-	struct json_object *object = json_object_new_object();
-	const struct {
-		const char *name;
-		int value;
-		bool known;
-	} ids[] = { { "class", tree->class, tree->is_mad },
-		    { "method", tree->method, tree->is_mad },
-		    { "attribute", tree->attribute, tree->is_mad || tree->attribute } };
-
-	for (size_t i = 0; !stream->key && i < COUNT(ids); i++)
-		json_object_object_add(object, ids[i].name,
-				       ids[i].known ? json_object_new_int(ids[i].value) : NULL);
-	json_object_object_add(object, "summary", json_text(tree->summary));
-	add_tree(object, tree, scratch);
-	if (stream->with_bytes) {
-		text_clear(scratch);
-		for (size_t at = 0; at < tree->size; at++)
-			text_add_hex(scratch, tree->bytes[at], 2);
-		json_object_object_add(object, "bytes", json_text(text_string(scratch)));
-	}
-	return object;
+		json_append(notes, json_text(*note));
 }
 
 static void
 write_value(struct writer *w, struct json_object *value)
 {
+	errno = 0;
+
+	const char *json = json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE);
+
+	/* If its buffer cannot grow, json-c leaves bytes out and returns the rest. */
+	if (!json || errno == ENOMEM)
+		out_of_memory();
 	text_clear(&w->scratch);
-	escape_json(&w->scratch,
-		    json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE));
+	escape_json(&w->scratch, json);
 	fputs(text_string(&w->scratch), w->out);
 }
 
@@ -207,13 +161,27 @@ begin_member(struct writer *w, const char *name)
 	w->elements = 0;
 }
 
+/* Takes over `value`. */
+static void
+write_after(struct writer *w, const char *lead, struct json_object *value)
+{
+	fputs(lead, w->out);
+	write_value(w, value);
+	json_object_put(value);
+}
+
+static void
+begin_element(struct writer *w)
+{
+	fputs(w->elements++ ? ",\n" : "[\n", w->out);
+}
+
 /* Takes over `element`. */
 static void
 write_element(struct writer *w, struct json_object *element)
 {
-	fputs(w->elements++ ? ",\n" : "[\n", w->out);
-	write_value(w, element);
-	json_object_put(element);
+	begin_element(w);
+	write_after(w, "", element);
 }
 
 static void
@@ -225,7 +193,7 @@ end_array(struct writer *w)
 static void
 write_table(struct writer *w, const struct table *table, struct json_object *rest)
 {
-	struct json_object *nested = strchr(table->key, '.') ? json_object_new_array() : NULL;
+	struct json_object *nested = strchr(table->key, '.') ? json_list() : NULL;
 	struct row row = { 0 };
 
 	if (nested)
@@ -234,13 +202,58 @@ write_table(struct writer *w, const struct table *table, struct json_object *res
 		begin_member(w, table->key);
 	for (size_t i = 0; i < table->row_count; i++) {
 		if (nested)
-			json_object_array_add(nested, row_json(table, i, &row));
+			json_append(nested, row_json(table, i, &row));
 		else
 			write_element(w, row_json(table, i, &row));
 	}
 	if (!nested)
 		end_array(w);
 	row_free(&row);
+}
+
+static void
+write_items(struct writer *w, const struct tree *tree, bool fields)
+{
+	size_t count = 0;
+
+	fprintf(w->out, ",\"%s\":[", fields ? "fields" : "remarks");
+	vec_each (item, &tree->items)
+		if (item->kind != ITEM_GROUP && (item->kind == ITEM_FIELD) == fields)
+			write_after(w, count++ ? "," : "", item_json(tree, item, &w->scratch));
+	fputc(']', w->out);
+}
+
+/* A field at a time, since one table of the SA can have millions. */
+static void
+write_mad(struct writer *w, const struct tree *tree, const struct stream *stream)
+{
+	const struct {
+		const char *name;
+		int value;
+		bool known;
+	} ids[] = { { "class", tree->class, tree->is_mad },
+		    { "method", tree->method, tree->is_mad },
+		    { "attribute", tree->attribute, tree->is_mad || tree->attribute } };
+	struct json_object *notes = json_list();
+
+	begin_element(w);
+	fputc('{', w->out);
+	for (size_t i = 0; !stream->key && i < COUNT(ids); i++)
+		fprintf(w->out, ids[i].known ? "\"%s\":%d," : "\"%s\":null,", ids[i].name,
+			ids[i].value);
+	write_after(w, "\"summary\":", json_text(tree->summary));
+	write_items(w, tree, true);
+	write_items(w, tree, false);
+	vec_each (note, &tree->notes)
+		json_append(notes, json_text(*note));
+	write_after(w, ",\"notes\":", notes);
+	if (stream->with_bytes) {
+		text_clear(&w->scratch);
+		for (size_t at = 0; at < tree->size; at++)
+			text_add_hex(&w->scratch, tree->bytes[at], 2);
+		write_after(w, ",\"bytes\":", json_text(text_string(&w->scratch)));
+	}
+	fputc('}', w->out);
 }
 
 static bool
@@ -251,7 +264,7 @@ write_stream(struct writer *w, const struct stream *stream, struct error *err)
 
 	begin_member(w, stream->key ? stream->key : "mads");
 	while (!ferror(w->out) && (step = stream->next(stream->context, &tree, err)) == STREAM_TREE)
-		write_element(w, mad_json(&tree, stream, &w->scratch));
+		write_mad(w, &tree, stream);
 	end_array(w);
 	tree_free(&tree);
 	return step != STREAM_FAILED;
@@ -260,18 +273,15 @@ write_stream(struct writer *w, const struct stream *stream, struct error *err)
 static struct json_object *
 json_verbatim(const struct section *section)
 {
-	char *whole = NULL;
-	size_t size;
-	FILE *out = open_memstream(&whole, &size);
+	struct text whole = { 0 };
+	FILE *out = text_stream(&whole);
 
-	if (out)
-		render_verbatim(out, section);
-	if (!out || fclose(out))
-		out_of_memory();
+	render_verbatim(out, section);
+	fclose(out);
 
-	struct json_object *string = json_text(whole);
+	struct json_object *string = json_text(text_string(&whole));
 
-	free(whole);
+	text_free(&whole);
 	return string;
 }
 
@@ -279,7 +289,7 @@ bool
 render_json(const struct printer *printer, const struct report *report, struct error *err)
 {
 	struct writer w = { .out = printer->out };
-	struct json_object *rest = json_object_new_object();
+	struct json_object *rest = json_map();
 	struct row row = { 0 };
 	bool ok = true;
 
@@ -302,7 +312,7 @@ render_json(const struct printer *printer, const struct report *report, struct e
 		}
 	}
 	vec_each (note, &report->notes)
-		json_object_array_add(array_member(rest, "notes"), json_text(*note));
+		json_append(array_member(rest, "notes"), json_text(*note));
 	json_object_object_foreach(rest, name, value)
 	{
 		begin_member(&w, name);

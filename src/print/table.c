@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "print/json.h"
+#include "print/json_value.h"
 
 static void
 row_clear(struct row *row)
@@ -159,7 +159,7 @@ row_spark(struct row *row, const float *values, size_t count, double most)
 void
 row_list(struct row *row)
 {
-	add_cell(row, CELL_LIST)->list = json_object_new_array();
+	add_cell(row, CELL_LIST)->list = json_list();
 }
 
 static void
@@ -169,7 +169,7 @@ extend_list(struct row *row, struct json_object *element, const char *separator)
 
 	if (json_object_array_length(list))
 		text_add(&row->strings, separator);
-	json_object_array_add(list, element);
+	json_append(list, element);
 }
 
 void
@@ -186,7 +186,8 @@ row_list_real(struct row *row, double real)
 
 	if (isfinite(real))
 		snprintf(digits, sizeof digits, "%.12g", real);
-	extend_list(row, isfinite(real) ? json_object_new_double_s(real, digits) : NULL, " ");
+	extend_list(row, isfinite(real) ? json_made(json_object_new_double_s(real, digits)) : NULL,
+		    " ");
 	text_add(&row->strings, digits);
 }
 
@@ -200,14 +201,14 @@ row_list_string(struct row *row, const char *string)
 void
 row_list_end(struct row *row, uint64_t guid, int port, const char *name)
 {
-	struct json_object *end = json_object_new_object();
+	struct json_object *end = json_map();
 	char digits[19];
 
 	snprintf(digits, sizeof digits, "0x%016" PRIx64, guid);
-	json_object_object_add(end, "guid", json_text(digits));
-	json_object_object_add(end, "port", port < 0 ? NULL : json_object_new_int(port));
-	json_object_object_add(end, "name", json_text(name));
-	json_object_object_add(end, "label", NULL);
+	json_set(end, "guid", json_text(digits));
+	json_set(end, "port", port < 0 ? NULL : json_made(json_object_new_int(port)));
+	json_set(end, "name", json_text(name));
+	json_set(end, "label", NULL);
 	extend_list(row, end, ", ");
 	text_add(&row->strings, name);
 	if (port >= 0)
@@ -219,8 +220,8 @@ row_list_label(struct row *row, const char *label)
 {
 	struct json_object *list = row->cells[row->count - 1].list;
 
-	json_object_object_add(json_object_array_get_idx(list, json_object_array_length(list) - 1),
-			       "label", json_text(label));
+	json_set(json_object_array_get_idx(list, json_object_array_length(list) - 1), "label",
+		 json_text(label));
 }
 
 void

@@ -19,6 +19,21 @@ decode_both_ways(const char *options, const uint8_t *data, size_t size)
 	session_close(&session);
 }
 
+/* A count of repeats makes megabytes of a few lines, and to print those would time out. */
+static bool
+grows_large(const uint8_t *data, size_t size)
+{
+	struct paste paste = { 0 };
+	struct error err = { 0 };
+
+	paste_read(&paste, data, size, &(struct paste_options){ 0 }, &err);
+
+	bool is_large = paste.dump.bytes.length > size + (256 << 10);
+
+	paste_free(&paste);
+	return is_large;
+}
+
 void
 fuzz_paste(const uint8_t *data, size_t size)
 {
@@ -29,7 +44,8 @@ fuzz_paste(const uint8_t *data, size_t size)
 
 	looks_like_paste(string);
 	free(string);
-	decode_both_ways(options[size % COUNT(options)], data, size);
+	if (!grows_large(data, size))
+		decode_both_ways(options[size % COUNT(options)], data, size);
 }
 
 void

@@ -16,6 +16,7 @@ from pathlib import Path
 import pytest
 from support.program import IBSCOPE, ibscope, ibscope_json, run
 from support.routed_snapshot import write_routed_snapshot
+from support.topology import fat_tree
 from support.waiting import wait_for
 
 
@@ -176,6 +177,28 @@ def test_running_out_of_memory_is_said():
     done = limited("-d 100000", "-f", "-", "nodes", stdin=gzip.compress(bytes(1 << 20)) * 200,
                    status=2)
     assert "out of memory" in done.stderr
+
+
+def test_a_dump_whose_repeats_come_to_megabytes_does_not_run_out_of_memory():
+    row = bytes(range(1, 17))
+    done = limited("-d 100000", "--json", "decode", "--as", "PortInfo",
+                   stdin=f"00000000: {row.hex(' ', 2)}\n*\n00200000: {row.hex(' ', 2)}\n")
+    [mad] = json.loads(done.stdout)["mads"]
+    assert mad["fields"][-1]["raw"] == "0x" + row.hex()
+    assert mad["fields"][-1]["name"] == f"Data[{0x200000}]"
+
+
+def test_json_is_whole_or_refused_however_little_memory_there_is(tmp_path):
+    path = tmp_path / "fabric"
+    path.write_text(str(fat_tree(2000, 40)))
+    command = "--json", "-f", path, "export", "ibnetdiscover"
+    whole = len(ibscope(*command).stdout)  # its text has the time of day
+    statuses = set()
+    for kilobytes in range(5000, 30000, 250):
+        done = limited(f"-d {kilobytes}", *command, status=None)
+        statuses.add(done.returncode)
+        assert "out of memory" in done.stderr if done.returncode else len(done.stdout) == whole
+    assert statuses == {0, 2}
 
 
 def test_running_out_of_memory_is_unknown_to_nagios():

@@ -116,19 +116,17 @@ add_machine_line(struct job *job, const struct past_event *past)
 	struct table table = {
 		.key = "", COLUMNS(columns), .row_count = 1, .context = &context, .fill = fill
 	};
-	struct printer printer = { .format = job->session->settings.format };
+	struct text rendered = { 0 };
+	struct printer printer = { .out = text_stream(&rendered),
+				   .format = job->session->settings.format };
 	struct report report = { 0 };
 	struct error unused;
-	char *rendered;
-	size_t size;
 
-	if (!(printer.out = open_memstream(&rendered, &size)))
-		out_of_memory();
 	(printer.format == FORMAT_JSON ? report_facts : report_table)(&report, table);
 	render_report(&printer, &report, &unused);
 	fclose(printer.out);
 
-	const char *at = rendered;
+	const char *at = text_string(&rendered);
 
 	if (printer.format == FORMAT_CSV && job->has_printed_lines)
 		at += strcspn(at, "\n") + 1;
@@ -136,7 +134,7 @@ add_machine_line(struct job *job, const struct past_event *past)
 		if (*at != '\n' || printer.format == FORMAT_CSV || !at[1])
 			text_add_char(&job->lines, *at);
 	job->has_printed_lines = true;
-	free(rendered);
+	text_free(&rendered);
 	report_free(&report);
 }
 
