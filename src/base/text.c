@@ -89,7 +89,7 @@ text_stream(struct text *text)
 
 	if (!stream)
 		out_of_memory();
-	/* Else exit() would flush into a text that could not grow. */
+	/* Else the program, as it ends, would flush into a text that could not grow. */
 	setbuf(stream, NULL);
 	return stream;
 }
