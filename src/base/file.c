@@ -111,8 +111,7 @@ start_stream(struct input *input, int fd)
 		return false;
 	if (!fstat(fd, &about) && S_ISREG(about.st_mode))
 		input->stored_size = (size_t)about.st_size;
-	if (!(input->stream = gzdopen(fd, "rb")))
-		out_of_memory();
+	input->stream = must_have(gzdopen(fd, "rb"));
 	return true;
 }
 
@@ -296,8 +295,8 @@ replacement_open(struct replacement *file, const char *path, struct error *err)
 
 	if (fd < 0)
 		replacement_abandon(file);
-	else if (!(file->stream = fdopen(fd, "wb")))
-		out_of_memory();
+	else
+		file->stream = must_have(fdopen(fd, "wb"));
 	return fd >= 0;
 }
 

@@ -21,7 +21,7 @@ out_of_memory(void)
 	abort();
 }
 
-static void *
+void *
 must_have(void *memory)
 {
 	if (!memory)

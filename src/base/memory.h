@@ -16,6 +16,9 @@
 _Noreturn void out_of_memory(void);
 extern void (*on_out_of_memory)(void);
 
+/* Returns what a library allocated, or ends the program if that is NULL. */
+void *must_have(void *memory) NEVER_NULL;
+
 void *xcalloc(size_t count, size_t size) NEVER_NULL;
 void *xrealloc(void *old, size_t size) NEVER_NULL;
 char *xstrdup(const char *string) NEVER_NULL;

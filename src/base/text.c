@@ -85,10 +85,9 @@ write_to_text(void *text, const char *bytes, size_t size)
 FILE *
 text_stream(struct text *text)
 {
-	FILE *stream = fopencookie(text, "w", (cookie_io_functions_t){ .write = write_to_text });
+	FILE *stream = must_have(
+		fopencookie(text, "w", (cookie_io_functions_t){ .write = write_to_text }));
 
-	if (!stream)
-		out_of_memory();
 	/* Else the program, as it ends, would flush into a text that could not grow. */
 	setbuf(stream, NULL);
 	return stream;

@@ -3,6 +3,7 @@
 #include <json-c/json.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "print/json_value.h"
 #include "print/render.h"
 
@@ -35,11 +36,11 @@ cell_json(const struct row *row, size_t column)
 
 	switch (cell->type) {
 	case CELL_BOOL:
-		return json_made(json_object_new_boolean(cell->number != 0));
+		return must_have(json_object_new_boolean(cell->number != 0));
 	case CELL_NUMBER:
 		return json_number(cell->number);
 	case CELL_REAL:
-		return json_made(json_object_new_double_s(cell->real, cell_value(row, column)));
+		return must_have(json_object_new_double_s(cell->real, cell_value(row, column)));
 	case CELL_STRING:
 		return json_text(cell_value(row, column));
 	case CELL_LIST:
@@ -170,18 +171,10 @@ write_after(struct writer *w, const char *lead, struct json_object *value)
 	json_object_put(value);
 }
 
-static void
-begin_element(struct writer *w)
+static const char *
+next_element_lead(struct writer *w)
 {
-	fputs(w->elements++ ? ",\n" : "[\n", w->out);
-}
-
-/* Takes over `element`. */
-static void
-write_element(struct writer *w, struct json_object *element)
-{
-	begin_element(w);
-	write_after(w, "", element);
+	return w->elements++ ? ",\n" : "[\n";
 }
 
 static void
@@ -204,7 +197,7 @@ write_table(struct writer *w, const struct table *table, struct json_object *res
 		if (nested)
 			json_append(nested, row_json(table, i, &row));
 		else
-			write_element(w, row_json(table, i, &row));
+			write_after(w, next_element_lead(w), row_json(table, i, &row));
 	}
 	if (!nested)
 		end_array(w);
@@ -236,8 +229,7 @@ write_mad(struct writer *w, const struct tree *tree, const struct stream *stream
 		    { "attribute", tree->attribute, tree->is_mad || tree->attribute } };
 	struct json_object *notes = json_list();
 
-	begin_element(w);
-	fputc('{', w->out);
+	fprintf(w->out, "%s{", next_element_lead(w));
 	for (size_t i = 0; !stream->key && i < COUNT(ids); i++)
 		fprintf(w->out, ids[i].known ? "\"%s\":%d," : "\"%s\":null,", ids[i].name,
 			ids[i].value);

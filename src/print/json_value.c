@@ -8,23 +8,15 @@
 #include "print/escape.h"
 
 struct json_object *
-json_made(struct json_object *value)
-{
-	if (!value)
-		out_of_memory();
-	return value;
-}
-
-struct json_object *
 json_map(void)
 {
-	return json_made(json_object_new_object());
+	return must_have(json_object_new_object());
 }
 
 struct json_object *
 json_list(void)
 {
-	return json_made(json_object_new_array());
+	return must_have(json_object_new_array());
 }
 
 struct json_object *
@@ -36,7 +28,7 @@ json_text(const char *string)
 		return NULL;
 	repair_utf8(&valid, string);
 
-	struct json_object *object = json_made(json_object_new_string(text_string(&valid)));
+	struct json_object *object = must_have(json_object_new_string(text_string(&valid)));
 
 	text_free(&valid);
 	return object;
@@ -49,7 +41,7 @@ json_number(uint64_t number)
 	char digits[21];
 
 	snprintf(digits, sizeof digits, "%" PRIu64, number);
-	return json_made(json_object_new_double_s((double)number, digits));
+	return must_have(json_object_new_double_s((double)number, digits));
 }
 
 void

@@ -3,9 +3,6 @@
 
 #include <stdint.h>
 
-/* Checks the result of a json_object_new_...() call. */
-struct json_object *json_made(struct json_object *value);
-
 struct json_object *json_map(void);
 struct json_object *json_list(void);
 

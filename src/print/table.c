@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/memory.h"
 #include "print/json_value.h"
 
 static void
@@ -186,7 +187,7 @@ row_list_real(struct row *row, double real)
 
 	if (isfinite(real))
 		snprintf(digits, sizeof digits, "%.12g", real);
-	extend_list(row, isfinite(real) ? json_made(json_object_new_double_s(real, digits)) : NULL,
+	extend_list(row, isfinite(real) ? must_have(json_object_new_double_s(real, digits)) : NULL,
 		    " ");
 	text_add(&row->strings, digits);
 }
@@ -206,7 +207,7 @@ row_list_end(struct row *row, uint64_t guid, int port, const char *name)
 
 	snprintf(digits, sizeof digits, "0x%016" PRIx64, guid);
 	json_set(end, "guid", json_text(digits));
-	json_set(end, "port", port < 0 ? NULL : json_made(json_object_new_int(port)));
+	json_set(end, "port", port < 0 ? NULL : must_have(json_object_new_int(port)));
 	json_set(end, "name", json_text(name));
 	json_set(end, "label", NULL);
 	extend_list(row, end, ", ");

@@ -71,12 +71,10 @@ feed_open(const char *path, const struct paste_options *options, struct error *e
 	for (int i = got; i > 0; i--)
 		gzungetc(magic[i - 1], input.stream);
 	if (got > 0 && is_capture(magic, (size_t)got)) {
-		FILE *stream = fopencookie(
+		FILE *stream = must_have(fopencookie(
 			input.stream, "rb",
-			(cookie_io_functions_t){ read_unzipped, .close = close_unzipped });
+			(cookie_io_functions_t){ read_unzipped, .close = close_unzipped }));
 
-		if (!stream)
-			out_of_memory();
 		return feed_of_capture(capture_open(stream, input.name, err), options, err);
 	}
 
