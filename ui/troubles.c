@@ -51,7 +51,7 @@ troubles_update(struct explorer *explorer)
 		if (finding->is_known || finding->severity == SEVERITY_NOTE)
 			continue;
 		/* A mark on every node would hide the others, and point at nothing. */
-		if (!finding->place && finding->ends.count >= explorer->fabric->nodes.count)
+		if (!finding->has_one_place && finding->ends.count >= explorer->fabric->nodes.count)
 			continue;
 
 		struct trouble *trouble = arena_alloc(&explorer->trouble_words, sizeof *trouble);
@@ -59,10 +59,8 @@ troubles_update(struct explorer *explorer)
 		trouble->tone = severity_tone(finding->severity);
 		trouble->is_slow = finding->kinds[FINDING_SLOW_LINK];
 		trouble->message = arena_string(&explorer->trouble_words, finding->message);
-		if (finding->place) {
-			trouble->what = arena_string(&explorer->trouble_words, finding->what);
-			trouble->place = arena_string(&explorer->trouble_words, finding->place);
-		}
+		trouble->what = arena_string(&explorer->trouble_words, finding->what);
+		trouble->place = arena_string(&explorer->trouble_words, finding->place);
 		vec_each (end, &finding->ends) {
 			mark(explorer, end->node, trouble);
 			mark(explorer, end->port, trouble);

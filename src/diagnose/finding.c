@@ -55,14 +55,38 @@ finding_at_node(struct finding *finding, struct node *node)
 }
 
 void
-finding_at_ports(struct findings *findings, struct finding *finding, const port_list *ports)
+finding_at_ports(struct finding *finding, const port_list *ports)
 {
-	(void)findings;
 	vec_each (port, ports)
 		finding_add_end(finding, *port);
 	finding->lists_ends = true;
 	finding->weight = (double)ports->count;
 	finding->key = hash_string(finding_words[finding->kind].name);
+}
+
+static const char *
+name_of_end(struct findings *findings, const struct target *end)
+{
+	if (!end->port)
+		return end->node->brief_name;
+	return arena_string(&findings->arena, port_phrase(end->port).text);
+}
+
+const char *
+finding_place_of_ends(struct findings *findings, const struct finding *finding)
+{
+	const struct target *ends = finding->ends.items;
+	size_t count = finding->ends.count;
+
+	if (!count)
+		return "the fabric";
+	if (count == 1)
+		return name_of_end(findings, ends);
+	if (count == 2 && !finding->lists_ends)
+		return arena_printf(&findings->arena, "%s and %s", name_of_end(findings, &ends[0]),
+				    name_of_end(findings, &ends[1]));
+	return arena_printf(&findings->arena, "%s %s", format_count(count).text,
+			    ends->port ? "ports" : "nodes");
 }
 
 static void
@@ -88,13 +112,20 @@ finding_add_evidence(struct text *out, const struct finding *finding, size_t mos
 		return;
 	}
 	text_add_bytes(out, finding->evidence, finding->list_at);
+	/* The place has named a single end. */
+	if (finding->ends.count == 1 && !with_counts)
+		return;
 	text_add(out, finding->list_at ? " " : "");
 	text_add(out, with_counts ? "" : "At ");
 	for (size_t i = 0; i < MIN(finding->ends.count, most); i++) {
 		const struct target *end = &finding->ends.items[i];
 
 		text_add(out, i ? "; " : "");
-		text_add(out, end->port ? port_phrase(end->port).text : end->node->brief_name);
+		if (finding->ends.count == 1)
+			text_add(out, "It");
+		else
+			text_add(out,
+				 end->port ? port_phrase(end->port).text : end->node->brief_name);
 		if (end->port && with_counts)
 			add_error_counts(out, end->port);
 	}
@@ -160,7 +191,7 @@ severity_tone(enum severity severity)
 
 void
 findings_fold(struct findings *findings, enum finding_kind kind, const port_list *ports,
-	      const char *one, const char *several, const char *what)
+	      const char *what)
 {
 	port_list kept = { 0 };
 
@@ -168,11 +199,7 @@ findings_fold(struct findings *findings, enum finding_kind kind, const port_list
 		if (scope_has_port(findings->scope, *port))
 			vec_push(&kept, *port);
 	if (kept.count)
-		finding_at_ports(findings,
-				 finding_add(findings, kind, SEVERITY_NOTE, "%s %s %s",
-					     format_count(kept.count).text,
-					     kept.count == 1 ? one : several, what),
-				 &kept);
+		finding_at_ports(finding_add(findings, kind, SEVERITY_NOTE, "%s", what), &kept);
 	vec_free(&kept);
 }
 

@@ -1,4 +1,7 @@
-/* What `problems` and `routes` find: where it is, the evidence, and what to try next. */
+/*
+ * What `problems` and `routes` find. Each is written for a ticket, in one order: its place, what
+ * is wrong, the evidence, and what to try. A check words only the middle two.
+ */
 #pragma once
 
 #include "base/text.h"
@@ -76,8 +79,8 @@ struct finding {
 	enum severity severity;
 	bool kinds[FINDING_KIND_COUNT]; /* its own, and each that was merged into it */
 	bool is_in_scope;  /* whatever its ends: a cable that is gone lies between no hosts now */
-	const char *what;  /* "1X HDR, where both ends allow 4X HDR" */
-	const char *place; /* the cable or node in words; NULL if it has no one place */
+	const char *what;  /* "1X HDR, where both ends allow 4X HDR"; it never names the place */
+	const char *place; /* in words; if a check leaves it NULL, ranking words it from the ends */
 	const char *evidence;	     /* whole sentences, or NULL */
 	double weight;		     /* how bad it is, among those of its kind; more is worse */
 	const void *subject;	     /* the cable or node, by which findings are merged; or NULL */
@@ -90,7 +93,8 @@ struct finding {
 
 	/* Once the findings are ranked. */
 	char id[FINDING_ID_DIGITS + 1];	   /* the same from run to run */
-	const char *message;		   /* `what` and `place` together */
+	const char *message;		   /* "place: what" */
+	bool has_one_place;		   /* a check named it, so it is no sum of many */
 	size_t list_at;			   /* where in the evidence its ends are named */
 	float weights[FINDING_KIND_COUNT]; /* of each of its kinds */
 	size_t symptoms;		   /* they follow it in the list */
@@ -118,7 +122,7 @@ struct findings {		    /* all zeroes is empty */
 	struct arena arena;
 };
 
-/* Each format says what is wrong. The first leaves the ends to the caller. */
+/* The format says what is wrong, to follow "PLACE: ". The caller adds the place or the ends. */
 struct finding *finding_add(struct findings *findings, enum finding_kind kind,
 			    enum severity severity, const char *format, ...) PRINTF_LIKE(4);
 /* These give the finding its one place: the port's cable, or a node. */
@@ -126,10 +130,10 @@ struct finding *finding_at_cable(struct findings *findings, struct finding *find
 				 struct port *port);
 struct finding *finding_at_node(struct finding *finding, struct node *node);
 /* Makes one finding stand for all these ports, and names the first few. */
-void finding_at_ports(struct findings *findings, struct finding *finding, const port_list *ports);
-/* One such note, if there are any ports: their count, then `one` or `several`, then `what`. */
+void finding_at_ports(struct finding *finding, const port_list *ports);
+/* One such note, if any of the ports is in the scope. */
 void findings_fold(struct findings *findings, enum finding_kind kind, const port_list *ports,
-		   const char *one, const char *several, const char *what);
+		   const char *what);
 void finding_add_end(struct finding *finding, struct port *port);
 /* Adds sentences to the evidence. */
 void finding_explain(struct findings *findings, struct finding *finding, const char *format, ...)
@@ -137,6 +141,8 @@ void finding_explain(struct findings *findings, struct finding *finding, const c
 
 void findings_skip(struct findings *findings, const char *check, bool for_silence,
 		   const char *format, ...) PRINTF_LIKE(4);
+/* From its ends: "the fabric", "leaf01 port 3", "gpu1 and gpu2", or "17 ports". */
+const char *finding_place_of_ends(struct findings *findings, const struct finding *finding);
 /* Adds the evidence, in which up to `most` ends are named if the finding stands for many. */
 void finding_add_evidence(struct text *out, const struct finding *finding, size_t most);
 

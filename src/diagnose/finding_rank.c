@@ -109,17 +109,22 @@ merge_ends(struct findings *findings, struct finding *worse, const struct findin
 		finding_explain(findings, worse, "%s", advice);
 }
 
+/* Each kind is worded once, by its worst finding. The evidence tells of the others. */
+static bool
+is_said(const struct finding *worse, enum finding_kind kind)
+{
+	if (kind == FINDING_LINK_DOWNS_HIGH && worse->kinds[FINDING_FLAPPING])
+		return true;
+	return worse->kinds[kind];
+}
+
 static void
 merge(struct findings *findings, struct finding *worse, struct finding *other)
 {
-	/* The evidence has each end's count, and the words would push the place off the screen. */
-	bool is_said = other->kind == FINDING_LINK_DOWNS_HIGH &&
-		       (worse->kinds[FINDING_FLAPPING] || worse->kinds[FINDING_LINK_DOWNS_HIGH]);
-
+	if (!is_said(worse, other->kind))
+		worse->what = arena_printf(&findings->arena, "%s; %s", worse->what, other->what);
 	worse->kinds[other->kind] = true;
 	worse->weights[other->kind] = MAX(worse->weights[other->kind], (float)other->weight);
-	if (!is_said && !strstr(worse->what, other->what))
-		worse->what = arena_printf(&findings->arena, "%s; %s", worse->what, other->what);
 	if (other->evidence)
 		finding_explain(findings, worse, "%s", other->evidence);
 	merge_ends(findings, worse, other);
@@ -182,10 +187,10 @@ finish_words(struct findings *findings, struct finding *finding)
 {
 	struct text evidence = { 0 };
 
-	finding->message = finding->what;
-	if (finding->place)
-		finding->message =
-			arena_printf(&findings->arena, "%s: %s", finding->what, finding->place);
+	finding->has_one_place = finding->place;
+	if (!finding->place)
+		finding->place = finding_place_of_ends(findings, finding);
+	finding->message = arena_printf(&findings->arena, "%s: %s", finding->place, finding->what);
 	if (!finding->lists_ends)
 		return;
 	finding->list_at = finding->evidence ? strlen(finding->evidence) : 0;

@@ -150,11 +150,9 @@ map_words_draw_finding(struct pen *pen, attr_t look, const struct finding *findi
 {
 	const struct target *end = finding->ends.items;
 
-	if (!finding->place)
+	if (text_columns(finding->message) <= pen->end - pen->x || !finding->subject ||
+	    !finding->ends.count || !end->port)
 		draw_text(pen, look, finding->message);
-	else if (text_columns(finding->message) <= pen->end - pen->x || !finding->ends.count ||
-		 !end->port)
-		draw_printf(pen, look, "%s: %s", finding->place, finding->what);
 	else
 		draw_printf(pen, look, "%s port %u: %s", end->node->brief_name, end->port->number,
 			    finding->what);

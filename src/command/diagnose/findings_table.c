@@ -62,7 +62,7 @@ describe_fold(struct row *row, const struct line *line)
 	else
 		row_show(row, "and %s more %s (--all lists them)", format_count(line->folded).text,
 			 several);
-	for (size_t i = 0; i < MIN(line->folded, MOST_PLACES_NAMED) && (*at)->place;
+	for (size_t i = 0; i < MIN(line->folded, MOST_PLACES_NAMED);
 	     i++, at = next_of_its_level(at)) {
 		text_separate(&row->detail, "; ");
 		text_add(&row->detail, (*at)->place);
@@ -74,7 +74,7 @@ describe_fold(struct row *row, const struct line *line)
 const char *
 finding_advice(const struct finding *finding)
 {
-	bool is_harmless = finding->severity == SEVERITY_NOTE && finding->place;
+	bool is_harmless = finding->severity == SEVERITY_NOTE && finding->has_one_place;
 
 	return is_harmless || finding->cause ? NULL : finding_words[finding->kind].advice;
 }
@@ -93,11 +93,11 @@ is_of_a_cable(const struct finding *finding)
 {
 	const struct target *ends = finding->ends.items;
 
-	return finding->place && finding->ends.count == 2 && ends[0].port && ends[1].port &&
+	return finding->subject && finding->ends.count == 2 && ends[0].port && ends[1].port &&
 	       ends[0].port->peer == ends[1].port;
 }
 
-/* A pane cuts the line, which must not cost it the place. */
+/* A pane cuts the line, and a cable's two long names would leave no room for the fault. */
 static void
 show_port_first(struct row *row, const struct finding *finding)
 {

@@ -59,13 +59,13 @@ report_device(struct checkup *checkup, const struct group *group, const struct p
 
 	if (lost)
 		return finding_at_node(finding_add(findings, FINDING_MISSING_SWITCH, SEVERITY_ERROR,
-						   "a switch can no longer be reached"),
+						   "the switch can no longer be reached"),
 				       lost);
 	finding = finding_add(findings, FINDING_MUTE_NODE, SEVERITY_ERROR,
-			      "no reply from behind the same ports of %zu %s, so probably one "
-			      "switch or host is hung",
-			      group->nodes,
-			      tier_word(shape_tier_of(checkup->shape, port->node), group->nodes));
+			      "no reply, so probably one switch or host is hung");
+	finding->place =
+		arena_printf(&findings->arena, "behind the same ports of %zu %s", group->nodes,
+			     tier_word(shape_tier_of(checkup->shape, port->node), group->nodes));
 	finding->key = key;
 	finding->lists_ends = true;
 	finding->weight = (double)group->findings;

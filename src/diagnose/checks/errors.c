@@ -360,7 +360,7 @@ fold(struct checkup *checkup, enum finding_kind kind, counted_list *counted, con
 	vec_sort(counted, compare_highest_first);
 	vec_each (each, counted)
 		vec_push(&ports, each->port);
-	findings_fold(&checkup->findings, kind, &ports, "port has", "ports have", what);
+	findings_fold(&checkup->findings, kind, &ports, what);
 	vec_free(&ports);
 }
 

@@ -30,8 +30,7 @@ static void
 report_same_guid(struct findings *findings, struct node *first, struct node *second, uint64_t guid)
 {
 	struct finding *finding = finding_add(findings, FINDING_DUPLICATE_GUID, SEVERITY_ERROR,
-					      "%s and %s both have GUID 0x%016" PRIx64,
-					      first->brief_name, second->brief_name, guid);
+					      "both have GUID 0x%016" PRIx64, guid);
 
 	for (struct node *node = first; node; node = node == second ? NULL : second) {
 		vec_push(&finding->ends, (struct target){ node, NULL });
@@ -66,10 +65,8 @@ check_lids(struct checkup *checkup, struct port *port)
 		    are_planes_of_one_port(checkup->shape, owner, port))
 			continue;
 
-		struct finding *finding =
-			finding_add(&checkup->findings, FINDING_DUPLICATE_LID, SEVERITY_ERROR,
-				    "%s and %s both have LID %u", port_phrase(owner).text,
-				    port_phrase(port).text, lid);
+		struct finding *finding = finding_add(&checkup->findings, FINDING_DUPLICATE_LID,
+						      SEVERITY_ERROR, "both have LID %u", lid);
 
 		finding_add_end(finding, owner);
 		finding_add_end(finding, port);
@@ -129,12 +126,15 @@ report_names(struct findings *findings, const struct identities *seen)
 {
 	const node_list *lists[] = { &seen->factory, &seen->sharing };
 	size_t count = seen->factory.count + seen->sharing.count;
-	struct finding *finding = finding_add(
-		findings, FINDING_DESCRIPTIONS, SEVERITY_NOTE, "%s node%s a %s description",
-		format_count(count).text, count == 1 ? " has" : "s have",
-		!seen->sharing.count  ? "factory"
-		: seen->factory.count ? "factory or duplicate"
-				      : "duplicate");
+	const char *fault = "factory or duplicate";
+
+	if (!seen->sharing.count)
+		fault = "factory";
+	else if (!seen->factory.count)
+		fault = "duplicate";
+
+	struct finding *finding = finding_add(findings, FINDING_DESCRIPTIONS, SEVERITY_NOTE,
+					      "a %s description", fault);
 
 	for (size_t i = 0; i < COUNT(lists); i++)
 		vec_each (node, lists[i])
@@ -155,9 +155,8 @@ report_missing_lids(struct checkup *checkup, const struct identities *seen)
 				format_count(ports->count).text,
 				ports->count == 1 ? " has" : "s have");
 	} else if (!seen->with_lid) {
-		finding_at_ports(findings,
-				 finding_add(findings, FINDING_NO_LID, SEVERITY_ERROR,
-					     "no port has a LID, so no SM has set the fabric up"),
+		finding_at_ports(finding_add(findings, FINDING_NO_LID, SEVERITY_ERROR,
+					     "none has a LID, so no SM has set the fabric up"),
 				 ports);
 	} else {
 		vec_each (port, ports)

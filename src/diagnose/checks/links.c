@@ -35,8 +35,8 @@ check_state(struct checkup *checkup, struct port *port)
 }
 
 static void
-check_setting(struct checkup *checkup, struct port *port, const char *title,
-	      const struct name *names, unsigned bit, unsigned width)
+add_disagreement(struct text *out, const struct port *port, const char *title,
+		 const struct name *names, unsigned bit, unsigned width)
 {
 	int64_t here = port_field(port, bit, width), far = port_field(port->peer, bit, width);
 
@@ -46,11 +46,9 @@ check_setting(struct checkup *checkup, struct port *port, const char *title,
 	const char *here_name = name_of(names, (uint64_t)here);
 	const char *far_name = name_of(names, (uint64_t)far);
 
-	finding_at_cable(&checkup->findings,
-			 finding_add(&checkup->findings, FINDING_LINK_MISMATCH, SEVERITY_WARNING,
-				     "the ends disagree on %s, %s against %s", title,
-				     here_name ? here_name : "?", far_name ? far_name : "?"),
-			 port);
+	text_separate(out, ", and on ");
+	text_printf(out, "%s, %s against %s", title, here_name ? here_name : "?",
+		    far_name ? far_name : "?");
 }
 
 /* Until the SM has armed both ends, their settings are only defaults. */
@@ -58,13 +56,21 @@ static void
 check_settings(struct checkup *checkup, struct port *port)
 {
 	struct links *links = checkup->state;
+	struct text settings = { 0 };
 
 	links->with_settings += port_field(port, PORT_INFO_NEIGHBOR_MTU) >= 0;
 	if (port_field(port, PORT_INFO_STATE) < PORT_ARMED ||
 	    port_field(port->peer, PORT_INFO_STATE) < PORT_ARMED)
 		return;
-	check_setting(checkup, port, "the MTU", mtu_names, PORT_INFO_NEIGHBOR_MTU);
-	check_setting(checkup, port, "the VLs", vl_count_names, PORT_INFO_OPERATIONAL_VLS);
+	add_disagreement(&settings, port, "the MTU", mtu_names, PORT_INFO_NEIGHBOR_MTU);
+	add_disagreement(&settings, port, "the VLs", vl_count_names, PORT_INFO_OPERATIONAL_VLS);
+	if (settings.length)
+		finding_at_cable(&checkup->findings,
+				 finding_add(&checkup->findings, FINDING_LINK_MISMATCH,
+					     SEVERITY_WARNING, "the ends disagree on %s",
+					     settings.data),
+				 port);
+	text_free(&settings);
 }
 
 /* One fall is what a restart looks like, so it is a warning only while it is fresh. */
@@ -114,8 +120,13 @@ check_fallen(struct checkup *checkup, struct port *port)
 static void
 check_gap(struct findings *findings, struct port *port)
 {
-	struct finding *finding = finding_add(findings, FINDING_MUTE_NODE, SEVERITY_ERROR, "%s",
-					      gap_phrase(port).text);
+	static const char *const faults[] = {
+		[GAP_MUTE] = "no reply from the node behind it",
+		[GAP_TOO_FAR] = "the node behind it is more than 63 hops away",
+		[GAP_NONSENSE] = "the node behind it gives a NodeInfo that cannot be true",
+	};
+	struct finding *finding =
+		finding_add(findings, FINDING_MUTE_NODE, SEVERITY_ERROR, "%s", faults[port->gap]);
 
 	finding_add_end(finding, port);
 	if (port->last_peer)
@@ -186,18 +197,15 @@ conclude(struct checkup *checkup)
 {
 	const struct links *links = checkup->state;
 	struct findings *findings = &checkup->findings;
-	size_t loops = links->loopbacks.count;
 
 	check_local_port(checkup);
 	if (checkup->no_master && links->inactive)
 		finding_explain(findings, checkup->no_master, "%s of %s links are not Active.",
 				format_count(links->inactive).text,
 				format_count(links->cables).text);
-	if (loops)
-		finding_at_ports(findings,
-				 finding_add(findings, FINDING_LOOPBACK, SEVERITY_NOTE,
-					     "%zu cable%s from a node to itself", loops,
-					     loops == 1 ? " leads" : "s lead"),
+	if (links->loopbacks.count)
+		finding_at_ports(finding_add(findings, FINDING_LOOPBACK, SEVERITY_NOTE,
+					     "a cable leads back to the same node"),
 				 &links->loopbacks);
 	if (fabric_can_ask(checkup->fabric) || !links->cables)
 		return;

@@ -8,11 +8,10 @@
 static void
 report_several(struct findings *findings, const port_list *masters)
 {
-	struct finding *finding =
-		finding_add(findings, FINDING_SEVERAL_MASTERS, SEVERITY_ERROR,
-			    "%zu subnet managers each claim to be master", masters->count);
+	struct finding *finding = finding_add(findings, FINDING_SEVERAL_MASTERS, SEVERITY_ERROR,
+					      "each has a subnet manager that claims to be master");
 
-	finding_at_ports(findings, finding, masters);
+	finding_at_ports(finding, masters);
 }
 
 /* The SM that the ports obey may lie behind a node that does not answer. */
@@ -36,6 +35,7 @@ report_none(struct checkup *checkup, const port_list *managers)
 					      managers->count ? "no master subnet manager answers"
 							      : "no subnet manager is running");
 
+	finding->place = "the fabric";
 	vec_each (port, managers) {
 		const char *failure = manager_failure(*port);
 		const char *state =
@@ -61,10 +61,11 @@ report_mute(struct findings *findings, const port_list *managers)
 {
 	vec_each (port, managers)
 		if (manager_failure(*port))
-			finding_at_node(
-				finding_add(findings, FINDING_MUTE_MANAGER, SEVERITY_WARNING,
-					    "a subnet manager's SMInfo %s", manager_failure(*port)),
-				(*port)->node);
+			finding_at_node(finding_add(findings, FINDING_MUTE_MANAGER,
+						    SEVERITY_WARNING,
+						    "its subnet manager's SMInfo %s",
+						    manager_failure(*port)),
+					(*port)->node);
 }
 
 static void

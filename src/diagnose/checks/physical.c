@@ -190,12 +190,11 @@ report_group(struct findings *findings, const struct board *newest, const struct
 		return;
 
 	size_t count = (size_t)(end - older);
-	struct finding *finding =
-		finding_add(findings, FINDING_MIXED_FIRMWARE, SEVERITY_NOTE,
-			    "%s of %s %s with PSID %s %s older firmware than %s",
-			    format_count(count).text, format_count((size_t)(end - newest)).text,
-			    is_switch(newest->node) ? "switches" : "adapters", newest->psid,
-			    count == 1 ? "has" : "have", format_firmware(newest->firmware).text);
+	struct finding *finding = finding_add(
+		findings, FINDING_MIXED_FIRMWARE, SEVERITY_NOTE,
+		"older firmware than %s, the newest among the %s %s with PSID %s",
+		format_firmware(newest->firmware).text, format_count((size_t)(end - newest)).text,
+		is_switch(newest->node) ? "switches" : "adapters", newest->psid);
 
 	finding->weight = (double)count;
 	finding->key = hash_string(newest->psid) ^ (uint64_t)newest->device;
@@ -213,7 +212,14 @@ report_group(struct findings *findings, const struct board *newest, const struct
 	}
 	if (count > MOST_NODES_NAMED)
 		text_printf(&list, ", and %s more", format_count(count - MOST_NODES_NAMED).text);
-	finding_explain(findings, finding, "%s.", list.data);
+	if (count == 1)
+		finding_explain(findings, finding, "It has %s.",
+				format_firmware(older->firmware).text);
+	else if (count == 2 && !compare_firmware(older[0].firmware, older[1].firmware))
+		finding_explain(findings, finding, "They have %s.",
+				format_firmware(older->firmware).text);
+	else
+		finding_explain(findings, finding, "%s.", list.data);
 	text_free(&list);
 }
 

@@ -1,5 +1,6 @@
 /* A link should run as fast as its ends allow, and as fast as the peer links of its switch. */
 #include "diagnose/checks/checks.h"
+#include "fabric/names.h"
 #include "fabric/port.h"
 
 enum { MOST_LANES = 12, GUIDS_OF_A_BATCH = 0x100, LEAST_SHARE_OF_TWINS = 8 /* one in */ };
@@ -208,7 +209,8 @@ report_slow(struct checkup *checkup, struct port *port, struct rate rate, const 
 		format_rate(rate).text, who, format_rate(expected).text);
 
 	finding->weight = rate_bits_a_second(expected) / rate_bits_a_second(rate);
-	finding_explain(&checkup->findings, finding, "It carries %s instead of %s.",
+	finding_explain(&checkup->findings, finding, "%s carries %s instead of %s.",
+			class_of(checkup->shape, port) == ONE_PLANE ? port_phrase(port).text : "It",
 			format_bit_rate(rate_bits_a_second(rate)).text,
 			format_bit_rate(rate_bits_a_second(expected)).text);
 	return finding_at_cable(&checkup->findings, finding, port);
@@ -274,9 +276,9 @@ conclude(struct checkup *checkup)
 {
 	const struct rates *rates = checkup->state;
 
-	findings_fold(&checkup->findings, FINDING_BEST_RATE, &rates->at_best, "link is",
-		      "links are", "slower than the rest, probably to an older device");
-	findings_fold(&checkup->findings, FINDING_SPLIT_PORT, &rates->split, "link is", "links are",
+	findings_fold(&checkup->findings, FINDING_BEST_RATE, &rates->at_best,
+		      "slower than the rest, probably on an older device");
+	findings_fold(&checkup->findings, FINDING_SPLIT_PORT, &rates->split,
 		      "2X, probably on a split port");
 	if (rates->cables && !rates->with_enabled && !fabric_can_ask(checkup->fabric))
 		findings_skip(&checkup->findings, "enabled rates", false, NOT_IN_FILE);

@@ -81,9 +81,11 @@ report_credit_loop(struct findings *findings, const port_list *cycle)
 
 	struct finding *finding = finding_add(
 		findings, FINDING_CREDIT_LOOP, one_lane ? SEVERITY_ERROR : SEVERITY_WARNING,
-		"a credit loop of %zu cables can deadlock the fabric%s", cycle->count,
+		"a credit loop can deadlock the fabric%s",
 		one_lane ? "" : ", unless SL-to-VL mapping breaks it");
 
+	finding->place = arena_printf(&findings->arena, "%zu cables, from %s on", cycle->count,
+				      port_phrase(cycle->items[0]).text);
 	vec_each (port, cycle) {
 		finding_add_end(finding, *port);
 		if ((*port)->peer)

@@ -122,7 +122,7 @@ report_fault(struct audit *audit, struct dead_end *end)
 	struct text how = { 0 };
 
 	if (end->fate != FATE_LOOP)
-		fate_describe(&how, end->fate, end->at, end->out);
+		fate_describe_at(&how, end->fate, end->at, end->out, "it");
 	vec_each (port, &end->loop) {
 		text_separate(&how, ", then ");
 		text_add(&how, port_phrase(*port).text);
@@ -131,10 +131,12 @@ report_fault(struct audit *audit, struct dead_end *end)
 	struct finding *finding = finding_add(
 		findings, end->fate == FATE_LOOP ? FINDING_FORWARDING_LOOP : FINDING_BLACK_HOLE,
 		end->loses_traffic ? SEVERITY_ERROR : SEVERITY_WARNING,
-		"packets for %s LID%s %s: %s", format_count(lids).text, plural(lids),
-		end->fate == FATE_LOOP ? "are caught in a forwarding loop" : "are lost",
+		"packets for %s LID%s %s %s", format_count(lids).text, plural(lids),
+		end->fate == FATE_LOOP ? "are caught in a forwarding loop through"
+				       : "are lost, since",
 		text_string(&how));
 
+	finding->place = end->at->brief_name;
 	finding->weight = (double)lids;
 	vec_each (port, &end->loop)
 		finding_add_end(finding, *port);
@@ -179,9 +181,10 @@ audit_report_dead_ends(struct audit *audit)
 		/* Up/down routing leaves these empty on purpose, as from one spine to another. */
 		if (end->fate == FATE_NO_ENTRY && !end->is_used) {
 			gaps = gaps ? gaps
-				    : finding_add(
-					      &audit->findings, FINDING_UNUSED_GAPS, SEVERITY_NOTE,
-					      "some tables have gaps that no host's packets meet");
+				    : finding_add(&audit->findings, FINDING_UNUSED_GAPS,
+						  SEVERITY_NOTE,
+						  "gaps in the forwarding table, which no host's "
+						  "packets meet");
 			vec_push(&gaps->ends, (struct target){ end->at, NULL });
 		} else if (is_fault(end->fate)) {
 			report_fault(audit, end);

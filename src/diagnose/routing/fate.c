@@ -36,11 +36,11 @@ entry_fate(const struct node *node, int out, const struct port *to)
 }
 
 static void
-describe_exit(struct text *text, enum fate fate, const struct port *port)
+describe_exit(struct text *text, enum fate fate, const struct port *port, const char *name)
 {
 	const char *state = port_state_name(port->peer && !is_inactive(port) ? port->peer : port);
 
-	text_printf(text, "%s sends them to port %u, ", port->node->brief_name, port->number);
+	text_printf(text, "%s sends them to port %u, ", name, port->number);
 	if (fate == FATE_DOWN && port->last_peer)
 		text_printf(text, "whose link to %s went down", port->last_peer->node->brief_name);
 	else if (fate == FATE_DOWN)
@@ -58,18 +58,23 @@ describe_exit(struct text *text, enum fate fate, const struct port *port)
 }
 
 void
-fate_describe(struct text *text, enum fate fate, const struct node *at, int out)
+fate_describe_at(struct text *text, enum fate fate, const struct node *at, int out,
+		 const char *name)
 {
 	if (fate == FATE_UNREAD)
-		text_printf(text, "the table of %s could not be read", at->brief_name);
+		text_printf(text, "the table of %s could not be read", name);
 	else if (fate == FATE_NO_LID)
-		text_printf(text, "%s has no LID, which only a subnet manager can give",
-			    at->brief_name);
+		text_printf(text, "%s has no LID, which only a subnet manager can give", name);
 	else if (fate == FATE_NO_ENTRY)
-		text_printf(text, "%s has no route for them", at->brief_name);
+		text_printf(text, "%s has no route for them", name);
 	else if (fate == FATE_NO_SUCH_PORT)
-		text_printf(text, "%s sends them to port %d, which it does not have",
-			    at->brief_name, out);
+		text_printf(text, "%s sends them to port %d, which it does not have", name, out);
 	else
-		describe_exit(text, fate, &at->ports[out]);
+		describe_exit(text, fate, &at->ports[out], name);
+}
+
+void
+fate_describe(struct text *text, enum fate fate, const struct node *at, int out)
+{
+	fate_describe_at(text, fate, at, out, at->brief_name);
 }

@@ -30,3 +30,6 @@ enum fate cable_fate(const struct port *port);
 enum fate entry_fate(const struct node *node, int out, const struct port *to);
 /* Says why packets end at this node: "leaf01 sends them to port 33, which is down". */
 void fate_describe(struct text *text, enum fate fate, const struct node *at, int out);
+/* The same with another word for the node, such as "it" where it has just been named. */
+void fate_describe_at(struct text *text, enum fate fate, const struct node *at, int out,
+		      const char *name);
