@@ -84,13 +84,15 @@ def changed_between_readings(sim, change):
     with subprocess.Popen([IBSCOPE, "--json", "--trace", "problems"], cwd=sim.folder, text=True,
                           env=environment(**sim.environment()), stdout=subprocess.PIPE,
                           stderr=subprocess.PIPE) as process:
-        for line in process.stderr:
-            ports -= "GetResp" in line and "PortCounters" in line and "Extended" not in line
-            if not ports:
-                break
-        change()
-        process.stderr.read()
-        return json.loads(process.communicate(timeout=PATIENCE_S)[0])
+        try:
+            for line in process.stderr:
+                ports -= "GetResp" in line and "PortCounters" in line and "Extended" not in line
+                if not ports:
+                    break
+            change()
+            return json.loads(process.communicate(timeout=PATIENCE_S)[0])
+        finally:
+            process.kill()
 
 
 def test_a_healthy_fabric_is_quiet(shared):
@@ -276,7 +278,7 @@ def test_a_standby_sm_is_fine_until_it_hangs():
                 for sm in sim.json("managers")["managers"]] == [
             ("admin mlx5_0", "master", 9), ("gpu2 mlx5_1", "standby", 3)]
         sim.managers[1].kill()
-        sim.managers[1].wait()
+        sim.managers[1].wait(PATIENCE_S)
         assert places(only_fault(sim.json(*QUICK, status=1), "mute-sm")) == {("gpu2 mlx5_1", None)}
 
 

@@ -4,7 +4,7 @@ import re
 import subprocess
 
 import pytest
-from support.program import IBSCOPE, environment, run
+from support.program import IBSCOPE, PATIENCE_S, environment, run
 from support.simulator import Simulator
 from support.topology import Topology, fat_tree
 from support.waiting import wait_for
@@ -71,9 +71,12 @@ def run_while(simulator, command, ready, change):
         process = subprocess.Popen([IBSCOPE, "--json", "--trace", *command], cwd=simulator.folder,
                                    env=environment(**simulator.environment()),
                                    stdout=subprocess.PIPE, stderr=trace)
-    wait_for(lambda: ready(simulator.log("trace")), lambda: simulator.log("trace")[-2000:])
-    change()
-    return json.loads(process.communicate()[0])
+    try:
+        wait_for(lambda: ready(simulator.log("trace")), lambda: simulator.log("trace")[-2000:])
+        change()
+        return json.loads(process.communicate(timeout=PATIENCE_S)[0])
+    finally:
+        process.kill()
 
 
 def test_a_rate_is_the_rise_over_the_time_between_replies(fabric):

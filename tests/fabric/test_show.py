@@ -22,7 +22,7 @@ def agrees(theirs, ours):
     theirs = re.sub(r"([\d.]+) Gbps", lambda rate: LANE_RATES[rate[1]], theirs)
     if theirs == ours["text"]:
         return True
-    if theirs == "No Extended Speed":
+    if theirs in ("No Extended Speed", "No Extended Speed 2"):
         return ours["text"] == "none"
     return bool(re.fullmatch(r"0x[0-9a-f]+|\d+", theirs)) and int(theirs, 0) == int(ours["raw"], 16)
 

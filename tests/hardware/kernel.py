@@ -113,7 +113,7 @@ class Kernel:
                 process.wait(PATIENCE_S)
             finally:
                 process.kill()
-                process.wait()
+                process.wait(PATIENCE_S)
             out.seek(0)
             err.seek(0)
             done = subprocess.CompletedProcess(args, process.returncode, out.read(), err.read())

@@ -9,6 +9,7 @@ import pytest
 from support.program import IBSCOPE
 from support.topology import fat_tree
 
+LIMIT_S = 700  # beyond the limit of the boot itself
 HERE = Path(__file__).parent
 
 
@@ -18,7 +19,8 @@ def left(tmp_path_factory):
     out = tmp_path_factory.mktemp("kernel")
     (out / "topology").write_text(fat_tree(16, 8))
     subprocess.run([HERE / "rig/with-kernel", "--no-sm", out / "topology", HERE / "session",
-                    IBSCOPE], env={**os.environ, "OUT": str(out), "LIMIT": "600"}, check=True)
+                    IBSCOPE], env={**os.environ, "OUT": str(out), "LIMIT": "600"}, check=True,
+                   timeout=LIMIT_S)
     return lambda name: (out / name).read_text().strip()
 
 

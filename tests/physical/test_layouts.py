@@ -8,6 +8,7 @@ from hardware.agents import put
 from support.program import ibscope, ibscope_json
 
 DATABASE = "/usr/share/mstflint/prm_dbs/switch/ext/register_access_table.adb"
+NAMES_IN_OLDER_DATABASES = {"symbol_ber_coef": "symbol_fec_ber_coef"}
 PORT = "LocalPort=local_port PortNumbering=pnat"
 PDDR = {("pddr_reg_ext", 0): PORT + " Page=page_select"}
 PPCNT = {("ppcnt_reg_ext", 0): PORT + " Group=grp Clear=clr"}
@@ -46,7 +47,7 @@ REGISTERS = {
         {lanes("RawErrors", "phy_raw_errors_lane{}")} EffectiveErrors=phy_effective_errors
         RawBERExponent=raw_ber_magnitude RawBERCoefficient=raw_ber_coef
         EffectiveBERExponent=effective_ber_magnitude EffectiveBERCoefficient=effective_ber_coef
-        SymbolBERExponent=symbol_ber_magnitude SymbolBERCoefficient=symbol_fec_ber_coef"""},
+        SymbolBERExponent=symbol_ber_magnitude SymbolBERCoefficient=symbol_ber_coef"""},
     (0x5008, (26, 6, 0x23)): PPCNT | {
         ("ppcnt_rs_fec_histograms_counters_ext", 64): lanes("Bin", "hist[{}]", 16)},
     (0x503e,): {("pphcr_ext", 0): PORT + """ HistogramType=active_hist_type Bins=num_of_bins
@@ -84,6 +85,8 @@ def structures():
 
 
 def their_place(fields, name):
+    if name not in fields:
+        name = NAMES_IN_OLDER_DATABASES.get(name, name)
     if name + "_high" in fields:
         name = f"{name}_high+{name}_low"
     if "+" in name:

@@ -13,7 +13,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from support.program import IBSCOPE, ibscope, ibscope_json, run
+from support.program import IBSCOPE, PATIENCE_S, ibscope, ibscope_json, run
 from support.recorder import Background, await_rounds, last_round, query
 from support.terminal import Terminal
 
@@ -76,7 +76,7 @@ def test_a_reader_needs_no_write_access():
         def read(file):
             folder.chmod(0o555)
             done = subprocess.run([program, "-f", file, "nodes"], user=user, capture_output=True,
-                                  text=True, env={})
+                                  text=True, env={}, timeout=PATIENCE_S)
             folder.chmod(0o755)
             assert "spine01" in done.stdout, done.stderr
 

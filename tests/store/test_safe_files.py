@@ -14,7 +14,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from support.program import IBSCOPE, ibscope, ibscope_json, run
+from support.program import IBSCOPE, PATIENCE_S, ibscope, ibscope_json, run
 from support.routed_snapshot import write_routed_snapshot
 from support.topology import fat_tree
 from support.waiting import wait_for
@@ -117,7 +117,8 @@ def test_a_write_protected_file_is_not_replaced():
         path.write_text("old")
         path.chmod(0o444)
         done = subprocess.run([program, "--demo", "save", "--quick", path], capture_output=True,
-                              text=True, env={}, user=65534 if os.geteuid() == 0 else None)
+                              text=True, env={}, user=65534 if os.geteuid() == 0 else None,
+                              timeout=PATIENCE_S)
         assert (done.returncode, path.read_text()) == (2, "old")
         assert "baseline: Permission denied" in done.stderr
 

@@ -8,7 +8,7 @@ import zlib
 from pathlib import Path
 
 import pytest
-from support.program import IBSCOPE, environment, ibscope, ibscope_json, run
+from support.program import IBSCOPE, PATIENCE_S, environment, ibscope, ibscope_json, run
 from support.simulator import Simulator
 from support.topology import Topology
 
@@ -96,7 +96,7 @@ def test_quick_leaves_out_the_bulk(sim, tmp_path):
 def test_converting_keeps_what_is_unknown_unknown(tmp_path):
     source = Path(__file__).with_name("small.db_csv")
     piped = subprocess.run([IBSCOPE, "-f", source, "save", "-"], check=True, capture_output=True,
-                           env=environment()).stdout
+                           env=environment(), timeout=PATIENCE_S).stdout
     for question in (["links"], ["show", "all", "leaf", "2"], ["show", "all", "gpu1"]):
         assert ibscope("-f", "-", *question, stdin=gzip.compress(piped)).stdout == ibscope(
             "-f", source, *question).stdout

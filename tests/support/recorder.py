@@ -45,7 +45,7 @@ class Background:
 
     def __exit__(self, *_):
         self.process.kill()
-        self.process.wait()
+        self.process.wait(PATIENCE_S)
         self.out.close()
 
     def output(self):

@@ -10,7 +10,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from support.program import IBSCOPE, ROOT, environment, run
+from support.program import IBSCOPE, PATIENCE_S, ROOT, environment, run
 from support.waiting import wait_for
 
 _serial = itertools.count()
@@ -63,7 +63,7 @@ class Simulator:
     def __exit__(self, *_):
         for process in [*self.managers, self.ibsim]:
             process.kill()
-            process.wait()
+            process.wait(PATIENCE_S)
         self.ibsim.stdin.close()
         shutil.rmtree(self.folder)
 
@@ -102,7 +102,7 @@ class Simulator:
         """The routes stay as they are, and unless `gently` the port goes on claiming IsSM."""
         for process in self.managers:
             (process.terminate if gently else process.kill)()
-            process.wait()
+            process.wait(PATIENCE_S)
 
     def environment(self, wire=False, **extra):
         """With `wire`, timeouts take their real time, and the WIRE_ variables work."""

@@ -10,7 +10,7 @@ import termios
 import time
 from pathlib import Path
 
-from support.program import environment
+from support.program import PATIENCE_S, environment
 
 
 class Screen:
@@ -62,4 +62,4 @@ class Screen:
             self.read(10, b"\0never")
         except OSError:
             pass
-        self.process.wait()
+        self.process.wait(PATIENCE_S)

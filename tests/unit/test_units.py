@@ -2,10 +2,11 @@
 import subprocess
 
 import pytest
-from support.program import BUILD
+from support.program import BUILD, PATIENCE_S
 
 UNIT_TESTS = BUILD / "unit-tests"
-LISTED = subprocess.run([UNIT_TESTS, "--list"], check=True, capture_output=True, text=True).stdout
+LISTED = subprocess.run([UNIT_TESTS, "--list"], check=True, capture_output=True, text=True,
+                        timeout=PATIENCE_S).stdout
 
 
 @pytest.mark.parametrize("test", LISTED.splitlines())
