@@ -35,6 +35,7 @@ act_on_watch(struct explorer *explorer, enum action action)
 		explorer_say(explorer, TONE_PLAIN, "This is a saved fabric, so nothing moves.");
 	} else if (action == ACTION_PAUSE) {
 		explorer->session->watch.paused = !explorer->session->watch.paused;
+		explorer->fabric->revision++; /* so that the findings say that they are paused */
 	} else if (action == ACTION_BASELINE) {
 		fabric_set_baseline(explorer->fabric);
 		explorer_say(explorer, TONE_PLAIN,

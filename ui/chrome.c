@@ -3,6 +3,7 @@
 
 #include "diagnose/managers.h"
 #include "fabric/port.h"
+#include "job/age.h"
 #include "ui/page.h"
 #include "ui/prompt.h"
 #include "ui/timeline_draw.h"
@@ -101,18 +102,31 @@ add_census(struct header *header, const struct explorer *explorer)
 }
 
 static void
+add_verdict(struct header *header, const struct explorer *explorer)
+{
+	size_t count = explorer->problem_count;
+
+	if (count)
+		add(header, 5, explorer->problem_tone,
+		    arena_printf(&header->words, "%s problem%s", format_count(count).text,
+				 plural(count)),
+		    NULL);
+	else if (age_of_model(explorer->session, NULL) == AGE_OUT_OF_DATE)
+		add(header, 5, TONE_WARNING, "health unknown", NULL);
+	else if (explorer->some_are_unchecked)
+		add(header, 5, TONE_WARNING, "not all checked", NULL);
+	else
+		add(header, 5, TONE_GOOD, "no problems", NULL);
+}
+
+static void
 add_health(struct header *header, struct explorer *explorer)
 {
 	struct fabric *fabric = explorer->fabric;
 	const struct port *master = master_sm_port(fabric);
-	size_t count = explorer->problem_count;
 
 	if (explorer->problems_are_known && !scope_is_empty(session_scope(explorer->session)))
-		add(header, 5, explorer->problem_tone,
-		    count ? arena_printf(&header->words, "%s problem%s", format_count(count).text,
-					 plural(count))
-			  : "no problems",
-		    NULL);
+		add_verdict(header, explorer);
 	if (master && manager_failure(master))
 		add(header, 4, TONE_ERROR, "SM silent", NULL);
 	else if (master && manager_has_stopped(master))

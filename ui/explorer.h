@@ -99,6 +99,7 @@ struct explorer {
 	size_t problem_count;
 	enum tone problem_tone;
 	bool problems_are_known;
+	bool some_are_unchecked; /* for want of a reply */
 
 	struct text message; /* shown until the next key */
 	enum tone message_tone;

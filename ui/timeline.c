@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/moment.h"
+#include "job/age.h"
 #include "store/recording/recording.h"
 #include "ui/page.h"
 #include "ui/prompt.h"
@@ -278,12 +279,16 @@ look_for_rounds(struct explorer *explorer)
 		explorer_say(explorer, TONE_ERROR, "%s", err.message);
 		timeline->following = false;
 	}
+
+	bool was_out_of_date = timeline->is_out_of_date, has_grown = last_id(explorer) != before;
+
 	timeline->recorder_is_live = recording_is_live(recording_in(explorer));
-	explorer->dirty |= was_live != timeline->recorder_is_live || last_id(explorer) != before;
-	if (last_id(explorer) == before)
-		return;
-	explorer->fabric->revision++; /* for the list of events */
-	if (timeline->following)
+	timeline->is_out_of_date = age_of_model(explorer->session, NULL) == AGE_OUT_OF_DATE;
+	/* The header gives the age of a recording that has stopped. */
+	explorer->dirty |= !was_live || !timeline->recorder_is_live || has_grown;
+	if (has_grown || was_out_of_date != timeline->is_out_of_date)
+		explorer->fabric->revision++; /* for the list of events, and the findings */
+	if (has_grown && timeline->following)
 		timeline_go_to_round(explorer, last_id(explorer));
 }
 
@@ -308,6 +313,16 @@ timeline_tick(struct explorer *explorer)
 				 : timeline->look_due_us;
 }
 
+static void
+describe_end(const struct explorer *explorer, struct text *out)
+{
+	int64_t age_us = time_of_day_us() - fabric_now(explorer->fabric);
+
+	text_add(out, "the end");
+	if (age_us >= 0 && age_of_model(explorer->session, NULL) != AGE_CURRENT)
+		text_printf(out, ", %s old", format_age(age_us).text);
+}
+
 enum tone
 timeline_describe(const struct explorer *explorer, struct text *out)
 {
@@ -320,9 +335,11 @@ timeline_describe(const struct explorer *explorer, struct text *out)
 		text_add(out, "playing");
 	else if (shown_id(explorer) != last_id(explorer))
 		text_printf(out, "%s back", format_seconds((double)behind_us / SECOND).text);
-	else if (!timeline->recorder_is_live)
-		text_add(out, "the end");
+	else if (!timeline->recorder_is_live || timeline->is_out_of_date)
+		describe_end(explorer, out);
 	else
 		text_add(out, timeline->following ? "following" : "paused");
+	if (timeline->is_out_of_date)
+		return TONE_WARNING;
 	return timeline->following && timeline->recorder_is_live ? TONE_GOOD : TONE_WARNING;
 }

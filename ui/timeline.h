@@ -9,6 +9,7 @@ struct explorer;
 struct timeline {
 	bool following; /* the shown round is the last, and stays so */
 	bool playing, recorder_is_live;
+	bool is_out_of_date;
 	unsigned speed; /* of playing: an index */
 	int64_t play_due_us, look_due_us;
 	int64_t marked_us; /* the moment that `d` compares with; 0 if none */

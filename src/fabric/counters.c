@@ -107,6 +107,31 @@ port_reading(const struct port *port, struct reading *reading)
 }
 
 bool
+port_reading_is_out_of_date(const struct fabric *fabric, const struct port *port)
+{
+	const struct record *narrow = record_find(port_query(port, &port_counters));
+	const struct record *wide = record_find(port_query(port, &port_counters_extended));
+	int64_t read_us = MAX(narrow ? narrow->read_at_us : 0, wide ? wide->read_at_us : 0);
+
+	return fabric->round_us && read_us &&
+	       fabric_now(fabric) - read_us > out_of_date_after_us(fabric);
+}
+
+bool
+port_agent_is_silent(const struct port *port)
+{
+	const struct record *tries[] = {
+		record_attempt(agent_query(port)), record_attempt(port_query(port, &port_counters)),
+		record_attempt(port_query(port, &port_counters_extended))
+	};
+
+	for (size_t i = 0; i < COUNT(tries); i++)
+		if (record_failure(tries[i]) && tries[i]->outcome != OUTCOME_REFUSED)
+			return true;
+	return false;
+}
+
+bool
 port_has_only_counters(const struct fabric *fabric, const struct port *port)
 {
 	return fabric->partial && !port->peer && port_reading(port, &(struct reading){ 0 });

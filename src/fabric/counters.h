@@ -40,8 +40,19 @@ stale_after_us(int64_t interval_us)
 	return MAX(interval_us * 9 / 2, 2 * SECOND);
 }
 
+/* What a watch or a recorder has not renewed for this long is unknown. */
+static inline int64_t
+out_of_date_after_us(const struct fabric *fabric)
+{
+	return 3 * fabric->round_us + 60 * SECOND;
+}
+
 /* False if there is none. Sends nothing. */
 bool port_reading(const struct port *port, struct reading *reading);
+/* It has a reading, which the watch or the recorder has long ceased to renew. */
+bool port_reading_is_out_of_date(const struct fabric *fabric, const struct port *port);
+/* The latest request for its counters got no usable reply, so any reading is an earlier one. */
+bool port_agent_is_silent(const struct port *port);
 
 #define MOST_BELIEVABLE_ERRORS 1e18 /* one for each byte of a fast link, for a year */
 

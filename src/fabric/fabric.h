@@ -115,6 +115,7 @@ struct fabric {
 	size_t link_count;
 	uint64_t revision; /* rises when nodes, cables, names, LIDs or port states change */
 	struct events events;
+	int64_t round_us; /* from one reading of a port to the next; 0 unless watched or recorded */
 	int64_t baseline_us;	 /* when the counters' baseline was last set; 0 if never */
 	VEC(const char *) notes; /* about the source, such as lines that could not be read */
 	struct arena arena;

@@ -3,6 +3,7 @@
 
 #include "fabric/names.h"
 #include "fabric/port.h"
+#include "job/age.h"
 #include "job/choose.h"
 #include "job/command.h"
 #include "live/discover.h"
@@ -142,6 +143,8 @@ job_step(struct job *job)
 	job->follows_scope |= job->session->scope.was_asked_for && !job->call.command->writes_file;
 	if (result == RUN_DONE)
 		report_missing_from_scope(job);
+	if (result == RUN_DONE || result == RUN_FAILED)
+		age_add_note(job);
 
 	job->need.insists &= result == RUN_WAITING || result == RUN_BUSY;
 

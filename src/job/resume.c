@@ -14,7 +14,7 @@ live_node(struct fabric *fabric, const struct node *old)
 	struct node *node = fabric_node(fabric, old->guid);
 
 	if (node)
-		return !old->twin && node->port_count == old->port_count ? node : NULL;
+		return node;
 	node = fabric_add_node(fabric, old->guid, old->type, old->port_count);
 	node->lost = true;
 	vec_each (each, &old->records) {
@@ -30,28 +30,39 @@ live_node(struct fabric *fabric, const struct node *old)
 	return node;
 }
 
-/* A cable that has been down for over a day is forgotten here, as one that was taken out. */
+/* Its node is gone, or is the same one and has no known cable there now. */
+static bool
+is_vacant_now(const struct fabric *fabric, const struct port *old)
+{
+	const struct node *node = fabric_node(fabric, old->node->guid);
+
+	if (old->node->twin)
+		return false;
+	if (!node)
+		return true;
+	return node->port_count == old->node->port_count && !node->ports[old->number].peer;
+}
+
+/* A restart must change no verdict, so a cable stays missing until one of its ports has another. */
 static void
 remember_cable(struct fabric *fabric, const struct port *old)
 {
-	const struct port *old_far = old->peer;
-	struct node *node = fabric_node(fabric, old->node->guid);
+	const struct port *old_far = old->peer ? old->peer : old->last_peer;
 
-	if (!old_far && old->flaps)
-		old_far = old->last_peer;
-	if (!old_far || !node || node->lost || node != live_node(fabric, old->node))
+	if (!old_far || !is_vacant_now(fabric, old) || !is_vacant_now(fabric, old_far))
+		return;
+	/* The far port has had another cable since. */
+	if (old_far->peer ? old_far->peer != old : old_far->last_peer != old)
 		return;
 
-	struct port *port = &node->ports[old->number];
-	struct node *far_node = port_is_up(port) ? NULL : live_node(fabric, old_far->node);
-	struct port *far = far_node ? &far_node->ports[old_far->number] : NULL;
+	struct port *port = &live_node(fabric, old->node)->ports[old->number];
+	struct port *far = &live_node(fabric, old_far->node)->ports[old_far->number];
+	bool is_in_sight = !port->node->lost || !far->node->lost;
 
-	if (!far || far->peer)
-		return;
 	port->last_peer = far;
-	far->last_peer = port;
-	port->was_down = far->was_down = true;
-	port->last_rate = far->last_rate = port_rate(old);
+	/* The link is still up if the node behind it has only fallen silent. */
+	port->was_down = is_in_sight && !port_is_up(port) && !port_is_up(far);
+	port->last_rate = port_rate(old);
 }
 
 static struct jump
@@ -104,8 +115,8 @@ resume_recording(struct database *db, struct fabric *fabric, struct error *err)
 			    db->path);
 	}
 	tell_changes(old, fabric);
-	each_node (node, old)
-		each_port (port, node)
+	vec_each (node, &old->nodes)
+		each_port (port, *node)
 			remember_cable(fabric, port);
 	fabric_free(old);
 	return true;

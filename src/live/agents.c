@@ -51,19 +51,16 @@ const char *
 counters_trouble(const struct fabric *fabric, const struct port *port)
 {
 	const char *obstacle = counters_obstacle(fabric, port);
-	const struct record *tries[] = {
-		record_attempt(agent_query(port)), record_attempt(port_query(port, &port_counters)),
-		record_attempt(port_query(port, &port_counters_extended))
-	};
+	const struct record *narrow = record_attempt(port_query(port, &port_counters));
 
 	if (obstacle)
 		return obstacle;
-	for (size_t i = 0; i < COUNT(tries); i++)
-		if (record_failure(tries[i]) && tries[i]->outcome != OUTCOME_REFUSED)
-			return explain_silence(fabric, port->node);
-	if (record_failure(tries[1]))
+	if (port_agent_is_silent(port))
+		return explain_silence(fabric, port->node);
+	if (record_failure(narrow))
 		return "The performance agent refuses to give this port's counters.";
-	if (!fabric->scheduler && !tries[1] && !tries[2])
+	if (!fabric->scheduler && !narrow &&
+	    !record_attempt(port_query(port, &port_counters_extended)))
 		return "This file does not hold them.";
 	return NULL;
 }

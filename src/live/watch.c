@@ -302,6 +302,13 @@ sweep_on(struct watch *watch)
 	int64_t topology_period_us = watch->pace->interval_us;
 	unsigned rounds = watch->topology.rounds;
 
+	/* Under a low cap, a round takes longer than the interval. The first is still growing. */
+	int64_t took_us = watch->counters.took_us;
+
+	if (!watch->counters.rounds && watch->counters.started_us)
+		took_us = now_us - watch->counters.started_us;
+	watch->fabric->round_us = MAX(watch->pace->interval_us, took_us);
+	watch->renewed_us = now_us;
 	if (!watch->ticked_us) {
 		watch->ticked_us = now_us - TICK_US;
 		watch->periods[CADENCE_LINK] = ROUNDS_A_LOOK;

@@ -37,6 +37,7 @@ struct watch { /* set the first two, and zero the rest */
 	int64_t local_check_us; /* when the adapter and the key files are next looked at */
 	uint64_t charged;
 	int64_t ticked_us;
+	int64_t renewed_us; /* when it last ran, neither paused nor without its adapter */
 };
 
 /* Queues what is due. Returns when it next wants to be called; INT64_MAX for never. */

@@ -64,7 +64,7 @@ def test_an_incident_is_read_back(kernel, network, tmp_path, source):
     busiest = at("01:56", "top")["ports"][0]
     assert (busiest["name"], busiest["port"]) == ("leaf2", 2)
     assert busiest["out_bits_per_second"] == pytest.approx(32e9, rel=1e-3)
-    text = ibscope("-f", path, "problems", status=1).stdout
+    text = ibscope("-f", path, "--at", "-0s", "problems", status=1).stdout
     assert "down 2 times" in text and "Noticed at 2001-09-09 01:48:40, 01:50:40" in text
     assert "errors are rising" in text
     for minute in range(30):
@@ -98,6 +98,18 @@ def test_it_outlives_the_adapter_and_shows_the_gap(kernel, tmp_path):
     done = ibscope("-f", path, "--at", f"@{START + 300}", "links")
     assert "Nothing was recorded from" in done.stderr
     assert ibscope_json("-f", path, "top")["ports"][0]["out_bits_per_second"] == 0
+
+
+def test_a_recorder_that_ends_without_its_adapter_vouches_for_nothing(kernel, tmp_path):
+    path, textfile = tmp_path / "night.db", tmp_path / "ib.prom"
+    kernel.at(100, setattr, kernel, "removed", True)
+    kernel.at(100, setattr, kernel.ports[0], "open_failure", (-errno.EIO, errno.ENOENT))
+    record(kernel, path, 900, "--prometheus", textfile)
+    assert "out of date" in ibscope("-f", path, "--at", "-0s", "problems", status=None).stderr
+    metrics = dict(re.findall(r"^ibscope_(\S+) (\S+)$", textfile.read_text(), re.M))
+    assert int(metrics["unread_ports"]) == 2 * int(metrics["links"]) > 0
+    assert START < float(metrics["last_round_timestamp_seconds"]) < START + 130
+    assert not [name for name in metrics if "_total" in name or name.startswith("port_up")]
 
 
 def test_a_clock_that_was_set_back_keeps_the_order(kernel, network, tmp_path):

@@ -80,7 +80,7 @@ def test_the_explorer_browses_and_names_its_port_in_what_it_suggests(left):
 
 def test_a_removed_adapter_is_named_and_taken_up_again(left):
     assert "vhca1/1 stopped working" in left("removed.screen")
-    assert re.search(r"16 hosts.*no problems", left("removed.screen"))
+    assert re.search(r"16 hosts.*health unknown", left("removed.screen"))
     assert "vhca1/1 is back" in left("returned.screen")
     assert "node-mute" not in left("returned.screen")
 

@@ -7,6 +7,7 @@
 #include "diagnose/diff/diff_findings.h"
 #include "diagnose/finding_scope.h"
 #include "diagnose/managers.h"
+#include "job/age.h"
 #include "job/read_registers.h"
 #include "job/sweep.h"
 
@@ -245,11 +246,16 @@ run_problems(struct job *job)
 
 	enum run result = problems_find(job, &findings);
 
-	if (findings)
-		report_findings(job, findings,
-				scope_is_empty(problems_of(job)->scope)
-					? "Nothing was checked: no node matches."
-					: "No problems found.");
+	const char *if_none = "No problems found.";
+
+	if (!findings)
+		return result;
+	if (scope_is_empty(problems_of(job)->scope))
+		if_none = "Nothing was checked: no node matches.";
+	else if (age_of_model(job->session, NULL) == AGE_OUT_OF_DATE)
+		if_none = "Unknown: the readings are out of date. They showed nothing wrong.";
+	report_findings(job, findings, if_none);
+	age_limit_verdict(job);
 	return result;
 }
 

@@ -6,6 +6,7 @@
 #include "command/files/export_report.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
+#include "job/age.h"
 #include "job/choose.h"
 #include "job/read_nodes.h"
 #include "job/sweep.h"
@@ -17,6 +18,12 @@
 
 enum { SHOWN_BYTES = 4 << 20 };
 
+static void
+write_metrics(struct fabric *fabric, const struct fabric_scope *scope, FILE *out)
+{
+	prometheus_write(fabric, scope, fabric_now(fabric), out);
+}
+
 static const struct export_format {
 	const char *word;
 	bool needs_counters, is_csv;
@@ -26,7 +33,7 @@ static const struct export_format {
 } formats[] = {
 	{ "ibnetdiscover", .write = ibnetdiscover_write },
 	{ "dot", .write = dot_write },
-	{ "prometheus", .needs_counters = true, .stream = prometheus_write },
+	{ "prometheus", .needs_counters = true, .stream = write_metrics },
 	{ "slurm", .write = slurm_write_conf },
 	{ "slurm-yaml", .write = slurm_write_yaml },
 	{ "plan", .is_csv = true, .write = plan_write },
@@ -164,8 +171,10 @@ run_export(struct job *job)
 		text_add_bytes(shown, child_work_bytes(&exporting->beginning),
 			       child_work_length(&exporting->beginning));
 	job->report.text_is_csv = format->is_csv;
-	if (format->needs_counters)
+	if (format->needs_counters) {
 		report_unread(job);
+		age_limit_verdict(job);
+	}
 	return RUN_DONE;
 }
 

@@ -18,7 +18,8 @@ struct record_state {
 	struct recorder recorder;
 	int64_t most_bytes, duration_us, ends_us;
 	uint64_t printed, sweeps_exported;
-	bool told_of_size, export_fails;
+	int64_t swept_us; /* the time of day of the last whole round */
+	bool told_of_size, export_fails, exported_without_adapter;
 };
 
 static void
@@ -117,12 +118,30 @@ export_metrics(struct job *job, struct record_state *state, const char *path)
 	bool ok = replacement_open(&file, path, &err);
 
 	if (ok) {
-		prometheus_write(job->fabric, session_scope(job->session), file.stream);
+		prometheus_write(job->fabric, session_scope(job->session), state->swept_us,
+				 file.stream);
 		ok = replacement_commit(&file, &err);
 	}
 	if (!ok && !state->export_fails)
 		warn(job, err.message);
 	state->export_fails = !ok;
+}
+
+/* No round ends without the adapter, so its loss is exported at once. */
+static void
+renew_metrics(struct job *job, struct record_state *state, const char *path)
+{
+	const struct recorder *recorder = &state->recorder;
+	bool has_swept = state->sweeps_exported != recorder->sweeps;
+	bool lacks_adapter = ask_status(job->fabric)->broken;
+
+	if (!has_swept && (!lacks_adapter || state->exported_without_adapter))
+		return;
+	if (has_swept)
+		state->swept_us = recorder->written_us + recorder->shift_us;
+	export_metrics(job, state, path);
+	state->sweeps_exported = recorder->sweeps;
+	state->exported_without_adapter = lacks_adapter;
 }
 
 static void
@@ -134,9 +153,8 @@ tell_news(struct job *job, struct record_state *state)
 
 	events_list_live(job, &state->printed, recorder->shift_us, &list);
 	events_add_lines(job, &list);
-	if (textfile && state->sweeps_exported != recorder->sweeps)
-		export_metrics(job, state, textfile);
-	state->sweeps_exported = recorder->sweeps;
+	if (textfile)
+		renew_metrics(job, state, textfile);
 	if (writer_is_over_limit(recorder->writer) && !state->told_of_size) {
 		state->told_of_size = true;
 		warn(job, "--keep is too small for even one round of this fabric, so the file is "

@@ -300,6 +300,8 @@ visit(struct checkup *checkup, struct node *node)
 
 		const char *trouble = counters_trouble(checkup->fabric, port);
 
+		if (!trouble && port_reading_is_out_of_date(checkup->fabric, port))
+			trouble = "Their last reading is out of date.";
 		errors->ports++;
 		if (trouble)
 			causes_add(&errors->causes, port, trouble);

@@ -1,5 +1,6 @@
 #include "store/export/prometheus.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "fabric/counters.h"
@@ -42,6 +43,7 @@ struct series {
 
 struct exporter {
 	FILE *out;
+	const struct fabric *fabric;
 	VEC(struct series) all;
 	const char **names; /* by node, as they stand in a label */
 	struct text line;
@@ -73,6 +75,13 @@ is_down(const struct port *port)
 
 	return seen && !seen->node->lost && !port_is_up(seen) &&
 	       (seen->last_peer || port_state_name(seen));
+}
+
+/* The link is up, but what is at its far end has never answered. */
+static bool
+leads_to_silence(const struct port *port)
+{
+	return !port->node->lost && port->gap > GAP_PROBING;
 }
 
 /* Leaves the last label's quote open. */
@@ -128,13 +137,28 @@ end_line(struct exporter *exporter, uint64_t value, unsigned factor)
 	fwrite(line->data, 1, line->length, exporter->out);
 }
 
-/* A node that is out of reach last said Active, but the other end of its cable tells the truth. */
-static int64_t
-state_of(const struct port *port)
+static bool
+lacks_adapter(const struct fabric *fabric)
 {
-	if (!port->peer && port->node->lost)
-		return is_down(port) ? PORT_DOWN : -1;
-	return port_field(port, PORT_INFO_STATE);
+	return fabric_can_ask(fabric) && scheduler_status(fabric->scheduler)->broken;
+}
+
+/* What the node last said may no longer hold. */
+static bool
+is_unheard(const struct fabric *fabric, const struct node *node)
+{
+	return node->lost || node->mute || lacks_adapter(fabric);
+}
+
+/* The end of the port's cable that can still tell its state; NULL if neither can. */
+static const struct port *
+witness_of(const struct fabric *fabric, const struct port *port)
+{
+	const struct port *far = port->peer ? port->peer : port->last_peer;
+
+	if (!is_unheard(fabric, port->node))
+		return port;
+	return far && !is_unheard(fabric, far->node) ? far : NULL;
 }
 
 static void
@@ -198,26 +222,46 @@ add_gauges(struct exporter *exporter)
 	}
 	add_header(out, "port_state", "gauge", "1 is Down, 2 Initialize, 3 Armed and 4 Active.");
 	vec_each (series, &exporter->all) {
-		if (state_of(series->port) < 0)
+		const struct port *witness = witness_of(exporter->fabric, series->port);
+		int64_t state = witness ? port_field(witness, PORT_INFO_STATE) : -1;
+
+		if (state < 0)
 			continue;
 		add_labels(exporter, "port_state", series->port);
-		end_line(exporter, (uint64_t)state_of(series->port), 1);
+		end_line(exporter, (uint64_t)state, 1);
 	}
 	add_header(out, "port_up", "gauge", "1 if the link is up. It has no labels of the peer.");
 	vec_each (series, &exporter->all) {
+		if (!witness_of(exporter->fabric, series->port))
+			continue;
 		add_own_labels(exporter, "port_up", series->port);
 		end_line(exporter, !is_down(series->port), 1);
 	}
 }
 
-static void
-add_totals(const struct exporter *exporter, const struct fabric *fabric)
+/* With our own port down, every cable that we knew is out of sight. */
+static size_t
+count_cut_off(const struct fabric *fabric, const struct fabric_scope *scope)
 {
+	size_t count = 0;
+
+	if (!fabric->local || !fabric->local->number || !is_down(fabric->local))
+		return 0;
+	vec_each (node, &fabric->nodes)
+		each_port (port, *node)
+			count += (*node)->lost && port->last_peer && scope_has_port(scope, port);
+	return count;
+}
+
+static void
+add_totals(const struct exporter *exporter, const struct fabric_scope *scope, int64_t read_us)
+{
+	const struct fabric *fabric = exporter->fabric;
 	FILE *out = exporter->out;
-	size_t unread = 0, nodes = 0;
+	size_t unread = count_cut_off(fabric, scope), nodes = 0;
 
 	vec_each (series, &exporter->all)
-		unread += series->port->peer && !series->present;
+		unread += series->port->peer ? !series->present : leads_to_silence(series->port);
 	each_node (node, fabric)
 		nodes++;
 	add_header(out, "nodes", "gauge", "Nodes found.");
@@ -226,35 +270,55 @@ add_totals(const struct exporter *exporter, const struct fabric *fabric)
 	fprintf(out, "ibscope_links %zu\n", fabric->link_count);
 	add_header(out, "unread_ports", "gauge", "Linked ports whose counters could not be read.");
 	fprintf(out, "ibscope_unread_ports %zu\n", unread);
+	if (!read_us)
+		return;
+	add_header(out, "last_round_timestamp_seconds", "gauge",
+		   "When the fabric was last read, in seconds since 1970.");
+	fprintf(out, "ibscope_last_round_timestamp_seconds %" PRId64 ".%03d\n", read_us / SECOND,
+		(int)(read_us % SECOND / MILLISECOND));
+}
+
+/* Counters that are no longer renewed would graph as an idle, healthy port. */
+static bool
+has_current_reading(const struct fabric *fabric, const struct port *port)
+{
+	if (is_unheard(fabric, port->node) || port_agent_is_silent(port))
+		return false;
+	/* Nothing passes a port that is down, so its last counts stand. */
+	return is_down(port) || !port_reading_is_out_of_date(fabric, port);
 }
 
 static struct series
-series_of(const struct port *port)
+series_of(const struct fabric *fabric, const struct port *port)
 {
-	struct reading reading;
+	struct reading reading = { 0 };
 	uint32_t above_zero = 0;
 
-	port_reading(port, &reading);
+	if (has_current_reading(fabric, port))
+		port_reading(port, &reading);
 	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
 		above_zero |= reading.values[counter] ? COUNTER_BIT(counter) : 0;
 	return (struct series){ port, reading.present, reading.saturated, above_zero };
 }
 
 void
-prometheus_write(struct fabric *fabric, const struct fabric_scope *scope, FILE *out)
+prometheus_write(struct fabric *fabric, const struct fabric_scope *scope, int64_t read_us,
+		 FILE *out)
 {
 	struct node *const *sorted = fabric_sorted(fabric);
-	struct exporter exporter = { out, .names = xcalloc(fabric->nodes.count, sizeof(char *)) };
+	struct exporter exporter = { out, fabric,
+				     .names = xcalloc(fabric->nodes.count, sizeof(char *)) };
 
 	for (size_t i = 0; i < fabric->nodes.count; i++)
 		each_port (port, sorted[i])
-			if ((port->peer || is_down(port)) && scope_has_port(scope, port))
-				vec_push(&exporter.all, series_of(port));
+			if ((port->peer || is_down(port) || leads_to_silence(port)) &&
+			    scope_has_port(scope, port))
+				vec_push(&exporter.all, series_of(fabric, port));
 	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
 		add_counter(&exporter, counter);
 	if (!ferror(out))
 		add_gauges(&exporter);
-	add_totals(&exporter, fabric);
+	add_totals(&exporter, scope, read_us);
 	vec_free(&exporter.all);
 	free(exporter.names);
 	text_free(&exporter.line);

@@ -6,5 +6,7 @@
 #include "base/text.h"
 #include "fabric/scope/scope.h"
 
-/* Uses the readings that the fabric already holds. */
-void prometheus_write(struct fabric *fabric, const struct fabric_scope *scope, FILE *out);
+/* Uses the readings that the fabric already holds. They date from `read_us`, which is 0 if unknown.
+ */
+void prometheus_write(struct fabric *fabric, const struct fabric_scope *scope, int64_t read_us,
+		      FILE *out);

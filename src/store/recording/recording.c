@@ -102,18 +102,32 @@ recording_refresh(struct recording *recording, struct error *err)
 	return database_end(db, err);
 }
 
+/* Events get rounds of their own, so sweeps are told apart by their ticks. */
+int64_t
+recording_period_us(const struct recording *recording, const struct round *round)
+{
+	int64_t period_us = round->interval_us, end_us = round->time_us;
+
+	for (int sweeps = 0;
+	     sweeps < 2 && round > recording->rounds.items && !(round->flags & ROUND_AFTER_GAP);
+	     round--) {
+		if (round->tick == round[-1].tick)
+			continue;
+		period_us = MAX(period_us, end_us - round[-1].time_us);
+		end_us = round[-1].time_us;
+		sweeps++;
+	}
+	return period_us;
+}
+
 bool
 recording_is_live(const struct recording *recording)
 {
-	const round_list *rounds = &recording->rounds;
-	const struct round *last = vec_last(rounds);
-	int64_t period_us = last->interval_us;
+	const struct round *last = vec_last(&recording->rounds);
+	int64_t age_us = system_clock() - last->time_us;
 
-	/* Under a low cap, a sweep takes longer than the interval. */
-	if (rounds->count > 1 && !(last->flags & ROUND_AFTER_GAP))
-		period_us = MAX(period_us, last->time_us - last[-1].time_us);
 	return !(last->flags & ROUND_IS_LAST) &&
-	       system_clock() - last->time_us < stale_after_us(period_us);
+	       age_us < stale_after_us(recording_period_us(recording, last));
 }
 
 bool

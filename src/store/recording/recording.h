@@ -44,6 +44,8 @@ bool recording_parse_time(const struct recording *recording, const char *word, i
 /* The round that a TIME means. `remark` is left empty, unless nothing was recorded just then. */
 const struct round *recording_find(const struct recording *recording, const char *word,
 				   struct text *remark, struct error *err);
+/* How long a sweep took at one of its rounds: the interval, or more under a low cap. */
+int64_t recording_period_us(const struct recording *recording, const struct round *round);
 /* Whether a recorder seems to be at work on it. */
 bool recording_is_live(const struct recording *recording);
 

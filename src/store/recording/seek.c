@@ -113,6 +113,7 @@ recording_seek(struct recording *recording, int64_t id, struct error *err)
 
 	recording->shown = *round;
 	fabric->taken_us = round->time_us;
+	fabric->round_us = recording_period_us(recording, round);
 	fabric->saved_from_demo = round->flags & ROUND_OF_DEMO;
 	fabric->revision++;
 	add_nodes(recording, round->id);

@@ -1,0 +1,107 @@
+#include "job/age.h"
+
+#include "base/units.h"
+#include "store/recording/recording.h"
+
+static enum age
+age_of_watch(const struct watch *watch, struct text *why)
+{
+	const char *cause = watch->paused ? "Reading is paused" : "The local port is gone";
+
+	if (!watch->fabric || !watch->fabric->discovered ||
+	    (!watch->paused && !ask_status(watch->fabric)->broken))
+		return AGE_CURRENT;
+	text_printf(why, "%s, so this is how the fabric was at %s.", cause,
+		    format_date(watch->renewed_us ? watch->renewed_us : system_clock()).text);
+	return AGE_OUT_OF_DATE;
+}
+
+/* The recording has its own note for a TIME at which nothing was recorded. */
+static enum age
+age_at_time(const struct session *session, const struct recording *recording, struct text *why)
+{
+	const struct round *shown = recording_shown(recording);
+	struct error unused; /* the word was good when the recording was opened */
+	int64_t asked_us;
+
+	if (!recording_parse_time(recording, session->settings.at, &asked_us, &unused) ||
+	    asked_us - shown->time_us <= out_of_date_after_us(session->fabric))
+		return AGE_CURRENT;
+	text_printf(why, "This round is %s older than the time that was asked for.",
+		    format_age(asked_us - shown->time_us).text);
+	return AGE_OUT_OF_DATE;
+}
+
+static enum age
+age_of_recording(const struct session *session, const struct recording *recording, struct text *why)
+{
+	const struct round *last = vec_last(recording_rounds(recording));
+	int64_t age_us = time_of_day_us() - last->time_us;
+	int64_t limit_us = out_of_date_after_us(session->fabric);
+
+	/* The explorer moves on from --at, and its header always gives the moment. */
+	if (session->settings.at && !session->owns_terminal)
+		return age_at_time(session, recording, why);
+	if (recording_shown(recording)->id != last->id || !session->settings.files.count)
+		return AGE_CURRENT;
+	if (age_us < -limit_us) {
+		text_printf(why,
+			    "The recording's last round is dated %s, which is ahead of this host's "
+			    "clock, so its age is unknown.",
+			    format_date(last->time_us).text);
+		return AGE_OUT_OF_DATE;
+	}
+	if (age_us <= limit_us && recording_is_live(recording))
+		return AGE_CURRENT;
+	text_printf(why, "The recording has stopped: its last round is %s old, from %s.",
+		    format_age(MAX(age_us, 0)).text, format_date(last->time_us).text);
+	return age_us > limit_us ? AGE_OUT_OF_DATE : AGE_STOPPED;
+}
+
+enum age
+age_of_model(const struct session *session, struct text *why)
+{
+	const struct recording *recording = recording_of(session->fabric);
+	struct text unwanted = { 0 };
+	struct text *words = why ? why : &unwanted;
+	enum age age = recording ? age_of_recording(session, recording, words)
+				 : age_of_watch(&session->watch, words);
+
+	text_free(&unwanted);
+	return age;
+}
+
+static void
+put_note_first(struct report *report, const char *note)
+{
+	vec_push(&report->notes, NULL);
+	memmove(report->notes.items + 1, report->notes.items,
+		(report->notes.count - 1) * sizeof *report->notes.items);
+	report->notes.items[0] = arena_string(&report->arena, note);
+}
+
+void
+age_limit_verdict(struct job *job)
+{
+	struct text why = { 0 };
+
+	if (age_of_model(job->session, &why) == AGE_OUT_OF_DATE) {
+		job->report.partial = true;
+		job->report.found_fault = job->report.found_error = false;
+		/* In batch use, every answer gets this note. */
+		if (job->on_screen)
+			put_note_first(&job->report, why.data);
+	}
+	text_free(&why);
+}
+
+void
+age_add_note(struct job *job)
+{
+	struct text why = { 0 };
+
+	if (!job->on_screen && !job->is_timeless && recording_of(job->fabric) &&
+	    age_of_model(job->session, &why) != AGE_CURRENT)
+		put_note_first(&job->report, why.data);
+	text_free(&why);
+}
