@@ -23,10 +23,12 @@ routes, compare snapshots, and decode management datagrams. It only reads.
 
 %install
 %make_install
+mkdir -p %{buildroot}%{_sysconfdir}/ibscope
 
 %files
 %license COPYING
 %{_bindir}/ibscope
+%dir %{_sysconfdir}/ibscope
 %{_prefix}/lib/systemd/system/ibscope-record.service
 %{_mandir}/man1/ibscope.1*
 %{_datadir}/bash-completion/completions/ibscope

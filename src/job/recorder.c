@@ -27,6 +27,7 @@ recorder_start(struct recorder *recorder, struct watch *watch, struct database *
 				       .events_taken = events_oldest(&fabric->events),
 				       .watch_rounds = watch->counters.rounds,
 				       .after_gap = true };
+	landmarks_add(&recorder->marks, fabric);
 	if (recorder->writer)
 		event_add(fabric, "recorder-started", TONE_PLAIN, nowhere,
 			  "recording started on %s: %s links, a round every %s", fabric->origin,
@@ -65,11 +66,40 @@ follow_time_of_day(struct recorder *recorder)
 		  format_age(llabs(step_us)).text);
 }
 
+/* Our own cable has just been moved, and it is too soon to tell where to. */
+static bool
+is_in_new_place(const struct recorder *recorder)
+{
+	const struct fabric *fabric = recorder->watch->fabric;
+
+	return fabric->nodes.count > recorder->nodes_checked && fabric->pending_for_discovery &&
+	       (fabric->link_count <= 1 ||
+		landmarks_compare(&recorder->marks, fabric) != SAME_FABRIC);
+}
+
+static bool
+check_fabric(struct recorder *recorder, struct error *err)
+{
+	const struct fabric *fabric = recorder->watch->fabric;
+
+	if (landmarks_compare(&recorder->marks, fabric) == OTHER_FABRIC)
+		return landmarks_refuse(recorder->db->path, fabric->origin, err);
+	recorder->nodes_checked = fabric->nodes.count;
+	/* A lone neighbour is let in, but proves nothing. */
+	if (fabric->link_count > 1)
+		landmarks_add(&recorder->marks, fabric);
+	return true;
+}
+
 static bool
 write_round(struct recorder *recorder, bool ends_sweep, unsigned flags, struct error *err)
 {
 	struct fabric *fabric = recorder->watch->fabric;
 
+	if (!(flags & ROUND_IS_LAST) && is_in_new_place(recorder))
+		return true;
+	if (!check_fabric(recorder, err))
+		return false;
 	if (!recorder->rounds && !resume_recording(recorder->db, fabric, err))
 		return false;
 	if (flags & ROUND_IS_LAST)
@@ -164,6 +194,7 @@ recorder_finish(struct recorder *recorder, struct error *err)
 void
 recorder_free(struct recorder *recorder)
 {
+	landmarks_free(&recorder->marks);
 	writer_free(recorder->writer);
 	recorder->writer = NULL;
 }

@@ -1,6 +1,7 @@
 /* The watch without a screen: it decides when a round ends, and hands it to the writer. */
 #pragma once
 
+#include "job/landmarks.h"
 #include "job/route_watch.h"
 #include "live/watch.h"
 #include "store/recording/writer.h"
@@ -19,6 +20,8 @@ struct recorder {
 	int64_t swept_us;      /* when the watch ended one that is not yet written; else 0 */
 	int64_t ticked_us, written_us, managers_due_us;
 	bool after_gap;
+	struct landmarks marks; /* of all that this run has recorded */
+	size_t nodes_checked;
 
 	bool keeps_routes; /* set it after recorder_start() */
 	struct route_watch routes;

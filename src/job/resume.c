@@ -108,12 +108,6 @@ resume_recording(struct database *db, struct fabric *fabric, struct error *err)
 
 	if (!old)
 		return err->kind == ERROR_NOT_FOUND;
-	if (old->saved_from_demo != (fabric->source == SOURCE_DEMO)) {
-		fabric_free(old);
-		return fail(err, ERROR_INPUT,
-			    "%s cannot hold both the demo and a real fabric; choose another file",
-			    db->path);
-	}
 	tell_changes(old, fabric);
 	vec_each (node, &old->nodes)
 		each_port (port, *node)

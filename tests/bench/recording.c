@@ -11,6 +11,7 @@
 
 #include "mad/bits.h"
 #include "store/import/open.h"
+#include "store/recording/live_file.h"
 #include "store/recording/recording.h"
 
 enum traffic_kind { IDLE, BUSY, WILD };
@@ -132,11 +133,12 @@ record(const char *topology, const char *path, long rounds, enum traffic_kind ki
 	struct fabric *fabric = fabric_open(&topology, 1, NULL, &err);
 	struct database *db = fabric ? database_open_to_write(path, &err) : NULL;
 	struct writer *writer = db ? writer_new(db, fabric, INT64_MAX, &err) : NULL;
+	struct live_file file = { db };
 	double costs[4] = { 0 };
 	long peaks[4] = { 0 };
 	struct stat about;
 
-	must(writer, &err);
+	must(writer && live_file_start(&file, &err), &err);
 
 	struct sender *senders = xcalloc(2 * fabric->link_count, sizeof *senders);
 	size_t count = list_senders(fabric, senders);
@@ -166,6 +168,7 @@ record(const char *topology, const char *path, long rounds, enum traffic_kind ki
 		peaks[4 * round / rounds] = peak_kilobytes();
 	}
 	writer_free(writer);
+	live_file_stop(&file);
 	database_close(db);
 	fabric_free(fabric);
 	free(senders);

@@ -10,6 +10,7 @@ def test_the_deb_holds_a_program_that_runs(tmp_path):
     run("dpkg-deb", "--extract", tmp_path / "ibscope.deb", tmp_path / "root")
     assert "libibumad" in run("dpkg-deb", "--field", tmp_path / "ibscope.deb", "Depends").stdout
     assert "spine01" in run(tmp_path / "root/usr/bin/ibscope", "--demo", "nodes", cwd="/").stdout
+    assert (tmp_path / "root/etc/ibscope").is_dir()
     installed = tmp_path / "root/usr/share"
     assert "ExecStart=/usr/bin/ibscope record /var/lib/" in (
         tmp_path / "root/usr/lib/systemd/system/ibscope-record.service").read_text()
@@ -21,6 +22,12 @@ def test_the_deb_holds_a_program_that_runs(tmp_path):
 def test_the_rpm_spec_has_the_programs_version():
     version = run(BUILD / "ibscope", "--version").stdout.split()[1]
     assert re.search(rf"^Version: +{version}$", (ROOT / "packaging/ibscope.spec").read_text(), re.M)
+
+
+def test_the_rpm_spec_makes_and_owns_the_folder_for_settings():
+    install, files = (ROOT / "packaging/ibscope.spec").read_text().split("%files")
+    assert "mkdir -p %{buildroot}%{_sysconfdir}/ibscope\n" in install
+    assert "%dir %{_sysconfdir}/ibscope\n" in files
 
 
 def test_configure_names_a_missing_library_and_its_package(tmp_path):

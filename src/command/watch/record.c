@@ -5,18 +5,20 @@
 
 #include "base/file.h"
 #include "command/watch/event_rows.h"
+#include "job/record_start.h"
 #include "job/recorder.h"
 #include "store/export/prometheus.h"
 
 #define USUAL_INTERVAL_US (60 * SECOND)
 #define SLOW_INTERVAL_US (10 * SECOND)
-#define USUAL_SIZE (INT64_C(2) << 30)
+#define CHECK_FILE_US SECOND
 #define LEAST_SIZE (INT64_C(64) << 10)
 
 struct record_state {
-	struct database *db;
+	struct live_file file;
+	struct record_start start;
 	struct recorder recorder;
-	int64_t most_bytes, duration_us, ends_us;
+	int64_t duration_us, ends_us;
 	uint64_t printed, sweeps_exported;
 	int64_t swept_us; /* the time of day of the last whole round */
 	bool told_of_size, export_fails, exported_without_adapter;
@@ -28,7 +30,9 @@ free_state(void *context)
 	struct record_state *state = context;
 
 	recorder_free(&state->recorder);
-	database_close(state->db);
+	port_search_free(&state->start.search);
+	live_file_stop(&state->file);
+	database_close(state->file.db);
 	free(state);
 }
 
@@ -65,6 +69,12 @@ parse_duration(const char *word, int64_t *duration_us, struct error *err)
 	return true;
 }
 
+static int64_t
+end_of_duration(const struct record_state *state)
+{
+	return state->duration_us ? system_clock() + state->duration_us : INT64_MAX;
+}
+
 /* All that can be refused is, before anything is sent. */
 static bool
 prepare(struct job *job, struct record_state *state)
@@ -89,8 +99,7 @@ prepare(struct job *job, struct record_state *state)
 		return fail(&job->err, ERROR_INPUT,
 			    "%s is a pipe, which could keep the recorder waiting; name a file",
 			    textfile);
-	state->most_bytes = USUAL_SIZE;
-	if ((keep && !parse_size(keep, &state->most_bytes, &job->err)) ||
+	if ((keep && !parse_size(keep, &state->start.limit.chosen, &job->err)) ||
 	    (duration && !parse_duration(duration, &state->duration_us, &job->err)) ||
 	    (textfile && !replacement_open(&trial, textfile, &job->err)))
 		return false;
@@ -99,8 +108,10 @@ prepare(struct job *job, struct record_state *state)
 	if (!settings->has_interval_option)
 		settings->watching.interval_us = USUAL_INTERVAL_US;
 	settings->watching.is_thorough = settings->watching.interval_us >= SLOW_INTERVAL_US;
+	state->start.give_up_us = end_of_duration(state);
 	return session_open(job->session, &job->err) &&
-	       (state->db = database_open_to_write(path, &job->err));
+	       (state->file.db = database_open_to_write(path, &job->err)) &&
+	       port_search_start(&state->start.search, job->session, path, &job->err);
 }
 
 static void
@@ -170,33 +181,34 @@ run_record(struct job *job)
 	struct record_state *state = job_state(job, sizeof *state, free_state);
 	struct recorder *recorder = &state->recorder;
 
-	if (!state->db && !prepare(job, state))
+	if (!state->file.db && !prepare(job, state))
 		return RUN_FAILED;
-
-	enum run result = job_await_topology(job);
-
-	if (result == RUN_WAITING && job->must_stop)
-		return job_fail(
-			job, ERROR_NO_REPLY,
-			"stopped before the fabric had been discovered, so nothing was recorded");
-	if (result != RUN_DONE)
-		return result;
 	if (!recorder->writer) {
+		enum run result = record_start_step(&state->start, &state->file, job);
+
+		if (result != RUN_DONE)
+			return result;
 		session_start_watch(job->session);
-		if (!recorder_start(recorder, &job->session->watch, state->db, state->most_bytes,
-				    &job->err))
+		if (!recorder_start(recorder, &job->session->watch, state->file.db,
+				    state->start.limit.bytes, &job->err))
 			return RUN_FAILED;
-		state->ends_us =
-			state->duration_us ? system_clock() + state->duration_us : INT64_MAX;
+		state->ends_us = end_of_duration(state);
 		recorder->keeps_routes = job_option(job, "routes");
 		job->outlives_adapter = true;
 	}
 
+	if (!live_file_check(&state->file, &job->err))
+		return RUN_FAILED;
+
+	uint64_t rounds = recorder->rounds;
 	bool ends = job->must_stop || system_clock() >= state->ends_us;
 	bool ok = ends ? recorder_finish(recorder, &job->err)
 		       : recorder_tick(recorder, &job->wake_at_us, &job->err);
 
+	if (recorder->rounds != rounds)
+		live_file_note_write(&state->file);
 	job->wake_at_us = MIN(job->wake_at_us, state->ends_us);
+	job->wake_at_us = MIN(job->wake_at_us, system_clock() + CHECK_FILE_US);
 	tell_news(job, state);
 	if (!ok)
 		return RUN_FAILED;
@@ -217,7 +229,11 @@ const struct command record_command = {
 	.options =
 		(const struct command_option[]){
 			{ "for", 0, "SECONDS", "stop after this long", { 0 } },
-			{ "keep", 0, "SIZE", "the most that FILE may take (default 2G)", { 0 } },
+			{ "keep",
+			  0,
+			  "SIZE",
+			  "the most that FILE may take; it remembers this (at first 2G)",
+			  { 0 } },
 			{ "routes",
 			  0,
 			  NULL,

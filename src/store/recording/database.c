@@ -12,8 +12,12 @@
 #define APPLICATION_ID 0x69627363 /* "ibsc" */
 #define RECORDING_VERSION 1
 #define RECORDER_LOCK_AT (INT64_C(1) << 40) /* far from the bytes that SQLite locks */
+#define IN_MEMORY "?mode=memory"
 
 enum { PATIENCE_MS = 5000, TABLE_COUNT = 9 };
+
+/* A recorder that starts takes a moment to set up its log. */
+enum { LOG_TRIES = 200, LOG_PAUSE_US = 10000 };
 
 static const char schema[] =
 	"BEGIN;"
@@ -68,6 +72,7 @@ check(struct database *db, int code)
 
 	if (db->failed || code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE)
 		return !db->failed;
+	db->cause = code;
 	/* Our statements are sound, so a plain error means that a table has been changed. */
 	if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR ||
 	    code == SQLITE_CONSTRAINT)
@@ -76,7 +81,9 @@ check(struct database *db, int code)
 
 	const char *reason = sqlite3_errstr(code);
 
-	if (code == SQLITE_FULL || disk_is_full(db))
+	if (code == SQLITE_BUSY)
+		reason = "another program keeps it locked";
+	else if (code == SQLITE_FULL || disk_is_full(db))
 		reason = "the disk is full";
 	else if (code == SQLITE_IOERR && cause)
 		reason = strerror(cause);
@@ -84,13 +91,34 @@ check(struct database *db, int code)
 		return fail(&db->err, ERROR_SYSTEM, "cannot read the recording %s: %s", db->path,
 			    reason);
 	return fail(&db->err, ERROR_SYSTEM,
-		    "cannot write to %s: %s. What was recorded before is whole", db->path, reason);
+		    "cannot write to %s: %s. What was recorded before is whole%s", db->path, reason,
+		    code == SQLITE_FULL || disk_is_full(db)
+			    ? ", and a --keep below its size makes room"
+			    : "");
 }
 
-static bool
-execute(struct database *db, const char *sql)
+bool
+database_lacked_room(const struct database *db)
+{
+	return db->cause == SQLITE_FULL || db->cause == SQLITE_IOERR ||
+	       (db->cause == SQLITE_CANTOPEN && disk_is_full(db));
+}
+
+bool
+database_execute(struct database *db, const char *sql)
 {
 	return !db->failed && check(db, sqlite3_exec(db->handle, sql, NULL, NULL, NULL));
+}
+
+bool
+database_conclude(struct database *db, struct error *err)
+{
+	bool ok = !db->failed;
+
+	if (!ok)
+		*err = db->err;
+	db->failed = false;
+	return ok;
 }
 
 sqlite3_stmt *
@@ -135,25 +163,6 @@ database_put_blob(struct database *db, sqlite3_stmt *statement, const struct tex
 	database_step(db, statement);
 }
 
-void
-database_begin(struct database *db)
-{
-	execute(db, db->lock < 0 ? "BEGIN" : "BEGIN IMMEDIATE");
-}
-
-bool
-database_end(struct database *db, struct error *err)
-{
-	for (sqlite3_stmt *each = NULL; (each = sqlite3_next_stmt(db->handle, each));)
-		sqlite3_reset(each);
-	if (execute(db, "COMMIT"))
-		return true;
-	sqlite3_exec(db->handle, "ROLLBACK", NULL, NULL, NULL);
-	*err = db->err;
-	db->failed = false;
-	return false;
-}
-
 static struct database *
 new_database(const char *path)
 {
@@ -165,11 +174,14 @@ new_database(const char *path)
 }
 
 /* By URI, so that no file's name has a meaning of its own to SQLite. */
-static bool
-connect(struct database *db, int flags, const char *options)
+bool
+database_connect(struct database *db, int flags, const char *options)
 {
 	struct text uri = { 0 };
 
+	database_disconnect(db);
+	if (strcmp(options, IN_MEMORY))
+		stat(db->path, &db->opened);
 	text_add(&uri, db->path[0] == '/' ? "file://" : "file:./");
 	for (const char *at = db->path; *at; at++)
 		if (strchr("%?#", *at))
@@ -208,8 +220,8 @@ check_identity(struct database *db)
 			       version > 0 && database_number(db, count_tables, 0) == TABLE_COUNT);
 }
 
-static void
-disconnect(struct database *db)
+void
+database_disconnect(struct database *db)
 {
 	for (sqlite3_stmt *each; db->handle && (each = sqlite3_next_stmt(db->handle, NULL));)
 		sqlite3_finalize(each);
@@ -218,26 +230,107 @@ disconnect(struct database *db)
 	db->handle = NULL;
 }
 
+bool
+database_is_in_place(const struct database *db)
+{
+	struct stat now;
+
+	return !db->opened.st_ino || (!stat(db->path, &now) && now.st_dev == db->opened.st_dev &&
+				      now.st_ino == db->opened.st_ino);
+}
+
 static struct database *
 give_up(struct database *db, struct error *err)
 {
 	*err = db->err;
-	db->failed = true;
 	database_close(db);
 	return NULL;
 }
 
-static bool
-lacks_log(const char *path)
+/* Negative if there is none. */
+static off_t
+log_size(const struct database *db)
 {
-	struct text log = { 0 };
+	struct text path = { 0 };
+	struct stat log;
 
-	text_printf(&log, "%s-wal", path);
+	text_printf(&path, "%s-wal", sqlite3_db_filename(db->handle, "main"));
 
-	bool missing = access(log.data, F_OK) && errno == ENOENT;
+	bool exists = !stat(path.data, &log);
 
-	text_free(&log);
-	return missing;
+	text_free(&path);
+	return exists ? log.st_size : -1;
+}
+
+static bool
+has_changed(const struct database *db)
+{
+	struct stat now;
+
+	return !stat(db->path, &now) && now.st_ino == db->opened.st_ino &&
+	       (now.st_size != db->opened.st_size ||
+		now.st_mtim.tv_sec != db->opened.st_mtim.tv_sec ||
+		now.st_mtim.tv_nsec != db->opened.st_mtim.tv_nsec);
+}
+
+static bool
+connect_reader(struct database *db, bool unlocked)
+{
+	db->is_unlocked = unlocked;
+	return database_connect(db, SQLITE_OPEN_READONLY, unlocked ? "?immutable=1" : "");
+}
+
+/*
+ * A reader may have no right to make the log that the file asks for. If a recorder is making it,
+ * we wait. If there is none, as beside a copy, the file alone is all there is, until one starts.
+ */
+static void
+begin_reading(struct database *db)
+{
+	if (db->is_unlocked && database_is_in_place(db) && (has_changed(db) || log_size(db) > 0))
+		connect_reader(db, false);
+	for (int tries = 1; !db->failed; tries++) {
+		int code =
+			sqlite3_exec(db->handle, "BEGIN; PRAGMA schema_version", NULL, NULL, NULL);
+		bool needs_log =
+			code == SQLITE_READONLY || code == SQLITE_CANTOPEN || code == SQLITE_IOERR;
+
+		if (!needs_log || tries > LOG_TRIES || db->is_unlocked ||
+		    !database_is_in_place(db)) {
+			check(db, code);
+			return;
+		}
+
+		off_t size = log_size(db);
+
+		if (size >= 0)
+			usleep(LOG_PAUSE_US);
+		connect_reader(db, size < 0 || (!size && tries == LOG_TRIES));
+	}
+}
+
+void
+database_begin(struct database *db)
+{
+	if (db->lock < 0)
+		begin_reading(db);
+	else
+		database_execute(db, "BEGIN IMMEDIATE");
+}
+
+bool
+database_end(struct database *db, struct error *err)
+{
+	for (sqlite3_stmt *each = NULL; (each = sqlite3_next_stmt(db->handle, each));)
+		sqlite3_reset(each);
+	if (db->is_unlocked && has_changed(db)) {
+		error_set(&db->err, ERROR_SYSTEM, "%s changed while it was read; try again",
+			  db->path);
+		db->failed = true;
+	}
+	if (!database_execute(db, "COMMIT"))
+		sqlite3_exec(db->handle, "ROLLBACK", NULL, NULL, NULL);
+	return database_conclude(db, err);
 }
 
 struct database *
@@ -245,16 +338,11 @@ database_open_to_read(const char *path, struct error *err)
 {
 	struct database *db = new_database(path);
 
-	if (connect(db, SQLITE_OPEN_READONLY, "") && check_identity(db))
-		return db;
-	if (db->err.kind != ERROR_SYSTEM || !lacks_log(path))
+	if (!connect_reader(db, false))
 		return give_up(db, err);
-	/* A copy taken while recording asks for a log, which we may have no right to make. */
-	disconnect(db);
-	db->failed = false;
-	if (connect(db, SQLITE_OPEN_READONLY, "?immutable=1") && check_identity(db))
-		return db;
-	return give_up(db, err);
+	database_begin(db);
+	db->failed = !check_identity(db);
+	return database_end(db, err) ? db : give_up(db, err);
 }
 
 static bool
@@ -298,15 +386,11 @@ prepare_to_write(struct database *db)
 		struct text sql = { 0 };
 
 		text_printf(&sql, schema, APPLICATION_ID, RECORDING_VERSION);
-		execute(db, "PRAGMA page_size = 1024; PRAGMA auto_vacuum = INCREMENTAL");
-		execute(db, sql.data);
+		database_execute(db, "PRAGMA page_size = 1024; PRAGMA auto_vacuum = INCREMENTAL");
+		database_execute(db, sql.data);
 		text_free(&sql);
 	}
-	/* Each round goes on from the log into the file, so a copy of that alone lacks little. */
-	return check_identity(db) &&
-	       execute(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-			   "PRAGMA wal_autocheckpoint = 1; PRAGMA journal_size_limit = 1048576;"
-			   "PRAGMA secure_delete = OFF");
+	return check_identity(db);
 }
 
 struct database *
@@ -314,10 +398,14 @@ database_open_to_write(const char *path, struct error *err)
 {
 	struct database *db = new_database(path ? path : "demo");
 
-	if ((!path || take_lock(db)) &&
-	    connect(db, SQLITE_OPEN_READWRITE, path ? "" : "?mode=memory") && prepare_to_write(db))
-		return db;
-	return give_up(db, err);
+	if ((path && !take_lock(db)) ||
+	    !database_connect(db, SQLITE_OPEN_READWRITE, path ? "" : IN_MEMORY))
+		return give_up(db, err);
+	/* On a full disk not even the log may open. The caller may yet make room. */
+	if (!prepare_to_write(db) && !(db->opened.st_size && database_lacked_room(db)))
+		return give_up(db, err);
+	db->failed = false;
+	return db;
 }
 
 void
@@ -325,12 +413,7 @@ database_close(struct database *db)
 {
 	if (!db)
 		return;
-	/* At rest a recording is one file, unless a reader still has it open. */
-	if (db->lock >= 0 && !db->failed) {
-		sqlite3_busy_timeout(db->handle, 0);
-		execute(db, "PRAGMA journal_mode = DELETE");
-	}
-	disconnect(db);
+	database_disconnect(db);
 	if (db->lock >= 0)
 		close(db->lock);
 	free(db->path);

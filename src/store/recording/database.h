@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sqlite3.h>
+#include <sys/stat.h>
 
 #include "base/map.h"
 #include "base/memory.h"
@@ -14,12 +15,32 @@ struct database {
 	struct map statements;
 	bool failed;
 	struct error err;
+	int cause; /* SQLite's code for the latest failure */
+
+	struct stat opened; /* the file, as of the latest connection */
+	bool is_unlocked;   /* it is read without locks, which is sound only while it stays as it is
+			     */
 };
 
-/* These return NULL on failure. To write, a missing file is made; a NULL `path` is in memory. */
+/*
+ * These return NULL on failure. To write, a missing file is made; a NULL `path` is in memory.
+ * A file that readers may have open needs live_file_start() before it is written to.
+ */
 struct database *database_open_to_read(const char *path, struct error *err);
 struct database *database_open_to_write(const char *path, struct error *err);
 void database_close(struct database *db);
+
+/* Connects anew. `options` is the query of an SQLite URI, or "". */
+bool database_connect(struct database *db, int flags, const char *options);
+void database_disconnect(struct database *db);
+/* Whether the path still leads to the file that was opened. */
+bool database_is_in_place(const struct database *db);
+/* Whether the latest failure may have been for want of room. */
+bool database_lacked_room(const struct database *db);
+
+bool database_execute(struct database *db, const char *sql);
+/* Returns whether all has gone well. If not, it says why, and statements work again. */
+bool database_conclude(struct database *db, struct error *err);
 
 /* A transaction. database_end() commits, or else rolls back and says why. */
 void database_begin(struct database *db);

@@ -80,6 +80,12 @@ recording_refresh(struct recording *recording, struct error *err)
 	round_list *rounds = &recording->rounds, before = *rounds;
 	int64_t newest = rounds->count ? vec_last(rounds)->id : 0;
 
+	if (!recording->told_of_loss && !database_is_in_place(db)) {
+		recording->told_of_loss = true;
+		return fail(err, ERROR_SYSTEM,
+			    "%s was deleted, moved or replaced; open it again to follow it",
+			    db->path);
+	}
 	database_begin(db);
 
 	int64_t oldest = database_number(db, "SELECT min(id) FROM rounds", 0);

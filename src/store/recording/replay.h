@@ -40,6 +40,7 @@ struct recording {
 	struct past past;
 	struct database *db;
 	bool owns_db;
+	bool told_of_loss; /* its name no longer leads to the file, which can still be read */
 	struct fabric *fabric;
 
 	round_list rounds;

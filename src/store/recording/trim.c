@@ -121,3 +121,10 @@ trim_recording(struct database *db, int64_t most_bytes)
 		continue;
 	return result;
 }
+
+void
+trim_stopped_recording(struct database *db, int64_t most_bytes)
+{
+	if (trim_recording(db, most_bytes) == TRIM_NEEDS_KEY && thin_traffic(db, INT64_MAX))
+		trim_recording(db, most_bytes);
+}

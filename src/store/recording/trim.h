@@ -11,3 +11,5 @@ enum trim_result {
 
 /* Within the transaction of a round. */
 enum trim_result trim_recording(struct database *db, int64_t most_bytes);
+/* The same between two runs, when no block is being written. */
+void trim_stopped_recording(struct database *db, int64_t most_bytes);
