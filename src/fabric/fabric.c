@@ -44,6 +44,7 @@ fabric_free(struct fabric *fabric)
 	vec_each (held, &fabric->held_answers)
 		free(*held);
 	vec_free(&fabric->held_answers);
+	vec_free(&fabric->held_requests);
 	if (fabric->shape)
 		fabric->release_shape(fabric->shape);
 	events_free(&fabric->events);

@@ -141,7 +141,9 @@ struct fabric {
 	bool told_of_limited_membership;
 	struct backoff sa_backoff;
 	struct lane local_lane, sa_lane;
-	struct sa_query *sa_queries; /* a list, in the arena */
+	struct sa_query *sa_queries;	    /* a list, in the arena */
+	struct path_sls *path_sls;	    /* in the arena; NULL until a GMP is wanted */
+	VEC(struct record *) held_requests; /* until the SA has given their SLs */
 };
 
 /* The fabric takes over the scheduler, which is NULL for a file. */

@@ -12,6 +12,7 @@
 #include "live/discover.h"
 #include "live/follow.h"
 #include "live/key_files.h"
+#include "live/path_sl.h"
 #include "live/recheck.h"
 #include "mad/bits.h"
 
@@ -81,6 +82,7 @@ address(struct fabric *fabric, const struct record *record, struct question *que
 			question->modifier |= MODIFIER_EXTENDED_SPEEDS;
 	} else if (is_unicast_lid(port_lid(port)) && !record_node(record)->lost) {
 		question->lid = (uint16_t)port_lid(port);
+		question->sl = path_sl_of(fabric, question->lid);
 	} else {
 		return false;
 	}
@@ -238,12 +240,26 @@ is_surprising(struct fabric *fabric, struct record *record, const struct answer 
 }
 
 static void
+take_gmp(struct fabric *fabric, struct record *record, const struct question *question,
+	 const struct answer *answer)
+{
+	/* The SA has given another SL meanwhile, so this silence says nothing of the agent. */
+	if (answer->outcome == OUTCOME_TIMED_OUT &&
+	    question->sl != path_sl_of(fabric, question->lid)) {
+		ask_again(fabric, record);
+		return;
+	}
+	path_sl_follow(fabric, question->lid, answer);
+	end(fabric, record, answer);
+}
+
+static void
 take(void *owner, void *subject, const struct question *question, const struct answer *answer)
 {
 	static const struct recheck_ops ops = { way, is_current, believe, ask_again };
 
 	if (question->class != CLASS_DIRECTED_SMP) {
-		end(owner, subject, answer);
+		take_gmp(owner, subject, question, answer);
 		return;
 	}
 	if (is_surprising(owner, subject, answer))
@@ -273,14 +289,31 @@ lane_of(const struct record *record)
 }
 
 static void
-submit(struct fabric *fabric, struct record *record, enum priority priority)
+enqueue(struct fabric *fabric, struct record *record, enum priority priority)
 {
 	static const struct request_ops ops = { ask, take, linger };
 
+	scheduler_submit(fabric->scheduler, lane_of(record), priority, &ops, fabric, record);
+}
+
+static void
+submit(struct fabric *fabric, struct record *record, enum priority priority)
+{
 	record->is_queued = true;
 	record->is_urgent |= priority == PRIORITY_URGENT;
 	fabric->asked++;
-	scheduler_submit(fabric->scheduler, lane_of(record), priority, &ops, fabric, record);
+	if (record->attribute->class != CLASS_SMP && path_sl_want(fabric, port_of(record)))
+		vec_push(&fabric->held_requests, record);
+	else
+		enqueue(fabric, record, priority);
+}
+
+void
+ask_resume_held(struct fabric *fabric)
+{
+	vec_each (record, &fabric->held_requests)
+		enqueue(fabric, *record, (*record)->is_urgent ? PRIORITY_URGENT : PRIORITY_NORMAL);
+	vec_free(&fabric->held_requests);
 }
 
 void
@@ -346,7 +379,10 @@ ask_status(const struct fabric *fabric)
 bool
 ask_is_idle(const struct fabric *fabric)
 {
-	return !ask_status(fabric)->queued && !ask_status(fabric)->in_flight;
+	const struct scheduler_status *status = ask_status(fabric);
+	size_t pending = status->queued + status->in_flight;
+
+	return !pending || (!status->broken && pending == path_sl_unawaited(fabric));
 }
 
 void

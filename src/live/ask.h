@@ -19,8 +19,10 @@ struct need {
 /* As record_find(), but also asks for it if need be, and keeps the tally. */
 const struct record *record_want(struct fabric *fabric, struct query query, struct need *need);
 void record_ask(struct fabric *fabric, struct record *record, enum priority priority);
+/* For path_sl.c: the requests that waited for the SLs of their paths may go. */
+void ask_resume_held(struct fabric *fabric);
 
 /* These also serve a source that sends nothing: it is idle, and all of its figures are zero. */
 const struct scheduler_status *ask_status(const struct fabric *fabric);
-bool ask_is_idle(const struct fabric *fabric);
+bool ask_is_idle(const struct fabric *fabric);	   /* nothing is out that is worth waiting for */
 void ask_pump(struct fabric *fabric, int wait_ms); /* as scheduler_pump() */

@@ -7,16 +7,63 @@
 #include "live/backoff.h"
 #include "mad/bits.h"
 
-enum { PATH_HAS_DLID = 1 << 4, PATH_HAS_SLID = 1 << 5, PATH_HAS_COUNT = 1 << 12 };
+enum {
+	PATH_HAS_DLID = 1 << 4,
+	PATH_HAS_SLID = 1 << 5,
+	PATH_HAS_REVERSIBLE = 1 << 11,
+	PATH_HAS_COUNT = 1 << 12,
+	PATH_HAS_PKEY = 1 << 13,
+};
 
-#define PATH_RECORD_DLID 320, 16
-#define PATH_RECORD_SLID 336, 16
+#define PATH_RECORD_REVERSIBLE 392, 1
 #define PATH_RECORD_COUNT 393, 7
 
 static int64_t
 local_field(const struct fabric *fabric, unsigned bit, unsigned width)
 {
 	return port_field(end_port(fabric->local), bit, width);
+}
+
+bool
+sa_exists(const struct fabric *fabric)
+{
+	return fabric->scheduler && fabric->local &&
+	       scheduler_transport(fabric->scheduler)->carries_gmps &&
+	       is_unicast_lid(local_field(fabric, PORT_INFO_SM_LID));
+}
+
+static void
+address_to_sa(const struct fabric *fabric, struct question *question)
+{
+	question->lid = (uint16_t)local_field(fabric, PORT_INFO_SM_LID);
+	question->sl = (uint8_t)MAX(local_field(fabric, PORT_INFO_SM_SL), 0);
+}
+
+/* It goes with a key of zero: paths need none, and a wrong one would have it dropped. */
+struct question
+sa_own_paths_question(const struct fabric *fabric, unsigned to_lid)
+{
+	bool is_limited = scheduler_transport(fabric->scheduler)->is_limited_member;
+	struct question question = {
+		.class = CLASS_SA,
+		.attribute = IB_SA_ATTR_PATHRECORD,
+		.whole_table = !to_lid,
+		.is_costly = !to_lid,
+		.has_key = true,
+		.component_mask =
+			PATH_HAS_SLID | PATH_HAS_REVERSIBLE | PATH_HAS_COUNT | PATH_HAS_PKEY,
+	};
+
+	if (to_lid)
+		question.component_mask |= PATH_HAS_DLID;
+	bits_set(question.data, PATH_RECORD_DLID, to_lid);
+	bits_set(question.data, PATH_RECORD_SLID, (unsigned)port_lid(fabric->local));
+	/* The agent replies on the SL that it was asked on, and each partition has its own. */
+	bits_set(question.data, PATH_RECORD_REVERSIBLE, 1);
+	bits_set(question.data, PATH_RECORD_PKEY, is_limited ? PKEY_BASE : PKEY_FULL | PKEY_BASE);
+	bits_set(question.data, PATH_RECORD_COUNT, 1);
+	address_to_sa(fabric, &question);
+	return question;
 }
 
 static bool
@@ -26,8 +73,7 @@ ask(void *owner, void *subject, struct question *question)
 
 	*question = query->question;
 	question->one_try = backoff_has_begun(&((struct fabric *)owner)->sa_backoff);
-	question->lid = (uint16_t)local_field(owner, PORT_INFO_SM_LID);
-	question->sl = (uint8_t)MAX(local_field(owner, PORT_INFO_SM_SL), 0);
+	address_to_sa(owner, question);
 	return true;
 }
 
@@ -66,9 +112,7 @@ sa_want(struct fabric *fabric, const struct question *question, size_t record_si
 	static const struct request_ops ops = { .ask = ask, .take = take };
 	struct sa_query *query = fabric->sa_queries;
 
-	if (!fabric->scheduler || !fabric->local ||
-	    !scheduler_transport(fabric->scheduler)->carries_gmps ||
-	    !is_unicast_lid(local_field(fabric, PORT_INFO_SM_LID)))
+	if (!sa_exists(fabric))
 		return NULL;
 	while (query && (query->question.attribute != question->attribute ||
 			 query->question.whole_table != question->whole_table ||

@@ -3,6 +3,8 @@
 
 #include "live/ask.h"
 
+#define PATH_RECORD_DLID 320, 16
+#define PATH_RECORD_SLID 336, 16
 #define PATH_RECORD_PKEY 400, 16
 #define PATH_RECORD_SL 428, 4
 #define PATH_RECORD_MTU 434, 6
@@ -23,6 +25,11 @@ struct sa_query {
 	uint8_t *records; /* of the latest try, if it was answered */
 	size_t count, record_size, stride, capacity;
 };
+
+/* Whether our port names an SA, and can send to it. */
+bool sa_exists(const struct fabric *fabric);
+/* For the path of our own GMPs to a LID; or, for LID 0, to every port. There must be an SA. */
+struct question sa_own_paths_question(const struct fabric *fabric, unsigned to_lid);
 
 /*
  * These ask unless a try has ended since need->since_us. They count in need->waiting but never in

@@ -54,7 +54,8 @@ question_build(const struct question *question, const struct keys *keys, uint32_
 	memset(mad, 0, MAD_SIZE);
 	mad_encode(mad, &rpc, &path, data);
 	if (sa)
-		mad_set_field64(mad, 0, IB_SA_MKEY_F, keys->sa_key);
+		mad_set_field64(mad, 0, IB_SA_MKEY_F,
+				question->has_key ? question->key : keys->sa_key);
 	if (smp)
 		*to = (struct address){ .lid = PERMISSIVE_LID };
 	else

@@ -17,7 +17,8 @@ struct question {
 	uint8_t sl;
 	bool one_try;	  /* the agent has been silent, and each try may count against us */
 	bool is_optional; /* devices may ignore it, so it gets one short try */
-	bool has_key; /* from the SM's files: an M_Key in place of the one for all, or a VS_Key */
+	bool is_costly;	  /* the agent needs time for it, so it gets one try as long as all */
+	bool has_key;	  /* an M_Key or SA key in place of the one for all, or a VS_Key */
 	uint64_t key;
 	uint64_t component_mask;		  /* SA only */
 	uint8_t data[LONGEST_REQUEST_DATA];	  /* the payload, as far as its class has room */

@@ -9,6 +9,7 @@
 enum {
 	HURRIED_TIMEOUT_DIVISOR = 3,
 	PATIENCE_DIVISOR = 8,
+	COSTLY_PATIENCE_FACTOR = 4,
 	MOST_BUSY_TRIES = 4,
 	MOST_REDIRECTS = 3,
 	ANSWERS_TO_WIDEN = 16,
@@ -250,6 +251,10 @@ launch(struct scheduler *s, struct lane *lane, struct request request)
 		flight->retries = 0;
 		flight->timeout_ms = MAX(s->pace.timeout_ms / PATIENCE_DIVISOR, 1);
 	}
+	if (question.is_costly) {
+		flight->timeout_ms *= flight->retries + 1;
+		flight->retries = 0;
+	}
 	/* A mute switch has more cables than may be outstanding, and they must not wait in turn. */
 	if (lane->kind == LANE_PROBE && s->smps.silent >= s->smps.most && !s->has_slow_nodes)
 		flight->timeout_ms = MAX(flight->timeout_ms / HURRIED_TIMEOUT_DIVISOR, 1);
@@ -284,8 +289,8 @@ fill_window(struct scheduler *s, struct window *window)
 static bool
 is_alike(const struct question *a, const struct question *b)
 {
-	return a->attribute == b->attribute && a->lid == b->lid && a->hops == b->hops &&
-	       !memcmp(a->path, b->path, a->hops + 1U);
+	return a->attribute == b->attribute && a->lid == b->lid && a->sl == b->sl &&
+	       a->hops == b->hops && !memcmp(a->path, b->path, a->hops + 1U);
 }
 
 /* A node that ignores two requests running is spared the rest of that kind, by that route. */
@@ -360,6 +365,20 @@ fall_silent(struct scheduler *s, struct flight *flight, int64_t now_us)
 	}
 }
 
+/* When to send the request again, to call it silent, or to give it up. */
+static int64_t
+due_us_of(const struct scheduler *s, const struct flight *flight)
+{
+	if (flight->resend_us)
+		return flight->resend_us;
+	if (flight->silent)
+		return flight->sent_us + flight->timeout_ms * MILLISECOND * (flight->retries + 1) +
+		       GRACE_US;
+	if (flight->question.is_costly)
+		return flight->sent_us + COSTLY_PATIENCE_FACTOR * patience_us(s);
+	return flight->sent_us + patience_us(s);
+}
+
 /* Returns when it next needs to be called. */
 static int64_t
 check_deadlines(struct scheduler *s)
@@ -369,12 +388,7 @@ check_deadlines(struct scheduler *s)
 	/* Backwards, because finishing a flight moves the last one into its place. */
 	for (size_t i = s->flights.count; i-- > 0;) {
 		struct flight *flight = s->flights.items[i];
-		int64_t whole_us =
-			flight->timeout_ms * MILLISECOND * (flight->retries + 1) + GRACE_US;
-		int64_t due_us =
-			flight->resend_us
-				? flight->resend_us
-				: flight->sent_us + (flight->silent ? whole_us : patience_us(s));
+		int64_t due_us = due_us_of(s, flight);
 
 		next_us = MIN(next_us, due_us);
 		if (s->status.broken)
@@ -443,8 +457,8 @@ deliver(struct scheduler *s, const struct delivery *delivery)
 	trace_add(s->trace, TRACE_REPLY, now_us, now_us - flight->sent_us, flight->to.lid,
 		  delivery->mad, delivery->size);
 	note_answer(s, flight->lane);
-	s->has_slow_nodes |=
-		flight->silent && now_us - flight->sent_us < flight->timeout_ms * MILLISECOND;
+	s->has_slow_nodes |= flight->silent && !flight->question.is_costly &&
+			     now_us - flight->sent_us < flight->timeout_ms * MILLISECOND;
 
 	struct answer answer = answer_read(&flight->question, delivery->mad, delivery->size);
 

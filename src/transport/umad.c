@@ -10,12 +10,13 @@
 #include "mad/header.h"
 #include "transport/local_port.h"
 
-enum { LARGEST_REPLY = 64 << 20, FAILURES_UNTIL_GONE = 8, PKEYS_LAST_US = 500000 };
+enum { LARGEST_REPLY = 64 << 20, FAILURES_UNTIL_GONE = 8 };
+enum { PKEY_LASTS_US = 500000, PKEY_TABLE_LASTS_US = 60000000 };
 
 struct umad_transport {
 	struct transport transport;
 	struct local_port smp_port, gmp_port;
-	int64_t pkeys_read_us;
+	int64_t pkey_table_read_us, pkey_read_us[COUNT((struct local_port){ 0 }.pkeys)];
 	int smp_fd, gmp_fd; /* the same, but for a multi-plane adapter; gmp_fd may be -1 */
 	int smp_agent, pma_agent, sa_agent, vendor_agent;
 	void *outgoing, *incoming;
@@ -31,18 +32,56 @@ explain_gone(const struct transport *transport, int cause, struct error *err)
 		    transport->name, strerror(cause));
 }
 
+static void
+note_pkey_table(struct umad_transport *t)
+{
+	const struct local_port *port = &t->gmp_port;
+
+	t->transport.is_limited_member = port->pkeys[local_port_pkey_index(port, 0)] == PKEY_BASE;
+	t->pkey_table_read_us = system_clock();
+}
+
+/* libibumad can only read every entry of every port, and on mlx5 each is a firmware command. */
+static bool
+pkey_is_unchanged(const struct local_port *port, int index)
+{
+	char path[128], text[16];
+
+	snprintf(path, sizeof path, SYS_INFINIBAND "/%s/ports/%d/pkeys/%d", port->device,
+		 port->number, index);
+
+	FILE *file = fopen(path, "re");
+
+	if (!file)
+		return false;
+
+	bool is_same =
+		fgets(text, sizeof text, file) && strtoul(text, NULL, 16) == port->pkeys[index];
+
+	fclose(file);
+	return is_same;
+}
+
 /* The SM can move a P_Key at any time, and a GMP with the wrong one is a violation. */
 static int
 pkey_index(struct umad_transport *t, uint16_t pkey)
 {
 	struct local_port *port = &t->gmp_port;
+	int index = local_port_pkey_index(port, pkey);
+	int64_t now_us = system_clock();
 
-	if (system_clock() - t->pkeys_read_us > PKEYS_LAST_US) {
-		t->transport.pkey_changes += local_port_reread_pkeys(port);
-		t->transport.is_limited_member =
-			port->pkeys[local_port_pkey_index(port, 0)] == PKEY_BASE;
-		t->pkeys_read_us = system_clock();
-	}
+	if (now_us - t->pkey_read_us[index] <= PKEY_LASTS_US)
+		return index;
+	t->pkey_read_us[index] = now_us;
+
+	/* Full membership may be granted at another index, which leaves this one as it is. */
+	bool is_best = port->pkeys[index] == (PKEY_FULL | (pkey & PKEY_BASE ? pkey : PKEY_BASE));
+	bool table_is_due = !is_best && now_us - t->pkey_table_read_us > PKEY_TABLE_LASTS_US;
+
+	if (!table_is_due && pkey_is_unchanged(port, index))
+		return index;
+	t->transport.pkey_changes += local_port_reread_pkeys(port);
+	note_pkey_table(t);
 	return local_port_pkey_index(port, pkey);
 }
 
@@ -202,6 +241,7 @@ open_ports(struct umad_transport *t, const struct attachment *choice, struct err
 
 	t->smp_port = *smp;
 	t->gmp_port = *gmp;
+	note_pkey_table(t);
 	t->transport.port_guid = smp->guid;
 	errno = 0;
 	t->smp_fd = umad_open_port(smp->device, smp->number);

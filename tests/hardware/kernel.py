@@ -31,7 +31,8 @@ _scratch = tempfile.TemporaryDirectory(prefix="ibscope-shim-")
 @functools.cache
 def shim():
     library = Path(_scratch.name) / "umad_shim.so"
-    run("cc", "-shared", "-fPIC", "-o", library, Path(__file__).with_name("umad_shim.c"))
+    run("cc", "-shared", "-fPIC", "-o", library, Path(__file__).with_name("umad_shim.c"),
+        "-ldl")
     return library
 
 
@@ -84,6 +85,7 @@ class Kernel:
         self.on_send = lambda request: None  # a true result loses it without any report
         self.interrupts = lambda: False  # whether a signal cuts this call short
         self.removed = False
+        self.device_reads, self.pkey_reads = [], []  # when whole devices, and which entries
         self._agenda, self._order = [], itertools.count()
         self._outstanding, self._busy_until = {}, defaultdict(int)
 
@@ -190,6 +192,7 @@ class Kernel:
         return [local for local in self.ports if local.device.encode() == name.rstrip(b"\0")]
 
     def _describe(self, name, *_):
+        self.device_reads.append(self.now_us)
         ports = self._on_device(name)
         if any(local.unreadable for local in ports):
             return failure(errno.EIO)
@@ -198,6 +201,13 @@ class Kernel:
             1 if not local.port.is_up else 4 if local.port.node.network.has_sm else 2,
             5 if local.port.is_up else 2, local.capabilities, *local.pkeys,
             local.link_layer.encode()) for local in ports)
+
+    def _sysfs(self, path, *_):
+        device, _, number, folder, index = path.rstrip(b"\0").split(b"/")[4:]
+        local, = (local for local in self._on_device(device) if local.port.number == int(number))
+        assert folder == b"pkeys"
+        self.pkey_reads.append(int(index))
+        return 0, 0, 0, b"0x%04x\n" % local.pkeys[int(index)]
 
     def _open(self, name, number, *_):
         local, = (local for local in self._on_device(name) if local.port.number == number)

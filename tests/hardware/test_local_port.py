@@ -108,7 +108,7 @@ def test_a_multi_plane_adapter_has_a_device_for_each_kind_of_mad(options):
     port, = kernel.json(*options, "counters", "host22")["ports"]
     assert port["counters"]["PortXmitData"] == 77
     assert {(request.mgmt_class, request.local.device) for request in kernel.requests} == {
-        (SMP, "smi0"), (PMA, "mlx5_0")}
+        (SMP, "smi0"), (PMA, "mlx5_0"), (SA, "mlx5_0")}
 
 
 def test_a_second_device_does_not_slow_discovery():

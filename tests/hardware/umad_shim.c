@@ -2,6 +2,8 @@
  * Preloaded in place of libibumad and the clock. It decides nothing: each call goes over the
  * descriptor in $STAND_IN_FD to kernel.py, which also says what time it is when the call returns.
  */
+#define _GNU_SOURCE 1
+#include <dlfcn.h>
 #include <errno.h>
 #include <infiniband/umad.h>
 #include <stdio.h>
@@ -124,6 +126,25 @@ umad_get_ca(const char *device, umad_ca_t *ca)
 	}
 	return count < 0 ? count : 0;
 }
+
+/* An entry of a port's P_Key table, in sysfs. */
+FILE *
+fopen(const char *path, const char *mode)
+{
+	static char text[16];
+	FILE *(*real_fopen)(const char *, const char *);
+
+	if (strncmp(path, SYS_INFINIBAND "/", sizeof SYS_INFINIBAND)) {
+		*(void **)&real_fopen = dlsym(RTLD_NEXT, "fopen");
+		return real_fopen(path, mode);
+	}
+
+	struct result result = ask_device((struct call){ .name = "sysfs" }, path, text);
+
+	return result.value < 0 ? NULL : fmemopen(text, (size_t)result.length, "r");
+}
+
+FILE *fopen64(const char *path, const char *mode) __attribute__((alias("fopen")));
 
 int
 umad_release_ca(umad_ca_t *ca)

@@ -16,6 +16,8 @@ LOCAL_PORTS = 82
 INDEX_BITS = {PDDR: 0x00ff4000_20000007, PPCNT: 0x00ff403f << 32, PPHCR: 0x00ff4000 << 32,
               PLIB: 0xff << 48, PMLP: 0xff << 48, MFSM: 0xff << 56,
               PCAM: 0, MFCR: 0, FORE: 0, MTMP: 0, MSGI: 0}
+# Where a request to a multi-plane adapter names the plane, in four bits.
+PLANE_AT = {PDDR: 20, PMLP: 20, PPCNT: 52, PPHCR: 24}
 
 
 def text(bit, width, words):
@@ -62,6 +64,7 @@ class Device:
     has_registers: bool = True
     features: tuple = (0, 43, 51, 54, 66)
     vs_key: int = 0
+    has_planes: bool = False
     takes_ib_ports: bool = True
     last_local_port: int = LOCAL_PORTS
     celsius: int = 51
@@ -84,7 +87,8 @@ class Device:
             return header[:24] + put(body, *self.general_info() * (request.attribute != 1))
         asked, register = request.mad[36:], request.modifier
         assert self.has_registers and not any(request.mad[32:36] + asked[8:])
-        assert not get(asked, 0, 64) & ~INDEX_BITS[register]
+        plane_bits = 7 << 60 - PLANE_AT[register] if self.has_planes and register in PLANE_AT else 0
+        assert not get(asked, 0, 64) & ~(INDEX_BITS[register] | plane_bits)
         fault = self.faults.get((register, page_of(request)))
         if fault == "mute" or get(request.mad, 192, 64) != self.vs_key:
             return None
@@ -117,6 +121,10 @@ class Device:
     def ib_port(self, request, asked):
         """A switch numbers its local ports backwards, so that the two are never confused."""
         by_ib_port = get(asked, 16, 2)
+        if self.has_planes and (by_ib_port, asked[1]) == (0, 1):
+            # Plane 0 is the aggregate, which is as bad as its worst plane.
+            return (get(asked, PLANE_AT[request.modifier], 4)
+                    or max(self.cages, key=lambda plane: self.cages[plane].errors_a_second[2]))
         if self.node.kind != SWITCH:
             return request.arrival.number if (by_ib_port, asked[1]) == (0, 1) else None
         if by_ib_port:

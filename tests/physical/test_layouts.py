@@ -7,6 +7,8 @@ import pytest
 from hardware.agents import put
 from support.program import ibscope, ibscope_json
 
+from physical.nvidia import PLANE_AT
+
 DATABASE = "/usr/share/mstflint/prm_dbs/switch/ext/register_access_table.adb"
 NAMES_IN_OLDER_DATABASES = {"symbol_ber_coef": "symbol_fec_ber_coef"}
 PORT = "LocalPort=local_port PortNumbering=pnat"
@@ -114,6 +116,10 @@ def test_rows_agree_with_mstflint(register):
         for our_name, their_name in (pair.split("=") for pair in pairs.split()):
             start, size = their_place(structures()[structure], their_name)
             theirs[our_name] = base + start, min(size, 220 * 8 - base - start)
+        if "plane_ind" in structures()[structure]:
+            theirs["Plane"] = structures()[structure]["plane_ind"]
+    if "plane_ind" not in structures()["pddr_reg_ext"] and register[0] in PLANE_AT:
+        theirs["Plane"] = PLANE_AT[register[0]], 4  # this database is older than planes
     assert ours == theirs
 
 

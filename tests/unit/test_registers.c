@@ -14,14 +14,14 @@ static const struct {
 } harmless[] = {
 	{ 0x507f, { 0 }, { 0 } },
 	{ 0x500a, { 0 }, { 0, 0xff } },
-	{ 0x5002, { 0 }, { 0, 0xff } },
-	{ 0x5031, { 0 }, { 0, 0xff, 0x40 } },
-	{ 0x5031, { [7] = 1 }, { 0, 0xff, 0x40 } },
-	{ 0x5031, { [4] = 0x20, [7] = 3 }, { 0, 0xff, 0x40 } },
-	{ 0x5031, { [7] = 6 }, { 0, 0xff, 0x40 } },
-	{ 0x5008, { [3] = 0x16 }, { 0, 0xff, 0x40 } },
-	{ 0x5008, { [3] = 0x23 }, { 0, 0xff, 0x40 } },
-	{ 0x503e, { 0 }, { 0, 0xff, 0x40 } },
+	{ 0x5002, { 0 }, { 0, 0xff, 0x07 } },
+	{ 0x5031, { 0 }, { 0, 0xff, 0x47 } },
+	{ 0x5031, { [7] = 1 }, { 0, 0xff, 0x47 } },
+	{ 0x5031, { [4] = 0x20, [7] = 3 }, { 0, 0xff, 0x47 } },
+	{ 0x5031, { [7] = 6 }, { 0, 0xff, 0x47 } },
+	{ 0x5008, { [3] = 0x16 }, { 0, 0xff, 0x40, [6] = 0x07 } },
+	{ 0x5008, { [3] = 0x23 }, { 0, 0xff, 0x40, [6] = 0x07 } },
+	{ 0x503e, { 0 }, { 0, 0xff, 0x40, 0x70 } },
 	{ 0x900a, { 0 }, { 0 } },
 	{ 0x9001, { 0 }, { 0 } },
 	{ 0x9003, { 0 }, { 0xff } },
@@ -79,15 +79,25 @@ check_pages(uint16_t id)
 	size_t pages = 0;
 
 	for (unsigned page = 0; page <= UINT8_MAX; page++) {
-		if (!build_register((struct register_request){ id, (uint8_t)page, 1, false }, mad))
+		if (!build_register((struct register_request){ id, (uint8_t)page, .number = 1 },
+				    mad))
 			continue;
 		pages++;
 		for (unsigned index = 0; index < 512; index++) {
 			assert_true(build_register((struct register_request){ id, (uint8_t)page,
 									      (uint8_t)index,
-									      index >> 8 },
+									      index >> 8, 0 },
 						   mad));
 			assert_true(is_harmless(mad));
+		}
+		for (unsigned plane = 1; plane <= UINT8_MAX; plane++) {
+			struct register_request request = { id, (uint8_t)page, 1, false,
+							    (uint8_t)plane };
+			bool has_planes =
+				id == 0x5002 || id == 0x5031 || id == 0x5008 || id == 0x503e;
+
+			assert_int_equal(build_register(request, mad), has_planes && plane <= 4);
+			assert_true(!has_planes || plane > 4 || is_harmless(mad));
 		}
 	}
 	return pages;
@@ -109,8 +119,8 @@ only_listed_registers_pages_and_bits_leave(void **state)
 			pages += check_pages((uint16_t)id);
 		for (unsigned page = 0; !is_listed && page <= UINT8_MAX; page++)
 			if (allowed_register_build(&(struct register_request){ (uint16_t)id,
-									       (uint8_t)page, 1,
-									       false },
+									       (uint8_t)page,
+									       .number = 1 },
 						   bytes))
 				fail_msg("register 0x%04x is allowed", id);
 	}

@@ -116,7 +116,7 @@ register_local_port(const struct port *port)
 {
 	const struct node *node = port->node;
 
-	/* Each port of an adapter is a device of its own, at its own LID. */
+	/* Each port of an adapter is a device of its own, at its own LID; planes share one. */
 	if (!is_switch(node))
 		return 1;
 	for (size_t at = first_vendor_record(node); at < node->records.count; at++) {
@@ -129,6 +129,26 @@ register_local_port(const struct port *port)
 	return 0;
 }
 
+/* The ports of such an adapter are its planes. They share a GUID, and each is one lane of XDR. */
+static bool
+is_multi_plane_adapter(const struct node *node)
+{
+	uint64_t previous_guid = 0;
+
+	if (node->type != NODE_CA || node->port_count < 2 || node->port_count > LAST_REGISTER_PLANE)
+		return false;
+	each_port (port, node) {
+		struct rate rate = port_rate(port);
+
+		if ((port->guid && port->guid == previous_guid) ||
+		    (rate.lanes == 1 && rate.speed == SPEED_XDR))
+			return true;
+		if (port->guid)
+			previous_guid = port->guid;
+	}
+	return false;
+}
+
 void
 register_fill_request(const struct record *record, struct question *question)
 {
@@ -136,9 +156,12 @@ register_fill_request(const struct record *record, struct question *question)
 	struct register_request *request = &question->register_request;
 
 	question->modifier = row->id;
-	*request = (struct register_request){ row->id, row->page, (uint8_t)record->index, false };
+	*request =
+		(struct register_request){ row->id, row->page, .number = (uint8_t)record->index };
 	if (!is_of_a_port(row))
 		return;
+	if (is_multi_plane_adapter(record_node(record)))
+		request->plane = record->port;
 	request->is_ib_port = row->index == INDEX_PORT && is_switch(record_node(record)) &&
 			      !record->needs_plain_request;
 	request->number =

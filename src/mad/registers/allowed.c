@@ -42,14 +42,39 @@ find(const struct register_request *request)
 	return NULL;
 }
 
+/* Where a register names a plane; the width is 0 if it has none. */
+struct plane_field {
+	unsigned bit, width;
+};
+
+static struct plane_field
+plane_field_of(uint16_t id)
+{
+	switch (id) {
+	case PDDR:
+		return (struct plane_field){ PDDR_PLANE };
+	case PMLP:
+		return (struct plane_field){ PMLP_PLANE };
+	case PPCNT:
+		return (struct plane_field){ PPCNT_PLANE };
+	case PPHCR:
+		return (struct plane_field){ PPHCR_PLANE };
+	default:
+		return (struct plane_field){ 0 };
+	}
+}
+
 bool
 allowed_register_build(const struct register_request *request, uint8_t *bytes)
 {
 	const struct allowed_register *row = find(request);
+	struct plane_field plane = plane_field_of(request->id);
 
 	memset(bytes, 0, REGISTER_SIZE);
-	if (!row)
+	if (!row || request->plane > LAST_REGISTER_PLANE || (request->plane && !plane.width))
 		return false;
+	if (request->plane)
+		bits_set(bytes, plane.bit, plane.width, request->plane);
 	if (row->id == PDDR)
 		bits_set(bytes, PDDR_PAGE, row->page);
 	if (row->id == PPCNT)
@@ -68,6 +93,10 @@ allowed_register_build(const struct register_request *request, uint8_t *bytes)
 static bool
 names_the_port(const struct register_request *request, const uint8_t *bytes)
 {
+	struct plane_field plane = plane_field_of(request->id);
+
+	if (request->plane && bits_get(bytes, plane.bit, plane.width) != request->plane)
+		return false;
 	/* Firmware may answer in its own numbering, which cannot be held against ours. */
 	if (request->is_ib_port && !bits_get(bytes, REGISTER_IS_IB_PORT))
 		return bits_get(bytes, REGISTER_PORT) != 0;

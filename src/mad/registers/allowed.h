@@ -1,7 +1,7 @@
 /*
  * Which registers may be asked for, and with which bits. A Get of a register can clear counters
- * or latched alarms, so a request is no bytes of its caller's: only a row of this table, and a
- * number.
+ * or latched alarms, so a request is no bytes of its caller's: only a row of this table, a
+ * number and a plane.
  */
 #pragma once
 
@@ -28,6 +28,7 @@ struct register_request {
 	uint8_t page;
 	uint8_t number;	 /* of a port or a tachometer */
 	bool is_ib_port; /* rather than the chip's local port */
+	uint8_t plane;	 /* of a multi-plane port, from 1; else 0 */
 };
 
 /* The index of a register's records. A node's own may add a local port or a tachometer to it. */

@@ -44,6 +44,13 @@ extern const struct attribute general_info, pcam, plib, pmlp, pddr_operation, pd
 #define REGISTER_PORT 8, 8
 #define REGISTER_IS_IB_PORT 16, 2
 
+/* Of a multi-plane port. Planes count from 1, and 0 stands for all of them together. */
+enum { LAST_REGISTER_PLANE = 4 };
+#define PDDR_PLANE 20, 4
+#define PMLP_PLANE 20, 4
+#define PPCNT_PLANE 52, 4
+#define PPHCR_PLANE 24, 4
+
 enum pcam_feature {
 	FEATURE_ERROR_RATES = 0,
 	FEATURE_PDDR = 43,

@@ -37,9 +37,11 @@ static const struct name numbering_names[] = { { 0, "local port" }, { 1, "IB por
 #define LOCAL_PORT DEC("LocalPort", REGISTER_PORT, "The port that is asked about.")
 #define PORT_INDEX LOCAL_PORT, ENUM(numbering_names, "PortNumbering", REGISTER_IS_IB_PORT, \
 	"Whether LocalPort is the chip's own number, or InfiniBand's.")
-#define PDDR_INDEX PORT_INDEX, DEC("Page", PDDR_PAGE, "Which page of the register this is.")
+#define PLANE_HELP "Which plane of a multi-plane port, from 1; 0 is all of them together."
+#define PDDR_INDEX PORT_INDEX, DEC("Plane", PDDR_PLANE, PLANE_HELP), \
+	DEC("Page", PDDR_PAGE, "Which page of the register this is.")
 #define PPCNT_INDEX PORT_INDEX, HEX("Group", PPCNT_GROUP, "Which group of counters this is."), \
-	DEC("Clear", 32, 1, "Clears the group, even in a Get.")
+	DEC("Clear", 32, 1, "Clears the group, even in a Get."), DEC("Plane", PPCNT_PLANE, PLANE_HELP)
 
 static const struct field pcam_fields[] = {
 	BYTES("Registers", 64, 128, "Register 0x5000 + n exists if bit n, from the end, is set."),
@@ -56,6 +58,7 @@ static const struct field plib_fields[] = {
 static const struct field pmlp_fields[] = {
 	DEC("HasRxMap", PMLP_HAS_RX_MAP, "Without it, each lane receives where it transmits."),
 	LOCAL_PORT,
+	DEC("Plane", PMLP_PLANE, PLANE_HELP),
 	DEC("Width", PMLP_WIDTH, "How many of the module's lanes the port has."),
 	EIGHT(LANE_MAP, "The module's lane that carries this lane of the link."),
 };
@@ -95,6 +98,7 @@ static const struct name module_state_names[] = {
 
 static const struct field module_fields[] = {
 	PORT_INDEX,
+	DEC("Plane", PDDR_PLANE, PLANE_HELP),
 	DEC("InMicrowatts", PDDR_IN_MICROWATTS, "Asks for power in microwatts."),
 	DEC("Page", PDDR_PAGE, "Which page of the register this is."),
 	HEX("Technology", MODULE_TECHNOLOGY, "The laser or copper: all of it on CMIS, else the upper half."),
@@ -154,6 +158,7 @@ static const struct name histogram_names[] = {
 static const struct field pphcr_fields[] = {
 	ENUM(histogram_names, "HistogramType", PPHCR_TYPE, "The code whose corrections are counted."),
 	PORT_INDEX,
+	DEC("Plane", PPHCR_PLANE, PLANE_HELP),
 	DEC("Bins", PPHCR_BINS, "How many bins the histogram has."),
 	DEC("MostCorrected", PPHCR_MOST_CORRECTED, "The most symbols that a codeword can have corrected."),
 	SIXTEEN(BIN_RANGE, "The range of corrected symbols that this bin counts."),
