@@ -2,6 +2,7 @@
 
 #include "fabric/port.h"
 #include "live/backoff.h"
+#include "live/key_files.h"
 
 const char *
 counters_obstacle(const struct fabric *fabric, const struct port *port)
@@ -36,15 +37,22 @@ counters_obstacle(const struct fabric *fabric, const struct port *port)
 	return NULL;
 }
 
+static const char wants_pm_key[] =
+	"The performance agent probably wants the PM_Key that the SM's guid2pmkey lists for it, "
+	"which ibscope cannot send. Read these counters with NVIDIA's tools.";
+
 static const char *
-explain_silence(const struct fabric *fabric, const struct node *node)
+explain_silence(const struct fabric *fabric, const struct port *port)
 {
-	if (may_be_limited_like_us(fabric, node))
+	if (key_files_list_pm_key(fabric->key_files, port))
+		return wants_pm_key;
+	if (may_be_limited_like_us(fabric, port->node))
 		return "Our port is a limited member of the default partition (0x7fff), and only "
 		       "full members answer one. Run ibscope on a full member, such as the SM's "
 		       "host.";
 	return "The performance agent does not reply: its routes or partitions may be wrong, the "
-	       "subnet manager down (`managers`), or the node hung.";
+	       "subnet manager down (`managers`), or the node hung; or it wants a PM_Key, which "
+	       "ibscope cannot send.";
 }
 
 const char *
@@ -56,7 +64,9 @@ counters_trouble(const struct fabric *fabric, const struct port *port)
 	if (obstacle)
 		return obstacle;
 	if (port_agent_is_silent(port))
-		return explain_silence(fabric, port->node);
+		return explain_silence(fabric, port);
+	if (record_failure(narrow) && key_files_list_pm_key(fabric->key_files, port))
+		return wants_pm_key;
 	if (record_failure(narrow))
 		return "The performance agent refuses to give this port's counters.";
 	if (!fabric->scheduler && !narrow &&

@@ -2,6 +2,7 @@
 
 #include "fabric/names.h"
 #include "fabric/port.h"
+#include "live/key_files.h"
 
 #define FIRST_PAUSE_US (4 * SECOND)
 #define LONGEST_PAUSE_US (60 * SECOND)
@@ -100,10 +101,15 @@ tell_of_silence(struct fabric *fabric, struct query query, struct backoff *backo
 	    has_told(node, query.attribute->class))
 		return;
 	backoff->was_told = true;
+
+	bool has_pm_key = query.attribute->class == CLASS_PMA && query.port <= node->port_count &&
+			  key_files_list_pm_key(fabric->key_files, &node->ports[query.port]);
+
 	event_add(fabric, "agent-silent", TONE_WARNING, jump_to_node(node),
-		  "%s does not answer %s; it is asked less often, down to once a minute",
+		  "%s does not answer %s; it is asked less often, down to once a minute%s",
 		  is_for_one_port ? port_phrase(&node->ports[query.port]).text : node->brief_name,
-		  query.attribute->name);
+		  query.attribute->name,
+		  has_pm_key ? ". It has a PM_Key in guid2pmkey, which ibscope cannot send" : "");
 }
 
 static const struct backoff *

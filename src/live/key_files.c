@@ -7,7 +7,7 @@
 #include "base/parse.h"
 #include "fabric/port.h"
 
-enum { M_KEYS, VS_KEYS, NEIGHBORS, FILE_COUNT };
+enum { M_KEYS, VS_KEYS, PM_KEYS, NEIGHBORS, FILE_COUNT };
 
 struct key_file {
 	char *path;
@@ -91,7 +91,8 @@ load(struct key_file *file, struct complaints *complaints, struct error *err)
 struct key_files *
 key_files_open(const char *folder, struct complaints *complaints, struct error *err)
 {
-	static const char *const names[FILE_COUNT] = { "guid2mkey", "guid2vskey", "neighbors" };
+	static const char *const names[FILE_COUNT] = { "guid2mkey", "guid2vskey", "guid2pmkey",
+						       "neighbors" };
 	const char *usual = getenv("OSM_CACHE_DIR") ? getenv("OSM_CACHE_DIR") : "/var/cache/opensm";
 	struct key_files *all = xcalloc(1, sizeof *all);
 	bool ok = true;
@@ -103,7 +104,8 @@ key_files_open(const char *folder, struct complaints *complaints, struct error *
 		all->files[i].path = path.data;
 		ok = ok && load(&all->files[i], complaints, err);
 	}
-	if (ok && folder && !all->files[M_KEYS].stamp && !all->files[VS_KEYS].stamp)
+	if (ok && folder && !all->files[M_KEYS].stamp && !all->files[VS_KEYS].stamp &&
+	    !all->files[PM_KEYS].stamp)
 		ok = fail(err, ERROR_SYSTEM, "--keys: cannot read %s: %s", all->files[M_KEYS].path,
 			  access(all->files[M_KEYS].path, R_OK) ? strerror(errno)
 								: "it is not a plain file");
@@ -153,6 +155,18 @@ key_files_apply(const struct key_files *files, uint64_t port_guid, struct questi
 	/* OpenSM lists a key of zero for every port of a fabric that it does not protect. */
 	question->has_key = key && *key;
 	question->key = key ? *key : 0;
+}
+
+bool
+key_files_list_pm_key(const struct key_files *files, const struct port *port)
+{
+	if (!files)
+		return false;
+
+	const uint64_t *key =
+		map_get(&files->files[PM_KEYS].entries, key_of(end_port(port)->guid, 0));
+
+	return key && *key;
 }
 
 uint64_t

@@ -15,5 +15,7 @@ void key_files_free(struct key_files *files);
 bool key_files_changed(struct key_files *files);
 /* Gives the question the key that its class needs at that port, if one is listed. */
 void key_files_apply(const struct key_files *files, uint64_t port_guid, struct question *question);
+/* Where a PM_Key goes in a MAD is not published, so it is never sent; it only explains silence. */
+bool key_files_list_pm_key(const struct key_files *files, const struct port *port);
 /* The GUID of the port at the far end, as the SM last saw it; 0 if it is not listed. */
 uint64_t key_files_neighbor(const struct key_files *files, const struct port *port);

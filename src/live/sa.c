@@ -116,6 +116,7 @@ sa_want(struct fabric *fabric, const struct question *question, size_t record_si
 		return NULL;
 	while (query && (query->question.attribute != question->attribute ||
 			 query->question.whole_table != question->whole_table ||
+			 query->question.has_key != question->has_key ||
 			 query->question.component_mask != question->component_mask ||
 			 memcmp(query->question.data, question->data, sizeof question->data)))
 		query = query->next;
@@ -142,11 +143,13 @@ sa_want(struct fabric *fabric, const struct question *question, size_t record_si
 	return query;
 }
 
+/* This too goes with a key of zero. */
 const struct sa_query *
 sa_want_path(struct fabric *fabric, unsigned from_lid, unsigned to_lid, struct need *need)
 {
 	struct question question = { .class = CLASS_SA,
 				     .attribute = IB_SA_ATTR_PATHRECORD,
+				     .has_key = true,
 				     .component_mask =
 					     PATH_HAS_DLID | PATH_HAS_SLID | PATH_HAS_COUNT };
 
@@ -164,6 +167,14 @@ sa_want_groups(struct fabric *fabric, struct need *need)
 				     .attribute = IB_SA_ATTR_MCRECORD };
 
 	return sa_want(fabric, &question, MEMBER_RECORD_SIZE, need);
+}
+
+const char *
+sa_silence_hint(const struct fabric *fabric)
+{
+	if (!fabric->scheduler || !scheduler_has_sa_key(fabric->scheduler))
+		return "";
+	return "; it drops a query with a wrong key, so check sa_key in ibdiag.conf";
 }
 
 const uint8_t *

@@ -42,5 +42,8 @@ const struct sa_query *sa_want_path(struct fabric *fabric, unsigned from_lid, un
 /* Without the SA's key, that is one MCMemberRecord for each group. */
 const struct sa_query *sa_want_groups(struct fabric *fabric, struct need *need);
 
+/* A clause for the end of a sentence on the SA's silence; empty unless a key may be the cause. */
+const char *sa_silence_hint(const struct fabric *fabric);
+
 /* NULL past the last, or if `query` is. */
 const uint8_t *sa_record(const struct sa_query *query, size_t index);

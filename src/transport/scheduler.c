@@ -109,6 +109,12 @@ scheduler_transport(const struct scheduler *s)
 	return s->transport;
 }
 
+bool
+scheduler_has_sa_key(const struct scheduler *s)
+{
+	return s->keys.sa_key != 0;
+}
+
 static struct window *
 window_of(struct scheduler *s, const struct lane *lane)
 {

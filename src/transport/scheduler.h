@@ -76,3 +76,4 @@ struct scheduler_status {
 
 const struct scheduler_status *scheduler_status(const struct scheduler *scheduler);
 const struct transport *scheduler_transport(const struct scheduler *scheduler);
+bool scheduler_has_sa_key(const struct scheduler *scheduler);

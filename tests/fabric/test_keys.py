@@ -27,3 +27,15 @@ def test_every_smp_carries_the_key_of_the_port_that_it_reaches():
         assert len(keys) == 22 and keys_sent(simulator, "--keys", cache) == keys
         assert keys_sent(simulator, OSM_CACHE_DIR=str(cache)) == keys
         assert keys_sent(simulator, "-y", 5, OSM_CACHE_DIR=str(cache)) == {5}
+
+
+def test_opensm_is_silent_to_a_wrong_sa_key_and_wants_one_for_p_keys(tmp_path):
+    def ask(key, *command, status):
+        (tmp_path / "conf").write_text(f"sa_key={key}\n")
+        return simulator.ibscope("-z", tmp_path / "conf", *command, status=status)
+
+    with Simulator(fat_tree(16, 8)) as simulator:
+        assert "set sa_key" in ask(0, "sa", "PKeyTableRecord", status=3).stderr
+        assert "check sa_key" in ask(7, "-t", 50, "sa", "NodeRecord", "LID=1", status=3).stderr
+        assert "0xffff" in ask(1, "sa", "PKeyTableRecord", "LID=2", status=0).stdout
+        assert "The SA gives SL 0" in ask(7, "route", "node0001", "node0009", status=0).stdout

@@ -122,3 +122,15 @@ def test_it_settles_on_the_truth_after_any_upheaval(kernel, network, seed):
              and port is not network["leaf1"][1]]
     upheave(kernel, chance, ports, 8)
     assert not {"node-renamed", "lid-changed"} & set(kinds(watch(kernel, 70)))
+
+
+def test_swapped_cables_are_seen_within_four_rounds_by_their_counters(kernel, network):
+    def exchange():
+        ports = network["leaf1"][3], network["leaf2"][4]
+        for port in ports:
+            port.counters["LinkDownedCounter"] = port.peer.counters["LinkDownedCounter"] = 1
+        swap(*ports)
+
+    kernel.at(3, exchange)
+    events = kernel.json("--interval", 1, "events", 7)["events"]
+    assert len(told(events, "link-up")) == 2

@@ -240,7 +240,8 @@ add_groups(struct job *job, struct survey *survey)
 
 	if (survey->known_to_sa && !survey->known_to_sa->pending &&
 	    survey->known_to_sa->outcome == OUTCOME_TIMED_OUT)
-		report_partial(&job->report, "the SA does not answer, so the MGIDs are unknown");
+		report_partial(&job->report, "the SA does not answer, so the MGIDs are unknown%s",
+			       sa_silence_hint(job->fabric));
 	report_table(&job->report, (struct table){ .key = "groups",
 						   .empty = "There is no multicast group.",
 						   COLUMNS(columns),

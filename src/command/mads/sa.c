@@ -264,6 +264,8 @@ add_records(struct job *job, struct sa_table *table)
 	}
 }
 
+enum { STATUS_SA_INVALID = 0x0200 };
+
 static enum run
 explain_refusal(struct job *job, const struct sa_table *table)
 {
@@ -273,12 +275,17 @@ explain_refusal(struct job *job, const struct sa_table *table)
 		{ 4, "there are too many records" },
 		{ 5, "a GID is invalid" },
 		{ 6, "it needs more fields" },
-		{ 7, "the request is denied; is sa_key in ibdiag.conf right?" },
+		{ 7, "the request is denied" },
 		{ 0 },
 	};
 	uint16_t status = table->query->status;
 	const char *reason = name_of(reasons, status >> 8);
 
+	/* OpenSM calls the request invalid. */
+	if (table->question.attribute == IB_SA_ATTR_PKEYTABLERECORD &&
+	    status == STATUS_SA_INVALID && !job->session->settings.keys.sa_key)
+		reason = "that needs the SA's key; set sa_key in ibdiag.conf to the SM's, or use "
+			 "`show pkeys`";
 	if (job->session->settings.demo)
 		reason = "the demo has only PathRecord and MCMemberRecord";
 
@@ -319,10 +326,13 @@ run_sa(struct job *job)
 	    table->query->status != STATUS_SA_NO_RECORDS)
 		return explain_refusal(job, table);
 	if (table->query->outcome != OUTCOME_ANSWERED && table->query->outcome != OUTCOME_REFUSED)
-		return job_fail(
-			job, ERROR_NO_REPLY,
-			"the SA at LID %d gives no usable answer; `managers` shows whether it runs",
-			port_sm_lid(job->fabric->local));
+		return job_fail(job, ERROR_NO_REPLY,
+				"the SA at LID %d gives no usable answer; `managers` shows whether "
+				"it runs%s",
+				port_sm_lid(job->fabric->local),
+				table->query->outcome == OUTCOME_TIMED_OUT
+					? sa_silence_hint(job->fabric)
+					: "");
 	table->session = job->session;
 	table->tree.show_keys = job->session->settings.show_keys;
 	table->tree.namer = job->fabric->discovered ? &job->session->namer : NULL;

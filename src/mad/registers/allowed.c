@@ -52,9 +52,8 @@ plane_field_of(uint16_t id)
 {
 	switch (id) {
 	case PDDR:
-		return (struct plane_field){ PDDR_PLANE };
 	case PMLP:
-		return (struct plane_field){ PMLP_PLANE };
+		return (struct plane_field){ PDDR_PLANE };
 	case PPCNT:
 		return (struct plane_field){ PPCNT_PLANE };
 	case PPHCR:

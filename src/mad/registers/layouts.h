@@ -46,8 +46,7 @@ extern const struct attribute general_info, pcam, plib, pmlp, pddr_operation, pd
 
 /* Of a multi-plane port. Planes count from 1, and 0 stands for all of them together. */
 enum { LAST_REGISTER_PLANE = 4 };
-#define PDDR_PLANE 20, 4
-#define PMLP_PLANE 20, 4
+#define PDDR_PLANE 20, 4 /* and PMLP's */
 #define PPCNT_PLANE 52, 4
 #define PPHCR_PLANE 24, 4
 

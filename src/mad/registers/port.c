@@ -58,7 +58,7 @@ static const struct field plib_fields[] = {
 static const struct field pmlp_fields[] = {
 	DEC("HasRxMap", PMLP_HAS_RX_MAP, "Without it, each lane receives where it transmits."),
 	LOCAL_PORT,
-	DEC("Plane", PMLP_PLANE, PLANE_HELP),
+	DEC("Plane", PDDR_PLANE, PLANE_HELP),
 	DEC("Width", PMLP_WIDTH, "How many of the module's lanes the port has."),
 	EIGHT(LANE_MAP, "The module's lane that carries this lane of the link."),
 };
