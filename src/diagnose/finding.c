@@ -160,6 +160,7 @@ finding_free_lists(struct finding *finding)
 	vec_free(&finding->ends);
 	vec_free(&finding->expected);
 	vec_free(&finding->vacant);
+	vec_free(&finding->spots);
 }
 
 void

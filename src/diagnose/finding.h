@@ -90,6 +90,9 @@ struct finding {
 	VEC(struct target) expected; /* where its missing cables should lead */
 	port_list vacant;	     /* where they should start, as far as that is known */
 	bool lists_ends;	     /* it stands for all of its ends, and names the first few */
+	VEC(uint32_t) spots;	     /* what an acknowledgement of it covers; see finding_spots.h */
+	uint64_t tie_breaker;	     /* sets apart the IDs of two with one key; 0 to go by `what` */
+	bool is_repeat; /* another says it. It still takes an ID, so that the others keep theirs */
 
 	/* Once the findings are ranked. */
 	char id[FINDING_ID_DIGITS + 1];	   /* the same from run to run */

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <strings.h>
 
-#include "diagnose/finding.h"
+#include "diagnose/finding_spots.h"
 
 enum { MOST_ENDS_NAMED = 2, LONGEST_CHAIN = 8 };
 
@@ -52,17 +52,6 @@ compare_under_causes(const void *a, const void *b)
 	return compare_own(first, second);
 }
 
-/* Of the bytes in a fixed order, so that every machine gives the same ID. */
-static uint64_t
-hash_number(uint64_t seed, uint64_t number)
-{
-	uint8_t bytes[sizeof number];
-
-	for (size_t i = 0; i < sizeof number; i++)
-		bytes[i] = (uint8_t)(number >> 8 * i);
-	return hash_bytes(seed, bytes, sizeof bytes);
-}
-
 /* A cable or node keeps its ID whatever is wrong with it, and whichever end speaks for it. */
 static uint64_t
 key_of(const struct finding *finding)
@@ -72,8 +61,7 @@ key_of(const struct finding *finding)
 	if (finding->key)
 		return finding->key;
 	vec_each (end, &finding->ends)
-		key += hash_number(hash_number(0, end->node->guid),
-				   end->port ? end->port->number + 1U : 0);
+		key += hash_end(*end);
 	return key;
 }
 
@@ -135,6 +123,9 @@ merge(struct findings *findings, struct finding *worse, struct finding *other)
 		vec_push(&worse->expected, *end);
 	vec_each (port, &other->vacant)
 		vec_push(&worse->vacant, *port);
+	vec_each (spot, &other->spots)
+		vec_push(&worse->spots, *spot);
+	worse->is_in_scope |= other->is_in_scope;
 	other->merged_into = worse;
 	finding_free_lists(other);
 }
@@ -151,6 +142,7 @@ merge_by_subject(struct findings *findings)
 		struct finding *worse = key ? map_get(&by_subject, key) : NULL;
 
 		finding->weights[finding->kind] = (float)finding->weight;
+		finding_take_spots(finding);
 		if (worse)
 			merge(findings, worse, finding);
 		else if (key)
@@ -175,9 +167,11 @@ static void
 give_id(struct map *taken, struct finding *finding)
 {
 	uint64_t hash = hash_number(0, key_of(finding));
+	uint64_t tie_breaker =
+		finding->tie_breaker ? finding->tie_breaker : hash_string(finding->what);
 
 	while (map_get(taken, (uint32_t)(hash ^ hash >> 32)))
-		hash = hash_number(hash_string(finding->what), hash);
+		hash = hash_number(tie_breaker, hash);
 	map_put(taken, (uint32_t)(hash ^ hash >> 32), finding);
 	snprintf(finding->id, sizeof finding->id, "%08" PRIx32, (uint32_t)(hash ^ hash >> 32));
 }
@@ -195,7 +189,8 @@ finish_words(struct findings *findings, struct finding *finding)
 		return;
 	finding->list_at = finding->evidence ? strlen(finding->evidence) : 0;
 	finding_add_evidence(&evidence, finding, MOST_ENDS_NAMED);
-	finding->evidence = arena_take(&findings->arena, &evidence);
+	finding->evidence = evidence.length ? arena_take(&findings->arena, &evidence) : NULL;
+	text_free(&evidence);
 }
 
 void
@@ -212,7 +207,10 @@ findings_rank(struct findings *findings)
 			finding->cause->severity = MIN(finding->cause->severity, finding->severity);
 		give_id(&taken, finding);
 		finish_words(findings, finding);
+		if (finding->is_repeat)
+			finding_free_lists(finding);
 	}
+	vec_keep(each, &findings->list, !(*each)->is_repeat);
 	map_free(&taken);
 	findings_arrange(findings);
 }

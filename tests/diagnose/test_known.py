@@ -59,7 +59,7 @@ def test_a_known_finding_is_listed_and_does_not_count(site):
     [finding] = site.findings(0)
     assert (finding["known"], finding["known_reason"]) == (True, "until=Monday, ticket #12")
     shown = site.run("problems", "--color", "always").stdout
-    assert "\033[2m4X EDR" in shown and "0 warnings, 0 notes; 1 known" in shown
+    assert "\033[2mleaf1 port 2 to gpu2" in shown and "0 warnings, 0 notes; 1 known" in shown
 
 
 def test_another_finding_still_counts_and_comes_first(site):

@@ -283,11 +283,11 @@ def test_a_standby_sm_is_fine_until_it_hangs():
 
 
 def test_changes_since_a_baseline(shared, tmp_path):
-    fabric = cluster().host("old", description="old mlx5_0").cable("old", 1, "leaf1", 7)
+    fabric = cluster().host("old", description="admin mlx5_1").cable("old", 1, "leaf1", 7)
     (tmp_path / "before").write_text(str(fabric))
     answer = shared.json(*QUICK, "--baseline", tmp_path / "before", status=1)
     assert {finding["kind"] for finding in faults(answer)} == {"changed"}
-    assert all("old mlx5_0" in finding["message"] for finding in faults(answer))
+    assert all("admin mlx5_1" in finding["message"] for finding in faults(answer))
 
 
 def test_a_lost_adapter_does_not_hide_swapped_rails(check_file):

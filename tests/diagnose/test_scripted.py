@@ -118,9 +118,9 @@ def test_a_link_that_goes_down_between_the_readings(network):
     port, kernel = network["leaf2"][1], Kernel(network["host11"][1])
     kernel.at(0.5, unplug, port)
     kernel.at(0.5, port.counters.update, {"LinkDownedCounter": 1})
-    [finding] = [finding for finding in kernel.json("problems", status=1)["findings"]
-                 if finding["severity"] != "note"]
-    assert finding["kinds"] == ["link-down"]
+    [finding] = [finding for finding in kernel.json("problems")["findings"]
+                 if finding["kinds"] == ["link-down"]]
+    assert finding["severity"] == "note" and "probably off" in finding["message"]
     assert [end["name"] for end in finding["ends"]] == ["leaf2", "host21"]
 
 

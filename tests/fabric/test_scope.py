@@ -190,8 +190,8 @@ def test_a_cable_that_lay_between_the_hosts_is_missed_since_the_baseline(tmp_pat
     fabric.unplug("leaf3-01", 5)
     findings = ask(fabric, "--baseline", tmp_path / "old", "problems", *option, "cn10100,cn10200",
                    status=1)["findings"]
-    gone, = [finding["message"] for finding in findings if "baseline" in finding["message"]]
-    assert "leaf1-01 port 5" in gone
+    gone, = [finding for finding in findings if finding["severity"] != "note"]
+    assert "leaf1-01 port 5" in f"{gone['message']} {gone['evidence']}"
 
 
 def test_an_empty_scope_is_not_called_healthy(rack):

@@ -159,7 +159,10 @@ def test_against_the_live_fabric(tmp_path):
         findings = live.json("--interval", "0.1", "--baseline", saved, "problems", status=1)
         assert summary({"changes": [each for each in findings["findings"]
                                     if each["kind"] == "changed"]}) == [
-            ("changed", ends) for _, ends in expected]
+            ("changed", "left/2 b/1")]
+        told = {each["kind"]: each["evidence"] for each in findings["findings"]}
+        assert "The baseline has d there" in told["mute-node"]
+        assert "PortRcvErrors from 0 to 12" in told["errors-high"]
         assert "was b" not in live.ibscope("ports", "left").stdout
         live.ibscope("save", tmp_path / "later", status=3)
     assert summary(ibscope_json("diff", saved, tmp_path / "later", status=1)) == expected

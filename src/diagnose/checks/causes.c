@@ -58,7 +58,8 @@ report_device(struct checkup *checkup, const struct group *group, const struct p
 	struct finding *finding;
 
 	if (lost)
-		return finding_at_node(finding_add(findings, FINDING_MISSING_SWITCH, SEVERITY_ERROR,
+		return finding_at_node(finding_add(findings, FINDING_MISSING_SWITCH,
+						   SEVERITY_WARNING,
 						   "the switch can no longer be reached"),
 				       lost);
 	finding = finding_add(findings, FINDING_MUTE_NODE, SEVERITY_ERROR,

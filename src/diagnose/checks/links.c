@@ -1,6 +1,8 @@
 /* Every link that is up should be Active, steady and agreed on, with a node that answers. */
 #include "diagnose/checks/checks.h"
 #include "diagnose/checks/falls.h"
+#include "diagnose/finding_spots.h"
+#include "diagnose/present_hosts.h"
 #include "fabric/meter.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
@@ -8,6 +10,7 @@
 struct links {
 	size_t cables, with_state, with_settings, inactive;
 	port_list loopbacks;
+	struct present_hosts hosts;
 };
 
 static void
@@ -103,15 +106,18 @@ check_flaps(struct checkup *checkup, struct port *port, const struct port *far)
 static void
 check_fallen(struct checkup *checkup, struct port *port)
 {
+	struct links *links = checkup->state;
 	struct port *far = port->last_peer;
 
 	/* Where both ends are still in sight, one speaks for the cable. */
 	if (far->last_peer == port && !far->node->lost && compare_ports(&far, &port) < 0)
 		return;
 
+	bool is_off = far->node->lost && is_host_off(&links->hosts, checkup->fabric, far->node);
 	struct finding *finding =
-		finding_add(&checkup->findings, FINDING_LINK_DOWN, SEVERITY_WARNING,
-			    "the link to %s went down", port_phrase(far).text);
+		finding_add(&checkup->findings, FINDING_LINK_DOWN,
+			    is_off ? SEVERITY_NOTE : SEVERITY_WARNING, "the link to %s went down%s",
+			    port_phrase(far).text, is_off ? ", and the host is probably off" : "");
 
 	finding_add_end(finding_at_cable(&checkup->findings, finding, port), far);
 	check_flaps(checkup, port, far);
@@ -135,25 +141,36 @@ check_gap(struct findings *findings, struct port *port)
 	finding_explain(findings, finding, "The link is up; nothing beyond it was checked.");
 }
 
+static bool
+is_unread(const struct port *port)
+{
+	return record_failure(port->info) && !port->info->has_bytes;
+}
+
 static void
 check_answers(struct findings *findings, struct node *node)
 {
 	size_t unread = 0;
 
-	for (unsigned number = 0; number <= node->port_count; number++) {
-		const struct record *info = node->ports[number].info;
-
-		unread += record_failure(info) && !info->has_bytes;
-	}
-	if (node->mute)
+	if (node->mute) {
 		finding_at_node(finding_add(findings, FINDING_MUTE_NODE, SEVERITY_ERROR,
 					    "no longer answers, though its link is up"),
 				node);
-	else if (unread)
-		finding_at_node(finding_add(findings, FINDING_MUTE_NODE, SEVERITY_WARNING,
-					    "gives no PortInfo for %zu port%s", unread,
-					    plural(unread)),
-				node);
+		return;
+	}
+	for (unsigned number = 0; number <= node->port_count; number++)
+		unread += is_unread(&node->ports[number]);
+	if (!unread)
+		return;
+
+	struct finding *finding =
+		finding_add(findings, FINDING_MUTE_NODE, SEVERITY_WARNING,
+			    "gives no PortInfo for %zu port%s", unread, plural(unread));
+
+	finding_at_node(finding, node);
+	for (unsigned number = 0; number <= node->port_count; number++)
+		if (is_unread(&node->ports[number]))
+			finding_add_part(finding, number);
 }
 
 static void
@@ -178,18 +195,24 @@ visit(struct checkup *checkup, struct node *node)
 	}
 }
 
+/* For a check of its own cable it is a link that is down, as it is from the switch's side. */
 static void
 check_local_port(struct checkup *checkup)
 {
+	struct findings *findings = &checkup->findings;
 	struct port *local = checkup->fabric->local;
+	struct finding *finding;
 
 	if (!local || !local->number || port_is_up(local) || !port_state_name(local))
 		return;
-	finding_at_cable(&checkup->findings,
-			 finding_add(&checkup->findings, FINDING_LINK_DOWN, SEVERITY_ERROR,
-				     "our own port is %s, so nothing beyond it was checked",
-				     port_state_name(local)),
-			 local);
+	if (checkup->only_cables)
+		finding = finding_add(findings, FINDING_LINK_DOWN, SEVERITY_WARNING,
+				      "the port is %s", port_state_name(local));
+	else
+		finding = finding_add(findings, FINDING_LINK_DOWN, SEVERITY_ERROR,
+				      "our own port is %s, so nothing beyond it was checked",
+				      port_state_name(local));
+	finding_at_cable(findings, finding, local);
 }
 
 static void
@@ -218,7 +241,10 @@ conclude(struct checkup *checkup)
 static void
 release(void *state)
 {
-	vec_free(&((struct links *)state)->loopbacks);
+	struct links *links = state;
+
+	vec_free(&links->loopbacks);
+	present_hosts_free(&links->hosts);
 }
 
 const struct check link_check = { sizeof(struct links), { visit }, conclude, release };

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "diagnose/checks/checks.h"
+#include "diagnose/finding_spots.h"
 #include "fabric/meter.h"
 #include "fabric/names.h"
 #include "fabric/physical/alarms.h"
@@ -123,6 +124,9 @@ check_chassis(struct findings *findings, struct node *node)
 				    any_stopped ? "a fan has stopped" : "a fan is too slow");
 
 		finding->weight = failed;
+		for (const struct fan *fan = fans.list; fan < fans.list + fans.count; fan++)
+			if (fan->is_stopped || fan->is_slow)
+				finding_add_part(finding, fan->tachometer);
 		finding_explain(findings, finding_at_node(finding, node),
 				"Of %u tachometers, number %s.", fans.count, list.data);
 	}

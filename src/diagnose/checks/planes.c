@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "diagnose/checks/checks.h"
+#include "diagnose/finding_spots.h"
 #include "fabric/port.h"
 #include "fabric/record.h"
 
@@ -44,6 +45,9 @@ check_chips(struct checkup *checkup, const struct shape_switch *whole)
 				    plural(count), list.data);
 
 		finding_at_switch(&checkup->findings, finding, whole)->weight = (double)count;
+		for (unsigned at = 0; at < MOST_PLANES; at++)
+			if (!whole->planes[at])
+				finding_add_part(finding, at);
 		map_put(&state->lacking_chips, (uintptr_t)whole, finding);
 	}
 	text_free(&list);
@@ -91,6 +95,7 @@ static void
 check_ring(struct checkup *checkup, const struct shape_switch *whole)
 {
 	struct text loose = { 0 };
+	uint64_t loose_chips = 0;
 	double fastest = 0;
 	unsigned ends = 0;
 
@@ -105,6 +110,7 @@ check_ring(struct checkup *checkup, const struct shape_switch *whole)
 		}
 		ends += MIN(own, RING_PORTS);
 		if (own < RING_PORTS) {
+			loose_chips += (*chip)->guid;
 			text_separate(&loose, ", ");
 			text_add(&loose, (*chip)->brief_name);
 		}
@@ -118,6 +124,7 @@ check_ring(struct checkup *checkup, const struct shape_switch *whole)
 
 		finding_at_switch(&checkup->findings, finding, whole)->weight =
 			RING_PORTS * MOST_PLANES - ends;
+		finding_add_part(finding, loose_chips);
 		finding_explain(&checkup->findings, finding, "These chips lack a link of it: %s.",
 				loose.data);
 	}

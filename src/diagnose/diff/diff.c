@@ -14,6 +14,14 @@ change_add(struct comparison *comparison, const char *kind, enum tone tone, cons
 	return vec_last(&changes->list);
 }
 
+void
+change_word(struct comparison *comparison, const char *format, ...)
+{
+	struct changes *changes = comparison->changes;
+
+	vec_last(&changes->list)->what = arena_arguments(&changes->arena, format);
+}
+
 static struct change_end *
 add_end(struct comparison *comparison, const struct node *node, int port, bool is_present)
 {

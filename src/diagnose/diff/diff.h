@@ -17,6 +17,7 @@ struct change {
 	const char *kind; /* static: "cable-gone" and so on, as doc/snapshots.md lists them */
 	enum tone tone;	  /* TONE_ERROR, TONE_WARNING, or TONE_PLAIN for what does no harm */
 	const char *message;
+	const char *what; /* the same, to follow the name of its cable, or else of its first end */
 	struct jump jump; /* to a place in the newer fabric, if it has one */
 	struct change_end ends[MOST_CHANGE_ENDS];
 	size_t end_count;

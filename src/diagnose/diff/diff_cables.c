@@ -48,6 +48,7 @@ tell_link(struct cabling *cabling, const char *kind, enum tone tone, const struc
 {
 	change_add(cabling->comparison, kind, tone, "the link from %s to %s went from %s to %s",
 		   port_phrase(now).text, port_phrase(now->peer).text, before, after);
+	change_word(cabling->comparison, "it went from %s to %s", before, after);
 	change_add_port(cabling->comparison, cabling->now, now);
 	change_add_port(cabling->comparison, cabling->now, now->peer);
 }
@@ -111,6 +112,9 @@ try_swap(struct cabling *cabling, struct port *a)
 		   "two cables were swapped: %s now leads to %s, and %s to %s",
 		   port_phrase(a_now).text, port_phrase(a_now->peer).text, port_phrase(b_now).text,
 		   port_phrase(b_now->peer).text);
+	change_word(cabling->comparison,
+		    "its cable was swapped with that of %s, and now leads to %s",
+		    port_phrase(b_now).text, port_phrase(a_now->peer).text);
 
 	struct port *ends[] = { a_now, a_now->peer, b_now, b_now->peer };
 
@@ -150,6 +154,8 @@ try_move(struct cabling *cabling, struct port *fixed)
 	change_add(cabling->comparison, "cable-moved", TONE_WARNING,
 		   "the cable of %s moved from %s to %s", port_phrase(now).text,
 		   port_phrase(fixed->peer).text, port_phrase(now->peer).text);
+	change_word(cabling->comparison, "its cable moved from %s to %s",
+		    port_phrase(fixed->peer).text, port_phrase(now->peer).text);
 	change_add_port(cabling->comparison, cabling->now, now);
 	change_add_port(cabling->comparison, cabling->now, now->peer);
 	add_vacated(cabling, fixed->peer);
@@ -185,6 +191,8 @@ tell_one_sided(struct cabling *cabling, struct side *side, const struct port *po
 		   is_old ? TONE_ERROR : TONE_PLAIN, "the cable from %s to %s is %s%s%s",
 		   port_phrase(port).text, port_phrase(port->peer).text, is_old ? "gone" : "new",
 		   with_node ? ", and so is " : "", with_node ? far->brief_name : "");
+	change_word(cabling->comparison, "the cable is %s%s", is_old ? "gone" : "new",
+		    with_node ? ", and so is the adapter" : "");
 	if (is_old) {
 		add_vacated(cabling, port);
 		add_vacated(cabling, port->peer);

@@ -37,6 +37,18 @@ add_growth(struct text *list, enum counter counter, const struct reading *before
 	return true;
 }
 
+/* One fall that is past is what a restart leaves, here as in `problems`. */
+static uint64_t
+falls_between(const struct reading *before, const struct reading *after)
+{
+	uint64_t then = before->values[COUNTER_LINK_DOWNED],
+		 now = after->values[COUNTER_LINK_DOWNED];
+
+	if (!(before->present & COUNTER_BIT(COUNTER_LINK_DOWNED)))
+		return 0;
+	return now < then ? now : now - then;
+}
+
 static void
 compare_errors(struct comparison *comparison, const struct port *old, const struct port *now)
 {
@@ -49,11 +61,11 @@ compare_errors(struct comparison *comparison, const struct port *old, const stru
 	for (enum counter counter = COUNTER_XMIT_DISCARDS; counter < COUNTER_COUNT; counter++)
 		grown |= add_growth(&list, counter, &before, &after) ? COUNTER_BIT(counter) : 0;
 	if (grown) {
-		change_add(comparison, "errors",
-			   grown & (PHYSICAL_ERRORS | COUNTER_BIT(COUNTER_LINK_DOWNED))
-				   ? TONE_WARNING
-				   : TONE_PLAIN,
+		bool is_harmful = grown & PHYSICAL_ERRORS || falls_between(&before, &after) > 1;
+
+		change_add(comparison, "errors", is_harmful ? TONE_WARNING : TONE_PLAIN,
 			   "errors grew on %s: %s", port_phrase(now).text, list.data);
+		change_word(comparison, "errors grew: %s", list.data);
 		change_add_port(comparison, &comparison->now, now);
 	}
 	text_free(&list);
@@ -150,6 +162,7 @@ compare_partitions(struct comparison *comparison, const struct port *old, const 
 	if (list.length) {
 		change_add(comparison, "partitions", lost ? TONE_WARNING : TONE_PLAIN, "%s %s",
 			   now->number ? port_phrase(now).text : now->node->brief_name, list.data);
+		change_word(comparison, "it %s", list.data);
 		change_add_port(comparison, &comparison->now, now);
 	}
 	vec_free(&before);
@@ -222,6 +235,7 @@ compare_routes(struct comparison *comparison, struct node *old, struct node *now
 	if (list.length) {
 		change_add(comparison, "routes", TONE_PLAIN, "routes changed on %s: %s",
 			   now->brief_name, list.data);
+		change_word(comparison, "routes changed: %s", list.data);
 		change_add_node(comparison, &comparison->now, now);
 	}
 	text_free(&list);

@@ -17,6 +17,8 @@ compare_versions(struct comparison *comparison, const struct node *old, const st
 		return;
 	change_add(comparison, "firmware", TONE_PLAIN, "the firmware of %s changed from %s to %s",
 		   now->brief_name, format_firmware(before).text, format_firmware(after).text);
+	change_word(comparison, "its firmware changed from %s to %s", format_firmware(before).text,
+		    format_firmware(after).text);
 	change_add_node(comparison, &comparison->now, now);
 }
 
@@ -52,6 +54,8 @@ compare_serials(struct comparison *comparison, const struct port *old, const str
 		   "the %s in %s was replaced: serial number %s, was %s",
 		   is_module ? "module" : "cable", port_phrase(now).text, serial_at(now).text,
 		   serial_at(old).text);
+	change_word(comparison, "the %s was replaced: serial number %s, was %s",
+		    is_module ? "module" : "cable", serial_at(now).text, serial_at(old).text);
 	change_add_port(comparison, &comparison->now, now);
 	if (both_ends)
 		change_add_port(comparison, &comparison->now, now->peer);

@@ -131,6 +131,8 @@ tell_replacement(struct comparison *comparison, const struct node *old, const st
 		   "%s %s (0x%016" PRIx64 ")%s%s was replaced by %s (0x%016" PRIx64 ")",
 		   type_noun(old), old->brief_name, old->guid, anchor ? " on " : "",
 		   anchor ? port_phrase(anchor).text : "", now->brief_name, now->guid);
+	change_word(comparison, "it has replaced %s %s (0x%016" PRIx64 ")", type_noun(old),
+		    old->brief_name, old->guid);
 	change_add_node(comparison, &comparison->now, now);
 	change_add_node(comparison, &comparison->old, old);
 	if (anchor)
@@ -277,6 +279,8 @@ tell_silence(struct comparison *comparison, const struct side *side, const struc
 			   "%s answers behind %s, where nothing did before%s",
 			   port->node->brief_name, port_phrase(port->peer).text,
 			   text_string(&rest));
+	change_word(comparison, "the far end %s%s",
+		    is_old ? "no longer answers" : "has begun to answer", text_string(&rest));
 	change_add_port(comparison, side, port->peer);
 	change_add_port(comparison, side, port);
 	text_free(&rest);
@@ -307,6 +311,7 @@ tell_region(struct comparison *comparison, const struct side *side, struct regio
 					     : TONE_WARNING,
 			   "%s %s is %s", type_noun(node), node->brief_name,
 			   is_old ? "no longer on the fabric" : "new on the fabric");
+		change_word(comparison, "the %s is %s", type_noun(node), is_old ? "gone" : "new");
 		change_add_node(comparison, side, node);
 	}
 }
@@ -398,6 +403,8 @@ compare_lids(struct comparison *comparison, const struct port *old)
 		   "%s had %s, and now has %s",
 		   now->number ? port_phrase(now).text : now->node->brief_name,
 		   format_lids(old, with_lmc).text, format_lids(now, with_lmc).text);
+	change_word(comparison, "it went from %s to %s", format_lids(old, with_lmc).text,
+		    format_lids(now, with_lmc).text);
 	change_add_port(comparison, &comparison->now, now);
 }
 
@@ -411,6 +418,7 @@ compare_identity(struct comparison *comparison, const struct node *old)
 	if (is_renamed(old, now)) {
 		change_add(comparison, "renamed", TONE_PLAIN, "%s \"%s\" was renamed \"%s\"",
 			   type_noun(now), old->description, now->description);
+		change_word(comparison, "its description changed from \"%s\"", old->description);
 		change_add_node(comparison, &comparison->now, now);
 	}
 	if (is_switch(old))

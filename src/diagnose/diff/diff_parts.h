@@ -21,6 +21,8 @@ struct comparison {
 /* The change stays valid until the next is added. */
 struct change *change_add(struct comparison *comparison, const char *kind, enum tone tone,
 			  const char *format, ...) PRINTF_LIKE(4);
+/* Gives the latest change its `what`. */
+void change_word(struct comparison *comparison, const char *format, ...) PRINTF_LIKE(2);
 /* These add an end from either side, under the name that the newer fabric has for it, if any. */
 struct change_end *change_add_port(struct comparison *comparison, const struct side *side,
 				   const struct port *port);

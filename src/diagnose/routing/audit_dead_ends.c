@@ -1,4 +1,5 @@
 /* The places where packets are lost or go round, each with all the LIDs that end there. */
+#include "diagnose/finding_spots.h"
 #include "diagnose/hosts.h"
 #include "diagnose/routing/audit.h"
 #include "fabric/names.h"
@@ -16,6 +17,7 @@ struct dead_end {
 	size_t hosts, others, strangers; /* LIDs of hosts, of other ports, and of no port */
 	bool loses_traffic, is_used;	 /* hosts' packets come here: for hosts, or for any port */
 	unsigned first_lid;
+	uint64_t lid_digest; /* of them all, which are too many for an acknowledgement to list */
 	VEC(struct lid_range) owned_lids; /* some of them */
 	size_t listed;
 	port_list loop;
@@ -80,6 +82,7 @@ audit_note_dead_end(struct audit *audit, const struct decision *decision, bool u
 	end->strangers += !forwarding->owner;
 	end->loses_traffic |= used && forwarding->to_host;
 	end->is_used |= used;
+	end->lid_digest += hash_number(0, forwarding->lid);
 	if (forwarding->owner && is_fault(end->fate) &&
 	    (audit->names_all || end->listed < MOST_LISTED))
 		list_lid(end, forwarding->lid);
@@ -138,6 +141,7 @@ report_fault(struct audit *audit, struct dead_end *end)
 
 	finding->place = end->at->brief_name;
 	finding->weight = (double)lids;
+	finding_add_part(finding, end->lid_digest);
 	vec_each (port, &end->loop)
 		finding_add_end(finding, *port);
 	if (end->fate != FATE_LOOP && end->out <= end->at->port_count) {
