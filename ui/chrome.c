@@ -115,6 +115,8 @@ add_verdict(struct header *header, const struct explorer *explorer)
 		add(header, 5, TONE_WARNING, "health unknown", NULL);
 	else if (explorer->some_are_unchecked)
 		add(header, 5, TONE_WARNING, "not all checked", NULL);
+	else if (!explorer->has_checked_errors)
+		add(header, 5, TONE_PLAIN, "errors not checked", NULL);
 	else
 		add(header, 5, TONE_GOOD, "no problems", NULL);
 }

@@ -99,7 +99,8 @@ struct explorer {
 	size_t problem_count;
 	enum tone problem_tone;
 	bool problems_are_known;
-	bool some_are_unchecked; /* for want of a reply */
+	bool some_are_unchecked; /* for want of a reply, or until the watch has reached them */
+	bool has_checked_errors; /* a file may hold no counters */
 
 	struct text message; /* shown until the next key */
 	enum tone message_tone;

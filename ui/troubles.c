@@ -37,13 +37,12 @@ troubles_update(struct explorer *explorer)
 		return;
 
 	size_t count = findings->counts[SEVERITY_ERROR] + findings->counts[SEVERITY_WARNING];
-	bool some_are_unchecked = false;
+	bool some_are_unchecked = findings_are_incomplete(findings) || explorer->fabric->partial;
 
-	vec_each (skipped, &findings->not_run)
-		some_are_unchecked |= skipped->for_silence;
 	explorer->dirty |= !explorer->problems_are_known || count != explorer->problem_count ||
 			   some_are_unchecked != explorer->some_are_unchecked;
 	explorer->some_are_unchecked = some_are_unchecked;
+	explorer->has_checked_errors = findings->coverage.ports_with_counters;
 	explorer->problems_are_known = true;
 	explorer->problem_count = count;
 	explorer->problem_tone = findings->counts[SEVERITY_ERROR] ? TONE_ERROR

@@ -154,6 +154,15 @@ findings_skip(struct findings *findings, const char *check, bool for_silence, co
 					 for_silence });
 }
 
+bool
+findings_are_incomplete(const struct findings *findings)
+{
+	vec_each (skipped, &findings->not_run)
+		if (skipped->for_silence)
+			return true;
+	return findings->coverage.awaits_counters;
+}
+
 void
 finding_free_lists(struct finding *finding)
 {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "diagnose/coverage.h"
 #include "fabric/scope/scope.h"
 #include "fabric/target.h"
 
@@ -118,6 +119,7 @@ struct skipped_check {
 struct findings {		    /* all zeroes is empty */
 	VEC(struct finding *) list; /* once ranked: worst first, each before its symptoms */
 	VEC(struct skipped_check) not_run;
+	struct coverage coverage;
 	size_t counts[SEVERITY_COUNT]; /* once ranked: of those that count and have no cause */
 	size_t symptom_count, known_count;
 	unsigned known_revision;	  /* of the file that was applied; 0 if none was */
@@ -146,6 +148,8 @@ void findings_skip(struct findings *findings, const char *check, bool for_silenc
 		   const char *format, ...) PRINTF_LIKE(4);
 /* From its ends: "the fabric", "leaf01 port 3", "gpu1 and gpu2", or "17 ports". */
 const char *finding_place_of_ends(struct findings *findings, const struct finding *finding);
+/* Whether something that should have been read was not, so that no all-clear can be given. */
+bool findings_are_incomplete(const struct findings *findings);
 /* Adds the evidence, in which up to `most` ends are named if the finding stands for many. */
 void finding_add_evidence(struct text *out, const struct finding *finding, size_t most);
 

@@ -1,4 +1,5 @@
 #include "ui/map/map_draw.h"
+#include "job/age.h"
 
 #include <math.h>
 
@@ -209,6 +210,11 @@ draw_no_problems(const struct fabric_map *map, struct pen pen)
 		draw_text(&pen, theme.tones[TONE_DIM], "Tiers and checks follow discovery.");
 	else if (!map->explorer->problems_are_known)
 		draw_text(&pen, theme.tones[TONE_DIM], "The checks are running.");
+	else if (map->explorer->some_are_unchecked ||
+		 age_of_model(map->explorer->session, NULL) == AGE_OUT_OF_DATE)
+		draw_text(&pen, theme.tones[TONE_WARNING], "Could not tell: view 3 says why.");
+	else if (!map->explorer->has_checked_errors)
+		draw_text(&pen, theme.tones[TONE_PLAIN], "No problems found in the cabling here.");
 	else
 		draw_text(&pen, theme.tones[TONE_GOOD], "No problems found here.");
 }

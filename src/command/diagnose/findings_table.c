@@ -282,8 +282,29 @@ add_skipped(struct report *report, const struct findings *findings, bool for_peo
 						     .fill = fill_skipped });
 }
 
+/* One line, with the verdict or the counts, what was checked, and as of when. */
+static const char *
+conclusion(struct report *report, const struct findings *findings, struct verdict_words words)
+{
+	struct text line = { 0 };
+
+	if (findings->list.count) {
+		findings_add_counts(&line, findings);
+		text_add(&line, ". ");
+	} else if (coverage_is_empty(&findings->coverage)) {
+		return "Nothing was checked: no switch or cable matches.";
+	} else if (report->partial || findings_are_incomplete(findings)) {
+		text_printf(&line, "%s ", words.if_unknown);
+	} else {
+		text_printf(&line, "%s%s. ", words.if_clear,
+			    findings->not_run.count ? " in what was read" : "");
+	}
+	coverage_add_sentence(&line, &findings->coverage);
+	return arena_take(&report->arena, &line);
+}
+
 static void
-add_table(struct job *job, const struct findings *findings, const char *if_none)
+add_table(struct job *job, const struct findings *findings, const char *last_line)
 {
 	static const struct column columns[] = {
 		{ "severity", "Severity", 0 },
@@ -303,27 +324,24 @@ add_table(struct job *job, const struct findings *findings, const char *if_none)
 	};
 	struct report *report = &job->report;
 	struct listing *listing = arena_alloc(&report->arena, sizeof *listing);
-	struct text counts = { 0 };
 
 	*listing = (struct listing){ findings, NULL, is_for_people(job),
 				     job_option(job, "all") && !job_option(job, "brief-notes"),
 				     is_for_pane(job) };
 	report_table(report, (struct table){ .key = "findings",
-					     .empty = if_none,
+					     .empty = last_line,
 					     COLUMNS(columns),
 					     .row_count = wants_every_row(job)
 								  ? findings->list.count
 								  : fold_lines(report, listing),
 					     .context = listing,
 					     .fill = fill });
-	findings_add_counts(&counts, findings);
 	if (findings->list.count)
-		report_line(report, TONE_PLAIN, "%s.", counts.data);
-	text_free(&counts);
+		report_line(report, TONE_PLAIN, "%s", last_line);
 }
 
 void
-report_findings(struct job *job, const struct findings *findings, const char *if_none)
+report_findings(struct job *job, const struct findings *findings, struct verdict_words words)
 {
 	struct report *report = &job->report;
 
@@ -333,10 +351,13 @@ report_findings(struct job *job, const struct findings *findings, const char *if
 		if (skipped->for_silence && !job->on_screen)
 			report_partial(report, "could not check %s. %s", skipped->check,
 				       skipped->reason);
+	if (!findings->list.count && coverage_is_empty(&findings->coverage) && !report->partial &&
+	    !job->on_screen)
+		report_partial(report, "there was no switch or cable to check");
 	/* That answer is written last, once it is known whether anything makes it partial. */
 	if (job_option(job, "nagios") && !job->on_screen)
 		return;
-	add_table(job, findings, if_none);
+	add_table(job, findings, conclusion(report, findings, words));
 	add_skipped(report, findings, is_for_people(job));
 }
 

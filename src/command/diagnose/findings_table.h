@@ -8,8 +8,18 @@
 	"this file holds no forwarding tables: add the output of dump_fts with another -f, or " \
 	"use a snapshot from `save` or a recording from `record --routes`"
 
-/* Adds their table, a count, and what was not run, and sets the exit status. They must stay. */
-void report_findings(struct job *job, const struct findings *findings, const char *if_none);
+/* What to say when nothing was found. */
+struct verdict_words {
+	const char *if_clear; /* with no full stop: "No problems found" */
+	const char
+		*if_unknown; /* a sentence, for findings that are incomplete or a partial report */
+};
+
+/*
+ * Adds their table, a count, what was checked and what was not run, and sets the exit status. They
+ * must stay.
+ */
+void report_findings(struct job *job, const struct findings *findings, struct verdict_words words);
 
 /*
  * Drops ranked findings that are outside the scope, applies the file of known ones if either is

@@ -126,6 +126,7 @@ judge_view(struct local_view *view, const struct thresholds *thresholds, struct 
 		vec_push(&all->list, *finding);
 	vec_each (skipped, &view->findings.not_run)
 		vec_push(&all->not_run, *skipped);
+	coverage_add(&all->coverage, &view->findings.coverage);
 	view->findings.list.count = 0;
 }
 

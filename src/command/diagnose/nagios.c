@@ -57,6 +57,10 @@ add_first_line(struct text *out, const struct report *report, const struct findi
 		text_add(out, ": ");
 		add_words(out, findings->list.items[0]->message);
 	}
+	if (status == NAGIOS_OK) {
+		text_add(out, ". ");
+		coverage_add_sentence(out, &findings->coverage);
+	}
 	/* Nagios drops standard error, where the notes go. */
 	vec_each (note, &report->notes)
 		text_printf(&why, "%s %s", why.length ? ";" : ":", *note);

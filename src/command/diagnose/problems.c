@@ -246,15 +246,19 @@ run_problems(struct job *job)
 
 	enum run result = problems_find(job, &findings);
 
-	const char *if_none = "No problems found.";
+	struct verdict_words words = {
+		"No problems found",
+		"Could not tell: nothing wrong was found, but not everything was read."
+	};
 
 	if (!findings)
 		return result;
-	if (scope_is_empty(problems_of(job)->scope))
-		if_none = "Nothing was checked: no node matches.";
-	else if (age_of_model(job->session, NULL) == AGE_OUT_OF_DATE)
-		if_none = "Unknown: the readings are out of date. They showed nothing wrong.";
-	report_findings(job, findings, if_none);
+	if (age_of_model(job->session, NULL) == AGE_OUT_OF_DATE) {
+		job->report.partial = true;
+		words.if_unknown =
+			"Unknown: the readings are out of date. They showed nothing wrong.";
+	}
+	report_findings(job, findings, words);
 	age_limit_verdict(job);
 	return result;
 }

@@ -38,6 +38,12 @@ summarise(struct routes *routes)
 {
 	const struct forwarding *forwarding = &routes->audit.forwarding;
 
+	routes->audit.findings.coverage =
+		(struct coverage){ .is_of_routes = true,
+				   .switches = forwarding->switches.count,
+				   .routed_lids = routes->audit.host_lids,
+				   .as_of_us = fabric_now(forwarding->fabric) };
+
 	for (size_t i = 0; i < forwarding->channel_count; i++) {
 		const struct channel *channel = &forwarding->channels[i];
 		unsigned routed = routes->audit.loads[i].routed;
@@ -87,11 +93,7 @@ add_destinations(struct job *job, struct routes *routes)
 	};
 	struct report *report = &job->report;
 	bool is_static = routes->audit.adaptive.state != ADAPTIVE_ON;
-	size_t switches = routes->audit.forwarding.switches.count;
 
-	report_line(report, TONE_PLAIN, "Followed %s LID%s of hosts through %s switch%s.",
-		    format_count(routes->audit.host_lids).text, plural(routes->audit.host_lids),
-		    format_count(switches).text, switches == 1 ? "" : "es");
 	for (unsigned level = 0;
 	     is_static && level < MOST_TIERS_SHOWN && routes->spreads[level].uplinks; level++)
 		report_line(report, TONE_PLAIN,
@@ -189,15 +191,18 @@ run_routes(struct job *job)
 		return result;
 
 	struct routes *routes = job->state;
+	struct verdict_words words = {
+		"No black hole, forwarding loop, credit loop or uneven uplinks found",
+		"Could not tell: nothing wrong was found, but not every route could be followed."
+	};
 
-	report_findings(
-		job, findings,
-		routes->audit.adaptive.state == ADAPTIVE_ON
-			? "No black hole or forwarding loop found in the static tables."
-			: "No black hole, forwarding loop, credit loop or uneven uplinks found.");
-	add_destinations(job, routes);
+	if (routes->audit.adaptive.state == ADAPTIVE_ON)
+		words.if_clear = "In the static tables, no black hole or forwarding loop was found";
 	job_report_gaps(job);
-	return job_conclude(job);
+	result = job_conclude(job);
+	report_findings(job, findings, words);
+	add_destinations(job, routes);
+	return result;
 }
 
 const struct command routes_command = {

@@ -1,11 +1,12 @@
 #include "diagnose/checks/checks.h"
 #include "fabric/names.h"
 
-/* The managers come first, since a missing one explains much else. The last two go over what
- * the others have found. */
+/* The managers come first, since a missing one explains much else. The planes and causes go
+ * over what the others have found. */
 static const struct check *const checks[] = {
-	&manager_check,	   &identity_check, &link_check, &rate_check, &error_check, &physical_check,
-	&congestion_check, &uplink_check,   &host_check, &rail_check, &plane_check, &cause_check,
+	&manager_check,	 &identity_check,   &link_check,     &rate_check, &error_check,
+	&physical_check, &congestion_check, &uplink_check,   &host_check, &rail_check,
+	&plane_check,	 &cause_check,	    &coverage_check,
 };
 
 struct checkup *
@@ -73,7 +74,7 @@ step(struct checkup *checkup)
 	const struct check *check = checks[checkup->check];
 
 	if (checkup->only_cables && check != &link_check && check != &rate_check &&
-	    check != &error_check && check != &physical_check) {
+	    check != &error_check && check != &physical_check && check != &coverage_check) {
 		checkup->check++;
 		return;
 	}

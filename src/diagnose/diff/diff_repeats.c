@@ -19,8 +19,10 @@ enum topic {
 struct repeats {
 	struct findings *findings;
 	const struct fabric *now;
-	struct map by_place;   /* the worst finding on each topic at each place */
-	struct map names_told; /* a count for each finding */
+	struct map by_place;	/* the worst finding on each topic at each place */
+	struct map names_told;	/* by finding and GUID */
+	struct map name_counts; /* by finding */
+	struct arena arena;
 };
 
 static enum topic
@@ -159,14 +161,18 @@ static void
 tell_name(struct repeats *repeats, struct finding *speaker, const struct node *gone)
 {
 	uint64_t said = hash_number((uintptr_t)speaker, gone->guid);
-	uintptr_t told = (uintptr_t)map_get(&repeats->names_told, (uintptr_t)speaker);
+	size_t *told = map_get(&repeats->name_counts, (uintptr_t)speaker);
+
+	if (!told)
+		map_put(&repeats->name_counts, (uintptr_t)speaker,
+			told = arena_alloc(&repeats->arena, sizeof *told));
 
 	/* A node that we saw before it went has been named by the check. */
 	if (fabric_node(repeats->now, gone->guid) || map_get(&repeats->names_told, said) ||
-	    told == MOST_NAMES_TOLD)
+	    *told == MOST_NAMES_TOLD)
 		return;
 	map_put(&repeats->names_told, said, speaker);
-	map_put(&repeats->names_told, (uintptr_t)speaker, (void *)(told + 1));
+	++*told;
 	finding_explain(repeats->findings, speaker, "The baseline has %s there.", gone->brief_name);
 }
 
@@ -232,4 +238,6 @@ mark_repeats(struct findings *findings, const changed_list *list, const struct f
 	}
 	map_free(&repeats.by_place);
 	map_free(&repeats.names_told);
+	map_free(&repeats.name_counts);
+	arena_free(&repeats.arena);
 }

@@ -168,7 +168,7 @@ report_unknown(struct audit *audit, enum fate fate, const char *check)
 	if (!first)
 		return;
 	fate_describe(&reason, fate, first->at, first->out);
-	findings_skip(&audit->findings, check, fabric_can_ask(audit->forwarding.fabric),
+	findings_skip(&audit->findings, check, true,
 		      "At %s place%s, packets could not be followed; for one, %s.",
 		      format_count(count).text, plural(count), reason.data);
 	text_free(&reason);
