@@ -1,8 +1,8 @@
 /* What a line at the prompt does: a command of the table, one of the explorer's own, or a MAD. */
 #include <readline/tilde.h>
 #include <string.h>
-#include <sys/stat.h>
 
+#include "base/overwrite.h"
 #include "base/parse.h"
 #include "command/diagnose/problems.h"
 #include "command/diags.h"
@@ -53,18 +53,10 @@ run_cap(struct explorer *explorer, const char *value, struct error *err)
 }
 
 static bool
-may_write(const char *command, const char *path, struct error *err)
-{
-	struct stat about;
-
-	return stat(path, &about) || !S_ISREG(about.st_mode) ||
-	       fail(err, ERROR_INPUT, "%s exists already; `%s! FILE` replaces it", path, command);
-}
-
-static bool
 run_write(struct explorer *explorer, const char *path, struct error *err)
 {
-	return may_write("write", path, err) && writing_start(explorer, path, err);
+	return overwrite_check(path, NULL, "`write! FILE`", err) &&
+	       writing_start(explorer, path, err);
 }
 
 static void
@@ -348,8 +340,8 @@ run_words(struct explorer *explorer, const word_list *words, struct error *err)
 
 	bool ok = options_parse(words->items, words->count, NULL, &call, err);
 
-	if (ok && call.command->replaces_file && call.arguments.count && !forced)
-		ok = may_write(call.command->name, call.arguments.items[0], err);
+	if (forced)
+		vec_push(&call.options, (struct given_option){ "force", "" });
 	ok = ok && open_page(explorer, &call, NULL, err);
 
 	invocation_free(&call);

@@ -61,9 +61,12 @@ run(struct session *session, struct invocation *call, int argc, char **argv)
 
 	if (argc > 2 && !strcmp(argv[1], "--complete"))
 		return list_completions((const char *const *)argv + 2, (size_t)argc - 2);
-	if (!options_parse((const char *const *)argv + 1, (size_t)MAX(argc - 1, 0), settings, call,
-			   &err) ||
-	    (settings->ask_for_m_key && !ask_for_m_key(settings, &err))) {
+
+	size_t count = (size_t)MAX(argc - 1, 0);
+	bool is_parsed = options_parse((const char *const *)argv + 1, count, settings, call, &err);
+
+	options_hide_keys(argv + 1, count);
+	if (!is_parsed || (settings->ask_for_m_key && !ask_for_m_key(settings, &err))) {
 		complain(settings, err.message);
 		return is_run_by_nagios ? batch_tell_nagios(err.message) : EXIT_REFUSED;
 	}

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -9,12 +10,16 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "base/map.h"
 #include "base/memory.h"
 
 enum { KEPT_ON_TRUST = 16 << 20, COPIED_AT_ONCE = 1 << 20 };
 
 static bool never_waits;
 static const char *unfinished; /* the temporary file */
+/* The set of files that were read, by file_identity(). Background threads open files too. */
+static struct map inputs;
+static pthread_mutex_t inputs_lock = PTHREAD_MUTEX_INITIALIZER;
 
 void
 files_never_wait(void)
@@ -35,6 +40,15 @@ bool
 is_standard_output(const char *path)
 {
 	return !strcmp(path, "-") || names_descriptor(path, STDOUT_FILENO);
+}
+
+bool
+is_same_file(const char *a, const char *b)
+{
+	struct stat first, second;
+
+	return !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
+	       first.st_ino == second.st_ino;
 }
 
 bool
@@ -90,6 +104,39 @@ too_large(const char *name, size_t limit, struct error *err)
 	return fail(err, ERROR_INPUT, "%s holds more than the limit of %zu MiB", name, limit >> 20);
 }
 
+/* With the time, since a new file may get the inode of one that was deleted. */
+static uint64_t
+file_identity(const struct stat *about)
+{
+	const uint64_t parts[] = { about->st_dev, about->st_ino, (uint64_t)about->st_mtim.tv_sec,
+				   (uint64_t)about->st_mtim.tv_nsec };
+
+	return hash_bytes(0, parts, sizeof parts);
+}
+
+static void
+remember_input(const struct stat *about)
+{
+	pthread_mutex_lock(&inputs_lock);
+	map_put(&inputs, file_identity(about), &inputs);
+	pthread_mutex_unlock(&inputs_lock);
+}
+
+bool
+file_was_read(const char *path)
+{
+	struct stat about;
+
+	if (stat(path, &about))
+		return false;
+	pthread_mutex_lock(&inputs_lock);
+
+	bool was_read = map_get(&inputs, file_identity(&about));
+
+	pthread_mutex_unlock(&inputs_lock);
+	return was_read;
+}
+
 static int
 open_input(struct input *input, const char *path, struct error *err)
 {
@@ -109,8 +156,10 @@ start_stream(struct input *input, int fd)
 
 	if (fd < 0)
 		return false;
-	if (!fstat(fd, &about) && S_ISREG(about.st_mode))
+	if (!fstat(fd, &about) && S_ISREG(about.st_mode)) {
 		input->stored_size = (size_t)about.st_size;
+		remember_input(&about);
+	}
 	input->stream = must_have(gzdopen(fd, "rb"));
 	return true;
 }
@@ -248,6 +297,30 @@ open_temporary(struct replacement *file, const struct stat *old)
 	return fd;
 }
 
+static bool
+is_descriptor_path(const char *path)
+{
+	return !strncmp(path, "/dev/fd/", strlen("/dev/fd/"));
+}
+
+bool
+replacement_would_destroy(const char *path)
+{
+	struct stat about;
+
+	return !stat(path, &about) && S_ISREG(about.st_mode) && about.st_size &&
+	       !names_descriptor(path, STDOUT_FILENO) && !names_descriptor(path, STDERR_FILENO) &&
+	       !is_descriptor_path(path);
+}
+
+bool
+replacement_spares_database(const char *path, struct error *err)
+{
+	return !is_database_file(path) ||
+	       fail(err, ERROR_INPUT,
+		    "%s is a recording or another database, and was left as it is", path);
+}
+
 /* Returns the descriptor, or -1. */
 static int
 open_replacement(struct replacement *file, const char *path, struct error *err)
@@ -261,7 +334,7 @@ open_replacement(struct replacement *file, const char *path, struct error *err)
 		if (names_descriptor(path, fd))
 			return dup(fd);
 	/* The shell has emptied it already, unless it was meant to be added to. */
-	if (!strncmp(path, "/dev/fd/", strlen("/dev/fd/")))
+	if (is_descriptor_path(path))
 		return open_for("write", path, O_WRONLY | O_APPEND, err);
 
 	/* realpath() alone would follow links that the kernel refuses, as in /tmp. */
@@ -285,9 +358,8 @@ bool
 replacement_open(struct replacement *file, const char *path, struct error *err)
 {
 	*file = (struct replacement){ 0 };
-	if (is_database_file(path))
-		return fail(err, ERROR_INPUT,
-			    "%s is a recording or another database, and was left as it is", path);
+	if (!replacement_spares_database(path, err))
+		return false;
 	file->path = xstrdup(path);
 	sigprocmask(SIG_BLOCK, NULL, &file->blocked_before);
 

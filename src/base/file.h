@@ -10,6 +10,7 @@
 void files_never_wait(void);
 /* Whether writing to `path` would mix with what is printed: "-", /dev/stdout and the like. */
 bool is_standard_output(const char *path);
+bool is_same_file(const char *a, const char *b); /* false unless both exist */
 
 /* How a database, such as a recording, starts. */
 #define SQLITE_MAGIC "SQLite format 3"
@@ -19,6 +20,9 @@ bool is_database_file(const char *path);
 
 /* Reads all of `path` ("-" is standard input), gzipped or not. Refuses more than `limit` bytes. */
 bool file_read(const char *path, size_t limit, struct text *contents, struct error *err);
+
+/* Whether this process has opened the file as an input, by any name, and it is unchanged since. */
+bool file_was_read(const char *path);
 
 /* The two halves of file_read(), for a reader that looks at the first bytes before it decides. */
 struct input {
@@ -42,6 +46,10 @@ struct replacement {
 	sigset_t blocked_before;
 };
 
+/* False if there is nothing at `path` to lose, or if it would be added to. */
+bool replacement_would_destroy(const char *path);
+bool replacement_spares_database(const char *path, struct error *err); /* fails if it is one */
+/* Its caller applies the rule of base/overwrite.h first. */
 bool replacement_open(struct replacement *file, const char *path, struct error *err);
 void replacement_keep_private(struct replacement *file); /* before a secret is written */
 bool replacement_commit(struct replacement *file, struct error *err); /* closes, even on failure */

@@ -15,16 +15,21 @@ enum { LONGEST_OUTPUT = 16 << 20 };
 
 /* Returns 0 or an errno. The explorer blocks signals, which the child must not inherit. */
 static int
-spawn(const char *const *argv, int output, int complaints, pid_t *child)
+spawn(const char *const *argv, const char *dropped_prefix, int output, int complaints, pid_t *child)
 {
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
 	sigset_t none;
+	VEC(char *) variables = { 0 };
 	union {
 		const char *const *given;
 		char *const *as_posix_wants;
 	} words = { argv };
 
+	for (char **variable = environ; *variable; variable++)
+		if (strncmp(*variable, dropped_prefix, strlen(dropped_prefix)))
+			vec_push(&variables, *variable);
+	vec_push(&variables, NULL);
 	sigemptyset(&none);
 	posix_spawnattr_init(&attributes);
 	posix_spawnattr_setsigmask(&attributes, &none);
@@ -34,9 +39,10 @@ spawn(const char *const *argv, int output, int complaints, pid_t *child)
 	posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
 	posix_spawn_file_actions_adddup2(&actions, complaints, STDERR_FILENO);
 
-	int failure =
-		posix_spawnp(child, argv[0], &actions, &attributes, words.as_posix_wants, environ);
+	int failure = posix_spawnp(child, argv[0], &actions, &attributes, words.as_posix_wants,
+				   variables.items);
 
+	vec_free(&variables);
 	posix_spawn_file_actions_destroy(&actions);
 	posix_spawnattr_destroy(&attributes);
 	return failure;
@@ -95,13 +101,14 @@ await_child(const char *name, pid_t child, struct pollfd pipes[2], int timeout_s
 }
 
 bool
-subprocess_read(const char *const *argv, int timeout_s, struct text *out, struct error *err)
+subprocess_read(const char *const *argv, const char *dropped_prefix, int timeout_s,
+		struct text *out, struct error *err)
 {
 	int output[2] = { -1, -1 }, complaints[2] = { -1, -1 };
 	pid_t child = 0;
 	int failure = pipe2(output, O_CLOEXEC) || pipe2(complaints, O_CLOEXEC)
 			      ? errno
-			      : spawn(argv, output[1], complaints[1], &child);
+			      : spawn(argv, dropped_prefix, output[1], complaints[1], &child);
 	struct pollfd pipes[] = { { output[0], POLLIN, 0 }, { complaints[0], POLLIN, 0 } };
 
 	close(output[1]);

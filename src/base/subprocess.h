@@ -5,6 +5,8 @@
 
 /*
  * `argv` ends with NULL, and its first word is looked up in $PATH. Fails, with the program's own
- * complaint, unless it ends with status 0 within the time and prints at most 16 MiB.
+ * complaint, unless it ends with status 0 within the time and prints at most 16 MiB. It does
+ * not inherit the variables whose names start with `dropped_prefix`.
  */
-bool subprocess_read(const char *const *argv, int timeout_s, struct text *out, struct error *err);
+bool subprocess_read(const char *const *argv, const char *dropped_prefix, int timeout_s,
+		     struct text *out, struct error *err);

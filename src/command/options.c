@@ -103,9 +103,22 @@ fail_option(const struct catalogue *catalogue, int code, const char *word, struc
 		    (int)MIN(strcspn(word, "="), 60), word);
 }
 
-/* Sorts the words into options and arguments, of which the first is the command's name. */
+/* As in infiniband-diags, the options that take a key are m_key, sa_key and so on. */
 static bool
-sort_words(const char *const *words, size_t count, struct invocation *call, struct error *err)
+takes_key(const struct command_option *option)
+{
+	const char *last_part = strrchr(option->name, '_');
+
+	return option->value && last_part && !strcmp(last_part, "_key");
+}
+
+/*
+ * Sorts the words into options and arguments, of which the first is the command's name. Unless
+ * `shown` is NULL it holds the same words, and the keys in it are overwritten.
+ */
+static bool
+sort_words(const char *const *words, size_t count, char **shown, struct invocation *call,
+	   struct error *err)
 {
 	struct catalogue catalogue = { 0 };
 	char **argv = arena_alloc(&call->arena, (count + 2) * sizeof *argv);
@@ -125,6 +138,10 @@ sort_words(const char *const *words, size_t count, struct invocation *call, stru
 						 catalogue.longs.items, NULL)) != -1;) {
 		const struct command_option *option = catalogue_find(&catalogue, code);
 
+		/* A value ends its word, whether or not the option's name is in that word too. */
+		if (shown && option && takes_key(option))
+			memset(strchr(shown[optind - 2], '\0') - strlen(optarg), 'x',
+			       strlen(optarg));
 		if (code == 1)
 			vec_push(&call->arguments, optarg);
 		else if (code >= '0' && code <= '9')
@@ -211,13 +228,23 @@ bool
 options_parse(const char *const *words, size_t count, struct settings *settings,
 	      struct invocation *call, struct error *err)
 {
-	if (!sort_words(words, count, call, err) || !choose_command(call, err) ||
+	if (!sort_words(words, count, NULL, call, err) || !choose_command(call, err) ||
 	    !apply_options(call, settings, err))
 		return false;
 	if (!call->command)
 		return settings || fail(err, ERROR_INPUT, "type a command; `help` lists them");
 	return (settings && (settings->help || settings->version)) ||
 	       check_argument_count(call, err);
+}
+
+void
+options_hide_keys(char **words, size_t count)
+{
+	struct invocation unused = { 0 };
+	struct error err;
+
+	sort_words((const char *const *)words, count, words, &unused, &err);
+	invocation_free(&unused);
 }
 
 bool

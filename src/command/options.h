@@ -14,6 +14,8 @@ typedef VEC(const char *) word_list;
  */
 bool options_parse(const char *const *words, size_t count, struct settings *settings,
 		   struct invocation *call, struct error *err);
+/* Overwrites the keys in the program's own arguments, which `ps` shows to every user. */
+void options_hide_keys(char **words, size_t count);
 
 /* Splits at spaces, with quotes and backslashes as in a shell. False if a quote is left open. */
 bool split_words(const char *line, struct arena *arena, word_list *words);

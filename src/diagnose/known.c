@@ -133,6 +133,11 @@ is_unchanged(const struct stat *then, const struct stat *now)
 void
 known_refresh(struct known *known)
 {
+	if (!known->path) {
+		known->revision = MAX(known->revision, 1);
+		return;
+	}
+
 	struct complaints *complaints = &known->complaints;
 	struct stat about = { 0 };
 	bool is_absent = stat(known->path, &about) && errno == ENOENT;
@@ -286,11 +291,13 @@ add_other_lines(struct text *out, const char *old, const struct acknowledgement 
 
 /* So that a slip such as --known for --baseline spoils no other kind of file. */
 static bool
-is_list_of_findings(const struct text *contents)
+is_list_of_findings(struct text *contents)
 {
+	struct error unused;
 	bool has_other_lines = false;
 
-	if (strlen(text_string(contents)) < contents->length)
+	if (!text_make_plain(contents, "", &unused) ||
+	    strlen(text_string(contents)) < contents->length)
 		return false;
 	for (const char *line = text_string(contents); *(line += strspn(line, BLANKS "\n"));
 	     line += strcspn(line, "\n")) {
@@ -301,6 +308,8 @@ is_list_of_findings(const struct text *contents)
 	return !has_other_lines;
 }
 
+const struct file_kind known_file_kind = { "list of known findings", is_list_of_findings, true };
+
 static bool
 rewrite(const char *path, const struct acknowledgement *ack, struct error *err)
 {
@@ -309,9 +318,6 @@ rewrite(const char *path, const struct acknowledgement *ack, struct error *err)
 	bool ok = access(path, F_OK) ||
 		  (file_read(path, LARGEST_FILE, &old, err) && text_make_plain(&old, path, err));
 
-	if (ok && !is_list_of_findings(&old))
-		ok = fail(err, ERROR_INPUT,
-			  "%s is no list of known findings, and was left as it is", path);
 	if (!old.length)
 		text_add(&fresh, "# Findings that ibscope does not count until they expire or get "
 				 "worse.\n# Delete a line to make its finding count again.\n");
@@ -328,6 +334,20 @@ rewrite(const char *path, const struct acknowledgement *ack, struct error *err)
 	text_free(&old);
 	text_free(&fresh);
 	return ok;
+}
+
+void
+known_add_in_memory(struct known *known, const struct acknowledgement *ack)
+{
+	struct text lines = { 0 };
+
+	vec_each (finding, &ack->findings)
+		add_entry(&lines, *finding, ack);
+	/* Comments are no entries, so they are passed over. */
+	for (char *rest = lines.data; rest;)
+		read_line(known, strsep(&rest, "\n"));
+	known->revision++;
+	text_free(&lines);
 }
 
 bool

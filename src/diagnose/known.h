@@ -3,11 +3,12 @@
 
 #include <sys/stat.h>
 
+#include "base/overwrite.h"
 #include "base/site_file.h"
 #include "diagnose/finding.h"
 
-struct known { /* set `path`, and zero the rest */
-	const char *path;
+struct known {		  /* set `path`, and zero the rest */
+	const char *path; /* NULL if they are kept only in memory */
 	struct map by_id;
 	struct complaints complaints;
 	struct stat as_read; /* zeroes if there was no file */
@@ -30,3 +31,6 @@ struct acknowledgement {
 
 /* Adds a line for each finding, in place of any that it had. The other lines stay. */
 bool known_add(const char *path, const struct acknowledgement *ack, struct error *err);
+void known_add_in_memory(struct known *known, const struct acknowledgement *ack);
+
+extern const struct file_kind known_file_kind; /* check it before known_add() */

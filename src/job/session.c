@@ -60,6 +60,7 @@ open_live(struct session *session, struct error *err)
 	if (!transport && !settings->demo) {
 		if (err->kind != ERROR_NO_ADAPTER || !settings->demo_if_no_adapter)
 			return NULL;
+		session->fell_back_to_demo = true;
 		vec_push(&session->notes, "This machine has no InfiniBand port, so this is the "
 					  "demo: a made-up fabric.");
 	}
@@ -187,12 +188,20 @@ session_changes(struct session *session)
 	return &session->changes;
 }
 
+static bool
+is_demo(const struct session *session)
+{
+	return session->settings.demo || session->fell_back_to_demo;
+}
+
 const struct known *
 session_known(struct session *session)
 {
 	struct settings *settings = &session->settings;
 
-	if (!session->known.path) {
+	if (is_demo(session) && !settings->known) {
+		session->known.path = NULL;
+	} else if (!session->known.path) {
 		char *usual = site_file_path("ibscope/known");
 
 		session->known.path =

@@ -28,6 +28,7 @@ struct session { /* set `settings`, and zero the rest */
 	int64_t changes_us;
 	struct current_scope scope; /* for session_scope() */
 	bool names_loaded;
+	bool fell_back_to_demo; /* for want of an adapter */
 	bool wants_past; /* set it before opening, to have the demo's history in place of the demo
 			  */
 	struct known known;	 /* for session_known() */
@@ -47,7 +48,7 @@ bool session_open(struct session *session, struct error *err);
  * until discovery ends. Cheap enough for each frame. It stays valid until the next call.
  */
 const struct changes *session_changes(struct session *session);
-/* The acknowledged findings, read again if their file has changed. */
+/* The acknowledged findings, read again if their file has changed. The demo has no site file. */
 const struct known *session_known(struct session *session);
 
 /*

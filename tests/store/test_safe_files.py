@@ -137,7 +137,8 @@ def test_dev_stdout_gets_only_the_file(command, reader):
 @pytest.mark.parametrize("command", ["save", "trace"])
 def test_a_limit_on_file_sizes_leaves_nothing_behind(tmp_path, command):
     (tmp_path / "file").write_text("old")
-    assert "too large" in limited("-f 1", "--demo", command, tmp_path / "file", status=2).stderr
+    assert "too large" in limited("-f 1", "--demo", command, "--force", tmp_path / "file",
+                                  status=2).stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 

@@ -6,6 +6,7 @@
 #include "command/diagnose/findings_table.h"
 #include "command/diagnose/problems.h"
 #include "command/diagnose/routes.h"
+#include "job/may_write.h"
 
 enum { LONGEST_REASON = 500 };
 
@@ -73,9 +74,17 @@ write_file(struct job *job, const struct acknowledgement *ack)
 		job->written = "No error or warning counts, so there is nothing to acknowledge.";
 		return true;
 	}
+	if (!path) {
+		known_add_in_memory(&job->session->known, ack);
+		job->written = arena_printf(
+			&job->call.arena,
+			"Acknowledged %s finding%s until the demo ends; --known FILE keeps them.",
+			format_count(ack->findings.count).text, plural(ack->findings.count));
+		return true;
+	}
 	if (!job->session->settings.known)
 		mkdir(dirname(arena_string(&job->report.arena, path)), 0755);
-	if (!known_add(path, ack, &job->err))
+	if (!job_make_way(job, path, &known_file_kind) || !known_add(path, ack, &job->err))
 		return fail(&job->err, job->err.kind, "%s; --known names another file",
 			    job->err.message);
 	job->written = arena_printf(&job->call.arena, "Acknowledged %s finding%s%s%s in %s.",
@@ -147,6 +156,7 @@ static const struct command_option options[] = {
 	{ "deep", 0, NULL, "for findings of `problems --deep`", { 0 } },
 	{ "local", 0, NULL, "for findings of `problems --local`", { 0 } },
 	{ "routes", 0, NULL, "for findings of `routes`", { 0 } },
+	FORCE_OPTION,
 	{ 0 },
 };
 

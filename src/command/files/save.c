@@ -7,6 +7,7 @@
 #include "diagnose/routing/adaptive.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
+#include "job/may_write.h"
 #include "job/read_registers.h"
 #include "live/agents.h"
 #include "live/blocks.h"
@@ -105,6 +106,14 @@ read_everything(struct job *job, struct saving *saving)
 	return result == RUN_DONE ? read_adaptive(job) : result;
 }
 
+static bool
+starts_as_snapshot(struct text *start)
+{
+	return is_snapshot((const uint8_t *)start->data, start->length);
+}
+
+static const struct file_kind snapshot_kind = { "snapshot", starts_as_snapshot, false };
+
 /* Before minutes are spent on reading. A pipe or a device is opened only once, at the end. */
 static bool
 can_write(struct job *job, const char *path)
@@ -125,7 +134,7 @@ can_write(struct job *job, const char *path)
 	if (!replacement_open(&trial, path, &job->err))
 		return false;
 	replacement_abandon(&trial);
-	return true;
+	return session_open(job->session, &job->err) && job_may_write(job, path, &snapshot_kind);
 }
 
 static enum run
@@ -226,7 +235,8 @@ run_save(struct job *job)
 	if (is_standard_output(path))
 		text_add_bytes(report_verbatim(&job->report), saving->bytes.data,
 			       saving->bytes.length);
-	else if (write_file(path, &saving->bytes, &job->err))
+	else if (job_may_write(job, path, &snapshot_kind) &&
+		 write_file(path, &saving->bytes, &job->err))
 		add_summary(job, saving);
 	else
 		return RUN_FAILED;
@@ -255,6 +265,7 @@ const struct command save_command = {
 			  "MADs",
 			  { 0 } },
 			DEEP_OPTION,
+			FORCE_OPTION,
 			{ 0 },
 		},
 	.needs = NEEDS_NOTHING,

@@ -7,6 +7,7 @@
 #include "base/units.h"
 #include "command/mads/decode_list.h"
 #include "fabric/port.h"
+#include "job/may_write.h"
 #include "mad/bits.h"
 
 static const struct {
@@ -18,6 +19,14 @@ static const struct {
 	[TRACE_TIMEOUT] = { "timeout", TONE_ERROR },
 	[TRACE_UNEXPECTED] = { "unexpected", TONE_WARNING },
 };
+
+static bool
+starts_as_trace(struct text *start)
+{
+	return capture_is_own(start->data, start->length);
+}
+
+static const struct file_kind trace_kind = { "trace of ibscope", starts_as_trace, false };
 
 struct tracing {
 	const struct session *session;
@@ -246,7 +255,7 @@ save(struct job *job, struct tracing *tracing, const char *path)
 		return job_fail(job, ERROR_INPUT,
 				"%s takes the trace, or --json or --csv; not both", path);
 	if (!job->written) {
-		if (!write_capture(job, tracing, path))
+		if (!job_may_write(job, path, &trace_kind) || !write_capture(job, tracing, path))
 			return RUN_FAILED;
 		job->written =
 			arena_printf(&job->call.arena, "Saved %zu MAD%s to %s%s.", tracing->saved,
@@ -313,6 +322,7 @@ const struct command trace_command = {
 		   "command. Keys are blanked unless -K is given.",
 	.most_arguments = 1,
 	.arguments = { { .completion = COMPLETE_FILE } },
+	.options = (const struct command_option[]){ FORCE_OPTION, { 0 } },
 	.needs = NEEDS_NOTHING,
 	.live = true,
 	.replaces_file = true,

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "command/watch/event_rows.h"
+#include "job/may_write.h"
 #include "job/record_start.h"
 #include "job/recorder.h"
 #include "store/export/prometheus.h"
@@ -75,6 +76,35 @@ end_of_duration(const struct record_state *state)
 	return state->duration_us ? system_clock() + state->duration_us : INT64_MAX;
 }
 
+static bool
+starts_as_database(struct text *start)
+{
+	return is_database(start->data, start->length);
+}
+
+static bool
+starts_as_textfile(struct text *start)
+{
+	return !strncmp(start->data, "# HELP ibscope_", strlen("# HELP ibscope_"));
+}
+
+/* Whose database it is, is told once it is open. */
+static const struct file_kind recording_kind = { "recording", starts_as_database, true };
+static const struct file_kind textfile_kind = { "textfile of ibscope", starts_as_textfile, false };
+
+static bool
+open_recording(struct job *job, struct record_state *state, const char *path, const char *textfile)
+{
+	if ((textfile && !job_may_write(job, textfile, &textfile_kind)) ||
+	    !job_make_way(job, path, &recording_kind) ||
+	    !(state->file.db = database_open_to_write(path, &job->err)))
+		return false;
+	/* A new recording could not be found under another name until now. */
+	if (textfile && is_same_file(textfile, path))
+		return fail(&job->err, ERROR_INPUT, "a recording needs a file of its own");
+	return true;
+}
+
 /* All that can be refused is, before anything is sent. */
 static bool
 prepare(struct job *job, struct record_state *state)
@@ -110,7 +140,7 @@ prepare(struct job *job, struct record_state *state)
 	settings->watching.is_thorough = settings->watching.interval_us >= SLOW_INTERVAL_US;
 	state->start.give_up_us = end_of_duration(state);
 	return session_open(job->session, &job->err) &&
-	       (state->file.db = database_open_to_write(path, &job->err)) &&
+	       open_recording(job, state, path, textfile) &&
 	       port_search_start(&state->start.search, job->session, path, &job->err);
 }
 
@@ -244,6 +274,7 @@ const struct command record_command = {
 			  "FILE",
 			  "replace this textfile after each round",
 			  { COMPLETE_FILE, NULL } },
+			FORCE_OPTION,
 			{ 0 },
 		},
 	.needs = NEEDS_NOTHING,

@@ -177,6 +177,43 @@ build_record(uint8_t record[ERF_SIZE + PACKET_SIZE], const struct captured_mad *
 	memcpy(lrh + MAD_AT, mad->bytes, MAD_SIZE);
 }
 
+/* Only the time, the LIDs and the MAD vary in ours. A packet from the wire has checksums too. */
+static bool
+is_own_record(const struct pcap_pkthdr *header, const uint8_t *record)
+{
+	uint8_t ours[ERF_SIZE + PACKET_SIZE] = { 0 };
+
+	if (header->caplen != sizeof ours)
+		return false;
+
+	const uint8_t *lrh = record + ERF_SIZE;
+	struct captured_mad mad = { .at_us = header->ts.tv_sec * SECOND + header->ts.tv_usec,
+				    .from_lid = (uint16_t)bits_get(lrh, LRH_SLID),
+				    .to_lid = (uint16_t)bits_get(lrh, LRH_DLID) };
+
+	memcpy(mad.bytes, lrh + MAD_AT, MAD_SIZE);
+	build_record(ours, &mad);
+	return !memcmp(ours, record, sizeof ours);
+}
+
+bool
+capture_is_own(const void *bytes, size_t size)
+{
+	struct error unused;
+	struct capture *capture = capture_open_memory(bytes, size, &unused);
+	struct pcap_pkthdr *header;
+	const u_char *record;
+	bool is_own = false;
+
+	while (capture && pcap_next_ex(capture->pcap, &header, &record) == 1) {
+		is_own = is_own_record(header, record);
+		if (!is_own)
+			break;
+	}
+	capture_close(capture);
+	return is_own;
+}
+
 bool
 capture_write(const char *path, const struct captured_mad *mads, size_t count, bool holds_keys,
 	      struct error *err)

@@ -28,6 +28,8 @@ struct captured_mad {
 	uint8_t bytes[MAD_SIZE];
 };
 
+/* Whether capture_write() wrote these bytes, which may be cut short. It judges by their headers. */
+bool capture_is_own(const void *bytes, size_t size);
 /* Writes ERF InfiniBand records, as ibdump does. The file is replaced only once it is whole. */
 bool capture_write(const char *path, const struct captured_mad *mads, size_t count, bool holds_keys,
 		   struct error *err);

@@ -46,7 +46,8 @@ slurm_job_hosts(struct fabric *fabric, const char *id, struct error *err)
 			  id);
 		return NULL;
 	}
-	if (!subprocess_read(argv, SQUEUE_TIMEOUT_S, &listing, err)) {
+	/* SQUEUE_USERS, SQUEUE_PARTITION and their kin are filters, which would hide the job. */
+	if (!subprocess_read(argv, "SQUEUE_", SQUEUE_TIMEOUT_S, &listing, err)) {
 		error_set(err, err->kind, "job:%.40s: %s", id, err->message);
 	} else {
 		for (char *rest = listing.data; rest;)
