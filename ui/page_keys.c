@@ -34,6 +34,7 @@ page_filter(struct page *page, const char *words)
 	if (!filter)
 		return;
 	filter_free(filter);
+	page->job->searches = true;
 	call->arguments.count = 0;
 	if (words && *words) {
 		vec_push(&call->arguments, arena_string(&call->arena, words));

@@ -7,7 +7,7 @@ struct filter;
 
 /* An empty or NULL `words` matches all. NULL on failure. A job:ID runs squeue, the first time. */
 struct filter *filter_new(struct fabric *fabric, const char *words, struct error *err);
-/* The same, but a whole name also matches the longer ones that contain it: gpu1 finds gpu10. */
+/* For the explorer's `/`: a word matches every name that contains it, so gpu1 finds gpu10. */
 struct filter *filter_new_search(struct fabric *fabric, const char *words, struct error *err);
 bool filter_matches(const struct filter *filter, const struct node *node);
 /* Also counts the nodes of this fabric as found, for a comparison of two. */

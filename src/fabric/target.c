@@ -1,11 +1,11 @@
 #include "fabric/target.h"
 
 #include <inttypes.h>
-#include <limits.h>
 #include <string.h>
 #include <strings.h>
 
 #include "base/parse.h"
+#include "fabric/name_match.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
 
@@ -62,35 +62,47 @@ find_by_address(struct fabric *fabric, const char *word, struct target *target, 
 	return locate(fabric, (struct jump){ JUMP_GUID, 0, .id = number }, target);
 }
 
-enum closeness {
-	NO_MATCH,
-	MATCHES_PART,
-	MATCHES_HOST,
-	MATCHES_IGNORING_CASE,
-	MATCHES_EXACTLY,
-	MATCHES_SHORT_NAME
-};
+/* Of several nodes that a word names, a TARGET is the one whose name it spells most closely. */
+enum closeness { SPELLS_PART, SPELLS_IN_OTHER_CASE, SPELLS_EXACTLY, SPELLS_SHORT_NAME };
 
 static enum closeness
 closeness_of(const struct node *node, const char *word)
 {
 	const char *description = node->description ? node->description : node->name;
-	size_t length = strlen(word);
 
 	if (!strcmp(node->brief_name, word))
-		return MATCHES_SHORT_NAME;
+		return SPELLS_SHORT_NAME;
 	if (!strcmp(node->name, word) || !strcmp(description, word))
-		return MATCHES_EXACTLY;
+		return SPELLS_EXACTLY;
 	if (!strcasecmp(node->name, word) || !strcasecmp(description, word) ||
 	    !strcasecmp(node->brief_name, word))
-		return MATCHES_IGNORING_CASE;
-	if ((node->host && !strcasecmp(node->host, word)) ||
-	    (!strncasecmp(description, word, length) && description[length] == ' '))
-		return MATCHES_HOST;
-	if (strcasestr(node->name, word) || strcasestr(description, word) ||
-	    strcasestr(node->brief_name, word))
-		return MATCHES_PART;
-	return NO_MATCH;
+		return SPELLS_IN_OTHER_CASE;
+	return SPELLS_PART;
+}
+
+static void
+find_candidates(struct fabric *fabric, const char *word, bool must_be_whole, node_list *candidates)
+{
+	struct name_match match = { 0 };
+	struct word_set words = { 0 };
+	enum closeness best = SPELLS_PART;
+
+	word_set_add(must_be_whole ? &match.whole.hosts : &words, word, strlen(word));
+	name_match_add_words(&match, &words, fabric);
+	each_node (node, fabric) {
+		if (!name_match_node(&match, node))
+			continue;
+
+		enum closeness closeness = closeness_of(node, word);
+
+		if (closeness > best)
+			candidates->count = 0;
+		best = MAX(best, closeness);
+		if (closeness == best)
+			vec_push(candidates, node);
+	}
+	word_set_free(&words);
+	name_match_free(&match);
 }
 
 static bool
@@ -116,21 +128,8 @@ fail_ambiguous(const char *word, node_list *candidates, struct error *err)
 static bool
 fail_unknown(const struct fabric *fabric, const char *word, struct error *err)
 {
-	const char *nearest = NULL;
-	unsigned least = UINT_MAX;
+	const char *nearest = name_match_nearest(fabric, word);
 
-	each_node (node, fabric) {
-		const char *forms[] = { node->brief_name, node->name, node->host };
-
-		for (size_t i = 0; i < COUNT(forms) && forms[i]; i++) {
-			unsigned distance = edit_distance(word, forms[i]);
-
-			if (distance < least) {
-				least = distance;
-				nearest = forms[i];
-			}
-		}
-	}
 	if (!nearest)
 		return fail(err, ERROR_NOT_FOUND, "no node is called \"%.100s\"; none is known",
 			    word);
@@ -144,7 +143,6 @@ bool
 target_find(struct fabric *fabric, const char *word, struct target *target, struct error *err)
 {
 	enum address_kind address = find_by_address(fabric, word, target, err);
-	enum closeness best = MATCHES_PART;
 	node_list candidates = { 0 };
 
 	if (address == ADDRESS_FOUND)
@@ -152,17 +150,7 @@ target_find(struct fabric *fabric, const char *word, struct target *target, stru
 	if (!*word)
 		return fail(err, ERROR_INPUT, "the name of the node is empty");
 	/* A number that is no LID may be a whole name, but is never taken for part of one. */
-	if (address == ADDRESS_UNKNOWN)
-		best = MATCHES_HOST;
-	each_node (node, fabric) {
-		enum closeness closeness = closeness_of(node, word);
-
-		if (closeness > best)
-			candidates.count = 0;
-		best = MAX(best, closeness);
-		if (closeness == best)
-			vec_push(&candidates, node);
-	}
+	find_candidates(fabric, word, address == ADDRESS_UNKNOWN, &candidates);
 
 	bool found = candidates.count == 1;
 

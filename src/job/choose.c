@@ -3,18 +3,34 @@
 #include <ctype.h>
 #include <stdio.h>
 
+#include "fabric/name_match.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "live/discover.h"
 #include "shape/shape.h"
 
-enum { LONGEST_TARGET = 256 };
+enum { LONGEST_NAME = 256 };
 
-/* By the node's index; NULL if `filter` is. It frees the filter, and the caller frees the result.
- */
-static bool *
-match_nodes(struct job *job, struct filter *filter)
+/* A lone word that names nothing may be a slip of the hand. */
+static void
+note_nearest(struct job *job, const char *word)
 {
+	if (looks_like_filter(word) || looks_like_address(word) || strlen(word) > LONGEST_NAME)
+		return;
+
+	const char *nearest = name_match_nearest(job->fabric, word);
+
+	if (nearest)
+		report_note(&job->report, "the nearest name is \"%s\", and `nodes` lists them all",
+			    nearest);
+}
+
+/* By the node's index, for the caller to free; NULL on failure. */
+static bool *
+match_nodes(struct job *job, const char *words)
+{
+	struct filter *filter = job->searches ? filter_new_search(job->fabric, words, &job->err)
+					      : filter_new(job->fabric, words, &job->err);
 	struct text missing = { 0 };
 
 	if (!filter)
@@ -22,8 +38,10 @@ match_nodes(struct job *job, struct filter *filter)
 
 	bool *matches = xcalloc(job->fabric->nodes.count + 1, sizeof *matches);
 
-	if (filter_add_missing(filter, &missing))
+	if (filter_add_missing(filter, &missing)) {
 		report_missing_hosts(job, missing.data);
+		note_nearest(job, words);
+	}
 	each_node (node, job->fabric)
 		matches[node->index] = filter_matches(filter, node);
 	text_free(&missing);
@@ -31,67 +49,53 @@ match_nodes(struct job *job, struct filter *filter)
 	return matches;
 }
 
-static enum run
-add_nodes(struct job *job, struct filter *filter, node_list *nodes)
+static void
+add_nodes(struct fabric *fabric, const bool *matches, const struct fabric_scope *scope,
+	  node_list *nodes)
 {
-	const struct fabric_scope *scope = session_scope(job->session);
-	struct node *const *sorted = fabric_sorted(job->fabric);
-	bool *matches = match_nodes(job, filter);
+	struct node *const *sorted = fabric_sorted(fabric);
 
-	if (!matches)
-		return RUN_FAILED;
-	for (size_t i = 0; i < job->fabric->nodes.count; i++)
+	for (size_t i = 0; i < fabric->nodes.count; i++)
 		if (matches[sorted[i]->index] && scope_has_node(scope, sorted[i]))
 			vec_push(nodes, sorted[i]);
-	free(matches);
-	return RUN_DONE;
 }
 
-static enum run
-add_ends(struct job *job, struct filter *filter, port_list *ports)
+static void
+add_ends(struct fabric *fabric, const bool *matches, const struct fabric_scope *scope,
+	 port_list *ports)
 {
-	const struct fabric_scope *scope = session_scope(job->session);
-	struct node *const *sorted = fabric_sorted(job->fabric);
-	bool *matches = match_nodes(job, filter);
+	struct node *const *sorted = fabric_sorted(fabric);
 
-	if (!matches)
-		return RUN_FAILED;
-	for (size_t i = 0; i < job->fabric->nodes.count; i++)
+	for (size_t i = 0; i < fabric->nodes.count; i++)
 		each_port (port, sorted[i])
 			if (port->peer &&
 			    (matches[sorted[i]->index] || matches[port->peer->node->index]) &&
 			    scope_has_port(scope, port))
 				vec_push(ports, port);
-	free(matches);
-	return RUN_DONE;
 }
 
 enum run
 choose_nodes(struct job *job, const char *words, node_list *nodes)
 {
-	return add_nodes(job, filter_new(job->fabric, words, &job->err), nodes);
+	bool *matches = match_nodes(job, words);
+
+	if (!matches)
+		return RUN_FAILED;
+	add_nodes(job->fabric, matches, session_scope(job->session), nodes);
+	free(matches);
+	return RUN_DONE;
 }
 
 enum run
 choose_ends(struct job *job, const char *words, port_list *ports)
 {
-	return add_ends(job, filter_new(job->fabric, words, &job->err), ports);
-}
+	bool *matches = match_nodes(job, words);
 
-enum run
-choose_nodes_by_search(struct job *job, const char *words, node_list *nodes)
-{
-	return add_nodes(job, filter_new_search(job->fabric, words, &job->err), nodes);
-}
-
-enum run
-choose_cables_by_search(struct job *job, const char *words, port_list *first_ends)
-{
-	enum run result =
-		add_ends(job, filter_new_search(job->fabric, words, &job->err), first_ends);
-
-	vec_keep(port, first_ends, is_first_end(*port));
-	return result;
+	if (!matches)
+		return RUN_FAILED;
+	add_ends(job->fabric, matches, session_scope(job->session), ports);
+	free(matches);
+	return RUN_DONE;
 }
 
 bool
@@ -128,35 +132,65 @@ matches_any(struct fabric *fabric, const char *word)
 	return any;
 }
 
+static bool
+are_one_machine(const node_list *nodes)
+{
+	vec_each (node, nodes)
+		if (!is_same_machine(*node, nodes->items[0]))
+			return false;
+	return nodes->count;
+}
+
+static void
+add_ports(const node_list *nodes, const struct fabric_scope *scope, port_list *ports)
+{
+	vec_each (node, nodes)
+		each_port (port, *node)
+			if (scope_has_port(scope, port))
+				vec_push(ports, port);
+}
+
+static enum run
+add_named_ports(struct job *job, const char *word, bool with_far_ends, struct target *target,
+		port_list *ports)
+{
+	bool *matches = match_nodes(job, word);
+	node_list nodes = { 0 };
+
+	if (!matches)
+		return RUN_FAILED;
+	add_nodes(job->fabric, matches, NULL, &nodes);
+	if (!looks_like_filter(word) && are_one_machine(&nodes)) {
+		add_ports(&nodes, NULL, ports);
+		if (nodes.count == 1)
+			target->node = nodes.items[0];
+	} else if (with_far_ends) {
+		add_ends(job->fabric, matches, session_scope(job->session), ports);
+	} else {
+		add_ports(&nodes, session_scope(job->session), ports);
+	}
+	/* What was not found may be among those that could not be reached. */
+	if (!nodes.count)
+		job_report_gaps(job);
+	vec_free(&nodes);
+	free(matches);
+	return RUN_DONE;
+}
+
 static enum run
 add_target_ports(struct job *job, const char *word, bool with_far_ends, struct target *target,
 		 port_list *ports)
 {
-	/* No name is that long, and looking for the nearest would take as long as all the rest. */
-	bool is_long_list = strlen(word) > LONGEST_TARGET && looks_like_filter(word);
-	enum run result = is_long_list ? RUN_FAILED : job_ports(job, word, NULL, target, ports);
-	node_list nodes = { 0 };
-
-	if (is_long_list && job->fabric && !job->fabric->discovered)
-		return job_await_topology(job);
-	if (result != RUN_FAILED || !job->fabric || !job->fabric->discovered ||
-	    looks_like_address(word) ||
-	    !(looks_like_filter(word) || (*word && matches_any(job->fabric, word))))
-		return result;
-	/* Its notes were there to explain the failure. */
-	report_free(&job->report);
+	/* These may need no discovery, and may single out a port. */
+	if (!*word || looks_like_route(word) ||
+	    (job->fabric && target_find_address(job->fabric, word, target)))
+		return job_ports(job, word, NULL, target, ports);
 	*target = (struct target){ 0 };
-	if (job_await_topology(job) != RUN_DONE)
-		return RUN_FAILED;
-	if (with_far_ends)
-		return choose_ends(job, word, ports);
-	result = choose_nodes(job, word, &nodes);
-	vec_each (node, &nodes)
-		each_port (port, *node)
-			if (port_in_scope(job->session, port))
-				vec_push(ports, port);
-	vec_free(&nodes);
-	return result;
+
+	enum run result = job_await_topology(job);
+
+	return result == RUN_DONE ? add_named_ports(job, word, with_far_ends, target, ports)
+				  : result;
 }
 
 /* An adapter that is mute or unplugged has no name, so only the host's peers tell of it. */

@@ -8,28 +8,23 @@
 #define FILTER_DETAILS \
 	"FILTER is a name or a part of one, a host list such as gpu[001-016], job:ID for the " \
 	"hosts of a Slurm job, or a LID, GUID or directed route; join several with commas."
-#define SEARCH_DETAILS FILTER_DETAILS " Here gpu1 also finds gpu10; gpu[1] does not."
 
 /*
  * These add what `words` (NULL for all) match within the scope, in the order of the names. A host
- * that is not on the fabric is noted, and makes the answer partial unless the command only lists.
+ * that is not on the fabric is noted, and makes the answer partial.
  */
 enum run choose_nodes(struct job *job, const char *words, node_list *nodes);
 /* Both ends of each cable that has one at such a node. */
 enum run choose_ends(struct job *job, const char *words, port_list *ports);
-
-/* For nodes, links and top, whose scripts count on gpu1 finding gpu10: see filter_new_search(). */
-enum run choose_nodes_by_search(struct job *job, const char *words, node_list *nodes);
-/* Each cable once, by its first end. */
-enum run choose_cables_by_search(struct job *job, const char *words, port_list *first_ends);
 
 /* Whether the word can only be a FILTER, by its commas, brackets, asterisk or job:. */
 bool looks_like_filter(const char *word);
 struct phrase as_host_list(const char *host);		   /* so that it does: gpu[01] */
 bool matches_any(struct fabric *fabric, const char *word); /* false if it is no FILTER */
 /*
- * As job_ports(), for a word that may also be a FILTER. For that, `target` is left empty, and
- * `ports` are those of the nodes that it matches, with their far ends if `with_far_ends`.
+ * Adds the ports of what a TARGET or a FILTER names. If that is one node or host, by its address or
+ * its plain name, the scope does not count, and `target` is set if it is one node. The rest of a
+ * FILTER's ports are those in the scope, with their far ends if `with_far_ends`.
  */
 enum run choose_target_ports(struct job *job, const char *word, bool with_far_ends,
 			     struct target *target, port_list *ports);

@@ -55,10 +55,9 @@ struct command {
 	struct argument arguments[3];
 	const struct command_option *options; /* ends with a NULL name; may be NULL */
 	enum requirement needs;
-	bool live;	   /* the explorer runs it again every interval, with its state kept */
-	bool takes_filter; /* its one argument is a FILTER, which the explorer's `/` sets */
-	bool only_lists;  /* so a host that is not on the fabric does not make its answer partial */
-	bool writes_file; /* so it goes on to its end when its page is left */
+	bool live;	      /* the explorer runs it again every interval, with its state kept */
+	bool takes_filter;    /* its one argument is a FILTER, which the explorer's `/` sets */
+	bool writes_file;     /* so it goes on to its end when its page is left */
 	bool replaces_file;   /* its first argument; in the explorer only after "!" */
 	bool of_one_port;     /* marks on its rows would all be the same */
 	bool stops_on_signal; /* in batch use, a signal sets job->must_stop rather than kill it */
@@ -88,6 +87,7 @@ struct job {
 	enum format written_as; /* while the report of a page is made for a file */
 	struct text input; /* what was pasted, in the explorer; it stands in for standard input */
 
+	bool searches; /* the explorer's `/` set its FILTER, which then finds any part of a name */
 	bool reads_once; /* set by a live command whose answer the explorer's watch does not renew
 			  */
 

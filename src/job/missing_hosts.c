@@ -15,5 +15,5 @@ report_missing_hosts(struct job *job, const char *missing)
 	if (unnamed)
 		report_note(&job->report, "%s adapter%s no host's name, and may belong there",
 			    format_count(unnamed).text, unnamed == 1 ? " has" : "s have");
-	job->report.partial |= !job->call.command->only_lists;
+	job->report.partial = true;
 }

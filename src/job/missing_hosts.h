@@ -3,5 +3,5 @@
 
 #include "job/command.h"
 
-/* `missing` is from filter_add_missing(). The answer is partial unless the command only lists. */
+/* `missing` is from filter_add_missing(). It makes the answer partial. */
 void report_missing_hosts(struct job *job, const char *missing);

@@ -3,6 +3,7 @@
 
 #include "fabric/made_up.h"
 #include "fabric/port.h"
+#include "job/cable_rows.h"
 #include "job/cells.h"
 #include "job/choose.h"
 #include "shape/census.h"
@@ -82,7 +83,7 @@ run_nodes(struct job *job)
 	};
 	node_list chosen = { 0 }, nodes = { 0 };
 
-	if (choose_nodes_by_search(job, job_argument(job, 0), &chosen) != RUN_DONE)
+	if (choose_nodes(job, job_argument(job, 0), &chosen) != RUN_DONE)
 		return RUN_FAILED;
 	for (int switches = 1; switches >= 0; switches--)
 		vec_each (node, &chosen)
@@ -107,36 +108,42 @@ const struct command nodes_command = {
 	.name = "nodes",
 	.usage = "[FILTER]",
 	.summary = "every node",
-	.details = SEARCH_DETAILS,
+	.details = FILTER_DETAILS,
 	.diags_command = "ibnodes",
 	.most_arguments = 1,
 	.arguments = { { COMPLETE_TARGET, NULL } },
 	.needs = NEEDS_TOPOLOGY,
 	.takes_filter = true,
-	.only_lists = true,
 	.run = run_nodes,
+};
+
+struct link_table {
+	struct fabric *fabric;
+	struct cable_row *rows;
 };
 
 static void
 fill_link(const struct table *table, size_t index, struct row *row)
 {
-	const struct port *port = ((struct port **)table->context)[index];
+	const struct link_table *listed = table->context;
+	const struct port *port = listed->rows[index].port;
+	struct cable_end end = cable_rows_end(listed->fabric, &listed->rows[index]);
 
 	row_end(row, port);
 	row_end(row, port->peer);
-	row_rate(row, port);
-	row_state(row, lesser_end(port));
+	cable_rows_add_rate(row, &end, port);
+	row_state(row, lesser_end(cable_rows_least_ready(&end, port)));
+	cable_rows_add_planes(row, &end);
 	row->id = port_row_id(port);
 	row->jump = jump_to_port(port);
 }
 
 static bool
-has_plane(const port_list *ends)
+starts_cable(struct fabric *fabric, const struct cable_row *row)
 {
-	vec_each (end, ends)
-		if (port_rate(*end).speed == SPEED_XDR && port_rate(*end).lanes == 1)
-			return true;
-	return false;
+	if (row->joins_planes)
+		return is_cable_start(shape_of(fabric), row->port);
+	return is_first_end(row->port);
 }
 
 static enum run
@@ -147,25 +154,29 @@ run_links(struct job *job)
 		END_COLUMNS("b.", "To", 0),
 		RATE_COLUMNS(0),
 		{ "state", "State", 0 },
+		PLANES_COLUMN,
 	};
 	port_list ends = { 0 };
+	cable_row_list rows = { 0 };
 
-	if (choose_cables_by_search(job, job_argument(job, 0), &ends) != RUN_DONE)
+	if (choose_ends(job, job_argument(job, 0), &ends) != RUN_DONE)
 		return RUN_FAILED;
+	cable_rows_make(job, &ends, &rows);
+	vec_free(&ends);
+	vec_keep(row, &rows, starts_cable(job->fabric, row));
 
-	bool has_planes = is_for_people(job) && has_plane(&ends);
-	report_table(&job->report,
-		     (struct table){ .key = "links",
-				     .empty = job_argument(job, 0) || job->session->settings.scope
-						      ? "No cable matches."
-						      : "No cable is known.",
-				     COLUMNS(columns),
-				     ROWS_KEPT(&job->report, &ends),
-				     .fill = fill_link });
-	if (has_planes)
-		report_line(&job->report, TONE_DIM,
-			    "An XDR cable is four of these links, one for each plane; `ports` "
-			    "joins them.");
+	struct link_table listed = { job->fabric, report_keep(&job->report, &rows) };
+
+	report_table(
+		&job->report,
+		(struct table){ .key = "links",
+				.empty = job_argument(job, 0) || job->session->settings.scope
+						 ? "No cable matches."
+						 : "No cable is known.",
+				COLUMNS(columns),
+				.row_count = rows.count,
+				.context = arena_copy(&job->report.arena, &listed, sizeof listed),
+				.fill = fill_link });
 	job_report_gaps(job);
 	return RUN_DONE;
 }
@@ -174,12 +185,12 @@ const struct command links_command = {
 	.name = "links",
 	.usage = "[FILTER]",
 	.summary = "every cable, once",
-	.details = SEARCH_DETAILS,
+	.details = FILTER_DETAILS,
 	.diags_command = "iblinkinfo -l",
+	.options = cable_rows_options,
 	.most_arguments = 1,
 	.arguments = { { COMPLETE_TARGET, NULL } },
 	.needs = NEEDS_TOPOLOGY,
 	.takes_filter = true,
-	.only_lists = true,
 	.run = run_links,
 };

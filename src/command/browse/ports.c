@@ -2,9 +2,9 @@
 #include "fabric/counters.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
+#include "job/cable_rows.h"
 #include "job/cells.h"
 #include "job/choose.h"
-#include "shape/cables.h"
 
 enum { TRAFFIC_COLUMNS = 6, PORT_COLUMN = 2, SHORTEST_FOLD = 3 };
 
@@ -115,9 +115,8 @@ add_traffic(struct row *row, const struct session *session, const struct cable_e
 
 struct port_table {
 	struct session *session;
-	struct port **ports;
-	uint8_t *folded;   /* by row: the empty ports after its own that it stands for; or NULL */
-	bool joins_planes; /* a row stands for a whole XDR cable */
+	struct cable_row *rows;
+	uint8_t *folded; /* by row: the empty ports after its own that it stands for; or NULL */
 	bool is_within_host;
 };
 
@@ -137,25 +136,20 @@ static void
 fill_port(const struct table *table, size_t index, struct row *row)
 {
 	const struct port_table *context = table->context;
-	struct port *port = context->ports[index], *worst = port;
+	struct port *port = context->rows[index].port, *worst = port;
 	const struct changes *changes = session_changes(context->session);
 	const struct change *change = change_at_port(changes, port);
-	struct cable_end end = { .plane_count = 1, .planes = { port } };
+	struct cable_end end = cable_rows_end(context->session->fabric, &context->rows[index]);
 
-	if (context->joins_planes && port->peer)
-		end = cable_end_of(shape_of(context->session->fabric), port);
 	row_end_within(row, port, context->is_within_host);
 	if (context->folded && context->folded[index])
 		show_fold(row, port, context->folded[index]);
-	row_state(row, port);
-	row_rate(row, port);
-	if (end.plane_count > 1 && end.first) {
-		row_show(row, "%s", format_cable_end(&end).text);
-		if (end.linked < end.plane_count)
-			row_tone(row, TONE_WARNING);
+	row_state(row, cable_rows_least_ready(&end, port));
+	cable_rows_add_rate(row, &end, port);
+	if (end.plane_count > 1 && end.first)
 		worst = worst_plane(&end);
-	}
 	add_far_end(row, port, changes);
+	cable_rows_add_planes(row, &end);
 	if (change)
 		text_printf(&row->detail, "Since the baseline, %s.", change->message);
 	if (row->count < table->column_count)
@@ -170,7 +164,7 @@ open_fold(const struct table *table, size_t index, struct report *out, struct er
 {
 	const struct port_table *context = table->context;
 	struct port_table *opened;
-	struct port *first = context->ports[index];
+	struct port *first = context->rows[index].port;
 	struct table unfolded = *table;
 
 	(void)err;
@@ -181,9 +175,9 @@ open_fold(const struct table *table, size_t index, struct report *out, struct er
 				      table->column_count * sizeof *table->columns);
 	unfolded.context = opened = arena_alloc(&out->arena, sizeof *opened);
 	opened->session = context->session;
-	opened->ports = arena_alloc(&out->arena, unfolded.row_count * sizeof *opened->ports);
+	opened->rows = arena_alloc(&out->arena, unfolded.row_count * sizeof *opened->rows);
 	for (size_t i = 0; i < unfolded.row_count; i++)
-		opened->ports[i] = first + i;
+		opened->rows[i].port = first + i;
 	out->title = arena_printf(&out->arena, "Empty ports of %s", first->node->brief_name);
 	report_table(out, unfolded);
 	return true;
@@ -198,54 +192,25 @@ is_empty(const struct port *port, const struct changes *changes)
 
 /* Leaves the first port of each run of empty ports in one state. */
 static uint8_t *
-fold_empty_ports(struct job *job, port_list *ports)
+fold_empty_ports(struct job *job, cable_row_list *rows)
 {
 	const struct changes *changes = session_changes(job->session);
-	uint8_t *folded = arena_alloc(&job->report.arena, ports->count + 1);
+	uint8_t *folded = arena_alloc(&job->report.arena, rows->count + 1);
 	size_t kept = 0;
 
-	for (size_t at = 0; at < ports->count; at += 1U + folded[kept++]) {
-		struct port *first = ports->items[kept] = ports->items[at];
+	for (size_t at = 0; at < rows->count; at += 1U + folded[kept++]) {
+		struct port *first = rows->items[at].port;
 		size_t run = 0;
 
-		while (at + run < ports->count && ports->items[at + run] == first + run &&
+		rows->items[kept] = rows->items[at];
+		while (at + run < rows->count && rows->items[at + run].port == first + run &&
 		       is_empty(first + run, changes) &&
 		       port_state_name(first + run) == port_state_name(first))
 			run++;
 		folded[kept] = run >= SHORTEST_FOLD ? (uint8_t)(run - 1) : 0;
 	}
-	ports->count = kept;
+	rows->count = kept;
 	return folded;
-}
-
-/* Leaves one port for each cable of several planes. Returns whether there are any. */
-static bool
-join_planes(struct fabric *fabric, port_list *ports)
-{
-	/* The shape of a fabric that is still growing would be worked out again at every step. */
-	if (!fabric->discovered)
-		return false;
-
-	const struct shape *shape = shape_of(fabric);
-	struct map listed = { 0 };
-	size_t kept = 0;
-
-	vec_each (port, ports) {
-		struct cable_end end = cable_end_of(shape, *port);
-
-		if (end.plane_count == 1 || !end.first) {
-			ports->items[kept++] = *port;
-		} else if (!map_get(&listed, (uintptr_t)end.first)) {
-			map_put(&listed, (uintptr_t)end.first, end.first);
-			ports->items[kept++] = end.first;
-		}
-	}
-	ports->count = kept;
-
-	bool has_planes = listed.count;
-
-	map_free(&listed);
-	return has_planes;
 }
 
 static enum run
@@ -257,6 +222,7 @@ run_ports(struct job *job)
 		{ "state", "State", 0 },
 		RATE_COLUMNS(0),
 		END_COLUMNS("peer.", "Far end", 0),
+		PLANES_COLUMN,
 		{ NULL, "Out", COLUMN_RIGHT | COLUMN_EXTRA },
 		{ NULL, "In", COLUMN_RIGHT | COLUMN_EXTRA },
 		{ NULL, "Load", COLUMN_RIGHT },
@@ -275,9 +241,10 @@ run_ports(struct job *job)
 
 	struct column *columns = arena_copy(&job->report.arena, all_columns, sizeof all_columns);
 	bool has_traffic = job_is_watched(job) && fabric_has_rates(job->fabric);
-	bool joins_planes = is_for_people(job) && join_planes(job->fabric, &ports);
+	cable_row_list rows = { 0 };
 
-	if (!ports.count || ports.items[0]->node == (*vec_last(&ports))->node)
+	cable_rows_make(job, &ports, &rows);
+	if (!rows.count || rows.items[0].port->node == vec_last(&rows)->port->node)
 		columns[NAME_COLUMN].title = NULL;
 	vec_each (port, &ports) {
 		if ((*port)->gap > GAP_PROBING && !job->on_screen)
@@ -287,11 +254,12 @@ run_ports(struct job *job)
 			record_want(job->fabric, port_query(*port, &port_info), &job->need);
 	}
 
-	uint8_t *folded = is_for_pane(job) ? fold_empty_ports(job, &ports) : NULL;
+	uint8_t *folded = is_for_pane(job) ? fold_empty_ports(job, &rows) : NULL;
 	bool is_within_host = job->on_screen && ports_are_of_host(&ports, job_argument(job, 0));
-	struct port_table context = { job->session, report_keep(&job->report, &ports), folded,
-				      joins_planes, is_within_host };
+	struct port_table context = { job->session, report_keep(&job->report, &rows), folded,
+				      is_within_host };
 
+	vec_free(&ports);
 	report_table(
 		&job->report,
 		(struct table){ .key = "ports",
@@ -299,7 +267,7 @@ run_ports(struct job *job)
 				.columns = columns,
 				.column_count =
 					COUNT(all_columns) - (has_traffic ? 0 : TRAFFIC_COLUMNS),
-				.row_count = ports.count,
+				.row_count = rows.count,
 				.context = arena_copy(&job->report.arena, &context, sizeof context),
 				.fill = fill_port,
 				.open = open_fold });
@@ -312,6 +280,7 @@ const struct command ports_command = {
 	.details = FILTER_DETAILS,
 	.summary = "a node's or host's ports, and where each leads",
 	.diags_command = "iblinkinfo -G GUID",
+	.options = cable_rows_options,
 	.least_arguments = 1,
 	.most_arguments = 1,
 	.arguments = { { COMPLETE_TARGET, NULL } },

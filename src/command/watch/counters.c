@@ -14,7 +14,7 @@ enum { COLUMN_COUNT = END_COLUMN_COUNT + COUNTER_COUNT + 3 };
 struct port_table {
 	const struct session *session;
 	struct port **ports;
-	bool is_watched, is_within_host;
+	bool is_watched;
 };
 
 static const char *const titles[COUNTER_COUNT] = {
@@ -31,7 +31,7 @@ fill(const struct table *table, size_t index, struct row *row)
 	struct reading reading;
 
 	port_reading(port, &reading);
-	row_end_within(row, port, context->is_within_host);
+	row_end(row, port);
 	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
 		double value = (double)reading.values[counter];
 
@@ -90,6 +90,30 @@ choose_all_ports(struct job *job, port_list *ports)
 	return result;
 }
 
+/* Errors are counted where they arrive, so a host's own counters tell only half of its cable. */
+static void
+add_switch_ends(port_list *ports)
+{
+	port_list both = { 0 };
+
+	vec_each (port, ports) {
+		vec_push(&both, *port);
+		if ((*port)->peer && is_switch((*port)->peer->node))
+			vec_push(&both, (*port)->peer);
+	}
+	vec_free(ports);
+	*ports = both;
+}
+
+static bool
+has_switch_port(const port_list *ports)
+{
+	vec_each (port, ports)
+		if (is_switch((*port)->node))
+			return true;
+	return false;
+}
+
 static enum run
 choose_ports(struct job *job, port_list *ports)
 {
@@ -102,13 +126,15 @@ choose_ports(struct job *job, port_list *ports)
 	enum run result = port_word ? job_target(job, word, port_word, &target)
 				    : choose_target_ports(job, word, true, &target, ports);
 
-	if (result == RUN_DONE && target.node)
-		vec_keep(port, ports,
-			 !target.port &&
-				 ((*port)->peer || port_has_only_counters(job->fabric, *port)));
-	if (result == RUN_DONE && target.port)
+	if (result != RUN_DONE)
+		return result;
+	vec_keep(port, ports,
+		 !target.port && ((*port)->peer || port_has_only_counters(job->fabric, *port)));
+	if (target.port)
 		vec_push(ports, target.port);
-	return result;
+	if (!port_word && !has_switch_port(ports))
+		add_switch_ends(ports);
+	return RUN_DONE;
 }
 
 static enum run
@@ -139,9 +165,8 @@ run_counters(struct job *job)
 		job->report.title = arena_printf(&job->report.arena, "Counters of %s",
 						 ports.items[0]->node->brief_name);
 
-	bool is_of_host = ports.count && ports_are_of_host(&ports, job_argument(job, 0));
 	struct port_table context = { job->session, report_keep(&job->report, &ports),
-				      job_is_watched(job), is_of_host && job->on_screen };
+				      job_is_watched(job) };
 	report_table(
 		&job->report,
 		(struct table){ .key = "ports",
@@ -151,9 +176,6 @@ run_counters(struct job *job)
 				.row_count = ports.count,
 				.context = arena_copy(&job->report.arena, &context, sizeof context),
 				.fill = fill });
-	if (is_of_host && !job->on_screen)
-		report_line(&job->report, TONE_DIM, "For the switch ends too: counters '%s'",
-			    as_host_list(job_argument(job, 0)).text);
 	return job->need.waiting ? RUN_WAITING : RUN_DONE;
 }
 
@@ -161,9 +183,10 @@ const struct command counters_command = {
 	.name = "counters",
 	.usage = "[FILTER | TARGET PORT]",
 	.summary = "one reading of every port, or of those named",
-	.details = "The name of one node or host gives its own ports; any other FILTER, such as "
-		   "gpu[001-016] or job:ID, gives both ends of each cable. JSON and CSV give every "
-		   "counter as it is on the wire, with data in units of 4 octets.",
+	.details =
+		"FILTER gives both ends of each cable, but the name of one switch only its own "
+		"ports. JSON and CSV give every counter as it is on the wire, with data in units "
+		"of 4 octets.",
 	.diags_command = "ibqueryerrors --counters",
 	.most_arguments = 2,
 	.arguments = { { COMPLETE_TARGET, NULL } },

@@ -185,7 +185,6 @@ const struct command events_command = {
 		},
 	.needs = NEEDS_NOTHING,
 	.live = true,
-	.only_lists = true,
 	.stops_on_signal = true,
 	.run = run_events,
 };

@@ -103,7 +103,7 @@ static enum run
 choose_ranked(struct job *job, port_list *ports)
 {
 	node_list nodes = { 0 };
-	enum run result = choose_nodes_by_search(job, job_argument(job, 0), &nodes);
+	enum run result = choose_nodes(job, job_argument(job, 0), &nodes);
 	const struct fabric_scope *scope = session_scope(job->session);
 
 	vec_each (node, &nodes)
@@ -251,7 +251,7 @@ const struct command top_command = {
 	.usage = "[FILTER]",
 	.summary = "rates, busiest first",
 	.details = "Reads the counters, waits one --interval, and reads them again. Packets are "
-		   "those of both directions, and errors are the physical ones. " SEARCH_DETAILS,
+		   "those of both directions, and errors are the physical ones. " FILTER_DETAILS,
 	.diags_command = "perfquery -x LID PORT, twice",
 	.most_arguments = 1,
 	.arguments = { { COMPLETE_TARGET, NULL } },

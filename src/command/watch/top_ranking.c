@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "command/watch/top.h"
+#include "fabric/port.h"
 
 struct ranking *
 ranking_new(struct top_view view, port_list *ports, bool frozen)
@@ -36,6 +37,8 @@ add_port(struct ranking *ranking, const struct port *port)
 	struct traffic *traffic = grouping == BY_PORT ? NULL : map_get(&ranking->groups, group);
 
 	if (grouping != BY_PORT && is_switch(node) != (grouping == BY_SWITCH))
+		return;
+	if (grouping == BY_HOST && is_aggregation_node(node))
 		return;
 	if (!traffic) {
 		if (ranking->frozen || grouping != BY_PORT)

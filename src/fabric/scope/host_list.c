@@ -16,11 +16,6 @@ enum {
 	LONGEST_ACCOUNT = 600,
 };
 
-struct listed_host {
-	bool found;
-	char name[];
-};
-
 struct range {
 	uint64_t low, high;
 	size_t digits; /* the least, which leading zeroes set */
@@ -89,26 +84,11 @@ free_pieces(struct piece *pieces)
 }
 
 static void
-add_name(struct host_list *list, const struct text *name)
-{
-	uint64_t key = hash_name(text_string(name), name->length);
-
-	if (map_get(&list->by_name, key))
-		return;
-
-	struct listed_host *host = arena_alloc(&list->arena, sizeof *host + name->length + 1);
-
-	memcpy(host->name, text_string(name), name->length);
-	map_put(&list->by_name, key, host);
-	vec_push(&list->hosts, host);
-}
-
-static void
 spell_out(struct host_list *list, const struct piece *piece, struct text *name)
 {
 	text_add_bytes(name, piece->text, piece->length);
 	if (!piece->ranges.count)
-		add_name(list, name);
+		word_set_add(&list->hosts, text_string(name), name->length);
 
 	size_t stem = name->length;
 
@@ -129,7 +109,7 @@ host_list_add(struct host_list *list, const char *term)
 	double names = read_pattern(pattern.term, pattern.pieces);
 	struct text name = { 0 };
 
-	if (names > 1 && names + (double)list->hosts.count > MOST_SPELLED_OUT) {
+	if (names > 1 && names + (double)list->hosts.words.count > MOST_SPELLED_OUT) {
 		vec_push(&list->wide, arena_copy(&list->arena, &pattern, sizeof pattern));
 		return true;
 	}
@@ -171,12 +151,8 @@ fits(const struct piece *piece, const char *name, const char *end)
 }
 
 bool
-host_list_find(struct host_list *list, const char *name, size_t length)
+host_list_has_wide(const struct host_list *list, const char *name, size_t length)
 {
-	struct listed_host *host = map_get(&list->by_name, hash_name(name, length));
-
-	if (host && !strncasecmp(host->name, name, length) && !host->name[length])
-		return host->found = true;
 	vec_each (pattern, &list->wide)
 		if (fits((*pattern)->pieces, name, name + length))
 			return true;
@@ -204,35 +180,33 @@ follows(const char *name, const char *before)
 }
 
 void
-host_list_add_missing(const struct host_list *list, struct text *out)
+host_list_add_missing(const struct host_list *list, host_names *missing, struct text *out)
 {
-	VEC(const char *) missing = { 0 };
 	size_t at = 0;
 
-	vec_each (host, &list->hosts)
+	vec_each (host, &list->hosts.words)
 		if (!(*host)->found)
-			vec_push(&missing, (*host)->name);
-	while (at < missing.count && out->length < LONGEST_ACCOUNT) {
-		const char *first = missing.items[at++];
+			vec_push(missing, (*host)->text);
+	while (at < missing->count && out->length < LONGEST_ACCOUNT) {
+		const char *first = missing->items[at++];
 		int stem = (int)stem_length(first);
 
-		while (missing.count > MOST_NAMED_SINGLY && at < missing.count &&
-		       follows(missing.items[at], missing.items[at - 1]))
+		while (missing->count > MOST_NAMED_SINGLY && at < missing->count &&
+		       follows(missing->items[at], missing->items[at - 1]))
 			at++;
 		text_separate(out, ", ");
-		if (first == missing.items[at - 1])
+		if (first == missing->items[at - 1])
 			text_printf(out, "%.100s", first);
 		else
 			text_printf(out, "%.*s[%s-%s]", stem, first, first + stem,
-				    missing.items[at - 1] + stem);
+				    missing->items[at - 1] + stem);
 	}
-	if (at < missing.count)
-		text_printf(out, " and %s more", format_count(missing.count - at).text);
+	if (at < missing->count)
+		text_printf(out, " and %s more", format_count(missing->count - at).text);
 	if (list->wide.count) {
 		text_separate(out, ", ");
 		text_printf(out, "most of %.100s", list->wide.items[0]->term);
 	}
-	vec_free(&missing);
 }
 
 void
@@ -241,7 +215,6 @@ host_list_free(struct host_list *list)
 	vec_each (pattern, &list->wide)
 		free_pieces((*pattern)->pieces);
 	vec_free(&list->wide);
-	vec_free(&list->hosts);
-	map_free(&list->by_name);
+	word_set_free(&list->hosts);
 	arena_free(&list->arena);
 }

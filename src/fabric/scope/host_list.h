@@ -1,20 +1,21 @@
 /* Slurm-style host lists: gpu[001-016,20],r[1-2]n[1-3]. Case does not count. */
 #pragma once
 
-#include "base/map.h"
-#include "base/memory.h"
+#include "base/text.h"
+#include "base/word_set.h"
 
 struct host_list { /* all zeroes is empty */
-	VEC(struct listed_host *) hosts;
-	struct map by_name;
+	struct word_set hosts;
 	VEC(struct wide_pattern *) wide; /* too many names to spell out */
 	struct arena arena;
 };
 
+typedef VEC(const char *) host_names;
+
 /* Adds one name, or all that its brackets stand for. False if those are malformed. */
 bool host_list_add(struct host_list *list, const char *term);
-/* Whether it has the first `length` bytes of `name`. That host then counts as found. */
-bool host_list_find(struct host_list *list, const char *name, size_t length);
-/* Adds those not found, separated by commas. */
-void host_list_add_missing(const struct host_list *list, struct text *out);
+/* Whether a range that was not spelled out has the first `length` bytes of `name`. */
+bool host_list_has_wide(const struct host_list *list, const char *name, size_t length);
+/* Extends `missing` with the hosts that are not found, and writes them all with commas. */
+void host_list_add_missing(const struct host_list *list, host_names *missing, struct text *out);
 void host_list_free(struct host_list *list);
