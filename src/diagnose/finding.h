@@ -164,6 +164,8 @@ void add_cable_phrase(struct text *out, const struct port *port);
 
 /* Merges those of one cable or node into the worst, gives each its ID, and arranges them. */
 void findings_rank(struct findings *findings);
+/* Words a ranked finding that lists its ends anew, after some of them were removed. */
+void finding_count_again(struct findings *findings, struct finding *finding);
 /* Sorts and counts ranked findings again, after some were removed or became known. */
 void findings_arrange(struct findings *findings);
 const struct finding *findings_find(const struct findings *findings, const char *id); /* or NULL */

@@ -194,6 +194,20 @@ finish_words(struct findings *findings, struct finding *finding)
 }
 
 void
+finding_count_again(struct findings *findings, struct finding *finding)
+{
+	finding->weight = MIN(finding->weight, (double)finding->ends.count);
+	finding->weights[finding->kind] = (float)finding->weight;
+	finding->place = NULL;
+	if (finding->list_at)
+		finding->evidence = arena_printf(&findings->arena, "%.*s", (int)finding->list_at,
+						 finding->evidence);
+	else
+		finding->evidence = NULL;
+	finish_words(findings, finding);
+}
+
+void
 findings_rank(struct findings *findings)
 {
 	struct map taken = { 0 };

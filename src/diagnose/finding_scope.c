@@ -1,15 +1,48 @@
 #include "diagnose/finding_scope.h"
 
 static bool
+bears_on(const struct target *end, const struct fabric_scope *scope)
+{
+	return end->port ? scope_depends_on(scope, end->port) : scope_has_node(scope, end->node);
+}
+
+static bool
+is_for_whole_fabric(const struct finding *finding)
+{
+	return finding->is_in_scope || !finding->ends.count || finding->kinds[FINDING_NO_MASTER] ||
+	       finding->kinds[FINDING_SEVERAL_MASTERS];
+}
+
+static bool
 concerns(const struct finding *finding, const struct fabric_scope *scope)
 {
-	if (finding->is_in_scope || !finding->ends.count || finding->kinds[FINDING_NO_MASTER] ||
-	    finding->kinds[FINDING_SEVERAL_MASTERS])
+	if (is_for_whole_fabric(finding))
 		return true;
 	vec_each (end, &finding->ends)
-		if (scope_has(scope, end->node, end->port))
+		if (bears_on(end, scope))
+			return true;
+	vec_each (port, &finding->vacant)
+		if (scope_depends_on(scope, *port))
+			return true;
+	vec_each (end, &finding->expected)
+		if (end->port && scope_depends_on(scope, end->port))
 			return true;
 	return false;
+}
+
+/* A finding that sums up many places keeps, and counts, only those in the scope. */
+static void
+narrow(struct findings *findings, struct finding *finding, const struct fabric_scope *scope)
+{
+	size_t inside = 0;
+
+	vec_each (end, &finding->ends)
+		if (bears_on(end, scope))
+			inside++;
+	if (!inside || inside == finding->ends.count)
+		return;
+	vec_keep(end, &finding->ends, bears_on(end, scope));
+	finding_count_again(findings, finding);
 }
 
 void
@@ -31,6 +64,9 @@ findings_keep_in_scope(struct findings *findings, const struct fabric_scope *sco
 		if (!map_get(&kept, (uintptr_t)*finding))
 			finding_free_lists(*finding);
 	vec_keep(finding, &findings->list, map_get(&kept, (uintptr_t)*finding));
+	vec_each (finding, &findings->list)
+		if ((*finding)->lists_ends && !is_for_whole_fabric(*finding))
+			narrow(findings, *finding, scope);
 	findings_arrange(findings);
 	map_free(&kept);
 }

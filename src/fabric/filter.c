@@ -54,16 +54,29 @@ add_job(struct filter *filter, struct fabric *fabric, const char *id, struct err
 	return ok;
 }
 
-/* What is left for name_match_add_words() goes into `plain`. */
 static bool
-add_term(struct filter *filter, struct fabric *fabric, const char *term, struct word_set *plain,
-	 struct error *err)
+is_job(const char *term)
+{
+	return !strncasecmp(term, JOB_PREFIX, strlen(JOB_PREFIX));
+}
+
+static bool
+add_list(struct filter *filter, struct fabric *fabric, const char *term, struct error *err)
+{
+	if (is_job(term))
+		return add_job(filter, fabric, term + strlen(JOB_PREFIX), err);
+	return host_list_add(&filter->names.whole, term) ||
+	       fail(err, ERROR_INPUT,
+		    "\"%.100s\" is not a host list: write it like gpu[001-016,20]", term);
+}
+
+/* What is left for name_match_add_words() goes into `plain`. */
+static void
+add_word(struct filter *filter, struct fabric *fabric, const char *term, struct word_set *plain)
 {
 	bool is_search = filter->names.finds_any_part;
 	struct target target;
 
-	if (!strncasecmp(term, JOB_PREFIX, strlen(JOB_PREFIX)))
-		return add_job(filter, fabric, term + strlen(JOB_PREFIX), err);
 	if (looks_like_address(term) && target_find_address(fabric, term, &target)) {
 		map_put(&filter->nodes, target.node->guid, target.node);
 		/* The word now matches no node that is present, and so is named as missing. */
@@ -75,17 +88,11 @@ add_term(struct filter *filter, struct fabric *fabric, const char *term, struct 
 	} else if (looks_like_address(term) && !is_search) {
 		/* An address that nothing has may be a whole name, but is never part of one. */
 		word_set_add(&filter->names.whole.hosts, term, strlen(term));
-	} else if (strchr(term, '[')) {
-		if (!host_list_add(&filter->names.whole, term))
-			return fail(err, ERROR_INPUT,
-				    "\"%.100s\" is not a host list: write it like gpu[001-016,20]",
-				    term);
 	} else if (strchr(term, '*')) {
 		name_match_add_pattern(&filter->names, term);
 	} else {
 		word_set_add(plain, term, strlen(term));
 	}
-	return true;
 }
 
 /* A name may have the characters that make a list or a pattern, and is then still a name. */
@@ -114,7 +121,7 @@ add_terms(struct filter *filter, struct fabric *fabric, const char *words, struc
 {
 	char *all = trim(arena_string(&filter->arena, words));
 	struct word_set odd = { 0 }, plain = { 0 };
-	term_list terms = { 0 };
+	term_list terms = { 0 }, lists = { 0 };
 	bool ok = true;
 
 	split_terms(arena_string(&filter->arena, all), &terms);
@@ -127,10 +134,15 @@ add_terms(struct filter *filter, struct fabric *fabric, const char *words, struc
 	vec_each (term, &terms) {
 		if (is_odd_name(&odd, *term))
 			word_set_add(&plain, *term, strlen(*term));
+		else if (is_job(*term) || strchr(*term, '['))
+			vec_push(&lists, *term);
 		else
-			ok = ok && add_term(filter, fabric, *term, &plain, err);
+			add_word(filter, fabric, *term, &plain);
 	}
 	name_match_add_words(&filter->names, &plain, fabric);
+	vec_each (term, &lists)
+		ok = ok && add_list(filter, fabric, *term, err);
+	vec_free(&lists);
 	word_set_free(&odd);
 	word_set_free(&plain);
 	vec_free(&terms);
@@ -185,6 +197,12 @@ filter_add_missing(const struct filter *filter, struct text *out)
 	if (!filter->names.finds_any_part)
 		name_match_add_missing(&filter->names, out);
 	return out->length;
+}
+
+void
+filter_list_missing(const struct filter *filter, struct word_set *out)
+{
+	name_match_list_missing(&filter->names, out);
 }
 
 bool

@@ -1,6 +1,7 @@
 /* A FILTER: names, parts of names, host lists, Slurm jobs and addresses, joined by commas. */
 #pragma once
 
+#include "base/word_set.h"
 #include "fabric/target.h"
 
 struct filter;
@@ -14,6 +15,7 @@ bool filter_matches(const struct filter *filter, const struct node *node);
 void filter_look_in(struct filter *filter, const struct fabric *fabric);
 /* Adds what it names and no node matches: "gpu033, gpu034". False if there is nothing. */
 bool filter_add_missing(const struct filter *filter, struct text *out);
+void filter_list_missing(const struct filter *filter, struct word_set *out); /* the same, singly */
 /* Whether it asks Slurm, which is not to be done for each key that is typed. */
 bool filter_names_a_job(const char *words);
 void filter_free(struct filter *filter);

@@ -6,6 +6,7 @@
 #include <limits.h>
 
 #include "base/parse.h"
+#include "fabric/port.h"
 
 #define DIGITS "0123456789"
 #define HOST_ENDS " ." /* an adapter or a domain may follow the name of a host */
@@ -26,7 +27,7 @@ names_of(const struct node *node)
 		names.items[names.count++] = node->brief_name;
 	if (node->description && node->description != node->name)
 		names.items[names.count++] = node->description;
-	if (node->host && node->host != node->name && node->host != node->brief_name)
+	if (is_switch(node) && node->host && node->host != node->brief_name)
 		names.items[names.count++] = node->host;
 	return names;
 }
@@ -48,11 +49,14 @@ name_match_find_whole(struct word_set *words, const struct fabric *fabric)
 	/* Lost nodes count, so that a name does not change its meaning when its node goes. */
 	vec_each (node, &fabric->nodes) {
 		struct names names = names_of(*node);
+		const char *host = (*node)->host;
 
-		vec_each (name, &names)
-			mark_found(words, *name, strlen(*name));
-		if ((*node)->host)
-			mark_found(words, (*node)->host, strcspn((*node)->host, "."));
+		for (size_t i = 0; i < names.count; i++)
+			mark_found(words, names.items[i], strlen(names.items[i]));
+		if (host) {
+			mark_found(words, host, strlen(host));
+			mark_found(words, host, strcspn(host, "."));
+		}
 	}
 }
 
@@ -207,14 +211,14 @@ name_match_node(const struct name_match *match, const struct node *node)
 	struct trial trial = { match, node, false };
 	struct names names = names_of(node);
 
-	vec_each (name, &names) {
-		try_patterns(&trial, *name);
-		/* An adapter's host is the start of its name, which has been tried. */
-		if (*name == node->host && *name != node->name && !is_switch(node))
-			continue;
-		try_whole(&trial, *name);
-		try_parts(&trial, *name);
+	for (size_t i = 0; i < names.count; i++) {
+		try_whole(&trial, names.items[i]);
+		try_parts(&trial, names.items[i]);
+		try_patterns(&trial, names.items[i]);
 	}
+	/* An adapter's host starts its name, so only a pattern can miss it there. */
+	if (node->host)
+		try_patterns(&trial, node->host);
 	return trial.matches;
 }
 
@@ -230,6 +234,29 @@ name_match_add_missing(const struct name_match *match, struct text *out)
 				vec_push(&missing, (*word)->text);
 	host_list_add_missing(&match->whole, &missing, out);
 	vec_free(&missing);
+}
+
+void
+name_match_list_missing(const struct name_match *match, struct word_set *out)
+{
+	const struct word_set *sets[] = { &match->parts, &match->patterns, &match->whole.hosts };
+
+	for (size_t i = 0; i < COUNT(sets); i++)
+		vec_each (word, &sets[i]->words)
+			if (!(*word)->found)
+				word_set_add(out, (*word)->text, strlen((*word)->text));
+	host_list_name_wide(&match->whole, out);
+}
+
+size_t
+count_unnamed_adapters(const struct fabric *fabric)
+{
+	size_t count = 0;
+
+	each_node (node, fabric)
+		if (node->type == NODE_CA && !node->host && !is_aggregation_node(node))
+			count++;
+	return count;
 }
 
 void

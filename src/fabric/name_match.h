@@ -29,7 +29,10 @@ void name_match_add_pattern(struct name_match *match, const char *pattern);
 bool name_match_node(const struct name_match *match, const struct node *node);
 /* Adds the words that are not found, separated by commas. */
 void name_match_add_missing(const struct name_match *match, struct text *out);
+void name_match_list_missing(const struct name_match *match, struct word_set *out); /* singly */
 void name_match_free(struct name_match *match);
 
 /* The name or host that is most like the word; NULL if the fabric is empty. */
 const char *name_match_nearest(const struct fabric *fabric, const char *word);
+/* Those with no host's name, any of which may belong to a host that seems to be missing. */
+size_t count_unnamed_adapters(const struct fabric *fabric);

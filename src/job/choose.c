@@ -150,6 +150,19 @@ add_ports(const node_list *nodes, const struct fabric_scope *scope, port_list *p
 				vec_push(ports, port);
 }
 
+/* A short name names one node, even an adapter that is called just what its host is. */
+static void
+prefer_short_name(node_list *nodes, const char *word)
+{
+	vec_each (node, nodes) {
+		if (!is_switch(*node) && !strcmp((*node)->brief_name, word)) {
+			nodes->items[0] = *node;
+			nodes->count = 1;
+			return;
+		}
+	}
+}
+
 static enum run
 add_named_ports(struct job *job, const char *word, bool with_far_ends, struct target *target,
 		port_list *ports)
@@ -160,6 +173,7 @@ add_named_ports(struct job *job, const char *word, bool with_far_ends, struct ta
 	if (!matches)
 		return RUN_FAILED;
 	add_nodes(job->fabric, matches, NULL, &nodes);
+	prefer_short_name(&nodes, word);
 	if (!looks_like_filter(word) && are_one_machine(&nodes)) {
 		add_ports(&nodes, NULL, ports);
 		if (nodes.count == 1)

@@ -210,6 +210,18 @@ host_list_add_missing(const struct host_list *list, host_names *missing, struct 
 }
 
 void
+host_list_name_wide(const struct host_list *list, struct word_set *out)
+{
+	vec_each (pattern, &list->wide) {
+		struct text words = { 0 };
+
+		text_printf(&words, "most of %.80s", (*pattern)->term);
+		word_set_add(out, words.data, words.length);
+		text_free(&words);
+	}
+}
+
+void
 host_list_free(struct host_list *list)
 {
 	vec_each (pattern, &list->wide)

@@ -18,4 +18,6 @@ bool host_list_add(struct host_list *list, const char *term);
 bool host_list_has_wide(const struct host_list *list, const char *name, size_t length);
 /* Extends `missing` with the hosts that are not found, and writes them all with commas. */
 void host_list_add_missing(const struct host_list *list, host_names *missing, struct text *out);
+/* Adds words for each range that is wider than any fabric. */
+void host_list_name_wide(const struct host_list *list, struct word_set *out);
 void host_list_free(struct host_list *list);

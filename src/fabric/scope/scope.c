@@ -3,11 +3,13 @@
 #include "fabric/scope/scope.h"
 
 #include "fabric/names.h"
+#include "fabric/scope/dead_ports.h"
 
 enum { BATCH = 64 }; /* searches that run together, as the bits of a word */
 
 struct member {
-	uint64_t ports[4]; /* a bit for each; that of port 0 says that the node is in the scope */
+	struct port_set ports;	/* port 0 says that the node is in the scope */
+	struct port_set wanted; /* they have no cable, but its traffic would use one there */
 	bool is_named;
 };
 
@@ -29,20 +31,13 @@ struct graph {
 	bool *is_edge, *is_used;  /* by switch; by trunk */
 };
 
-/* A cable that has gone down still belongs where it was. */
-static const struct port *
-far_end(const struct port *port)
-{
-	return port->peer ? port->peer : port->last_peer;
-}
-
 static void
 add_end(struct fabric_scope *scope, const struct port *port)
 {
-	uint64_t *ports = scope->members[port->node->index].ports;
+	struct port_set *ports = &scope->members[port->node->index].ports;
 
-	ports[0] |= 1;
-	ports[port->number / 64] |= UINT64_C(1) << port->number % 64;
+	port_set_add(ports, 0);
+	port_set_add(ports, port->number);
 }
 
 static void
@@ -138,21 +133,95 @@ mark_ways(struct graph *graph, const uint64_t *levels, size_t rows)
 	free(onward);
 }
 
+/* By switch: the hops to the nearest edge switch, along the trunks that are used. */
+static unsigned *
+find_heights(const struct graph *graph)
+{
+	unsigned *heights = xcalloc(graph->switches.count + 1, sizeof *heights);
+
+	for (size_t at = 0; at < graph->switches.count; at++)
+		heights[at] = graph->is_edge[at] ? 0 : MOST_HOPS;
+	for (bool changed = true; changed;) {
+		changed = false;
+		for (size_t i = 0; i < graph->trunks.count; i++) {
+			const struct trunk *trunk = &graph->trunks.items[i];
+
+			if (graph->is_used[i] && heights[trunk->from] + 1 < heights[trunk->to]) {
+				heights[trunk->to] = heights[trunk->from] + 1;
+				changed = true;
+			}
+		}
+	}
+	return heights;
+}
+
 static void
-add_what_lies_between(struct fabric_scope *scope, const struct fabric *fabric)
+add_dead_uplinks_of(struct fabric_scope *scope, const struct layouts *layouts,
+		    const struct node *node, bool is_leaf)
+{
+	struct port_set uplinks = layouts_possible_uplinks(layouts, node, is_leaf);
+
+	scope->members[node->index].wanted = uplinks;
+	each_port (port, node) {
+		const struct port *far = far_end(port);
+
+		if (port->gap && port_set_has(&uplinks, port->number))
+			add_end(scope, port);
+		if (is_leaf && far && is_switch(far->node) && (!port->peer || far->node->mute))
+			add_cable(scope, port);
+	}
+}
+
+/*
+ * No path leads through a switch that is silent or gone, so the search cannot find the ports that
+ * face it. They are on the edge switches, and on those from which the paths go further up.
+ */
+static void
+add_dead_uplinks(struct fabric_scope *scope, const struct fabric *fabric, const struct graph *graph)
+{
+	struct layouts *layouts = layouts_new(fabric);
+	unsigned *heights = find_heights(graph);
+	bool *goes_up = xcalloc(graph->switches.count + 1, sizeof *goes_up);
+
+	for (size_t i = 0; i < graph->trunks.count; i++) {
+		const struct trunk *trunk = &graph->trunks.items[i];
+
+		if (graph->is_used[i] && heights[trunk->to] >= heights[trunk->from])
+			goes_up[trunk->from] = true;
+	}
+	for (size_t at = 0; at < graph->switches.count; at++)
+		if (graph->is_edge[at] || goes_up[at])
+			add_dead_uplinks_of(scope, layouts, graph->switches.items[at],
+					    graph->is_edge[at]);
+	free(goes_up);
+	free(heights);
+	free(layouts);
+}
+
+static void
+add_what_lies_between(struct fabric_scope *scope, struct graph *graph)
+{
+	uint64_t *levels = xcalloc((MOST_HOPS + 1) * graph->switches.count + 1, sizeof *levels);
+
+	for (size_t first = 0; first < graph->edges.count; first += BATCH)
+		mark_ways(graph, levels, search(graph, first, levels));
+	for (size_t i = 0; i < graph->trunks.count; i++)
+		if (graph->is_used[i])
+			add_cable(scope, graph->trunks.items[i].port);
+	free(levels);
+}
+
+/* Hosts on one switch need no uplink to reach each other, but a host alone talks to any other. */
+static void
+add_ways(struct fabric_scope *scope, const struct fabric *fabric, bool has_several_hosts)
 {
 	struct graph graph = { 0 };
 
 	graph_build(&graph, fabric, scope);
-
-	uint64_t *levels = xcalloc((MOST_HOPS + 1) * graph.switches.count + 1, sizeof *levels);
-
-	for (size_t first = 0; graph.edges.count > 1 && first < graph.edges.count; first += BATCH)
-		mark_ways(&graph, levels, search(&graph, first, levels));
-	for (size_t i = 0; i < graph.trunks.count; i++)
-		if (graph.is_used[i])
-			add_cable(scope, graph.trunks.items[i].port);
-	free(levels);
+	if (has_several_hosts && graph.edges.count > 1)
+		add_what_lies_between(scope, &graph);
+	if (!has_several_hosts || graph.edges.count > 1)
+		add_dead_uplinks(scope, fabric, &graph);
 	free(graph.is_edge);
 	free(graph.is_used);
 	vec_free(&graph.switches);
@@ -181,8 +250,8 @@ scope_new(const struct fabric *fabric, const struct filter *filter)
 		first = first ? first : node;
 		has_several |= !is_same_machine(first, node);
 	}
-	if (has_several)
-		add_what_lies_between(scope, fabric);
+	if (first)
+		add_ways(scope, fabric, has_several);
 	return scope;
 }
 
@@ -200,9 +269,16 @@ scope_narrow(struct fabric_scope *scope, const struct fabric_scope *other)
 	if (!other)
 		return;
 	scope->count = MIN(scope->count, other->count);
-	for (size_t at = 0; at < scope->count; at++)
-		for (size_t i = 0; i < COUNT(scope->members->ports); i++)
-			scope->members[at].ports[i] &= other->members[at].ports[i];
+	for (size_t at = 0; at < scope->count; at++) {
+		struct member *own = &scope->members[at];
+		const struct member *limit = &other->members[at];
+
+		for (size_t i = 0; i < COUNT(own->ports.bits); i++) {
+			own->wanted.bits[i] |= own->ports.bits[i];
+			own->wanted.bits[i] &= limit->wanted.bits[i] | limit->ports.bits[i];
+			own->ports.bits[i] &= limit->ports.bits[i];
+		}
+	}
 }
 
 void
@@ -214,17 +290,23 @@ scope_free(struct fabric_scope *scope)
 bool
 scope_has_port(const struct fabric_scope *scope, const struct port *port)
 {
-	return !scope ||
+	return !scope || (port->node->index < scope->count &&
+			  port_set_has(&scope->members[port->node->index].ports, port->number));
+}
+
+bool
+scope_depends_on(const struct fabric_scope *scope, const struct port *port)
+{
+	return scope_has_port(scope, port) ||
 	       (port->node->index < scope->count &&
-		scope->members[port->node->index].ports[port->number / 64] >> port->number % 64 &
-			1);
+		port_set_has(&scope->members[port->node->index].wanted, port->number));
 }
 
 bool
 scope_is_empty(const struct fabric_scope *scope)
 {
 	for (size_t i = 0; scope && i < scope->count; i++)
-		if (scope->members[i].ports[0] & 1)
+		if (port_set_has(&scope->members[i].ports, 0))
 			return false;
 	return scope;
 }

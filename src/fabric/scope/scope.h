@@ -18,6 +18,8 @@ bool scope_is_empty(const struct fabric_scope *scope);
 bool scope_has_node(const struct fabric_scope *scope, const struct node *node);
 /* Of a switch that was not itself named, only the ports whose cables are in the scope. */
 bool scope_has_port(const struct fabric_scope *scope, const struct port *port);
+/* The same, or it has no cable, but may be an uplink that the scope's traffic would use. */
+bool scope_depends_on(const struct fabric_scope *scope, const struct port *port);
 /* `port` is NULL for the node as a whole. */
 bool scope_has(const struct fabric_scope *scope, const struct node *node, const struct port *port);
 /* Whether the filter named the node, rather than its lying on the way. */

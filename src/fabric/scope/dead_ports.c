@@ -1,0 +1,97 @@
+#include "fabric/scope/dead_ports.h"
+
+#include "fabric/port.h"
+
+struct layout {
+	struct port_set down, up;
+};
+
+/* A leaf's cables to switches go up. Above the leaves, those to switches with hosts go down. */
+struct switch_layouts {
+	struct layout as_leaf, as_spine;
+};
+
+struct layouts {
+	size_t count;
+	struct switch_layouts switches[];
+};
+
+static bool
+has_hosts(const struct node *node)
+{
+	each_port (port, node)
+		if (far_end(port) && !is_switch(far_end(port)->node) &&
+		    !is_aggregation_node(far_end(port)->node))
+			return true;
+	return false;
+}
+
+static struct layout
+layout_of(const struct node *node, bool is_leaf)
+{
+	struct layout layout = { 0 };
+
+	each_port (port, node) {
+		const struct port *far = far_end(port);
+
+		if (!far)
+			continue;
+		if (!is_switch(far->node) || (!is_leaf && has_hosts(far->node)))
+			port_set_add(&layout.down, port->number);
+		else
+			port_set_add(&layout.up, port->number);
+	}
+	return layout;
+}
+
+struct layouts *
+layouts_new(const struct fabric *fabric)
+{
+	size_t count = 0;
+
+	each_node (node, fabric)
+		if (is_switch(node))
+			count++;
+
+	struct layouts *layouts = xcalloc(1, sizeof *layouts + count * sizeof *layouts->switches);
+
+	each_node (node, fabric)
+		if (is_switch(node))
+			layouts->switches[layouts->count++] =
+				(struct switch_layouts){ layout_of(node, true),
+							 layout_of(node, false) };
+	return layouts;
+}
+
+static bool
+are_alike(const struct layout *a, const struct layout *b)
+{
+	for (size_t i = 0; i < COUNT(a->up.bits); i++)
+		if ((a->up.bits[i] & b->down.bits[i]) || (a->down.bits[i] & b->up.bits[i]))
+			return false;
+	return true;
+}
+
+struct port_set
+layouts_possible_uplinks(const struct layouts *layouts, const struct node *node, bool is_leaf)
+{
+	struct layout own = layout_of(node, is_leaf), usual = { 0 };
+	struct port_set uplinks = { 0 };
+
+	for (size_t at = 0; at < layouts->count; at++) {
+		const struct switch_layouts *both = &layouts->switches[at];
+		const struct layout *other = is_leaf ? &both->as_leaf : &both->as_spine;
+
+		if (!are_alike(&own, other))
+			continue;
+		for (size_t i = 0; i < COUNT(usual.up.bits); i++) {
+			usual.up.bits[i] |= other->up.bits[i];
+			usual.down.bits[i] |= other->down.bits[i];
+		}
+	}
+	each_port (port, node)
+		if (!far_end(port) && (port_set_has(&usual.up, port->number) ||
+				       !port_set_has(&usual.down, port->number)))
+			port_set_add(&uplinks, port->number);
+	return uplinks;
+}
