@@ -2,13 +2,13 @@
 
 #include "fabric/port.h"
 
-struct layout {
+struct cabling {
 	struct port_set down, up;
 };
 
 /* A leaf's cables to switches go up. Above the leaves, those to switches with hosts go down. */
 struct switch_layouts {
-	struct layout as_leaf, as_spine;
+	struct cabling as_leaf, as_spine;
 };
 
 struct layouts {
@@ -26,10 +26,10 @@ has_hosts(const struct node *node)
 	return false;
 }
 
-static struct layout
-layout_of(const struct node *node, bool is_leaf)
+static struct cabling
+cabling_of(const struct node *node, bool is_leaf)
 {
-	struct layout layout = { 0 };
+	struct cabling layout = { 0 };
 
 	each_port (port, node) {
 		const struct port *far = far_end(port);
@@ -58,13 +58,13 @@ layouts_new(const struct fabric *fabric)
 	each_node (node, fabric)
 		if (is_switch(node))
 			layouts->switches[layouts->count++] =
-				(struct switch_layouts){ layout_of(node, true),
-							 layout_of(node, false) };
+				(struct switch_layouts){ cabling_of(node, true),
+							 cabling_of(node, false) };
 	return layouts;
 }
 
 static bool
-are_alike(const struct layout *a, const struct layout *b)
+are_alike(const struct cabling *a, const struct cabling *b)
 {
 	for (size_t i = 0; i < COUNT(a->up.bits); i++)
 		if ((a->up.bits[i] & b->down.bits[i]) || (a->down.bits[i] & b->up.bits[i]))
@@ -75,12 +75,12 @@ are_alike(const struct layout *a, const struct layout *b)
 struct port_set
 layouts_possible_uplinks(const struct layouts *layouts, const struct node *node, bool is_leaf)
 {
-	struct layout own = layout_of(node, is_leaf), usual = { 0 };
+	struct cabling own = cabling_of(node, is_leaf), usual = { 0 };
 	struct port_set uplinks = { 0 };
 
 	for (size_t at = 0; at < layouts->count; at++) {
 		const struct switch_layouts *both = &layouts->switches[at];
-		const struct layout *other = is_leaf ? &both->as_leaf : &both->as_spine;
+		const struct cabling *other = is_leaf ? &both->as_leaf : &both->as_spine;
 
 		if (!are_alike(&own, other))
 			continue;
