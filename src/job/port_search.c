@@ -23,6 +23,7 @@ port_search_start(struct port_search *search, struct session *session, const cha
 
 	bool is_of_demo = old->saved_from_demo;
 
+	search->last_round_us = old->taken_us;
 	landmarks_add(&search->marks, old);
 	fabric_free(old);
 	return is_of_demo == (session->fabric->source == SOURCE_DEMO) ||

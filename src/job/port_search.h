@@ -14,6 +14,7 @@ struct searched_port {
 struct port_search {
 	const char *path;
 	struct landmarks marks; /* of the recording */
+	int64_t last_round_us;	/* 0 if it has none */
 	const char *device;	/* as the user chose it */
 	int number;
 

@@ -53,8 +53,6 @@ prepare_file(struct record_start *start, struct live_file *file, struct job *job
 {
 	struct error obstacle;
 
-	if (file->has_log && !live_file_check(file, &job->err))
-		return RUN_FAILED;
 	if (!size_limit_apply(&start->limit, file, &job->err)) {
 		if (file->db->cause != SQLITE_BUSY)
 			return RUN_FAILED;
@@ -78,6 +76,9 @@ prepare_file(struct record_start *start, struct live_file *file, struct job *job
 enum run
 record_start_step(struct record_start *start, struct live_file *file, struct job *job)
 {
+	if (!live_file_check(file, &job->err))
+		return RUN_FAILED;
+
 	enum run result = start->has_fabric ? RUN_DONE : find_fabric(start, job);
 
 	return result == RUN_DONE ? prepare_file(start, file, job) : result;

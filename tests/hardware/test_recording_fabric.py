@@ -123,3 +123,20 @@ def test_without_a_link_nothing_is_recorded(kernel, network, path):
     unplug(network["host11"][1])
     assert "so nothing was recorded" in record(kernel, path, status=3).stderr
     assert not query(path, "SELECT * FROM rounds")
+
+
+def test_old_metrics_do_not_stand_while_it_waits(kernel, network, path):
+    metrics = path.with_name("ib.prom")
+    record(kernel, path, "--prometheus", metrics)
+    assert "ibscope_port_up{" in metrics.read_text()
+    unplug(network["host11"][1])
+    record(Kernel(network["host11"][1]), path, "--prometheus", metrics, status=3)
+    assert [line for line in metrics.read_text().splitlines() if line[0] != "#"][:2] == [
+        "ibscope_nodes 0", "ibscope_links 0"]
+    assert "ibscope_last_round_timestamp_seconds 100000007" in metrics.read_text()
+
+
+def test_a_file_that_is_deleted_during_the_wait_ends_it(kernel, network, path):
+    unplug(network["host11"][1])
+    kernel.at(10, path.unlink)
+    assert "was deleted" in record(kernel, path, status=2).stderr

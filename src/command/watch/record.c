@@ -152,15 +152,14 @@ warn(struct job *job, const char *message)
 
 /* The recording matters more, so it goes on if this fails. */
 static void
-export_metrics(struct job *job, struct record_state *state, const char *path)
+export_metrics(struct job *job, struct record_state *state, struct fabric *fabric, const char *path)
 {
 	struct replacement file;
 	struct error err;
 	bool ok = replacement_open(&file, path, &err);
 
 	if (ok) {
-		prometheus_write(job->fabric, session_scope(job->session), state->swept_us,
-				 file.stream);
+		prometheus_write(fabric, session_scope(job->session), state->swept_us, file.stream);
 		ok = replacement_commit(&file, &err);
 	}
 	if (!ok && !state->export_fails)
@@ -180,9 +179,26 @@ renew_metrics(struct job *job, struct record_state *state, const char *path)
 		return;
 	if (has_swept)
 		state->swept_us = recorder->written_us + recorder->shift_us;
-	export_metrics(job, state, path);
+	export_metrics(job, state, job->fabric, path);
 	state->sweeps_exported = recorder->sweeps;
 	state->exported_without_adapter = lacks_adapter;
+}
+
+/* While we wait for a link, the metrics of an earlier run would show a healthy fabric. */
+static void
+export_no_fabric(struct job *job, struct record_state *state)
+{
+	const char *textfile = job_option(job, "prometheus");
+
+	if (!textfile || state->exported_without_adapter)
+		return;
+
+	struct fabric *empty = fabric_new(SOURCE_FILE, "", NULL, system_clock, NULL);
+
+	state->swept_us = state->start.search.last_round_us;
+	export_metrics(job, state, empty, textfile);
+	state->exported_without_adapter = true;
+	fabric_free(empty);
 }
 
 static void
@@ -216,6 +232,8 @@ run_record(struct job *job)
 	if (!recorder->writer) {
 		enum run result = record_start_step(&state->start, &state->file, job);
 
+		if (result == RUN_WAITING && !job->fabric)
+			export_no_fabric(job, state);
 		if (result != RUN_DONE)
 			return result;
 		session_start_watch(job->session);
