@@ -50,6 +50,7 @@ overwrite_check(const char *path, const struct file_kind *kind, const char *how_
 		return fail(err, ERROR_INPUT, "%s exists already; %s replaces it", path,
 			    how_to_force);
 	return is_of_kind ||
-	       fail(err, ERROR_INPUT, "%s is no %s, and was left as it is; %s replaces it", path,
+	       fail(err, ERROR_INPUT,
+		    "%s is damaged or is no %s, and was left as it is; %s replaces it", path,
 		    kind->name, how_to_force);
 }
