@@ -54,11 +54,14 @@ def test_bad_usage_names_the_cause(args, message):
     ("cpu[001-003]", ["cpu001", "cpu002", "cpu003"]),
     ("cpu[002,010-011],store[04]", ["cpu002", "cpu010", "cpu011", "store04"]),
     ("cpu0[0-1][1]", ["cpu001", "cpu011"]),
-    ("cpu[1-3]", []),
     ("ADMIN", ["admin01", "admin02"]),
 ])
 def test_filters(words, hosts):
     assert names(words) == [f"{host} mlx5_0" for host in hosts]
+
+
+def test_the_zeroes_of_a_range_count():
+    assert ibscope_json("--demo", "nodes", "cpu[1-3]", status=3)["nodes"] == []
 
 
 def test_a_name_map_loses_only_its_bad_lines(tmp_path):

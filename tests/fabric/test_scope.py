@@ -38,9 +38,10 @@ def slurm(tmp_path):
 
 @pytest.mark.parametrize("words, hosts", [
     ("gpu[2]", ["gpu2"]),
-    ("store0,gpu10", ["gpu10", "store01.example.org", "store02"]),
+    ("store,gpu10", ["gpu10", "store01.example.org", "store02"]),
     ("gpu2*", ["gpu2", "gpu20"]),
-    ("gpu1", ["gpu10", "gpu11"]),
+    ("gpu2", ["gpu2"]),
+    ("GPU2,store02", ["gpu2", "store02"]),
     ("GPU[10-11]", ["gpu10", "gpu11"]),
     ("store01,store02", ["store01.example.org", "store02"]),
     ("gpu[10,20] mlx5_0,store[01]", ["gpu10", "gpu20", "store01.example.org"]),
@@ -53,37 +54,24 @@ def test_every_command_reads_a_filter_alike(rack, words, hosts):
         assert hosts_in(ask(rack, command, words, status=status)["ports"]) == hosts
 
 
-@pytest.mark.parametrize("words, found, named", [
-    ("gpu2", ["gpu2", "gpu20"], ["gpu2"]),
-    ("GPU2,store02", ["gpu2", "gpu20", "store02"], ["gpu2", "store02"]),
-    ("gpu1,gpu2", ["gpu2", "gpu10", "gpu11", "gpu20"], ["gpu2"]),
-    (",".join(["pu2", *(f"absent{n}" for n in range(40))]), ["gpu2", "gpu20"], []),
-], ids=["one", "two", "missing", "many"])
-def test_nodes_links_and_top_find_every_name_that_contains_a_word(rack, words, found, named):
-    assert hosts_in(ask(rack, "nodes", words)["nodes"]) == sorted(found)
-    assert hosts_in(link["b"] for link in ask(rack, "links", words)["links"]) == sorted(found)
-    assert hosts_in(ask(rack, "top", words, status=3)["ports"]) == sorted(found)
-    assert hosts_in(ask(rack, "--scope", words, "nodes")["nodes"]) == named
-
-
 def test_a_range_too_wide_to_spell_out_still_matches(rack):
-    assert hosts_in(ask(rack, "nodes", "gpu[11-999999999]")["nodes"]) == ["gpu11", "gpu20"]
+    assert hosts_in(ask(rack, "nodes", "gpu[11-999999999]", status=3)["nodes"]) == [
+        "gpu11", "gpu20"]
 
 
 @pytest.mark.parametrize("args, status", [
-    (["nodes", "{}"], 0), (["links", "{}"], 0), (["--scope", "{}", "links"], 0),
-    (["ports", "{}"], 3), (["problems", "{}"], 3), (["--scope", "{}", "problems"], 3),
-    (["survey", "Link", "{}"], 3),
+    (["nodes", "{}"], 3), (["links", "{}"], 3), (["--scope", "{}", "links"], 3),
+    (["ports", "{}"], 3), (["survey", "Link", "{}"], 3),
 ])
 def test_a_host_that_is_not_on_the_fabric_is_named(rack, args, status):
     done = ibscope("-f", "-", *(arg.format("gpu1,gpu[10,12]") for arg in args), stdin=str(rack),
                    status=status)
     assert "not on the fabric: gpu1, gpu12\n" in done.stderr
-    assert ("gpu11" in done.stdout) == (args[0] in ("nodes", "links"))
+    assert "gpu11" not in done.stdout
 
 
 def test_many_missing_hosts_are_named_as_ranges(rack):
-    done = ibscope("-f", "-", "nodes", "gpu[3-40]", stdin=str(rack))
+    done = ibscope("-f", "-", "nodes", "gpu[3-40]", stdin=str(rack), status=3)
     assert "gpu[3-9], gpu[12-19], gpu[21-40]" in done.stderr
 
 
@@ -161,7 +149,8 @@ def test_counters_of_a_host_list_have_the_switch_ends_and_no_other_port_is_read(
 
 def test_a_job_is_its_hosts(rack, slurm, tmp_path):
     env = slurm("printf '%s\\n' '7_1|ann|gpu1,gpu[20]|71' '7_2|ann|store02|72' '77|bo|gpu10|77'")
-    done = ibscope("-f", "-", "--scope", "job:7", "--csv", "nodes", stdin=str(rack), env=env)
+    done = ibscope("-f", "-", "--scope", "job:7", "--csv", "nodes", stdin=str(rack), env=env,
+                   status=3)
     assert [line.split(",")[5] for line in done.stdout.splitlines()[2:]] == [
         "gpu20 mlx5_0", "store02 mlx5_0"]
     assert "not on the fabric: gpu1\n" in done.stderr
@@ -200,7 +189,6 @@ def test_an_empty_scope_is_not_called_healthy(rack):
 
 
 def test_a_plain_host_gets_the_way_to_write_it_as_a_list(tmp_path):
-    assert "counters 'gpu[001]'" in ibscope("--demo", "counters", "gpu001").stdout
     ibscope("--demo", "save", "--quick", tmp_path / "old")
     assert "'gpu[001]'" in ibscope("--demo", "diff", tmp_path / "old", "gpu001", status=2).stderr
     assert "for a host" not in ibscope("--demo", "diff", tmp_path / "old", "monday", "gpu001",

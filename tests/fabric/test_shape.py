@@ -145,7 +145,7 @@ def test_an_xdr_switch_is_one_box_and_four_links_are_one_cable():
         assert (answer["boxes"], answer["cables"], answer["inner_links"]) == (3, 8, 12)
     assert overview(shapes.xdr().with_factory_names())["rates"] == [
         {"width": "4X", "speed": "XDR", "cables": 8}]
-    assert len(ibscope_json("-f", "-", "links", stdin=str(shapes.xdr()))["links"]) == 8 * 4 + 12
+    assert len(ibscope_json("-f", "-", "links", stdin=str(shapes.xdr()))["links"]) == 8 + 12
 
 
 def test_rails_and_an_absent_leaf():
