@@ -85,6 +85,8 @@ const struct finding_words finding_words[FINDING_KIND_COUNT] = {
 		"Check the airflow and the fans." },
 	[FINDING_MIXED_FIRMWARE] = { .name = "mixed-firmware", "kinds of device with mixed firmware",
 		"`devices` lists the versions." },
+	[FINDING_HOST_OFF] = { .name = "host-off", "ports whose hosts are off",
+		"If a cable was taken out for good, clear its port's counters with perfquery -R and -x -R." },
 	[FINDING_LOOPBACK] = { .name = "loopback", "cables from a switch to itself", NULL },
 	[FINDING_BEST_RATE] = { .name = "best-rate", "links of older devices", NULL },
 	[FINDING_SPLIT_PORT] = { .name = "split-port", "split ports", NULL },

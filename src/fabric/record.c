@@ -1,4 +1,5 @@
 #include "fabric/record.h"
+#include "fabric/dark.h"
 
 #include <string.h>
 
@@ -186,7 +187,13 @@ record_store(struct fabric *fabric, struct query query, const struct answer *ans
 		node->has_failed = true;
 		return;
 	}
-	if (attribute == &port_counters || attribute == &port_counters_extended)
+
+	bool is_counters = attribute == &port_counters || attribute == &port_counters_extended;
+	const struct port *port =
+		&node->ports[is_counters && query.port <= node->port_count ? query.port : 0];
+	enum dark_history history = dark_history(port);
+
+	if (is_counters)
 		meter_advance(fabric, record, answer->data, answer->at_us);
 	if ((attribute == &port_info && port_info_differs(record, answer->data)) ||
 	    attribute == &mellanox_port_info) {
@@ -198,6 +205,9 @@ record_store(struct fabric *fabric, struct query query, const struct answer *ans
 	record->has_bytes = true;
 	record->read_at_us = answer->at_us;
 
+	/* The shape tells from this what is missing. */
+	if (history != HISTORY_NOT_DARK && dark_history(port) != history)
+		fabric->revision++;
 	if (attribute == &node_description)
 		node_describe(fabric, node, record->bytes);
 	if (attribute == &node_description || attribute == &node_info)

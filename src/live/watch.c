@@ -1,5 +1,6 @@
 #include "live/watch.h"
 
+#include "fabric/dark.h"
 #include "fabric/port.h"
 #include "live/agents.h"
 #include "live/backoff.h"
@@ -72,16 +73,34 @@ has_fresh_errors(const struct watch *watch, const struct port *port)
 	       watch->fabric->clock() - port->meter->errors_rose_us < 60 * SECOND;
 }
 
+/*
+ * A dark port's counters stand still, so they are read once. Those that tell of a loss are read
+ * again, seldom, since clearing them is how an administrator says that it was meant.
+ */
+static bool
+is_due_while_dark(const struct watch *watch, const struct port *port)
+{
+	enum dark_history history = port->last_peer ? HISTORY_NOT_DARK : dark_history(port);
+
+	if (history == HISTORY_NOT_DARK || history == HISTORY_SPARE)
+		return false;
+	if (history == HISTORY_UNKNOWN && !counters_trouble(watch->fabric, port))
+		return true;
+	return is_turn_of(port, watch->counters.rounds, LONGEST_PERIOD);
+}
+
 static void
 visit_counters(struct watch *watch, struct port *port)
 {
 	struct need need = need_for(watch, watch->pace->interval_us, PRIORITY_NORMAL);
 
 	/* A port that has gone down still counts its falls, and what was dropped for it. */
-	if (!(port->peer || (watch->pace->is_thorough && port->last_peer)) || port->node->mute ||
-	    port->node->suspect)
+	bool is_due = port->peer || (watch->pace->is_thorough && port->last_peer) ||
+		      is_due_while_dark(watch, port);
+
+	if (!is_due || port->node->mute || port->node->suspect)
 		return;
-	need.traffic_only = !watch->pace->is_thorough &&
+	need.traffic_only = port->peer && !watch->pace->is_thorough &&
 			    !is_turn_of(port, watch->counters.rounds, ROUNDS_A_LOOK) &&
 			    !has_fresh_errors(watch, port);
 	counters_want(watch->fabric, port, &need);

@@ -164,10 +164,25 @@ census_missing_uplinks(const switch_list *switches)
 	size_t missing = 0;
 
 	vec_each (at, switches)
-		if ((*at)->peers && !(*at)->is_small &&
-		    (*at)->uplinks < (*at)->peers->usual_uplinks)
-			missing += (*at)->peers->usual_uplinks - (*at)->uplinks;
+		missing += (*at)->missing_uplinks;
 	return missing;
+}
+
+size_t
+census_missing_switches(const struct shape *shape, unsigned tier)
+{
+	size_t from_above = tier == TIER_LEAF ? shape->absent_leaves.count : 0, from_below = 0;
+
+	vec_each (absence, &shape->absences) {
+		if ((*absence)->tier != tier || (*absence)->proof == PROOF_SPARE_GAP)
+			continue;
+		if ((*absence)->group)
+			from_above += (*absence)->count;
+		else
+			from_below += (*absence)->count;
+	}
+	/* Both sides may miss the same switches. */
+	return MAX(from_above, from_below);
 }
 
 void

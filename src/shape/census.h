@@ -23,8 +23,9 @@ double census_oversubscription(const struct shape *shape, const switch_list *swi
 struct brief format_oversubscription(double ratio); /* "1:1", "2.5:1" */
 /* As format_rate(), or "3 lanes of XDR" for a cable that has lost a plane. */
 struct brief format_cable_rate(struct rate rate);
-/* How many uplinks they have fewer than their peers. */
+/* These are the counts that `problems` warns of. */
 size_t census_missing_uplinks(const switch_list *switches);
+size_t census_missing_switches(const struct shape *shape, unsigned tier);
 
 /* "3 tiers, 4 pods, 8 rails", or "no tiers". */
 void census_add_outline(struct text *out, const struct shape *shape);

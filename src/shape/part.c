@@ -29,6 +29,15 @@ has_host(const struct shape *part, const struct host *host)
 	return false;
 }
 
+static bool
+has_witness(const struct shape *part, const struct absent_switch *absence)
+{
+	vec_each (port, &absence->ports)
+		if (scope_has_node(part->scope, (*port)->node))
+			return true;
+	return false;
+}
+
 static void
 narrow_switches(struct shape *part, switch_list *switches)
 {
@@ -96,6 +105,7 @@ shape_hold_part(struct fabric *fabric, const struct fabric_scope *scope)
 	narrow(part, node, &part->routers, scope_has_node(scope, *node));
 	narrow_pods(part);
 	narrow_rails(part);
+	narrow(part, absence, &part->absences, has_witness(part, *absence));
 	part->cable_count = part->inner_link_count = 0;
 	each_node (node, fabric) {
 		each_port (port, node) {

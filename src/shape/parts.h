@@ -30,6 +30,16 @@ void tiers_find(struct shape *shape);
 void peers_find(struct shape *shape);
 void pods_find(struct shape *shape);
 void rails_find(struct shape *shape);
+void missing_uplinks_find(struct shape *shape);
+void losses_find(struct shape *shape);
+void absences_find(struct shape *shape);
+
+/* Adds one switch behind the ports. With `width`, the cables of a trunk, its name is guessed. */
+struct absent_switch *absence_add(struct shape *shape, unsigned tier, const port_list *ports,
+				  unsigned width, enum proof proof);
+
+/* Whether its name holds the word for that tier, such as "leaf". */
+bool is_named_for_tier(const struct shape_switch *at, unsigned tier);
 
 /*
  * Sorts switches of one tier into groups by their upper switches, and sets their `peers`. Each

@@ -9,6 +9,25 @@ upper_switch(const struct shape_switch *lower, struct shape_switch *upper)
 	return upper->box == lower->box ? upper : upper->box->switches.items[0];
 }
 
+unsigned
+pattern_cables_to(const struct shape_switch *lower, const struct shape_switch *upper)
+{
+	unsigned cables = 0;
+
+	vec_each (trunk, &lower->trunks)
+		if (trunk->to->tier > lower->tier && upper_switch(lower, trunk->to) == upper)
+			cables += trunk->cables;
+	return cables;
+}
+
+unsigned
+pattern_trunk_width(const struct peer_group *group)
+{
+	size_t uppers = MAX(group->uppers.count, 1);
+
+	return MAX((unsigned)((group->usual_uplinks + uppers / 2) / uppers), 1);
+}
+
 /* The upper switch that a port of `lower` leads to, or led to; else NULL. */
 static struct shape_switch *
 upper_behind(const struct shape *shape, const struct shape_switch *lower, const struct port *far)
@@ -197,7 +216,8 @@ add_missing(const struct shape *shape, const struct shape_switch *lower, struct 
 	each_port (port, lower->node) {
 		if (count && upper_behind(shape, lower, port->last_peer) == upper &&
 		    is_free(shape, port)) {
-			vec_push(missing, (struct missing_cable){ upper, port, port->last_peer });
+			vec_push(missing,
+				 (struct missing_cable){ upper, port, .to = port->last_peer });
 			near[port->number] = far[port->last_peer->number] = 0;
 			count--;
 		}
@@ -209,7 +229,7 @@ add_missing(const struct shape *shape, const struct shape_switch *lower, struct 
 	for (size_t i = 0; i < count; i++)
 		vec_push(missing,
 			 (struct missing_cable){ upper, i < from.count ? from.items[i] : NULL,
-						 i < to.count ? to.items[i] : NULL });
+						 .to = i < to.count ? to.items[i] : NULL });
 	vec_free(&from);
 	vec_free(&to);
 }
@@ -221,12 +241,8 @@ pattern_missing_uplinks(const struct shape *shape, const struct shape_switch *lo
 	if (!lower->peers)
 		return;
 	vec_each (usual, &lower->peers->uppers) {
-		unsigned cables = 0;
+		unsigned cables = pattern_cables_to(lower, usual->to);
 
-		vec_each (trunk, &lower->trunks)
-			if (trunk->to->tier > lower->tier &&
-			    upper_switch(lower, trunk->to) == usual->to)
-				cables += trunk->cables;
 		if (cables < usual->cables)
 			add_missing(shape, lower, usual->to, usual->cables - cables, missing);
 	}

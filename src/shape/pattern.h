@@ -6,14 +6,10 @@
 /* What stands for `upper` in a pattern. A director counts as one switch, under its first chip. */
 struct shape_switch *upper_switch(const struct shape_switch *lower, struct shape_switch *upper);
 
-struct missing_cable {
-	struct shape_switch *upper; /* as upper_switch() gives it */
-	/* Where the cable was, or where like cables are. Either is NULL if nothing points to one.
-	 */
-	struct port *from, *to;
-};
-
-typedef VEC(struct missing_cable) missing_cable_list;
+/* `upper` is as upper_switch() gives it. */
+unsigned pattern_cables_to(const struct shape_switch *lower, const struct shape_switch *upper);
+/* The usual cables to most of the upper switches; at least 1. */
+unsigned pattern_trunk_width(const struct peer_group *group);
 
 /*
  * Adds each usual uplink that the switch does not have. A cable that leads to the wrong upper

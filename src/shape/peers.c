@@ -170,11 +170,14 @@ find_pattern(const struct shape *shape, struct peer_group *group, unsigned *plac
 			reached_by(cables + i * members, members, 4);
 
 	unsigned common = reached_by(usual, uppers, 2);
-	unsigned most = pattern_block_width(shape, group, usual[uppers - 1]);
+	unsigned most = pattern_block_width(shape, group, common);
 
 	for (size_t i = 0; i < uppers; i++) {
 		struct trunk *upper = &group->uppers.items[i];
 
+		/* Cables that few members have, beyond those to other upper switches, are extra. */
+		if (upper->cables > most)
+			upper->cables = MAX(most, reached_by(cables + i * members, members, 2));
 		/* One member's cables are not enough: they may lead to a switch of its own. */
 		if (members > 1 && cables[(i + 1) * members - 2] >= common)
 			upper->cables = MAX(upper->cables, common);

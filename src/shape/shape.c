@@ -3,7 +3,20 @@
 #include "fabric/names.h"
 #include "shape/parts.h"
 
-enum step { SORT, BOXES, TRUNKS, HOSTS, TIERS, PEERS, PODS, RAILS, STEP_COUNT };
+enum step {
+	SORT,
+	BOXES,
+	TRUNKS,
+	HOSTS,
+	TIERS,
+	PEERS,
+	PODS,
+	RAILS,
+	MISSING,
+	LOSSES,
+	ABSENCES,
+	STEP_COUNT
+};
 
 static void
 take_step(struct shape *shape, struct fabric *fabric, enum step step)
@@ -24,6 +37,12 @@ take_step(struct shape *shape, struct fabric *fabric, enum step step)
 		pods_find(shape);
 	else if (step == RAILS)
 		rails_find(shape);
+	else if (step == MISSING)
+		missing_uplinks_find(shape);
+	else if (step == LOSSES)
+		losses_find(shape);
+	else if (step == ABSENCES)
+		absences_find(shape);
 }
 
 static bool

@@ -29,6 +29,16 @@ struct trunk {
 	unsigned cables;
 };
 
+/* An uplink that a switch should have. */
+struct missing_cable {
+	struct shape_switch *upper; /* as upper_switch() gives it; NULL if it is gone or unknown */
+	struct port *from, *to;	    /* where it was, or where like cables are; either may be NULL */
+	struct absent_switch *absence; /* the switch that it led to, if that is gone */
+	bool was_cabled;	       /* the port's history tells of it, and the peers do not */
+};
+
+typedef VEC(struct missing_cable) missing_cable_list;
+
 /* A switch as people count them: one chip, or all the planes of an XDR switch. */
 struct shape_switch {
 	const char *name;
@@ -43,6 +53,10 @@ struct shape_switch {
 	struct peer_group *peers; /* NULL unless it has an uplink */
 	/* It has far fewer uplinks and hosts than its peers, as a leaf for login nodes has. */
 	bool is_small;
+	unsigned uplinks_forgone; /* by a small one: how many it has fewer than its peers */
+	unsigned missing_uplinks; /* the one count that every view gives */
+	/* Where they belong. It is longer if some cable leads to the wrong upper switch. */
+	missing_cable_list missing;
 	struct pod *pod;   /* of a leaf or a spine; else NULL */
 	struct rail *rail; /* of a leaf; or NULL */
 };
@@ -96,6 +110,23 @@ struct absent_leaf {
 	host_list hosts;
 };
 
+enum proof {
+	PROOF_COUNTERS,	 /* the ports have had a link */
+	PROOF_GAP,	 /* ports and names skip its place, and no counters are at hand */
+	PROOF_SPARE_GAP, /* the same, but the ports have carried nothing: it may be yet to come */
+};
+
+/* One or more switches that are gone from among the same neighbours. */
+struct absent_switch {
+	unsigned tier; /* NO_TIER: it may be only cables, between switches of one tier */
+	unsigned count;
+	enum proof proof;
+	bool was_seen;		  /* each of the links went down while we watched */
+	port_list ports;	  /* the dark ports that led there, switch by switch */
+	VEC(const char *) names;  /* guessed from the neighbours'; there may be more or fewer */
+	struct peer_group *group; /* that it was a member of, if the ports are of upper switches */
+};
+
 struct shape {
 	switch_list switches;
 	VEC(struct switch_box *) boxes;
@@ -108,6 +139,8 @@ struct shape {
 	node_list routers;
 	VEC(struct rail *) rails; /* none, or at least two */
 	VEC(struct absent_leaf) absent_leaves;
+	VEC(struct absent_switch *) absences; /* other than those leaves */
+	port_list vacated_ports; /* dark, and have had a link, but to no switch that is missed */
 	size_t cable_count;
 	size_t inner_link_count; /* inside boxes, and to aggregation nodes */
 

@@ -60,6 +60,83 @@ median_adapters(const struct shape *shape)
 	return median;
 }
 
+/* A director that serves outside leaves is above them, even where one of its chips has hosts. */
+static void
+drop_chips_of_upper_directors(const struct shape *shape, switch_list *leaves)
+{
+	vec_each (box, &shape->boxes) {
+		unsigned own = 0, outside = 0;
+
+		if ((*box)->switches.count == 1)
+			continue;
+		vec_each (chip, &(*box)->switches) {
+			own += (*chip)->adapters;
+			vec_each (trunk, &(*chip)->trunks)
+				if (trunk->to->tier == TIER_LEAF &&
+				    trunk->to->box->switches.count == 1)
+					outside += trunk->cables;
+		}
+		if (outside > own)
+			vec_each (chip, &(*box)->switches)
+				(*chip)->tier = NO_TIER;
+	}
+	vec_keep(leaf, leaves, (*leaf)->tier == TIER_LEAF);
+}
+
+bool
+is_named_for_tier(const struct shape_switch *at, unsigned tier)
+{
+	return strcasestr(at->name, tier_word(tier, 1));
+}
+
+/* A leaf keeps about half of its ports for hosts, and a spine none. */
+static bool
+has_room_for_hosts(const struct shape_switch *at)
+{
+	return trunk_cables(at) * 2 <= at->node->port_count;
+}
+
+static bool
+is_spine_over_empty_leaves(const struct shape_switch *at)
+{
+	if (has_room_for_hosts(at) || at->adapters * 2 > trunk_cables(at))
+		return false;
+	vec_each (trunk, &at->trunks)
+		if (trunk->to->adapters || !has_room_for_hosts(trunk->to) ||
+		    trunk->to->trunks.count >= at->trunks.count)
+			return false;
+	return true;
+}
+
+/* While a fabric is being built, its only hosts may be those on the spines. */
+static void
+prefer_empty_leaves(const struct shape *shape, switch_list *leaves)
+{
+	bool by_name = true, by_ports = true;
+	switch_list empty = { 0 };
+
+	vec_each (at, leaves) {
+		by_name &= is_named_for_tier(*at, TIER_SPINE) || is_named_for_tier(*at, TIER_CORE);
+		by_ports &= is_spine_over_empty_leaves(*at);
+	}
+	vec_each (at, &shape->switches) {
+		bool is_leaf = by_name && is_named_for_tier(*at, TIER_LEAF);
+
+		vec_each (trunk, &(*at)->trunks)
+			is_leaf |= by_ports && trunk->to->tier == TIER_LEAF;
+		if (is_leaf && (*at)->tier == NO_TIER)
+			vec_push(&empty, *at);
+	}
+	if (!empty.count)
+		return;
+	vec_each (at, leaves)
+		(*at)->tier = NO_TIER;
+	vec_each (at, &empty)
+		(*at)->tier = TIER_LEAF;
+	vec_free(leaves);
+	*leaves = empty;
+}
+
 /* A switch with only a few hosts may be a core, so its cables decide later. */
 static void
 find_sure_leaves(struct shape *shape, switch_list *leaves)
@@ -83,6 +160,8 @@ find_sure_leaves(struct shape *shape, switch_list *leaves)
 		}
 	}
 	free(tallies);
+	drop_chips_of_upper_directors(shape, leaves);
+	prefer_empty_leaves(shape, leaves);
 }
 
 static bool
@@ -166,12 +245,9 @@ find_leaves_above_spines(struct shape *shape, const switch_list *leaves, const s
 		const struct peer_group *group = footings[i].group;
 		struct shape_switch *at = wave->items[i];
 
-		if (!has_outer_cable(at)) {
-			if (!is_spine_chip(at))
-				vec_push(hanging, at);
-		} else if (group && !footings[i].leads_on &&
-			   (footings[i].like_leaf || is_named_like_leaf(at, group) ||
-			    covered[group->members.items[0]->index] < group->uppers.count)) {
+		if (has_outer_cable(at) && group && !footings[i].leads_on &&
+		    (footings[i].like_leaf || is_named_like_leaf(at, group) ||
+		     covered[group->members.items[0]->index] < group->uppers.count)) {
 			vec_push(hanging, at);
 		}
 	}
@@ -196,6 +272,30 @@ joins_parts(const struct shape_switch *at, unsigned *parts)
 		first = trunk->to;
 	}
 	return false;
+}
+
+/*
+ * For a director's chip without cables. It is above the chips that it is linked to if it joins
+ * boards, and else it is an empty chip of their board. `boards` is joined by inner links alone.
+ */
+static bool
+is_upper_chip(const struct shape_switch *at, unsigned *boards)
+{
+	size_t below = 0;
+
+	vec_each (trunk, &at->trunks)
+		below += trunk->to->tier == at->tier - 1;
+	if (below > 1)
+		return joins_parts(at, boards);
+	return at->trunks.count > 1 || is_spine_chip(at);
+}
+
+static bool
+hangs_below(const struct shape_switch *at, unsigned *parts, unsigned *boards)
+{
+	if (!has_outer_cable(at))
+		return at->tier > TIER_SPINE && !is_upper_chip(at, boards);
+	return at->tier > TIER_CORE && !joins_parts(at, parts);
 }
 
 /* Gives the tier to the neighbours that have none, and lists them. */
@@ -277,7 +377,8 @@ find_spines(const switch_list *leaves, switch_list *spines, switch_list *hanging
 static void
 climb(struct shape *shape, const switch_list *leaves, switch_list *hanging)
 {
-	unsigned *parts = sets_new(shape->switches.count);
+	unsigned *parts = sets_new(shape->switches.count),
+		 *boards = sets_new(shape->switches.count);
 	switch_list wave = { 0 };
 
 	find_spines(leaves, &wave, hanging);
@@ -288,20 +389,25 @@ climb(struct shape *shape, const switch_list *leaves, switch_list *hanging)
 		if (tier == TIER_CORE)
 			find_leaves_above_spines(shape, leaves, &wave, hanging);
 		vec_each (at, &wave)
-			if (tier > TIER_CORE && !is_spine_chip(*at) && !joins_parts(*at, parts))
+			if (hangs_below(*at, parts, boards))
 				vec_push(hanging, *at);
 		for (; known < hanging->count; known++)
 			hanging->items[known]->tier = tier - 2;
 		vec_keep(at, &wave, (*at)->tier == tier);
 		vec_each (at, &wave) {
-			vec_each (trunk, &(*at)->trunks)
-				if (trunk->to->tier == tier - 1)
-					sets_join(parts, (*at)->index, trunk->to->index);
+			vec_each (trunk, &(*at)->trunks) {
+				if (trunk->to->tier != tier - 1)
+					continue;
+				sets_join(parts, (*at)->index, trunk->to->index);
+				if (trunk->to->box == (*at)->box)
+					sets_join(boards, (*at)->index, trunk->to->index);
+			}
 			spread(*at, tier + 1, &next);
 		}
 		vec_free(&wave);
 		wave = next;
 	}
+	free(boards);
 	free(parts);
 }
 

@@ -103,8 +103,9 @@ add_cables(const struct shape_switch *at, struct text *out)
 
 	vec_each (trunk, &at->trunks)
 		level += trunk->to->tier == at->tier ? trunk->cables : 0;
-	if (at->peers && !at->is_small && at->uplinks < at->peers->usual_uplinks)
-		text_printf(out, ", %u of %u uplinks", at->uplinks, at->peers->usual_uplinks);
+	if (at->missing_uplinks)
+		text_printf(out, ", %u of %u uplinks", at->uplinks,
+			    at->uplinks + at->missing_uplinks);
 	else if (at->uplinks)
 		text_printf(out, ", %u uplink%s", at->uplinks, plural(at->uplinks));
 	if (at->downlinks)

@@ -1,6 +1,7 @@
 /* The `overview` command: the shape of the fabric, and what it is made of. */
 #include "job/cells.h"
 #include "job/command.h"
+#include "job/read_dark.h"
 #include "shape/census.h"
 #include "shape/part.h"
 
@@ -8,6 +9,7 @@ struct overview {
 	struct shape *shape; /* held: the part in the scope */
 	/* Oversubscription takes every port's rate, which is too slow for each drawing of a row. */
 	double tier_ratios[MOST_TIERS + 1], *pod_ratios;
+	struct dark_reading dark;
 };
 
 static void
@@ -79,6 +81,17 @@ add_totals(struct report *report, struct overview *overview, bool for_people)
 	vec_each (absent, &shape->absent_leaves)
 		report_line(report, TONE_WARNING, "Rail %u seems to lack a leaf beside %s.",
 			    absent->rail->number, absent->siblings.items[0]->name);
+	vec_each (each, &shape->absences) {
+		const struct absent_switch *absence = *each;
+
+		if (absence->tier && absence->proof != PROOF_SPARE_GAP)
+			report_line(report, TONE_WARNING, "%u %s to be missing beside %s.",
+				    absence->count,
+				    arena_printf(&report->arena, "%s seem%s",
+						 tier_word(absence->tier, absence->count),
+						 absence->count == 1 ? "s" : ""),
+				    absence->ports.items[0]->node->brief_name);
+	}
 	report_line(report, TONE_PLAIN, "%s", "");
 	text_free(&line);
 }
@@ -140,6 +153,7 @@ fill_tier(const struct table *table, size_t index, struct row *row)
 	row_missing(row, census_missing_uplinks(switches));
 	row_ratio(row, overview->tier_ratios[tier]);
 	row_span(row, switches);
+	row_number(row, census_missing_switches(shape, tier));
 }
 
 static void
@@ -212,6 +226,7 @@ add_structure(struct job *job, struct overview *overview)
 		{ "missing_uplinks", "Missing", COLUMN_RIGHT },
 		{ "oversubscription", "Down:up", COLUMN_RIGHT },
 		{ NULL, "Names", COLUMN_SHRINK | COLUMN_EXTRA },
+		{ "missing_switches", NULL, 0 },
 	}, pod_columns[] = {
 		{ "pod", "Pod", 0 },
 		{ "spines", "Spines", COLUMN_RIGHT },
@@ -288,7 +303,10 @@ static enum run
 run_overview(struct job *job)
 {
 	struct overview *overview = job_state(job, sizeof *overview, release_shape);
+	enum run result = read_dark_ports(job, &overview->dark, session_scope(job->session));
 
+	if (result != RUN_DONE)
+		return result;
 	shape_release(overview->shape);
 	overview->shape = shape_hold_part(job->fabric, session_scope(job->session));
 	add_totals(&job->report, overview, is_for_people(job));
@@ -308,7 +326,7 @@ const struct command overview_command = {
 	.summary = "tiers, pods, rails, and counts by model and rate",
 	.details = "The shape is inferred from cables, system GUIDs and names. Down:up is the "
 		   "oversubscription: the bandwidth of the links downwards over that of the "
-		   "uplinks. Missing counts the uplinks that switches have fewer than their peers.",
+		   "uplinks. Missing counts the uplinks that `problems` warns of.",
 	.needs = NEEDS_TOPOLOGY,
 	.run = run_overview,
 };

@@ -8,6 +8,7 @@
 #include "diagnose/finding_scope.h"
 #include "diagnose/managers.h"
 #include "job/age.h"
+#include "job/read_dark.h"
 #include "job/read_registers.h"
 #include "job/sweep.h"
 
@@ -23,6 +24,7 @@ struct problems {
 	struct readings readings;
 	struct node_progress compared; /* with the baseline */
 	struct deep_reading deep;
+	struct dark_reading dark;
 	struct checkup *pass;	   /* under way, or NULL */
 	struct local_check *local; /* or NULL */
 	struct findings findings;
@@ -144,6 +146,8 @@ read_fabric(struct job *job, struct problems *problems)
 		result = readings_take(job, &problems->readings, &ports,
 				       job->session->settings.watching.interval_us);
 	}
+	if (result == RUN_DONE && !job_is_watched(job))
+		result = read_dark_ports(job, &problems->dark, problems->scope);
 	if (result == RUN_DONE && !job_is_watched(job) && job->session->baseline)
 		result = read_nodes(job, &problems->compared, &job->fabric->nodes, want_compared,
 				    job, "what to compare");

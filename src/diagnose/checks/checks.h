@@ -35,7 +35,7 @@ struct check {
 
 extern const struct check physical_check, manager_check, identity_check, link_check, rate_check,
 	error_check, congestion_check, uplink_check, host_check, rail_check, plane_check,
-	cause_check, coverage_check;
+	absence_check, cause_check, coverage_check;
 
 /* Returns `array`, or if that is NULL, `size` zeroed bytes for each node. */
 void *checkup_per_node(struct checkup *checkup, void *array, size_t size);

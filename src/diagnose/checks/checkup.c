@@ -4,9 +4,9 @@
 /* The managers come first, since a missing one explains much else. The planes and causes go
  * over what the others have found. */
 static const struct check *const checks[] = {
-	&manager_check,	 &identity_check,   &link_check,     &rate_check, &error_check,
-	&physical_check, &congestion_check, &uplink_check,   &host_check, &rail_check,
-	&plane_check,	 &cause_check,	    &coverage_check,
+	&manager_check,	 &identity_check,   &link_check,   &rate_check,	    &error_check,
+	&physical_check, &congestion_check, &uplink_check, &host_check,	    &rail_check,
+	&plane_check,	 &absence_check,    &cause_check,  &coverage_check,
 };
 
 struct checkup *
@@ -61,6 +61,8 @@ name_if_needs_whole(const struct check *check)
 {
 	if (check == &uplink_check)
 		return "missing uplinks";
+	if (check == &absence_check)
+		return "missing switches";
 	if (check == &host_check)
 		return "missing adapters";
 	if (check == &rail_check)

@@ -1,7 +1,6 @@
 /* A switch should have the uplinks that its peers have. */
 #include "diagnose/checks/checks.h"
 #include "fabric/names.h"
-#include "shape/pattern.h"
 
 /* An upper switch is to blame if this many lack cables to it, and twice as many as to the others.
  */
@@ -10,7 +9,7 @@ enum { LEAST_VICTIMS = 3, BLAME_FACTOR = 2 };
 struct lack {
 	struct shape_switch *lower;
 	struct finding *finding;
-	missing_cable_list cables;
+	missing_cable_list cables; /* the shape owns them */
 };
 
 struct upper {
@@ -35,6 +34,8 @@ add_route(struct text *out, const struct lack *lack, const struct missing_cable 
 {
 	text_separate(out, "; ");
 	add_place(out, lack->lower, cable->from);
+	if (!cable->upper)
+		return;
 	text_add(out, " to ");
 	add_place(out, cable->upper, cable->to);
 }
@@ -45,96 +46,59 @@ target_at(const struct shape_switch *at, struct port *port)
 	return (struct target){ port ? port->node : at->node, port };
 }
 
-/* A free port of the upper switch counts only if no peer has all the usual cables to it. */
-static bool
-has_left_a_gap(const struct shape_switch *lower, const struct missing_cable *cable)
+static void
+note_small(struct checkup *checkup, const struct shape_switch *lower)
 {
-	unsigned most = 0;
+	struct findings *findings = &checkup->findings;
+	struct finding *finding = finding_add(findings, FINDING_FEWER_UPLINKS, SEVERITY_NOTE,
+					      "has only %u of the usual %u uplinks", lower->uplinks,
+					      lower->uplinks + lower->uplinks_forgone);
 
-	if (cable->from || !cable->to)
-		return cable->from;
-	vec_each (peer, &lower->peers->members)
-		vec_each (trunk, &(*peer)->trunks)
-			if (trunk->to == cable->upper)
-				most = MAX(most, trunk->cables);
-	vec_each (usual, &lower->peers->uppers)
-		if (usual->to == cable->upper)
-			return most < usual->cables;
-	return false;
-}
-
-/*
- * Where uplinks do not divide evenly, each peer doubles another one, and the pattern has them all.
- * So a switch is held to more than any peer has only as far as it has free ports where they do not.
- */
-static unsigned
-usual_uplinks(const struct shape_switch *lower, missing_cable_list *cables)
-{
-	unsigned most = 0, with_port = 0;
-
-	vec_each (peer, &lower->peers->members)
-		most = MAX(most, (*peer)->uplinks);
-	vec_each (cable, cables)
-		with_port += has_left_a_gap(lower, cable);
-
-	unsigned usual = MIN(lower->peers->usual_uplinks, MAX(most, lower->uplinks + with_port));
-
-	if (lower->uplinks + with_port >= usual)
-		vec_keep(cable, cables, has_left_a_gap(lower, cable));
-	return usual;
+	finding_at_switch(findings, finding, lower)->weight = lower->uplinks_forgone;
+	finding_explain(findings, finding, "It has only %u host link%s, so this may be by design.",
+			lower->adapters, plural(lower->adapters));
 }
 
 static void
-report_lack(struct checkup *checkup, struct lack *lack, unsigned usual)
+report_lack(struct checkup *checkup, struct lack *lack)
 {
 	struct findings *findings = &checkup->findings;
 	const struct shape_switch *lower = lack->lower;
-	struct text routes = { 0 };
+	struct text expected = { 0 }, used = { 0 };
 
-	lack->finding = finding_add(
-		findings, FINDING_FEWER_UPLINKS, lower->is_small ? SEVERITY_NOTE : SEVERITY_WARNING,
-		lower->is_small ? "has only %u of the usual %u uplinks"
-				: "missing %u of %u uplinks",
-		lower->is_small ? lower->uplinks : usual - lower->uplinks, usual);
-	finding_at_switch(&checkup->findings, lack->finding, lower)->weight =
-		usual - lower->uplinks;
-	if (lower->is_small) {
-		finding_explain(findings, lack->finding,
-				"It has only %u host link%s, so this may be by design.",
-				lower->adapters, plural(lower->adapters));
-		vec_free(&lack->cables);
-	}
+	lack->finding = finding_add(findings, FINDING_FEWER_UPLINKS, SEVERITY_WARNING,
+				    "missing %u of %u uplinks", lower->missing_uplinks,
+				    lower->uplinks + lower->missing_uplinks);
+	finding_at_switch(findings, lack->finding, lower)->weight = lower->missing_uplinks;
 	vec_each (cable, &lack->cables) {
-		add_route(&routes, lack, cable);
-		vec_push(&lack->finding->expected, target_at(cable->upper, cable->to));
+		add_route(cable->was_cabled ? &used : &expected, lack, cable);
+		if (cable->upper || cable->to)
+			vec_push(&lack->finding->expected, target_at(cable->upper, cable->to));
 		if (cable->from)
 			vec_push(&lack->finding->vacant, cable->from);
 	}
-	if (routes.length)
+	if (expected.length)
 		finding_explain(findings, lack->finding, "Expected, as on peer switches: %s.",
-				routes.data);
-	text_free(&routes);
+				expected.data);
+	if (used.length)
+		finding_explain(findings, lack->finding, "Once in use: %s.", used.data);
+	text_free(&expected);
+	text_free(&used);
 }
 
 static void
 visit(struct checkup *checkup, struct node *node)
 {
 	struct uplinks *state = checkup->state;
-	struct lack lack = { shape_switch_of(checkup->shape, node), NULL, { 0 } };
-	const struct shape_switch *lower = lack.lower;
+	struct shape_switch *lower = shape_switch_of(checkup->shape, node);
 
-	if (!lower || lower->node != node || !lower->peers ||
-	    lower->uplinks >= lower->peers->usual_uplinks)
+	if (!lower || lower->node != node)
 		return;
-	pattern_missing_uplinks(checkup->shape, lower, &lack.cables);
-
-	unsigned usual = usual_uplinks(lower, &lack.cables);
-
-	if (lower->uplinks < usual) {
-		report_lack(checkup, &lack, usual);
-		vec_push(&state->lacks, lack);
-	} else {
-		vec_free(&lack.cables);
+	if (lower->missing_uplinks) {
+		vec_push(&state->lacks, (struct lack){ lower, NULL, lower->missing });
+		report_lack(checkup, vec_last(&state->lacks));
+	} else if (lower->uplinks_forgone) {
+		note_small(checkup, lower);
 	}
 }
 
@@ -187,7 +151,8 @@ cause_of(const struct uplinks *state, const struct lack *lack)
 	struct finding *worst = NULL;
 
 	vec_each (cable, &lack->cables) {
-		struct finding *finding = state->uppers[cable->upper->index].finding;
+		struct finding *finding =
+			cable->upper ? state->uppers[cable->upper->index].finding : NULL;
 
 		if (!finding)
 			return NULL;
@@ -205,6 +170,9 @@ blame_uppers(struct checkup *checkup)
 	state->uppers = checkup_per_node(checkup, NULL, sizeof *state->uppers);
 	vec_each (lack, &state->lacks) {
 		vec_each (cable, &lack->cables) {
+			if (!cable->upper)
+				continue;
+
 			struct upper *upper = &state->uppers[cable->upper->index];
 
 			upper->cables++;
@@ -249,8 +217,6 @@ release(void *state)
 {
 	struct uplinks *uplinks = state;
 
-	vec_each (lack, &uplinks->lacks)
-		vec_free(&lack->cables);
 	vec_free(&uplinks->lacks);
 }
 
