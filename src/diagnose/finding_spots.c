@@ -52,8 +52,14 @@ finding_take_spots(struct finding *finding)
 	if (!ends_are_survivors(finding) || !finding_locates_absence(finding))
 		vec_each (end, &finding->ends)
 			add_spot(finding, hash_end(*end));
-	vec_each (end, &finding->expected)
-		add_spot(finding, hash_end(*end));
+	vec_each (end, &finding->expected) {
+		/* The far port is a guess that shifts with other faults, and the near one is
+		 * enough. */
+		bool has_near_ports = finding->vacant.count >= finding->expected.count;
+
+		add_spot(finding,
+			 hash_end((struct target){ end->node, has_near_ports ? NULL : end->port }));
+	}
 	vec_each (port, &finding->vacant)
 		add_spot(finding, hash_end((struct target){ (*port)->node, *port }));
 }

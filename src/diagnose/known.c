@@ -1,8 +1,9 @@
-/* A line is: ID [severity=WORD] [KIND=WEIGHT...] [until=TIME] [reason=]TEXT */
+/* A line is: ID [severity=WORD] [KIND=WEIGHT...] [places=SPOT,...] [until=TIME] [reason=]TEXT */
 #include "diagnose/known.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <libgen.h>
 #include <math.h>
 #include <strings.h>
@@ -17,17 +18,19 @@
 #include "print/escape.h"
 
 #define BLANKS " \t"
+#define HEX_DIGITS "0123456789abcdefABCDEF"
 #define REASON_KEY "reason="
 #define ROUNDING 1.0001	    /* a weight is written with six digits */
 #define COUNTER_TOLERANCE 2 /* counters creep up, so they are worse only once they have doubled */
 
-enum { LARGEST_FILE = 16 << 20 };
+enum { LARGEST_FILE = 16 << 20, SPOT_DIGITS = 8 };
 
 struct entry {
 	enum severity severity; /* the worst that it covers */
 	bool has_kinds;		/* without them, it covers whatever is found under the ID */
 	bool kinds[FINDING_KIND_COUNT];
 	float weights[FINDING_KIND_COUNT];
+	const char *places; /* spots in hex, between commas; NULL to cover any under the ID */
 	int64_t until_us;
 	const char *reason;
 };
@@ -59,6 +62,18 @@ read_weight(struct entry *entry, enum finding_kind kind, const char *value)
 }
 
 static const char *
+read_places(struct entry *entry, const char *value)
+{
+	entry->places = value;
+	do {
+		if (strspn(value, HEX_DIGITS) != SPOT_DIGITS)
+			return "places= takes groups of 8 hex digits, between commas";
+		value += SPOT_DIGITS;
+	} while (*value++ == ',');
+	return value[-1] ? "places= takes only commas between its groups" : NULL;
+}
+
+static const char *
 read_setting(struct entry *entry, const char *key, const char *value)
 {
 	struct error unused;
@@ -67,6 +82,8 @@ read_setting(struct entry *entry, const char *key, const char *value)
 		return parse_date_time(value, &entry->until_us, &unused)
 			       ? NULL
 			       : "until= takes a time such as 2026-03-01 or 2026-03-01T03:00";
+	if (!strcasecmp(key, "places"))
+		return read_places(entry, value);
 	if (!strcasecmp(key, "severity")) {
 		for (entry->severity = 0; entry->severity < SEVERITY_COUNT; entry->severity++)
 			if (!strcasecmp(value, severity_word(entry->severity)))
@@ -76,7 +93,8 @@ read_setting(struct entry *entry, const char *key, const char *value)
 	for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++)
 		if (!strcasecmp(key, finding_words[kind].name))
 			return read_weight(entry, kind, value);
-	return "only severity, until, reason and the kinds of finding may stand before an =";
+	return "only severity, places, until, reason and the kinds of finding may stand before an "
+	       "=";
 }
 
 static const char *
@@ -108,6 +126,8 @@ read_line(void *context, char *line)
 	}
 	if (!strncasecmp(line, REASON_KEY, strlen(REASON_KEY)))
 		line += strlen(REASON_KEY);
+	if (entry.places)
+		entry.places = arena_string(&known->arena, entry.places);
 	entry.reason = arena_string(&known->arena, *line ? line : "no reason given");
 	map_put(&known->by_id, (uint64_t)id, arena_copy(&known->arena, &entry, sizeof entry));
 	return NULL;
@@ -182,6 +202,24 @@ is_worse(const struct finding *finding, const struct entry *entry)
 	return false;
 }
 
+static bool
+lies_elsewhere(const struct finding *finding, const struct entry *entry)
+{
+	struct map covered = { 0 };
+	bool is_new = false;
+
+	if (!entry->places)
+		return false;
+	for (const char *at = entry->places; *at; at += strspn(at, ",")) {
+		map_put(&covered, strtoul(at, NULL, 16), &covered);
+		at += SPOT_DIGITS;
+	}
+	vec_each (spot, &finding->spots)
+		is_new |= !map_get(&covered, *spot);
+	map_free(&covered);
+	return is_new;
+}
+
 static void
 mark(struct findings *findings, struct finding *finding, const struct entry *entry, int64_t now_us)
 {
@@ -192,6 +230,8 @@ mark(struct findings *findings, struct finding *finding, const struct entry *ent
 			    format_date(entry->until_us).text);
 	} else if (is_worse(finding, entry)) {
 		text_add(&remark, "It has got worse since it was acknowledged");
+	} else if (lies_elsewhere(finding, entry)) {
+		text_add(&remark, "What was acknowledged here was at another place");
 	} else {
 		finding->is_known = true;
 		text_add(&remark, "Acknowledged");
@@ -245,6 +285,22 @@ known_apply(const struct known *known, struct findings *findings, int64_t now_us
 }
 
 static void
+add_places(struct text *out, const struct finding *finding)
+{
+	struct map written = { 0 };
+	const char *before = " places=";
+
+	vec_each (spot, &finding->spots) {
+		if (map_get(&written, *spot))
+			continue;
+		map_put(&written, *spot, &written);
+		text_printf(out, "%s%08" PRIx32, before, *spot);
+		before = ",";
+	}
+	map_free(&written);
+}
+
+static void
 add_entry(struct text *out, const struct finding *finding, const struct acknowledgement *ack)
 {
 	text_printf(out, "# %s: ", finding->id);
@@ -254,6 +310,7 @@ add_entry(struct text *out, const struct finding *finding, const struct acknowle
 		if (finding->kinds[kind])
 			text_printf(out, " %s=%g", finding_words[kind].name,
 				    (double)finding->weights[kind]);
+	add_places(out, finding);
 	if (ack->until_us) {
 		time_t seconds = (time_t)(ack->until_us / SECOND);
 		char date[32];

@@ -134,7 +134,7 @@ def test_a_mute_node_is_shown_where_it_hangs(terminal):
         terminal.search("leaf002")
         terminal.press("Down", "Down", "Down")
         terminal.expect_selected("3 no reply")
-        terminal.expect("behind leaf002 port 3")
+        terminal.expect("leaf002 port 3: no reply")
         terminal.press("]")
         terminal.expect("no subnet manager")
 

@@ -84,7 +84,7 @@ def test_the_count_of_problems_follows_a_scope_that_is_set_in_their_view(small):
     screen = small(hall().cable("A09-R1-LEAF-01-01", 3, host, 1, "1xHDR"), until="1 problem")
     screen.press("3")
     screen.command("scope gpu-02-c01")
-    screen.expect("^ ibscope.*no problems")
+    screen.expect("^ ibscope.*errors not checked")
     screen.command("scope")
     screen.expect("^ ibscope.*1 problem")
 

@@ -6,7 +6,7 @@ from support.program import ibscope
 
 def test_find_the_bad_cable(demo):
     demo.press("3")
-    demo.expect_selected("errors are rising: leaf03 port 35")
+    demo.expect_selected("leaf03 port 35.*errors are rising")
     demo.press("Enter")
     demo.expect("┌ leaf03 port 35")
     demo.expect(r"SymbolErrorCounter +4,")
@@ -78,7 +78,7 @@ def test_find_why_a_job_is_slow(demo):
     demo.expect("^:scope")
     demo.type("gpu[001-016]")
     demo.press("Enter", "3")
-    demo.expect("1X HDR.*leaf02 port 7")
+    demo.expect("leaf02 port 7.*1X HDR")
     demo.expect_gone("cpu009")
 
 
@@ -105,7 +105,7 @@ def test_find_what_flapped_and_come_back(demo):
 
 def test_write_the_ticket_for_a_cable(demo):
     demo.press("3")
-    demo.expect_selected("errors are rising: leaf03 port 35")
+    demo.expect_selected("leaf03 port 35.*errors are rising")
     demo.press("Enter", "]")
     demo.expect("Serial +DM2140FT00111")
     demo.press("w")

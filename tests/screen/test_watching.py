@@ -146,7 +146,7 @@ def test_a_mute_switch_is_one_problem_though_the_sm_takes_its_links_down(simulat
     simulator.kill_sm()
     live.press("3")
     simulator.console('Error "leaf004" 100')
-    live.expect("no longer answers.*leaf004")
+    live.expect("leaf004: no longer answers")
     simulator.run("ibportstate", "-D", "0,1,5", 7, "down")
     live.press("1")
     live.search("spine001")

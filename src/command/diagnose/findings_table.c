@@ -290,14 +290,19 @@ conclusion(struct report *report, const struct findings *findings, struct verdic
 
 	if (findings->list.count) {
 		findings_add_counts(&line, findings);
-		text_add(&line, ". ");
+		text_add(&line, ".");
+		/* Only an all-clear needs its grounds, and a pane has few lines to spare. */
+		if (report->found_fault && !findings->coverage.is_of_routes)
+			return arena_take(&report->arena, &line);
+		text_add(&line, " ");
 	} else if (coverage_is_empty(&findings->coverage)) {
 		return "Nothing was checked: no switch or cable matches.";
 	} else if (report->partial || findings_are_incomplete(findings)) {
 		text_printf(&line, "%s ", words.if_unknown);
+	} else if (findings->not_run.count && !findings->coverage.is_of_routes) {
+		text_printf(&line, "%s in what was read. ", words.if_clear);
 	} else {
-		text_printf(&line, "%s%s. ", words.if_clear,
-			    findings->not_run.count ? " in what was read" : "");
+		text_printf(&line, "%s. ", words.if_clear);
 	}
 	coverage_add_sentence(&line, &findings->coverage);
 	return arena_take(&report->arena, &line);

@@ -197,7 +197,7 @@ run_routes(struct job *job)
 	};
 
 	if (routes->audit.adaptive.state == ADAPTIVE_ON)
-		words.if_clear = "In the static tables, no black hole or forwarding loop was found";
+		words.if_clear = "No black hole or forwarding loop found in the static tables";
 	job_report_gaps(job);
 	result = job_conclude(job);
 	report_findings(job, findings, words);

@@ -14,6 +14,14 @@ report_several(struct findings *findings, const port_list *masters)
 	finding_at_ports(finding, masters);
 }
 
+static bool
+is_cut_off(const struct fabric *fabric)
+{
+	const struct port *local = fabric->local;
+
+	return local && local->number && port_state_name(local) && !port_is_up(local);
+}
+
 /* The SM that the ports obey may lie behind a node that does not answer. */
 static bool
 may_be_out_of_sight(struct fabric *fabric)
@@ -90,6 +98,8 @@ conclude(struct checkup *checkup)
 		findings_skip(findings, CHECK, false,
 			      fabric_can_ask(checkup->fabric) ? "They have not been asked yet."
 							      : NOT_IN_FILE);
+	else if (is_cut_off(checkup->fabric))
+		findings_skip(findings, CHECK, true, "Our own port has no link.");
 	else if (may_be_out_of_sight(checkup->fabric))
 		findings_skip(findings, CHECK, true,
 			      "The master may be behind a node that does not answer.");
