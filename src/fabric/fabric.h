@@ -128,10 +128,11 @@ struct fabric {
 	struct shape *shape; /* the latest that shape_of() worked out, or NULL */
 	void (*release_shape)(struct shape *shape);
 
-	bool spreading;	    /* discovery follows every cable that it meets */
-	bool is_watched;    /* so that what changes is followed up */
-	bool discovered;    /* the first discovery has ended */
-	enum gap local_gap; /* why `local` is unknown */
+	bool spreading;	       /* discovery follows every cable that it meets */
+	bool probes_both_ends; /* of every cable between switches, to find every duplicate GUID */
+	bool is_watched;       /* so that what changes is followed up */
+	bool discovered;       /* the first discovery has ended */
+	enum gap local_gap;    /* why `local` is unknown */
 	size_t pending_for_discovery;
 	uint64_t asked; /* requests ever queued */
 	VEC(struct dispute *) disputes;

@@ -157,6 +157,8 @@ job_is_renewed(const struct job *job)
 
 /* Opens the fabric and discovers it. Anything but RUN_DONE is for run() to return. */
 enum run job_await_topology(struct job *job);
+/* The same for a health check, which pays more probes so that no duplicate GUID hides a switch. */
+enum run job_await_checked_topology(struct job *job);
 /* Resolves TARGET and, unless `port_word` is NULL, PORT. The same goes for what it returns. */
 enum run job_target(struct job *job, const char *word, const char *port_word, struct target *out);
 /* Resolves a TARGET to its end ports: several, for a host or an adapter with several cables. */

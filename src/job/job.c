@@ -102,6 +102,15 @@ job_await_topology(struct job *job)
 }
 
 enum run
+job_await_checked_topology(struct job *job)
+{
+	if (open_fabric(job) != RUN_DONE)
+		return RUN_FAILED;
+	job->fabric->probes_both_ends = true;
+	return job_await_topology(job);
+}
+
+enum run
 job_await_background(struct job *job, const char *doing)
 {
 	snprintf(job->progress, sizeof job->progress, "%s", doing);

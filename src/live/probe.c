@@ -79,14 +79,15 @@ needs_reading(const struct fabric *fabric, const struct port *arrival)
 
 /*
  * Two switches with one GUID pass for one while they are entered by different ports. Probing every
- * cable from both ends would show it; one cable of each switch is the compromise.
+ * cable from both ends shows it; where speed matters more, one cable of each switch is the
+ * compromise.
  */
 static void
 spot_check(struct fabric *fabric, struct port *arrival)
 {
 	struct node *node = arrival->node;
 
-	if (is_switch(node) && !node->spot_checked) {
+	if (is_switch(node) && (!node->spot_checked || fabric->probes_both_ends)) {
 		node->spot_checked = true;
 		discover_probe(fabric, arrival);
 	}

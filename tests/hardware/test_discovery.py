@@ -141,6 +141,20 @@ def test_switches_with_one_guid_that_are_entered_by_different_ports(port_is_used
     assert "same GUID" in discover(network, status=3)["stderr"]
 
 
+@pytest.mark.parametrize("uplinks", [(1, 2, 3, 4), (1, 3, 2, 4), (3, 4, 1, 2), (1, 4, 2, 3)])
+def test_problems_finds_switches_with_one_guid_whose_ports_are_all_plausible(uplinks):
+    """Where one has an uplink, the other has a host."""
+    network = tree(leaves=2, spines=4)
+    first = network.switch("first", 4)
+    second = network.switch("second", 4, guid=first.guid)
+    for spine, number in enumerate(uplinks, 1):
+        own, other = (first, second) if spine <= 2 else (second, first)
+        cable(network[f"spine{spine}"][3], own[number])
+        cable(other[number], network.host(f"hidden{number}")[1])
+    said = Kernel(network["host11"][1]).ibscope("problems", status=(1, 3)).stdout
+    assert "GUID" in said
+
+
 def change_after(kernel, count, change):
     kernel.on_send = lambda request: len(kernel.requests) == count and change() and None
 

@@ -66,3 +66,9 @@ def test_registers_go_on_the_sl_of_their_path(kernel, target, count):
     kernel.ibscope("cables", *target)
     assert {request.sl - routing.sl(request.lid) for request in kernel.vendor_requests()} == {0}
     assert len(queries(kernel)) == count
+
+
+def test_a_hot_module_is_one_warning_for_all_its_planes(kernel):
+    for plane in range(1, 5):
+        kernel.cage("xdr", plane).module = optical("SN-XDR", celsius=90)
+    assert [finding["kind"] for finding in kernel.findings()].count("module-temperature") == 1

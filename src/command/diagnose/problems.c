@@ -221,7 +221,8 @@ problems_find(struct job *job, const struct findings **findings)
 {
 	struct problems *problems = problems_of(job);
 	bool is_local = job_option(job, "local");
-	enum run result = is_local ? check_local_ports(job, problems) : job_await_topology(job);
+	enum run result =
+		is_local ? check_local_ports(job, problems) : job_await_checked_topology(job);
 
 	if (!is_local && result == RUN_DONE)
 		result = advance(job, problems);
