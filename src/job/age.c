@@ -1,5 +1,6 @@
 #include "job/age.h"
 
+#include "base/moment.h"
 #include "base/units.h"
 #include "store/recording/recording.h"
 
@@ -16,20 +17,28 @@ age_of_watch(const struct watch *watch, struct text *why)
 	return AGE_OUT_OF_DATE;
 }
 
-/* The recording has its own note for a TIME at which nothing was recorded. */
 static enum age
 age_at_time(const struct session *session, const struct recording *recording, struct text *why)
 {
-	const struct round *shown = recording_shown(recording);
+	const char *word = session->settings.at;
+	int64_t shown_us = recording_shown(recording)->time_us;
+	int64_t limit_us = out_of_date_after_us(session->fabric), asked_us, by_clock_us;
 	struct error unused; /* the word was good when the recording was opened */
-	int64_t asked_us;
 
-	if (!recording_parse_time(recording, session->settings.at, &asked_us, &unused) ||
-	    asked_us - shown->time_us <= out_of_date_after_us(session->fabric))
+	if (!recording_parse_time(recording, word, &asked_us, &unused) ||
+	    !parse_past_time(word, time_of_day_us(), &by_clock_us, &unused))
 		return AGE_CURRENT;
-	text_printf(why, "This round is %s older than the time that was asked for.",
-		    format_age(asked_us - shown->time_us).text);
-	return AGE_OUT_OF_DATE;
+	if (asked_us - shown_us > limit_us) {
+		text_printf(why, "This round is %s older than the time that was asked for.",
+			    format_age(asked_us - shown_us).text);
+		return AGE_OUT_OF_DATE;
+	}
+	if (by_clock_us - asked_us <= limit_us)
+		return AGE_CURRENT;
+	text_printf(why,
+		    "The recording has stopped, so %s counts from its end: this is %s, %s ago.",
+		    word, format_date(shown_us).text, format_age(time_of_day_us() - shown_us).text);
+	return AGE_STOPPED;
 }
 
 static enum age
@@ -39,6 +48,15 @@ age_of_recording(const struct session *session, const struct recording *recordin
 	int64_t age_us = time_of_day_us() - last->time_us;
 	int64_t limit_us = out_of_date_after_us(session->fabric);
 
+	if (recording_shown(recording)->flags & ROUND_LACKS_ADAPTER) {
+		text_printf(
+			why,
+			"The recorder had lost its adapter by %s, %s ago, so the readings are "
+			"out of date.",
+			format_date(fabric_now(session->fabric)).text,
+			format_age(MAX(time_of_day_us() - fabric_now(session->fabric), 0)).text);
+		return AGE_OUT_OF_DATE;
+	}
 	/* The explorer moves on from --at, and its header always gives the moment. */
 	if (session->settings.at && !session->owns_terminal)
 		return age_at_time(session, recording, why);
@@ -93,6 +111,26 @@ age_limit_verdict(struct job *job)
 			put_note_first(&job->report, why.data);
 	}
 	text_free(&why);
+}
+
+bool
+age_has_old_routes(const struct fabric *fabric)
+{
+	const struct recording *recording = recording_of(fabric);
+
+	return recording && recording_shown(recording)->flags & ROUND_HAS_OLD_ROUTES;
+}
+
+void
+age_limit_routes(struct job *job)
+{
+	if (!age_has_old_routes(job->fabric))
+		return;
+	report_partial(
+		&job->report,
+		"The fabric had just changed, and its forwarding tables had not all been read "
+		"again, so these routes may be the old ones. Try a later round.");
+	job->report.found_fault = job->report.found_error = false;
 }
 
 void

@@ -13,5 +13,9 @@ enum age {
 enum age age_of_model(const struct session *session, struct text *why);
 /* For an answer that is taken as the fabric's health. Out of date, it is partial and no verdict. */
 void age_limit_verdict(struct job *job);
+/* The recorder reads forwarding tables again only some time after a change. */
+bool age_has_old_routes(const struct fabric *fabric);
+/* Until it has, an answer that follows them is partial and no verdict. */
+void age_limit_routes(struct job *job);
 /* Notes the age of a stopped recording, ahead of the other notes. */
 void age_add_note(struct job *job);

@@ -108,6 +108,9 @@ write_round(struct recorder *recorder, bool ends_sweep, unsigned flags, struct e
 	take_events(recorder);
 	flags |= recorder->after_gap ? ROUND_AFTER_GAP : 0;
 	flags |= fabric->source == SOURCE_DEMO ? ROUND_OF_DEMO : 0;
+	flags |= ask_status(fabric)->broken ? ROUND_LACKS_ADAPTER : 0;
+	if (recorder->keeps_routes && recorder->routes.read_revision != fabric->revision)
+		flags |= ROUND_HAS_OLD_ROUTES;
 
 	struct round_note note = { fabric->clock(), recorder->shift_us,
 				   recorder->watch->pace->interval_us, ends_sweep, flags };

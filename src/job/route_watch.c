@@ -46,10 +46,12 @@ route_watch_tick(struct route_watch *routes, const struct watch *watch)
 		return routes->due_us;
 	if (!routes->in_pass)
 		*routes = (struct route_watch){ true, .since_us = now_us,
-						.revision = fabric->revision };
+						.revision = fabric->revision,
+						.read_revision = routes->read_revision };
 	for (; routes->node < fabric->nodes.count; routes->node++)
 		if (!read_switch(routes, watch, fabric->nodes.items[routes->node]))
 			return routes->due_us;
 	routes->in_pass = false;
+	routes->read_revision = routes->revision;
 	return routes->due_us = now_us + UNPROMPTED_US;
 }

@@ -105,11 +105,23 @@ def test_a_recorder_that_ends_without_its_adapter_vouches_for_nothing(kernel, tm
     kernel.at(100, setattr, kernel, "removed", True)
     kernel.at(100, setattr, kernel.ports[0], "open_failure", (-errno.EIO, errno.ENOENT))
     record(kernel, path, 900, "--prometheus", textfile)
-    assert "out of date" in ibscope("-f", path, "--at", "-0s", "problems", status=None).stderr
+    assert "out of date" in ibscope("-f", path, "--at", "-0s", "problems", status=3).stderr
     metrics = dict(re.findall(r"^ibscope_(\S+) (\S+)$", textfile.read_text(), re.M))
     assert int(metrics["unread_ports"]) == 2 * int(metrics["links"]) > 0
     assert START < float(metrics["last_round_timestamp_seconds"]) < START + 130
     assert not [name for name in metrics if "_total" in name or name.startswith("port_up")]
+
+
+def test_tables_from_before_a_change_give_no_verdict(kernel, network, tmp_path):
+    path = tmp_path / "night.db"
+    kernel.at(100, unplug, network["leaf2"][4])
+    fell = dict(record(kernel, path, 600, "--routes"))["link-down"]
+    for command in ["routes"], ["route", "host11", "host21"], ["impact", "leaf1", "3"]:
+        def ask(moment, status):
+            return ibscope("-f", path, "--at", f"@{START + moment}", *command, status=status).stderr
+
+        assert "may be the old ones" in ask(fell + 6, 3)
+        assert "may be the old ones" not in ask(90, None) + ask(500, None)
 
 
 def test_a_clock_that_was_set_back_keeps_the_order(kernel, network, tmp_path):

@@ -63,7 +63,7 @@ def test_every_answer_says_how_old_it_is(healthy, tmp_path):
     path = aged(healthy, tmp_path, 30 * DAY)
     for command in "links", "top", "overview", "events":
         assert ibscope("-f", path, command).stderr.count("30 days old") == 1
-    assert "30 days old" in ibscope("-f", path, "ports", "0x1234", status=2).stderr
+    assert "30 days old" in ibscope("-f", path, "show", "nodeinfo", "0x1234", status=2).stderr
     assert "No problems" not in ibscope("-f", path, "problems", status=3).stdout
     assert re.match("IBSCOPE UNKNOWN .*30 days old",
                     ibscope("-f", path, "problems", "--nagios", status=3).stdout)
@@ -74,7 +74,9 @@ def test_every_answer_says_how_old_it_is(healthy, tmp_path):
 
 def test_a_time_is_judged_only_if_it_was_recorded(healthy, tmp_path):
     path = aged(healthy, tmp_path, 30 * DAY)
-    assert "old" not in ibscope("-f", path, "--at", "-0s", "problems").stderr
+    assert re.search("counts from its end.* 30 days ago",
+                     ibscope("-f", path, "--at", "-0s", "problems").stderr)
+    assert not ibscope("-f", path, "--at", f"@{time.time() - 30 * DAY}", "problems").stderr
     done = ibscope("-f", path, "--at", f"@{time.time() - 20 * DAY}", "problems", status=3)
     assert "10 days older" in done.stderr
 

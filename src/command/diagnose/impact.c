@@ -4,6 +4,7 @@
 #include "command/diagnose/adaptive_line.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
+#include "job/age.h"
 #include "job/cells.h"
 #include "job/read_nodes.h"
 
@@ -320,6 +321,7 @@ run_impact(struct job *job)
 	}
 	add_answer(job, view);
 	job_report_gaps(job);
+	age_limit_routes(job);
 	return job_conclude(job);
 }
 

@@ -8,6 +8,7 @@
 #include "command/diagnose/findings_table.h"
 #include "diagnose/hosts.h"
 #include "fabric/port.h"
+#include "job/age.h"
 #include "job/sweep.h"
 #include "live/agents.h"
 
@@ -228,6 +229,7 @@ run_route(struct job *job)
 	report_adaptive(job, adaptive_of(&switches), "each way is only one possible path",
 			"if it is, each way is only one possible path");
 	vec_free(&switches);
+	age_limit_routes(job);
 	return job_conclude(job);
 }
 

@@ -5,6 +5,7 @@
 #include "command/diagnose/findings_table.h"
 #include "diagnose/routing/audit.h"
 #include "fabric/port.h"
+#include "job/age.h"
 #include "job/cells.h"
 #include "job/read_nodes.h"
 
@@ -200,7 +201,9 @@ run_routes(struct job *job)
 		words.if_clear = "No black hole or forwarding loop found in the static tables";
 	job_report_gaps(job);
 	result = job_conclude(job);
+	job->report.partial |= age_has_old_routes(job->fabric);
 	report_findings(job, findings, words);
+	age_limit_routes(job);
 	add_destinations(job, routes);
 	return result;
 }

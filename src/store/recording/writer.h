@@ -9,6 +9,8 @@ enum {
 	ROUND_AFTER_GAP = 1, /* nothing was watched between the round before and this one */
 	ROUND_IS_LAST = 2,   /* the recorder stopped here */
 	ROUND_OF_DEMO = 4,
+	ROUND_LACKS_ADAPTER = 8,   /* so it only repeats what was last read */
+	ROUND_HAS_OLD_ROUTES = 16, /* some forwarding tables are from before the latest change */
 };
 
 struct round_note {
