@@ -2,8 +2,10 @@
 import pytest
 from diagnose.test_known import Site
 from diagnose.test_known_places import troubled, without
-from diagnose.test_problems import cluster
+from diagnose.test_problems import QUICK, cluster
 from support.program import ibscope_json
+from support.simulator import Simulator
+from support.topology import fat_tree
 
 
 @pytest.fixture(name="since")
@@ -59,3 +61,13 @@ def test_a_lost_switch_is_one_warning_that_names_it(since):
 def test_a_host_that_is_off_is_a_note(since):
     findings = since(cluster(), without(cluster(), *((f"leaf{leaf}", 2) for leaf in range(3))), 0)
     assert {severity for severity, _ in told(findings)} == {"note"}
+
+
+def test_live_the_baseline_only_adds_the_names_of_what_is_off(tmp_path):
+    with Simulator(fat_tree(16, 8)) as sim:
+        sim.ibscope("save", tmp_path / "baseline")
+        sim.console('Unlink "node0009"', 'Unlink "node0010"')
+        findings = sim.json(*QUICK, "--baseline", tmp_path / "baseline")["findings"]
+    [off] = [finding for finding in findings if "The baseline has" in str(finding["evidence"])]
+    assert off["kind"] == "host-off" and "node[0009-0010]" in off["evidence"]
+    assert not [finding for finding in findings if "is gone" in finding["message"]]

@@ -157,10 +157,8 @@ def test_against_the_live_fabric(tmp_path):
         ports = live.ibscope("--baseline", saved, "ports", "left").stdout
         assert re.search(r"^ +2 .* down, was b ", ports, re.M)
         findings = live.json("--interval", "0.1", "--baseline", saved, "problems", status=1)
-        assert summary({"changes": [each for each in findings["findings"]
-                                    if each["kind"] == "changed"]}) == [
-            ("changed", "left/2 b/1")]
         told = {each["kind"]: each["evidence"] for each in findings["findings"]}
+        assert "changed" not in told and "The baseline has b there" in told["host-off"]
         assert "The baseline has d there" in told["mute-node"]
         assert "PortRcvErrors from 0 to 12" in told["errors-high"]
         assert "was b" not in live.ibscope("ports", "left").stdout

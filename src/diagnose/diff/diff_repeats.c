@@ -1,9 +1,9 @@
 #include "diagnose/diff/diff_repeats.h"
 
 #include "diagnose/finding_spots.h"
-#include "fabric/names.h"
+#include "diagnose/hosts.h"
 
-enum { MOST_NAMES_TOLD = 4 };
+enum { LONGEST_LIST = 400 };
 
 /* A finding and a change at one place are the same fault if they are on one topic. */
 enum topic {
@@ -16,13 +16,18 @@ enum topic {
 	TOPIC_CABLING
 };
 
+/* The nodes that a finding misses, which only the baseline can name. */
+struct naming {
+	struct finding *speaker;
+	port_list ports; /* one of each node */
+};
+
 struct repeats {
 	struct findings *findings;
 	const struct fabric *now;
-	struct map by_place;	/* the worst finding on each topic at each place */
-	struct map names_told;	/* by finding and GUID */
-	struct map name_counts; /* by finding */
-	struct arena arena;
+	struct map by_place; /* the worst finding on each topic at each place */
+	VEC(struct naming *) namings;
+	struct map naming_by_speaker, named_nodes;
 };
 
 static enum topic
@@ -50,6 +55,7 @@ topic_of_finding(const struct finding *finding)
 {
 	switch (finding->kind) {
 	case FINDING_LINK_DOWN:
+	case FINDING_HOST_OFF:
 	case FINDING_MISSING_SWITCH:
 	case FINDING_MISSING_DOWNLINKS:
 	case FINDING_FEWER_UPLINKS:
@@ -158,22 +164,33 @@ speaker_for(const struct repeats *repeats, const struct changed *changed)
 }
 
 static void
-tell_name(struct repeats *repeats, struct finding *speaker, const struct node *gone)
+note_name(struct repeats *repeats, struct finding *speaker, struct node *gone)
 {
-	uint64_t said = hash_number((uintptr_t)speaker, gone->guid);
-	size_t *told = map_get(&repeats->name_counts, (uintptr_t)speaker);
-
-	if (!told)
-		map_put(&repeats->name_counts, (uintptr_t)speaker,
-			told = arena_alloc(&repeats->arena, sizeof *told));
+	uint64_t key = hash_number((uintptr_t)speaker, gone->guid);
+	struct naming *naming = map_get(&repeats->naming_by_speaker, (uintptr_t)speaker);
 
 	/* A node that we saw before it went has been named by the check. */
-	if (fabric_node(repeats->now, gone->guid) || map_get(&repeats->names_told, said) ||
-	    *told == MOST_NAMES_TOLD)
+	if (fabric_node(repeats->now, gone->guid) || map_get(&repeats->named_nodes, key))
 		return;
-	map_put(&repeats->names_told, said, speaker);
-	++*told;
-	finding_explain(repeats->findings, speaker, "The baseline has %s there.", gone->brief_name);
+	map_put(&repeats->named_nodes, key, gone);
+	if (!naming) {
+		naming = xcalloc(1, sizeof *naming);
+		naming->speaker = speaker;
+		map_put(&repeats->naming_by_speaker, (uintptr_t)speaker, naming);
+		vec_push(&repeats->namings, naming);
+	}
+	vec_push(&naming->ports, &gone->ports[0]);
+}
+
+static void
+tell_names(struct findings *findings, struct naming *naming)
+{
+	struct text names = { 0 };
+
+	vec_sort(&naming->ports, compare_by_rank);
+	add_host_list(&names, &naming->ports, LONGEST_LIST);
+	finding_explain(findings, naming->speaker, "The baseline has %s there.", names.data);
+	text_free(&names);
 }
 
 static bool
@@ -193,7 +210,7 @@ give_way(struct repeats *repeats, const struct changed *changed, struct finding 
 		finding_explain(repeats->findings, speaker, "Since the baseline, %s.",
 				changed->change->message);
 	else if (changed->gone && lacks_name(speaker, changed->gone))
-		tell_name(repeats, speaker, changed->gone);
+		note_name(repeats, speaker, changed->gone);
 }
 
 /* Whatever speaks for a switch that is gone also speaks for its cables, and for what hung on them.
@@ -237,7 +254,12 @@ mark_repeats(struct findings *findings, const changed_list *list, const struct f
 			give_way(&repeats, changed, speaker);
 	}
 	map_free(&repeats.by_place);
-	map_free(&repeats.names_told);
-	map_free(&repeats.name_counts);
-	arena_free(&repeats.arena);
+	vec_each (naming, &repeats.namings) {
+		tell_names(findings, *naming);
+		vec_free(&(*naming)->ports);
+		free(*naming);
+	}
+	vec_free(&repeats.namings);
+	map_free(&repeats.naming_by_speaker);
+	map_free(&repeats.named_nodes);
 }
