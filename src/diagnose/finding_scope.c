@@ -30,6 +30,25 @@ concerns(const struct finding *finding, const struct fabric_scope *scope)
 	return false;
 }
 
+static bool
+lacks_a_host(const struct findings *findings)
+{
+	vec_each (finding, &findings->list)
+		if ((*finding)->kinds[FINDING_MISSING_HOST])
+			return true;
+	return false;
+}
+
+/* A node that never answered has no name, so a missing host may be it, or lie behind it. */
+static bool
+may_hide_a_host(const struct finding *finding)
+{
+	vec_each (end, &finding->ends)
+		if (end->port && end->port->gap && !end->port->last_peer)
+			return true;
+	return false;
+}
+
 /* A finding that sums up many places keeps, and counts, only those in the scope. */
 static void
 narrow(struct findings *findings, struct finding *finding, const struct fabric_scope *scope)
@@ -55,8 +74,11 @@ findings_keep_in_scope(struct findings *findings, const struct fabric_scope *sco
 
 	if (!scope)
 		return;
+
+	bool host_is_missing = lacks_a_host(findings);
+
 	vec_each (each, &findings->list) {
-		if (!concerns(*each, scope))
+		if (!concerns(*each, scope) && !(host_is_missing && may_hide_a_host(*each)))
 			continue;
 		map_put(&kept, (uintptr_t)*each, *each);
 		for (struct finding *cause = (*each)->cause;

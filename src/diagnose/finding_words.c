@@ -61,6 +61,8 @@ const struct finding_words finding_words[FINDING_KIND_COUNT] = {
 		"Check this switch's ports and transceivers first, then the cables." },
 	[FINDING_FEWER_UPLINKS] = { .name = "fewer-uplinks", "switches with missing uplinks",
 		"Check the missing cables at both ends." },
+	[FINDING_MISSING_HOST] = { .name = "missing-host", "hosts that are not on the fabric",
+		"Check the name, then the host's power, driver and cables." },
 	[FINDING_MISSING_ADAPTER] = { .name = "missing-adapter", "hosts with missing adapters",
 		"Run ibstat on the host, and check that adapter's cable." },
 	[FINDING_WRONG_RAIL] = { .name = "wrong-rail", "hosts cabled to the wrong rail",

@@ -92,9 +92,10 @@ struct job {
 			  */
 
 	const struct findings *findings; /* those that the explorer shows, for the first step */
-	bool follows_scope;    /* it has asked for the scope, so its answer depends on it */
-	bool is_timeless;      /* its answer is not about the moment that a recording shows */
-	bool outlives_adapter; /* in batch use too, it waits for an adapter that has gone */
+	bool follows_scope;	     /* it has asked for the scope, so its answer depends on it */
+	bool is_timeless;	     /* its answer is not about the moment that a recording shows */
+	bool outlives_adapter;	     /* in batch use too, it waits for an adapter that has gone */
+	bool tells_of_missing_hosts; /* in its answer, so those of the scope need no note */
 	bool must_stop;
 
 	/* For batch use: an answer that is printed as it comes, in place of the report. */

@@ -124,8 +124,8 @@ report_missing_from_scope(struct job *job)
 {
 	struct session *session = job->session;
 
-	if (!job->on_screen && job->follows_scope && job->fabric && job->fabric->discovered &&
-	    session_scope(session) && session->scope.missing.length)
+	if (!job->on_screen && job->follows_scope && !job->tells_of_missing_hosts && job->fabric &&
+	    job->fabric->discovered && session_scope(session) && session->scope.missing.length)
 		report_missing_hosts(job, session->scope.missing.data);
 }
 

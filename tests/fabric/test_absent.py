@@ -34,6 +34,16 @@ def test_no_other_host_answers_for_one_that_is_down(other, args, status):
     assert other not in done.stdout and "gpu2" in done.stderr
 
 
+@pytest.mark.parametrize("option", [[], ["--scope"]])
+def test_a_listed_host_that_is_absent_is_a_finding_of_its_own(option, tmp_path):
+    fabric, known = rack("gpu1", "gpu20"), ("--known", tmp_path / "known")
+    finding, = ask(fabric, "problems", *option, "gpu[1-2]", status=1)["findings"]
+    assert (finding["kind"], finding["message"]) == ("missing-host", "gpu2: not on the fabric")
+    run(fabric, *known, "--scope", "gpu[1-2]", "ack", finding["id"], "away for repair")
+    run(fabric, *known, "problems", *option, "gpu[1-2]")
+    assert "gpu3" in run(fabric, *known, "problems", *option, "gpu[1-3]", status=1).stdout
+
+
 def test_a_number_is_no_piece_of_a_longer_one():
     nodes = ask(rack("gpu007", "gpu107", "gpu070"), "nodes", "07")["nodes"]
     assert [node["host"] for node in nodes] == ["gpu007"]
@@ -86,6 +96,7 @@ def test_a_silent_spine_counts_only_at_the_leaves_of_the_scope(tmp_path):
         sim.kill_sm()
         sim.console('Error "node0004" 100')
         assert silent_ports(sim, "node[0003,0006]", None) == []
+        assert silent_ports(sim, "node0004", 1) == [[("leaf001", 4)]]
         sim.console('Error "node0004" 0', 'Error "spine003" 100')
         assert silent_ports(sim, "node[0003,0006]", 1) == [[("leaf001", 7), ("leaf002", 7)]]
         assert silent_ports(sim, "node0006", 1) == [[("leaf002", 7)]]

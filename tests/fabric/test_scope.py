@@ -184,8 +184,8 @@ def test_a_cable_that_lay_between_the_hosts_is_missed_since_the_baseline(tmp_pat
 
 
 def test_an_empty_scope_is_not_called_healthy(rack):
-    done = ibscope("-f", "-", "problems", "gpu99", stdin=str(rack), status=3)
-    assert "Nothing was checked" in done.stdout and "No problems" not in done.stdout
+    done = ibscope("-f", "-", "problems", "gpu99", stdin=str(rack), status=1)
+    assert "gpu99: not on the fabric" in done.stdout and "No problems" not in done.stdout
 
 
 def test_a_plain_host_gets_the_way_to_write_it_as_a_list(tmp_path):

@@ -7,6 +7,7 @@
 #include "diagnose/diff/diff_findings.h"
 #include "diagnose/finding_scope.h"
 #include "diagnose/managers.h"
+#include "diagnose/missing_hosts.h"
 #include "job/age.h"
 #include "job/read_dark.h"
 #include "job/read_registers.h"
@@ -194,6 +195,9 @@ advance(struct job *job, struct problems *problems)
 		findings_add_changes(&fresh, job->session->baseline, job->fabric,
 				     job->session->settings.scope, filter_of(job));
 	findings_skip_unread(&fresh, &problems->deep.unread);
+	if (!job->fabric->partial)
+		findings_add_missing_hosts(&fresh, job->fabric, job->session->settings.scope,
+					   filter_of(job));
 	findings_rank(&fresh);
 	findings_keep_in_scope(&fresh, problems->scope);
 	findings_free(&problems->findings);
@@ -231,7 +235,9 @@ problems_find(struct job *job, const struct findings **findings)
 	if (!problems->has_findings)
 		return result;
 	findings_mark_known(job, &problems->findings);
-	if (problems->missing.length)
+	job->tells_of_missing_hosts = !is_local && !job->fabric->partial;
+	/* A partial file may only have left a host out, so there it is no finding. */
+	if (problems->missing.length && job->fabric->partial)
 		report_missing_hosts(job, problems->missing.data);
 	vec_each (complaint, &problems->thresholds.complaints.list)
 		report_note(&job->report, "%s", *complaint);

@@ -185,15 +185,17 @@ compare_boards(const void *a, const void *b)
 static void
 report_group(struct findings *findings, const struct board *newest, const struct board *end)
 {
-	const struct board *older = newest;
+	VEC(const struct board *) older = { 0 };
 	struct text list = { 0 };
 
-	while (older < end && !compare_firmware(older->firmware, newest->firmware))
-		older++;
-	if (older == end)
+	for (const struct board *board = newest; board < end; board++)
+		if (compare_firmware(board->firmware, newest->firmware) &&
+		    scope_has_node(findings->scope, board->node))
+			vec_push(&older, board);
+	if (!older.count)
 		return;
 
-	size_t count = (size_t)(end - older);
+	size_t count = older.count;
 	struct finding *finding = finding_add(
 		findings, FINDING_MIXED_FIRMWARE, SEVERITY_NOTE,
 		"older firmware than %s, the newest among the %s %s with PSID %s",
@@ -202,11 +204,13 @@ report_group(struct findings *findings, const struct board *newest, const struct
 
 	finding->weight = (double)count;
 	finding->key = hash_string(newest->psid) ^ (uint64_t)newest->device;
-	for (const struct board *board = older; board < end; board++) {
+	for (size_t i = 0; i < count; i++) {
+		const struct board *board = older.items[i];
+
 		vec_push(&finding->ends, (struct target){ board->node, NULL });
-		if (board - older >= MOST_NODES_NAMED)
+		if (i >= MOST_NODES_NAMED)
 			continue;
-		if (board == older || compare_firmware(board->firmware, board[-1].firmware)) {
+		if (!i || compare_firmware(board->firmware, older.items[i - 1]->firmware)) {
 			text_separate(&list, "; ");
 			text_printf(&list, "%s on ", format_firmware(board->firmware).text);
 		} else {
@@ -218,12 +222,14 @@ report_group(struct findings *findings, const struct board *newest, const struct
 		text_printf(&list, ", and %s more", format_count(count - MOST_NODES_NAMED).text);
 	if (count == 1)
 		finding_explain(findings, finding, "It has %s.",
-				format_firmware(older->firmware).text);
-	else if (count == 2 && !compare_firmware(older[0].firmware, older[1].firmware))
+				format_firmware(older.items[0]->firmware).text);
+	else if (count == 2 &&
+		 !compare_firmware(older.items[0]->firmware, older.items[1]->firmware))
 		finding_explain(findings, finding, "They have %s.",
-				format_firmware(older->firmware).text);
+				format_firmware(older.items[0]->firmware).text);
 	else
 		finding_explain(findings, finding, "%s.", list.data);
+	vec_free(&older);
 	text_free(&list);
 }
 
