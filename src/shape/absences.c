@@ -205,17 +205,24 @@ has_leaf_of_rail(const struct peer_group *group, const struct rail *rail)
 	return false;
 }
 
-/* The rails know more of such a leaf: which hosts it should have. */
-static bool
-is_told_by_rails(const struct shape *shape, const struct absent_switch *absence)
+/*
+ * The rails know more of an absent leaf: which hosts it should have. Gaps are discounted first, as
+ * they are the older losses, and must not hide a new one.
+ */
+static void
+discount_leaves_of_rails(const struct shape *shape, const struct peer_group *group)
 {
-	size_t told = 0;
+	unsigned told = 0;
 
-	if (absence->tier != TIER_LEAF)
-		return false;
 	vec_each (absent, &shape->absent_leaves)
-		told += has_leaf_of_rail(absence->group, absent->rail);
-	return told >= absence->count;
+		told += has_leaf_of_rail(group, absent->rail);
+	for (size_t i = shape->absences.count; i--;) {
+		struct absent_switch *absence = shape->absences.items[i];
+		unsigned same = absence->group == group ? MIN(told, absence->count) : 0;
+
+		absence->count -= same;
+		told -= same;
+	}
 }
 
 /* The one absence of that tier that upper switches show, or that lower ones do; else NULL. */
@@ -252,9 +259,11 @@ join_both_sides(struct shape *shape, unsigned tier)
 void
 absences_find(struct shape *shape)
 {
-	vec_each (group, &shape->peer_groups)
+	vec_each (group, &shape->peer_groups) {
 		find_skipped_around(shape, *group);
+		discount_leaves_of_rails(shape, *group);
+	}
 	for (unsigned tier = TIER_SPINE; tier < shape->tier_count; tier++)
 		join_both_sides(shape, tier);
-	vec_keep(absence, &shape->absences, !is_told_by_rails(shape, *absence));
+	vec_keep(absence, &shape->absences, (*absence)->count > 0);
 }

@@ -150,9 +150,9 @@ is_dark_on_many_leaves(const struct shape *shape, const struct port *port,
 	const struct peer_group *group = shape_switch_of(shape, port->node)->peers;
 	const struct host *host = beside->peer ? shape_host_of(shape, beside->peer->node) : NULL;
 	size_t adapters = host ? MAX(host->adapters.count, 1) : 1;
+	size_t used = group ? count_used(shape, &group->members, port) : 0;
 
-	return group && count_used(shape, &group->members, port) >=
-				MAX(LEAST_WITNESSES * adapters, group->members.count);
+	return group && used >= LEAST_WITNESSES * adapters && used * 2 > group->members.count;
 }
 
 static bool

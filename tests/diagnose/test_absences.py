@@ -85,6 +85,18 @@ def test_a_host_that_is_off_is_a_note_and_a_spare_port_is_nothing():
         (f"leaf00{leaf}", 4) for leaf in range(1, 7)}
 
 
+def test_a_leaf_that_its_rail_lacks_does_not_hide_another():
+    fabric = shapes.rails().managed("store-leaf").plug("store mlx5_0", "store-leaf")
+    for spine in "ib-spine-01", "ib-spine-02":
+        fabric.join("store-leaf", spine, 2)
+    for name in [name for name in fabric.nodes if re.match("su2-.* mlx5_1|ib-su2-leaf-02", name)]:
+        fabric.remove(name)
+    with Simulator(str(fabric)) as sim:
+        assert len(of_kind(sim.json(*PROBLEMS, status=1), "missing-switch")) == 1
+        change(sim, *unlink("store-leaf"))
+        assert len(of_kind(sim.json(*PROBLEMS, status=1), "missing-switch")) == 2
+
+
 def test_a_cable_that_was_moved_is_no_loss():
     with Simulator(str(shapes.pods(count=1, cores_each=0)).replace("4xHDR", "4xSDR")) as sim:
         change(sim, 'Unlink "leaf1-02"[6]', 'Link "leaf1-02"[20] "spine1-02"[20]')

@@ -86,13 +86,23 @@ report_lack(struct checkup *checkup, struct lack *lack)
 	text_free(&used);
 }
 
+/* The links of a switch that we saw vanish are each reported as down already. */
+static bool
+is_told_as_links_down(const struct shape_switch *lower)
+{
+	vec_each (cable, &lower->missing)
+		if (!cable->absence || !cable->absence->was_seen)
+			return false;
+	return lower->missing.count > 0;
+}
+
 static void
 visit(struct checkup *checkup, struct node *node)
 {
 	struct uplinks *state = checkup->state;
 	struct shape_switch *lower = shape_switch_of(checkup->shape, node);
 
-	if (!lower || lower->node != node)
+	if (!lower || lower->node != node || is_told_as_links_down(lower))
 		return;
 	if (lower->missing_uplinks) {
 		vec_push(&state->lacks, (struct lack){ lower, NULL, lower->missing });
