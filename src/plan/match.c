@@ -285,9 +285,11 @@ matcher_find(struct matcher *matcher, const struct plan_end *end)
 	struct port_spelling spelling = spelling_read(end->device, end->port);
 	const struct named *named = map_get(&matcher->by_name, name_key(end->device, SIZE_MAX));
 	struct named by_guid = { .count = 1 };
-	uint64_t guid;
+	uint64_t guid = end->guid;
+	/* A name outlasts the replacement of a device, so a GUID beside it only settles doubts. */
+	bool takes_guid = guid && (!named || named->next);
 
-	if (!named && parse_guid(end->device, &guid) &&
+	if ((takes_guid || (!named && parse_guid(end->device, &guid))) &&
 	    (by_guid.node = fabric_node(matcher->fabric, guid)) && !by_guid.node->lost)
 		named = &by_guid;
 	if (!named)

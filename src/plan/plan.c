@@ -8,14 +8,14 @@
 #include "plan/readers.h"
 #include "plan/spelling.h"
 
-enum { MOST_COMPLAINTS = 20, PLACES_OF_A_REPEATED_NAME = 3 };
+enum { MOST_COMPLAINTS = 20, MOST_LINES_NAMED = 10, PLACES_OF_A_REPEATED_NAME = 3 };
 
 static uint64_t
 end_key(const struct plan_end *end)
 {
 	struct port_spelling spelling = spelling_read(end->device, end->port);
 
-	return spelling_key(&spelling, name_key(end->device, SIZE_MAX));
+	return spelling_key(&spelling, end->guid ? end->guid : name_key(end->device, SIZE_MAX));
 }
 
 void
@@ -38,6 +38,31 @@ plan_file_complain(struct plan_file *file, unsigned line, const char *why)
 		vec_push(&plan->complaints,
 			 arena_printf(&plan->arena, "%s, line %u is left out: %s", file->name, line,
 				      why));
+}
+
+void
+plan_file_pass_over(struct plan_file *file, unsigned line)
+{
+	if (file->passed_over++ >= MOST_LINES_NAMED)
+		return;
+	text_separate(&file->their_numbers, ", ");
+	text_printf(&file->their_numbers, "%u", line);
+}
+
+static void
+note_lines_passed_over(struct plan_file *file)
+{
+	struct text *numbers = &file->their_numbers;
+
+	if (file->passed_over > MOST_LINES_NAMED)
+		text_printf(numbers, " and %s more",
+			    format_count(file->passed_over - MOST_LINES_NAMED).text);
+	if (file->passed_over)
+		vec_push(&file->plan->notes,
+			 arena_printf(&file->plan->arena,
+				      "%s: no cable is on line%s %s (a remark, a total or a spare port)",
+				      file->name, plural(file->passed_over), numbers->data));
+	text_free(numbers);
 }
 
 void
@@ -99,7 +124,7 @@ drop_mail_quoting(struct text *contents)
 bool
 plan_parse(struct plan *plan, const char *name, struct text *contents, struct error *err)
 {
-	struct plan_file file = { plan, arena_string(&plan->arena, name), err, false };
+	struct plan_file file = { plan, arena_string(&plan->arena, name), .err = err };
 
 	if (is_workbook(contents))
 		return fail(err, ERROR_INPUT, "%s is a workbook: save its sheet of cables as CSV",
@@ -121,7 +146,11 @@ plan_parse(struct plan *plan, const char *name, struct text *contents, struct er
 			    "%s is a saved fabric, not a plan: `diff` compares with it, and "
 			    "`ibscope -f FILE export plan` makes a plan of it",
 			    name);
-	if (sheet_read(&file, contents->data) || file.refused || ibdm_read(&file, contents->data))
+
+	bool is_sheet = sheet_read(&file, contents->data);
+
+	note_lines_passed_over(&file);
+	if (is_sheet || file.refused || ibdm_read(&file, contents->data))
 		return !file.refused;
 	return fail(err, ERROR_INPUT,
 		    "%s is no cabling plan: it has neither a header with the columns StartDevice, "
@@ -209,6 +238,7 @@ plan_free(struct plan *plan)
 	vec_free(&plan->cables);
 	vec_free(&plan->contradictions);
 	vec_free(&plan->complaints);
+	vec_free(&plan->notes);
 	map_free(&plan->adapter_names);
 	map_free(&plan->by_ends);
 	arena_free(&plan->arena);

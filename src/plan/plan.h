@@ -10,6 +10,7 @@ enum { LARGEST_PLAN_FILE = 64 << 20, MOST_PLANNED_CABLES = 500000, LONGEST_PLAN_
 struct plan_end {
 	const char *device, *port; /* untrusted; the port may be "" */
 	const char *place;	   /* "rack A3, U41", or NULL */
+	uint64_t guid; /* for when the name does not tell; 0 if the plan has none */
 	bool name_repeats;	   /* in rack after rack, so it names no one device */
 };
 
@@ -35,6 +36,7 @@ struct plan {				    /* all zeroes is empty */
 	struct map adapter_names; /* by the number of a host's port, from a port,hca-name sheet */
 	VEC(const char *) complaints; /* about the first lines that were left out */
 	size_t lines_left_out;
+	VEC(const char *) notes; /* about the lines that hold no cable, one for each file */
 	struct map by_ends;
 	struct arena arena;
 };

@@ -1,136 +1,38 @@
-/* Plans in CSV: the NDT sheet, both forms of the point-to-point sheet, and `export plan`. */
+/* Plans in CSV. Each row is used, or else it is reported. */
 #include <ctype.h>
 #include <strings.h>
 
-#include "base/csv.h"
 #include "base/parse.h"
 #include "plan/readers.h"
+#include "plan/sheet_header.h"
 #include "plan/spelling.h"
 
-enum role { DEVICE, PORT, RACK, HEIGHT, LOCATION, ROLE_COUNT };
-enum { LONGEST_HEADING = 40, LONGEST_PLACE = 60, MOST_HOST_PORTS = 255 };
+enum { LONGEST_PLACE = 60, MOST_HOST_PORTS = 255, LETTERS = 26 };
 
-/* Headings are compared without case, spaces and punctuation. */
-static const char *const role_words[ROLE_COUNT] = {
-	[DEVICE] = " device devicename name nodename node hostname ",
-	[PORT] = " port hcaport deviceport ",
-	[RACK] = " rack rackno racknumber devicerack ",
-	[HEIGHT] = " u uheight height ru racku rackunit ",
-	[LOCATION] = " location devicelocation ",
-};
-static const char *const side_words[2][4] = { { "start", "a", "source", "src" },
-					      { "end", "z", "destination", "dst" } };
-
-struct header {
-	int columns[2][ROLE_COUNT], state; /* -1 if absent */
-	int adapter_number, adapter_name;  /* of the sheet that names hosts' ports */
+struct sheet {
+	struct plan_file *file;
+	struct sheet_header header;	  /* the tables that rows are read by */
+	struct sheet_header tried;	  /* of a row that may be a header */
+	int adapter_number, adapter_name; /* the columns of a sheet that names hosts' ports */
+	size_t width;			  /* of the header */
 	char separator;
+	struct text first_heading; /* of a device, by which a repeated header is known */
+	struct csv_row row, unquoted;
+	unsigned line;
+	struct text devices[2], ports[2], places[2], scratch;
 };
 
 static bool
-has_role(const char *heading, enum role role)
+has_digit(const char *cell)
 {
-	size_t length = strlen(heading);
-
-	for (const char *at = role_words[role]; length && (at = strstr(at, heading)); at++)
-		if (at[-1] == ' ' && at[length] == ' ')
-			return true;
-	return false;
+	return strpbrk(cell, "0123456789");
 }
 
-static void
-squeeze(const char *cell, char *heading)
+static const char *
+next_line(const char *at)
 {
-	size_t length = 0;
-
-	if (!strncasecmp(cell, "#Fields:", 8))
-		cell += 8;
-	for (; *cell && length < LONGEST_HEADING; cell++)
-		if (isalnum((unsigned char)*cell))
-			heading[length++] = (char)tolower((unsigned char)*cell);
-	heading[length] = '\0';
-}
-
-static void
-take_first(int *column, size_t at)
-{
-	*column = *column < 0 ? (int)at : *column;
-}
-
-/* "StartPort" and "Z-Port" say which end they belong to. Of two that do not, the first is A's. */
-static void
-find_columns(const struct csv_row *row, struct header *header)
-{
-	int plain[2][ROLE_COUNT];
-
-	memset(plain, -1, sizeof plain);
-	memset(header->columns, -1, sizeof header->columns);
-	for (size_t at = 0; at < row->count; at++) {
-		char heading[LONGEST_HEADING + 1];
-
-		squeeze(row->cells[at], heading);
-		for (enum role role = 0; *heading && role < ROLE_COUNT; role++) {
-			if (has_role(heading, role))
-				take_first(&plain[plain[0][role] >= 0][role], at);
-			for (size_t i = 0; i < 2 * COUNT(side_words[0]); i++) {
-				const char *word = side_words[i % 2][i / 2];
-
-				if (!strncmp(heading, word, strlen(word)) &&
-				    has_role(heading + strlen(word), role))
-					take_first(&header->columns[i % 2][role], at);
-			}
-		}
-	}
-	for (enum role role = 0; role < ROLE_COUNT; role++) {
-		/* A lone rack among the far end's columns could be either end's. */
-		if (role > PORT && plain[1][role] < 0 &&
-		    plain[0][role] > header->columns[1][DEVICE])
-			continue;
-		for (size_t side = 0; side < 2; side++)
-			if (header->columns[side][role] < 0)
-				header->columns[side][role] = plain[side][role];
-	}
-	header->state = csv_find_column(row, "State", 0);
-	header->adapter_name = csv_find_column(row, "hca-name", 0);
-	header->adapter_number = csv_find_column(row, "port", 0);
-}
-
-static size_t
-count_needed(const struct header *header)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; i < 4; i++)
-		count += header->columns[i / 2][i % 2] >= 0;
-	return count;
-}
-
-static bool
-names_adapters(const struct header *header)
-{
-	return count_needed(header) < 3 && header->adapter_name >= 0 && header->adapter_number >= 0;
-}
-
-/* The most of the four needed columns that any separator finds in the row at `at`. */
-static size_t
-try_header(const char *at, struct csv_row *row, struct header *header)
-{
-	size_t most = 0;
-
-	for (const char *separator = CSV_SEPARATORS; *separator && most < 4; separator++) {
-		struct header tried = { .separator = *separator };
-
-		csv_read_row(row, at, *separator);
-		find_columns(row, &tried);
-
-		size_t found = names_adapters(&tried) ? 4 : count_needed(&tried);
-
-		if (found > most) {
-			most = found;
-			*header = tried;
-		}
-	}
-	return most;
+	at = strchrnul(at, '\n');
+	return *at ? at + 1 : at;
 }
 
 static const char *
@@ -164,144 +66,403 @@ device_alone(const char *device, const char *port, struct text *out)
 	return text_string(out);
 }
 
-struct sheet {
-	struct plan_file *file;
-	struct header header;
-	struct csv_row row;
-	unsigned line;
-	struct text devices[2], places[2];
+/* A ditto mark says no more than a merged cell does. */
+static const char *
+filled_cell(const struct csv_row *row, int column)
+{
+	const char *cell = csv_cell(row, column);
+
+	return strcmp(cell, "\"") ? cell : "";
+}
+
+struct filled { /* how many of a cable's two ends have each */
+	unsigned devices, ports, numbered_ports, used_ends;
 };
 
-/* A long sheet may repeat its header, and several that were joined each have their own. */
-static bool
-takes_new_header(struct sheet *sheet)
+static struct filled
+count_filled(const struct csv_row *row, const struct sheet_table *table)
 {
-	struct header header = { .separator = sheet->header.separator };
+	struct filled filled = { 0 };
 
-	find_columns(&sheet->row, &header);
-	if (count_needed(&header) == 4)
-		sheet->header = header;
-	return count_needed(&header) == 4;
+	for (size_t side = 0; side < 2; side++) {
+		const char *device = filled_cell(row, table->columns[side][DEVICE]);
+		const char *port = csv_cell(row, table->columns[side][PORT]);
+
+		if (*device)
+			filled.devices++;
+		if (*port)
+			filled.ports++;
+		if (has_digit(port))
+			filled.numbered_ports++;
+		if (*device || *port)
+			filled.used_ends++;
+	}
+	return filled;
+}
+
+static size_t
+count_cables(const struct sheet *sheet, const struct csv_row *row)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < sheet->header.count; i++) {
+		struct filled filled = count_filled(row, &sheet->header.tables[i]);
+
+		if (filled.used_ends == 2 && filled.numbered_ports)
+			count++;
+	}
+	return count;
 }
 
 static void
-read_cable(struct sheet *sheet)
+read_end(struct sheet *sheet, const struct sheet_table *table, size_t side, struct plan_end *end)
 {
 	const struct csv_row *row = &sheet->row;
-	const char *state = csv_cell(row, sheet->header.state);
+	const int *columns = table->columns[side];
+	const char *adapter = csv_cell(row, columns[ADAPTER]);
+	struct text *port = &sheet->ports[side];
+	int numbers[2];
+
+	end->port = csv_cell(row, columns[PORT]);
+	end->device = device_alone(csv_cell(row, columns[DEVICE]), end->port, &sheet->devices[side]);
+	end->place = describe_place(row, columns, &sheet->places[side]);
+	if (table->guids[side] >= 0 && !parse_guid(csv_cell(row, table->guids[side]), &end->guid))
+		end->guid = 0;
+
+	bool names_adapter = spelled_as(adapter, "mlx#_#", numbers) ||
+			     spelled_as(adapter, "hca-#", numbers) || !strncmp(adapter, "ibp", 3);
+
+	if (names_adapter && !*end->port)
+		end->port = adapter;
+	if (!(names_adapter || end->guid) || !spelled_as(end->port, "#", numbers))
+		return;
+	/* Beside an adapter or a GUID, a number is that node's own port, and never a label. */
+	text_clear(port);
+	if (names_adapter)
+		text_printf(port, "%s/", adapter);
+	text_printf(port, "P%d", numbers[0]);
+	end->port = port->data;
+}
+
+/* False if the row has neither a cable nor a damaged one in this table. */
+static bool
+read_cable(struct sheet *sheet, const struct sheet_table *table)
+{
+	const struct csv_row *row = &sheet->row;
+	const char *state = csv_cell(row, table->state), *fault = NULL;
 	struct planned_cable cable = { .line = sheet->line,
 				       .may_be_down = csv_same_heading(state, "Disabled") ||
 						      csv_same_heading(state, "No-discover") };
-	unsigned devices = 0, ports = 0, numbered = 0;
-	bool is_short = false;
+	struct filled filled = count_filled(row, table);
 
-	for (size_t side = 0; side < 2; side++) {
-		const int *columns = sheet->header.columns[side];
-		struct plan_end *end = &cable.ends[side];
-
-		end->port = csv_cell(row, columns[PORT]);
-		end->device = device_alone(csv_cell(row, columns[DEVICE]), end->port,
-					   &sheet->devices[side]);
-		end->place = describe_place(row, columns, &sheet->places[side]);
-		devices += *end->device != '\0';
-		ports += *end->port != '\0';
-		numbered += strpbrk(end->port, "0123456789") != NULL;
-		is_short |= (size_t)MAX(columns[DEVICE], columns[PORT]) >= row->padded_count;
+	if (table->first == 0 && *csv_cell(row, 0) == '#')
+		return false;
+	if (!filled.numbered_ports && filled.devices + filled.ports < NEEDED_COLUMNS) {
+		if (filled.devices < 2 || !has_digit(csv_cell(row, table->columns[0][DEVICE])))
+			return false;
+		fault = "it names no port";
+	} else if ((size_t)table->last >= row->padded_count && filled.devices) {
+		fault = "it has too few columns";
+	} else if (filled.used_ends < 2) {
+		return false;
+	} else if (filled.devices < 2) {
+		fault = "it has a port without a device; merged cells must be filled in";
 	}
-	/* What is left unsaid here is a heading, a total, a remark or a spare port. */
-	if (!numbered && (takes_new_header(sheet) || devices + ports < 4))
-		return;
-	if (devices == 2 && !is_short)
-		plan_file_add(sheet->file, cable);
-	else if (is_short && devices)
-		plan_file_complain(sheet->file, sheet->line, "it has too few columns");
-	else if (ports == 2)
-		plan_file_complain(
-			sheet->file, sheet->line,
-			"it has a port without a device; merged cells must be filled in");
+	if (fault) {
+		plan_file_complain(sheet->file, sheet->line, fault);
+		return true;
+	}
+	for (size_t side = 0; side < 2; side++)
+		read_end(sheet, table, side, &cable.ends[side]);
+	plan_file_add(sheet->file, cable);
+	return true;
+}
+
+static void
+complain_of_column(struct sheet *sheet, size_t column, const char *what)
+{
+	text_clear(&sheet->scratch);
+	text_printf(&sheet->scratch, "%s column ", what);
+	if (column >= LETTERS)
+		text_add_char(&sheet->scratch, (char)('A' + column / LETTERS - 1));
+	text_add_char(&sheet->scratch, (char)('A' + column % LETTERS));
+	plan_file_complain(sheet->file, sheet->line, sheet->scratch.data);
+}
+
+/* Four cells in a row, beyond the last heading, that read as name, port, name and port. */
+static void
+report_cable_without_header(struct sheet *sheet)
+{
+	const struct csv_row *row = &sheet->row;
+
+	for (size_t at = sheet->width; at + NEEDED_COLUMNS <= row->count; at++) {
+		const char *const *cells = row->cells + at;
+
+		if (isalpha((unsigned char)*cells[0]) && has_digit(cells[1]) &&
+		    isalpha((unsigned char)*cells[2]) && has_digit(cells[3])) {
+			complain_of_column(sheet, at, "no header stands above the cable from");
+			return;
+		}
+	}
+}
+
+static void
+refuse(struct sheet *sheet, const char *why)
+{
+	error_set(sheet->file->err, ERROR_INPUT, "%s, line %u: %s", sheet->file->name, sheet->line,
+		  why);
+	sheet->file->refused = true;
+}
+
+/* A table goes on beside a new header, unless that has taken its columns. */
+static bool
+goes_on(const struct sheet *sheet, const struct sheet_table *old)
+{
+	struct filled filled = count_filled(&sheet->row, old);
+
+	for (size_t i = 0; i < sheet->tried.count; i++)
+		if (sheet->tried.tables[i].first <= old->last &&
+		    sheet->tried.tables[i].last >= old->first)
+			return false;
+	return filled.numbered_ports || !filled.used_ends;
+}
+
+static void
+take_header(struct sheet *sheet)
+{
+	struct sheet_header *header = &sheet->header;
+	const struct sheet_header *tried = &sheet->tried;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < header->count; i++) {
+		if (goes_on(sheet, &header->tables[i])) {
+			header->tables[kept] = header->tables[i];
+			read_cable(sheet, &header->tables[kept++]);
+		}
+	}
+	header->count = kept;
+	for (size_t i = 0; i < tried->count && header->count < MOST_TABLES; i++)
+		header->tables[header->count++] = tried->tables[i];
+	sheet->width = kept ? MAX(sheet->width, sheet->row.count) : sheet->row.count;
+	text_clear(&sheet->first_heading);
+	text_add(&sheet->first_heading, csv_cell(&sheet->row, tried->tables[0].columns[0][DEVICE]));
+	/* Its columns might be taken for those of the table beside it. */
+	if (tried->has_unread_table)
+		refuse(sheet, "one of the tables that stand side by side lacks a column; head "
+			      "each with StartDevice, StartPort, EndDevice and EndPort");
+	if (sheet->row.count == MOST_CSV_COLUMNS)
+		complain_of_column(sheet, MOST_CSV_COLUMNS - 1, "nothing is read beyond");
+}
+
+/* A long sheet may repeat its header, and several that were joined each have their own. */
+static bool
+is_header(struct sheet *sheet)
+{
+	const struct csv_row *row = &sheet->row;
+	size_t words = 0;
+
+	/* Reading headings is slow, and most rows show by their digits that they hold none. */
+	for (size_t at = 0; at < row->count; at++) {
+		if (!strcmp(row->cells[at], text_string(&sheet->first_heading)))
+			words = NEEDED_COLUMNS;
+		else if (*row->cells[at] && !has_digit(row->cells[at]))
+			words++;
+	}
+	if (words < NEEDED_COLUMNS)
+		return false;
+	sheet_header_read(row, &sheet->tried);
+	return sheet->tried.count;
+}
+
+/* Two quotes that stand for "the same" or for inches make one cell of all that is between them. */
+static bool
+quotes_hide_cables(struct sheet *sheet, const char *at, const char *end)
+{
+	size_t cables = 0;
+
+	if (sheet->row.lines == 1 &&
+	    (sheet->row.padded_count >= sheet->width || !memchr(at, '"', (size_t)(end - at))))
+		return false;
+	text_clear(&sheet->scratch);
+	for (; at < end; at++)
+		text_add_char(&sheet->scratch, *at == '"' ? '\'' : *at);
+	for (at = text_string(&sheet->scratch); *at;) {
+		at = csv_read_row(&sheet->unquoted, at, sheet->separator);
+		cables += count_cables(sheet, &sheet->unquoted);
+	}
+	return cables > count_cables(sheet, &sheet->row);
+}
+
+/* Sheets that were joined may differ in their separators. */
+static const char *
+read_row(struct sheet *sheet, const char *at)
+{
+	const char *end = csv_read_row(&sheet->row, at, sheet->separator);
+
+	if (sheet->row.padded_count > 1)
+		return end;
+	for (const char *other = CSV_SEPARATORS; *other; other++) {
+		const char *other_end = csv_read_row(&sheet->row, at, *other);
+
+		if (sheet->row.count >= NEEDED_COLUMNS &&
+		    (count_cables(sheet, &sheet->row) || is_header(sheet))) {
+			sheet->separator = *other;
+			return other_end;
+		}
+	}
+	return csv_read_row(&sheet->row, at, sheet->separator);
 }
 
 static void
 read_adapter_name(struct sheet *sheet)
 {
 	struct plan *plan = sheet->file->plan;
-	const char *name = csv_cell(&sheet->row, sheet->header.adapter_name);
+	const char *name = csv_cell(&sheet->row, sheet->adapter_name);
 	uint64_t number;
 
-	if (*name && parse_number(csv_cell(&sheet->row, sheet->header.adapter_number),
-				  MOST_HOST_PORTS, &number))
+	if (*name &&
+	    parse_number(csv_cell(&sheet->row, sheet->adapter_number), MOST_HOST_PORTS, &number))
 		map_put(&plan->adapter_names, number, arena_string(&plan->arena, name));
 	else if (*name)
 		plan_file_complain(sheet->file, sheet->line, "its port is not a number");
+	else if (sheet->row.count)
+		plan_file_pass_over(sheet->file, sheet->line);
+}
+
+static void
+read_cables(struct sheet *sheet)
+{
+	size_t complaints = sheet->file->plan->lines_left_out;
+	bool is_used = false;
+
+	for (size_t i = 0; i < sheet->header.count; i++)
+		is_used |= read_cable(sheet, &sheet->header.tables[i]);
+	report_cable_without_header(sheet);
+	if (!is_used && sheet->row.count && complaints == sheet->file->plan->lines_left_out)
+		plan_file_pass_over(sheet->file, sheet->line);
 }
 
 static void
 read_rows(struct sheet *sheet, const char *at)
 {
-	struct plan_file *file = sheet->file;
-
-	at = csv_read_row(&sheet->row, at, sheet->header.separator);
-	while (*at && !file->refused) {
+	while (*at && !sheet->file->refused) {
 		sheet->line += sheet->row.lines;
-		if (at[0] == '#' && at[1] == ' ') {
-			at = strchrnul(at, '\n');
-			at += *at == '\n';
+		/* "# 12" is the number of a cable. */
+		if (at[0] == '#' && at[1] == ' ' && !isdigit((unsigned char)at[2])) {
+			plan_file_pass_over(sheet->file, sheet->line);
+			at = next_line(at);
 			sheet->row.lines = 1;
 			continue;
 		}
-		at = csv_read_row(&sheet->row, at, sheet->header.separator);
-		if (sheet->row.open_quote && sheet->row.lines > 1) {
-			error_set(file->err, ERROR_INPUT, "%s, line %u: a quote is not closed",
-				  file->name, sheet->line);
-			file->refused = true;
-		} else if (names_adapters(&sheet->header)) {
+
+		const char *start = at;
+
+		at = read_row(sheet, start);
+		if (sheet->row.open_quote && sheet->row.lines > 1)
+			refuse(sheet, "a quote is not closed");
+		else if (quotes_hide_cables(sheet, start, at))
+			refuse(sheet, "a stray \" takes the cables after it into one cell; "
+					    "remove it, or write out what it stands for");
+		else if (!sheet->header.count)
 			read_adapter_name(sheet);
-		} else if (*csv_cell(&sheet->row, 0) != '#' ||
-			   sheet->header.columns[0][DEVICE] > 0) {
-			read_cable(sheet);
-		} else {
-			takes_new_header(sheet);
+		else if (is_header(sheet))
+			take_header(sheet);
+		else
+			read_cables(sheet);
+	}
+}
+
+/* The most of the needed columns that any separator finds in the row at `at`. */
+static size_t
+try_header(struct sheet *sheet, const char *at, struct sheet_table *best)
+{
+	size_t most = 0;
+
+	for (const char *separator = CSV_SEPARATORS; *separator; separator++) {
+		csv_read_row(&sheet->row, at, *separator);
+		sheet_header_read(&sheet->row, &sheet->tried);
+		sheet->separator = *separator;
+		sheet->adapter_name = csv_find_column(&sheet->row, "hca-name", 0);
+		sheet->adapter_number = csv_find_column(&sheet->row, "port", 0);
+
+		size_t found = sheet_table_count_needed(&sheet->tried.partial);
+		bool names_adapters = found < NEEDED_COLUMNS - 1 && sheet->adapter_name >= 0 &&
+				      sheet->adapter_number >= 0;
+
+		if (sheet->tried.count || names_adapters)
+			return NEEDED_COLUMNS;
+		if (found > most) {
+			most = found;
+			*best = sheet->tried.partial;
 		}
+	}
+	return most;
+}
+
+/* Titles stand there, but so do the rows of a sheet that was sorted with its header. */
+static void
+report_cables_above_header(struct sheet *sheet, const char *at)
+{
+	for (unsigned line = 1; line < sheet->line; line++, at = next_line(at)) {
+		csv_read_row(&sheet->unquoted, at, sheet->separator);
+		if (*at != '#' && count_cables(sheet, &sheet->unquoted))
+			plan_file_complain(sheet->file, line, "it stands above the header");
+		else if (sheet->unquoted.count >= NEEDED_COLUMNS)
+			plan_file_pass_over(sheet->file, line);
 	}
 }
 
 static void
-refuse_header(struct plan_file *file, const struct header *header, unsigned line)
+refuse_header(struct plan_file *file, const struct sheet_table *table, unsigned line)
 {
 	static const char *const names[] = { "StartDevice", "StartPort", "EndDevice", "EndPort" };
 
 	for (size_t i = 0; i < COUNT(names); i++)
-		if (header->columns[i / 2][i % 2] < 0)
+		if (table->columns[i / 2][i % 2] < 0)
 			error_set(file->err, ERROR_INPUT,
 				  "%s, line %u: the header has no column %s", file->name, line,
 				  names[i]);
 	file->refused = true;
 }
 
+static void
+sheet_free(struct sheet *sheet)
+{
+	csv_row_free(&sheet->row);
+	csv_row_free(&sheet->unquoted);
+	text_free(&sheet->first_heading);
+	text_free(&sheet->scratch);
+	for (size_t side = 0; side < 2; side++) {
+		text_free(&sheet->devices[side]);
+		text_free(&sheet->ports[side]);
+		text_free(&sheet->places[side]);
+	}
+}
+
 bool
 sheet_read(struct plan_file *file, const char *text)
 {
 	struct sheet sheet = { file, .line = 1 };
-	struct header lacking;
+	struct sheet_table best, lacking;
 	unsigned lacking_line = 0;
+	const char *at = text;
 	size_t found = 0;
 
-	for (; *text && (found = try_header(text, &sheet.row, &sheet.header)) < 4; sheet.line++) {
-		if (found == 3 && !lacking_line) {
-			lacking = sheet.header;
+	for (; *at && (found = try_header(&sheet, at, &best)) < NEEDED_COLUMNS; sheet.line++) {
+		if (found == NEEDED_COLUMNS - 1 && !lacking_line) {
+			lacking = best;
 			lacking_line = sheet.line;
 		}
-		text = strchrnul(text, '\n');
-		text += *text == '\n';
+		at = next_line(at);
 	}
-	if (found == 4)
-		read_rows(&sheet, text);
-	else if (lacking_line)
+	if (found == NEEDED_COLUMNS) {
+		if (sheet.tried.count)
+			take_header(&sheet);
+		report_cables_above_header(&sheet, text);
+		read_rows(&sheet, csv_read_row(&sheet.row, at, sheet.separator));
+	} else if (lacking_line) {
 		refuse_header(file, &lacking, lacking_line);
-	csv_row_free(&sheet.row);
-	for (size_t side = 0; side < 2; side++) {
-		text_free(&sheet.devices[side]);
-		text_free(&sheet.places[side]);
 	}
-	return found == 4;
+	sheet_free(&sheet);
+	return found == NEEDED_COLUMNS;
 }

@@ -163,6 +163,7 @@ add_lines(struct job *job, struct verifying *verifying)
 	};
 	const struct plan_check *check = &verifying->check;
 	line_list lines = { 0 }, others = { 0 };
+	struct map moves = { 0 };
 
 	vec_each (contradiction, &check->contradictions)
 		vec_push(&lines, (struct line){ .contradiction = contradiction });
@@ -171,6 +172,12 @@ add_lines(struct job *job, struct verifying *verifying)
 
 		if (!verdict->in_scope || (absence && verdict != absence->cables.items[0]))
 			continue;
+		/* Both rows of a swap name one move, and making it twice would undo it. */
+		if (verdict->status == CABLE_WRONG && !wants_every_row(job)) {
+			if (map_get(&moves, hash_string(verdict->message)))
+				continue;
+			map_put(&moves, hash_string(verdict->message), verifying);
+		}
 		if (verdict->planned && (verdict->status != CABLE_OK || verdict->has_remark))
 			map_put(&verifying->was_amiss, (uintptr_t)verdict->planned, verifying);
 		if (!verdict->planned ||
@@ -182,6 +189,7 @@ add_lines(struct job *job, struct verifying *verifying)
 	vec_each (line, &others)
 		vec_push(&lines, *line);
 	vec_free(&others);
+	map_free(&moves);
 	report_table(
 		&job->report,
 		(struct table){ .columns = job->call.arguments.count > 1 ? several_files : one_file,
@@ -266,6 +274,8 @@ add_notes(struct report *report, const struct verifying *verifying)
 	if (plan->lines_left_out > plan->complaints.count)
 		report_partial(report, "%s more lines are left out",
 			       format_count(plan->lines_left_out - plan->complaints.count).text);
+	vec_each (note, &plan->notes)
+		report_note(report, "%s", *note);
 	if (verifying->check.matcher.assumed_quantum_3)
 		report_note(report, "labels such as sw2p1 are taken to count the ports in order, "
 				    "which NVIDIA does not confirm for this switch");
