@@ -59,9 +59,10 @@ note_lines_passed_over(struct plan_file *file)
 			    format_count(file->passed_over - MOST_LINES_NAMED).text);
 	if (file->passed_over)
 		vec_push(&file->plan->notes,
-			 arena_printf(&file->plan->arena,
-				      "%s: no cable is on line%s %s (a remark, a total or a spare port)",
-				      file->name, plural(file->passed_over), numbers->data));
+			 arena_printf(
+				 &file->plan->arena,
+				 "%s: no cable is on line%s %s (a remark, a total or a spare port)",
+				 file->name, plural(file->passed_over), numbers->data));
 	text_free(numbers);
 }
 

@@ -10,7 +10,7 @@ enum { LARGEST_PLAN_FILE = 64 << 20, MOST_PLANNED_CABLES = 500000, LONGEST_PLAN_
 struct plan_end {
 	const char *device, *port; /* untrusted; the port may be "" */
 	const char *place;	   /* "rack A3, U41", or NULL */
-	uint64_t guid; /* for when the name does not tell; 0 if the plan has none */
+	uint64_t guid;		   /* for when the name does not tell; 0 if the plan has none */
 	bool name_repeats;	   /* in rack after rack, so it names no one device */
 };
 

@@ -7,9 +7,9 @@ struct plan_file {
 	struct plan *plan;
 	const char *name; /* in the plan's arena */
 	struct error *err;
-	size_t passed_over;	  /* lines that hold no cable */
+	size_t passed_over;	   /* lines that hold no cable */
 	struct text their_numbers; /* of the first of them */
-	bool refused; /* `err` says why, and the reader stops */
+	bool refused;		   /* `err` says why, and the reader stops */
 };
 
 /* Each returns false if the text is not of its form. */

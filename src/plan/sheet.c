@@ -124,7 +124,8 @@ read_end(struct sheet *sheet, const struct sheet_table *table, size_t side, stru
 	int numbers[2];
 
 	end->port = csv_cell(row, columns[PORT]);
-	end->device = device_alone(csv_cell(row, columns[DEVICE]), end->port, &sheet->devices[side]);
+	end->device =
+		device_alone(csv_cell(row, columns[DEVICE]), end->port, &sheet->devices[side]);
 	end->place = describe_place(row, columns, &sheet->places[side]);
 	if (table->guids[side] >= 0 && !parse_guid(csv_cell(row, table->guids[side]), &end->guid))
 		end->guid = 0;
@@ -362,7 +363,7 @@ read_rows(struct sheet *sheet, const char *at)
 			refuse(sheet, "a quote is not closed");
 		else if (quotes_hide_cables(sheet, start, at))
 			refuse(sheet, "a stray \" takes the cables after it into one cell; "
-					    "remove it, or write out what it stands for");
+				      "remove it, or write out what it stands for");
 		else if (!sheet->header.count)
 			read_adapter_name(sheet);
 		else if (is_header(sheet))

@@ -89,8 +89,10 @@ read_heading(const char *cell)
 		for (size_t cut = 1; cut < length; cut++) {
 			size_t rest = length - cut;
 
-			if ((is_listed(sides, word, cut) && read_role(word + cut, rest, &heading)) ||
-			    (is_listed(sides, word + cut, rest) && read_role(word, cut, &heading))) {
+			if ((is_listed(sides, word, cut) &&
+			     read_role(word + cut, rest, &heading)) ||
+			    (is_listed(sides, word + cut, rest) &&
+			     read_role(word, cut, &heading))) {
 				heading.side = side;
 				heading.is_vague = false;
 				return heading;

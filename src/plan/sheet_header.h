@@ -16,7 +16,7 @@ struct sheet_header {
 	struct sheet_table tables[MOST_TABLES];
 	size_t count;
 	struct sheet_table partial; /* if there is no table, what was found of one */
-	bool has_unread_table; /* a part of one more stands beside the tables */
+	bool has_unread_table;	    /* a part of one more stands beside the tables */
 };
 
 void sheet_header_read(const struct csv_row *row, struct sheet_header *header);
