@@ -234,7 +234,8 @@ def test_no_problems_never_stands_without_the_hosts_that_are_absent(small):
     screen = small(hall())
     screen.command("scope gpu-01-c01,gpu-09-c01")
     screen.press("3")
-    screen.expect(r"│ not on the fabric: gpu-09-c01(.*\n)+│ Could not tell")
+    screen.expect(r"warning .* gpu-09-c01: not on the fabric")
+    assert "no problems" not in screen.screen().lower()
 
 
 def test_a_scope_that_matches_nothing_is_refused_and_s_starts_afresh(small):
