@@ -135,6 +135,18 @@ store(struct import *import, struct port *port, struct listed_counters *counters
 	store_draft(import, port, &port_counters_extended, &counters->wide);
 }
 
+void
+counters_store_zeroes(struct import *import, struct port *port, uint32_t counters)
+{
+	struct listed_counters zeroes = { 0 };
+	struct reading known;
+
+	port_reading(port, &known);
+	each_counter (counter, counters & ~known.present)
+		counters_set(&zeroes, counter, false, 0);
+	import_record(import, port_query(port, &port_counters), &zeroes.narrow);
+}
+
 static struct listed_port *
 list_port(struct listing *listing, const struct listed_counters *counters)
 {
@@ -181,10 +193,13 @@ void
 counter_text_read(struct import *import, void (*scan)(struct counter_text *text))
 {
 	struct listing listing = { .import = import };
+	struct counter_text text = { .import = import, .listing = &listing };
 
 	import->quiet = true;
-	scan(&(struct counter_text){ .import = import, .listing = &listing });
-	if (!listing.lines.count)
+	scan(&text);
+	if (!listing.lines.count && text.all_clear)
+		import_partial(import, "it has no topology, which another -f can give. %s", text.all_clear);
+	else if (!listing.lines.count)
 		import_refuse(import, "%s has no topology, and the counters of no single port",
 			      import->name);
 	import_partial(import, "it holds counters but no topology, which another -f can give");

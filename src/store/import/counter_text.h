@@ -16,6 +16,7 @@ struct listed_counters {
 struct counter_text {
 	struct import *import;
 	struct listing *listing; /* only while a file without a topology is read for its nodes */
+	const char *all_clear; /* why it lists no port, if that is good news; else NULL */
 	size_t found, lacking;	 /* ports that the fabric has, and has not */
 };
 
@@ -26,6 +27,9 @@ bool counters_set(struct listed_counters *counters, enum counter counter, bool i
 		  uint64_t value);
 /* Stores them, or with a listing, lists their port and returns its line there. Else NULL. */
 struct listed_port *counters_finish(struct counter_text *text, struct listed_counters *counters);
+
+/* Makes these counters zero where the port has no reading of them, and the port a read one. */
+void counters_store_zeroes(struct import *import, struct port *port, uint32_t counters);
 
 /* An importer's `read` and `add`, given the function that goes through its text. */
 void counter_text_read(struct import *import, void (*scan)(struct counter_text *text));

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "mad/smp.h"
+#include "store/import/listing.h"
 
 bool
 scan_rate(const char **at, struct rate *rate)
@@ -74,6 +75,46 @@ scan_lane_speed(const char **at, enum speed *speed)
 		return true;
 	}
 	return false;
+}
+
+/* It ends in the number, after a PCI address or a slot: "B184D0F0/0/0/1". */
+unsigned
+adapter_port_of_label(struct slice label)
+{
+	const char *slash = label.length ? memrchr(label.start, '/', label.length) : NULL;
+	const char *at = slash ? slash + 1 : label.start;
+	unsigned number;
+
+	if (!label.length || (slash && !isupper((unsigned char)*label.start)))
+		return 0;
+	if (!scan_decimal(&at, MOST_ADAPTER_PORTS, &number) || at != label.start + label.length)
+		return 0;
+	return number;
+}
+
+/* Quantum has "cage/split". Quantum-2 has "chip/cage/port", and "/split" after it if it is. */
+unsigned
+switch_port_of_label(struct slice label)
+{
+	const char *at = label.start;
+	unsigned parts[4], count = 0;
+
+	do {
+		if (!scan_decimal(&at, MOST_PORTS, &parts[count]) || !parts[count])
+			return 0;
+	} while (++count < COUNT(parts) && scan_literal(&at, "/"));
+	if (at < label.start + label.length)
+		return 0;
+
+	unsigned cage = count > 2 ? 1 : 0, index = parts[cage] - 1;
+
+	/* Each part after the cage picks one of two halves. */
+	for (unsigned i = cage + 1; i < count; i++) {
+		if (parts[i] > 2)
+			return 0;
+		index = 2 * index + parts[i] - 1;
+	}
+	return index < MOST_PORTS ? index + 1 : 0;
 }
 
 static int

@@ -69,3 +69,9 @@ line_ends_with(const char *line, char last)
 
 	return found && scan_end(&(const char *){ found + 1 });
 }
+
+const char *
+after_heading_marks(const char *line)
+{
+	return line + strspn(line, "#\\* \t");
+}

@@ -17,3 +17,5 @@ struct wrapping {
 char *mailed_line(struct import *import, const struct wrapping *wrapping);
 /* Whether `last` is the last thing in the line but for white space. */
 bool line_ends_with(const char *line, char last);
+/* Past the # that starts a line, which Markdown may have eaten, escaped or made bold. */
+const char *after_heading_marks(const char *line);

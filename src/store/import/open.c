@@ -210,7 +210,8 @@ read_fabric(struct opening *opening)
 	if (importer->gives ? !read_mentioned_nodes(opening)
 			    : !read_text(opening, file, importer->read))
 		return false;
-	if (!fabric->nodes.count)
+	/* A report that names no port has refused itself, unless it says that all are clean. */
+	if (!fabric->nodes.count && !importer->gives)
 		return fail(opening->err, ERROR_INPUT, "no node can be read from %s",
 			    fabric->notes.count ? fabric->notes.items[0] : file->name);
 	reach_find_routes(fabric);

@@ -109,10 +109,15 @@ set_bits(struct draft *draft, unsigned bit, unsigned width, unsigned bits)
 static void
 store_supported(struct import *import, struct port *port, struct rate rate)
 {
-	struct draft info = { 0 };
+	struct draft info = { 0 }, mellanox = { 0 };
 
-	if (!rate.lanes && !rate.speed)
+	/* A port's own word stays. */
+	if ((!rate.lanes && !rate.speed) || port_field(port, PORT_INFO_WIDTH_SUPPORTED) >= 0)
 		return;
+	if (rate.speed == SPEED_FDR10) {
+		set_bits(&mellanox, MELLANOX_SPEED_SUPPORTED, 1);
+		import_record(import, port_query(port, &mellanox_port_info), &mellanox);
+	}
 	set_bits(&info, PORT_INFO_WIDTH_SUPPORTED, width_code(rate.lanes));
 	if (rate.speed == SPEED_XDR)
 		set_bits(&info, PORT_INFO_SPEED_EXT2_SUPPORTED, 1);
@@ -123,18 +128,26 @@ store_supported(struct import *import, struct port *port, struct rate rate)
 	import_record(import, port_query(port, &port_info), &info);
 }
 
+void
+topology_store_could_be(struct import *import, struct port *port, struct rate could_be)
+{
+	store_supported(import, port, could_be);
+	if (port->peer)
+		store_supported(import, port->peer, could_be);
+}
+
 static void
 store_state(struct import *import, struct port *port, const struct listed_port *line)
 {
 	struct draft info = { 0 };
 
+	topology_store_could_be(import, port, line->could_be);
 	if (line->state < 0 || port_field(port, PORT_INFO_STATE) >= 0)
 		return;
 	set_if_known(&info, PORT_INFO_STATE, line->state);
 	set_if_known(&info, PORT_INFO_PHYSICAL_STATE, line->physical_state);
 	set_if_known(&info, PORT_INFO_NEIGHBOR_MTU, line->mtu);
 	import_record(import, port_query(port, &port_info), &info);
-	store_supported(import, port, line->could_be);
 }
 
 static struct port *

@@ -13,7 +13,7 @@ struct reader {
 	struct slice name;
 	struct listed_node *node;    /* an adapter's is not known until its first port */
 	VEC(struct slice) far_names; /* by line of the listing */
-	bool has_bad_line;
+	bool has_bad_line, has_counted_ports;
 };
 
 static bool
@@ -118,6 +118,22 @@ place_under_heading(struct reader *reader, struct listed_end *end)
 	return true;
 }
 
+/* A node's ports are listed in order, which numbers those that have only a label. */
+static bool
+number_by_place(struct reader *reader, struct listed_end *end)
+{
+	const struct listing *listing = &reader->listing;
+	const struct listed_end *last = listing->lines.count ? &vec_last(&listing->lines)->near : NULL;
+
+	end->port = last && last->node == end->node ? last->port + 1 : 1;
+	if (!reader->has_counted_ports)
+		import_complain(listing->import, listing->import->line_number,
+				"ports with a label such as this are numbered by their place in "
+				"the list, which is right only if no line was removed");
+	reader->has_counted_ports = true;
+	return end->port <= MOST_PORTS;
+}
+
 /* Returns NULL, or what is wrong. */
 static const char *
 read_port(struct reader *reader, const char *at)
@@ -136,6 +152,8 @@ read_port(struct reader *reader, const char *at)
 		listing_place(listing, &link.port.near, name);
 	else if (!place_under_heading(reader, &link.port.near))
 		return "this port is left out: no heading of its node comes before it";
+	if (!link.port.near.port && !number_by_place(reader, &link.port.near))
+		return "this port is left out: its node has too many";
 	link.port.near.node->is_described = true;
 	if (link.port.far.guid)
 		listing_place(listing, &link.port.far, link.far_name);
@@ -164,6 +182,45 @@ cable_key(const struct listed_end *from, struct slice from_name, const struct li
 	};
 
 	return hash_bytes(0, parts, sizeof parts);
+}
+
+static uint64_t
+label_key(const struct listed_end *end, struct slice name)
+{
+	return hash_bytes(address_key(end->lid, name), end->label.start, end->label.length);
+}
+
+/* A far end that has only a label takes its number from its own line. */
+static void
+number_far_ends(struct reader *reader)
+{
+	struct listing *listing = &reader->listing;
+	struct map by_label = { 0 };
+
+	vec_each (line, &listing->lines)
+		if (line->near.label.length)
+			map_put(&by_label, label_key(&line->near, line->near.node->description),
+				&line->near);
+	for (size_t i = 0; i < listing->lines.count; i++) {
+		struct listed_port *line = &listing->lines.items[i];
+
+		if (line->far.port || !line->far.label.length)
+			continue;
+
+		const struct listed_end *own =
+			map_get(&by_label, label_key(&line->far, reader->far_names.items[i]));
+
+		if (own) {
+			line->far.port = own->port;
+			continue;
+		}
+		import_complain(listing->import, line->number,
+				"this cable is left out: no line tells which port has the label %s",
+				line->far.label.start);
+		line->far = LISTED_END;
+		reader->has_bad_line = true;
+	}
+	map_free(&by_label);
 }
 
 static struct listed_node several; /* stands for the nodes that share a key */
@@ -252,6 +309,7 @@ read_iblinkinfo(struct import *import)
 			import_complain(import, import->line_number, "%s", fault);
 		reader.has_bad_line |= fault != NULL;
 	}
+	number_far_ends(&reader);
 	join_far_ends(&reader);
 	/* A heading with nothing under it says too little for a node. */
 	vec_keep(node, &reader.listing.nodes, (*node)->description.start);

@@ -1,13 +1,15 @@
-/* The text of ibqueryerrors. It prints only the counters over their thresholds: others are unknown.
- */
+/* The text of ibqueryerrors, which prints only the counters that are over their thresholds. */
 #include <ctype.h>
 #include <string.h>
 
 #include "fabric/counters.h"
+#include "fabric/port.h"
 #include "mad/bits.h"
 #include "store/import/counter_text.h"
+#include "store/import/diags/error_summary.h"
 #include "store/import/diags/link_line.h"
 #include "store/import/mailed.h"
+#include "store/import/topology_builder.h"
 
 struct reader {
 	struct counter_text *text;
@@ -16,6 +18,12 @@ struct reader {
 	uint64_t switch_guid; /* if that was a switch's */
 	bool has_node_guids;  /* --counters gives these, where the other forms give ports' */
 	bool awaits_link;     /* the listing's last line is the port just read */
+	struct port *port;    /* with a topology, the port just read; or NULL */
+	struct error_summary summary;
+	VEC(struct far_end {
+		size_t line; /* of the listing */
+		struct slice name;
+	}) far_ends;
 };
 
 /* `GUID 0x2c90300300011 port ` */
@@ -28,12 +36,9 @@ scan_port_start(const char **at, uint64_t *guid)
 static bool
 is_own_line(const char *line)
 {
-	const char *at = line;
 	uint64_t guid;
 
-	if (scan_literal(&at, "## Summary:"))
-		return strstr(at, "nodes checked");
-	return scan_port_start(&line, &guid) && strstr(line, "==");
+	return is_error_summary(line) || (scan_port_start(&line, &guid) && strstr(line, "=="));
 }
 
 /* `Errors for [0xGUID] "NAME"` */
@@ -49,6 +54,7 @@ read_heading(struct reader *reader, const char *at)
 	scan_prefixed_guid(&at, &guid);
 	scan_name(&at, '"', &name);
 	reader->has_node_guids = of_data;
+	reader->summary.is_of_traffic |= of_data;
 	reader->switch_guid = of_data ? 0 : guid;
 	reader->awaits_link = false;
 	text_clear(&reader->name);
@@ -103,8 +109,13 @@ read_counters(struct reader *reader, const char *at)
 static void
 end_port_counters(struct reader *reader)
 {
+	const struct listed_counters *counters = &reader->counters;
 	struct listed_port *line = counters_finish(reader->text, &reader->counters);
 
+	if (counters->line_number && !reader->text->listing) {
+		reader->port = import_find_port(reader->text->import, counters->guid, -1, counters->port);
+		error_summary_add_port(&reader->summary, reader->port);
+	}
 	reader->counters = (struct listed_counters){ .lid = -1 };
 	if (!line)
 		return;
@@ -119,7 +130,7 @@ end_port_counters(struct reader *reader)
 		node->guid_is_a_ports = false;
 		line->near.guid = 0;
 	}
-	reader->awaits_link = !reader->has_node_guids;
+	reader->awaits_link = true;
 }
 
 /* These return NULL, or what is wrong. */
@@ -128,12 +139,16 @@ read_port(struct reader *reader, const char *at)
 {
 	struct listed_counters *counters = &reader->counters;
 	bool has_guid = scan_port_start(&at, &counters->guid);
+	struct listed_end end = LISTED_END;
 
 	reader->awaits_link = false;
+	reader->port = NULL;
 	if (has_guid && scan_literal(&at, "ALL"))
 		return NULL;
-	if (!has_guid || !scan_decimal(&at, MOST_PORTS, &counters->port) || !scan_literal(&at, ":"))
+	if (!has_guid || !scan_port_or_label(&at, &end) || (end.label.length && !end.port) ||
+	    !scan_literal(&at, ":"))
 		return "these counters are left out: expected a GUID and a port number";
+	counters->port = end.port;
 	counters->line_number = reader->text->import->line_number;
 	return read_counters(reader, at);
 }
@@ -146,20 +161,46 @@ read_link(struct reader *reader, const char *at)
 	struct link_line link;
 	const char *fault = link_line_read(at, &link);
 
+	if (!fault && reader->port && reader->port->number == link.port.near.port &&
+	    port_rate(reader->port).speed == link.port.rate.speed)
+		topology_store_could_be(reader->text->import, reader->port, link.port.could_be);
 	if (fault || !reader->awaits_link)
 		return fault;
 
 	const struct listed_end *near = &vec_last(&listing->lines)->near;
 
 	reader->awaits_link = false;
-	if (near->port != link.port.near.port)
+	if (link.port.near.port && near->port != link.port.near.port)
 		return NULL;
+	link.port.near.port = near->port;
 	link.port.near.node = near->node;
 	link.port.near.guid = near->guid;
-	if (link.port.far.guid)
-		listing_place(listing, &link.port.far, link.far_name);
+	if (link.port.far.guid && link.port.far.port)
+		vec_push(&reader->far_ends,
+			 (struct far_end){ listing->lines.count,
+					   listing_keep(listing, link.far_name, SMP_DATA_SIZE) });
 	listing_add_port(listing, link.port);
 	return NULL;
+}
+
+/* A far end has its port's GUID. Where nodes go by their own, only the LID shows them to be one. */
+static void
+place_far_ends(struct reader *reader)
+{
+	struct listing *listing = reader->text->listing;
+	struct map by_lid = { 0 };
+
+	vec_each (line, &listing->lines)
+		if (!line->near.guid && is_unicast_lid(line->near.lid))
+			map_put(&by_lid, (uint64_t)line->near.lid, line->near.node);
+	vec_each (each, &reader->far_ends) {
+		struct listed_end *far = &listing->lines.items[each->line].far;
+
+		far->node = map_get(&by_lid, (uint64_t)far->lid);
+		if (!far->node)
+			listing_place(listing, far, each->name);
+	}
+	map_free(&by_lid);
 }
 
 static bool
@@ -197,12 +238,21 @@ scan_text(struct counter_text *text)
 			fault = read_link(&reader, rest);
 		else if (scan_literal(&rest, "GUID 0x"))
 			fault = read_port(&reader, line);
-		else
+		else if (!error_summary_read_line(&reader.summary, line))
 			read_heading(&reader, line);
+		reader.summary.has_bad_line |= fault != NULL;
 		if (fault)
 			import_complain(text->import, text->import->line_number, "%s", fault);
 	}
 	end_port_counters(&reader);
+	if (text->listing) {
+		place_far_ends(&reader);
+		text->all_clear = error_summary_all_clear(&reader.summary, &text->listing->arena);
+	} else {
+		error_summary_apply(&reader.summary, text->import);
+	}
+	error_summary_free(&reader.summary);
+	vec_free(&reader.far_ends);
 	text_free(&reader.name);
 }
 

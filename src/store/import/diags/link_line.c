@@ -11,17 +11,37 @@ scan_prefixed_guid(const char **at, uint64_t *guid)
 	return !strncmp(*at, "0x", 2) && scan_hex(at, guid) && *guid;
 }
 
+bool
+scan_port_or_label(const char **at, struct listed_end *end)
+{
+	scan_spaces(at);
+
+	struct slice word = { *at, strcspn(*at, "[: \t") };
+
+	if (strspn(word.start, "0123456789") == word.length)
+		return scan_decimal(at, MOST_PORTS, &end->port);
+	if (!isalnum((unsigned char)*word.start) || word.length > LONGEST_LABEL)
+		return false;
+	end->label = word;
+	end->port = isdigit((unsigned char)*word.start) ? switch_port_of_label(word)
+							: adapter_port_of_label(word);
+	*at += word.length;
+	return end->port || isalpha((unsigned char)*word.start);
+}
+
 /* `12 3[ 7]`, where the number in brackets is the port's on the chassis. */
 static bool
 scan_lid_and_port(const char **at, struct listed_end *end)
 {
+	struct slice on_chassis;
 	unsigned lid;
 
-	if (!scan_decimal(at, UINT16_MAX, &lid) || !scan_decimal(at, MOST_PORTS, &end->port) ||
-	    !end->port || !scan_enclosed(at, '[', ']', &end->label))
+	if (!scan_decimal(at, UINT16_MAX, &lid) || !scan_port_or_label(at, end) ||
+	    (!end->port && !end->label.length) || !scan_enclosed(at, '[', ']', &on_chassis))
 		return false;
 	end->lid = (int)lid;
-	end->label = slice_trimmed(end->label);
+	if (!end->label.length)
+		end->label = slice_trimmed(on_chassis);
 	return true;
 }
 

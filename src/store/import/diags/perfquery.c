@@ -3,6 +3,7 @@
 
 #include "mad/bits.h"
 #include "store/import/counter_text.h"
+#include "store/import/mailed.h"
 
 enum { ALL_PORTS = 255 };
 
@@ -14,9 +15,21 @@ struct reader {
 };
 
 static bool
+is_heading(const char *line)
+{
+	const char *at = after_heading_marks(line);
+
+	if (*line == '#')
+		return strstr(line, " counters:");
+	scan_word(&at);
+	scan_literal(&at, "extended");
+	return scan_literal(&at, "counters:");
+}
+
+static bool
 is_own_line(const char *line)
 {
-	return *line == '#' && strstr(line, " counters: Lid ");
+	return strstr(line, " counters: Lid ") && is_heading(line);
 }
 
 static const struct attribute *
@@ -33,7 +46,7 @@ static const char *
 read_heading(struct reader *reader, const char *line)
 {
 	struct listed_counters *counters = &reader->counters;
-	const char *at = line + 1;
+	const char *at = after_heading_marks(line);
 	struct slice kind = scan_word(&at);
 	unsigned lid;
 
@@ -90,7 +103,9 @@ read_counter(struct reader *reader, char *line)
 
 	if (!counters->line_number || !scan_literal(&at, ":"))
 		return NULL;
-	at += strspn(at, ".");
+	/* A blog or a word processor makes an ellipsis of every three dots. */
+	while (scan_literal(&at, "\u2026") || scan_literal(&at, "."))
+		at += strspn(at, ".");
 	line[name.start + name.length - line] = '\0';
 
 	bool has_value = scan_count(&at, &value) && scan_end(&at);
@@ -115,9 +130,8 @@ scan_text(struct counter_text *text)
 	struct reader reader = { .text = text };
 
 	for (char *line; (line = import_line(text->import));) {
-		bool is_heading = *line == '#' && strstr(line, " counters:");
 		const char *fault =
-			is_heading ? read_heading(&reader, line) : read_counter(&reader, line);
+			is_heading(line) ? read_heading(&reader, line) : read_counter(&reader, line);
 
 		if (fault)
 			import_complain(text->import, text->import->line_number, "%s", fault);

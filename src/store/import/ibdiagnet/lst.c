@@ -13,6 +13,7 @@ struct printed_end {
 
 struct reader {
 	struct listing listing;
+	struct map first_ports; /* the number of the first port seen with each GUID */
 	bool is_opensms, has_bad_line;
 };
 
@@ -87,9 +88,31 @@ scan_printed_end(const char **at, struct printed_end *end)
 	       scan_key(at, "PN:", end->ports, &end->port) && end->port && scan_literal(at, "}");
 }
 
-static struct listed_end
-place(struct listing *listing, const struct printed_end *end)
+/*
+ * Some versions of ibdiagnet call every node a CA. An adapter has few ports, each with a GUID of
+ * its own, save XDR's planes.
+ */
+static bool
+is_really_switch(struct reader *reader, const struct printed_end *end, enum speed speed)
 {
+	if (end->ports > MOST_ADAPTER_PORTS && end->port_guid == end->node_guid)
+		return true;
+	if (!end->port_guid || (end->ports <= MOST_ADAPTER_PORTS && (!speed || speed == SPEED_XDR)))
+		return false;
+
+	uint64_t key = hash_bytes(end->node_guid, &end->port_guid, sizeof end->port_guid);
+	const uint64_t *first_port = map_get(&reader->first_ports, key);
+
+	if (!first_port)
+		map_put(&reader->first_ports, key,
+			arena_copy(&reader->listing.arena, &end->port, sizeof end->port));
+	return first_port && *first_port != end->port;
+}
+
+static struct listed_end
+place(struct reader *reader, const struct printed_end *end, enum speed speed)
+{
+	struct listing *listing = &reader->listing;
 	struct listed_node *node = listing_node(listing, end->node_guid);
 
 	if (!node->is_described) {
@@ -104,6 +127,8 @@ place(struct listing *listing, const struct printed_end *end)
 		node->revision = (int64_t)end->revision;
 		listing_describe(listing, node, end->description);
 	}
+	if (node->type == NODE_CA && is_really_switch(reader, end, speed))
+		node->type = NODE_SWITCH;
 	return (struct listed_end){ node, (unsigned)end->port, end->port_guid, (int)end->lid,
 				    .lmc = -1 };
 }
@@ -136,8 +161,8 @@ read_cable(struct reader *reader, const char *at)
 
 	/* Only OpenSM prints the two ends differently. */
 	reader->is_opensms |= near.vendor_digits != far.vendor_digits;
-	line.near = place(&reader->listing, &near);
-	line.far = place(&reader->listing, &far);
+	line.near = place(reader, &near, line.rate.speed);
+	line.far = place(reader, &far, line.rate.speed);
 	listing_add_port(&reader->listing, line);
 	return whole ? NULL : "the cable is kept, but its rate or state cannot be read";
 }
@@ -195,6 +220,7 @@ read_lst(struct import *import)
 		vec_each (node, &reader.listing.nodes)
 			(*node)->is_partly_listed = true;
 	}
+	map_free(&reader.first_ports);
 	listing_settle(&reader.listing);
 	topology_build(&reader.listing);
 }

@@ -179,20 +179,6 @@ label_key(const struct listed_end *end)
 	return hash_bytes((uintptr_t)end->node, end->label.start, end->label.length);
 }
 
-/* An adapter's port is a number, or ends in one after its PCI address: "B184D0F0/0/0/1". */
-static bool
-read_adapter_port(struct listed_end *far)
-{
-	struct slice last = far->label;
-	const char *slash = strrchr(last.start, '/');
-
-	if (slash && *last.start != 'B')
-		return false;
-	if (slash)
-		last = (struct slice){ slash + 1, strlen(slash + 1) };
-	return is_number(last, MOST_ADAPTER_PORTS, &far->port) && far->port;
-}
-
 /* A far end has only its label, which on a switch that switch's own rows explain. */
 static void
 number_far_ends(struct reader *reader)
@@ -208,7 +194,8 @@ number_far_ends(struct reader *reader)
 
 		if (same) {
 			far->port = same->port;
-		} else if (far->node && far->node->type != NODE_SWITCH && read_adapter_port(far)) {
+		} else if (far->node && far->node->type != NODE_SWITCH && adapter_port_of_label(far->label)) {
+			far->port = adapter_port_of_label(far->label);
 			far->node->is_described = true;
 		} else if (far->node) {
 			/* The file ends before that switch, or before that row of it. */
