@@ -18,6 +18,12 @@
 	 COUNTER_BIT(COUNTER_RCV_ERRORS) | COUNTER_BIT(COUNTER_LINK_INTEGRITY_ERRORS) | \
 	 COUNTER_BIT(COUNTER_BUFFER_OVERRUNS))
 
+/* Packets dropped for reasons that no restart of a host explains. */
+#define UNUSUAL_DROPS \
+	(COUNTER_BIT(COUNTER_XMIT_CONSTRAINT_ERRORS) | \
+	 COUNTER_BIT(COUNTER_RCV_CONSTRAINT_ERRORS) | COUNTER_BIT(COUNTER_VL15_DROPPED) | \
+	 COUNTER_BIT(COUNTER_QP1_DROPPED))
+
 /* The latest values, each from the widest counter that the agent has. */
 struct reading {
 	uint64_t values[COUNTER_COUNT];

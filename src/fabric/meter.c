@@ -58,14 +58,14 @@ note_clearing(struct fabric *fabric, struct port *port, int64_t at_us)
 			  port_phrase(port).text);
 }
 
+/* `rose_us` keeps when one of these counters last rose. */
 static void
-note_errors(struct fabric *fabric, struct port *port, const struct step *step, int64_t before_us,
-	    int64_t at_us)
+note_errors(struct fabric *fabric, struct port *port, const struct step *step, uint32_t counters,
+	    int64_t *rose_us, int64_t before_us, int64_t at_us)
 {
-	struct meter *meter = port->meter;
 	struct text list = { 0 };
 
-	each_counter (counter, step->risen & PHYSICAL_ERRORS) {
+	each_counter (counter, step->risen & counters) {
 		text_separate(&list, ", ");
 		text_printf(&list, "%s +%s%s", counter_name(counter),
 			    format_count(step->rises[counter]).text,
@@ -74,15 +74,13 @@ note_errors(struct fabric *fabric, struct port *port, const struct step *step, i
 	if (!list.length)
 		return;
 	/* Where readings are minutes apart, a rise at each of them is still one piece of news. */
-	if (!meter->errors_rose_us ||
-	    (at_us - meter->errors_rose_us > QUIET_BEFORE_NEWS_US &&
-	     meter->errors_rose_us < before_us) ||
-	    step->newly_saturated & PHYSICAL_ERRORS) {
+	if (!*rose_us || (at_us - *rose_us > QUIET_BEFORE_NEWS_US && *rose_us < before_us) ||
+	    step->newly_saturated & counters) {
 		event_add(fabric, "errors-rising", TONE_WARNING, jump_to_port(port),
 			  "errors are rising at %s: %s", port_phrase(port).text, list.data);
 		fabric->revision++;
 	}
-	meter->errors_rose_us = at_us;
+	*rose_us = at_us;
 	text_free(&list);
 }
 
@@ -154,7 +152,10 @@ meter_advance(struct fabric *fabric, const struct record *old, const uint8_t *fr
 		note_clearing(fabric, port, at_us);
 		return;
 	}
-	note_errors(fabric, port, &step, old->read_at_us, at_us);
+	note_errors(fabric, port, &step, PHYSICAL_ERRORS, &port->meter->errors_rose_us,
+		    old->read_at_us, at_us);
+	note_errors(fabric, port, &step, UNUSUAL_DROPS, &port->meter->drops_rose_us,
+		    old->read_at_us, at_us);
 	/* A link that trains again makes symbol errors, which say nothing of the cable. */
 	if (step.rises[COUNTER_SYMBOL_ERRORS] && !step.rises[COUNTER_LINK_DOWNED])
 		port->meter->symbol_rises[port->meter->symbol_rise_count++ % SYMBOL_RISES_KEPT] =

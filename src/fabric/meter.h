@@ -12,6 +12,7 @@ struct meter {
 	uint32_t rated;		       /* those that have a rate: not saturated, nor just cleared */
 	uint32_t risen;		       /* those that have risen since the first reading */
 	int64_t errors_rose_us;	       /* when PHYSICAL_ERRORS last rose; 0 if never */
+	int64_t drops_rose_us;	       /* the same for UNUSUAL_DROPS */
 	int64_t cleared_us;	       /* when someone last cleared a counter; 0 if never */
 	struct past *past;	       /* of a recording, which keeps the history itself */
 	const struct record *agent, *wide; /* once found, since each reading needs them */

@@ -205,7 +205,9 @@ take_nodes(struct reader *reader)
 	size_t count = take(reader, 4), ports = 0;
 
 	expect_within(reader, count, MOST_FILE_NODES);
-	for (expect(reader, count > 0); count && !reader->damaged; count--) {
+	/* Only a report that names no port, since all are clean, has no node. */
+	for (expect(reader, count > 0 || reader->fabric->partial); count && !reader->damaged;
+	     count--) {
 		uint64_t guid = take(reader, 8), type = take(reader, 1),
 			 port_count = take(reader, 1);
 

@@ -87,7 +87,7 @@ def test_iblinkinfo_adds_states_to_a_topology(dumping):
 @pytest.mark.parametrize("options", ["", "-r --data --details"])
 def test_ibqueryerrors(dumping, options):
     text = dumping.run("ibqueryerrors", *options.split(), status=None).stdout
-    beside = opened(text, "-f", dumping.folder / "net", "counters", status=3)[0]
+    beside = opened(text, "-f", dumping.folder / "net", "counters")[0]
     alone = opened(text, "counters", status=3)[0]
     assert errors(beside) == errors(alone) == PLANTED
 

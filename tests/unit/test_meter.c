@@ -10,6 +10,8 @@
 
 /* Bit positions, IBA volume 1, 16.1.3.5 and 16.1.4.11. */
 #define NARROW_SYMBOL_ERRORS 32, 16
+#define NARROW_SYMBOL_ERRORS_TO_LINK_DOWNED 32, 32
+#define NARROW_VL15_DROPPED 176, 16
 #define NARROW_XMIT_DATA 192, 32
 #define NARROW_XMIT_WAIT 320, 32
 #define WIDE_XMIT_DATA 64, 64
@@ -179,6 +181,36 @@ the_baseline_is_local(void **state)
 }
 
 static void
+symbol_errors_of_retraining_do_not_count_against_the_cable(void **state)
+{
+	static const struct {
+		uint64_t symbol_errors, link_downed, counted;
+	} readings[] = { { 0, 0, 0 }, { 1, 0, 1 }, { 501, 1, 1 }, { 504, 1, 4 } };
+	struct bench bench = open_bench(0);
+
+	(void)state;
+	for (size_t i = 0; i < COUNT(readings); i++) {
+		read_after(bench, SECOND, &port_counters, NARROW_SYMBOL_ERRORS_TO_LINK_DOWNED,
+			   readings[i].symbol_errors << 16 | readings[i].link_downed);
+		assert_int_equal(port_symbol_errors_since(bench.port, 0), readings[i].counted);
+	}
+	fabric_free(bench.fabric);
+}
+
+static void
+dropped_management_packets_are_one_event(void **state)
+{
+	struct bench bench = open_bench(0);
+
+	(void)state;
+	for (uint64_t dropped = 10; dropped < 40; dropped += 10)
+		read_after(bench, SECOND, &port_counters, NARROW_VL15_DROPPED, dropped);
+	assert_int_equal(bench.fabric->events.total, 1);
+	assert_non_null(strstr(events_get(&bench.fabric->events, 0)->message, "VL15Dropped +10"));
+	fabric_free(bench.fabric);
+}
+
+static void
 what_the_agent_does_not_support_is_absent(void **state)
 {
 	(void)state;
@@ -219,5 +251,7 @@ SUITE(meter, cmocka_unit_test(data_counts_four_octets_over_the_time_between_repl
       cmocka_unit_test(a_reset_is_an_event_and_a_gap_but_no_spike),
       cmocka_unit_test(errors_count_once_whichever_attribute_has_them),
       cmocka_unit_test(the_baseline_is_local),
+      cmocka_unit_test(symbol_errors_of_retraining_do_not_count_against_the_cable),
+      cmocka_unit_test(dropped_management_packets_are_one_event),
       cmocka_unit_test(what_the_agent_does_not_support_is_absent),
       cmocka_unit_test(history_and_events_are_bounded))

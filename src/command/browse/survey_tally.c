@@ -156,6 +156,29 @@ is_lacking(const struct field_tally *tally, struct fabric *fabric, struct port *
 	       !surveyed_want(&tally->of, fabric, port, &settled);
 }
 
+static struct firmware
+firmware_of(const struct value *value)
+{
+	return device_firmware(value->ports.items[0]->node);
+}
+
+/* As in `problems`, the newest is the one to have, however few run it. */
+static void
+mark_old_firmware(struct field_tally *tally)
+{
+	struct map newest = { 0 };
+
+	vec_each (value, &tally->values) {
+		const struct value *other = map_get(&newest, hash_string((*value)->group));
+
+		if (!other || compare_firmware(firmware_of(*value), firmware_of(other)) > 0)
+			map_put(&newest, hash_string((*value)->group), *value);
+	}
+	vec_each (value, &tally->values)
+		(*value)->is_odd = *value != map_get(&newest, hash_string((*value)->group));
+	map_free(&newest);
+}
+
 /* Where the commonest two are level, neither is taken to be right. */
 static void
 mark_odd_values(struct field_tally *tally)
@@ -216,6 +239,8 @@ field_tally_advance(struct field_tally *tally, struct job *job, const node_list 
 		return false;
 	vec_sort(&tally->values, compare_values);
 	mark_odd_values(tally);
+	if (tally->of.is_firmware)
+		mark_old_firmware(tally);
 	return true;
 }
 

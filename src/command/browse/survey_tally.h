@@ -12,7 +12,7 @@ struct value {
 	const char
 		*group; /* only values of one group should agree: those of one PSID, for example */
 	size_t rank;	/* by rarity, and among equals by its first port */
-	bool is_odd;	/* another of its group is at least as common */
+	bool is_odd;	/* another of its group is at least as common, or is newer firmware */
 };
 
 typedef VEC(struct value *) value_list;

@@ -53,6 +53,9 @@ add_verdict(struct job *job, const port_list *managers)
 		masters += manager_field(*port, SM_INFO_STATE) == SM_MASTER;
 		known += manager_field(*port, SM_INFO_STATE) >= 0 || manager_failure(*port);
 	}
+	/* With no answer yet, or none in the file, nothing is known of a master. */
+	if (!job->need.waiting && (masters > 1 || (!masters && known == managers->count)))
+		job->report.found_fault = true;
 	if (masters > 1)
 		report_line(&job->report, TONE_ERROR, "%zu of them claim to be master.", masters);
 	else if (!masters && known)

@@ -170,7 +170,7 @@ add_sa_line(struct report *report, const struct sa_query *query)
 			    "The SA gives no PathRecord; `partitions FROM TO` tells whether the "
 			    "two may talk.");
 	else if (query && query->tried_at_us)
-		report_line(report, TONE_DIM, "The SA does not answer, so SL and MTU are unknown.");
+		report_partial(report, "The SA does not answer, so SL and MTU are unknown.");
 }
 
 static void

@@ -2,12 +2,16 @@
 #include <math.h>
 
 #include "command/physical/cables.h"
+#include "diagnose/physical_errors.h"
 #include "fabric/names.h"
 #include "fabric/physical/alarms.h"
 #include "fabric/physical/module.h"
 #include "fabric/port.h"
 #include "job/cells.h"
 #include "mad/registers/codes.h"
+
+/* Among the ranks of alarms, just below that of a symbol BER. */
+#define RANK_OF_ERROR_COUNTS (ALARM_KIND_COUNT + 0.5)
 
 /* The higher of its ends'. */
 static double
@@ -36,6 +40,49 @@ is_spare(const struct port *port)
 					  register_find(port, &pddr_status), PDDR_STATUS_CODE));
 }
 
+/* The counters are not read for a list, but a file or the watch may have them. */
+static bool
+has_too_many_errors(const struct port *port, struct reading *reading)
+{
+	return port_reading(port, reading) &&
+	       physical_errors_judge(reading, PHYSICAL_ERRORS) != ERRORS_TOLERABLE;
+}
+
+static void
+rank_by_counters(struct cable *cable)
+{
+	double *count = &cable->badness[1 + BER_KIND_COUNT];
+	struct reading reading;
+
+	*count = 0;
+	for (size_t end = 0; end < 2 && cable->ends[end]; end++) {
+		if (has_too_many_errors(cable->ends[end], &reading))
+			cable->badness[0] = fmax(cable->badness[0], RANK_OF_ERROR_COUNTS);
+		each_counter (counter, PHYSICAL_ERRORS)
+			if ((double)reading.values[counter] <= MOST_BELIEVABLE_ERRORS)
+				*count += (double)reading.values[counter];
+	}
+}
+
+static void
+describe_counts(struct text *out, const struct port *port, const struct reading *reading)
+{
+	const char *before = " has";
+
+	text_separate(out, " ");
+	text_add(out, port_phrase(port).text);
+	each_counter (counter, PHYSICAL_ERRORS) {
+		const char *flaw = reading_flaw(reading, counter);
+
+		if (!reading->values[counter])
+			continue;
+		text_printf(out, "%s %s %s", before, counter_name(counter),
+			    flaw ? flaw : format_count(reading->values[counter]).text);
+		before = ",";
+	}
+	text_add(out, ".");
+}
+
 void
 cables_sort(cable_list *cables)
 {
@@ -52,6 +99,7 @@ cables_sort(cable_list *cables)
 		for (enum ber_kind kind = 0; kind < BER_KIND_COUNT; kind++)
 			cable->badness[BER_KIND_COUNT - kind] =
 				fmax(cable_ber(cable, kind), port_is_up(cable->ends[0]) ? -1 : -2);
+		rank_by_counters(cable);
 	}
 	vec_sort(cables, compare_cables);
 }
@@ -74,7 +122,12 @@ add_faults(struct row *row, const struct cable *cable)
 
 	for (size_t end = 0; end < 2 && cable->ends[end]; end++) {
 		struct alarms alarms = port_alarms(cable->ends[end]);
+		struct reading reading;
 
+		if (has_too_many_errors(cable->ends[end], &reading)) {
+			worst = ALARM_SYMBOL_BER;
+			describe_counts(&row->detail, cable->ends[end], &reading);
+		}
 		for (unsigned i = 0; i < alarms.count; i++) {
 			worst = MIN(worst, alarms.list[i].kind);
 			text_separate(&row->detail, " ");

@@ -12,7 +12,7 @@ struct error_span {
 struct cable {
 	struct port *ends[2];		/* the second is NULL if it is unknown */
 	const struct error_span *spans; /* one for each end; or NULL */
-	double badness[4];		/* compared in order; more is worse */
+	double badness[5];		/* compared in order; more is worse */
 };
 
 typedef VEC(struct cable) cable_list;

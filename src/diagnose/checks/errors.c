@@ -2,35 +2,58 @@
 #include "diagnose/checks/checks.h"
 #include "diagnose/checks/usual_counts.h"
 #include "diagnose/hosts.h"
+#include "diagnose/physical_errors.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "live/agents.h"
 
 #define STILL_RISING_US (60 * SECOND)
-#define MOST_ERRORS_A_BIT 1e-12 /* the bit error rate that the specification allows */
 #define ERROR_COUNTERS (COUNTER_BIT(COUNTER_COUNT) - COUNTER_BIT(COUNTER_XMIT_DISCARDS))
 
 #define PER_BIT_ERRORS (COUNTER_BIT(COUNTER_SYMBOL_ERRORS) | COUNTER_BIT(COUNTER_RCV_ERRORS))
-enum { FEW_ERRORS = 10, SPREAD_OF_RESTARTS = 10 };
+enum { SPREAD_OF_RESTARTS = 10, HOST_RESTARTS_TOLERATED = 100 };
 
-/* A count stands out from `least` on, if it is also `factor` times that of the median cable. */
-static const struct outlier_rule {
+/*
+ * A count stands out from `least` on, if it is also `factor` times that of the median cable. From
+ * `ceiling` on, or once it is saturated, no peer excuses it.
+ */
+static const struct count_rule {
 	enum counter counter;
 	enum finding_kind kind;
-	double least, factor;
+	double least, factor, ceiling;
 	const char *noun;
-} outlier_rules[] = {
-	{ COUNTER_LINK_RECOVERIES, FINDING_ERRORS_HIGH, 10, 10, "link error recoveries" },
-	{ COUNTER_SYMBOL_ERRORS, FINDING_ERRORS_HIGH, 100, 100, "symbol errors" },
-	{ COUNTER_RCV_ERRORS, FINDING_ERRORS_HIGH, 100, 100, "receive errors" },
-	{ COUNTER_LINK_INTEGRITY_ERRORS, FINDING_ERRORS_HIGH, 10, 10, "link integrity errors" },
-	{ COUNTER_BUFFER_OVERRUNS, FINDING_ERRORS_HIGH, 10, 10, "buffer overruns" },
-	{ COUNTER_LINK_DOWNED, FINDING_LINK_DOWNS_HIGH, 10, 10, "link-down events" },
-	{ COUNTER_XMIT_DISCARDS, FINDING_DISCARDS_HIGH, 1000, 100, "discarded packets" },
-	{ COUNTER_XMIT_CONSTRAINT_ERRORS, FINDING_DISCARDS_HIGH, 1000, 100,
+} count_rules[] = {
+	{ COUNTER_LINK_RECOVERIES, FINDING_ERRORS_HIGH, 10, 10, 100, "link error recoveries" },
+	{ COUNTER_SYMBOL_ERRORS, FINDING_ERRORS_HIGH, 100, 100, 1e4, "symbol errors" },
+	{ COUNTER_RCV_ERRORS, FINDING_ERRORS_HIGH, 100, 100, 1e4, "receive errors" },
+	{ COUNTER_LINK_INTEGRITY_ERRORS, FINDING_ERRORS_HIGH, 10, 10, 15, "link integrity errors" },
+	{ COUNTER_BUFFER_OVERRUNS, FINDING_ERRORS_HIGH, 10, 10, 15, "buffer overruns" },
+	{ COUNTER_LINK_DOWNED, FINDING_LINK_DOWNS_HIGH, 10, 10, 100, "link-down events" },
+	{ COUNTER_XMIT_DISCARDS, FINDING_DISCARDS_HIGH, 1000, 100, 1e6, "discarded packets" },
+	{ COUNTER_XMIT_CONSTRAINT_ERRORS, FINDING_DISCARDS_HIGH, 1000, 100, 1e6,
 	  "outbound partition violations" },
-	{ COUNTER_RCV_CONSTRAINT_ERRORS, FINDING_DISCARDS_HIGH, 1000, 100,
+	{ COUNTER_RCV_CONSTRAINT_ERRORS, FINDING_DISCARDS_HIGH, 1000, 100, 1e6,
 	  "inbound partition violations" },
+	{ COUNTER_VL15_DROPPED, FINDING_DISCARDS_HIGH, 1000, 100, 1e6,
+	  "dropped management packets" },
+};
+
+/* What a rise means, for the counters of lost packets. The first that applies names the finding. */
+static const struct loss_rule {
+	uint32_t counters;
+	const char *what, *cause;
+} loss_rules[] = {
+	{ COUNTER_BIT(COUNTER_XMIT_DISCARDS), "packets are being discarded", NULL },
+	{ COUNTER_BIT(COUNTER_VL15_DROPPED) | COUNTER_BIT(COUNTER_QP1_DROPPED),
+	  "management packets are being dropped",
+	  "The SM or a monitor sends them faster than this node takes them." },
+	{ COUNTER_BIT(COUNTER_XMIT_CONSTRAINT_ERRORS) | COUNTER_BIT(COUNTER_RCV_CONSTRAINT_ERRORS),
+	  "packets are being dropped for their partition",
+	  "A sender uses a P_Key that this port does not have: see `partitions`." },
+	{ COUNTER_BIT(COUNTER_RELAY_ERRORS), "packets that cannot be forwarded are being dropped",
+	  "They are for a LID that is gone, or that has no route." },
+	{ COUNTER_BIT(COUNTER_REMOTE_PHYSICAL_ERRORS), "damaged packets are arriving",
+	  "A link earlier on their path damaged them." },
 };
 
 struct counted_port {
@@ -43,7 +66,8 @@ typedef VEC(struct counted_port) counted_list;
 struct errors {
 	struct usual_counts usual;
 	counted_list few, old;
-	cause_list causes; /* why some ports' counters could not be judged */
+	cause_list causes;  /* why some ports' counters could not be judged */
+	bool any_has_risen; /* of the counts that made no finding */
 	size_t ports, read, read_twice;
 };
 
@@ -90,29 +114,13 @@ rising_among(const struct checkup *checkup, const struct port *port, uint32_t co
 	if (meter->errors_rose_us &&
 	    fabric_now(checkup->fabric) - meter->errors_rose_us < STILL_RISING_US)
 		rising = meter->risen & PHYSICAL_ERRORS;
+	if (meter->drops_rose_us && meter->drops_rose_us <= fabric_now(checkup->fabric) &&
+	    fabric_now(checkup->fabric) - meter->drops_rose_us < STILL_RISING_US)
+		rising |= meter->risen & UNUSUAL_DROPS;
 	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
 		if (port_counter_rate(port, counter) > 0)
 			rising |= COUNTER_BIT(counter);
 	return rising & counters;
-}
-
-static double
-sum_of(const uint64_t *values, uint32_t counters)
-{
-	double sum = 0;
-
-	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
-		sum += counters & COUNTER_BIT(counter) ? (double)values[counter] : 0;
-	return sum;
-}
-
-/* Negative if unknown. */
-static double
-bytes_received(const struct reading *reading)
-{
-	return reading->present & ~reading->saturated & COUNTER_BIT(COUNTER_RCV_DATA)
-		       ? (double)reading->values[COUNTER_RCV_DATA] * OCTETS_PER_DATA_UNIT
-		       : -1;
 }
 
 static const char *
@@ -135,25 +143,26 @@ check_physical(struct checkup *checkup, struct port *port, const struct reading 
 {
 	struct findings *findings = &checkup->findings;
 	uint32_t rising = rising_among(checkup, port, counters);
-	double count = sum_of(reading->values, counters), bytes = bytes_received(reading);
+	enum error_verdict verdict = physical_errors_judge(reading, counters);
 	struct finding *finding;
 
 	if (rising) {
-		double rise = sum_of(port->meter->grown, rising);
+		double rise = counts_sum(port->meter->grown, rising);
 
 		finding = finding_add(findings, FINDING_ERRORS_RISING,
 				      rise > FEW_ERRORS ? SEVERITY_ERROR : SEVERITY_WARNING,
 				      "physical errors are rising");
-	} else if (counters & reading->saturated) {
+	} else if (verdict == ERRORS_SATURATED) {
 		finding = finding_add(findings, FINDING_ERRORS_SATURATED, SEVERITY_WARNING,
 				      "an error counter is saturated");
-	} else if (count > MOST_BELIEVABLE_ERRORS) {
+	} else if (verdict == ERRORS_OVERFLOWED) {
 		finding = finding_add(findings, FINDING_ERRORS_HIGH, SEVERITY_WARNING,
 				      "%s has overflowed", name_of_highest(reading, counters));
-	} else if (count > FEW_ERRORS && bytes >= 0 && count > bytes * 8 * MOST_ERRORS_A_BIT) {
+	} else if (verdict == ERRORS_OVER_BIT_RATE) {
 		finding = finding_add(findings, FINDING_ERRORS_HIGH, SEVERITY_WARNING,
 				      "%s physical errors in %s received",
-				      format_scaled(count).text, format_bytes(bytes).text);
+				      format_scaled(counts_sum(reading->values, counters)).text,
+				      format_bytes(bytes_received(reading)).text);
 	} else {
 		return false;
 	}
@@ -193,45 +202,115 @@ has_restarted(struct checkup *checkup, const struct port *port)
 	return alike > 1 && alike * 4 >= others * 3;
 }
 
-/* Returns the counters that made a finding. */
-static uint32_t
-check_outliers(struct checkup *checkup, struct port *port, const struct reading *reading,
-	       uint32_t counters)
+/* Negative if the port has no peer links that were read. */
+static double
+usual_for(struct errors *errors, const struct port *port, enum counter counter)
+{
+	return port->peer ? usual_count(&errors->usual, cable_class_of(port), counter) : -1;
+}
+
+static bool
+stands_out(struct checkup *checkup, const struct port *port, const struct count_rule *rule,
+	   double count)
 {
 	struct errors *errors = checkup->state;
-	enum cable_class class = cable_class_of(port);
+	double usual = usual_for(errors, port, rule->counter), factor = rule->factor;
+
+	if (count < rule->least || usual < 0)
+		return false;
+	/* What a link discards while it is down depends on the traffic of that moment. */
+	if (rule->counter == COUNTER_XMIT_DISCARDS &&
+	    usual_for(errors, port, COUNTER_LINK_DOWNED) > 0)
+		factor *= SPREAD_OF_RESTARTS;
+	if (count < usual * factor)
+		return false;
+	return rule->counter != COUNTER_LINK_DOWNED ||
+	       usual_count(&errors->usual, CABLE_TO_HOST, COUNTER_LINK_DOWNED) <= 0 ||
+	       !(has_restarted(checkup, port) || has_restarted(checkup, port->peer));
+}
+
+static double
+ceiling_for(struct errors *errors, const struct port *port, const struct count_rule *rule)
+{
+	bool is_between_switches = port->peer && cable_class_of(port) == CABLE_BETWEEN_SWITCHES;
+
+	if (rule->counter == COUNTER_LINK_DOWNED && !is_between_switches)
+		return rule->ceiling + HOST_RESTARTS_TOLERATED;
+	/* Only peers can show that many physical errors are usual here. */
+	if (rule->kind == FINDING_ERRORS_HIGH && usual_for(errors, port, rule->counter) < 0)
+		return rule->least;
+	return rule->ceiling;
+}
+
+/* Returns the counters that made a finding. */
+static uint32_t
+check_totals(struct checkup *checkup, struct port *port, const struct reading *reading,
+	     uint32_t counters)
+{
+	struct errors *errors = checkup->state;
+	struct findings *findings = &checkup->findings;
 	uint32_t reported = 0;
 
 	/* Where the traffic is known, the bit error rate has been the judge of these. */
 	if (bytes_received(reading) >= 0)
 		counters &= ~PER_BIT_ERRORS;
-	for (const struct outlier_rule *rule = outlier_rules;
-	     rule < outlier_rules + COUNT(outlier_rules); rule++) {
-		double count = (double)reading->values[rule->counter], factor = rule->factor;
+	for (const struct count_rule *rule = count_rules; rule < count_rules + COUNT(count_rules);
+	     rule++) {
+		uint64_t count = reading->values[rule->counter];
+		uint32_t bit = COUNTER_BIT(rule->counter);
+		struct finding *finding;
 
-		if (!(counters & COUNTER_BIT(rule->counter)) || count < rule->least)
+		if (!(counters & bit))
 			continue;
 
-		double usual = usual_count(&errors->usual, class, rule->counter);
+		double usual = usual_for(errors, port, rule->counter);
 
-		/* What a link discards while it is down depends on the traffic of that moment. */
-		if (rule->counter == COUNTER_XMIT_DISCARDS &&
-		    usual_count(&errors->usual, class, COUNTER_LINK_DOWNED) > 0)
-			factor *= SPREAD_OF_RESTARTS;
-		if (usual < 0 || count < usual * factor)
+		if (stands_out(checkup, port, rule, (double)count))
+			finding = finding_add(findings, rule->kind, SEVERITY_WARNING,
+					      "%s %s, where peer links typically have %s",
+					      format_count(count).text, rule->noun,
+					      usual ? format_count((uint64_t)usual).text : "none");
+		else if (reading->saturated & bit)
+			finding = finding_add(findings, rule->kind, SEVERITY_WARNING,
+					      "%s %s or more, which fills the counter",
+					      format_count(count).text, rule->noun);
+		else if ((double)count >= ceiling_for(errors, port, rule))
+			finding = finding_add(
+				findings, rule->kind, SEVERITY_WARNING,
+				"%s %s, where the limit is %s", format_count(count).text,
+				rule->noun,
+				format_count((uint64_t)ceiling_for(errors, port, rule)).text);
+		else
 			continue;
-		if (rule->counter == COUNTER_LINK_DOWNED &&
-		    usual_count(&errors->usual, CABLE_TO_HOST, COUNTER_LINK_DOWNED) > 0 &&
-		    (has_restarted(checkup, port) || has_restarted(checkup, port->peer)))
-			continue;
-		report(checkup, port, reading, COUNTER_BIT(rule->counter),
-		       finding_add(&checkup->findings, rule->kind, SEVERITY_WARNING,
-				   "%s %s, where peer links typically have %s",
-				   format_count((uint64_t)count).text, rule->noun,
-				   usual ? format_count((uint64_t)usual).text : "none"));
-		reported |= COUNTER_BIT(rule->counter);
+		report(checkup, port, reading, bit, finding);
+		reported |= bit;
 	}
 	return reported;
+}
+
+/* Returns the counters that made a finding. */
+static uint32_t
+check_losses(struct checkup *checkup, struct port *port, const struct reading *reading,
+	     uint32_t counters)
+{
+	uint32_t rising = rising_among(checkup, port,
+				       counters & ERROR_COUNTERS & ~PHYSICAL_ERRORS &
+					       ~COUNTER_BIT(COUNTER_LINK_DOWNED));
+	struct finding *finding = NULL;
+
+	for (const struct loss_rule *rule = loss_rules; rule < loss_rules + COUNT(loss_rules);
+	     rule++) {
+		if (!(rising & rule->counters))
+			continue;
+		if (!finding)
+			finding = finding_add(&checkup->findings, FINDING_DISCARDS,
+					      SEVERITY_WARNING, "%s", rule->what);
+		if (rule->cause)
+			finding_explain(&checkup->findings, finding, "%s", rule->cause);
+	}
+	if (finding)
+		report(checkup, port, reading, rising, finding);
+	return rising;
 }
 
 static void
@@ -254,24 +333,19 @@ check_reading(struct checkup *checkup, struct port *port, const struct reading *
 		return;
 	if (check_physical(checkup, port, reading, counted & PHYSICAL_ERRORS))
 		counted &= ~PHYSICAL_ERRORS;
-	if (rising_among(checkup, port, counted & COUNTER_BIT(COUNTER_XMIT_DISCARDS))) {
-		report(checkup, port, reading, COUNTER_BIT(COUNTER_XMIT_DISCARDS),
-		       finding_add(&checkup->findings, FINDING_DISCARDS, SEVERITY_WARNING,
-				   "packets are being discarded"));
-		counted &= ~COUNTER_BIT(COUNTER_XMIT_DISCARDS);
-	}
-	if (port->peer)
-		counted &= ~check_outliers(checkup, port, reading, counted & ~thresholds->given);
+	counted &= ~check_losses(checkup, port, reading, counted);
+	counted &= ~check_totals(checkup, port, reading, counted & ~thresholds->given);
+	errors->any_has_risen |= port->meter && counted & port->meter->risen;
 	if (counted & thresholds->given)
 		report(checkup, port, reading, counted & thresholds->given,
 		       finding_add(&checkup->findings, FINDING_OVER_THRESHOLD, SEVERITY_WARNING,
 				   "error counters above the site's thresholds"));
 	else if (counted & PHYSICAL_ERRORS)
-		vec_push(&errors->few,
-			 (struct counted_port){ port, sum_of(reading->values, PHYSICAL_ERRORS) });
+		vec_push(&errors->few, (struct counted_port){ port, counts_sum(reading->values,
+									       PHYSICAL_ERRORS) });
 	else if (counted)
 		vec_push(&errors->old,
-			 (struct counted_port){ port, sum_of(reading->values, counted) });
+			 (struct counted_port){ port, counts_sum(reading->values, counted) });
 }
 
 static void
@@ -281,7 +355,7 @@ take_counts(struct checkup *checkup, struct node *node)
 
 	each_port (port, node)
 		if (is_first_end(port) && !is_aggregation_node(port->peer->node))
-			usual_counts_add(&errors->usual, port);
+			usual_counts_add(&errors->usual, checkup->fabric, port);
 }
 
 static void
@@ -370,13 +444,14 @@ static void
 conclude(struct checkup *checkup)
 {
 	struct errors *errors = checkup->state;
-	bool has_peers =
-		usual_count(&errors->usual, CABLE_BETWEEN_SWITCHES, COUNTER_LINK_DOWNED) >= 0;
+	const char *old = "link-down, discard or relay counts in the normal range";
 
+	if (errors->any_has_risen)
+		old = "link-down, discard or relay counts, some of which rose earlier";
+	else if (usual_count(&errors->usual, CABLE_BETWEEN_SWITCHES, COUNTER_LINK_DOWNED) < 0)
+		old = "link-down, discard or relay counts, and no peer link to compare with";
 	fold(checkup, FINDING_FEW_ERRORS, &errors->few, "a low count of physical errors");
-	fold(checkup, FINDING_OLD_COUNTS, &errors->old,
-	     has_peers ? "link-down, discard or relay counts in the normal range"
-		       : "link-down, discard or relay counts, and no peer link to compare with");
+	fold(checkup, FINDING_OLD_COUNTS, &errors->old, old);
 	report_unread(checkup, errors);
 }
 

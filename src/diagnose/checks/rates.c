@@ -3,7 +3,12 @@
 #include "fabric/names.h"
 #include "fabric/port.h"
 
-enum { MOST_LANES = 12, GUIDS_OF_A_BATCH = 0x100, LEAST_SHARE_OF_TWINS = 8 /* one in */ };
+enum {
+	MOST_LANES = 12,
+	LANES_OF_A_CABLE = 4,
+	GUIDS_OF_A_BATCH = 0x100,
+	LEAST_SHARE_OF_TWINS = 8 /* one in */
+};
 #define DIGITS "0123456789"
 
 enum link_class { TO_HOST, TO_SWITCH, ONE_PLANE, CLASS_COUNT };
@@ -86,6 +91,24 @@ best_of_both(const struct port *port, enum link_aspect aspect)
 {
 	return link_best(port_widths(port, aspect) & port_widths(port->peer, aspect),
 			 port_speeds(port, aspect) & port_speeds(port->peer, aspect));
+}
+
+/*
+ * What the link should run at. iblinkinfo tells only what both ends support, and only where that is
+ * more than they run at. Ports that claim 8X or 12X still take ordinary cables.
+ */
+static struct rate
+allowed_rate(const struct port *port, struct rate rate)
+{
+	struct rate enabled = best_of_both(port, LINK_ENABLED);
+
+	if (rate_bits_a_second(enabled))
+		return enabled;
+
+	struct rate supported = best_of_both(port, LINK_SUPPORTED);
+
+	return (struct rate){ MAX(rate.lanes, MIN(supported.lanes, LANES_OF_A_CABLE)),
+			      MAX(rate.speed, supported.speed) };
 }
 
 /* The halves of a split cage are ports 2n-1 and 2n; one that is unused is down. */
@@ -247,19 +270,19 @@ static void
 check_cable(struct checkup *checkup, struct port *port)
 {
 	struct rates *rates = checkup->state;
-	struct rate rate = port_rate(port), enabled = best_of_both(port, LINK_ENABLED);
+	struct rate rate = port_rate(port), allowed = allowed_rate(port, rate);
 
 	rates->cables++;
-	rates->with_enabled += rate_bits_a_second(enabled) > 0;
+	rates->with_enabled += rate_bits_a_second(best_of_both(port, LINK_ENABLED)) > 0;
 	if (!rate_bits_a_second(rate) || is_fnm_port(checkup->shape, port))
 		return;
-	if (!is_slower(rate, enabled)) {
+	if (!is_slower(rate, allowed)) {
 		if (!compare_with_like(checkup, port, rate))
 			compare_with_like(checkup, port->peer, rate);
-	} else if (is_split(port, rate, enabled)) {
+	} else if (is_split(port, rate, allowed)) {
 		vec_push(&rates->split, port);
 	} else {
-		report_slow(checkup, port, rate, "both ends allow", enabled);
+		report_slow(checkup, port, rate, "both ends allow", allowed);
 	}
 }
 

@@ -10,15 +10,17 @@ cable_class_of(const struct port *port)
 }
 
 void
-usual_counts_add(struct usual_counts *usual, const struct port *port)
+usual_counts_add(struct usual_counts *usual, const struct fabric *fabric, const struct port *port)
 {
 	struct counts_of_class *class = &usual->classes[cable_class_of(port)];
 	struct reading near, far;
 
 	port_reading(port, &near);
 	port_reading(port->peer, &far);
-	if (!near.present && !far.present)
+	if (!near.present && !far.present) {
+		class->left_out += !fabric_has_rates(fabric);
 		return;
+	}
 	class->cables++;
 	for (enum counter counter = COUNTER_XMIT_DISCARDS; counter < COUNTER_COUNT; counter++)
 		if (near.values[counter] || far.values[counter])
@@ -44,7 +46,8 @@ usual_count(struct usual_counts *usual, enum cable_class of, enum counter counte
 	/* The one cable between two switches can be held only against those of the hosts. */
 	if (class->cables < LEAST_CABLES)
 		class = &usual->classes[CABLE_TO_HOST];
-	if (class->cables < LEAST_CABLES)
+	/* A file that has few of the cables probably has the bad ones. */
+	if (class->cables < LEAST_CABLES || class->cables < class->left_out)
 		return -1;
 
 	size_t middle = (class->cables - 1) / 2;

@@ -198,7 +198,8 @@ counter_text_read(struct import *import, void (*scan)(struct counter_text *text)
 	import->quiet = true;
 	scan(&text);
 	if (!listing.lines.count && text.all_clear)
-		import_partial(import, "it has no topology, which another -f can give. %s", text.all_clear);
+		import_partial(import, "it has no topology, which another -f can give. %s",
+			       text.all_clear);
 	else if (!listing.lines.count)
 		import_refuse(import, "%s has no topology, and the counters of no single port",
 			      import->name);

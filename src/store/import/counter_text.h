@@ -16,7 +16,7 @@ struct listed_counters {
 struct counter_text {
 	struct import *import;
 	struct listing *listing; /* only while a file without a topology is read for its nodes */
-	const char *all_clear; /* why it lists no port, if that is good news; else NULL */
+	const char *all_clear;	 /* why it lists no port, if that is good news; else NULL */
 	size_t found, lacking;	 /* ports that the fabric has, and has not */
 };
 

@@ -83,9 +83,9 @@ error_summary_all_clear(const struct error_summary *summary, struct arena *arena
 {
 	if (!summary->ports || summary->bad_ports || summary->is_of_traffic)
 		return NULL;
-	return arena_printf(arena,
-			    "ibqueryerrors checked %s port%s, and found no error over its threshold",
-			    format_count(summary->ports).text, plural(summary->ports));
+	return arena_printf(
+		arena, "ibqueryerrors checked %s port%s, and found no error over its threshold",
+		format_count(summary->ports).text, plural(summary->ports));
 }
 
 /* Why a port that is not listed may have errors all the same; or NULL. */
@@ -169,7 +169,8 @@ error_summary_apply(const struct error_summary *summary, struct import *import)
 	}
 	if (!covers_any && !fabric->partial && summary->runs)
 		fabric_note(fabric, "the ports that %s leaves out are not known to be clean: %s",
-			    import->name, why ? why : "it checked fewer nodes than the topology has");
+			    import->name,
+			    why ? why : "it checked fewer nodes than the topology has");
 }
 
 void

@@ -123,7 +123,8 @@ static bool
 number_by_place(struct reader *reader, struct listed_end *end)
 {
 	const struct listing *listing = &reader->listing;
-	const struct listed_end *last = listing->lines.count ? &vec_last(&listing->lines)->near : NULL;
+	const struct listed_end *last =
+		listing->lines.count ? &vec_last(&listing->lines)->near : NULL;
 
 	end->port = last && last->node == end->node ? last->port + 1 : 1;
 	if (!reader->has_counted_ports)

@@ -23,7 +23,8 @@ struct reader {
 	VEC(struct far_end {
 		size_t line; /* of the listing */
 		struct slice name;
-	}) far_ends;
+	})
+	far_ends;
 };
 
 /* `GUID 0x2c90300300011 port ` */
@@ -113,7 +114,8 @@ end_port_counters(struct reader *reader)
 	struct listed_port *line = counters_finish(reader->text, &reader->counters);
 
 	if (counters->line_number && !reader->text->listing) {
-		reader->port = import_find_port(reader->text->import, counters->guid, -1, counters->port);
+		reader->port =
+			import_find_port(reader->text->import, counters->guid, -1, counters->port);
 		error_summary_add_port(&reader->summary, reader->port);
 	}
 	reader->counters = (struct listed_counters){ .lid = -1 };

@@ -130,8 +130,8 @@ scan_text(struct counter_text *text)
 	struct reader reader = { .text = text };
 
 	for (char *line; (line = import_line(text->import));) {
-		const char *fault =
-			is_heading(line) ? read_heading(&reader, line) : read_counter(&reader, line);
+		const char *fault = is_heading(line) ? read_heading(&reader, line)
+						     : read_counter(&reader, line);
 
 		if (fault)
 			import_complain(text->import, text->import->line_number, "%s", fault);

@@ -194,7 +194,8 @@ number_far_ends(struct reader *reader)
 
 		if (same) {
 			far->port = same->port;
-		} else if (far->node && far->node->type != NODE_SWITCH && adapter_port_of_label(far->label)) {
+		} else if (far->node && far->node->type != NODE_SWITCH &&
+			   adapter_port_of_label(far->label)) {
 			far->port = adapter_port_of_label(far->label);
 			far->node->is_described = true;
 		} else if (far->node) {
