@@ -39,7 +39,7 @@ def test_more_than_ten_errors_and_one_in_a_trillion_bits(errors, bits, is_fault)
 
 def error_report(ports, nodes=21, checked=48, thresholds="", suppressed="", failures=""):
     """For database(), whose first leaf has the GUID 0x2000."""
-    return "".join(f'Errors for 0x2000 "leaf1"\n   GUID 0x2000 port {port}: [{counter} == {count}]\n'
+    return "".join(f'Errors for 0x2000 "leaf1"\n GUID 0x2000 port {port}: [{counter} == {count}]\n'
                    for port, counter, count in ports) + (
         f"\n## Summary: {nodes} nodes checked, {int(bool(ports))} bad nodes found\n"
         f"##          {checked} ports checked, {len(ports)} ports have errors beyond threshold\n"

@@ -43,7 +43,8 @@ def test_a_switch_that_a_lst_calls_an_adapter(ports):
     text = "".join(f"{end(host, 2, 1)} {end(9, ports, host)} PHY=4x LOG=ACT SPD=5\n"
                    for host in (1, 2))
     nodes = ibscope_json("-f", "-", "nodes", stdin=text)["nodes"]
-    assert {node["name"]: node["type"] for node in nodes} == {"n1": "ca", "n2": "ca", "n9": "switch"}
+    assert {node["name"]: node["type"] for node in nodes} == {
+        "n1": "ca", "n2": "ca", "n9": "switch"}
     ibscope_json("-f", "-", "problems", stdin=text)
 
 

@@ -394,16 +394,19 @@ report_unread(struct checkup *checkup, const struct errors *errors)
 	size_t readable = errors->ports;
 
 	vec_each (cause, &errors->causes) {
+		/* A snapshot keeps the silence of an agent. */
+		bool was_asked = live || port_agent_is_silent(cause->first);
+
 		readable -= cause->count;
 		if (cause->count == errors->ports)
-			findings_skip(findings, "errors and congestion", live, "%s",
-				      live ? cause->reason : NOT_IN_FILE);
+			findings_skip(findings, "errors and congestion", was_asked, "%s",
+				      was_asked ? cause->reason : NOT_IN_FILE);
 		else
 			findings_skip(findings,
 				      arena_printf(&findings->arena, "errors at %s port%s",
 						   format_count(cause->count).text,
 						   plural(cause->count)),
-				      live, "%s One is %s.", cause->reason,
+				      was_asked, "%s One is %s.", cause->reason,
 				      port_phrase(cause->first).text);
 	}
 	if (!live && errors->read_twice)
