@@ -47,7 +47,7 @@ bool
 error_summary_read_line(struct error_summary *summary, const char *line)
 {
 	const char *at = after_heading_marks(line);
-	unsigned number;
+	unsigned number = 0;
 
 	if (is_error_summary(line)) {
 		summary->runs++;
@@ -58,15 +58,13 @@ error_summary_read_line(struct error_summary *summary, const char *line)
 	} else if (scan_literal(&at, "Suppressed:")) {
 		summary->suppressed |= counters_in(at);
 		summary->names_suppressed = true;
-	} else if (!scan_decimal(&at, UINT_MAX, &number)) {
-		/* The thresholds make a long line, which a mail wraps. */
-		summary->with_threshold |= counters_in(at);
-	} else if (scan_literal(&at, "ports checked,")) {
+	} else if (scan_decimal(&at, UINT_MAX, &number) && scan_literal(&at, "ports checked,")) {
 		summary->ports = number;
 		scan_decimal(&at, UINT_MAX, &summary->bad_ports);
 	} else if (scan_literal(&at, "PMA query failures")) {
 		summary->failures = number;
 	} else {
+		/* The thresholds make a long line, which a mail wraps. */
 		summary->with_threshold |= counters_in(at);
 	}
 	return true;
