@@ -240,7 +240,7 @@ def test_plain_text_folds_like_findings(tmp_path):
 def test_without_an_sm_there_is_one_finding():
     with Simulator(cluster(), sm=False) as sim:
         answer = sim.json(*QUICK, status=1)
-        assert "No subnet manager" in sim.ibscope("managers").stdout
+        assert "No subnet manager" in sim.ibscope("managers", status=1).stdout
     assert "25 of 25 links are not Active" in only_fault(answer, "no-master-sm")["evidence"]
     assert [skipped["check"] for skipped in answer["not_run"]] == ["errors and congestion"]
 
