@@ -5,7 +5,7 @@ from support.program import BUILD, ROOT, run
 
 
 def test_the_deb_holds_a_program_that_runs(tmp_path):
-    package = run(ROOT / "doc/packaging/make-deb", BUILD).stdout.strip()
+    package = run(ROOT / "packaging/make-deb", BUILD).stdout.strip()
     run("mv", package, tmp_path / "ibscope.deb")
     run("dpkg-deb", "--extract", tmp_path / "ibscope.deb", tmp_path / "root")
     assert "libibumad" in run("dpkg-deb", "--field", tmp_path / "ibscope.deb", "Depends").stdout

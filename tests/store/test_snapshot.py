@@ -141,7 +141,7 @@ def test_a_write_that_ends_early_leaves_the_old_file(tmp_path, signal_action, st
     """The limit on a file's size stands in for a full disk, or kills in the middle of the write."""
     (tmp_path / "saved").write_text("yesterday")
     done = run("bash", "-c", f'trap "{signal_action}" XFSZ; ulimit -c 0 -f 1; exec "$@"', "-",
-               IBSCOPE, "-f", VERSION_1, "save", tmp_path / "saved", status=status)
+               IBSCOPE, "-f", VERSION_1, "save", "--force", tmp_path / "saved", status=status)
     assert done.returncode != 0 and (tmp_path / "saved").read_text() == "yesterday"
     if status:
         assert "cannot write" in done.stderr and os.listdir(tmp_path) == ["saved"]
