@@ -27,8 +27,9 @@ def measure(folder, paths):
 
     def once():
         start = time.perf_counter()
-        subprocess.run(["time", "-f", "%M", "-o", memory, IBSCOPE, *files, "nodes", "no such node"],
-                       env=environment(), check=True, capture_output=True)
+        done = subprocess.run(["time", "-f", "%M", "-o", memory, IBSCOPE, *files, "nodes", "none*"],
+                              env=environment(), check=False, capture_output=True)
+        assert done.returncode == 3, done.stderr  # the filter matches nothing
         return time.perf_counter() - start
 
     seconds = min(once() for _ in range(RUNS))

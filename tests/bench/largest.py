@@ -15,7 +15,7 @@ from support.routed_snapshot import write_routed_snapshot
 from support.timed_screen import Screen
 
 HOSTS, RADIX = 44000, 64
-OPEN, IMPACT = ("nodes", "no such node"), ("impact", "leaf001", "33")
+OPEN, IMPACT = ("nodes", "leaf001"), ("impact", "leaf001", "33")
 WORK = {"opening": OPEN, "routes": ("routes",), "impact": IMPACT,
         "export prometheus": ("export", "prometheus")}
 

@@ -33,8 +33,8 @@ def best_seconds(*command, stdin=b"", **env):
 
 
 def open_seconds(path):
-    """The filter matches nothing, so the time is that of opening and sorting."""
-    return best_seconds(IBSCOPE, "-f", path, "nodes", "no such node")
+    """The filter matches one node, so the time is that of opening and sorting."""
+    return best_seconds(IBSCOPE, "-f", path, "nodes", "leaf001")
 
 
 def ibsim_seconds(path):

@@ -40,7 +40,7 @@ def slowest_opening(path):
     seconds = []
     for time_us, in times:
         start = children_seconds()
-        ibscope("-f", path, "--at", f"@{time_us // 1000000 + 1}", "nodes", "no such node")
+        ibscope("-f", path, "--at", f"@{time_us // 1000000 + 1}", "nodes", "absent*", status=3)
         seconds.append(children_seconds() - start)
     return max(seconds)
 

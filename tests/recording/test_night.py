@@ -114,13 +114,13 @@ def test_top_has_the_rate_of_the_burst(night):
 
 
 def test_since_and_scope_choose_events(night):
-    def kinds(*args):
-        return {event["kind"] for event in ibscope_json("-f", night.path, *args)["events"]
-                if event["ends"]}
+    def kinds(*args, status=0):
+        events = ibscope_json("-f", night.path, *args, status=status)["events"]
+        return {event["kind"] for event in events if event["ends"]}
 
     assert "errors-rising" in kinds("events", "--since", night.down)
     assert not {"link-down", "errors-rising"} & kinds("events", "--since", night.burst)
-    assert kinds("--scope", "node0016", "events") == {"cable-gone"}
+    assert kinds("--scope", "node0016", "events", status=3) == {"cable-gone"}
     assert "link-down" in kinds("--scope", "node[0001,0005]", "events")
 
 

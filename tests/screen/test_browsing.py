@@ -211,7 +211,7 @@ def test_write_does_not_replace_a_file_unasked(demo):
 
 
 def test_a_word_at_the_prompt_goes_to_its_node_or_lists_the_candidates(demo):
-    demo.command("store0")
+    demo.command("store")
     demo.expect("matches 4 nodes")
     demo.command("store03")
     demo.expect_selected("store03")

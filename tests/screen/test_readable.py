@@ -262,7 +262,7 @@ def test_a_word_that_is_no_host_does_not_widen_the_scope(demo):
 def test_an_empty_scope_from_the_command_line_is_not_called_healthy(small):
     screen = small(hall(), "--scope", "nonesuch", until="No node matches")
     screen.press("3")
-    screen.expect("Nothing was checked")
+    screen.expect("nonesuch: not on the fabric")
     assert "no problems" not in screen.screen().lower()
 
 
@@ -333,7 +333,7 @@ def test_what_a_file_lacks_is_not_shown_as_an_error(small):
         screen.expect(text)
         return re.search(rf"(\033\[[\d;]*m)+ ?{text}", screen.screen(colors=True))[1]
 
-    screen.command("ports nonesuch")
+    screen.command("impact nonesuch")
     error = color_of("no node")
     screen.press("4")
     assert color_of("this file holds no forwarding") != error
