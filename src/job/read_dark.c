@@ -16,9 +16,9 @@ want_dark_ports(void *context, struct node *node, struct need *need)
 	/* Silence is reported for the switch's linked ports, so only the waiting is passed on. */
 	struct need own = { .priority = need->priority };
 
-	if (!scope_has_node(asking->scope, node))
-		return;
 	each_port (port, node) {
+		if (!scope_has_node(asking->scope, node) && !scope_depends_on(asking->scope, port))
+			continue;
 		if (port_is_dark(port) && !counters_trouble(asking->fabric, port))
 			counters_want(asking->fabric, port, &own);
 		asking->reading->found_used |= dark_history(port) == HISTORY_USED;

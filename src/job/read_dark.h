@@ -10,8 +10,8 @@ struct dark_reading { /* all zeroes is before the first port */
 };
 
 /*
- * Reads each such port of the switches in the scope, unless that has been done. If one has had a
- * link, the other switches' are read too, since its far end may be among them.
+ * Reads each such port of the switches that the scope needs, unless that has been done. If one has
+ * had a link, the other switches' are read too, since its far end may be among them.
  */
 enum run read_dark_ports(struct job *job, struct dark_reading *reading,
 			 const struct fabric_scope *scope);

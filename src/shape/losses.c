@@ -229,6 +229,35 @@ pair_known_ends(struct losses *losses, struct shape_switch *lower)
 	}
 }
 
+static bool
+serves_pod(const struct shape_switch *upper, const struct pod *pod)
+{
+	vec_each (trunk, &upper->trunks)
+		if (trunk->to->tier < upper->tier && trunk->to->pod == pod)
+			return true;
+	return false;
+}
+
+/* A spine with no uplink left has no peers. Its cores are those that no longer reach its pod. */
+static void
+pair_without_peers(struct losses *losses, struct shape_switch *lower)
+{
+	port_list *near = ports_of(losses, lower, ROLE_UP);
+
+	if (lower->peers || lower->tier != TIER_SPINE)
+		return;
+	pair_known_ends(losses, lower);
+	vec_each (upper, &losses->shape->tiers[TIER_CORE]) {
+		port_list *far = ports_of(losses, *upper, ROLE_DOWN);
+
+		while (near->count && far->count && !serves_pod(*upper, lower->pod))
+			add_lost_uplink(losses, lower,
+					(struct missing_cable){ upper_switch(lower, *upper),
+								take_first(near),
+								.to = take_first(far) });
+	}
+}
+
 /* All the members' unexplained uplinks led to upper switches that are gone. */
 static void
 lose_uppers(struct losses *losses, const switch_list *members, unsigned width)
@@ -374,6 +403,8 @@ losses_find(struct shape *shape)
 		collect(&losses, *at);
 	vec_each (at, &shape->switches)
 		explain_by_pattern(&losses, *at);
+	vec_each (at, &shape->switches)
+		pair_without_peers(&losses, *at);
 	vec_each (group, &shape->peer_groups)
 		explain_group(&losses, *group);
 	explain_rest(&losses);

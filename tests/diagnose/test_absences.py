@@ -7,6 +7,7 @@ from support import shapes
 from support.program import ibscope_json
 from support.recorder import Background, await_rounds
 from support.simulator import Simulator
+from support.terminal import Terminal
 from support.topology import fat_tree
 
 PROBLEMS = ("--interval", "0.1", "problems")
@@ -182,3 +183,19 @@ def test_hosts_only_on_a_spine_do_not_make_it_a_leaf(leaves, has_names):
     fabric.plug("ufm mlx5_0", "spine1-01")
     found = tiers(fabric if has_names else fabric.with_factory_names())
     assert found == {name: 1 if "leaf" in name else 2 for name in found}
+
+
+def test_the_explorer_finds_a_spine_that_went_before_it_started():
+    with Simulator(fat_tree(32, 8)) as sim, Terminal(120) as terminal:
+        change(sim, *unlink("spine004"))
+        terminal.start(env=sim.environment())
+        terminal.command("problems")
+        terminal.expect("probably spine004: a spine is missing")
+
+
+def test_a_scope_keeps_a_spine_that_has_lost_its_only_uplink():
+    with Simulator(str(shapes.pods(leaves=2, spines=2, cores_each=1))) as sim:
+        change(sim, 'Unlink "spine2-02"[3]')
+        assert of_kind(sim.json(*PROBLEMS, "cn10100,cn20100", status=1), "fewer-uplinks")
+        answer = sim.json(*PROBLEMS, status=1)
+    assert causes(answer) == ["spine2-02: missing 1 of 1 uplinks"]

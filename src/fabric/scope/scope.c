@@ -172,6 +172,26 @@ add_dead_uplinks_of(struct fabric_scope *scope, const struct layouts *layouts,
 	}
 }
 
+/* A spine that has lost its ways up is on no path any more, though those beside it go up. */
+static void
+add_bypassed(const struct graph *graph, unsigned *heights, bool *goes_up)
+{
+	unsigned highest = 0;
+
+	for (size_t at = 0; at < graph->switches.count; at++)
+		if (goes_up[at])
+			highest = MAX(highest, heights[at]);
+	for (unsigned height = 0; height < MIN(highest, MOST_HOPS); height++) {
+		vec_each (trunk, &graph->trunks) {
+			if (!goes_up[trunk->from] || heights[trunk->from] != height ||
+			    heights[trunk->to] <= height)
+				continue;
+			heights[trunk->to] = height + 1;
+			goes_up[trunk->to] = true;
+		}
+	}
+}
+
 /*
  * No path leads through a switch that is silent or gone, so the search cannot find the ports that
  * face it. They are on the edge switches, and on those from which the paths go further up.
@@ -189,6 +209,7 @@ add_dead_uplinks(struct fabric_scope *scope, const struct fabric *fabric, const 
 		if (graph->is_used[i] && heights[trunk->to] >= heights[trunk->from])
 			goes_up[trunk->from] = true;
 	}
+	add_bypassed(graph, heights, goes_up);
 	for (size_t at = 0; at < graph->switches.count; at++)
 		if (graph->is_edge[at] || goes_up[at])
 			add_dead_uplinks_of(scope, layouts, graph->switches.items[at],
