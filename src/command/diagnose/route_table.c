@@ -153,6 +153,18 @@ describe_end(struct report *report, const struct path *path)
 	return kept;
 }
 
+/* Once, although each way has its own query. */
+static void
+note_silent_sa(struct report *report)
+{
+	static const char words[] = "The SA does not answer, so SL and MTU are unknown.";
+
+	vec_each (note, &report->notes)
+		if (!strcmp(*note, words))
+			return;
+	report_partial(report, "%s", words);
+}
+
 static void
 add_sa_line(struct report *report, const struct sa_query *query)
 {
@@ -170,7 +182,7 @@ add_sa_line(struct report *report, const struct sa_query *query)
 			    "The SA gives no PathRecord; `partitions FROM TO` tells whether the "
 			    "two may talk.");
 	else if (query && query->tried_at_us)
-		report_partial(report, "The SA does not answer, so SL and MTU are unknown.");
+		note_silent_sa(report);
 }
 
 static void
