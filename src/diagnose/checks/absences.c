@@ -116,6 +116,19 @@ has_unread_dark_port(const struct checkup *checkup)
 	return false;
 }
 
+/* With no upper switch in sight, a silent neighbour may hide that a dark port was an uplink. */
+static bool
+may_be_cut_off(const struct checkup *checkup)
+{
+	if (checkup->shape->tier_count > TIER_LEAF)
+		return false;
+	vec_each (vacated, &checkup->shape->vacated_ports)
+		each_port (port, (*vacated)->node)
+			if (port->gap == GAP_MUTE)
+				return true;
+	return false;
+}
+
 static void
 conclude(struct checkup *checkup)
 {
@@ -123,6 +136,9 @@ conclude(struct checkup *checkup)
 		if (!(*absence)->was_seen)
 			report_absence(checkup, *absence);
 	note_vacated_ports(checkup);
+	if (may_be_cut_off(checkup))
+		findings_skip(&checkup->findings, "missing switches", true,
+			      "No upper switch is in sight, and a neighbour does not answer.");
 	if (checkup->shape->tier_count <= TIER_LEAF || !has_unread_dark_port(checkup))
 		return;
 	if (!fabric_can_ask(checkup->fabric))

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "diagnose/checks/checks.h"
+#include "diagnose/finding_spots.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
 
@@ -22,6 +23,8 @@ explain_whereabouts(struct findings *findings, struct finding *finding, const st
 			continue;
 		finding_explain(findings, finding, "One is behind %s.",
 				port_phrase(port->peer).text);
+		finding_add_part(finding,
+				 hash_end((struct target){ port->peer->node, port->peer }));
 		return;
 	}
 }
