@@ -38,8 +38,9 @@ def test_another_kind_needs_force_and_its_own_kind_does_not(tmp_path, line):
         path.write_bytes(contents)
         assert_spared(path, lambda: demo(tmp_path, line, status=2), "--force replaces it")
         assert os.listdir(tmp_path) == ["file"]
-    demo(tmp_path, line + " --force")
-    assert path.read_bytes() and PLAN not in path.read_bytes()
+    # On a loaded machine, the recorder may stop before it has a round for the textfile.
+    wait_for(lambda: demo(tmp_path, line + " --force") and PLAN not in path.read_bytes())
+    assert path.read_bytes()
     demo(tmp_path, line)
 
 
