@@ -15,7 +15,7 @@ WRITERS = {
     "save": "save --quick file",
     "trace": "trace file",
     "record": "record file --for 0.1",
-    "prometheus": "record recording --for 0.5 --interval 0.1 --prometheus file",
+    "prometheus": "record recording --for 1.5 --interval 0.1 --prometheus file",
     "ack": "--known file ack all why",
 }
 PLAN = b"StartDevice,StartPort,EndDevice,EndPort\nleaf01,1,gpu01,1\n"
