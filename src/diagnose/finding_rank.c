@@ -198,7 +198,8 @@ finding_count_again(struct findings *findings, struct finding *finding)
 {
 	finding->weight = MIN(finding->weight, (double)finding->ends.count);
 	finding->weights[finding->kind] = (float)finding->weight;
-	finding->place = NULL;
+	if (!finding->names_absent_device)
+		finding->place = NULL;
 	if (finding->list_at)
 		finding->evidence = arena_printf(&findings->arena, "%.*s", (int)finding->list_at,
 						 finding->evidence);

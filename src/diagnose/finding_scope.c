@@ -55,9 +55,6 @@ narrow(struct findings *findings, struct finding *finding, const struct fabric_s
 {
 	size_t inside = 0;
 
-	/* Its ports are the evidence of one fault. */
-	if (finding->kind == FINDING_MISSING_SWITCH)
-		return;
 	vec_each (end, &finding->ends)
 		if (bears_on(end, scope))
 			inside++;

@@ -167,12 +167,12 @@ def test_nagios_statuses(site):
 
 
 @pytest.mark.parametrize("words", [["--scope", "nosuchhost"], ["nosuchhost"]])
-def test_nagios_says_why_it_could_not_tell(site, words):
-    first = site.run("problems", *words, "--nagios", status=3).stdout.splitlines()[0]
-    assert first.startswith("IBSCOPE UNKNOWN") and "nosuchhost" in first
+def test_nagios_warns_of_a_listed_host_that_is_absent(site, words):
+    first = site.run("problems", *words, "--nagios", status=1).stdout.splitlines()[0]
+    assert first.startswith("IBSCOPE WARNING") and "nosuchhost" in first
 
 
-@pytest.mark.parametrize("extra", ["--bogus", "--json", "surplus"])
+@pytest.mark.parametrize("extra", ["--bogus", "--json", "gpu[1-"])
 def test_bad_usage_is_not_critical(site, extra):
     assert site.run("problems", extra, "--nagios", status=3).stdout.startswith("IBSCOPE UNKNOWN")
 

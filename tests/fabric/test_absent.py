@@ -113,3 +113,11 @@ def test_a_silent_core_counts_only_between_pods():
         ends, = silent_ports(sim, "cn10100,cn20100", 1)
         assert [name.split(";")[1][:8] for name, _ in ends] == ["spine1-0", "spine2-0"]
         assert silent_ports(sim, "cn10100,cn10200", None) == []
+
+
+def test_a_lost_spine_keeps_its_name_and_only_the_ports_of_the_scope():
+    with Simulator(fat_tree(32, 8)) as sim:
+        sim.console('Unlink "spine003"')
+        cause = sim.json(*QUICK, "problems", "node[0003,0006]", status=1)["findings"][0]
+    assert [(end["name"], end["port"]) for end in cause["ends"]] == [("leaf001", 7), ("leaf002", 7)]
+    assert "spine003" in cause["message"] and "more" not in cause["evidence"]

@@ -68,6 +68,7 @@ report_absence(struct checkup *checkup, const struct absent_switch *absence)
 	finding_at_ports(finding, &absence->ports);
 	finding->key = 0; /* so that another switch has another ID */
 	finding->place = place_of(checkup, absence);
+	finding->names_absent_device = absence->names.count == absence->count;
 	finding->weight = absence->count;
 	vec_each (port, &absence->ports)
 		map_put(&ports, (uintptr_t)*port, *port);
