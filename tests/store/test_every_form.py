@@ -87,7 +87,7 @@ def test_counters(form, whole):
 
 def test_a_second_reading_of_a_port_is_not_taken_silently(whole):
     text = "# Port counters: Lid 3 port 1\nSymbolErrors:....{}\n"
-    found, notes = answer(text.format(5) + text.format(9), "-f", whole, "counters", "n0-1")
+    found, notes = answer(text.format(5) + text.format(9), "-f", whole, "counters", "n0-1", "1")
     assert found["ports"][0]["counters"]["SymbolErrorCounter"] == 9
     assert "line 3: these counters replace an earlier reading" in notes
     assert "line 2: this counter is left out" in answer(text.format(65536), "-f", whole, "nodes")[1]
