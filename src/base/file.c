@@ -313,9 +313,29 @@ replacement_would_destroy(const char *path)
 	       !is_descriptor_path(path);
 }
 
+/* SQLite keeps a database's latest changes in files that are named after it. */
+static bool
+belongs_to_database(const char *path)
+{
+	const char *suffix = strrchr(path, '-');
+
+	if (!suffix ||
+	    (strcmp(suffix, "-wal") && strcmp(suffix, "-shm") && strcmp(suffix, "-journal")))
+		return false;
+
+	char *database = must_have(strndup(path, (size_t)(suffix - path)));
+	bool belongs = is_database_file(database);
+
+	free(database);
+	return belongs;
+}
+
 bool
 replacement_spares_database(const char *path, struct error *err)
 {
+	if (belongs_to_database(path))
+		return fail(err, ERROR_INPUT,
+			    "%s is the name of a database's log; choose another file", path);
 	return !is_database_file(path) ||
 	       fail(err, ERROR_INPUT,
 		    "%s is a recording or another database, and was left as it is", path);

@@ -1,8 +1,7 @@
 """--keep: what a file remembers, and how it makes room on a full disk."""
-import os
 import sqlite3
-import subprocess
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from support.program import IBSCOPE, ibscope, ibscope_json, run
@@ -80,27 +79,43 @@ def test_a_smaller_limit_gets_below_a_file_size_limit(large):
     assert_whole(large, rounds, MIB)
 
 
-FULL_DISK = """
-    mount -t tmpfs -o size=4m disk disk && cp night.db disk || exit
-    record() { "$0" --demo record disk/night.db --interval 0.05 "$@"; }
-    if [ "$1" = recording ]; then
-        record >log & until [ -s log ]; do sleep 0.05; done
-    fi
-    cat /dev/zero >disk/other; wait; cat /dev/zero >>disk/other
-    record --for 60; echo "full: $?"
-    record --for 0.1 --keep 1M; echo "rescued: $?"
-    cp disk/night.db* .
-"""
+@pytest.fixture(scope="module")
+def full_disk_library(tmp_path_factory):
+    library = tmp_path_factory.mktemp("shim") / "full_disk.so"
+    run("cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library,
+        Path(__file__).with_name("full_disk.c"), "-ldl")
+    return library
 
 
-@pytest.mark.parametrize("filled_while", ["stopped", "recording"])
-def test_a_smaller_limit_rescues_a_full_disk(large, filled_while):
-    (large.parent / "disk").mkdir()
+@pytest.fixture
+def record_on_full_disk(large, full_disk_library, tmp_path_factory):
+    """The disk has room for what the file's folder holds now, and for `room` bytes more."""
+    spare = tmp_path_factory.mktemp("spare")
+    used = large.stat().st_size
+
+    def record_there(*options, status, room=0, crash_at=0):
+        return ibscope("--demo", "record", large, "--interval", "0.05", *options, status=status,
+                       env={"LD_PRELOAD": str(full_disk_library), "TMPDIR": str(spare),
+                            "DISK_FOLDER": str(large.parent), "DISK_BYTES": str(used + room),
+                            "DISK_CRASH_AT": str(crash_at)})
+
+    yield record_there
+    assert not list(spare.iterdir())
+
+
+@pytest.mark.parametrize("room", [0, 100_000], ids=["full at the start", "fills up"])
+def test_a_smaller_limit_rescues_a_full_disk(large, record_on_full_disk, room):
     rounds = last_round(large)
-    unshare = "unshare", "--mount", *(["--map-root-user"] if os.geteuid() else [])
-    if subprocess.run([*unshare, "true"]).returncode:
-        pytest.skip("this user may not mount a small disk")
-    done = run(*unshare, "sh", "-c", FULL_DISK, IBSCOPE, filled_while, cwd=large.parent)
-    assert "full: 2" in done.stdout and "rescued: 0" in done.stdout, done.stderr
-    assert "a --keep below its size makes room" in done.stderr
+    full = record_on_full_disk(status=2, room=room)
+    assert "a --keep below its size makes room" in full.stderr
+    record_on_full_disk("--for", "0.1", "--keep", "1M", status=0, room=room)
+    assert_whole(large, rounds, MIB)
+
+
+@pytest.mark.parametrize("write", [3, 8])
+def test_a_crash_while_a_full_disk_is_rescued_loses_nothing(large, record_on_full_disk, write):
+    rounds = last_round(large)
+    record_on_full_disk("--keep", "1M", status=-9, crash_at=write)
+    assert "start the recorder" in ibscope("-f", large, "nodes", status=2).stderr
+    record_on_full_disk("--for", "0.1", "--keep", "1M", status=0)
     assert_whole(large, rounds, MIB)

@@ -119,3 +119,12 @@ def test_the_users_settings_for_squeue_hide_no_job(tmp_path):
     env = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "SLURM_CONF": "kept",
            "SQUEUE_USERS": "bob", "SQUEUE_PARTITION": "debug"}
     assert "gpu001" in ibscope("--demo", "nodes", "job:7", env=env).stdout
+
+
+@pytest.mark.parametrize("suffix", ["-wal", "-shm", "-journal"])
+def test_nothing_takes_the_place_of_a_recordings_log(tmp_path, suffix):
+    path, log = tmp_path / "night.db", tmp_path / f"night.db{suffix}"
+    ibscope("--demo", "record", path, "--for", "0.1")
+    for words in ["save", "--force", log], ["record", path, "--for", "0.1", "--prometheus", log]:
+        assert "database's log" in ibscope("--demo", *words, status=2).stderr
+    assert not log.exists()

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "store/recording/spare_log.h"
 
 #define APPLICATION_ID 0x69627363 /* "ibsc" */
 #define RECORDING_VERSION 1
@@ -80,11 +81,15 @@ check(struct database *db, int code)
 	db->failed = true;
 
 	const char *reason = sqlite3_errstr(code);
+	bool lacks_room = code == SQLITE_FULL || disk_is_full(db) ||
+			  (code == SQLITE_IOERR && (cause == ENOSPC || cause == EDQUOT));
 
 	if (code == SQLITE_BUSY)
 		reason = "another program keeps it locked";
-	else if (code == SQLITE_FULL || disk_is_full(db))
+	else if (lacks_room)
 		reason = "the disk is full";
+	else if (code == SQLITE_CANTOPEN && spare_log_exists(db->handle))
+		reason = "a cut to --keep was interrupted; start the recorder on it to finish that";
 	else if (code == SQLITE_IOERR && cause)
 		reason = strerror(cause);
 	if (db->lock < 0)
@@ -92,9 +97,7 @@ check(struct database *db, int code)
 			    reason);
 	return fail(&db->err, ERROR_SYSTEM,
 		    "cannot write to %s: %s. What was recorded before is whole%s", db->path, reason,
-		    code == SQLITE_FULL || disk_is_full(db)
-			    ? ", and a --keep below its size makes room"
-			    : "");
+		    lacks_room ? ", and a --keep below its size makes room" : "");
 }
 
 bool
@@ -393,6 +396,16 @@ prepare_to_write(struct database *db)
 	return check_identity(db);
 }
 
+/* After a crash on a full disk, the file may be half changed, and its log on another disk. */
+static bool
+finish_interrupted_cut(struct database *db)
+{
+	database_connect(db, SQLITE_OPEN_READWRITE, spare_log_options());
+	database_execute(db, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA schema_version;"
+			     "PRAGMA journal_mode = MEMORY");
+	return !db->failed && database_connect(db, SQLITE_OPEN_READWRITE, "");
+}
+
 struct database *
 database_open_to_write(const char *path, struct error *err)
 {
@@ -400,6 +413,8 @@ database_open_to_write(const char *path, struct error *err)
 
 	if ((path && !take_lock(db)) ||
 	    !database_connect(db, SQLITE_OPEN_READWRITE, path ? "" : IN_MEMORY))
+		return give_up(db, err);
+	if (path && spare_log_exists(db->handle) && !finish_interrupted_cut(db))
 		return give_up(db, err);
 	/* On a full disk not even the log may open. The caller may yet make room. */
 	if (!prepare_to_write(db) && !(db->opened.st_size && database_lacked_room(db)))

@@ -3,7 +3,7 @@
 #include <linux/magic.h>
 #include <sys/vfs.h>
 
-#include "store/recording/memory_log.h"
+#include "store/recording/spare_log.h"
 #include "store/recording/trim.h"
 
 /* The log must hold each page that a cut moves, so a large one is made in steps. */
@@ -75,13 +75,13 @@ copies_on_write(const struct database *db)
 	       disk.f_type == ZFS_MAGIC;
 }
 
-/* With the log in memory, a step only overwrites pages that the file has, and then shortens it. */
+/* With the log elsewhere, a step only overwrites pages that the file has, and then shortens it. */
 static bool
 cut_without_room(struct size_limit *limit, struct database *db, struct error *err)
 {
 	struct error lesser;
 
-	database_connect(db, SQLITE_OPEN_READWRITE, memory_log_options());
+	database_connect(db, SQLITE_OPEN_READWRITE, spare_log_options());
 	database_execute(db, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA secure_delete = OFF");
 	live_file_enter_log_mode(db);
 
