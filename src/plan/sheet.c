@@ -190,17 +190,45 @@ complain_of_column(struct sheet *sheet, size_t column, const char *what)
 	plan_file_complain(sheet->file, sheet->line, sheet->scratch.data);
 }
 
-/* Four cells in a row, beyond the last heading, that read as name, port, name and port. */
+static bool
+is_column_read(const struct sheet_header *header, size_t column)
+{
+	for (size_t i = 0; i < header->count; i++)
+		for (size_t side = 0; side < 2; side++)
+			for (enum role role = 0; role < ROLE_COUNT; role++)
+				if (header->tables[i].columns[side][role] == (int)column)
+					return true;
+	return false;
+}
+
+/* Whether the four cells from `at` are read by no table, and look like name, port, name, port. */
+static bool
+is_unread_cable(const struct sheet *sheet, size_t at)
+{
+	const char *const *cells = sheet->row.cells + at;
+
+	if (!isalpha((unsigned char)*cells[0]) || !has_digit(cells[1]) ||
+	    !isalpha((unsigned char)*cells[2]) || !has_digit(cells[3]))
+		return false;
+	if (at >= sheet->width)
+		return true;
+	for (size_t i = 0; i < NEEDED_COLUMNS; i++)
+		if (is_column_read(&sheet->header, at + i))
+			return false;
+
+	/* A table's other columns, such as a part number and a length, can look the same. */
+	bool stands_apart =
+		(!at || !*cells[-1]) && !*csv_cell(&sheet->row, (int)at + NEEDED_COLUMNS);
+	bool has_unit = isalpha((unsigned char)cells[1][strlen(cells[1]) - 1]);
+
+	return stands_apart && !has_unit && has_digit(cells[0]) && has_digit(cells[2]);
+}
+
 static void
 report_cable_without_header(struct sheet *sheet)
 {
-	const struct csv_row *row = &sheet->row;
-
-	for (size_t at = sheet->width; at + NEEDED_COLUMNS <= row->count; at++) {
-		const char *const *cells = row->cells + at;
-
-		if (isalpha((unsigned char)*cells[0]) && has_digit(cells[1]) &&
-		    isalpha((unsigned char)*cells[2]) && has_digit(cells[3])) {
+	for (size_t at = 0; at + NEEDED_COLUMNS <= sheet->row.count; at++) {
+		if (is_unread_cable(sheet, at)) {
 			complain_of_column(sheet, at, "no header stands above the cable from");
 			return;
 		}

@@ -117,3 +117,19 @@ def test_the_csv_of_links_is_a_plan(site):
     moved = fabric(recabled({CABLES[1][:2]: ("leaf01", 5)}))
     (_, message), = site.amiss(moved, links(fabric())).values()
     assert message.startswith("move the cable in leaf01 port 5")
+
+
+@pytest.mark.parametrize("headings", [",,,", "Von,Anschluss,Nach,Anschluss"])
+@pytest.mark.parametrize("column", ["A", "F"])
+def test_a_table_under_unknown_headings_is_reported(tmp_path, headings, column):
+    known, unknown = [HEADINGS, "leaf01,1,gpu001,1"], [headings, "leaf01,2,gpu003,1"]
+    plan = tmp_path / "plan.csv"
+    plan.write_text(beside(unknown, known) if column == "A" else beside(known, unknown))
+    assert f"from column {column}" in ibscope("--demo", "verify", plan, status=3).stderr
+
+
+def test_other_columns_are_no_table(tmp_path):
+    plan = tmp_path / "plan.csv"
+    plan.write_text(sheet(HEADINGS + ",Note,Part,Length,Serial,Year",
+                          "leaf01,1,gpu001,1,,MCP1650,3m,MT2041,2024"))
+    assert not ibscope("--demo", "verify", plan).stderr
