@@ -119,3 +119,9 @@ def test_a_crash_while_a_full_disk_is_rescued_loses_nothing(large, record_on_ful
     assert "start the recorder" in ibscope("-f", large, "nodes", status=2).stderr
     record_on_full_disk("--for", "0.1", "--keep", "1M", status=0)
     assert_whole(large, rounds, MIB)
+
+
+def test_a_new_file_on_a_full_disk_has_nothing_to_cut(path, full_disk_library):
+    env = {"LD_PRELOAD": str(full_disk_library), "DISK_FOLDER": str(path.parent),
+           "DISK_BYTES": "0", "DISK_CRASH_AT": "0"}
+    assert ibscope("--demo", "record", path, status=2, env=env).stderr.endswith("disk is full\n")

@@ -95,6 +95,8 @@ check(struct database *db, int code)
 	if (db->lock < 0)
 		return fail(&db->err, ERROR_SYSTEM, "cannot read the recording %s: %s", db->path,
 			    reason);
+	if (lseek(db->lock, 0, SEEK_END) == 0)
+		return fail(&db->err, ERROR_SYSTEM, "cannot write to %s: %s", db->path, reason);
 	return fail(&db->err, ERROR_SYSTEM,
 		    "cannot write to %s: %s. What was recorded before is whole%s", db->path, reason,
 		    lacks_room ? ", and a --keep below its size makes room" : "");
