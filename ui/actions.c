@@ -62,6 +62,15 @@ toggle_wire_order(struct explorer *explorer)
 }
 
 static void
+open_sort_menu(struct explorer *explorer)
+{
+	const struct page *page = explorer->view->ops->page(explorer->view);
+
+	if (!page || !sort_menu_open(&explorer->sort_menu, &page->pane))
+		explorer_say(explorer, TONE_PLAIN, "There is no table here to sort.");
+}
+
+static void
 show_diags_command(struct explorer *explorer)
 {
 	const struct page *page = explorer->view->ops->page(explorer->view);
@@ -127,8 +136,10 @@ act(struct explorer *explorer, enum action action, int key)
 	case ACTION_FASTER:
 		act_on_watch(explorer, action);
 		break;
-	case ACTION_SPAN:
 	case ACTION_SORT:
+		open_sort_menu(explorer);
+		break;
+	case ACTION_SPAN:
 	case ACTION_GROUP:
 	case ACTION_HEAT_MAP:
 		explorer_say(explorer, TONE_PLAIN, "That key is for the table of Top: press 2.");
@@ -172,7 +183,8 @@ search_as_typed(struct explorer *explorer, enum prompt_result result)
 		view->ops->search(view, trim(words), result != PROMPT_EDITING,
 				  result == PROMPT_CANCELLED);
 	else
-		page_search(view->ops->page(view), trim(words), result == PROMPT_CANCELLED);
+		page_search(view->ops->page(view), trim(words), result != PROMPT_EDITING,
+			    result == PROMPT_CANCELLED);
 	free(words);
 }
 
@@ -297,7 +309,14 @@ explorer_take(struct explorer *explorer, const struct input_event *event)
 	explorer->dirty = true;
 	explorer->writing.quits_after &=
 		event->kind == INPUT_KEY && key_action(event->key) == ACTION_QUIT;
-	if (event->kind == INPUT_PASTE)
+
+	struct page *page = explorer->view->ops->page(explorer->view);
+
+	if (event->kind == INPUT_PASTE || !page)
+		explorer->sort_menu.is_open = false;
+	if (explorer->sort_menu.is_open)
+		sort_menu_take(&explorer->sort_menu, &page->pane, event);
+	else if (event->kind == INPUT_PASTE)
 		take_paste(explorer, event);
 	else if (event->kind == INPUT_KEY && prompt_kind())
 		take_prompt_key(explorer, event);

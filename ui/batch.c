@@ -10,6 +10,7 @@
 #include "command/diagnose/nagios.h"
 #include "command/diagnose/problems.h"
 #include "command/mads/trace.h"
+#include "job/table_options.h"
 
 enum { LONGEST_WAIT_MS = 100 };
 #define PROGRESS_AFTER_US (400 * MILLISECOND)
@@ -18,6 +19,7 @@ enum { LONGEST_WAIT_MS = 100 };
 struct batch {
 	struct job *job;
 	struct printer printer;
+	struct table_query query;
 	bool shows_progress, progress_on_screen;
 	int64_t progress_due_us;
 	size_t notes_shown;
@@ -212,11 +214,8 @@ finish(struct batch *batch)
 			return RUN_FAILED;
 		if (result == RUN_DONE || result == RUN_FAILED)
 			return result;
-		if (job->show_now && batch->printer.format == FORMAT_TEXT) {
-			if (!print(batch))
-				return RUN_FAILED;
-			putchar('\n');
-		}
+		if (job->report.is_part && !print(batch))
+			return RUN_FAILED;
 		if (result == RUN_WAITING)
 			await(batch);
 		show_progress(batch);
@@ -231,7 +230,7 @@ printer_for(const struct settings *settings)
 	if (isatty(STDOUT_FILENO))
 		ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
 	return (struct printer){ stdout, settings->format, terminal_charset(settings),
-				 wants_color(settings, STDOUT_FILENO), size.ws_col };
+				 wants_color(settings, STDOUT_FILENO), .width = size.ws_col };
 }
 
 enum exit_status
@@ -258,7 +257,11 @@ batch_run(struct session *session, struct invocation *call)
 	if (settings->trace && !session->trace)
 		session->trace = xcalloc(1, sizeof *session->trace);
 
-	bool ok = finish(&batch) == RUN_DONE;
+	batch.printer.query = &batch.query;
+	batch.printer.folds = !job_option(job, "all");
+
+	bool ok = table_options_read(&job->call, &batch.query, &job->err) &&
+		  finish(&batch) == RUN_DONE;
 
 	if (ok && job_option(job, "nagios"))
 		nagios_report(&job->report, problems_so_far(job));
@@ -268,6 +271,7 @@ batch_run(struct session *session, struct invocation *call)
 				  : job->report.partial	  ? EXIT_PARTIAL
 							  : EXIT_ANSWERED;
 
+	render_end_parts(&batch.printer);
 	clear_progress(&batch);
 	vec_each (note, &job->report.notes)
 		complain(settings, *note);
@@ -279,5 +283,6 @@ batch_run(struct session *session, struct invocation *call)
 		status = ok ? (enum exit_status)nagios_status(&job->report)
 			    : batch_tell_nagios(job->err.message);
 	job_free(job);
+	table_query_free(&batch.query);
 	return status;
 }

@@ -347,6 +347,8 @@ explorer_draw(struct explorer *explorer)
 		erase();
 		draw_view(explorer, body);
 	}
+	if (explorer->sort_menu.is_open && view->ops->page(view))
+		sort_menu_draw(&explorer->sort_menu, &view->ops->page(view)->pane, body);
 	if (explorer->message.length)
 		draw_message(explorer, body);
 	if (track.height)

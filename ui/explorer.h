@@ -5,6 +5,7 @@
 #include "ui/screen/draw.h"
 #include "ui/screen/keyboard.h"
 #include "ui/screen/keys.h"
+#include "ui/sort_menu.h"
 #include "ui/timeline.h"
 #include "ui/writing.h"
 
@@ -87,6 +88,7 @@ struct explorer {
 	struct keyboard keyboard;
 	struct timeline timeline;
 	struct writing writing;
+	struct sort_menu sort_menu;
 
 	struct view *tabs[TAB_COUNT]; /* each made when it is first shown */
 	struct view *view;

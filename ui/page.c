@@ -4,6 +4,7 @@
 
 #include "command/options.h"
 #include "fabric/names.h"
+#include "job/table_options.h"
 
 /* A page may spend this small a part of the time on making its report again. */
 enum { DUTY = 10, ROWS_REMEMBERED = 6000, EAGER_STEPS = 6 };
@@ -47,6 +48,15 @@ new_page(struct explorer *explorer, const char *title)
 	return page;
 }
 
+static void
+take_table_options(struct pane *pane, const struct invocation *call)
+{
+	const char *where = invocation_option(call, "where");
+
+	table_options_read(call, &pane->query, &pane->complaint);
+	pane->filter = where ? xstrdup(where) : NULL;
+}
+
 struct page *
 page_new(struct explorer *explorer, struct invocation *call)
 {
@@ -58,10 +68,12 @@ page_new(struct explorer *explorer, struct invocation *call)
 
 	struct page *page = new_page(explorer, title.data);
 
+	take_table_options(&page->pane, call);
 	page->job = job_new(explorer->session, call, true);
 	page->job->need.since_us =
 		explorer->session->watch.paused ? 0 : system_clock() - FRESH_ENOUGH_US;
 	page->state = RUN_BUSY;
+	page->settled_node_filter = page_node_filter(page);
 	/* The marks tell rows apart, which is no use where all are about one port. */
 	if (!page->job->call.command->of_one_port)
 		page->pane.trouble = trouble_of;
@@ -308,9 +320,9 @@ page_status(const struct page *page, struct text *out)
 		job_describe_progress(page->job, out);
 	else if (is_out_of_date(page))
 		text_printf(out, "as of %s: r reads again", format_time_of_day(page->read_us).text);
-	if (page->job && page->job->call.command->takes_filter && page_current_filter(page)) {
+	if (page->job && page_node_filter(page)) {
 		text_separate(out, ", ");
-		text_printf(out, "/%s", page_current_filter(page));
+		text_printf(out, "/%s", page_node_filter(page));
 	}
 	pane_position(&page->pane, out);
 }

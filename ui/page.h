@@ -10,6 +10,7 @@ struct page {
 	struct report report; /* the fixed one, or a failure's message */
 	struct pane pane;
 	char *title;
+	const char *settled_node_filter; /* as it was before the search that is being typed */
 	enum run state;
 	bool has_finished, refreshing, filtering, filter_was_typed;
 	bool shown, has_focus; /* as of its latest drawing */
@@ -36,9 +37,10 @@ void page_catch_up(struct page *page);
 int64_t page_tick(struct page *page); /* returns when it next wants to be called */
 bool page_act(struct page *page, enum action action);
 void page_click(struct page *page, int y, int x);
-void page_search(struct page *page, const char *words, bool cancelled);
+void page_search(struct page *page, const char *words, bool ended, bool cancelled);
 bool page_holds_a_mad(const struct page *page);
 const char *page_current_filter(const struct page *page); /* or NULL */
+const char *page_node_filter(const struct page *page);	  /* the same, if it is a FILTER of nodes */
 /* Sets an option of the command, which takes effect at once. `value` must be static. */
 void page_set_option(struct page *page, const char *name, const char *value);
 

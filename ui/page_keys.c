@@ -3,6 +3,7 @@
 
 #include "fabric/filter.h"
 #include "ui/page.h"
+#include "ui/pane/pane_query.h"
 
 enum { ROWS_REMEMBERED_WHEN_ASKED = 50000 };
 
@@ -13,20 +14,20 @@ filters_itself(const struct page *page)
 }
 
 const char *
+page_node_filter(const struct page *page)
+{
+	return filters_itself(page) ? job_argument(page->job, 0) : NULL;
+}
+
+const char *
 page_current_filter(const struct page *page)
 {
-	return filters_itself(page) ? job_argument(page->job, 0) : page->pane.filter;
+	return page->pane.filter ? page->pane.filter : page_node_filter(page);
 }
 
 static void
-page_filter(struct page *page, const char *words)
+set_node_filter(struct page *page, const char *words)
 {
-	if (!filters_itself(page)) {
-		pane_set_filter(&page->pane, words);
-		page->filtering = pane_work(&page->pane);
-		return;
-	}
-
 	struct invocation *call = &page->job->call;
 	struct error half_typed;
 	struct filter *filter = filter_new(page->explorer->fabric, words, &half_typed);
@@ -41,6 +42,22 @@ page_filter(struct page *page, const char *words)
 		page->pane.pin = PIN_START;
 	}
 	page_step(page);
+}
+
+/* An expression narrows the rows of the nodes that the page had before it was typed. */
+static void
+page_filter(struct page *page, const char *words, bool is_being_typed)
+{
+	bool names_nodes = filters_itself(page) && words && !looks_like_expression(words);
+
+	if (names_nodes)
+		set_node_filter(page, words);
+	else if (filters_itself(page) && (words || !page->pane.filter))
+		set_node_filter(page, words ? page->settled_node_filter : NULL);
+	pane_query_set_filter(&page->pane, names_nodes ? NULL : words, is_being_typed);
+	page->filtering = pane_work(&page->pane);
+	if (!is_being_typed)
+		page->settled_node_filter = page_node_filter(page);
 }
 
 void
@@ -124,7 +141,7 @@ page_act(struct page *page, enum action action)
 	else if (action == ACTION_BACK && pane->bytes_have_focus)
 		pane->bytes_have_focus = false;
 	else if (action == ACTION_BACK && page_current_filter(page) && page->filter_was_typed)
-		page_filter(page, NULL);
+		page_filter(page, NULL, false);
 	else if (action == ACTION_NEXT_PANE || action == ACTION_PREVIOUS_PANE)
 		return (pane->bytes_have_focus = !pane->bytes_have_focus && pane_has_bytes(pane));
 	else
@@ -133,15 +150,19 @@ page_act(struct page *page, enum action action)
 }
 
 void
-page_search(struct page *page, const char *words, bool cancelled)
+page_search(struct page *page, const char *words, bool ended, bool cancelled)
 {
 	page->filter_was_typed = true;
-	page_filter(page, cancelled ? NULL : words);
+	page_filter(page, cancelled ? NULL : words, !ended);
 }
 
 void
 page_click(struct page *page, int y, int x)
 {
-	if (pane_click(&page->pane, y, x))
+	const struct column *title = pane_title_at(&page->pane, y, x);
+
+	if (title && column_can_sort(title))
+		pane_query_sort(&page->pane, title);
+	else if (!title && pane_click(&page->pane, y, x))
 		follow(page);
 }

@@ -10,6 +10,7 @@
 
 #include "command/complete.h"
 #include "decode/paste/paste.h"
+#include "ui/page.h"
 #include "ui/screen/terminal.h"
 
 enum { HISTORY_LINES = 1000, MOST_MATCHES_SHOWN = 60, CTRL_C = 3 };
@@ -68,6 +69,26 @@ next_choice(const char *word, int state)
 	return given < choices.words.count ? xstrdup(choices.words.items[given++]) : NULL;
 }
 
+static void
+offer_field(void *context, const char *name)
+{
+	choices_offer(context, name);
+}
+
+/* A field may start the search, or follow `and`, `or`, `not` or a parenthesis: not an operator. */
+static void
+offer_fields(int start)
+{
+	struct view *view = prompt.explorer->view;
+	const struct page *page = view->ops->page(view);
+
+	while (start > 0 && rl_line_buffer[start - 1] == ' ')
+		start--;
+	if (page && page->pane.report && page->has_focus &&
+	    (!start || !strchr("=<>~", rl_line_buffer[start - 1])))
+		table_query_each_field(page->pane.report, FOR_PANE, offer_field, &choices);
+}
+
 static char **
 complete(const char *word, int start, int end)
 {
@@ -81,7 +102,10 @@ complete(const char *word, int start, int end)
 		before[start - 1] = '\0';
 	split_words(before, &choices.arena, &words);
 	choices.prefix = word;
-	complete_arguments(&choices, prompt.explorer->fabric, words.items, words.count);
+	if (searches)
+		offer_fields(start);
+	if (!choices.words.count || !looks_like_expression(rl_line_buffer))
+		complete_arguments(&choices, prompt.explorer->fabric, words.items, words.count);
 	for (size_t i = 0; !words.count && explorer_command_name(i); i++)
 		choices_offer(&choices, explorer_command_name(i));
 	choices.wants_files |= words.count == 1 && explorer_command_takes_file(words.items[0]);
@@ -127,7 +151,6 @@ make_ready(void)
 	rl_input_available_hook = has_bytes;
 	rl_completion_display_matches_hook = list_matches;
 	rl_attempted_completion_function = complete;
-	rl_completer_word_break_characters = " ";
 	rl_completer_quote_characters = "'\"";
 	rl_variable_bind("show-all-if-ambiguous", "on");
 	rl_initialize();
@@ -182,6 +205,7 @@ prompt_open(enum prompt_kind kind, const char *text)
 	if (!prompt.ready)
 		make_ready();
 	prompt.kind = kind;
+	rl_completer_word_break_characters = kind == PROMPT_SEARCH ? " (=<>~" : " ";
 	prompt.result = PROMPT_EDITING;
 	terminal_set_keypad(false);
 	rl_callback_handler_install(kind == PROMPT_SEARCH ? "/" : ":", on_line);

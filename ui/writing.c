@@ -7,6 +7,7 @@
 #include "print/render.h"
 #include "ui/batch.h"
 #include "ui/page.h"
+#include "ui/pane/pane_query.h"
 
 #define LOOK_AGAIN_US (20 * MILLISECOND)
 
@@ -36,7 +37,8 @@ write_page(void *context, FILE *to_parent, struct error *err)
 	fputs(file.temporary ? file.temporary : "", to_parent);
 	fflush(to_parent);
 
-	struct printer printer = { file.stream, format_of(write->path), .charset = CHARSET_FILE };
+	struct printer printer = { file.stream, format_of(write->path), CHARSET_FILE,
+				   .query = &write->page->pane.query };
 
 	if (write->page->explorer->session->settings.show_keys)
 		replacement_keep_private(&file);
@@ -68,7 +70,7 @@ start_writer(struct page_write *write, struct error *err)
 	    !render_keeps_anything(format, page->pane.report))
 		return fail(err, ERROR_INPUT, "there is nothing here to write%s",
 			    format == FORMAT_TEXT ? "" : " in that format");
-	write->is_filtered = page->pane.filter;
+	write->is_filtered = page->pane.filter && pane_query_table(&page->pane);
 	return child_work_start(&write->writer, write_page, write, PATH_MAX, err);
 }
 
@@ -147,7 +149,8 @@ advance(struct explorer *explorer, struct page_write *write)
 		return true;
 	if (ok && child_work_finish(&write->writer, &err)) {
 		explorer_say(explorer, TONE_GOOD, "Wrote %s%s.", write->path,
-			     write->is_filtered ? ", with the lines that the filter hides" : "");
+			     write->is_filtered ? ", with only the rows that the filter keeps"
+						: "");
 	} else {
 		explorer_say(explorer, TONE_ERROR, "%s", err.message);
 		explorer->writing.quits_after = false;

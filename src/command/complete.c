@@ -5,6 +5,7 @@
 
 #include "fabric/names.h"
 #include "fabric/port.h"
+#include "job/table_options.h"
 
 void
 choices_offer(struct choices *choices, const char *word)
@@ -78,6 +79,21 @@ option_spelled(const struct command_option *options, const char *word)
 	return NULL;
 }
 
+static const struct command_option *
+option_awaiting_value(const struct command *command, const char *word)
+{
+	const struct command_option *lists[] = { command ? command->options : NULL, table_options,
+						 global_options };
+
+	for (size_t i = 0; i < COUNT(lists); i++) {
+		const struct command_option *option = option_spelled(lists[i], word);
+
+		if (option)
+			return option->value ? option : NULL;
+	}
+	return NULL;
+}
+
 void
 complete_arguments(struct choices *choices, struct fabric *fabric, const char *const *before,
 		   size_t count)
@@ -90,9 +106,7 @@ complete_arguments(struct choices *choices, struct fabric *fabric, const char *c
 		if (awaiting) {
 			awaiting = NULL;
 		} else if (before[i][0] == '-') {
-			awaiting = option_spelled(command ? command->options : NULL, before[i]);
-			awaiting = awaiting ? awaiting : option_spelled(global_options, before[i]);
-			awaiting = awaiting && awaiting->value ? awaiting : NULL;
+			awaiting = option_awaiting_value(command, before[i]);
 		} else if (command) {
 			arguments++;
 		} else if (!(command = command_find(before[i]))) {
@@ -103,6 +117,7 @@ complete_arguments(struct choices *choices, struct fabric *fabric, const char *c
 		offer_values(choices, fabric, awaiting->argument);
 	} else if (choices->prefix[0] == '-') {
 		offer_options(choices, command ? command->options : NULL);
+		offer_options(choices, command ? table_options : NULL);
 		offer_options(choices, choices->with_global_options ? global_options : NULL);
 	} else if (!command) {
 		for (size_t i = 0; command_at(i); i++)

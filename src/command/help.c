@@ -4,12 +4,13 @@
 
 #include "command/help.h"
 #include "command/options.h"
+#include "job/table_options.h"
 
 static void
-add_options(struct report *report, const struct command_option *options)
+add_options(struct report *report, const char *heading, const struct command_option *options)
 {
 	if (options)
-		report_heading(report, "Options");
+		report_heading(report, heading);
 	for (; options && options->name; options++) {
 		char letter[] = { '-', options->letter, ',', '\0' };
 
@@ -53,6 +54,8 @@ help_add_commands(struct report *report)
 		    "a name or a unique part of one, a LID, GUID, GID or route (0,1,7)");
 	report_term(report, 6, "FILTER",
 		    "targets, parts of names, gpu[001-016] or job:ID, joined by commas");
+	report_term(report, 6, "EXPR",
+		    "JSON keys with = != < <= > >= or ~ (contains), joined by and, or, not");
 	report_term(report, 6, "TIME", "03:00, -2h or 2026-03-01T03:00");
 }
 
@@ -82,7 +85,7 @@ describe(struct report *report, const struct command *command)
 	if (command->diags_command)
 		report_line(report, TONE_PLAIN, "Nearest in infiniband-diags: %s",
 			    command->diags_command);
-	add_options(report, command->options);
+	add_options(report, "Options", command->options);
 }
 
 static enum run
@@ -102,9 +105,10 @@ run_help(struct job *job)
 	if (!job->on_screen)
 		add_usage(report);
 	help_add_commands(report);
+	add_options(report, "Options for any table", table_options);
 	if (job->on_screen)
 		return RUN_DONE;
-	add_options(report, global_options);
+	add_options(report, "Options", global_options);
 	report_heading(report, "Exit status");
 	report_term(report, 1, "0", "answered in full");
 	report_term(report, 1, "1", "found a fault or a difference");

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/parse.h"
+#include "job/table_options.h"
 
 /* clang-format off */
 #define A_FILE { COMPLETE_FILE, NULL }
@@ -127,6 +128,7 @@ sort_words(const char *const *words, size_t count, char **shown, struct invocati
 	/* A dash and a digit begin a time, such as -2h, which is an argument. */
 	text_add(&catalogue.shorts, "-:0::1::2::3::4::5::6::7::8::9::");
 	catalogue_add(&catalogue, global_options);
+	catalogue_add(&catalogue, table_options);
 	for (const struct command_group *const *group = command_groups; *group; group++)
 		for (const struct command *const *command = (*group)->commands; *command; command++)
 			catalogue_add(&catalogue, (*command)->options);
@@ -173,6 +175,29 @@ choose_command(struct invocation *call, struct error *err)
 	return true;
 }
 
+/* A command that is given a file to write has that file for its answer, and no table. */
+static bool
+command_takes(const struct invocation *call, const char *option)
+{
+	if (!call->command)
+		return false;
+	if (option_named(call->command->options, option))
+		return true;
+	return option_named(table_options, option) &&
+	       !(call->command->writes_file && call->arguments.count);
+}
+
+/* So that a mistake is told before anything is sent. */
+static bool
+check_table_options(const struct invocation *call, struct error *err)
+{
+	struct table_query query = { 0 };
+	bool ok = table_options_read(call, &query, err);
+
+	table_query_free(&query);
+	return ok;
+}
+
 static bool
 apply_options(struct invocation *call, struct settings *settings, struct error *err)
 {
@@ -189,7 +214,7 @@ apply_options(struct invocation *call, struct settings *settings, struct error *
 			if (!settings_set(settings, given->name,
 					  arena_string(&settings->arena, given->value), err))
 				return false;
-		} else if (call->command && option_named(call->command->options, given->name)) {
+		} else if (command_takes(call, given->name)) {
 			continue;
 		} else if (is_global) {
 			return fail(err, ERROR_INPUT, "--%s can be given only when ibscope starts",
@@ -229,7 +254,7 @@ options_parse(const char *const *words, size_t count, struct settings *settings,
 	      struct invocation *call, struct error *err)
 {
 	if (!sort_words(words, count, NULL, call, err) || !choose_command(call, err) ||
-	    !apply_options(call, settings, err))
+	    !apply_options(call, settings, err) || !check_table_options(call, err))
 		return false;
 	if (!call->command)
 		return settings || fail(err, ERROR_INPUT, "type a command; `help` lists them");

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/natural_order.h"
 #include "base/parse.h"
 #include "fabric/port.h"
 #include "fabric/reach.h"
@@ -105,37 +106,6 @@ gap_phrase(const struct port *port)
 	snprintf(out.text, sizeof out.text, "%s %.240s%s", forms[port->gap][0],
 		 port_phrase(port).text, forms[port->gap][1]);
 	return out;
-}
-
-/* Runs of digits compare as numbers, so that leaf2 comes before leaf10. */
-static int
-compare_naturally(const char *a, const char *b)
-{
-	static const char digits[] = "0123456789";
-
-	while (*a && *b) {
-		if (!isdigit((unsigned char)*a) || !isdigit((unsigned char)*b)) {
-			if (*a != *b)
-				break;
-			a++;
-			b++;
-			continue;
-		}
-		while (*a == '0')
-			a++;
-		while (*b == '0')
-			b++;
-
-		size_t a_length = strspn(a, digits), b_length = strspn(b, digits);
-		int order =
-			a_length != b_length ? COMPARE(a_length, b_length) : memcmp(a, b, a_length);
-
-		if (order)
-			return order;
-		a += a_length;
-		b += b_length;
-	}
-	return COMPARE((unsigned char)*a, (unsigned char)*b);
 }
 
 static int

@@ -137,7 +137,8 @@ row_amount(struct row *row, double amount, struct brief (*format)(double amount)
 	}
 	row_real(row, amount);
 	row_tone(row, amount > 0 ? TONE_PLAIN : TONE_DIM);
-	row_show(row, "%s", format(amount).text);
+	if (row_shows_latest(row))
+		row_show(row, "%s", format(amount).text);
 }
 
 void

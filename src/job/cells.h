@@ -21,7 +21,7 @@ bool ports_are_of_host(const port_list *ports, const char *word); /* `word` may 
 
 /* Three columns: width and speed for machines, and both together for people. */
 /* clang-format off */
-#define RATE_COLUMNS(flags) { "width", NULL, 0 }, { "speed", NULL, 0 }, { NULL, "Link", (flags) }
+#define RATE_COLUMNS(flags) { "width", NULL, COLUMN_WIDTH }, { "speed", NULL, COLUMN_SPEED }, { NULL, "Link", (flags) }
 /* clang-format on */
 void row_rate(struct row *row, const struct port *port);
 

@@ -78,6 +78,7 @@ struct invocation {
 };
 
 void invocation_free(struct invocation *call);
+const char *invocation_option(const struct invocation *call, const char *name); /* or NULL */
 
 struct job {
 	struct session *session;
@@ -105,8 +106,7 @@ struct job {
 	struct need need;
 	struct report report;
 	struct error err;
-	int64_t wake_at_us; /* set it before RUN_WAITING, to wait for a time as well */
-	bool show_now; /* set it before RUN_WAITING, and plain text prints this report as well */
+	int64_t wake_at_us;	   /* set it before RUN_WAITING, to wait for a time as well */
 	char progress[96];	   /* "auditing, 120 of 666 switches"; else the tally is shown */
 	const char *diags_command; /* the command's, with these very arguments if run() sets it */
 	const char

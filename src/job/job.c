@@ -141,7 +141,6 @@ job_step(struct job *job)
 				   .insists = job->need.insists };
 	job->wake_at_us = 0;
 	job->progress[0] = '\0';
-	job->show_now = false;
 	job->diags_command = job->call.command->diags_command;
 	job->fabric = job->session->fabric;
 	if (needs != NEEDS_NOTHING)
@@ -202,13 +201,20 @@ job_argument(const struct job *job, size_t index)
 }
 
 const char *
-job_option(const struct job *job, const char *name)
+invocation_option(const struct invocation *call, const char *name)
 {
 	const char *value = NULL;
 
-	vec_each (given, &job->call.options)
-		value = !strcmp(given->name, name) ? given->value : value;
+	vec_each (given, &call->options)
+		if (!strcmp(given->name, name))
+			value = given->value;
 	return value;
+}
+
+const char *
+job_option(const struct job *job, const char *name)
+{
+	return invocation_option(&job->call, name);
 }
 
 static enum run

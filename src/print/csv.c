@@ -59,15 +59,14 @@ write_line(FILE *out, const struct table *table, const struct row *row, const ch
 static bool
 belongs_with(const struct section *section, const struct table *first, enum section_kind kind)
 {
-	return section->kind == kind && section->table.key &&
-	       (!first || section->table.columns == first->columns);
+	return section->kind == kind && (!first || section->table.columns == first->columns);
 }
 
 bool
 render_csv(const struct printer *printer, const struct report *report, struct error *err)
 {
 	const struct table *first = NULL;
-	struct row row = { 0 };
+	struct row row = { .is_data = true };
 	size_t tables = 0;
 	/* Facts make a row only where they are the whole answer. */
 	enum section_kind kind =
@@ -78,10 +77,14 @@ render_csv(const struct printer *printer, const struct report *report, struct er
 	vec_each (section, &report->sections)
 		if (belongs_with(*section, first, kind) && !tables++)
 			first = &(*section)->table;
+	if (!first && printer->parts_printed)
+		return true;
 	if (!first)
 		return fail(err, ERROR_INPUT,
 			    "this answer is not a table, so it has no CSV; try --json");
-	write_line(printer->out, first, NULL, tables > 1 ? "table" : NULL);
+	row.unwanted = ~table_data_columns(first);
+	if (!printer->parts_printed)
+		write_line(printer->out, first, NULL, tables > 1 ? "table" : NULL);
 	vec_each (section, &report->sections) {
 		const struct table *table = &(*section)->table;
 

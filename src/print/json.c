@@ -11,6 +11,7 @@ struct writer {
 	FILE *out;
 	struct text scratch;
 	size_t members, elements;
+	bool has_open_array;
 };
 
 /* Sets the member at a dotted path, making the objects on the way. */
@@ -183,24 +184,56 @@ end_array(struct writer *w)
 	fputs(w->elements ? "\n]" : "[]", w->out);
 }
 
-static void
-write_table(struct writer *w, const struct table *table, struct json_object *rest)
+static struct row
+data_row(const struct table *table)
 {
-	struct json_object *nested = strchr(table->key, '.') ? json_list() : NULL;
-	struct row row = { 0 };
+	return (struct row){ .unwanted = ~table_data_columns(table), .is_data = true };
+}
 
-	if (nested)
-		set_nested(rest, table->key, nested);
-	else
+static void
+nest_table(struct json_object *rest, const struct table *table)
+{
+	struct json_object *nested = json_list();
+	struct row row = data_row(table);
+
+	set_nested(rest, table->key, nested);
+	for (size_t i = 0; i < table->row_count; i++)
+		json_append(nested, row_json(table, i, &row));
+	row_free(&row);
+}
+
+/* The array stays open, since the next part of the answer may go on with it. */
+static void
+write_table(struct writer *w, const struct table *table)
+{
+	struct row row = data_row(table);
+
+	if (!w->has_open_array)
 		begin_member(w, table->key);
-	for (size_t i = 0; i < table->row_count; i++) {
-		if (nested)
-			json_append(nested, row_json(table, i, &row));
-		else
-			write_after(w, next_element_lead(w), row_json(table, i, &row));
-	}
-	if (!nested)
+	w->has_open_array = true;
+	for (size_t i = 0; i < table->row_count; i++)
+		write_after(w, next_element_lead(w), row_json(table, i, &row));
+	row_free(&row);
+}
+
+static void
+close_table(struct writer *w)
+{
+	if (w->has_open_array)
 		end_array(w);
+	w->has_open_array = false;
+}
+
+/* One object on each line, so that a reader can act on it at once. */
+static void
+write_log(struct writer *w, const struct table *table)
+{
+	struct row row = data_row(table);
+
+	for (size_t i = 0; i < table->row_count; i++) {
+		write_after(w, "", row_json(table, i, &row));
+		fputc('\n', w->out);
+	}
 	row_free(&row);
 }
 
@@ -277,42 +310,79 @@ json_verbatim(const struct section *section)
 	return string;
 }
 
-bool
-render_json(const struct printer *printer, const struct report *report, struct error *err)
+/* What cannot be written at once, since several sections add to it, is gathered in `rest`. */
+static bool
+write_section(struct writer *w, const struct section *section, struct json_object *rest,
+	      struct error *err)
 {
-	struct writer w = { .out = printer->out };
+	const struct table *table = &section->table;
+
+	if (section->kind == SECTION_TABLE && strchr(table->key, '.')) {
+		nest_table(rest, table);
+	} else if (section->kind == SECTION_TABLE) {
+		write_table(w, table);
+		close_table(w);
+	} else if (section->kind == SECTION_FACTS) {
+		struct row row = data_row(table);
+
+		table_row(table, 0, &row);
+		set_cells(rest, table->key, table, &row);
+		row_free(&row);
+	} else if (section->kind == SECTION_TREE) {
+		add_tree(rest, &section->tree, &w->scratch);
+	} else if (section->kind == SECTION_STREAM) {
+		return write_stream(w, &section->stream, err);
+	} else if (section->kind == SECTION_VERBATIM) {
+		set_nested(rest, "text", json_verbatim(section));
+	}
+	return true;
+}
+
+static bool
+write_last_part(struct writer *w, const struct report *report, struct error *err)
+{
 	struct json_object *rest = json_map();
-	struct row row = { 0 };
 	bool ok = true;
 
-	fputc('{', w.out);
-	for (size_t i = 0; ok && i < report->sections.count; i++) {
-		const struct section *section = report->sections.items[i];
-		const struct table *table = &section->table;
-
-		if (section->kind == SECTION_TABLE && table->key) {
-			write_table(&w, table, rest);
-		} else if (section->kind == SECTION_FACTS && table->key) {
-			table_row(table, 0, &row);
-			set_cells(rest, table->key, table, &row);
-		} else if (section->kind == SECTION_TREE) {
-			add_tree(rest, &section->tree, &w.scratch);
-		} else if (section->kind == SECTION_STREAM) {
-			ok = write_stream(&w, &section->stream, err);
-		} else if (section->kind == SECTION_VERBATIM) {
-			set_nested(rest, "text", json_verbatim(section));
-		}
-	}
+	for (size_t i = 0; ok && i < report->sections.count; i++)
+		ok = write_section(w, report->sections.items[i], rest, err);
+	close_table(w);
 	vec_each (note, &report->notes)
 		json_append(array_member(rest, "notes"), json_text(*note));
 	json_object_object_foreach(rest, name, value)
 	{
-		begin_member(&w, name);
-		write_value(&w, value);
+		begin_member(w, name);
+		write_value(w, value);
 	}
-	fputs("}\n", w.out);
+	fputs("}\n", w->out);
 	json_object_put(rest);
-	row_free(&row);
+	return ok;
+}
+
+bool
+render_json(struct printer *printer, const struct report *report, struct error *err)
+{
+	const struct section *first = report->sections.count ? report->sections.items[0] : NULL;
+	struct writer w = { .out = printer->out };
+	bool ok = true;
+
+	if (printer->has_open_array) {
+		w.has_open_array = true;
+		w.members = 1;
+		w.elements = printer->elements_printed;
+	}
+	if (report->sections.count && first->table.is_log) {
+		write_log(&w, &first->table);
+	} else {
+		if (!w.has_open_array)
+			fputc('{', w.out);
+		if (report->sections.count && report->is_part)
+			write_table(&w, &first->table);
+		else
+			ok = write_last_part(&w, report, err);
+	}
+	printer->has_open_array = w.has_open_array;
+	printer->elements_printed = w.elements;
 	text_free(&w.scratch);
 	return ok;
 }

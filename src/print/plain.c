@@ -122,7 +122,7 @@ static void
 put_table(struct writer *w, const struct table *table)
 {
 	int widths[MOST_COLUMNS] = { 0 };
-	struct row row = { 0 };
+	struct row row = { .unwanted = ~table_shown_columns(table) };
 	bool titled = false;
 
 	if (table->heading)
@@ -144,7 +144,7 @@ put_table(struct writer *w, const struct table *table)
 			widths[c] = MAX(widths[c], width);
 		}
 	}
-	if (titled)
+	if (titled && !table->is_log)
 		put_titles(w, table, widths);
 	for (size_t i = 0; i < table->row_count; i++) {
 		table_row(table, i, &row);
@@ -288,6 +288,9 @@ render_text(const struct printer *printer, const struct report *report, struct e
 	struct writer w = { .printer = printer };
 	bool ok = true;
 
+	if (printer->parts_printed && report->sections.count &&
+	    !report->sections.items[0]->table.is_log)
+		end_line(&w);
 	for (size_t i = 0; ok && i < report->sections.count; i++) {
 		const struct section *section = report->sections.items[i];
 

@@ -1,16 +1,53 @@
 #include "print/render.h"
 
-bool
-render_report(const struct printer *printer, const struct report *report, struct error *err)
+#include "print/query/excerpt.h"
+
+static enum audience
+audience_of(enum format format)
 {
-	switch (printer->format) {
-	case FORMAT_JSON:
-		return render_json(printer, report, err);
-	case FORMAT_CSV:
-		return (report->text_is_csv ? render_text : render_csv)(printer, report, err);
-	default:
-		return render_text(printer, report, err);
-	}
+	static const enum audience audiences[] = {
+		[FORMAT_TEXT] = FOR_FULL_TEXT, [FORMAT_JSON] = FOR_JSON, [FORMAT_CSV] = FOR_CSV
+	};
+
+	return audiences[format];
+}
+
+static bool
+render_excerpt(struct printer *printer, const struct report *excerpt, bool text_is_csv,
+	       struct error *err)
+{
+	if (printer->format == FORMAT_JSON)
+		return render_json(printer, excerpt, err);
+	if (printer->format == FORMAT_CSV && !text_is_csv)
+		return render_csv(printer, excerpt, err);
+	return render_text(printer, excerpt, err);
+}
+
+bool
+render_report(struct printer *printer, const struct report *report, struct error *err)
+{
+	enum audience audience = audience_of(printer->format);
+	struct report excerpt = { 0 };
+
+	if (audience == FOR_FULL_TEXT && printer->folds &&
+	    (!printer->query || table_query_is_empty(printer->query)))
+		audience = FOR_SUMMARY;
+
+	bool ok = excerpt_make(&excerpt, report, audience, printer->query, err) &&
+		  render_excerpt(printer, &excerpt, report->text_is_csv, err);
+
+	printer->parts_printed++;
+	excerpt_free(&excerpt);
+	return ok;
+}
+
+void
+render_end_parts(struct printer *printer)
+{
+	struct error unused;
+
+	if (printer->has_open_array)
+		render_json(printer, &(struct report){ 0 }, &unused);
 }
 
 void
@@ -22,19 +59,11 @@ render_verbatim(FILE *out, const struct section *section)
 		fwrite(text_string(&section->verbatim), 1, section->verbatim.length, out);
 }
 
-static bool
-is_table_for_people(const struct section *section)
-{
-	return (section->kind == SECTION_TABLE || section->kind == SECTION_FACTS) &&
-	       !section->table.key;
-}
-
 bool
 render_keeps_anything(enum format format, const struct report *report)
 {
 	vec_each (section, &report->sections)
-		if (format == FORMAT_TEXT ||
-		    ((*section)->kind != SECTION_LINE && !is_table_for_people(*section)))
+		if (section_is_for(*section, audience_of(format)))
 			return true;
 	return false;
 }

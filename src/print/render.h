@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "print/escape.h"
-#include "print/report.h"
+#include "print/query/table_query.h"
 
 enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV };
 
@@ -13,14 +13,26 @@ struct printer {
 	enum format format;
 	enum charset charset; /* for plain text */
 	bool color;
-	int width; /* sentences wrap here; 0 leaves them whole */
+	int width;  /* sentences wrap here; 0 leaves them whole */
+	bool folds; /* plain text keeps to about a screen, unless rows are chosen */
+	const struct table_query *query; /* or NULL */
+
+	/* Of an answer that comes in parts. */
+	size_t parts_printed;
+	size_t elements_printed; /* of the JSON array that the parts go on with */
+	bool has_open_array;
 };
 
-/* Fails if a stream does, or if CSV is asked of a report without a table. Notes are left out. */
-bool render_report(const struct printer *printer, const struct report *report, struct error *err);
-
+/*
+ * Prints what is meant for the printer's audience. Fails if a stream does, if the query does not
+ * fit, or if CSV is asked of a report without a table. Only JSON includes the notes.
+ */
+bool render_report(struct printer *printer, const struct report *report, struct error *err);
+/* After a failure between the parts of an answer, it keeps what was printed valid. */
+void render_end_parts(struct printer *printer);
+/* For render_report(), which gives them the audience's excerpt. */
 bool render_text(const struct printer *printer, const struct report *report, struct error *err);
-bool render_json(const struct printer *printer, const struct report *report, struct error *err);
+bool render_json(struct printer *printer, const struct report *report, struct error *err);
 bool render_csv(const struct printer *printer, const struct report *report, struct error *err);
 
 void render_verbatim(FILE *out, const struct section *section);

@@ -15,11 +15,12 @@ report_free(struct report *report)
 }
 
 static struct section *
-add_section(struct report *report, enum section_kind kind)
+add_section(struct report *report, enum section_kind kind, enum audience audience)
 {
 	struct section *section = arena_alloc(&report->arena, sizeof *section);
 
 	section->kind = kind;
+	section->audience = audience;
 	vec_push(&report->sections, section);
 	return section;
 }
@@ -27,16 +28,24 @@ add_section(struct report *report, enum section_kind kind)
 void
 report_line(struct report *report, enum tone tone, const char *format, ...)
 {
-	struct section *section = add_section(report, SECTION_LINE);
+	struct section *section = add_section(report, SECTION_LINE, FOR_PEOPLE);
 
 	section->line = arena_arguments(&report->arena, format);
 	section->tone = tone;
 }
 
+static enum audience
+audience_of(const struct table *table)
+{
+	if (!table->key)
+		return FOR_PEOPLE;
+	return table_shown_columns(table) ? FOR_EVERYONE : FOR_DATA;
+}
+
 void
 report_table(struct report *report, struct table table)
 {
-	add_section(report, SECTION_TABLE)->table = table;
+	add_section(report, SECTION_TABLE, audience_of(&table))->table = table;
 }
 
 void
@@ -58,36 +67,63 @@ void
 report_facts(struct report *report, struct table table)
 {
 	table.row_count = 1;
-	add_section(report, SECTION_FACTS)->table = table;
+	add_section(report, SECTION_FACTS, audience_of(&table))->table = table;
 }
 
 struct section *
 report_tree(struct report *report)
 {
-	return add_section(report, SECTION_TREE);
+	return add_section(report, SECTION_TREE, FOR_EVERYONE);
 }
 
 void
 report_stream(struct report *report, struct stream stream)
 {
-	add_section(report, SECTION_STREAM)->stream = stream;
+	add_section(report, SECTION_STREAM, FOR_EVERYONE)->stream = stream;
 }
 
 struct text *
 report_verbatim(struct report *report)
 {
-	return &add_section(report, SECTION_VERBATIM)->verbatim;
+	return &add_section(report, SECTION_VERBATIM, FOR_EVERYONE)->verbatim;
 }
 
 struct text *
 report_generated(struct report *report, void (*write_whole)(void *context, FILE *out),
 		 void *context)
 {
-	struct section *section = add_section(report, SECTION_VERBATIM);
+	struct section *section = add_section(report, SECTION_VERBATIM, FOR_EVERYONE);
 
 	section->write_whole = write_whole;
 	section->context = context;
 	return &section->verbatim;
+}
+
+void
+report_only_for(struct report *report, enum audience audience)
+{
+	(*vec_last(&report->sections))->audience &= audience;
+}
+
+void
+report_not_for(struct report *report, enum audience audience)
+{
+	report_only_for(report, FOR_EVERYONE & ~audience);
+}
+
+bool
+section_is_for(const struct section *section, enum audience audience)
+{
+	return section->audience & audience;
+}
+
+bool
+section_says_nothing(const struct section *section, enum audience audience)
+{
+	const struct table *table = &section->table;
+
+	return audience & FOR_PEOPLE && section->kind == SECTION_TABLE && !table->row_count &&
+	       !table->empty;
 }
 
 void

@@ -6,6 +6,23 @@
 #include "print/table.h"
 #include "print/tree.h"
 
+/*
+ * Who reads a report. A command makes one report for them all, and each takes the sections that
+ * are for it. Sentences, and tables without a key, are for people; tables without titles are data.
+ */
+enum audience {
+	FOR_SUMMARY = 1 << 0,	/* plain text as it is by default, which keeps to about a screen */
+	FOR_FULL_TEXT = 1 << 1, /* plain text with --all, or of chosen rows, or in a file */
+	FOR_PANE = 1 << 2,
+	FOR_JSON = 1 << 3,
+	FOR_CSV = 1 << 4,
+
+	FOR_TEXT = FOR_SUMMARY | FOR_FULL_TEXT,
+	FOR_PEOPLE = FOR_TEXT | FOR_PANE,
+	FOR_DATA = FOR_JSON | FOR_CSV,
+	FOR_EVERYONE = FOR_PEOPLE | FOR_DATA,
+};
+
 enum section_kind {
 	SECTION_LINE, /* a sentence for people only */
 	SECTION_TABLE,
@@ -26,6 +43,7 @@ struct stream {
 
 struct section {
 	enum section_kind kind;
+	enum audience audience;
 	const char *line;
 	int hanging; /* the indent of what wraps */
 	enum tone tone;
@@ -48,6 +66,7 @@ struct report {
 	bool found_fault;	 /* exit status 1 */
 	bool found_error;	 /* and it is worse than a warning */
 	bool partial;		 /* exit status 3 */
+	bool is_part;		 /* it is printed at once, and a later report continues it */
 	bool text_is_csv;	 /* so that is its CSV too */
 };
 
@@ -61,6 +80,13 @@ void report_stream(struct report *report, struct stream stream);
 struct text *report_verbatim(struct report *report); /* fill it in */
 struct text *report_generated(struct report *report, void (*write_whole)(void *context, FILE *out),
 			      void *context);
+
+/* Narrows the audience of the latest section. */
+void report_only_for(struct report *report, enum audience audience);
+void report_not_for(struct report *report, enum audience audience);
+bool section_is_for(const struct section *section, enum audience audience);
+/* People are spared a table that has no rows and no word on why. Data keeps its shape. */
+bool section_says_nothing(const struct section *section, enum audience audience);
 
 /* For help: a heading after a blank line, and a term whose meaning wraps in a column of its own. */
 void report_heading(struct report *report, const char *heading);

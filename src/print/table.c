@@ -27,6 +27,14 @@ row_clear(struct row *row)
 	row->field = NULL;
 }
 
+uint64_t
+table_new_revision(void)
+{
+	static uint64_t latest;
+
+	return ++latest;
+}
+
 void
 table_row(const struct table *table, size_t index, struct row *row)
 {
@@ -44,6 +52,40 @@ row_free(struct row *row)
 	text_free(&row->strings);
 	text_free(&row->help);
 	text_free(&row->detail);
+}
+
+bool
+column_can_sort(const struct column *column)
+{
+	return column->title && *column->title && !(column->flags & COLUMN_CHART);
+}
+
+column_set
+table_shown_columns(const struct table *table)
+{
+	column_set columns = 0;
+
+	for (size_t c = 0; c < table->column_count; c++)
+		if (table->columns[c].title)
+			columns |= COLUMN_BIT(c);
+	return columns;
+}
+
+column_set
+table_data_columns(const struct table *table)
+{
+	column_set columns = 0;
+
+	for (size_t c = 0; c < table->column_count; c++)
+		if (table->columns[c].key)
+			columns |= COLUMN_BIT(c);
+	return columns;
+}
+
+static bool
+wants_latest(const struct row *row)
+{
+	return !(row->unwanted & COLUMN_BIT(row->count - 1));
 }
 
 /* Ends the string before, and returns where the next one starts. */
@@ -117,14 +159,16 @@ row_real(struct row *row, double real)
 		return;
 	}
 	add_cell(row, CELL_REAL)->real = real;
-	text_printf(&row->strings, "%.12g", real);
+	if (wants_latest(row))
+		text_printf(&row->strings, "%.12g", real);
 }
 
 void
 row_guid(struct row *row, uint64_t guid)
 {
 	row_string(row, "0x");
-	text_add_hex(&row->strings, guid, 16);
+	if (wants_latest(row))
+		text_add_hex(&row->strings, guid, 16);
 }
 
 void
@@ -142,7 +186,8 @@ void
 row_printf(struct row *row, const char *format, ...)
 {
 	add_cell(row, CELL_STRING);
-	text_add_arguments(&row->strings, format);
+	if (wants_latest(row))
+		text_add_arguments(&row->strings, format);
 }
 
 void
@@ -160,7 +205,10 @@ row_spark(struct row *row, const float *values, size_t count, double most)
 void
 row_list(struct row *row)
 {
-	add_cell(row, CELL_LIST)->list = json_list();
+	struct cell *cell = add_cell(row, CELL_LIST);
+
+	if (wants_latest(row))
+		cell->list = json_list();
 }
 
 static void
@@ -176,6 +224,8 @@ extend_list(struct row *row, struct json_object *element, const char *separator)
 void
 row_list_number(struct row *row, uint64_t number)
 {
+	if (!wants_latest(row))
+		return;
 	extend_list(row, json_number(number), " ");
 	text_add_decimal(&row->strings, number);
 }
@@ -185,6 +235,8 @@ row_list_real(struct row *row, double real)
 {
 	char digits[32] = "?";
 
+	if (!wants_latest(row))
+		return;
 	if (isfinite(real))
 		snprintf(digits, sizeof digits, "%.12g", real);
 	extend_list(row, isfinite(real) ? must_have(json_object_new_double_s(real, digits)) : NULL,
@@ -195,6 +247,8 @@ row_list_real(struct row *row, double real)
 void
 row_list_string(struct row *row, const char *string)
 {
+	if (!wants_latest(row))
+		return;
 	extend_list(row, json_text(string), ", ");
 	text_add(&row->strings, string);
 }
@@ -202,6 +256,9 @@ row_list_string(struct row *row, const char *string)
 void
 row_list_end(struct row *row, uint64_t guid, int port, const char *name)
 {
+	if (!wants_latest(row))
+		return;
+
 	struct json_object *end = json_map();
 	char digits[19];
 
@@ -221,14 +278,24 @@ row_list_label(struct row *row, const char *label)
 {
 	struct json_object *list = row->cells[row->count - 1].list;
 
+	if (!wants_latest(row))
+		return;
 	json_set(json_object_array_get_idx(list, json_object_array_length(list) - 1), "label",
 		 json_text(label));
+}
+
+bool
+row_shows_latest(const struct row *row)
+{
+	return !row->is_data && wants_latest(row);
 }
 
 void
 row_show(struct row *row, const char *format, ...)
 {
 	row->cells[row->count - 1].blank = BLANK_NOT;
+	if (!row_shows_latest(row))
+		return;
 	row->cells[row->count - 1].shown_at = next_string(row);
 	text_add_arguments(&row->strings, format);
 }
@@ -237,6 +304,38 @@ void
 row_tone(struct row *row, enum tone tone)
 {
 	row->cells[row->count - 1].tone = tone;
+}
+
+bool
+cell_is_null(const struct cell *cell)
+{
+	return cell->type == CELL_UNKNOWN || cell->type == CELL_ABSENT;
+}
+
+bool
+cell_number(const struct cell *cell, long double *number)
+{
+	if (cell->is_saturated)
+		*number = INFINITY;
+	else if (cell->type == CELL_NUMBER)
+		*number = cell->number;
+	else if (cell->type == CELL_REAL)
+		*number = cell->real;
+	else
+		return false;
+	return true;
+}
+
+void
+row_add_shown(struct text *out, const struct table *table, const struct row *row,
+	      const char *separator)
+{
+	for (size_t c = 0; c < table->column_count; c++) {
+		if (!table->columns[c].title || row->cells[c].type == CELL_SPARK)
+			continue;
+		text_separate(out, separator);
+		text_add(out, cell_shown(row, c));
+	}
 }
 
 const char *

@@ -10,6 +10,15 @@ struct json_object;
 
 enum { MOST_COLUMNS = 48 };
 
+typedef uint64_t column_set;
+#define COLUMN_BIT(column) ((column_set)1 << (column))
+
+static inline int
+first_column(column_set columns)
+{
+	return __builtin_ctzll(columns);
+}
+
 enum column_flags {
 	COLUMN_RIGHT = 1 << 0,	  /* aligned to the right */
 	COLUMN_SHRINK = 1 << 1,	  /* cut first on a narrow screen */
@@ -17,6 +26,27 @@ enum column_flags {
 	COLUMN_LEAST = 1 << 3,	  /* an extra one that goes before the others */
 	COLUMN_APPENDED = 1 << 4, /* newer than its neighbours, so CSV has it last */
 	COLUMN_GLOSSED = 1 << 5,  /* it shows more than its value, and a narrow screen only that */
+	COLUMN_CHART = 1 << 6,	  /* it is drawn, and has no value to sort by */
+
+	/*
+	 * At most one type. It says what units and words --where takes for the column. A column
+	 * without one holds plain numbers or text.
+	 */
+	COLUMN_SHARE = 1 << 8, /* from 0 to 1 */
+	COLUMN_BIT_RATE = 1 << 9,
+	COLUMN_BYTES = 1 << 10,
+	COLUMN_SECONDS = 1 << 11,
+	COLUMN_MICROSECONDS = 1 << 12,
+	COLUMN_TIME = 1 << 13, /* seconds since 1970 */
+	COLUMN_WIDTH = 1 << 14,
+	COLUMN_SPEED = 1 << 15,
+	COLUMN_SEVERITY = 1 << 16,
+	COLUMN_ENDS = 1 << 17, /* a list of ENDs */
+
+	COLUMN_UNITS = COLUMN_SHARE | COLUMN_BIT_RATE | COLUMN_BYTES | COLUMN_SECONDS |
+		       COLUMN_MICROSECONDS,
+	COLUMN_TYPES = COLUMN_UNITS | COLUMN_TIME | COLUMN_WIDTH | COLUMN_SPEED | COLUMN_SEVERITY |
+		       COLUMN_ENDS,
 };
 
 struct column {
@@ -48,8 +78,9 @@ struct cell {
 		struct json_object *list;
 	};
 	enum blank blank;
-	bool is_rate; /* of the cable at the row's subject, or else where it jumps to */
-	bool is_name; /* a narrow column drops what it shares with its neighbours */
+	bool is_rate;	   /* of the cable at the row's subject, or else where it jumps to */
+	bool is_name;	   /* a narrow column drops what it shares with its neighbours */
+	bool is_saturated; /* unknown because it may be any higher, so it counts as the largest */
 	size_t value_at, shown_at; /* offsets of strings in the row's buffer */
 };
 
@@ -58,6 +89,9 @@ struct row {
 	struct cell cells[MOST_COLUMNS];
 	size_t count;
 	struct text strings;
+	column_set
+		unwanted; /* set by whoever reads the row; the text of these cells may be empty */
+	bool is_data;	  /* the same: nothing of it will be shown to people */
 
 	uint64_t id; /* keeps the selection on this row when rows move; by default its index */
 	enum tone tone;
@@ -79,10 +113,17 @@ struct table {
 	const char *empty;   /* says why there are no rows; may be NULL */
 	const struct column *columns;
 	size_t column_count, row_count;
+	size_t rows_in_summary; /* plain text folds those after them, unless this is 0 */
+	const char *rows_are;	/* "cables", for the line that counts the folded ones */
+	bool is_aside;		/* such as the checks that were not run, which no query may hide */
+	bool is_log;	   /* its rows are printed as they happen: one line each, and no titles */
+	uint64_t revision; /* if not 0: while it stays, rows stay too, though more may follow */
 	void *context;
 	void (*fill)(const struct table *table, size_t index, struct row *row);
 	/* Optional: a row's id without filling it, for long tables whose rows move far. */
 	uint64_t (*id)(const struct table *table, size_t index);
+	/* Optional: the usual order, highest first. Without it, that is the order of the rows. */
+	double (*rank)(const struct table *table, size_t index);
 	/* Optional: what Enter opens, which must own its data. If empty, it follows the jump. */
 	bool (*open)(const struct table *table, size_t index, struct report *out,
 		     struct error *err);
@@ -90,8 +131,19 @@ struct table {
 
 #define COLUMNS(array) .columns = (array), .column_count = sizeof(array) / sizeof((array)[0])
 
+uint64_t table_new_revision(void); /* one that no table has had */
 void table_row(const struct table *table, size_t index, struct row *row); /* reuses `row` */
 void row_free(struct row *row);
+bool column_can_sort(const struct column *column);	   /* by a click on its heading */
+column_set table_shown_columns(const struct table *table); /* those that people see */
+column_set table_data_columns(const struct table *table);  /* those of JSON and CSV */
+
+/* Whether the next cell will be read. A fill() may spare itself the work of one that is not. */
+static inline bool
+row_wants_next(const struct row *row)
+{
+	return !(row->unwanted & COLUMN_BIT(row->count));
+}
 
 void row_unknown(struct row *row); /* shown as "?" */
 void row_none(struct row *row);	   /* null too, but shown as "-": there is nothing to know */
@@ -114,10 +166,17 @@ void row_list_string(struct row *row, const char *string);
 void row_list_end(struct row *row, uint64_t guid, int port, const char *name);
 void row_list_label(struct row *row, const char *label); /* of the latest END; may be NULL */
 
+bool row_shows_latest(const struct row *row); /* else row_show() would be wasted on it */
 /* These change the latest cell: what people see in place of its value, and its tone. */
 void row_show(struct row *row, const char *format, ...) PRINTF_LIKE(2);
 void row_tone(struct row *row, enum tone tone);
 
-/* Not yet escaped. */
+bool cell_is_null(const struct cell *cell);
+bool cell_number(const struct cell *cell, long double *number); /* false if it holds none */
+
+/* Adds the cells that people see, with `separator` between them. Not yet escaped. */
+void row_add_shown(struct text *out, const struct table *table, const struct row *row,
+		   const char *separator);
+/* Not yet escaped either. */
 const char *cell_shown(const struct row *row, size_t column);
 const char *cell_value(const struct row *row, size_t column);

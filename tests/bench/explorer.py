@@ -50,7 +50,7 @@ def measure_keys(screen, peer_ms):
                               ("a key in the tree, during a sweep", b"ss\t", b"j"),
                               ("a key in the tree's hosts", b"Gl", b"j"),
                               ("a key in Top, during a sweep", b"2", b"j"),
-                              ("sorting Top again", b"2", b"s"),
+                              ("sorting Top again", b"2", b"sj\r"),
                               ("a key in the heat map", b"m", b"j"),
                               ("a key during the routing audit", b"4", b"j")):
         os.write(screen.terminal, opener)

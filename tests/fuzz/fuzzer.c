@@ -136,6 +136,7 @@ LLVMFuzzerInitialize(int *argc, char ***argv)
 		{ "snapshot", fuzz_snapshot },
 		{ "recording", fuzz_recording },
 		{ "command-line", fuzz_command_line },
+		{ "expression", fuzz_expression },
 		{ "name-map", fuzz_name_map },
 		{ "plan-sheet", fuzz_plan },
 		{ "plan-ibdm", fuzz_plan },

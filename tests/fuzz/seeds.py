@@ -200,6 +200,9 @@ SEEDS = {
     "plan-sheet": lambda: PLAN_SHEETS,
     "plan-ibdm": lambda: [PLAN_IBDM],
     "command-line": lambda: LINES,
+    "expression": lambda: ["load>50% and not (out<=100Gb/s or speed!=HDR)", "ends.port=0 or a~'f1'",
+                           "time>2026-03-01T03:00 or rx<-1.5 or known=yes",
+                           "guid=0x1 or count=null"],
     "name-map": lambda: ['# names\n0x1 "core one"\n0x0000000000000002 host # two\n',
                          "CA=mlx5_0\nPort=1\ntimeout=9\nMLX_EPI=false\nm_key=0x1\n"],
 }

@@ -8,7 +8,7 @@ from support.program import ROOT
 LAYERS = """
     base
     mad mad/registers
-    print
+    print print/query
     decode
     decode/paste
     decode/input

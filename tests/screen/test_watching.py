@@ -58,8 +58,8 @@ def test_the_selection_stays_on_its_row_through_a_re_sort(demo):
     demo.press("Space", "Down", "Down", "Down")
     wait_for(lambda: demo.selected() and demo.selected() in demo.lines()[7], demo.screen)
     chosen = demo.selected()[:13]
-    for title in ("out", "in", "load", "packets", "wait", "discards", "errors", "name"):
-        demo.press("s")
+    for title in ("name", "port", "peer", "peer", "out", "in", "load", "packets", "wait"):
+        demo.press("s", "Down", "Enter")
         demo.expect(f"Ports by {title}")
         demo.expect_selected(chosen)
     demo.press("o")

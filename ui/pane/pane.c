@@ -152,20 +152,16 @@ void
 pane_show(struct pane *pane, const struct report *report)
 {
 	pane->report = report;
+	for (size_t number = 0; report && number < report->sections.count; number++) {
+		const struct section *section = report->sections.items[number];
+
+		if (number == pane->rows.count)
+			vec_push(&pane->rows, (struct pane_rows){ 0 });
+		if (section->kind == SECTION_TABLE && section_is_for(section, FOR_PANE))
+			pane_rows_follow(&pane->rows.items[number], &pane->query, &section->table);
+	}
 	pane_lay_out(pane, pane->laid_out_for ? pane->laid_out_for : USUAL_WIDTH);
 	pane_settle_cursor(pane);
-}
-
-void
-pane_set_filter(struct pane *pane, const char *filter)
-{
-	free(pane->filter);
-	pane->filter = filter && *filter ? xstrdup(filter) : NULL;
-	if (pane->filter && pane->pin == PIN_NONE)
-		pane->pin = PIN_START;
-	else if (!pane->filter && pane->pin == PIN_START && pane->line_count)
-		pane_select(pane, pane->cursor);
-	pane_show(pane, pane->report);
 }
 
 bool
@@ -254,5 +250,9 @@ pane_free(struct pane *pane)
 	row_free(&pane->row);
 	text_free(&pane->help);
 	free(pane->filter);
+	vec_each (rows, &pane->rows)
+		pane_rows_free(rows);
+	vec_free(&pane->rows);
+	table_query_free(&pane->query);
 	*pane = (struct pane){ 0 };
 }

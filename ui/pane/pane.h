@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "print/report.h"
+#include "ui/pane/pane_rows.h"
 #include "ui/screen/draw.h"
 #include "ui/screen/keys.h"
 
@@ -21,8 +22,8 @@ struct block {
 	enum tone tone;
 	bool selectable;
 	bool filtered;
-	VEC(uint32_t) kept; /* what the filter has let through */
-	size_t scanned, total;
+	VEC(uint32_t) kept; /* the facts or items that are shown, if it is filtered */
+	size_t total;
 };
 
 /* Column widths only grow, so that live numbers do not shake the table. */
@@ -30,6 +31,7 @@ struct widths {
 	size_t count;
 	int natural[MOST_COLUMNS], fitted[MOST_COLUMNS], gap;
 	int bare[MOST_COLUMNS]; /* of a glossed column, without the gloss */
+	int sort_column;	/* which is never left out; or -1 */
 };
 
 enum pin { PIN_START, PIN_END, PIN_NONE };
@@ -37,7 +39,8 @@ enum pin { PIN_START, PIN_END, PIN_NONE };
 struct pane { /* all zeroes is empty */
 	const struct report *report;
 	VEC(struct block) blocks;
-	VEC(struct widths) widths; /* by section */
+	VEC(struct widths) widths;  /* by section */
+	VEC(struct pane_rows) rows; /* the same */
 	struct arena lines;
 	size_t line_count;
 	int laid_out_for; /* a width */
@@ -49,7 +52,9 @@ struct pane { /* all zeroes is empty */
 	bool holds;
 	/* It is selected once it is there, unless the cursor has moved. */
 	const struct field *sought_field;
-	char *filter; /* or NULL */
+	char *filter; /* as it was typed; or NULL */
+	struct table_query query;
+	struct error complaint; /* about the filter; its message is empty if there is none */
 
 	struct map seen, changed; /* by a hash of section and row */
 	bool remembers;
@@ -82,8 +87,7 @@ struct line {
 
 /* Call it whenever the report has been made again. It must outlive the next call. */
 void pane_show(struct pane *pane, const struct report *report);
-void pane_set_filter(struct pane *pane, const char *filter);
-/* Filters for a slice of time. Returns whether there is more to do. */
+/* Filters and sorts for a slice of time. Returns whether there is more to do. */
 bool pane_work(struct pane *pane);
 bool pane_act(struct pane *pane, enum action action);
 /* Returns whether the click was on the line that was already selected. */
@@ -107,6 +111,7 @@ size_t pane_mark_changes(struct pane *pane);
 /* Shared by the files of the pane. */
 void pane_lay_out(struct pane *pane, int width);
 struct line pane_line(const struct pane *pane, size_t number);
+void pane_fill_row(struct pane *pane, const struct table *table, size_t index); /* pane->row */
 uint64_t pane_line_id(struct pane *pane, struct line line); /* leaves a table's row in pane->row */
 void pane_line_text(struct pane *pane, struct line line, const char *separator, struct text *out);
 bool pane_is_marked(const struct pane *pane, const struct block *block, uint64_t id);

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "print/render.h"
-#include "ui/pane/pane.h"
+#include "ui/pane/pane_query.h"
 
 enum { ROWS_MEASURED = 100, ROOMY_NAME = 16, LONGEST_NAME = 44, NARROWEST = 5 };
 
@@ -18,7 +18,7 @@ measure_row(struct pane *pane, const struct table *table, size_t index, struct w
 {
 	struct text cell = { 0 };
 
-	table_row(table, index, &pane->row);
+	pane_fill_row(pane, table, index);
 	for (size_t c = 0; c < table->column_count; c++) {
 		if (!table->columns[c].title)
 			continue;
@@ -79,7 +79,7 @@ static void
 drop_columns(const struct table *table, struct widths *widths, int room, unsigned flag)
 {
 	for (size_t c = widths->count; c-- > 0 && total_width(widths, COLUMN_GAP) > room;)
-		if (table->columns[c].flags & flag)
+		if (table->columns[c].flags & flag && (int)c != widths->sort_column)
 			widths->fitted[c] = 0;
 }
 
@@ -147,5 +147,6 @@ pane_fit_table(struct pane *pane, const struct block *block, size_t end, int roo
 	for (size_t c = 0; c < widths->count; c++)
 		if (block->left_out >> c & 1)
 			widths->natural[c] = 0;
+	widths->sort_column = pane_query_sort_column(pane, block);
 	fit_columns(table, widths, room);
 }

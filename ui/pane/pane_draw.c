@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "print/render.h"
-#include "ui/pane/pane.h"
+#include "ui/pane/pane_query.h"
 #include "ui/screen/name.h"
 
 enum { MARGIN = 1, WIDEST_NAME = 26, WIDEST_VALUE = 44 };
@@ -31,6 +31,18 @@ draw_cell(struct pen pen, attr_t look, const struct column *column, const char *
 	return draw_escaped(&pen, look, escaped);
 }
 
+/* The mark goes in the gap before the title, so that sorting moves no column. */
+static void
+mark_sorted_title(struct pen title, const struct column *column)
+{
+	if (column->flags & COLUMN_RIGHT)
+		title.x = MAX(title.x, title.end - escaped_width(column->title));
+
+	struct pen gap = { title.y, title.x - 1, title.x };
+
+	draw_text(&gap, theme.accent, "*");
+}
+
 static void
 draw_titles(struct pane *pane, const struct block *block, struct pen pen)
 {
@@ -43,8 +55,13 @@ draw_titles(struct pane *pane, const struct block *block, struct pen pen)
 	for (size_t c = 0; c < widths->count; c++) {
 		if (!widths->fitted[c])
 			continue;
-		draw_cell(pen_take(&pen, widths->fitted[c]), theme.tones[TONE_HEADING],
-			  &table->columns[c], table->columns[c].title);
+
+		struct pen title = pen_take(&pen, widths->fitted[c]);
+
+		draw_cell(title, theme.tones[TONE_HEADING], &table->columns[c],
+			  table->columns[c].title);
+		if ((int)c == pane_query_sort_column(pane, block))
+			mark_sorted_title(title, &table->columns[c]);
 		pen_take(&pen, widths->gap);
 	}
 }

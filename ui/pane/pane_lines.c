@@ -1,8 +1,6 @@
 /* A report as numbered lines, and the filter that narrows them. Rows are made only on demand. */
 #include <string.h>
-#include <strings.h>
 
-#include "base/parse.h"
 #include "base/slice.h"
 #include "base/units.h"
 #include "print/render.h"
@@ -22,6 +20,10 @@ pane_line(const struct pane *pane, size_t number)
 			high = (low + high) / 2;
 		else if (number >= block->first + block->count)
 			low = (low + high) / 2 + 1;
+		else if (block->kind == BLOCK_ROWS)
+			return (struct line){ block,
+					      pane_rows_index(&pane->rows.items[block->number],
+							      number - block->first) };
 		else if (block->filtered)
 			return (struct line){ block, block->kept.items[number - block->first] };
 		else
@@ -30,13 +32,22 @@ pane_line(const struct pane *pane, size_t number)
 	return (struct line){ 0 };
 }
 
+void
+pane_fill_row(struct pane *pane, const struct table *table, size_t index)
+{
+	pane->row.unwanted = ~table_shown_columns(table);
+	table_row(table, index, &pane->row);
+}
+
 uint64_t
 pane_line_id(struct pane *pane, struct line line)
 {
-	if (line.block->kind == BLOCK_ROWS || line.block->kind == BLOCK_FACTS)
-		table_row(&line.block->section->table,
-			  line.block->kind == BLOCK_ROWS ? line.index : 0, &pane->row);
-	return line.block->kind == BLOCK_ROWS ? pane->row.id : line.index;
+	if (line.block->kind == BLOCK_FACTS)
+		pane_fill_row(pane, &line.block->section->table, 0);
+	if (line.block->kind != BLOCK_ROWS)
+		return line.index;
+	pane_fill_row(pane, &line.block->section->table, line.index);
+	return pane->row.id;
 }
 
 void
@@ -57,62 +68,8 @@ pane_line_text(struct pane *pane, struct line line, const char *separator, struc
 	} else if (line.block->kind == BLOCK_FACTS) {
 		text_add(out, cell_shown(&pane->row, line.index));
 	} else if (line.block->kind == BLOCK_ROWS) {
-		for (size_t c = 0; c < section->table.column_count; c++) {
-			if (!section->table.columns[c].title ||
-			    pane->row.cells[c].type == CELL_SPARK)
-				continue;
-			text_separate(out, separator);
-			text_add(out, cell_shown(&pane->row, c));
-		}
+		row_add_shown(out, &section->table, &pane->row, separator);
 	}
-}
-
-/* A port's number may be shown with its label. */
-static bool
-has_value(const struct row *row, size_t column, const char *value)
-{
-	const struct cell *cell = &row->cells[column];
-	uint64_t number;
-
-	return !strcasecmp(cell_shown(row, column), value) ||
-	       (cell->type == CELL_NUMBER && parse_number(value, UINT64_MAX, &number) &&
-		number == cell->number);
-}
-
-/* "port=21" asks for that very value under that title. */
-static bool
-matches_column(const struct pane *pane, const struct table *table, const char *word)
-{
-	size_t length = strcspn(word, "=");
-
-	for (size_t c = 0; word[length] && c < table->column_count; c++) {
-		const char *title = table->columns[c].title;
-
-		if (title && strlen(title) == length && !strncasecmp(title, word, length) &&
-		    (!word[length + 1] || has_value(&pane->row, c, word + length + 1)))
-			return true;
-	}
-	return false;
-}
-
-static bool
-passes_filter(struct pane *pane, struct line line, struct text *scratch)
-{
-	const struct section *section = line.block->section;
-	char *words = xstrdup(pane->filter), *rest = NULL;
-	bool passes = true;
-
-	text_clear(scratch);
-	if (line.block->kind == BLOCK_ITEMS)
-		text_printf(scratch, "%s ", section->tree.items.items[line.index].name);
-	pane_line_text(pane, line, " ", scratch);
-	for (char *word = strtok_r(words, " ", &rest); word && passes;
-	     word = strtok_r(NULL, " ", &rest))
-		passes = strcasestr(text_string(scratch), word) ||
-			 (line.block->kind == BLOCK_ROWS &&
-			  matches_column(pane, &section->table, word));
-	free(words);
-	return passes;
 }
 
 static void
@@ -121,7 +78,10 @@ number_lines(struct pane *pane)
 	pane->line_count = 0;
 	vec_each (block, &pane->blocks) {
 		block->first = pane->line_count;
-		block->count = block->filtered ? block->kept.count : block->total;
+		if (block->kind == BLOCK_ROWS)
+			block->count = pane_rows_count(&pane->rows.items[block->number]);
+		else
+			block->count = block->filtered ? block->kept.count : block->total;
 		pane->line_count += block->count;
 	}
 }
@@ -130,22 +90,23 @@ bool
 pane_work(struct pane *pane)
 {
 	struct time_slice slice = slice_begin();
-	struct text scratch = { 0 };
-	bool more = false, moved = false;
+	bool has_more = false, has_new_complaint = false;
 
 	vec_each (block, &pane->blocks) {
-		for (; block->filtered && !more && block->scanned < block->total;
-		     block->scanned++) {
-			if (passes_filter(pane, (struct line){ block, block->scanned }, &scratch))
-				vec_push(&block->kept, (uint32_t)block->scanned);
-			moved = true;
-			more = block->scanned % 256 == 255 && slice_is_over(slice);
-		}
+		if (block->kind != BLOCK_ROWS || has_more)
+			continue;
+
+		struct pane_rows *rows = &pane->rows.items[block->number];
+
+		has_more = pane_rows_work(rows, &block->section->table, slice);
+		if (!pane->complaint.message[0] &&
+		    !query_result_check(&rows->result, &pane->complaint))
+			has_new_complaint = true;
 	}
-	if (moved)
-		number_lines(pane);
-	text_free(&scratch);
-	return more;
+	number_lines(pane);
+	if (has_new_complaint)
+		pane_lay_out(pane, pane->laid_out_for);
+	return has_more;
 }
 
 static struct block *
@@ -197,7 +158,7 @@ unknown_columns(struct pane *pane, const struct table *table)
 			open |= UINT64_C(1) << c;
 	for (size_t index = 0; open && index < table->row_count;
 	     index += table->row_count / MOST_ROWS_SAMPLED + 1) {
-		table_row(table, index, &pane->row);
+		pane_fill_row(pane, table, index);
 		for (size_t c = 0; c < table->column_count; c++) {
 			if (pane->row.cells[c].blank == BLANK_NOT)
 				open &= ~(UINT64_C(1) << c);
@@ -240,8 +201,7 @@ add_table(struct pane *pane, size_t number, const struct table *table, int width
 	tell_left_out(pane, number, table, left_out, width);
 	if (table->row_count && titled)
 		add_block(pane, BLOCK_TITLES, number, 1);
-	add_block(pane, BLOCK_ROWS, number, table->row_count)->filtered = pane->filter;
-	vec_last(&pane->blocks)->left_out = left_out;
+	add_block(pane, BLOCK_ROWS, number, table->row_count)->left_out = left_out;
 }
 
 static void
@@ -253,7 +213,7 @@ add_facts(struct pane *pane, size_t number, const struct table *table, int width
 	struct block *block = add_block(pane, BLOCK_FACTS, number, 0);
 
 	block->filtered = true;
-	table_row(table, 0, &pane->row);
+	pane_fill_row(pane, table, 0);
 	for (uint32_t c = 0; c < table->column_count; c++)
 		if (table->columns[c].title && pane->row.cells[c].type != CELL_ABSENT)
 			vec_push(&block->kept, c);
@@ -278,6 +238,22 @@ add_far_line(struct pane *pane, size_t number, size_t index, int width)
 }
 
 static void
+search_items(struct pane *pane, struct block *block)
+{
+	struct text words = { 0 };
+
+	block->filtered = true;
+	for (uint32_t index = 0; index < block->total; index++) {
+		text_clear(&words);
+		text_printf(&words, "%s ", block->section->tree.items.items[index].name);
+		pane_line_text(pane, (struct line){ block, index }, " ", &words);
+		if (table_query_finds_words(&pane->query, words.data))
+			vec_push(&block->kept, index);
+	}
+	text_free(&words);
+}
+
+static void
 add_tree(struct pane *pane, size_t number, const struct tree *tree, int width)
 {
 	size_t shown = 0;
@@ -286,15 +262,16 @@ add_tree(struct pane *pane, size_t number, const struct tree *tree, int width)
 		add_text(pane, number, TONE_HEADING, tree->summary, width);
 	vec_each (note, &tree->notes)
 		add_text(pane, number, TONE_WARNING, *note, width);
-	for (size_t index = 0; !pane->filter && index < tree->items.count; index++) {
+	for (size_t index = 0; !pane->query.words && index < tree->items.count; index++) {
 		if (pane_far_place(pane->report->sections.items[number], index, width) != FAR_BELOW)
 			continue;
 		add_block(pane, BLOCK_ITEMS, number, index + 1 - shown)->skipped = shown;
 		add_far_line(pane, number, index, width);
 		shown = index + 1;
 	}
-	add_block(pane, BLOCK_ITEMS, number, tree->items.count - shown)->filtered = pane->filter;
-	vec_last(&pane->blocks)->skipped = shown;
+	add_block(pane, BLOCK_ITEMS, number, tree->items.count - shown)->skipped = shown;
+	if (pane->query.words)
+		search_items(pane, vec_last(&pane->blocks));
 }
 
 static void
@@ -320,7 +297,7 @@ add_section(struct pane *pane, size_t number, int width)
 {
 	const struct section *section = pane->report->sections.items[number];
 
-	if (section->hanging && pane->filter && !strcasestr(section->line, pane->filter))
+	if (section->hanging && !table_query_finds_words(&pane->query, section->line))
 		return;
 	if (section->kind == SECTION_LINE)
 		add_text(pane, number, section->tone, section->line, width);
@@ -332,6 +309,19 @@ add_section(struct pane *pane, size_t number, int width)
 		add_tree(pane, number, &section->tree, width);
 	else if (section->kind == SECTION_VERBATIM)
 		add_verbatim(pane, number, text_string(&section->verbatim), width);
+}
+
+static bool
+query_is_sound(const struct pane *pane, struct error *err)
+{
+	const struct table_query *query = &pane->query;
+
+	*err = pane->complaint;
+	if (err->message[0])
+		return false;
+	if ((!query->where.top && !query->sort) || !pane->report->sections.count)
+		return true;
+	return table_query_check(query, pane->report, FOR_PANE, err);
 }
 
 void
@@ -348,34 +338,59 @@ pane_lay_out(struct pane *pane, int width)
 		return;
 	vec_each (note, &report->notes)
 		add_text(pane, SIZE_MAX, TONE_WARNING, *note, width);
+
+	struct error err;
+	bool needs_blank_line = false;
+
+	/* A mistyped field must not look like a filter that nothing matches. */
+	if (!query_is_sound(pane, &err))
+		add_text(pane, SIZE_MAX, TONE_ERROR, err.message, width);
 	for (size_t number = 0; number < report->sections.count; number++) {
+		const struct section *section = report->sections.items[number];
+
+		if (!section_is_for(section, FOR_PANE) || section_says_nothing(section, FOR_PANE))
+			continue;
+		if (needs_blank_line)
+			add_text(pane, number, TONE_PLAIN, "", width);
+
 		size_t before = pane->blocks.count;
 
-		if (number && report->sections.items[number - 1]->kind != SECTION_LINE &&
-		    vec_last(&pane->blocks)->total + vec_last(&pane->blocks)->kept.count)
-			add_text(pane, number, TONE_PLAIN, "", width);
 		add_section(pane, number, width);
-		if (pane->blocks.count == before)
-			add_block(pane, BLOCK_TEXT, number, 0);
+		needs_blank_line =
+			section->kind != SECTION_LINE && pane->blocks.count > before &&
+			(vec_last(&pane->blocks)->total || vec_last(&pane->blocks)->kept.count);
 	}
 	while (pane->widths.count < report->sections.count)
 		vec_push(&pane->widths, (struct widths){ 0 });
-	number_lines(pane);
 	pane_work(pane);
+}
+
+static size_t
+count_matches(const struct pane *pane)
+{
+	size_t matches = 0;
+
+	vec_each (block, &pane->blocks)
+		if (block->kind == BLOCK_ROWS || block->kind == BLOCK_ITEMS)
+			matches += block->count;
+	vec_each (section, &pane->report->sections)
+		if ((*section)->hanging && table_query_finds_words(&pane->query, (*section)->line))
+			matches++;
+	return matches;
 }
 
 void
 pane_position(const struct pane *pane, struct text *out)
 {
 	const struct block *block = pane_line(pane, pane->cursor).block;
-	size_t matches = 0;
+	struct error err;
 
-	if (pane->filter && pane->report) {
-		vec_each (each, &pane->blocks)
-			matches += each->total ? each->kept.count : 0;
-		vec_each (section, &pane->report->sections)
-			matches +=
-				(*section)->hanging && strcasestr((*section)->line, pane->filter);
+	if (pane->filter && pane->report && !query_is_sound(pane, &err)) {
+		text_separate(out, ", ");
+		text_printf(out, "/%s: not understood", pane->filter);
+	} else if (pane->filter && pane->report) {
+		size_t matches = count_matches(pane);
+
 		text_separate(out, ", ");
 		text_printf(out, "/%s: %s match%s", pane->filter, format_count(matches).text,
 			    matches == 1 ? "" : "es");

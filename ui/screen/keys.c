@@ -30,7 +30,7 @@ static const struct binding moving[] = {
 	{ ACTION_THIS_END, { 'e' }, "e", "on a port's row, open this end of the cable" },
 	{ ACTION_BACK, { KEY_ESCAPE, KEY_BACKSPACE, 0x7f, CONTROL('H') }, "Esc, Backspace", "drop the filter, or go back, and at last to the map" },
 	{ ACTION_VIEW, { '1', '2', '3', '4', '5', '6', '7' }, "1 to 7", "go to a view" },
-	{ ACTION_SEARCH, { '/' }, "/", "find a node by name, LID, GUID or route; in a list, filter it" },
+	{ ACTION_SEARCH, { '/' }, "/", "find a node; filter a list by words, or as in load>50% and port=3" },
 	{ ACTION_NEXT_MATCH, { 'n' }, "n", "go to the next node that matched; on the map, to the next problem" },
 	{ ACTION_NONE, { 0 }, NULL, NULL },
 };
@@ -57,7 +57,7 @@ static const struct binding watching[] = {
 	{ ACTION_FASTER, { '-' }, NULL, NULL },
 	{ ACTION_BASELINE, { 'b' }, "b", "baseline: count from now; nothing on a device is cleared" },
 	{ ACTION_SPAN, { 't' }, "t", "in Top: rates, amounts since the baseline, or totals" },
-	{ ACTION_SORT, { 's' }, "s", "sort Top, or colour a map, by the next measure" },
+	{ ACTION_SORT, { 's' }, "s", "sort a table, as a click on a heading does; or colour a map" },
 	{ ACTION_GROUP, { 'o' }, "o", "in Top: one row for each port, host or switch" },
 	{ ACTION_HEAT_MAP, { 'm' }, "m", "in Top: the heat map" },
 	{ ACTION_NONE, { 0 }, NULL, NULL },

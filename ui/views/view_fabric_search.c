@@ -75,7 +75,7 @@ fabric_view_search(struct view *view, const char *words, bool ended, bool cancel
 	struct fabric_view *self = (struct fabric_view *)view;
 
 	if (self->page_has_focus && self->page) {
-		page_search(self->page, words, cancelled);
+		page_search(self->page, words, ended, cancelled);
 		return;
 	}
 	if (!self->searching)

@@ -295,9 +295,8 @@ help_view_new(struct explorer *explorer)
 	keys_add_help(&report);
 	report_line(&report, TONE_PLAIN, "%s", "");
 	report_line(&report, TONE_PLAIN,
-		    "X marks an error and ! a warning; 39/40 counts the ports with a cable. In a "
-		    "list, the filter port=21 asks for that value in that column. These commands "
-		    "follow a colon:");
+		    "X marks an error and ! a warning; 39/40 counts the ports with a cable. "
+		    "These commands follow a colon:");
 
 	explorer_add_command_help(&report);
 	help_add_commands(&report);

@@ -38,14 +38,14 @@ write_title(const struct top_screen *self, struct text *title)
 {
 	static const char *const groups[GROUPING_COUNT] = { "Ports", "Hosts", "Switches" };
 	int64_t baseline_us = self->view.explorer->fabric->baseline_us;
-	const char *sort = job_option(self->page->job, "sort");
+	const char *sort = self->page->pane.query.sort ? self->page->pane.query.sort : "traffic";
 
 	if (self->shows_map)
 		text_printf(title, "Heat map of %s", measure_word(self->map.measure));
 	else
-		text_printf(title, "%s by %s",
+		text_printf(title, "%s by %.*s",
 			    groups[chosen(self, "group", grouping_word, BY_PORT)],
-			    sort ? sort : "traffic");
+			    (int)strcspn(sort, "."), sort);
 	if (chosen_span(self) != SPAN_BASELINE)
 		text_printf(title, ": %s", span_word(chosen_span(self)));
 	else if (baseline_us)
@@ -64,7 +64,7 @@ draw(struct view *view, struct box box)
 
 	self->map.span = chosen_span(self);
 	if (self->shows_map)
-		heat_map_draw(&self->map, frame_inside(box), page_current_filter(self->page));
+		heat_map_draw(&self->map, frame_inside(box), page_node_filter(self->page));
 	else
 		page_draw(self->page, frame_inside(box), true);
 	write_title(self, &title);
@@ -87,21 +87,6 @@ choose_next(struct top_screen *self, const char *option, const char *(*word)(siz
 	page_set_option(self->page, option, next ? next : word(0));
 }
 
-/* A column's key starts with the word that sorts by it. */
-static bool
-sort_by_title(struct top_screen *self, int y, int x)
-{
-	const struct column *column = pane_title_at(&self->page->pane, y, x);
-
-	for (size_t i = 0; column && column->key && sort_word(i); i++) {
-		if (!strncmp(column->key, sort_word(i), strlen(sort_word(i)))) {
-			page_set_option(self->page, "sort", sort_word(i));
-			break;
-		}
-	}
-	return column;
-}
-
 static bool
 act(struct view *view, enum action action)
 {
@@ -112,8 +97,6 @@ act(struct view *view, enum action action)
 		self->shows_map = !self->shows_map;
 	else if (action == ACTION_SORT && self->shows_map)
 		self->map.measure = (self->map.measure + 1) % MEASURE_COUNT;
-	else if (action == ACTION_SORT)
-		choose_next(self, "sort", sort_word, SORT_COUNT);
 	else if (action == ACTION_SPAN)
 		choose_next(self, "show", span_word, SPAN_RATE);
 	else if (action == ACTION_BASELINE)
@@ -135,7 +118,7 @@ click(struct view *view, int y, int x)
 
 	if (self->shows_map)
 		heat_map_click(&self->map, y, x);
-	else if (!sort_by_title(self, y, x))
+	else
 		page_click(self->page, y, x);
 }
 

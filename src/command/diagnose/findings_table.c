@@ -276,6 +276,7 @@ add_skipped(struct report *report, const struct findings *findings, bool for_peo
 		add_skipped_lines(report, findings);
 	else
 		report_table(report, (struct table){ .key = "not_run",
+						     .is_aside = true,
 						     COLUMNS(columns),
 						     .row_count = findings->not_run.count,
 						     .context = findings->not_run.items,
@@ -312,18 +313,18 @@ static void
 add_table(struct job *job, const struct findings *findings, const char *last_line)
 {
 	static const struct column columns[] = {
-		{ "severity", "Severity", 0 },
+		{ "severity", "Severity", COLUMN_SEVERITY },
 		{ NULL, "ID", COLUMN_EXTRA },
 		{ "kind", NULL, 0 },
 		{ "message", "Finding", COLUMN_SHRINK },
 		{ "evidence", NULL, 0 },
 		{ "advice", NULL, 0 },
-		{ "ends", NULL, 0 },
+		{ "ends", NULL, COLUMN_ENDS },
 		{ "kinds", NULL, 0 },
 		{ "id", NULL, 0 },
 		{ "cause", NULL, 0 },
 		{ "known", NULL, 0 },
-		{ "expected", NULL, 0 },
+		{ "expected", NULL, COLUMN_ENDS },
 		{ "known_reason", NULL, 0 },
 		{ "known_until", NULL, 0 },
 	};

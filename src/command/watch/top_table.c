@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "command/watch/top.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
@@ -6,17 +8,18 @@
 enum { SPARK_LENGTH = 44 };
 
 static void
-add_amount(struct row *row, const struct top_view *view, enum measure measure, struct amount amount)
+add_amount(struct row *row, const struct top_sample *sample, enum measure measure,
+	   struct amount amount)
 {
 	if (amount.absent)
 		row_absent(row);
 	else if (measure == MEASURE_LOAD)
 		row_load(row, amount.value);
-	else if (measure <= MEASURE_IN && view->span == SPAN_RATE)
+	else if (measure <= MEASURE_IN && sample->span == SPAN_RATE)
 		row_bit_rate(row, amount.value);
 	else
 		row_scaled(row, amount.value);
-	if (measure <= MEASURE_IN && view->span != SPAN_RATE && amount.value >= 0)
+	if (measure <= MEASURE_IN && sample->span != SPAN_RATE && amount.value >= 0)
 		row_show(row, "%s", format_bytes(amount.value).text);
 	if (measure >= MEASURE_DISCARDS && amount.value > 0)
 		row_tone(row, measure == MEASURE_ERRORS ? TONE_ERROR : TONE_WARNING);
@@ -26,6 +29,7 @@ add_amount(struct row *row, const struct top_view *view, enum measure measure, s
 		return;
 	/* What the other counters in the sum do show is still a lower bound. */
 	row->cells[row->count - 1].type = CELL_UNKNOWN;
+	row->cells[row->count - 1].is_saturated = true;
 	row_show(row, "saturated");
 	row_tone(row, TONE_WARNING);
 	text_clear(&row->help);
@@ -37,6 +41,10 @@ add_history(struct row *row, const struct port *port)
 {
 	float out[SPARK_LENGTH], in[SPARK_LENGTH];
 
+	if (!row_wants_next(row)) {
+		row_none(row);
+		return;
+	}
 	port_history(port, OUTBOUND, out, SPARK_LENGTH);
 	port_history(port, INBOUND, in, SPARK_LENGTH);
 	for (size_t i = 0; i < SPARK_LENGTH; i++)
@@ -45,16 +53,16 @@ add_history(struct row *row, const struct port *port)
 }
 
 static void
-add_subject(struct row *row, const struct top_view *view, const struct port *port,
+add_subject(struct row *row, const struct top_sample *sample, const struct port *port,
 	    const struct traffic *traffic)
 {
-	if (view->grouping == BY_PORT) {
+	if (sample->grouping == BY_PORT) {
 		row_end(row, port);
 		row_end(row, port->peer);
 		row->jump = row->subject = jump_to_port(port);
 		row->jump.to_counters = true;
 	} else {
-		if (view->grouping == BY_HOST && port->node->host)
+		if (sample->grouping == BY_HOST && port->node->host)
 			row_string(row, port->node->host);
 		else
 			row_name(row, port->node);
@@ -66,95 +74,109 @@ add_subject(struct row *row, const struct top_view *view, const struct port *por
 static uint64_t
 id_of(const struct table *table, size_t index)
 {
-	const struct top_view *view = table->context;
-	const struct port *port = view->rows[index].port;
+	const struct top_sample *sample = table->context;
+	const struct port *port = sample->rows.items[index].port;
 
-	return port_row_id(view->grouping == BY_PORT ? port : port->node->ports);
+	return port_row_id(sample->grouping == BY_PORT ? port : port->node->ports);
+}
+
+/* The busier direction counts. A saturated counter may hide anything. */
+static double
+rank_of(const struct table *table, size_t index)
+{
+	const struct top_sample *sample = table->context;
+	const struct amount *amounts = sample->rows.items[index].traffic.amounts;
+
+	if (amounts[MEASURE_OUT].saturated || amounts[MEASURE_IN].saturated)
+		return INFINITY;
+	return MAX(amounts[MEASURE_OUT].value, amounts[MEASURE_IN].value);
 }
 
 static void
 fill(const struct table *table, size_t index, struct row *row)
 {
-	const struct top_view *view = table->context;
-	const struct top_row *item = &view->rows[index];
-	struct traffic traffic = item->traffic ? *item->traffic : traffic_none();
+	const struct top_sample *sample = table->context;
+	const struct top_row *item = &sample->rows.items[index];
+	const struct traffic *traffic = &item->traffic;
 
-	if (!item->traffic)
-		traffic_add(&traffic, item->port, view->span);
-	row_number(row, item->sample);
-	add_subject(row, view, item->port, &traffic);
+	row_number(row, sample->number);
+	add_subject(row, sample, item->port, traffic);
 	for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
-		add_amount(row, view, measure, traffic.amounts[measure]);
+		add_amount(row, sample, measure, traffic->amounts[measure]);
 	row_list(row);
 	for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
-		if (traffic.amounts[measure].saturated && measure != MEASURE_LOAD)
+		if (traffic->amounts[measure].saturated && measure != MEASURE_LOAD)
 			row_list_string(row, measure_word(measure));
-
-	if (view->watched)
-		row_age(row, view->watched, traffic.oldest_us);
-	if (view->watched && view->grouping == BY_PORT)
+	if (sample->watched)
+		row_age(row, sample->watched, traffic->oldest_us);
+	if (sample->watched && sample->grouping == BY_PORT)
 		add_history(row, item->port);
 	row->id = id_of(table, index);
 	row->moves = true;
 }
 
 static size_t
-make_columns(struct report *report, const struct top_view *view, struct column *columns)
+make_columns(const struct top_sample *sample, struct column *columns)
 {
 	static const struct column of_port[] = { END_COLUMNS("", "Node", 0),
 						 END_COLUMNS("peer.", "Far end", 0) };
 	static const struct column of_group[] = { { "name", "Name", COLUMN_SHRINK },
 						  { "ports", "Ports", COLUMN_RIGHT } };
-	static const struct {
-		const char *rate_key, *amount_key, *rate_title, *amount_title;
-	} measures[MEASURE_COUNT] = {
-		{ "out_bits_per_second", "out_bytes", "Out", "Out" },
-		{ "in_bits_per_second", "in_bytes", "In", "In" },
-		{ "load", "load", "Load", "Load" },
-		{ "packets_per_second", "packets", "Pkts/s", "Pkts" },
-		{ "wait_per_second", "wait", "Wait/s", "Wait" },
-		{ "discards_per_second", "discards", "Drop/s", "Drops" },
-		{ "errors_per_second", "errors", "Err/s", "Errors" },
+	static const struct column of_rates[MEASURE_COUNT] = {
+		{ "out_bits_per_second", "Out", COLUMN_RIGHT | COLUMN_BIT_RATE },
+		{ "in_bits_per_second", "In", COLUMN_RIGHT | COLUMN_BIT_RATE },
+		{ "load", "Load", COLUMN_RIGHT | COLUMN_SHARE },
+		{ "packets_per_second", "Pkts/s", COLUMN_RIGHT | COLUMN_EXTRA },
+		{ "wait_per_second", "Wait/s", COLUMN_RIGHT },
+		{ "discards_per_second", "Drop/s", COLUMN_RIGHT | COLUMN_EXTRA },
+		{ "errors_per_second", "Err/s", COLUMN_RIGHT },
 	};
-	bool by_port = view->grouping == BY_PORT, rates = view->span == SPAN_RATE;
+	static const struct column of_amounts[MEASURE_COUNT] = {
+		{ "out_bytes", "Out", COLUMN_RIGHT | COLUMN_BYTES },
+		{ "in_bytes", "In", COLUMN_RIGHT | COLUMN_BYTES },
+		{ "load", "Load", COLUMN_RIGHT | COLUMN_SHARE },
+		{ "packets", "Pkts", COLUMN_RIGHT | COLUMN_EXTRA },
+		{ "wait", "Wait", COLUMN_RIGHT },
+		{ "discards", "Drops", COLUMN_RIGHT | COLUMN_EXTRA },
+		{ "errors", "Errors", COLUMN_RIGHT },
+	};
 	size_t count = 0;
 
 	columns[count++] = (struct column){ "sample", NULL, 0 };
-	for (size_t i = 0; i < (by_port ? COUNT(of_port) : COUNT(of_group)); i++)
-		columns[count++] = by_port ? of_port[i] : of_group[i];
-	if (by_port)
+	if (sample->grouping == BY_PORT) {
+		for (size_t i = 0; i < COUNT(of_port); i++)
+			columns[count++] = of_port[i];
 		columns[count - 2].flags |= COLUMN_EXTRA | COLUMN_LEAST; /* the far port */
-	for (enum measure m = 0; m < MEASURE_COUNT; m++) {
-		bool optional = (m == MEASURE_PACKETS || m == MEASURE_DISCARDS) && m != view->sort;
-
-		columns[count++] = (struct column){
-			rates ? measures[m].rate_key : measures[m].amount_key,
-			arena_printf(&report->arena, "%s%s", m == view->sort ? "*" : "",
-				     rates ? measures[m].rate_title : measures[m].amount_title),
-			COLUMN_RIGHT | (optional ? COLUMN_EXTRA : 0)
-		};
+	} else {
+		for (size_t i = 0; i < COUNT(of_group); i++)
+			columns[count++] = of_group[i];
 	}
+	for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
+		columns[count++] =
+			sample->span == SPAN_RATE ? of_rates[measure] : of_amounts[measure];
 	columns[count++] = (struct column){ "saturated", NULL, 0 };
-	if (view->watched)
+	if (sample->watched)
 		columns[count++] = (struct column)AGE_COLUMN;
-	if (view->watched && by_port)
-		columns[count++] = (struct column){ NULL, "Lately", COLUMN_EXTRA | COLUMN_SHRINK };
+	if (sample->watched && sample->grouping == BY_PORT)
+		columns[count++] = (struct column){ NULL, "Lately",
+						    COLUMN_CHART | COLUMN_EXTRA | COLUMN_SHRINK };
 	return count;
 }
 
 void
-top_add_table(struct report *report, struct top_view view)
+top_add_table(struct report *report, struct top_sample *sample)
 {
 	static const char *const keys[GROUPING_COUNT] = { "ports", "hosts", "switches" };
 	struct column *columns = arena_alloc(&report->arena, MOST_COLUMNS * sizeof *columns);
 
-	report_table(report,
-		     (struct table){ .key = keys[view.grouping],
-				     .empty = "No linked port matches.",
-				     .columns = columns,
-				     .column_count = make_columns(report, &view, columns),
-				     .row_count = view.count,
-				     .context = arena_copy(&report->arena, &view, sizeof view),
-				     .fill = fill,
-				     .id = id_of });
+	report_table(report, (struct table){ .key = keys[sample->grouping],
+					     .empty = "No linked port matches.",
+					     .columns = columns,
+					     .column_count = make_columns(sample, columns),
+					     .row_count = sample->rows.count,
+					     .revision = sample->revision,
+					     .context = sample,
+					     .fill = fill,
+					     .id = id_of,
+					     .rank = rank_of });
 }

@@ -1,0 +1,60 @@
+/* The traffic of each port, host or switch at one moment. */
+#include "command/watch/top.h"
+#include "fabric/port.h"
+
+enum { PORTS_BETWEEN_LOOKS_AT_CLOCK = 256 };
+
+static bool
+is_in_a_group(enum grouping grouping, const struct node *node)
+{
+	if (grouping == BY_SWITCH)
+		return is_switch(node);
+	return !is_switch(node) && !is_aggregation_node(node);
+}
+
+static struct top_row *
+add_row(struct top_sample *sample, const struct port *port)
+{
+	vec_push(&sample->rows, (struct top_row){ port, traffic_none() });
+	return vec_last(&sample->rows);
+}
+
+static struct top_row *
+row_of_group(struct top_sample *sample, const struct port *port)
+{
+	const struct node *node = port->node;
+	bool is_by_host = sample->grouping == BY_HOST && node->host;
+	uint64_t group = is_by_host ? hash_string(node->host) : node->index;
+	uintptr_t number = (uintptr_t)map_get(&sample->group_rows, group);
+
+	if (number)
+		return &sample->rows.items[number - 1];
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): rows move as they grow, so it keeps numbers */
+	map_put(&sample->group_rows, group, (void *)(sample->rows.count + 1));
+	return add_row(sample, port);
+}
+
+bool
+top_sample_advance(struct top_sample *sample, struct time_slice slice)
+{
+	while (sample->added < sample->ports.count) {
+		const struct port *port = sample->ports.items[sample->added++];
+
+		if (sample->grouping == BY_PORT)
+			traffic_add(&add_row(sample, port)->traffic, port, sample->span);
+		else if (is_in_a_group(sample->grouping, port->node))
+			traffic_add(&row_of_group(sample, port)->traffic, port, sample->span);
+		if (sample->added % PORTS_BETWEEN_LOOKS_AT_CLOCK == 0 && slice_is_over(slice))
+			return false;
+	}
+	return true;
+}
+
+void
+top_sample_free(struct top_sample *sample)
+{
+	vec_free(&sample->ports);
+	vec_free(&sample->rows);
+	map_free(&sample->group_rows);
+	*sample = (struct top_sample){ 0 };
+}

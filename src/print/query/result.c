@@ -1,0 +1,264 @@
+#include "print/query/result.h"
+
+#include <json-c/json.h>
+#include <math.h>
+
+#include "base/natural_order.h"
+#include "base/parse.h"
+
+enum { ROWS_BETWEEN_LOOKS_AT_CLOCK = 64 };
+
+/* Numbers come before text, and unknown values last, whichever way the rows are sorted. */
+enum key_kind { KEY_NUMBER, KEY_TEXT, KEY_UNKNOWN };
+
+struct sort_key {
+	long double number; /* with a node's name, the number of its port */
+	const char *text;
+	uint32_t index;
+	enum key_kind kind;
+};
+
+static column_set
+port_column_beside(const struct table *table, int column)
+{
+	size_t next = (size_t)column + 1;
+
+	if (next < table->column_count && table->columns[next].flags & COLUMN_GLOSSED)
+		return COLUMN_BIT(next);
+	return 0;
+}
+
+static bool
+bind_conditions(struct query_result *result, const struct table *table)
+{
+	struct error unused;
+
+	vec_each (comparison, &result->query->where.comparisons) {
+		struct row_condition condition;
+
+		if (!row_condition_bind(&condition, comparison, table, &unused))
+			return false;
+		vec_push(&result->conditions, condition);
+		result->wanted |= condition.named.columns;
+	}
+	return true;
+}
+
+void
+query_result_begin(struct query_result *result, const struct table_query *query,
+		   const struct table *table)
+{
+	struct named_columns sorted;
+
+	query_result_free(result);
+	if (table->is_aside)
+		query = &table_query_for_every_row;
+	result->query = query;
+	result->sort_column = -1;
+	result->filters = bind_conditions(result, table) && (query->where.top || query->words);
+	if (query->words)
+		result->wanted |= table_shown_columns(table);
+	if (query->sort && column_name_find(table, query->sort, &sorted)) {
+		result->sort_column = first_column(sorted.columns);
+		result->wanted |= COLUMN_BIT(result->sort_column) |
+				  port_column_beside(table, result->sort_column);
+	}
+	result->is_reversed = query->reverse && (result->sort_column >= 0 || !query->sort);
+	result->is_sorted = result->sort_column >= 0 || table->rank || result->is_reversed;
+	result->is_whole = !result->filters && !result->is_sorted && !query->limit;
+	result->row.unwanted = ~result->wanted;
+}
+
+static bool
+compare_in_row(void *context, size_t index)
+{
+	struct query_result *result = context;
+
+	return row_condition_holds(&result->conditions.items[index], &result->row);
+}
+
+static bool
+keeps_row(struct query_result *result, const struct table *table)
+{
+	if (!result->filters)
+		return true;
+	if (!expression_holds(&result->query->where, compare_in_row, result))
+		return false;
+	if (!result->query->words)
+		return true;
+	text_clear(&result->shown);
+	row_add_shown(&result->shown, table, &result->row, " ");
+	return table_query_finds_words(result->query, text_string(&result->shown));
+}
+
+/* A list of numbers, such as the light on each lane, sorts by its largest. */
+static bool
+largest_of(struct json_object *list, long double *largest)
+{
+	*largest = -INFINITY;
+	for (size_t i = 0; i < json_object_array_length(list); i++) {
+		struct json_object *element = json_object_array_get_idx(list, i);
+
+		if (json_object_is_type(element, json_type_int) ||
+		    json_object_is_type(element, json_type_double))
+			*largest = MAX(*largest, json_object_get_double(element));
+	}
+	return isfinite(*largest);
+}
+
+static struct sort_key
+key_of_cell(struct query_result *result, const struct table *table)
+{
+	const struct row *row = &result->row;
+	size_t column = (size_t)result->sort_column;
+	const struct cell *cell = &row->cells[column];
+	struct sort_key key = { .kind = KEY_NUMBER };
+	uint64_t hex;
+
+	if (cell_number(cell, &key.number) ||
+	    (cell->type == CELL_LIST && largest_of(cell->list, &key.number)))
+		return key;
+	if (cell_is_null(cell) || !*cell_value(row, column))
+		return (struct sort_key){ .kind = KEY_UNKNOWN };
+	/* The letters in a GUID are digits too. */
+	if (!strncmp(cell_value(row, column), "0x", 2) &&
+	    parse_number(cell_value(row, column), UINT64_MAX, &hex))
+		return (struct sort_key){ .kind = KEY_TEXT, .text = "", .number = hex };
+	key = (struct sort_key){ .kind = KEY_TEXT,
+				 .text = arena_string(&result->texts, cell_value(row, column)) };
+	if (port_column_beside(table, result->sort_column))
+		cell_number(&row->cells[column + 1], &key.number);
+	return key;
+}
+
+static struct sort_key
+key_of_row(struct query_result *result, const struct table *table, size_t index)
+{
+	struct sort_key key = { .kind = KEY_NUMBER, .number = -(long double)index };
+
+	if (result->sort_column >= 0)
+		key = key_of_cell(result, table);
+	else if (table->rank)
+		key.number = table->rank(table, index);
+	key.index = (uint32_t)index;
+	return key;
+}
+
+/* Numbers go largest first, and text from A to Z. Ties keep the table's order. */
+static bool
+comes_before(const struct query_result *result, const struct sort_key *a, const struct sort_key *b)
+{
+	int order = 0;
+
+	if (a->kind != b->kind)
+		return a->kind < b->kind;
+	if (a->kind == KEY_NUMBER)
+		order = COMPARE(b->number, a->number);
+	if (a->kind == KEY_TEXT)
+		order = compare_naturally_in_any_case(a->text, b->text);
+	if (a->kind == KEY_TEXT && !order)
+		order = COMPARE(a->number, b->number);
+	if (!order)
+		return a->index < b->index;
+	return result->is_reversed ? order > 0 : order < 0;
+}
+
+/* A heap sorts in small steps, which qsort() cannot, and the first rows are ready first. */
+static void
+heap_push(struct query_result *result, struct sort_key key)
+{
+	size_t at = result->heap.count;
+
+	vec_push(&result->heap, key);
+
+	struct sort_key *keys = result->heap.items;
+
+	while (at && comes_before(result, &key, &keys[(at - 1) / 2])) {
+		keys[at] = keys[(at - 1) / 2];
+		at = (at - 1) / 2;
+	}
+	keys[at] = key;
+}
+
+static uint32_t
+heap_pop(struct query_result *result)
+{
+	struct sort_key *keys = result->heap.items;
+	uint32_t first = keys[0].index;
+	size_t count = --result->heap.count, at = 0;
+	struct sort_key last = keys[count];
+
+	for (size_t child = 1; child < count; child = 2 * at + 1) {
+		if (child + 1 < count && comes_before(result, &keys[child + 1], &keys[child]))
+			child++;
+		if (!comes_before(result, &keys[child], &last))
+			break;
+		keys[at] = keys[child];
+		at = child;
+	}
+	keys[at] = last;
+	return first;
+}
+
+static void
+scan_row(struct query_result *result, const struct table *table)
+{
+	size_t index = result->scanned++;
+
+	if (result->wanted)
+		table_row(table, index, &result->row);
+	if (!keeps_row(result, table))
+		return;
+	if (result->is_sorted)
+		heap_push(result, key_of_row(result, table, index));
+	else
+		vec_push(&result->rows, (uint32_t)index);
+}
+
+static bool
+is_finished(const struct query_result *result, const struct table *table)
+{
+	size_t limit = result->query->limit;
+
+	if (result->is_whole || (limit && result->rows.count == limit))
+		return true;
+	return result->scanned >= table->row_count && !result->heap.count;
+}
+
+bool
+query_result_advance(struct query_result *result, const struct table *table,
+		     struct time_slice slice)
+{
+	for (size_t steps = 1; !is_finished(result, table); steps++) {
+		if (result->scanned < table->row_count)
+			scan_row(result, table);
+		else
+			vec_push(&result->rows, heap_pop(result));
+		if (steps % ROWS_BETWEEN_LOOKS_AT_CLOCK == 0 && slice_is_over(slice))
+			return false;
+	}
+	vec_free(&result->heap);
+	arena_free(&result->texts);
+	return true;
+}
+
+bool
+query_result_check(const struct query_result *result, struct error *err)
+{
+	vec_each (condition, &result->conditions)
+		if (!row_condition_check(condition, err))
+			return false;
+	return true;
+}
+
+void
+query_result_free(struct query_result *result)
+{
+	vec_free(&result->rows);
+	vec_free(&result->conditions);
+	vec_free(&result->heap);
+	arena_free(&result->texts);
+	row_free(&result->row);
+	text_free(&result->shown);
+	*result = (struct query_result){ 0 };
+}

@@ -1,0 +1,59 @@
+"""Filtering and sorting a table of about 100,000 rows.
+
+usage: tables.py
+
+In batch use the peer is the same command without a query, whose output a script would filter. In
+the explorer, each key of an expression and of the sort menu must be drawn within 50 ms.
+"""
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from open_file import best_seconds, generate
+from support.measure import MISSED, verdict
+from support.program import IBSCOPE
+from support.timed_screen import Screen
+
+HOSTS = 44000
+EXPRESSION = "(a.port>3 and name~node) or speed!=HDR"
+
+
+def measure_batch(path):
+    whole_s = best_seconds(IBSCOPE, "-f", path, "--json", "links")
+    for options in ["--where", "name~node0001"], ["--sort", "b", "--limit", "10"]:
+        ratio = best_seconds(IBSCOPE, "-f", path, "--json", "links", *options) / whole_s
+        print(f"links {' '.join(options):26}",
+              verdict(f"{ratio:.2f} of the time for every row", 1, ratio <= 1))
+
+
+def drawn_ms(screen, key):
+    """The work that a key starts goes on in slices, so each key meets the work of the last."""
+    screen.read(0.02)
+    began = time.monotonic()
+    os.write(screen.terminal, key.encode())
+    assert screen.read(10, b"(?s)."), "a key was not answered"
+    return (time.monotonic() - began) * 1000
+
+
+def measure_keys(path):
+    screen = Screen([IBSCOPE, "-f", path], {}, path.parent)
+    screen.read(60, b"Fabric")
+    screen.read(3)
+    os.write(screen.terminal, b":links\r")
+    screen.read(60, b"From")
+    screen.read(1)
+    for what, keys in (("typing an expression", f"/{EXPRESSION}\r"),
+                       ("sorting", "sj\rjjjsjj\rjjjs\rjjj")):
+        worst_ms = max(drawn_ms(screen, key) for key in keys)
+        print(f"{what:32}", verdict(f"worst key {worst_ms:.0f} ms", 50, worst_ms <= 50))
+    screen.close()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        topology = generate(Path(folder), HOSTS)
+        measure_batch(topology)
+        measure_keys(topology)
+    sys.exit(bool(MISSED))
