@@ -2,6 +2,43 @@
 
 #include <iconv.h>
 
+#include "base/memory.h"
+#include "base/parse.h"
+
+#define BYTE_ORDER_MARK "\ufeff"
+#define NO_BREAK_SPACE "\u00a0"
+
+/* A character that stands where plain text has an ASCII one, or none. */
+struct look_alike {
+	const char *bytes, *ascii;
+};
+
+static const struct look_alike curled[] = {
+	{ "‘", "'" }, { "’", "'" }, { "“", "\"" }, { "”", "\"" }, { "–", "-" }, { 0 },
+};
+
+/* The first that fits is taken. The first bytes of a character stand for its whole block. */
+static const struct look_alike other_look_alikes[] = {
+	{ "\u00ad", "" }, /* soft hyphen */
+	{ "\u200b", "" }, /* zero-width space */
+	{ "\u200e", "" }, /* left-to-right mark */
+	{ "\u2060", "" }, /* word joiner */
+	{ BYTE_ORDER_MARK, "" },
+	{ "…", "." },
+	{ "×", "x" },
+	{ "\xe2\x80", " " }, /* other spaces, dashes and bullets */
+	{ "\xe2\x94", "|" }, /* box drawing */
+	{ "\u3000", " " }, /* ideographic space */
+	{ "\xa0", " " }, /* Latin-1's no-break space */
+	{ 0 },
+};
+
+bool
+has_utf16_mark(const void *bytes, size_t size)
+{
+	return size >= 2 && (!memcmp(bytes, "\xff\xfe", 2) || !memcmp(bytes, "\xfe\xff", 2));
+}
+
 static bool
 convert_utf16(struct text *contents)
 {
@@ -18,7 +55,7 @@ convert_utf16(struct text *contents)
 	return ok;
 }
 
-/* Of a terminal's control sequence, or 0. In a quoted name only colours are the terminal's. */
+/* The length of a terminal's control sequence, or 0. Within a quoted name, only colours count. */
 static size_t
 control_length(const char *at, bool in_quotes)
 {
@@ -29,16 +66,13 @@ control_length(const char *at, bool in_quotes)
 
 	if (in_quotes && at[length] != 'm' && at[length] != 'K')
 		return 0;
-	return length + (at[length] > ' ');
+	return at[length] > ' ' ? length + 1 : length;
 }
 
 bool
 text_make_plain(struct text *contents, const char *name, struct error *err)
 {
-	const char *mark = text_string(contents);
-
-	if ((!strncmp(mark, "\xff\xfe", 2) || !strncmp(mark, "\xfe\xff", 2)) &&
-	    !convert_utf16(contents))
+	if (has_utf16_mark(contents->data, contents->length) && !convert_utf16(contents))
 		return fail(err, ERROR_INPUT, "%s is UTF-16, but damaged or cut short", name);
 
 	const char *end = text_extend(contents, 0), *from = contents->data;
@@ -48,7 +82,9 @@ text_make_plain(struct text *contents, const char *name, struct error *err)
 	/* Most files need nothing, which one fast pass tells. */
 	if (strcspn(from, "\r\033\xc2\xef") == contents->length)
 		return true;
-	for (from += strncmp(from, "\xef\xbb\xbf", 3) ? 0 : 3; from < end;) {
+	if (starts_with(from, BYTE_ORDER_MARK))
+		from += strlen(BYTE_ORDER_MARK);
+	while (from < end) {
 		if (*from == '\r') {
 			/* A terminal log ends its lines with several CRs and one LF. */
 			size_t run = strspn(from, "\r"), breaks = from[run] == '\n' ? 0 : run;
@@ -57,14 +93,99 @@ text_make_plain(struct text *contents, const char *name, struct error *err)
 			from += run;
 		} else if (control_length(from, in_quotes)) {
 			from += control_length(from, in_quotes);
-		} else if (from[0] == '\xc2' && from[1] == '\xa0') {
+		} else if (starts_with(from, NO_BREAK_SPACE)) {
 			*to++ = ' ';
-			from += 2;
+			from += strlen(NO_BREAK_SPACE);
 		} else {
-			in_quotes = *from != '\n' && in_quotes != (*from == '"');
+			if (*from == '"')
+				in_quotes = !in_quotes;
+			else if (*from == '\n')
+				in_quotes = false;
 			*to++ = *from++;
 		}
 	}
 	text_truncate(contents, (size_t)(to - contents->data));
 	return true;
+}
+
+static bool
+is_ascii(char c)
+{
+	return !(c & 0x80);
+}
+
+static const struct look_alike *
+find_look_alike(const struct look_alike *list, const char *at)
+{
+	for (; !is_ascii(*at) && list->bytes; list++)
+		if (starts_with(at, list->bytes))
+			return list;
+	return NULL;
+}
+
+void
+text_straighten(struct text *text)
+{
+	const char *end = text_extend(text, 0), *from = text->data;
+	char *to = text->data;
+
+	/* Every curled character starts with this byte, and most files have none. */
+	if (!memchr(from, '\xe2', text->length))
+		return;
+	while (from < end) {
+		const char *line_end = strchrnul(from, '\n');
+		bool was_curled = from + strcspn(from, "\"'\n") == line_end;
+
+		while (from <= line_end && from < end) {
+			const struct look_alike *found = find_look_alike(curled, from);
+
+			if (found && was_curled) {
+				*to++ = *found->ascii;
+				from += strlen(found->bytes);
+			} else {
+				*to++ = *from++;
+			}
+		}
+	}
+	text_truncate(text, (size_t)(to - text->data));
+}
+
+static char
+printable_or_space(char c)
+{
+	return c >= ' ' || c == '\n' || c == '\t' ? c : ' ';
+}
+
+static const char *
+after_character(const char *at)
+{
+	do
+		at++;
+	while ((*at & 0xc0) == 0x80);
+	return at;
+}
+
+void
+text_make_ascii(struct text *text)
+{
+	const char *end = text_extend(text, 0), *from = text->data;
+	char *to = text->data;
+
+	while (from < end) {
+		if (is_ascii(*from)) {
+			*to++ = printable_or_space(*from++);
+			continue;
+		}
+
+		const struct look_alike *found = find_look_alike(curled, from);
+
+		if (!found)
+			found = find_look_alike(other_look_alikes, from);
+		from = after_character(from);
+		if (!found)
+			*to++ = '?';
+		else if (*found->ascii)
+			*to++ = *found->ascii;
+	}
+	text_truncate(text, (size_t)(to - text->data));
 }

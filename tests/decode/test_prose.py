@@ -52,16 +52,16 @@ def test_syslog_folds_a_message_into_one_line(text):
     assert read_back(f"Mar  3 10:11:12 sm1 opensm[77]: {folded}\n") == [REPLY]
 
 
-@pytest.mark.parametrize("text", [REPLY.hex(), REPLY[:64].hex(), FORMS["hexdump -C"](REPLY),
-                                  plain(REPLY).replace(" ", "\u00a0")])
-def test_quoted_printable_mail(text):
-    assert REPLY.startswith(*read_back(text))
-    assert read_back(quopri.encodestring(text.encode())) == read_back(text)
-
-
-def test_a_web_page():
-    page = each_line(plain(REPLY), lambda row: "&gt; " + row.replace(" ", "&nbsp;"))
-    assert read_back(page) == [REPLY]
+@pytest.mark.parametrize("text, place", [
+    (quopri.encodestring(REPLY.hex().encode()), "line 1, column 76"),
+    (quopri.encodestring(plain(REPLY).replace("\n", " \n").encode()), "line 1, column 40"),
+    (quopri.encodestring(plain(REPLY).replace(" ", "\u00a0").encode()), "line 1, column "),
+    (FORMS["xxd"](REPLY).replace("  ", "&nbsp; "), "line 1, column 50"),
+    ("It says:\n" + each_line(FORMS["od -tx1"](REPLY), lambda row: "&gt; " + row),
+     "line 2, column 1"),
+], ids=["soft break", "last space", "no-break spaces", "html spaces", "html quoting"])
+def test_quoted_printable_and_html_are_refused(text, place):
+    assert place in ibscope("decode", stdin=text, status=2).stderr
 
 
 def test_a_string_that_holds_what_a_clean_up_would_change():

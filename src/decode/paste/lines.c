@@ -6,6 +6,8 @@
 #include "decode/paste/literal.h"
 #include "decode/paste/logged.h"
 
+enum { LEAST_LOGGED_WORDS = 4, LONGEST_SNIP_MARK = 11 };
+
 struct reader {
 	struct dump *dump;
 	struct hex_rows pending;
@@ -33,7 +35,7 @@ take_row(struct reader *r, struct hex_row *row, unsigned number)
 {
 	bool logged = r->logged.line;
 
-	if (logged && (row->weak || row->labelled || (!r->pending_digits && row->count < 4)))
+	if (logged && (row->weak || row->labelled || (!r->pending_digits && row->count < LEAST_LOGGED_WORDS)))
 		return; /* the end of a line of the header, wrapped */
 	row->number = number;
 	/* A dump's first row has no row above it to show that it is damaged, only one below. */
@@ -49,17 +51,32 @@ take_row(struct reader *r, struct hex_row *row, unsigned number)
 		flush(r);
 }
 
+/* hexdump and od print a star, alone or before a comment, for rows like the one above. */
+static bool
+is_star(const char *words)
+{
+	return words[0] == '*' && (!words[1 + strspn(words + 1, " \t")] || strspn(words + 1, " ") > 1);
+}
+
+/* "...", "[...]" or "<snip>": bytes may be missing here. */
+static bool
+is_snip_mark(const char *words)
+{
+	return !words[strspn(words, ".[]() \t")] ||
+	       (strlen(words) <= LONGEST_SNIP_MARK && strcasestr(words, "snip"));
+}
+
 static void
 take_prose(struct reader *r, const char *line)
 {
 	const char *words = line + strspn(line, " \t");
-	enum boundary boundary = *words ? AT_PROSE : AT_BLANK;
+	enum boundary boundary = AT_PROSE;
 
-	if (words[0] == '*' && (!words[1 + strspn(words + 1, " \t")] || strspn(words + 1, " ") > 1))
+	if (is_star(words))
 		r->after_star = true;
-	/* "...", "[...]" or "<snip>": bytes may be missing here. */
-	if (*words && (r->after_star || !words[strspn(words, ".[]() \t")] ||
-		       (strlen(words) < 12 && strcasestr(words, "snip"))))
+	if (!*words)
+		boundary = AT_BLANK;
+	else if (r->after_star || is_snip_mark(words))
 		boundary = AT_START;
 	r->boundary = MAX(r->boundary, boundary);
 	if (hint_take(&r->hint, line)) {
@@ -95,11 +112,11 @@ take_line(struct reader *r, struct cursor *cursor)
 	}
 
 	bool is_row = row_read(&row, &r->pending.words, line, previous);
-	/* What looks like a literal to the right of a row is a comment. */
-	const char *limit = is_row && (row.count > 1 || row.labelled || !row.has_tail)
-				    ? r->pending.words.items[row.first].digits
-				    : NULL;
+	const char *limit = NULL;
 
+	/* What looks like a literal to the right of a row is a comment. */
+	if (is_row && (row.count > 1 || row.labelled || !row.has_tail))
+		limit = r->pending.words.items[row.first].digits;
 	*end = ending;
 	if (literal_read(&trial, limit, NULL)) {
 		flush(r);
@@ -118,33 +135,68 @@ take_line(struct reader *r, struct cursor *cursor)
 	r->line_above = line;
 }
 
-/* The text's lines end with NULs by now. Without damage, it points at the first that is no hex. */
+static const char *
+first_other_than_hex(const struct text *text)
+{
+	const char *at = text->data, *end = at + text->length;
+
+	while (at < end && (!*at || strchr(HEX_TEXT, *at)))
+		at++;
+	return at;
+}
+
+/* Says where the damage is, or else where the hex stops. Lines that were read end with a NUL. */
 static void
 complain(const struct text *text, struct damage damage, struct error *err)
 {
-	char typo[] = "expected a hex digit, not ' '";
+	const char *place = damage.kind == SOUND ? first_other_than_hex(text) : damage.at;
+	const char *line = text->data;
+	unsigned number = 1;
+	char typo[sizeof "expected a hex digit, not 'x'"];
 	const char *causes[] = {
 		[SOUND] = "expected hex, and no line holds a dump",
 		[TOO_LARGE] = "the dump stands for more than the limit of 16 MiB",
 		[ODD_DIGITS] = "an odd number of hex digits; was the paste cut short?",
 		[TYPO] = typo,
 	};
-	const char *at = text->data, *line = at, *end = at + text->length;
-	unsigned number = 1;
 
-	for (; damage.kind ? at < damage.at : at < end && strchr(HEX_TEXT, *at); at++) {
-		number += !*at || *at == '\n';
-		line = !*at || *at == '\n' ? at + 1 : line;
+	for (const char *at = text->data; at < place; at++) {
+		if (!*at || *at == '\n') {
+			number++;
+			line = at + 1;
+		}
 	}
-	typo[sizeof typo - 3] = (char)MAX(*at, ' ');
-	error_set(err, ERROR_INPUT, "line %u, column %td: %s", number, at - line + 1,
+	snprintf(typo, sizeof typo, "expected a hex digit, not '%c'", MAX(*place, ' '));
+	error_set(err, ERROR_INPUT, "line %u, column %td: %s", number, place - line + 1,
 		  causes[damage.kind]);
+}
+
+static void
+read_text(struct dump *dump, struct text *text, struct error *err)
+{
+	struct reader r = { dump, .boundary = AT_START };
+	struct cursor cursor = { text->data, 1, text->data };
+	const char *escape = bad_hex_escape(text->data);
+
+	if (!text->data[strspn(text->data, " \t\n")]) {
+		error_set(err, ERROR_INPUT, "there is nothing to decode: the input is empty");
+		return;
+	}
+	if (escape) {
+		complain(text, (struct damage){ TYPO, escape }, err);
+		return;
+	}
+	while (cursor.at < text->data + text->length && !dump->refused)
+		take_line(&r, &cursor);
+	flush(&r);
+	complain(text, dump->damage, err);
+	vec_free(&r.pending.rows);
+	vec_free(&r.pending.words);
 }
 
 bool
 lines_read_dump(struct dump *dump, const void *data, size_t size, struct error *err)
 {
-	struct reader r = { dump, .boundary = AT_START };
 	struct text text = { 0 };
 
 	if (is_raw_binary(data, size)) {
@@ -153,18 +205,8 @@ lines_read_dump(struct dump *dump, const void *data, size_t size, struct error *
 		return true;
 	}
 	text_add_bytes(&text, data, size);
-	if (clean_paste(&text, err) &&
-	    (text.data[strspn(text.data, " \t\n")] ||
-	     fail(err, ERROR_INPUT, "there is nothing to decode: the input is empty"))) {
-		struct cursor cursor = { text.data, 1, text.data };
-
-		while (cursor.at < text.data + text.length && !dump->refused)
-			take_line(&r, &cursor);
-		flush(&r);
-		complain(&text, dump->damage, err);
-	}
-	vec_free(&r.pending.rows);
-	vec_free(&r.pending.words);
+	if (clean_paste(&text, err))
+		read_text(dump, &text, err);
 	text_free(&text);
 	return dump->bytes.length && !dump->refused;
 }

@@ -4,7 +4,12 @@
 
 #include "base/parse.h"
 
-enum { TAB_GAP = 4 };
+enum {
+	TAB_GAP = 4,
+	LEAST_OFFSET_DIGITS = 4, /* unless it starts with a numeral */
+	MOST_PARTS_OF_A_DATE = 3,
+	MOST_PARTS_OF_AN_ADDRESS = 4,
+};
 
 static bool
 is_separator(char c)
@@ -21,9 +26,15 @@ skip_hex(const char *at)
 }
 
 const char *
+word_start(const struct word *word)
+{
+	return word->has_0x ? word->digits - strlen("0x") : word->digits;
+}
+
+const char *
 skip_0x(const char *at)
 {
-	return at[0] == '0' && (at[1] | 0x20) == 'x' ? at + 2 : at;
+	return at[0] == '0' && (at[1] == 'x' || at[1] == 'X') ? at + 2 : at;
 }
 
 /* "name=" and "name:" are tokens of their own, and so is "0010:" before a word of another size. */
@@ -35,9 +46,10 @@ token_end(const char *start)
 
 	if (*at == ':' && at > digits) {
 		const char *after = skip_hex(at + 1);
+		ptrdiff_t length = at - digits, next_length = after - (at + 1);
+		bool is_joined_on = *after && strchr(JOINTS, *after);
 
-		if (after - at - 1 != at - digits && after - at > 2 &&
-		    !strchr(JOINTS, *after ? *after : ' '))
+		if (next_length != length && next_length > 1 && !is_joined_on)
 			return at + 1;
 	}
 	for (; *at && !is_separator(*at); at++)
@@ -51,14 +63,35 @@ token_after(const char *at)
 {
 	struct token token = { 0 };
 
-	/* After a space, a semicolon starts a comment. */
-	for (; is_separator(*at) && !(*at == ';' && token.gap && at[-1] <= ' '); at++)
-		token.gap += *at == '\t' ? TAB_GAP : *at == ' ';
-	if (*at && !(at[0] == '\\' && !at[1])) {
+	for (; is_separator(*at); at++) {
+		if (*at == '\t')
+			token.gap += TAB_GAP;
+		else if (*at == ' ')
+			token.gap++;
+		else if (*at == ';' && token.gap && at[-1] <= ' ')
+			break; /* after white space, a semicolon starts a comment */
+	}
+	if (*at && strcmp(at, "\\")) {
 		token.start = at;
 		token.end = *at == ';' ? at + 1 : token_end(at);
 	}
 	return token;
+}
+
+/* Whether joined words are bytes, unlike the parts of a date, a time or an IP address. */
+static bool
+are_joined_bytes(const struct token *token, const struct word *first, size_t count, size_t narrowest,
+		 size_t widest)
+{
+	if (count > MOST_PARTS_OF_AN_ADDRESS && widest == 2)
+		return true;
+	if (count < 2 || widest != narrowest || widest % 2)
+		return false;
+
+	bool ends_line = !*token->end;
+	bool halves_row = count == 2 && first->digits[widest] == '-';
+
+	return count > MOST_PARTS_OF_A_DATE || ends_line || halves_row;
 }
 
 enum token_kind
@@ -83,14 +116,10 @@ read_token(const struct token *token, hex_word_list *words)
 	size_t count = words->count - first;
 	char last = token->end[-1];
 
-	if (count == 1 && last == ':' && (widest >= 4 || isdigit((unsigned char)*token->start)))
+	if (count == 1 && last == ':' && (widest >= LEAST_OFFSET_DIGITS || isdigit((unsigned char)*token->start)))
 		return TOKEN_LABEL;
-	/* A few that are joined are a date or a time, unless they end the line or a dash halves the
-	 * row. */
-	if ((count == 1 && hex_value(last) >= 0) || (count > 4 && widest == 2) ||
-	    (count > 1 && widest == narrowest && widest % 2 == 0 &&
-	     (count > 3 || !*token->end ||
-	      (count == 2 && words->items[first].digits[widest] == '-'))))
+	if ((count == 1 && hex_value(last) >= 0) ||
+	    are_joined_bytes(token, &words->items[first], count, narrowest, widest))
 		return TOKEN_HEX;
 	words->count = first;
 	return TOKEN_OTHER;

@@ -6,7 +6,8 @@
 
 #include "base/memory.h"
 
-#define JOINTS ":-._"
+#define JOINTS ":-._" /* what may join the words of one token */
+#define DECIMAL_DIGITS "0123456789"
 #define HEX_TEXT "0123456789abcdefABCDEFx,: \t"
 
 struct word {
@@ -29,5 +30,6 @@ struct token token_after(const char *at);
 /* Adds the token's words, if it is hex: one, or several that are joined as in 01:81:01:81. */
 enum token_kind read_token(const struct token *token, hex_word_list *words);
 
+const char *word_start(const struct word *word); /* with its 0x */
 const char *skip_0x(const char *at);
 const char *skip_hex(const char *at);
