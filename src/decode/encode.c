@@ -8,6 +8,11 @@
 #include "decode/mad.h"
 #include "mad/bits.h"
 
+enum { MOST_NAMES_SUGGESTED = 6, MASK_BITS = 64 };
+
+/* How well a field fits a name, worst first. */
+enum fit { NO_FIT, LOOSE_IN_HEADER, LOOSE_IN_PAYLOAD, EXACT_IN_HEADER, EXACT_IN_PAYLOAD };
+
 struct encoder {
 	struct encoded *mad;
 	const struct mad_class *class;
@@ -40,7 +45,8 @@ find_attribute(struct encoder *e, const char *word, uint64_t *id)
 		e->payload = class_payload(e->class, (uint16_t)*id);
 		return true;
 	}
-	if ((e->payload = class_payload_named(e->class, word))) {
+	e->payload = class_payload_named(e->class, word);
+	if (e->payload) {
 		*id = payload_head(e->payload)->id;
 		return true;
 	}
@@ -79,7 +85,8 @@ start(struct encoder *e, const char *class_word, const char *method_word,
 	uint64_t method, id;
 	uint8_t number;
 
-	if (!(e->class = class_named(class_word, &number)))
+	e->class = class_named(class_word, &number);
+	if (!e->class)
 		return fail(e->err, ERROR_INPUT,
 			    "no class is called \"%s\"; try smp, dr, sa, pma, cm, cc or a number",
 			    class_word);
@@ -99,8 +106,8 @@ start(struct encoder *e, const char *class_word, const char *method_word,
 	return true;
 }
 
-/* How well an item fits "Name" or "Group.Name". The payload goes before the header. */
-static int
+/* `name` is "Name" or "Group.Name". */
+static enum fit
 fit_of(const struct encoder *e, const struct item *item, const char *name)
 {
 	static const char *const short_names[][2] = {
@@ -113,27 +120,44 @@ fit_of(const struct encoder *e, const struct item *item, const char *name)
 
 	if (item->kind != ITEM_FIELD ||
 	    (dot && !same_name(item->group, name, (size_t)(dot - name))))
-		return 0;
-	name = dot ? dot + 1 : name;
+		return NO_FIT;
+	if (dot)
+		name = dot + 1;
 	for (size_t i = 0; i < COUNT(short_names); i++)
 		if (!strcasecmp(name, short_names[i][0]) && !strcmp(item->name, short_names[i][1]))
-			return 1;
+			return LOOSE_IN_HEADER;
 	if (!same_name(item->name, name, strlen(name)))
-		return 0;
-	return 1 + (item->bit >= e->data_at * 8 && item->field->show != SHOW_PATH) +
-	       (strcasecmp(item->name, name) ? 0 : 2);
+		return NO_FIT;
+
+	bool in_payload = item->bit >= e->data_at * 8 && item->field->show != SHOW_PATH;
+
+	if (!strcasecmp(item->name, name))
+		return in_payload ? EXACT_IN_PAYLOAD : EXACT_IN_HEADER;
+	return in_payload ? LOOSE_IN_PAYLOAD : LOOSE_IN_HEADER;
+}
+
+static void
+list_fields(struct encoder *e)
+{
+	decode_found(&e->tree, &(struct found){ e->mad->bytes, e->mad->size, .payload = e->payload,
+						.every_field = true });
 }
 
 static const struct item *
 find_field(struct encoder *e, const char *name)
 {
 	const struct item *best = NULL;
+	enum fit best_fit = NO_FIT;
 
-	decode_found(&e->tree, &(struct found){ e->mad->bytes, e->mad->size, .payload = e->payload,
-						.every_field = true });
-	vec_each (item, &e->tree.items)
-		if (fit_of(e, item, name) > (best ? fit_of(e, best, name) : 0))
+	list_fields(e);
+	vec_each (item, &e->tree.items) {
+		enum fit fit = fit_of(e, item, name);
+
+		if (fit > best_fit) {
 			best = item;
+			best_fit = fit;
+		}
+	}
 	return best;
 }
 
@@ -150,13 +174,17 @@ find_name(const struct name *names, const char *word, size_t length)
 static bool
 parse_flags(const struct name *names, const char *words, uint64_t *value)
 {
-	for (*value = 0; *(words += strspn(words, ",|+ "));) {
-		size_t length = strcspn(words, ",|+ ");
+	static const char separators[] = ",|+ ";
+
+	*value = 0;
+	for (words += strspn(words, separators); *words; words += strspn(words, separators)) {
+		size_t length = strcspn(words, separators);
 		const struct name *bit = find_name(names, words, length);
 
-		if (!bit && !same_name("or", words, length))
+		if (bit)
+			*value |= UINT64_C(1) << bit->value;
+		else if (!same_name("or", words, length))
 			return false;
-		*value |= bit ? UINT64_C(1) << bit->value : 0;
 		words += length;
 	}
 	return *value != 0;
@@ -165,11 +193,11 @@ parse_flags(const struct name *names, const char *words, uint64_t *value)
 static bool
 parse_components(const struct payload *payload, const char *words, uint64_t *mask)
 {
-	struct name names[65] = { 0 };
+	struct name names[MASK_BITS + 1] = { 0 };
 	char *list = xstrdup(payload && payload->components ? payload->components : ""),
 	     *rest = list;
 
-	for (uint32_t bit = 0; bit < 64 && rest; bit++)
+	for (uint32_t bit = 0; bit < MASK_BITS && rest; bit++)
 		names[bit] = (struct name){ bit, strsep(&rest, " ") };
 
 	bool ok = parse_flags(names, words, mask);
@@ -195,10 +223,10 @@ parse_value(const struct encoder *e, const struct item *item, const char *word, 
 		*value = ntohl(address.s_addr);
 		return true;
 	}
-	if (name)
-		*value = name->value;
-	return name ? *value <= all_ones(field->bits)
-		    : field->bits == 64 && parse_guid(word, value);
+	if (!name)
+		return field->bits == 64 && parse_guid(word, value);
+	*value = name->value;
+	return *value <= all_ones(field->bits);
 }
 
 static bool
@@ -206,7 +234,9 @@ parse_bytes(const char *word, uint8_t *bytes, size_t room)
 {
 	size_t size = 0;
 
-	for (word += strncasecmp(word, "0x", 2) ? 0 : 2; *(word += strspn(word, " :")); word += 2) {
+	if (!strncasecmp(word, "0x", 2))
+		word += 2;
+	for (word += strspn(word, " :"); *word; word += 2 + strspn(word + 2, " :")) {
 		if (size == room || hex_value(word[0]) < 0 || hex_value(word[1]) < 0)
 			return false;
 		bytes[size++] = (uint8_t)(hex_value(word[0]) * 16 + hex_value(word[1]));
@@ -262,13 +292,14 @@ refuse_value(const struct encoder *e, const struct item *item, const char *word)
 	if (field->bits <= 64)
 		text_printf(&takes, "a number up to %llu",
 			    (unsigned long long)all_ones(field->bits));
-	else if (field->show == SHOW_GID || field->show == SHOW_PATH)
-		text_add(&takes,
-			 field->show == SHOW_GID ? "a GID such as fe80::1" : "ports such as 0,1,7");
+	else if (field->show == SHOW_GID)
+		text_add(&takes, "a GID such as fe80::1");
+	else if (field->show == SHOW_PATH)
+		text_add(&takes, "ports such as 0,1,7");
 	else
 		text_printf(&takes, "up to %u bytes of %s", field->bits / 8U,
 			    field->show == SHOW_STRING ? "text" : "hex");
-	for (size_t i = 0; field->names && field->names[i].name && i < 6; i++)
+	for (size_t i = 0; field->names && field->names[i].name && i < MOST_NAMES_SUGGESTED; i++)
 		text_printf(&takes, "%s%s", i ? ", " : ", or a name such as ",
 			    field->names[i].name);
 	error_set(e->err, ERROR_INPUT, "%s cannot be \"%s\": it takes %s", item->name, word,
@@ -287,7 +318,8 @@ set_field(struct encoder *e, const struct item *item, const char *word)
 	if (!parse_value(e, item, word, &value))
 		return refuse_value(e, item, word);
 	bits_set(e->mad->bytes, item->bit, item->bits, value);
-	e->hops_given |= !strcmp(item->name, "HopCount");
+	if (item->bit == BIT_OF(SMP_HOP_COUNT))
+		e->hops_given = true;
 	return true;
 }
 
@@ -343,28 +375,46 @@ assign(struct encoder *e, const char *assignment)
 	free(name);
 	if (!item)
 		return NOT_FOUND;
-	return set_field(e, item, equals + 1) && (!e->is_query || add_component(e, item)) ? ASSIGNED
-											  : REFUSED;
+	if (!set_field(e, item, equals + 1) || (e->is_query && !add_component(e, item)))
+		return REFUSED;
+	return ASSIGNED;
+}
+
+/* Tries each that is not yet done. Returns how many it assigned, or 0 if one was refused. */
+static size_t
+assign_pending(struct encoder *e, const char *const *assignments, bool *done, size_t count)
+{
+	size_t assigned = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		if (done[i])
+			continue;
+
+		enum outcome outcome = assign(e, assignments[i]);
+
+		if (outcome == REFUSED)
+			return 0;
+		if (outcome == ASSIGNED) {
+			done[i] = true;
+			assigned++;
+		}
+	}
+	return assigned;
 }
 
 /* Some fields exist only once another is set, as a trap's details do, so those wait their turn. */
 static bool
 assign_all(struct encoder *e, const char *const *assignments, size_t count)
 {
-	bool *done = xcalloc(count, sizeof *done), ok = true;
+	bool *done = xcalloc(count, sizeof *done);
+	size_t left = count, assigned;
 
-	for (size_t left = count, before = SIZE_MAX; ok && left; ok &= left < before) {
-		before = left;
-		for (size_t i = 0; ok && i < count; i++) {
-			enum outcome outcome = done[i] ? NOT_FOUND : assign(e, assignments[i]);
-
-			ok = outcome != REFUSED;
-			done[i] |= outcome == ASSIGNED;
-			left -= outcome == ASSIGNED;
-		}
-	}
+	do {
+		assigned = assign_pending(e, assignments, done, count);
+		left -= assigned;
+	} while (left && assigned);
 	free(done);
-	return ok;
+	return !left;
 }
 
 /* An Omni-Path MAD is as long as its data needs. */
@@ -373,10 +423,9 @@ trim_to_data(struct encoder *e)
 {
 	size_t least = e->data_at + (e->payload ? payload_head(e->payload)->size : 0);
 
-	find_field(e, "");
+	list_fields(e);
 	vec_each (item, &e->tree.items)
-		if (item->kind == ITEM_GROUP && !item->text && strcmp(item->name, "Data") &&
-		    strcmp(item->name, "Other bytes"))
+		if (item->kind == ITEM_GROUP && !item->text && !item->is_undecoded)
 			least = MAX(least, (item->bit + item->bits) / 8);
 	while (e->mad->size > least && !e->mad->bytes[e->mad->size - 1])
 		e->mad->size--;

@@ -9,8 +9,24 @@
 
 enum { NOT_A_MAD = LAYER_COUNT };
 enum { ROCE_PORT = 4791, NEXT_IS_BTH = 0x1b };
+enum {
+	TYPE_IPV4 = 0x0800,
+	TYPE_VLAN = 0x8100,
+	TYPE_IPV6 = 0x86dd,
+	TYPE_OUTER_VLAN = 0x88a8,
+	TYPE_ROCE_V1 = 0x8915,
+};
+enum { IPV6_HEADER_SIZE = 40, LEAST_IPV4_WORDS = 5 };
 enum { ERF_ETHERNET = 2, ERF_MORE = 0x80 };
 enum { UMAD_HEADER_SIZE = 64, MOST_AGENTS = 32 };
+
+#define IP_VERSION 0, 4
+#define IPV4_HEADER_WORDS 4, 4
+#define IPV4_FRAGMENT_OFFSET 51, 13
+#define UDP_DESTINATION 16, 16
+#define LRH_VERSION 4, 4
+#define LRH_SL 8, 4
+#define UMAD_LID 224, 16
 
 /* A header that is being read. Its reader may lengthen it, and returns the layer that follows. */
 struct header {
@@ -29,13 +45,13 @@ static int
 after_ether_type(unsigned type)
 {
 	switch (type) {
-	case 0x8100:
-	case 0x88a8:
+	case TYPE_VLAN:
+	case TYPE_OUTER_VLAN:
 		return LAYER_VLAN;
-	case 0x0800:
-	case 0x86dd:
+	case TYPE_IPV4:
+	case TYPE_IPV6:
 		return LAYER_IP;
-	case 0x8915:
+	case TYPE_ROCE_V1:
 		return LAYER_GRH;
 	default:
 		return NOT_A_MAD;
@@ -54,7 +70,7 @@ read_type_first(struct header *header)
 	return after_ether_type(read_at(header, 0, 16));
 }
 
-/* It is in the host's byte order, but for the address. */
+/* The agent's number is in the byte order of the host that made the dump, so both are tried. */
 static int
 read_umad(struct header *header)
 {
@@ -62,7 +78,7 @@ read_umad(struct header *header)
 
 	if (MIN(agent, __builtin_bswap32(agent)) >= MOST_AGENTS || header->bytes[32] > 1)
 		return NOT_A_MAD;
-	header->frame->to.lid = (uint16_t)read_at(header, 224, 16);
+	header->frame->to.lid = (uint16_t)read_at(header, UMAD_LID);
 	return LAYER_NONE;
 }
 
@@ -100,17 +116,17 @@ take_ipv4(struct endpoint *end, const uint8_t *address)
 static int
 read_ip(struct header *header)
 {
-	if (read_at(header, 0, 4) == 6 && header->available >= 40) {
-		header->size = 40;
+	if (read_at(header, IP_VERSION) == 6 && header->available >= IPV6_HEADER_SIZE) {
+		header->size = IPV6_HEADER_SIZE;
 		take_gids(header);
 		return header->bytes[6] == IPPROTO_UDP ? LAYER_UDP : NOT_A_MAD;
 	}
 
-	bool later_fragment = read_at(header, 51, 13);
+	bool later_fragment = read_at(header, IPV4_FRAGMENT_OFFSET);
 
-	if (read_at(header, 0, 4) != 4 || read_at(header, 4, 4) < 5 || later_fragment)
+	if (read_at(header, IP_VERSION) != 4 || read_at(header, IPV4_HEADER_WORDS) < LEAST_IPV4_WORDS || later_fragment)
 		return NOT_A_MAD;
-	header->size = (size_t)read_at(header, 4, 4) * 4;
+	header->size = (size_t)read_at(header, IPV4_HEADER_WORDS) * 4;
 	take_ipv4(&header->frame->from, header->bytes + 12);
 	take_ipv4(&header->frame->to, header->bytes + 16);
 	return header->bytes[9] == IPPROTO_UDP ? LAYER_UDP : NOT_A_MAD;
@@ -119,7 +135,7 @@ read_ip(struct header *header)
 static int
 read_udp(struct header *header)
 {
-	return read_at(header, 16, 16) == ROCE_PORT ? LAYER_BTH : NOT_A_MAD;
+	return read_at(header, UDP_DESTINATION) == ROCE_PORT ? LAYER_BTH : NOT_A_MAD;
 }
 
 static int
@@ -129,10 +145,10 @@ read_lrh(struct header *header)
 	unsigned next = read_at(header, LRH_NEXT);
 
 	frame->vl = (uint8_t)read_at(header, LRH_VL);
-	frame->sl = (uint8_t)read_at(header, 8, 4);
+	frame->sl = (uint8_t)read_at(header, LRH_SL);
 	frame->to.lid = (uint16_t)read_at(header, LRH_DLID);
 	frame->from.lid = (uint16_t)read_at(header, LRH_SLID);
-	if (read_at(header, 4, 4) || next < LRH_NEXT_IS_BTH)
+	if (read_at(header, LRH_VERSION) || next < LRH_NEXT_IS_BTH)
 		return NOT_A_MAD;
 	return next == LRH_NEXT_IS_BTH ? LAYER_BTH : LAYER_GRH;
 }
@@ -140,7 +156,7 @@ read_lrh(struct header *header)
 static int
 read_grh(struct header *header)
 {
-	if (read_at(header, 0, 4) != 6 || header->bytes[6] != NEXT_IS_BTH)
+	if (read_at(header, IP_VERSION) != 6 || header->bytes[6] != NEXT_IS_BTH)
 		return NOT_A_MAD;
 	take_gids(header);
 
@@ -245,7 +261,7 @@ frame_find(struct frame *frame, const uint8_t *bytes, size_t size, size_t *rival
 
 		enum likeness likeness = mad_likeness(bytes + tried.at, size - tried.at);
 
-		/* A BTH vouches for what follows it, but any run of zeroes passes for umad's. */
+		/* A BTH shows that a MAD follows, but any run of zeroes looks like a umad header. */
 		if (frame_has(&tried, LAYER_BTH))
 			likeness = MAX(likeness, LIKELY);
 		else if (likeness < LIKELY)

@@ -3,62 +3,10 @@
 
 #include <string.h>
 
-#include "decode/decoder.h"
+#include "base/clock.h"
+#include "decode/records.h"
+#include "decode/summary.h"
 #include "mad/bits.h"
-
-bool
-decoder_has(const struct decoder *d, size_t at, size_t size)
-{
-	const struct tree *tree = d->tree;
-
-	return at + size <= tree->size && (!tree->known || !memchr(tree->known + at, 0, size));
-}
-
-const uint8_t *
-decoder_modifier(const struct decoder *d)
-{
-	size_t at = BIT_OF(MAD_MODIFIER) / 8;
-
-	return decoder_has(d, at, 4) ? d->tree->bytes + at : NULL;
-}
-
-uint64_t
-decoder_read(const struct decoder *d, size_t bit, unsigned bits)
-{
-	return bit + bits <= d->tree->size * 8 ? bits_get(d->tree->bytes, (unsigned)bit, bits) : 0;
-}
-
-const char *
-decoder_keep(struct decoder *d)
-{
-	const char *kept =
-		arena_copy(&d->tree->arena, text_string(&d->scratch), d->scratch.length + 1);
-
-	text_clear(&d->scratch);
-	return kept;
-}
-
-struct item *
-decoder_add(struct decoder *d, const struct field *field, size_t base_bit)
-{
-	struct item *item = tree_add_field(d->tree, field, (unsigned)base_bit);
-	size_t bit = base_bit + field->bit, all_bits = d->tree->size * 8;
-
-	if (item)
-		return item;
-	if (!d->first_missing || bit < d->first_missing_bit) {
-		d->first_missing = field->name;
-		d->first_missing_bit = bit;
-	}
-	if (bit + 64 >= all_bits || (field->show != SHOW_PATH && field->show != SHOW_STRING))
-		return NULL;
-
-	/* The start of a path or of a text is worth having. */
-	struct field *start = arena_copy(&d->tree->arena, field, sizeof *field);
-
-	start->bits = (uint16_t)(all_bits - bit);
-	return tree_add_field(d->tree, start, (unsigned)base_bit);
-}
 
 uint16_t
 mad_status(const uint8_t *mad)
@@ -106,9 +54,10 @@ add_time_and_request(struct decoder *d)
 
 		text_add_decimal(&d->scratch, found->packet);
 		text_add(&d->scratch, found->at_us < 0 ? ", at -" : ", at ");
-		text_add_decimal(&d->scratch, us / 1000000);
+		text_add_decimal(&d->scratch, us / SECOND);
+		/* The leading 1 keeps the fraction's zeroes, and the point then takes its place. */
 		point = d->scratch.length;
-		text_add_decimal(&d->scratch, 1000000 + us % 1000000);
+		text_add_decimal(&d->scratch, SECOND + us % SECOND);
 		d->scratch.data[point] = '.';
 		text_add(&d->scratch, " s");
 		tree_add_text(d->tree, "Number", decoder_keep(d));
@@ -152,7 +101,8 @@ add_packet(struct decoder *d)
 		tree_add_text(d->tree, "Carried on", decoder_keep(d));
 	}
 	for (size_t at = 0; skipped && at < frame->at; at++) {
-		text_add(&d->scratch, at % 4 || !(at % 16) ? "" : " ");
+		if (d->scratch.length && at % 4 == 0)
+			text_add_char(&d->scratch, ' ');
 		text_add_hex(&d->scratch, found->skipped[at], 2);
 		if (at % 16 == 15 || at + 1 == frame->at)
 			tree_add_text(d->tree, "Bytes before the MAD", decoder_keep(d));
@@ -206,7 +156,8 @@ describe_in_context(struct decoder *d, struct item *item)
 		if (item->bits == 1)
 			return;
 		describe_status(out, d->class, (uint16_t)decoder_read(d, item->bit, item->bits));
-		item->tone = out->length ? TONE_ERROR : item->tone;
+		if (out->length)
+			item->tone = TONE_ERROR;
 		break;
 	case BIT_OF(MAD_ATTRIBUTE):
 		name = attribute_name(d->class, (uint16_t)bits_get(mad, MAD_ATTRIBUTE));

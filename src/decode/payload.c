@@ -1,7 +1,7 @@
-/* One payload: its parts, their tables, and what takes more than a row to explain. */
+#include "decode/payload.h"
+
 #include <string.h>
 
-#include "decode/decoder.h"
 #include "mad/bits.h"
 #include "mad/link.h"
 #include "mad/smp.h"
@@ -21,10 +21,10 @@ key_number(const struct decoder *d, const struct placement *where, const char *i
 {
 	const struct field *field = layout_find(&where->payload->modifier, in_modifier);
 
+	if (field && !where->modifier)
+		return 0;
 	if (field)
-		return where->modifier
-			       ? (unsigned)bits_get(where->modifier, field->bit, field->bits)
-			       : 0;
+		return (unsigned)bits_get(where->modifier, field->bit, field->bits);
 	field = layout_find(&payload_head(where->payload)->layout, in_record);
 	return field ? (unsigned)decoder_read(d, where->at * 8 + field->bit, field->bits) : 0;
 }
@@ -151,7 +151,8 @@ add_link(struct decoder *d, size_t at)
 		text_add(&d->scratch, width_name(rate.lanes));
 		text_add_char(&d->scratch, ' ');
 		text_add(&d->scratch, speed_name(rate.speed));
-		text_add(&d->scratch, rate.speed == SPEED_QDR ? " or FDR10" : "");
+		if (rate.speed == SPEED_QDR)
+			text_add(&d->scratch, " or FDR10");
 		tree_add_text(d->tree, "Link", decoder_keep(d))->help =
 			"The true width and speed. Only MlnxExtPortInfo tells FDR10 from QDR.";
 	}

@@ -1,7 +1,8 @@
-/* A MAD's data: one payload or a table of records, and whatever no field accounts for. */
+#include "decode/records.h"
+
 #include <string.h>
 
-#include "decode/decoder.h"
+#include "decode/payload.h"
 #include "mad/bits.h"
 
 enum {
@@ -19,7 +20,7 @@ is_zero(const struct decoder *d, size_t at, size_t end)
 	return at >= end || (!*first && !memcmp(first, first + 1, end - at - 1));
 }
 
-/* Where only zeroes follow. Asking is_zero() at each step would go over them again and again. */
+/* The place from which only zeroes follow. */
 static size_t
 end_of_content(const struct decoder *d, size_t at, size_t end)
 {
@@ -44,16 +45,13 @@ add_hex_row(struct decoder *d, size_t at, size_t end)
 	tree_add_field(d->tree, field, (unsigned)at * 8);
 }
 
-/* Shows as hex the bytes that no field touches, leaving out rows of zeroes. */
-static void
-add_rest(struct decoder *d)
+/* A flag for each byte: whether a field of the data touches it. */
+static const uint8_t *
+covered_bytes(struct decoder *d)
 {
-	struct tree *tree = d->tree;
-	uint8_t *covered = arena_alloc(&tree->arena, tree->size);
-	const uint8_t *bytes = tree->bytes;
-	bool headed = false;
+	uint8_t *covered = arena_alloc(&d->tree->arena, d->tree->size);
 
-	vec_each (item, &tree->items) {
+	vec_each (item, &d->tree->items) {
 		size_t at = item->bit / 8, size = (item->bit % 8 + item->bits + 7) / 8;
 
 		if (item->kind != ITEM_FIELD || at + size <= d->data_at)
@@ -62,36 +60,52 @@ add_rest(struct decoder *d)
 		if (size > 1)
 			memset(covered + at, true, size);
 	}
+	return covered;
+}
 
-	size_t last = d->data_end, content_end = end_of_content(d, d->data_at, last);
+/* A heading for the data from `at` to its end, which has no fields. */
+static struct item *
+add_undecoded_heading(struct decoder *d, const char *name, size_t at)
+{
+	struct item *heading =
+		tree_add_group(d->tree, name, (unsigned)at * 8, (unsigned)(d->data_end - at) * 8);
+
+	heading->is_undecoded = true;
+	return heading;
+}
+
+/* Shows as hex the bytes that no field touches, leaving out rows of zeroes. */
+static void
+add_rest(struct decoder *d)
+{
+	const uint8_t *covered = covered_bytes(d);
+	size_t content_end = end_of_content(d, d->data_at, d->data_end);
+	bool has_heading = false;
 
 	for (size_t next = d->data_at; next < content_end; next++) {
-		const uint8_t *open = memchr(covered + next, false, content_end - next);
+		const uint8_t *uncovered = memchr(covered + next, false, content_end - next);
 
-		if (!open)
+		if (!uncovered)
 			break;
-		next = (size_t)(open - covered);
-		if (!bytes[next])
+		next = (size_t)(uncovered - covered);
+		if (!d->tree->bytes[next])
 			continue;
 
 		size_t at = next, end = next + 1;
 
 		while ((at - d->data_at) % ROW_SIZE && !covered[at - 1])
 			at--;
-		while (end < last && (end - d->data_at) % ROW_SIZE && !covered[end])
+		while (end < d->data_end && (end - d->data_at) % ROW_SIZE && !covered[end])
 			end++;
 		next = end - 1;
-		if (!headed)
-			tree_add_group(tree, d->payload ? "Other bytes" : "Data", (unsigned)at * 8,
-				       (unsigned)(d->data_end - at) * 8);
-		headed = true;
+		if (!has_heading)
+			add_undecoded_heading(d, d->payload ? "Other bytes" : "Data", at);
+		has_heading = true;
 		add_hex_row(d, at, end);
 	}
-	if (!headed && !d->payload && d->data_at < d->data_end &&
+	if (!has_heading && !d->payload && d->data_at < d->data_end &&
 	    decoder_has(d, d->data_at, d->data_end - d->data_at))
-		tree_add_group(tree, "Data", (unsigned)d->data_at * 8,
-			       (unsigned)(d->data_end - d->data_at) * 8)
-			->text = "all zeroes";
+		add_undecoded_heading(d, "Data", d->data_at)->text = "all zeroes";
 }
 
 static bool
@@ -185,12 +199,12 @@ is_empty(const struct decoder *d)
 	uint8_t method = d->tree->method;
 	bool asks = method == METHOD_GET || method == METHOD_GET_TABLE;
 	bool selects = d->class->data_at == SA_DATA_AT && decoder_read(d, SA_COMPONENT_MASK);
+	bool is_refusal = method & METHOD_RESPONSE && !d->is_answer;
+	bool has_gap = d->data_at < d->data_end && !decoder_has(d, d->data_at, d->data_end - d->data_at);
 
-	return !d->found->every_field && is_zero(d, d->data_at, d->data_end) &&
-	       (d->data_end <= d->data_at ||
-		decoder_has(d, d->data_at, d->data_end - d->data_at)) &&
-	       ((asks && !selects) || is_rmpp_control(d) ||
-		(method & METHOD_RESPONSE && !d->is_answer));
+	if (d->found->every_field || has_gap || !is_zero(d, d->data_at, d->data_end))
+		return false;
+	return (asks && !selects) || is_rmpp_control(d) || is_refusal;
 }
 
 static void
@@ -228,12 +242,10 @@ add_data(struct decoder *d)
 		add_bare(d, where);
 	} else if (is_table_reply(d) && !is_rmpp_control(d)) {
 		add_table(d);
-	} else if ((d->is_empty = is_empty(d))) {
+	} else if (is_empty(d)) {
+		d->is_empty = true;
 		if (d->data_at < d->data_end)
-			tree_add_group(tree, payload_head(d->payload)->name,
-				       (unsigned)d->data_at * 8,
-				       (unsigned)(d->data_end - d->data_at) * 8)
-				->text = "all zeroes";
+			add_undecoded_heading(d, payload_head(d->payload)->name, d->data_at)->text = "all zeroes";
 		return;
 	} else {
 		where.modifier = decoder_modifier(d);

@@ -1,9 +1,9 @@
-/* The header's codes in words, and a MAD in one line. */
+#include "decode/summary.h"
+
 #include <arpa/inet.h>
 #include <infiniband/umad_str.h>
 #include <string.h>
 
-#include "decode/decoder.h"
 #include "mad/bits.h"
 
 enum { STATUS_CLASS_MASK = 0xff00, STATUS_NO_SUCH_REGISTER = 0x14 };
@@ -85,7 +85,7 @@ describe_components(struct text *out, const struct payload *payload, uint64_t ma
 			add_after(out, start, ", ", "bit ");
 			text_add_decimal(out, bit);
 		}
-		names += length + (names[length] == ' ');
+		names += length + strspn(names + length, " ");
 	}
 }
 
@@ -118,10 +118,11 @@ add_headline(struct decoder *d, const char *names, bool zeroes_too)
 	struct text *out = &d->scratch;
 	const char *separator = ": ";
 
-	for (size_t length; names && *names; names += length + (names[length] == ' ')) {
+	for (size_t length; names && *names; names += length + strspn(names + length, " ")) {
 		bool value_only = *names == '=';
 
-		names += value_only;
+		if (value_only)
+			names++;
 		length = strcspn(names, " ");
 
 		const struct item *item = find_item(d->tree, d->payload_item, names, length);
@@ -131,8 +132,10 @@ add_headline(struct decoder *d, const char *names, bool zeroes_too)
 			      !decoder_read(d, item->bit, item->bits)))
 			continue;
 		text_add(out, separator);
-		text_add_bytes(out, names, value_only ? 0 : length);
-		text_add(out, value_only ? "" : " ");
+		if (!value_only) {
+			text_add_bytes(out, names, length);
+			text_add_char(out, ' ');
+		}
 
 		size_t value_at = out->length;
 
@@ -149,7 +152,7 @@ add_address(struct decoder *d)
 {
 	const struct tree *tree = d->tree;
 	struct text *out = &d->scratch;
-	const struct item *path = d->class->paths_at ? find_item(tree, 0, "InitialPath", 11) : NULL;
+	const struct item *path = d->class->paths_at ? find_item(tree, 0, "InitialPath", strlen("InitialPath")) : NULL;
 	size_t before = out->length;
 
 	text_add(out, ", ");
@@ -191,7 +194,7 @@ add_outcome(struct decoder *d)
 	const struct tree *tree = d->tree;
 	struct text *out = &d->scratch;
 	uint16_t status = tree->is_mad ? mad_status(tree->bytes) : 0;
-	const struct item *rmpp = d->class->has_rmpp ? find_item(tree, 0, "RMPPType", 8) : NULL;
+	const struct item *rmpp = d->class->has_rmpp ? find_item(tree, 0, "RMPPType", strlen("RMPPType")) : NULL;
 
 	if (status) {
 		text_add(out, ": status 0x");
@@ -224,7 +227,8 @@ add_summary(struct decoder *d)
 {
 	if (d->found->bare) {
 		text_add(&d->scratch, payload_head(d->payload)->name);
-		text_add(&d->scratch, d->found->is_record ? "" : " alone");
+		if (!d->found->is_record)
+			text_add(&d->scratch, " alone");
 	} else {
 		add_kind(d);
 		add_address(d);

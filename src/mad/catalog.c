@@ -10,7 +10,7 @@
 #include "mad/bits.h"
 #include "mad/families.h"
 
-enum { OPEN_FABRICS_OUI = 0x001405 };
+enum { OPEN_FABRICS_OUI = 0x001405, VENDOR_HEADER_SIZE = 40 };
 
 /* clang-format off */
 #define CLASSES(base, low, high, class_version, at, header_parts) \
@@ -74,7 +74,7 @@ class_of_mad(const uint8_t *mad, size_t size)
 	if (size < 2)
 		return &unknown_base;
 
-	uint64_t oui = size >= 40 ? bits_get(mad, VENDOR_OUI) : 0;
+	uint64_t oui = size >= VENDOR_HEADER_SIZE ? bits_get(mad, VENDOR_OUI) : 0;
 
 	for (const struct mad_class *class = classes; class < classes + COUNT(classes); class ++)
 		if (class->base_version == mad[0] && mad[1] >= class->first &&
@@ -102,9 +102,13 @@ same_name(const char *a, const char *b, size_t length)
 static bool
 goes_by(const char *word, const char *name, const char *aliases)
 {
-	for (size_t length; aliases && *aliases; aliases += length + (aliases[length] == ' '))
-		if (same_name(word, aliases, length = strcspn(aliases, " ")))
+	while (aliases && *aliases) {
+		size_t length = strcspn(aliases, " ");
+
+		if (same_name(word, aliases, length))
 			return true;
+		aliases += length + strspn(aliases + length, " ");
+	}
 	return same_name(word, name, strlen(name));
 }
 
@@ -133,10 +137,13 @@ next_payload(const struct mad_class *class, const struct payload *previous)
 						? omni_path_general_payloads
 						: general_payloads;
 
-	if (!previous && class->prepare)
-		class->prepare();
-	if (!previous)
-		return class->payloads ? class->payloads : class->name ? general : NULL;
+	if (!previous) {
+		if (class->prepare)
+			class->prepare();
+		if (class->payloads)
+			return class->payloads;
+		return class->name ? general : NULL;
+	}
 	if (previous[1].parts)
 		return previous + 1;
 	for (const struct payload *each = general; each->parts; each++)
@@ -195,11 +202,14 @@ payload_named(const char *word, const struct mad_class **class)
 		return class_payload(*class, (uint16_t)id);
 	if (dot)
 		return *class ? class_payload_named(*class, word) : NULL;
-	for (size_t i = 0; !payload && i < COUNT(classes); i++)
-		payload = class_payload_named(*class = &classes[i], word);
+	for (size_t i = 0; !payload && i < COUNT(classes); i++) {
+		*class = &classes[i];
+		payload = class_payload_named(*class, word);
+	}
 	return payload;
 }
 
+/* libibumad calls what it does not know "<unknown>". */
 static const char *
 known(const char *umad_name)
 {
@@ -236,8 +246,11 @@ attribute_word(size_t index)
 			const struct mad_class *first;
 			const char *name = payload_head(payload)->name;
 
-			if (payload_named(name, &first) == payload && first == class && !index--)
+			if (payload_named(name, &first) != payload || first != class)
+				continue;
+			if (!index)
 				return name;
+			index--;
 		}
 	}
 	return NULL;

@@ -5,9 +5,12 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/memory.h"
 #include "base/units.h"
 #include "mad/bits.h"
 #include "mad/header.h"
+
+enum { LONG_ZERO_TAIL = 12 }; /* in bytes */
 
 const char *
 name_of(const struct name *names, uint64_t value)
@@ -53,25 +56,27 @@ add_remark(struct text *out, const char *remark)
 static void
 add_lid(struct text *out, uint64_t lid, unsigned bits)
 {
-	bool multicast = bits == 16 && lid >= FIRST_MULTICAST_LID && lid != PERMISSIVE_LID;
-
-	if (multicast)
+	if (bits == 16 && lid >= FIRST_MULTICAST_LID && lid != PERMISSIVE_LID) {
 		add_hex(out, lid, bits);
-	else
-		text_add_decimal(out, lid);
-	add_remark(out, multicast ? "multicast" : lid == all_ones(bits) ? "permissive" : NULL);
+		add_remark(out, "multicast");
+		return;
+	}
+	text_add_decimal(out, lid);
+	if (lid == all_ones(bits))
+		add_remark(out, "permissive");
 }
 
 static void
 add_time(struct text *out, uint64_t exponent)
 {
-	static struct brief known[64]; /* formatting a real number is slow */
-	struct brief *time = &known[exponent & 63];
+	static struct brief cache[64]; /* formatting a real number is slow */
 
-	if (!time->text[0])
-		*time = format_seconds(4.096e-6 * (double)(UINT64_C(1) << (exponent & 63)));
 	text_add_decimal(out, exponent);
-	add_remark(out, exponent < 64 ? time->text : NULL);
+	if (exponent >= COUNT(cache))
+		return;
+	if (!cache[exponent].text[0])
+		cache[exponent] = format_seconds(4.096e-6 * (double)(UINT64_C(1) << exponent));
+	add_remark(out, cache[exponent].text);
 }
 
 void
@@ -85,7 +90,8 @@ field_format_value(struct text *out, const struct field *field, uint64_t value)
 	}
 	switch (field->show) {
 	case SHOW_ENUM:
-		if ((name = name_of(field->names, value))) {
+		name = name_of(field->names, value);
+		if (name) {
 			text_add(out, name);
 		} else {
 			text_add_decimal(out, value);
@@ -94,11 +100,13 @@ field_format_value(struct text *out, const struct field *field, uint64_t value)
 		break;
 	case SHOW_FLAGS:
 		add_hex(out, value, field->bits);
-		text_add(out, value ? " " : "");
+		if (value)
+			text_add_char(out, ' ');
 		add_set_bits(out, field->names, value, ", ");
 		break;
 	case SHOW_CHOICES:
-		text_add(out, value ? "" : "none");
+		if (!value)
+			text_add(out, "none");
 		add_set_bits(out, field->names, value, " or ");
 		break;
 	case SHOW_LID:
@@ -114,7 +122,8 @@ field_format_value(struct text *out, const struct field *field, uint64_t value)
 		break;
 	case SHOW_COUNTER:
 		text_add_decimal(out, value);
-		add_remark(out, value == all_ones(field->bits) ? "saturated" : NULL);
+		if (value == all_ones(field->bits))
+			add_remark(out, "saturated");
 		break;
 	case SHOW_DEC:
 		text_add_decimal(out, value);
@@ -135,7 +144,7 @@ field_format_raw(struct text *out, const uint8_t *bytes, unsigned bit, unsigned 
 	}
 	text_add(out, "0x");
 	for (unsigned done = 0; done < bits; done += 64) {
-		unsigned step = bits - done < 64 ? bits - done : 64;
+		unsigned step = MIN(bits - done, 64);
 
 		text_add_hex(out, bits_get(bytes, bit + done, step), (step + 3) / 4);
 	}
@@ -169,7 +178,8 @@ format_members(struct text *out, const uint8_t *mask, size_t size, unsigned firs
 			continue;
 		while (is_member(mask, size, high + 1))
 			high++;
-		text_add(out, out->length > before ? ", " : "");
+		if (out->length > before)
+			text_add(out, ", ");
 		text_add_decimal(out, first + low);
 		if (high > low) {
 			text_add_char(out, '-');
@@ -177,7 +187,8 @@ format_members(struct text *out, const uint8_t *mask, size_t size, unsigned firs
 		}
 		low = high;
 	}
-	text_add(out, out->length > before ? "" : "none");
+	if (out->length == before)
+		text_add(out, "none");
 }
 
 static size_t
@@ -194,14 +205,18 @@ add_bytes(struct text *out, const uint8_t *bytes, size_t size)
 {
 	size_t shown = without_zero_tail(bytes, size);
 
-	shown = size - shown < 12 ? size : (shown + 3) & ~(size_t)3;
+	if (size - shown < LONG_ZERO_TAIL)
+		shown = size;
+	else
+		shown = (shown + 3) / 4 * 4;
 	for (size_t i = 0; i < shown; i++) {
 		if (i && i % 4 == 0)
 			text_add_char(out, ' ');
 		text_add_hex(out, bytes[i], 2);
 	}
 	if (shown < size) {
-		text_add(out, shown ? ", then " : "");
+		if (shown)
+			text_add(out, ", then ");
 		text_add_decimal(out, size - shown);
 		text_add(out, " zero bytes");
 	}

@@ -6,6 +6,9 @@
 #include "mad/bits.h"
 #include "mad/smp.h"
 
+/* Bits of PortInfo's speed fields. */
+enum { SDR_TO_QDR = 0x7, QDR_ALONE = 0x4, FDR_TO_NDR = 0xf };
+
 static const struct {
 	const char *name;
 	double lane_gigabits; /* of data, after line coding */
@@ -60,20 +63,22 @@ link_speeds(const struct link_fields *fields, enum link_aspect aspect)
 	unsigned basic = read_at(info, aspects[aspect].basic);
 	unsigned extended = read_at(info, aspects[aspect].extended);
 
-	/* These values are codes, not masks: all that is supported, or nothing. */
-	if (basic == 15)
+	if (basic == ALL_SPEEDS)
 		basic = read_at(info, aspects[LINK_SUPPORTED].basic);
-	if (extended >= 30)
-		extended = extended == 31 ? read_at(info, aspects[LINK_SUPPORTED].extended) : 0;
+	if (extended == ALL_EXTENDED_SPEEDS)
+		extended = read_at(info, aspects[LINK_SUPPORTED].extended);
+	else if (extended == NO_EXTENDED_SPEEDS)
+		extended = 0;
 
-	unsigned speeds = (basic & 7) << SPEED_SDR;
+	unsigned speeds = (basic & SDR_TO_QDR) << SPEED_SDR;
 
-	if (fields->mellanox_port_info && (aspect != LINK_ACTIVE || basic == 4))
+	/* PortInfo shows a link that runs at FDR10 as QDR. */
+	if (fields->mellanox_port_info && (aspect != LINK_ACTIVE || basic == QDR_ALONE))
 		speeds |= (read_at(fields->mellanox_port_info, aspects[aspect].mellanox) & 1)
 			  << SPEED_FDR10;
 	if (!(fields->capabilities & CAP_EXTENDED_SPEEDS))
 		return speeds;
-	speeds |= (extended & 15) << SPEED_FDR;
+	speeds |= (extended & FDR_TO_NDR) << SPEED_FDR;
 	if (fields->capabilities & CAP_MASK2 && fields->capabilities2 & CAP2_EXTENDED_SPEEDS2)
 		speeds |= (read_at(info, aspects[aspect].extended2) & 1) << SPEED_XDR;
 	return speeds;
@@ -84,7 +89,7 @@ link_widths(const struct link_fields *fields, enum link_aspect aspect)
 {
 	unsigned code = read_at(fields->port_info, aspects[aspect].width), widths = 0;
 
-	if (aspect == LINK_ENABLED && code == 255)
+	if (aspect == LINK_ENABLED && code == ALL_WIDTHS)
 		code = read_at(fields->port_info, aspects[LINK_SUPPORTED].width);
 	for (size_t i = 0; i < COUNT(widths_known); i++)
 		widths |= (code >> i & 1) << widths_known[i].lanes;

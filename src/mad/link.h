@@ -32,6 +32,9 @@ struct link_fields {
 	uint32_t capabilities, capabilities2;
 };
 
+/* Values of the Enabled fields that are codes, not masks. */
+enum { ALL_SPEEDS = 15, NO_EXTENDED_SPEEDS = 30, ALL_EXTENDED_SPEEDS = 31, ALL_WIDTHS = 255 };
+
 enum link_aspect { LINK_ACTIVE, LINK_ENABLED, LINK_SUPPORTED };
 
 /* Sets of speeds and of widths: bit n stands for enum speed n, or for n lanes. */

@@ -66,7 +66,8 @@ static const struct source {
 static enum show
 show_of(const struct source *source, const struct field *field)
 {
-	bool samples = source->id <= 0x11;
+	enum { PORT_SAMPLES_RESULT = 0x11 };
+	bool samples = source->id <= PORT_SAMPLES_RESULT;
 
 	if (strstr(field->name, "CounterSelect") || strstr(field->name, "Mask"))
 		return SHOW_HEX;

@@ -1,4 +1,5 @@
 /* PortInfo and its two extensions. */
+#include "mad/link.h"
 #include "mad/header.h"
 #include "mad/smp.h"
 
@@ -82,9 +83,10 @@ static const struct name extended_capability_bits[] = { { 0, "IsFECModeSupported
 void
 format_lifetime(struct text *out, uint64_t value)
 {
+	enum { LONGEST_FINITE = 19 };
 	static const struct field finite = { .bits = 5, .show = SHOW_TIME };
 
-	if (value > 19)
+	if (value > LONGEST_FINITE)
 		text_printf(out, "%u (infinite)", (unsigned)value);
 	else
 		field_format_value(out, &finite, value);
@@ -95,8 +97,10 @@ format_extended_enabled(struct text *out, uint64_t value)
 {
 	static const struct field mask = { .show = SHOW_CHOICES, .names = extended_speed_bits };
 
-	if (value >= 30)
-		text_add(out, value == 30 ? "disabled" : "all supported");
+	if (value == NO_EXTENDED_SPEEDS)
+		text_add(out, "disabled");
+	else if (value == ALL_EXTENDED_SPEEDS)
+		text_add(out, "all supported");
 	else
 		field_format_value(out, &mask, value);
 }

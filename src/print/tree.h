@@ -24,6 +24,7 @@ struct item {
 	bool names_itself; /* the name of the jump's place is not to be added */
 	bool is_rate;	   /* of the cable that it leads along */
 	bool mismatch;	   /* the far end has another value, and should not */
+	bool is_undecoded; /* a heading over bytes that have no fields */
 };
 
 /* All zeroes is an empty tree. Strings handed to it must be static or in its arena. */

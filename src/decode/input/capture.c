@@ -9,6 +9,7 @@
 #include "mad/bits.h"
 
 enum { LINK_INFINIBAND = 247, LINK_COOKED2 = 276 };
+enum { MANAGEMENT_VL = 15 };
 enum { ERF_SIZE = 16, LRH_SIZE = 8, BTH_SIZE = 12, DETH_SIZE = 8, ICRC_SIZE = 4, VCRC_SIZE = 2 };
 enum {
 	MAD_AT = LRH_SIZE + BTH_SIZE + DETH_SIZE,
@@ -97,14 +98,18 @@ capture_open_memory(const void *bytes, size_t size, struct error *err)
 static enum capture_step
 conclude(const struct capture *capture, int code, struct error *err)
 {
-	if (code != PCAP_ERROR_BREAK)
+	bool is_whole = code == PCAP_ERROR_BREAK;
+
+	if (is_whole && capture->mads)
+		return CAPTURE_END;
+	if (!is_whole)
 		error_set(err, ERROR_INPUT, "%s is damaged or cut short after packet %llu: %s",
 			  capture->name, (unsigned long long)capture->packets,
 			  pcap_geterr(capture->pcap));
-	else if (!capture->mads)
+	else
 		error_set(err, ERROR_INPUT, "%s holds %llu packet%s, but no MAD", capture->name,
 			  (unsigned long long)capture->packets, plural(capture->packets));
-	return code == PCAP_ERROR_BREAK && capture->mads ? CAPTURE_END : CAPTURE_FAILED;
+	return CAPTURE_FAILED;
 }
 
 enum capture_step
@@ -121,8 +126,9 @@ capture_next(struct capture *capture, struct found *found, struct error *err)
 	int64_t at_us =
 		(int64_t)(uint32_t)header->ts.tv_sec * SECOND + (uint32_t)header->ts.tv_usec;
 
-	if (!capture->packets++)
+	if (!capture->packets)
 		capture->start_us = at_us;
+	capture->packets++;
 	*found = (struct found){ .packet = capture->packets, .at_us = at_us - capture->start_us };
 	if (!frame_read(&found->frame, capture->first, bytes, header->caplen))
 		return CAPTURE_OTHER;
@@ -156,7 +162,8 @@ static void
 build_record(uint8_t record[ERF_SIZE + PACKET_SIZE], const struct captured_mad *mad)
 {
 	uint8_t *lrh = record + ERF_SIZE, *bth = lrh + LRH_SIZE, *deth = bth + BTH_SIZE;
-	bool is_smp = (mad->bytes[1] & 0x7f) == CLASS_SMP;
+	bool is_smp = mad->bytes[1] == CLASS_SMP || mad->bytes[1] == CLASS_DIRECTED_SMP;
+	unsigned qp = is_smp ? 0 : 1;
 	uint64_t fraction = ((uint64_t)(mad->at_us % SECOND) << 32) / SECOND;
 
 	put_little_endian(record, (uint64_t)(mad->at_us / SECOND) << 32 | fraction, 8);
@@ -164,16 +171,16 @@ build_record(uint8_t record[ERF_SIZE + PACKET_SIZE], const struct captured_mad *
 	record[9] = 0x04; /* records vary in length */
 	bits_set(record, 80, 16, ERF_SIZE + PACKET_SIZE);
 	bits_set(record, 112, 16, PACKET_SIZE);
-	bits_set(lrh, LRH_VL, is_smp ? 15 : 0);
+	bits_set(lrh, LRH_VL, is_smp ? MANAGEMENT_VL : 0);
 	bits_set(lrh, LRH_NEXT, LRH_NEXT_IS_BTH);
 	bits_set(lrh, LRH_DLID, mad->to_lid);
 	bits_set(lrh, LRH_LENGTH, (PACKET_SIZE - VCRC_SIZE) / 4);
 	bits_set(lrh, LRH_SLID, mad->from_lid);
 	bth[0] = UD_SEND_ONLY;
 	bits_set(bth, BTH_PKEY, PKEY_FULL | PKEY_BASE);
-	bits_set(bth, BTH_QP, !is_smp);
+	bits_set(bth, BTH_QP, qp);
 	bits_set(deth, 0, 32, is_smp ? 0 : GMP_Q_KEY);
-	bits_set(deth, DETH_QP, !is_smp);
+	bits_set(deth, DETH_QP, qp);
 	memcpy(lrh + MAD_AT, mad->bytes, MAD_SIZE);
 }
 
@@ -225,8 +232,7 @@ capture_write(const char *path, const struct captured_mad *mads, size_t count, b
 	if (holds_keys)
 		replacement_keep_private(&file);
 
-	/* Closing the dumper would close the stream, which is all that it is; the commit does so.
-	 */
+	/* The dumper is only the stream, which replacement_commit() closes. */
 	pcap_t *pcap = pcap_open_dead(DLT_ERF, UINT16_MAX);
 	pcap_dumper_t *dumper = pcap ? pcap_dump_fopen(pcap, file.stream) : NULL;
 

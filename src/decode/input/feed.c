@@ -26,19 +26,19 @@ close_unzipped(void *stream)
 static struct feed *
 feed_of_capture(struct capture *capture, const struct paste_options *options, struct error *err)
 {
-	if (capture && options->has_offset) {
+	if (!capture)
+		return NULL;
+	if (options->has_offset) {
 		error_set(err, ERROR_INPUT,
 			  "-o is for a paste; a capture says where its MADs start");
 		capture_close(capture);
 		return NULL;
 	}
 
-	struct feed *feed = capture ? xcalloc(1, sizeof *feed) : NULL;
+	struct feed *feed = xcalloc(1, sizeof *feed);
 
-	if (feed) {
-		feed->capture = capture;
-		feed->override = options->payload;
-	}
+	feed->capture = capture;
+	feed->override = options->payload;
 	return feed;
 }
 
@@ -79,11 +79,10 @@ feed_open(const char *path, const struct paste_options *options, struct error *e
 	}
 
 	struct text text = { 0 };
-	struct feed *feed =
-		input_read(&input, PASTE_LIMIT, &text, err)
-			? feed_open_memory(text_string(&text), text.length, options, err)
-			: NULL;
+	struct feed *feed = NULL;
 
+	if (input_read(&input, PASTE_LIMIT, &text, err))
+		feed = feed_open_memory(text_string(&text), text.length, options, err);
 	gzclose(input.stream);
 	text_free(&text);
 	return feed;
@@ -112,8 +111,9 @@ role_of(const struct found *found)
 	if (found->size >= SA_DATA_AT && class_of_mad(mad, found->size)->has_rmpp &&
 	    bits_get(mad, RMPP_FLAGS) & RMPP_ACTIVE && bits_get(mad, RMPP_TYPE) > RMPP_DATA)
 		return ROLE_OTHER;
-	return mad[3] & METHOD_RESPONSE || mad[3] == METHOD_TRAP_REPRESS ? ROLE_REPLY
-									 : ROLE_REQUEST;
+	if (mad[3] & METHOD_RESPONSE || mad[3] == METHOD_TRAP_REPRESS)
+		return ROLE_REPLY;
+	return ROLE_REQUEST;
 }
 
 static struct request_seen *
@@ -153,10 +153,12 @@ pair(struct feed *feed, struct found *found)
 		return;
 	}
 
-	/* A program sees its request before Linux fills in the upper half of the ID. */
 	const struct request_seen *request = find_request(feed, class, tid);
 
-	if (!request && !(request = find_request(feed, class, (uint32_t)tid)))
+	/* A program sees its request before Linux fills in the upper half of the ID. */
+	if (!request)
+		request = find_request(feed, class, (uint32_t)tid);
+	if (!request)
 		return;
 	feed->answered = request->index;
 	found->request_packet = request->packet;

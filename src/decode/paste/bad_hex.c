@@ -110,8 +110,8 @@ bad_hex_beside(const char *line, struct hex_row *row, const hex_word_list *words
 
 	if (!typo || (ends_there && is_greeting) || (!ends_there && !is_like_row))
 		return false;
-	if (!row->bad)
-		row->bad = typo;
+	if (!row->typo)
+		row->typo = typo;
 	return true;
 }
 
@@ -129,7 +129,7 @@ bad_long_word(const char *line, struct hex_row *row, hex_word_list *words)
 		if (!typo)
 			continue;
 		*row = (struct hex_row){ line, .first = words->count, .count = 1,
-					 .digits = word.length, .bad = typo };
+					 .digits = word.length, .typo = typo };
 		vec_push(words, word);
 		return true;
 	}

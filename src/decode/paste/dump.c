@@ -31,7 +31,7 @@ dump_mark(struct dump *dump, enum boundary boundary, unsigned line)
 {
 	struct mark mark = { dump->bytes.length, line, boundary, 1, false, dump->hint };
 
-	/* One that has no bytes gives way, but not its boundary. */
+	/* A mark with no bytes after it is replaced, and the stronger boundary is kept. */
 	if (dump->marks.count && vec_last(&dump->marks)->at == mark.at) {
 		dump->marks.count--;
 		mark.boundary = MAX(boundary, dump->marks.items[dump->marks.count].boundary);

@@ -1,16 +1,19 @@
-/* Telling a paste from what else is typed at the prompt. */
+#include "decode/paste/guess.h"
+
 #include <arpa/inet.h>
 #include <ctype.h>
 
 #include "base/parse.h"
+#include "decode/frame.h"
 #include "decode/paste/clean.h"
 #include "decode/paste/hex_row.h"
 #include "decode/paste/logged.h"
-#include "decode/paste/paste.h"
 #include "mad/bits.h"
 
-/* A GUID and a port number have fewer digits. */
-enum { SAMPLE_SIZE = 256, MORE_THAN_A_TARGET = 24 };
+enum {
+	SAMPLE_SIZE = 256,
+	MORE_THAN_A_TARGET = 24, /* a GUID and a port number have fewer digits */
+};
 
 static bool
 is_target(const char *line)
@@ -20,7 +23,7 @@ is_target(const char *line)
 		isalpha((unsigned char)*line) && strchr(line, '[') && !strpbrk(line, " =");
 
 	return is_host_list || inet_pton(AF_INET6, line, &gid) == 1 ||
-	       (!strncmp(line, "0,", 2) && !line[strspn(line, "0123456789, ")]);
+	       (starts_with(line, "0,") && !line[strspn(line, "0123456789, ")]);
 }
 
 static bool
@@ -57,7 +60,7 @@ line_is_dump(const char *line)
 		return false;
 
 	bool is_dump = row_read(&row, &words, line, NULL) &&
-		       (row.digits >= MORE_THAN_A_TARGET || row.bad ||
+		       (row.digits >= MORE_THAN_A_TARGET || row.typo ||
 			(row.count > 2 && (row.labelled || words.items[row.first].has_0x)));
 
 	vec_free(&words);

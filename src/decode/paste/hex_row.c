@@ -8,6 +8,11 @@ enum {
 	CONVINCING_DIGITS = 24, /* behind a prefix, in at least four words */
 	HEADER_DIGITS = 48,	/* the same, in one */
 	CONVINCING_WORDS = 7,
+	LEAST_ROW_WORDS = 4,
+	LEAST_OFFSET_DIGITS = 4,
+	DIGITS_OF_32_BITS = 8,
+	WIDE_GAP = 2,	 /* in columns */
+	COMMENT_GAP = 5, /* sets off a comment even from words that are wide apart */
 	ROW_DIGITS = 32,
 	SHORTEST_TEXT_COLUMN = 4,
 	LONGEST_SYMBOL = 128,
@@ -30,8 +35,10 @@ bytes_spelled(const char *text, const struct word *first, const struct word *end
 	while (length && strchr(" |", text[length - 1]))
 		length--;
 	for (size_t i = length; i; i--, left -= 2) {
-		if (!left && end > first)
-			left = (--end)->length;
+		if (!left && end > first) {
+			end--;
+			left = end->length;
+		}
 		if (!left || left % 2)
 			return 0;
 
@@ -57,7 +64,7 @@ stands_apart(struct run *run, const struct token *token, const struct word *word
 	const struct hex_row *row = &run->row;
 	const struct word *first = word - row->count;
 	size_t data = row->digits - (row->labelled ? first->length : 0);
-	bool wide = token->gap >= 2 && token->gap > run->least_gap;
+	bool wide = token->gap >= WIDE_GAP && token->gap > run->least_gap;
 
 	if (row->count < 2)
 		return false;
@@ -65,12 +72,12 @@ stands_apart(struct run *run, const struct token *token, const struct word *word
 	/* gdb sets its words apart with tabs, which may have turned to spaces. */
 	bool like_the_last = word->has_0x && word[-1].has_0x && word->length == word[-1].length;
 
-	if (token->gap >= 2 &&
+	if (token->gap >= WIDE_GAP &&
 	    bytes_spelled(token->start, first, word) * 2 == row->digits - first->length)
 		return true;
 	if (row->count > 2 && wide && word->length != word[-1].length && !word->has_0x)
 		return true;
-	if (token->gap >= 5 && token->gap > run->widest_gap + 2 && !like_the_last &&
+	if (token->gap >= COMMENT_GAP && token->gap > run->widest_gap + WIDE_GAP && !like_the_last &&
 	    (row->labelled || row->count > 2) && data % SENTENCE_DIGITS)
 		return true;
 	if (wide && token->gap >= run->widest_gap && data % ROW_DIGITS == 0) {
@@ -82,6 +89,18 @@ stands_apart(struct run *run, const struct token *token, const struct word *word
 	return false;
 }
 
+/* gdb names an address, as in "0x4010 <mad+16>:". Returns the end of that name, or NULL. */
+static const char *
+end_of_symbol(const char *start)
+{
+	if (*start != '<')
+		return NULL;
+
+	const char *bracket = memchr(start, '>', strnlen(start, LONGEST_SYMBOL));
+
+	return bracket && bracket[1] == ':' ? bracket + 2 : NULL;
+}
+
 /* Reads from `token` up to the first that is not part of the run. */
 static void
 read_run(struct run *run, struct token token, hex_word_list *words)
@@ -91,13 +110,8 @@ read_run(struct run *run, struct token token, hex_word_list *words)
 	row->first = words->count;
 	run->least_gap = UINT32_MAX;
 	for (; token.start; token = token_after(token.end)) {
-		const char *symbol_end;
-
-		/* gdb names the address: 0x4010 <mad+16>: */
-		if (row->count == 1 && *token.start == '<' &&
-		    (symbol_end = memchr(token.start, '>', strnlen(token.start, LONGEST_SYMBOL))) &&
-		    symbol_end[1] == ':') {
-			token.end = symbol_end + 2;
+		if (row->count == 1 && end_of_symbol(token.start)) {
+			token.end = end_of_symbol(token.start);
 			row->labelled = true;
 			continue;
 		}
@@ -107,10 +121,11 @@ read_run(struct run *run, struct token token, hex_word_list *words)
 		if (kind == TOKEN_OTHER || (kind == TOKEN_LABEL && row->count))
 			break;
 		if (stands_apart(run, &token, &words->items[row->first + row->count])) {
-			row->cut_hex = true;
+			row->has_hex_comment = true;
 			break;
 		}
-		row->labelled |= kind == TOKEN_LABEL;
+		if (kind == TOKEN_LABEL)
+			row->labelled = true;
 		for (; row->first + row->count < words->count; row->count++)
 			row->digits += words->items[row->first + row->count].length;
 	}
@@ -119,38 +134,57 @@ read_run(struct run *run, struct token token, hex_word_list *words)
 	if (run->comment_at && row->digits - run->comment_digits < ROW_DIGITS) {
 		row->count = run->comment_at;
 		row->digits = run->comment_digits;
-		row->cut_hex = true;
+		row->has_hex_comment = true;
 	}
 	words->count = row->first + row->count;
 }
 
-/* Whether the token that ends the run is a word with a typo, rather than a comment. */
+/* Whether a token of `length` digits could be the next word of the row. */
+static bool
+has_length_of_word(const struct hex_row *row, const struct word *first, size_t length)
+{
+	if (length == first[row->count - 1].length)
+		return true;
+	return row->count == 1 ? length > 1 : length == 1;
+}
+
+/* Whether the row has a round number of bytes, with or without an offset. */
+static bool
+is_full(const struct hex_row *row, const struct word *first, bool hex_follows)
+{
+	size_t round = hex_follows ? ROW_DIGITS : SENTENCE_DIGITS;
+
+	return row->digits >= 2 * row->count &&
+	       (row->digits % round == 0 || (row->digits - first->length) % ROW_DIGITS == 0);
+}
+
+/* Marks the row if the token that ends the run is a word with a typo, rather than a comment. */
 static void
-judge_stop(struct run *run, const hex_word_list *words)
+find_typo_at_stop(struct run *run, const hex_word_list *words)
 {
 	struct hex_row *row = &run->row;
 	const struct token *stop = &run->stop;
 	const struct word *first = &words->items[row->first];
 
-	if (!stop->start || row->cut_hex || strchr("#|<>;/(*[", *stop->start) ||
+	if (!stop->start || row->has_hex_comment || strchr("#|<>;/(*[", *stop->start) ||
 	    stop->end[-1] == '=' || stop->end[-1] == ':')
 		return;
 
-	const char *digits = skip_0x(stop->start),
-		   *typo = bad_hex_in(stop, row->count > ENOUGH_TOKENS ? 2 : 0);
-	size_t own = (size_t)(stop->end - digits),
-	       resumed = hex_tokens_after(*stop, typo || own == 1 ? 0 : own);
-	bool fits = own == first[row->count - 1].length || (row->count == 1 ? own > 1 : own == 1);
-	bool close = stop->gap < 2 || stop->gap <= run->least_gap;
-	bool full = row->digits >= 2 * row->count &&
-		    (row->digits % (resumed ? ROW_DIGITS : SENTENCE_DIGITS) == 0 ||
-		     (row->digits - first->length) % ROW_DIGITS == 0);
-	bool ends_row = row->count > 1 && !token_after(stop->end).start;
+	const char *digits = skip_0x(stop->start);
+	const char *typo = bad_hex_in(stop, row->count > ENOUGH_TOKENS ? 2 : 0);
+	size_t length = (size_t)(stop->end - digits);
 
-	if ((typo || fits) &&
-	    (resumed == ENOUGH_TOKENS ||
-	     (close && !full && (ends_row || (resumed && resumed + row->count > ENOUGH_TOKENS)))))
-		row->bad = typo ? typo : skip_hex(digits);
+	if (!typo && !has_length_of_word(row, first, length))
+		return;
+
+	size_t hex_after = hex_tokens_after(*stop, typo || length == 1 ? 0 : length);
+	bool is_close = stop->gap < WIDE_GAP || stop->gap <= run->least_gap;
+	bool ends_row = row->count > 1 && !token_after(stop->end).start;
+	bool is_amid_hex = hex_after && hex_after + row->count > ENOUGH_TOKENS;
+
+	if (hex_after == ENOUGH_TOKENS ||
+	    (is_close && !is_full(row, first, hex_after) && (ends_row || is_amid_hex)))
+		row->typo = typo ? typo : skip_hex(digits);
 }
 
 static bool
@@ -159,41 +193,41 @@ is_convincing(const struct run *run, const hex_word_list *words, const struct he
 	const struct hex_row *row = &run->row;
 	const struct word *word = &words->items[row->first];
 
-	if (row->bad && (row->labelled || !row->prefixed || row->count > 2))
+	if (row->typo && (row->labelled || !row->prefixed || row->count > 2))
 		return true;
 	if (row->labelled && row->count > 1 && word[1].length > 1 &&
-	    (row->digits - word->length >= 8 || (!row->has_tail && word->length >= 4)))
+	    (row->digits - word->length >= DIGITS_OF_32_BITS || (!row->has_tail && word->length >= LEAST_OFFSET_DIGITS)))
 		return true;
 	if (!row->prefixed && row->labelled)
-		return row->count > 1 ? word[1].length > 1 : !row->has_tail && word->length >= 4;
+		return row->count > 1 ? word[1].length > 1 : !row->has_tail && word->length >= LEAST_OFFSET_DIGITS;
 	if (!row->prefixed)
 		return !row->has_tail || row->digits >= SENTENCE_DIGITS ||
-		       (row->count > 1 && row->digits > 8);
+		       (row->count > 1 && row->digits > DIGITS_OF_32_BITS);
 	/* Words without their leading zeroes have too few digits to tell by. */
 	if (row->count >= CONVINCING_WORDS && !row->has_tail &&
 	    bad_hex_before(row->line, run->before, word))
 		return true;
 	if (row->count == 1 && row->digits >= HEADER_DIGITS)
 		return true;
-	if (row->count >= 4 && row->digits >= CONVINCING_DIGITS)
+	if (row->count >= LEAST_ROW_WORDS && row->digits >= CONVINCING_DIGITS)
 		return word[1].length == word[2].length || word[1].has_0x;
 	/* The short last row of a dump in a log. */
 	return previous && previous->prefixed && (!row->has_tail || row->labelled) &&
 	       words->items[previous->first].digits - previous->line == word->digits - row->line;
 }
 
-static bool
+static void
 finish(struct hex_row *row, const struct run *run, const hex_word_list *words)
 {
 	*row = run->row;
 
 	const char *typo = bad_hex_before(row->line, run->before, &words->items[row->first]);
 
-	row->bad = typo && !row->labelled ? typo : row->bad;
-	row->weak = !row->labelled && !row->bad && row->count < CONVINCING_WORDS &&
-		    row->digits < SENTENCE_DIGITS && run->stop.start && run->stop.gap < 2 &&
+	if (typo && !row->labelled)
+		row->typo = typo;
+	row->may_be_prose = !row->labelled && !row->typo && row->count < CONVINCING_WORDS &&
+		    row->digits < SENTENCE_DIGITS && run->stop.start && run->stop.gap < WIDE_GAP &&
 		    !strchr("#<;/", *run->stop.start);
-	return true;
 }
 
 bool
@@ -211,14 +245,25 @@ row_read(struct hex_row *row, hex_word_list *words, const char *line,
 
 		read_run(&run, token, words);
 		if (run.row.count)
-			judge_stop(&run, words);
-		if (run.row.count && is_convincing(&run, words, previous))
-			return finish(row, &run, words);
+			find_typo_at_stop(&run, words);
+		if (run.row.count && is_convincing(&run, words, previous)) {
+			finish(row, &run, words);
+			return true;
+		}
 		if (!run.row.prefixed && run.row.count && !run.row.labelled)
 			opening = run;
 		words->count = kept + opening.row.count;
-		before = run.row.count ? token : run.stop;
-		token = run.row.count ? run.stop : token_after(run.stop.end);
+		if (run.row.count) {
+			before = token;
+			token = run.stop;
+		} else {
+			before = run.stop;
+			token = token_after(run.stop.end);
+		}
 	}
-	return opening.row.count && finish(row, &opening, words);
+	/* With nothing better on the line, the hex that opens it is the row. */
+	if (!opening.row.count)
+		return false;
+	finish(row, &opening, words);
+	return true;
 }

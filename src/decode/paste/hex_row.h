@@ -13,9 +13,9 @@ struct hex_row {
 	bool labelled;		  /* the first word ends with a colon, so it is no data */
 	bool prefixed;		  /* other text comes first, as in a log */
 	bool has_tail;		  /* other text follows */
-	bool weak;		  /* it may as well be the start of a sentence */
-	bool cut_hex;		  /* what was taken for a comment looks like hex */
-	const char *bad; /* the first wrong character of what seems meant as hex, or NULL */
+	bool may_be_prose;		  /* it may as well be the start of a sentence */
+	bool has_hex_comment;		  /* what was taken for a comment looks like hex */
+	const char *typo; /* the first wrong character of what seems meant as hex, or NULL */
 
 	enum boundary boundary; /* before it */
 	bool after_star;	/* rows like the one before were left out */
@@ -32,6 +32,3 @@ struct hex_rows {
 	VEC(struct hex_row) rows;
 	hex_word_list words;
 };
-
-/* Adds the rows' bytes to the dump, and empties the list. */
-void rows_assemble(struct hex_rows *list, struct dump *dump);

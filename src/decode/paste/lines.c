@@ -1,6 +1,7 @@
 /* Goes through a paste line by line, and hands each to the reader of its form. */
 #include "decode/paste/lines.h"
 
+#include "decode/paste/assemble.h"
 #include "decode/paste/bad_hex.h"
 #include "decode/paste/clean.h"
 #include "decode/paste/literal.h"
@@ -35,11 +36,11 @@ take_row(struct reader *r, struct hex_row *row, unsigned number)
 {
 	bool logged = r->logged.line;
 
-	if (logged && (row->weak || row->labelled || (!r->pending_digits && row->count < LEAST_LOGGED_WORDS)))
+	if (logged && (row->may_be_prose || row->labelled || (!r->pending_digits && row->count < LEAST_LOGGED_WORDS)))
 		return; /* the end of a line of the header, wrapped */
 	row->number = number;
 	/* A dump's first row has no row above it to show that it is damaged, only one below. */
-	if (r->line_above && !row->weak)
+	if (r->line_above && !row->may_be_prose)
 		bad_hex_beside(r->line_above, row, &r->pending.words);
 	row->boundary = logged ? AT_ROW : r->boundary;
 	row->after_star = r->after_star;

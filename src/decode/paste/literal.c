@@ -6,7 +6,8 @@
 #include "decode/paste/token.h"
 
 /* Fewer than this is a list of something else, such as a path or a process ID. */
-enum { LEAST_ELEMENTS = 8, LEAST_HEX_ELEMENTS = 4, MOST_TRIES_A_LINE = 16, LOOK_AHEAD = 64 };
+enum { LEAST_ELEMENTS = 8, LEAST_HEX_ELEMENTS = 4 };
+enum { MOST_TRIES_A_LINE = 16, LOOK_AHEAD = 64, MOST_NUMBER_DIGITS = 16, MOST_REPEAT_DIGITS = 9 };
 
 struct element {
 	uint64_t decimal, hex; /* a number without 0x is read both ways */
@@ -22,19 +23,38 @@ struct literal {
 	unsigned broken_line; /* the first on which a string was wrapped, or 0 */
 };
 
+static void
+advance(struct cursor *cursor)
+{
+	if (*cursor->at == '\n')
+		cursor->line++;
+	cursor->at++;
+}
+
+/* Moves past `word` if it comes next. */
+static bool
+skip_word(struct cursor *cursor, const char *word)
+{
+	if (!starts_with(cursor->at, word))
+		return false;
+	cursor->at += strlen(word);
+	return true;
+}
+
 /* Skips white space, commas, comments, and the backslash that continues a line. */
 static void
 skip_between(struct cursor *cursor)
 {
-	for (const char *at; *(at = cursor->at);) {
-		if (at[0] == '/' && at[1] == '*') {
-			while (*cursor->at && strncmp(cursor->at, "*/", 2))
-				cursor->line += *cursor->at++ == '\n';
-			cursor->at += *cursor->at ? 2 : 0;
-		} else if (at[0] == '#' || !strncmp(at, "//", 2) || !strncmp(at, "<-", 2)) {
+	while (*cursor->at) {
+		const char *at = cursor->at;
+
+		if (starts_with(at, "/*")) {
+			while (*cursor->at && !skip_word(cursor, "*/"))
+				advance(cursor);
+		} else if (*at == '#' || starts_with(at, "//") || starts_with(at, "<-")) {
 			cursor->at += strcspn(at, "\n");
-		} else if (strchr(" \t\n,", at[0]) || (at[0] == '\\' && at[1] == '\n')) {
-			cursor->line += *cursor->at++ == '\n';
+		} else if (strchr(" \t\n,", *at) || starts_with(at, "\\\n")) {
+			advance(cursor);
 		} else {
 			return;
 		}
@@ -90,8 +110,10 @@ static bool
 read_string(struct literal *literal)
 {
 	struct cursor *cursor = &literal->cursor;
-	char quote = *cursor->at == '\\' ? '\0' : *cursor->at++;
+	char quote = '\0';
 
+	if (*cursor->at != '\\')
+		quote = *cursor->at++;
 	while (quote ? *cursor->at != quote : *cursor->at == '\\') {
 		if (!*cursor->at || (*cursor->at == '\n' && !literal->has_escape))
 			return !*cursor->at;
@@ -100,38 +122,46 @@ read_string(struct literal *literal)
 		if (*cursor->at == '\n' && quote) {
 			if (!literal->broken_line && cursor->at[-1] != '\\')
 				literal->broken_line = cursor->line;
-			cursor->line += *cursor->at++ == '\n';
+			advance(cursor);
 			cursor->at += strspn(cursor->at, " \t");
 		} else if (quote && *cursor->at && *cursor->at != quote && *cursor->at != '\\') {
 			add_element(literal, (uint8_t)*cursor->at, (uint8_t)*cursor->at);
 			cursor->at++;
 		}
 	}
-	cursor->at += quote != '\0';
+	if (quote)
+		cursor->at++;
 	return true;
 }
 
 static bool
 read_number(struct literal *literal)
 {
-	const char *at = literal->cursor.at;
-	bool negative = *at == '-';
-	const char *digits = skip_0x(at + negative);
-	bool has_0x = digits > at + negative;
+	struct cursor *cursor = &literal->cursor;
+	bool negative = skip_word(cursor, "-");
+	const char *digits = skip_0x(cursor->at), *end = skip_hex(digits);
+	bool has_0x = digits > cursor->at;
+	size_t length = (size_t)(end - digits);
 	uint64_t decimal = 0, hex = 0;
 
-	for (at = digits; hex_value(*at) >= 0; at++) {
+	for (const char *at = digits; at < end; at++) {
+		bool is_letter = *at > '9', follows_zero = at > digits && *digits == '0';
+
 		decimal = decimal * 10 + (unsigned)hex_value(*at);
 		hex = hex << 4 | (unsigned)hex_value(*at);
-		literal->looks_hex |= !has_0x && (*at > '9' || (at > digits && *digits == '0'));
+		if (!has_0x && (is_letter || follows_zero))
+			literal->looks_hex = true;
 	}
+	cursor->at = end;
 	/* 0x8l is more likely a typo for 0x81 than a long. */
-	literal->cursor.at = at + (at > digits && *at != 'l' ? strspn(at, "uUlL") : 0);
-	if (at == digits || at - digits > 16 || isalnum((unsigned char)*literal->cursor.at))
+	if (length && *end != 'l')
+		cursor->at += strspn(end, "uUlL");
+	if (!length || length > MOST_NUMBER_DIGITS || isalnum((unsigned char)*cursor->at))
 		return false;
-	if (has_0x)
-		literal->widest = MAX(literal->widest, (size_t)(at - digits));
-	decimal = has_0x ? hex : decimal;
+	if (has_0x) {
+		literal->widest = MAX(literal->widest, length);
+		decimal = hex;
+	}
 	add_element(literal, negative ? -decimal & 0xff : decimal, hex);
 	return true;
 }
@@ -142,15 +172,13 @@ read_repeats(struct literal *literal)
 {
 	struct cursor *cursor = &literal->cursor;
 
-	cursor->at += strlen("<repeats");
 	skip_between(cursor);
 
-	unsigned repeats = read_digits(&cursor->at, 10, 9);
+	unsigned repeats = read_digits(&cursor->at, 10, MOST_REPEAT_DIGITS);
 
 	skip_between(cursor);
-	if (!repeats || !literal->elements.count || strncmp(cursor->at, "times>", 6))
+	if (!repeats || !literal->elements.count || !skip_word(cursor, "times>"))
 		return false;
-	cursor->at += 6;
 	vec_last(&literal->elements)->repeats = repeats;
 	literal->count += repeats - 1;
 	return true;
@@ -175,22 +203,23 @@ static bool
 read_elements(struct literal *literal, bool in_brackets)
 {
 	struct cursor *cursor = &literal->cursor;
-
 	bool ok = true;
 
 	while (ok && literal->count <= PASTE_LIMIT) {
 		struct cursor before = *cursor;
 
 		skip_between(cursor);
-		cursor->at += cursor->at[0] == 'b' && is_quote(cursor->at[1]);
-		if (!strncmp(cursor->at, "<repeats", 8)) {
+		if (cursor->at[0] == 'b' && is_quote(cursor->at[1]))
+			cursor->at++;
+		if (skip_word(cursor, "<repeats")) {
 			ok = read_repeats(literal);
 		} else if (in_brackets && !literal->has_escape && is_quoted_number(cursor->at)) {
 			char quote = *cursor->at++;
 
 			literal->looks_hex = true;
 			ok = read_number(literal) && *cursor->at == quote;
-			cursor->at += ok;
+			if (ok)
+				cursor->at++;
 		} else if (is_quote(*cursor->at) || (cursor->at[0] == '\\' && cursor->at[1])) {
 			ok = read_string(literal);
 		} else if (!in_brackets) {
@@ -235,11 +264,13 @@ static bool
 is_followed_by_bytes(const struct literal *literal, const char *start)
 {
 	const char *at = literal->cursor.at, *stops = literal->count ? "=]}{[" : "=]}{[\n";
+	const char *prefix = strchr("{[", *start) ? "0x" : "\\x";
 	size_t prefixes = 0;
 
 	for (const char *next = at; *next && next < at + LOOK_AHEAD && !strchr(stops, *next);
 	     next++)
-		prefixes += next[1] == 'x' && *next == (strchr("{[", *start) ? '0' : '\\');
+		if (starts_with(next, prefix))
+			prefixes++;
 	return prefixes >= LEAST_HEX_ELEMENTS && *at != '\n';
 }
 
@@ -247,7 +278,7 @@ static bool
 read_from(struct cursor *cursor, const char *start, struct dump *dump)
 {
 	bool in_brackets = *start == '{' || *start == '[';
-	struct literal literal = { .cursor = { start + in_brackets, cursor->line, start } };
+	struct literal literal = { .cursor = { in_brackets ? start + 1 : start, cursor->line, start } };
 	bool whole = read_elements(&literal, in_brackets);
 	bool sure = literal.widest || literal.has_escape;
 	bool is_cut = !whole && is_followed_by_bytes(&literal, start);

@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "base/parse.h"
+#include "decode/paste/assemble.h"
 #include "mad/bits.h"
 
 /* "bit" is the end of "D bit", which a mailer may break in two. */
@@ -27,7 +29,10 @@ value_after(const char *line, const char *name)
 {
 	const char *at = strstr(line, name);
 
-	if (!at || (at > line && at[-1] == '_') || strncmp(at += strlen(name), "..", 2))
+	if (!at || (at > line && at[-1] == '_'))
+		return NULL;
+	at += strlen(name);
+	if (!starts_with(at, ".."))
 		return NULL;
 	at += strspn(at, ". ");
 	return isdigit((unsigned char)*at) ? at : NULL;
@@ -45,8 +50,9 @@ take_path(struct logged_mad *mad, const char *line, const char *name, size_t at)
 {
 	const char *next = strstr(line, name);
 
-	if (!next || !strpbrk(next += strlen(name), "0123456789"))
+	if (!next || !strpbrk(next, DECIMAL_DIGITS))
 		return false;
+	next += strlen(name);
 
 	int base = next[strspn(next, " \t")] == '[' ? 16 : 10;
 
@@ -67,7 +73,8 @@ logged_mad_take(struct logged_mad *mad, const char *line)
 	bool taken = take_path(mad, line, "Initial path:", SMP_INITIAL_PATH_AT);
 
 	/* A mailer that fills paragraphs puts several on one line. */
-	taken |= take_path(mad, line, "Return path:", SMP_RETURN_PATH_AT);
+	if (take_path(mad, line, "Return path:", SMP_RETURN_PATH_AT))
+		taken = true;
 	for (size_t i = 0; i < COUNT(header_lines); i++) {
 		const char *value = value_after(line, header_lines[i].name);
 		unsigned bit = header_lines[i].bit, bits = header_lines[i].bits;
@@ -121,12 +128,13 @@ take_smpdump(struct hint *hint, const char *at)
 	const char *numbers[] = { NULL, NULL, "0" };
 	size_t count = 0;
 
-	while (*(at += strspn(at, " \t")) && count < COUNT(numbers)) {
+	for (at += strspn(at, " \t"); *at && count < COUNT(numbers); at += strspn(at, " \t")) {
 		bool takes_value = at[0] == '-' && at[1] && strchr("CPty", at[1]) && at[2] == ' ';
 
 		if (isdigit((unsigned char)*at))
 			numbers[count++] = at;
-		at += takes_value ? 2 + strspn(at + 2, " ") : 0;
+		if (takes_value)
+			at += 2 + strspn(at + 2, " ");
 		at += strcspn(at, " \t");
 	}
 	if (count >= 2)
@@ -149,6 +157,11 @@ hint_take(struct hint *hint, const char *line)
 	}
 	if (command)
 		return take_smpdump(hint, command + strlen("smpdump"));
-	return label && !label[8 + strspn(label + 8, " \t:")] &&
-	       (hint->payload || label == line + strspn(line, " \t"));
+	if (!label)
+		return false;
+
+	const char *rest = label + strlen("mad data");
+	bool starts_line = label == line + strspn(line, " \t"), ends_line = !rest[strspn(rest, " \t:")];
+
+	return ends_line && (starts_line || hint->payload);
 }

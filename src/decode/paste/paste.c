@@ -8,6 +8,7 @@ enum {
 	PROBE_SIZE = 256, /* holds any frame and the header of its MAD */
 	MOST_CHECK_BYTES = 10,
 	MOST_PASTE_NOTES = 10,
+	LEAST_BARE_SIZE = 8, /* fewer bytes beside other dumps are numbers in the text */
 };
 
 struct splitter {
@@ -89,19 +90,30 @@ probe(const struct splitter *s, size_t word_size)
 	return frame_find(&frame, copy, size, &rival);
 }
 
-/* Other sizes than that of the printed words take better evidence. */
+/* Whether the printed words make a better MAD with their bytes reversed. */
+static bool
+is_better_swapped(const struct splitter *s, enum likeness plain)
+{
+	const struct mark *mark = mark_here(s);
+	enum likeness swapped = probe(s, mark->word_size);
+	enum likeness to_beat = s->options->payload ? LIKELY : DOUBTFUL;
+
+	if (mark->word_size == 1 || swapped == UNLIKE)
+		return false;
+	return mark->host_order ? swapped >= plain : swapped > MAX(plain, to_beat);
+}
+
+/* Words of another size than the printed ones are reversed only if that leaves no doubt. */
 static void
 undo_swap(struct splitter *s)
 {
 	const struct mark *mark = mark_here(s);
-	enum likeness plain = probe(s, 1), swapped = probe(s, mark->word_size);
+	enum likeness plain = probe(s, 1);
 
 	/* A bare payload has no header by which to judge. */
 	if (s->options->payload && s->block_end - s->at <= SMP_DATA_SIZE)
 		return;
-	if (mark->word_size > 1 && swapped > UNLIKE &&
-	    (mark->host_order ? swapped >= plain
-			      : swapped > MAX(plain, s->options->payload ? LIKELY : DOUBTFUL))) {
+	if (is_better_swapped(s, plain)) {
 		swap_block(s, mark->word_size);
 		return;
 	}
@@ -214,7 +226,9 @@ take_mad(struct splitter *s, const struct frame *frame)
 	if (frame->seen)
 		add_note(s, "The MAD starts at byte %zu, after %s.", frame->at, layers.data);
 	text_free(&layers);
-	if (options->payload && !(found.payload = payload_if_named(mad, size, options->payload)))
+	if (options->payload)
+		found.payload = payload_if_named(mad, size, options->payload);
+	if (options->payload && !found.payload)
 		add_note(s, "This is a whole MAD, and no %s; -o 0 would force that.",
 			 payload_head(options->payload)->name);
 	take(s, found, end);
@@ -255,7 +269,8 @@ next_mad(const struct splitter *s, size_t end)
 	const struct mark *mark = mark_here(s), *last = vec_last(&s->dump->marks);
 
 	for (size_t at = s->at + 1; at < end; at++) {
-		mark += mark < last && mark[1].at == at;
+		if (mark < last && mark[1].at == at)
+			mark++;
 		if ((mark->at == at && interrupts(s, mark)) ||
 		    mad_likeness(s->bytes + at, s->block_end - at) == CERTAIN)
 			return at;
@@ -264,12 +279,25 @@ next_mad(const struct splitter *s, size_t end)
 }
 
 static void
+note_other_bytes(struct splitter *s, size_t size, bool after_mad)
+{
+	unsigned line = mark_here(s)->line;
+	const char *place = line ? arena_printf(&s->dump->arena, "line %u", line)
+				 : arena_printf(&s->dump->arena, "byte %zu", s->at);
+	const char *advice = after_mad ? "" : "; --as ATTRIBUTE decodes a bare payload";
+
+	if (s->paste->notes.count < MOST_PASTE_NOTES)
+		vec_push(&s->paste->notes,
+			 arena_printf(&s->dump->arena, "%zu byte%s from %s %s no MAD%s", size,
+				      plural(size), place, size == 1 ? "is" : "are", advice));
+}
+
+static void
 pass_over(struct splitter *s, size_t end)
 {
 	struct paste *paste = s->paste;
 	size_t size = end - s->at;
 	bool after_mad = paste->mads.count && !starts_block(s);
-	unsigned line = mark_here(s)->line;
 
 	if (after_mad && size <= MOST_CHECK_BYTES &&
 	    frame_has(&vec_last(&paste->mads)->frame, LAYER_BTH))
@@ -277,17 +305,12 @@ pass_over(struct splitter *s, size_t end)
 	if (size && end < s->block_end)
 		add_note(s, "The %zu byte%s before this MAD fit no known header, and were skipped.",
 			 size, plural(size));
-	else if ((after_mad ? size : size >= MAD_HEADER_SIZE) &&
-		 paste->notes.count < MOST_PASTE_NOTES)
-		vec_push(&paste->notes,
-			 arena_printf(&s->dump->arena, "%zu byte%s %s %u %s no MAD%s", size,
-				      plural(size), line ? "from line" : "from byte",
-				      line ? line : (unsigned)s->at, size == 1 ? "is" : "are",
-				      after_mad ? "" : "; --as ATTRIBUTE decodes a bare payload"));
+	else if (size >= MAD_HEADER_SIZE || (size && after_mad))
+		note_other_bytes(s, size, after_mad);
 	move_to(s, end);
 }
 
-/* A bare NodeInfo begins 01 01, as a MAD does. */
+/* Whether bytes with a doubtful header count as a MAD. A bare NodeInfo begins as a MAD does. */
 static bool
 may_be_taken(const struct splitter *s, enum likeness likeness)
 {
@@ -318,7 +341,7 @@ take_next(struct splitter *s)
 	enum likeness likeness = frame_find(&frame, s->bytes + s->at, size, &rival);
 
 	if (s->options->payload && (likeness < CERTAIN || size <= SMP_DATA_SIZE)) {
-		if (size < 8 && size < s->size)
+		if (size < LEAST_BARE_SIZE && size < s->size)
 			pass_over(s, s->block_end);
 		else
 			take_bare(s, 0);
@@ -374,8 +397,13 @@ paste_read(struct paste *paste, const void *data, size_t size, const struct past
 	struct splitter s = { paste, &paste->dump, options, (uint8_t *)paste->dump.bytes.data,
 			      .size = paste->dump.bytes.length };
 
-	for (move_to(&s, 0); s.at < s.size;)
-		(options->has_offset ? take_at_offset : take_next)(&s);
+	move_to(&s, 0);
+	while (s.at < s.size) {
+		if (options->has_offset)
+			take_at_offset(&s);
+		else
+			take_next(&s);
+	}
 	vec_free(&s.notes);
 	if (paste->mads.count || paste->dump.damage.kind != SOUND)
 		return paste->mads.count;

@@ -3,9 +3,7 @@
 
 #include "decode/mad.h"
 #include "decode/paste/dump.h"
-
-/* Whether it is hex or a dump, rather than a command or a target. Looks at one line at most. */
-bool looks_like_paste(const char *text);
+#include "decode/paste/guess.h"
 
 struct paste_options { /* all zeroes recognises everything by itself */
 	bool has_offset;
