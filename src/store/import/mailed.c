@@ -4,36 +4,12 @@
 
 enum { MOST_PIECES = 16 };
 
-/* The tools print only ASCII. A line with a straight quote left has not been through this. */
-static char *
-straighten(char *line)
-{
-	static const char *const curled[][2] = {
-		{ "\u201c", "\"" }, { "\u201d", "\"" }, { "\u2018", "'" },
-		{ "\u2019", "'" },  { "\u2013", "-" },
-	};
-	char *to = line;
-
-	if (!line || !strchr(line, '\xe2') || strpbrk(line, "\"'"))
-		return line;
-	for (const char *from = line; *from; to++) {
-		size_t i = 0;
-
-		while (i < COUNT(curled) && strncmp(from, curled[i][0], strlen(curled[i][0])))
-			i++;
-		*to = *(i < COUNT(curled) ? curled[i][1] : from);
-		from += i < COUNT(curled) ? strlen(curled[i][0]) : 1;
-	}
-	*to = '\0';
-	return line;
-}
-
 char *
 mailed_line(struct import *import, const struct wrapping *wrapping)
 {
-	char *line = straighten(import_line(import));
+	char *line = import_line(import);
 
-	if (!line || !wrapping || !wrapping->starts(line) || wrapping->is_whole(line))
+	if (!line || !wrapping->starts(line) || wrapping->is_whole(line))
 		return line;
 
 	struct text joined = { 0 };
@@ -43,7 +19,7 @@ mailed_line(struct import *import, const struct wrapping *wrapping)
 
 	memcpy(text_extend(&joined, first_length), line, first_length);
 	for (unsigned pieces = 1; !is_whole && pieces < MOST_PIECES; pieces++) {
-		line = straighten(import_line(import));
+		line = import_line(import);
 		if (!line || !*line ||
 		    (wrapping->starts(line) &&
 		     !(wrapping->goes_on && wrapping->goes_on(joined.data, line))))

@@ -1,4 +1,4 @@
-/* Reading lines as they were before a mail program wrapped them and curled their quotes. */
+/* Reading lines as they were before a mail program wrapped them. */
 #pragma once
 
 #include "store/import/import.h"
@@ -11,8 +11,8 @@ struct wrapping {
 };
 
 /*
- * import_line(), with straight quotes. A record that is not whole gets the next lines added, but
- * only if that makes it whole before another starts. `wrapping` may be NULL.
+ * Like import_line(), but a record that is not whole gets the next lines added, if that makes it
+ * whole before another starts.
  */
 char *mailed_line(struct import *import, const struct wrapping *wrapping);
 /* Whether `last` is the last thing in the line but for white space. */

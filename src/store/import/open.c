@@ -9,7 +9,6 @@
 #include "fabric/reach.h"
 #include "store/import/folder.h"
 #include "store/import/import.h"
-#include "store/import/mailed.h"
 #include "store/recording/recording.h"
 #include "store/snapshot.h"
 
@@ -81,7 +80,8 @@ examine(struct fabric_file *file, struct forms *forms, struct error *err)
 		return true;
 	if (!text_make_plain(&file->contents, file->name, err))
 		return false;
-	for (const char *line; (line = mailed_line(&scan, NULL));)
+	text_straighten(&file->contents);
+	for (const char *line; (line = import_line(&scan));)
 		for (size_t i = 0; *line && i < COUNT(importers); i++)
 			if (!forms->has[i] && importers[i]->claims)
 				forms->has[i] = importers[i]->claims(line);
