@@ -28,8 +28,8 @@ static const struct look_alike other_look_alikes[] = {
 	{ "×", "x" },
 	{ "\xe2\x80", " " }, /* other spaces, dashes and bullets */
 	{ "\xe2\x94", "|" }, /* box drawing */
-	{ "\u3000", " " }, /* ideographic space */
-	{ "\xa0", " " }, /* Latin-1's no-break space */
+	{ "\u3000", " " },   /* ideographic space */
+	{ "\xa0", " " },     /* Latin-1's no-break space */
 	{ 0 },
 };
 

@@ -124,7 +124,8 @@ read_ip(struct header *header)
 
 	bool later_fragment = read_at(header, IPV4_FRAGMENT_OFFSET);
 
-	if (read_at(header, IP_VERSION) != 4 || read_at(header, IPV4_HEADER_WORDS) < LEAST_IPV4_WORDS || later_fragment)
+	if (read_at(header, IP_VERSION) != 4 ||
+	    read_at(header, IPV4_HEADER_WORDS) < LEAST_IPV4_WORDS || later_fragment)
 		return NOT_A_MAD;
 	header->size = (size_t)read_at(header, IPV4_HEADER_WORDS) * 4;
 	take_ipv4(&header->frame->from, header->bytes + 12);
@@ -261,7 +262,8 @@ frame_find(struct frame *frame, const uint8_t *bytes, size_t size, size_t *rival
 
 		enum likeness likeness = mad_likeness(bytes + tried.at, size - tried.at);
 
-		/* A BTH shows that a MAD follows, but any run of zeroes looks like a umad header. */
+		/* A BTH shows that a MAD follows, but any run of zeroes looks like a umad header.
+		 */
 		if (frame_has(&tried, LAYER_BTH))
 			likeness = MAX(likeness, LIKELY);
 		else if (likeness < LIKELY)

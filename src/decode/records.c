@@ -200,7 +200,8 @@ is_empty(const struct decoder *d)
 	bool asks = method == METHOD_GET || method == METHOD_GET_TABLE;
 	bool selects = d->class->data_at == SA_DATA_AT && decoder_read(d, SA_COMPONENT_MASK);
 	bool is_refusal = method & METHOD_RESPONSE && !d->is_answer;
-	bool has_gap = d->data_at < d->data_end && !decoder_has(d, d->data_at, d->data_end - d->data_at);
+	bool has_gap =
+		d->data_at < d->data_end && !decoder_has(d, d->data_at, d->data_end - d->data_at);
 
 	if (d->found->every_field || has_gap || !is_zero(d, d->data_at, d->data_end))
 		return false;
@@ -245,7 +246,8 @@ add_data(struct decoder *d)
 	} else if (is_empty(d)) {
 		d->is_empty = true;
 		if (d->data_at < d->data_end)
-			add_undecoded_heading(d, payload_head(d->payload)->name, d->data_at)->text = "all zeroes";
+			add_undecoded_heading(d, payload_head(d->payload)->name, d->data_at)->text =
+				"all zeroes";
 		return;
 	} else {
 		where.modifier = decoder_modifier(d);

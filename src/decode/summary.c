@@ -152,7 +152,9 @@ add_address(struct decoder *d)
 {
 	const struct tree *tree = d->tree;
 	struct text *out = &d->scratch;
-	const struct item *path = d->class->paths_at ? find_item(tree, 0, "InitialPath", strlen("InitialPath")) : NULL;
+	const struct item *path = d->class->paths_at
+					  ? find_item(tree, 0, "InitialPath", strlen("InitialPath"))
+					  : NULL;
 	size_t before = out->length;
 
 	text_add(out, ", ");
@@ -194,7 +196,8 @@ add_outcome(struct decoder *d)
 	const struct tree *tree = d->tree;
 	struct text *out = &d->scratch;
 	uint16_t status = tree->is_mad ? mad_status(tree->bytes) : 0;
-	const struct item *rmpp = d->class->has_rmpp ? find_item(tree, 0, "RMPPType", strlen("RMPPType")) : NULL;
+	const struct item *rmpp =
+		d->class->has_rmpp ? find_item(tree, 0, "RMPPType", strlen("RMPPType")) : NULL;
 
 	if (status) {
 		text_add(out, ": status 0x");

@@ -1,6 +1,6 @@
 /* PortInfo and its two extensions. */
-#include "mad/link.h"
 #include "mad/header.h"
+#include "mad/link.h"
 #include "mad/smp.h"
 
 /* clang-format off */

@@ -7,7 +7,7 @@
 #include "plan/spelling.h"
 #include "shape/cables.h"
 
-enum { MOST_OTHERS_NAMED = 3 };
+enum { MOST_OTHERS_NAMED = 3, SPREADSHEET_EPOCH = 1900 };
 
 struct advisor {
 	struct plan_check *check;
@@ -57,10 +57,14 @@ say_place(struct advisor *a, const struct port *port)
 {
 	const struct verdict *verdict = check_planned_at(a->check, port);
 	const struct planned_device *device = check_device(a->check, port->node);
-	const char *place =
-		verdict ? verdict->planned->ends[verdict->ends[1].port == port].place : NULL;
+	const char *place = NULL;
 
-	if (place || (device && (place = device->place)))
+	for (size_t side = 0; verdict && side < 2; side++)
+		if (verdict->ends[side].port == port)
+			place = verdict->planned->ends[side].place;
+	if (!place && device)
+		place = device->place;
+	if (place)
 		text_printf(&a->out, " (%s)", place);
 }
 
@@ -92,7 +96,8 @@ looks_like_date(const char *port)
 {
 	int n[3];
 
-	return ((spelled_as(port, "#/#/#", n) || spelled_as(port, "#.#.#", n)) && n[2] > 1900) ||
+	return ((spelled_as(port, "#/#/#", n) || spelled_as(port, "#.#.#", n)) &&
+		n[2] > SPREADSHEET_EPOCH) ||
 	       spelled_as(port, "#-#-#", n) ||
 	       (strchr(port, '-') && strlen(port) <= strlen("01-Jan"));
 }
@@ -114,11 +119,12 @@ say_cause(struct advisor *a, enum match_result result, const struct plan_end *en
 	else if (result == NO_ADAPTER)
 		text_printf(out, " shows no adapter %s",
 			    *spelling.name ? spelling.name : end->port);
+	else if (result == NO_PORT && looks_like_date(end->port))
+		text_printf(out,
+			    " has no port \"%s\", which a spreadsheet may have turned into a date",
+			    end->port);
 	else if (result == NO_PORT)
-		text_printf(out, " has no port \"%s\"%s", end->port,
-			    looks_like_date(end->port)
-				    ? ", which a spreadsheet may have turned into a date"
-				    : "");
+		text_printf(out, " has no port \"%s\"", end->port);
 	else if (end->name_repeats)
 		text_add(out, " cannot be matched by name, as the plan has one in rack after rack");
 	else
@@ -131,41 +137,71 @@ on_one_switch(const struct advisor *a, const struct port *one, const struct port
 	return whole_name(a->check, one->node) == whole_name(a->check, other->node);
 }
 
-/* How handy it is to swap cables at these two: on one switch, in one device, or at switches. */
-static int
-handiness(const struct advisor *a, const struct port *one, const struct port *other)
+/* Two ports whose cables are to change places. The lower port comes first. */
+struct swap {
+	const struct port *first, *second;
+};
+
+static struct swap
+swap_of(const struct port *one, const struct port *other)
+{
+	if (compare_ports(&one, &other) < 0)
+		return (struct swap){ one, other };
+	return (struct swap){ other, one };
+}
+
+static bool
+is_in_one_device(const struct advisor *a, struct swap swap)
 {
 	const struct matcher *matcher = &a->check->matcher;
 
-	return 4 * (matcher_device(matcher, one->node) == matcher_device(matcher, other->node)) +
-	       is_switch(one->node) + is_switch(other->node);
+	return matcher_device(matcher, swap.first->node) ==
+	       matcher_device(matcher, swap.second->node);
 }
 
-static const struct port *
-lower(const struct port *one, const struct port *other)
+static unsigned
+count_switch_ports(struct swap swap)
 {
-	return compare_ports(&one, &other) < 0 ? one : other;
+	unsigned count = 0;
+
+	if (is_switch(swap.first->node))
+		count++;
+	if (is_switch(swap.second->node))
+		count++;
+	return count;
 }
 
-/* Both rows of a swap must name the same pair, or the technician swaps twice. */
+/*
+ * A swap is easiest within one device, and then at switches. The order of the ports breaks a tie,
+ * since both rows of the plan must name the same swap, or the technician would make it twice.
+ */
+static bool
+is_easier(const struct advisor *a, struct swap one, struct swap other)
+{
+	if (is_in_one_device(a, one) != is_in_one_device(a, other))
+		return is_in_one_device(a, one);
+	if (count_switch_ports(one) != count_switch_ports(other))
+		return count_switch_ports(one) > count_switch_ports(other);
+	return compare_ports(&one.first, &other.first) < 0;
+}
+
+/* Returns false unless this cable is crossed with one other. A swap at either end mends both. */
 static bool
 say_swap(struct advisor *a, const struct verdict *verdict)
 {
 	const struct matcher *matcher = &a->check->matcher;
 	const struct port *start = verdict->ends[0].port, *end = verdict->ends[1].port;
-	const struct port *pairs[2][2] = { { start, matcher_far_end(matcher, end) },
-					   { end, matcher_far_end(matcher, start) } };
-	const struct verdict *other = check_planned_at(a->check, pairs[0][1]);
+	const struct port *in_place_of_start = matcher_far_end(matcher, end);
+	const struct port *in_place_of_end = matcher_far_end(matcher, start);
+	const struct verdict *other = check_planned_at(a->check, in_place_of_start);
 
-	if (!other || other == verdict || other != check_planned_at(a->check, pairs[1][1]))
+	if (!other || other == verdict || other != check_planned_at(a->check, in_place_of_end))
 		return false;
 
-	const struct port *lowest[] = { lower(pairs[0][0], pairs[0][1]),
-					lower(pairs[1][0], pairs[1][1]) };
-	int lead = handiness(a, pairs[1][0], pairs[1][1]) - handiness(a, pairs[0][0], pairs[0][1]);
-	size_t chosen = lead ? lead > 0 : lower(lowest[0], lowest[1]) == lowest[1];
-	const struct port *first = lowest[chosen],
-			  *second = pairs[chosen][pairs[chosen][0] == first];
+	struct swap at_start = swap_of(start, in_place_of_start);
+	struct swap at_end = swap_of(end, in_place_of_end);
+	struct swap swap = is_easier(a, at_start, at_end) ? at_start : at_end;
+	const struct port *first = swap.first, *second = swap.second;
 
 	if (on_one_switch(a, first, second)) {
 		text_printf(&a->out, "swap the cables in %s ports ",
@@ -193,7 +229,7 @@ say_what_holds(struct advisor *a, const struct port *port)
 static void
 say_wrong(struct advisor *a, const struct verdict *verdict)
 {
-	size_t side = !verdict->kept;
+	size_t side = other_side(verdict->kept);
 	const struct port *wanted = verdict->ends[side].port;
 	const struct port *taken = matcher_far_end(&a->check->matcher, verdict->found);
 
@@ -225,7 +261,8 @@ say_missing(struct advisor *a, const struct verdict *verdict)
 	if (verdict->found) {
 		say_port_and_place(a, "", verdict->found);
 		say_port(a, " leads to ", matcher_far_end(&a->check->matcher, verdict->found));
-		say_planned_end(a, ", which may or may not be ", verdict, !verdict->kept);
+		say_planned_end(a, ", which may or may not be ", verdict,
+				other_side(verdict->kept));
 		return;
 	}
 	say_planned_end(a, verdict->is_certain ? "connect " : "cannot tell whether ", verdict, 0);
@@ -264,8 +301,10 @@ say_right(struct advisor *a, const struct verdict *verdict)
 	bool is_slow = (rate.lanes && rate.lanes < planned.lanes) ||
 		       (rate.speed && rate.speed < planned.speed);
 
-	planned = (struct rate){ planned.lanes ? planned.lanes : rate.lanes,
-				 planned.speed ? planned.speed : rate.speed };
+	if (!planned.lanes)
+		planned.lanes = rate.lanes;
+	if (!planned.speed)
+		planned.speed = rate.speed;
 	if (end.linked < end.plane_count)
 		text_printf(&a->out, " has only %u of its %u planes", end.linked, end.plane_count);
 	else if (is_slow)
@@ -307,8 +346,10 @@ advise_on_cable(struct plan_check *check, struct verdict *verdict)
 		say_planned_end(&a, " to ", verdict, 1);
 		text_add(&a.out, " shares a port with ");
 		say_line(&a.out, verdict->rival, verdict->planned);
+	} else if (verdict->status == CABLE_WRONG) {
+		say_wrong(&a, verdict);
 	} else {
-		(verdict->status == CABLE_WRONG ? say_wrong : say_missing)(&a, verdict);
+		say_missing(&a, verdict);
 	}
 	for (size_t side = 0; side < 2; side++) {
 		if (verdict->ends[side].result != MATCHED) {
@@ -319,11 +360,14 @@ advise_on_cable(struct plan_check *check, struct verdict *verdict)
 	return arena_take(&check->arena, &a.out);
 }
 
+/* The end of the cable at which the absent device is. */
 static size_t
 side_of(const struct absence *absence, const struct verdict *verdict)
 {
-	return verdict->ends[0].result != absence->result ||
-	       strcasecmp(verdict->planned->ends[0].device, absence->end->device);
+	bool is_at_start = verdict->ends[0].result == absence->result &&
+			   !strcasecmp(verdict->planned->ends[0].device, absence->end->device);
+
+	return is_at_start ? 0 : 1;
 }
 
 /* The other devices that are not found, and have cables to this one. */
@@ -333,7 +377,7 @@ say_those_behind(struct advisor *a, const struct absence *absence)
 	struct map seen = { 0 };
 
 	vec_each (cable, &absence->cables) {
-		size_t side = !side_of(absence, *cable), count = seen.count;
+		size_t side = other_side(side_of(absence, *cable)), count = seen.count;
 		const char *name = (*cable)->planned->ends[side].device;
 
 		if ((*cable)->ends[side].result != NO_DEVICE)
@@ -355,24 +399,30 @@ say_stand_in(struct advisor *a, const struct absence *absence)
 {
 	const struct matcher *matcher = &a->check->matcher;
 	const struct node *first = NULL;
-	size_t plugged = 0, alike = 0;
+	size_t plugged = 0;
+	bool has_others = false;
 
 	vec_each (cable, &absence->cables) {
 		const struct port *far = matcher_far_end(matcher, (*cable)->found);
 
 		if (!far)
 			continue;
-		first = first ? first : far->node;
+		if (!first)
+			first = far->node;
 		plugged++;
-		alike += matcher_device(matcher, far->node) == matcher_device(matcher, first);
+		if (matcher_device(matcher, far->node) != matcher_device(matcher, first))
+			has_others = true;
 	}
-	if (first)
-		text_printf(&a->out, "; %s of them lead%s to %s%s", format_count(plugged).text,
-			    plugged == 1 ? "s" : "",
-			    alike == plugged && !is_switch(first) && first->host
-				    ? first->host
-				    : whole_name(a->check, first),
-			    alike == plugged ? "" : " and others");
+	if (!first)
+		return;
+	text_printf(&a->out, "; %s of them %s to ", format_count(plugged).text,
+		    plugged == 1 ? "leads" : "lead");
+	if (has_others)
+		text_printf(&a->out, "%s and others", whole_name(a->check, first));
+	else if (!is_switch(first) && first->host)
+		text_add(&a->out, first->host);
+	else
+		text_add(&a->out, whole_name(a->check, first));
 }
 
 /* One cable is enough to bring the device in, and then its other rows show. */
@@ -381,7 +431,7 @@ say_first_step(struct advisor *a, const struct absence *absence)
 {
 	vec_each (cable, &absence->cables) {
 		size_t side = side_of(absence, *cable);
-		const struct port *there = (*cable)->ends[!side].port;
+		const struct port *there = (*cable)->ends[other_side(side)].port;
 
 		if (absence->result == NO_DEVICE && there && !port_is_up(there) &&
 		    !(*cable)->rival) {

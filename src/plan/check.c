@@ -38,9 +38,10 @@ cable_count(struct checker *c, const struct plan_end *end)
 	uint64_t key = name_key(end->device, SIZE_MAX);
 	size_t *count = map_get(&c->cable_counts, key);
 
-	if (!count)
-		map_put(&c->cable_counts, key,
-			count = arena_alloc(&c->check->arena, sizeof *count));
+	if (!count) {
+		count = arena_alloc(&c->check->arena, sizeof *count);
+		map_put(&c->cable_counts, key, count);
+	}
 	return count;
 }
 
@@ -59,18 +60,22 @@ register_end(struct checker *c, struct verdict *verdict, size_t side)
 
 	struct planned_device *device = check_device(check, match->node);
 
-	if (!device)
+	if (!device) {
+		device = arena_alloc(&check->arena, sizeof *device);
 		map_put(&check->devices, (uintptr_t)matcher_device(c->matcher, match->node),
-			device = arena_alloc(&check->arena, sizeof *device));
+			device);
+	}
 	device->planned++;
-	device->place = device->place ? device->place : end->place;
+	if (!device->place)
+		device->place = end->place;
 	if (match->port && !other)
 		map_put(&check->planned_at, (uintptr_t)match->port, verdict);
 	if (other && !verdict->rival) {
 		vec_push(&check->contradictions,
 			 (struct contradiction){ other->planned, verdict->planned, end });
 		verdict->rival = other->planned;
-		other->rival = other->rival ? other->rival : verdict->planned;
+		if (!other->rival)
+			other->rival = verdict->planned;
 	}
 }
 
@@ -108,7 +113,7 @@ match_cable(struct checker *c, const struct planned_cable *cable)
 static bool
 may_claim(const struct checker *c, const struct verdict *verdict, size_t side, enum claim claim)
 {
-	const struct match *near = &verdict->ends[side], *wanted = &verdict->ends[!side];
+	const struct match *near = &verdict->ends[side], *wanted = &verdict->ends[other_side(side)];
 	const struct port *far = matcher_far_end(c->matcher, near->port);
 
 	if (!far || map_get(&c->claimed, (uintptr_t)near->port))
@@ -125,13 +130,15 @@ may_claim(const struct checker *c, const struct verdict *verdict, size_t side, e
 static void
 claim_cable(struct checker *c, struct verdict *verdict, enum claim claim)
 {
-	unsigned first = is_adapter(&verdict->ends[1]);
+	/* An adapter's end is tried first, so that the advice is to move the end at the switch. */
+	size_t first = is_adapter(&verdict->ends[1]) ? 1 : 0;
+	const size_t sides[] = { first, other_side(first) };
 
-	for (unsigned i = 0; i < 2 && !verdict->found; i++) {
-		if (!may_claim(c, verdict, first ^ i, claim))
+	for (size_t i = 0; i < COUNT(sides) && !verdict->found; i++) {
+		if (!may_claim(c, verdict, sides[i], claim))
 			continue;
-		verdict->kept = first ^ i;
-		verdict->found = verdict->ends[first ^ i].port;
+		verdict->kept = sides[i];
+		verdict->found = verdict->ends[sides[i]].port;
 		verdict->status = claim == CLAIM_RIGHT ? CABLE_OK : CABLE_WRONG;
 		map_put(&c->claimed, (uintptr_t)verdict->found, verdict);
 		map_put(&c->claimed, (uintptr_t)matcher_far_end(c->matcher, verdict->found),
@@ -157,7 +164,7 @@ is_named_alike(const struct node *node, const struct plan_end *end)
 static bool
 may_be_right(const struct checker *c, const struct verdict *verdict)
 {
-	const struct match *wanted = &verdict->ends[!verdict->kept];
+	const struct match *wanted = &verdict->ends[other_side(verdict->kept)];
 	const struct port *far = matcher_far_end(c->matcher, verdict->found);
 
 	if (wanted->result == MATCHED || check_planned_at(c->check, far))
@@ -169,7 +176,7 @@ may_be_right(const struct checker *c, const struct verdict *verdict)
 	    matcher_device(c->matcher, far->node) != matcher_device(c->matcher, wanted->node))
 		return false;
 	return wanted->result != NO_ADAPTER ||
-	       !is_named_alike(far->node, &verdict->planned->ends[!verdict->kept]);
+	       !is_named_alike(far->node, &verdict->planned->ends[other_side(verdict->kept)]);
 }
 
 /* A partial file may only have left the cable out. */
@@ -181,18 +188,29 @@ is_listed_empty(const struct port *port)
 		(node_field(port->node, NODE_INFO_PORTS) >= 0 && !port->node->partly_listed));
 }
 
-static void
-settle(struct checker *c, struct verdict *verdict)
+/* Whether the cable may be there although it was not seen. */
+static bool
+may_be_unseen(const struct checker *c, const struct verdict *verdict)
 {
-	bool is_unreadable = false, leads_to_unknown = false;
+	for (const struct match *end = verdict->ends; end < verdict->ends + 2; end++)
+		if (end->port && !end->port->peer && port_is_up(end->port))
+			return true;
+	return c->matcher->fabric->partial && !is_listed_empty(verdict->ends[0].port) &&
+	       !is_listed_empty(verdict->ends[1].port);
+}
 
-	for (const struct match *end = verdict->ends; end < verdict->ends + 2; end++) {
-		is_unreadable |= end->result == AMBIGUOUS || end->result == NO_PORT;
-		leads_to_unknown |= end->port && !end->port->peer && port_is_up(end->port);
-	}
-	leads_to_unknown |= c->matcher->fabric->partial &&
-			    !is_listed_empty(verdict->ends[0].port) &&
-			    !is_listed_empty(verdict->ends[1].port);
+static bool
+is_unreadable(const struct match *end)
+{
+	return end->result == AMBIGUOUS || end->result == NO_PORT;
+}
+
+/* Decides whether the cable is at fault, and how surely. */
+static void
+judge_cable(struct checker *c, struct verdict *verdict)
+{
+	const struct match *ends = verdict->ends;
+
 	if (verdict->status == CABLE_WRONG && may_be_right(c, verdict)) {
 		verdict->status = CABLE_MISSING;
 		verdict->is_certain = false;
@@ -200,10 +218,11 @@ settle(struct checker *c, struct verdict *verdict)
 		verdict->status = CABLE_OK;
 	} else if (!verdict->found) {
 		/* A port that is known and empty settles it, whatever the other end is. */
-		verdict->is_certain =
-			!leads_to_unknown &&
-			(!is_unreadable || verdict->ends[0].port || verdict->ends[1].port);
-		verdict->is_fault = !leads_to_unknown;
+		bool is_clear = ends[0].port || ends[1].port ||
+				(!is_unreadable(&ends[0]) && !is_unreadable(&ends[1]));
+
+		verdict->is_fault = !may_be_unseen(c, verdict);
+		verdict->is_certain = verdict->is_fault && is_clear;
 	}
 	/* A partial file may lack the name or the label that would have matched. */
 	if (verdict->status == CABLE_OK || (!verdict->is_certain && c->matcher->fabric->partial))
@@ -223,12 +242,12 @@ is_in_scope(const struct checker *c, const struct verdict *verdict, size_t side)
 		return true;
 	if (match->port && scope_has_port(c->scope.members, match->port))
 		return true;
-	return match->node ? scope_names(c->scope.members, match->node)
-			   : c->scope.filter && filter_matches(c->scope.filter, &absent);
+	if (match->node)
+		return scope_names(c->scope.members, match->node);
+	return c->scope.filter && filter_matches(c->scope.filter, &absent);
 }
 
-/* What lies behind an absent switch is absent too, so the device with more cables takes the blame.
- */
+/* What lies behind an absent switch is absent too, so the device with more cables is blamed. */
 static void
 join_absence(struct checker *c, struct verdict *verdict)
 {
@@ -242,7 +261,7 @@ join_absence(struct checker *c, struct verdict *verdict)
 			weights[side] = *cable_count(c, &ends[side]);
 	}
 
-	size_t side = weights[1] > weights[0];
+	size_t side = weights[1] > weights[0] ? 1 : 0;
 	struct port_spelling spelling = spelling_read(ends[side].device, ends[side].port);
 	enum match_result result = verdict->ends[side].result;
 	const int cause[] = { (int)result, result == NO_CHIP ? spelling.blade : 0 };
@@ -250,7 +269,8 @@ join_absence(struct checker *c, struct verdict *verdict)
 
 	if (!weights[side] || verdict->status == CABLE_OK)
 		return;
-	if (!(verdict->absence = map_get(&c->absences, key))) {
+	verdict->absence = map_get(&c->absences, key);
+	if (!verdict->absence) {
 		verdict->absence = arena_copy(
 			&c->check->arena, &(struct absence){ .end = &ends[side], .result = result },
 			sizeof(struct absence));
@@ -263,8 +283,9 @@ join_absence(struct checker *c, struct verdict *verdict)
 static bool
 is_kind_planned(const struct checker *c, const struct port *port)
 {
-	return is_switch(port->node) && is_switch(port->peer->node) ? c->plans_trunks
-								    : c->plans_hosts;
+	bool is_trunk = is_switch(port->node) && is_switch(port->peer->node);
+
+	return is_trunk ? c->plans_trunks : c->plans_hosts;
 }
 
 /* A plan for one rack names the spines too, but has few of their cables. */
@@ -333,7 +354,7 @@ plan_check(struct plan_check *check, const struct plan *plan, struct fabric *fab
 		vec_each (verdict, &check->verdicts)
 			claim_cable(&c, verdict, claim);
 	vec_each (verdict, &check->verdicts) {
-		settle(&c, verdict);
+		judge_cable(&c, verdict);
 		verdict->in_scope = is_in_scope(&c, verdict, 0) || is_in_scope(&c, verdict, 1);
 		if (verdict->in_scope)
 			join_absence(&c, verdict);

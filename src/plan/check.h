@@ -23,7 +23,7 @@ struct verdict {
 	const struct planned_cable *rival;   /* takes one of the same ports, or NULL */
 	struct match ends[2];
 	struct port *found;	 /* an end of the cable that is there for it, or NULL */
-	unsigned kept;		 /* if it is wrong: the end at which `found` is, as it should be */
+	size_t kept;		 /* if it is wrong: the end at which `found` is, as it should be */
 	struct absence *absence; /* or NULL */
 	const char *message;
 };

@@ -56,10 +56,13 @@ write_end(struct matcher *matcher, const struct port *port, struct text *out)
 	}
 
 	const char *guid = arena_printf(&matcher->arena, "0x%016" PRIx64, node->guid);
+	bool is_written =
+		is_named && (try_end(matcher, port, node->host, spelling.data, out) ||
+			     try_end(matcher, port, node->brief_name, spelling.data, out));
 
-	if (!(is_named && (try_end(matcher, port, node->host, spelling.data, out) ||
-			   try_end(matcher, port, node->brief_name, spelling.data, out))) &&
-	    !(is_switch(node) && try_end(matcher, port, guid, spelling.data, out)))
+	if (!is_written && is_switch(node))
+		is_written = try_end(matcher, port, guid, spelling.data, out);
+	if (!is_written)
 		text_printf(out, "%s,P%u", guid, port->number);
 	text_free(&spelling);
 }

@@ -1,8 +1,8 @@
-/* ibdm's .topo: "TYPE NAME", and under it "P1 -4x-50G-> TYPE NAME PORT" for each cable. */
+#include "plan/ibdm.h"
+
 #include <ctype.h>
 #include <strings.h>
 
-#include "plan/readers.h"
 #include "plan/spelling.h"
 
 enum { CABLE_WORDS = 5 };
@@ -41,7 +41,8 @@ is_port(const char *word)
 {
 	const char *slash = strrchr(word, '/');
 
-	word = slash ? slash + 1 : word;
+	if (slash)
+		word = slash + 1;
 	return *word == 'P' && isdigit((unsigned char)word[1]);
 }
 
@@ -56,6 +57,14 @@ split(char *line, char **words)
 		if (*word)
 			words[count++] = word;
 	return count;
+}
+
+static bool
+is_meant_as_cable(const char *line, const char *first_word, bool has_arrow)
+{
+	if (has_arrow)
+		return strpbrk(first_word, "0123456789");
+	return is_port(first_word) && isspace((unsigned char)*line);
 }
 
 /* Mail and web pages lose the indentation, so a cable is told by its arrow. */
@@ -79,9 +88,7 @@ ibdm_read(struct plan_file *file, char *text)
 							{ .device = words[3], .port = words[4] } },
 					      .line = number,
 					      .rate = read_rate(words[1]) });
-		} else if (count &&
-			   (has_arrow ? strpbrk(words[0], "0123456789") != NULL
-				      : is_port(words[0]) && isspace((unsigned char)*line))) {
+		} else if (count && is_meant_as_cable(line, words[0], has_arrow)) {
 			plan_file_complain(file, number,
 					   device ? "expected PORT -> TYPE NAME PORT"
 						  : "no line of TYPE NAME stands above it");

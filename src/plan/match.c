@@ -112,34 +112,62 @@ port_labelled(struct node *node, const char *label)
 
 /* The front of a label, "1/", is the one chip of the switch, and is often left out or added. */
 static struct port *
-switch_port(struct matcher *matcher, struct node *node, const struct port_spelling *spelling)
+port_labelled_otherwise(struct node *node, const char *name)
 {
-	const char *name = spelling->name;
-	struct port *port = port_labelled(node, name);
-	bool has_labels = node->port_count && node->ports[1].label;
 	char label[LONGEST_PORT_NAME + 8];
 	int n[3];
 
-	if (spelling->ib_port >= 0)
-		return *name ? NULL : port_numbered(node, spelling->ib_port);
-	if (port || spelled_as(name, "#", n))
-		return port ? port : port_numbered(node, n[0]);
 	if (spelled_as(name, "sw#p#s#", n))
 		snprintf(label, sizeof label, "1/%d/%d/%d", n[0], n[1], n[2]);
 	else if (spelled_as(name, "sw#p#", n))
 		snprintf(label, sizeof label, "1/%d/%d", n[0], n[1]);
 	else
 		snprintf(label, sizeof label, "1/%s", name);
-	if ((port = port_labelled(node, label)) ||
-	    (!strncmp(name, "1/", 2) && (port = port_labelled(node, name + 2))))
-		return port;
-	if (!has_labels && node->port_count <= MOST_UNSPLIT_PORTS && spelled_as(name, "1/#", n))
+
+	struct port *port = port_labelled(node, label);
+
+	if (!port && starts_with(name, "1/"))
+		port = port_labelled(node, name + strlen("1/"));
+	return port;
+}
+
+/* Without labels, a port's number follows from its name only on some kinds of switch. */
+static struct port *
+port_without_label(struct matcher *matcher, struct node *node, const char *name)
+{
+	int n[2];
+
+	if (node->port_count <= MOST_UNSPLIT_PORTS && spelled_as(name, "1/#", n))
 		return port_numbered(node, n[0]);
-	if (has_labels || !shape_plane_of(matcher->shape, node) || !spelled_as(name, "sw#p#", n) ||
-	    n[1] < 1 || n[1] > 2 || 2 * n[0] >= FIRST_FNM_PORT)
+	if (!shape_plane_of(matcher->shape, node) || !spelled_as(name, "sw#p#", n))
+		return NULL;
+
+	int cage = n[0], half = n[1];
+
+	if (half < 1 || half > 2 || 2 * cage >= FIRST_FNM_PORT)
 		return NULL;
 	matcher->assumed_quantum_3 = true;
-	return port_numbered(node, 2 * (n[0] - 1) + n[1]);
+	return port_numbered(node, 2 * (cage - 1) + half);
+}
+
+static struct port *
+switch_port(struct matcher *matcher, struct node *node, const struct port_spelling *spelling)
+{
+	const char *name = spelling->name;
+	struct port *port = port_labelled(node, name);
+	bool has_labels = node->port_count && node->ports[1].label;
+	int number;
+
+	if (spelling->ib_port >= 0)
+		return *name ? NULL : port_numbered(node, spelling->ib_port);
+	if (port)
+		return port;
+	if (spelled_as(name, "#", &number))
+		return port_numbered(node, number);
+	port = port_labelled_otherwise(node, name);
+	if (port || has_labels)
+		return port;
+	return port_without_label(matcher, node, name);
 }
 
 /* "MF0;core01:MCS8500/L16/U2" is chip 2 of blade 16. */
@@ -173,8 +201,7 @@ match_switch(struct matcher *matcher, const struct named *named,
 			return (struct match){ .result = AMBIGUOUS };
 		chosen = shape_switch_of(matcher->shape, node);
 
-		/* Of an XDR switch's planes, the first that has a link; else the same one each
-		 * time. */
+		/* Of an XDR switch's planes, the first that has a link is taken. */
 		struct port *port = switch_port(matcher, node, spelling);
 
 		if (port && (!match.port || !match.port->peer))
@@ -202,8 +229,9 @@ adapter_port(const struct matcher *matcher, struct node *node, int number)
 {
 	struct port *port = number < 0 ? node_main_port(node) : port_numbered(node, number);
 
-	return (struct match){ port ? MATCHED : NO_PORT, node,
-			       port ? standing_for(matcher, port) : NULL };
+	if (!port)
+		return (struct match){ NO_PORT, node, NULL };
+	return (struct match){ MATCHED, node, standing_for(matcher, port) };
 }
 
 static struct match
@@ -234,10 +262,30 @@ match_adapter_number(const struct matcher *matcher, const struct named *named, i
 	if (given)
 		return match_adapter_called(matcher, named, given, port);
 	snprintf(word, sizeof word, "mlx5_%d", number - 1);
-	if ((match = match_adapter_called(matcher, named, word, port)).result != NO_ADAPTER)
+	match = match_adapter_called(matcher, named, word, port);
+	if (match.result != NO_ADAPTER)
 		return match;
 	snprintf(word, sizeof word, "HCA-%d", number);
 	return match_adapter_called(matcher, named, word, port);
+}
+
+/* The spelling names an adapter, or else gives the label of one of its ports. */
+static struct match
+match_adapter_or_label(const struct matcher *matcher, const struct named *named,
+		       const struct port_spelling *spelling)
+{
+	struct match match =
+		match_adapter_called(matcher, named, spelling->name, spelling->ib_port);
+
+	if (match.result != NO_ADAPTER)
+		return match;
+	for (; named; named = named->next) {
+		const struct port *port = port_labelled(named->node, spelling->name);
+
+		if (port)
+			return adapter_port(matcher, named->node, port->number);
+	}
+	return *spelling->name ? match : (struct match){ .result = AMBIGUOUS };
 }
 
 static struct match
@@ -248,25 +296,16 @@ match_host(struct matcher *matcher, const struct named *named, const struct port
 	const char *name = spelling->name;
 	int number, other;
 
+	if (spelling->chip >= 0 && only && !*adapter_word(only))
+		return adapter_port(matcher, only, spelling->ib_port);
 	if (spelling->chip >= 0)
-		return only && !*adapter_word(only)
-			       ? adapter_port(matcher, only, spelling->ib_port)
-			       : match_adapter_number(matcher, named, spelling->chip,
-						      spelling->ib_port);
+		return match_adapter_number(matcher, named, spelling->chip, spelling->ib_port);
 	if (!*name && only)
 		return adapter_port(matcher, only, spelling->ib_port);
 	if (!*name && spelling->ib_port >= 0)
 		return match_adapter_number(matcher, named, spelling->ib_port, -1);
-	if (!spelled_as(name, "#", &number)) {
-		struct match match = match_adapter_called(matcher, named, name, spelling->ib_port);
-
-		for (; named && match.result == NO_ADAPTER; named = named->next)
-			if (port_labelled(named->node, name))
-				match = adapter_port(matcher, named->node,
-						     port_labelled(named->node, name)->number);
-		return !*name && match.result == NO_ADAPTER ? (struct match){ .result = AMBIGUOUS }
-							    : match;
-	}
+	if (!spelled_as(name, "#", &number))
+		return match_adapter_or_label(matcher, named, spelling);
 
 	/* On a host's only adapter the number is a port, unless the adapter's name has a number. */
 	bool is_numbered = only && (spelled_as(adapter_word(only), "mlx5_#", &other) ||
@@ -289,8 +328,9 @@ matcher_find(struct matcher *matcher, const struct plan_end *end)
 	/* A name outlasts the replacement of a device, so a GUID beside it only settles doubts. */
 	bool takes_guid = guid && (!named || named->next);
 
-	if ((takes_guid || (!named && parse_guid(end->device, &guid))) &&
-	    (by_guid.node = fabric_node(matcher->fabric, guid)) && !by_guid.node->lost)
+	if (takes_guid || (!named && parse_guid(end->device, &guid)))
+		by_guid.node = fabric_node(matcher->fabric, guid);
+	if (by_guid.node && !by_guid.node->lost)
 		named = &by_guid;
 	if (!named)
 		named = map_get(&matcher->by_name,

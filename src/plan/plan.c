@@ -5,18 +5,10 @@
 
 #include "base/file.h"
 #include "base/plain_text.h"
-#include "plan/readers.h"
-#include "plan/spelling.h"
+#include "plan/ibdm.h"
+#include "plan/sheet.h"
 
-enum { MOST_COMPLAINTS = 20, MOST_LINES_NAMED = 10, PLACES_OF_A_REPEATED_NAME = 3 };
-
-static uint64_t
-end_key(const struct plan_end *end)
-{
-	struct port_spelling spelling = spelling_read(end->device, end->port);
-
-	return spelling_key(&spelling, end->guid ? end->guid : name_key(end->device, SIZE_MAX));
-}
+enum { PLACES_OF_A_REPEATED_NAME = 3 };
 
 void
 plan_add_end(struct text *out, const struct plan_end *end)
@@ -27,75 +19,6 @@ plan_add_end(struct text *out, const struct plan_end *end)
 	    isdigit((unsigned char)*end->port))
 		text_printf(out, "%s%s", end->device, *end->port ? " " : "");
 	text_printf(out, "%s%s", isdigit((unsigned char)*end->port) ? "port " : "", end->port);
-}
-
-void
-plan_file_complain(struct plan_file *file, unsigned line, const char *why)
-{
-	struct plan *plan = file->plan;
-
-	if (plan->lines_left_out++ < MOST_COMPLAINTS)
-		vec_push(&plan->complaints,
-			 arena_printf(&plan->arena, "%s, line %u is left out: %s", file->name, line,
-				      why));
-}
-
-void
-plan_file_pass_over(struct plan_file *file, unsigned line)
-{
-	if (file->passed_over++ >= MOST_LINES_NAMED)
-		return;
-	text_separate(&file->their_numbers, ", ");
-	text_printf(&file->their_numbers, "%u", line);
-}
-
-static void
-note_lines_passed_over(struct plan_file *file)
-{
-	struct text *numbers = &file->their_numbers;
-
-	if (file->passed_over > MOST_LINES_NAMED)
-		text_printf(numbers, " and %s more",
-			    format_count(file->passed_over - MOST_LINES_NAMED).text);
-	if (file->passed_over)
-		vec_push(&file->plan->notes,
-			 arena_printf(
-				 &file->plan->arena,
-				 "%s: no cable is on line%s %s (a remark, a total or a spare port)",
-				 file->name, plural(file->passed_over), numbers->data));
-	text_free(numbers);
-}
-
-void
-plan_file_add(struct plan_file *file, struct planned_cable cable)
-{
-	struct plan *plan = file->plan;
-	uint64_t a = end_key(&cable.ends[0]), b = end_key(&cable.ends[1]);
-	const uint64_t keys[] = { MIN(a, b), MAX(a, b) };
-	uint64_t key = hash_bytes(0, keys, sizeof keys);
-
-	for (const struct plan_end *end = cable.ends; end < cable.ends + 2; end++) {
-		if (MAX(strlen(end->device), strlen(end->port)) > LONGEST_PLAN_WORD) {
-			plan_file_complain(file, cable.line, "no name or port is that long");
-			return;
-		}
-	}
-	if (map_get(&plan->by_ends, key))
-		return;
-	if (plan->cables.count == MOST_PLANNED_CABLES) {
-		error_set(file->err, ERROR_INPUT, "%s takes the plan past the limit of %s cables",
-			  file->name, format_count(MOST_PLANNED_CABLES).text);
-		file->refused = true;
-		return;
-	}
-	for (struct plan_end *end = cable.ends; end < cable.ends + 2; end++) {
-		end->device = arena_string(&plan->arena, end->device);
-		end->port = arena_string(&plan->arena, end->port);
-		end->place = end->place ? arena_string(&plan->arena, end->place) : NULL;
-	}
-	cable.file = file->name;
-	vec_push(&plan->cables, arena_copy(&plan->arena, &cable, sizeof cable));
-	map_put(&plan->by_ends, key, *vec_last(&plan->cables));
 }
 
 static bool
@@ -111,11 +34,13 @@ drop_mail_quoting(struct text *contents)
 	char *to = contents->data;
 
 	for (const char *line = contents->data; *line;) {
-		line += *line == '>' ? strspn(line, "> ") : 0;
+		if (*line == '>')
+			line += strspn(line, "> ");
 
 		size_t length = strcspn(line, "\n");
 
-		length += line[length] == '\n';
+		if (line[length] == '\n')
+			length++;
 		to = (char *)memmove(to, line, length) + length;
 		line += length;
 	}
@@ -150,7 +75,7 @@ plan_parse(struct plan *plan, const char *name, struct text *contents, struct er
 
 	bool is_sheet = sheet_read(&file, contents->data);
 
-	note_lines_passed_over(&file);
+	plan_file_finish(&file);
 	if (is_sheet || file.refused || ibdm_read(&file, contents->data))
 		return !file.refused;
 	return fail(err, ERROR_INPUT,
@@ -170,11 +95,12 @@ static struct use *
 count_use(struct map *uses, struct arena *arena, struct planned_cable *cable,
 	  const struct plan_end *end)
 {
-	uint64_t key = end_key(end);
+	uint64_t key = plan_end_key(end);
 	struct use *use = map_get(uses, key);
 
 	if (!use) {
-		map_put(uses, key, use = arena_alloc(arena, sizeof *use));
+		use = arena_alloc(arena, sizeof *use);
+		map_put(uses, key, use);
 		use->first = cable;
 	}
 	if (end->place && (!use->latest_place || strcmp(end->place, use->latest_place)))
@@ -206,7 +132,8 @@ plan_finish(struct plan *plan, struct error *err)
 			continue;
 		vec_push(&plan->contradictions, (struct contradiction){ first, cable, end });
 		cable->contradicted = first;
-		first->contradicted = first->contradicted ? first->contradicted : cable;
+		if (!first->contradicted)
+			first->contradicted = cable;
 	}
 	free(used);
 	map_free(&uses);

@@ -23,6 +23,13 @@ struct planned_cable {
 	const struct planned_cable *contradicted; /* by one that takes the same port, or NULL */
 };
 
+/* A side is an index into a cable's two ends. */
+static inline size_t
+other_side(size_t side)
+{
+	return 1 - side;
+}
+
 struct contradiction {
 	const struct planned_cable *first, *second;
 	const struct plan_end *end; /* of the second */

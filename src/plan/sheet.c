@@ -1,9 +1,9 @@
-/* Plans in CSV. Each row is used, or else it is reported. */
+#include "plan/sheet.h"
+
 #include <ctype.h>
 #include <strings.h>
 
 #include "base/parse.h"
-#include "plan/readers.h"
 #include "plan/sheet_header.h"
 #include "plan/spelling.h"
 
@@ -365,7 +365,8 @@ read_cables(struct sheet *sheet)
 	bool is_used = false;
 
 	for (size_t i = 0; i < sheet->header.count; i++)
-		is_used |= read_cable(sheet, &sheet->header.tables[i]);
+		if (read_cable(sheet, &sheet->header.tables[i]))
+			is_used = true;
 	report_cable_without_header(sheet);
 	if (!is_used && sheet->row.count && complaints == sheet->file->plan->lines_left_out)
 		plan_file_pass_over(sheet->file, sheet->line);
@@ -477,7 +478,10 @@ sheet_read(struct plan_file *file, const char *text)
 	const char *at = text;
 	size_t found = 0;
 
-	for (; *at && (found = try_header(&sheet, at, &best)) < NEEDED_COLUMNS; sheet.line++) {
+	for (; *at; sheet.line++) {
+		found = try_header(&sheet, at, &best);
+		if (found == NEEDED_COLUMNS)
+			break;
 		if (found == NEEDED_COLUMNS - 1 && !lacking_line) {
 			lacking = best;
 			lacking_line = sheet.line;

@@ -308,7 +308,8 @@ sheet_header_read(const struct csv_row *row, struct sheet_header *header)
 		table->state = find_column(row, own, "State");
 		table->guids[0] = find_column(row, own, "a.guid");
 		table->guids[1] = find_column(row, own, "b.guid");
-		header->has_unread_table |= has_leftovers(own, table);
+		if (has_leftovers(own, table))
+			header->has_unread_table = true;
 		rest.from = own.to;
 	}
 }

@@ -41,19 +41,16 @@ spelled_as(const char *text, const char *pattern, int *numbers)
 static const char *
 skip_port_word(const char *text)
 {
-	static const char *const words[] = { "ib port ", "port ", "ib " };
+	const char *rest = after_pattern(text, "ib port ", NULL);
 
-	for (size_t i = 0; i < COUNT(words); i++) {
-		const char *rest = after_pattern(text, words[i], NULL);
-
-		/* "ib0" and "ibp11s0" are names, but "IB1/21" is a label. */
-		bool is_ib = i == COUNT(words) - 1;
-
-		if (rest && *rest &&
-		    (!is_ib ||
-		     (isdigit((unsigned char)*rest) && strchr(rest, '/') && !strpbrk(rest, "Pp"))))
-			return rest;
-	}
+	if (!rest)
+		rest = after_pattern(text, "port ", NULL);
+	if (rest && *rest)
+		return rest;
+	/* "ib0" and "ibp11s0" are names, but "IB1/21" is a label. */
+	rest = after_pattern(text, "ib ", NULL);
+	if (rest && isdigit((unsigned char)*rest) && strchr(rest, '/') && !strpbrk(rest, "Pp"))
+		return rest;
 	return text;
 }
 
@@ -68,11 +65,15 @@ spelling_read(const char *device, const char *port)
 	if (!strncasecmp(port, device, length) && (port[length] == ' ' || !port[length]) &&
 	    !isdigit((unsigned char)*port))
 		port += length + strspn(port + length, " ");
-	if ((rest = after_pattern(port, "blade # ", n)) || (rest = after_pattern(port, "l#/", n))) {
+	rest = after_pattern(port, "blade # ", n);
+	if (!rest)
+		rest = after_pattern(port, "l#/", n);
+	if (rest) {
 		out.blade = n[0];
 		port = rest;
 	}
-	if ((rest = after_pattern(port, "u#/", n))) {
+	rest = after_pattern(port, "u#/", n);
+	if (rest) {
 		out.chip = n[0];
 		port = rest;
 	}

@@ -17,7 +17,7 @@ enum {
 	DIGITS_OF_32_BITS = 8,
 	DIGITS_OF_64_BITS = 16,
 	NOT_A_DUMP_DIGITS = 16,
-	FULL_ROW_DIGITS = 24,	   /* in at least LEAST_ROW_WORDS */
+	FULL_ROW_DIGITS = 24,	    /* in at least LEAST_ROW_WORDS */
 	FULL_LONG_WORD_DIGITS = 64, /* in fewer; each such stretch counts as a row */
 };
 
@@ -51,7 +51,8 @@ is_octal(const struct hex_row *row)
 	const struct word *word = row->words;
 
 	return row->count > 1 && word->length == OD_OFFSET_DIGITS &&
-	       (word[1].length == OCTAL_BYTE_DIGITS || word[1].length == OCTAL_WORD_DIGITS) && value_of(word + 1, 8) != UINT64_MAX;
+	       (word[1].length == OCTAL_BYTE_DIGITS || word[1].length == OCTAL_WORD_DIGITS) &&
+	       value_of(word + 1, 8) != UINT64_MAX;
 }
 
 static size_t
@@ -92,7 +93,8 @@ static void
 add_word(struct assembler *a, const struct word *word)
 {
 	if (a->octal && value_of(word, 8) != UINT64_MAX) {
-		dump_add_number(a->dump, value_of(word, 8), word->length < OCTAL_WORD_DIGITS ? 1 : 2);
+		dump_add_number(a->dump, value_of(word, 8),
+				word->length < OCTAL_WORD_DIGITS ? 1 : 2);
 		return;
 	}
 	for (size_t i = word->length; i < a->pad_to; i++)
@@ -123,7 +125,8 @@ static void
 mark_row(struct assembler *a, const struct hex_row *row, enum boundary boundary, size_t from)
 {
 	const struct word *first = row->words, *word = first + MIN(from, row->count - 1);
-	size_t size = a->octal ? word->length / OCTAL_BYTE_DIGITS : MAX(word->length, a->pad_to) / 2;
+	size_t size =
+		a->octal ? word->length / OCTAL_BYTE_DIGITS : MAX(word->length, a->pad_to) / 2;
 	struct mark *mark = dump_mark(a->dump, boundary, row->number);
 
 	mark->word_size = size == 2 || size == 4 || size == 8 ? (uint8_t)size : 1;
@@ -249,7 +252,8 @@ has_offset(const struct numbered *n, const struct hex_row *row, size_t size, uin
 	if (step == size && length >= offset_length && (length != data_length || size >= n->step))
 		return true;
 	if (row->count == 1)
-		return length == offset_length && (row->after_star || (length != data_length && !row->has_tail));
+		return length == offset_length &&
+		       (row->after_star || (length != data_length && !row->has_tail));
 	if (length != data_length)
 		return row->count == 2 || row->words[1].length == data_length;
 	return length == offset_length && row->count == n->first->count;
@@ -361,7 +365,8 @@ static bool
 is_stray(const struct hex_row *row, const struct hex_row *regular)
 {
 	return (row->count < regular->count ||
-		(row->digits + DIGITS_OF_32_BITS <= regular->digits && row->count < WIDEST_ROW / 2)) &&
+		(row->digits + DIGITS_OF_32_BITS <= regular->digits &&
+		 row->count < WIDEST_ROW / 2)) &&
 	       !has_words_like(row, regular->words);
 }
 

@@ -77,8 +77,8 @@ stands_apart(struct run *run, const struct token *token, const struct word *word
 		return true;
 	if (row->count > 2 && wide && word->length != word[-1].length && !word->has_0x)
 		return true;
-	if (token->gap >= COMMENT_GAP && token->gap > run->widest_gap + WIDE_GAP && !like_the_last &&
-	    (row->labelled || row->count > 2) && data % SENTENCE_DIGITS)
+	if (token->gap >= COMMENT_GAP && token->gap > run->widest_gap + WIDE_GAP &&
+	    !like_the_last && (row->labelled || row->count > 2) && data % SENTENCE_DIGITS)
 		return true;
 	if (wide && token->gap >= run->widest_gap && data % ROW_DIGITS == 0) {
 		run->comment_at = row->count;
@@ -196,10 +196,12 @@ is_convincing(const struct run *run, const hex_word_list *words, const struct he
 	if (row->typo && (row->labelled || !row->prefixed || row->count > 2))
 		return true;
 	if (row->labelled && row->count > 1 && word[1].length > 1 &&
-	    (row->digits - word->length >= DIGITS_OF_32_BITS || (!row->has_tail && word->length >= LEAST_OFFSET_DIGITS)))
+	    (row->digits - word->length >= DIGITS_OF_32_BITS ||
+	     (!row->has_tail && word->length >= LEAST_OFFSET_DIGITS)))
 		return true;
 	if (!row->prefixed && row->labelled)
-		return row->count > 1 ? word[1].length > 1 : !row->has_tail && word->length >= LEAST_OFFSET_DIGITS;
+		return row->count > 1 ? word[1].length > 1
+				      : !row->has_tail && word->length >= LEAST_OFFSET_DIGITS;
 	if (!row->prefixed)
 		return !row->has_tail || row->digits >= SENTENCE_DIGITS ||
 		       (row->count > 1 && row->digits > DIGITS_OF_32_BITS);
@@ -226,8 +228,8 @@ finish(struct hex_row *row, const struct run *run, const hex_word_list *words)
 	if (typo && !row->labelled)
 		row->typo = typo;
 	row->may_be_prose = !row->labelled && !row->typo && row->count < CONVINCING_WORDS &&
-		    row->digits < SENTENCE_DIGITS && run->stop.start && run->stop.gap < WIDE_GAP &&
-		    !strchr("#<;/", *run->stop.start);
+			    row->digits < SENTENCE_DIGITS && run->stop.start &&
+			    run->stop.gap < WIDE_GAP && !strchr("#<;/", *run->stop.start);
 }
 
 bool

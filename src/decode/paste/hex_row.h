@@ -13,8 +13,8 @@ struct hex_row {
 	bool labelled;		  /* the first word ends with a colon, so it is no data */
 	bool prefixed;		  /* other text comes first, as in a log */
 	bool has_tail;		  /* other text follows */
-	bool may_be_prose;		  /* it may as well be the start of a sentence */
-	bool has_hex_comment;		  /* what was taken for a comment looks like hex */
+	bool may_be_prose;	  /* it may as well be the start of a sentence */
+	bool has_hex_comment;	  /* what was taken for a comment looks like hex */
 	const char *typo; /* the first wrong character of what seems meant as hex, or NULL */
 
 	enum boundary boundary; /* before it */

@@ -36,7 +36,8 @@ take_row(struct reader *r, struct hex_row *row, unsigned number)
 {
 	bool logged = r->logged.line;
 
-	if (logged && (row->may_be_prose || row->labelled || (!r->pending_digits && row->count < LEAST_LOGGED_WORDS)))
+	if (logged && (row->may_be_prose || row->labelled ||
+		       (!r->pending_digits && row->count < LEAST_LOGGED_WORDS)))
 		return; /* the end of a line of the header, wrapped */
 	row->number = number;
 	/* A dump's first row has no row above it to show that it is damaged, only one below. */
@@ -56,7 +57,8 @@ take_row(struct reader *r, struct hex_row *row, unsigned number)
 static bool
 is_star(const char *words)
 {
-	return words[0] == '*' && (!words[1 + strspn(words + 1, " \t")] || strspn(words + 1, " ") > 1);
+	return words[0] == '*' &&
+	       (!words[1 + strspn(words + 1, " \t")] || strspn(words + 1, " ") > 1);
 }
 
 /* "...", "[...]" or "<snip>": bytes may be missing here. */

@@ -278,7 +278,8 @@ static bool
 read_from(struct cursor *cursor, const char *start, struct dump *dump)
 {
 	bool in_brackets = *start == '{' || *start == '[';
-	struct literal literal = { .cursor = { in_brackets ? start + 1 : start, cursor->line, start } };
+	struct literal literal = { .cursor = { in_brackets ? start + 1 : start, cursor->line,
+					       start } };
 	bool whole = read_elements(&literal, in_brackets);
 	bool sure = literal.widest || literal.has_escape;
 	bool is_cut = !whole && is_followed_by_bytes(&literal, start);

@@ -161,7 +161,8 @@ hint_take(struct hint *hint, const char *line)
 		return false;
 
 	const char *rest = label + strlen("mad data");
-	bool starts_line = label == line + strspn(line, " \t"), ends_line = !rest[strspn(rest, " \t:")];
+	bool starts_line = label == line + strspn(line, " \t"),
+	     ends_line = !rest[strspn(rest, " \t:")];
 
 	return ends_line && (starts_line || hint->payload);
 }

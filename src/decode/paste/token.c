@@ -80,8 +80,8 @@ token_after(const char *at)
 
 /* Whether joined words are bytes, unlike the parts of a date, a time or an IP address. */
 static bool
-are_joined_bytes(const struct token *token, const struct word *first, size_t count, size_t narrowest,
-		 size_t widest)
+are_joined_bytes(const struct token *token, const struct word *first, size_t count,
+		 size_t narrowest, size_t widest)
 {
 	if (count > MOST_PARTS_OF_AN_ADDRESS && widest == 2)
 		return true;
@@ -116,7 +116,8 @@ read_token(const struct token *token, hex_word_list *words)
 	size_t count = words->count - first;
 	char last = token->end[-1];
 
-	if (count == 1 && last == ':' && (widest >= LEAST_OFFSET_DIGITS || isdigit((unsigned char)*token->start)))
+	if (count == 1 && last == ':' &&
+	    (widest >= LEAST_OFFSET_DIGITS || isdigit((unsigned char)*token->start)))
 		return TOKEN_LABEL;
 	if ((count == 1 && hex_value(last) >= 0) ||
 	    are_joined_bytes(token, &words->items[first], count, narrowest, widest))

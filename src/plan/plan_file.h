@@ -1,4 +1,4 @@
-/* The readers of each form of plan, and what they share. */
+/* One file of a plan, as the reader of its form adds to it. */
 #pragma once
 
 #include "plan/plan.h"
@@ -12,12 +12,13 @@ struct plan_file {
 	bool refused;		   /* `err` says why, and the reader stops */
 };
 
-/* Each returns false if the text is not of its form. */
-bool sheet_read(struct plan_file *file, const char *text);
-bool ibdm_read(struct plan_file *file, char *text);
+/* The same for every spelling of one port. */
+uint64_t plan_end_key(const struct plan_end *end);
 
 /* Copies the cable and its strings, unless the plan has it already, in either direction. */
 void plan_file_add(struct plan_file *file, struct planned_cable cable);
 void plan_file_complain(struct plan_file *file, unsigned line, const char *why);
 /* For a remark, a total or a spare port, which is told but is no fault. */
 void plan_file_pass_over(struct plan_file *file, unsigned line);
+/* Adds the note about the lines that were passed over. */
+void plan_file_finish(struct plan_file *file);
