@@ -54,3 +54,16 @@ def test_perfquery_after_markdown(mark, dots):
             f"{mark}Port extended counters: Lid 5 port 1\nPortRcvData:{dots}5000000000\n")
     counters = ibscope_json("-f", "-", "counters", stdin=text, status=3)["ports"][0]["counters"]
     assert (counters["LinkErrorRecoveryCounter"], counters["PortRcvData"]) == (3, 5000000000)
+
+
+@pytest.mark.parametrize("text", [
+    'Switch 8 "edge"\n[1] "{0}"[1]\n[2] "{1}"[1]\n\n'
+    'Hca 1 "{0}"\n[1] "edge"[1]\n\nHca 1 "{1}"\n[1] "edge"[2]\n',
+    f'CA: {{0}}:\n 0x200 0 1[  ] {UP} 0 1[  ] "edge" ( )\n'
+    f'CA: {{1}}:\n 0x300 0 1[  ] {UP} 0 2[  ] "edge" ( )\n'
+    f'Switch: 0x100 edge:\n 0 1[  ] {UP} 0 1[  ] "{{0}}" ( )\n 0 2[  ] {UP} 0 1[  ] "{{1}}" ( )\n',
+], ids=["ibsim", "iblinkinfo"])
+def test_two_names_with_one_hash_are_two_nodes(text):
+    names = ["8yn0iYCKYHlIj4-BwPqk", "GReLUrM4wMqfg9yzV3KQ"]  # they collide in 64-bit FNV-1a
+    assert cables(text.format(*names)) == [[(names[0], 1), ("edge", 1)],
+                                           [(names[1], 1), ("edge", 2)]]

@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/text_map.h"
 #include "fabric/port.h"
 #include "store/import/diags/link_line.h"
 #include "store/import/mailed.h"
@@ -13,6 +14,7 @@ struct reader {
 	struct slice name;
 	struct listed_node *node;    /* an adapter's is not known until its first port */
 	VEC(struct slice) far_names; /* by line of the listing */
+	struct text_map names;	     /* gives each name and label a number, for keys */
 	bool has_bad_line, has_counted_ports;
 };
 
@@ -166,29 +168,36 @@ read_port(struct reader *reader, const char *at)
 	return NULL;
 }
 
+static uint64_t
+name_key(struct reader *reader, struct slice name)
+{
+	return text_map_id(&reader->names, name.start, name.length);
+}
+
 /* A port is known by its LID, or before the SM has given it one, by its node's name. */
 static uint64_t
-address_key(int lid, struct slice name)
+address_key(struct reader *reader, int lid, struct slice name)
 {
-	return is_unicast_lid(lid) ? (uint64_t)lid : hash_bytes(0, name.start, name.length);
+	return is_unicast_lid(lid) ? (uint64_t)lid : name_key(reader, name);
 }
 
 static uint64_t
-cable_key(const struct listed_end *from, struct slice from_name, const struct listed_end *to,
-	  struct slice to_name)
+cable_key(struct reader *reader, const struct listed_end *from, struct slice from_name,
+	  const struct listed_end *to, struct slice to_name)
 {
-	const uint64_t parts[] = {
-		(uint64_t)from->lid, from->port, hash_bytes(0, from_name.start, from_name.length),
-		(uint64_t)to->lid,   to->port,	 hash_bytes(0, to_name.start, to_name.length)
-	};
+	const uint64_t parts[] = { (uint64_t)from->lid, from->port, name_key(reader, from_name),
+				   (uint64_t)to->lid,	to->port,   name_key(reader, to_name) };
 
 	return hash_bytes(0, parts, sizeof parts);
 }
 
 static uint64_t
-label_key(const struct listed_end *end, struct slice name)
+label_key(struct reader *reader, const struct listed_end *end, struct slice name)
 {
-	return hash_bytes(address_key(end->lid, name), end->label.start, end->label.length);
+	const uint64_t parts[] = { address_key(reader, end->lid, name),
+				   name_key(reader, end->label) };
+
+	return hash_bytes(0, parts, sizeof parts);
 }
 
 /* A far end that has only a label takes its number from its own line. */
@@ -200,7 +209,8 @@ number_far_ends(struct reader *reader)
 
 	vec_each (line, &listing->lines)
 		if (line->near.label.length)
-			map_put(&by_label, label_key(&line->near, line->near.node->description),
+			map_put(&by_label,
+				label_key(reader, &line->near, line->near.node->description),
 				&line->near);
 	for (size_t i = 0; i < listing->lines.count; i++) {
 		struct listed_port *line = &listing->lines.items[i];
@@ -208,8 +218,8 @@ number_far_ends(struct reader *reader)
 		if (line->far.port || !line->far.label.length)
 			continue;
 
-		const struct listed_end *own =
-			map_get(&by_label, label_key(&line->far, reader->far_names.items[i]));
+		const struct listed_end *own = map_get(
+			&by_label, label_key(reader, &line->far, reader->far_names.items[i]));
 
 		if (own) {
 			line->far.port = own->port;
@@ -256,9 +266,10 @@ join_far_ends(struct reader *reader)
 		const struct listed_port *line = &listing->lines.items[i];
 		struct listed_node *node = line->near.node;
 
-		index_node(&by_address, address_key(line->near.lid, node->description), node);
+		index_node(&by_address, address_key(reader, line->near.lid, node->description),
+			   node);
 		index_node(&by_cable,
-			   cable_key(&line->near, node->description, &line->far,
+			   cable_key(reader, &line->near, node->description, &line->far,
 				     reader->far_names.items[i]),
 			   node);
 	}
@@ -269,7 +280,7 @@ join_far_ends(struct reader *reader)
 		if (line->far.node || !line->far.port)
 			continue;
 
-		uint64_t key = address_key(line->far.lid, name);
+		uint64_t key = address_key(reader, line->far.lid, name);
 		struct listed_node *node = map_get(&by_address, key);
 
 		if (!node) {
@@ -277,7 +288,7 @@ join_far_ends(struct reader *reader)
 			if (is_unicast_lid(line->far.lid))
 				map_put(&by_address, key, node);
 		} else if (node == &several) {
-			node = map_get(&by_cable, cable_key(&line->far, name, &line->near,
+			node = map_get(&by_cable, cable_key(reader, &line->far, name, &line->near,
 							    line->near.node->description));
 		}
 		if (node && node != &several) {
@@ -324,6 +335,7 @@ read_iblinkinfo(struct import *import)
 		import_partial(import, "some of its lines cannot be used");
 	topology_build(&reader.listing);
 	vec_free(&reader.far_names);
+	text_map_free(&reader.names);
 }
 
 const struct importer iblinkinfo_importer = {

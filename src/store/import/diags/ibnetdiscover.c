@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/text_map.h"
 #include "fabric/port.h"
 #include "store/import/mailed.h"
 #include "store/import/topology_builder.h"
@@ -24,7 +25,7 @@ struct named {
 struct reader {
 	struct listing listing;
 	VEC(struct named) named;
-	struct map by_name;
+	struct text_map by_name;
 	struct preamble preamble;
 	struct listed_node *current; /* whose ports are being listed */
 	uint64_t local_guid, local_port_guid;
@@ -74,12 +75,13 @@ find_node(struct reader *reader, struct slice id)
 		return node;
 	}
 
-	uint64_t key = hash_bytes(0, id.start, id.length);
-
-	if ((node = map_get(&reader->by_name, key)))
+	node = text_map_get(&reader->by_name, id.start, id.length);
+	if (node)
 		return node;
 	node = listing_add_node(&reader->listing, 0);
-	map_put(&reader->by_name, key, node);
+	text_map_put(&reader->by_name, id.start, id.length, node);
+
+	uint64_t key = text_map_id(&reader->by_name, id.start, id.length);
 	vec_push(&reader->named,
 		 (struct named){ node, listing_keep(&reader->listing, id, SMP_DATA_SIZE), key });
 	return node;
@@ -399,7 +401,7 @@ import_topology(struct import *import)
 	note_cut_before_cables(&reader, import);
 	vec_free(&reader.named);
 	import->fabric->local = find_local(&reader, import->fabric);
-	map_free(&reader.by_name);
+	text_map_free(&reader.by_name);
 }
 
 const struct importer ibnetdiscover_importer = {
