@@ -90,12 +90,11 @@ age_of_model(const struct session *session, struct text *why)
 }
 
 static void
-put_note_first(struct report *report, const char *note)
+put_first(note_list *notes, const char *note)
 {
-	vec_push(&report->notes, NULL);
-	memmove(report->notes.items + 1, report->notes.items,
-		(report->notes.count - 1) * sizeof *report->notes.items);
-	report->notes.items[0] = arena_string(&report->arena, note);
+	vec_push(notes, NULL);
+	memmove(notes->items + 1, notes->items, (notes->count - 1) * sizeof *notes->items);
+	notes->items[0] = note;
 }
 
 void
@@ -106,9 +105,9 @@ age_limit_verdict(struct job *job)
 	if (age_of_model(job->session, &why) == AGE_OUT_OF_DATE) {
 		job->report.partial = true;
 		job->report.found_fault = job->report.found_error = false;
-		/* In batch use, every answer gets this note. */
-		if (job->on_screen)
-			put_note_first(&job->report, why.data);
+		/* age_add_note() gives every answer the note, but only a verdict has it in a pane.
+		 */
+		put_first(&job->report.banner, arena_string(&job->report.arena, why.data));
 	}
 	text_free(&why);
 }
@@ -138,8 +137,8 @@ age_add_note(struct job *job)
 {
 	struct text why = { 0 };
 
-	if (!job->on_screen && !job->is_timeless && recording_of(job->fabric) &&
+	if (!job->is_timeless && recording_of(job->fabric) &&
 	    age_of_model(job->session, &why) != AGE_CURRENT)
-		put_note_first(&job->report, why.data);
+		put_first(&job->report.notes, arena_string(&job->report.arena, why.data));
 	text_free(&why);
 }

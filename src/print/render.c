@@ -6,7 +6,7 @@ static enum audience
 audience_of(enum format format)
 {
 	static const enum audience audiences[] = {
-		[FORMAT_TEXT] = FOR_FULL_TEXT, [FORMAT_JSON] = FOR_JSON, [FORMAT_CSV] = FOR_CSV
+		[FORMAT_TEXT] = FOR_UNFOLDED, [FORMAT_JSON] = FOR_JSON, [FORMAT_CSV] = FOR_CSV
 	};
 
 	return audiences[format];
@@ -29,7 +29,7 @@ render_report(struct printer *printer, const struct report *report, struct error
 	enum audience audience = audience_of(printer->format);
 	struct report excerpt = { 0 };
 
-	if (audience == FOR_FULL_TEXT && printer->folds &&
+	if (audience == FOR_UNFOLDED && printer->folds &&
 	    (!printer->query || table_query_is_empty(printer->query)))
 		audience = FOR_SUMMARY;
 

@@ -10,6 +10,7 @@ report_free(struct report *report)
 	}
 	vec_free(&report->sections);
 	vec_free(&report->notes);
+	vec_free(&report->banner);
 	arena_free(&report->arena);
 	*report = (struct report){ 0 };
 }
@@ -111,6 +112,13 @@ report_not_for(struct report *report, enum audience audience)
 	report_only_for(report, FOR_EVERYONE & ~audience);
 }
 
+void
+report_only_for_since(struct report *report, size_t first, enum audience audience)
+{
+	for (size_t i = first; i < report->sections.count; i++)
+		report->sections.items[i]->audience &= audience;
+}
+
 bool
 section_is_for(const struct section *section, enum audience audience)
 {
@@ -128,6 +136,15 @@ section_says_nothing(const struct section *section, enum audience audience)
 
 void
 report_note(struct report *report, const char *format, ...)
+{
+	const char *note = arena_arguments(&report->arena, format);
+
+	vec_push(&report->notes, note);
+	vec_push(&report->banner, note);
+}
+
+void
+report_quiet_note(struct report *report, const char *format, ...)
 {
 	vec_push(&report->notes, arena_arguments(&report->arena, format));
 }

@@ -11,12 +11,14 @@
  * are for it. Sentences, and tables without a key, are for people; tables without titles are data.
  */
 enum audience {
-	FOR_SUMMARY = 1 << 0,	/* plain text as it is by default, which keeps to about a screen */
-	FOR_FULL_TEXT = 1 << 1, /* plain text with --all, or of chosen rows, or in a file */
-	FOR_PANE = 1 << 2,
-	FOR_JSON = 1 << 3,
-	FOR_CSV = 1 << 4,
+	FOR_SUMMARY = 1 << 0,  /* plain text as it is by default, which keeps to about a screen */
+	FOR_UNFOLDED = 1 << 1, /* plain text with --all, or of chosen rows, or in a file */
+	FOR_MARKDOWN = 1 << 2, /* a part of `export report` */
+	FOR_PANE = 1 << 3,
+	FOR_JSON = 1 << 4,
+	FOR_CSV = 1 << 5,
 
+	FOR_FULL_TEXT = FOR_UNFOLDED | FOR_MARKDOWN,
 	FOR_TEXT = FOR_SUMMARY | FOR_FULL_TEXT,
 	FOR_PEOPLE = FOR_TEXT | FOR_PANE,
 	FOR_DATA = FOR_JSON | FOR_CSV,
@@ -56,18 +58,21 @@ struct section {
 	void *context;
 };
 
+typedef VEC(const char *) note_list;
+
 /* All zeroes is an empty report. Strings handed to it must be static or in its arena. */
 struct report {
 	struct arena arena;
 	const char *title; /* for the explorer's frame; may be NULL */
 
 	VEC(struct section *) sections;
-	VEC(const char *) notes; /* standard error in batch use, a banner in the explorer */
-	bool found_fault;	 /* exit status 1 */
-	bool found_error;	 /* and it is worse than a warning */
-	bool partial;		 /* exit status 3 */
-	bool is_part;		 /* it is printed at once, and a later report continues it */
-	bool text_is_csv;	 /* so that is its CSV too */
+	note_list notes;  /* for standard error, and in JSON */
+	note_list banner; /* the notes that a pane shows too, above the answer */
+	bool found_fault; /* exit status 1 */
+	bool found_error; /* and it is worse than a warning */
+	bool partial;	  /* exit status 3 */
+	bool is_part;	  /* it is printed at once, and a later report continues it */
+	bool text_is_csv; /* so that is its CSV too */
 };
 
 void report_free(struct report *report); /* leaves it empty, ready for use again */
@@ -84,6 +89,8 @@ struct text *report_generated(struct report *report, void (*write_whole)(void *c
 /* Narrows the audience of the latest section. */
 void report_only_for(struct report *report, enum audience audience);
 void report_not_for(struct report *report, enum audience audience);
+/* The same for the sections from `first` on, which was sections.count before they were added. */
+void report_only_for_since(struct report *report, size_t first, enum audience audience);
 bool section_is_for(const struct section *section, enum audience audience);
 /* People are spared a table that has no rows and no word on why. Data keeps its shape. */
 bool section_says_nothing(const struct section *section, enum audience audience);
@@ -93,5 +100,9 @@ void report_heading(struct report *report, const char *heading);
 void report_term(struct report *report, int width, const char *term, const char *meaning);
 
 void report_note(struct report *report, const char *format, ...) PRINTF_LIKE(2);
-/* A note that says what did not reply. */
+/* A note that a pane leaves out, since the explorer shows the same in its header or its marks. */
+void report_quiet_note(struct report *report, const char *format, ...) PRINTF_LIKE(2);
+/* Notes that say what did not reply. */
+#define report_quiet_partial(report, ...) \
+	((report)->partial = true, report_quiet_note((report), __VA_ARGS__))
 #define report_partial(report, ...) ((report)->partial = true, report_note((report), __VA_ARGS__))

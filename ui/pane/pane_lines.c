@@ -336,7 +336,7 @@ pane_lay_out(struct pane *pane, int width)
 	arena_free(&pane->lines);
 	if (!report)
 		return;
-	vec_each (note, &report->notes)
+	vec_each (note, &report->banner)
 		add_text(pane, SIZE_MAX, TONE_WARNING, *note, width);
 
 	struct error err;
