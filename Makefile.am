@@ -15,7 +15,7 @@ ibscope_LDADD = $(ENGINE_LIBS) $(READLINE_LIBS) $(CURSES_LIBS)
 include sources.am
 
 dist_man_MANS = doc/ibscope.1
-dist_doc_DATA = README.md
+dist_doc_DATA = README.md CHANGELOG.md
 manualdir = $(docdir)/doc
 install-data-local:
 	$(MKDIR_P) '$(DESTDIR)$(manualdir)'

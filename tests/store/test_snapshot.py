@@ -17,7 +17,7 @@ MAGIC = b"\x89ibscope\r\n\x1a\n"
 
 
 def pack(body, version=1, size=None):
-    """As doc/snapshots.md describes it."""
+    """As doc/formats.md describes it."""
     header = MAGIC + struct.pack(">IQ", version, len(body) if size is None else size)
     return header + struct.pack(">I", zlib.crc32(header)) + zlib.compress(body)
 

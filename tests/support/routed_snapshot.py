@@ -1,6 +1,6 @@
 """A three-tier fat tree with its tables and counters, as a snapshot.
 
-It is written from doc/snapshots.md and the wire layouts, since no simulator holds a whole subnet.
+It is written from doc/formats.md and the wire layouts, since no simulator holds a whole subnet.
 """
 import runpy
 import struct
