@@ -120,6 +120,8 @@ struct table {
 	uint64_t revision; /* if not 0: while it stays, rows stay too, though more may follow */
 	void *context;
 	void (*fill)(const struct table *table, size_t index, struct row *row);
+	/* Optional, for rows that are dear to count: sets row_count if the table is printed. */
+	bool (*read_rows)(struct table *table, struct error *err);
 	/* Optional: a row's id without filling it, for long tables whose rows move far. */
 	uint64_t (*id)(const struct table *table, size_t index);
 	/* Optional: the usual order, highest first. Without it, that is the order of the rows. */

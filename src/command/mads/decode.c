@@ -10,12 +10,10 @@
 enum { PACKETS_A_SLICE = 4096 };
 
 struct decoding {
-	const struct session *session;
+	struct mad_list list; /* first, so that its table's context leads here too */
 	struct feed *feed;
 	bool verbose, finished;
-	struct mad_list list;
-	struct error
-		damage; /* why a capture's list stops early; the message is empty if it does not */
+	struct error damage;  /* why the list stops early; the message is empty if it does not */
 };
 
 static void
@@ -49,9 +47,11 @@ read_options(struct job *job, struct paste_options *options)
 	if (offset && !parse_number(offset, PASTE_LIMIT, &number))
 		return fail(&job->err, ERROR_INPUT, "-o takes a number of bytes, not \"%.40s\"",
 			    offset);
-	*options = (struct paste_options){ offset != NULL, number, NULL, NULL };
-	return !as || (options->payload = payload_named(as, &options->class)) ||
-	       refuse_attribute(as, &job->err);
+	*options = (struct paste_options){ .has_offset = offset != NULL, .offset = number };
+	if (!as)
+		return true;
+	options->payload = payload_named(as, &options->class);
+	return options->payload || refuse_attribute(as, &job->err);
 }
 
 /* The explorer has the terminal, and must not wait on it or on a pipe. */
@@ -60,8 +60,9 @@ may_browse(const char *path, struct error *err)
 {
 	struct stat about;
 
-	return (strcmp(path, "-") && (stat(path, &about) || S_ISREG(about.st_mode))) ||
-	       fail(err, ERROR_INPUT, "%s is not a plain file; paste its text instead", path);
+	if (!strcmp(path, "-") || (!stat(path, &about) && !S_ISREG(about.st_mode)))
+		return fail(err, ERROR_INPUT, "%s is not a plain file; paste its text instead", path);
+	return true;
 }
 
 /* Arguments that are hex, and name no file, are the paste itself. */
@@ -105,7 +106,7 @@ start(struct job *job)
 
 	struct decoding *decoding = xcalloc(1, sizeof *decoding);
 
-	decoding->session = decoding->list.session = job->session;
+	decoding->list.session = job->session;
 	decoding->feed = feed;
 	decoding->verbose = job_option(job, "verbose");
 	job->free_state = free_decoding;
@@ -126,14 +127,16 @@ static enum stream_step
 next_tree(void *context, struct tree *tree, struct error *err)
 {
 	struct decoding *decoding = context;
-	struct tree settings = session_tree(decoding->session);
+	struct tree settings = session_tree(decoding->list.session);
 	struct found found;
 	enum capture_step step;
 
 	while ((step = read_next(decoding, &found, err)) == CAPTURE_OTHER)
 		continue;
-	if (step != CAPTURE_MAD)
-		return step == CAPTURE_END ? STREAM_END : STREAM_FAILED;
+	if (step == CAPTURE_END)
+		return STREAM_END;
+	if (step == CAPTURE_FAILED)
+		return STREAM_FAILED;
 	tree->show_keys = settings.show_keys;
 	tree->namer = settings.namer;
 	decode_found(tree, &found);
@@ -148,34 +151,65 @@ read_slice(struct decoding *decoding)
 	for (int i = 0; i < PACKETS_A_SLICE && !decoding->finished; i++) {
 		enum capture_step step = read_next(decoding, &found, &decoding->damage);
 
-		decoding->finished =
-			step > CAPTURE_OTHER || decoding->feed->count > MOST_LISTED_MADS;
-		if (step == CAPTURE_MAD && !decoding->finished)
+		if (step == CAPTURE_MAD)
 			mad_list_add(&decoding->list, &found, decoding->feed->answered);
+		decoding->finished = step == CAPTURE_END || step == CAPTURE_FAILED;
 	}
 }
 
+/* The session goes on, so the MADs are read a slice at a time, and kept to be opened. */
 static enum run
 browse(struct job *job, struct decoding *decoding)
 {
 	struct mad_list *list = &decoding->list;
 
 	read_slice(decoding);
-	if (decoding->damage.message[0] && (!list->mads.count || !job->on_screen))
+	if (decoding->damage.message[0] && !list->mads.count)
 		return job_fail(job, decoding->damage.kind, "%s", decoding->damage.message);
 	if (decoding->damage.message[0])
 		report_note(&job->report, "%s", decoding->damage.message);
-	if (decoding->feed->count > MOST_LISTED_MADS)
+	if (list->mads.count >= MOST_LISTED_MADS && !decoding->finished) {
 		report_partial(&job->report,
-			       "Only the first %d MADs are listed; plain `ibscope decode FILE` "
+			       "Only the first %zu MADs are listed; `ibscope decode --list FILE` "
 			       "prints them all.",
-			       MOST_LISTED_MADS);
-	if (job->on_screen && decoding->finished && list->mads.count == 1)
+			       list->mads.count);
+		report_table(&job->report, mad_list_table(list));
+		return RUN_DONE;
+	}
+	if (decoding->finished && list->mads.count == 1)
 		report_mad(&job->report, job->session, &list->mads.items[0].found);
 	else
-		mad_list_report(list, &job->report);
+		report_table(&job->report, mad_list_table(list));
 	snprintf(job->progress, sizeof job->progress, "reading: %zu MADs", list->mads.count);
 	return decoding->finished ? RUN_DONE : RUN_BUSY;
+}
+
+static bool
+read_rows(struct table *table, struct error *err)
+{
+	struct decoding *decoding = table->context;
+
+	while (!decoding->finished)
+		read_slice(decoding);
+	table->row_count = decoding->list.mads.count;
+	*err = decoding->damage;
+	return !err->message[0];
+}
+
+/* The input can be read only once, so no audience gets both the list and the trees. */
+static void
+add_as_read(struct job *job, struct decoding *decoding)
+{
+	struct table table = mad_list_table(&decoding->list);
+
+	table.read_rows = read_rows;
+	report_table(&job->report, table);
+	if (job_option(job, "list"))
+		return;
+	report_only_for(&job->report, FOR_CSV);
+	report_stream(&job->report,
+		      (struct stream){ decoding, next_tree, .with_bytes = decoding->verbose });
+	report_not_for(&job->report, FOR_CSV);
 }
 
 static enum run
@@ -199,14 +233,18 @@ invite(struct report *report)
 static enum run
 run_decode(struct job *job)
 {
-	const struct settings *settings = &job->session->settings;
-	bool wants_names = !job->on_screen && (settings->demo || settings->files.count);
-	enum run result = wants_names ? job_await_topology(job) : RUN_DONE;
+	const struct session *session = job->session;
+	bool has_fabric_at_hand = session->settings.demo || session->settings.files.count;
 
-	if (result != RUN_DONE)
-		return result;
-	if (job->session->owns_terminal && !job->input.length && !job_argument(job, 0))
+	if (session->owns_terminal && !job->input.length && !job_argument(job, 0))
 		return invite(&job->report);
+	/* The explorer opens its fabric by itself, and names appear as they are found. */
+	if (!session->owns_terminal && has_fabric_at_hand) {
+		enum run result = job_await_topology(job);
+
+		if (result != RUN_DONE)
+			return result;
+	}
 
 	struct decoding *decoding = job->state ? job->state : start(job);
 
@@ -214,10 +252,10 @@ run_decode(struct job *job)
 		return RUN_FAILED;
 	vec_each (note, &decoding->feed->paste.notes)
 		report_note(&job->report, "%s", *note);
-	if (job->on_screen || job_option(job, "list") || settings->format == FORMAT_CSV)
+	job->report.title = "MADs";
+	if (session->owns_terminal)
 		return browse(job, decoding);
-	report_stream(&job->report,
-		      (struct stream){ decoding, next_tree, .with_bytes = decoding->verbose });
+	add_as_read(job, decoding);
 	return RUN_DONE;
 }
 

@@ -140,26 +140,25 @@ open_mad(const struct table *table, size_t index, struct report *out, struct err
 	return true;
 }
 
-void
-mad_list_report(struct mad_list *list, struct report *report)
+struct table
+mad_list_table(struct mad_list *list)
 {
 	static const struct column columns[] = {
 		{ "number", "No.", COLUMN_RIGHT },
-		{ "time", "Time", COLUMN_RIGHT | COLUMN_EXTRA },
+		{ "time", "Time", COLUMN_SECONDS | COLUMN_RIGHT | COLUMN_EXTRA },
 		{ "from", "From", COLUMN_EXTRA },
 		{ "to", "To", COLUMN_EXTRA },
 		{ "pair", "Pair", 0 },
-		{ "round_trip_us", "Took", COLUMN_RIGHT | COLUMN_EXTRA },
+		{ "round_trip_us", "Took", COLUMN_MICROSECONDS | COLUMN_RIGHT | COLUMN_EXTRA },
 		{ "summary", "MAD", COLUMN_SHRINK },
 	};
 
-	report->title = "MADs";
-	report_table(report, (struct table){ .key = "list",
+	return (struct table){ .key = "list",
 					     COLUMNS(columns),
 					     .row_count = list->mads.count,
 					     .context = list,
 					     .fill = fill,
-					     .open = open_mad });
+					     .open = open_mad };
 }
 
 void

@@ -29,5 +29,5 @@ enum { MOST_LISTED_MADS = 100000 };
 
 /* Copies it. `request` counts from 1, and is 0 unless this is a reply to one in the list. */
 void mad_list_add(struct mad_list *list, const struct found *found, uint64_t request);
-void mad_list_report(struct mad_list *list, struct report *report);
+struct table mad_list_table(struct mad_list *list);
 void mad_list_free(struct mad_list *list);

@@ -1,7 +1,9 @@
 /* `encode`: the hex of a MAD with the given fields. */
 #include "decode/encode.h"
 
-#include "command/mads/decode_list.h"
+#include "job/command.h"
+
+enum { BYTES_A_GROUP = 2, BYTES_A_LINE = 16 };
 
 static const char *
 class_word(size_t index)
@@ -16,12 +18,15 @@ class_word(size_t index)
 static const char *
 method_word(size_t index)
 {
-	const struct mad_class *sa =
-		class_of_mad((const uint8_t[]){ BASE_INFINIBAND, CLASS_SA }, 2);
+	const struct mad_class *sa = class_named("sa", &(uint8_t){ 0 });
+	size_t named = 0;
 
-	for (unsigned method = 0; method <= UINT8_MAX; method++)
-		if (method_name(sa, (uint8_t)method) && !index--)
-			return method_name(sa, (uint8_t)method);
+	for (unsigned method = 0; method <= UINT8_MAX; method++) {
+		const char *name = method_name(sa, (uint8_t)method);
+
+		if (name && named++ == index)
+			return name;
+	}
 	return NULL;
 }
 
@@ -37,7 +42,10 @@ run_encode(struct job *job)
 		return RUN_FAILED;
 	for (size_t at = 0; at < mad.size; at++) {
 		text_add_hex(&hex, mad.bytes[at], 2);
-		text_add(&hex, at % 16 == 15 || at + 1 == mad.size ? "\n" : at % 2 ? " " : "");
+		if ((at + 1) % BYTES_A_LINE == 0 || at + 1 == mad.size)
+			text_add_char(&hex, '\n');
+		else if ((at + 1) % BYTES_A_GROUP == 0)
+			text_add_char(&hex, ' ');
 	}
 	*report_verbatim(&job->report) = hex;
 	return RUN_DONE;

@@ -12,7 +12,8 @@
 #include "fabric/port.h"
 #include "mad/bits.h"
 
-enum { PATH_HAS_AN_END = 0xf << 2, TRACE_RECORD = 0x39, MULTIPATH_RECORD = 0x3a };
+enum { PATH_HAS_AN_END = 0xf << 2 }; /* the component bits of DGID, SGID, DLID and SLID */
+enum { TRACE_RECORD = 0x39, MULTIPATH_RECORD = 0x3a };
 
 struct field_place {
 	uint32_t record, item;
@@ -62,9 +63,12 @@ target_in(const char *assignment)
 	if (!equals || equals - assignment < 3 || strncasecmp(equals - 3, "LID", 3) ||
 	    !strncasecmp(assignment, "MLID=", 5) || !equals[1])
 		return NULL;
-	if (!parse_number(equals + 1, UINT64_MAX, &number))
-		return equals + 1;
-	return number > UINT16_MAX && address_guid(equals + 1, &guid) ? equals + 1 : NULL;
+
+	const char *value = equals + 1;
+
+	if (!parse_number(value, UINT64_MAX, &number))
+		return value;
+	return number > UINT16_MAX && address_guid(value, &guid) ? value : NULL;
 }
 
 static enum run
@@ -104,9 +108,9 @@ encode_fields(struct job *job, struct sa_table *table, bool look_up)
 
 		if (target && look_up)
 			result = find_lid(job, target, &lid);
-		fields[i] =
-			target ? arena_printf(&words, "%.*s%d", (int)(target - given), given, lid)
-			       : given;
+		fields[i] = given;
+		if (target)
+			fields[i] = arena_printf(&words, "%.*s%d", (int)(target - given), given, lid);
 	}
 	if (result == RUN_DONE && !encode_sa_query(&mad, table->payload, fields, count, &job->err))
 		result = RUN_FAILED;
@@ -229,6 +233,24 @@ fill_field(const struct table *shown, size_t index, struct row *row)
 	text_free(&value);
 }
 
+static bool
+list_fields(struct table *shown, struct error *err)
+{
+	struct sa_table *table = shown->context;
+
+	(void)err;
+	table->fields.count = 0;
+	for (uint32_t record = 0; record < table->query->count; record++) {
+		const struct tree *tree = tree_of(table, record);
+
+		for (uint32_t item = 0; item < tree->items.count; item++)
+			if (tree->items.items[item].kind == ITEM_FIELD)
+				vec_push(&table->fields, (struct field_place){ record, item });
+	}
+	shown->row_count = table->fields.count;
+	return true;
+}
+
 static void
 add_records(struct job *job, struct sa_table *table)
 {
@@ -237,31 +259,27 @@ add_records(struct job *job, struct sa_table *table)
 	static const struct column field_columns[] = { { "record", NULL, 0 },
 						       { "name", NULL, 0 },
 						       { "text", NULL, 0 } };
+	struct report *report = &job->report;
 	size_t count = table->query->count;
+	enum audience listed_for = !count || job_option(job, "list") ? FOR_PEOPLE : FOR_PANE;
 
 	table->in_tree = table->streamed = 0;
-	if (is_for_pane(job) || (is_for_people(job) && (!count || job_option(job, "list")))) {
-		report_table(&job->report, (struct table){ .key = "records",
-							   .empty = "The SA has no such record.",
-							   COLUMNS(record_columns),
-							   .row_count = count,
-							   .context = table,
-							   .fill = fill_record,
-							   .open = open_record });
-	} else if (job_format(job) == FORMAT_CSV) {
-		for (uint32_t record = 0; record < count; record++)
-			for (uint32_t item = 0; item < tree_of(table, record)->items.count; item++)
-				if (table->tree.items.items[item].kind == ITEM_FIELD)
-					vec_push(&table->fields,
-						 (struct field_place){ record, item });
-		report_table(&job->report, (struct table){ .key = "fields",
-							   COLUMNS(field_columns),
-							   .row_count = table->fields.count,
-							   .context = table,
-							   .fill = fill_field });
-	} else {
-		report_stream(&job->report, (struct stream){ table, next_tree, .key = "records" });
-	}
+	report_table(report, (struct table){ .key = "records",
+					     .empty = "The SA has no such record.",
+					     COLUMNS(record_columns),
+					     .row_count = count,
+					     .context = table,
+					     .fill = fill_record,
+					     .open = open_record });
+	report_only_for(report, listed_for);
+	report_table(report, (struct table){ .key = "fields",
+					     COLUMNS(field_columns),
+					     .context = table,
+					     .fill = fill_field,
+					     .read_rows = list_fields });
+	report_only_for(report, FOR_CSV);
+	report_stream(report, (struct stream){ table, next_tree, .key = "records" });
+	report_not_for(report, listed_for | FOR_CSV);
 }
 
 enum { STATUS_SA_INVALID = 0x0200 };

@@ -57,8 +57,9 @@ is_incoming(const struct trace_entry *entry)
 static int64_t
 round_trip_of(const struct trace_entry *entry)
 {
-	return entry->kind == TRACE_REPLY || entry->kind == TRACE_TIMEOUT ? entry->round_trip_us
-									  : -1;
+	if (entry->kind == TRACE_REPLY || entry->kind == TRACE_TIMEOUT)
+		return entry->round_trip_us;
+	return -1;
 }
 
 static uint32_t
@@ -174,11 +175,11 @@ list(struct job *job, struct tracing *tracing)
 {
 	static const struct column columns[] = {
 		{ "number", NULL, 0 },
-		{ "time", "Time", COLUMN_EXTRA },
+		{ "time", "Time", COLUMN_TIME | COLUMN_EXTRA },
 		{ "kind", "Kind", 0 },
 		{ "transaction", "ID", COLUMN_EXTRA | COLUMN_LEAST },
 		{ "peer", "Peer", COLUMN_EXTRA },
-		{ "round_trip_us", "Took", COLUMN_RIGHT },
+		{ "round_trip_us", "Took", COLUMN_MICROSECONDS | COLUMN_RIGHT },
 		{ "summary", "MAD", COLUMN_SHRINK },
 	};
 	const struct trace *trace = job->session->trace;
@@ -207,26 +208,29 @@ write_capture(struct job *job, struct tracing *tracing, const char *path)
 
 	for (uint64_t number = tracing->first; number < trace->total; number++) {
 		const struct trace_entry *entry = trace_get(trace, number);
-		bool directed = entry->mad[1] == CLASS_DIRECTED_SMP;
-		uint16_t near = directed ? PERMISSIVE_LID : own_lid;
-		uint16_t far = directed ? PERMISSIVE_LID : entry->lid;
 
 		if (entry->kind == TRACE_TIMEOUT)
 			continue;
-		*next = (struct captured_mad){ entry->at_us,
-					       is_incoming(entry) ? far : near,
-					       is_incoming(entry) ? near : far,
-					       { 0 } };
+		*next = (struct captured_mad){ entry->at_us, .from_lid = own_lid, .to_lid = entry->lid };
+		if (entry->mad[1] == CLASS_DIRECTED_SMP) {
+			next->from_lid = next->to_lid = PERMISSIVE_LID;
+		} else if (is_incoming(entry)) {
+			next->from_lid = entry->lid;
+			next->to_lid = own_lid;
+		}
+		/* Decoding blanks the keys. */
 		decode_mad(&tracing->tree, entry->mad, entry->size);
 		memcpy(next++->bytes, tracing->tree.bytes, entry->size);
 	}
 
 	size_t count = (size_t)(next - mads);
-	bool ok = count ? capture_write(path, mads, count, tracing->tree.show_keys, &job->err)
-			: fail(&job->err, ERROR_INPUT,
-			       "nothing has been sent, so there is no trace to save");
+	bool ok;
 
-	tracing->saved = ok ? count : 0;
+	if (count)
+		ok = capture_write(path, mads, count, tracing->tree.show_keys, &job->err);
+	else
+		ok = fail(&job->err, ERROR_INPUT, "nothing has been sent, so there is no trace to save");
+	tracing->saved = count;
 	free(mads);
 	return ok;
 }
@@ -251,9 +255,8 @@ save(struct job *job, struct tracing *tracing, const char *path)
 
 	bool takes_output = is_standard_output(path);
 
-	if (takes_output && !is_for_people(job))
-		return job_fail(job, ERROR_INPUT,
-				"%s takes the trace, or --json or --csv; not both", path);
+	if (takes_output && !job_may_take_output(job, path, "trace"))
+		return RUN_FAILED;
 	if (!job->written) {
 		if (!job_may_write(job, path, &trace_kind) || !write_capture(job, tracing, path))
 			return RUN_FAILED;
@@ -262,15 +265,14 @@ save(struct job *job, struct tracing *tracing, const char *path)
 				     plural(tracing->saved), path,
 				     tracing->tree.show_keys ? "" : ", with their keys blanked");
 	}
-	if (takes_output)
+	if (takes_output) {
 		report_note(&job->report, "%s", job->written);
-	else if (is_for_people(job))
-		report_line(&job->report, TONE_PLAIN, "%s", job->written);
-	else
-		report_facts(&job->report, (struct table){ .key = "",
-							   COLUMNS(columns),
-							   .context = job,
-							   .fill = fill_summary });
+		return RUN_DONE;
+	}
+	report_line(&job->report, TONE_PLAIN, "%s", job->written);
+	report_facts(&job->report,
+		     (struct table){ .key = "", COLUMNS(columns), .context = job, .fill = fill_summary });
+	report_only_for(&job->report, FOR_DATA);
 	return RUN_DONE;
 }
 
@@ -302,11 +304,12 @@ run_trace(struct job *job)
 			(struct tracing){ session, .tree.show_keys = session->settings.show_keys };
 	}
 	tracing->first = trace_oldest(session->trace);
-	if (!job->on_screen && tracing->first)
+	/* Without a watch, this is the trace of the one discovery, which should be whole. */
+	if (!job_is_watched(job) && tracing->first)
 		report_note(&job->report,
 			    "The trace keeps the last %d entries, of %s; --trace prints them all.",
 			    TRACE_CAPACITY, format_count(session->trace->total).text);
-	if (!job->on_screen)
+	if (!job_is_watched(job))
 		job_report_gaps(job);
 	return job_argument(job, 0) ? save(job, tracing, job_argument(job, 0)) : list(job, tracing);
 }

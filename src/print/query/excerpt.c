@@ -80,7 +80,13 @@ excerpt_make(struct report *excerpt, const struct report *report, enum audience 
 	vec_each (note, &report->notes)
 		vec_push(&excerpt->notes, *note);
 	vec_each (section, &report->sections) {
-		if (!section_is_for(*section, audience) || section_says_nothing(*section, audience))
+		struct table *table = &(*section)->table;
+
+		if (!section_is_for(*section, audience))
+			continue;
+		if (table->read_rows && !table->read_rows(table, err))
+			return false;
+		if (section_says_nothing(*section, audience))
 			continue;
 
 		struct section *copy = arena_copy(&excerpt->arena, *section, sizeof **section);
@@ -88,7 +94,7 @@ excerpt_make(struct report *excerpt, const struct report *report, enum audience 
 		vec_push(&excerpt->sections, copy);
 		if (copy->kind != SECTION_TABLE)
 			continue;
-		if (!apply_query(&copy->table, &(*section)->table, query, &excerpt->arena, err))
+		if (!apply_query(&copy->table, table, query, &excerpt->arena, err))
 			return false;
 		if (audience == FOR_SUMMARY)
 			fold(excerpt, &copy->table);
