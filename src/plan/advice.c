@@ -374,23 +374,25 @@ side_of(const struct absence *absence, const struct verdict *verdict)
 static void
 say_those_behind(struct advisor *a, const struct absence *absence)
 {
-	struct map seen = { 0 };
+	struct text_map seen = { 0 };
+	size_t count = 0;
 
 	vec_each (cable, &absence->cables) {
-		size_t side = other_side(side_of(absence, *cable)), count = seen.count;
+		size_t side = other_side(side_of(absence, *cable));
 		const char *name = (*cable)->planned->ends[side].device;
 
-		if ((*cable)->ends[side].result != NO_DEVICE)
+		if ((*cable)->ends[side].result != NO_DEVICE || name_get(&seen, name, SIZE_MAX))
 			continue;
-		map_put(&seen, name_key(name, SIZE_MAX), a);
-		if (seen.count > count && count < MOST_OTHERS_NAMED)
+		name_put(&seen, name, SIZE_MAX, a);
+		if (count < MOST_OTHERS_NAMED)
 			text_printf(&a->out, "%s%s",
 				    count ? ", " : "; also absent, at their other ends: ", name);
+		count++;
 	}
-	if (seen.count > MOST_OTHERS_NAMED)
+	if (count > MOST_OTHERS_NAMED)
 		text_printf(&a->out, " and %s more",
-			    format_count(seen.count - MOST_OTHERS_NAMED).text);
-	map_free(&seen);
+			    format_count(count - MOST_OTHERS_NAMED).text);
+	text_map_free(&seen);
 }
 
 /* A device that has another name than in the plan shows as one that stands in its place. */

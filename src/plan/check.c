@@ -16,7 +16,8 @@ struct checker {
 	struct plan_scope scope;
 	struct map claimed;	 /* by port */
 	struct map cable_counts; /* of the plan's devices, by name */
-	struct map absences;
+	struct text_map absences;
+	struct text_map name_ids;
 	bool plans_hosts, plans_trunks;
 };
 
@@ -35,7 +36,7 @@ check_device(const struct plan_check *check, const struct node *node)
 static size_t *
 cable_count(struct checker *c, const struct plan_end *end)
 {
-	uint64_t key = name_key(end->device, SIZE_MAX);
+	uint64_t key = name_id(&c->name_ids, end->device);
 	size_t *count = map_get(&c->cable_counts, key);
 
 	if (!count) {
@@ -156,8 +157,10 @@ is_named_alike(const struct node *node, const struct plan_end *end)
 
 	if (spelling.chip >= 0 || !*spelling.name || spelled_as(spelling.name, "#", &number))
 		return spelled_as(word, "mlx5_#", &number) || spelled_as(word, "hca-#", &number);
-	return name_key(word, strcspn(word, "0123456789")) ==
-	       name_key(spelling.name, strcspn(spelling.name, "0123456789"));
+
+	size_t length = strcspn(word, "0123456789");
+
+	return length == strcspn(spelling.name, "0123456789") && !strncasecmp(word, spelling.name, length);
 }
 
 /* Whether the cable that was found may be the planned one after all. */
@@ -264,17 +267,17 @@ join_absence(struct checker *c, struct verdict *verdict)
 	size_t side = weights[1] > weights[0] ? 1 : 0;
 	struct port_spelling spelling = spelling_read(ends[side].device, ends[side].port);
 	enum match_result result = verdict->ends[side].result;
-	const int cause[] = { (int)result, result == NO_CHIP ? spelling.blade : 0 };
-	uint64_t key = hash_bytes(name_key(ends[side].device, SIZE_MAX), cause, sizeof cause);
+	const uint64_t key[] = { name_id(&c->name_ids, ends[side].device), result,
+				 result == NO_CHIP ? (uint64_t)spelling.blade : 0 };
 
 	if (!weights[side] || verdict->status == CABLE_OK)
 		return;
-	verdict->absence = map_get(&c->absences, key);
+	verdict->absence = text_map_get(&c->absences, (const char *)key, sizeof key);
 	if (!verdict->absence) {
 		verdict->absence = arena_copy(
 			&c->check->arena, &(struct absence){ .end = &ends[side], .result = result },
 			sizeof(struct absence));
-		map_put(&c->absences, key, verdict->absence);
+		text_map_put(&c->absences, (const char *)key, sizeof key, verdict->absence);
 		vec_push(&c->check->absences, verdict->absence);
 	}
 	vec_push(&verdict->absence->cables, verdict);
@@ -366,7 +369,8 @@ plan_check(struct plan_check *check, const struct plan *plan, struct fabric *fab
 		(*absence)->message = advise_on_absence(check, *absence);
 	map_free(&c.claimed);
 	map_free(&c.cable_counts);
-	map_free(&c.absences);
+	text_map_free(&c.absences);
+	text_map_free(&c.name_ids);
 }
 
 void

@@ -22,11 +22,10 @@ struct named {
 static void
 add_name(struct matcher *matcher, struct node *node, const char *name, size_t length)
 {
-	uint64_t key = name_key(name, length);
-	struct named *next = map_get(&matcher->by_name, key);
+	struct named *next = name_get(&matcher->by_name, name, length);
 
 	if (!next || next->node != node)
-		map_put(&matcher->by_name, key,
+		name_put(&matcher->by_name, name, length,
 			arena_copy(&matcher->arena,
 				   &(struct named){ node, next, next ? next->count + 1 : 1 },
 				   sizeof *next));
@@ -66,7 +65,7 @@ matcher_open(struct matcher *matcher, struct fabric *fabric, const struct map *a
 void
 matcher_close(struct matcher *matcher)
 {
-	map_free(&matcher->by_name);
+	text_map_free(&matcher->by_name);
 	arena_free(&matcher->arena);
 }
 
@@ -322,7 +321,7 @@ struct match
 matcher_find(struct matcher *matcher, const struct plan_end *end)
 {
 	struct port_spelling spelling = spelling_read(end->device, end->port);
-	const struct named *named = map_get(&matcher->by_name, name_key(end->device, SIZE_MAX));
+	const struct named *named = name_get(&matcher->by_name, end->device, SIZE_MAX);
 	struct named by_guid = { .count = 1 };
 	uint64_t guid = end->guid;
 	/* A name outlasts the replacement of a device, so a GUID beside it only settles doubts. */
@@ -333,8 +332,7 @@ matcher_find(struct matcher *matcher, const struct plan_end *end)
 	if (by_guid.node && !by_guid.node->lost)
 		named = &by_guid;
 	if (!named)
-		named = map_get(&matcher->by_name,
-				name_key(end->device, strcspn(end->device, ".")));
+		named = name_get(&matcher->by_name, end->device, strcspn(end->device, "."));
 	if (end->name_repeats || (named && named->count > MOST_NODES_OF_A_DEVICE))
 		return (struct match){ .result = AMBIGUOUS };
 	if (!named)

@@ -1,6 +1,7 @@
 /* Finding the port that a plan means: by name, host word, label and director blade. */
 #pragma once
 
+#include "base/text_map.h"
 #include "plan/plan.h"
 #include "shape/shape.h"
 
@@ -8,7 +9,7 @@ struct matcher {
 	struct fabric *fabric;
 	const struct shape *shape;
 	const struct map *adapter_names; /* may be NULL */
-	struct map by_name;
+	struct text_map by_name;
 	struct arena arena;
 	bool assumed_quantum_3; /* a label was read by a rule that is not confirmed */
 };

@@ -92,10 +92,10 @@ struct use {
 };
 
 static struct use *
-count_use(struct map *uses, struct arena *arena, struct planned_cable *cable,
+count_use(struct plan *plan, struct map *uses, struct arena *arena, struct planned_cable *cable,
 	  const struct plan_end *end)
 {
-	uint64_t key = plan_end_key(end);
+	uint64_t key = plan_end_key(plan, end);
 	struct use *use = map_get(uses, key);
 
 	if (!use) {
@@ -119,7 +119,7 @@ plan_finish(struct plan *plan, struct error *err)
 	for (size_t i = 0; i < 2 * plan->cables.count; i++) {
 		struct planned_cable *cable = plan->cables.items[i / 2];
 
-		used[i] = count_use(&uses, &arena, cable, &cable->ends[i % 2]);
+		used[i] = count_use(plan, &uses, &arena, cable, &cable->ends[i % 2]);
 	}
 	for (size_t i = 0; i < 2 * plan->cables.count; i++) {
 		struct planned_cable *cable = plan->cables.items[i / 2], *first = used[i]->first;
@@ -168,7 +168,8 @@ plan_free(struct plan *plan)
 	vec_free(&plan->complaints);
 	vec_free(&plan->notes);
 	map_free(&plan->adapter_names);
-	map_free(&plan->by_ends);
+	text_map_free(&plan->by_ends);
+	text_map_free(&plan->ids);
 	arena_free(&plan->arena);
 	plan->lines_left_out = 0;
 }

@@ -1,7 +1,7 @@
 /* A cabling plan: cables between names and labels, as its files spell them. It needs no fabric. */
 #pragma once
 
-#include "base/map.h"
+#include "base/text_map.h"
 #include "base/memory.h"
 #include "mad/link.h"
 
@@ -44,7 +44,8 @@ struct plan {				    /* all zeroes is empty */
 	VEC(const char *) complaints; /* about the first lines that were left out */
 	size_t lines_left_out;
 	VEC(const char *) notes; /* about the lines that hold no cable, one for each file */
-	struct map by_ends;
+	struct text_map by_ends;
+	struct text_map ids; /* of names and ends */
 	struct arena arena;
 };
 

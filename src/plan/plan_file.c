@@ -5,11 +5,14 @@
 enum { MOST_COMPLAINTS = 20, MOST_LINES_NAMED = 10 };
 
 uint64_t
-plan_end_key(const struct plan_end *end)
+plan_end_key(struct plan *plan, const struct plan_end *end)
 {
 	struct port_spelling spelling = spelling_read(end->device, end->port);
+	uint64_t device = end->guid ? 0 : name_id(&plan->ids, end->device);
+	const uint64_t parts[] = { end->guid, device, name_id(&plan->ids, spelling.name),
+				   (uint64_t)spelling.blade, (uint64_t)spelling.chip, (uint64_t)spelling.ib_port };
 
-	return spelling_key(&spelling, end->guid ? end->guid : name_key(end->device, SIZE_MAX));
+	return text_map_id(&plan->ids, (const char *)parts, sizeof parts);
 }
 
 void
@@ -53,9 +56,8 @@ void
 plan_file_add(struct plan_file *file, struct planned_cable cable)
 {
 	struct plan *plan = file->plan;
-	uint64_t a = plan_end_key(&cable.ends[0]), b = plan_end_key(&cable.ends[1]);
+	uint64_t a = plan_end_key(plan, &cable.ends[0]), b = plan_end_key(plan, &cable.ends[1]);
 	const uint64_t keys[] = { MIN(a, b), MAX(a, b) };
-	uint64_t key = hash_bytes(0, keys, sizeof keys);
 
 	for (const struct plan_end *end = cable.ends; end < cable.ends + 2; end++) {
 		if (MAX(strlen(end->device), strlen(end->port)) > LONGEST_PLAN_WORD) {
@@ -63,7 +65,7 @@ plan_file_add(struct plan_file *file, struct planned_cable cable)
 			return;
 		}
 	}
-	if (map_get(&plan->by_ends, key))
+	if (text_map_get(&plan->by_ends, (const char *)keys, sizeof keys))
 		return;
 	if (plan->cables.count == MOST_PLANNED_CABLES) {
 		error_set(file->err, ERROR_INPUT, "%s takes the plan past the limit of %s cables",
@@ -79,5 +81,5 @@ plan_file_add(struct plan_file *file, struct planned_cable cable)
 	}
 	cable.file = file->name;
 	vec_push(&plan->cables, arena_copy(&plan->arena, &cable, sizeof cable));
-	map_put(&plan->by_ends, key, *vec_last(&plan->cables));
+	text_map_put(&plan->by_ends, (const char *)keys, sizeof keys, *vec_last(&plan->cables));
 }

@@ -12,8 +12,8 @@ struct plan_file {
 	bool refused;		   /* `err` says why, and the reader stops */
 };
 
-/* The same for every spelling of one port. */
-uint64_t plan_end_key(const struct plan_end *end);
+/* The same for every spelling of one port, and for no other port. */
+uint64_t plan_end_key(struct plan *plan, const struct plan_end *end);
 
 /* Copies the cable and its strings, unless the plan has it already, in either direction. */
 void plan_file_add(struct plan_file *file, struct planned_cable cable);

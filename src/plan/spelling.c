@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <strings.h>
 
-#include "base/map.h"
+#include "base/text.h"
 #include "base/memory.h"
 
 enum { LARGEST_NUMBER = 99999 };
@@ -101,24 +101,44 @@ spelling_read(const char *device, const char *port)
 	return out;
 }
 
-uint64_t
-spelling_key(const struct port_spelling *spelling, uint64_t seed)
+static struct text
+lower_case(const char *name, size_t length)
 {
-	const int numbers[] = { spelling->blade, spelling->chip, spelling->ib_port };
+	struct text lower = { 0 };
 
-	return hash_bytes(hash_bytes(seed, numbers, sizeof numbers), spelling->name,
-			  strlen(spelling->name));
+	text_add_bytes(&lower, name, strnlen(name, length));
+	for (size_t i = 0; i < lower.length; i++)
+		lower.data[i] = (char)tolower((unsigned char)lower.data[i]);
+	return lower;
+}
+
+void *
+name_get(const struct text_map *map, const char *name, size_t length)
+{
+	struct text lower = lower_case(name, length);
+	void *value = text_map_get(map, text_string(&lower), lower.length);
+
+	text_free(&lower);
+	return value;
+}
+
+void
+name_put(struct text_map *map, const char *name, size_t length, void *value)
+{
+	struct text lower = lower_case(name, length);
+
+	text_map_put(map, text_string(&lower), lower.length, value);
+	text_free(&lower);
 }
 
 uint64_t
-name_key(const char *name, uint64_t length)
+name_id(struct text_map *map, const char *name)
 {
-	char lower[256];
-	size_t count = 0;
+	struct text lower = lower_case(name, SIZE_MAX);
+	uint64_t id = text_map_id(map, text_string(&lower), lower.length);
 
-	for (; count < MIN(length, sizeof lower) && name[count]; count++)
-		lower[count] = (char)tolower((unsigned char)name[count]);
-	return hash_bytes(0, lower, count);
+	text_free(&lower);
+	return id;
 }
 
 bool

@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/text_map.h"
+
 enum { LONGEST_PORT_NAME = 64 };
 
 struct port_spelling {
@@ -15,10 +17,12 @@ struct port_spelling {
 
 /* `device` is dropped from the front of the port, as in "host01 ibp11s0f0". */
 struct port_spelling spelling_read(const char *device, const char *port);
-uint64_t spelling_key(const struct port_spelling *spelling, uint64_t seed);
 
-/* The same whatever the case. It takes at most `length` bytes. */
-uint64_t name_key(const char *name, uint64_t length);
+/* For maps of names whose case does not count. They take at most `length` bytes of the name. */
+void *name_get(const struct text_map *map, const char *name, size_t length);
+void name_put(struct text_map *map, const char *name, size_t length, void *value);
+uint64_t name_id(struct text_map *map, const char *name);
+
 /* Whether the two are the same but for case and the zeroes that lead their numbers. */
 bool same_label(const char *a, const char *b);
 /* Matches the whole text against a pattern in which each # is a number, and stores those. */

@@ -255,7 +255,7 @@ save(struct job *job, struct tracing *tracing, const char *path)
 
 	bool takes_output = is_standard_output(path);
 
-	if (takes_output && !job_may_take_output(job, path, "trace"))
+	if (takes_output && !job_may_print_binary(job, path, &trace_kind))
 		return RUN_FAILED;
 	if (!job->written) {
 		if (!job_may_write(job, path, &trace_kind) || !write_capture(job, tracing, path))
