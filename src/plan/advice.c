@@ -390,8 +390,7 @@ say_those_behind(struct advisor *a, const struct absence *absence)
 		count++;
 	}
 	if (count > MOST_OTHERS_NAMED)
-		text_printf(&a->out, " and %s more",
-			    format_count(count - MOST_OTHERS_NAMED).text);
+		text_printf(&a->out, " and %s more", format_count(count - MOST_OTHERS_NAMED).text);
 	text_map_free(&seen);
 }
 

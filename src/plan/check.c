@@ -160,7 +160,8 @@ is_named_alike(const struct node *node, const struct plan_end *end)
 
 	size_t length = strcspn(word, "0123456789");
 
-	return length == strcspn(spelling.name, "0123456789") && !strncasecmp(word, spelling.name, length);
+	return length == strcspn(spelling.name, "0123456789") &&
+	       !strncasecmp(word, spelling.name, length);
 }
 
 /* Whether the cable that was found may be the planned one after all. */

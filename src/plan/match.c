@@ -26,9 +26,9 @@ add_name(struct matcher *matcher, struct node *node, const char *name, size_t le
 
 	if (!next || next->node != node)
 		name_put(&matcher->by_name, name, length,
-			arena_copy(&matcher->arena,
-				   &(struct named){ node, next, next ? next->count + 1 : 1 },
-				   sizeof *next));
+			 arena_copy(&matcher->arena,
+				    &(struct named){ node, next, next ? next->count + 1 : 1 },
+				    sizeof *next));
 }
 
 /* Both the whole, and its part that names the device: "leaf7" of "MF0;leaf7:MQM8700/U1". */

@@ -1,8 +1,8 @@
 /* A cabling plan: cables between names and labels, as its files spell them. It needs no fabric. */
 #pragma once
 
-#include "base/text_map.h"
 #include "base/memory.h"
+#include "base/text_map.h"
 #include "mad/link.h"
 
 enum { LARGEST_PLAN_FILE = 64 << 20, MOST_PLANNED_CABLES = 500000, LONGEST_PLAN_WORD = 200 };

@@ -9,8 +9,12 @@ plan_end_key(struct plan *plan, const struct plan_end *end)
 {
 	struct port_spelling spelling = spelling_read(end->device, end->port);
 	uint64_t device = end->guid ? 0 : name_id(&plan->ids, end->device);
-	const uint64_t parts[] = { end->guid, device, name_id(&plan->ids, spelling.name),
-				   (uint64_t)spelling.blade, (uint64_t)spelling.chip, (uint64_t)spelling.ib_port };
+	const uint64_t parts[] = { end->guid,
+				   device,
+				   name_id(&plan->ids, spelling.name),
+				   (uint64_t)spelling.blade,
+				   (uint64_t)spelling.chip,
+				   (uint64_t)spelling.ib_port };
 
 	return text_map_id(&plan->ids, (const char *)parts, sizeof parts);
 }

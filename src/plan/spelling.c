@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <strings.h>
 
-#include "base/text.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 enum { LARGEST_NUMBER = 99999 };
 

@@ -13,7 +13,7 @@ struct decoding {
 	struct mad_list list; /* first, so that its table's context leads here too */
 	struct feed *feed;
 	bool verbose, finished;
-	struct error damage;  /* why the list stops early; the message is empty if it does not */
+	struct error damage; /* why the list stops early; the message is empty if it does not */
 };
 
 static void
@@ -61,7 +61,8 @@ may_browse(const char *path, struct error *err)
 	struct stat about;
 
 	if (!strcmp(path, "-") || (!stat(path, &about) && !S_ISREG(about.st_mode)))
-		return fail(err, ERROR_INPUT, "%s is not a plain file; paste its text instead", path);
+		return fail(err, ERROR_INPUT, "%s is not a plain file; paste its text instead",
+			    path);
 	return true;
 }
 

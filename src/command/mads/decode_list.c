@@ -154,11 +154,11 @@ mad_list_table(struct mad_list *list)
 	};
 
 	return (struct table){ .key = "list",
-					     COLUMNS(columns),
-					     .row_count = list->mads.count,
-					     .context = list,
-					     .fill = fill,
-					     .open = open_mad };
+			       COLUMNS(columns),
+			       .row_count = list->mads.count,
+			       .context = list,
+			       .fill = fill,
+			       .open = open_mad };
 }
 
 void

@@ -110,7 +110,8 @@ encode_fields(struct job *job, struct sa_table *table, bool look_up)
 			result = find_lid(job, target, &lid);
 		fields[i] = given;
 		if (target)
-			fields[i] = arena_printf(&words, "%.*s%d", (int)(target - given), given, lid);
+			fields[i] =
+				arena_printf(&words, "%.*s%d", (int)(target - given), given, lid);
 	}
 	if (result == RUN_DONE && !encode_sa_query(&mad, table->payload, fields, count, &job->err))
 		result = RUN_FAILED;

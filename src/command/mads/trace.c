@@ -7,6 +7,7 @@
 #include "base/units.h"
 #include "command/mads/decode_list.h"
 #include "fabric/port.h"
+#include "job/gaps.h"
 #include "job/may_write.h"
 #include "mad/bits.h"
 
@@ -211,7 +212,8 @@ write_capture(struct job *job, struct tracing *tracing, const char *path)
 
 		if (entry->kind == TRACE_TIMEOUT)
 			continue;
-		*next = (struct captured_mad){ entry->at_us, .from_lid = own_lid, .to_lid = entry->lid };
+		*next = (struct captured_mad){ entry->at_us, .from_lid = own_lid,
+					       .to_lid = entry->lid };
 		if (entry->mad[1] == CLASS_DIRECTED_SMP) {
 			next->from_lid = next->to_lid = PERMISSIVE_LID;
 		} else if (is_incoming(entry)) {
@@ -229,7 +231,8 @@ write_capture(struct job *job, struct tracing *tracing, const char *path)
 	if (count)
 		ok = capture_write(path, mads, count, tracing->tree.show_keys, &job->err);
 	else
-		ok = fail(&job->err, ERROR_INPUT, "nothing has been sent, so there is no trace to save");
+		ok = fail(&job->err, ERROR_INPUT,
+			  "nothing has been sent, so there is no trace to save");
 	tracing->saved = count;
 	free(mads);
 	return ok;
@@ -255,8 +258,9 @@ save(struct job *job, struct tracing *tracing, const char *path)
 
 	bool takes_output = is_standard_output(path);
 
-	if (takes_output && !job_may_print_binary(job, path, &trace_kind))
-		return RUN_FAILED;
+	if (takes_output && job->session->settings.format != FORMAT_TEXT)
+		return job_fail(job, ERROR_INPUT,
+				"%s takes the trace, or --json or --csv; not both", path);
 	if (!job->written) {
 		if (!job_may_write(job, path, &trace_kind) || !write_capture(job, tracing, path))
 			return RUN_FAILED;
@@ -271,7 +275,8 @@ save(struct job *job, struct tracing *tracing, const char *path)
 	}
 	report_line(&job->report, TONE_PLAIN, "%s", job->written);
 	report_facts(&job->report,
-		     (struct table){ .key = "", COLUMNS(columns), .context = job, .fill = fill_summary });
+		     (struct table){
+			     .key = "", COLUMNS(columns), .context = job, .fill = fill_summary });
 	report_only_for(&job->report, FOR_DATA);
 	return RUN_DONE;
 }
@@ -304,13 +309,13 @@ run_trace(struct job *job)
 			(struct tracing){ session, .tree.show_keys = session->settings.show_keys };
 	}
 	tracing->first = trace_oldest(session->trace);
-	/* Without a watch, this is the trace of the one discovery, which should be whole. */
-	if (!job_is_watched(job) && tracing->first)
-		report_note(&job->report,
-			    "The trace keeps the last %d entries, of %s; --trace prints them all.",
-			    TRACE_CAPACITY, format_count(session->trace->total).text);
+	if (tracing->first)
+		report_quiet_note(
+			&job->report,
+			"The trace keeps the last %d entries, of %s; --trace prints them all.",
+			TRACE_CAPACITY, format_count(session->trace->total).text);
 	if (!job_is_watched(job))
-		job_report_gaps(job);
+		job_report_gaps_quietly(job);
 	return job_argument(job, 0) ? save(job, tracing, job_argument(job, 0)) : list(job, tracing);
 }
 
