@@ -273,15 +273,26 @@ row_list_end(struct row *row, uint64_t guid, int port, const char *name)
 		text_printf(&row->strings, " port %d", port);
 }
 
-void
-row_list_label(struct row *row, const char *label)
+static void
+set_in_latest_end(struct row *row, const char *key, const char *string)
 {
 	struct json_object *list = row->cells[row->count - 1].list;
 
-	if (!wants_latest(row))
-		return;
-	json_set(json_object_array_get_idx(list, json_object_array_length(list) - 1), "label",
-		 json_text(label));
+	if (wants_latest(row))
+		json_set(json_object_array_get_idx(list, json_object_array_length(list) - 1), key,
+			 json_text(string));
+}
+
+void
+row_list_label(struct row *row, const char *label)
+{
+	set_in_latest_end(row, "label", label);
+}
+
+void
+row_list_full_name(struct row *row, const char *name)
+{
+	set_in_latest_end(row, "name", name);
 }
 
 bool

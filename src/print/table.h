@@ -8,7 +8,7 @@ struct field;
 struct report;
 struct json_object;
 
-enum { MOST_COLUMNS = 48 };
+enum { MOST_COLUMNS = 60 };
 
 typedef uint64_t column_set;
 #define COLUMN_BIT(column) ((column_set)1 << (column))
@@ -167,6 +167,8 @@ void row_list_string(struct row *row, const char *string);
 /* An END of the JSON interface. A negative port is null: the node as a whole. */
 void row_list_end(struct row *row, uint64_t guid, int port, const char *name);
 void row_list_label(struct row *row, const char *label); /* of the latest END; may be NULL */
+/* Its name in JSON, where the list's text has a shorter one. */
+void row_list_full_name(struct row *row, const char *name);
 
 bool row_shows_latest(const struct row *row); /* else row_show() would be wasted on it */
 /* These change the latest cell: what people see in place of its value, and its tone. */

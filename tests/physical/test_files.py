@@ -102,4 +102,4 @@ def test_the_ring_inside_an_xdr_switch_is_no_cable_and_the_unread_are_not_called
     (tmp_path / "xdr").write_text(str(xdr()))
     cables = ibscope_json("-f", tmp_path / "xdr", "cables", status=3)["cables"]
     assert len(cables) == 32 and max(cable["a"]["port"] for cable in cables) == 73
-    assert "And 12 more;" in ibscope("-f", tmp_path / "xdr", "cables", status=3).stdout
+    assert "And 12 more cables;" in ibscope("-f", tmp_path / "xdr", "cables", status=3).stdout

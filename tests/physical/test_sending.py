@@ -124,3 +124,14 @@ def test_without_an_sm_nothing_is_asked(kernel, network):
     network.has_sm = False
     assert "no subnet manager" in kernel.ibscope("cables", status=3).stderr
     assert not kernel.vendor_requests()
+
+
+@pytest.mark.parametrize("command", [["cables", "leaf1", 3, "--interval", "0.1"],
+                                     ["devices", "leaf1"]])
+def test_text_and_json_send_the_same(kernel, command):
+    def asked(*options):
+        kernel.requests.clear()
+        kernel.ibscope(*command, *options, status=(0, 3))
+        return {(each.arrival.node.name, each.attribute, each.modifier) for each in kernel.requests}
+
+    assert asked() == asked("--json") != set()

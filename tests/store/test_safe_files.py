@@ -33,7 +33,7 @@ def test_csv_of_a_written_file_is_one_row(tmp_path, command):
 
 def test_show_all_has_no_csv():
     done = ibscope("--demo", "--csv", "show", "all", "leaf01", status=2)
-    assert not done.stdout and "not one table" in done.stderr
+    assert not done.stdout and "has no CSV" in done.stderr
 
 
 def test_the_csv_of_the_overview_says_what_it_leaves_out():

@@ -40,7 +40,7 @@ add_count(struct text *out, size_t count, const char *one, const char *several)
 }
 
 static void
-add_totals(struct report *report, struct overview *overview, bool for_people)
+add_totals(struct report *report, struct overview *overview)
 {
 	static const struct column columns[] = {
 		{ "switches", NULL, 0 },    { "boxes", NULL, 0 }, { "cables", NULL, 0 },
@@ -50,14 +50,10 @@ add_totals(struct report *report, struct overview *overview, bool for_people)
 	const struct shape *shape = overview->shape;
 	struct text line = { 0 };
 
-	if (!for_people) {
-		report_facts(report, (struct table){ .key = "",
-						     COLUMNS(columns),
-						     .row_count = 1,
-						     .context = overview,
-						     .fill = fill_totals });
-		return;
-	}
+	report_facts(report, (struct table){ .key = "",
+					     COLUMNS(columns),
+					     .context = overview,
+					     .fill = fill_totals });
 	add_count(&line, shape->switches.count, "switch", "switches");
 	if (shape->boxes.count != shape->switches.count)
 		text_printf(&line, " in %s box%s", format_count(shape->boxes.count).text,
@@ -208,14 +204,6 @@ fill_rate(const struct table *table, size_t index, struct row *row)
 	row_count(row, entry->count);
 }
 
-/* Scripts get every key; people are spared the tables that would say nothing. */
-static void
-add_table(struct job *job, size_t least_rows, struct table table)
-{
-	if (table.row_count >= least_rows || !is_for_people(job))
-		report_table(&job->report, table);
-}
-
 static void
 add_structure(struct job *job, struct overview *overview)
 {
@@ -251,24 +239,24 @@ add_structure(struct job *job, struct overview *overview)
 	for (size_t i = 0; i < shape->pods.count; i++)
 		overview->pod_ratios[i] =
 			census_oversubscription(shape, &shape->pods.items[i]->leaves);
-	add_table(job, 1,
-		  (struct table){ .key = "tiers",
-				  COLUMNS(tier_columns),
-				  .row_count = shape->tier_count,
-				  .context = overview,
-				  .fill = fill_tier });
-	add_table(job, shape->whole ? 1 : 2,
-		  (struct table){ .key = "pods",
-				  COLUMNS(pod_columns),
-				  .row_count = shape->pods.count,
-				  .context = overview,
-				  .fill = fill_pod });
-	add_table(job, 1,
-		  (struct table){ .key = "rails",
-				  COLUMNS(rail_columns),
-				  .row_count = shape->rails.count,
-				  .context = overview,
-				  .fill = fill_rail });
+	report_table(&job->report, (struct table){ .key = "tiers",
+						   COLUMNS(tier_columns),
+						   .row_count = shape->tier_count,
+						   .context = overview,
+						   .fill = fill_tier });
+	report_table(&job->report, (struct table){ .key = "pods",
+						   COLUMNS(pod_columns),
+						   .row_count = shape->pods.count,
+						   .context = overview,
+						   .fill = fill_pod });
+	/* A pod that is the whole fabric would only repeat the tiers. */
+	if (shape->pods.count == 1 && !shape->whole)
+		report_only_for(&job->report, FOR_DATA);
+	report_table(&job->report, (struct table){ .key = "rails",
+						   COLUMNS(rail_columns),
+						   .row_count = shape->rails.count,
+						   .context = overview,
+						   .fill = fill_rail });
 }
 
 static void
@@ -287,16 +275,14 @@ add_census(struct job *job, const struct shape *shape)
 
 	census_of_models(shape, job->fabric, &models);
 	census_of_rates(shape, job->fabric, &rates);
-	add_table(job, 1,
-		  (struct table){ .key = "models",
-				  COLUMNS(model_columns),
-				  ROWS_KEPT(&job->report, &models),
-				  .fill = fill_model });
-	add_table(job, 1,
-		  (struct table){ .key = "rates",
-				  COLUMNS(rate_columns),
-				  ROWS_KEPT(&job->report, &rates),
-				  .fill = fill_rate });
+	report_table(&job->report, (struct table){ .key = "models",
+						   COLUMNS(model_columns),
+						   ROWS_KEPT(&job->report, &models),
+						   .fill = fill_model });
+	report_table(&job->report, (struct table){ .key = "rates",
+						   COLUMNS(rate_columns),
+						   ROWS_KEPT(&job->report, &rates),
+						   .fill = fill_rate });
 }
 
 static enum run
@@ -309,13 +295,9 @@ run_overview(struct job *job)
 		return result;
 	shape_release(overview->shape);
 	overview->shape = shape_hold_part(job->fabric, session_scope(job->session));
-	add_totals(&job->report, overview, is_for_people(job));
+	add_totals(&job->report, overview);
 	add_structure(job, overview);
 	add_census(job, overview->shape);
-	if (job_format(job) == FORMAT_CSV)
-		report_note(
-			&job->report,
-			"The CSV holds the tiers; --json has pods, rails, models and rates too.");
 	job_report_gaps(job);
 	return RUN_DONE;
 }
@@ -326,7 +308,8 @@ const struct command overview_command = {
 	.summary = "tiers, pods, rails, and counts by model and rate",
 	.details = "The shape is inferred from cables, system GUIDs and names. Down:up is the "
 		   "oversubscription: the bandwidth of the links downwards over that of the "
-		   "uplinks. Missing counts the uplinks that `problems` warns of.",
+		   "uplinks. Missing counts the uplinks that `problems` warns of. CSV holds the "
+		   "tiers; --json has pods, rails, models and rates too.",
 	.needs = NEEDS_TOPOLOGY,
 	.run = run_overview,
 };

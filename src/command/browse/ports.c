@@ -6,7 +6,7 @@
 #include "job/cells.h"
 #include "job/choose.h"
 
-enum { TRAFFIC_COLUMNS = 6, PORT_COLUMN = 2, SHORTEST_FOLD = 3 };
+enum { TRAFFIC_COLUMNS = 6, NAME_COLUMN = 1, PORT_COLUMN = 2, SHORTEST_FOLD = 3 };
 
 static void
 add_far_end(struct row *row, const struct port *port, const struct changes *changes)
@@ -96,15 +96,19 @@ add_traffic(struct row *row, const struct session *session, const struct cable_e
 	struct reading reading;
 
 	if (!port->peer) {
-		for (int i = 0; i < TRAFFIC_COLUMNS; i++)
-			row_string(row, "");
+		for (int i = 0; i < TRAFFIC_COLUMNS; i++) {
+			row_none(row);
+			row_show(row, "%s", "");
+		}
 		return;
 	}
 	port_reading(port, &reading);
 	for (enum direction direction = OUTBOUND; direction <= INBOUND; direction++) {
 		row_bit_rate(row, bit_rate_of(end, direction));
-		if (reading.saturated & COUNTER_BIT(COUNTER_XMIT_DATA + direction))
+		if (reading.saturated & COUNTER_BIT(COUNTER_XMIT_DATA + direction)) {
 			row_show(row, "saturated");
+			row->cells[row->count - 1].is_saturated = true;
+		}
 	}
 	row_load(row, MAX(port_load(port, OUTBOUND), port_load(port, INBOUND)));
 	row_age(row, session, reading.at_us);
@@ -120,11 +124,14 @@ struct port_table {
 	bool is_within_host;
 };
 
+/* The cell lists every port of the run, so that a filter such as port=12 finds it. */
 static void
 show_fold(struct row *row, const struct port *first, unsigned others)
 {
 	row->count = PORT_COLUMN;
-	row_number(row, first->number);
+	row_list(row);
+	for (unsigned i = 0; i <= others; i++)
+		row_list_number(row, first->number + i);
 	row_show(row, "%u-%u", first->number, first->number + others);
 	row_tone(row, TONE_DIM);
 	row_string(row, first->label);
@@ -190,87 +197,123 @@ is_empty(const struct port *port, const struct changes *changes)
 	       !change_at_port(changes, port);
 }
 
-/* Leaves the first port of each run of empty ports in one state. */
-static uint8_t *
-fold_empty_ports(struct job *job, cable_row_list *rows)
+/* How many rows, from `start`, are neighbouring empty ports in one state. */
+static size_t
+count_empty_run(const struct cable_row *rows, size_t start, size_t count,
+		const struct changes *changes)
 {
-	const struct changes *changes = session_changes(job->session);
-	uint8_t *folded = arena_alloc(&job->report.arena, rows->count + 1);
-	size_t kept = 0;
+	const struct port *first = rows[start].port;
+	size_t run = 0;
 
-	for (size_t at = 0; at < rows->count; at += 1U + folded[kept++]) {
-		struct port *first = rows->items[at].port;
-		size_t run = 0;
-
-		rows->items[kept] = rows->items[at];
-		while (at + run < rows->count && rows->items[at + run].port == first + run &&
-		       is_empty(first + run, changes) &&
-		       port_state_name(first + run) == port_state_name(first))
-			run++;
-		folded[kept] = run >= SHORTEST_FOLD ? (uint8_t)(run - 1) : 0;
-	}
-	rows->count = kept;
-	return folded;
+	while (start + run < count && rows[start + run].port == first + run &&
+	       is_empty(first + run, changes) &&
+	       port_state_name(first + run) == port_state_name(first))
+		run++;
+	return run;
 }
 
-static enum run
-run_ports(struct job *job)
+/* The same table for a pane, which is short: each run of empty ports takes one row. */
+static struct table
+compact_table(struct arena *arena, const struct table *whole, bool is_within_host)
 {
-	enum { NAME_COLUMN = 1 };
+	const struct port_table *all = whole->context;
+	const struct changes *changes = session_changes(all->session);
+	struct port_table compact = {
+		.session = all->session,
+		.rows = arena_alloc(arena, whole->row_count * sizeof *compact.rows),
+		.folded = arena_alloc(arena, whole->row_count),
+		.is_within_host = is_within_host,
+	};
+	struct table table = *whole;
+
+	table.row_count = 0;
+	for (size_t at = 0; at < whole->row_count; at++) {
+		size_t run = count_empty_run(all->rows, at, whole->row_count, changes);
+
+		compact.rows[table.row_count] = all->rows[at];
+		if (run >= SHORTEST_FOLD) {
+			compact.folded[table.row_count] = (uint8_t)(run - 1);
+			at += run - 1;
+		}
+		table.row_count++;
+	}
+	table.context = arena_copy(arena, &compact, sizeof compact);
+	table.open = open_fold;
+	return table;
+}
+
+static void
+add_tables(struct job *job, const port_list *ports)
+{
 	static const struct column all_columns[] = {
 		END_COLUMNS("", "Node", 0),
 		{ "state", "State", 0 },
 		RATE_COLUMNS(0),
 		END_COLUMNS("peer.", "Far end", 0),
 		PLANES_COLUMN,
-		{ NULL, "Out", COLUMN_RIGHT | COLUMN_EXTRA },
-		{ NULL, "In", COLUMN_RIGHT | COLUMN_EXTRA },
-		{ NULL, "Load", COLUMN_RIGHT },
+		{ NULL, "Out", COLUMN_RIGHT | COLUMN_EXTRA | COLUMN_BIT_RATE },
+		{ NULL, "In", COLUMN_RIGHT | COLUMN_EXTRA | COLUMN_BIT_RATE },
+		{ NULL, "Load", COLUMN_RIGHT | COLUMN_SHARE },
 		AGE_COLUMN,
-		{ NULL, "Out, lately", COLUMN_EXTRA },
+		{ NULL, "Out, lately", COLUMN_EXTRA | COLUMN_CHART },
 		{ NULL, "Errors", COLUMN_EXTRA | COLUMN_SHRINK },
 	};
+	struct report *report = &job->report;
+	struct column *columns = arena_copy(&report->arena, all_columns, sizeof all_columns);
+	cable_row_list rows = { 0 };
+
+	cable_rows_make(job, ports, &rows);
+	/* The ports of a single node need no column for its name. */
+	if (!rows.count || rows.items[0].port->node == vec_last(&rows)->port->node)
+		columns[NAME_COLUMN].title = NULL;
+
+	struct port_table context = { job->session, .rows = report_keep(report, &rows) };
+	struct table table = { .key = "ports",
+			       .empty = "No node matches.",
+			       .columns = columns,
+			       .column_count = COUNT(all_columns),
+			       .row_count = rows.count,
+			       .context = arena_copy(&report->arena, &context, sizeof context),
+			       .fill = fill_port };
+
+	if (!job_is_watched(job) || !fabric_has_rates(job->fabric))
+		table.column_count -= TRAFFIC_COLUMNS;
+	report_table(report, compact_table(&report->arena, &table,
+					   ports_are_of_host(ports, job_argument(job, 0))));
+	report_only_for(report, FOR_PANE);
+	report_table(report, table);
+	report_not_for(report, FOR_PANE);
+}
+
+/* A switch's port that discovery has not reached yet is left for it to read. */
+static bool
+should_read_again(const struct fabric *fabric, const struct port *port)
+{
+	if (!fabric_can_ask(fabric) || port->node->lost || port->node->twin)
+		return false;
+	return port->info || !is_switch(port->node);
+}
+
+static enum run
+run_ports(struct job *job)
+{
 	port_list ports = { 0 };
 	struct target target;
 	enum run result = choose_await_cables(job, job_argument(job, 0), NULL);
 
-	if (result != RUN_FAILED && (result == RUN_DONE || job->on_screen))
+	/* Under a watch the answer is made again and again, so it need not wait for discovery. */
+	if (result == RUN_DONE || (result != RUN_FAILED && job_is_watched(job)))
 		result = choose_target_ports(job, job_argument(job, 0), false, &target, &ports);
 	if (result != RUN_DONE)
 		return result;
-
-	struct column *columns = arena_copy(&job->report.arena, all_columns, sizeof all_columns);
-	bool has_traffic = job_is_watched(job) && fabric_has_rates(job->fabric);
-	cable_row_list rows = { 0 };
-
-	cable_rows_make(job, &ports, &rows);
-	if (!rows.count || rows.items[0].port->node == vec_last(&rows)->port->node)
-		columns[NAME_COLUMN].title = NULL;
 	vec_each (port, &ports) {
-		if ((*port)->gap > GAP_PROBING && !job->on_screen)
-			report_partial(&job->report, "%s", gap_phrase(*port).text);
-		if (fabric_can_ask(job->fabric) && !(*port)->node->lost && !(*port)->node->twin &&
-		    ((*port)->info || !is_switch((*port)->node)))
+		if ((*port)->gap > GAP_PROBING)
+			report_quiet_partial(&job->report, "%s", gap_phrase(*port).text);
+		if (should_read_again(job->fabric, *port))
 			record_want(job->fabric, port_query(*port, &port_info), &job->need);
 	}
-
-	uint8_t *folded = is_for_pane(job) ? fold_empty_ports(job, &rows) : NULL;
-	bool is_within_host = job->on_screen && ports_are_of_host(&ports, job_argument(job, 0));
-	struct port_table context = { job->session, report_keep(&job->report, &rows), folded,
-				      is_within_host };
-
+	add_tables(job, &ports);
 	vec_free(&ports);
-	report_table(
-		&job->report,
-		(struct table){ .key = "ports",
-				.empty = "No node matches.",
-				.columns = columns,
-				.column_count =
-					COUNT(all_columns) - (has_traffic ? 0 : TRAFFIC_COLUMNS),
-				.row_count = rows.count,
-				.context = arena_copy(&job->report.arena, &context, sizeof context),
-				.fill = fill_port,
-				.open = open_fold });
 	return job_conclude(job);
 }
 

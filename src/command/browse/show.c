@@ -143,6 +143,15 @@ suggest_diags_command(struct job *job, const struct readable *row, const struct 
 	text_free(&line);
 }
 
+static bool
+has_data(const struct report *report)
+{
+	vec_each (section, &report->sections)
+		if (section_is_for(*section, FOR_JSON))
+			return true;
+	return false;
+}
+
 /* `all` leaves out what does not apply; for one attribute, the reason is the answer. */
 static void
 show_chosen(struct showing showing, const struct readable *chosen)
@@ -151,7 +160,6 @@ show_chosen(struct showing showing, const struct readable *chosen)
 	const struct readable *row;
 
 	for (size_t i = 0; (row = shown_at(i)); i++) {
-		/* The explorer has one pane for a node, and one for a port. */
 		if (chosen && chosen != row &&
 		    !(job_option(job, "related") && row->extends == chosen->attribute))
 			continue;
@@ -160,15 +168,16 @@ show_chosen(struct showing showing, const struct readable *chosen)
 
 		if (!why_not || chosen != row)
 			continue;
-		if (is_for_pane(job))
-			report_line(&job->report, TONE_PLAIN, "%s", why_not);
-		else
-			report_note(&job->report, "%s", why_not);
+		report_line(&job->report, TONE_PLAIN, "%s", why_not);
+		report_only_for(&job->report, FOR_PANE);
+		report_quiet_note(&job->report, "%s", why_not);
 		job->report.partial |= row->attribute == &port_counters;
 	}
 	/* So that JSON has its "fields" whatever happened. */
-	if (!job->report.sections.count && !is_for_pane(job))
+	if (!has_data(&job->report)) {
 		report_tree(&job->report);
+		report_not_for(&job->report, FOR_PANE);
+	}
 }
 
 static enum run
@@ -179,10 +188,6 @@ run_show(struct job *job)
 
 	if (!find_row(job, job_argument(job, 0), &row))
 		return RUN_FAILED;
-	if (!row && job_format(job) == FORMAT_CSV)
-		return job_fail(job, ERROR_INPUT,
-				"`show all` is not one table, so it has no CSV; name a table such "
-				"as lft, or try --json");
 
 	enum run result = job_target(job, job_argument(job, 1), job_argument(job, 2), &target);
 
@@ -205,13 +210,17 @@ run_show(struct job *job)
 
 	if (row)
 		suggest_diags_command(job, row, port);
-	/* The Node page. Scripts ask `devices`, so that `show` sends no vendor MAD. */
-	if (is_for_pane(job) && row && row->attribute == &node_info && job_option(job, "related"))
+	/* The Node page. Outside a watch `show` sends no vendor MAD, and `devices` gives these. */
+	if (job_is_watched(job) && row && row->attribute == &node_info &&
+	    job_option(job, "related"))
 		report_device(job, target.node);
 	show_chosen((struct showing){ .job = job,
 				      .port = port,
 				      .port_was_chosen = job_argument(job, 2) && row },
 		    row);
+	/* The tables of `all` have different columns, so together they make no CSV. */
+	if (!row)
+		report_only_for_since(&job->report, 0, FOR_PEOPLE | FOR_JSON);
 	return job_conclude(job);
 }
 

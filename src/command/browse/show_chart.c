@@ -93,13 +93,14 @@ void
 show_chart(struct job *job, struct port *port)
 {
 	static const struct column columns[] = { { NULL, "", COLUMN_RIGHT },
-						 { NULL, "", COLUMN_SHRINK } };
+						 { NULL, "", COLUMN_SHRINK | COLUMN_CHART } };
 	struct chart_table context = { port, recording_of(job->fabric) };
 
 	report_table(
 		&job->report,
-		(struct table){ COLUMNS(columns),
+		(struct table){ COLUMNS(columns), .is_aside = true,
 				.row_count = 2 * CHART_HEIGHT + (context.recording ? 1 : 0),
 				.context = arena_copy(&job->report.arena, &context, sizeof context),
 				.fill = fill_chart });
+	report_only_for(&job->report, FOR_PANE);
 }

@@ -41,9 +41,11 @@ add_counter_trees(struct job *job, const struct port *port, const struct reading
 			if (!(reading->present & COUNTER_BIT(counter)) ||
 			    record->attribute != attributes[i])
 				continue;
-			if (!tree)
-				show_start_tree(job, tree = &report_tree(&job->report)->tree,
-						record);
+			if (!tree) {
+				tree = &report_tree(&job->report)->tree;
+				report_not_for(&job->report, FOR_PANE);
+				show_start_tree(job, tree, record);
+			}
 			tree_add_field(tree, field, 0);
 		}
 	}
@@ -137,7 +139,7 @@ add_live_table(struct job *job, struct port *port, const struct reading *reading
 		{ "name", "Counter", 0 },
 		{ "total", "Total", COLUMN_RIGHT },
 		{ "rate", "Rate/s", COLUMN_RIGHT },
-		{ "grown", "Since baseline", COLUMN_RIGHT | COLUMN_EXTRA | COLUMN_LEAST },
+		{ "grown", "Since zero point", COLUMN_RIGHT | COLUMN_EXTRA | COLUMN_LEAST },
 		{ "far", "Far end", COLUMN_RIGHT | COLUMN_EXTRA },
 	};
 	struct counter_table *context = arena_alloc(&job->report.arena, sizeof *context);
@@ -152,8 +154,11 @@ add_live_table(struct job *job, struct port *port, const struct reading *reading
 			    (counter >= COUNTER_XMIT_WAIT && reading->values[counter]) == troubling)
 				context->rows[count++] = counter;
 	if (fabric_has_rates(job->fabric) &&
-	    age_us > stale_after_us(job->session->settings.watching.interval_us))
-		report_note(&job->report, "This reading is %s old.", format_age(age_us).text);
+	    age_us > stale_after_us(job->session->settings.watching.interval_us)) {
+		report_line(&job->report, TONE_WARNING, "This reading is %s old.",
+			    format_age(age_us).text);
+		report_only_for(&job->report, FOR_PANE);
+	}
 	if (fabric_has_rates(job->fabric))
 		show_chart(job, port);
 	report_table(&job->report, (struct table){ .key = "counters",
@@ -161,6 +166,7 @@ add_live_table(struct job *job, struct port *port, const struct reading *reading
 						   .row_count = count,
 						   .context = context,
 						   .fill = fill_counter });
+	report_only_for(&job->report, FOR_PANE);
 }
 
 /* The same attribute has another layout on a Reed-Solomon link, so the mode must be known first. */
@@ -218,7 +224,9 @@ add_details(struct job *job, struct port *port)
 			if ((*each)->layout.fields[i].show == SHOW_COUNTER)
 				tree_add_field(tree, &(*each)->layout.fields[i], 0);
 	}
-	job->need.waiting += job->on_screen ? 0 : need.waiting;
+	/* Under a watch they join the answer when they come, and need not hold it up. */
+	if (!job_is_watched(job))
+		job->need.waiting += need.waiting;
 }
 
 const char *
@@ -239,10 +247,8 @@ show_counters(struct showing *showing)
 	counters_want(fabric, port, &job->need);
 	if (!port_reading(port, &reading))
 		return job->need.waiting ? NULL : counters_trouble(fabric, port);
-	if (is_for_pane(job))
-		add_live_table(job, port, &reading);
-	else
-		add_counter_trees(job, port, &reading);
+	add_live_table(job, port, &reading);
+	add_counter_trees(job, port, &reading);
 	if (job_option(job, "related") && !counters_obstacle(fabric, port))
 		add_details(job, port);
 	return NULL;

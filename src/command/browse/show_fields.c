@@ -50,7 +50,7 @@ add_link(struct tree *tree, const struct port *port)
 	item->names_itself = item->is_rate = true;
 }
 
-/* Scripts get the values, under a note; the explorer hides them. */
+/* Dims the fields that mean nothing on this port. `hide` puts the reason in place of the value. */
 static void
 flag_meaningless(struct tree *tree, const struct port *port, bool hide)
 {
@@ -79,10 +79,15 @@ flag_meaningless(struct tree *tree, const struct port *port, bool hide)
 			item->names_itself = true;
 		}
 	}
-	if (!hide && port != end_port(port))
+}
+
+static void
+note_meaningless(struct tree *tree, const struct port *port)
+{
+	if (port != end_port(port))
 		tree_add_note(tree, "A switch's LID, capabilities, SM and M_Key fields count only "
 				    "on its port 0.");
-	if (!hide && port_field(port, PORT_INFO_STATE) == PORT_DOWN)
+	if (port_field(port, PORT_INFO_STATE) == PORT_DOWN)
 		tree_add_note(tree,
 			      "The port is down, so its active width and speed mean nothing.");
 }
@@ -128,18 +133,35 @@ add_errors(struct job *job, struct tree *tree, const struct port *port)
 		add_error_count(tree, port, COUNTER_COUNT);
 }
 
+/* Every field in wire order, with its value, even where that means nothing. */
 static void
-fill_tree(struct job *job, struct tree *tree, const struct record *record, const struct port *port)
+fill_whole_tree(struct job *job, struct tree *tree, const struct record *record,
+		const struct port *port)
 {
 	show_start_tree(job, tree, record);
 	if (record->attribute == &port_info && port->number)
 		add_link(tree, port);
-	if (record->attribute == &port_info && port->number && is_for_pane(job) &&
-	    !job->session->settings.wire_order)
-		add_errors(job, tree, port);
+	tree_add_layout(tree, &record->attribute->layout, 0);
+	if (record->attribute == &port_info) {
+		flag_meaningless(tree, port, false);
+		note_meaningless(tree, port);
+	}
+}
+
+/* One end's half of the side-by-side view. */
+static void
+fill_end_tree(struct job *job, struct tree *tree, const struct record *record,
+	      const struct port *port)
+{
+	show_start_tree(job, tree, record);
+	if (record->attribute == &port_info && port->number) {
+		add_link(tree, port);
+		if (!job->session->settings.wire_order)
+			add_errors(job, tree, port);
+	}
 	tree_add_layout(tree, &record->attribute->layout, 0);
 	if (record->attribute == &port_info)
-		flag_meaningless(tree, port, is_for_pane(job));
+		flag_meaningless(tree, port, true);
 }
 
 static void
@@ -169,7 +191,7 @@ add_far_end(struct showing *showing, struct section *section)
 	job->need.waiting += need.waiting;
 	if (!record)
 		return;
-	fill_tree(job, &section->far_tree, record, far);
+	fill_end_tree(job, &section->far_tree, record, far);
 	mark_mismatches(&section->tree, &section->far_tree);
 	vec_each (item, &section->far_tree.items)
 		if (showing->attribute == &port_info && port_field_meaning(far, item->name))
@@ -223,29 +245,46 @@ order_for_people(struct section *section, const struct port *port)
 	return unknown;
 }
 
+static void
+add_side_by_side(struct showing *showing, const struct record *record)
+{
+	struct job *job = showing->job;
+	struct section *section = report_tree(&job->report);
+
+	report_only_for(&job->report, FOR_PANE);
+	fill_end_tree(job, &section->tree, record, showing->port);
+	/* A single reading asks only the port that was named. */
+	if (showing->port->peer && job_is_watched(job))
+		add_far_end(showing, section);
+	if (showing->attribute != &port_info || job->session->settings.wire_order)
+		return;
+
+	size_t unknown = order_for_people(section, showing->port);
+
+	report_line(&job->report, TONE_DIM, "%sW lists every field, in wire order.",
+		    unknown ? "The others are not in this file. " : "");
+	report_only_for(&job->report, FOR_PANE);
+}
+
+static bool
+describes_a_link(const struct attribute *attribute)
+{
+	return attribute == &port_info || attribute == &port_info_extended ||
+	       attribute == &mellanox_port_info;
+}
+
 void
 show_fields(struct showing *showing)
 {
-	const struct attribute *attribute = showing->attribute;
+	struct job *job = showing->job;
 	const struct record *record =
 		showing->blocks.count ? record_find(showing->blocks.items[0]) : NULL;
 
 	if (!record)
 		return;
-
-	struct section *section = report_tree(&showing->job->report);
-
-	fill_tree(showing->job, &section->tree, record, showing->port);
-	if (is_for_pane(showing->job) && showing->port->peer &&
-	    (attribute == &port_info || attribute == &port_info_extended ||
-	     attribute == &mellanox_port_info))
-		add_far_end(showing, section);
-	if (!is_for_pane(showing->job) || attribute != &port_info ||
-	    showing->job->session->settings.wire_order)
-		return;
-
-	size_t unknown = order_for_people(section, showing->port);
-
-	report_line(&showing->job->report, TONE_DIM, "%sW lists every field, in wire order.",
-		    unknown ? "The others are not in this file. " : "");
+	fill_whole_tree(job, &report_tree(&job->report)->tree, record, showing->port);
+	if (describes_a_link(showing->attribute)) {
+		report_not_for(&job->report, FOR_PANE);
+		add_side_by_side(showing, record);
+	}
 }

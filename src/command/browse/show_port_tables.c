@@ -71,7 +71,7 @@ show_arbitration(struct showing *showing)
 		{ "index", "Entry", COLUMN_RIGHT },
 		{ "vl", "VL", COLUMN_RIGHT },
 		{ "weight", "Weight", COLUMN_RIGHT },
-		{ "share", "The VL's share", COLUMN_RIGHT },
+		{ "share", "The VL's share", COLUMN_RIGHT | COLUMN_SHARE },
 	};
 	entry_list entries = show_list_entries(showing, -1);
 	int64_t low = port_field(showing->port, PORT_INFO_VL_LOW_CAP);

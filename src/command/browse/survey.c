@@ -8,7 +8,7 @@
 #include "job/read_registers.h"
 #include "job/sweep.h"
 
-enum { MOST_PLACES_NAMED = 3, MOST_VALUES_PRINTED = 20 };
+enum { MOST_PLACES_NAMED = 3, VALUES_IN_SUMMARY = 20 };
 
 /* What should be the same throughout a fabric. Some may go by the far end. */
 static const struct {
@@ -110,16 +110,21 @@ jump_to_place(const struct surveyed *surveyed, bool is_of_nodes, const struct po
 	return place;
 }
 
-/* CSV has only the names, so they must tell the nodes apart. */
+/* CSV has only the text of the list, where short names tell nodes of the same description apart. */
 static void
-add_end(struct row *row, const struct job *job, const struct field_tally *tally,
-	const struct port *port)
+add_ends(struct row *row, const struct value *value)
 {
-	if (job_format(job) == FORMAT_CSV)
-		row_list_end(row, port->node->guid, tally->is_of_nodes ? -1 : port->number,
+	bool is_wanted = row_wants_next(row), is_of_nodes = value->tally->is_of_nodes;
+
+	row_list(row);
+	for (size_t i = 0; is_wanted && i < value->ports.count; i++) {
+		const struct port *port = value->ports.items[i];
+
+		row_list_end(row, port->node->guid, is_of_nodes ? -1 : port->number,
 			     port->node->brief_name);
-	else
-		row_list_place(row, port->node, tally->is_of_nodes ? NULL : port);
+		row_list_full_name(row, port->node->name);
+		row_list_label(row, is_of_nodes ? NULL : port->label);
+	}
 }
 
 static void
@@ -139,9 +144,7 @@ fill_value(const struct table *table, size_t index, struct row *row)
 	row_show(row, "%s", format_count(ports->count).text);
 	row_bool(row, value->is_odd);
 	row_show(row, "%s", value->is_odd ? "differs" : "");
-	row_list(row);
-	for (size_t i = 0; !is_for_people(survey->job) && i < ports->count; i++)
-		add_end(row, survey->job, value->tally, ports->items[i]);
+	add_ends(row, value);
 	for (size_t i = 0; i < MIN(ports->count, MOST_PLACES_NAMED); i++) {
 		text_separate(&places, ", ");
 		text_add(&places, value->tally->is_of_nodes ? ports->items[i]->node->brief_name
@@ -293,59 +296,76 @@ add_heading(struct report *report, const struct survey *survey)
 			    plural(first->known));
 }
 
+/* The summary of the settings: the values of those that differ, and only the names of the rest. */
 static void
-name_agreeing_settings(struct report *report, const struct survey *survey)
+add_settings_summary(struct report *report, const struct survey *survey, struct table table)
 {
 	struct text names = { 0 };
 
+	table.row_count = survey->differing_values;
+	report_table(report, table);
+	report_only_for(report, FOR_SUMMARY);
 	vec_each (tally, &survey->tallies) {
 		if (tally->has_odd_values || !tally->known)
 			continue;
 		text_separate(&names, ", ");
 		text_add(&names, tally->name);
 	}
-	report_line(report, TONE_PLAIN, "These agree: %s. --all lists their values.", names.data);
+	if (names.length) {
+		report_line(report, TONE_PLAIN, "These agree: %s. --all lists their values.",
+			    names.data);
+		report_only_for(report, FOR_SUMMARY);
+	}
 	text_free(&names);
+}
+
+/* clang-format off */
+#define VALUE_COLUMNS(field_title, value_flags, count_title, differs_title) \
+	{ "field", (field_title), COLUMN_APPENDED }, { "raw", NULL, 0 }, { "text", "Value", (value_flags) }, \
+	{ "count", (count_title), COLUMN_RIGHT }, { "differs", (differs_title), COLUMN_APPENDED }, \
+	{ "ends", NULL, COLUMN_ENDS }, { NULL, "Where", COLUMN_SHRINK }
+/* clang-format on */
+
+static void
+add_values_table(struct report *report, struct survey *survey)
+{
+	static const struct column of_settings[] = { VALUE_COLUMNS("Setting", 0, "Count", "") };
+	static const struct column of_nodes[] = { VALUE_COLUMNS(NULL, COLUMN_SHRINK, "Nodes",
+								NULL) };
+	static const struct column of_ports[] = { VALUE_COLUMNS(NULL, COLUMN_SHRINK, "Ports",
+								NULL) };
+	const struct field_tally *first = survey->tallies.items;
+	struct table table = { .key = "values",
+			       COLUMNS(of_settings),
+			       .row_count = survey->values.count,
+			       .context = survey,
+			       .fill = fill_value,
+			       .open = open_value };
+
+	if (!survey->values.count && !first->unknown.count)
+		table.empty = "Nothing here has it.";
+	if (survey->is_of_settings) {
+		report_table(report, table);
+		report_not_for(report, FOR_SUMMARY);
+		add_settings_summary(report, survey, table);
+		return;
+	}
+	table.columns = first->is_of_nodes ? of_nodes : of_ports;
+	table.rows_in_summary = VALUES_IN_SUMMARY;
+	table.rows_are = "values";
+	report_table(report, table);
 }
 
 static void
 add_answer(struct job *job, struct survey *survey)
 {
-	const struct field_tally *first = survey->tallies.items;
-	bool of_settings = survey->is_of_settings;
-	const char *counted = first->is_of_nodes ? "Nodes" : "Ports";
-	struct column columns[] = {
-		{ "field", of_settings ? "Setting" : NULL, COLUMN_APPENDED },
-		{ "raw", NULL, 0 },
-		{ "text", "Value", of_settings ? 0 : COLUMN_SHRINK },
-		{ "count", of_settings ? "Count" : counted, COLUMN_RIGHT },
-		{ "differs", of_settings ? "" : NULL, COLUMN_APPENDED },
-		{ "ends", NULL, 0 },
-		{ NULL, "Where", COLUMN_SHRINK },
-	};
 	struct report *report = &job->report;
-	size_t count = survey->values.count;
-	size_t most = of_settings ? survey->differing_values : MOST_VALUES_PRINTED;
-	size_t shown = wants_every_row(job) ? count : MIN(count, most);
 
-	report->title = arena_printf(&report->arena, "Survey of %s",
-				     of_settings ? "settings" : first->name);
+	report->title =
+		arena_printf(&report->arena, "Survey of %s",
+			     survey->is_of_settings ? "settings" : survey->tallies.items->name);
 	add_heading(report, survey);
-	report_table(report,
-		     (struct table){
-			     .key = "values",
-			     .empty = count || first->unknown.count ? NULL : "Nothing here has it.",
-			     .columns = arena_copy(&report->arena, columns, sizeof columns),
-			     .column_count = COUNT(columns),
-			     .row_count = shown,
-			     .context = survey,
-			     .fill = fill_value,
-			     .open = open_value });
-	if (shown < count && of_settings)
-		name_agreeing_settings(report, survey);
-	else if (shown < count)
-		report_line(report, TONE_PLAIN, "And %s more values; --all lists them.",
-			    format_count(count - shown).text);
+	add_values_table(report, survey);
 	report_what_is_missing(job, survey);
 	vec_each (note, &survey->notes.notes)
 		report_note(report, "%s", *note);
@@ -461,7 +481,6 @@ const struct command survey_command = {
 		   "are counted. " FILTER_DETAILS,
 	.most_arguments = 2,
 	.arguments = { { COMPLETE_WORDS, surveyed_word }, { COMPLETE_TARGET, NULL } },
-	.options = all_option,
 	.needs = NEEDS_NOTHING,
 	.run = run_survey,
 };

@@ -10,6 +10,8 @@
 #include "job/cells.h"
 #include "mad/registers/codes.h"
 
+enum { CABLES_IN_SUMMARY = 20 };
+
 /* Among the ranks of alarms, just below that of a symbol BER. */
 #define RANK_OF_ERROR_COUNTS (ALARM_KIND_COUNT + 0.5)
 
@@ -105,14 +107,6 @@ cables_sort(cable_list *cables)
 }
 
 static void
-row_ber(struct row *row, double ber)
-{
-	row_measured(row, ber, 0, "");
-	if (!isnan(ber))
-		row_show(row, "%s", format_ber(ber).text);
-}
-
-static void
 add_faults(struct row *row, const struct cable *cable)
 {
 	static const char *const words[ALARM_KIND_COUNT] = { "errors", "light", "laser", "heat" };
@@ -139,7 +133,8 @@ add_faults(struct row *row, const struct cable *cable)
 		text_separate(&row->detail, " ");
 		text_printf(&row->detail, "Down: %s", status.text);
 	}
-	row_string(row, worst < ALARM_KIND_COUNT ? words[worst] : word);
+	row_text(row, worst < ALARM_KIND_COUNT ? words[worst] : word);
+	row_show(row, "%s", worst < ALARM_KIND_COUNT ? words[worst] : word);
 	row_tone(row, worst < ALARM_KIND_COUNT ? TONE_ERROR : TONE_WARNING);
 }
 
@@ -150,10 +145,10 @@ weakest_light(const struct module *module, const struct port *port)
 								    : module_weakest_dbm(module);
 }
 
+/* The cells for the cable as a whole, each from the worse of its ends. */
 static void
-fill_line(const struct table *table, size_t index, struct row *row)
+add_whole_cable(struct row *row, const struct cable *cable)
 {
-	const struct cable *cable = (const struct cable *)table->context + index;
 	struct module near = module_of(cable->ends[0]);
 	struct module far = cable->ends[1] ? module_of(cable->ends[1]) : near;
 	const struct module *known = near.record ? &near : &far;
@@ -161,9 +156,8 @@ fill_line(const struct table *table, size_t index, struct row *row)
 	struct register_text far_serial = register_text(far.record, MODULE_SERIAL);
 	double weakest =
 		fmin(weakest_light(&near, cable->ends[0]), weakest_light(&far, cable->ends[0]));
+	double hottest = fmax(near.temperature_c, far.temperature_c);
 
-	row_end(row, cable->ends[0]);
-	row_end(row, cable->ends[1]);
 	add_faults(row, cable);
 	row_text(row, register_text(known->record, MODULE_PART).text);
 	if (far_serial.text[0] && strcmp(serial.text, far_serial.text))
@@ -171,61 +165,22 @@ fill_line(const struct table *table, size_t index, struct row *row)
 	else
 		row_text(row, serial.text);
 	row_measured(row, known->length_m, 1, "m");
-	row_measured(row, round(fmax(near.temperature_c, far.temperature_c)), 0, "C");
-	row_text(row, isnan(weakest) ? NULL : format_dbm(weakest).text);
-	for (enum ber_kind kind = 0; kind < BER_KIND_COUNT; kind++)
-		row_ber(row, cable_ber(cable, kind));
-	row->id = port_row_id(cable->ends[0]);
-	row->jump = jump_to_port(cable->ends[0]);
-	row->jump.to_cable = true;
-}
+	row_measured(row, hottest, 0, "C");
+	if (!isnan(hottest))
+		row_show(row, "%.0f C", round(hottest));
+	row_formatted(row, weakest, format_dbm(weakest).text);
+	for (enum ber_kind kind = 0; kind < BER_KIND_COUNT; kind++) {
+		double ber = cable_ber(cable, kind);
 
-static bool
-are_all_read(const cable_list *cables, size_t first)
-{
-	for (size_t i = first; i < cables->count; i++)
-		for (size_t end = 0; end < 2 && cables->items[i].ends[end]; end++)
-			if (!register_find(cables->items[i].ends[end], &pddr_module))
-				return false;
-	return true;
-}
-
-void
-report_cable_list(struct job *job, const cable_list *cables, size_t most_rows)
-{
-	static const struct column columns[] = {
-		END_COLUMNS("a.", "From", 0),
-		END_COLUMNS("b.", "To", 0),
-		{ NULL, "Fault", 0 },
-		{ NULL, "Part", COLUMN_EXTRA | COLUMN_LEAST },
-		{ NULL, "Serial", COLUMN_EXTRA | COLUMN_SHRINK },
-		{ NULL, "Length", COLUMN_RIGHT | COLUMN_EXTRA | COLUMN_LEAST },
-		{ NULL, "Temp", COLUMN_RIGHT | COLUMN_EXTRA | COLUMN_LEAST },
-		{ NULL, "Least light", COLUMN_RIGHT | COLUMN_EXTRA },
-		{ NULL, "Raw BER", COLUMN_RIGHT },
-		{ NULL, "Effective", COLUMN_RIGHT | COLUMN_EXTRA | COLUMN_LEAST },
-		{ NULL, "Symbol", COLUMN_RIGHT },
-	};
-	size_t shown = MIN(cables->count, most_rows);
-
-	/* No fault is folded away. */
-	while (shown < cables->count && cables->items[shown].badness[0] > 1)
-		shown++;
-	report_table(&job->report, (struct table){ .empty = "No cables.",
-						   COLUMNS(columns),
-						   .row_count = shown,
-						   .context = cables->items,
-						   .fill = fill_line });
-	if (shown < cables->count)
-		report_line(&job->report, TONE_DIM, "And %s more%s; --all lists them.",
-			    format_count(cables->count - shown).text,
-			    are_all_read(cables, shown) ? " with no alarm" : "");
+		row_formatted(row, ber, format_ber(ber).text);
+	}
 }
 
 /* clang-format off */
 #define KEY(end, name) { end "." name, NULL, 0 }
-#define SIDE_COLUMNS(end) \
-	KEY(end, "guid"), KEY(end, "name"), KEY(end, "port"), KEY(end, "label"), KEY(end, "vendor"), \
+#define SIDE_COLUMNS(end, title) \
+	KEY(end, "guid"), { end ".name", (title), COLUMN_SHRINK }, \
+	{ end ".port", "Port", COLUMN_RIGHT | COLUMN_GLOSSED }, KEY(end, "label"), KEY(end, "vendor"), \
 	KEY(end, "part"), KEY(end, "serial"), KEY(end, "length_m"), KEY(end, "temperature_c"), \
 	KEY(end, "rx_dbm"), KEY(end, "tx_dbm"), KEY(end, "raw_ber"), KEY(end, "effective_ber"), \
 	KEY(end, "symbol_ber"), KEY(end, "fec"), KEY(end, "down_reason"), KEY(end, "type"), \
@@ -233,6 +188,7 @@ report_cable_list(struct job *job, const cable_list *cables, size_t most_rows)
 	KEY(end, "effective_ber_now"), KEY(end, "symbol_ber_now"), KEY(end, "fec_histogram"), \
 	KEY(end, "fec_margin")
 /* clang-format on */
+enum { SIDE_COLUMN_COUNT = 24 };
 
 static void
 add_light(struct row *row, const struct module *module, enum light light)
@@ -265,16 +221,12 @@ add_histogram(struct row *row, const struct port *port)
 }
 
 static void
-add_side(struct row *row, const struct port *port, const struct error_span *span)
+add_registers(struct row *row, const struct port *port, const struct error_span *span)
 {
 	struct module module = module_of(port);
 	struct alarms alarms = port_alarms(port);
 	struct register_text status = port_link_status(port), drop = port_last_drop(port);
 
-	row_guid(row, port->node->guid);
-	row_name(row, port->node);
-	row_number(row, port->number);
-	row_text(row, port->label);
 	row_text(row, register_text(module.record, MODULE_VENDOR).text);
 	row_text(row, register_text(module.record, MODULE_PART).text);
 	row_text(row, register_text(module.record, MODULE_SERIAL).text);
@@ -296,23 +248,73 @@ add_side(struct row *row, const struct port *port, const struct error_span *span
 	add_histogram(row, port);
 }
 
+/* People see only an end's name and port, so its registers are decoded only when they are read. */
 static void
-fill_data(const struct table *table, size_t index, struct row *row)
+add_side(struct row *row, const struct port *port, const struct error_span *span)
+{
+	size_t side_end = row->count + SIDE_COLUMN_COUNT;
+
+	row_end(row, port);
+
+	column_set of_registers = COLUMN_BIT(side_end) - COLUMN_BIT(row->count);
+
+	if (port && (of_registers & ~row->unwanted))
+		add_registers(row, port, span);
+	while (row->count < side_end)
+		row_none(row);
+}
+
+static void
+fill_cable(const struct table *table, size_t index, struct row *row)
 {
 	const struct cable *cable = (const struct cable *)table->context + index;
 
-	for (size_t end = 0; end < 2 && cable->ends[end]; end++)
+	for (size_t end = 0; end < 2; end++)
 		add_side(row, cable->ends[end], cable->spans ? &cable->spans[end] : NULL);
+	add_whole_cable(row, cable);
+	row->id = port_row_id(cable->ends[0]);
+	row->jump = jump_to_port(cable->ends[0]);
+	row->jump.to_cable = true;
 }
 
-void
-report_cable_data(struct job *job, struct cable *cables, size_t count)
+static bool
+are_all_read(const struct cable *cables, size_t first, size_t count)
 {
-	static const struct column columns[] = { SIDE_COLUMNS("a"), SIDE_COLUMNS("b") };
+	for (size_t i = first; i < count; i++)
+		for (size_t end = 0; end < 2 && cables[i].ends[end]; end++)
+			if (!register_find(cables[i].ends[end], &pddr_module))
+				return false;
+	return true;
+}
 
-	report_table(&job->report, (struct table){ .key = "cables",
-						   COLUMNS(columns),
-						   .row_count = count,
-						   .context = cables,
-						   .fill = fill_data });
+struct table
+cable_list_table(struct cable *cables, size_t count)
+{
+	static const struct column columns[] = {
+		SIDE_COLUMNS("a", "From"),
+		SIDE_COLUMNS("b", "To"),
+		{ "fault", "Fault", 0 },
+		{ NULL, "Part", COLUMN_EXTRA | COLUMN_LEAST },
+		{ NULL, "Serial", COLUMN_EXTRA | COLUMN_SHRINK },
+		{ NULL, "Length", COLUMN_RIGHT | COLUMN_EXTRA | COLUMN_LEAST },
+		{ "temperature_c", "Temp", COLUMN_RIGHT | COLUMN_EXTRA | COLUMN_LEAST },
+		{ "least_light_dbm", "Least light", COLUMN_RIGHT | COLUMN_EXTRA },
+		{ "raw_ber", "Raw BER", COLUMN_RIGHT },
+		{ "effective_ber", "Effective", COLUMN_RIGHT | COLUMN_EXTRA | COLUMN_LEAST },
+		{ "symbol_ber", "Symbol", COLUMN_RIGHT },
+	};
+	size_t in_summary = CABLES_IN_SUMMARY;
+
+	/* No fault is folded away. */
+	while (in_summary < count && cables[in_summary].badness[0] > 1)
+		in_summary++;
+	return (struct table){ .key = "cables",
+			       .empty = "No cables.",
+			       COLUMNS(columns),
+			       .row_count = count,
+			       .rows_in_summary = in_summary,
+			       .rows_are = are_all_read(cables, in_summary, count) ? "with no alarm"
+										   : "cables",
+			       .context = cables,
+			       .fill = fill_cable };
 }

@@ -8,12 +8,13 @@
 #include "fabric/physical/module.h"
 #include "fabric/port.h"
 #include "job/choose.h"
+#include "job/gaps.h"
 #include "live/agents.h"
 #include "shape/cables.h"
 
 #define DIGITS "0123456789"
 
-enum { MOST_ROWS_UNASKED = 20, SHORTEST_SERIAL = 4 };
+enum { SHORTEST_SERIAL = 4 };
 
 /* Of one cable. */
 struct watching {
@@ -105,18 +106,16 @@ run_one(struct job *job)
 	watching->cable = (struct cable){ { near, far }, .spans = watching->spans };
 	for (size_t i = 0; i < 2 && watching->cable.ends[i]; i++) {
 		cable_want(job->fabric, watching->cable.ends[i], CABLE_WHOLE, &need);
-		if (is_for_people(job))
-			counters_want(job->fabric, watching->cable.ends[i], &need);
+		counters_want(job->fabric, watching->cable.ends[i], &need);
 		note_reading(&watching->spans[i], watching->cable.ends[i]);
 		unread_add_cable(&unread, job->fabric, watching->cable.ends[i], CABLE_WHOLE);
 	}
 	job->need.waiting += need.waiting;
 	job->report.title =
 		arena_printf(&job->report.arena, "The cable of %s", port_phrase(near).text);
-	if (is_for_people(job))
-		report_cable_page(job, &watching->cable);
-	else
-		report_cable_data(job, &watching->cable, 1);
+	report_cable_page(job, &watching->cable);
+	report_table(&job->report, cable_list_table(&watching->cable, 1));
+	report_only_for(&job->report, FOR_DATA);
 	report_unread_registers(job, &unread);
 	vec_free(&unread);
 	return need.waiting ? RUN_WAITING : read_again(job, watching);
@@ -342,17 +341,17 @@ run_many(struct job *job)
 		return RUN_FAILED;
 	if (sweep->serial && !sweep->cables.count)
 		report_no_such_serial(job, sweep->serial);
-	if (!is_for_people(job))
-		report_cable_data(job, sweep->cables.items, sweep->cables.count);
-	else
-		report_cable_list(job, &sweep->cables,
-				  wants_every_row(job) || job_argument(job, 0) ? SIZE_MAX
-									       : MOST_ROWS_UNASKED);
+
+	struct table table = cable_list_table(sweep->cables.items, sweep->cables.count);
+
+	/* Cables that were asked for by name are all listed. */
+	if (job_argument(job, 0))
+		table.rows_in_summary = 0;
+	report_table(&job->report, table);
 	report_unread_registers(job, &sweep->unread);
 	job->report.partial |=
 		!fabric_can_ask(job->fabric) && sweep->cables.count && !sweep->any_module;
-	if (!job->on_screen)
-		job_report_gaps(job);
+	job_report_gaps_quietly(job);
 	return RUN_DONE;
 }
 
@@ -378,11 +377,6 @@ const struct command cables_command = {
 	.arguments = { { COMPLETE_TARGET, NULL } },
 	.options =
 		(const struct command_option[]){
-			{ "all",
-			  0,
-			  NULL,
-			  "print every row, where plain text would fold them",
-			  { 0 } },
 			{ "serial",
 			  0,
 			  "TEXT",

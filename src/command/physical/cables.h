@@ -19,6 +19,5 @@ typedef VEC(struct cable) cable_list;
 
 void cables_sort(cable_list *cables); /* worst first */
 /* `cables` must outlive the report. */
-void report_cable_list(struct job *job, const cable_list *cables, size_t most_rows);
-void report_cable_data(struct job *job, struct cable *cables, size_t count);
+struct table cable_list_table(struct cable *cables, size_t count);
 void report_cable_page(struct job *job, const struct cable *cable);

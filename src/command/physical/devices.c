@@ -8,6 +8,7 @@
 #include "fabric/port.h"
 #include "job/cells.h"
 #include "job/choose.h"
+#include "job/gaps.h"
 #include "mad/catalog.h"
 #include "shape/census.h"
 
@@ -15,7 +16,6 @@ struct devices {
 	struct fabric *fabric;
 	struct node_progress progress;
 	int64_t since_us;
-	bool whole;
 };
 
 static void
@@ -182,19 +182,28 @@ report_facts_of(struct job *job, struct node *node)
 	report_table(&job->report, table);
 }
 
-void
-report_device(struct job *job, struct node *node)
+static void
+read_and_report_facts(struct job *job, struct node *node)
 {
 	struct devices *devices = job_state(job, sizeof *devices, NULL);
 	struct need need = renewed_need(job, &devices->since_us);
-	unread_list unread = { 0 };
 
 	device_want(job->fabric, node, true, &need);
 	job->need.waiting += need.waiting;
 	report_facts_of(job, node);
+}
+
+void
+report_device(struct job *job, struct node *node)
+{
+	unread_list unread = { 0 };
+
+	read_and_report_facts(job, node);
+	/* Few files hold registers, and a note would say so on the page of every node. */
+	if (!fabric_can_ask(job->fabric))
+		return;
 	unread_add_device(&unread, job->fabric, node, true);
-	if (fabric_can_ask(job->fabric) || !job->on_screen)
-		report_unread_registers(job, &unread);
+	report_unread_registers(job, &unread);
 	vec_free(&unread);
 }
 
@@ -203,11 +212,11 @@ want_device(void *context, struct node *node, struct need *need)
 {
 	struct devices *devices = context;
 
-	device_want(devices->fabric, node, devices->whole, need);
+	device_want(devices->fabric, node, false, need);
 }
 
 static void
-report_list(struct job *job, const node_list *nodes, bool whole)
+report_list(struct job *job, const node_list *nodes, bool is_single)
 {
 	static const struct column columns[] = {
 		{ "guid", NULL, 0 },
@@ -216,7 +225,7 @@ report_list(struct job *job, const node_list *nodes, bool whole)
 		{ "firmware", "Firmware", 0 },
 		{ "psid", "PSID", 0 },
 		{ "temperature_c", "Temp", COLUMN_RIGHT },
-		{ "uptime_s", "Uptime", COLUMN_RIGHT | COLUMN_EXTRA },
+		{ "uptime_s", "Uptime", COLUMN_RIGHT | COLUMN_EXTRA | COLUMN_SECONDS },
 		{ "serial", NULL, 0 },
 		{ "part", NULL, 0 },
 		{ "fans_rpm", NULL, 0 },
@@ -225,7 +234,7 @@ report_list(struct job *job, const node_list *nodes, bool whole)
 	bool any_known = false;
 
 	vec_each (node, nodes) {
-		unread_add_device(&unread, job->fabric, *node, whole);
+		unread_add_device(&unread, job->fabric, *node, is_single);
 		any_known |= device_firmware(*node).is_known;
 	}
 	report_table(&job->report,
@@ -236,6 +245,9 @@ report_list(struct job *job, const node_list *nodes, bool whole)
 				     .context = arena_copy(&job->report.arena, nodes->items,
 							   nodes->count * sizeof *nodes->items),
 				     .fill = fill_device });
+	/* Beside the facts of a single device, its row matters only to scripts and to --where. */
+	if (is_single)
+		report_not_for(&job->report, FOR_SUMMARY | FOR_PANE);
 	report_unread_registers(job, &unread);
 	job->report.partial |= !fabric_can_ask(job->fabric) && nodes->count && !any_known;
 	vec_free(&unread);
@@ -251,19 +263,19 @@ run_devices(struct job *job)
 	/* An aggregation node is a part of its switch. */
 	vec_keep(node, &nodes, !is_aggregation_node(*node));
 	devices->fabric = job->fabric;
-	devices->whole = nodes.count == 1;
-	job->reads_once = !devices->whole;
-	if (result == RUN_DONE && devices->whole && is_for_people(job)) {
-		report_device(job, nodes.items[0]);
+	job->reads_once = nodes.count != 1;
+	if (result == RUN_DONE && nodes.count == 1) {
+		read_and_report_facts(job, nodes.items[0]);
+		report_list(job, &nodes, true);
 		result = job->need.waiting ? RUN_WAITING : RUN_DONE;
 	} else if (result == RUN_DONE) {
 		result = read_registers(job, &devices->progress, &nodes, want_device, devices,
 					"devices");
 		if (result == RUN_DONE)
-			report_list(job, &nodes, devices->whole);
+			report_list(job, &nodes, false);
 	}
-	if (result == RUN_DONE && !job->on_screen)
-		job_report_gaps(job);
+	if (result == RUN_DONE)
+		job_report_gaps_quietly(job);
 	vec_free(&nodes);
 	return result;
 }

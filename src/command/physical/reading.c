@@ -39,6 +39,17 @@ row_measured(struct row *row, double value, int decimals, const char *unit)
 }
 
 void
+row_formatted(struct row *row, double value, const char *shown)
+{
+	if (isnan(value)) {
+		row_none(row);
+		return;
+	}
+	row_real(row, value);
+	row_show(row, "%s", shown);
+}
+
+void
 row_from_field(struct row *row, const struct record *record, unsigned bit, unsigned bits)
 {
 	if (!record)
