@@ -19,13 +19,14 @@ counters_obstacle(const struct fabric *fabric, const struct port *port)
 
 	int64_t local_state = fabric->local ? port_field(fabric->local, PORT_INFO_STATE) : -1;
 
-	if (fabric->local && (port_lid(fabric->local) == 0 || local_state == PORT_INIT))
-		return has_active_link_nearby(fabric)
-			       ? "Our own port is not Active, though other links are: the subnet "
-				 "manager has not set it up. See whether that still runs "
-				 "(`managers`), and look for the port in its log."
-			       : "Counters are addressed by LID, and no subnet manager has set "
-				 "this fabric up. Start one, such as opensm.";
+	if (fabric->local && (port_lid(fabric->local) == 0 || local_state == PORT_INIT)) {
+		if (has_active_link_nearby(fabric))
+			return "Our own port is not Active, though other links are: the subnet "
+			       "manager has not set it up. See whether that still runs "
+			       "(`managers`), and look for the port in its log.";
+		return "Counters are addressed by LID, and no subnet manager has set this fabric "
+		       "up. Start one, such as opensm.";
+	}
 	if (!is_unicast_lid(port_lid(port)))
 		return "Counters are addressed by LID, and this port has none that we know.";
 	if (!is_switch(port->node) && port != fabric->local &&
@@ -92,8 +93,9 @@ counters_want(struct fabric *fabric, struct port *port, struct need *need)
 	if (counters_obstacle(fabric, port))
 		return;
 	if (!fabric->scheduler) {
-		need->unsaved += !record_attempt(port_query(port, &port_counters)) &&
-				 !record_attempt(port_query(port, &port_counters_extended));
+		if (!record_attempt(port_query(port, &port_counters)) &&
+		    !record_attempt(port_query(port, &port_counters_extended)))
+			need->unsaved++;
 		return;
 	}
 

@@ -21,11 +21,15 @@ port_of(const struct record *record)
 {
 	struct node *node = record_node(record);
 
-	return record->port && record->port <= node->port_count ? &node->ports[record->port]
-								: node_main_port(node);
+	if (record->port && record->port <= node->port_count)
+		return &node->ports[record->port];
+	return node_main_port(node);
 }
 
-/* An adapter's capabilities come with the very PortInfo, so at first its neighbour's stand in. */
+/*
+ * Whether to set the extended-speeds bit, which only a capable port may be sent. An adapter's
+ * capabilities are in the PortInfo being asked for, so the first time we go by its neighbour's.
+ */
 static bool
 wants_extended_speeds(const struct record *record)
 {
@@ -38,7 +42,10 @@ wants_extended_speeds(const struct record *record)
 	return port_capabilities(port) & CAP_EXTENDED_SPEEDS;
 }
 
-/* Any port of an adapter can tell another's PortInfo, but only its own tables. */
+/*
+ * The port by which the SMP must enter the node. Any port of an adapter can tell another's
+ * PortInfo, but only its own tables.
+ */
 static struct port *
 arrival_for(const struct fabric *fabric, const struct record *record)
 {
@@ -59,8 +66,9 @@ query_of(const struct record *record)
 			       record->index };
 }
 
+/* False if the node has no route or LID to be reached by. */
 static bool
-address(struct fabric *fabric, const struct record *record, struct question *question)
+fill_question(struct fabric *fabric, const struct record *record, struct question *question)
 {
 	const struct readable *row = readable_of(record->attribute);
 	struct port *port = port_of(record);
@@ -92,7 +100,7 @@ address(struct fabric *fabric, const struct record *record, struct question *que
 
 /* An agent that echoes another port or block has answered some other question. */
 static enum outcome
-judge(const struct record *record, const struct answer *answer)
+checked_outcome(const struct record *record, const struct answer *answer)
 {
 	const struct attribute *attribute = record->attribute;
 
@@ -106,47 +114,47 @@ judge(const struct record *record, const struct answer *answer)
 	return OUTCOME_ANSWERED;
 }
 
+/* Stores the answer or the failure, and follows up what it changes. */
 static void
-end(struct fabric *fabric, struct record *record, const struct answer *answer)
+finish(struct fabric *fabric, struct record *record, const struct answer *answer)
 {
 	bool was_for_discovery = record->for_discovery;
 	struct before before = follow_remember(record);
-	struct answer judged = *answer;
+	struct answer checked = *answer;
 	uint8_t keyless[MAD_SIZE] = { 0 };
 
 	record->for_discovery = record->is_queued = record->is_urgent = false;
-	judged.outcome = judge(record, answer);
+	checked.outcome = checked_outcome(record, answer);
 	/* It begins with our own VS_Key, which the model must not hold. */
-	if (record->attribute == &general_info && judged.outcome == OUTCOME_ANSWERED) {
+	if (record->attribute == &general_info && checked.outcome == OUTCOME_ANSWERED) {
 		memcpy(keyless + VS_KEY_SIZE, answer->data + VS_KEY_SIZE,
 		       general_info.size - VS_KEY_SIZE);
-		judged.data = keyless;
+		checked.data = keyless;
 	}
-	/* When our own adapter has gone, that says nothing of the node, and the last picture stays.
-	 */
-	if (judged.outcome != OUTCOME_UNSENT || !ask_status(fabric)->broken) {
-		record_store(fabric, query_of(record), &judged);
+	/* The loss of our own adapter says nothing of the node, so its last values stay. */
+	if (checked.outcome != OUTCOME_UNSENT || !ask_status(fabric)->broken) {
+		record_store(fabric, query_of(record), &checked);
 		if (record->attribute == &pma_class_port_info)
 			counters_agent_known(fabric, record);
 		else
 			follow_record(fabric, record, &before);
-		/* register_bar() is the back-off of registers, and what is optional needs none. */
+		/* Registers back off by register_bar(), and optional attributes not at all. */
 		if (!allowed_register_of(record->attribute) &&
 		    !readable_of(record->attribute)->is_optional)
-			backoff_follow(fabric, query_of(record), &judged);
+			backoff_follow(fabric, query_of(record), &checked);
 	}
 	if (was_for_discovery)
 		discover_count_ended(fabric);
 }
 
 static bool
-ask(void *owner, void *subject, struct question *question)
+make_question(void *owner, void *subject, struct question *question)
 {
 	struct fabric *fabric = owner;
 	struct record *record = subject;
 
 	/* It was queued twice, once urgently, and has been answered. */
-	if (!((const struct record *)subject)->is_queued)
+	if (!record->is_queued)
 		return false;
 	/* What came back while it stood in the queue may have shown it to be useless. */
 	if (record->attribute->class == CLASS_MELLANOX &&
@@ -154,14 +162,20 @@ ask(void *owner, void *subject, struct question *question)
 		record->is_queued = record->is_urgent = false;
 		return false;
 	}
-	if (address(fabric, subject, question))
+	if (fill_question(fabric, subject, question))
 		return true;
-	end(fabric, subject,
-	    &(struct answer){ .outcome = OUTCOME_UNSENT, .at_us = fabric->clock() });
+	finish(fabric, subject,
+	       &(struct answer){ .outcome = OUTCOME_UNSENT, .at_us = fabric->clock() });
 	return false;
 }
 
 static void submit(struct fabric *fabric, struct record *record, enum priority priority);
+
+static enum priority
+priority_of(const struct record *record)
+{
+	return record->is_urgent ? PRIORITY_URGENT : PRIORITY_NORMAL;
+}
 
 static void
 ask_again(struct fabric *fabric, void *subject)
@@ -169,10 +183,10 @@ ask_again(struct fabric *fabric, void *subject)
 	struct record *record = subject;
 
 	if (record->is_queued)
-		submit(fabric, record, record->is_urgent ? PRIORITY_URGENT : PRIORITY_NORMAL);
+		submit(fabric, record, priority_of(record));
 }
 
-/* Whether to ask the same again, with the extended-speeds bit the other way. */
+/* Whether to ask the same again, with the extended-speeds bit flipped. */
 static bool
 needs_other_modifier(struct fabric *fabric, struct record *record, const struct question *question,
 		     const struct answer *answer)
@@ -185,7 +199,7 @@ needs_other_modifier(struct fabric *fabric, struct record *record, const struct 
 		return record->needs_plain_request;
 	}
 	if (is_switch(record_node(record)) || record->has_bytes ||
-	    judge(record, answer) != OUTCOME_ANSWERED ||
+	    checked_outcome(record, answer) != OUTCOME_ANSWERED ||
 	    !(bits_get(answer->data, PORT_INFO_CAPABILITIES) & CAP_EXTENDED_SPEEDS))
 		return false;
 	record_store(fabric, port_query(port_of(record), &port_info), answer);
@@ -194,24 +208,25 @@ needs_other_modifier(struct fabric *fabric, struct record *record, const struct 
 }
 
 static void
-believe(struct fabric *fabric, void *subject, const struct question *question,
-	const struct answer *answer)
+accept_answer(struct fabric *fabric, void *subject, const struct question *question,
+	      const struct answer *answer)
 {
-	if (((const struct record *)subject)->is_queued &&
-	    needs_other_modifier(fabric, subject, question, answer))
-		ask_again(fabric, subject);
+	struct record *record = subject;
+
+	if (record->is_queued && needs_other_modifier(fabric, record, question, answer))
+		ask_again(fabric, record);
 	else
-		end(fabric, subject, answer);
+		finish(fabric, record, answer);
 }
 
 static struct port *
-way(struct fabric *fabric, void *subject)
+last_hop(struct fabric *fabric, void *subject)
 {
 	return upstream_port(fabric, arrival_for(fabric, subject));
 }
 
 static bool
-is_current(struct fabric *fabric, void *subject, const struct question *question)
+has_same_route(struct fabric *fabric, void *subject, const struct question *question)
 {
 	struct directed_route route;
 
@@ -219,13 +234,16 @@ is_current(struct fabric *fabric, void *subject, const struct question *question
 	       route_matches(question, &route);
 }
 
-/* Whether it would be news, or came in by another port than the cable leads to. */
+/*
+ * Whether the answer differs from the last, or the request entered by another port than the cable
+ * leads to. Either may mean that a cable has moved, and that another node is answering.
+ */
 static bool
 is_surprising(struct fabric *fabric, struct record *record, const struct answer *answer)
 {
 	const uint8_t *fresh = answer->data;
 
-	if (judge(record, answer) != OUTCOME_ANSWERED)
+	if (checked_outcome(record, answer) != OUTCOME_ANSWERED)
 		return answer->outcome == OUTCOME_REFUSED && record->has_bytes &&
 		       record->outcome == OUTCOME_ANSWERED;
 	if (record->attribute == &node_description)
@@ -233,15 +251,15 @@ is_surprising(struct fabric *fabric, struct record *record, const struct answer 
 	if (record->attribute != &port_info)
 		return false;
 
-	const struct port *last = way(fabric, record);
+	const struct port *last = last_hop(fabric, record);
 
 	return (record->has_bytes && port_info_differs(record, fresh)) ||
 	       (last && last->peer && last->peer->number != bits_get(fresh, PORT_INFO_LOCAL_PORT));
 }
 
 static void
-take_gmp(struct fabric *fabric, struct record *record, const struct question *question,
-	 const struct answer *answer)
+on_gmp_answer(struct fabric *fabric, struct record *record, const struct question *question,
+	      const struct answer *answer)
 {
 	/* The SA has given another SL meanwhile, so this silence says nothing of the agent. */
 	if (answer->outcome == OUTCOME_TIMED_OUT &&
@@ -250,30 +268,31 @@ take_gmp(struct fabric *fabric, struct record *record, const struct question *qu
 		return;
 	}
 	path_sl_follow(fabric, question->lid, answer);
-	end(fabric, record, answer);
+	finish(fabric, record, answer);
 }
 
 static void
-take(void *owner, void *subject, const struct question *question, const struct answer *answer)
+on_answer(void *owner, void *subject, const struct question *question, const struct answer *answer)
 {
-	static const struct recheck_ops ops = { way, is_current, believe, ask_again };
+	static const struct recheck_ops ops = { last_hop, has_same_route, accept_answer,
+						ask_again };
 
 	if (question->class != CLASS_DIRECTED_SMP) {
-		take_gmp(owner, subject, question, answer);
+		on_gmp_answer(owner, subject, question, answer);
 		return;
 	}
 	if (is_surprising(owner, subject, answer))
-		recheck_route(owner, way(owner, subject));
+		recheck_route(owner, last_hop(owner, subject));
 	recheck_answer(owner, &ops, subject, question, answer);
 }
 
 static void
-linger(void *owner, void *subject)
+on_overdue(void *owner, void *subject)
 {
 	const struct record *record = subject;
 
 	if (record->attribute->class == CLASS_SMP)
-		recheck_route(owner, way(owner, subject));
+		recheck_route(owner, last_hop(owner, subject));
 	else if (!backoff_has_begun(backoff_of(query_of(record))))
 		follow_slow_agent(owner, port_of(record));
 }
@@ -291,7 +310,7 @@ lane_of(const struct record *record)
 static void
 enqueue(struct fabric *fabric, struct record *record, enum priority priority)
 {
-	static const struct request_ops ops = { ask, take, linger };
+	static const struct request_ops ops = { make_question, on_answer, on_overdue };
 
 	scheduler_submit(fabric->scheduler, lane_of(record), priority, &ops, fabric, record);
 }
@@ -312,7 +331,7 @@ void
 ask_resume_held(struct fabric *fabric)
 {
 	vec_each (record, &fabric->held_requests)
-		enqueue(fabric, *record, (*record)->is_urgent ? PRIORITY_URGENT : PRIORITY_NORMAL);
+		enqueue(fabric, *record, priority_of(*record));
 	vec_free(&fabric->held_requests);
 }
 
@@ -362,9 +381,11 @@ record_want(struct fabric *fabric, struct query query, struct need *need)
 		need->unsaved++;
 		return NULL;
 	}
-	if (record->outcome != OUTCOME_ANSWERED && record->outcome != OUTCOME_REFUSED &&
-	    !need->failed++)
-		need->first_failure = record;
+	if (record->outcome != OUTCOME_ANSWERED && record->outcome != OUTCOME_REFUSED) {
+		if (!need->failed)
+			need->first_failure = record;
+		need->failed++;
+	}
 	return record->has_bytes ? record : NULL;
 }
 

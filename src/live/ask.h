@@ -3,12 +3,11 @@
 
 #include "fabric/record.h"
 
-/* What a piece of work asks for, and a tally of what it could not have. */
+/* What a piece of work asks for, and counts of what it could not have. */
 struct need {
 	int64_t since_us; /* anything tried before this is asked again */
 	enum priority priority;
-	bool traffic_only; /* of counters: those for errors can wait, where they take a MAD of their
-			      own */
+	bool traffic_only; /* leave out the error counters, if they take a MAD of their own */
 	bool insists;	   /* the user has asked again, so a silent agent is tried out of turn */
 	size_t waiting;	   /* asked for, and not yet here */
 	size_t failed;	   /* no reply; a refusal is an answer, and is not counted */
@@ -16,7 +15,7 @@ struct need {
 	const struct record *first_failure;
 };
 
-/* As record_find(), but also asks for it if need be, and keeps the tally. */
+/* As record_find(), but also asks for it if need be, and counts it in `need`. */
 const struct record *record_want(struct fabric *fabric, struct query query, struct need *need);
 void record_ask(struct fabric *fabric, struct record *record, enum priority priority);
 /* For path_sl.c: the requests that waited for the SLs of their paths may go. */

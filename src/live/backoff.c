@@ -9,12 +9,15 @@
 #define ONE_SILENCE_US SECOND /* requests that were out together count as one */
 
 /* By then an SMP has shown whether the whole node is gone, which is an event of its own. */
-enum { SILENCES_BEFORE_NEWS = 3 };
+enum { SILENCES_BEFORE_EVENT = 3 };
+enum { MOST_DOUBLINGS = 8 };
 
 static int64_t
 pause_us(const struct backoff *backoff)
 {
-	return MIN(FIRST_PAUSE_US << MIN(backoff->silences - 2, 8), LONGEST_PAUSE_US);
+	int doublings = MIN(backoff->silences - SILENCES_BEFORE_BACKOFF, MOST_DOUBLINGS);
+
+	return MIN(FIRST_PAUSE_US << doublings, LONGEST_PAUSE_US);
 }
 
 bool
@@ -37,7 +40,8 @@ backoff_note(struct backoff *backoff, enum outcome outcome, int64_t now_us)
 		backoff->silences = 0;
 		backoff->is_forbidden = false;
 	} else if (!backoff->silences || now_us - backoff->silent_us >= ONE_SILENCE_US) {
-		backoff->silences += backoff->silences < UINT8_MAX;
+		if (backoff->silences < UINT8_MAX)
+			backoff->silences++;
 		backoff->silent_us = now_us;
 		backoff->due_us = backoff_has_begun(backoff) ? now_us + pause_us(backoff) : 0;
 	}
@@ -82,7 +86,7 @@ static void
 give_up_as_limited_member(struct fabric *fabric, struct backoff *backoff)
 {
 	backoff->is_forbidden = true;
-	backoff->silences = MAX(backoff->silences, 2);
+	backoff->silences = MAX(backoff->silences, SILENCES_BEFORE_BACKOFF);
 	if (!fabric->told_of_limited_membership)
 		event_add(
 			fabric, "limited-member", TONE_WARNING, jump_to_port(fabric->local),
@@ -113,7 +117,7 @@ tell_of_silence(struct fabric *fabric, struct query query, struct backoff *backo
 }
 
 static const struct backoff *
-follow(struct fabric *fabric, struct query query, unsigned port, const struct answer *answer)
+follow_one(struct fabric *fabric, struct query query, unsigned port, const struct answer *answer)
 {
 	struct node *node = query.node;
 	struct backoff *backoff = find(query, port);
@@ -134,7 +138,7 @@ follow(struct fabric *fabric, struct query query, unsigned port, const struct an
 	} else if (is_silent && query.attribute->class != CLASS_SMP &&
 		   may_be_limited_like_us(fabric, node)) {
 		give_up_as_limited_member(fabric, backoff);
-	} else if (backoff->silences >= SILENCES_BEFORE_NEWS) {
+	} else if (backoff->silences >= SILENCES_BEFORE_EVENT) {
 		tell_of_silence(fabric, query, backoff);
 	}
 	return backoff;
@@ -158,21 +162,24 @@ backoff_follow(struct fabric *fabric, struct query query, const struct answer *a
 		query.node->is_full_member =
 			scheduler_transport(fabric->scheduler)->is_limited_member;
 
-	/* A port that is known to be ignored says nothing of the agent, nor a silent agent of it.
+	/*
+	 * Silence about a port that the agent is known to ignore is not held against the agent.
+	 * While the whole agent is silent, that is not held against each port.
 	 */
 	bool speaks_of_agent = query.port != agent_port(query) &&
 			       !(is_silent && backoff_has_begun(find(query, query.port)));
 
-	if (speaks_of_agent && backoff_has_begun(follow(fabric, query, agent_port(query), answer)))
+	if (speaks_of_agent &&
+	    backoff_has_begun(follow_one(fabric, query, agent_port(query), answer)))
 		return;
-	follow(fabric, query, query.port, answer);
+	follow_one(fabric, query, query.port, answer);
 }
 
 void
 backoff_forget(struct node *node)
 {
 	vec_each (backoff, &node->backoffs) {
-		backoff->silences = MIN(backoff->silences, 1);
+		backoff->silences = MIN(backoff->silences, SILENCES_BEFORE_BACKOFF - 1);
 		backoff->is_forbidden = false;
 	}
 }

@@ -3,14 +3,16 @@
 
 #include "fabric/record.h"
 
-/* Whether a request may go now. If so, and the agent has been silent, it takes the turn. */
+enum { SILENCES_BEFORE_BACKOFF = 2 };
+
+/* Whether a request may go now. If so, and the agent has been silent, the next pause begins. */
 bool backoff_allows(struct backoff *backoff, int64_t now_us);
 void backoff_note(struct backoff *backoff, enum outcome outcome, int64_t now_us);
 
 static inline bool
 backoff_has_begun(const struct backoff *backoff)
 {
-	return backoff && backoff->silences > 1;
+	return backoff && backoff->silences >= SILENCES_BEFORE_BACKOFF;
 }
 
 /* That of the query's agent and attribute; NULL if it has never been silent. */

@@ -2,9 +2,9 @@
 
 #include "fabric/port.h"
 
-/* Wants what tells the extent. The rest goes on when it is here, or is known not to come. */
+/* Wants a record that gives a table's size. True once it is here, or is known not to come. */
 static bool
-prerequisite(struct fabric *fabric, struct query query, struct need *need)
+await_prerequisite(struct fabric *fabric, struct query query, struct need *need)
 {
 	size_t waiting = need->waiting, unsaved = need->unsaved;
 	const struct record *record = record_want(fabric, query, need);
@@ -29,11 +29,11 @@ blocks_list(struct fabric *fabric, struct port *port, const struct attribute *at
 	if (attribute == &mellanox_port_info && fabric->skip_mellanox_port_info)
 		return "MLX_EPI in ibdiag.conf forbids asking for Mellanox's ExtendedPortInfo.";
 	if (row->why_absent || row->list_blocks || is_external)
-		ready = prerequisite(fabric, port_query(end_port(port), &port_info), need);
+		ready = await_prerequisite(fabric, port_query(end_port(port), &port_info), need);
 	if (is_switch(node) && row->list_blocks)
-		ready &= prerequisite(fabric, node_query(node, &switch_info), need);
+		ready &= await_prerequisite(fabric, node_query(node, &switch_info), need);
 	if (ready && is_external && row->needs_port_info)
-		ready = prerequisite(fabric, port_query(port, &port_info), need);
+		ready = await_prerequisite(fabric, port_query(port, &port_info), need);
 	return ready ? readable_blocks(row, port, out) : NULL;
 }
 

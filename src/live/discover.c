@@ -27,7 +27,8 @@ retry_too_far(struct fabric *fabric)
 void
 discover_count_ended(struct fabric *fabric)
 {
-	if (--fabric->pending_for_discovery || !fabric->spreading || fabric->discovered)
+	fabric->pending_for_discovery--;
+	if (fabric->pending_for_discovery || !fabric->spreading || fabric->discovered)
 		return;
 	retry_too_far(fabric);
 	fabric->discovered = !fabric->pending_for_discovery;
@@ -39,7 +40,8 @@ discover_read(struct fabric *fabric, struct query query)
 {
 	struct record *record = record_place(fabric, query);
 
-	fabric->pending_for_discovery += !record->for_discovery;
+	if (!record->for_discovery)
+		fabric->pending_for_discovery++;
 	record->for_discovery = true;
 	record_ask(fabric, record, PRIORITY_NORMAL);
 }
@@ -106,9 +108,13 @@ discover_explain_no_start(const struct fabric *fabric, struct error *err)
 
 	const char *unsent = scheduler_status(fabric->scheduler)->unsent_reason;
 
-	return fail(err, unsent ? ERROR_SYSTEM : ERROR_NO_REPLY,
-		    "the local port %s gives no usable NodeInfo: %s", fabric->origin,
-		    unsent ? unsent : "if the fabric uses an M_Key, give it with -y");
+	if (unsent)
+		return fail(err, ERROR_SYSTEM, "the local port %s gives no usable NodeInfo: %s",
+			    fabric->origin, unsent);
+	return fail(err, ERROR_NO_REPLY,
+		    "the local port %s gives no usable NodeInfo: if the fabric uses an M_Key, give "
+		    "it with -y",
+		    fabric->origin);
 }
 
 static bool
@@ -132,7 +138,8 @@ check_hop(const struct fabric *fabric, const struct port *at, unsigned hop, unsi
 
 /* The port's state is read first, since a probe through a port that is down can only time out. */
 static bool
-cross(struct fabric *fabric, struct port *out, unsigned hop, struct need *need, struct error *err)
+discover_hop(struct fabric *fabric, struct port *out, unsigned hop, struct need *need,
+	     struct error *err)
 {
 	size_t waiting = need->waiting;
 
@@ -168,9 +175,12 @@ discover_route(struct fabric *fabric, const struct directed_route *route, struct
 		need->waiting++;
 		return true;
 	}
-	if (hop++ < route->hops)
-		return check_hop(fabric, at, hop, route->path[hop], err) &&
-		       cross(fabric, &at->node->ports[route->path[hop]], hop, need, err);
+	if (hop < route->hops) {
+		unsigned next = hop + 1, number = route->path[next];
+
+		return check_hop(fabric, at, next, number, err) &&
+		       discover_hop(fabric, &at->node->ports[number], next, need, err);
+	}
 	*arrival = at;
 	return true;
 }

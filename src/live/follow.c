@@ -8,9 +8,14 @@
 
 /* What the first discovery finds is not news, nor is the silence after our own port has gone. */
 #define announce(fabric, ...) \
-	((fabric)->discovered && !scheduler_status((fabric)->scheduler)->broken \
-		 ? event_add((fabric), __VA_ARGS__) \
-		 : (void)0)
+	do { \
+		if ((fabric)->discovered && !ask_status(fabric)->broken) \
+			event_add((fabric), __VA_ARGS__); \
+	} while (0)
+
+#define FRESH_ENOUGH_US (SECOND / 4) /* a PortInfo that is younger is not read again */
+/* An SM's activity count that falls from above this has only wrapped round. */
+#define ACTIVITY_NEAR_WRAP (UINT32_MAX - UINT32_MAX / 16)
 
 enum { MOST_PROBES_AFTER_REROUTING = 3 };
 
@@ -54,7 +59,8 @@ reroute(struct fabric *fabric)
 static void
 mark_down(const struct fabric *fabric, struct port *end, struct rate last_rate)
 {
-	end->flaps += fabric->discovered && !end->fall_counted && end->flaps < UINT16_MAX;
+	if (fabric->discovered && !end->fall_counted && end->flaps < UINT16_MAX)
+		end->flaps++;
 	end->awaits_link_downed = !end->fall_counted;
 	end->fall_counted = false;
 	end->was_down = true;
@@ -104,12 +110,16 @@ follow_link_up(struct fabric *fabric, struct port *from, struct port *arrival, b
 		return;
 
 	struct rate rate = port_rate(from);
-	bool changed = returns && differ(rate, from->last_rate);
-
-	announce(fabric, "link-up", changed ? TONE_WARNING : TONE_GOOD, jump_to_port(from),
-		 "the link from %s to %s came %s at %s%s%s", port_phrase(from).text,
-		 port_phrase(arrival).text, returns ? "back" : "up", format_rate(rate).text,
-		 changed ? "; it was " : "", changed ? format_rate(from->last_rate).text : "");
+	if (returns && differ(rate, from->last_rate))
+		announce(fabric, "link-up", TONE_WARNING, jump_to_port(from),
+			 "the link from %s to %s came back at %s; it was %s",
+			 port_phrase(from).text, port_phrase(arrival).text, format_rate(rate).text,
+			 format_rate(from->last_rate).text);
+	else
+		announce(fabric, "link-up", TONE_GOOD, jump_to_port(from),
+			 "the link from %s to %s came %s at %s", port_phrase(from).text,
+			 port_phrase(arrival).text, returns ? "back" : "up",
+			 format_rate(rate).text);
 }
 
 /* The cable may just have gone down, so the port itself is asked. */
@@ -145,7 +155,7 @@ void
 follow_slow_agent(struct fabric *fabric, struct port *port)
 {
 	struct port *upstream = upstream_port(fabric, port);
-	struct need need = { fabric->clock() - SECOND / 4, .priority = PRIORITY_NORMAL };
+	struct need need = { fabric->clock() - FRESH_ENOUGH_US, .priority = PRIORITY_NORMAL };
 
 	if (!fabric->is_watched || port->node->lost || port->node->mute || port->node->suspect)
 		return;
@@ -164,7 +174,8 @@ follow_sign_of_life(struct fabric *fabric, struct node *node)
 		announce(fabric, "node-back", TONE_GOOD, jump_to_node(node), "%s answers again",
 			 node->brief_name);
 		each_port (port, node)
-			port->silences = port->peer ? 0 : port->silences;
+			if (port->peer)
+				port->silences = 0;
 	}
 	if (node->mute || retries) {
 		backoff_forget(node);
@@ -202,22 +213,29 @@ follow_end_port(struct fabric *fabric, struct port *port, const struct before *b
 	const char *name = port->node->brief_name;
 	int64_t sm_lid = port_sm_lid(port);
 	bool has_sm = port_capabilities(port) & CAP_IS_SM;
+	bool had_sm = before->capabilities & CAP_IS_SM;
 
 	if (port_lid(port) != before->lid || port_field(port, PORT_INFO_STATE) != before->state)
 		backoff_forget(port->node);
 	if (before->lid > 0 && port_lid(port) != before->lid)
 		announce(fabric, "lid-changed", TONE_WARNING, jump_to_port(port),
 			 "%s changed from LID %d to %d", name, before->lid, port_lid(port));
-	if (has_sm != !!(before->capabilities & CAP_IS_SM))
-		announce(fabric, has_sm ? "sm-started" : "sm-stopped",
-			 has_sm ? TONE_PLAIN : TONE_WARNING, jump_to_port(port),
-			 "a subnet manager %s on %s", has_sm ? "started" : "stopped", name);
+	if (has_sm && !had_sm)
+		announce(fabric, "sm-started", TONE_PLAIN, jump_to_port(port),
+			 "a subnet manager started on %s", name);
+	if (had_sm && !has_sm)
+		announce(fabric, "sm-stopped", TONE_WARNING, jump_to_port(port),
+			 "a subnet manager stopped on %s", name);
 	if (port == end_port(fabric->local) && sm_lid != before->sm_lid) {
 		const struct port *master = master_sm_port(fabric);
 
-		announce(fabric, "sm-changed", TONE_WARNING, jump_to_port(master ? master : port),
-			 "the master SM is now %s%sat LID %d",
-			 master ? master->node->brief_name : "", master ? ", " : "", (int)sm_lid);
+		if (master)
+			announce(fabric, "sm-changed", TONE_WARNING, jump_to_port(master),
+				 "the master SM is now %s, at LID %d", master->node->brief_name,
+				 (int)sm_lid);
+		else
+			announce(fabric, "sm-changed", TONE_WARNING, jump_to_port(port),
+				 "the master SM is now at LID %d", (int)sm_lid);
 	}
 }
 
@@ -263,6 +281,15 @@ ask_about_fdr10(struct fabric *fabric, struct port *port, const struct before *b
 		discover_read(fabric, query);
 }
 
+/* Of a port that is up without a known peer. A mute one gets a new try when its state changes. */
+static bool
+is_worth_probing(const struct port *port, const struct before *before)
+{
+	if (port->gap == GAP_MUTE)
+		return before->had_bytes && before->state != port_field(port, PORT_INFO_STATE);
+	return port->gap == GAP_NONE;
+}
+
 static void
 follow_link_state(struct fabric *fabric, struct port *port, const struct before *before)
 {
@@ -270,7 +297,8 @@ follow_link_state(struct fabric *fabric, struct port *port, const struct before 
 		/* Recovering from errors, a link stays logically up. */
 		if (port_field(port, PORT_INFO_STATE) > PORT_DOWN && port->peer)
 			return;
-		port->gap = port->probing ? port->gap : GAP_NONE;
+		if (!port->probing)
+			port->gap = GAP_NONE;
 		port->silences = port->contradictions = 0;
 		port->was_down = true;
 		if (port->peer) {
@@ -289,9 +317,7 @@ follow_link_state(struct fabric *fabric, struct port *port, const struct before 
 		blame_far_node(fabric, port);
 		if (port->peer && before->up && fabric->spreading)
 			follow_cable(fabric, port, before);
-	} else if (fabric->spreading && (port->gap == GAP_NONE ||
-					 (port->gap == GAP_MUTE && before->had_bytes &&
-					  before->state != port_field(port, PORT_INFO_STATE)))) {
+	} else if (fabric->spreading && is_worth_probing(port, before)) {
 		discover_probe(fabric, port);
 	} else if (port->gap != GAP_PROBING) {
 		port->was_down = false;
@@ -337,9 +363,8 @@ follow_manager(struct fabric *fabric, const struct record *record, const struct 
 
 	if (!before->had_bytes || node->mute || node->suspect)
 		return;
-	/* A count that was near its top has only wrapped round. */
 	if (record_field(record, SM_INFO_ACTIVITY) < before->sm_activity &&
-	    before->sm_activity < UINT32_MAX - UINT32_MAX / 16)
+	    before->sm_activity < ACTIVITY_NEAR_WRAP)
 		announce(fabric, "sm-restarted", TONE_WARNING, jump_to_node(node),
 			 "the subnet manager on %s has restarted: its activity count began again",
 			 node->brief_name);
@@ -370,9 +395,11 @@ follow_counters(struct fabric *fabric, const struct record *record, const struct
 static struct port *
 port_described(const struct record *record)
 {
-	return record->attribute == &port_info && record->port <= record_node(record)->port_count
-		       ? &record_node(record)->ports[record->port]
-		       : NULL;
+	struct node *node = record_node(record);
+
+	if (record->attribute != &port_info || record->port > node->port_count)
+		return NULL;
+	return &node->ports[record->port];
 }
 
 struct before
@@ -404,6 +431,7 @@ void
 follow_record(struct fabric *fabric, struct record *record, const struct before *before)
 {
 	struct port *port = port_described(record);
+	struct node *node = record_node(record);
 	bool is_description = record->attribute == &node_description;
 
 	if (record->attribute->class != CLASS_SMP) {
@@ -411,16 +439,16 @@ follow_record(struct fabric *fabric, struct record *record, const struct before 
 		return;
 	}
 	/* Devices ignore attributes that they lack, so only silence on these two means anything. */
-	if (record->outcome == OUTCOME_TIMED_OUT && (port || is_description))
-		follow_silence(fabric, port && (port->peer || is_switch(record_node(record)))
-					       ? port
-					       : node_main_port(record_node(record)));
+	if (record->outcome == OUTCOME_TIMED_OUT && port && (port->peer || is_switch(node)))
+		follow_silence(fabric, port);
+	else if (record->outcome == OUTCOME_TIMED_OUT && (port || is_description))
+		follow_silence(fabric, node_main_port(node));
 	else if (record->outcome == OUTCOME_ANSWERED)
-		follow_sign_of_life(fabric, record_node(record));
+		follow_sign_of_life(fabric, node);
 	if (port)
 		follow_port_info(fabric, port, before);
 	else if (is_description && record->outcome == OUTCOME_ANSWERED)
-		follow_description(fabric, record_node(record), before);
+		follow_description(fabric, node, before);
 	else if (record->attribute == &sm_info)
 		follow_manager(fabric, record, before);
 }

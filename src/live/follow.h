@@ -3,7 +3,7 @@
 
 #include "fabric/record.h"
 
-/* What was believed just before an answer replaced a record's bytes. */
+/* What the model held just before an answer replaced a record's bytes. */
 struct before {
 	bool had_bytes, up;
 	int lid, flaps;
@@ -26,4 +26,5 @@ void follow_link_down(struct fabric *fabric, struct port *port, const char *what
 void follow_sign_of_life(struct fabric *fabric, struct node *node);
 void follow_silent_probe(struct fabric *fabric, struct port *port);
 
+/* A GMP to the port is overdue. */
 void follow_slow_agent(struct fabric *fabric, struct port *port);

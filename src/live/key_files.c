@@ -93,14 +93,17 @@ key_files_open(const char *folder, struct complaints *complaints, struct error *
 {
 	static const char *const names[FILE_COUNT] = { "guid2mkey", "guid2vskey", "guid2pmkey",
 						       "neighbors" };
-	const char *usual = getenv("OSM_CACHE_DIR") ? getenv("OSM_CACHE_DIR") : "/var/cache/opensm";
+	const char *place = folder ? folder : getenv("OSM_CACHE_DIR");
 	struct key_files *all = xcalloc(1, sizeof *all);
 	bool ok = true;
+
+	if (!place)
+		place = "/var/cache/opensm";
 
 	for (size_t i = 0; i < FILE_COUNT; i++) {
 		struct text path = { 0 };
 
-		text_printf(&path, "%s/%s", folder ? folder : usual, names[i]);
+		text_printf(&path, "%s/%s", place, names[i]);
 		all->files[i].path = path.data;
 		ok = ok && load(&all->files[i], complaints, err);
 	}
@@ -109,9 +112,10 @@ key_files_open(const char *folder, struct complaints *complaints, struct error *
 		ok = fail(err, ERROR_SYSTEM, "--keys: cannot read %s: %s", all->files[M_KEYS].path,
 			  access(all->files[M_KEYS].path, R_OK) ? strerror(errno)
 								: "it is not a plain file");
-	if (!ok)
-		key_files_free(all);
-	return ok ? all : NULL;
+	if (ok)
+		return all;
+	key_files_free(all);
+	return NULL;
 }
 
 void
@@ -172,9 +176,11 @@ key_files_list_pm_key(const struct key_files *files, const struct port *port)
 uint64_t
 key_files_neighbor(const struct key_files *files, const struct port *port)
 {
-	const uint64_t *guid = files ? map_get(&files->files[NEIGHBORS].entries,
-					       key_of(end_port(port)->guid, port->number))
-				     : NULL;
+	if (!files)
+		return 0;
+
+	const uint64_t *guid = map_get(&files->files[NEIGHBORS].entries,
+				       key_of(end_port(port)->guid, port->number));
 
 	return guid ? *guid : 0;
 }

@@ -51,7 +51,7 @@ find(const struct fabric *fabric, unsigned lid)
 }
 
 static struct path_sl *
-place(struct fabric *fabric, unsigned lid)
+find_or_add(struct fabric *fabric, unsigned lid)
 {
 	struct path_sl **block = &fabric->path_sls->blocks[lid / LIDS_A_BLOCK];
 
@@ -103,7 +103,7 @@ store(struct fabric *fabric, const uint8_t *record, int64_t now_us)
 	    (int)bits_get(record, PATH_RECORD_SLID) != fabric->path_sls->own_lid)
 		return;
 
-	struct path_sl *path = place(fabric, lid);
+	struct path_sl *path = find_or_add(fabric, lid);
 
 	/* The old SL may be why the node was silent. */
 	if (sl != path->sl && path->silent_since_us) {
@@ -137,7 +137,7 @@ note_table(struct fabric *fabric, int64_t now_us)
 	each_node (node, fabric) {
 		each_port (port, node) {
 			if (is_unicast_lid(port_lid(port)))
-				place(fabric, (unsigned)port_lid(port))->learnt_us = now_us;
+				find_or_add(fabric, (unsigned)port_lid(port))->learnt_us = now_us;
 		}
 	}
 }
@@ -162,12 +162,13 @@ end_query(struct fabric *fabric, struct path_sl *path)
 		path->is_awaited = false;
 	else
 		all->awaits_table = false;
-	if (!--all->queries || all->sa_is_slow)
+	all->queries--;
+	if (!all->queries || all->sa_is_slow)
 		ask_resume_held(fabric);
 }
 
 static bool
-ask(void *owner, void *subject, struct question *question)
+make_question(void *owner, void *subject, struct question *question)
 {
 	struct fabric *fabric = owner;
 	struct path_sl *path = subject;
@@ -182,7 +183,7 @@ ask(void *owner, void *subject, struct question *question)
 }
 
 static void
-take(void *owner, void *subject, const struct question *question, const struct answer *answer)
+on_answer(void *owner, void *subject, const struct question *question, const struct answer *answer)
 {
 	struct fabric *fabric = owner;
 	struct path_sl *path = subject;
@@ -204,7 +205,7 @@ take(void *owner, void *subject, const struct question *question, const struct a
 }
 
 static void
-linger(void *owner, void *subject)
+on_overdue(void *owner, void *subject)
 {
 	struct fabric *fabric = owner;
 
@@ -216,7 +217,7 @@ linger(void *owner, void *subject)
 static void
 start_query(struct fabric *fabric, struct path_sl *path)
 {
-	static const struct request_ops ops = { ask, take, linger };
+	static const struct request_ops ops = { make_question, on_answer, on_overdue };
 	struct path_sls *all = fabric->path_sls;
 
 	if (path) {
@@ -298,7 +299,7 @@ path_sl_want(struct fabric *fabric, const struct port *port)
 	}
 
 	struct path_sls *all = fabric->path_sls;
-	struct path_sl *path = place(fabric, (unsigned)port_lid(port));
+	struct path_sl *path = find_or_add(fabric, (unsigned)port_lid(port));
 	int64_t now_us = fabric->clock();
 
 	follow_fabric(fabric, now_us);

@@ -18,6 +18,7 @@ struct dispute {
 	uint8_t info[SMP_DATA_SIZE];
 };
 
+/* A port that calls itself down, yet answers a probe more often than this, is of a twin. */
 enum { MOST_CONTRADICTIONS = 2 };
 
 static bool
@@ -32,7 +33,7 @@ is_plausible(const uint8_t *info, bool local)
 }
 
 static bool
-fits(const struct node *node, const uint8_t *info)
+is_described_by(const struct node *node, const uint8_t *info)
 {
 	return node->guid == bits_get(info, NODE_INFO_GUID) &&
 	       node->type == bits_get(info, NODE_INFO_TYPE) &&
@@ -42,7 +43,7 @@ fits(const struct node *node, const uint8_t *info)
 static bool
 is_peer_of(const struct port *port, const uint8_t *info)
 {
-	return port->peer && fits(port->peer->node, info) &&
+	return port->peer && is_described_by(port->peer->node, info) &&
 	       port->peer->number == bits_get(info, NODE_INFO_LOCAL_PORT);
 }
 
@@ -59,7 +60,7 @@ static struct node *
 twin_for(struct fabric *fabric, const uint8_t *info)
 {
 	vec_each (node, &fabric->nodes)
-		if ((*node)->twin && fits(*node, info) &&
+		if ((*node)->twin && is_described_by(*node, info) &&
 		    !(*node)->ports[bits_get(info, NODE_INFO_LOCAL_PORT)].peer)
 			return *node;
 	return add_node(fabric, info);
@@ -93,6 +94,7 @@ spot_check(struct fabric *fabric, struct port *arrival)
 	}
 }
 
+/* Cables `from`, or if that is NULL our own adapter, to the node that answered, and reads it. */
 static void
 attach(struct fabric *fabric, struct port *from, struct node *node, const uint8_t *info)
 {
@@ -149,7 +151,7 @@ open_dispute(struct fabric *fabric, struct port *from, struct port *arrival, con
 }
 
 static void
-meet(struct fabric *fabric, struct port *from, const uint8_t *info)
+place_answering_node(struct fabric *fabric, struct port *from, const uint8_t *info)
 {
 	struct node *node = fabric_node(fabric, bits_get(info, NODE_INFO_GUID));
 	uint64_t number = bits_get(info, NODE_INFO_LOCAL_PORT);
@@ -158,7 +160,7 @@ meet(struct fabric *fabric, struct port *from, const uint8_t *info)
 		bool is_same = is_peer_of(from, info);
 
 		/* A twin takes the place of a node that has gone, and can then be explored. */
-		if (is_same && !(node->lost && fits(node, info))) {
+		if (is_same && !(node->lost && is_described_by(node, info))) {
 			follow_sign_of_life(fabric, from->peer->node);
 			return;
 		}
@@ -174,7 +176,7 @@ meet(struct fabric *fabric, struct port *from, const uint8_t *info)
 	}
 	if (!from)
 		return;
-	if (!fits(node, info)) {
+	if (!is_described_by(node, info)) {
 		attach(fabric, from, twin_for(fabric, info), info);
 		return;
 	}
@@ -190,15 +192,19 @@ meet(struct fabric *fabric, struct port *from, const uint8_t *info)
 		attach(fabric, from, node, info);
 }
 
+/* The older cable has been probed again. If it is still there, the claimant leads to a twin. */
 static void
 settle_disputes(struct fabric *fabric, struct port *witness, bool answered)
 {
-	for (size_t i = 0; i < fabric->disputes.count; i++) {
+	for (size_t i = 0; i < fabric->disputes.count;) {
 		struct dispute *dispute = fabric->disputes.items[i];
 
-		if (dispute->witness != witness || witness->probing)
+		if (dispute->witness != witness || witness->probing) {
+			i++;
 			continue;
-		fabric->disputes.items[i--] = fabric->disputes.items[--fabric->disputes.count];
+		}
+		fabric->disputes.items[i] = *vec_last(&fabric->disputes);
+		fabric->disputes.count--;
 		if (!answered && witness->peer)
 			follow_link_down(fabric, witness, "no longer answers");
 		dispute->claimant->gap = GAP_NONE;
@@ -217,7 +223,7 @@ end_probe(struct fabric *fabric, struct port *port, enum gap gap, const uint8_t 
 	if (!port) {
 		fabric->local_gap = gap;
 		if (info)
-			meet(fabric, NULL, info);
+			place_answering_node(fabric, NULL, info);
 		discover_count_ended(fabric);
 		return;
 	}
@@ -225,11 +231,17 @@ end_probe(struct fabric *fabric, struct port *port, enum gap gap, const uint8_t 
 	bool was_rechecked = port->needs_recheck;
 
 	port->probing = port->needs_recheck = false;
-	port->silences = gap == GAP_NONE ? 0 : (uint8_t)MIN(port->silences + 1, UINT8_MAX);
-	port->gap = port->peer || port->node->lost || has_gone_down(port) ? GAP_NONE : gap;
-	fabric->revision += port->gap != GAP_NONE;
+	if (gap == GAP_NONE)
+		port->silences = 0;
+	else if (port->silences < UINT8_MAX)
+		port->silences++;
+	port->gap = gap;
+	if (port->peer || port->node->lost || has_gone_down(port))
+		port->gap = GAP_NONE;
+	if (port->gap != GAP_NONE)
+		fabric->revision++;
 	if (info)
-		meet(fabric, port, info);
+		place_answering_node(fabric, port, info);
 	if (gap == GAP_MUTE)
 		follow_silent_probe(fabric, port);
 	settle_disputes(fabric, port, info || ask_status(fabric)->broken);
@@ -244,18 +256,19 @@ guid_behind(const struct fabric *fabric, const struct port *port)
 {
 	if (!port)
 		return scheduler_transport(fabric->scheduler)->port_guid;
-	return port->peer ? end_port(port->peer)->guid
-			  : key_files_neighbor(fabric->key_files, port);
+	if (port->peer)
+		return end_port(port->peer)->guid;
+	return key_files_neighbor(fabric->key_files, port);
 }
 
 static bool
-ask(void *owner, void *subject, struct question *question)
+make_question(void *owner, void *subject, struct question *question)
 {
 	struct fabric *fabric = owner;
 	struct port *port = subject;
 	struct directed_route route = { 0 };
 
-	/* The far end got there first. */
+	/* A probe from the far end has found this cable meanwhile. */
 	if (port && port->peer && !port->needs_recheck) {
 		end_probe(fabric, port, GAP_NONE, NULL);
 		return false;
@@ -277,7 +290,7 @@ ask(void *owner, void *subject, struct question *question)
 }
 
 static enum gap
-judge(const struct answer *answer, bool local)
+gap_of(const struct answer *answer, bool local)
 {
 	if (answer->outcome == OUTCOME_TIMED_OUT || answer->outcome == OUTCOME_UNSENT ||
 	    answer->status & STATUS_BUSY)
@@ -289,29 +302,31 @@ judge(const struct answer *answer, bool local)
 }
 
 static void
-believe(struct fabric *fabric, void *subject, const struct question *question,
-	const struct answer *answer)
+accept_answer(struct fabric *fabric, void *subject, const struct question *question,
+	      const struct answer *answer)
 {
-	enum gap gap = judge(answer, !question->hops);
-	struct port *far = subject ? ((struct port *)subject)->peer : NULL;
+	enum gap gap = gap_of(answer, !question->hops);
+	struct port *port = subject, *far = port ? port->peer : NULL;
 
 	if (far && !far->node->mute && !far->node->suspect)
 		backoff_follow(fabric, port_query(far, &node_info), answer);
 	/* When our own adapter has gone, nothing has been learnt. */
-	if (subject && answer->outcome == OUTCOME_UNSENT && ask_status(fabric)->broken)
-		end_probe(fabric, subject, GAP_NONE, NULL);
+	if (port && answer->outcome == OUTCOME_UNSENT && ask_status(fabric)->broken)
+		end_probe(fabric, port, GAP_NONE, NULL);
+	else if (gap == GAP_NONE)
+		end_probe(fabric, port, GAP_NONE, answer->data);
 	else
-		end_probe(fabric, subject, gap, gap == GAP_NONE ? answer->data : NULL);
+		end_probe(fabric, port, gap, NULL);
 }
 
 static struct port *
-way(struct fabric *fabric, void *subject)
+last_hop(struct fabric *fabric, void *subject)
 {
 	return subject ? upstream_port(fabric, subject) : NULL;
 }
 
 static bool
-is_current(struct fabric *fabric, void *subject, const struct question *question)
+has_same_route(struct fabric *fabric, void *subject, const struct question *question)
 {
 	struct directed_route route;
 
@@ -327,23 +342,23 @@ is_surprising(const struct fabric *fabric, const struct port *port, const uint8_
 
 	if (port->peer)
 		return !is_peer_of(port, info);
-	return fabric->discovered ||
-	       (node && fits(node, info) && node->ports[bits_get(info, NODE_INFO_LOCAL_PORT)].peer);
+	return fabric->discovered || (node && is_described_by(node, info) &&
+				      node->ports[bits_get(info, NODE_INFO_LOCAL_PORT)].peer);
 }
 
 static void submit(struct fabric *fabric, void *subject);
 
 static void
-take(void *owner, void *subject, const struct question *question, const struct answer *answer)
+on_answer(void *owner, void *subject, const struct question *question, const struct answer *answer)
 {
-	static const struct recheck_ops ops = { way, is_current, believe, submit };
+	static const struct recheck_ops ops = { last_hop, has_same_route, accept_answer, submit };
 	struct port *port = subject;
 	bool is_awaited = port && port->needs_recheck;
 
-	if (port && judge(answer, false) == GAP_NONE && is_surprising(owner, port, answer->data))
-		recheck_route(owner, way(owner, port));
+	if (port && gap_of(answer, false) == GAP_NONE && is_surprising(owner, port, answer->data))
+		recheck_route(owner, last_hop(owner, port));
 	recheck_answer(owner, &ops, port, question, answer);
-	/* Routes may have changed so that the probes which wait for this one lie on its own way. */
+	/* If routes have changed, this probe may be held for one that is held for it in turn. */
 	if (is_awaited && port->probing)
 		recheck_held_answers(owner);
 }
@@ -351,18 +366,18 @@ take(void *owner, void *subject, const struct question *question, const struct a
 /* A slow probe of an unconfirmed cable asks for no recheck itself, or a slow fabric would never
  * settle. */
 static void
-linger(void *owner, void *subject)
+on_overdue(void *owner, void *subject)
 {
 	struct port *port = subject;
 
 	if (port && !port->needs_recheck)
-		recheck_route(owner, way(owner, port));
+		recheck_route(owner, last_hop(owner, port));
 }
 
 static void
 submit(struct fabric *fabric, void *subject)
 {
-	static const struct request_ops ops = { ask, take, linger };
+	static const struct request_ops ops = { make_question, on_answer, on_overdue };
 	struct port *port = subject;
 
 	/* A known cable goes first, since other answers may be held for it. */

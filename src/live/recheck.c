@@ -27,7 +27,8 @@ first_to_recheck(const struct fabric *fabric, struct port *last)
 	struct port *first = NULL;
 
 	for (struct port *port = last; port; port = upstream_port(fabric, port))
-		first = port->needs_recheck ? port : first;
+		if (port->needs_recheck)
+			first = port;
 	return first;
 }
 
@@ -46,26 +47,25 @@ void
 recheck_answer(struct fabric *fabric, const struct recheck_ops *ops, void *subject,
 	       const struct question *question, const struct answer *answer)
 {
-	if (!ops->is_current(fabric, subject, question)) {
+	if (!ops->has_same_route(fabric, subject, question)) {
 		ops->ask_again(fabric, subject);
 		return;
 	}
 
-	struct port *needs_recheck =
-		answer->data ? first_to_recheck(fabric, ops->way(fabric, subject)) : NULL;
+	struct port *unconfirmed = first_to_recheck(fabric, ops->last_hop(fabric, subject));
 
-	if (needs_recheck) {
+	if (answer->data && unconfirmed) {
 		hold(fabric, (struct held_answer){ ops, subject, *question, *answer, { 0 } });
-		discover_probe(fabric, needs_recheck);
+		discover_probe(fabric, unconfirmed);
 	} else {
-		ops->believe(fabric, subject, question, answer);
+		ops->accept_answer(fabric, subject, question, answer);
 	}
 }
 
 void
 recheck_held_answers(struct fabric *fabric)
 {
-	/* Believing one of them may end another probe, and so come back here. */
+	/* Accepting one of them may end another probe, and so come back here. */
 	__typeof__(fabric->held_answers) answers = fabric->held_answers;
 
 	memset(&fabric->held_answers, 0, sizeof fabric->held_answers);

@@ -10,20 +10,21 @@
 
 struct recheck_ops {
 	/* The port through which the request would now leave the last node before its subject. */
-	struct port *(*way)(struct fabric *fabric, void *subject);
+	struct port *(*last_hop)(struct fabric *fabric, void *subject);
 	/* Whether it would now be sent by the same route. */
-	bool (*is_current)(struct fabric *fabric, void *subject, const struct question *question);
-	void (*believe)(struct fabric *fabric, void *subject, const struct question *question,
-			const struct answer *answer);
+	bool (*has_same_route)(struct fabric *fabric, void *subject,
+			       const struct question *question);
+	void (*accept_answer)(struct fabric *fabric, void *subject, const struct question *question,
+			      const struct answer *answer);
 	void (*ask_again)(struct fabric *fabric, void *subject);
 };
 
 /* Marks the cable in `last`, which may be NULL, and those before it. Sends nothing. */
 void recheck_route(struct fabric *fabric, struct port *last);
 
-/* Calls either believe() or ask_again(), at once or when the cables on the way are confirmed. */
+/* Calls accept_answer() or ask_again(), at once or when the route's cables are confirmed. */
 void recheck_answer(struct fabric *fabric, const struct recheck_ops *ops, void *subject,
 		    const struct question *question, const struct answer *answer);
 
-/* A probe of an unconfirmed cable has ended, so what was held is weighed again. */
+/* A probe of an unconfirmed cable has ended, so each held answer is looked at again. */
 void recheck_held_answers(struct fabric *fabric);

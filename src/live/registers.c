@@ -65,6 +65,7 @@ want(struct fabric *fabric, struct query query, enum freshness freshness, struct
 	return record;
 }
 
+/* The map, in PLIB, gives the IB port of each of a switch's local port numbers. */
 static bool
 awaits_whole_map(struct node *node)
 {
@@ -82,13 +83,14 @@ has_few_ports_asked(struct node *node)
 	unsigned count = 0;
 
 	each_port (port, node)
-		count += record_attempt(register_query(port, &pddr_module)) != NULL;
+		if (record_attempt(register_query(port, &pddr_module)))
+			count++;
 	return count <= FEW;
 }
 
 /*
  * Switches of one model mostly number their ports alike, so the far switch's map tells which one
- * entry to ask for. Only this switch's own answer is believed. Returns whether that is awaited.
+ * entry to ask for. Only this switch's own answer is used. Returns whether that is awaited.
  */
 static bool
 want_entry_as_at_far_end(struct fabric *fabric, struct port *port, struct need *need)
@@ -226,11 +228,10 @@ register_failure(const struct record *record)
 		trouble.reason = "The local port would not send the request.";
 	} else if (record_status(record) & STATUS_BUSY) {
 		trouble.reason = "The device stayed busy.";
+	} else if ((record_status(record) & STATUS_CODE_MASK) == STATUS_BAD_VALUE) {
+		trouble = (struct register_trouble){ .reason = "The device refused the request." };
 	} else {
-		trouble.is_partial = false;
-		trouble.reason = (record_status(record) & STATUS_CODE_MASK) == STATUS_BAD_VALUE
-					 ? "The device refused the request."
-					 : unsupported;
+		trouble = (struct register_trouble){ .reason = unsupported };
 	}
 	return trouble;
 }

@@ -10,7 +10,7 @@ enum cable_detail {
 	CABLE_WHOLE,	/* and the FEC histogram */
 };
 
-/* These ask in stages, so call them until nothing waits. Of the tally, they keep only `waiting`. */
+/* These ask in stages, so call them until nothing waits. They count only need->waiting. */
 void cable_want(struct fabric *fabric, struct port *port, enum cable_detail detail,
 		struct need *need);
 void firmware_want(struct fabric *fabric, struct node *node, struct need *need);

@@ -67,7 +67,7 @@ sa_own_paths_question(const struct fabric *fabric, unsigned to_lid)
 }
 
 static bool
-ask(void *owner, void *subject, struct question *question)
+make_question(void *owner, void *subject, struct question *question)
 {
 	const struct sa_query *query = subject;
 
@@ -78,7 +78,7 @@ ask(void *owner, void *subject, struct question *question)
 }
 
 static void
-take(void *owner, void *subject, const struct question *question, const struct answer *answer)
+on_answer(void *owner, void *subject, const struct question *question, const struct answer *answer)
 {
 	struct fabric *fabric = owner;
 	struct sa_query *query = subject;
@@ -100,25 +100,30 @@ take(void *owner, void *subject, const struct question *question, const struct a
 	}
 	memcpy(query->records, answer->data, answer->size);
 	/* The last record need not be padded to the stride. */
-	query->count = answer->size < size ? 0 : (answer->size - size) / query->stride + 1;
+	if (answer->size >= size)
+		query->count = (answer->size - size) / query->stride + 1;
 	for (size_t at = query->count * query->stride; at < answer->size; at++)
 		query->is_cut |= query->records[at] != 0;
+}
+
+static bool
+is_same_question(const struct question *a, const struct question *b)
+{
+	return a->attribute == b->attribute && a->whole_table == b->whole_table &&
+	       a->has_key == b->has_key && a->component_mask == b->component_mask &&
+	       !memcmp(a->data, b->data, sizeof a->data);
 }
 
 const struct sa_query *
 sa_want(struct fabric *fabric, const struct question *question, size_t record_size,
 	struct need *need)
 {
-	static const struct request_ops ops = { .ask = ask, .take = take };
+	static const struct request_ops ops = { make_question, on_answer, NULL };
 	struct sa_query *query = fabric->sa_queries;
 
 	if (!sa_exists(fabric))
 		return NULL;
-	while (query && (query->question.attribute != question->attribute ||
-			 query->question.whole_table != question->whole_table ||
-			 query->question.has_key != question->has_key ||
-			 query->question.component_mask != question->component_mask ||
-			 memcmp(query->question.data, question->data, sizeof question->data)))
+	while (query && !is_same_question(&query->question, question))
 		query = query->next;
 	if (!query) {
 		query = arena_alloc(&fabric->arena, sizeof *query);
@@ -139,7 +144,8 @@ sa_want(struct fabric *fabric, const struct question *question, size_t record_si
 		scheduler_submit(fabric->scheduler, &fabric->sa_lane, need->priority, &ops, fabric,
 				 query);
 	}
-	need->waiting += query->pending;
+	if (query->pending)
+		need->waiting++;
 	return query;
 }
 

@@ -14,7 +14,8 @@ count(unread_list *list, const struct port *port, const struct attribute *attrib
 		attribute = NULL;
 	vec_each (unread, list) {
 		if (unread->attribute == attribute && unread->trouble.reason == trouble.reason) {
-			unread->nodes += unread->latest != port->node;
+			if (unread->latest != port->node)
+				unread->nodes++;
 			unread->latest = port->node;
 			return;
 		}

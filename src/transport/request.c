@@ -3,6 +3,7 @@
 #include <infiniband/mad.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "mad/bits.h"
 #include "mad/smp.h"
 
@@ -64,7 +65,8 @@ question_build(const struct question *question, const struct keys *keys, uint32_
 		};
 	if (question->class == CLASS_MELLANOX)
 		return build_vendor_payload(question, mad);
-	/* That one has its own operation inside, which no method can make harmless. */
+	/* AccessRegister by SMP carries its own read or write, so even a Get could change a device.
+	 */
 	return question->attribute != ACCESS_REGISTER_SMP_ID;
 }
 
@@ -93,9 +95,11 @@ answer_read(const struct question *question, const uint8_t *mad, size_t size)
 		answer.status &= ~STATUS_RETURNING;
 	if (size >= data_at) {
 		answer.data = mad + data_at;
-		answer.size =
-			smp && size > data_at + SMP_DATA_SIZE ? SMP_DATA_SIZE : size - data_at;
-		answer.record_size = sa ? 8 * bits_get(mad, SA_ATTRIBUTE_OFFSET) : 0;
+		answer.size = size - data_at;
+		if (smp)
+			answer.size = MIN(answer.size, SMP_DATA_SIZE);
+		if (sa) /* it counts in words of 8 bytes */
+			answer.record_size = 8 * bits_get(mad, SA_ATTRIBUTE_OFFSET);
 	}
 	if (answer.status)
 		answer.outcome = OUTCOME_REFUSED;

@@ -7,15 +7,18 @@
 #include "transport/redirect.h"
 
 enum {
-	HURRIED_TIMEOUT_DIVISOR = 3,
-	PATIENCE_DIVISOR = 8,
-	COSTLY_PATIENCE_FACTOR = 4,
+	PATIENCE_DIVISOR = 8,	     /* a request is overdue after this part of its timeout */
+	COSTLY_PATIENCE_FACTOR = 4,  /* and a costly one so many times later */
+	HURRIED_TIMEOUT_DIVISOR = 3, /* for probes, while a whole window of them is silent */
+	TIMEOUTS_TO_ABANDON = 2,
 	MOST_BUSY_TRIES = 4,
 	MOST_REDIRECTS = 3,
-	ANSWERS_TO_WIDEN = 16,
+	ANSWERS_TO_WIDEN = 16, /* a window that losses have narrowed, by one place */
 	NARROWEST_WINDOW = 2,
+	MOST_TURNS_A_FILL = 2000,
+	SLICES_A_DEADLINE_CHECK = 4, /* while replies keep coming */
 	SLICE_US = 3000,
-	BUSY_PAUSE_US = 10000,
+	BUSY_PAUSE_US = 10000, /* four times as long at each further try */
 	GRACE_US = 250000, /* beyond the kernel's own timeout, which a failed send never reports */
 };
 
@@ -25,6 +28,7 @@ struct request {
 	void *owner, *subject;
 };
 
+/* A request that has been sent. */
 struct flight {
 	struct request request;
 	struct lane *lane;
@@ -38,13 +42,17 @@ struct flight {
 	uint8_t busy_tries, redirects;
 };
 
+/* The queues that have work and room, which take turns. */
 struct rotation {
 	struct lane *first, *last;
 };
 
+/* Limits how many SMPs, or GMPs, are in flight. */
 struct window {
 	struct rotation rotations[PRIORITY_COUNT];
-	int most, size, used, silent, answers;
+	int most, size;	  /* places: as configured, and as narrowed by losses */
+	int used, silent; /* requests that hold a place, and that have given theirs back */
+	int answers;	  /* since the size changed */
 	int64_t narrowed_us;
 };
 
@@ -138,7 +146,10 @@ offer(struct scheduler *s, struct lane *lane)
 			continue;
 		lane->in_rotation[priority] = true;
 		lane->next[priority] = NULL;
-		*(rotation->first ? &rotation->last->next[priority] : &rotation->first) = lane;
+		if (rotation->first)
+			rotation->last->next[priority] = lane;
+		else
+			rotation->first = lane;
 		rotation->last = lane;
 	}
 }
@@ -153,9 +164,11 @@ scheduler_submit(struct scheduler *s, struct lane *lane, enum priority priority,
 		s->spare_requests = request->next;
 	else
 		request = arena_alloc(&s->requests, sizeof *request);
-	*request = (struct request){ last ? last->next : request, ops, owner, subject };
-	if (last)
+	*request = (struct request){ request, ops, owner, subject };
+	if (last) {
+		request->next = last->next;
 		last->next = request;
+	}
 	lane->last[priority] = request;
 	s->status.queued++;
 	offer(s, lane);
@@ -204,8 +217,8 @@ finish(struct scheduler *s, struct flight *flight, struct answer answer)
 	s->status.in_flight--;
 	s->status.finished++;
 	answer.at_us = s->clock();
-	flight->request.ops->take(flight->request.owner, flight->request.subject, &flight->question,
-				  &answer);
+	flight->request.ops->on_answer(flight->request.owner, flight->request.subject,
+				       &flight->question, &answer);
 	free(flight);
 	offer(s, lane);
 }
@@ -233,7 +246,8 @@ transmit(struct scheduler *s, struct flight *flight)
 			  MAD_SIZE);
 	} else {
 		s->status.unsent_reason = s->unsent.message;
-		s->status.broken = s->transport->is_gone ? &s->unsent : NULL;
+		if (s->transport->is_gone)
+			s->status.broken = &s->unsent;
 		finish(s, flight, (struct answer){ .outcome = OUTCOME_UNSENT });
 	}
 }
@@ -243,7 +257,7 @@ launch(struct scheduler *s, struct lane *lane, struct request request)
 {
 	struct question question = { 0 };
 
-	if (!request.ops->ask(request.owner, request.subject, &question))
+	if (!request.ops->make_question(request.owner, request.subject, &question))
 		return;
 
 	struct flight *flight = xcalloc(1, sizeof *flight);
@@ -275,9 +289,9 @@ static void
 fill_window(struct scheduler *s, struct window *window)
 {
 	/* Dropped and unsendable requests take no place, so bound the work as well. */
-	for (int turns = 0; turns < 2000; turns++) {
-		enum priority priority = window->rotations[PRIORITY_URGENT].first ? PRIORITY_URGENT
-										  : PRIORITY_NORMAL;
+	for (int turns = 0; turns < MOST_TURNS_A_FILL; turns++) {
+		bool has_urgent = window->rotations[PRIORITY_URGENT].first;
+		enum priority priority = has_urgent ? PRIORITY_URGENT : PRIORITY_NORMAL;
 		struct rotation *rotation = &window->rotations[priority];
 		struct lane *lane = rotation->first;
 
@@ -313,17 +327,26 @@ abandon_alike(struct scheduler *s, struct lane *lane, const struct question *ign
 		vec_each (request, &waiting) {
 			struct question question = { 0 };
 
-			if (!request->ops->ask(request->owner, request->subject, &question))
+			if (!request->ops->make_question(request->owner, request->subject,
+							 &question))
 				continue;
 			if (is_alike(&question, ignored))
-				request->ops->take(request->owner, request->subject, &question,
-						   &answer);
+				request->ops->on_answer(request->owner, request->subject, &question,
+							&answer);
 			else
 				scheduler_submit(s, lane, priority, request->ops, request->owner,
 						 request->subject);
 		}
 		vec_free(&waiting);
 	}
+}
+
+/* Whether one silence foretells the next. Probes each reach another node, and registers fail alone.
+ */
+static bool
+fails_as_one(const struct lane *lane)
+{
+	return lane->kind == LANE_SMP || lane->kind == LANE_GMP;
 }
 
 static void
@@ -338,10 +361,10 @@ time_out(struct scheduler *s, struct flight *flight)
 	s->status.timeouts++;
 	redirects_forget(&s->redirects, &flight->question);
 	lane->has_answered = false;
-	lane->timeouts_in_a_row += lane->timeouts_in_a_row < UINT8_MAX;
+	if (lane->timeouts_in_a_row < UINT8_MAX)
+		lane->timeouts_in_a_row++;
 	finish(s, flight, (struct answer){ .outcome = OUTCOME_TIMED_OUT });
-	/* All registers are one attribute, yet each may fail alone. */
-	if (lane->kind != LANE_PROBE && lane->kind != LANE_REGISTER && lane->timeouts_in_a_row >= 2)
+	if (fails_as_one(lane) && lane->timeouts_in_a_row >= TIMEOUTS_TO_ABANDON)
 		abandon_alike(s, lane, &ignored);
 }
 
@@ -361,10 +384,11 @@ fall_silent(struct scheduler *s, struct flight *flight, int64_t now_us)
 	window->silent++;
 	give_place_back(s, flight);
 	offer(s, flight->lane);
-	if (flight->request.ops->linger)
-		flight->request.ops->linger(flight->request.owner, flight->request.subject);
-	if (flight->lane->kind != LANE_PROBE && flight->lane->kind != LANE_REGISTER &&
-	    flight->lane->has_answered && now_us - window->narrowed_us > patience_us(s)) {
+	if (flight->request.ops->on_overdue)
+		flight->request.ops->on_overdue(flight->request.owner, flight->request.subject);
+	/* Silence from a node that was answering suggests that packets are being dropped. */
+	if (fails_as_one(flight->lane) && flight->lane->has_answered &&
+	    now_us - window->narrowed_us > patience_us(s)) {
 		window->size = MAX(window->size / 2, MIN(NARROWEST_WINDOW, window->most));
 		window->answers = 0;
 		window->narrowed_us = now_us;
@@ -502,7 +526,8 @@ receive_for_a_slice(struct scheduler *s, int wait_ms)
 		deliver(s, &delivery);
 		fill_windows(s);
 		wait_ms = 0;
-		stop_us = stop_us ? stop_us : s->clock() + SLICE_US;
+		if (!stop_us)
+			stop_us = s->clock() + SLICE_US;
 		if (s->clock() >= stop_us)
 			return false;
 	}
@@ -517,11 +542,12 @@ scheduler_pump(struct scheduler *s, int wait_ms)
 		return;
 
 	int64_t until_due_us = s->next_deadline_us - s->clock();
-	bool drained = receive_for_a_slice(s, (int)MAX(0, MIN(wait_ms, until_due_us / 1000 + 1)));
+	bool drained =
+		receive_for_a_slice(s, (int)MAX(0, MIN(wait_ms, until_due_us / MILLISECOND + 1)));
 
 	/* Replies that are waiting to be read are not silent, however long we were away. */
 	s->undrained_slices = drained ? 0 : s->undrained_slices + 1;
-	if (drained || s->undrained_slices % 4 == 0) {
+	if (drained || s->undrained_slices % SLICES_A_DEADLINE_CHECK == 0) {
 		s->next_deadline_us = MIN(check_deadlines(s), s->clock() + patience_us(s));
 		fill_windows(s);
 	}

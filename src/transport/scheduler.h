@@ -35,13 +35,12 @@ struct lane {
 
 struct request_ops {
 	/* Called when the request's turn comes, so routes are fresh. False drops the request. */
-	bool (*ask)(void *owner, void *subject, struct question *question);
+	bool (*make_question)(void *owner, void *subject, struct question *question);
 	/* Called once for each request that was not dropped. It may submit more. */
-	void (*take)(void *owner, void *subject, const struct question *question,
-		     const struct answer *answer);
-	/* May be NULL. Called when the request has been silent for long enough to give its place
-	 * back. */
-	void (*linger)(void *owner, void *subject);
+	void (*on_answer)(void *owner, void *subject, const struct question *question,
+			  const struct answer *answer);
+	/* May be NULL. Called when the reply is so late that the request gives its place back. */
+	void (*on_overdue)(void *owner, void *subject);
 };
 
 struct pace {
