@@ -185,6 +185,7 @@ database_connect(struct database *db, int flags, const char *options)
 	struct text uri = { 0 };
 
 	database_disconnect(db);
+	db->owner = getpid();
 	if (strcmp(options, IN_MEMORY))
 		stat(db->path, &db->opened);
 	text_add(&uri, db->path[0] == '/' ? "file://" : "file:./");
@@ -314,9 +315,32 @@ begin_reading(struct database *db)
 	}
 }
 
+/*
+ * SQLite forbids using a connection to a file across fork(), and even closing it. A database in
+ * memory is simply copied.
+ */
+static void
+connect_anew_in_child(struct database *db)
+{
+	bool is_file = db->opened.st_ino;
+
+	if (db->owner == getpid() || !is_file)
+		return;
+	db->handle = NULL;
+	map_free(&db->statements);
+	if (database_is_in_place(db)) {
+		connect_reader(db, db->is_unlocked);
+	} else {
+		error_set(&db->err, ERROR_SYSTEM,
+			  "%s was deleted, moved or replaced; open it again", db->path);
+		db->failed = true;
+	}
+}
+
 void
 database_begin(struct database *db)
 {
+	connect_anew_in_child(db);
 	if (db->lock < 0)
 		begin_reading(db);
 	else
@@ -326,7 +350,7 @@ database_begin(struct database *db)
 bool
 database_end(struct database *db, struct error *err)
 {
-	for (sqlite3_stmt *each = NULL; (each = sqlite3_next_stmt(db->handle, each));)
+	for (sqlite3_stmt *each = NULL; db->handle && (each = sqlite3_next_stmt(db->handle, each));)
 		sqlite3_reset(each);
 	if (db->is_unlocked && has_changed(db)) {
 		error_set(&db->err, ERROR_SYSTEM, "%s changed while it was read; try again",

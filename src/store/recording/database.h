@@ -10,6 +10,7 @@
 /* After the first failure, statements do nothing and give no rows, until database_end(). */
 struct database {
 	sqlite3 *handle;
+	pid_t owner; /* the process that made the connection */
 	char *path;
 	int lock; /* the descriptor that keeps a second recorder out; negative for a reader */
 	struct map statements;
