@@ -295,6 +295,7 @@ explorer_run(struct session *session)
 	}
 	session->owns_terminal = true;
 	files_never_wait();
+	background_use_children();
 	loop.explorer.session = session;
 	do {
 		session_start_watch(session);
@@ -303,13 +304,5 @@ explorer_run(struct session *session)
 	} while (!loop.signal && switch_demo(&loop.explorer));
 	terminal_close();
 	map_free(&loop.warnings);
-
-	int status = loop.signal ? 128 + loop.signal : EXIT_ANSWERED;
-
-	/* A file that is still being opened is not worth waiting for. */
-	if (!abandoned_work_has_ended()) {
-		fflush(NULL);
-		_exit(status);
-	}
-	return status;
+	return loop.signal ? 128 + loop.signal : EXIT_ANSWERED;
 }

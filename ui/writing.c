@@ -1,6 +1,5 @@
 #include "ui/writing.h"
 
-#include <limits.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -8,8 +7,6 @@
 #include "ui/batch.h"
 #include "ui/page.h"
 #include "ui/pane/pane_query.h"
-
-#define LOOK_AGAIN_US (20 * MILLISECOND)
 
 static bool
 has_suffix(const char *path, const char *suffix)
@@ -71,7 +68,8 @@ start_writer(struct page_write *write, struct error *err)
 		return fail(err, ERROR_INPUT, "there is nothing here to write%s",
 			    format == FORMAT_TEXT ? "" : " in that format");
 	write->is_filtered = page->pane.filter && pane_query_table(&page->pane);
-	return child_work_start(&write->writer, write_page, write, PATH_MAX, err);
+	background_start(&write->writer, write_page, write);
+	return true;
 }
 
 /* False if it cannot be written. Leaves write->page set while the page is still at work. */
@@ -111,9 +109,9 @@ page_write_free(struct page_write *write)
 {
 	struct error unused;
 
-	if (write->writer.result && !child_work_finish(&write->writer, &unused))
-		unlink(child_work_bytes(&write->writer));
-	child_work_free(&write->writer);
+	if (background_has_begun(&write->writer) && !background_finish(&write->writer, &unused))
+		unlink(text_string(&write->writer.output));
+	background_free(&write->writer);
 	free(write->path);
 }
 
@@ -145,9 +143,9 @@ advance(struct explorer *explorer, struct page_write *write)
 	struct error err;
 	bool ok = !write->page || begin_when_whole(explorer, write, &err);
 
-	if (ok && (write->page || !child_work_has_ended(&write->writer)))
+	if (ok && (write->page || !background_has_ended(&write->writer)))
 		return true;
-	if (ok && child_work_finish(&write->writer, &err)) {
+	if (ok && background_finish(&write->writer, &err)) {
 		explorer_say(explorer, TONE_GOOD, "Wrote %s%s.", write->path,
 			     write->is_filtered ? ", with only the rows that the filter keeps"
 						: "");
@@ -203,7 +201,7 @@ writing_tick(struct explorer *explorer)
 
 	vec_keep(write, &writing->pages, advance(explorer, write));
 
-	int64_t due_us = writing->pages.count ? system_clock() + LOOK_AGAIN_US : INT64_MAX;
+	int64_t due_us = writing->pages.count ? system_clock() + BACKGROUND_POLL_US : INT64_MAX;
 
 	list_writing_commands(explorer, &commands);
 	vec_each (page, &commands) {
@@ -253,12 +251,18 @@ writing_end(struct explorer *explorer)
 	struct error err;
 
 	list_writing_commands(explorer, &commands);
-	vec_each (page, &commands)
-		tell_dropped(explorer, job_argument((*page)->job, 0));
+	vec_each (page, &commands) {
+		struct job *job = (*page)->job;
+
+		if (!background_has_begun(&job->background))
+			tell_dropped(explorer, job_argument(job, 0));
+		else if (!background_finish(&job->background, &err))
+			complain(&explorer->session->settings, err.message);
+	}
 	vec_each (write, &explorer->writing.pages) {
 		if (write->page)
 			tell_dropped(explorer, write->path);
-		else if (!child_work_finish(&write->writer, &err))
+		else if (!background_finish(&write->writer, &err))
 			complain(&explorer->session->settings, err.message);
 		page_write_free(write);
 	}

@@ -11,7 +11,7 @@ struct page_write {
 	char *path;
 	struct page *page; /* until it has its whole answer */
 	bool is_filtered;
-	struct child_work writer;
+	struct background writer;
 };
 
 struct writing { /* all zeroes is idle */

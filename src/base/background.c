@@ -8,12 +8,27 @@
 
 #include "base/memory.h"
 
-struct child_result {
+struct background_result {
 	bool ok;
 	struct error err;
-	size_t length;
-	char bytes[];
 };
+
+static bool uses_children;
+
+void
+background_use_children(void)
+{
+	uses_children = true;
+}
+
+static void
+run_here(struct background *background, background_fn *work, void *context)
+{
+	FILE *out = text_stream(&background->output);
+
+	background->result->ok = work(context, out, &background->result->err);
+	fclose(out);
+}
 
 /* What the parent does on exit, such as giving back the terminal, is not for the child. */
 static void
@@ -22,144 +37,129 @@ leave(void)
 	_exit(0);
 }
 
-static _Noreturn void
-run_in_child(struct child_result *result, child_fn *run, void *context, size_t room)
+/* The child drops the explorer's handlers, and lets background_free() stop it. */
+static void
+reset_signals(void)
 {
-	FILE *out = fmemopen(result->bytes, room, "w");
+	sigset_t stop;
 
 	for (int number = 1; number < SIGRTMIN; number++)
-		if (signal(number, SIG_DFL) == SIG_IGN)
+		if (signal(number, SIG_DFL) == SIG_IGN && number != SIGTERM)
 			signal(number, SIG_IGN);
+	sigemptyset(&stop);
+	sigaddset(&stop, SIGTERM);
+	sigprocmask(SIG_UNBLOCK, &stop, NULL);
+}
+
+static _Noreturn void
+run_in_child(struct background *background, background_fn *work, void *context)
+{
+	struct background_result *result = background->result;
+
+	uses_children = false;
 	atexit(leave);
-	if (out) {
-		result->ok = run(context, out, &result->err);
-		result->length = fflush(out) || ferror(out) ? room : (size_t)ftell(out);
-	}
+	setpgid(0, 0);
+	reset_signals();
+
+	FILE *out = must_have(fdopen(background->output_file, "w"));
+	bool ok = work(context, out, &result->err);
+
+	if (fflush(out) || ferror(out))
+		ok = fail(&result->err, ERROR_SYSTEM, "cannot keep the answer: %s",
+			  strerror(errno));
+	result->ok = ok;
 	_exit(0);
 }
 
-bool
-child_work_start(struct child_work *work, child_fn *run, void *context, size_t room,
-		 struct error *err)
+static void
+start_child(struct background *background, background_fn *work, void *context)
 {
-	struct child_result *result = mmap(NULL, sizeof *result + room + 1, PROT_READ | PROT_WRITE,
-					   MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	struct error *err = &background->result->err;
 
-	if (result == MAP_FAILED)
-		return fail(err, ERROR_SYSTEM, "there is not enough memory for that");
-	error_set(&result->err, ERROR_SYSTEM,
+	error_set(err, ERROR_SYSTEM,
 		  "that was not finished: its process was killed, or ran out of memory");
-	*work = (struct child_work){ fork(), result, room };
-	if (!work->child)
-		run_in_child(result, run, context, room);
-	if (work->child > 0)
-		return true;
-	error_set(err, ERROR_SYSTEM, "cannot start a process: %s", strerror(errno));
-	work->child = 0;
-	child_work_free(work);
-	return false;
-}
+	background->output_file = memfd_create("output", MFD_CLOEXEC);
 
-bool
-child_work_has_ended(struct child_work *work)
-{
-	if (work->child && waitpid(work->child, NULL, WNOHANG))
-		work->child = 0;
-	return !work->child;
-}
+	pid_t child = background->output_file < 0 ? -1 : fork();
 
-bool
-child_work_finish(struct child_work *work, struct error *err)
-{
-	while (work->child && waitpid(work->child, NULL, 0) < 0 && errno == EINTR)
-		continue;
-	work->child = 0;
-	if (!work->result->ok)
-		*err = work->result->err;
-	return work->result->ok;
-}
-
-const char *
-child_work_bytes(const struct child_work *work)
-{
-	return work->result->bytes;
-}
-
-size_t
-child_work_length(const struct child_work *work)
-{
-	return work->result->length;
+	if (!child)
+		run_in_child(background, work, context);
+	if (child < 0) {
+		error_set(err, ERROR_SYSTEM, "cannot start a process: %s", strerror(errno));
+		close(background->output_file);
+		return;
+	}
+	/* It leads a process group, so that the programs that it runs are stopped with it. */
+	setpgid(child, child);
+	background->child = child;
 }
 
 void
-child_work_free(struct child_work *work)
+background_start(struct background *background, background_fn *work, void *context)
+{
+	background->result = mmap(NULL, sizeof *background->result, PROT_READ | PROT_WRITE,
+				  MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	if (background->result == MAP_FAILED)
+		out_of_memory();
+	if (uses_children)
+		start_child(background, work, context);
+	else
+		run_here(background, work, context);
+}
+
+bool
+background_has_begun(const struct background *background)
+{
+	return background->result;
+}
+
+static void
+collect_output(struct background *background)
+{
+	int file = background->output_file;
+	off_t size = lseek(file, 0, SEEK_END);
+
+	if (size > 0 &&
+	    pread(file, text_extend(&background->output, (size_t)size), (size_t)size, 0) != size)
+		background->result->ok =
+			fail(&background->result->err, ERROR_SYSTEM, "cannot read the answer back");
+	close(file);
+	background->child = 0;
+}
+
+bool
+background_has_ended(struct background *background)
+{
+	if (background->child && waitpid(background->child, NULL, WNOHANG))
+		collect_output(background);
+	return !background->child;
+}
+
+bool
+background_finish(struct background *background, struct error *err)
+{
+	if (background->child) {
+		while (waitpid(background->child, NULL, 0) < 0 && errno == EINTR)
+			continue;
+		collect_output(background);
+	}
+	if (!background->result->ok)
+		*err = background->result->err;
+	return background->result->ok;
+}
+
+void
+background_free(struct background *background)
 {
 	struct error unused;
 
-	if (!work->result)
+	if (!background_has_begun(background))
 		return;
-	if (work->child)
-		kill(work->child, SIGKILL);
-	child_work_finish(work, &unused);
-	munmap(work->result, sizeof *work->result + work->room + 1);
-	*work = (struct child_work){ 0 };
-}
-
-void
-thread_work_start(struct thread_work *work, void *(*run)(void *context), void *context)
-{
-	if (pthread_create(&work->thread, NULL, run, context))
-		out_of_memory();
-	work->is_running = true;
-}
-
-bool
-thread_work_has_ended(struct thread_work *work)
-{
-	if (work->is_running && !pthread_tryjoin_np(work->thread, NULL))
-		work->is_running = false;
-	return !work->is_running;
-}
-
-void
-thread_work_finish(struct thread_work *work)
-{
-	if (work->is_running)
-		pthread_join(work->thread, NULL);
-	work->is_running = false;
-}
-
-struct abandoned_work {
-	struct thread_work earlier, work;
-	void (*then)(void *context);
-	void *context;
-};
-
-static struct thread_work latest_abandoned; /* which waits for all before it */
-
-static void *
-finish_abandoned(void *context)
-{
-	struct abandoned_work *abandoned = context;
-
-	thread_work_finish(&abandoned->work);
-	abandoned->then(abandoned->context);
-	thread_work_finish(&abandoned->earlier);
-	free(abandoned);
-	return NULL;
-}
-
-void
-thread_work_abandon(struct thread_work *work, void (*then)(void *context), void *context)
-{
-	struct abandoned_work *abandoned = xcalloc(1, sizeof *abandoned);
-
-	*abandoned = (struct abandoned_work){ latest_abandoned, *work, then, context };
-	thread_work_start(&latest_abandoned, finish_abandoned, abandoned);
-}
-
-bool
-abandoned_work_has_ended(void)
-{
-	return thread_work_has_ended(&latest_abandoned);
+	/* Not SIGKILL: a file that is being replaced is finished first, and leaves no litter. */
+	if (background->child)
+		kill(-background->child, SIGTERM);
+	background_finish(background, &unused);
+	munmap(background->result, sizeof *background->result);
+	text_free(&background->output);
+	*background = (struct background){ 0 };
 }

@@ -1,40 +1,33 @@
-/* Long work that cannot be cut into slices, done while keys are answered. Neither kind waits. */
+/*
+ * Long work that cannot be cut into slices. In the explorer a child process does it, so it sees the
+ * model as it stood, may take as long as it likes, and must send nothing to the fabric. Only what
+ * it writes to `out` comes back. In batch use no key is waiting, so it is done on the spot.
+ */
 #pragma once
 
-#include <pthread.h>
 #include <stdio.h>
 #include <sys/types.h>
 
-#include "base/error.h"
+#include "base/clock.h"
+#include "base/text.h"
 
-/* A child process does it, so it sees the model as it stood, and cannot change it. */
-struct child_work { /* all zeroes has not begun */
-	pid_t child;
-	struct child_result *result;
-	size_t room;
+#define BACKGROUND_POLL_US (20 * MILLISECOND) /* how often to ask whether it has ended */
+
+typedef bool background_fn(void *context, FILE *out, struct error *err);
+
+struct background {			  /* all zeroes has not begun */
+	struct background_result *result; /* shared with the child; NULL until it has begun */
+	pid_t child;			  /* 0 once it has ended */
+	int output_file;
+	struct text output; /* what the work wrote, once it has ended */
 };
 
-/* `out` leads to child_work_bytes(), which have one address in both processes. */
-typedef bool child_fn(void *context, FILE *out, struct error *err);
+void background_use_children(void); /* from now on */
 
-bool child_work_start(struct child_work *work, child_fn *run, void *context, size_t room,
-		      struct error *err);
-bool child_work_has_ended(struct child_work *work);
+void background_start(struct background *background, background_fn *work, void *context);
+bool background_has_begun(const struct background *background);
+bool background_has_ended(struct background *background);
 /* Waits for the end. False if the work failed. */
-bool child_work_finish(struct child_work *work, struct error *err);
-const char *child_work_bytes(const struct child_work *work);
-size_t child_work_length(const struct child_work *work); /* at most the room */
-void child_work_free(struct child_work *work);		 /* kills a child that has not ended */
-
-/* A thread does it, so it may touch only what nothing else does meanwhile. */
-struct thread_work { /* all zeroes is idle */
-	pthread_t thread;
-	bool is_running;
-};
-
-void thread_work_start(struct thread_work *work, void *(*run)(void *context), void *context);
-bool thread_work_has_ended(struct thread_work *work);
-void thread_work_finish(struct thread_work *work);
-/* In place of waiting for it: another thread calls `then` when it has ended. */
-void thread_work_abandon(struct thread_work *work, void (*then)(void *context), void *context);
-bool abandoned_work_has_ended(void); /* until then, what it may read must not be freed */
+bool background_finish(struct background *background, struct error *err);
+/* Stops work that has not ended, and leaves all zeroes. */
+void background_free(struct background *background);

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -13,13 +12,13 @@
 #include "base/map.h"
 #include "base/memory.h"
 
+/* Beyond KEPT_ON_TRUST bytes, a gzipped file is measured before more of it is kept. */
 enum { KEPT_ON_TRUST = 16 << 20, COPIED_AT_ONCE = 1 << 20 };
 
 static bool never_waits;
 static const char *unfinished; /* the temporary file */
-/* The set of files that were read, by file_identity(). Background threads open files too. */
+/* The set of files that were read, by file_identity(). */
 static struct map inputs;
-static pthread_mutex_t inputs_lock = PTHREAD_MUTEX_INITIALIZER;
 
 void
 files_never_wait(void)
@@ -62,9 +61,12 @@ is_database_file(const char *path)
 {
 	char start[sizeof SQLITE_MAGIC];
 	struct stat about;
+
 	/* What is read from a pipe would be lost to its real reader. */
-	int fd = !stat(path, &about) && S_ISREG(about.st_mode) ? open(path, O_RDONLY | O_CLOEXEC)
-							       : -1;
+	if (stat(path, &about) || !S_ISREG(about.st_mode))
+		return false;
+
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0)
 		return false;
@@ -75,26 +77,31 @@ is_database_file(const char *path)
 	return size > 0 && is_database(start, (size_t)size);
 }
 
+static int
+refuse_waiting(const char *path, const char *kind, struct error *err)
+{
+	error_set(err, ERROR_INPUT,
+		  "%s is a %s, which could keep the explorer waiting; name a file", path, kind);
+	return -1;
+}
+
 /* Returns the descriptor, or -1. */
 static int
 open_for(const char *verb, const char *path, int flags, struct error *err)
 {
 	struct stat about;
-	bool is_pipe = never_waits && !stat(path, &about) && S_ISFIFO(about.st_mode);
-	int fd =
-		is_pipe ? -1
-			: open(path, flags | O_CLOEXEC | O_NOCTTY | (never_waits ? O_NONBLOCK : 0));
 
-	if (is_pipe || (never_waits && fd >= 0 && isatty(fd))) {
-		error_set(err, ERROR_INPUT,
-			  "%s is a %s, which could keep the explorer waiting; name a file", path,
-			  is_pipe ? "pipe" : "terminal");
-		if (fd >= 0)
-			close(fd);
-		return -1;
-	}
-	if (fd < 0)
+	if (never_waits && !stat(path, &about) && S_ISFIFO(about.st_mode))
+		return refuse_waiting(path, "pipe", err);
+
+	int fd = open(path, flags | O_CLOEXEC | O_NOCTTY | (never_waits ? O_NONBLOCK : 0));
+
+	if (fd < 0) {
 		error_set(err, ERROR_SYSTEM, "cannot %s %s: %s", verb, path, strerror(errno));
+	} else if (never_waits && isatty(fd)) {
+		close(fd);
+		return refuse_waiting(path, "terminal", err);
+	}
 	return fd;
 }
 
@@ -114,27 +121,12 @@ file_identity(const struct stat *about)
 	return hash_bytes(0, parts, sizeof parts);
 }
 
-static void
-remember_input(const struct stat *about)
-{
-	pthread_mutex_lock(&inputs_lock);
-	map_put(&inputs, file_identity(about), &inputs);
-	pthread_mutex_unlock(&inputs_lock);
-}
-
 bool
 file_was_read(const char *path)
 {
 	struct stat about;
 
-	if (stat(path, &about))
-		return false;
-	pthread_mutex_lock(&inputs_lock);
-
-	bool was_read = map_get(&inputs, file_identity(&about));
-
-	pthread_mutex_unlock(&inputs_lock);
-	return was_read;
+	return !stat(path, &about) && map_get(&inputs, file_identity(&about));
 }
 
 static int
@@ -158,7 +150,7 @@ start_stream(struct input *input, int fd)
 		return false;
 	if (!fstat(fd, &about) && S_ISREG(about.st_mode)) {
 		input->stored_size = (size_t)about.st_size;
-		remember_input(&about);
+		map_put(&inputs, file_identity(&about), &inputs);
 	}
 	input->stream = must_have(gzdopen(fd, "rb"));
 	return true;
@@ -168,6 +160,36 @@ bool
 input_open(struct input *input, const char *path, struct error *err)
 {
 	return start_stream(input, open_input(input, path, err));
+}
+
+static bool
+is_pipe_or_device(const char *path)
+{
+	struct stat about;
+
+	return !stat(path, &about) && !S_ISREG(about.st_mode) && !S_ISDIR(about.st_mode);
+}
+
+/* Opening and closing a pipe would end the program at its other end. A refusal does no harm. */
+static bool
+would_suffer_from_trial(const char *path)
+{
+	return !never_waits && is_pipe_or_device(path);
+}
+
+bool
+input_try(const char *path, struct error *err)
+{
+	struct input trial;
+
+	if (never_waits && !strcmp(path, "-"))
+		return fail(err, ERROR_INPUT, "the explorer needs the name of a file");
+	if (would_suffer_from_trial(path))
+		return true;
+	if (!input_open(&trial, path, err))
+		return false;
+	gzclose(trial.stream);
+	return true;
 }
 
 /* Unpacks the rest of a gzipped file without keeping it, and goes back. */
@@ -214,6 +236,19 @@ input_read(struct input *input, size_t limit, struct text *contents, struct erro
 	return true;
 }
 
+/* It goes a little past the limit, so that the reader sees that there is too much. */
+static bool
+splice_up_to(int pipe_end, int file, size_t limit)
+{
+	for (loff_t size = 0; (size_t)size <= limit;) {
+		ssize_t got = splice(pipe_end, NULL, file, &size, COPIED_AT_ONCE, 0);
+
+		if (got <= 0)
+			return !got;
+	}
+	return true;
+}
+
 /* A pipe cannot be read twice, so it is copied as it comes, still packed, up to the limit. */
 static int
 copy_if_pipe(int fd, const char *name, size_t limit, struct error *err)
@@ -227,18 +262,14 @@ copy_if_pipe(int fd, const char *name, size_t limit, struct error *err)
 		return fd;
 
 	int copy = memfd_create("input", MFD_CLOEXEC);
-	ssize_t got = copy;
-	loff_t size = 0;
 
-	while (copy >= 0 && (size_t)size <= limit &&
-	       (got = splice(fd, NULL, copy, &size, COPIED_AT_ONCE, 0)) > 0)
-		continue;
-	if (got < 0) {
+	if (copy < 0 || !splice_up_to(fd, copy, limit)) {
 		error_set(err, ERROR_SYSTEM, "cannot read %s: %s", name, strerror(errno));
 		close(copy);
+		copy = -1;
 	}
 	close(fd);
-	return got < 0 ? -1 : copy;
+	return copy;
 }
 
 bool
@@ -367,8 +398,10 @@ open_replacement(struct replacement *file, const char *path, struct error *err)
 
 	/* Renaming would ask only for the folder's permission. */
 	bool is_protected = exists && faccessat(AT_FDCWD, path, W_OK, AT_EACCESS);
-	int fd = is_protected ? -1 : open_temporary(file, exists ? &old : NULL);
+	int fd = -1;
 
+	if (!is_protected)
+		fd = open_temporary(file, exists ? &old : NULL);
 	if (fd < 0)
 		error_set(err, ERROR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
 	return fd;
@@ -390,6 +423,19 @@ replacement_open(struct replacement *file, const char *path, struct error *err)
 	else
 		file->stream = must_have(fdopen(fd, "wb"));
 	return fd >= 0;
+}
+
+bool
+replacement_try(const char *path, struct error *err)
+{
+	struct replacement trial;
+
+	if (would_suffer_from_trial(path))
+		return true;
+	if (!replacement_open(&trial, path, err))
+		return false;
+	replacement_abandon(&trial);
+	return true;
 }
 
 void

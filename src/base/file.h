@@ -32,6 +32,7 @@ struct input {
 };
 
 bool input_open(struct input *input, const char *path, struct error *err);
+bool input_try(const char *path, struct error *err); /* fails if input_open() would */
 bool input_read(struct input *input, size_t limit, struct text *contents, struct error *err);
 
 /*
@@ -51,7 +52,8 @@ bool replacement_would_destroy(const char *path);
 bool replacement_spares_database(const char *path, struct error *err); /* fails if it is one */
 /* Its caller applies the rule of base/overwrite.h first. */
 bool replacement_open(struct replacement *file, const char *path, struct error *err);
-void replacement_keep_private(struct replacement *file); /* before a secret is written */
+bool replacement_try(const char *path, struct error *err); /* fails if replacement_open() would */
+void replacement_keep_private(struct replacement *file);   /* before a secret is written */
 bool replacement_commit(struct replacement *file, struct error *err); /* closes, even on failure */
 void replacement_abandon(struct replacement *file);
 void replacement_remove_unfinished(void); /* for a program that must end at once */

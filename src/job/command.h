@@ -1,6 +1,7 @@
 /* Commands: one table serves batch use, the prompt, help and completion. */
 #pragma once
 
+#include "base/background.h"
 #include "fabric/target.h"
 #include "job/session.h"
 #include "live/ask.h"
@@ -80,6 +81,12 @@ struct invocation {
 void invocation_free(struct invocation *call);
 const char *invocation_option(const struct invocation *call, const char *name); /* or NULL */
 
+/* The state of job_add_generated(). */
+struct generated {
+	void (*write)(void *job, FILE *out);
+	const char *beginning; /* in the job's arena; NULL until it is made */
+};
+
 struct job {
 	struct session *session;
 	struct fabric *fabric; /* NULL if none is open, which only NEEDS_NOTHING can meet */
@@ -115,6 +122,8 @@ struct job {
 	void *state;	    /* the command's own, kept between calls, and dropped by a refresh */
 	struct arena arena; /* for what the state points to; dropped with it */
 	void (*free_state)(void *state); /* NULL for free() */
+	struct background background;	 /* of job_await_background(); stopped with the state */
+	struct generated generated;
 };
 
 /* Takes over `call`. */
@@ -167,8 +176,12 @@ enum run job_end_ports(struct job *job, const char *word, port_list *ports);
 /* The same, and adds every port of the node. For a host of several, `target` is left empty. */
 enum run job_ports(struct job *job, const char *word, const char *port_word, struct target *target,
 		   port_list *ports);
-/* For run() to return while a child or a thread of base/background.h is at work. */
-enum run job_await_background(struct job *job, const char *doing);
+/*
+ * Has `work` done in the background, with the job as its context. Call it at every step until it
+ * gives RUN_DONE, and with that the `output`, for the caller to free. A later call begins anew.
+ */
+enum run job_await_background(struct job *job, background_fn *work, const char *doing,
+			      struct text *output);
 /* Notes the mute nodes and the like that discovery met, which make the answer partial. */
 void job_report_gaps(struct job *job);
 /* The usual end of run(): waits while anything is, and else notes what did not reply. */

@@ -40,10 +40,12 @@ job_new(struct session *session, struct invocation *call, bool on_screen)
 void
 job_begin_again(struct job *job)
 {
+	background_free(&job->background);
 	report_free(&job->report);
 	if (job->state)
 		(job->free_state ? job->free_state : free)(job->state);
 	job->state = NULL;
+	job->generated.beginning = NULL;
 	arena_free(&job->arena);
 }
 
@@ -110,12 +112,30 @@ job_await_checked_topology(struct job *job)
 	return job_await_topology(job);
 }
 
-enum run
-job_await_background(struct job *job, const char *doing)
+static enum run
+look_again_soon(struct job *job, const char *doing)
 {
 	snprintf(job->progress, sizeof job->progress, "%s", doing);
-	job->wake_at_us = system_clock() + 20 * MILLISECOND;
+	job->wake_at_us = system_clock() + BACKGROUND_POLL_US;
 	return RUN_WAITING;
+}
+
+enum run
+job_await_background(struct job *job, background_fn *work, const char *doing, struct text *output)
+{
+	struct background *background = &job->background;
+
+	if (!background_has_begun(background)) {
+		background_start(background, work, job);
+	}
+	if (!background_has_ended(background))
+		return look_again_soon(job, doing);
+	if (!background_finish(background, &job->err))
+		return RUN_FAILED;
+	*output = background->output;
+	background->output = (struct text){ 0 };
+	background_free(background);
+	return RUN_DONE;
 }
 
 /* The explorer says so once, when the scope is set. */

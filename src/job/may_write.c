@@ -1,5 +1,7 @@
 #include "job/may_write.h"
 
+#include <unistd.h>
+
 #include "base/file.h"
 
 bool
@@ -22,4 +24,17 @@ job_make_way(struct job *job, const char *path, const struct file_kind *kind)
 	if (!job_option(job, "force") || overwrite_is_of_kind(path, kind))
 		return job_may_write(job, path, kind);
 	return replacement_open(&empty, path, &job->err) && replacement_commit(&empty, &job->err);
+}
+
+bool
+job_may_print_binary(struct job *job, const char *path, const struct file_kind *kind)
+{
+	const struct session *session = job->session;
+
+	if (!session->owns_terminal && !isatty(STDOUT_FILENO) &&
+	    session->settings.format == FORMAT_TEXT)
+		return true;
+	return fail(&job->err, ERROR_INPUT,
+		    "a %s is binary, so `%s %s` needs a pipe, without --json or --csv", kind->name,
+		    job->call.command->name, path);
 }

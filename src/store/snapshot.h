@@ -1,4 +1,4 @@
-/* ibscope's own file: the whole model, with every record's bytes. doc/snapshots.md has the format.
+/* ibscope's own file: the whole model, with every record's bytes. doc/formats.md has the format.
  */
 #pragma once
 
@@ -10,10 +10,5 @@ bool is_snapshot(const uint8_t *bytes, size_t size);
 bool snapshot_read(struct fabric *fabric, const char *name, const uint8_t *bytes, size_t size,
 		   struct error *err);
 
-struct snapshot_writer;
-
-/* Copies the fabric as it is now, without its keys. NULL if it is beyond the limits of a file. */
-struct snapshot_writer *snapshot_writer_new(const struct fabric *fabric, struct error *err);
-/* Adds some milliseconds' worth to `out`. Returns the progress in per cent; 100 is the end. */
-unsigned snapshot_writer_step(struct snapshot_writer *writer, struct text *out);
-void snapshot_writer_free(struct snapshot_writer *writer);
+/* Adds the fabric to `out`, without its keys. Fails if it is beyond the limits of a file. */
+bool snapshot_write(const struct fabric *fabric, struct text *out, struct error *err);

@@ -7,14 +7,6 @@
 #include "store/snapshot.h"
 #include "store/snapshot_format.h"
 
-enum { SLICE_SIZE = 128 << 10 };
-
-struct snapshot_writer {
-	struct text body;
-	z_stream stream;
-	bool finished;
-};
-
 static void
 put(struct text *out, unsigned size, uint64_t value)
 {
@@ -161,21 +153,6 @@ put_fabric(struct text *out, const struct fabric *fabric)
 	       records <= MOST_FILE_RECORDS && out->length <= LARGEST_FABRIC_FILE;
 }
 
-struct snapshot_writer *
-snapshot_writer_new(const struct fabric *fabric, struct error *err)
-{
-	struct snapshot_writer *writer = xcalloc(1, sizeof *writer);
-
-	if (deflateInit(&writer->stream, Z_DEFAULT_COMPRESSION) != Z_OK)
-		out_of_memory();
-	if (put_fabric(&writer->body, fabric))
-		return writer;
-	snapshot_writer_free(writer);
-	error_set(err, ERROR_INPUT,
-		  "this fabric is beyond the limits of a snapshot; --quick makes a smaller one");
-	return NULL;
-}
-
 static void
 put_header(struct text *out, size_t body_size)
 {
@@ -187,34 +164,32 @@ put_header(struct text *out, size_t body_size)
 	put(out, 4, crc32(0, (const Bytef *)out->data + start, CHECKED_HEADER_SIZE));
 }
 
-unsigned
-snapshot_writer_step(struct snapshot_writer *writer, struct text *out)
+static void
+put_compressed(struct text *out, const struct text *body)
 {
-	z_stream *stream = &writer->stream;
-	size_t left = writer->body.length - stream->total_in;
+	size_t start = out->length;
+	uLongf size = compressBound(body->length);
+	Bytef *room = (Bytef *)text_extend(out, size);
 
-	if (writer->finished)
-		return 100;
-	if (!stream->total_in)
-		put_header(out, writer->body.length);
-	writer->finished = left <= SLICE_SIZE;
-	stream->next_in = (Bytef *)writer->body.data + stream->total_in;
-	stream->avail_in = (uInt)MIN(left, SLICE_SIZE);
-	do {
-		stream->next_out = (Bytef *)text_extend(out, SLICE_SIZE);
-		stream->avail_out = SLICE_SIZE;
-		deflate(stream, writer->finished ? Z_FINISH : Z_NO_FLUSH);
-		text_truncate(out, out->length - stream->avail_out);
-	} while (!stream->avail_out);
-	return (unsigned)(stream->total_in * UINT64_C(100) / writer->body.length);
+	if (compress(room, &size, (const Bytef *)body->data, body->length) != Z_OK)
+		out_of_memory();
+	text_truncate(out, start + size);
 }
 
-void
-snapshot_writer_free(struct snapshot_writer *writer)
+bool
+snapshot_write(const struct fabric *fabric, struct text *out, struct error *err)
 {
-	if (!writer)
-		return;
-	deflateEnd(&writer->stream);
-	text_free(&writer->body);
-	free(writer);
+	struct text body = { 0 };
+	bool fits = put_fabric(&body, fabric);
+
+	if (fits) {
+		put_header(out, body.length);
+		put_compressed(out, &body);
+	} else {
+		error_set(err, ERROR_INPUT,
+			  "this fabric is beyond the limits of a snapshot; --quick makes a smaller "
+			  "one");
+	}
+	text_free(&body);
+	return fits;
 }

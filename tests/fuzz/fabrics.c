@@ -30,13 +30,9 @@ static void
 check_saving(const struct fabric *fabric)
 {
 	struct error err;
-	struct snapshot_writer *writer = snapshot_writer_new(fabric, &err);
 	struct text saved = { 0 };
 
-	require(writer, err.message);
-	while (snapshot_writer_step(writer, &saved) < 100)
-		continue;
-	snapshot_writer_free(writer);
+	require(snapshot_write(fabric, &saved, &err), err.message);
 
 	const char *path = path_holding((const uint8_t *)saved.data, saved.length);
 	struct fabric *copy = fabric_open(&path, 1, NULL, &err);

@@ -45,12 +45,8 @@ snapshot_of(const struct fabric *fabric)
 {
 	struct error err;
 	struct text bytes = { 0 };
-	struct snapshot_writer *writer = snapshot_writer_new(fabric, &err);
 
-	assert_non_null(writer);
-	while (snapshot_writer_step(writer, &bytes) < 100)
-		continue;
-	snapshot_writer_free(writer);
+	assert_true(snapshot_write(fabric, &bytes, &err));
 	return bytes;
 }
 

@@ -1,13 +1,13 @@
 /* `export`: the fabric in other programs' formats. */
 
 #include "plan/export.h"
-#include "base/background.h"
 #include "base/parse.h"
 #include "command/files/export_report.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "job/age.h"
 #include "job/choose.h"
+#include "job/generated.h"
 #include "job/read_nodes.h"
 #include "job/sweep.h"
 #include "live/agents.h"
@@ -15,8 +15,6 @@
 #include "store/export/ibnetdiscover.h"
 #include "store/export/prometheus.h"
 #include "store/export/slurm.h"
-
-enum { SHOWN_BYTES = 4 << 20 };
 
 static void
 write_metrics(struct fabric *fabric, const struct fabric_scope *scope, FILE *out)
@@ -27,7 +25,7 @@ write_metrics(struct fabric *fabric, const struct fabric_scope *scope, FILE *out
 static const struct export_format {
 	const char *word;
 	bool needs_counters, is_csv;
-	/* One or the other; the report has neither. */
+	/* A format has one of these two, except the report, which is made of other answers. */
 	void (*write)(struct fabric *fabric, const struct fabric_scope *scope, struct text *out);
 	void (*stream)(struct fabric *fabric, const struct fabric_scope *scope, FILE *out);
 } formats[] = {
@@ -50,7 +48,6 @@ struct exporting {
 	const struct export_format *format;
 	struct node_progress counters;
 	struct export_checks checks;
-	struct child_work beginning;
 };
 
 static void
@@ -58,12 +55,11 @@ free_exporting(void *state)
 {
 	struct exporting *exporting = state;
 
-	child_work_free(&exporting->beginning);
 	job_free(exporting->checks.problems);
 	free(exporting);
 }
 
-/* Its counters can still be read, and tell how often it fell. */
+/* Such a port's counters can still be read, and tell how often it fell. */
 static bool
 is_down_at_switch(const struct port *port)
 {
@@ -111,26 +107,6 @@ write_whole(void *context, FILE *out)
 	text_free(&text);
 }
 
-static bool
-write_beginning(void *job, FILE *out, struct error *err)
-{
-	(void)err;
-	write_whole(job, out);
-	return true;
-}
-
-/* The screen gets only what anyone would scroll through. */
-static enum run
-await_beginning(struct job *job, struct child_work *beginning)
-{
-	if (!beginning->result &&
-	    !child_work_start(beginning, write_beginning, job, SHOWN_BYTES, &job->err))
-		return RUN_FAILED;
-	if (!child_work_has_ended(beginning))
-		return job_await_background(job, "exporting");
-	return child_work_finish(beginning, &job->err) ? RUN_DONE : RUN_FAILED;
-}
-
 static enum run
 run_export(struct job *job)
 {
@@ -153,7 +129,9 @@ run_export(struct job *job)
 
 	exporting->format = format;
 	exporting->counters.all_at_once = true;
-	session_scope(job->session); /* the child's asking would not tell the page to follow it */
+	/* The page follows the scope only if it is asked for here, and not just in the background.
+	 */
+	session_scope(job->session);
 	if (format->needs_counters)
 		result = read_nodes(job, &exporting->counters, &job->fabric->nodes, want_counters,
 				    job, "counters");
@@ -162,14 +140,9 @@ run_export(struct job *job)
 	if (result != RUN_DONE)
 		return result;
 	job_report_gaps(job);
-	if (job->on_screen && (result = await_beginning(job, &exporting->beginning)) != RUN_DONE)
+	result = job_add_generated(job, write_whole, "exporting");
+	if (result != RUN_DONE)
 		return result;
-
-	struct text *shown = report_generated(&job->report, write_whole, job);
-
-	if (job->on_screen)
-		text_add_bytes(shown, child_work_bytes(&exporting->beginning),
-			       child_work_length(&exporting->beginning));
 	job->report.text_is_csv = format->is_csv;
 	if (format->needs_counters) {
 		report_unread(job);

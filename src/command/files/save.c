@@ -1,7 +1,5 @@
 /* `save`: reading everything, and writing it as a snapshot. */
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "diagnose/routing/adaptive.h"
@@ -15,12 +13,18 @@
 #include "store/recording/database.h"
 #include "store/snapshot.h"
 
+/* The other half of a file's records is left for everything else. */
+enum { MOST_SL2VL_TABLES = MOST_FILE_RECORDS / 2 };
+
+struct saved_counts {
+	size_t nodes, links, bytes;
+};
+
 struct saving {
 	struct node_progress counters, tables;
 	struct deep_reading deep;
-	struct snapshot_writer *writer;
-	struct text bytes;
-	size_t nodes, links;
+	bool is_writing;
+	struct saved_counts saved;
 };
 
 static void
@@ -28,10 +32,15 @@ free_saving(void *state)
 {
 	struct saving *saving = state;
 
-	snapshot_writer_free(saving->writer);
-	text_free(&saving->bytes);
 	vec_free(&saving->deep.unread);
 	free(saving);
+}
+
+/* Only a switch has a port 0. */
+static unsigned
+first_port_number(const struct node *node)
+{
+	return is_switch(node) ? 0 : 1;
 }
 
 static void
@@ -39,7 +48,7 @@ want_counters(void *context, struct node *node, struct need *need)
 {
 	struct job *job = context;
 
-	for (unsigned number = !is_switch(node); number <= node->port_count; number++) {
+	for (unsigned number = first_port_number(node); number <= node->port_count; number++) {
 		/* Whether port 0 has counters is told by SwitchInfo. */
 		if (number || record_want(job->fabric, node_query(node, &switch_info), need))
 			counters_want(job->fabric, &node->ports[number], need);
@@ -51,15 +60,17 @@ want_tables(void *context, struct node *node, struct need *need)
 {
 	struct job *job = context;
 	enum saved most = job_option(job, "quick") ? SAVED_ALWAYS : SAVED_UNLESS_QUICK;
-	const struct readable *row;
 
-	for (unsigned number = !is_switch(node); number <= node->port_count; number++) {
+	for (unsigned number = first_port_number(node); number <= node->port_count; number++) {
 		struct port *port = &node->ports[number];
 
-		for (size_t i = 0; (row = readable_at(i)); i++)
+		for (size_t i = 0; readable_at(i); i++) {
+			const struct readable *row = readable_at(i);
+
 			if (row->saved <= most &&
 			    (row->scope == SCOPE_PORT || port == end_port(port)))
 				blocks_want(job->fabric, port, row->attribute, need);
+		}
 	}
 }
 
@@ -70,9 +81,11 @@ would_fit(struct job *job)
 	size_t tables = 0;
 
 	each_node (node, job->fabric)
-		tables += is_switch(node) ? (node->port_count + 1U) * (node->port_count + 1U) : 0;
-	return job_option(job, "quick") || tables <= MOST_FILE_RECORDS / 2 ||
-	       fail(&job->err, ERROR_INPUT,
+		if (is_switch(node))
+			tables += (node->port_count + 1U) * (node->port_count + 1U);
+	if (job_option(job, "quick") || tables <= MOST_SL2VL_TABLES)
+		return true;
+	return fail(&job->err, ERROR_INPUT,
 		    "this fabric's %s SL2VL tables are too many for a snapshot: use --quick",
 		    format_count(tables).text);
 }
@@ -89,7 +102,7 @@ read_adaptive(struct job *job)
 }
 
 static enum run
-read_everything(struct job *job, struct saving *saving)
+read_attributes(struct job *job, struct saving *saving)
 {
 	if (!fabric_can_ask(job->fabric))
 		return RUN_DONE;
@@ -103,7 +116,9 @@ read_everything(struct job *job, struct saving *saving)
 	if (result == RUN_DONE)
 		result = read_nodes(job, &saving->tables, &job->fabric->nodes, want_tables, job,
 				    "tables");
-	return result == RUN_DONE ? read_adaptive(job) : result;
+	if (result == RUN_DONE)
+		result = read_adaptive(job);
+	return result;
 }
 
 static bool
@@ -114,44 +129,40 @@ starts_as_snapshot(struct text *start)
 
 static const struct file_kind snapshot_kind = { "snapshot", starts_as_snapshot, false };
 
-/* Before minutes are spent on reading. A pipe or a device is opened only once, at the end. */
+/* This is checked before minutes are spent on reading. */
 static bool
 can_write(struct job *job, const char *path)
 {
-	struct replacement trial;
-	struct stat about;
-
 	if (is_standard_output(path))
-		return (!job->session->owns_terminal && !isatty(STDOUT_FILENO) &&
-			job->session->settings.format == FORMAT_TEXT) ||
-		       fail(&job->err, ERROR_INPUT,
-			    "a snapshot is binary, so `save %s` needs a pipe, without --json or "
-			    "--csv",
-			    path);
-	if (!job->on_screen && !stat(path, &about) && !S_ISREG(about.st_mode) &&
-	    !S_ISDIR(about.st_mode))
-		return true;
-	if (!replacement_open(&trial, path, &job->err))
-		return false;
-	replacement_abandon(&trial);
-	return session_open(job->session, &job->err) && job_may_write(job, path, &snapshot_kind);
+		return job_may_print_binary(job, path, &snapshot_kind);
+	return replacement_try(path, &job->err) && session_open(job->session, &job->err) &&
+	       job_may_write(job, path, &snapshot_kind);
 }
 
 static enum run
-pack(struct job *job, struct saving *saving)
+read_everything(struct job *job, struct saving *saving)
 {
-	if (!saving->writer) {
-		if (!(saving->writer = snapshot_writer_new(job->fabric, &job->err)))
-			return RUN_FAILED;
-		saving->links = job->fabric->link_count;
-		each_node (node, job->fabric)
-			saving->nodes++;
+	enum run result = job_await_topology(job);
+
+	if (result == RUN_DONE)
+		result = read_attributes(job, saving);
+	if (result == RUN_DONE)
+		result = read_deep(job, &saving->deep, NULL, CABLE_WHOLE);
+	return result;
+}
+
+/* Both the adapter and the file may have changed while the fabric was read. */
+static bool
+can_still_write(struct job *job, const char *path)
+{
+	const struct error *broken = ask_status(job->fabric)->broken;
+
+	/* What a port that has gone could not read must not take the place of a good snapshot. */
+	if (broken) {
+		job->err = *broken;
+		return false;
 	}
-
-	unsigned per_cent = snapshot_writer_step(saving->writer, &saving->bytes);
-
-	snprintf(job->progress, sizeof job->progress, "compressing: %u%%", per_cent);
-	return per_cent < 100 ? RUN_BUSY : RUN_DONE;
+	return is_standard_output(path) || job_may_write(job, path, &snapshot_kind);
 }
 
 static bool
@@ -165,6 +176,23 @@ write_file(const char *path, const struct text *bytes, struct error *err)
 	return replacement_commit(&file, err);
 }
 
+/* Writes the file, and to `out` its struct saved_counts. */
+static bool
+write_snapshot(void *context, FILE *out, struct error *err)
+{
+	const struct job *job = context;
+	struct text bytes = { 0 };
+	bool ok = snapshot_write(job->fabric, &bytes, err) &&
+		  write_file(job_argument(job, 0), &bytes, err);
+	struct saved_counts saved = { .links = job->fabric->link_count, .bytes = bytes.length };
+
+	each_node (node, job->fabric)
+		saved.nodes++;
+	fwrite(&saved, sizeof saved, 1, out);
+	text_free(&bytes);
+	return ok;
+}
+
 static void
 fill_summary(const struct table *table, size_t index, struct row *row)
 {
@@ -173,34 +201,50 @@ fill_summary(const struct table *table, size_t index, struct row *row)
 
 	(void)index;
 	row_string(row, job_argument(job, 0));
-	row_number(row, saving->nodes);
-	row_number(row, saving->links);
-	row_number(row, saving->bytes.length);
+	row_number(row, saving->saved.nodes);
+	row_number(row, saving->saved.links);
+	row_number(row, saving->saved.bytes);
 }
 
 static void
-add_summary(struct job *job, const struct saving *saving)
+add_summary(struct job *job, const struct saved_counts *saved)
 {
 	static const struct column columns[] = {
 		{ "file", "File", 0 },
 		{ "nodes", "Nodes", 0 },
 		{ "links", "Links", 0 },
-		{ "bytes", "Bytes", 0 },
+		{ "bytes", "Bytes", COLUMN_BYTES },
 	};
 
-	job->written =
-		arena_printf(&job->call.arena, "Saved %s node%s and %s link%s in %s (%s).",
-			     format_count(saving->nodes).text, plural(saving->nodes),
-			     format_count(saving->links).text, plural(saving->links),
-			     job_argument(job, 0), format_bytes((double)saving->bytes.length).text);
+	job->written = arena_printf(&job->call.arena, "Saved %s node%s and %s link%s in %s (%s).",
+				    format_count(saved->nodes).text, plural(saved->nodes),
+				    format_count(saved->links).text, plural(saved->links),
+				    job_argument(job, 0), format_bytes((double)saved->bytes).text);
+	report_line(&job->report, TONE_PLAIN, "%s", job->written);
+	report_facts(&job->report,
+		     (struct table){
+			     .key = "", COLUMNS(columns), .context = job, .fill = fill_summary });
+	report_only_for(&job->report, FOR_DATA);
+}
 
-	if (is_for_people(job))
-		report_line(&job->report, TONE_PLAIN, "%s", job->written);
-	else
-		report_facts(&job->report, (struct table){ .key = "",
-							   COLUMNS(columns),
-							   .context = job,
-							   .fill = fill_summary });
+static enum run
+deliver(struct job *job, struct saving *saving, const char *path)
+{
+	if (is_standard_output(path)) {
+		bool ok = snapshot_write(job->fabric, report_verbatim(&job->report), &job->err);
+
+		return ok ? RUN_DONE : RUN_FAILED;
+	}
+
+	struct text output = { 0 };
+	enum run result = job_await_background(job, write_snapshot, "writing", &output);
+
+	if (result == RUN_DONE) {
+		memcpy(&saving->saved, output.data, sizeof saving->saved);
+		add_summary(job, &saving->saved);
+	}
+	text_free(&output);
+	return result;
 }
 
 static enum run
@@ -217,29 +261,16 @@ run_save(struct job *job)
 		return RUN_FAILED;
 
 	struct saving *saving = job_state(job, sizeof *saving, free_saving);
-	enum run result = job_await_topology(job);
+	enum run result = read_everything(job, saving);
 
-	if (result == RUN_DONE)
-		result = read_everything(job, saving);
-	if (result == RUN_DONE)
-		result = read_deep(job, &saving->deep, NULL, CABLE_WHOLE);
-	if (result == RUN_DONE)
-		result = pack(job, saving);
 	if (result != RUN_DONE)
 		return result;
-	/* What a port that has gone could not read must not take the place of a good snapshot. */
-	if (ask_status(job->fabric)->broken) {
-		job->err = *ask_status(job->fabric)->broken;
+	if (!saving->is_writing && !can_still_write(job, path))
 		return RUN_FAILED;
-	}
-	if (is_standard_output(path))
-		text_add_bytes(report_verbatim(&job->report), saving->bytes.data,
-			       saving->bytes.length);
-	else if (job_may_write(job, path, &snapshot_kind) &&
-		 write_file(path, &saving->bytes, &job->err))
-		add_summary(job, saving);
-	else
-		return RUN_FAILED;
+	saving->is_writing = true;
+	result = deliver(job, saving, path);
+	if (result != RUN_DONE)
+		return result;
 	job_report_gaps(job);
 	report_unread_registers(job, &saving->deep.unread);
 	return job_conclude(job);

@@ -1,7 +1,7 @@
 /* What has changed between two fabrics. Only what both of them know is compared. */
 #pragma once
 
-#include "live/ask.h"
+#include "diagnose/diff/diff_want.h"
 
 enum { MOST_CHANGE_ENDS = 4 };
 
@@ -35,9 +35,10 @@ void changes_free(struct changes *changes);
 
 /* Asks the live `node` for the counters, P_Keys and routes that `old` has of it. */
 void diff_want(struct fabric *old, struct fabric *now, struct node *node, struct need *need);
-/* The same for its firmware and its cables' serial numbers, which take vendor MADs. */
-void diff_want_hardware(struct fabric *old, struct fabric *now, struct node *node,
-			struct need *need);
+/* Adds the same to `known`, for a later diff_want_known(). */
+void diff_mark_known(struct fabric *old, const struct node *node, uint8_t *known);
+/* Adds its firmware and its cables' serial numbers, which take vendor MADs. */
+void diff_mark_known_hardware(struct fabric *old, const struct node *node, uint8_t *known);
 
 /* These are cheap. They give the worst change there, or NULL; `changes` may be NULL. */
 const struct change *change_at_port(const struct changes *changes, const struct port *port);

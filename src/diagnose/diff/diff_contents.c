@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "diagnose/diff/diff_parts.h"
+#include "fabric/counters.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
-#include "live/agents.h"
 #include "live/blocks.h"
 
 static bool
@@ -259,22 +259,31 @@ compare_contents(struct comparison *comparison, struct node *old)
 }
 
 void
-diff_want(struct fabric *old, struct fabric *now, struct node *node, struct need *need)
+diff_mark_known(struct fabric *old, const struct node *node, uint8_t *known)
 {
 	const struct node *before = same_node(old, node);
 
 	if (!before)
 		return;
-	for (unsigned number = !is_switch(node);
+	for (unsigned number = is_switch(node) ? 0 : 1;
 	     number <= MIN(node->port_count, before->port_count); number++) {
 		struct port *port = &node->ports[number];
 
 		if (has_counters(&before->ports[number]))
-			counters_want(now, port, need);
+			known[number] |= KNOWN_COUNTERS;
 		if (port == end_port(port) &&
 		    record_find(port_query(&before->ports[number], &pkey_table)))
-			blocks_want(now, port, &pkey_table, need);
+			known[number] |= KNOWN_PKEYS;
 	}
 	if (lft_blocks_held(before))
-		blocks_want(now, &node->ports[0], &linear_forwarding_table, need);
+		known[0] |= KNOWN_ROUTES;
+}
+
+void
+diff_want(struct fabric *old, struct fabric *now, struct node *node, struct need *need)
+{
+	uint8_t known[UINT8_MAX + 1] = { 0 };
+
+	diff_mark_known(old, node, known);
+	diff_want_known(now, node, known, need);
 }

@@ -6,7 +6,6 @@
 #include "fabric/physical/device.h"
 #include "fabric/physical/module.h"
 #include "fabric/port.h"
-#include "live/registers.h"
 
 static void
 compare_versions(struct comparison *comparison, const struct node *old, const struct node *now)
@@ -73,15 +72,15 @@ compare_hardware(struct comparison *comparison, const struct node *old)
 }
 
 void
-diff_want_hardware(struct fabric *old, struct fabric *now, struct node *node, struct need *need)
+diff_mark_known_hardware(struct fabric *old, const struct node *node, uint8_t *known)
 {
 	const struct node *before = same_node(old, node);
 
 	if (!before || !register_any(before))
 		return;
 	if (device_firmware(before).is_known)
-		firmware_want(now, node, need);
+		known[0] |= KNOWN_FIRMWARE;
 	for (unsigned number = 1; number <= MIN(node->port_count, before->port_count); number++)
 		if (serial_at(&before->ports[number]).text[0])
-			cable_want(now, &node->ports[number], CABLE_IDENTITY, need);
+			known[number] |= KNOWN_CABLE;
 }
