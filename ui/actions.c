@@ -171,21 +171,37 @@ act(struct explorer *explorer, enum action action, int key)
 }
 
 static void
+search_view(struct view *view, const char *words, bool ended, bool cancelled)
+{
+	if (view->ops->search)
+		view->ops->search(view, words, ended, cancelled);
+	else
+		page_search(view->ops->page(view), words, ended, cancelled);
+}
+
+/* The view has seen none of these words yet, and narrows itself only to those being typed. */
+static void
+search_for_job(struct explorer *explorer, const char *words)
+{
+	if (slurm_wait_start(explorer, words, explorer->view, search_for_job))
+		return;
+	search_view(explorer->view, words, false, false);
+	search_view(explorer->view, words, true, false);
+}
+
+static void
 search_as_typed(struct explorer *explorer, enum prompt_result result)
 {
-	struct view *view = explorer->view;
-	if (result == PROMPT_EDITING && filter_names_a_job(prompt_line()))
-		return;
+	char *line = xstrdup(prompt_line());
+	const char *words = trim(line);
 
-	char *words = xstrdup(prompt_line());
-
-	if (view->ops->search)
-		view->ops->search(view, trim(words), result != PROMPT_EDITING,
-				  result == PROMPT_CANCELLED);
-	else
-		page_search(view->ops->page(view), trim(words), result != PROMPT_EDITING,
+	/* Slurm is not asked about an ID that is only half typed. */
+	if (!filter_names_a_job(words) || result == PROMPT_CANCELLED)
+		search_view(explorer->view, words, result != PROMPT_EDITING,
 			    result == PROMPT_CANCELLED);
-	free(words);
+	else if (result == PROMPT_ENTERED)
+		search_for_job(explorer, words);
+	free(line);
 }
 
 static void

@@ -105,9 +105,13 @@ check_scope(struct fabric *fabric, const char *words, struct error *err)
 	return is_valid;
 }
 
+static resume_fn resume_scope;
+
 static bool
 run_scope(struct explorer *explorer, const char *words, struct error *err)
 {
+	if (slurm_wait_start(explorer, words, NULL, resume_scope))
+		return true;
 	if (!check_scope(explorer->fabric, words, err) ||
 	    !session_set_scope(explorer->session, words, err))
 		return false;
@@ -120,6 +124,15 @@ run_scope(struct explorer *explorer, const char *words, struct error *err)
 		fabric_view_go(tree, (struct place){ 0 }, false);
 	explorer_tell_scope(explorer);
 	return true;
+}
+
+static void
+resume_scope(struct explorer *explorer, const char *words)
+{
+	struct error err;
+
+	if (!run_scope(explorer, words, &err))
+		explorer_say(explorer, TONE_ERROR, "%s", err.message);
 }
 
 static bool

@@ -144,6 +144,7 @@ work(struct loop *loop)
 		return 0;
 	due_us = sooner(due_us, check_for_problems(explorer));
 	due_us = sooner(due_us, writing_tick(explorer));
+	due_us = sooner(due_us, slurm_wait_tick(explorer));
 	explorer_close_retired(explorer);
 	due_us = sooner(due_us, read_what_is_in_view(loop));
 	due_us = sooner(due_us, watch_tick(&explorer->session->watch));
@@ -237,6 +238,7 @@ run(struct loop *loop)
 	keyboard_free(&explorer->keyboard);
 	text_free(&explorer->message);
 	text_free(&explorer->help);
+	free(explorer->slurm_wait.words);
 	vec_free(&explorer->in_view);
 	vec_free(&explorer->counters_in_view);
 }

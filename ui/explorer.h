@@ -5,6 +5,7 @@
 #include "ui/screen/draw.h"
 #include "ui/screen/keyboard.h"
 #include "ui/screen/keys.h"
+#include "ui/slurm_wait.h"
 #include "ui/sort_menu.h"
 #include "ui/timeline.h"
 #include "ui/writing.h"
@@ -88,6 +89,7 @@ struct explorer {
 	struct keyboard keyboard;
 	struct timeline timeline;
 	struct writing writing;
+	struct slurm_wait slurm_wait;
 	struct sort_menu sort_menu;
 
 	struct view *tabs[TAB_COUNT]; /* each made when it is first shown */

@@ -1,4 +1,4 @@
-/* Running another program for its output, without a shell. */
+/* Running another program for its output, without a shell. It waits: see background.h. */
 #pragma once
 
 #include "base/text.h"

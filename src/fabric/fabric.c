@@ -52,7 +52,6 @@ fabric_free(struct fabric *fabric)
 	map_free(&fabric->by_port_guid);
 	map_free(&fabric->name_claims);
 	map_free(&fabric->rule_labels);
-	map_free(&fabric->job_hosts);
 	free(fabric->by_lid);
 	arena_free(&fabric->arena);
 	free(fabric);

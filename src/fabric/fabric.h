@@ -121,7 +121,7 @@ struct fabric {
 	struct arena arena;
 
 	struct map by_guid, by_port_guid;
-	struct map name_claims, rule_labels, job_hosts;
+	struct map name_claims, rule_labels;
 	struct port **by_lid;
 	VEC(struct node *) sorted;
 	bool lids_stale, order_stale;

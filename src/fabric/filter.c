@@ -4,7 +4,6 @@
 
 #include "base/parse.h"
 #include "fabric/name_match.h"
-#include "fabric/scope/slurm_job.h"
 
 #define JOB_PREFIX "job:"
 
@@ -40,7 +39,7 @@ split_terms(char *start, term_list *terms)
 static bool
 add_job(struct filter *filter, struct fabric *fabric, const char *id, struct error *err)
 {
-	const char *hosts = slurm_job_hosts(fabric, id, err);
+	const char *hosts = name_map_job_hosts(fabric->names, id, err);
 	term_list terms = { 0 };
 	bool ok = hosts;
 

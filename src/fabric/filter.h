@@ -6,7 +6,7 @@
 
 struct filter;
 
-/* An empty or NULL `words` matches all. NULL on failure. A job:ID runs squeue, the first time. */
+/* An empty or NULL `words` matches all. NULL on failure. The name map resolves a job:ID. */
 struct filter *filter_new(struct fabric *fabric, const char *words, struct error *err);
 /* For the explorer's `/`: a word matches every name that contains it, so gpu1 finds gpu10. */
 struct filter *filter_new_search(struct fabric *fabric, const char *words, struct error *err);

@@ -49,6 +49,15 @@ name_map_get(const struct name_map *map, uint64_t guid)
 	return map ? map_get(&map->by_guid, guid) : NULL;
 }
 
+const char *
+name_map_job_hosts(const struct name_map *map, const char *id, struct error *err)
+{
+	if (map && map->job_hosts)
+		return map->job_hosts(map->job_context, id, err);
+	error_set(err, ERROR_INPUT, "no job is known here");
+	return NULL;
+}
+
 void
 name_map_free(struct name_map *map)
 {

@@ -9,6 +9,7 @@
 #include "live/discover.h"
 
 enum { MOST_GAPS_NAMED = 8 };
+#define ASKING_SLURM "asking Slurm"
 
 const struct command_option all_option[] = {
 	{ "all", 0, NULL, "print every row, where plain text would fold them", { 0 } },
@@ -126,6 +127,9 @@ job_await_background(struct job *job, background_fn *work, const char *doing, st
 	struct background *background = &job->background;
 
 	if (!background_has_begun(background)) {
+		/* A child could not wait for a question that its parent has asked. */
+		if (slurm_is_being_asked(&job->session->slurm))
+			return look_again_soon(job, ASKING_SLURM);
 		background_start(background, work, job);
 	}
 	if (!background_has_ended(background))
@@ -136,6 +140,20 @@ job_await_background(struct job *job, background_fn *work, const char *doing, st
 	background->output = (struct text){ 0 };
 	background_free(background);
 	return RUN_DONE;
+}
+
+/* A command that has asked Slurm too early is begun again, until the answer is there. */
+static enum run
+run_command(struct job *job)
+{
+	const struct slurm *slurm = &job->session->slurm;
+	unsigned misses = slurm->misses;
+	enum run result = job->call.command->run(job);
+
+	if (slurm->misses == misses)
+		return result;
+	job_begin_again(job);
+	return look_again_soon(job, ASKING_SLURM);
 }
 
 /* The explorer says so once, when the scope is set. */
@@ -167,7 +185,7 @@ job_step(struct job *job)
 		result = needs == NEEDS_TOPOLOGY ? job_await_topology(job) : open_fabric(job);
 	job->session->scope.was_asked_for = false;
 	if (result == RUN_DONE)
-		result = job->call.command->run(job);
+		result = run_command(job);
 	job->follows_scope |= job->session->scope.was_asked_for && !job->call.command->writes_file;
 	if (result == RUN_DONE)
 		report_missing_from_scope(job);

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "fabric/names.h"
 #include "job/demo_past.h"
+#include "job/slurm/job_hosts.h"
 #include "live/key_files.h"
 #include "store/import/open.h"
 #include "store/recording/recording.h"
@@ -26,6 +27,8 @@ session_load_names(struct session *session, struct error *err)
 	free(usual);
 	vec_each (complaint, &session->names.complaints.list)
 		vec_push(&session->notes, *complaint);
+	session->names.job_hosts = slurm_job_hosts;
+	session->names.job_context = &session->slurm;
 	session->names_loaded = ok;
 	return ok;
 }
@@ -292,6 +295,7 @@ session_close(struct session *session)
 	fabric_free(session->fabric);
 	fabric_free(session->baseline);
 	name_map_free(&session->names);
+	slurm_free(&session->slurm);
 	known_free(&session->known);
 	vec_free(&session->notes);
 	key_files_free(session->key_files);

@@ -5,6 +5,7 @@
 #include "diagnose/known.h"
 #include "fabric/scope/scope.h"
 #include "job/settings.h"
+#include "job/slurm/slurm.h"
 
 /* What settings.scope came to, as of a revision of the fabric. */
 struct current_scope {
@@ -18,6 +19,7 @@ struct current_scope {
 struct session { /* set `settings`, and zero the rest */
 	struct settings settings;
 	struct name_map names;
+	struct slurm slurm;
 	struct fabric *fabric;	     /* NULL until it is opened */
 	struct fabric *baseline;     /* from --baseline, or NULL */
 	struct key_files *key_files; /* or NULL */

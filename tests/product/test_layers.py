@@ -28,6 +28,7 @@ LAYERS = """
     diagnose/diff
     diagnose/checks
     plan
+    job/slurm
     job
     command/physical
     command/browse

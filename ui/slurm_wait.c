@@ -1,0 +1,53 @@
+#include "ui/slurm_wait.h"
+
+#include "base/background.h"
+#include "fabric/filter.h"
+#include "ui/explorer.h"
+
+static bool
+lacks_answer(struct explorer *explorer, const char *words)
+{
+	const struct slurm *slurm = &explorer->session->slurm;
+	unsigned misses = slurm->misses;
+	struct error unused;
+
+	if (words && filter_names_a_job(words))
+		filter_free(filter_new(explorer->fabric, words, &unused));
+	return slurm->misses != misses;
+}
+
+bool
+slurm_wait_start(struct explorer *explorer, const char *words, const struct view *view,
+		 resume_fn *resume)
+{
+	struct slurm_wait *wait = &explorer->slurm_wait;
+	bool must_wait = lacks_answer(explorer, words);
+
+	if (must_wait || wait->resume == resume) {
+		free(wait->words);
+		*wait = (struct slurm_wait){ 0 };
+	}
+	if (must_wait) {
+		*wait = (struct slurm_wait){ xstrdup(words), resume, view };
+		explorer_say(explorer, TONE_PLAIN, "Asking Slurm about %s.", words);
+	}
+	return must_wait;
+}
+
+int64_t
+slurm_wait_tick(struct explorer *explorer)
+{
+	struct slurm_wait wait = explorer->slurm_wait;
+
+	if (!wait.words)
+		return INT64_MAX;
+	if (slurm_is_being_asked(&explorer->session->slurm))
+		return system_clock() + BACKGROUND_POLL_US;
+	explorer->slurm_wait = (struct slurm_wait){ 0 };
+	text_clear(&explorer->message);
+	explorer->dirty = true;
+	if (!wait.view || wait.view == explorer->view)
+		wait.resume(explorer, wait.words);
+	free(wait.words);
+	return 0;
+}
