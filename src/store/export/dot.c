@@ -61,8 +61,17 @@ compare_placed(const void *a, const void *b)
 {
 	const struct placed *first = a, *second = b;
 
-	return first->tier != second->tier ? COMPARE(second->tier, first->tier)
-					   : COMPARE(first->node->rank, second->node->rank);
+	if (first->tier != second->tier)
+		return COMPARE(second->tier, first->tier);
+	return COMPARE(first->node->rank, second->node->rank);
+}
+
+static const char *
+drawn_name(const struct shape *shape, const struct node *node)
+{
+	if (shape_plane_of(shape, node))
+		return shape_switch_of(shape, node)->name;
+	return node->brief_name;
 }
 
 static void
@@ -76,17 +85,18 @@ add_nodes(struct text *out, const struct fabric *fabric, const struct shape *sha
 			vec_push(&nodes, (struct placed){ node, height_of(shape, node) });
 	vec_sort(&nodes, compare_placed);
 	vec_each (placed, &nodes) {
-		if (placed == nodes.items || placed[-1].tier != placed->tier)
+		bool starts_tier = placed == nodes.items || placed[-1].tier != placed->tier;
+		bool ends_tier = placed == vec_last(&nodes) || placed[1].tier != placed->tier;
+
+		if (starts_tier)
 			text_printf(out, "\tsubgraph tier%d {\n%s", placed->tier,
 				    shape->tier_count ? "\t\trank=same;\n" : "");
 		text_add(out, "\t\t");
 		add_id(out, placed->node);
 		text_add(out, " [");
-		add_label(out, shape_plane_of(shape, placed->node)
-				       ? shape_switch_of(shape, placed->node)->name
-				       : placed->node->brief_name);
+		add_label(out, drawn_name(shape, placed->node));
 		text_add(out, is_switch(placed->node) ? ", shape=box];\n" : "];\n");
-		if (placed == vec_last(&nodes) || placed[1].tier != placed->tier)
+		if (ends_tier)
 			text_add(out, "\t}\n");
 	}
 	vec_free(&nodes);

@@ -108,12 +108,29 @@ add_node(struct text *out, const struct node *node, const struct fabric_scope *s
 			add_cable(out, port);
 }
 
+/* Adds the switches, or else the other nodes, except the one that has the port `local`. */
+static void
+add_others(struct text *out, struct fabric *fabric, const struct fabric_scope *scope,
+	   const struct port *local, bool switches)
+{
+	struct node *const *sorted = fabric_sorted(fabric);
+
+	for (size_t i = 0; i < fabric->nodes.count; i++) {
+		const struct node *node = sorted[i];
+
+		if (is_switch(node) != switches || (local && node == local->node))
+			continue;
+		/* The format knows a node by its GUID alone, so it has no room for a twin. */
+		if (!node->lost && !node->twin && scope_has_node(scope, node))
+			add_node(out, node, scope);
+	}
+}
+
 void
 ibnetdiscover_write(struct fabric *fabric, const struct fabric_scope *scope, struct text *out)
 {
 	const struct port *local =
 		fabric->local && scope_has_port(scope, fabric->local) ? fabric->local : NULL;
-	struct node *const *sorted = fabric_sorted(fabric);
 	time_t taken = fabric_now(fabric) / SECOND;
 	char date[26];
 
@@ -124,11 +141,6 @@ ibnetdiscover_write(struct fabric *fabric, const struct fabric_scope *scope, str
 			    local->node->guid, local->guid);
 		add_node(out, local->node, scope);
 	}
-	/* The format knows a node by its GUID alone, so it has no room for a twin. */
-	for (int switches = 1; switches >= 0; switches--)
-		for (size_t i = 0; i < fabric->nodes.count; i++)
-			if (is_switch(sorted[i]) == switches && !sorted[i]->lost &&
-			    !sorted[i]->twin && scope_has_node(scope, sorted[i]) &&
-			    (!local || sorted[i] != local->node))
-				add_node(out, sorted[i], scope);
+	add_others(out, fabric, scope, local, true);
+	add_others(out, fabric, scope, local, false);
 }

@@ -64,10 +64,11 @@ name_in_label(struct exporter *exporter, const struct node *node)
 		text_add_char(&quoted, *at);
 	}
 	text_free(&printable);
-	return exporter->names[node->index] = arena_take(&exporter->arena, &quoted);
+	exporter->names[node->index] = arena_take(&exporter->arena, &quoted);
+	return exporter->names[node->index];
 }
 
-/* Rather than only out of sight, behind a link that is. */
+/* Whether the link is known to be down. One that lies behind a link that is down is unknown. */
 static bool
 is_down(const struct port *port)
 {
@@ -174,18 +175,18 @@ add_counter(struct exporter *exporter, enum counter counter)
 	struct arena *arena = &exporter->arena;
 	const char *name = arena_printf(arena, "port_%s_total", metric_names[counter]);
 	bool is_data = counter <= COUNTER_RCV_DATA, started = false;
+	const char *help = counter_wide(counter)->help;
 	struct reading reading;
 
+	if (is_data)
+		help = arena_printf(arena, "%s, in bytes.", counter_name(counter));
 	vec_each (series, &exporter->all) {
 		if (!(series->present & ~series->saturated & COUNTER_BIT(counter)))
 			continue;
 		if (ferror(exporter->out))
 			return;
 		if (!started)
-			add_header(exporter->out, name, "counter",
-				   is_data ? arena_printf(arena, "%s, in bytes.",
-							  counter_name(counter))
-					   : counter_wide(counter)->help);
+			add_header(exporter->out, name, "counter", help);
 		started = true;
 		reading.values[counter] = 0;
 		if (series->above_zero & COUNTER_BIT(counter))
@@ -196,11 +197,9 @@ add_counter(struct exporter *exporter, enum counter counter)
 }
 
 static void
-add_gauges(struct exporter *exporter)
+add_saturations(struct exporter *exporter)
 {
-	FILE *out = exporter->out;
-
-	add_header(out, "port_saturated", "gauge",
+	add_header(exporter->out, "port_saturated", "gauge",
 		   "1 for each metric whose hardware register is full.");
 	vec_each (series, &exporter->all) {
 		for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
@@ -211,6 +210,13 @@ add_gauges(struct exporter *exporter)
 			end_line(exporter, 1, 1);
 		}
 	}
+}
+
+static void
+add_link_gauges(struct exporter *exporter)
+{
+	FILE *out = exporter->out;
+
 	add_header(out, "port_rate_bytes_per_second", "gauge", "The link's data rate, each way.");
 	vec_each (series, &exporter->all) {
 		double rate = series->port->peer ? rate_bits_a_second(port_rate(series->port)) : 0;
@@ -235,7 +241,7 @@ add_gauges(struct exporter *exporter)
 		if (!witness_of(exporter->fabric, series->port))
 			continue;
 		add_own_labels(exporter, "port_up", series->port);
-		end_line(exporter, !is_down(series->port), 1);
+		end_line(exporter, is_down(series->port) ? 0 : 1, 1);
 	}
 }
 
@@ -249,8 +255,17 @@ count_cut_off(const struct fabric *fabric, const struct fabric_scope *scope)
 		return 0;
 	vec_each (node, &fabric->nodes)
 		each_port (port, *node)
-			count += (*node)->lost && port->last_peer && scope_has_port(scope, port);
+			if ((*node)->lost && port->last_peer && scope_has_port(scope, port))
+				count++;
 	return count;
+}
+
+static bool
+is_unread(const struct series *series)
+{
+	if (series->port->peer)
+		return !series->present;
+	return leads_to_silence(series->port);
 }
 
 static void
@@ -261,7 +276,8 @@ add_totals(const struct exporter *exporter, const struct fabric_scope *scope, in
 	size_t unread = count_cut_off(fabric, scope), nodes = 0;
 
 	vec_each (series, &exporter->all)
-		unread += series->port->peer ? !series->present : leads_to_silence(series->port);
+		if (is_unread(series))
+			unread++;
 	each_node (node, fabric)
 		nodes++;
 	add_header(out, "nodes", "gauge", "Nodes found.");
@@ -297,7 +313,8 @@ series_of(const struct fabric *fabric, const struct port *port)
 	if (has_current_reading(fabric, port))
 		port_reading(port, &reading);
 	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
-		above_zero |= reading.values[counter] ? COUNTER_BIT(counter) : 0;
+		if (reading.values[counter])
+			above_zero |= COUNTER_BIT(counter);
 	return (struct series){ port, reading.present, reading.saturated, above_zero };
 }
 
@@ -316,8 +333,10 @@ prometheus_write(struct fabric *fabric, const struct fabric_scope *scope, int64_
 				vec_push(&exporter.all, series_of(fabric, port));
 	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
 		add_counter(&exporter, counter);
-	if (!ferror(out))
-		add_gauges(&exporter);
+	if (!ferror(out)) {
+		add_saturations(&exporter);
+		add_link_gauges(&exporter);
+	}
 	add_totals(&exporter, scope, read_us);
 	vec_free(&exporter.all);
 	free(exporter.names);

@@ -53,7 +53,9 @@ add_branch(struct slurm_tree *tree, const char *name, bool holds_hosts)
 			text_add_char(&plain, *name);
 		else if (plain.length && plain.data[plain.length - 1] != '_' && name[1])
 			text_add_char(&plain, '_');
-	text_add(&plain, plain.length ? "" : "switch");
+	if (!plain.length)
+		text_add(&plain, "switch");
+	/* A name that is taken gets a number. */
 	for (size_t length = plain.length, copy = 2; map_get(&tree->names, hash_string(plain.data));
 	     copy++) {
 		text_truncate(&plain, length);
@@ -83,13 +85,19 @@ count_shared(const struct shape *shape, const struct shape_switch *leaf, unsigne
 		for (size_t i = 0; host && i < host->adapters.count; i++) {
 			struct shape_switch *other = switch_behind(shape, host->adapters.items[i]);
 
-			if (other && other != leaf && !shared[other->index]++)
+			if (!other || other == leaf)
+				continue;
+			if (!shared[other->index])
 				vec_push(others, other);
+			shared[other->index]++;
 		}
 	}
 }
 
-/* Most of the hosts of each must be shared, or one storage host would join the whole fabric. */
+/*
+ * Puts leaves that have the same hosts into one set. More than half of their hosts must be shared,
+ * or one storage host would join the whole fabric.
+ */
 static unsigned *
 join_rails(const struct shape *shape)
 {
@@ -100,9 +108,9 @@ join_rails(const struct shape *shape)
 	vec_each (leaf, &shape->switches) {
 		count_shared(shape, *leaf, shared, &others);
 		vec_each (other, &others) {
-			if ((*other)->tier == (*leaf)->tier &&
-			    shared[(*other)->index] * 2 >
-				    MAX((*leaf)->adapters, (*other)->adapters))
+			unsigned half = MAX((*leaf)->adapters, (*other)->adapters) / 2;
+
+			if ((*other)->tier == (*leaf)->tier && shared[(*other)->index] > half)
 				sets_join(sets, (*leaf)->index, (*other)->index);
 			shared[(*other)->index] = 0;
 		}
@@ -113,6 +121,21 @@ join_rails(const struct shape *shape)
 	return sets;
 }
 
+static int
+count_adapters_in_set(const struct shape *shape, unsigned *sets, const struct host *host,
+		      unsigned set)
+{
+	int count = 0;
+
+	vec_each (adapter, &host->adapters) {
+		const struct shape_switch *leaf = switch_behind(shape, *adapter);
+
+		if (leaf && sets_find(sets, leaf->index) == set)
+			count++;
+	}
+	return count;
+}
+
 /* The set of switches that has most of the host's adapters; -1 if it is on none. */
 static int
 home_of(const struct shape *shape, unsigned *sets, const struct host *host)
@@ -121,15 +144,16 @@ home_of(const struct shape *shape, unsigned *sets, const struct host *host)
 
 	vec_each (adapter, &host->adapters) {
 		const struct shape_switch *leaf = switch_behind(shape, *adapter);
-		int count = 0;
 
-		vec_each (other, &host->adapters)
-			count += leaf && switch_behind(shape, *other) &&
-				 sets_find(sets, switch_behind(shape, *other)->index) ==
-					 sets_find(sets, leaf->index);
-		if (leaf && count > most) {
+		if (!leaf)
+			continue;
+
+		unsigned set = sets_find(sets, leaf->index);
+		int count = count_adapters_in_set(shape, sets, host, set);
+
+		if (count > most) {
 			most = count;
-			home = (int)sets_find(sets, leaf->index);
+			home = (int)set;
 		}
 	}
 	return home;
@@ -157,8 +181,7 @@ add_leaves(struct slurm_tree *tree, const struct shape *shape, const host_list *
 		if (!leaves[leaf->index].children.count)
 			continue;
 
-		/* A line has hosts or switches, never both, so a spine's hosts get one of their
-		 * own. */
+		/* A line has hosts or switches, never both, so a spine's hosts get their own. */
 		struct branch *branch =
 			add_branch(tree,
 				   arena_printf(&tree->arena, "%s%s", leaf->name,
