@@ -18,8 +18,10 @@ read_quoted(struct csv_row *row, const char *at, char separator)
 	bool doubles_quotes = true, has_line_break = false;
 
 	for (at++; *at && (*at != '\n' || doubles_quotes); text_add_char(&row->text, *at++)) {
-		has_line_break |= *at == '\n';
-		row->lines += *at == '\n';
+		if (*at == '\n') {
+			has_line_break = true;
+			row->lines++;
+		}
 		if (*at != '"')
 			continue;
 
@@ -65,7 +67,10 @@ csv_read_row(struct csv_row *row, const char *at, char separator)
 
 		while (*at == ' ' || (*at == '\t' && separator != '\t'))
 			at++;
-		at = (*at == '"' ? read_quoted : read_plain)(row, at, separator);
+		if (*at == '"')
+			at = read_quoted(row, at, separator);
+		else
+			at = read_plain(row, at, separator);
 		if (count < MOST_CSV_COLUMNS) {
 			starts[count++] = start;
 			if (row->text.length > start)
@@ -78,7 +83,7 @@ csv_read_row(struct csv_row *row, const char *at, char separator)
 	row->padded_count = count;
 	for (size_t i = 0; i < count; i++)
 		row->cells[i] = row->text.data + starts[i];
-	return at + (*at == '\n');
+	return *at == '\n' ? at + 1 : at;
 }
 
 const char *
@@ -97,7 +102,7 @@ csv_row_free(struct csv_row *row)
 static const char *
 skip_punctuation(const char *at)
 {
-	while (*at && !(*at & 0x80) && !isalnum((unsigned char)*at))
+	while (*at && isascii(*at) && !isalnum((unsigned char)*at))
 		at++;
 	return at;
 }

@@ -8,6 +8,9 @@
 #define FNV_BASIS UINT64_C(0xcbf29ce484222325) /* FNV-1a */
 #define FNV_PRIME UINT64_C(0x100000001b3)
 
+enum { FIRST_CAPACITY = 16 }; /* a power of two, as every later one is */
+#define MOST_LOAD_THIRDS 2    /* it grows when this many thirds of its slots are taken */
+
 struct map_slot {
 	uint64_t key;
 	void *value;
@@ -36,7 +39,7 @@ grow(struct map *map)
 {
 	struct map old = *map;
 
-	map->capacity = old.capacity ? old.capacity * 2 : 16;
+	map->capacity = old.capacity ? old.capacity * 2 : FIRST_CAPACITY;
 	map->slots = xcalloc(map->capacity, sizeof *map->slots);
 	for (size_t i = 0; i < old.capacity; i++)
 		if (old.slots[i].value)
@@ -47,12 +50,13 @@ grow(struct map *map)
 void
 map_put(struct map *map, uint64_t key, void *value)
 {
-	if (map->count * 3 >= map->capacity * 2)
+	if (map->count * 3 >= map->capacity * MOST_LOAD_THIRDS)
 		grow(map);
 
 	struct map_slot *slot = find_slot(map, key);
 
-	map->count += !slot->value;
+	if (!slot->value)
+		map->count++;
 	*slot = (struct map_slot){ key, value };
 }
 

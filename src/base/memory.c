@@ -3,7 +3,7 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { SMALLEST_BLOCK = 4096, LARGEST_BLOCK = 256 * 1024 };
+enum { SMALLEST_BLOCK = 4096, LARGEST_BLOCK = 256 * 1024, ALIGNMENT = sizeof(uint64_t) };
 
 struct arena_block {
 	struct arena_block *next;
@@ -67,7 +67,7 @@ arena_alloc(struct arena *arena, size_t size)
 {
 	struct arena_block *block = arena->blocks;
 
-	size = (size + 7) & ~(size_t)7;
+	size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 	if (!block || block->size - block->used < size) {
 		size_t usual = block ? MIN(block->size * 2, LARGEST_BLOCK) : SMALLEST_BLOCK;
 
@@ -86,7 +86,9 @@ arena_copy(struct arena *arena, const void *data, size_t size)
 {
 	void *copy = arena_alloc(arena, size);
 
-	return size ? memcpy(copy, data, size) : copy;
+	if (size)
+		memcpy(copy, data, size);
+	return copy;
 }
 
 char *

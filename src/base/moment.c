@@ -8,13 +8,16 @@
 #include "base/parse.h"
 
 #define LATEST_SECONDS INT64_C(253402214400) /* the last day of the year 9999 */
+#define LONGEST_SPAN_SECONDS 1e9	     /* about 30 years */
 
 static const char *
 read_time_of_day(const char *string, struct tm *date)
 {
 	const char *rest = strptime(string, "%H:%M", date);
 
-	return rest && *rest == ':' ? strptime(rest, ":%S", date) : rest;
+	if (rest && *rest == ':')
+		return strptime(rest, ":%S", date);
+	return rest;
 }
 
 /* Negative if it is no date. */
@@ -25,15 +28,20 @@ date_seconds(const char *string)
 	const char *rest = strptime(string, "%Y-%m-%d", &date);
 	struct tm normal = date;
 
+	/* A day that does not exist, such as 30 February, is moved by timegm(). */
 	timegm(&normal);
 	if (!rest || normal.tm_mday != date.tm_mday)
 		return -1;
 	if (*rest == 'T' || *rest == ' ')
 		rest = read_time_of_day(rest + 1, &date);
-	if (rest && !*rest)
+	if (!rest)
+		return -1;
+	if (!*rest)
 		return mktime(&date);
-	rest = rest ? strptime(rest, "%z", &zone) : NULL;
-	return rest && !*rest ? timegm(&date) - zone.tm_gmtoff : -1;
+	rest = strptime(rest, "%z", &zone);
+	if (!rest || *rest)
+		return -1;
+	return timegm(&date) - zone.tm_gmtoff;
 }
 
 bool
@@ -62,7 +70,7 @@ parse_span(const char *string, int64_t *span_us)
 	if (end == string || !*end || end[1] || !strchr(units, *end))
 		return false;
 	count *= seconds[strchr(units, *end) - units];
-	if (!(fabs(count) < 1e9))
+	if (!(fabs(count) < LONGEST_SPAN_SECONDS))
 		return false;
 	*span_us = llround(count * SECOND);
 	return true;

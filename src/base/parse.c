@@ -13,12 +13,13 @@ parse_number(const char *string, uint64_t most, uint64_t *number)
 	bool is_hex = !strncasecmp(string, "0x", 2);
 	const char *digits = string + (is_hex ? 2 : 0);
 
+	if (!*digits || digits[strspn(digits, is_hex ? "0123456789abcdefABCDEF" : "0123456789")])
+		return false;
 	errno = 0;
 
 	uint64_t value = strtoull(digits, NULL, is_hex ? 16 : 10);
 
-	if (!*digits || digits[strspn(digits, is_hex ? "0123456789abcdefABCDEF" : "0123456789")] ||
-	    errno || value > most)
+	if (errno || value > most)
 		return false;
 	*number = value;
 	return true;
@@ -27,6 +28,7 @@ parse_number(const char *string, uint64_t most, uint64_t *number)
 bool
 parse_guid(const char *string, uint64_t *guid)
 {
+	enum { GUID_DIGITS = 16 };
 	bool prefixed = !strncasecmp(string, "0x", 2);
 	uint64_t value = 0;
 	int digits = 0;
@@ -34,12 +36,13 @@ parse_guid(const char *string, uint64_t *guid)
 	for (string += prefixed ? 2 : 0; *string; string++) {
 		if (digits && strchr(":-.", *string))
 			continue;
-		if (hex_value(*string) < 0 || ++digits > 16)
+		if (hex_value(*string) < 0 || digits == GUID_DIGITS)
 			return false;
+		digits++;
 		value = value << 4 | (unsigned)hex_value(*string);
 	}
 	*guid = value;
-	return prefixed ? digits > 0 : digits == 16;
+	return prefixed ? digits > 0 : digits == GUID_DIGITS;
 }
 
 char *
@@ -73,8 +76,10 @@ edit_distance(const char *a, const char *b)
 				continue;
 			}
 			unsigned best = MIN(cost[i - 1][j], cost[i][j - 1]) + 1;
+			unsigned replacing = same_letter(a[i - 1], b[j - 1]) ? 0 : 1;
 
-			best = MIN(best, cost[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
+			best = MIN(best, cost[i - 1][j - 1] + replacing);
+			/* Two neighbours that are swapped count as one slip. */
 			if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
 			    same_letter(a[i - 2], b[j - 1]))
 				best = MIN(best, cost[i - 2][j - 2] + 1);

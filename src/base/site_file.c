@@ -16,16 +16,21 @@ site_file_read(const char *path, site_line_fn *read, void *context, struct compl
 	size_t number = 1, faults = 0;
 
 	for (size_t at = 0, length; ok && at < contents.length; at += length + 1, number++) {
-		char *line = contents.data + at,
-		     *newline = memchr(line, '\n', contents.length - at);
+		char *line = contents.data + at;
+		char *newline = memchr(line, '\n', contents.length - at);
 
 		length = newline ? (size_t)(newline - line) : contents.length - at;
 		line[length] = '\0';
 		line = trim(line);
+		if (!*line || *line == '#')
+			continue;
 
-		const char *fault = *line && *line != '#' ? read(context, line) : NULL;
+		const char *fault = read(context, line);
 
-		if (fault && faults++ < MOST_COMPLAINTS)
+		if (!fault)
+			continue;
+		faults++;
+		if (faults <= MOST_COMPLAINTS)
 			vec_push(&complaints->list,
 				 arena_printf(&complaints->arena, "%s, line %zu is left out: %s",
 					      path, number, fault));

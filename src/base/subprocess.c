@@ -11,7 +11,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 
-enum { LONGEST_OUTPUT = 16 << 20 };
+enum { LONGEST_OUTPUT = 16 << 20, LONGEST_COMPLAINT = 300 };
 
 /* Returns 0 or an errno. The explorer blocks signals, which the child must not inherit. */
 static int
@@ -83,6 +83,7 @@ await_child(const char *name, pid_t child, struct pollfd pipes[2], int timeout_s
 	struct text complaint = { 0 };
 	bool ended = drain(pipes, (struct text *const[]){ out, &complaint },
 			   system_clock() + timeout_s * SECOND);
+	const char *reason = complaint.length ? complaint.data : "it gave no reason";
 	int status = 0;
 
 	if (!ended)
@@ -94,8 +95,7 @@ await_child(const char *name, pid_t child, struct pollfd pipes[2], int timeout_s
 			  timeout_s);
 	else if (status)
 		error_set(err, ERROR_SYSTEM, "%s failed: %.*s", name,
-			  complaint.length ? (int)MIN(strcspn(complaint.data, "\n"), 300) : 300,
-			  complaint.length ? complaint.data : "it gave no reason");
+			  (int)MIN(strcspn(reason, "\n"), LONGEST_COMPLAINT), reason);
 	text_free(&complaint);
 	return ended && !status;
 }
@@ -106,17 +106,22 @@ subprocess_read(const char *const *argv, const char *dropped_prefix, int timeout
 {
 	int output[2] = { -1, -1 }, complaints[2] = { -1, -1 };
 	pid_t child = 0;
-	int failure = pipe2(output, O_CLOEXEC) || pipe2(complaints, O_CLOEXEC)
-			      ? errno
-			      : spawn(argv, dropped_prefix, output[1], complaints[1], &child);
+	int failure;
+
+	if (pipe2(output, O_CLOEXEC) || pipe2(complaints, O_CLOEXEC))
+		failure = errno;
+	else
+		failure = spawn(argv, dropped_prefix, output[1], complaints[1], &child);
+
 	struct pollfd pipes[] = { { output[0], POLLIN, 0 }, { complaints[0], POLLIN, 0 } };
 
 	close(output[1]);
 	close(complaints[1]);
 
-	bool ok = failure ? fail(err, ERROR_SYSTEM, "cannot run %s: %s", argv[0], strerror(failure))
-			  : await_child(argv[0], child, pipes, timeout_s, out, err);
+	bool ok = !failure && await_child(argv[0], child, pipes, timeout_s, out, err);
 
+	if (failure)
+		error_set(err, ERROR_SYSTEM, "cannot run %s: %s", argv[0], strerror(failure));
 	close(output[0]);
 	close(complaints[0]);
 	return ok;

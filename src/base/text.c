@@ -16,13 +16,14 @@ text_grow(struct text *text, size_t size)
 void
 text_add_decimal(struct text *text, uint64_t number)
 {
+	enum { MOST_DIGITS = 20 }; /* of 64 bits */
 	size_t count = 2;
 
 	if (number < 10) {
 		text_add_char(text, (char)('0' + number));
 		return;
 	}
-	for (uint64_t bound = 100; count < 20 && number >= bound; bound *= 10)
+	for (uint64_t bound = 100; count < MOST_DIGITS && number >= bound; bound *= 10)
 		count++;
 	for (char *digits = text_extend(text, count); count--; number /= 10)
 		digits[count] = (char)('0' + number % 10);
@@ -31,8 +32,8 @@ text_add_decimal(struct text *text, uint64_t number)
 void
 text_add_hex(struct text *text, uint64_t number, unsigned least_digits)
 {
-	unsigned needed = number ? (67 - (unsigned)__builtin_clzll(number)) / 4 : 1;
-	unsigned count = MAX(needed, least_digits);
+	unsigned bits = number ? 64 - (unsigned)__builtin_clzll(number) : 1;
+	unsigned count = MAX((bits + 3) / 4, least_digits);
 	char *digits = text_extend(text, count);
 
 	for (; count--; number >>= 4)
@@ -88,7 +89,7 @@ text_stream(struct text *text)
 	FILE *stream = must_have(
 		fopencookie(text, "w", (cookie_io_functions_t){ .write = write_to_text }));
 
-	/* Else the program, as it ends, would flush into a text that could not grow. */
+	/* Unbuffered, so that an exit for lack of memory does not flush into the text again. */
 	setbuf(stream, NULL);
 	return stream;
 }

@@ -6,6 +6,10 @@
 #include <time.h>
 
 #include "base/clock.h"
+#include "base/memory.h"
+
+#define ROUNDS_TO_THOUSAND 999.5
+#define ROUNDS_TO_ONE_PER_CENT 0.005
 
 struct brief
 format_count(uint64_t count)
@@ -28,9 +32,9 @@ with_prefix(double amount, const char *gap, const char *unit)
 {
 	static const char *const prefixes[] = { "", "k", "M", "G", "T", "P", "E" };
 	struct brief out;
-	int step = 0;
+	size_t step = 0;
 
-	for (; amount >= 999.5 && step < 6; step++)
+	for (; amount >= ROUNDS_TO_THOUSAND && step + 1 < COUNT(prefixes); step++)
 		amount /= 1000;
 	if (amount > 0 && amount < 0.01)
 		snprintf(out.text, sizeof out.text, "<0.01%s%s", gap, unit);
@@ -63,7 +67,7 @@ format_share(double share)
 {
 	struct brief out = { "<1%" };
 
-	if (share <= 0 || share >= 0.005)
+	if (share <= 0 || share >= ROUNDS_TO_ONE_PER_CENT)
 		snprintf(out.text, sizeof out.text, "%.0f%%", share * 100);
 	return out;
 }
@@ -79,9 +83,9 @@ format_seconds(double seconds)
 		{ 7200, 60, "min" },	   { 172800, 3600, "h" },  { 1e300, 86400, "days" },
 	};
 	struct brief out;
-	int i = 0;
+	size_t i = 0;
 
-	while (i < 5 && seconds >= steps[i].below)
+	while (i + 1 < COUNT(steps) && seconds >= steps[i].below)
 		i++;
 
 	double amount = seconds / steps[i].unit;
