@@ -5,14 +5,16 @@
 
 #define PORT_INFO_ENFORCEMENT 348, 2 /* inbound, and outbound */
 
+enum { PKEY_BITS = 16 };
+
 /* A full membership comes before a limited one in the same partition. */
 static int
 compare_keys(const void *a, const void *b)
 {
 	unsigned first = *(const uint16_t *)a, second = *(const uint16_t *)b;
+	int order = COMPARE(first & PKEY_BASE, second & PKEY_BASE);
 
-	return (first ^ second) & PKEY_BASE ? COMPARE(first & PKEY_BASE, second & PKEY_BASE)
-					    : COMPARE(second, first);
+return order ? order : COMPARE(second, first);
 }
 
 static void
@@ -22,12 +24,13 @@ keep_one_of_each(pkey_list *keys)
 
 	vec_sort(keys, compare_keys);
 	vec_each (key, keys)
-		if (!kept || (*key ^ keys->items[kept - 1]) & PKEY_BASE)
+		if (!kept || (*key & PKEY_BASE) != (keys->items[kept - 1] & PKEY_BASE))
 			keys->items[kept++] = *key;
 	keys->count = kept;
 }
 
-bool
+/* Adds the port's valid P_Keys, one for each partition, in order. False if some are unread. */
+static bool
 port_pkeys(struct fabric *fabric, struct port *port, pkey_list *keys)
 {
 	int capacity = pkey_capacity(port);
@@ -41,13 +44,13 @@ port_pkeys(struct fabric *fabric, struct port *port, pkey_list *keys)
 	vec_each (query, &blocks) {
 		const struct record *block = record_find(*query);
 
-		read += block != NULL;
+		if (block)
+read++;
 		for (unsigned at = 0; at < PKEYS_PER_BLOCK; at++) {
-			int64_t key = record_field(block, at * 16, 16);
+			int64_t key = record_field(block, at * PKEY_BITS, PKEY_BITS);
+bool is_in_table = capacity < 0 || query->index * PKEYS_PER_BLOCK + at < (unsigned)capacity;
 
-			if (key > 0 && key & PKEY_BASE &&
-			    (capacity < 0 ||
-			     query->index * PKEYS_PER_BLOCK + at < (unsigned)capacity))
+if (is_in_table && key > 0 && key & PKEY_BASE)
 				vec_push(keys, (uint16_t)key);
 		}
 	}
@@ -60,7 +63,8 @@ port_pkeys(struct fabric *fabric, struct port *port, pkey_list *keys)
 	return whole;
 }
 
-uint16_t
+/* The key for that partition; 0 if there is none. */
+static uint16_t
 pkey_for(const pkey_list *keys, unsigned base)
 {
 	vec_each (key, keys)
@@ -69,11 +73,69 @@ pkey_for(const pkey_list *keys, unsigned base)
 	return 0;
 }
 
-bool
-is_policed(const struct port *port)
+static bool
+switch_enforces_partitions(const struct port *port)
 {
 	return port->number && port->peer && is_switch(port->peer->node) &&
 	       port_field(port->peer, PORT_INFO_ENFORCEMENT) > 0;
+}
+
+void
+port_keys_add(port_keys_list *list, struct fabric *fabric, struct port *port, struct need *need)
+{
+	struct port_keys keys = { .port = port };
+
+	blocks_want(fabric, port, &pkey_table, need);
+	keys.is_known = port_pkeys(fabric, port, &keys.own);
+	if (switch_enforces_partitions(port)) {
+		blocks_want(fabric, port->peer, &pkey_table, need);
+		keys.is_enforced = port_pkeys(fabric, port->peer, &keys.allowed);
+	}
+	vec_push(list, keys);
+}
+
+void
+port_keys_free(port_keys_list *list)
+{
+	vec_each (keys, list) {
+		vec_free(&keys->own);
+		vec_free(&keys->allowed);
+	}
+	vec_free(list);
+}
+
+/* Two ports can talk in a partition if one is a full member, and both switches let it through. */
+static void
+add_port_pair(struct reachability *reach, const struct port_keys *a, const struct port_keys *b)
+{
+	if (!a->is_known || !b->is_known)
+		reach->is_known = false;
+	vec_each (key, &a->own) {
+		uint16_t base = *key & PKEY_BASE, other = pkey_for(&b->own, base);
+
+		if (!other)
+			continue;
+		reach->share_any = true;
+		if (!(*key & PKEY_FULL) && !(other & PKEY_FULL))
+			continue;
+		if (a->is_enforced && !pkey_for(&a->allowed, base))
+			reach->blocker = a->port->peer;
+		else if (b->is_enforced && !pkey_for(&b->allowed, base))
+			reach->blocker = b->port->peer;
+		else if (!pkey_for(&reach->usable, base))
+			vec_push(&reach->usable, base);
+	}
+}
+
+struct reachability
+partitions_reachability(const port_keys_list *from, const port_keys_list *to)
+{
+	struct reachability reach = { .is_known = true };
+
+	vec_each (a, from)
+		vec_each (b, to)
+			add_port_pair(&reach, a, b);
+	return reach;
 }
 
 void

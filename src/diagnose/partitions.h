@@ -1,16 +1,34 @@
-/* Who belongs to which partition, by the P_Key tables that have been read. */
+/* Who belongs to which partition, and who can talk, by the P_Key tables that have been read. */
 #pragma once
 
 #include "fabric/record.h"
+#include "live/ask.h"
 
 typedef VEC(uint16_t) pkey_list;
 
-/* Adds the port's valid P_Keys, one for each partition, in order. False if some are unread. */
-bool port_pkeys(struct fabric *fabric, struct port *port, pkey_list *keys);
-/* The key for that partition, with PKEY_FULL set for a full member; 0 if there is none. */
-uint16_t pkey_for(const pkey_list *keys, unsigned base);
-/* Whether the switch port at the far end of an adapter's cable filters by P_Key. */
-bool is_policed(const struct port *port);
+/* What decides whom an adapter's port can talk to. */
+struct port_keys {
+	struct port *port;
+	pkey_list own; /* one for each partition, in order, with PKEY_FULL set for a full member */
+	pkey_list allowed; /* by the switch port at the far end, if it enforces partitions */
+	bool is_known, is_enforced;
+};
+
+typedef VEC(struct port_keys) port_keys_list;
+
+/* Asks for the tables that are not yet read, and adds what is known so far. */
+void port_keys_add(port_keys_list *list, struct fabric *fabric, struct port *port, struct need *need);
+void port_keys_free(port_keys_list *list);
+
+/* Whether any port of one host can talk to any port of another. */
+struct reachability {
+	pkey_list usable; /* the partitions in which they can; the caller frees it */
+	bool is_known; /* every table has been read */
+	bool share_any; /* a partition, even if it is not usable */
+	const struct port *blocker; /* a switch port that lacks a key which would do, or NULL */
+};
+
+struct reachability partitions_reachability(const port_keys_list *from, const port_keys_list *to);
 
 struct partition {
 	uint16_t base;

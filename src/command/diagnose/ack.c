@@ -24,8 +24,15 @@ read_reason(struct job *job, struct acknowledgement *ack)
 	ack->reason += strspn(ack->reason, " \t");
 	if (!*ack->reason)
 		return fail(&job->err, ERROR_INPUT, "give a reason, such as a ticket's number");
-	return strlen(ack->reason) <= LONGEST_REASON ||
-	       fail(&job->err, ERROR_INPUT, "a reason is at most %d bytes long", LONGEST_REASON);
+	if (strlen(ack->reason) > LONGEST_REASON)
+return fail(&job->err, ERROR_INPUT, "a reason is at most %d bytes long", LONGEST_REASON);
+return true;
+}
+
+static bool
+is_finding_id(const char *word)
+{
+	return strlen(word) == FINDING_ID_DIGITS && strspn(word, "0123456789abcdefABCDEF") == FINDING_ID_DIGITS;
 }
 
 static bool
@@ -33,17 +40,28 @@ read_request(struct job *job, struct acknowledgement *ack)
 {
 	const char *id = job_argument(job, 0), *until = job_option(job, "until");
 
-	if (strcmp(id, "all") && (strlen(id) != FINDING_ID_DIGITS ||
-				  strspn(id, "0123456789abcdefABCDEF") != FINDING_ID_DIGITS))
+	/* These choose only what is printed, so `ack all --where` would silence more than it shows. */
+if (job_option(job, "where") || job_option(job, "limit"))
+return fail(&job->err, ERROR_INPUT, "ack takes no --where or --limit: give an ID from `problems`, or all");
+if (strcmp(id, "all") && !is_finding_id(id))
 		return fail(
 			&job->err, ERROR_INPUT,
 			"\"%.40s\" is no ID: give the %d hex digits that `problems` shows, or all",
 			id, FINDING_ID_DIGITS);
-	return read_reason(job, ack) &&
-	       (!until || parse_deadline(until, system_clock(), &ack->until_us, &job->err));
+	if (!read_reason(job, ack))
+return false;
+return !until || parse_deadline(until, system_clock(), &ack->until_us, &job->err);
 }
 
-/* A cause takes its symptoms with it. */
+/* A named finding takes its symptoms with it. Without one, every error and warning is meant. */
+static bool
+is_meant(const struct finding *finding, const struct finding *named)
+{
+	if (named)
+		return finding == named || finding->cause == named;
+	return !finding->is_known && finding->severity != SEVERITY_NOTE;
+}
+
 static bool
 choose(struct job *job, const struct findings *findings, struct acknowledgement *ack)
 {
@@ -55,13 +73,9 @@ choose(struct job *job, const struct findings *findings, struct acknowledgement 
 			    job_option(job, "routes")
 				    ? ""
 				    : "; add --deep, --local or --routes if that found it");
-	vec_each (each, &findings->list) {
-		const struct finding *finding = *each;
-		bool counts = !finding->is_known && finding->severity != SEVERITY_NOTE;
-
-		if (named ? finding == named || finding->cause == named : counts)
-			vec_push(&ack->findings, finding);
-	}
+	vec_each (finding, &findings->list)
+if (is_meant(*finding, named))
+vec_push(&ack->findings, *finding);
 	return true;
 }
 
@@ -137,9 +151,7 @@ run_ack(struct job *job)
 		}
 	}
 	report_line(&job->report, TONE_PLAIN, "%s", job->written);
-	if (is_for_people(job))
-		vec_free(&ack.findings);
-	else
+	
 		report_table(&job->report, (struct table){ .key = "acknowledged",
 							   COLUMNS(columns),
 							   ROWS_KEPT(&job->report, &ack.findings),

@@ -26,7 +26,7 @@ report_adaptive(struct job *job, struct adaptive adaptive, const char *if_on,
 		report_line(report, TONE_DIM, "%s; %s.", line.data, if_unknown);
 	else if (adaptive.switches)
 		report_line(report, TONE_DIM, "%s.", line.data);
-	if (!is_for_people(job))
+	
 		report_facts(report,
 			     (struct table){ .key = "",
 					     COLUMNS(columns),

@@ -6,31 +6,33 @@
 #include "fabric/names.h"
 #include "job/cells.h"
 
-enum { MOST_OF_A_KIND = 3, SHOWN_BEFORE_A_FOLD = 2, MOST_PLACES_NAMED = 3, LONGEST_UNCUT = 66 };
+enum { MOST_OF_A_KIND = 3, SHOWN_BEFORE_A_FOLD = 2, MOST_PLACES_NAMED = 3, LONGEST_MESSAGE_IN_PANE = 66 };
 
 #define UNDER_ITS_CAUSE "  - "
 
+/* A row of the summary: one finding, or several that are alike. */
 struct line {
 	struct finding *const *first;
 	size_t folded; /* how many it stands for; 0 for one that is shown in full */
-	bool advises;
+	bool has_advice; /* only the first of its kind does */
 };
 
 typedef VEC(struct line) line_list;
 
 struct listing {
 	const struct findings *findings;
-	struct line *lines; /* NULL if each finding has its own */
-	bool for_people;    /* so the long lists that only scripts see need not be made */
-	bool names_all;	    /* of the ends that a finding stands for */
-	bool is_for_pane;
+	struct line *summary; /* NULL if each finding has its own row */
+	bool names_every_end; /* of a finding that stands for many */
+	bool puts_fault_first; /* for rows that are cut at the screen's edge */
 };
 
 static void
-add_ends(struct row *row, const struct listing *listing, const struct target *ends, size_t count)
+add_ends(struct row *row, const struct target *ends, size_t count)
 {
+	bool is_wanted = row_wants_next(row);
+
 	row_list(row);
-	for (size_t i = 0; !listing->for_people && i < count; i++)
+	for (size_t i = 0; is_wanted && i < count; i++)
 		row_list_place(row, ends[i].node, ends[i].port);
 }
 
@@ -44,7 +46,7 @@ add_kinds(struct row *row, const struct finding *finding)
 }
 
 static struct finding *const *
-next_of_its_level(struct finding *const *finding)
+after_its_symptoms(struct finding *const *finding)
 {
 	return finding + 1 + (*finding)->symptoms;
 }
@@ -63,7 +65,7 @@ describe_fold(struct row *row, const struct line *line)
 		row_show(row, "and %s more %s (--all lists them)", format_count(line->folded).text,
 			 several);
 	for (size_t i = 0; i < MIN(line->folded, MOST_PLACES_NAMED);
-	     i++, at = next_of_its_level(at)) {
+	     i++, at = after_its_symptoms(at)) {
 		text_separate(&row->detail, "; ");
 		text_add(&row->detail, (*at)->place);
 	}
@@ -113,9 +115,9 @@ describe(struct row *row, const struct listing *listing, const struct line *line
 	 const char *evidence)
 {
 	const struct finding *finding = *line->first;
-	bool is_brief = listing->lines && (finding->is_known || finding->cause);
+	bool is_brief = listing->summary && (finding->is_known || finding->cause);
 
-	if (listing->is_for_pane && strlen(finding->message) > LONGEST_UNCUT &&
+	if (listing->puts_fault_first && strlen(finding->message) > LONGEST_MESSAGE_IN_PANE &&
 	    is_of_a_cable(finding))
 		show_port_first(row, finding);
 	else if (finding->cause)
@@ -125,34 +127,44 @@ describe(struct row *row, const struct listing *listing, const struct line *line
 	if (is_brief)
 		return;
 	add_sentence(&row->detail, evidence);
-	if (line->advises && !finding->is_known)
+	if (line->has_advice && !finding->is_known)
 		add_sentence(&row->detail, finding_advice(finding));
 }
 
+/* Says where Enter leads, and how the selection finds the row again. */
 static void
-place_row(struct row *row, const struct finding *finding)
+link_row(struct row *row, const struct finding *finding)
 {
 	const struct target *end = finding->ends.items;
 
-	if (end)
-		row->jump = end->port ? jump_to_port(end->port) : jump_to_node(end->node);
+	if (end && end->port)
+		row->jump = jump_to_port(end->port);
+	else if (end)
+		row->jump = jump_to_node(end->node);
 	for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++)
-		row->jump.to_counters |= finding->kinds[kind] && finding_words[kind].in_counters;
+		if (finding->kinds[kind] && finding_words[kind].in_counters)
+			row->jump.to_counters = true;
 	row->id = hash_string(finding->id);
+}
+
+static struct line
+line_at(const struct listing *listing, size_t index)
+{
+	if (listing->summary)
+		return listing->summary[index];
+	return (struct line){ &listing->findings->list.items[index], .has_advice = true };
 }
 
 static void
 fill(const struct table *table, size_t index, struct row *row)
 {
 	const struct listing *listing = table->context;
-	struct line line =
-		listing->lines ? listing->lines[index]
-			       : (struct line){ &listing->findings->list.items[index], 0, true };
+	struct line line = line_at(listing, index);
 	const struct finding *finding = *line.first;
 	const char *evidence = finding->evidence;
 	struct text whole = { 0 };
 
-	if (listing->names_all && evidence) {
+	if (listing->names_every_end && evidence) {
 		finding_add_evidence(&whole, finding, SIZE_MAX);
 		evidence = text_string(&whole);
 	}
@@ -171,16 +183,27 @@ fill(const struct table *table, size_t index, struct row *row)
 		describe(row, listing, &line, evidence);
 	row_string(row, evidence);
 	row_string(row, finding_words[finding->kind].advice);
-	add_ends(row, listing, finding->ends.items, finding->ends.count);
+	add_ends(row, finding->ends.items, finding->ends.count);
 	add_kinds(row, finding);
 	row_string(row, finding->id);
 	row_string(row, finding->cause ? finding->cause->id : NULL);
 	row_bool(row, finding->is_known);
-	add_ends(row, listing, finding->expected.items, finding->expected.count);
+	add_ends(row, finding->expected.items, finding->expected.count);
 	row_string(row, finding->known_reason);
 	row_known(row, finding->known_until_us ? finding->known_until_us / SECOND : -1);
-	place_row(row, finding);
+	link_row(row, finding);
 	text_free(&whole);
+}
+
+const struct finding *
+findings_table_finding(const struct table *table, size_t index)
+{
+	if (table->fill != fill)
+		return NULL;
+
+	struct line line = line_at(table->context, index);
+
+	return line.folded ? NULL : *line.first;
 }
 
 static bool
@@ -189,50 +212,42 @@ are_alike(const struct finding *a, const struct finding *b)
 	return a->kind == b->kind && a->severity == b->severity && a->is_known == b->is_known;
 }
 
+/* Of `count` findings that are alike, the summary shows this many, and one row for the rest. */
 static size_t
-shown_of(const struct finding *first, size_t count)
+count_to_show(const struct finding *first, size_t count)
 {
 	if (count <= MOST_OF_A_KIND)
 		return count;
 	if (first->cause)
 		return 0;
-	return first->severity == SEVERITY_NOTE || first->is_known ? 1 : SHOWN_BEFORE_A_FOLD;
+	if (first->severity == SEVERITY_NOTE || first->is_known)
+return 1;
+return SHOWN_BEFORE_A_FOLD;
 }
 
-/* Of findings that are all causes, or all symptoms of one. */
+/* Adds the summary's rows for a run of causes, or for the symptoms of one cause. */
 static void
-fold(line_list *lines, struct finding *const *at, struct finding *const *end)
+summarise(line_list *lines, struct finding *const *at, struct finding *const *end)
 {
 	while (at < end) {
 		struct finding *const *after = at;
 		size_t count = 0;
 
-		for (; after < end && are_alike(*after, *at); after = next_of_its_level(after))
+		for (; after < end && are_alike(*after, *at); after = after_its_symptoms(after))
 			count++;
 
-		size_t shown = shown_of(*at, count);
+		size_t shown = count_to_show(*at, count);
 
-		for (size_t i = 0; i < shown; i++, at = next_of_its_level(at)) {
-			vec_push(lines, (struct line){ at, 0, !i });
-			fold(lines, at + 1, next_of_its_level(at));
+		for (size_t i = 0; i < shown; i++, at = after_its_symptoms(at)) {
+			vec_push(lines, (struct line){ at, .has_advice = i == 0 });
+			summarise(lines, at + 1, after_its_symptoms(at));
 		}
 		if (shown < count)
-			vec_push(lines, (struct line){ at, count - shown, false });
+			vec_push(lines, (struct line){ at, .folded = count - shown });
 		at = after;
 	}
 }
 
-static size_t
-fold_lines(struct report *report, struct listing *listing)
-{
-	struct finding *const *list = listing->findings->list.items;
-	line_list lines = { 0 };
-
-	if (list)
-		fold(&lines, list, list + listing->findings->list.count);
-	listing->lines = report_keep(report, &lines);
-	return lines.count;
-}
 
 static void
 fill_skipped(const struct table *table, size_t index, struct row *row)
@@ -260,32 +275,31 @@ add_skipped_lines(struct report *report, const struct findings *findings)
 			text_separate(&checks, "; ");
 			text_add(&checks, other->check);
 		}
-		if (!told)
-			report_line(report, TONE_DIM, "Not run: %s. %s", checks.data,
-				    skipped->reason);
+		if (told)
+continue;
+report_line(report, TONE_DIM, "Not run: %s. %s", checks.data, skipped->reason);
+report_not_for(report, FOR_MARKDOWN); /* which has a section for them */
 	}
 	text_free(&checks);
 }
 
 static void
-add_skipped(struct report *report, const struct findings *findings, bool for_people)
+add_skipped(struct report *report, const struct findings *findings)
 {
 	static const struct column columns[] = { { "check", NULL, 0 }, { "reason", NULL, 0 } };
 
-	if (for_people)
-		add_skipped_lines(report, findings);
-	else
-		report_table(report, (struct table){ .key = "not_run",
-						     .is_aside = true,
-						     COLUMNS(columns),
-						     .row_count = findings->not_run.count,
-						     .context = findings->not_run.items,
-						     .fill = fill_skipped });
+	add_skipped_lines(report, findings);
+	report_table(report, (struct table){ .key = "not_run",
+					     .is_aside = true,
+					     COLUMNS(columns),
+					     .row_count = findings->not_run.count,
+					     .context = findings->not_run.items,
+					     .fill = fill_skipped });
 }
 
-/* One line, with the verdict or the counts, what was checked, and as of when. */
+/* One line, with the all-clear or the counts, what was checked, and as of when. */
 static const char *
-conclusion(struct report *report, const struct findings *findings, struct verdict_words words)
+conclusion(struct report *report, const struct findings *findings, struct all_clear_words words)
 {
 	struct text line = { 0 };
 
@@ -310,7 +324,7 @@ conclusion(struct report *report, const struct findings *findings, struct verdic
 }
 
 static void
-add_table(struct job *job, const struct findings *findings, const char *last_line)
+add_table(struct report *report, struct listing listing, size_t row_count, const char *if_empty)
 {
 	static const struct column columns[] = {
 		{ "severity", "Severity", COLUMN_SEVERITY },
@@ -326,45 +340,60 @@ add_table(struct job *job, const struct findings *findings, const char *last_lin
 		{ "known", NULL, 0 },
 		{ "expected", NULL, COLUMN_ENDS },
 		{ "known_reason", NULL, 0 },
-		{ "known_until", NULL, 0 },
+		{ "known_until", NULL, COLUMN_TIME },
 	};
-	struct report *report = &job->report;
-	struct listing *listing = arena_alloc(&report->arena, sizeof *listing);
 
-	*listing = (struct listing){ findings, NULL, is_for_people(job),
-				     job_option(job, "all") && !job_option(job, "brief-notes"),
-				     is_for_pane(job) };
 	report_table(report, (struct table){ .key = "findings",
-					     .empty = last_line,
+					     .empty = if_empty,
 					     COLUMNS(columns),
-					     .row_count = wants_every_row(job)
-								  ? findings->list.count
-								  : fold_lines(report, listing),
-					     .context = listing,
+					     .row_count = row_count,
+					     .context = arena_copy(&report->arena, &listing, sizeof listing),
 					     .fill = fill });
-	if (findings->list.count)
-		report_line(report, TONE_PLAIN, "%s", last_line);
+}
+
+/* A summary groups findings by kind. It cannot just stop after some rows: the next kind may matter. */
+static void
+add_tables(struct job *job, const struct findings *findings, const char *if_empty)
+{
+	struct report *report = &job->report;
+	struct finding *const *list = findings->list.items;
+	size_t count = findings->list.count;
+	bool names_every_end = job_option(job, "all");
+	line_list lines = { 0 };
+
+	if (count)
+		summarise(&lines, list, list + count);
+	add_table(report, (struct listing){ findings, .summary = report_keep(report, &lines) }, lines.count, if_empty);
+	report_only_for(report, FOR_SUMMARY);
+	add_table(report, (struct listing){ findings, NULL, names_every_end, .puts_fault_first = true }, count, if_empty);
+	report_only_for(report, FOR_PANE);
+	add_table(report, (struct listing){ findings, .names_every_end = names_every_end }, count, if_empty);
+	report_only_for(report, FOR_FULL_TEXT | FOR_DATA);
 }
 
 void
-report_findings(struct job *job, const struct findings *findings, struct verdict_words words)
+report_findings(struct job *job, const struct findings *findings, struct all_clear_words words)
 {
 	struct report *report = &job->report;
 
 	report->found_error = findings->counts[SEVERITY_ERROR];
 	report->found_fault = report->found_error || findings->counts[SEVERITY_WARNING];
 	vec_each (skipped, &findings->not_run)
-		if (skipped->for_silence && !job->on_screen)
-			report_partial(report, "could not check %s. %s", skipped->check,
+		if (skipped->for_silence)
+report_quiet_partial(report, "could not check %s. %s", skipped->check,
 				       skipped->reason);
-	if (!findings->list.count && coverage_is_empty(&findings->coverage) && !report->partial &&
-	    !job->on_screen)
-		report_partial(report, "there was no switch or cable to check");
+	if (!findings->list.count && coverage_is_empty(&findings->coverage) && !report->partial )
+report_quiet_partial(report, "there was no switch or cable to check");
 	/* That answer is written last, once it is known whether anything makes it partial. */
 	if (job_option(job, "nagios") && !job->on_screen)
 		return;
-	add_table(job, findings, conclusion(report, findings, words));
-	add_skipped(report, findings, is_for_people(job));
+
+	const char *last_line = conclusion(report, findings, words);
+
+	add_tables(job, findings, last_line);
+	if (findings->list.count)
+		report_line(report, TONE_PLAIN, "%s", last_line);
+	add_skipped(report, findings);
 }
 
 void

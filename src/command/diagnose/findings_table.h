@@ -1,4 +1,4 @@
-/* Findings as a table: every one for scripts and the explorer, and a screenful for plain text. */
+/* Findings as a table, with a count and the checks that were not run. */
 #pragma once
 
 #include "diagnose/finding.h"
@@ -9,17 +9,16 @@
 	"use a snapshot from `save` or a recording from `record --routes`"
 
 /* What to say when nothing was found. */
-struct verdict_words {
+struct all_clear_words {
 	const char *if_clear; /* with no full stop: "No problems found" */
-	const char
-		*if_unknown; /* a sentence, for findings that are incomplete or a partial report */
+	const char *if_unknown; /* a sentence, for when something was not read */
 };
 
-/*
- * Adds their table, a count, what was checked and what was not run, and sets the exit status. They
- * must stay.
- */
-void report_findings(struct job *job, const struct findings *findings, struct verdict_words words);
+/* Also sets the exit status. The findings must outlive the report. */
+void report_findings(struct job *job, const struct findings *findings, struct all_clear_words words);
+
+/* The finding in that row. NULL if the table is another one, or the row stands for several. */
+const struct finding *findings_table_finding(const struct table *table, size_t index);
 
 /*
  * Drops ranked findings that are outside the scope, applies the file of known ones if either is

@@ -41,9 +41,10 @@ add_role(struct job *job, struct map *roles, const port_list *ports, enum role r
 	vec_each (port, ports) {
 		unsigned *known = map_get(roles, (uintptr_t)*port);
 
-		if (!known)
-			map_put(roles, (uintptr_t)*port,
-				known = arena_alloc(&job->arena, sizeof *known));
+		if (!known) {
+known = arena_alloc(&job->arena, sizeof *known);
+map_put(roles, (uintptr_t)*port, known);
+}
 		*known |= role;
 	}
 }
@@ -69,25 +70,24 @@ summarise(struct job *job, struct impact_view *view)
 	view->cut_off = host_list_in(&job->arena, &impact->cut_off, longest);
 	for (size_t i = 0; i < fabric->nodes.count; i++) {
 		each_port (port, sorted[i]) {
-			const unsigned *known =
-				is_switch(sorted[i]) ? NULL : map_get(&roles, (uintptr_t)port);
+			const unsigned *known = map_get(&roles, (uintptr_t)port);
 
-			if (known)
+if (known && !is_switch(sorted[i]))
 				vec_push(&view->hosts, (struct involved){ port, *known });
 		}
 	}
 	map_free(&roles);
 }
 
+/* The bundle's rate without the cable; negative if it is unknown. */
 static double
 bits_left(const struct impact *impact, struct bundle bundle)
 {
-	return bundle.bits_a_second < 0 || !bundle.links
-		       ? -1
-		       : MAX(bundle.bits_a_second -
-				     rate_bits_a_second(
-					     cable_rate(impact->forwarding.shape, impact->lower)),
-			     0);
+	double lost = rate_bits_a_second(cable_rate(impact->forwarding.shape, impact->lower));
+
+	if (bundle.bits_a_second < 0 || !bundle.links)
+		return -1;
+	return MAX(bundle.bits_a_second - lost, 0);
 }
 
 static void
@@ -104,25 +104,35 @@ add_bundle(struct report *report, const struct impact *impact, struct bundle bun
 	text_free(&rates);
 }
 
+static const struct port *
+upper_end(const struct impact *impact)
+{
+	const struct crossing *crossings = impact->crossings;
+
+	return crossings[0].from == impact->lower ? crossings[1].from : crossings[0].from;
+}
+
+static const char *
+name_way_up(struct arena *arena, const struct node *node)
+{
+	if (is_switch(node))
+		return arena_printf(arena, "Up from %s", node->brief_name);
+	return arena_printf(arena, "From %s", node->host ? node->host : node->brief_name);
+}
+
 static void
 add_loss(struct report *report, const struct impact_view *view)
 {
 	const struct impact *impact = &view->impact;
-	const struct node *lower = impact->lower->node,
-			  *upper = impact->crossings[impact->crossings[0].from == impact->lower]
-					   .from->node;
+	const struct node *lower = impact->lower->node;
 
 	report_line(report, TONE_HEADING, "Without it");
 	if (is_switch(lower))
 		add_bundle(report, impact, impact->parallel,
 			   arena_printf(&report->arena, "From %s to %s", lower->brief_name,
-					upper->brief_name));
+					upper_end(impact)->node->brief_name));
 	if (impact->upward.links)
-		add_bundle(report, impact, impact->upward,
-			   arena_printf(&report->arena, "%s %s",
-					is_switch(lower) ? "Up from" : "From",
-					lower->host && !is_switch(lower) ? lower->host
-									 : lower->brief_name));
+		add_bundle(report, impact, impact->upward, name_way_up(&report->arena, lower));
 	if (impact->cut_off.count)
 		report_line(report, TONE_ERROR, "  Cut off: %s.", view->cut_off);
 	else
@@ -164,12 +174,13 @@ fill_host(const struct table *table, size_t index, struct row *row)
 {
 	const struct impact_view *view = table->context;
 	const struct involved *host = &view->hosts.items[index];
-	bool knows_all_roles = view->has_tables && view->adaptive.state != ADAPTIVE_ON;
+	bool sends = host->roles & SENDS, receives = host->roles & RECEIVES;
+bool knows_all_roles = view->has_tables && view->adaptive.state != ADAPTIVE_ON;
 
 	row_end(row, host->port);
-	for (enum role role = SENDS; role <= CUT_OFF; role <<= 1)
-		row_bool_if(row, role == CUT_OFF || host->roles & role || knows_all_roles,
-			    host->roles & role);
+	row_bool_if(row, sends || knows_all_roles, sends);
+row_bool_if(row, receives || knows_all_roles, receives);
+row_bool(row, host->roles & CUT_OFF);
 	row->id = port_row_id(host->port);
 	row->jump = jump_to_port(host->port);
 }
@@ -190,7 +201,7 @@ fill_facts(const struct table *table, size_t index, struct row *row)
 		row_known(row, (int64_t)bundles[i].links - 1);
 		row_bit_rate(row, bits_left(impact, bundles[i]));
 	}
-	row_ends(row, &impact->cut_off, false);
+	row_ends(row, &impact->cut_off);
 	row_bool_if(row, impact->forwarding.fabric->local, impact->cuts_us_off);
 	row_bool_if(row, master_sm_port(impact->forwarding.fabric), impact->cuts_sm_off);
 }
@@ -218,17 +229,18 @@ add_tables(struct job *job, struct impact_view *view)
 		{ "cut_off", "Cut off", 0 },
 	};
 
-	if (!is_for_people(job))
+	
 		report_facts(&job->report, (struct table){ .key = "",
 							   COLUMNS(fact_columns),
 							   .context = view,
 							   .fill = fill_facts });
-	if (wants_every_row(job))
+report_only_for(&job->report, FOR_DATA);
 		report_table(&job->report, (struct table){ .key = "hosts",
 							   COLUMNS(host_columns),
 							   .row_count = view->hosts.count,
 							   .context = view,
 							   .fill = fill_host });
+report_not_for(&job->report, FOR_SUMMARY);
 }
 
 static void
@@ -335,7 +347,7 @@ const struct command impact_command = {
 	.least_arguments = 1,
 	.most_arguments = 2,
 	.arguments = { { COMPLETE_TARGET, NULL } },
-	.options = all_option,
+	
 	.needs = NEEDS_TOPOLOGY,
 	.run = run_impact,
 };

@@ -105,7 +105,7 @@ read_view(struct job *job, struct local_view *view)
 }
 
 static void
-judge_view(struct local_view *view, const struct thresholds *thresholds, struct findings *all)
+check_view(struct local_view *view, const struct thresholds *thresholds, struct findings *all)
 {
 	if (view->err.message[0]) {
 		findings_skip(all,
@@ -134,17 +134,21 @@ enum run
 local_check_advance(struct job *job, struct local_check **check,
 		    const struct thresholds *thresholds, struct findings *findings)
 {
-	size_t opened = 0;
+	bool is_any_open = false;
 	int64_t wake_at_us = 0;
 
-	if (!*check && !begin(job, *check = xcalloc(1, sizeof **check)))
-		return RUN_FAILED;
+	if (!*check) {
+*check = xcalloc(1, sizeof **check);
+if (!begin(job, *check))
+return RUN_FAILED;
+}
 
 	struct local_view *views = (*check)->views, *end = views + (*check)->count;
 
-	/* All share one pause between their two readings. */
+	/* Counters are read twice, with a pause between. All the ports share that one pause. */
 	for (struct local_view *view = views; view < end; view++) {
-		opened += view->session.fabric != NULL;
+		if (view->session.fabric)
+is_any_open = true;
 		if (view->err.message[0] || read_view(job, view) == RUN_DONE)
 			continue;
 		if (job->need.waiting)
@@ -152,14 +156,15 @@ local_check_advance(struct job *job, struct local_check **check,
 		wake_at_us = MAX(wake_at_us, job->wake_at_us);
 		job->wake_at_us = 0;
 	}
-	if (!opened) {
+	if (!is_any_open) {
 		job->err = views->err;
 		return RUN_FAILED;
 	}
-	if ((job->wake_at_us = wake_at_us))
+	job->wake_at_us = wake_at_us;
+if (wake_at_us)
 		return RUN_WAITING;
 	for (struct local_view *view = views; view < end; view++)
-		judge_view(view, thresholds, findings);
+		check_view(view, thresholds, findings);
 	return RUN_DONE;
 }
 

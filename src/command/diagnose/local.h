@@ -7,8 +7,7 @@
 
 struct local_check;
 
-/* Makes `*check` at first. With RUN_DONE, `findings` are filled, not yet ranked, and depend on it.
- */
+/* The first call makes `*check`. RUN_DONE leaves unranked `findings`, which point into it. */
 enum run local_check_advance(struct job *job, struct local_check **check,
 			     const struct thresholds *thresholds, struct findings *findings);
 void local_check_free(struct local_check *check);

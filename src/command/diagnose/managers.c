@@ -29,9 +29,10 @@ fill(const struct table *table, size_t index, struct row *row)
 	row_end(row, port);
 	row_known(row, port_lid(port));
 	row_string(row, state >= 0 && state <= SM_MASTER ? states[state] : NULL);
-	row_tone(row, state == SM_MASTER    ? TONE_GOOD
-		      : state == SM_STANDBY ? TONE_PLAIN
-					    : TONE_WARNING);
+	if (state == SM_MASTER)
+row_tone(row, TONE_GOOD);
+else if (state != SM_STANDBY)
+row_tone(row, TONE_WARNING);
 	if (manager_failure(port))
 		row_show(row, "no answer");
 	row_known(row, manager_field(port, SM_INFO_PRIORITY));
@@ -43,15 +44,20 @@ fill(const struct table *table, size_t index, struct row *row)
 	row->moves = true;
 }
 
+/* There should be exactly one master, and it should be the one that set our port up. */
 static void
-add_verdict(struct job *job, const port_list *managers)
+check_masters(struct job *job, const port_list *managers)
 {
-	const struct port *obeyed = master_sm_port(job->fabric);
+	const struct port *our_sm = master_sm_port(job->fabric);
 	size_t masters = 0, known = 0;
 
 	vec_each (port, managers) {
-		masters += manager_field(*port, SM_INFO_STATE) == SM_MASTER;
-		known += manager_field(*port, SM_INFO_STATE) >= 0 || manager_failure(*port);
+		int64_t state = manager_field(*port, SM_INFO_STATE);
+
+if (state == SM_MASTER)
+masters++;
+if (state >= 0 || manager_failure(*port))
+known++;
 	}
 	/* With no answer yet, or none in the file, nothing is known of a master. */
 	if (!job->need.waiting && (masters > 1 || (!masters && known == managers->count)))
@@ -60,9 +66,9 @@ add_verdict(struct job *job, const port_list *managers)
 		report_line(&job->report, TONE_ERROR, "%zu of them claim to be master.", masters);
 	else if (!masters && known)
 		report_line(&job->report, TONE_ERROR, "None of them answers as master.");
-	if (obeyed && (masters != 1 || obeyed != managers->items[0]))
+	if (our_sm && (masters != 1 || our_sm != managers->items[0]))
 		report_line(&job->report, TONE_WARNING, "Our port was last set up by the SM on %s.",
-			    obeyed->node->brief_name);
+			    our_sm->node->brief_name);
 }
 
 static enum run
@@ -97,7 +103,7 @@ run_managers(struct job *job)
 				.context = arena_copy(&job->report.arena, managers.items,
 						      managers.count * sizeof *managers.items),
 				.fill = fill });
-	add_verdict(job, &managers);
+	check_masters(job, &managers);
 	vec_free(&managers);
 	job_report_gaps(job);
 	return job_conclude(job);

@@ -21,28 +21,27 @@ struct summary {
 	enum flaw flaw;
 };
 
-struct survey {
+struct multicast {
 	struct fabric *fabric;
 	unsigned mlid; /* the one that was asked for, or 0 */
 	node_list switches;
 	struct node_progress progress;
-	size_t counted; /* switches */
-	size_t listed;	/* groups, from the first */
+	size_t counted; /* how many of the switches are in `groups` */
+size_t listed; /* how many groups are in the scope; they come first */
 	struct groups groups;
 	VEC(struct summary) summaries; /* of each group */
 	const struct sa_query *known_to_sa;
-	const struct job *job;
-};
+	};
 
 static void
-free_survey(void *state)
+free_multicast(void *state)
 {
-	struct survey *survey = state;
+	struct multicast *multicast = state;
 
-	vec_free(&survey->switches);
-	vec_free(&survey->summaries);
-	groups_free(&survey->groups);
-	free(survey);
+	vec_free(&multicast->switches);
+	vec_free(&multicast->summaries);
+	groups_free(&multicast->groups);
+	free(multicast);
 }
 
 static void
@@ -66,12 +65,11 @@ fill_branch(const struct table *table, size_t index, struct row *row)
 	row_end(row, branch->depth ? port : NULL);
 	row_end(row, far);
 	if (!branch->depth)
-		row_string(row, port->node->brief_name);
-	else
-		row_printf(row, "%*sport %u: %s", indent, "", port->number,
-			   !port->number ? "the switch itself"
-			   : far	 ? far->node->brief_name
-					 : "?");
+row_string(row, port->node->brief_name);
+else if (!port->number)
+row_printf(row, "%*sport 0: the switch itself", indent, "");
+else
+row_printf(row, "%*sport %u: %s", indent, "", port->number, far ? far->node->brief_name : "?");
 	row_flaw(row, branch->flaw, "");
 	row->jump = branch->depth ? jump_to_port(port) : jump_to_node(port->node);
 }
@@ -98,7 +96,7 @@ add_tree(struct report *report, const struct group *group)
 static bool
 open_group(const struct table *table, size_t index, struct report *out, struct error *err)
 {
-	const struct group *group = ((struct survey *)table->context)->groups.list.items[index];
+	const struct group *group = ((struct multicast *)table->context)->groups.list.items[index];
 
 	(void)err;
 	out->title = arena_printf(&out->arena, "Multicast group 0x%04x", group->mlid);
@@ -122,42 +120,41 @@ row_mgid(struct row *row, const struct sa_query *query, unsigned mlid)
 static void
 fill_group(const struct table *table, size_t index, struct row *row)
 {
-	const struct survey *survey = table->context;
-	const struct group *group = survey->groups.list.items[index];
+	const struct multicast *multicast = table->context;
+	const struct group *group = multicast->groups.list.items[index];
 
 	row_number(row, group->mlid);
 	row_show(row, "0x%04x", group->mlid);
-	row_mgid(row, survey->known_to_sa, group->mlid);
-	row_ends(row, &group->members, is_for_people(survey->job));
-	row_show(row, "%s", format_count(group->members.count).text);
+	row_mgid(row, multicast->known_to_sa, group->mlid);
+	row_ends(row, &group->members);
 	row_number(row, group->switches);
-	row_flaw(row, survey->summaries.items[index].flaw,
+	row_flaw(row, multicast->summaries.items[index].flaw,
 		 group->switches ? "whole" : "none: only the SA knows it");
-	text_add(&row->detail, survey->summaries.items[index].members);
+	text_add(&row->detail, multicast->summaries.items[index].members);
 	row->id = group->mlid;
 }
 
 static void
 want_table(void *context, struct node *node, struct need *need)
 {
-	const struct survey *survey = context;
-	unsigned block = (survey->mlid - FIRST_MULTICAST_LID) / MLIDS_PER_BLOCK;
+	const struct multicast *multicast = context;
+	unsigned block = (multicast->mlid - FIRST_MULTICAST_LID) / MLIDS_PER_BLOCK;
 	query_list queries = { 0 };
 
-	blocks_list(survey->fabric, &node->ports[0], &multicast_forwarding_table, need, &queries);
+	blocks_list(multicast->fabric, &node->ports[0], &multicast_forwarding_table, need, &queries);
 	vec_each (query, &queries)
-		if (!survey->mlid || (query->index & MFT_BLOCK_MASK) == block)
-			record_want(survey->fabric, *query, need);
+		if (!multicast->mlid || (query->index & MFT_BLOCK_MASK) == block)
+			record_want(multicast->fabric, *query, need);
 	vec_free(&queries);
 }
 
 static void
-summarise(struct job *job, struct survey *survey, struct group *group, size_t most_bytes)
+summarise(struct job *job, struct multicast *multicast, struct group *group, size_t most_bytes)
 {
 	branch_list tree = { 0 };
 
 	vec_sort(&group->members, compare_by_rank);
-	vec_push(&survey->summaries,
+	vec_push(&multicast->summaries,
 		 (struct summary){ host_list_in(&job->arena, &group->members, most_bytes),
 				   group_tree(group, &tree) });
 	vec_free(&tree);
@@ -165,29 +162,29 @@ summarise(struct job *job, struct survey *survey, struct group *group, size_t mo
 
 /* A group without two members to join has no tree, and so is in no switch's table. */
 static enum run
-add_groups_of_sa(struct job *job, struct survey *survey)
+add_groups_of_sa(struct job *job, struct multicast *multicast)
 {
 	const uint8_t *record;
 
-	survey->known_to_sa = sa_want_groups(job->fabric, &job->need);
+	multicast->known_to_sa = sa_want_groups(job->fabric, &job->need);
 	if (job->need.waiting)
 		return RUN_WAITING;
-	for (size_t i = 0; (record = sa_record(survey->known_to_sa, i)); i++)
+	for (size_t i = 0; (record = sa_record(multicast->known_to_sa, i)); i++)
 		if (bits_get(record, MEMBER_RECORD_MLID) >= FIRST_MULTICAST_LID)
-			groups_add(&survey->groups, (unsigned)bits_get(record, MEMBER_RECORD_MLID));
-	groups_sort(&survey->groups);
+			groups_add(&multicast->groups, (unsigned)bits_get(record, MEMBER_RECORD_MLID));
+	groups_sort(&multicast->groups);
 	return RUN_DONE;
 }
 
 /* Only the groups with a member in the scope are listed. Their trees are judged whole. */
 static void
-put_scope_first(struct job *job, struct survey *survey)
+put_scope_first(struct job *job, struct multicast *multicast)
 {
 	const struct fabric_scope *scope = session_scope(job->session);
-	struct group **groups = survey->groups.list.items;
+	struct group **groups = multicast->groups.list.items;
 
-	survey->listed = 0;
-	for (size_t i = 0; i < survey->groups.list.count; i++) {
+	multicast->listed = 0;
+	for (size_t i = 0; i < multicast->groups.list.count; i++) {
 		struct group *group = groups[i];
 		bool is_listed = !scope;
 
@@ -195,68 +192,88 @@ put_scope_first(struct job *job, struct survey *survey)
 			is_listed = is_listed || scope_has_port(scope, *member);
 		if (!is_listed)
 			continue;
-		groups[i] = groups[survey->listed];
-		groups[survey->listed++] = group;
+		groups[i] = groups[multicast->listed];
+		groups[multicast->listed++] = group;
 	}
+}
+
+/* Reads the switches' tables, and gathers the groups that they forward. */
+static enum run
+read_groups(struct job *job, struct multicast *multicast)
+{
+	struct time_slice slice = slice_begin();
+	enum run result = read_nodes(job, &multicast->progress, &multicast->switches, want_table, multicast, "multicast tables");
+
+	if (result != RUN_DONE)
+		return result;
+	while (multicast->counted < multicast->switches.count) {
+		groups_add_switch(&multicast->groups, multicast->switches.items[multicast->counted++]);
+		if (slice_is_over(slice))
+			return RUN_BUSY;
+	}
+	return RUN_DONE;
 }
 
 static enum run
-take_survey(struct job *job, struct survey *survey)
+summarise_groups(struct job *job, struct multicast *multicast)
 {
-	struct groups *groups = &survey->groups;
 	size_t most_bytes = job_option(job, "all") ? SIZE_MAX / 2 : LONGEST_LIST;
 	struct time_slice slice = slice_begin();
-	enum run result = read_nodes(job, &survey->progress, &survey->switches, want_table, survey,
-				     "multicast tables");
 
-	while (result == RUN_DONE && survey->counted < survey->switches.count) {
-		groups_add_switch(groups, survey->switches.items[survey->counted]);
-		survey->counted++;
-		result = slice_is_over(slice) ? RUN_BUSY : RUN_DONE;
+	if (!multicast->summaries.count) {
+		if (add_groups_of_sa(job, multicast) == RUN_WAITING)
+			return RUN_WAITING;
+		put_scope_first(job, multicast);
 	}
-	if (result == RUN_DONE && !survey->mlid && !survey->summaries.count)
-		result = add_groups_of_sa(job, survey);
-	if (result == RUN_DONE && !survey->mlid && !survey->summaries.count)
-		put_scope_first(job, survey);
-	while (result == RUN_DONE && !survey->mlid && survey->summaries.count < survey->listed) {
-		summarise(job, survey, groups->list.items[survey->summaries.count], most_bytes);
-		result = slice_is_over(slice) ? RUN_BUSY : RUN_DONE;
+	while (multicast->summaries.count < multicast->listed) {
+		summarise(job, multicast, multicast->groups.list.items[multicast->summaries.count], most_bytes);
+		if (slice_is_over(slice))
+			return RUN_BUSY;
 	}
-	return result;
+	return RUN_DONE;
+}
+
+/* A summary must not hide that some of the groups which it leaves out are broken. */
+static const char *
+name_folded_groups(struct arena *arena, const struct multicast *multicast)
+{
+	size_t flawed = 0;
+
+	for (size_t i = MOST_GROUPS_SHOWN; i < multicast->listed; i++)
+		if (multicast->summaries.items[i].flaw != FLAW_NONE)
+			flawed++;
+	return arena_printf(arena, "groups, %s of them with a flawed tree", format_count(flawed).text);
 }
 
 static void
-add_groups(struct job *job, struct survey *survey)
+add_groups(struct job *job, struct multicast *multicast)
 {
 	static const struct column columns[] = {
 		{ "mlid", "MLID", 0 },
 		{ "mgid", "MGID", COLUMN_SHRINK },
-		{ "members", "Members", COLUMN_RIGHT },
+		{ "members", "Members", COLUMN_RIGHT | COLUMN_ENDS },
 		{ "switches", "Switches", COLUMN_RIGHT },
 		{ "flaw", "Tree", 0 },
 	};
-	size_t count = survey->listed, flawed = 0;
-	size_t shown = wants_every_row(job) ? count : MIN(count, MOST_GROUPS_SHOWN);
+	
 
-	if (survey->known_to_sa && !survey->known_to_sa->pending &&
-	    survey->known_to_sa->outcome == OUTCOME_TIMED_OUT)
+	if (multicast->known_to_sa && !multicast->known_to_sa->pending &&
+	    multicast->known_to_sa->outcome == OUTCOME_TIMED_OUT)
 		report_partial(&job->report, "the SA does not answer, so the MGIDs are unknown%s",
 			       sa_silence_hint(job->fabric));
 	report_table(&job->report, (struct table){ .key = "groups",
 						   .empty = "There is no multicast group.",
 						   COLUMNS(columns),
-						   .row_count = shown,
-						   .context = survey,
+						   .row_count = multicast->listed,
+.rows_in_summary = MOST_GROUPS_SHOWN,
+.rows_are = name_folded_groups(&job->report.arena, multicast),
+						   .context = multicast,
 						   .fill = fill_group,
 						   .open = open_group });
-	for (size_t i = shown; i < count; i++)
-		flawed += survey->summaries.items[i].flaw != FLAW_NONE;
-	if (shown < count)
-		report_line(&job->report, flawed ? TONE_WARNING : TONE_PLAIN,
-			    "And %s more, %s of them with a flawed tree; --all lists them.",
-			    format_count(count - shown).text, format_count(flawed).text);
-	if (count && !job->on_screen)
+	if (multicast->listed) {
 		report_line(&job->report, TONE_DIM, "`multicast MLID` shows a group's tree.");
+		report_not_for(&job->report, FOR_PANE); /* where Enter does */
+	}
 }
 
 static enum run
@@ -269,38 +286,44 @@ begin(struct job *job)
 		return job_fail(job, ERROR_INPUT,
 				"an MLID is a number from 0xc000 to 0xfffe, not \"%.40s\"", word);
 
-	struct survey *survey = job_state(job, sizeof *survey, free_survey);
+	struct multicast *multicast = job_state(job, sizeof *multicast, free_multicast);
 
-	survey->fabric = job->fabric;
-	survey->mlid = (unsigned)mlid;
-	survey->job = job;
-	fabric_list(job->fabric, true, &survey->switches);
+	multicast->fabric = job->fabric;
+	multicast->mlid = (unsigned)mlid;
+	
+	fabric_list(job->fabric, true, &multicast->switches);
 	return RUN_BUSY;
 }
 
-/* A table that ends before its first entry has no blocks to hold. */
+/* No blocks may also mean that the tables are empty, in which case the file says so. */
 static bool
-lacks_tables(const struct job *job, const struct survey *survey)
+lacks_tables(const struct job *job, const struct multicast *multicast)
 {
-	return !fabric_can_ask(job->fabric) && !survey->groups.blocks && survey->switches.count &&
-	       mft_has_port(survey->switches.items[0], FIRST_MULTICAST_LID, 0) < 0;
+	return !fabric_can_ask(job->fabric) && !multicast->groups.blocks && multicast->switches.count &&
+	       mft_has_port(multicast->switches.items[0], FIRST_MULTICAST_LID, 0) < 0;
 }
 
 static enum run
 run_multicast(struct job *job)
 {
-	struct survey *survey = job->state;
-	enum run result = survey ? take_survey(job, survey) : begin(job);
+	struct multicast *multicast = job->state;
 
-	if (!survey || result != RUN_DONE)
+	if (!multicast)
+return begin(job);
+
+enum run result = read_groups(job, multicast);
+
+if (result == RUN_DONE && !multicast->mlid)
+result = summarise_groups(job, multicast);
+if (result != RUN_DONE)
 		return result;
-	if (lacks_tables(job, survey))
+	if (lacks_tables(job, multicast))
 		return job_fail(job, ERROR_NOT_IN_FILE,
 				"this file holds no multicast tables; a snapshot from `save` does");
-	if (survey->mlid)
-		add_tree(&job->report, map_get(&survey->groups.by_mlid, survey->mlid));
+	if (multicast->mlid)
+		add_tree(&job->report, map_get(&multicast->groups.by_mlid, multicast->mlid));
 	else
-		add_groups(job, survey);
+		add_groups(job, multicast);
 	job_report_gaps(job);
 	return job_conclude(job);
 }
@@ -314,7 +337,7 @@ const struct command multicast_command = {
 		   "and so is not listed.",
 	.diags_command = "dump_fts -M; saquery -g",
 	.most_arguments = 1,
-	.options = all_option,
+	
 	.needs = NEEDS_TOPOLOGY,
 	.run = run_multicast,
 };

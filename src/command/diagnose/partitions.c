@@ -22,24 +22,23 @@ struct membership {
 
 typedef VEC(struct membership) membership_list;
 
-struct census {
+struct listing {
 	node_list adapters;
 	struct node_progress progress;
-	size_t counted; /* adapters */
+	size_t counted; /* how many of the adapters are in `partitions` */
 	struct partitions partitions;
 	VEC(const char *) names; /* of each partition's members */
-	const struct job *job;
-};
+	};
 
 static void
-free_census(void *state)
+free_listing(void *state)
 {
-	struct census *census = state;
+	struct listing *listing = state;
 
-	vec_free(&census->adapters);
-	vec_free(&census->names);
-	partitions_free(&census->partitions);
-	free(census);
+	vec_free(&listing->adapters);
+	vec_free(&listing->names);
+	partitions_free(&listing->partitions);
+	free(listing);
 }
 
 static void
@@ -95,8 +94,8 @@ add_members(struct report *report, const struct partition *partition)
 static bool
 open_partition(const struct table *table, size_t index, struct report *out, struct error *err)
 {
-	const struct census *census = table->context;
-	const struct partition *partition = census->partitions.list.items[index];
+	const struct listing *listing = table->context;
+	const struct partition *partition = listing->partitions.list.items[index];
 
 	(void)err;
 	out->title = arena_printf(&out->arena, "Partition 0x%04x", partition->base);
@@ -107,20 +106,18 @@ open_partition(const struct table *table, size_t index, struct report *out, stru
 static void
 fill_partition(const struct table *table, size_t index, struct row *row)
 {
-	const struct census *census = table->context;
-	const struct partition *partition = census->partitions.list.items[index];
+	const struct listing *listing = table->context;
+	const struct partition *partition = listing->partitions.list.items[index];
 
 	row_pkey(row, partition->base);
-	row_ends(row, &partition->full, is_for_people(census->job));
-	row_show(row, "%s", format_count(partition->full.count).text);
-	row_ends(row, &partition->limited, is_for_people(census->job));
-	row_show(row, "%s", format_count(partition->limited.count).text);
-	text_add(&row->detail, census->names.items[index]);
+	row_ends(row, &partition->full);
+	row_ends(row, &partition->limited);
+	text_add(&row->detail, listing->names.items[index]);
 	row->id = partition->base;
 }
 
 static void
-name_members(struct job *job, struct census *census, const struct partition *partition,
+name_members(struct job *job, struct listing *listing, const struct partition *partition,
 	     size_t most_bytes)
 {
 	struct text names = { 0 };
@@ -135,7 +132,7 @@ name_members(struct job *job, struct census *census, const struct partition *par
 	if (partition->limited.count)
 		text_printf(&names, " Limited: %s.",
 			    host_list_in(&job->arena, &partition->limited, most_bytes));
-	vec_push(&census->names, arena_take(&job->arena, &names));
+	vec_push(&listing->names, arena_take(&job->arena, &names));
 }
 
 static void
@@ -146,42 +143,46 @@ want_keys(void *fabric, struct node *node, struct need *need)
 			blocks_want(fabric, port, &pkey_table, need);
 }
 
-static struct census *
-census_of(struct job *job)
+static struct listing *
+listing_of(struct job *job)
 {
 	if (job->state)
 		return job->state;
 
-	struct census *census = job_state(job, sizeof *census, free_census);
+	struct listing *listing = job_state(job, sizeof *listing, free_listing);
 
-	census->job = job;
-	fabric_list(job->fabric, false, &census->adapters);
-	vec_keep(node, &census->adapters, in_scope(job->session, *node));
-	return census;
+	
+	fabric_list(job->fabric, false, &listing->adapters);
+	vec_keep(node, &listing->adapters, in_scope(job->session, *node));
+	return listing;
 }
 
 static enum run
-take_census(struct job *job, struct census *census)
+read_partitions(struct job *job, struct listing *listing)
 {
-	struct partitions *partitions = &census->partitions;
+	struct partitions *partitions = &listing->partitions;
 	size_t most_bytes = job_option(job, "all") ? SIZE_MAX / 2 : LONGEST_LIST;
 	struct time_slice slice = slice_begin();
-	enum run result = read_nodes(job, &census->progress, &census->adapters, want_keys,
+	enum run result = read_nodes(job, &listing->progress, &listing->adapters, want_keys,
 				     job->fabric, "P_Keys");
 
-	while (result == RUN_DONE && census->counted < census->adapters.count) {
-		each_port (port, census->adapters.items[census->counted])
+	if (result != RUN_DONE)
+return result;
+while (listing->counted < listing->adapters.count) {
+		each_port (port, listing->adapters.items[listing->counted])
 			if (port->peer)
 				partitions_add(partitions, job->fabric, port);
-		if (++census->counted == census->adapters.count)
+		if (++listing->counted == listing->adapters.count)
 			partitions_sort(partitions);
-		result = slice_is_over(slice) ? RUN_BUSY : RUN_DONE;
+		if (slice_is_over(slice))
+return RUN_BUSY;
 	}
-	while (result == RUN_DONE && census->names.count < partitions->list.count) {
-		name_members(job, census, partitions->list.items[census->names.count], most_bytes);
-		result = slice_is_over(slice) ? RUN_BUSY : RUN_DONE;
-	}
-	return result;
+	while (listing->names.count < partitions->list.count) {
+		name_members(job, listing, partitions->list.items[listing->names.count], most_bytes);
+		if (slice_is_over(slice))
+return RUN_BUSY;
+}
+return RUN_DONE;
 }
 
 /* A `base` of 0 stands for all. */
@@ -190,12 +191,12 @@ list_partitions(struct job *job, unsigned base)
 {
 	static const struct column columns[] = {
 		{ "pkey", "P_Key", 0 },
-		{ "full", "Full", COLUMN_RIGHT },
-		{ "limited", "Limited", COLUMN_RIGHT },
+		{ "full", "Full", COLUMN_RIGHT | COLUMN_ENDS },
+		{ "limited", "Limited", COLUMN_RIGHT | COLUMN_ENDS },
 	};
-	struct census *census = census_of(job);
-	const struct partitions *partitions = &census->partitions;
-	enum run result = take_census(job, census);
+	struct listing *listing = listing_of(job);
+	const struct partitions *partitions = &listing->partitions;
+	enum run result = read_partitions(job, listing);
 
 	if (result != RUN_DONE)
 		return result;
@@ -208,7 +209,7 @@ list_partitions(struct job *job, unsigned base)
 							   .empty = "No adapter has a P_Key.",
 							   COLUMNS(columns),
 							   .row_count = partitions->list.count,
-							   .context = census,
+							   .context = listing,
 							   .fill = fill_partition,
 							   .open = open_partition });
 	if (partitions->unread)
@@ -218,146 +219,91 @@ list_partitions(struct job *job, unsigned base)
 	return job_conclude(job);
 }
 
-struct party {
-	struct port *port;
-	pkey_list keys, allowed; /* its own, and those that its switch lets through */
-	bool is_known, is_policed;
-};
-
-typedef VEC(struct party) party_list;
-
 static enum run
-read_parties(struct job *job, const char *word, party_list *parties, membership_list *memberships)
+read_host(struct job *job, const char *word, port_keys_list *host, membership_list *memberships)
 {
 	port_list ports = { 0 };
 	enum run result = job_end_ports(job, word, &ports);
 
-	vec_each (port, &ports) {
-		struct party party = { .port = *port };
-
-		blocks_want(job->fabric, *port, &pkey_table, &job->need);
-		party.is_known = port_pkeys(job->fabric, *port, &party.keys);
-		if (is_policed(*port)) {
-			blocks_want(job->fabric, (*port)->peer, &pkey_table, &job->need);
-			party.is_policed = port_pkeys(job->fabric, (*port)->peer, &party.allowed);
-		}
-		vec_each (key, &party.keys)
-			vec_push(memberships, (struct membership){ *port, *key });
-		vec_push(parties, party);
-	}
+	vec_each (port, &ports)
+		port_keys_add(host, job->fabric, *port, &job->need);
+	vec_each (keys, host)
+		vec_each (key, &keys->own)
+			vec_push(memberships, (struct membership){ keys->port, *key });
 	vec_free(&ports);
 	return result;
 }
 
-struct verdict {
-	bool is_known, share_any;
-	pkey_list usable;
-	const struct port *blocker; /* a switch port that lacks a key which would do */
-};
-
 static void
-compare_parties(struct verdict *verdict, const struct party *a, const struct party *b)
+fill_reachability(const struct table *table, size_t index, struct row *row)
 {
-	verdict->is_known &= a->is_known && b->is_known;
-	vec_each (key, &a->keys) {
-		uint16_t base = *key & PKEY_BASE, other = pkey_for(&b->keys, base);
-
-		verdict->share_any |= other != 0;
-		if (!other || !((*key | other) & PKEY_FULL))
-			continue;
-		if (a->is_policed && !pkey_for(&a->allowed, base))
-			verdict->blocker = a->port->peer;
-		else if (b->is_policed && !pkey_for(&b->allowed, base))
-			verdict->blocker = b->port->peer;
-		else if (!pkey_for(&verdict->usable, base))
-			vec_push(&verdict->usable, base);
-	}
-}
-
-static void
-fill_verdict(const struct table *table, size_t index, struct row *row)
-{
-	const struct verdict *verdict = table->context;
+	const struct reachability *reach = table->context;
 	char digits[8];
 
 	(void)index;
-	row_bool_if(row, verdict->usable.count || verdict->is_known, verdict->usable.count);
+	row_bool_if(row, reach->usable.count || reach->is_known, reach->usable.count);
 	row_list(row);
-	vec_each (key, &verdict->usable) {
+	vec_each (key, &reach->usable) {
 		snprintf(digits, sizeof digits, "0x%04x", *key);
 		row_list_string(row, digits);
 	}
 }
 
 static void
-tell_verdict(struct job *job, const struct verdict *verdict)
+say_reachability(struct report *report, const struct reachability *reach)
 {
-	struct report *report = &job->report;
 	struct text keys = { 0 };
 
-	vec_each (key, &verdict->usable) {
+	vec_each (key, &reach->usable) {
 		text_separate(&keys, ", ");
 		text_printf(&keys, "0x%04x", *key);
 	}
 	if (keys.length)
 		report_line(report, TONE_GOOD, "They can talk, in partition%s %s.",
-			    plural(verdict->usable.count), keys.data);
-	else if (!verdict->is_known)
+			    plural(reach->usable.count), keys.data);
+	else if (!reach->is_known)
 		report_line(report, TONE_WARNING, "Whether they can talk is unknown.");
-	else if (verdict->blocker)
+	else if (reach->blocker)
 		report_line(report, TONE_ERROR,
 			    "They cannot talk: %s enforces partitions, and lacks their P_Key.",
-			    port_phrase(verdict->blocker).text);
+			    port_phrase(reach->blocker).text);
 	else
 		report_line(report, TONE_ERROR, "They cannot talk: %s.",
-			    verdict->share_any ? "both are limited members of all that they share"
+			    reach->share_any ? "both are limited members of all that they share"
 					       : "they share no partition");
 	text_free(&keys);
 }
 
 static void
-add_verdict(struct job *job, const party_list *sides)
+add_reachability(struct report *report, const port_keys_list *from, const port_keys_list *to)
 {
 	static const struct column columns[] = { { "can_talk", NULL, 0 }, { "shared", NULL, 0 } };
-	struct verdict *verdict = arena_alloc(&job->report.arena, sizeof *verdict);
+	struct reachability *reach = arena_alloc(&report->arena, sizeof *reach);
 
-	verdict->is_known = true;
-	vec_each (a, &sides[0])
-		vec_each (b, &sides[1])
-			compare_parties(verdict, a, b);
-	verdict->usable.items = report_keep(&job->report, &verdict->usable);
-	if (is_for_people(job))
-		tell_verdict(job, verdict);
-	else
-		report_facts(&job->report, (struct table){ .key = "",
-							   COLUMNS(columns),
-							   .context = verdict,
-							   .fill = fill_verdict });
+	*reach = partitions_reachability(from, to);
+	reach->usable.items = report_keep(report, &reach->usable);
+	say_reachability(report, reach);
+	report_facts(report, (struct table){ .key = "", COLUMNS(columns), .context = reach, .fill = fill_reachability });
 }
 
 static enum run
 list_memberships(struct job *job)
 {
-	party_list sides[2] = { 0 };
+	port_keys_list hosts[2] = { 0 };
 	membership_list memberships = { 0 };
 	enum run result = RUN_DONE;
 
 	if (!job->need.since_us && job_is_renewed(job))
 		job->need.since_us = fabric_now(job->fabric);
 	for (size_t i = 0; result == RUN_DONE && job_argument(job, i); i++)
-		result = read_parties(job, job_argument(job, i), &sides[i], &memberships);
+		result = read_host(job, job_argument(job, i), &hosts[i], &memberships);
 	if (result == RUN_DONE && !fabric_can_ask(job->fabric) && !memberships.count)
 		result = job_fail(job, ERROR_NOT_IN_FILE, NO_KEYS_IN_FILE);
-	if (result == RUN_DONE && sides[1].count && !job->need.waiting)
-		add_verdict(job, sides);
+	if (result == RUN_DONE && hosts[1].count && !job->need.waiting)
+		add_reachability(&job->report, &hosts[0], &hosts[1]);
 	add_memberships(&job->report, &memberships, "No P_Key is known.");
-	for (size_t i = 0; i < COUNT(sides); i++) {
-		vec_each (party, &sides[i]) {
-			vec_free(&party->keys);
-			vec_free(&party->allowed);
-		}
-		vec_free(&sides[i]);
-	}
+	for (size_t i = 0; i < COUNT(hosts); i++)
+port_keys_free(&hosts[i]);
 	return result == RUN_DONE ? job_conclude(job) : result;
 }
 
@@ -386,7 +332,7 @@ const struct command partitions_command = {
 	.diags_command = "smpquery pkeys LID",
 	.most_arguments = 2,
 	.arguments = { { COMPLETE_TARGET, NULL }, { COMPLETE_TARGET, NULL } },
-	.options = all_option,
+	
 	.needs = NEEDS_TOPOLOGY,
 	.run = run_partitions,
 };

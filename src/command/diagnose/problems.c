@@ -26,14 +26,14 @@ struct problems {
 	struct node_progress compared; /* with the baseline */
 	struct deep_reading deep;
 	struct dark_reading dark;
-	struct checkup *pass;	   /* under way, or NULL */
+	struct checkup *pass; /* the pass over all checks that is under way, or NULL */
 	struct local_check *local; /* or NULL */
 	struct findings findings;
 	struct fabric_scope *scope; /* of the pass: the FILTER within the session's; or NULL */
-	struct text missing;	    /* hosts of the FILTER */
+	struct text missing;	    /* the hosts that the FILTER names and the fabric lacks */
 	bool has_findings;
-	bool is_current;   /* they are of that moment */
-	int64_t moment_us; /* that a recording shows */
+	int64_t moment_us; /* that a recording showed at the latest step */
+bool is_current; /* the findings are of that moment */
 	int64_t managers_since_us, worked_us, rest_until_us;
 };
 
@@ -124,65 +124,121 @@ choose_scope(struct job *job, struct problems *problems)
 		filter_add_missing(filter, &problems->missing);
 	} else {
 		problems->scope = scope_copy(session_scope(job->session));
-		/* Other pages say this once, but "No problems found" must not stand without it. */
-		if (problems->scope && job->on_screen)
-			text_add(&problems->missing, text_string(&job->session->scope.missing));
+		
 	}
 	filter_free(filter);
 	return true;
 }
 
-/* The explorer reads the counters in turn anyway, under its cap. */
+static enum run
+read_counters(struct job *job, struct problems *problems)
+{
+	port_list ports = { 0 };
+	enum run result = choose_ends(job, NULL, &ports);
+
+	if (result == RUN_DONE) {
+		vec_keep(port, &ports, scope_has_port(problems->scope, *port));
+		result = readings_take(job, &problems->readings, &ports,
+				       job->session->settings.watching.interval_us);
+	}
+	vec_free(&ports);
+	return result;
+}
+
+/* A watch reads all this by itself, and within its limit on requests. */
+static enum run
+read_unwatched(struct job *job, struct problems *problems)
+{
+	enum run result = read_counters(job, problems);
+
+	if (result == RUN_DONE)
+		result = read_dark_ports(job, &problems->dark, problems->scope);
+	if (result == RUN_DONE && job->session->baseline)
+		result = read_nodes(job, &problems->compared, &job->fabric->nodes, want_compared,
+				    job, "what to compare");
+	return result;
+}
+
 static enum run
 read_fabric(struct job *job, struct problems *problems)
 {
-	port_list ports = { 0 };
 	enum run result = read_deep(job, &problems->deep, problems->scope, CABLE_SUMMARY);
 
 	if (result != RUN_DONE || !fabric_can_ask(job->fabric))
 		return result;
 	ask_managers(job, problems);
-	if (!job_is_watched(job) && (result = choose_ends(job, NULL, &ports)) == RUN_DONE) {
-		vec_keep(port, &ports, scope_has_port(problems->scope, *port));
-		result = readings_take(job, &problems->readings, &ports,
-				       job->session->settings.watching.interval_us);
-	}
-	if (result == RUN_DONE && !job_is_watched(job))
-		result = read_dark_ports(job, &problems->dark, problems->scope);
-	if (result == RUN_DONE && !job_is_watched(job) && job->session->baseline)
-		result = read_nodes(job, &problems->compared, &job->fabric->nodes, want_compared,
-				    job, "what to compare");
-	vec_free(&ports);
-	return result == RUN_DONE && job->need.waiting ? RUN_WAITING : result;
+	if (!job_is_watched(job))
+		result = read_unwatched(job, problems);
+	if (result == RUN_DONE && job->need.waiting)
+		return RUN_WAITING;
+	return result;
+}
+
+static bool
+needs_new_pass(const struct job *job, const struct problems *problems)
+{
+	if (!problems->is_current)
+		return true;
+	return fabric_can_ask(job->fabric) && system_clock() >= problems->rest_until_us;
 }
 
 static enum run
-advance(struct job *job, struct problems *problems)
+begin_pass(struct job *job, struct problems *problems)
 {
+	if (!choose_scope(job, problems))
+		return RUN_FAILED;
+
+	enum run result = read_fabric(job, problems);
+
+	if (result != RUN_DONE)
+		return result;
+	problems->pass = checkup_new(job->fabric, &problems->thresholds,
+				     job_is_watched(job) && fabric_can_ask(job->fabric));
+	checkup_set_scope(problems->pass, problems->scope);
+	problems->worked_us = 0;
+	return RUN_DONE;
+}
+
+/* Completes the new findings, and puts them in the place of the old. */
+static void
+end_pass(struct job *job, struct problems *problems, struct findings *fresh)
+{
+	const char *scope_words = job->session->settings.scope;
+
+	if (job->session->baseline)
+		findings_add_changes(fresh, job->session->baseline, job->fabric, scope_words, filter_of(job));
+	findings_skip_unread(fresh, &problems->deep.unread);
+	if (!job->fabric->partial)
+		findings_add_missing_hosts(fresh, job->fabric, scope_words, filter_of(job));
+	findings_rank(fresh);
+	findings_keep_in_scope(fresh, problems->scope);
+	findings_free(&problems->findings);
+	checkup_free(problems->pass);
+	problems->findings = *fresh;
+	problems->has_findings = problems->is_current = true;
+	problems->pass = NULL;
+	problems->rest_until_us = system_clock() + REST_FACTOR * problems->worked_us;
+}
+
+static enum run
+check_fabric(struct job *job, struct problems *problems)
+{
+	enum run result = job_await_checked_topology(job);
 	int64_t began_us = system_clock();
 	struct findings fresh;
 
+	if (result != RUN_DONE)
+		return result;
 	if (problems->moment_us != job->fabric->taken_us) {
 		checkup_free(problems->pass);
 		problems->pass = NULL;
 		problems->is_current = false;
 		problems->moment_us = job->fabric->taken_us;
 	}
-	if (!problems->pass) {
-		if (problems->is_current &&
-		    (!fabric_can_ask(job->fabric) || began_us < problems->rest_until_us))
-			return RUN_DONE;
-
-		enum run result =
-			choose_scope(job, problems) ? read_fabric(job, problems) : RUN_FAILED;
-
-		if (result != RUN_DONE)
-			return result;
-		problems->pass = checkup_new(job->fabric, &problems->thresholds,
-					     job_is_watched(job) && fabric_can_ask(job->fabric));
-		checkup_set_scope(problems->pass, problems->scope);
-		problems->worked_us = 0;
-	}
+	if (!problems->pass && needs_new_pass(job, problems))
+		result = begin_pass(job, problems);
+	if (!problems->pass)
+		return result;
 
 	bool ended = checkup_advance(problems->pass, slice_begin(), &fresh);
 
@@ -191,21 +247,7 @@ advance(struct job *job, struct problems *problems)
 		snprintf(job->progress, sizeof job->progress, "checking");
 		return RUN_BUSY;
 	}
-	if (job->session->baseline)
-		findings_add_changes(&fresh, job->session->baseline, job->fabric,
-				     job->session->settings.scope, filter_of(job));
-	findings_skip_unread(&fresh, &problems->deep.unread);
-	if (!job->fabric->partial)
-		findings_add_missing_hosts(&fresh, job->fabric, job->session->settings.scope,
-					   filter_of(job));
-	findings_rank(&fresh);
-	findings_keep_in_scope(&fresh, problems->scope);
-	findings_free(&problems->findings);
-	checkup_free(problems->pass);
-	problems->findings = fresh;
-	problems->has_findings = problems->is_current = true;
-	problems->pass = NULL;
-	problems->rest_until_us = system_clock() + REST_FACTOR * problems->worked_us;
+	end_pass(job, problems, &fresh);
 	return RUN_DONE;
 }
 
@@ -215,9 +257,20 @@ check_local_ports(struct job *job, struct problems *problems)
 	enum run result = local_check_advance(job, &problems->local, &problems->thresholds,
 					      &problems->findings);
 
-	if ((problems->has_findings = result == RUN_DONE))
+	problems->has_findings = result == RUN_DONE;
+if (problems->has_findings)
 		findings_rank(&problems->findings);
 	return result;
+}
+
+/* A partial file may only have left a host out, so there a missing host is a note and no finding. */
+static void
+note_missing_hosts(struct job *job, const struct problems *problems)
+{
+	if (problems->missing.length)
+		report_missing_hosts(job, problems->missing.data);
+	if (session_scope(job->session) && job->session->scope.missing.length)
+		report_missing_hosts(job, job->session->scope.missing.data);
 }
 
 enum run
@@ -225,20 +278,15 @@ problems_find(struct job *job, const struct findings **findings)
 {
 	struct problems *problems = problems_of(job);
 	bool is_local = job_option(job, "local");
-	enum run result =
-		is_local ? check_local_ports(job, problems) : job_await_checked_topology(job);
-
-	if (!is_local && result == RUN_DONE)
-		result = advance(job, problems);
+	enum run result = is_local ? check_local_ports(job, problems) : check_fabric(job, problems);
 
 	*findings = problems_so_far(job);
 	if (!problems->has_findings)
 		return result;
 	findings_mark_known(job, &problems->findings);
-	job->tells_of_missing_hosts = !is_local && !job->fabric->partial;
-	/* A partial file may only have left a host out, so there it is no finding. */
-	if (problems->missing.length && job->fabric->partial)
-		report_missing_hosts(job, problems->missing.data);
+	job->tells_of_missing_hosts = !is_local;
+if (!is_local && job->fabric->partial)
+note_missing_hosts(job, problems);
 	vec_each (complaint, &problems->thresholds.complaints.list)
 		report_note(&job->report, "%s", *complaint);
 	return result;
@@ -257,7 +305,7 @@ run_problems(struct job *job)
 
 	enum run result = problems_find(job, &findings);
 
-	struct verdict_words words = {
+	struct all_clear_words words = {
 		"No problems found",
 		"Could not tell: nothing wrong was found, but not everything was read."
 	};
@@ -275,7 +323,7 @@ run_problems(struct job *job)
 }
 
 static const struct command_option options[] = {
-	{ "all", 0, NULL, "print every row, where plain text would fold them", { 0 } },
+	
 	DEEP_OPTION,
 	{ "local", 0, NULL, "only this host's ports and their cables, with no discovery", { 0 } },
 	{ "nagios", 0, NULL, "one line first; exit 0 fine, 1 warning, 2 error, 3 unknown", { 0 } },

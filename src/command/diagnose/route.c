@@ -1,11 +1,10 @@
 /* `route`: the path each way between two ports, with the health of every hop. */
-#include "command/diagnose/route.h"
-
 #include <strings.h>
 
 #include "base/parse.h"
 #include "command/diagnose/adaptive_line.h"
 #include "command/diagnose/findings_table.h"
+#include "command/diagnose/route_table.h"
 #include "diagnose/hosts.h"
 #include "fabric/port.h"
 #include "job/age.h"
@@ -46,7 +45,9 @@ lid_meant(const struct port *port, const char *word)
 {
 	uint64_t lid;
 
-	if (parse_number(word + (strncasecmp(word, "lid:", 4) ? 0 : 4), UINT16_MAX, &lid) &&
+if (!strncasecmp(word, "lid:", strlen("lid:")))
+word += strlen("lid:");
+if (parse_number(word, UINT16_MAX, &lid) &&
 	    (int)lid >= port_lid(port) && lid < port_lid(port) + port_lid_count(port))
 		return (int)lid;
 	return port_lid(port);
@@ -61,7 +62,7 @@ add_trip(struct job *job, struct route *route, struct port *from, struct port *t
 			   { to, from, .lid = lid_meant(from, job_argument(job, 0)) } } });
 }
 
-/* Adapters that go by the same word share a rail; if none do, they are taken in order. */
+/* Pairs the adapters that have the same name, such as mlx5_0. If none do, it pairs them in order. */
 static void
 pair_up(struct job *job, struct route *route, const port_list *from, const port_list *to)
 {
@@ -93,22 +94,24 @@ choose_trips(struct job *job, struct route *route)
 	return result;
 }
 
-/* Higher is worse. */
+/* Higher is worse: a broken path, then one that could not be followed, and then the slowest. */
+static double
+path_badness(const struct path *path)
+{
+	if (is_fault(path->fate))
+		return 3;
+	if (path->fate != FATE_DELIVERED)
+		return 2;
+	return 1 / (1 + path_capacity(path));
+}
+
 static double
 badness(const struct round_trip *trip)
 {
-	double worst = 0;
-
-	for (const struct path *path = trip->ways; path < trip->ways + WAY_COUNT; path++) {
-		double own = is_fault(path->fate)	    ? 3
-			     : path->fate != FATE_DELIVERED ? 2
-							    : 1 / (1 + path_capacity(path));
-
-		worst = MAX(worst, own);
-	}
-	return worst;
+	return MAX(path_badness(&trip->ways[FORWARD]), path_badness(&trip->ways[BACK]));
 }
 
+/* Returns the worst trip. */
 static const struct round_trip *
 trace_all(struct job *job, struct route *route)
 {
@@ -124,7 +127,8 @@ trace_all(struct job *job, struct route *route)
 			forwarding_trace(&route->forwarding, path, &job->need);
 			job->report.found_fault |= is_fault(path->fate);
 		}
-		worst = badness(trip) > badness(worst) ? trip : worst;
+		if (badness(trip) > badness(worst))
+worst = trip;
 	}
 	return worst;
 }
@@ -148,13 +152,12 @@ read_counters(struct job *job, struct route *route, const struct round_trip *tri
 
 		vec_each (port, &ports)
 			counters_want(job->fabric, *port, &need);
-	} else if (!job_is_watched(job) &&
-		   readings_take(job, &route->readings, &ports,
-				 MIN(interval_us, LONGEST_MEASURING_US)) != RUN_DONE) {
-		job->need.waiting++;
-	} else if (fabric_can_ask(job->fabric) && !job_is_watched(job)) {
-		sweep_report_unread(job, &ports);
-	}
+	} else if (!job_is_watched(job)) {
+if (readings_take(job, &route->readings, &ports, MIN(interval_us, LONGEST_MEASURING_US)) != RUN_DONE)
+job->need.waiting++;
+else if (fabric_can_ask(job->fabric))
+sweep_report_unread(job, &ports);
+}
 	vec_free(&ports);
 }
 
@@ -166,6 +169,27 @@ ask_sa(struct job *job, const struct round_trip *trip, unsigned way)
 	if (!is_unicast_lid(from_lid) || !is_unicast_lid(to_lid))
 		return NULL;
 	return sa_want_path(job->fabric, (unsigned)from_lid, (unsigned)to_lid, &job->need);
+}
+
+static bool
+sa_is_silent(const struct sa_query *query)
+{
+	return query && query->tried_at_us && !sa_record(query, 0) && query->outcome != OUTCOME_REFUSED;
+}
+
+static void
+add_ways(struct job *job, const struct round_trip *trip)
+{
+	bool is_silent = false;
+
+	for (unsigned way = 0; way < WAY_COUNT; way++) {
+		const struct sa_query *query = ask_sa(job, trip, way);
+
+		route_add_way(job, trip, way, query);
+		is_silent |= sa_is_silent(query);
+	}
+	if (is_silent)
+		report_partial(&job->report, "The SA does not answer, so SL and MTU are unknown.");
 }
 
 static bool
@@ -218,12 +242,11 @@ run_route(struct job *job)
 
 	node_list switches = { 0 };
 
-	/* After the first reading has been asked for, so that a switch's silence costs no time. */
 	list_switches(route, &switches);
+/* A switch may ignore this request. Sent now, its timeout passes between the two readings. */
 	if (route->readings.taken || !job->need.waiting || job_is_watched(job))
 		adaptive_want(job->fabric, &switches, &job->need);
-	for (unsigned way = 0; way < WAY_COUNT; way++)
-		route_add_way(job, trip, way, ask_sa(job, trip, way));
+	add_ways(job, trip);
 	if (route->trips.count > 1)
 		route_add_trips(&job->report, route->trips.items, route->trips.count);
 	report_adaptive(job, adaptive_of(&switches), "each way is only one possible path",

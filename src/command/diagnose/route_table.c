@@ -1,4 +1,4 @@
-#include "command/diagnose/route.h"
+#include "command/diagnose/route_table.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "fabric/traffic.h"
@@ -6,8 +6,10 @@
 #include "mad/bits.h"
 #include "mad/families.h"
 
+/* A hop is the bottleneck only if it has less than this share of the room of the freest hop. */
 #define CLEARLY_LESS 0.9
-#define JITTER 0.01 /* of hops that are this close, the first is what holds the others back */
+/* Hops whose room differs by less than this share of their rate tie, and the first one wins. */
+#define JITTER 0.01
 
 struct way_view {
 	const struct path *path;
@@ -24,7 +26,8 @@ path_capacity(const struct path *path)
 	vec_each (hop, &path->hops) {
 		double rate = rate_bits_a_second(port_rate(*hop));
 
-		least = rate && (!least || rate < least) ? rate : least;
+		if (rate && (!least || rate < least))
+least = rate;
 	}
 	return least;
 }
@@ -83,7 +86,7 @@ add_errors(struct row *row, const struct port *port)
 			explain_errors(&row->detail, ends[i], &reading);
 	}
 	row_scaled(row, total);
-	if (total <= 0)
+if (total <= 0)
 		return;
 	row_show(row, "%s%s", saturated ? "at maximum" : format_scaled(total).text,
 		 rising ? ", rising" : "");
@@ -117,6 +120,15 @@ named_field(const uint8_t *record, const struct name *names, unsigned bit, unsig
 	return record ? name_of(names, bits_get(record, bit, width)) : NULL;
 }
 
+/* Unknown for a path that could not be followed to its end. */
+static void
+row_arrives(struct row *row, const struct path *path)
+{
+	bool arrives = path->fate == FATE_DELIVERED;
+
+	row_bool_if(row, arrives || is_fault(path->fate), arrives);
+}
+
 static void
 fill_facts(const struct table *table, size_t index, struct row *row)
 {
@@ -125,13 +137,20 @@ fill_facts(const struct table *table, size_t index, struct row *row)
 	uint64_t mtu = record ? bits_get(record, PATH_RECORD_MTU) : 0;
 
 	(void)index;
-	row_bool_if(row, view->path->fate == FATE_DELIVERED || is_fault(view->path->fate),
-		    view->path->fate == FATE_DELIVERED);
+	row_arrives(row, view->path);
 	row_string(row, view->reason);
 	row_known(row, view->path->lid);
 	row_known(row, record ? (int64_t)bits_get(record, PATH_RECORD_SL) : -1);
 	row_known(row, name_of(mtu_names, mtu) ? 128 << mtu : -1);
 	row_string(row, named_field(record, rate_names, PATH_RECORD_RATE));
+}
+
+static const char *
+fate_of_packets(enum fate fate)
+{
+	if (fate == FATE_LOOP)
+		return "are caught in a forwarding loop";
+	return is_fault(fate) ? "are lost" : "could not be followed";
 }
 
 static const char *
@@ -144,26 +163,13 @@ describe_end(struct report *report, const struct path *path)
 	fate_describe(&reason, path->fate, path->at, path->out);
 
 	const char *kept = arena_printf(&report->arena, "packets %s: %s",
-					path->fate == FATE_LOOP ? "are caught in a forwarding loop"
-					: is_fault(path->fate)	? "are lost"
-								: "could not be followed",
+					fate_of_packets(path->fate),
 					reason.data);
 
 	text_free(&reason);
 	return kept;
 }
 
-/* Once, although each way has its own query. */
-static void
-note_silent_sa(struct report *report)
-{
-	static const char words[] = "The SA does not answer, so SL and MTU are unknown.";
-
-	vec_each (note, &report->notes)
-		if (!strcmp(*note, words))
-			return;
-	report_partial(report, "%s", words);
-}
 
 static void
 add_sa_line(struct report *report, const struct sa_query *query)
@@ -181,8 +187,7 @@ add_sa_line(struct report *report, const struct sa_query *query)
 		report_line(report, TONE_WARNING,
 			    "The SA gives no PathRecord; `partitions FROM TO` tells whether the "
 			    "two may talk.");
-	else if (query && query->tried_at_us)
-		note_silent_sa(report);
+	
 }
 
 static void
@@ -201,6 +206,23 @@ add_heading(struct report *report, const struct path *path, const char *title)
 	text_free(&lid);
 }
 
+/* Says why the path does not reach its end. */
+static void
+add_reason(struct job *job, const struct path *path, const char *reason)
+{
+	struct report *report = &job->report;
+	size_t hops = path->hops.count;
+
+	if (path->fate == FATE_UNREAD && job->need.waiting) {
+		report_line(report, TONE_WARNING, "Known for %zu hop%s; still asking.", hops, plural(hops));
+	} else if (is_fault(path->fate)) {
+		report_line(report, TONE_ERROR, "Broken after %zu hop%s, where %s.", hops, plural(hops), reason);
+	} else {
+		report_line(report, TONE_WARNING, "Unknown after %zu hop%s, where %s.", hops, plural(hops), reason);
+		report_quiet_partial(report, "%s", reason);
+	}
+}
+
 void
 route_add_way(struct job *job, const struct round_trip *trip, unsigned way,
 	      const struct sa_query *record)
@@ -209,8 +231,8 @@ route_add_way(struct job *job, const struct round_trip *trip, unsigned way,
 		END_COLUMNS("from.", "From", 0),
 		END_COLUMNS("to.", "To", 0),
 		RATE_COLUMNS(0),
-		{ "bits_per_second", NULL, 0 },
-		{ "load", "Load", COLUMN_RIGHT },
+		{ "bits_per_second", NULL, COLUMN_BIT_RATE },
+{ "load", "Load", COLUMN_RIGHT | COLUMN_SHARE },
 		{ "wait_per_second", "Wait/s", COLUMN_RIGHT | COLUMN_EXTRA },
 		{ "errors", "Errors", 0 },
 		{ "bottleneck", "", 0 },
@@ -222,23 +244,15 @@ route_add_way(struct job *job, const struct round_trip *trip, unsigned way,
 	struct report *report = &job->report;
 	const struct path *path = &trip->ways[way];
 	struct way_view *view = arena_alloc(&report->arena, sizeof *view);
-	bool is_settled = !job->need.waiting || path->fate != FATE_UNREAD;
+	
 
 	*view = (struct way_view){ path, find_bottleneck(path), describe_end(report, path),
 				   sa_record(record, 0) };
 	add_heading(report, path, way == FORWARD ? "Forward" : "Back");
-	if (view->reason && is_settled)
-		report_line(report, is_fault(path->fate) ? TONE_ERROR : TONE_WARNING,
-			    "%s after %zu hop%s, where %s.",
-			    is_fault(path->fate) ? "Broken" : "Unknown", path->hops.count,
-			    plural(path->hops.count), view->reason);
-	else if (view->reason)
-		report_line(report, TONE_WARNING, "Known for %zu hop%s; still asking.",
-			    path->hops.count, plural(path->hops.count));
-	if (view->reason && is_settled && !is_fault(path->fate) && !job->on_screen)
-		report_partial(report, "%s", view->reason);
+	if (view->reason)
+add_reason(job, path, view->reason);
 	add_sa_line(report, record);
-	if (!is_for_people(job))
+	
 		report_facts(report, (struct table){ .key = way == FORWARD ? "forward" : "back",
 						     COLUMNS(fact_columns),
 						     .context = view,
@@ -261,8 +275,7 @@ fill_trip(const struct table *table, size_t index, struct row *row)
 	row_end(row, ways[FORWARD].from);
 	row_end(row, ways[FORWARD].to);
 	for (const struct path *path = ways; path < ways + WAY_COUNT; path++) {
-		row_bool_if(row, path->fate == FATE_DELIVERED || is_fault(path->fate),
-			    path->fate == FATE_DELIVERED);
+		row_arrives(row, path);
 		if (path->fate == FATE_DELIVERED)
 			row_show(row, "%zu hop%s", path->hops.count, plural(path->hops.count));
 		else if (is_fault(path->fate))
@@ -281,7 +294,7 @@ route_add_trips(struct report *report, const struct round_trip *trips, size_t co
 		END_COLUMNS("to.", "To", 0),
 		{ "forward", "Forward", 0 },
 		{ "back", "Back", 0 },
-		{ "bits_per_second", "Slowest", COLUMN_RIGHT },
+		{ "bits_per_second", "Slowest", COLUMN_RIGHT | COLUMN_BIT_RATE },
 	};
 
 	report_table(report,

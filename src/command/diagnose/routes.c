@@ -60,7 +60,9 @@ summarise(struct routes *routes)
 
 		struct spread *spread = &routes->spreads[level];
 
-		spread->least = spread->uplinks++ ? MIN(spread->least, routed) : routed;
+		if (!spread->uplinks || routed < spread->least)
+spread->least = routed;
+spread->uplinks++;
 		spread->most = MAX(spread->most, routed);
 	}
 }
@@ -84,6 +86,14 @@ fill_port(const struct table *table, size_t index, struct row *row)
 }
 
 static void
+add_spreads(struct report *report, const struct spread *spreads)
+{
+	for (unsigned level = 0; level < MOST_TIERS_SHOWN && spreads[level].uplinks; level++)
+		report_line(report, TONE_PLAIN, "The %s uplinks of tier %u%s have from %u to %u destinations each.",
+			    format_count(spreads[level].uplinks).text, level + 1, level ? "" : ", the leaves,", spreads[level].least, spreads[level].most);
+}
+
+static void
 add_destinations(struct job *job, struct routes *routes)
 {
 	static const struct column columns[] = {
@@ -95,13 +105,8 @@ add_destinations(struct job *job, struct routes *routes)
 	struct report *report = &job->report;
 	bool is_static = routes->audit.adaptive.state != ADAPTIVE_ON;
 
-	for (unsigned level = 0;
-	     is_static && level < MOST_TIERS_SHOWN && routes->spreads[level].uplinks; level++)
-		report_line(report, TONE_PLAIN,
-			    "The %s uplinks of tier %u%s have from %u to %u destinations each.",
-			    format_count(routes->spreads[level].uplinks).text, level + 1,
-			    level ? "" : ", the leaves,", routes->spreads[level].least,
-			    routes->spreads[level].most);
+	if (is_static)
+add_spreads(report, routes->spreads);
 	report_adaptive(job, routes->audit.adaptive,
 			"the static tables show only one of the paths that packets take",
 			"if it is, balance and credit loops do not follow from the static tables");
@@ -109,15 +114,15 @@ add_destinations(struct job *job, struct routes *routes)
 		report_line(report, TONE_DIM,
 			    "Credit loops are sought as if all traffic shared one VL; SL-to-VL is "
 			    "not taken into account.");
-	if (!wants_every_row(job))
-		report_line(report, TONE_DIM, "--all lists the destinations of every port.");
-	else
+	report_line(report, TONE_DIM, "--all lists the destinations of every port.");
+report_only_for(report, FOR_SUMMARY);
 		report_table(report, (struct table){ .key = "ports",
 						     .heading = "Destinations per port",
 						     COLUMNS(columns),
 						     .row_count = routes->linked.count,
 						     .context = routes,
 						     .fill = fill_port });
+report_not_for(report, FOR_SUMMARY);
 }
 
 static bool
@@ -158,9 +163,11 @@ routes_find(struct job *job, const struct findings **findings)
 	struct routes *routes = job_state(job, sizeof *routes, free_routes);
 	struct audit *audit = &routes->audit;
 	struct forwarding *forwarding = &audit->forwarding;
-	enum run result = is_first ? begin(job, routes)
-				   : read_nodes(job, &routes->progress, &forwarding->switches,
-						forwarding_want, forwarding, "tables");
+
+	if (is_first)
+return begin(job, routes);
+
+enum run result = read_nodes(job, &routes->progress, &forwarding->switches, forwarding_want, forwarding, "tables");
 
 	if (result != RUN_DONE)
 		return result;
@@ -192,7 +199,7 @@ run_routes(struct job *job)
 		return result;
 
 	struct routes *routes = job->state;
-	struct verdict_words words = {
+	struct all_clear_words words = {
 		"No black hole, forwarding loop, credit loop or uneven uplinks found",
 		"Could not tell: nothing wrong was found, but not every route could be followed."
 	};
@@ -216,7 +223,7 @@ const struct command routes_command = {
 		   "counts the destinations of every port. It needs no subnet manager. The exit "
 		   "status is 1 if there is an error or a warning.",
 	.diags_command = "dump_fts",
-	.options = all_option,
+	
 	.needs = NEEDS_TOPOLOGY,
 	.run = run_routes,
 };

@@ -11,18 +11,19 @@ struct verifying {
 	struct map was_amiss; /* by planned cable: its row stays on top once it is right */
 };
 
-/* A row for people: a contradiction, or a cable, which may stand for all those of a device. */
+/* A row is a cable, or else a contradiction in the plan. */
 struct line {
 	const struct verdict *verdict;
 	const struct contradiction *contradiction;
-	const struct absence *absence; /* if it does */
+	const struct absence *absence; /* if the row stands for every cable of that device */
 };
 
 typedef VEC(struct line) line_list;
 
-struct listing { /* for scripts */
-	const struct plan_check *check;
-	const struct line *lines;
+struct listing {
+const struct plan_check *check;
+const struct line *lines;
+bool has_several_files;
 };
 
 static const char *const status_words[] = { "ok", "missing", "wrong", "unplanned" };
@@ -39,70 +40,68 @@ free_verifying(void *state)
 }
 
 static void
-row_origin(struct row *row, const struct planned_cable *cable)
+row_origin(struct row *row, const struct planned_cable *cable, bool shows_file)
 {
-	if (cable) {
-		row_string(row, cable->file);
-		row_number(row, cable->line);
-	} else {
+	if (!cable) {
 		row_none(row);
 		row_none(row);
+		return;
 	}
+
+	const char *slash = strrchr(cable->file, '/');
+
+	row_string(row, cable->file);
+	row_number(row, cable->line);
+	if (shows_file)
+		row_show(row, "%s:%u", slash ? slash + 1 : cable->file, cable->line);
 }
 
 static void
-row_text(struct row *row, struct text *text)
+add_planned(struct text *out, const struct planned_cable *cable)
 {
-	row_string(row, text->data);
-	text_free(text);
+	text_separate(out, "; ");
+	plan_add_end(out, &cable->ends[0]);
+	text_add(out, " to ");
+	plan_add_end(out, &cable->ends[1]);
+}
+
+/* A row that stands for several cables names them all, so that a filter finds each. */
+static void
+row_planned(struct row *row, const struct line *line)
+{
+	struct text planned = { 0 };
+
+	if (row_wants_next(row) && line->absence) {
+		vec_each (verdict, &line->absence->cables)
+			add_planned(&planned, (*verdict)->planned);
+	} else if (row_wants_next(row) && line->verdict->planned) {
+		add_planned(&planned, line->verdict->planned);
+	}
+	row_string(row, planned.data);
+	text_free(&planned);
+}
+
+/* An end of the cable that was found. `side` counts the ends as the plan does. */
+static const struct port *
+found_end(const struct plan_check *check, const struct verdict *verdict, size_t side)
+{
+	if (side == verdict->kept)
+		return verdict->found;
+	return matcher_far_end(&check->matcher, verdict->found);
 }
 
 static void
-fill_cable(const struct table *table, size_t index, struct row *row)
+row_found(struct row *row, const struct plan_check *check, const struct verdict *verdict)
 {
-	const struct listing *listing = table->context;
-	const struct plan_check *check = listing->check;
-	const struct verdict *verdict = listing->lines[index].verdict;
-	const struct port *ends[] = { verdict->found,
-				      matcher_far_end(&check->matcher, verdict->found) };
-	struct text planned = { 0 }, found = { 0 };
+	struct text found = { 0 };
 
-	for (size_t side = 0; side < 2; side++) {
-		if (verdict->planned) {
-			text_separate(&planned, " to ");
-			plan_add_end(&planned, &verdict->planned->ends[side]);
-		}
-		if (verdict->found) {
-			text_separate(&found, " to ");
-			advice_add_port(check, &found, ends[side ^ verdict->kept]);
-		}
+	if (row_wants_next(row) && verdict->found) {
+		advice_add_port(check, &found, found_end(check, verdict, 0));
+		text_add(&found, " to ");
+		advice_add_port(check, &found, found_end(check, verdict, 1));
 	}
-	row_string(row, status_words[verdict->status]);
-	row_origin(row, verdict->planned);
-	row_text(row, &planned);
-	row_text(row, &found);
-	row_string(row, verdict->message);
-	row_bool(row, verdict->is_fault);
-	row_bool(row, verdict->is_certain);
-	row_list(row);
-	for (size_t side = 0; verdict->found && side < 2; side++) {
-		const struct port *end = ends[side ^ verdict->kept];
-
-		row_list_place(row, end->node, end);
-	}
-}
-
-static void
-fill_contradiction(const struct table *table, size_t index, struct row *row)
-{
-	const struct contradiction *contradiction =
-		(const struct contradiction *)table->context + index;
-	struct text message = { 0 };
-
-	advise_on_contradiction(&message, contradiction);
-	row_origin(row, contradiction->second);
-	row_origin(row, contradiction->first);
-	row_text(row, &message);
+	row_string(row, found.data);
+	text_free(&found);
 }
 
 static enum tone
@@ -115,111 +114,177 @@ tone_of(const struct verdict *verdict)
 	return verdict->status == CABLE_OK ? TONE_GOOD : TONE_DIM;
 }
 
-static void
-fill_line(const struct table *table, size_t index, struct row *row)
+/* Enter leads to the switch's end of the cable, if there is one. NULL if neither end is known. */
+static const struct port *
+port_to_open(const struct verdict *verdict)
 {
-	const struct line *line = (const struct line *)table->context + index;
-	const struct verdict *verdict = line->verdict;
-	const struct planned_cable *cable =
-		verdict ? verdict->planned : line->contradiction->second;
+	const struct port *port = verdict->found;
 
-	if (verdict) {
-		const struct port *port =
-			verdict->ends[0].port ? verdict->ends[0].port : verdict->ends[1].port;
-
-		port = verdict->found ? verdict->found : port;
-		port = port && port->peer && !is_switch(port->node) ? port->peer : port;
-		row->jump = port ? jump_to_port(port) : row->jump;
-		row->id = cable ? (uintptr_t)cable : (uintptr_t)verdict->found;
-		text_add(&row->help, line->absence ? line->absence->message : verdict->message);
-		row_string(row, verdict->is_certain ? status_words[verdict->status] : "unmatched");
-		row_tone(row, tone_of(verdict));
-	} else {
-		row->id = (uintptr_t)line->contradiction->end + 1;
-		advise_on_contradiction(&row->help, line->contradiction);
-		row_string(row, "conflict");
-		row_tone(row, TONE_ERROR);
-	}
-	row_origin(row, cable);
-	if (cable) {
-		const char *slash = strrchr(cable->file, '/');
-
-		row_printf(row, "%s:%u", slash ? slash + 1 : cable->file, cable->line);
-	} else {
-		row_none(row);
-	}
-	row_string(row, row->help.data);
+	for (size_t side = 0; !port && side < 2; side++)
+		port = verdict->ends[side].port;
+	if (port && port->peer && !is_switch(port->node))
+		return port->peer;
+	return port;
 }
 
 static void
-add_lines(struct job *job, struct verifying *verifying)
+fill_cable(const struct listing *listing, const struct line *line, struct row *row)
 {
-	static const struct column one_file[] = {
-		{ NULL, "Status", 0 }, { NULL, NULL, 0 }, { NULL, "Line", COLUMN_RIGHT }, { NULL, NULL, 0 },
-		{ NULL, "Cable", COLUMN_SHRINK },
-	}, several_files[] = {
-		{ NULL, "Status", 0 }, { NULL, NULL, 0 }, { NULL, NULL, 0 }, { NULL, "Line", COLUMN_EXTRA },
-		{ NULL, "Cable", COLUMN_SHRINK },
-	};
+	const struct verdict *verdict = line->verdict;
+	const struct port *port = port_to_open(verdict);
+	const char *message = line->absence ? line->absence->message : verdict->message;
+
+	row_string(row, status_words[verdict->status]);
+	if (!verdict->is_certain)
+		row_show(row, "unmatched");
+	row_tone(row, tone_of(verdict));
+	row_origin(row, verdict->planned, listing->has_several_files);
+	row_planned(row, line);
+	row_found(row, listing->check, verdict);
+	row_string(row, message);
+	row_bool(row, verdict->is_fault);
+	row_bool(row, verdict->is_certain);
+	row_list(row);
+	for (size_t side = 0; verdict->found && side < 2; side++) {
+		const struct port *end = found_end(listing->check, verdict, side);
+
+		row_list_place(row, end->node, end);
+	}
+	text_add(&row->help, message);
+	row->id = verdict->planned ? (uintptr_t)verdict->planned : (uintptr_t)verdict->found;
+	if (port)
+		row->jump = jump_to_port(port);
+}
+
+/* People see contradictions among the cables. */
+static void
+fill_conflict(const struct listing *listing, const struct contradiction *contradiction, struct row *row)
+{
+	advise_on_contradiction(&row->help, contradiction);
+	row_string(row, "conflict");
+	row_tone(row, TONE_ERROR);
+	row_origin(row, contradiction->second, listing->has_several_files);
+	row_none(row); /* planned */
+	row_none(row); /* found */
+	row_string(row, row->help.data);
+	row_bool(row, true); /* fault */
+	row_bool(row, true); /* certain */
+	/* The first end of a cable has the cable's own address, which is the ID of its row. */
+	row->id = (uintptr_t)contradiction->end + 1;
+}
+
+static void
+fill_line(const struct table *table, size_t index, struct row *row)
+{
+	const struct listing *listing = table->context;
+	const struct line *line = &listing->lines[index];
+
+	if (line->verdict)
+		fill_cable(listing, line, row);
+	else
+		fill_conflict(listing, line->contradiction, row);
+}
+
+/* Takes over the lines. */
+static void
+add_table(struct job *job, const struct plan_check *check, line_list *lines, enum audience audience)
+{
+#define CABLE_COLUMNS(line_flags) \
+	{ "status", "Status", 0 }, { "file", NULL, 0 }, { "line", "Line", (line_flags) }, \
+	{ "planned", NULL, 0 }, { "found", NULL, 0 }, { "message", "Cable", COLUMN_SHRINK }, \
+	{ "fault", NULL, 0 }, { "certain", NULL, 0 }, { "ends", NULL, COLUMN_ENDS }
+	static const struct column one_file[] = { CABLE_COLUMNS(COLUMN_RIGHT) };
+	static const struct column several_files[] = { CABLE_COLUMNS(COLUMN_EXTRA) };
+	struct report *report = &job->report;
+	struct listing *listing = arena_alloc(&report->arena, sizeof *listing);
+
+	*listing = (struct listing){ check, report_keep(report, lines), job->call.arguments.count > 1 };
+	report_table(report, (struct table){ .key = "cables",
+					     .columns = listing->has_several_files ? several_files : one_file,
+					     .column_count = COUNT(one_file),
+					     .row_count = lines->count,
+					     .context = listing,
+					     .fill = fill_line });
+	report_only_for(report, audience);
+}
+
+/* Whether the cable is, or was, anything but plainly right. */
+static bool
+needs_attention(struct verifying *verifying, const struct verdict *verdict)
+{
+	uintptr_t key = (uintptr_t)verdict->planned;
+
+	if (!verdict->planned)
+		return true;
+	if (verdict->status != CABLE_OK || verdict->has_remark)
+		map_put(&verifying->was_amiss, key, verifying);
+	return map_get(&verifying->was_amiss, key);
+}
+
+/* Both rows of a swap name one move, and making it twice would undo it. */
+static bool
+repeats_a_swap(const struct plan_check *check, const struct verdict *verdict)
+{
+	const struct verdict *partner = verdict->status == CABLE_WRONG ? check_swap_partner(check, verdict) : NULL;
+
+	return partner && partner < verdict && partner->in_scope && partner->status == CABLE_WRONG;
+}
+
+/* What needs attention comes first. A summary has only that, and each move or absent device once. */
+static void
+add_table_for_people(struct job *job, struct verifying *verifying, enum audience audience)
+{
 	const struct plan_check *check = &verifying->check;
-	line_list lines = { 0 }, others = { 0 };
-	struct map moves = { 0 };
+	bool is_summary = audience == FOR_SUMMARY;
+	bool joins_absences = audience != FOR_FULL_TEXT && !job_option(job, "all");
+	line_list lines = { 0 }, right = { 0 };
 
 	vec_each (contradiction, &check->contradictions)
 		vec_push(&lines, (struct line){ .contradiction = contradiction });
 	vec_each (verdict, &check->verdicts) {
-		const struct absence *absence = job_option(job, "all") ? NULL : verdict->absence;
+		struct line line = { verdict, .absence = joins_absences ? verdict->absence : NULL };
 
-		if (!verdict->in_scope || (absence && verdict != absence->cables.items[0]))
+		if (!verdict->in_scope || (line.absence && verdict != line.absence->cables.items[0]))
 			continue;
-		/* Both rows of a swap name one move, and making it twice would undo it. */
-		if (verdict->status == CABLE_WRONG && !wants_every_row(job)) {
-			if (map_get(&moves, hash_string(verdict->message)))
-				continue;
-			map_put(&moves, hash_string(verdict->message), verifying);
-		}
-		if (verdict->planned && (verdict->status != CABLE_OK || verdict->has_remark))
-			map_put(&verifying->was_amiss, (uintptr_t)verdict->planned, verifying);
-		if (!verdict->planned ||
-		    map_get(&verifying->was_amiss, (uintptr_t)verdict->planned))
-			vec_push(&lines, (struct line){ verdict, .absence = absence });
-		else if (wants_every_row(job))
-			vec_push(&others, (struct line){ .verdict = verdict });
+		if (is_summary && repeats_a_swap(check, verdict))
+			continue;
+		if (needs_attention(verifying, verdict))
+			vec_push(&lines, line);
+		else if (!is_summary)
+			vec_push(&right, line);
 	}
-	vec_each (line, &others)
+	vec_each (line, &right)
 		vec_push(&lines, *line);
-	vec_free(&others);
-	map_free(&moves);
-	report_table(
-		&job->report,
-		(struct table){ .columns = job->call.arguments.count > 1 ? several_files : one_file,
-				.column_count = COUNT(one_file),
-				ROWS_KEPT(&job->report, &lines),
-				.fill = fill_line });
+	vec_free(&right);
+	add_table(job, check, &lines, audience);
 }
 
 static void
-add_tables(struct job *job, struct plan_check *check)
+fill_contradiction(const struct table *table, size_t index, struct row *row)
 {
-	static const struct column cable_columns[] = {
-		{ "status", NULL, 0 }, { "file", NULL, 0 }, { "line", NULL, 0 }, { "planned", NULL, 0 }, { "found", NULL, 0 },
-		{ "message", NULL, 0 }, { "fault", NULL, 0 }, { "certain", NULL, 0 }, { "ends", NULL, 0 },
-	}, contradiction_columns[] = {
+	const struct contradiction *contradiction = (const struct contradiction *)table->context + index;
+	struct text message = { 0 };
+
+	advise_on_contradiction(&message, contradiction);
+	row_origin(row, contradiction->second, false);
+	row_origin(row, contradiction->first, false);
+	row_string(row, message.data);
+	text_free(&message);
+}
+
+/* Data has the cables in the plan's order, and the contradictions apart. */
+static void
+add_data(struct job *job, const struct plan_check *check)
+{
+	static const struct column contradiction_columns[] = {
 		{ "file", NULL, 0 }, { "line", NULL, 0 }, { "first_file", NULL, 0 }, { "first_line", NULL, 0 }, { "message", NULL, 0 },
 	};
-
-	struct listing *listing = arena_alloc(&job->report.arena, sizeof *listing);
 	line_list lines = { 0 };
 
 	vec_each (verdict, &check->verdicts)
 		if (verdict->in_scope)
 			vec_push(&lines, (struct line){ .verdict = verdict });
-	*listing = (struct listing){ check, report_keep(&job->report, &lines) };
-	report_table(&job->report, (struct table){ .key = "cables",
-						   COLUMNS(cable_columns),
-						   .row_count = lines.count,
-						   .context = listing,
-						   .fill = fill_cable });
+	add_table(job, check, &lines, FOR_DATA);
 	report_table(&job->report, (struct table){ .key = "contradictions",
 						   COLUMNS(contradiction_columns),
 						   .row_count = check->contradictions.count,
@@ -237,9 +302,12 @@ add_summary(struct report *report, const struct plan_check *check)
 	vec_each (verdict, &check->verdicts) {
 		if (!verdict->in_scope)
 			continue;
-		planned += verdict->planned != NULL;
-		counts[verdict->status] += verdict->is_certain;
-		unmatched += !verdict->is_certain;
+		if (verdict->planned)
+planned++;
+if (verdict->is_certain)
+counts[verdict->status]++;
+else
+unmatched++;
 		report->found_fault |= verdict->is_fault;
 	}
 
@@ -342,10 +410,10 @@ run_verify(struct job *job)
 		check_fabric(job, verifying);
 	job->report.title = "Cabling against the plan";
 	add_summary(&job->report, &verifying->check);
-	if (is_for_people(job))
-		add_lines(job, verifying);
-	else
-		add_tables(job, &verifying->check);
+	add_table_for_people(job, verifying, FOR_SUMMARY);
+add_table_for_people(job, verifying, FOR_PANE);
+add_table_for_people(job, verifying, FOR_FULL_TEXT);
+add_data(job, &verifying->check);
 	if (job_format(job) == FORMAT_CSV)
 		note_contradictions(&job->report, &verifying->check.contradictions);
 	add_notes(&job->report, verifying);
@@ -364,7 +432,7 @@ const struct command verify_command = {
 	.least_arguments = 1,
 	.most_arguments = -1,
 	.arguments = { { COMPLETE_FILE, NULL }, { COMPLETE_FILE, NULL }, { COMPLETE_FILE, NULL } },
-	.options = all_option,
+	
 	.needs = NEEDS_NOTHING,
 	.live = true,
 	.run = run_verify,

@@ -1,4 +1,4 @@
-/* The parts of `route`: route.c chooses and reads, and route_table.c lays the answer out. */
+/* Lays out the answer of `route`. */
 #pragma once
 
 #include "diagnose/routing/forwarding.h"
