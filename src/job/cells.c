@@ -149,11 +149,14 @@ row_list_place(struct row *row, const struct node *node, const struct port *port
 }
 
 void
-row_ends(struct row *row, const port_list *ports, bool for_people)
+row_ends(struct row *row, const port_list *ports)
 {
+	bool is_read = row_wants_next(row);
+
 	row_list(row);
-	for (size_t i = 0; !for_people && i < ports->count; i++)
+	for (size_t i = 0; is_read && i < ports->count; i++)
 		row_list_place(row, ports->items[i]->node, ports->items[i]);
+	row_show(row, "%s", format_count(ports->count).text);
 }
 
 const char *

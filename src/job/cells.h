@@ -49,8 +49,8 @@ enum tone describe_errors(struct text *list, const struct port *port,
 
 /* Extends a list with an END. `port` is NULL for the node as a whole. */
 void row_list_place(struct row *row, const struct node *node, const struct port *port);
-/* A list of ENDs. People never see it, so for them it stays empty, however long. */
-void row_ends(struct row *row, const port_list *ports, bool for_people);
+/* A list of ENDs, of which people see only the length. */
+void row_ends(struct row *row, const port_list *ports);
 /* As add_host_list(). */
 const char *host_list_in(struct arena *arena, const port_list *ports, size_t most_bytes);
 

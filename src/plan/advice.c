@@ -193,9 +193,8 @@ say_swap(struct advisor *a, const struct verdict *verdict)
 	const struct port *start = verdict->ends[0].port, *end = verdict->ends[1].port;
 	const struct port *in_place_of_start = matcher_far_end(matcher, end);
 	const struct port *in_place_of_end = matcher_far_end(matcher, start);
-	const struct verdict *other = check_planned_at(a->check, in_place_of_start);
 
-	if (!other || other == verdict || other != check_planned_at(a->check, in_place_of_end))
+	if (!check_swap_partner(a->check, verdict))
 		return false;
 
 	struct swap at_start = swap_of(start, in_place_of_start);

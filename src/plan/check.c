@@ -27,6 +27,18 @@ check_planned_at(const struct plan_check *check, const struct port *port)
 	return port ? map_get(&check->planned_at, (uintptr_t)port) : NULL;
 }
 
+const struct verdict *
+check_swap_partner(const struct plan_check *check, const struct verdict *verdict)
+{
+	const struct port *far_from_start = matcher_far_end(&check->matcher, verdict->ends[0].port);
+	const struct port *far_from_end = matcher_far_end(&check->matcher, verdict->ends[1].port);
+	const struct verdict *other = check_planned_at(check, far_from_start);
+
+	if (verdict->status != CABLE_WRONG || other == verdict || other != check_planned_at(check, far_from_end))
+		return NULL;
+	return other;
+}
+
 struct planned_device *
 check_device(const struct plan_check *check, const struct node *node)
 {

@@ -368,7 +368,10 @@ add_tables(struct job *job, const struct findings *findings, const char *if_empt
 	add_table(report, (struct listing){ findings, NULL, names_every_end, .puts_fault_first = true }, count, if_empty);
 	report_only_for(report, FOR_PANE);
 	add_table(report, (struct listing){ findings, .names_every_end = names_every_end }, count, if_empty);
-	report_only_for(report, FOR_FULL_TEXT | FOR_DATA);
+	report_only_for(report, FOR_UNFOLDED | FOR_DATA);
+/* In Markdown the hundreds of ports of one note would fill pages, in one cell. */
+add_table(report, (struct listing){ .findings = findings }, count, if_empty);
+report_only_for(report, FOR_MARKDOWN);
 }
 
 void

@@ -225,7 +225,7 @@ needs_attention(struct verifying *verifying, const struct verdict *verdict)
 static bool
 repeats_a_swap(const struct plan_check *check, const struct verdict *verdict)
 {
-	const struct verdict *partner = verdict->status == CABLE_WRONG ? check_swap_partner(check, verdict) : NULL;
+	const struct verdict *partner = check_swap_partner(check, verdict);
 
 	return partner && partner < verdict && partner->in_scope && partner->status == CABLE_WRONG;
 }

@@ -139,3 +139,9 @@ column_name_each(const struct table *table, void (*visit)(void *context, const c
 	}
 	text_free(&name);
 }
+
+bool
+column_counts_ends(const struct column *column)
+{
+	return column->flags & COLUMN_ENDS && column->flags & COLUMN_RIGHT;
+}

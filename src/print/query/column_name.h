@@ -17,3 +17,6 @@ size_t column_name_stem(const char *key);
 /* Calls `visit` with each name that is worth offering for the table. */
 void column_name_each(const struct table *table, void (*visit)(void *context, const char *name),
 		      void *context);
+
+/* Whether it is a list of ENDs that people see as a count, and so sort and compare as one. */
+bool column_counts_ends(const struct column *column);

@@ -115,6 +115,10 @@ key_of_cell(struct query_result *result, const struct table *table)
 	struct sort_key key = { .kind = KEY_NUMBER };
 	uint64_t hex;
 
+	if (cell->type == CELL_LIST && column_counts_ends(&table->columns[column])) {
+		key.number = json_object_array_length(cell->list);
+		return key;
+	}
 	if (cell_number(cell, &key.number) ||
 	    (cell->type == CELL_LIST && largest_of(cell->list, &key.number)))
 		return key;
