@@ -14,7 +14,7 @@ compare_keys(const void *a, const void *b)
 	unsigned first = *(const uint16_t *)a, second = *(const uint16_t *)b;
 	int order = COMPARE(first & PKEY_BASE, second & PKEY_BASE);
 
-return order ? order : COMPARE(second, first);
+	return order ? order : COMPARE(second, first);
 }
 
 static void
@@ -45,12 +45,13 @@ port_pkeys(struct fabric *fabric, struct port *port, pkey_list *keys)
 		const struct record *block = record_find(*query);
 
 		if (block)
-read++;
+			read++;
 		for (unsigned at = 0; at < PKEYS_PER_BLOCK; at++) {
 			int64_t key = record_field(block, at * PKEY_BITS, PKEY_BITS);
-bool is_in_table = capacity < 0 || query->index * PKEYS_PER_BLOCK + at < (unsigned)capacity;
+			bool is_in_table = capacity < 0 ||
+					   query->index * PKEYS_PER_BLOCK + at < (unsigned)capacity;
 
-if (is_in_table && key > 0 && key & PKEY_BASE)
+			if (is_in_table && key > 0 && key & PKEY_BASE)
 				vec_push(keys, (uint16_t)key);
 		}
 	}

@@ -17,14 +17,15 @@ struct port_keys {
 typedef VEC(struct port_keys) port_keys_list;
 
 /* Asks for the tables that are not yet read, and adds what is known so far. */
-void port_keys_add(port_keys_list *list, struct fabric *fabric, struct port *port, struct need *need);
+void port_keys_add(port_keys_list *list, struct fabric *fabric, struct port *port,
+		   struct need *need);
 void port_keys_free(port_keys_list *list);
 
 /* Whether any port of one host can talk to any port of another. */
 struct reachability {
-	pkey_list usable; /* the partitions in which they can; the caller frees it */
-	bool is_known; /* every table has been read */
-	bool share_any; /* a partition, even if it is not usable */
+	pkey_list usable;	    /* the partitions in which they can; the caller frees it */
+	bool is_known;		    /* every table has been read */
+	bool share_any;		    /* a partition, even if it is not usable */
 	const struct port *blocker; /* a switch port that lacks a key which would do, or NULL */
 };
 

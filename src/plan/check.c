@@ -34,7 +34,8 @@ check_swap_partner(const struct plan_check *check, const struct verdict *verdict
 	const struct port *far_from_end = matcher_far_end(&check->matcher, verdict->ends[1].port);
 	const struct verdict *other = check_planned_at(check, far_from_start);
 
-	if (verdict->status != CABLE_WRONG || other == verdict || other != check_planned_at(check, far_from_end))
+	if (verdict->status != CABLE_WRONG || other == verdict ||
+	    other != check_planned_at(check, far_from_end))
 		return NULL;
 	return other;
 }

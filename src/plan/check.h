@@ -57,5 +57,6 @@ void plan_check_free(struct plan_check *check);
 /* NULL if the plan has no cable in that port, or does not name that node's device. */
 const struct verdict *check_planned_at(const struct plan_check *check, const struct port *port);
 /* The other row, if two cables lie each where the other belongs; else NULL. */
-const struct verdict *check_swap_partner(const struct plan_check *check, const struct verdict *verdict);
+const struct verdict *check_swap_partner(const struct plan_check *check,
+					 const struct verdict *verdict);
 struct planned_device *check_device(const struct plan_check *check, const struct node *node);

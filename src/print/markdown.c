@@ -104,6 +104,8 @@ markdown_add_report(struct text *out, const struct report *report)
 		const struct section *section = *each;
 		const struct table *table = &section->table;
 
+		if (!section_is_for(section, FOR_MARKDOWN))
+			continue;
 		if (section->kind == SECTION_LINE)
 			add_paragraph(out, "", section->line);
 		if ((section->kind != SECTION_TABLE && section->kind != SECTION_FACTS) ||

@@ -25,14 +25,16 @@ read_reason(struct job *job, struct acknowledgement *ack)
 	if (!*ack->reason)
 		return fail(&job->err, ERROR_INPUT, "give a reason, such as a ticket's number");
 	if (strlen(ack->reason) > LONGEST_REASON)
-return fail(&job->err, ERROR_INPUT, "a reason is at most %d bytes long", LONGEST_REASON);
-return true;
+		return fail(&job->err, ERROR_INPUT, "a reason is at most %d bytes long",
+			    LONGEST_REASON);
+	return true;
 }
 
 static bool
 is_finding_id(const char *word)
 {
-	return strlen(word) == FINDING_ID_DIGITS && strspn(word, "0123456789abcdefABCDEF") == FINDING_ID_DIGITS;
+	return strlen(word) == FINDING_ID_DIGITS &&
+	       strspn(word, "0123456789abcdefABCDEF") == FINDING_ID_DIGITS;
 }
 
 static bool
@@ -40,17 +42,19 @@ read_request(struct job *job, struct acknowledgement *ack)
 {
 	const char *id = job_argument(job, 0), *until = job_option(job, "until");
 
-	/* These choose only what is printed, so `ack all --where` would silence more than it shows. */
-if (job_option(job, "where") || job_option(job, "limit"))
-return fail(&job->err, ERROR_INPUT, "ack takes no --where or --limit: give an ID from `problems`, or all");
-if (strcmp(id, "all") && !is_finding_id(id))
+	/* These choose only what is printed, so `ack all --where` would silence more than it shows.
+	 */
+	if (job_option(job, "where") || job_option(job, "limit"))
+		return fail(&job->err, ERROR_INPUT,
+			    "ack takes no --where or --limit: give an ID from `problems`, or all");
+	if (strcmp(id, "all") && !is_finding_id(id))
 		return fail(
 			&job->err, ERROR_INPUT,
 			"\"%.40s\" is no ID: give the %d hex digits that `problems` shows, or all",
 			id, FINDING_ID_DIGITS);
 	if (!read_reason(job, ack))
-return false;
-return !until || parse_deadline(until, system_clock(), &ack->until_us, &job->err);
+		return false;
+	return !until || parse_deadline(until, system_clock(), &ack->until_us, &job->err);
 }
 
 /* A named finding takes its symptoms with it. Without one, every error and warning is meant. */
@@ -74,8 +78,8 @@ choose(struct job *job, const struct findings *findings, struct acknowledgement 
 				    ? ""
 				    : "; add --deep, --local or --routes if that found it");
 	vec_each (finding, &findings->list)
-if (is_meant(*finding, named))
-vec_push(&ack->findings, *finding);
+		if (is_meant(*finding, named))
+			vec_push(&ack->findings, *finding);
 	return true;
 }
 
@@ -151,11 +155,11 @@ run_ack(struct job *job)
 		}
 	}
 	report_line(&job->report, TONE_PLAIN, "%s", job->written);
-	
-		report_table(&job->report, (struct table){ .key = "acknowledged",
-							   COLUMNS(columns),
-							   ROWS_KEPT(&job->report, &ack.findings),
-							   .fill = fill });
+
+	report_table(&job->report, (struct table){ .key = "acknowledged",
+						   COLUMNS(columns),
+						   ROWS_KEPT(&job->report, &ack.findings),
+						   .fill = fill });
 	return RUN_DONE;
 }
 

@@ -26,9 +26,8 @@ report_adaptive(struct job *job, struct adaptive adaptive, const char *if_on,
 		report_line(report, TONE_DIM, "%s; %s.", line.data, if_unknown);
 	else if (adaptive.switches)
 		report_line(report, TONE_DIM, "%s.", line.data);
-	
-		report_facts(report,
-			     (struct table){ .key = "",
+
+	report_facts(report, (struct table){ .key = "",
 					     COLUMNS(columns),
 					     .context = arena_copy(&report->arena, &adaptive,
 								   sizeof adaptive),

@@ -6,14 +6,19 @@
 #include "fabric/names.h"
 #include "job/cells.h"
 
-enum { MOST_OF_A_KIND = 3, SHOWN_BEFORE_A_FOLD = 2, MOST_PLACES_NAMED = 3, LONGEST_MESSAGE_IN_PANE = 66 };
+enum {
+	MOST_OF_A_KIND = 3,
+	SHOWN_BEFORE_A_FOLD = 2,
+	MOST_PLACES_NAMED = 3,
+	LONGEST_MESSAGE_IN_PANE = 66
+};
 
 #define UNDER_ITS_CAUSE "  - "
 
 /* A row of the summary: one finding, or several that are alike. */
 struct line {
 	struct finding *const *first;
-	size_t folded; /* how many it stands for; 0 for one that is shown in full */
+	size_t folded;	 /* how many it stands for; 0 for one that is shown in full */
 	bool has_advice; /* only the first of its kind does */
 };
 
@@ -21,8 +26,8 @@ typedef VEC(struct line) line_list;
 
 struct listing {
 	const struct findings *findings;
-	struct line *summary; /* NULL if each finding has its own row */
-	bool names_every_end; /* of a finding that stands for many */
+	struct line *summary;  /* NULL if each finding has its own row */
+	bool names_every_end;  /* of a finding that stands for many */
 	bool puts_fault_first; /* for rows that are cut at the screen's edge */
 };
 
@@ -221,8 +226,8 @@ count_to_show(const struct finding *first, size_t count)
 	if (first->cause)
 		return 0;
 	if (first->severity == SEVERITY_NOTE || first->is_known)
-return 1;
-return SHOWN_BEFORE_A_FOLD;
+		return 1;
+	return SHOWN_BEFORE_A_FOLD;
 }
 
 /* Adds the summary's rows for a run of causes, or for the symptoms of one cause. */
@@ -247,7 +252,6 @@ summarise(line_list *lines, struct finding *const *at, struct finding *const *en
 		at = after;
 	}
 }
-
 
 static void
 fill_skipped(const struct table *table, size_t index, struct row *row)
@@ -276,9 +280,9 @@ add_skipped_lines(struct report *report, const struct findings *findings)
 			text_add(&checks, other->check);
 		}
 		if (told)
-continue;
-report_line(report, TONE_DIM, "Not run: %s. %s", checks.data, skipped->reason);
-report_not_for(report, FOR_MARKDOWN); /* which has a section for them */
+			continue;
+		report_line(report, TONE_DIM, "Not run: %s. %s", checks.data, skipped->reason);
+		report_not_for(report, FOR_MARKDOWN); /* which has a section for them */
 	}
 	text_free(&checks);
 }
@@ -347,11 +351,13 @@ add_table(struct report *report, struct listing listing, size_t row_count, const
 					     .empty = if_empty,
 					     COLUMNS(columns),
 					     .row_count = row_count,
-					     .context = arena_copy(&report->arena, &listing, sizeof listing),
+					     .context = arena_copy(&report->arena, &listing,
+								   sizeof listing),
 					     .fill = fill });
 }
 
-/* A summary groups findings by kind. It cannot just stop after some rows: the next kind may matter. */
+/* A summary groups findings by kind. It cannot just stop after some rows: the next kind may matter.
+ */
 static void
 add_tables(struct job *job, const struct findings *findings, const char *if_empty)
 {
@@ -363,15 +369,19 @@ add_tables(struct job *job, const struct findings *findings, const char *if_empt
 
 	if (count)
 		summarise(&lines, list, list + count);
-	add_table(report, (struct listing){ findings, .summary = report_keep(report, &lines) }, lines.count, if_empty);
+	add_table(report, (struct listing){ findings, .summary = report_keep(report, &lines) },
+		  lines.count, if_empty);
 	report_only_for(report, FOR_SUMMARY);
-	add_table(report, (struct listing){ findings, NULL, names_every_end, .puts_fault_first = true }, count, if_empty);
+	add_table(report,
+		  (struct listing){ findings, NULL, names_every_end, .puts_fault_first = true },
+		  count, if_empty);
 	report_only_for(report, FOR_PANE);
-	add_table(report, (struct listing){ findings, .names_every_end = names_every_end }, count, if_empty);
+	add_table(report, (struct listing){ findings, .names_every_end = names_every_end }, count,
+		  if_empty);
 	report_only_for(report, FOR_UNFOLDED | FOR_DATA);
-/* In Markdown the hundreds of ports of one note would fill pages, in one cell. */
-add_table(report, (struct listing){ .findings = findings }, count, if_empty);
-report_only_for(report, FOR_MARKDOWN);
+	/* In Markdown the hundreds of ports of one note would fill pages, in one cell. */
+	add_table(report, (struct listing){ .findings = findings }, count, if_empty);
+	report_only_for(report, FOR_MARKDOWN);
 }
 
 void
@@ -383,10 +393,10 @@ report_findings(struct job *job, const struct findings *findings, struct all_cle
 	report->found_fault = report->found_error || findings->counts[SEVERITY_WARNING];
 	vec_each (skipped, &findings->not_run)
 		if (skipped->for_silence)
-report_quiet_partial(report, "could not check %s. %s", skipped->check,
-				       skipped->reason);
-	if (!findings->list.count && coverage_is_empty(&findings->coverage) && !report->partial )
-report_quiet_partial(report, "there was no switch or cable to check");
+			report_quiet_partial(report, "could not check %s. %s", skipped->check,
+					     skipped->reason);
+	if (!findings->list.count && coverage_is_empty(&findings->coverage) && !report->partial)
+		report_quiet_partial(report, "there was no switch or cable to check");
 	/* That answer is written last, once it is known whether anything makes it partial. */
 	if (job_option(job, "nagios") && !job->on_screen)
 		return;

@@ -10,12 +10,13 @@
 
 /* What to say when nothing was found. */
 struct all_clear_words {
-	const char *if_clear; /* with no full stop: "No problems found" */
+	const char *if_clear;	/* with no full stop: "No problems found" */
 	const char *if_unknown; /* a sentence, for when something was not read */
 };
 
 /* Also sets the exit status. The findings must outlive the report. */
-void report_findings(struct job *job, const struct findings *findings, struct all_clear_words words);
+void report_findings(struct job *job, const struct findings *findings,
+		     struct all_clear_words words);
 
 /* The finding in that row. NULL if the table is another one, or the row stands for several. */
 const struct finding *findings_table_finding(const struct table *table, size_t index);

@@ -42,9 +42,9 @@ add_role(struct job *job, struct map *roles, const port_list *ports, enum role r
 		unsigned *known = map_get(roles, (uintptr_t)*port);
 
 		if (!known) {
-known = arena_alloc(&job->arena, sizeof *known);
-map_put(roles, (uintptr_t)*port, known);
-}
+			known = arena_alloc(&job->arena, sizeof *known);
+			map_put(roles, (uintptr_t)*port, known);
+		}
 		*known |= role;
 	}
 }
@@ -72,7 +72,7 @@ summarise(struct job *job, struct impact_view *view)
 		each_port (port, sorted[i]) {
 			const unsigned *known = map_get(&roles, (uintptr_t)port);
 
-if (known && !is_switch(sorted[i]))
+			if (known && !is_switch(sorted[i]))
 				vec_push(&view->hosts, (struct involved){ port, *known });
 		}
 	}
@@ -175,12 +175,12 @@ fill_host(const struct table *table, size_t index, struct row *row)
 	const struct impact_view *view = table->context;
 	const struct involved *host = &view->hosts.items[index];
 	bool sends = host->roles & SENDS, receives = host->roles & RECEIVES;
-bool knows_all_roles = view->has_tables && view->adaptive.state != ADAPTIVE_ON;
+	bool knows_all_roles = view->has_tables && view->adaptive.state != ADAPTIVE_ON;
 
 	row_end(row, host->port);
 	row_bool_if(row, sends || knows_all_roles, sends);
-row_bool_if(row, receives || knows_all_roles, receives);
-row_bool(row, host->roles & CUT_OFF);
+	row_bool_if(row, receives || knows_all_roles, receives);
+	row_bool(row, host->roles & CUT_OFF);
 	row->id = port_row_id(host->port);
 	row->jump = jump_to_port(host->port);
 }
@@ -229,18 +229,17 @@ add_tables(struct job *job, struct impact_view *view)
 		{ "cut_off", "Cut off", 0 },
 	};
 
-	
-		report_facts(&job->report, (struct table){ .key = "",
-							   COLUMNS(fact_columns),
-							   .context = view,
-							   .fill = fill_facts });
-report_only_for(&job->report, FOR_DATA);
-		report_table(&job->report, (struct table){ .key = "hosts",
-							   COLUMNS(host_columns),
-							   .row_count = view->hosts.count,
-							   .context = view,
-							   .fill = fill_host });
-report_not_for(&job->report, FOR_SUMMARY);
+	report_facts(&job->report, (struct table){ .key = "",
+						   COLUMNS(fact_columns),
+						   .context = view,
+						   .fill = fill_facts });
+	report_only_for(&job->report, FOR_DATA);
+	report_table(&job->report, (struct table){ .key = "hosts",
+						   COLUMNS(host_columns),
+						   .row_count = view->hosts.count,
+						   .context = view,
+						   .fill = fill_host });
+	report_not_for(&job->report, FOR_SUMMARY);
 }
 
 static void
@@ -347,7 +346,7 @@ const struct command impact_command = {
 	.least_arguments = 1,
 	.most_arguments = 2,
 	.arguments = { { COMPLETE_TARGET, NULL } },
-	
+
 	.needs = NEEDS_TOPOLOGY,
 	.run = run_impact,
 };

@@ -138,17 +138,17 @@ local_check_advance(struct job *job, struct local_check **check,
 	int64_t wake_at_us = 0;
 
 	if (!*check) {
-*check = xcalloc(1, sizeof **check);
-if (!begin(job, *check))
-return RUN_FAILED;
-}
+		*check = xcalloc(1, sizeof **check);
+		if (!begin(job, *check))
+			return RUN_FAILED;
+	}
 
 	struct local_view *views = (*check)->views, *end = views + (*check)->count;
 
 	/* Counters are read twice, with a pause between. All the ports share that one pause. */
 	for (struct local_view *view = views; view < end; view++) {
 		if (view->session.fabric)
-is_any_open = true;
+			is_any_open = true;
 		if (view->err.message[0] || read_view(job, view) == RUN_DONE)
 			continue;
 		if (job->need.waiting)
@@ -161,7 +161,7 @@ is_any_open = true;
 		return RUN_FAILED;
 	}
 	job->wake_at_us = wake_at_us;
-if (wake_at_us)
+	if (wake_at_us)
 		return RUN_WAITING;
 	for (struct local_view *view = views; view < end; view++)
 		check_view(view, thresholds, findings);

@@ -30,9 +30,9 @@ fill(const struct table *table, size_t index, struct row *row)
 	row_known(row, port_lid(port));
 	row_string(row, state >= 0 && state <= SM_MASTER ? states[state] : NULL);
 	if (state == SM_MASTER)
-row_tone(row, TONE_GOOD);
-else if (state != SM_STANDBY)
-row_tone(row, TONE_WARNING);
+		row_tone(row, TONE_GOOD);
+	else if (state != SM_STANDBY)
+		row_tone(row, TONE_WARNING);
 	if (manager_failure(port))
 		row_show(row, "no answer");
 	row_known(row, manager_field(port, SM_INFO_PRIORITY));
@@ -54,10 +54,10 @@ check_masters(struct job *job, const port_list *managers)
 	vec_each (port, managers) {
 		int64_t state = manager_field(*port, SM_INFO_STATE);
 
-if (state == SM_MASTER)
-masters++;
-if (state >= 0 || manager_failure(*port))
-known++;
+		if (state == SM_MASTER)
+			masters++;
+		if (state >= 0 || manager_failure(*port))
+			known++;
 	}
 	/* With no answer yet, or none in the file, nothing is known of a master. */
 	if (!job->need.waiting && (masters > 1 || (!masters && known == managers->count)))

@@ -27,11 +27,11 @@ struct multicast {
 	node_list switches;
 	struct node_progress progress;
 	size_t counted; /* how many of the switches are in `groups` */
-size_t listed; /* how many groups are in the scope; they come first */
+	size_t listed;	/* how many groups are in the scope; they come first */
 	struct groups groups;
 	VEC(struct summary) summaries; /* of each group */
 	const struct sa_query *known_to_sa;
-	};
+};
 
 static void
 free_multicast(void *state)
@@ -65,11 +65,12 @@ fill_branch(const struct table *table, size_t index, struct row *row)
 	row_end(row, branch->depth ? port : NULL);
 	row_end(row, far);
 	if (!branch->depth)
-row_string(row, port->node->brief_name);
-else if (!port->number)
-row_printf(row, "%*sport 0: the switch itself", indent, "");
-else
-row_printf(row, "%*sport %u: %s", indent, "", port->number, far ? far->node->brief_name : "?");
+		row_string(row, port->node->brief_name);
+	else if (!port->number)
+		row_printf(row, "%*sport 0: the switch itself", indent, "");
+	else
+		row_printf(row, "%*sport %u: %s", indent, "", port->number,
+			   far ? far->node->brief_name : "?");
 	row_flaw(row, branch->flaw, "");
 	row->jump = branch->depth ? jump_to_port(port) : jump_to_node(port->node);
 }
@@ -141,7 +142,8 @@ want_table(void *context, struct node *node, struct need *need)
 	unsigned block = (multicast->mlid - FIRST_MULTICAST_LID) / MLIDS_PER_BLOCK;
 	query_list queries = { 0 };
 
-	blocks_list(multicast->fabric, &node->ports[0], &multicast_forwarding_table, need, &queries);
+	blocks_list(multicast->fabric, &node->ports[0], &multicast_forwarding_table, need,
+		    &queries);
 	vec_each (query, &queries)
 		if (!multicast->mlid || (query->index & MFT_BLOCK_MASK) == block)
 			record_want(multicast->fabric, *query, need);
@@ -171,7 +173,8 @@ add_groups_of_sa(struct job *job, struct multicast *multicast)
 		return RUN_WAITING;
 	for (size_t i = 0; (record = sa_record(multicast->known_to_sa, i)); i++)
 		if (bits_get(record, MEMBER_RECORD_MLID) >= FIRST_MULTICAST_LID)
-			groups_add(&multicast->groups, (unsigned)bits_get(record, MEMBER_RECORD_MLID));
+			groups_add(&multicast->groups,
+				   (unsigned)bits_get(record, MEMBER_RECORD_MLID));
 	groups_sort(&multicast->groups);
 	return RUN_DONE;
 }
@@ -202,12 +205,14 @@ static enum run
 read_groups(struct job *job, struct multicast *multicast)
 {
 	struct time_slice slice = slice_begin();
-	enum run result = read_nodes(job, &multicast->progress, &multicast->switches, want_table, multicast, "multicast tables");
+	enum run result = read_nodes(job, &multicast->progress, &multicast->switches, want_table,
+				     multicast, "multicast tables");
 
 	if (result != RUN_DONE)
 		return result;
 	while (multicast->counted < multicast->switches.count) {
-		groups_add_switch(&multicast->groups, multicast->switches.items[multicast->counted++]);
+		groups_add_switch(&multicast->groups,
+				  multicast->switches.items[multicast->counted++]);
 		if (slice_is_over(slice))
 			return RUN_BUSY;
 	}
@@ -226,7 +231,8 @@ summarise_groups(struct job *job, struct multicast *multicast)
 		put_scope_first(job, multicast);
 	}
 	while (multicast->summaries.count < multicast->listed) {
-		summarise(job, multicast, multicast->groups.list.items[multicast->summaries.count], most_bytes);
+		summarise(job, multicast, multicast->groups.list.items[multicast->summaries.count],
+			  most_bytes);
 		if (slice_is_over(slice))
 			return RUN_BUSY;
 	}
@@ -242,7 +248,8 @@ name_folded_groups(struct arena *arena, const struct multicast *multicast)
 	for (size_t i = MOST_GROUPS_SHOWN; i < multicast->listed; i++)
 		if (multicast->summaries.items[i].flaw != FLAW_NONE)
 			flawed++;
-	return arena_printf(arena, "groups, %s of them with a flawed tree", format_count(flawed).text);
+	return arena_printf(arena, "groups, %s of them with a flawed tree",
+			    format_count(flawed).text);
 }
 
 static void
@@ -255,21 +262,21 @@ add_groups(struct job *job, struct multicast *multicast)
 		{ "switches", "Switches", COLUMN_RIGHT },
 		{ "flaw", "Tree", 0 },
 	};
-	
 
 	if (multicast->known_to_sa && !multicast->known_to_sa->pending &&
 	    multicast->known_to_sa->outcome == OUTCOME_TIMED_OUT)
 		report_partial(&job->report, "the SA does not answer, so the MGIDs are unknown%s",
 			       sa_silence_hint(job->fabric));
-	report_table(&job->report, (struct table){ .key = "groups",
-						   .empty = "There is no multicast group.",
-						   COLUMNS(columns),
-						   .row_count = multicast->listed,
-.rows_in_summary = MOST_GROUPS_SHOWN,
-.rows_are = name_folded_groups(&job->report.arena, multicast),
-						   .context = multicast,
-						   .fill = fill_group,
-						   .open = open_group });
+	report_table(&job->report,
+		     (struct table){ .key = "groups",
+				     .empty = "There is no multicast group.",
+				     COLUMNS(columns),
+				     .row_count = multicast->listed,
+				     .rows_in_summary = MOST_GROUPS_SHOWN,
+				     .rows_are = name_folded_groups(&job->report.arena, multicast),
+				     .context = multicast,
+				     .fill = fill_group,
+				     .open = open_group });
 	if (multicast->listed) {
 		report_line(&job->report, TONE_DIM, "`multicast MLID` shows a group's tree.");
 		report_not_for(&job->report, FOR_PANE); /* where Enter does */
@@ -290,7 +297,7 @@ begin(struct job *job)
 
 	multicast->fabric = job->fabric;
 	multicast->mlid = (unsigned)mlid;
-	
+
 	fabric_list(job->fabric, true, &multicast->switches);
 	return RUN_BUSY;
 }
@@ -299,7 +306,8 @@ begin(struct job *job)
 static bool
 lacks_tables(const struct job *job, const struct multicast *multicast)
 {
-	return !fabric_can_ask(job->fabric) && !multicast->groups.blocks && multicast->switches.count &&
+	return !fabric_can_ask(job->fabric) && !multicast->groups.blocks &&
+	       multicast->switches.count &&
 	       mft_has_port(multicast->switches.items[0], FIRST_MULTICAST_LID, 0) < 0;
 }
 
@@ -309,13 +317,13 @@ run_multicast(struct job *job)
 	struct multicast *multicast = job->state;
 
 	if (!multicast)
-return begin(job);
+		return begin(job);
 
-enum run result = read_groups(job, multicast);
+	enum run result = read_groups(job, multicast);
 
-if (result == RUN_DONE && !multicast->mlid)
-result = summarise_groups(job, multicast);
-if (result != RUN_DONE)
+	if (result == RUN_DONE && !multicast->mlid)
+		result = summarise_groups(job, multicast);
+	if (result != RUN_DONE)
 		return result;
 	if (lacks_tables(job, multicast))
 		return job_fail(job, ERROR_NOT_IN_FILE,
@@ -337,7 +345,7 @@ const struct command multicast_command = {
 		   "and so is not listed.",
 	.diags_command = "dump_fts -M; saquery -g",
 	.most_arguments = 1,
-	
+
 	.needs = NEEDS_TOPOLOGY,
 	.run = run_multicast,
 };

@@ -28,7 +28,7 @@ struct listing {
 	size_t counted; /* how many of the adapters are in `partitions` */
 	struct partitions partitions;
 	VEC(const char *) names; /* of each partition's members */
-	};
+};
 
 static void
 free_listing(void *state)
@@ -151,7 +151,6 @@ listing_of(struct job *job)
 
 	struct listing *listing = job_state(job, sizeof *listing, free_listing);
 
-	
 	fabric_list(job->fabric, false, &listing->adapters);
 	vec_keep(node, &listing->adapters, in_scope(job->session, *node));
 	return listing;
@@ -167,22 +166,23 @@ read_partitions(struct job *job, struct listing *listing)
 				     job->fabric, "P_Keys");
 
 	if (result != RUN_DONE)
-return result;
-while (listing->counted < listing->adapters.count) {
+		return result;
+	while (listing->counted < listing->adapters.count) {
 		each_port (port, listing->adapters.items[listing->counted])
 			if (port->peer)
 				partitions_add(partitions, job->fabric, port);
 		if (++listing->counted == listing->adapters.count)
 			partitions_sort(partitions);
 		if (slice_is_over(slice))
-return RUN_BUSY;
+			return RUN_BUSY;
 	}
 	while (listing->names.count < partitions->list.count) {
-		name_members(job, listing, partitions->list.items[listing->names.count], most_bytes);
+		name_members(job, listing, partitions->list.items[listing->names.count],
+			     most_bytes);
 		if (slice_is_over(slice))
-return RUN_BUSY;
-}
-return RUN_DONE;
+			return RUN_BUSY;
+	}
+	return RUN_DONE;
 }
 
 /* A `base` of 0 stands for all. */
@@ -270,7 +270,7 @@ say_reachability(struct report *report, const struct reachability *reach)
 	else
 		report_line(report, TONE_ERROR, "They cannot talk: %s.",
 			    reach->share_any ? "both are limited members of all that they share"
-					       : "they share no partition");
+					     : "they share no partition");
 	text_free(&keys);
 }
 
@@ -283,7 +283,10 @@ add_reachability(struct report *report, const port_keys_list *from, const port_k
 	*reach = partitions_reachability(from, to);
 	reach->usable.items = report_keep(report, &reach->usable);
 	say_reachability(report, reach);
-	report_facts(report, (struct table){ .key = "", COLUMNS(columns), .context = reach, .fill = fill_reachability });
+	report_facts(report, (struct table){ .key = "",
+					     COLUMNS(columns),
+					     .context = reach,
+					     .fill = fill_reachability });
 }
 
 static enum run
@@ -303,7 +306,7 @@ list_memberships(struct job *job)
 		add_reachability(&job->report, &hosts[0], &hosts[1]);
 	add_memberships(&job->report, &memberships, "No P_Key is known.");
 	for (size_t i = 0; i < COUNT(hosts); i++)
-port_keys_free(&hosts[i]);
+		port_keys_free(&hosts[i]);
 	return result == RUN_DONE ? job_conclude(job) : result;
 }
 
@@ -332,7 +335,7 @@ const struct command partitions_command = {
 	.diags_command = "smpquery pkeys LID",
 	.most_arguments = 2,
 	.arguments = { { COMPLETE_TARGET, NULL }, { COMPLETE_TARGET, NULL } },
-	
+
 	.needs = NEEDS_TOPOLOGY,
 	.run = run_partitions,
 };

@@ -26,14 +26,14 @@ struct problems {
 	struct node_progress compared; /* with the baseline */
 	struct deep_reading deep;
 	struct dark_reading dark;
-	struct checkup *pass; /* the pass over all checks that is under way, or NULL */
+	struct checkup *pass;	   /* the pass over all checks that is under way, or NULL */
 	struct local_check *local; /* or NULL */
 	struct findings findings;
 	struct fabric_scope *scope; /* of the pass: the FILTER within the session's; or NULL */
 	struct text missing;	    /* the hosts that the FILTER names and the fabric lacks */
 	bool has_findings;
 	int64_t moment_us; /* that a recording showed at the latest step */
-bool is_current; /* the findings are of that moment */
+	bool is_current;   /* the findings are of that moment */
 	int64_t managers_since_us, worked_us, rest_until_us;
 };
 
@@ -124,7 +124,6 @@ choose_scope(struct job *job, struct problems *problems)
 		filter_add_missing(filter, &problems->missing);
 	} else {
 		problems->scope = scope_copy(session_scope(job->session));
-		
 	}
 	filter_free(filter);
 	return true;
@@ -206,7 +205,8 @@ end_pass(struct job *job, struct problems *problems, struct findings *fresh)
 	const char *scope_words = job->session->settings.scope;
 
 	if (job->session->baseline)
-		findings_add_changes(fresh, job->session->baseline, job->fabric, scope_words, filter_of(job));
+		findings_add_changes(fresh, job->session->baseline, job->fabric, scope_words,
+				     filter_of(job));
 	findings_skip_unread(fresh, &problems->deep.unread);
 	if (!job->fabric->partial)
 		findings_add_missing_hosts(fresh, job->fabric, scope_words, filter_of(job));
@@ -258,12 +258,13 @@ check_local_ports(struct job *job, struct problems *problems)
 					      &problems->findings);
 
 	problems->has_findings = result == RUN_DONE;
-if (problems->has_findings)
+	if (problems->has_findings)
 		findings_rank(&problems->findings);
 	return result;
 }
 
-/* A partial file may only have left a host out, so there a missing host is a note and no finding. */
+/* A partial file may only have left a host out, so there a missing host is a note and no finding.
+ */
 static void
 note_missing_hosts(struct job *job, const struct problems *problems)
 {
@@ -285,8 +286,8 @@ problems_find(struct job *job, const struct findings **findings)
 		return result;
 	findings_mark_known(job, &problems->findings);
 	job->tells_of_missing_hosts = !is_local;
-if (!is_local && job->fabric->partial)
-note_missing_hosts(job, problems);
+	if (!is_local && job->fabric->partial)
+		note_missing_hosts(job, problems);
 	vec_each (complaint, &problems->thresholds.complaints.list)
 		report_note(&job->report, "%s", *complaint);
 	return result;
@@ -323,7 +324,7 @@ run_problems(struct job *job)
 }
 
 static const struct command_option options[] = {
-	
+
 	DEEP_OPTION,
 	{ "local", 0, NULL, "only this host's ports and their cables, with no discovery", { 0 } },
 	{ "nagios", 0, NULL, "one line first; exit 0 fine, 1 warning, 2 error, 3 unknown", { 0 } },

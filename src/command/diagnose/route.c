@@ -45,10 +45,10 @@ lid_meant(const struct port *port, const char *word)
 {
 	uint64_t lid;
 
-if (!strncasecmp(word, "lid:", strlen("lid:")))
-word += strlen("lid:");
-if (parse_number(word, UINT16_MAX, &lid) &&
-	    (int)lid >= port_lid(port) && lid < port_lid(port) + port_lid_count(port))
+	if (!strncasecmp(word, "lid:", strlen("lid:")))
+		word += strlen("lid:");
+	if (parse_number(word, UINT16_MAX, &lid) && (int)lid >= port_lid(port) &&
+	    lid < port_lid(port) + port_lid_count(port))
 		return (int)lid;
 	return port_lid(port);
 }
@@ -62,7 +62,8 @@ add_trip(struct job *job, struct route *route, struct port *from, struct port *t
 			   { to, from, .lid = lid_meant(from, job_argument(job, 0)) } } });
 }
 
-/* Pairs the adapters that have the same name, such as mlx5_0. If none do, it pairs them in order. */
+/* Pairs the adapters that have the same name, such as mlx5_0. If none do, it pairs them in order.
+ */
 static void
 pair_up(struct job *job, struct route *route, const port_list *from, const port_list *to)
 {
@@ -128,7 +129,7 @@ trace_all(struct job *job, struct route *route)
 			job->report.found_fault |= is_fault(path->fate);
 		}
 		if (badness(trip) > badness(worst))
-worst = trip;
+			worst = trip;
 	}
 	return worst;
 }
@@ -153,11 +154,12 @@ read_counters(struct job *job, struct route *route, const struct round_trip *tri
 		vec_each (port, &ports)
 			counters_want(job->fabric, *port, &need);
 	} else if (!job_is_watched(job)) {
-if (readings_take(job, &route->readings, &ports, MIN(interval_us, LONGEST_MEASURING_US)) != RUN_DONE)
-job->need.waiting++;
-else if (fabric_can_ask(job->fabric))
-sweep_report_unread(job, &ports);
-}
+		if (readings_take(job, &route->readings, &ports,
+				  MIN(interval_us, LONGEST_MEASURING_US)) != RUN_DONE)
+			job->need.waiting++;
+		else if (fabric_can_ask(job->fabric))
+			sweep_report_unread(job, &ports);
+	}
 	vec_free(&ports);
 }
 
@@ -174,7 +176,8 @@ ask_sa(struct job *job, const struct round_trip *trip, unsigned way)
 static bool
 sa_is_silent(const struct sa_query *query)
 {
-	return query && query->tried_at_us && !sa_record(query, 0) && query->outcome != OUTCOME_REFUSED;
+	return query && query->tried_at_us && !sa_record(query, 0) &&
+	       query->outcome != OUTCOME_REFUSED;
 }
 
 static void
@@ -243,7 +246,8 @@ run_route(struct job *job)
 	node_list switches = { 0 };
 
 	list_switches(route, &switches);
-/* A switch may ignore this request. Sent now, its timeout passes between the two readings. */
+	/* A switch may ignore this request. Sent now, its timeout passes between the two readings.
+	 */
 	if (route->readings.taken || !job->need.waiting || job_is_watched(job))
 		adaptive_want(job->fabric, &switches, &job->need);
 	add_ways(job, trip);

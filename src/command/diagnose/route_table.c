@@ -27,7 +27,7 @@ path_capacity(const struct path *path)
 		double rate = rate_bits_a_second(port_rate(*hop));
 
 		if (rate && (!least || rate < least))
-least = rate;
+			least = rate;
 	}
 	return least;
 }
@@ -86,7 +86,7 @@ add_errors(struct row *row, const struct port *port)
 			explain_errors(&row->detail, ends[i], &reading);
 	}
 	row_scaled(row, total);
-if (total <= 0)
+	if (total <= 0)
 		return;
 	row_show(row, "%s%s", saturated ? "at maximum" : format_scaled(total).text,
 		 rising ? ", rising" : "");
@@ -163,13 +163,11 @@ describe_end(struct report *report, const struct path *path)
 	fate_describe(&reason, path->fate, path->at, path->out);
 
 	const char *kept = arena_printf(&report->arena, "packets %s: %s",
-					fate_of_packets(path->fate),
-					reason.data);
+					fate_of_packets(path->fate), reason.data);
 
 	text_free(&reason);
 	return kept;
 }
-
 
 static void
 add_sa_line(struct report *report, const struct sa_query *query)
@@ -187,7 +185,6 @@ add_sa_line(struct report *report, const struct sa_query *query)
 		report_line(report, TONE_WARNING,
 			    "The SA gives no PathRecord; `partitions FROM TO` tells whether the "
 			    "two may talk.");
-	
 }
 
 static void
@@ -214,11 +211,14 @@ add_reason(struct job *job, const struct path *path, const char *reason)
 	size_t hops = path->hops.count;
 
 	if (path->fate == FATE_UNREAD && job->need.waiting) {
-		report_line(report, TONE_WARNING, "Known for %zu hop%s; still asking.", hops, plural(hops));
+		report_line(report, TONE_WARNING, "Known for %zu hop%s; still asking.", hops,
+			    plural(hops));
 	} else if (is_fault(path->fate)) {
-		report_line(report, TONE_ERROR, "Broken after %zu hop%s, where %s.", hops, plural(hops), reason);
+		report_line(report, TONE_ERROR, "Broken after %zu hop%s, where %s.", hops,
+			    plural(hops), reason);
 	} else {
-		report_line(report, TONE_WARNING, "Unknown after %zu hop%s, where %s.", hops, plural(hops), reason);
+		report_line(report, TONE_WARNING, "Unknown after %zu hop%s, where %s.", hops,
+			    plural(hops), reason);
 		report_quiet_partial(report, "%s", reason);
 	}
 }
@@ -232,7 +232,7 @@ route_add_way(struct job *job, const struct round_trip *trip, unsigned way,
 		END_COLUMNS("to.", "To", 0),
 		RATE_COLUMNS(0),
 		{ "bits_per_second", NULL, COLUMN_BIT_RATE },
-{ "load", "Load", COLUMN_RIGHT | COLUMN_SHARE },
+		{ "load", "Load", COLUMN_RIGHT | COLUMN_SHARE },
 		{ "wait_per_second", "Wait/s", COLUMN_RIGHT | COLUMN_EXTRA },
 		{ "errors", "Errors", 0 },
 		{ "bottleneck", "", 0 },
@@ -244,19 +244,18 @@ route_add_way(struct job *job, const struct round_trip *trip, unsigned way,
 	struct report *report = &job->report;
 	const struct path *path = &trip->ways[way];
 	struct way_view *view = arena_alloc(&report->arena, sizeof *view);
-	
 
 	*view = (struct way_view){ path, find_bottleneck(path), describe_end(report, path),
 				   sa_record(record, 0) };
 	add_heading(report, path, way == FORWARD ? "Forward" : "Back");
 	if (view->reason)
-add_reason(job, path, view->reason);
+		add_reason(job, path, view->reason);
 	add_sa_line(report, record);
-	
-		report_facts(report, (struct table){ .key = way == FORWARD ? "forward" : "back",
-						     COLUMNS(fact_columns),
-						     .context = view,
-						     .fill = fill_facts });
+
+	report_facts(report, (struct table){ .key = way == FORWARD ? "forward" : "back",
+					     COLUMNS(fact_columns),
+					     .context = view,
+					     .fill = fill_facts });
 	report_table(report,
 		     (struct table){ .key = way == FORWARD ? "forward.hops" : "back.hops",
 				     .empty = view->reason ? NULL : "They are the same port.",

@@ -61,8 +61,8 @@ summarise(struct routes *routes)
 		struct spread *spread = &routes->spreads[level];
 
 		if (!spread->uplinks || routed < spread->least)
-spread->least = routed;
-spread->uplinks++;
+			spread->least = routed;
+		spread->uplinks++;
 		spread->most = MAX(spread->most, routed);
 	}
 }
@@ -89,8 +89,11 @@ static void
 add_spreads(struct report *report, const struct spread *spreads)
 {
 	for (unsigned level = 0; level < MOST_TIERS_SHOWN && spreads[level].uplinks; level++)
-		report_line(report, TONE_PLAIN, "The %s uplinks of tier %u%s have from %u to %u destinations each.",
-			    format_count(spreads[level].uplinks).text, level + 1, level ? "" : ", the leaves,", spreads[level].least, spreads[level].most);
+		report_line(report, TONE_PLAIN,
+			    "The %s uplinks of tier %u%s have from %u to %u destinations each.",
+			    format_count(spreads[level].uplinks).text, level + 1,
+			    level ? "" : ", the leaves,", spreads[level].least,
+			    spreads[level].most);
 }
 
 static void
@@ -106,7 +109,7 @@ add_destinations(struct job *job, struct routes *routes)
 	bool is_static = routes->audit.adaptive.state != ADAPTIVE_ON;
 
 	if (is_static)
-add_spreads(report, routes->spreads);
+		add_spreads(report, routes->spreads);
 	report_adaptive(job, routes->audit.adaptive,
 			"the static tables show only one of the paths that packets take",
 			"if it is, balance and credit loops do not follow from the static tables");
@@ -115,14 +118,14 @@ add_spreads(report, routes->spreads);
 			    "Credit loops are sought as if all traffic shared one VL; SL-to-VL is "
 			    "not taken into account.");
 	report_line(report, TONE_DIM, "--all lists the destinations of every port.");
-report_only_for(report, FOR_SUMMARY);
-		report_table(report, (struct table){ .key = "ports",
-						     .heading = "Destinations per port",
-						     COLUMNS(columns),
-						     .row_count = routes->linked.count,
-						     .context = routes,
-						     .fill = fill_port });
-report_not_for(report, FOR_SUMMARY);
+	report_only_for(report, FOR_SUMMARY);
+	report_table(report, (struct table){ .key = "ports",
+					     .heading = "Destinations per port",
+					     COLUMNS(columns),
+					     .row_count = routes->linked.count,
+					     .context = routes,
+					     .fill = fill_port });
+	report_not_for(report, FOR_SUMMARY);
 }
 
 static bool
@@ -165,9 +168,10 @@ routes_find(struct job *job, const struct findings **findings)
 	struct forwarding *forwarding = &audit->forwarding;
 
 	if (is_first)
-return begin(job, routes);
+		return begin(job, routes);
 
-enum run result = read_nodes(job, &routes->progress, &forwarding->switches, forwarding_want, forwarding, "tables");
+	enum run result = read_nodes(job, &routes->progress, &forwarding->switches, forwarding_want,
+				     forwarding, "tables");
 
 	if (result != RUN_DONE)
 		return result;
@@ -223,7 +227,7 @@ const struct command routes_command = {
 		   "counts the destinations of every port. It needs no subnet manager. The exit "
 		   "status is 1 if there is an error or a warning.",
 	.diags_command = "dump_fts",
-	
+
 	.needs = NEEDS_TOPOLOGY,
 	.run = run_routes,
 };

@@ -21,9 +21,9 @@ struct line {
 typedef VEC(struct line) line_list;
 
 struct listing {
-const struct plan_check *check;
-const struct line *lines;
-bool has_several_files;
+	const struct plan_check *check;
+	const struct line *lines;
+	bool has_several_files;
 };
 
 static const char *const status_words[] = { "ok", "missing", "wrong", "unplanned" };
@@ -158,7 +158,8 @@ fill_cable(const struct listing *listing, const struct line *line, struct row *r
 
 /* People see contradictions among the cables. */
 static void
-fill_conflict(const struct listing *listing, const struct contradiction *contradiction, struct row *row)
+fill_conflict(const struct listing *listing, const struct contradiction *contradiction,
+	      struct row *row)
 {
 	advise_on_contradiction(&row->help, contradiction);
 	row_string(row, "conflict");
@@ -191,16 +192,22 @@ add_table(struct job *job, const struct plan_check *check, line_list *lines, enu
 {
 #define CABLE_COLUMNS(line_flags) \
 	{ "status", "Status", 0 }, { "file", NULL, 0 }, { "line", "Line", (line_flags) }, \
-	{ "planned", NULL, 0 }, { "found", NULL, 0 }, { "message", "Cable", COLUMN_SHRINK }, \
-	{ "fault", NULL, 0 }, { "certain", NULL, 0 }, { "ends", NULL, COLUMN_ENDS }
+		{ "planned", NULL, 0 }, { "found", NULL, 0 }, \
+		{ "message", "Cable", COLUMN_SHRINK }, { "fault", NULL, 0 }, \
+		{ "certain", NULL, 0 }, \
+	{ \
+		"ends", NULL, COLUMN_ENDS \
+	}
 	static const struct column one_file[] = { CABLE_COLUMNS(COLUMN_RIGHT) };
 	static const struct column several_files[] = { CABLE_COLUMNS(COLUMN_EXTRA) };
 	struct report *report = &job->report;
 	struct listing *listing = arena_alloc(&report->arena, sizeof *listing);
 
-	*listing = (struct listing){ check, report_keep(report, lines), job->call.arguments.count > 1 };
+	*listing = (struct listing){ check, report_keep(report, lines),
+				     job->call.arguments.count > 1 };
 	report_table(report, (struct table){ .key = "cables",
-					     .columns = listing->has_several_files ? several_files : one_file,
+					     .columns = listing->has_several_files ? several_files
+										   : one_file,
 					     .column_count = COUNT(one_file),
 					     .row_count = lines->count,
 					     .context = listing,
@@ -230,7 +237,8 @@ repeats_a_swap(const struct plan_check *check, const struct verdict *verdict)
 	return partner && partner < verdict && partner->in_scope && partner->status == CABLE_WRONG;
 }
 
-/* What needs attention comes first. A summary has only that, and each move or absent device once. */
+/* What needs attention comes first. A summary has only that, and each move or absent device once.
+ */
 static void
 add_table_for_people(struct job *job, struct verifying *verifying, enum audience audience)
 {
@@ -244,7 +252,8 @@ add_table_for_people(struct job *job, struct verifying *verifying, enum audience
 	vec_each (verdict, &check->verdicts) {
 		struct line line = { verdict, .absence = joins_absences ? verdict->absence : NULL };
 
-		if (!verdict->in_scope || (line.absence && verdict != line.absence->cables.items[0]))
+		if (!verdict->in_scope ||
+		    (line.absence && verdict != line.absence->cables.items[0]))
 			continue;
 		if (is_summary && repeats_a_swap(check, verdict))
 			continue;
@@ -262,7 +271,8 @@ add_table_for_people(struct job *job, struct verifying *verifying, enum audience
 static void
 fill_contradiction(const struct table *table, size_t index, struct row *row)
 {
-	const struct contradiction *contradiction = (const struct contradiction *)table->context + index;
+	const struct contradiction *contradiction =
+		(const struct contradiction *)table->context + index;
 	struct text message = { 0 };
 
 	advise_on_contradiction(&message, contradiction);
@@ -277,7 +287,8 @@ static void
 add_data(struct job *job, const struct plan_check *check)
 {
 	static const struct column contradiction_columns[] = {
-		{ "file", NULL, 0 }, { "line", NULL, 0 }, { "first_file", NULL, 0 }, { "first_line", NULL, 0 }, { "message", NULL, 0 },
+		{ "file", NULL, 0 },	   { "line", NULL, 0 },	   { "first_file", NULL, 0 },
+		{ "first_line", NULL, 0 }, { "message", NULL, 0 },
 	};
 	line_list lines = { 0 };
 
@@ -303,11 +314,11 @@ add_summary(struct report *report, const struct plan_check *check)
 		if (!verdict->in_scope)
 			continue;
 		if (verdict->planned)
-planned++;
-if (verdict->is_certain)
-counts[verdict->status]++;
-else
-unmatched++;
+			planned++;
+		if (verdict->is_certain)
+			counts[verdict->status]++;
+		else
+			unmatched++;
 		report->found_fault |= verdict->is_fault;
 	}
 
@@ -411,9 +422,9 @@ run_verify(struct job *job)
 	job->report.title = "Cabling against the plan";
 	add_summary(&job->report, &verifying->check);
 	add_table_for_people(job, verifying, FOR_SUMMARY);
-add_table_for_people(job, verifying, FOR_PANE);
-add_table_for_people(job, verifying, FOR_FULL_TEXT);
-add_data(job, &verifying->check);
+	add_table_for_people(job, verifying, FOR_PANE);
+	add_table_for_people(job, verifying, FOR_FULL_TEXT);
+	add_data(job, &verifying->check);
 	if (job_format(job) == FORMAT_CSV)
 		note_contradictions(&job->report, &verifying->check.contradictions);
 	add_notes(&job->report, verifying);
@@ -432,7 +443,7 @@ const struct command verify_command = {
 	.least_arguments = 1,
 	.most_arguments = -1,
 	.arguments = { { COMPLETE_FILE, NULL }, { COMPLETE_FILE, NULL }, { COMPLETE_FILE, NULL } },
-	
+
 	.needs = NEEDS_NOTHING,
 	.live = true,
 	.run = run_verify,

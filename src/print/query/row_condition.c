@@ -183,7 +183,7 @@ row_condition_bind(struct row_condition *condition, const struct comparison *com
 	const struct column *first = &table->columns[first_column(condition->named.columns)];
 
 	condition->counts_ends = column_counts_ends(first) && !condition->named.member;
-return read_value(condition, first->flags & COLUMN_TYPES, err);
+	return read_value(condition, first->flags & COLUMN_TYPES, err);
 }
 
 /* `order` is negative, zero or positive, as the cell is less than, equal to or more than the value.
@@ -282,9 +282,9 @@ cell_fits(struct row_condition *condition, const struct row *row, size_t column)
 	bool fits;
 
 	if (cell->type == CELL_LIST && condition->counts_ends && condition->is_number)
-fits = number_fits(condition, json_object_array_length(cell->list), false, value);
-else if (cell->type == CELL_LIST)
-fits = any_element_fits(condition, cell->list);
+		fits = number_fits(condition, json_object_array_length(cell->list), false, value);
+	else if (cell->type == CELL_LIST)
+		fits = any_element_fits(condition, cell->list);
 	else if (cell_number(cell, &number))
 		fits = number_fits(condition, number, cell->type == CELL_REAL, value);
 	else

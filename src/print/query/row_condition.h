@@ -7,7 +7,7 @@
 struct row_condition {
 	const struct comparison *comparison;
 	struct named_columns named;
-bool counts_ends; /* a number is compared with the length of the list */
+	bool counts_ends;	  /* a number is compared with the length of the list */
 	const char *const *scale; /* the column's words from least to greatest, or NULL */
 	bool is_null, is_number;  /* what the value is, besides text */
 	long double number;	  /* in the column's unit; wide enough for a 64-bit counter */
