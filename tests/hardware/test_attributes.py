@@ -111,7 +111,7 @@ def test_a_saturated_counter_is_not_shown_as_idle(kernel, network):
 
 def test_counters_that_an_agent_lacks_are_absent(kernel, network):
     network["host22"].pma_capabilities = 0
-    port, = kernel.json("counters", "host22")["ports"]
+    port, = kernel.json("counters", "host22", "1")["ports"]
     assert port["counters"].get("PortXmitWait") is None
     assert not kernel.sent((PMA, PORT_COUNTERS_EXTENDED))
 

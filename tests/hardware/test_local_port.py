@@ -105,7 +105,7 @@ def test_a_multi_plane_adapter_has_a_device_for_each_kind_of_mad(options):
     network = tree()
     network["host22"][1].counters["PortXmitData"] = 77
     kernel = Kernel(*planes(network["host11"][1]))
-    port, = kernel.json(*options, "counters", "host22")["ports"]
+    port, _ = kernel.json(*options, "counters", "host22")["ports"]
     assert port["counters"]["PortXmitData"] == 77
     assert {(request.mgmt_class, request.local.device) for request in kernel.requests} == {
         (SMP, "smi0"), (PMA, "mlx5_0"), (SA, "mlx5_0")}

@@ -14,8 +14,8 @@ def show():
     with Terminal(80, 24) as terminal:
         def start(fabric, *options, **details):
             (terminal.folder / "fabric.topo").write_text(str(fabric))
-            return terminal.start("-f", "fabric.topo", *options, until=r"problems?\b.*\n\[1",
-                                  **details)
+            verdict = r"(problems?\b|errors not checked).*\n\[1"
+            return terminal.start("-f", "fabric.topo", *options, until=verdict, **details)
         yield start
 
 
