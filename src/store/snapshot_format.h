@@ -1,7 +1,6 @@
 /* The numbers of the snapshot format. Files that are out there depend on every one of them. */
 #pragma once
 
-#include "fabric/record.h"
 #include "mad/pma.h"
 
 #define SNAPSHOT_MAGIC "\211ibscope\r\n\032\n"
@@ -25,13 +24,3 @@ enum { SAVED_BYTES = 1, SAVED_MASK = 2, SAVED_READ_TIME = 4, SAVED_SECOND_LAYOUT
 enum { SAVED_RISES = 0xff0001 };
 
 _Static_assert(COUNTER_XMIT_WAIT == 8 && COUNTER_QP1_DROPPED == 21, "snapshots hold this order");
-_Static_assert(GAP_PROBING == 1 && GAP_MUTE == 2 && GAP_TOO_FAR == 3 && GAP_NONSENSE == 4,
-	       "snapshots hold these numbers");
-_Static_assert(OUTCOME_ANSWERED == 0 && OUTCOME_REFUSED == 1 && OUTCOME_TIMED_OUT == 2 &&
-		       OUTCOME_GARBLED == 3 && OUTCOME_UNSENT == 4,
-	       "snapshots hold these numbers");
-
-/* A key is class << 56 | ID << 40 | port << 32 | index. NULL if this version does not know it. */
-const struct attribute *saved_attribute(uint64_t key, bool second_layout);
-/* Whether the node can have such a record. */
-bool saved_is_possible(struct query query);

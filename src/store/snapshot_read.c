@@ -2,226 +2,176 @@
 #include <zlib.h>
 
 #include "fabric/meter.h"
-#include "fabric/port.h"
 #include "mad/bits.h"
 #include "store/limits.h"
+#include "store/serial.h"
 #include "store/snapshot.h"
 #include "store/snapshot_format.h"
 
 enum { WINDOW_SIZE = 64 << 10 };
 
-/* The body is unpacked a window at a time. Once it is damaged, everything reads as zero. */
+#define LATEST_TIME_US (UINT64_C(1) << 58) /* so that sums of times cannot overflow */
+
+/* The body is unpacked a window at a time. */
 struct reader {
-	struct fabric *fabric;
+	struct serial_reader in; /* first, so that refill() can find the rest */
 	z_stream stream;
 	int stream_code;
 	size_t body_size;
-	const uint8_t *next, *end;
 	size_t records;
-	bool damaged, too_large;
+	bool too_large;
 	uint8_t window[WINDOW_SIZE];
 };
 
 static bool
-expect(struct reader *reader, bool condition)
-{
-	reader->damaged |= !condition;
-	return !reader->damaged;
-}
-
-static bool
 expect_within(struct reader *reader, size_t count, size_t most)
 {
-	reader->too_large |= !reader->damaged && count > most;
-	return expect(reader, count <= most);
+	if (!reader->in.damaged && count > most)
+		reader->too_large = true;
+	return serial_expect(&reader->in, count <= most);
 }
 
 static void
-refill(struct reader *reader)
+refill(struct serial_reader *in)
 {
-	size_t kept = (size_t)(reader->end - reader->next);
+	struct reader *reader = (struct reader *)in;
+	size_t kept = (size_t)(in->end - in->next);
 
-	memmove(reader->window, reader->next, kept);
+	memmove(reader->window, in->next, kept);
 	reader->stream.next_out = reader->window + kept;
 	reader->stream.avail_out = (uInt)(WINDOW_SIZE - kept);
 	while (reader->stream_code == Z_OK && reader->stream.avail_out)
 		reader->stream_code = inflate(&reader->stream, Z_NO_FLUSH);
 	if (reader->stream_code == Z_MEM_ERROR)
 		out_of_memory();
-	reader->next = reader->window;
-	reader->end = reader->stream.next_out;
-	expect(reader, reader->stream.total_out <= reader->body_size);
-}
-
-/* `size` is at most 510. The bytes stay until the next call. */
-static const uint8_t *
-take_bytes(struct reader *reader, size_t size)
-{
-	static const uint8_t zeroes[2 * UINT8_MAX];
-
-	if (size > (size_t)(reader->end - reader->next) && !reader->damaged)
-		refill(reader);
-	if (!expect(reader, size <= (size_t)(reader->end - reader->next)))
-		return zeroes;
-	reader->next += size;
-	return reader->next - size;
-}
-
-static uint64_t
-take(struct reader *reader, unsigned size)
-{
-	const uint8_t *bytes = take_bytes(reader, size);
-	uint64_t value = 0;
-
-	for (unsigned i = 0; i < size; i++)
-		value = value << 8 | bytes[i];
-	return value;
+	in->next = reader->window;
+	in->end = reader->stream.next_out;
+	serial_expect(in, reader->stream.total_out <= reader->body_size);
 }
 
 static int64_t
-take_time(struct reader *reader)
+take_time(struct serial_reader *in)
 {
-	uint64_t time_us = take(reader, 8);
+	uint64_t time_us = serial_take(in, 8);
 
-	return expect(reader, time_us < UINT64_C(1) << 58) ? (int64_t)time_us : 0;
-}
-
-static struct port *
-take_place(struct reader *reader)
-{
-	uint64_t ordinal = take(reader, 4), number = take(reader, 1);
-
-	if (!ordinal || !expect(reader, ordinal <= reader->fabric->nodes.count))
-		return NULL;
-
-	struct node *node = reader->fabric->nodes.items[ordinal - 1];
-
-	return expect(reader, number <= node->port_count && (number || is_switch(node)))
-		       ? &node->ports[number]
-		       : NULL;
+	return serial_expect(in, time_us < LATEST_TIME_US) ? (int64_t)time_us : 0;
 }
 
 /* Another version may hold more of an attribute than this one knows, or less. */
 static void
-take_value(struct reader *reader, struct query query, unsigned flags, int64_t read_at_us)
+take_value(struct serial_reader *in, struct query query, unsigned flags, int64_t read_at_us)
 {
-	size_t size = take(reader, 1);
-	const uint8_t *bytes = take_bytes(reader, flags & SAVED_MASK ? 2 * size : size);
-	const uint8_t *known = NULL;
-	uint8_t padded[UINT8_MAX], padded_known[UINT8_MAX];
+	bool has_mask = flags & SAVED_MASK;
+	size_t size = serial_take(in, 1);
+	const uint8_t *bytes = serial_take_bytes(in, has_mask ? 2 * size : size);
+	struct answer answer = { .data = bytes, .at_us = read_at_us };
+	uint8_t padded[UINT8_MAX], known[UINT8_MAX];
 
-	if (reader->damaged || !query.attribute)
+	if (!bytes || !query.attribute)
 		return;
-	if (flags & SAVED_MASK || size < query.attribute->size) {
-		for (size_t i = 0; i < query.attribute->size; i++) {
-			padded_known[i] = 0;
-			if (i < size)
-				padded_known[i] = flags & SAVED_MASK ? bytes[size + i] : UINT8_MAX;
-			padded[i] = i < size ? bytes[i] & padded_known[i] : 0;
+	if (has_mask || size < query.attribute->size) {
+		memset(padded, 0, sizeof padded);
+		memset(known, 0, sizeof known);
+		for (size_t i = 0; i < size; i++) {
+			known[i] = has_mask ? bytes[size + i] : UINT8_MAX;
+			padded[i] = bytes[i] & known[i];
 		}
-		bytes = padded;
-		known = padded_known;
+		answer.data = padded;
+		answer.known = known;
 	}
-	record_store(reader->fabric, query,
-		     &(struct answer){ .data = bytes, .known = known, .at_us = read_at_us });
+	record_store(in->fabric, query, &answer);
 }
 
 static void
-take_rises(struct reader *reader, struct node *node, unsigned number)
+take_rises(struct serial_reader *in, struct node *node, unsigned number)
 {
-	size_t size = take(reader, 1);
-	const uint8_t *bytes = take_bytes(reader, size);
+	size_t size = serial_take(in, 1);
+	const uint8_t *bytes = serial_take_bytes(in, size);
 	uint64_t rises[COUNTER_COUNT] = { 0 };
 
+	if (!serial_expect(in, number <= node->port_count))
+		return;
 	for (size_t i = 0; i < MIN(size / 8, COUNT(rises)); i++)
 		rises[i] = bits_get(bytes + i * 8, 0, 64);
-	if (expect(reader, number <= node->port_count))
-		meter_set_rises(reader->fabric, &node->ports[number], rises);
+	meter_set_rises(in->fabric, &node->ports[number], rises);
 }
 
-/* `order` is the previous record's place in the order of a node's records. */
+/* A node's records stand in the order of their keys. */
 static void
-take_record(struct reader *reader, struct node *node, uint64_t *order)
+take_record(struct serial_reader *in, struct node *node, uint64_t *previous_key)
 {
-	uint64_t key = take(reader, 8);
-	unsigned flags = (unsigned)take(reader, 1), outcome = (unsigned)take(reader, 1);
-	uint16_t status = (uint16_t)take(reader, 2);
-	int64_t tried_at_us = take_time(reader);
-	int64_t read_at_us = flags & SAVED_READ_TIME ? take_time(reader) : tried_at_us;
-	struct query query = { node, saved_attribute(key, flags & SAVED_SECOND_LAYOUT),
-			       key >> 32 & UINT8_MAX, (uint32_t)key };
+	uint64_t key = serial_take(in, 8);
+	unsigned flags = (unsigned)serial_take(in, 1), outcome = (unsigned)serial_take(in, 1);
+	uint16_t status = (uint16_t)serial_take(in, 2);
+	int64_t tried_at_us = take_time(in);
+	int64_t read_at_us = flags & SAVED_READ_TIME ? take_time(in) : tried_at_us;
+	struct query query = serial_query(in, node, key, flags & SAVED_SECOND_LAYOUT);
 
-	expect(reader, key > *order && outcome <= OUTCOME_UNSENT &&
-			       (!query.attribute || saved_is_possible(query)));
-	*order = key;
+	serial_expect(in, key > *previous_key && outcome <= OUTCOME_UNSENT);
+	*previous_key = key;
 	if (key >> 40 == SAVED_RISES && flags == SAVED_BYTES)
-		take_rises(reader, node, query.port);
+		take_rises(in, node, query.port);
 	else if (flags & SAVED_BYTES)
-		take_value(reader, query, flags, read_at_us);
-	if (!reader->damaged && query.attribute && outcome != OUTCOME_ANSWERED)
-		record_store(reader->fabric, query,
+		take_value(in, query, flags, read_at_us);
+	if (!in->damaged && query.attribute && outcome != OUTCOME_ANSWERED)
+		record_store(in->fabric, query,
 			     &(struct answer){ outcome, status, .at_us = tried_at_us });
 }
 
 static void
-take_port(struct reader *reader, struct port *port)
+take_port(struct serial_reader *in, struct port *port)
 {
-	struct fabric *fabric = reader->fabric;
-
-	fabric_set_port_guid(fabric, port, take(reader, 8));
-	port->peer = take_place(reader);
-	port->last_peer = take_place(reader);
-	port->gap = (uint8_t)take(reader, 1);
-	port->was_down = take(reader, 1) & SAVED_WAS_DOWN;
-	port->flaps = (uint16_t)take(reader, 2);
-
-	size_t length = take(reader, 1);
-	const uint8_t *label = take_bytes(reader, length);
-
-	if (expect(reader, port->gap <= GAP_NONSENSE && length <= LONGEST_LABEL) && length)
-		port->label = memcpy(arena_alloc(&fabric->arena, length + 1), label, length);
+	fabric_set_port_guid(in->fabric, port, serial_take(in, 8));
+	serial_take_cable(in, port);
+	port->was_down = serial_take(in, 1) & SAVED_WAS_DOWN;
+	port->flaps = (uint16_t)serial_take(in, 2);
+	serial_take_label(in, port);
 }
 
 static void
 take_contents(struct reader *reader, struct node *node)
 {
-	uint64_t order = 0;
+	struct serial_reader *in = &reader->in;
+	uint64_t previous_key = 0;
 
-	node->via = take_place(reader);
+	node->via = serial_take_port(in);
 	for (unsigned number = 0; number <= node->port_count; number++)
-		take_port(reader, &node->ports[number]);
+		take_port(in, &node->ports[number]);
 
-	size_t count = take(reader, 4);
+	size_t count = serial_take(in, 4);
 
-	expect_within(reader, reader->records += count, MOST_FILE_RECORDS);
-	for (; count && !reader->damaged; count--)
-		take_record(reader, node, &order);
+	reader->records += count;
+	expect_within(reader, reader->records, MOST_FILE_RECORDS);
+	for (; count && !in->damaged; count--)
+		take_record(in, node, &previous_key);
 	vec_fit(&node->records);
 }
 
 static void
 take_nodes(struct reader *reader)
 {
-	size_t count = take(reader, 4), ports = 0;
+	struct serial_reader *in = &reader->in;
+	size_t count = serial_take(in, 4), ports = 0;
 
 	expect_within(reader, count, MOST_FILE_NODES);
 	/* Only a report that names no port, since all are clean, has no node. */
-	for (expect(reader, count > 0 || reader->fabric->partial); count && !reader->damaged;
-	     count--) {
-		uint64_t guid = take(reader, 8), type = take(reader, 1),
-			 port_count = take(reader, 1);
+	serial_expect(in, count > 0 || in->fabric->partial);
+	for (; count && !in->damaged; count--) {
+		uint64_t guid = serial_take(in, 8), type = serial_take(in, 1);
+		uint64_t port_count = serial_take(in, 1);
 
-		if (!expect(reader,
-			    type >= NODE_CA && type <= NODE_ROUTER && port_count <= MOST_PORTS) ||
-		    !expect_within(reader, ports += port_count, MOST_FILE_PORTS))
+		ports += port_count;
+		serial_expect(in,
+			      type >= NODE_CA && type <= NODE_ROUTER && port_count <= MOST_PORTS);
+		if (!expect_within(reader, ports, MOST_FILE_PORTS))
 			return;
 
-		struct node *node = fabric_add_node(reader->fabric, guid, (enum node_type)type,
+		struct node *node = fabric_add_node(in->fabric, guid, (enum node_type)type,
 						    (unsigned)port_count);
 
-		node->hops = (uint8_t)take(reader, 1);
+		node->hops = (uint8_t)serial_take(in, 1);
 
-		uint64_t flags = take(reader, 1);
+		uint64_t flags = serial_take(in, 1);
 
 		node->mute = flags & SAVED_MUTE;
 		node->lost = flags & SAVED_LOST;
@@ -229,29 +179,15 @@ take_nodes(struct reader *reader)
 	}
 }
 
-/* Both ends of every cable must name each other. */
-static void
-check_cables(struct reader *reader)
-{
-	vec_each (each, &reader->fabric->nodes) {
-		const struct node *node = *each;
-
-		expect(reader, !node->ports[0].peer);
-		each_port (port, node) {
-			expect(reader, !port->peer || (port->peer->peer == port && !node->lost));
-			reader->fabric->link_count += port->peer && is_first_end(port);
-		}
-	}
-}
-
 static void
 take_fabric(struct reader *reader)
 {
-	struct fabric *fabric = reader->fabric;
+	struct serial_reader *in = &reader->in;
+	struct fabric *fabric = in->fabric;
 
-	fabric->taken_us = take_time(reader);
+	fabric->taken_us = take_time(in);
 
-	uint64_t flags = take(reader, 1);
+	uint64_t flags = serial_take(in, 1);
 
 	fabric->saved_from_demo = flags & SAVED_FROM_DEMO;
 	fabric->skip_mellanox_port_info = flags & SAVED_WITHOUT_MELLANOX;
@@ -260,14 +196,15 @@ take_fabric(struct reader *reader)
 					       "%s is partial: it was saved from a file that was",
 					       fabric->origin);
 	take_nodes(reader);
-	fabric->local = take_place(reader);
-	for (size_t i = 0; i < fabric->nodes.count && !reader->damaged; i++)
+	fabric->local = serial_take_port(in);
+	for (size_t i = 0; i < fabric->nodes.count && !in->damaged; i++)
 		take_contents(reader, fabric->nodes.items[i]);
-	refill(reader);
-	if (expect(reader, reader->next == reader->end && reader->stream_code == Z_STREAM_END &&
-				   reader->stream.total_out == reader->body_size &&
-				   !reader->stream.avail_in))
-		check_cables(reader);
+
+	/* The body, the compressed stream and the file must all end here. */
+	refill(in);
+	serial_expect(in, in->next == in->end && reader->stream.total_out == reader->body_size);
+	serial_expect(in, reader->stream_code == Z_STREAM_END && !reader->stream.avail_in);
+	serial_expect(in, serial_join_cables(fabric));
 }
 
 bool
@@ -314,8 +251,8 @@ static bool
 fail_in_body(struct reader *reader, const char *name, struct error *err)
 {
 	while (reader->stream_code == Z_OK && reader->stream.total_out <= reader->body_size) {
-		reader->next = reader->end;
-		refill(reader);
+		reader->in.next = reader->in.end;
+		refill(&reader->in);
 	}
 	if (reader->stream_code == Z_BUF_ERROR)
 		return fail_as("cut short", name, err);
@@ -338,16 +275,16 @@ snapshot_read(struct fabric *fabric, const char *name, const uint8_t *bytes, siz
 
 	struct reader *reader = xcalloc(1, sizeof *reader);
 
-	reader->fabric = fabric;
+	reader->in =
+		(struct serial_reader){ fabric, reader->window, reader->window, refill, false };
 	reader->body_size = body_size;
-	reader->next = reader->end = reader->window;
 	reader->stream.next_in = (Bytef *)bytes + SNAPSHOT_HEADER_SIZE;
 	reader->stream.avail_in = (uInt)(size - SNAPSHOT_HEADER_SIZE);
 	if (inflateInit(&reader->stream) != Z_OK)
 		out_of_memory();
 	take_fabric(reader);
 
-	bool ok = !reader->damaged || fail_in_body(reader, name, err);
+	bool ok = !reader->in.damaged || fail_in_body(reader, name, err);
 
 	inflateEnd(&reader->stream);
 	free(reader);

@@ -2,13 +2,14 @@
 import gzip
 import json
 import os
+import shutil
 import struct
 import subprocess
 import zlib
 from pathlib import Path
 
 import pytest
-from support.program import IBSCOPE, PATIENCE_S, environment, ibscope, ibscope_json, run
+from support.program import IBSCOPE, PATIENCE_S, ROOT, environment, ibscope, ibscope_json, run
 from support.simulator import Simulator
 from support.topology import Topology
 
@@ -115,6 +116,25 @@ def test_version_1_opens_forever():
     assert ask("counters", "left", "2")["ports"][0]["saturated"] == ["SymbolErrorCounter"]
     assert {row["name"]: row["port"] for row in ask("show", "lft", "top")["entries"]}["narrow"] == 2
     assert ask("show", "pkeys", "admin")["entries"][0]["pkey"] == "0xffff"
+
+
+def body_of(snapshot):
+    return zlib.decompress(snapshot.read_bytes()[28:])
+
+
+@pytest.mark.parametrize("name", ["version1", "version1-imported", "version1-outage"])
+def test_every_byte_of_a_released_snapshot_is_read_and_saved_again(tmp_path, name):
+    """The release saved the last two from small.db_csv, with masks and labels, and from the
+    recording below, with a lost node. Never make them again."""
+    released = VERSION_1.with_name(f"{name}.snapshot")
+    ibscope("-f", released, "save", tmp_path / "saved")
+    assert body_of(tmp_path / "saved") == body_of(released)
+
+
+def test_a_released_recording_holds_all_that_the_release_found_in_it(tmp_path):
+    recording = shutil.copy(ROOT / "tests/recording/version1.db", tmp_path)
+    ibscope("-f", recording, "--at", "2001-09-09T01:49+00:00", "save", tmp_path / "saved")
+    assert body_of(tmp_path / "saved") == body_of(VERSION_1.with_name("version1-outage.snapshot"))
 
 
 def test_damage_is_named():

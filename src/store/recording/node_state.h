@@ -10,8 +10,7 @@ void node_state_compress(struct text *out, const struct text *state);
 
 /*
  * Makes the node as the compressed `bytes` say; with none, it is no part of the fabric. A node's
- * index is its ID. False if they are damaged. Cables are set at this end only.
+ * index is its ID. False if they are damaged. Cables are set at this end only, so call
+ * serial_join_cables() after the last node.
  */
 bool node_state_read(struct fabric *fabric, struct node *node, const uint8_t *bytes, size_t size);
-/* Then this counts the cables. False if the ends of one disagree, and it was removed. */
-bool node_state_join_cables(struct fabric *fabric);

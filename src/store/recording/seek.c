@@ -2,6 +2,7 @@
 #include "store/limits.h"
 #include "store/recording/node_state.h"
 #include "store/recording/replay.h"
+#include "store/serial.h"
 
 static void
 add_nodes(struct recording *recording, int64_t round)
@@ -63,7 +64,7 @@ read_states(struct recording *recording, int64_t from, int64_t to)
 		any = true;
 	}
 	if (any)
-		database_expect(recording->db, node_state_join_cables(fabric));
+		database_expect(recording->db, serial_join_cables(fabric));
 	free(differs);
 }
 
