@@ -258,6 +258,41 @@ pair_without_peers(struct losses *losses, struct shape_switch *lower)
 	}
 }
 
+/* The one switch of that tier that has lost all its downlinks; else NULL. */
+static struct shape_switch *
+only_bare_upper(const struct losses *losses, unsigned tier)
+{
+	struct shape_switch *found = NULL;
+
+	vec_each (upper, &losses->shape->tiers[tier]) {
+		if ((*upper)->downlinks || !ports_of(losses, *upper, ROLE_DOWN)->count)
+			continue;
+		if (found)
+			return NULL;
+		found = *upper;
+	}
+	return found;
+}
+
+/* Such a switch is not gone: it is still reached from above. */
+static void
+pair_with_bare_upper(struct losses *losses, const struct peer_group *group)
+{
+	struct shape_switch *upper = only_bare_upper(losses, group->tier + 1);
+	port_list *far = upper ? ports_of(losses, upper, ROLE_DOWN) : NULL;
+	size_t near_ends = 0;
+
+	vec_each (member, &group->members)
+		near_ends += ports_of(losses, *member, ROLE_UP)->count;
+	if (!far || far->count != near_ends)
+		return;
+	vec_each (member, &group->members)
+		for (struct port *port; (port = take_first(ports_of(losses, *member, ROLE_UP)));)
+			add_lost_uplink(losses, *member,
+					(struct missing_cable){ upper_switch(*member, upper), port,
+								.to = take_first(far) });
+}
+
 /* All the members' unexplained uplinks led to upper switches that are gone. */
 static void
 lose_uppers(struct losses *losses, const switch_list *members, unsigned width)
@@ -344,6 +379,7 @@ explain_group(struct losses *losses, struct peer_group *group)
 		drop_what_is_no_loss(losses, *member, usual);
 	}
 	pair_ends(losses, group);
+	pair_with_bare_upper(losses, group);
 	if (count_victims(losses, group) * 2 > group->members.count)
 		lose_uppers(losses, &group->members, pattern_trunk_width(group));
 	vec_each (member, &group->members)
@@ -354,25 +390,49 @@ explain_group(struct losses *losses, struct peer_group *group)
 	lose_lowers(losses, group);
 }
 
-/* Whether a cable to another switch is on a port that like switches do not use for one. */
+/* Whether a cable to another switch is on a port that no like switch uses for one. */
 static bool
-has_moved_cable(const struct shape *shape, const struct shape_switch *at)
+has_odd_cable(const struct shape *shape, const struct shape_switch *at, bool only_level)
 {
 	each_port (port, at->node) {
 		size_t alike = 0;
 
-		if (known_role(shape, port) != ROLE_LEVEL || !port->peer)
+		if (!switch_behind(shape, port) ||
+		    (only_level && known_role(shape, port) != ROLE_LEVEL))
 			continue;
 		vec_each (other, &shape->tiers[at->tier])
 			alike += port->number <= (*other)->node->port_count &&
 				 switch_behind(shape, &(*other)->node->ports[port->number]);
-		if (alike == 1 && shape->tiers[at->tier].count > 2)
+		if (alike == 1)
 			return true;
 	}
 	return false;
 }
 
-/* What is left is on switches that have no uplink any more, or led to the same tier. */
+/* Switches with no downlink left are above no peer group, as when a pod loses all its leaves. */
+static void
+lose_all_lowers(struct losses *losses, unsigned upper_tier)
+{
+	port_list ports = { 0 };
+	const struct peer_group *like = NULL;
+
+	vec_each (upper, &losses->shape->tiers[upper_tier])
+		move_all(ports_of(losses, *upper, ROLE_DOWN), &ports);
+	if (!ports.count)
+		return;
+	vec_each (group, &losses->shape->peer_groups)
+		if ((*group)->tier + 1 == upper_tier &&
+		    (!like || (*group)->members.count > like->members.count))
+			like = *group;
+
+	size_t usual = like ? MAX(like->usual_uplinks, 1) : ports.count;
+
+	absence_add(losses->shape, upper_tier - 1, &ports, 0, PROOF_COUNTERS)->count =
+		(unsigned)MAX((ports.count + usual / 2) / usual, 1);
+	vec_free(&ports);
+}
+
+/* What is left is on switches that have no uplink or downlink any more, or fits no tier. */
 static void
 explain_rest(struct losses *losses)
 {
@@ -381,13 +441,23 @@ explain_rest(struct losses *losses)
 
 	for (unsigned tier = TIER_LEAF; tier <= MIN(shape->tier_count, MOST_TIERS - 1); tier++)
 		lose_uppers(losses, &shape->tiers[tier], 0);
+	for (unsigned tier = TIER_SPINE; tier <= shape->tier_count; tier++)
+		lose_all_lowers(losses, tier);
 	vec_each (at, &shape->switches) {
 		port_list *ports = ports_of(losses, *at, ROLE_LEVEL);
+		bool has_like_switches = shape->tiers[(*at)->tier].count > 2;
 
-		if (ports->count > 1 || (ports->count && !has_moved_cable(shape, *at)))
+		/* One dark port beside a cable on an odd port is where that cable was before. */
+		if (ports->count > 1 ||
+		    (ports->count && !(has_like_switches && has_odd_cable(shape, *at, true))))
 			move_all(ports, &level);
-		vec_each (port, ports_of(losses, *at, ROLE_TO_HOST))
-			arena_push(&shape->arena, &shape->vacated_ports, *port);
+		vec_each (port, ports_of(losses, *at, ROLE_TO_HOST)) {
+			if (far_end_by_setting(shape, *port) == FAR_END_SWITCH &&
+			    !has_odd_cable(shape, *at, false))
+				vec_push(&level, *port);
+			else
+				arena_push(&shape->arena, &shape->vacated_ports, *port);
+		}
 	}
 	if (level.count)
 		absence_add(shape, NO_TIER, &level, 0, PROOF_COUNTERS);

@@ -13,6 +13,8 @@
 enum { LEAST_WITNESSES = 3 };
 /* The links of like switches say nothing of a port that is dark on this many times as many. */
 enum { OUTVOTED_FACTOR = 2 };
+/* OpenSM's defaults for leaf_head_of_queue_lifetime and head_of_queue_lifetime. */
+enum { HOQ_LIFE_TO_HOST = 16, HOQ_LIFE_TO_SWITCH = 18 };
 
 enum dark_history
 end_history(const struct shape *shape, const struct port *port)
@@ -264,6 +266,44 @@ infer_role(struct shape *shape, const struct port *port)
 	return role ? role : role_by_neighbours(shape, port, below, above);
 }
 
+static enum far_end
+far_end_of_life(int64_t life)
+{
+	if (life == HOQ_LIFE_TO_HOST)
+		return FAR_END_HOST;
+	return life == HOQ_LIFE_TO_SWITCH ? FAR_END_SWITCH : FAR_END_UNKNOWN;
+}
+
+/*
+ * The SM gives ports to hosts a shorter HoqLife than ports to switches, and leaves down ports alone.
+ * The value is believed only if the switch's linked ports bear the rule out, and its spare ports
+ * show that this is not simply what a port without a link has.
+ */
+enum far_end
+far_end_by_setting(const struct shape *shape, const struct port *port)
+{
+	int64_t life = port_field(port, PORT_INFO_HOQ_LIFE);
+	bool has_spare = false;
+
+	each_port (other, port->node) {
+		int64_t other_life = port_field(other, PORT_INFO_HOQ_LIFE);
+
+		if (dark_history(other) == HISTORY_SPARE) {
+			if (other_life == life)
+				return FAR_END_UNKNOWN;
+			has_spare = true;
+		} else if (other->peer && known_role(shape, other) != ROLE_BUILT_IN &&
+			   port_field(other, PORT_INFO_STATE) == PORT_ACTIVE) {
+			enum far_end far =
+				is_switch(other->peer->node) ? FAR_END_SWITCH : FAR_END_HOST;
+
+			if (far_end_of_life(other_life) != far)
+				return FAR_END_UNKNOWN;
+		}
+	}
+	return has_spare ? far_end_of_life(life) : FAR_END_UNKNOWN;
+}
+
 enum port_role
 likely_role(struct shape *shape, const struct port *port)
 {
@@ -271,6 +311,8 @@ likely_role(struct shape *shape, const struct port *port)
 
 	if (role)
 		return role;
+	if (!port->last_peer && far_end_by_setting(shape, port) == FAR_END_HOST)
+		return ROLE_TO_HOST;
 	role = infer_role(shape, port);
 	/* It was seen to lead to a switch, which is lost and so has no tier. */
 	if (port->last_peer && role == ROLE_TO_HOST)

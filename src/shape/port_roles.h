@@ -24,6 +24,9 @@ struct shape_switch *switch_behind(const struct shape *shape, const struct port 
 
 /* What the port of that number leads to on like switches; ROLE_NONE if too few have a link. */
 enum port_role role_on_like_switches(const struct shape *shape, const struct port *port);
+/* What the SM last set a dark port up for, where its HoqLife tells. */
+enum far_end { FAR_END_UNKNOWN, FAR_END_HOST, FAR_END_SWITCH };
+enum far_end far_end_by_setting(const struct shape *shape, const struct port *port);
 /* For a dark port that has had a link. It is an inference, unless known_role() tells. */
 enum port_role likely_role(struct shape *shape, const struct port *port);
 

@@ -65,8 +65,13 @@ def tiers(fabric):
     (64, unlink("spine005"), 4, ["probably spine005: a spine is missing"]),
     (16, [f'Unlink "leaf00{leaf}"[{port}]' for leaf in range(1, 5) for port in (7, 8)], 8,
      [f"leaf00{leaf}: missing 2 of 4 uplinks" for leaf in range(1, 5)]),
+    (64, unlink("leaf013", "leaf014", "leaf015", "leaf016"), 0,
+     ["behind spine013 port 1 and 15 more: 4 leaves are missing"]),
+    (64, [f'Unlink "spine014"[{port}]' for port in range(1, 5)], 4,
+     [f"leaf0{leaf}: missing 1 of 4 uplinks" for leaf in range(13, 17)]),
 ], ids=["first spine", "last spine", "last leaf", "several", "one of two spines", "only spine",
-        "core", "spine of a pod", "a cable of every trunk"])
+        "core", "spine of a pod", "a cable of every trunk", "the leaves of a pod",
+        "the downlinks of a spine"])
 def test_what_is_gone_is_found_live_and_in_a_snapshot(tmp_path, hosts, lines, uplinks, said):
     with Simulator(fat_tree(hosts, 8)) as sim:
         change(sim, *lines)
@@ -84,6 +89,32 @@ def test_a_host_that_is_off_is_a_note_and_a_spare_port_is_nothing():
         note, = of_kind(sim.json(*PROBLEMS), "host-off")
     assert {(end["name"], end["port"]) for end in note["ends"]} == {
         (f"leaf00{leaf}", 4) for leaf in range(1, 7)}
+
+
+def two_switches():
+    fabric = shapes.Cluster().managed("east").managed("west").join("east", "west", 2)
+    for side, host in product(("east", "west"), range(4)):
+        fabric.plug(f"{side}{host} mlx5_0", side)
+    return fabric
+
+
+def one_pod():
+    return shapes.pods(count=1, cores_each=0)
+
+
+@pytest.mark.parametrize("fabric, names, kind", [
+    (two_switches(), ["west"], "missing-switch"),
+    (two_switches(), [f"west{host} mlx5_0" for host in range(4)], "host-off"),
+    (one_pod().managed("edge").join("edge", "leaf1-03").plug("login mlx5_0", "edge"), ["edge"],
+     "missing-switch"),
+    (one_pod().plug("io1 mlx5_0", "spine1-01").plug("io2 mlx5_0", "spine1-02")
+     .plug("io3 mlx5_0", "spine1-03"), [f"io{n} mlx5_0" for n in (1, 2, 3)], "host-off"),
+], ids=["one of two switches", "its hosts", "a switch on a leaf", "hosts on the spines"])
+def test_where_the_cabling_cannot_tell_a_switch_from_a_host_the_settings_do(fabric, names, kind):
+    with Simulator(str(fabric).replace("4xHDR", "4xSDR")) as sim:
+        change(sim, *unlink(*names))
+        answer = sim.json(*PROBLEMS, status=int(kind == "missing-switch"))
+    assert of_kind(answer, kind)
 
 
 def test_a_leaf_that_its_rail_lacks_does_not_hide_another():
