@@ -19,6 +19,7 @@ enum {
 	LONGEST_PERIOD = 64,
 	ROUNDS_A_MANAGER_CHECK = 16,
 	ROUND_OF_SECOND_PROBE = 6,
+	LOOKS_A_DARK_READING = 8,
 	TINY_FABRIC_PORTS =
 		48, /* below it, a share for each port would be too little to go round */
 	TINY_FABRIC_SMPS = 16,
@@ -73,20 +74,11 @@ has_fresh_errors(const struct watch *watch, const struct port *port)
 	       watch->fabric->clock() - port->meter->errors_rose_us < 60 * SECOND;
 }
 
-/*
- * A dark port's counters stand still, so they are read once. Those that tell of a loss are read
- * again, seldom, since clearing them is how an administrator says that it was meant.
- */
+/* A dark port's counters stand still, so they are read once. */
 static bool
-is_due_while_dark(const struct watch *watch, const struct port *port)
+is_dark_and_unread(const struct watch *watch, const struct port *port)
 {
-	enum dark_history history = port->last_peer ? HISTORY_NOT_DARK : dark_history(port);
-
-	if (history == HISTORY_NOT_DARK || history == HISTORY_SPARE)
-		return false;
-	if (history == HISTORY_UNKNOWN && !counters_trouble(watch->fabric, port))
-		return true;
-	return is_turn_of(port, watch->counters.rounds, LONGEST_PERIOD);
+	return dark_history(port) == HISTORY_UNKNOWN && !counters_trouble(watch->fabric, port);
 }
 
 static void
@@ -96,7 +88,7 @@ visit_counters(struct watch *watch, struct port *port)
 
 	/* A port that has gone down still counts its falls, and what was dropped for it. */
 	bool is_due = port->peer || (watch->pace->is_thorough && port->last_peer) ||
-		      is_due_while_dark(watch, port);
+		      is_dark_and_unread(watch, port);
 
 	if (!is_due || port->node->mute || port->node->suspect)
 		return;
@@ -162,6 +154,30 @@ is_due_a_cable_check(struct watch *watch, struct port *port)
 			      watch->fabric->clock());
 }
 
+/*
+ * Clearing a dark port's counters is how an administrator says that a loss was meant. So a few of
+ * the looks at its state go to its older counter attribute instead, which adds no MAD.
+ */
+static const struct attribute *
+attribute_to_look_at(const struct watch *watch, struct port *port)
+{
+	enum dark_history history = dark_history(port);
+	unsigned period = watch->periods[CADENCE_EMPTY_PORT];
+
+	if (history == HISTORY_NOT_DARK || history == HISTORY_SPARE || port->last_peer || !period ||
+	    !is_turn_of(port, watch->topology.rounds, period * LOOKS_A_DARK_READING) ||
+	    counters_obstacle(watch->fabric, port))
+		return &port_info;
+
+	const struct record *narrow = record_attempt(port_query(port, &port_counters));
+	const struct record *wide = record_find(port_query(port, &port_counters_extended));
+
+	if (!narrow)
+		return &port_info;
+	return wide && wide->read_at_us < narrow->read_at_us ? &port_counters_extended
+							       : &port_counters;
+}
+
 static void
 visit_topology(struct watch *watch, struct port *port)
 {
@@ -180,7 +196,7 @@ visit_topology(struct watch *watch, struct port *port)
 	if (port->info && (is_switch(node) || port->peer || port == fabric->local) &&
 	    (is_due(watch, port, cadence_of(fabric, port)) ||
 	     (watch->pace->is_thorough && port->last_peer)))
-		record_want(fabric, port_query(port, &port_info), &need);
+		record_want(fabric, port_query(port, attribute_to_look_at(watch, port)), &need);
 	if (is_main && is_due(watch, port, CADENCE_IDENTITY))
 		record_want(fabric, node_query(node, &node_description), &need);
 	/* A hung SM goes on claiming its port. */
