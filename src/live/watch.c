@@ -175,7 +175,7 @@ attribute_to_look_at(const struct watch *watch, struct port *port)
 	if (!narrow)
 		return &port_info;
 	return wide && wide->read_at_us < narrow->read_at_us ? &port_counters_extended
-							       : &port_counters;
+							     : &port_counters;
 }
 
 static void

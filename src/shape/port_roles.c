@@ -275,9 +275,9 @@ far_end_of_life(int64_t life)
 }
 
 /*
- * The SM gives ports to hosts a shorter HoqLife than ports to switches, and leaves down ports alone.
- * The value is believed only if the switch's linked ports bear the rule out, and its spare ports
- * show that this is not simply what a port without a link has.
+ * The SM gives ports to hosts a shorter HoqLife than ports to switches, and leaves down ports
+ * alone. The value is believed only if the switch's linked ports bear the rule out, and its spare
+ * ports show that this is not simply what a port without a link has.
  */
 enum far_end
 far_end_by_setting(const struct shape *shape, const struct port *port)

@@ -87,10 +87,21 @@ def test_counters(form, whole):
 
 def test_a_second_reading_of_a_port_is_not_taken_silently(whole):
     text = "# Port counters: Lid 3 port 1\nSymbolErrors:....{}\n"
-    found, notes = answer(text.format(5) + text.format(9), "-f", whole, "counters", "n0-1", "1")
-    assert found["ports"][0]["counters"]["SymbolErrorCounter"] == 9
+    found, notes = answer(text.format(9) + text.format(5), "-f", whole, "counters", "n0-1", "1")
+    assert found["ports"][0]["counters"]["SymbolErrorCounter"] == 5
     assert "line 3: these counters replace an earlier reading" in notes
     assert "line 2: this counter is left out" in answer(text.format(65536), "-f", whole, "nodes")[1]
+
+
+@pytest.mark.parametrize("counter, counts, severity, kind, rise", [
+    ("SymbolErrors", (5, 9), "warning", "errors-rising", "+4"),
+    ("SymbolErrors", (5, 12, 12, 19), "error", "errors-rising", "+14"),
+    ("XmtDiscards", (0, 3), "warning", "discards-rising", "+3")])
+def test_a_higher_later_reading_is_a_rise(whole, counter, counts, severity, kind, rise):
+    text = "".join(f"# Port counters: Lid 3 port 1\n{counter}:....{count}\n" for count in counts)
+    found = answer(text, "-f", whole, "problems", status=1)[0]["findings"][0]
+    assert (found["severity"], found["kind"]) == (severity, kind)
+    assert f"({rise})" in found["evidence"]
 
 
 def test_fdbs(whole):

@@ -6,6 +6,7 @@
 
 #include "fabric/counters.h"
 #include "fabric/made_up.h"
+#include "fabric/meter.h"
 #include "fabric/names.h"
 #include "mad/bits.h"
 #include "store/import/topology_builder.h"
@@ -112,9 +113,36 @@ store_draft(struct import *import, struct port *port, const struct attribute *at
 		import_record(import, port_query(port, attribute), draft);
 }
 
-static void
-store(struct import *import, struct port *port, struct listed_counters *counters)
+/* Returns false if a count fell: it was cleared, or the readings are not in the order of time. */
+static bool
+note_rises(struct counter_text *text, struct port *port, const struct reading *old)
 {
+	uint64_t rises[COUNTER_COUNT] = { 0 };
+	bool is_further_step = map_get(&text->risen_ports, (uintptr_t)port);
+	struct reading now;
+
+	port_reading(port, &now);
+	for (enum counter counter = COUNTER_XMIT_DISCARDS; counter < COUNTER_COUNT; counter++) {
+		uint64_t so_far = port->meter ? port->meter->grown[counter] : 0, step = 0;
+
+		if (old->present & now.present & COUNTER_BIT(counter)) {
+			if (now.values[counter] < old->values[counter])
+				return false;
+			step = now.values[counter] - old->values[counter];
+		}
+		/* Another file, such as a db_csv of the same run, may have told of the same rise.
+		 */
+		rises[counter] = is_further_step ? so_far + step : MAX(so_far, step);
+	}
+	meter_set_rises(text->import->fabric, port, rises);
+	map_put(&text->risen_ports, (uintptr_t)port, port);
+	return true;
+}
+
+static void
+store(struct counter_text *text, struct port *port, struct listed_counters *counters)
+{
+	struct import *import = text->import;
 	const struct record *old_wide = record_find(port_query(port, &port_counters_extended));
 	struct reading old;
 	bool differs = false;
@@ -126,13 +154,13 @@ store(struct import *import, struct port *port, struct listed_counters *counters
 	port_reading(port, &old);
 	for (enum counter counter = COUNTER_XMIT_DISCARDS; counter < COUNTER_COUNT; counter++)
 		differs |= reconcile(counters, counter, &old, old_wide);
-	if (differs)
-		import_complain(import, counters->line_number,
-				"these counters replace an earlier reading of %s, with other error "
-				"counts; `diff` compares two files",
-				port_phrase(port).text);
 	store_draft(import, port, &port_counters, &counters->narrow);
 	store_draft(import, port, &port_counters_extended, &counters->wide);
+	if (differs && !note_rises(text, port, &old))
+		import_complain(import, counters->line_number,
+				"these counters replace an earlier reading of %s, which had higher "
+				"error counts; give readings in the order of time",
+				port_phrase(port).text);
 }
 
 void
@@ -174,7 +202,7 @@ counters_finish(struct counter_text *text, struct listed_counters *counters)
 	struct port *port = import_find_port(import, counters->guid, counters->lid, counters->port);
 
 	if (port)
-		store(import, port, counters);
+		store(text, port, counters);
 	else if (counters->guid)
 		import_complain(import, counters->line_number,
 				"these counters are left out: the topology has no port %u of "
@@ -214,6 +242,7 @@ counter_text_add(struct import *import, void (*scan)(struct counter_text *text))
 	struct counter_text text = { .import = import };
 
 	scan(&text);
+	map_free(&text.risen_ports);
 	if (text.lacking && !text.found)
 		import_refuse(import, "no port in %s belongs to a node of %s", import->name,
 			      import->fabric->origin);

@@ -18,6 +18,7 @@ struct counter_text {
 	struct listing *listing; /* only while a file without a topology is read for its nodes */
 	const char *all_clear;	 /* why it lists no port, if that is good news; else NULL */
 	size_t found, lacking;	 /* ports that the fabric has, and has not */
+	struct map risen_ports;	 /* whose error counts rose from one reading to a later one */
 };
 
 /* By any tool's name for it. `is_wide` is set if the name ends in "extended". */
