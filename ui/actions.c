@@ -1,4 +1,5 @@
-/* What keys, clicks and pastes do, where the view has no use of its own for them. */
+#include "ui/actions.h"
+
 #include <string.h>
 
 #include "base/parse.h"
@@ -6,11 +7,18 @@
 #include "decode/paste/paste.h"
 #include "fabric/filter.h"
 #include "fabric/meter.h"
-#include "ui/page.h"
+#include "ui/commands.h"
+#include "ui/common/page.h"
+#include "ui/common/page_keys.h"
+#include "ui/help_view.h"
+#include "ui/navigate.h"
 #include "ui/prompt.h"
 #include "ui/screen/terminal.h"
 #include "ui/selection.h"
+#include "ui/slurm_wait.h"
+#include "ui/timeline.h"
 #include "ui/timeline_draw.h"
+#include "ui/writing.h"
 
 enum { WHEEL_LINES = 3, LONGEST_UNASKED_INSERTION = 4096, LONGEST_INSERTION = 1 << 20 };
 
@@ -48,7 +56,7 @@ act_on_watch(struct explorer *explorer, enum action action)
 static void
 toggle_wire_order(struct explorer *explorer)
 {
-	struct page *page = explorer->view->ops->page(explorer->view);
+	struct page *page = view_page(explorer->view);
 	bool *wire_order = &explorer->session->settings.wire_order;
 
 	*wire_order = !*wire_order;
@@ -64,7 +72,7 @@ toggle_wire_order(struct explorer *explorer)
 static void
 open_sort_menu(struct explorer *explorer)
 {
-	const struct page *page = explorer->view->ops->page(explorer->view);
+	const struct page *page = view_page(explorer->view);
 
 	if (!page || !sort_menu_open(&explorer->sort_menu, &page->pane))
 		explorer_say(explorer, TONE_PLAIN, "There is no table here to sort.");
@@ -73,7 +81,7 @@ open_sort_menu(struct explorer *explorer)
 static void
 show_diags_command(struct explorer *explorer)
 {
-	const struct page *page = explorer->view->ops->page(explorer->view);
+	const struct page *page = view_page(explorer->view);
 	struct text line = { 0 };
 
 	if (page && page->job && page->job->diags_command) {
@@ -86,50 +94,70 @@ show_diags_command(struct explorer *explorer)
 	text_free(&line);
 }
 
+/* A recording is compared with itself at another moment, and any other fabric with a file. */
+static void
+compare(struct explorer *explorer)
+{
+	struct text line = { 0 };
+
+	if (explorer->fabric->past)
+		timeline_mark(explorer, &line);
+	else
+		prompt_ask("diff ", "A snapshot or a topology file; Tab completes.");
+	if (line.length)
+		commands_run_line(explorer, line.data);
+	text_free(&line);
+}
+
 static void
 act(struct explorer *explorer, enum action action, int key)
 {
 	/* Before the view hears of it, so that what the view then shows counts from now. */
 	if (action == ACTION_BASELINE)
 		act_on_watch(explorer, action);
-	if (timeline_act(explorer, action) || explorer->view->ops->act(explorer->view, action))
+	if (timeline_act(explorer, action) ||
+	    navigate_react(explorer, explorer->view->ops->act(explorer->view, action)))
 		return;
 	switch (action) {
 	case ACTION_VIEW:
-		explorer_go_to_tab(explorer, (size_t)(key - '1'));
+		if (key - '1' < TAB_COUNT)
+			navigate_to_tab(explorer, (enum tab)(key - '1'));
 		break;
 	case ACTION_BACK:
-		if (!explorer_go_back(explorer) && explorer->view != explorer->tabs[TAB_FABRIC])
-			explorer_go_to_tab(explorer, TAB_FABRIC);
+		if (!navigate_back(explorer) && explorer->view != explorer->tabs[TAB_FABRIC])
+			navigate_to_tab(explorer, TAB_FABRIC);
 		break;
 	case ACTION_SEARCH:
 	case ACTION_COMMAND:
 		prompt_open(action == ACTION_SEARCH ? PROMPT_SEARCH : PROMPT_COMMAND, "");
 		break;
 	case ACTION_WRITE:
-		prompt_open(PROMPT_COMMAND, "write ");
-		explorer_say(explorer, TONE_PLAIN,
-			     "A file name; one that ends in .json or .csv gets that format.");
+		prompt_ask("write ",
+			   "A file name; one that ends in .json or .csv gets that format.");
 		break;
 	case ACTION_DIFF:
-		prompt_open(PROMPT_COMMAND, "diff ");
-		explorer_say(explorer, TONE_PLAIN, "A snapshot or a topology file; Tab completes.");
+		compare(explorer);
+		break;
+	case ACTION_TO_TIME:
+		prompt_ask("at ", "A time, such as 03:00, -2h or 2026-03-01T03:00. Later, } goes "
+				  "to the latest.");
 		break;
 	case ACTION_ACKNOWLEDGE:
-		ask_to_acknowledge(explorer);
+		selection_acknowledge(explorer);
 		break;
 	case ACTION_SCOPE:
-		ask_for_scope(explorer);
+		prompt_ask("scope ", "Hosts such as gpu[001-016], or job:ID. `scope` alone is the "
+				     "whole fabric.");
 		break;
 	case ACTION_SURVEY:
-		survey_selection(explorer);
+		selection_survey(explorer);
 		break;
 	case ACTION_WIRE_ORDER:
 		toggle_wire_order(explorer);
 		break;
 	case ACTION_ROUTE:
 	case ACTION_IMPACT:
-		ask_about_selection(explorer, action);
+		selection_ask_about(explorer, action);
 		break;
 	case ACTION_PAUSE:
 	case ACTION_SLOWER:
@@ -148,13 +176,13 @@ act(struct explorer *explorer, enum action action, int key)
 		keyboard_start_paste(&explorer->keyboard);
 		break;
 	case ACTION_COPY:
-		copy_selection(explorer);
+		selection_copy(explorer);
 		break;
 	case ACTION_DIAGS_COMMAND:
 		show_diags_command(explorer);
 		break;
 	case ACTION_HELP:
-		explorer_push(explorer, help_view_new(explorer));
+		navigate_push(explorer, help_view_new(explorer));
 		break;
 	case ACTION_REDRAW:
 		clearok(curscr, true);
@@ -163,7 +191,7 @@ act(struct explorer *explorer, enum action action, int key)
 		terminal_suspend();
 		break;
 	case ACTION_QUIT:
-		explorer_quit(explorer);
+		writing_quit(explorer);
 		break;
 	default:
 		break;
@@ -171,12 +199,14 @@ act(struct explorer *explorer, enum action action, int key)
 }
 
 static void
-search_view(struct view *view, const char *words, bool ended, bool cancelled)
+search_view(struct explorer *explorer, const char *words, enum search_stage stage)
 {
+	struct view *view = explorer->view;
+
 	if (view->ops->search)
-		view->ops->search(view, words, ended, cancelled);
+		navigate_react(explorer, view->ops->search(view, words, stage));
 	else
-		page_search(view->ops->page(view), words, ended, cancelled);
+		page_keys_search(view_page(view), words, stage);
 }
 
 /* The view has seen none of these words yet, and narrows itself only to those being typed. */
@@ -185,8 +215,8 @@ search_for_job(struct explorer *explorer, const char *words)
 {
 	if (slurm_wait_start(explorer, words, explorer->view, search_for_job))
 		return;
-	search_view(explorer->view, words, false, false);
-	search_view(explorer->view, words, true, false);
+	search_view(explorer, words, SEARCH_TYPING);
+	search_view(explorer, words, SEARCH_ENTERED);
 }
 
 static void
@@ -196,9 +226,11 @@ search_as_typed(struct explorer *explorer, enum prompt_result result)
 	const char *words = trim(line);
 
 	/* Slurm is not asked about an ID that is only half typed. */
-	if (!filter_names_a_job(words) || result == PROMPT_CANCELLED)
-		search_view(explorer->view, words, result != PROMPT_EDITING,
-			    result == PROMPT_CANCELLED);
+	if (result == PROMPT_CANCELLED)
+		search_view(explorer, words, SEARCH_CANCELLED);
+	else if (!filter_names_a_job(words))
+		search_view(explorer, words,
+			    result == PROMPT_ENTERED ? SEARCH_ENTERED : SEARCH_TYPING);
 	else if (result == PROMPT_ENTERED)
 		search_for_job(explorer, words);
 	free(line);
@@ -208,7 +240,7 @@ static void
 take_prompt_key(struct explorer *explorer, const struct input_event *event)
 {
 	enum prompt_kind kind = prompt_kind();
-	enum action action = key_action(event->key);
+	enum action action = keys_action(event->key);
 	bool moves_in_matches = kind == PROMPT_SEARCH && event->key >= KEY_MIN &&
 				(action == ACTION_UP || action == ACTION_DOWN);
 
@@ -224,7 +256,7 @@ take_prompt_key(struct explorer *explorer, const struct input_event *event)
 		search_as_typed(explorer, result);
 	} else if (result == PROMPT_ENTERED) {
 		prompt_remember(trim(line));
-		explorer_run_line(explorer, trim(line));
+		commands_run_line(explorer, trim(line));
 	}
 	free(line);
 }
@@ -255,7 +287,7 @@ take_paste(struct explorer *explorer, const struct input_event *event)
 	char *pasted = trim(plain.data);
 	char *line = xstrdup(prompt_kind() == PROMPT_COMMAND ? prompt_line() : ""),
 	     *typed = trim(line);
-	bool continues_a_command = *typed && !after_decode_word(typed);
+	bool continues_a_command = *typed && !commands_after_decode(typed);
 	bool awaits_words = continues_a_command || prompt_kind() == PROMPT_SEARCH;
 
 	if (awaits_words)
@@ -289,7 +321,7 @@ take_paste(struct explorer *explorer, const struct input_event *event)
 			prompt_cancel();
 		if (kind == PROMPT_SEARCH)
 			search_as_typed(explorer, PROMPT_CANCELLED);
-		explorer_decode(explorer, *typed && !continues_a_command ? typed : "decode",
+		commands_decode(explorer, *typed && !continues_a_command ? typed : "decode",
 				event->paste);
 	}
 	text_free(&plain);
@@ -305,28 +337,30 @@ take_mouse(struct explorer *explorer, const struct input_event *event)
 		if (view->ops->point_at)
 			view->ops->point_at(view, event->y, event->x);
 		for (int i = 0; i < WHEEL_LINES; i++)
-			view->ops->act(view, event->wheel < 0 ? ACTION_UP : ACTION_DOWN);
+			navigate_react(
+				explorer,
+				view->ops->act(view, event->wheel < 0 ? ACTION_UP : ACTION_DOWN));
 		return;
 	}
 	for (size_t tab = 0; tab < TAB_COUNT; tab++) {
 		if (box_holds(explorer->tab_boxes[tab], event->y, event->x)) {
-			explorer_go_to_tab(explorer, tab);
+			navigate_to_tab(explorer, tab);
 			return;
 		}
 	}
-	if (!timeline_click(explorer, event->y, event->x))
-		view->ops->click(view, event->y, event->x);
+	if (!timeline_draw_click(explorer, event->y, event->x))
+		navigate_react(explorer, view->ops->click(view, event->y, event->x));
 }
 
 void
-explorer_take(struct explorer *explorer, const struct input_event *event)
+actions_take(struct explorer *explorer, const struct input_event *event)
 {
 	text_clear(&explorer->message);
 	explorer->dirty = true;
-	explorer->writing.quits_after &=
-		event->kind == INPUT_KEY && key_action(event->key) == ACTION_QUIT;
+	explorer->writing->quits_after &=
+		event->kind == INPUT_KEY && keys_action(event->key) == ACTION_QUIT;
 
-	struct page *page = explorer->view->ops->page(explorer->view);
+	struct page *page = view_page(explorer->view);
 
 	if (event->kind == INPUT_PASTE || !page)
 		explorer->sort_menu.is_open = false;
@@ -337,7 +371,7 @@ explorer_take(struct explorer *explorer, const struct input_event *event)
 	else if (event->kind == INPUT_KEY && prompt_kind())
 		take_prompt_key(explorer, event);
 	else if (event->kind == INPUT_KEY)
-		act(explorer, key_action(event->key), event->key);
+		act(explorer, keys_action(event->key), event->key);
 	else if (!prompt_kind())
 		take_mouse(explorer, event);
 	explorer->keyboard.at_prompt = prompt_kind();

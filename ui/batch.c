@@ -29,14 +29,14 @@ struct batch {
 static volatile sig_atomic_t is_signalled;
 
 enum charset
-terminal_charset(const struct settings *settings)
+batch_charset(const struct settings *settings)
 {
 	return !settings->ascii && !strcmp(nl_langinfo(CODESET), "UTF-8") ? CHARSET_TERMINAL
 									  : CHARSET_ASCII;
 }
 
 bool
-wants_color(const struct settings *settings, int descriptor)
+batch_wants_color(const struct settings *settings, int descriptor)
 {
 	const char *no_color = getenv("NO_COLOR"), *term = getenv("TERM");
 
@@ -46,11 +46,11 @@ wants_color(const struct settings *settings, int descriptor)
 }
 
 void
-complain(const struct settings *settings, const char *message)
+batch_complain(const struct settings *settings, const char *message)
 {
 	struct text line = { 0 };
 
-	escape_text(&line, message, terminal_charset(settings));
+	escape_text(&line, message, batch_charset(settings));
 	fprintf(stderr, "ibscope: %s\n", text_string(&line));
 	text_free(&line);
 }
@@ -86,7 +86,7 @@ show_session_notes(struct batch *batch)
 
 	while (batch->notes_shown < session->notes.count) {
 		clear_progress(batch);
-		complain(&session->settings, session->notes.items[batch->notes_shown++]);
+		batch_complain(&session->settings, session->notes.items[batch->notes_shown++]);
 	}
 }
 
@@ -106,7 +106,7 @@ show_trace(struct batch *batch)
 	for (; batch->traced < session->trace->total; text_add_char(&lines, '\n')) {
 		text_clear(&words);
 		trace_describe(&words, trace_get(session->trace, batch->traced++), session);
-		escape_text(&lines, words.data, terminal_charset(&session->settings));
+		escape_text(&lines, words.data, batch_charset(&session->settings));
 	}
 	fputs(text_string(&lines), stderr);
 	text_free(&words);
@@ -229,8 +229,8 @@ printer_for(const struct settings *settings)
 
 	if (isatty(STDOUT_FILENO))
 		ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
-	return (struct printer){ stdout, settings->format, terminal_charset(settings),
-				 wants_color(settings, STDOUT_FILENO), .width = size.ws_col };
+	return (struct printer){ stdout, settings->format, batch_charset(settings),
+				 batch_wants_color(settings, STDOUT_FILENO), .width = size.ws_col };
 }
 
 enum exit_status
@@ -274,9 +274,9 @@ batch_run(struct session *session, struct invocation *call)
 	render_end_parts(&batch.printer);
 	clear_progress(&batch);
 	vec_each (note, &job->report.notes)
-		complain(settings, *note);
+		batch_complain(settings, *note);
 	if (!ok) {
-		complain(settings, job->err.message);
+		batch_complain(settings, job->err.message);
 		status = job->err.kind == ERROR_NO_REPLY ? EXIT_PARTIAL : EXIT_REFUSED;
 	}
 	if (job_option(job, "nagios"))

@@ -13,7 +13,7 @@ enum exit_status batch_run(struct session *session, struct invocation *call);
 enum exit_status batch_tell_nagios(const char *reason);
 
 /* A line on standard error. The message is untrusted. */
-void complain(const struct settings *settings, const char *message);
+void batch_complain(const struct settings *settings, const char *message);
 /* What the locale and --ascii allow. */
-enum charset terminal_charset(const struct settings *settings);
-bool wants_color(const struct settings *settings, int descriptor);
+enum charset batch_charset(const struct settings *settings);
+bool batch_wants_color(const struct settings *settings, int descriptor);

@@ -1,14 +1,17 @@
-/* What surrounds every view: the header, the tabs, the line of help, and the key hints. */
+#include "ui/chrome.h"
+
 #include <string.h>
 
 #include "diagnose/managers.h"
 #include "fabric/port.h"
 #include "job/age.h"
-#include "ui/page.h"
+#include "ui/common/page.h"
 #include "ui/prompt.h"
+#include "ui/tabs.h"
+#include "ui/timeline.h"
 #include "ui/timeline_draw.h"
 
-enum { MOST_SEGMENTS = 10, GAP = 2, NEVER_DROPPED = 9 };
+enum { MOST_SEGMENTS = 10, GAP = 2, NEVER_DROPPED = 9, MOST_EVENTS_COUNTED = 999 };
 
 /* A part of the header. When room is short, all are made brief, and then the least is dropped. */
 struct segment {
@@ -104,18 +107,18 @@ add_census(struct header *header, const struct explorer *explorer)
 static void
 add_verdict(struct header *header, const struct explorer *explorer)
 {
-	size_t count = explorer->problem_count;
+	size_t count = explorer->troubles.count;
 
 	if (count)
-		add(header, 5, explorer->problem_tone,
+		add(header, 5, explorer->troubles.tone,
 		    arena_printf(&header->words, "%s problem%s", format_count(count).text,
 				 plural(count)),
 		    NULL);
 	else if (age_of_model(explorer->session, NULL) == AGE_OUT_OF_DATE)
 		add(header, 5, TONE_WARNING, "health unknown", NULL);
-	else if (explorer->some_are_unchecked)
+	else if (explorer->troubles.some_are_unchecked)
 		add(header, 5, TONE_WARNING, "not all checked", NULL);
-	else if (!explorer->has_checked_errors)
+	else if (!explorer->troubles.has_checked_errors)
 		add(header, 5, TONE_PLAIN, "errors not checked", NULL);
 	else
 		add(header, 5, TONE_GOOD, "no problems", NULL);
@@ -127,7 +130,7 @@ add_health(struct header *header, struct explorer *explorer)
 	struct fabric *fabric = explorer->fabric;
 	const struct port *master = master_sm_port(fabric);
 
-	if (explorer->problems_are_known && !scope_is_empty(session_scope(explorer->session)))
+	if (explorer->troubles.are_known && !scope_is_empty(session_scope(explorer->session)))
 		add_verdict(header, explorer);
 	if (master && manager_failure(master))
 		add(header, 4, TONE_ERROR, "SM silent", NULL);
@@ -188,8 +191,7 @@ header_width(const struct header *header)
 	int width = 0;
 
 	for (size_t i = 0; i < header->count; i++)
-		width +=
-			header->segments[i].full ? text_columns(header->segments[i].full) + GAP : 0;
+		width += header->segments[i].full ? draw_width(header->segments[i].full) + GAP : 0;
 	return width;
 }
 
@@ -230,7 +232,7 @@ draw_header(struct explorer *explorer, struct pen pen)
 			continue;
 		pen_take(&pen, GAP);
 		if (fabric_has_rates(explorer->fabric) && i + 1 == header.count)
-			pen.x = MAX(pen.x, pen.end - text_columns(segment->full) - 1);
+			pen.x = MAX(pen.x, pen.end - draw_width(segment->full) - 1);
 		draw_text(&pen, theme.tones[segment->tone], segment->full);
 	}
 	arena_free(&header.words);
@@ -239,22 +241,22 @@ draw_header(struct explorer *explorer, struct pen pen)
 static void
 draw_view_tabs(struct explorer *explorer, struct pen pen)
 {
-	const char *titles[TAB_COUNT] = { "1 Fabric", "2 Top",	 "3 Problems", "4 Routes",
-					  "5 Events", "6 Trace", "7 Decode" };
-	uint64_t total = explorer->fabric->events.total;
-	size_t chosen = TAB_COUNT;
-	char events[32];
+	enum tab chosen = explorer_tab_of(explorer, explorer->view);
+	const char *titles[TAB_COUNT];
+	struct arena words = { 0 };
 
-	for (size_t tab = 0; tab < TAB_COUNT; tab++)
-		chosen = explorer->view == explorer->tabs[tab] ? tab : chosen;
 	if (chosen == TAB_EVENTS)
-		explorer->events_seen = total;
-	if (total > explorer->events_seen) {
-		snprintf(events, sizeof events, "5 Events +%u",
-			 (unsigned)MIN(total - explorer->events_seen, 999));
-		titles[TAB_EVENTS] = events;
-	}
+		explorer->events_seen = explorer->fabric->events.total;
+
+	unsigned unseen = (unsigned)MIN(explorer->fabric->events.total - explorer->events_seen,
+					MOST_EVENTS_COUNTED);
+
+	for (enum tab tab = 0; tab < TAB_COUNT; tab++)
+		titles[tab] = arena_printf(&words, "%u %s", tab + 1, tabs_title(tab));
+	if (unseen)
+		titles[TAB_EVENTS] = arena_printf(&words, "%s +%u", titles[TAB_EVENTS], unseen);
 	draw_tabs(pen, titles, TAB_COUNT, chosen, explorer->tab_boxes);
+	arena_free(&words);
 }
 
 /* Each hint is a key, which may hold a space between two signs, and then what it does. */
@@ -331,7 +333,7 @@ draw_message(struct explorer *explorer, struct box body)
 }
 
 void
-explorer_draw(struct explorer *explorer)
+chrome_draw(struct explorer *explorer)
 {
 	struct box screen = { 0, 0, LINES, COLS }, body = { 2, 0, MAX(LINES - 3, 0), COLS };
 	struct view *view = explorer->view;
@@ -347,8 +349,8 @@ explorer_draw(struct explorer *explorer)
 		erase();
 		draw_view(explorer, body);
 	}
-	if (explorer->sort_menu.is_open && view->ops->page(view))
-		sort_menu_draw(&explorer->sort_menu, &view->ops->page(view)->pane, body);
+	if (explorer->sort_menu.is_open && view_page(view))
+		sort_menu_draw(&explorer->sort_menu, &view_page(view)->pane, body);
 	if (explorer->message.length)
 		draw_message(explorer, body);
 	if (track.height)

@@ -9,7 +9,7 @@
 #include "command/complete.h"
 #include "command/diagnose/nagios.h"
 #include "ui/batch.h"
-#include "ui/explorer.h"
+#include "ui/loop.h"
 
 /* To Nagios, the status of a refusal would mean that the fabric is broken. */
 static bool is_run_by_nagios;
@@ -67,7 +67,7 @@ run(struct session *session, struct invocation *call, int argc, char **argv)
 
 	options_hide_keys(argv + 1, count);
 	if (!is_parsed || (settings->ask_for_m_key && !ask_for_m_key(settings, &err))) {
-		complain(settings, err.message);
+		batch_complain(settings, err.message);
 		return is_run_by_nagios ? batch_tell_nagios(err.message) : EXIT_REFUSED;
 	}
 	if (settings->version)
@@ -76,7 +76,7 @@ run(struct session *session, struct invocation *call, int argc, char **argv)
 		return show_help(session, call);
 	vec_each (note, &settings->complaints.list)
 		vec_push(&session->notes, *note);
-	return call->command ? batch_run(session, call) : (enum exit_status)explorer_run(session);
+	return call->command ? batch_run(session, call) : (enum exit_status)loop_run(session);
 }
 
 static void

@@ -1,38 +1,20 @@
-/* Going from view to view, and back. */
+#include "ui/navigate.h"
+
 #include <string.h>
 
 #include "fabric/names.h"
-#include "ui/page.h"
+#include "ui/common/page.h"
+#include "ui/pane/pane_cursor.h"
+#include "ui/tabs.h"
+#include "ui/timeline.h"
 #include "ui/views/fabric_pages.h"
+#include "ui/views/fabric_view.h"
+#include "ui/views/page_view.h"
 
-/* An answer may take tens of megabytes, so older steps work theirs out again when they are shown.
- */
+/* An answer may take tens of megabytes, so older steps drop theirs and work it out again. */
 enum { LONGEST_TRAIL = 200, STEPS_THAT_KEEP_ANSWERS = 4 };
 
-struct view *
-explorer_tab(struct explorer *explorer, size_t tab)
-{
-	struct view **view = &explorer->tabs[tab];
-
-	if (!*view && tab == TAB_FABRIC)
-		*view = fabric_view_new(explorer);
-	else if (!*view && tab == TAB_TOP)
-		*view = top_view_new(explorer, page_of_line(explorer, "top"));
-	else if (!*view)
-		*view = tab_view_new(explorer, tab);
-	return *view;
-}
-
-bool
-explorer_is_tab(const struct explorer *explorer, const struct view *view)
-{
-	for (size_t tab = 0; tab < TAB_COUNT; tab++)
-		if (view == explorer->tabs[tab])
-			return true;
-	return false;
-}
-
-/* A view is closed only once the loop has left it, since its own code may be what led here. */
+/* The loop closes it later, since its command may still have a file to write. */
 static void
 retire(struct explorer *explorer, struct view *view)
 {
@@ -41,14 +23,14 @@ retire(struct explorer *explorer, struct view *view)
 }
 
 void
-explorer_close_retired(struct explorer *explorer)
+navigate_close_retired(struct explorer *explorer)
 {
 	size_t kept = 0;
 
 	vec_each (each, &explorer->retired) {
 		struct view *view = *each;
 
-		if (!explorer->quitting && page_is_writing(view->ops->page(view)))
+		if (!explorer->quitting && page_is_writing(view_page(view)))
 			explorer->retired.items[kept++] = view;
 		else
 			view->ops->close(view);
@@ -67,14 +49,14 @@ forget_trail(struct explorer *explorer)
 }
 
 void
-explorer_go_to_tab(struct explorer *explorer, size_t tab)
+navigate_to_tab(struct explorer *explorer, enum tab tab)
 {
 	forget_trail(explorer);
-	explorer->view = explorer_tab(explorer, tab);
+	explorer->view = tabs_view(explorer, tab);
 }
 
 void
-explorer_push(struct explorer *explorer, struct view *view)
+navigate_push(struct explorer *explorer, struct view *view)
 {
 	if (explorer->trail.count == LONGEST_TRAIL) {
 		retire(explorer, explorer->trail.items[0].view);
@@ -91,11 +73,11 @@ explorer_push(struct explorer *explorer, struct view *view)
 	struct view *old = (vec_last(&explorer->trail) - STEPS_THAT_KEEP_ANSWERS)->view;
 
 	if (!explorer_is_tab(explorer, old))
-		page_drop_answer(old->ops->page(old));
+		page_drop_answer(view_page(old));
 }
 
 bool
-explorer_go_back(struct explorer *explorer)
+navigate_back(struct explorer *explorer)
 {
 	if (!explorer->trail.count)
 		return false;
@@ -103,82 +85,97 @@ explorer_go_back(struct explorer *explorer)
 	struct step_back step = explorer->trail.items[--explorer->trail.count];
 
 	if (step.view == explorer->tabs[TAB_FABRIC])
-		fabric_view_go(step.view, step.place, true);
+		fabric_view_go(step.view, step.place);
 	retire(explorer, explorer->view);
 	explorer->view = step.view;
 	if (!explorer_is_tab(explorer, step.view))
-		page_tick(step.view->ops->page(step.view));
+		page_tick(view_page(step.view));
 	return true;
 }
 
 void
-explorer_go_to_node(struct explorer *explorer, struct node *node, struct port *port)
+navigate_to_place(struct explorer *explorer, struct place place)
 {
-	explorer_push(explorer, explorer->tabs[TAB_FABRIC]);
-	fabric_view_go(explorer->view, (struct place){ .node = node, .port = port }, false);
+	navigate_push(explorer, explorer->tabs[TAB_FABRIC]);
+	fabric_view_go(explorer->view, place);
 }
 
 static void
 go_to_page(struct explorer *explorer, struct port *port, size_t page)
 {
-	explorer_push(explorer, explorer->tabs[TAB_FABRIC]);
-	fabric_view_go(explorer->view,
-		       (struct place){ .node = port->node, .port = port, .page = page }, true);
-}
-
-void
-explorer_go_to_counters(struct explorer *explorer, struct port *port)
-{
-	go_to_page(explorer, port, PAGE_COUNTERS);
+	navigate_to_place(explorer,
+			  (struct place){ port->node, port, .has_page = true, .page = page });
 }
 
 static void
-go_to_field(struct explorer *explorer, struct node *node, struct port *port, struct jump place)
+go_to_field(struct explorer *explorer, struct node *node, struct port *port, struct jump jump)
 {
-	explorer_push(explorer, explorer->tabs[TAB_FABRIC]);
-	fabric_view_go(explorer->view,
-		       (struct place){ node, port, fabric_pages_of_attribute(place.attribute),
-				       .page_has_focus = true },
-		       true);
+	navigate_to_place(explorer,
+			  (struct place){ node, port, .has_page = true,
+					  .page = fabric_pages_of_attribute(jump.attribute),
+					  .page_has_focus = true });
 
-	struct pane *pane = &explorer->view->ops->page(explorer->view)->pane;
+	struct pane *pane = &view_page(explorer->view)->pane;
 
 	pane->pin = PIN_START;
-	pane->sought_field = place.field;
-	pane_settle_cursor(pane);
+	pane->sought_field = jump.field;
+	pane_cursor_settle(pane);
 }
 
-bool
-explorer_jump(struct explorer *explorer, struct jump place)
+static void
+follow_jump(struct explorer *explorer, struct jump jump)
 {
 	struct node *node;
 	struct port *port;
 
-	if (place.round) {
-		explorer->timeline.playing = false;
-		timeline_go_to_round(explorer, place.round);
+	if (jump.round) {
+		explorer->timeline->playing = false;
+		timeline_go_to_round(explorer, jump.round);
 	}
-	if (!fabric_locate(explorer->fabric, place, &node, &port)) {
-		if (place.kind)
+	if (!fabric_locate(explorer->fabric, jump, &node, &port)) {
+		if (jump.kind)
 			explorer_say(explorer, TONE_PLAIN, "That is not a node of this fabric.");
-		return false;
+		return;
 	}
-	if (place.attribute)
-		go_to_field(explorer, node, port, place);
-	else if (port && place.to_cable)
+	if (jump.attribute)
+		go_to_field(explorer, node, port, jump);
+	else if (port && jump.to_cable)
 		go_to_page(explorer, port, PAGE_CABLE);
-	else if (port && place.to_counters)
-		explorer_go_to_counters(explorer, port);
+	else if (port && jump.to_counters)
+		go_to_page(explorer, port, PAGE_COUNTERS);
 	else
-		explorer_go_to_node(explorer, node, port);
+		navigate_to_place(explorer, (struct place){ .node = node, .port = port });
+}
+
+bool
+navigate_react(struct explorer *explorer, struct reaction reaction)
+{
+	switch (reaction.kind) {
+	case REACT_IGNORED:
+		return false;
+	case REACT_DONE:
+		break;
+	case REACT_JUMP:
+		follow_jump(explorer, reaction.jump);
+		break;
+	case REACT_GO_TO_PLACE:
+		navigate_to_place(explorer, reaction.place);
+		break;
+	case REACT_OPEN_PAGE:
+		navigate_push(explorer, page_view_new(explorer, reaction.page));
+		break;
+	case REACT_OPEN_TAB:
+		navigate_push(explorer, tabs_view(explorer, reaction.tab));
+		break;
+	}
 	return true;
 }
 
 void
-explorer_close_views(struct explorer *explorer)
+navigate_close_all(struct explorer *explorer)
 {
 	forget_trail(explorer);
-	explorer_close_retired(explorer);
+	navigate_close_retired(explorer);
 	for (size_t tab = 0; tab < TAB_COUNT; tab++)
 		if (explorer->tabs[tab])
 			explorer->tabs[tab]->ops->close(explorer->tabs[tab]);

@@ -10,7 +10,9 @@
 
 #include "command/complete.h"
 #include "decode/paste/paste.h"
-#include "ui/page.h"
+#include "ui/commands.h"
+#include "ui/common/page.h"
+#include "ui/own_commands.h"
 #include "ui/screen/terminal.h"
 
 enum { HISTORY_LINES = 1000, MOST_MATCHES_SHOWN = 60, CTRL_C = 3 };
@@ -80,7 +82,7 @@ static void
 offer_fields(int start)
 {
 	struct view *view = prompt.explorer->view;
-	const struct page *page = view->ops->page(view);
+	const struct page *page = view_page(view);
 
 	while (start > 0 && rl_line_buffer[start - 1] == ' ')
 		start--;
@@ -106,9 +108,9 @@ complete(const char *word, int start, int end)
 		offer_fields(start);
 	if (!choices.words.count || !looks_like_expression(rl_line_buffer))
 		complete_arguments(&choices, prompt.explorer->fabric, words.items, words.count);
-	for (size_t i = 0; !words.count && explorer_command_name(i); i++)
-		choices_offer(&choices, explorer_command_name(i));
-	choices.wants_files |= words.count == 1 && explorer_command_takes_file(words.items[0]);
+	for (size_t i = 0; !words.count && own_commands_name(i); i++)
+		choices_offer(&choices, own_commands_name(i));
+	choices.wants_files |= words.count == 1 && commands_takes_file(words.items[0]);
 
 	/* Names with spaces are quoted as file names are. A search takes them as they stand. */
 	rl_filename_quote_characters = searches ? "" : " ";
@@ -212,6 +214,13 @@ prompt_open(enum prompt_kind kind, const char *text)
 	prompt_insert(text);
 }
 
+void
+prompt_ask(const char *start, const char *hint)
+{
+	prompt_open(PROMPT_COMMAND, start);
+	explorer_say(prompt.explorer, TONE_PLAIN, "%s", hint);
+}
+
 enum prompt_kind
 prompt_kind(void)
 {
@@ -250,7 +259,7 @@ enum prompt_result
 prompt_key(const struct input_event *event)
 {
 	bool leaves_vi_insertion = rl_editing_mode == 0 && rl_get_keymap() != vi_movement_keymap;
-	bool erases_the_prompt = key_action(event->key) == ACTION_BACK &&
+	bool erases_the_prompt = keys_action(event->key) == ACTION_BACK &&
 				 event->key != KEY_ESCAPE && !rl_end &&
 				 !RL_ISSTATE(RL_STATE_ISEARCH);
 
@@ -293,7 +302,7 @@ could_hold_a_key(const char *line)
 
 	return looks_like_paste(line) || strstr(line, " -y") || strstr(line, " --m") ||
 	       (key && strchr(key, '=')) ||
-	       (after_decode_word(line) && looks_like_paste(after_decode_word(line)));
+	       (commands_after_decode(line) && looks_like_paste(commands_after_decode(line)));
 }
 
 static void

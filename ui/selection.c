@@ -7,10 +7,13 @@
 #include "command/diagnose/routes.h"
 #include "command/options.h"
 #include "fabric/names.h"
-#include "ui/page.h"
+#include "ui/commands.h"
+#include "ui/common/page.h"
+#include "ui/pane/pane_cursor.h"
 #include "ui/prompt.h"
 #include "ui/screen/terminal.h"
 #include "ui/views/evidence.h"
+#include "ui/views/fabric_view.h"
 
 static bool
 locate_selection(struct explorer *explorer, struct node **node, struct port **port)
@@ -38,7 +41,7 @@ add_target(struct explorer *explorer, struct text *line, const struct node *node
 }
 
 void
-ask_about_selection(struct explorer *explorer, enum action action)
+selection_ask_about(struct explorer *explorer, enum action action)
 {
 	struct text line = { 0 };
 	struct node *node;
@@ -56,20 +59,20 @@ ask_about_selection(struct explorer *explorer, enum action action)
 	text_add(&line, has_node ? " " : "");
 	if (action == ACTION_IMPACT && has_node && port) {
 		text_printf(&line, "%u", port->number);
-		explorer_run_line(explorer, line.data);
+		commands_run_line(explorer, line.data);
 	} else {
-		prompt_open(PROMPT_COMMAND, line.data);
-		explorer_say(explorer, TONE_PLAIN, "%s; Tab completes names.",
-			     action == ACTION_ROUTE ? "route FROM TO" : "impact TARGET PORT");
+		prompt_ask(line.data, action == ACTION_ROUTE
+					      ? "route FROM TO; Tab completes names."
+					      : "impact TARGET PORT; Tab completes names.");
 	}
 	text_free(&line);
 }
 
 void
-ask_to_acknowledge(struct explorer *explorer)
+selection_acknowledge(struct explorer *explorer)
 {
-	struct page *page = explorer->view->ops->page(explorer->view);
-	const char *id = page && page->job ? selected_finding_id(page) : NULL;
+	struct page *page = view_page(explorer->view);
+	const char *id = page && page->job ? evidence_finding_id(page) : NULL;
 	struct text line = { 0 };
 
 	if (!id) {
@@ -78,50 +81,40 @@ ask_to_acknowledge(struct explorer *explorer)
 	}
 	text_printf(&line, "ack %s%s ",
 		    page->job->call.command == &routes_command ? "--routes " : "", id);
-	prompt_open(PROMPT_COMMAND, line.data);
-	explorer_say(explorer, TONE_PLAIN, "Type the reason; --until +7d adds an expiry.");
+	prompt_ask(line.data, "Type the reason; --until +7d adds an expiry.");
 	text_free(&line);
 }
 
 void
-ask_for_scope(struct explorer *explorer)
+selection_survey(struct explorer *explorer)
 {
-	prompt_open(PROMPT_COMMAND, "scope ");
-	explorer_say(explorer, TONE_PLAIN,
-		     "Hosts such as gpu[001-016], or job:ID. `scope` alone is the whole fabric.");
-}
-
-void
-survey_selection(struct explorer *explorer)
-{
-	struct page *page = explorer->view->ops->page(explorer->view);
+	struct page *page = view_page(explorer->view);
 	struct text line = { 0 };
 	bool is_rate = false;
 	const struct field *field =
-		page && page->has_focus ? pane_selected_field(&page->pane, &is_rate) : NULL;
+		page && page->has_focus ? pane_cursor_field(&page->pane, &is_rate) : NULL;
 
 	text_add(&line, is_rate ? "survey Link" : "survey ");
 	if (is_rate || (field && surveyed_add_word(&line, field))) {
-		explorer_run_line(explorer, line.data);
+		commands_run_line(explorer, line.data);
 	} else {
-		prompt_open(PROMPT_COMMAND, line.data);
-		explorer_say(
-			explorer, TONE_PLAIN,
+		prompt_ask(
+			line.data,
 			"A field such as NeighborMTU; Tab completes. With none, all the settings.");
 	}
 	text_free(&line);
 }
 
 void
-copy_selection(struct explorer *explorer)
+selection_copy(struct explorer *explorer)
 {
-	struct page *page = explorer->view->ops->page(explorer->view);
+	struct page *page = view_page(explorer->view);
 	struct text value = { 0 }, safe = { 0 };
 	struct node *node;
 	struct port *port;
 
 	if (page && page->has_focus)
-		pane_selected_text(&page->pane, &value);
+		pane_cursor_text(&page->pane, &value);
 	else if (locate_selection(explorer, &node, &port))
 		text_add(&value, node->brief_name);
 	escape_text(&safe, text_string(&value), CHARSET_FILE);

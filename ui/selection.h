@@ -1,10 +1,10 @@
 /* Keys that start a command on what is selected. */
 #pragma once
 
-#include "ui/explorer.h"
+#include "ui/common/explorer.h"
 
-void ask_about_selection(struct explorer *explorer, enum action action); /* route or impact */
-void ask_to_acknowledge(struct explorer *explorer);
-void ask_for_scope(struct explorer *explorer);
-void survey_selection(struct explorer *explorer);
-void copy_selection(struct explorer *explorer);
+void selection_ask_about(struct explorer *explorer, enum action action); /* route or impact */
+void selection_acknowledge(struct explorer *explorer);
+
+void selection_survey(struct explorer *explorer);
+void selection_copy(struct explorer *explorer);

@@ -2,7 +2,7 @@
 
 #include "base/background.h"
 #include "fabric/filter.h"
-#include "ui/explorer.h"
+#include "ui/common/explorer.h"
 
 static bool
 lacks_answer(struct explorer *explorer, const char *words)
@@ -20,7 +20,7 @@ bool
 slurm_wait_start(struct explorer *explorer, const char *words, const struct view *view,
 		 resume_fn *resume)
 {
-	struct slurm_wait *wait = &explorer->slurm_wait;
+	struct slurm_wait *wait = explorer->slurm_wait;
 	bool must_wait = lacks_answer(explorer, words);
 
 	if (must_wait || wait->resume == resume) {
@@ -37,13 +37,13 @@ slurm_wait_start(struct explorer *explorer, const char *words, const struct view
 int64_t
 slurm_wait_tick(struct explorer *explorer)
 {
-	struct slurm_wait wait = explorer->slurm_wait;
+	struct slurm_wait wait = *explorer->slurm_wait;
 
 	if (!wait.words)
 		return INT64_MAX;
 	if (slurm_is_being_asked(&explorer->session->slurm))
 		return system_clock() + BACKGROUND_POLL_US;
-	explorer->slurm_wait = (struct slurm_wait){ 0 };
+	*explorer->slurm_wait = (struct slurm_wait){ 0 };
 	text_clear(&explorer->message);
 	explorer->dirty = true;
 	if (!wait.view || wait.view == explorer->view)

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 struct explorer;
+struct view;
 
 typedef void resume_fn(struct explorer *explorer, const char *words);
 

@@ -5,8 +5,7 @@
 #include "base/moment.h"
 #include "job/age.h"
 #include "store/recording/recording.h"
-#include "ui/page.h"
-#include "ui/prompt.h"
+#include "ui/common/page.h"
 
 #define LOOK_EVERY_US (500 * MILLISECOND)
 #define SHORTEST_FRAME_US (100 * MILLISECOND)
@@ -39,9 +38,8 @@ timeline_start(struct explorer *explorer)
 
 	if (!recording_in(explorer))
 		return;
-	explorer->timeline =
-		(struct timeline){ .following = shown_id(explorer) == last_id(explorer),
-				   .speed = USUAL_SPEED };
+	explorer->timeline->speed = USUAL_SPEED;
+	explorer->follows_recording = shown_id(explorer) == last_id(explorer);
 	explorer_say(
 		explorer, TONE_PLAIN,
 		"A recording: , . step, < > go from event to event, @ goes to a time, and Space "
@@ -54,16 +52,16 @@ void
 timeline_go_to_round(struct explorer *explorer, int64_t id)
 {
 	struct recording *recording = recording_in(explorer);
-	struct timeline *timeline = &explorer->timeline;
-	struct page *page = explorer->view->ops->page(explorer->view);
+	struct timeline *timeline = explorer->timeline;
+	struct page *page = view_page(explorer->view);
 	struct error err;
 	bool ok = recording_seek(recording, id, &err);
 
 	if (!ok)
 		explorer_say(explorer, TONE_ERROR, "%s: what is shown may be wrong.", err.message);
 	session_follow_recording(explorer->session);
-	timeline->following = ok && shown_id(explorer) == last_id(explorer);
-	timeline->playing &= ok && !timeline->following;
+	explorer->follows_recording = ok && shown_id(explorer) == last_id(explorer);
+	timeline->playing &= ok && !explorer->follows_recording;
 	explorer->dirty = true;
 	if (page)
 		page_catch_up(page);
@@ -78,8 +76,8 @@ enter_demo_past(struct explorer *explorer, const char *time, struct error *err)
 			err, ERROR_INPUT,
 			"This fabric has no past to go to: `ibscope record FILE` keeps one, and -f "
 			"opens it.");
-	snprintf(explorer->timeline.demo_time, sizeof explorer->timeline.demo_time, "%s", time);
-	explorer->timeline.wants_other_demo = explorer->quitting = true;
+	snprintf(explorer->timeline->demo_time, sizeof explorer->timeline->demo_time, "%s", time);
+	explorer->timeline->wants_other_demo = explorer->quitting = true;
 	return true;
 }
 
@@ -98,7 +96,7 @@ timeline_go_to_time(struct explorer *explorer, const char *word, struct error *e
 	if (remark.length)
 		explorer_say(explorer, TONE_WARNING, "%s", remark.data);
 	text_free(&remark);
-	explorer->timeline.playing = false;
+	explorer->timeline->playing = false;
 	if (round)
 		timeline_go_to_round(explorer, round->id);
 	return round;
@@ -162,15 +160,14 @@ go_to_event(struct explorer *explorer, bool forward)
 	timeline_go_to_round(explorer, found->round);
 }
 
-static void
-compare_moments(struct explorer *explorer)
+void
+timeline_mark(struct explorer *explorer, struct text *line)
 {
-	int64_t marked_us = explorer->timeline.marked_us, shown_us = fabric_now(explorer->fabric);
+	int64_t marked_us = explorer->timeline->marked_us, shown_us = fabric_now(explorer->fabric);
 	int64_t times_us[] = { MIN(marked_us, shown_us), MAX(marked_us, shown_us) };
-	struct text line = { 0 };
 
 	if (!marked_us || marked_us == shown_us) {
-		explorer->timeline.marked_us = shown_us;
+		explorer->timeline->marked_us = shown_us;
 		explorer_say(explorer, TONE_PLAIN,
 			     "Marked %s. Go to another moment and press d to compare the two; "
 			     ":diff TIME "
@@ -178,22 +175,20 @@ compare_moments(struct explorer *explorer)
 			     format_time_of_day(shown_us).text);
 		return;
 	}
-	text_add(&line, "diff");
+	text_add(line, "diff");
 	for (size_t i = 0; i < COUNT(times_us); i++)
-		text_printf(&line, " @%" PRId64 ".%06" PRId64, times_us[i] / SECOND,
+		text_printf(line, " @%" PRId64 ".%06" PRId64, times_us[i] / SECOND,
 			    times_us[i] % SECOND);
-	explorer->timeline.marked_us = 0;
-	explorer_run_line(explorer, line.data);
-	text_free(&line);
+	explorer->timeline->marked_us = 0;
 }
 
 static void
 play_or_pause(struct explorer *explorer)
 {
-	struct timeline *timeline = &explorer->timeline;
+	struct timeline *timeline = explorer->timeline;
 
 	if (shown_id(explorer) == last_id(explorer))
-		timeline->following = !timeline->following;
+		explorer->follows_recording = !explorer->follows_recording;
 	else
 		timeline->playing = !timeline->playing;
 	timeline->play_due_us = 0;
@@ -203,7 +198,7 @@ play_or_pause(struct explorer *explorer)
 static void
 change_speed(struct explorer *explorer, bool faster)
 {
-	unsigned *speed = &explorer->timeline.speed;
+	unsigned *speed = &explorer->timeline->speed;
 
 	if (faster && *speed + 1 < COUNT(rounds_a_second))
 		++*speed;
@@ -219,7 +214,7 @@ go_to_end(struct explorer *explorer)
 	if (explorer->session->settings.files.count)
 		timeline_go_to_round(explorer, last_id(explorer));
 	else
-		explorer->timeline.wants_other_demo = explorer->quitting = true;
+		explorer->timeline->wants_other_demo = explorer->quitting = true;
 }
 
 static void
@@ -227,7 +222,7 @@ move_in_time(struct explorer *explorer, enum action action)
 {
 	struct error err;
 
-	explorer->timeline.playing = false;
+	explorer->timeline->playing = false;
 	if (!recording_in(explorer)) {
 		if (action > ACTION_TO_START)
 			explorer_say(explorer, TONE_PLAIN, "There is nothing later than this.");
@@ -250,13 +245,7 @@ timeline_act(struct explorer *explorer, enum action action)
 {
 	if (action >= ACTION_EARLIER && action <= ACTION_TO_END) {
 		move_in_time(explorer, action);
-	} else if (action == ACTION_TO_TIME) {
-		prompt_open(PROMPT_COMMAND, "at ");
-		explorer_say(explorer, TONE_PLAIN,
-			     "A time, such as 03:00, -2h or 2026-03-01T03:00. Later, } goes to the "
-			     "latest.");
-	} else if (recording_in(explorer) && action == ACTION_DIFF) {
-		compare_moments(explorer);
+
 	} else if (recording_in(explorer) && action == ACTION_PAUSE) {
 		play_or_pause(explorer);
 	} else if (recording_in(explorer) && (action == ACTION_SLOWER || action == ACTION_FASTER)) {
@@ -270,14 +259,14 @@ timeline_act(struct explorer *explorer, enum action action)
 static void
 look_for_rounds(struct explorer *explorer)
 {
-	struct timeline *timeline = &explorer->timeline;
+	struct timeline *timeline = explorer->timeline;
 	int64_t before = last_id(explorer);
 	struct error err;
 	bool was_live = timeline->recorder_is_live;
 
 	if (!recording_refresh(recording_in(explorer), &err)) {
 		explorer_say(explorer, TONE_ERROR, "%s", err.message);
-		timeline->following = false;
+		explorer->follows_recording = false;
 	}
 
 	bool was_out_of_date = timeline->is_out_of_date, has_grown = last_id(explorer) != before;
@@ -288,14 +277,14 @@ look_for_rounds(struct explorer *explorer)
 	explorer->dirty |= !was_live || !timeline->recorder_is_live || has_grown;
 	if (has_grown || was_out_of_date != timeline->is_out_of_date)
 		explorer->fabric->revision++; /* for the list of events, and the findings */
-	if (has_grown && timeline->following)
+	if (has_grown && explorer->follows_recording)
 		timeline_go_to_round(explorer, last_id(explorer));
 }
 
 int64_t
 timeline_tick(struct explorer *explorer)
 {
-	struct timeline *timeline = &explorer->timeline;
+	struct timeline *timeline = explorer->timeline;
 	int speed = rounds_a_second[timeline->speed];
 	int64_t frame_us = MAX(SECOND / speed, SHORTEST_FRAME_US);
 
@@ -326,7 +315,7 @@ describe_end(const struct explorer *explorer, struct text *out)
 enum tone
 timeline_describe(const struct explorer *explorer, struct text *out)
 {
-	const struct timeline *timeline = &explorer->timeline;
+	const struct timeline *timeline = explorer->timeline;
 	const struct recording *recording = recording_in(explorer);
 	int64_t behind_us = vec_last(recording_rounds(recording))->line_us -
 			    recording_shown(recording)->line_us;
@@ -338,8 +327,8 @@ timeline_describe(const struct explorer *explorer, struct text *out)
 	else if (!timeline->recorder_is_live || timeline->is_out_of_date)
 		describe_end(explorer, out);
 	else
-		text_add(out, timeline->following ? "following" : "paused");
+		text_add(out, explorer->follows_recording ? "following" : "paused");
 	if (timeline->is_out_of_date)
 		return TONE_WARNING;
-	return timeline->following && timeline->recorder_is_live ? TONE_GOOD : TONE_WARNING;
+	return explorer->follows_recording && timeline->recorder_is_live ? TONE_GOOD : TONE_WARNING;
 }

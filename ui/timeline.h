@@ -7,7 +7,7 @@
 struct explorer;
 
 struct timeline {
-	bool following; /* the shown round is the last, and stays so */
+
 	bool playing, recorder_is_live;
 	bool is_out_of_date;
 	unsigned speed; /* of playing: an index */
@@ -22,6 +22,8 @@ struct timeline {
 
 void timeline_start(struct explorer *explorer);
 int64_t timeline_tick(struct explorer *explorer); /* returns when to call it again */
+/* Marks the moment shown. At a second moment, adds the command that compares the two to `line`. */
+void timeline_mark(struct explorer *explorer, struct text *line);
 /* False if the action is not about time, or the fabric has no past. */
 bool timeline_act(struct explorer *explorer, enum action action);
 

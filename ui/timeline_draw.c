@@ -1,6 +1,7 @@
 #include "ui/timeline_draw.h"
 
 #include "store/recording/recording.h"
+#include "ui/timeline.h"
 
 enum { MINUTES_END = 16, MONTH_AT = 5, HOUR_AT = 11 };
 
@@ -97,7 +98,7 @@ timeline_draw(struct explorer *explorer, struct pen pen)
 
 	int width = pen.end - pen.x - (pen.x - left);
 
-	explorer->timeline.track = (struct box){ pen.y, pen.x, 1, MAX(width, 0) };
+	explorer->timeline->track = (struct box){ pen.y, pen.x, 1, MAX(width, 0) };
 	if (width <= 0)
 		return;
 
@@ -120,9 +121,9 @@ timeline_draw(struct explorer *explorer, struct pen pen)
 }
 
 bool
-timeline_click(struct explorer *explorer, int y, int x)
+timeline_draw_click(struct explorer *explorer, int y, int x)
 {
-	struct box track = explorer->timeline.track;
+	struct box track = explorer->timeline->track;
 
 	if (!box_holds(track, y, x))
 		return false;
@@ -132,7 +133,7 @@ timeline_click(struct explorer *explorer, int y, int x)
 
 	while (round > rounds->items && column_of(rounds, round, track.width) > x - track.x)
 		round--;
-	explorer->timeline.playing = false;
+	explorer->timeline->playing = false;
 	timeline_go_to_round(explorer, round->id);
 	return true;
 }

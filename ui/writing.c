@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "print/render.h"
 #include "ui/batch.h"
-#include "ui/page.h"
+#include "ui/common/page.h"
 #include "ui/pane/pane_query.h"
 
 static bool
@@ -45,12 +45,6 @@ write_page(void *context, FILE *to_parent, struct error *err)
 	return false;
 }
 
-static struct page *
-page_in(struct view *view)
-{
-	return view->ops->page(view);
-}
-
 static bool
 is_at_work(const struct page *page)
 {
@@ -78,7 +72,7 @@ begin_when_whole(struct explorer *explorer, struct page_write *write, struct err
 {
 	struct page *page = write->page;
 
-	if (page != page_in(explorer->view))
+	if (page != view_page(explorer->view))
 		return fail(err, ERROR_INPUT,
 			    "%s was not written: the page was left before it had its answer",
 			    write->path);
@@ -118,7 +112,7 @@ page_write_free(struct page_write *write)
 bool
 writing_start(struct explorer *explorer, const char *path, struct error *err)
 {
-	struct page_write write = { .page = page_in(explorer->view) };
+	struct page_write write = { .page = view_page(explorer->view) };
 
 	if (!write.page)
 		return fail(err, ERROR_INPUT, "there is nothing here to write");
@@ -132,7 +126,7 @@ writing_start(struct explorer *explorer, const char *path, struct error *err)
 	}
 	explorer_say(explorer, TONE_PLAIN, "Writing %s%s.", path,
 		     write.page ? " as soon as this page has its answer" : "");
-	vec_push(&explorer->writing.pages, write);
+	vec_push(&explorer->writing->pages, write);
 	return true;
 }
 
@@ -151,17 +145,10 @@ advance(struct explorer *explorer, struct page_write *write)
 						: "");
 	} else {
 		explorer_say(explorer, TONE_ERROR, "%s", err.message);
-		explorer->writing.quits_after = false;
+		explorer->writing->quits_after = false;
 	}
 	page_write_free(write);
 	return false;
-}
-
-bool
-page_is_writing(const struct page *page)
-{
-	return page && page->job && page->job->call.command->writes_file && !page->has_finished &&
-	       page->state != RUN_FAILED;
 }
 
 typedef VEC(struct page *) page_list;
@@ -170,12 +157,12 @@ static void
 list_writing_commands(struct explorer *explorer, page_list *pages)
 {
 	vec_each (view, &explorer->retired)
-		vec_push(pages, page_in(*view));
+		vec_push(pages, view_page(*view));
 	vec_each (step, &explorer->trail)
 		if (!explorer_is_tab(explorer, step->view))
-			vec_push(pages, page_in(step->view));
+			vec_push(pages, view_page(step->view));
 	if (!explorer_is_tab(explorer, explorer->view))
-		vec_push(pages, page_in(explorer->view));
+		vec_push(pages, view_page(explorer->view));
 	vec_keep(page, pages, page_is_writing(*page));
 }
 
@@ -186,8 +173,8 @@ tick_command(struct explorer *explorer, struct page *page)
 
 	if (page->state == RUN_FAILED) {
 		explorer_say(explorer, TONE_ERROR, "%s", page->job->err.message);
-		explorer->writing.quits_after = false;
-	} else if (page->has_finished && page != page_in(explorer->view)) {
+		explorer->writing->quits_after = false;
+	} else if (page->has_finished && page != view_page(explorer->view)) {
 		explorer_say(explorer, TONE_GOOD, "Finished: %s", page->title);
 	}
 	return page_is_writing(page) ? due_us : 0;
@@ -196,7 +183,7 @@ tick_command(struct explorer *explorer, struct page *page)
 int64_t
 writing_tick(struct explorer *explorer)
 {
-	struct writing *writing = &explorer->writing;
+	struct writing *writing = explorer->writing;
 	page_list commands = { 0 };
 
 	vec_keep(write, &writing->pages, advance(explorer, write));
@@ -218,9 +205,9 @@ writing_tick(struct explorer *explorer)
 }
 
 void
-explorer_quit(struct explorer *explorer)
+writing_quit(struct explorer *explorer)
 {
-	struct writing *writing = &explorer->writing;
+	struct writing *writing = explorer->writing;
 	page_list commands = { 0 };
 
 	list_writing_commands(explorer, &commands);
@@ -240,7 +227,7 @@ tell_dropped(struct explorer *explorer, const char *path)
 	struct text message = { 0 };
 
 	text_printf(&message, "%s was not written, since the explorer was left first", path);
-	complain(&explorer->session->settings, message.data);
+	batch_complain(&explorer->session->settings, message.data);
 	text_free(&message);
 }
 
@@ -257,15 +244,15 @@ writing_end(struct explorer *explorer)
 		if (!background_has_begun(&job->background))
 			tell_dropped(explorer, job_argument(job, 0));
 		else if (!background_finish(&job->background, &err))
-			complain(&explorer->session->settings, err.message);
+			batch_complain(&explorer->session->settings, err.message);
 	}
-	vec_each (write, &explorer->writing.pages) {
+	vec_each (write, &explorer->writing->pages) {
 		if (write->page)
 			tell_dropped(explorer, write->path);
 		else if (!background_finish(&write->writer, &err))
-			complain(&explorer->session->settings, err.message);
+			batch_complain(&explorer->session->settings, err.message);
 		page_write_free(write);
 	}
 	vec_free(&commands);
-	vec_free(&explorer->writing.pages);
+	vec_free(&explorer->writing->pages);
 }

@@ -22,9 +22,8 @@ struct writing { /* all zeroes is idle */
 /* Writes the page in view, as soon as it has its whole answer. */
 bool writing_start(struct explorer *explorer, const char *path, struct error *err);
 int64_t writing_tick(struct explorer *explorer); /* returns when to call it again */
-/* Whether the page's command has a file still to write. It goes on, even if nobody looks. */
-bool page_is_writing(const struct page *page);
+
 /* Quits once every file is written; or at once, if asked twice in a row. */
-void explorer_quit(struct explorer *explorer);
+void writing_quit(struct explorer *explorer);
 /* On the way out: waits for pages that are being written, and says what is dropped. */
 void writing_end(struct explorer *explorer);

@@ -39,7 +39,10 @@ LAYERS = """
     command
     ui/screen
     ui/pane
-    ui ui/views ui/map
+    ui/common
+    ui/map
+    ui/views
+    ui
 """
 RANKS = {folder: rank for rank, line in enumerate(LAYERS.splitlines()) for folder in line.split()}
 SOURCES = [path for top in ("src", "ui") for path in (ROOT / top).rglob("*.[ch]")]
@@ -70,3 +73,41 @@ def test_no_folder_holds_more_than_20_c_files():
 def test_code_above_the_model_asks_what_the_source_can_do():
     assert [str(path) for path in SOURCES if RANKS[folder_of(path)] > RANKS["live"]
             and "->scheduler" in path.read_text()] == []
+
+
+def ui_files():
+    """Each file of ui with its header, by the path that they share."""
+    texts = {}
+    for path in SOURCES:
+        if ROOT / "ui" in path.parents:
+            name = str(path.relative_to(ROOT).with_suffix(""))
+            texts[name] = texts.get(name, "") + re.sub(r"(?s)/\*.*?\*/", "", path.read_text())
+    return texts
+
+
+def public_functions(text):
+    return re.findall(r"(?m)^(?!static)[a-z].*\n(\w+)\(", text)
+
+
+def test_the_files_of_ui_neither_call_nor_include_each_other_in_a_cycle():
+    texts = ui_files()
+    homes = {function: name for name, text in texts.items() for function in public_functions(text)}
+    uses = {name: ({homes[word] for word in re.findall(r"\w+", text) if word in homes} |
+                   set(re.findall(r'#include "(ui/.+)\.h"', text))) - {name}
+            for name, text in texts.items()}
+    assert "ui/navigate" in uses["ui/actions"]
+
+    # Take away the files that use none of the rest. What stays is in a cycle, or above one.
+    while lowest := [name for name, used in uses.items() if not used & uses.keys()]:
+        for name in lowest:
+            del uses[name]
+    assert {name: used & uses.keys() for name, used in uses.items()} == {}
+
+
+def test_a_header_of_ui_declares_its_own_file_s_functions_which_carry_its_name():
+    for name in ui_files().keys() - {"ui/main"}:
+        source, header = ROOT / f"{name}.c", ROOT / f"{name}.h"
+        defined = public_functions(source.read_text()) if source.exists() else []
+        declared = re.findall(r"(?m)^(?!static|typedef)[a-z][\w *]*[ *](\w+)\(", header.read_text())
+        assert sorted(declared) == sorted(defined), name
+        assert [each for each in defined if not each.startswith(source.stem)] == [], name

@@ -2,7 +2,7 @@
 
 #include "command/diagnose/problems.h"
 #include "fabric/scope/scope.h"
-#include "ui/page.h"
+#include "ui/common/page.h"
 
 /* The old values stay until they are measured again, so that the map does not blink. */
 static void
@@ -55,11 +55,11 @@ next_colour(struct fabric_map *map)
 const struct trouble *
 fabric_map_trouble(const struct fabric_map *map, const struct shape_switch *at)
 {
-	const struct trouble *worst = trouble_at(map->explorer, at->node);
+	const struct trouble *worst = troubles_at(&map->explorer->troubles, at->node);
 
 	for (size_t plane = 0; at->box->has_planes && plane < at->box->chips.count; plane++) {
 		const struct trouble *found =
-			trouble_at(map->explorer, at->box->chips.items[plane]);
+			troubles_at(&map->explorer->troubles, at->box->chips.items[plane]);
 
 		if (found && (!worst || found->tone > worst->tone))
 			worst = found;
@@ -228,18 +228,17 @@ go_to_trouble(struct fabric_map *map)
 	explorer_say(map->explorer, TONE_PLAIN, "No switch on this map has a problem.");
 }
 
-static void
+static struct reaction
 follow(struct fabric_map *map)
 {
-	struct jump place = fabric_map_selection(map);
+	struct jump jump = fabric_map_selection(map);
 
-	if (place.kind)
-		explorer_jump(map->explorer, place);
-	else if (map->finding)
-		explorer_push(map->explorer, explorer_tab(map->explorer, TAB_PROBLEMS));
+	if (!jump.kind && map->finding)
+		return (struct reaction){ REACT_OPEN_TAB, .tab = TAB_PROBLEMS };
+	return reaction_jump(jump);
 }
 
-bool
+struct reaction
 fabric_map_act(struct fabric_map *map, enum action action)
 {
 	const struct map_layout *layout = &map->layout;
@@ -250,34 +249,33 @@ fabric_map_act(struct fabric_map *map, enum action action)
 	case ACTION_DOWN:
 	case ACTION_LEFT:
 	case ACTION_RIGHT:
-		return move_cursor(map, action);
+		return reaction_done_if(move_cursor(map, action));
 	case ACTION_FIRST:
 	case ACTION_PAGE_UP:
 		map->node = NULL;
 		map->finding = 0;
-		return true;
+		return REACTION_DONE;
 	case ACTION_LAST:
 		if (layout->cells.count)
 			put_cursor(map, vec_last(&layout->cells));
-		return true;
+		return REACTION_DONE;
 	case ACTION_PAGE_DOWN:
 		map->finding = MIN(map->worst.count, 1);
-		return true;
+		return REACTION_DONE;
 	case ACTION_NEXT_MATCH:
 		go_to_trouble(map);
-		return true;
+		return REACTION_DONE;
 	case ACTION_SORT:
 		next_colour(map);
-		return true;
+		return REACTION_DONE;
 	case ACTION_FOLLOW:
-		follow(map);
-		return true;
+		return follow(map);
 	default:
-		return false;
+		return REACTION_IGNORED;
 	}
 }
 
-void
+struct reaction
 fabric_map_click(struct fabric_map *map, int y, int x)
 {
 	fabric_map_list_worst(map);
@@ -286,11 +284,11 @@ fabric_map_click(struct fabric_map *map, int y, int x)
 
 		map->finding = (size_t)(y - map->worst_box.y) + 1;
 		if (map->finding == before)
-			follow(map);
-		return;
+			return follow(map);
+		return REACTION_DONE;
 	}
 	if (!box_holds(map->cells_box, y, x))
-		return;
+		return REACTION_DONE;
 	y += map->top - map->cells_box.y;
 	x -= map->cells_box.x;
 	vec_each (cell, &map->layout.cells) {
@@ -301,9 +299,10 @@ fabric_map_click(struct fabric_map *map, int y, int x)
 
 		put_cursor(map, cell);
 		if (again)
-			follow(map);
-		return;
+			return follow(map);
+		return REACTION_DONE;
 	}
+	return REACTION_DONE;
 }
 
 void

@@ -3,7 +3,7 @@
 
 #include "diagnose/finding.h"
 #include "shape/census.h"
-#include "ui/explorer.h"
+#include "ui/common/explorer.h"
 #include "ui/map/layout.h"
 
 enum map_colour { COLOUR_PROBLEMS, COLOUR_LOAD, COLOUR_ERRORS, COLOUR_COUNT };
@@ -36,9 +36,9 @@ struct fabric_map { /* set `explorer`, and zero the rest */
 
 /* Shows that part of the shape from now on. Cheap if neither has changed. */
 void fabric_map_show(struct fabric_map *map, struct shape *shape, struct map_part part);
-/* False if the action means nothing here, or would leave the map by its left edge. */
-bool fabric_map_act(struct fabric_map *map, enum action action);
-void fabric_map_click(struct fabric_map *map, int y, int x);
+/* Ignores an action that would leave the map by its left edge. */
+struct reaction fabric_map_act(struct fabric_map *map, enum action action);
+struct reaction fabric_map_click(struct fabric_map *map, int y, int x);
 struct jump fabric_map_selection(struct fabric_map *map);
 void fabric_map_free(struct fabric_map *map);
 

@@ -16,7 +16,7 @@ enum {
 static const size_t folds[] = { 2, 3, 4, 5, 8, 10, 16, 20, 32, 64 };
 
 const char *
-name_tail(const char *name, unsigned words)
+layout_name_tail(const char *name, unsigned words)
 {
 	const char *at = name + strlen(name);
 
@@ -38,7 +38,7 @@ tails_differ(const switch_list *switches, unsigned words)
 	bool differ = true;
 
 	vec_each (at, switches) {
-		const char *tail = name_tail((*at)->name, words);
+		const char *tail = layout_name_tail((*at)->name, words);
 
 		differ &= strlen(tail) >= LEAST_TAIL && !map_get(&seen, hash_string(tail));
 		map_put(&seen, hash_string(tail), *at);
@@ -58,11 +58,11 @@ measure_names(struct band *band)
 		if (tails_differ(&band->switches, words))
 			band->tail_words = words;
 	vec_each (at, &band->switches) {
-		const char *tail = name_tail((*at)->name, band->tail_words);
+		const char *tail = layout_name_tail((*at)->name, band->tail_words);
 
-		band->name_width[0] = MAX(band->name_width[0], text_columns((*at)->name));
+		band->name_width[0] = MAX(band->name_width[0], draw_width((*at)->name));
 		band->name_width[1] =
-			MAX(band->name_width[1], text_columns(tail) + (tail != (*at)->name));
+			MAX(band->name_width[1], draw_width(tail) + (tail != (*at)->name));
 	}
 }
 

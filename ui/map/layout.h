@@ -59,5 +59,5 @@ void layout_choose(struct map_layout *layout, const struct shape *shape, struct 
 void layout_fit(struct map_layout *layout, int width, int height);
 int layout_cell_width(const struct band *band);
 /* The last `words` words of a name. */
-const char *name_tail(const char *name, unsigned words);
+const char *layout_name_tail(const char *name, unsigned words);
 void layout_free(struct map_layout *layout);

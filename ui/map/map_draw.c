@@ -55,7 +55,7 @@ mark_of(const struct fabric_map *map, const struct shape_switch *at, bool is_lit
 	else
 		mark = (struct mark){
 			GLYPH_SWITCH,
-			theme.tones[map->explorer->problems_are_known ? TONE_GOOD : TONE_DIM]
+			theme.tones[map->explorer->troubles.are_known ? TONE_GOOD : TONE_DIM]
 		};
 	if (is_lit)
 		mark.look |= A_UNDERLINE | A_BOLD;
@@ -112,7 +112,8 @@ draw_cell(const struct fabric_map *map, const struct map_cell *cell, struct pen 
 	if (style > CELLS_TAILS)
 		return;
 
-	const char *name = name_tail(at->name, style == CELLS_TAILS ? cell->band->tail_words : 0);
+	const char *name =
+		layout_name_tail(at->name, style == CELLS_TAILS ? cell->band->tail_words : 0);
 
 	if (style == CELLS_NAMED)
 		draw_text(&pen, selected ? name_look : A_NORMAL, " ");
@@ -208,12 +209,12 @@ draw_no_problems(const struct fabric_map *map, struct pen pen)
 {
 	if (!map->explorer->fabric->discovered)
 		draw_text(&pen, theme.tones[TONE_DIM], "Tiers and checks follow discovery.");
-	else if (!map->explorer->problems_are_known)
+	else if (!map->explorer->troubles.are_known)
 		draw_text(&pen, theme.tones[TONE_DIM], "The checks are running.");
-	else if (map->explorer->some_are_unchecked ||
+	else if (map->explorer->troubles.some_are_unchecked ||
 		 age_of_model(map->explorer->session, NULL) == AGE_OUT_OF_DATE)
 		draw_text(&pen, theme.tones[TONE_WARNING], "Could not tell: view 3 says why.");
-	else if (!map->explorer->has_checked_errors)
+	else if (!map->explorer->troubles.has_checked_errors)
 		draw_text(&pen, theme.tones[TONE_PLAIN], "No problems found in the cabling here.");
 	else
 		draw_text(&pen, theme.tones[TONE_GOOD], "No problems found here.");

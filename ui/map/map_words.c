@@ -21,14 +21,15 @@ tally_hosts(const struct fabric_map *map, const host_list *hosts, struct host_wo
 {
 	size_t count = 0;
 
-	if (!map->part.scope && !map->explorer->troubles.count)
+	if (!map->part.scope && !map->explorer->troubles.marks.count)
 		return hosts->count;
 	vec_each (host, hosts) {
 		enum tone tone = TONE_PLAIN;
 		bool is_shown = !map->part.scope;
 
 		vec_each (adapter, &(*host)->adapters) {
-			const struct trouble *trouble = trouble_at(map->explorer, (*adapter)->node);
+			const struct trouble *trouble =
+				troubles_at(&map->explorer->troubles, (*adapter)->node);
 
 			is_shown |= scope_has_node(map->part.scope, (*adapter)->node);
 			if (trouble)
@@ -151,7 +152,7 @@ map_words_draw_finding(struct pen *pen, attr_t look, const struct finding *findi
 {
 	const struct target *end = finding->ends.items;
 
-	if (text_columns(finding->message) <= pen->end - pen->x || !finding->subject ||
+	if (draw_width(finding->message) <= pen->end - pen->x || !finding->subject ||
 	    !finding->ends.count || !end->port)
 		draw_text(pen, look, finding->message);
 	else

@@ -1,6 +1,8 @@
-/* The bytes behind a pane's selected line. The cursor leads from a field to its bytes, and back. */
+#include "ui/pane/pane_bytes.h"
+
 #include "mad/bits.h"
-#include "ui/pane/pane.h"
+#include "ui/pane/pane_cursor.h"
+#include "ui/pane/pane_lines.h"
 
 enum {
 	OFFSET_WIDTH = 4,
@@ -19,10 +21,10 @@ struct source {
 static struct source
 source_of(struct pane *pane, size_t number)
 {
-	struct line line = pane_line(pane, number);
+	struct line line = pane_lines_at(pane, number);
 
 	if (line.block && line.block->kind == BLOCK_ROWS) {
-		pane_line_id(pane, line);
+		pane_lines_id(pane, line);
 		return (struct source){ pane->row.bytes, NULL, pane->row.bytes ? pane->row.size : 0,
 					pane->row.bit, pane->row.bits };
 	}
@@ -50,7 +52,7 @@ width_for(int bytes_a_line)
 }
 
 struct box
-pane_place_bytes(struct pane *pane, struct box *box)
+pane_bytes_place(struct pane *pane, struct box *box)
 {
 	if (!pane->shows_bytes)
 		return (struct box){ 0 };
@@ -110,7 +112,7 @@ draw_bytes_line(const struct pane *pane, struct source source, size_t first, str
 }
 
 void
-pane_draw_bytes(struct pane *pane, struct box box)
+pane_bytes_draw(struct pane *pane, struct box box)
 {
 	struct source source = source_of(pane, pane->cursor);
 	size_t across = (size_t)pane->bytes_a_line, lines = (source.size + across - 1) / across;
@@ -146,7 +148,7 @@ pane_draw_bytes(struct pane *pane, struct box box)
 static void
 select_field(struct pane *pane)
 {
-	const struct block *block = pane_line(pane, pane->cursor).block;
+	const struct block *block = pane_lines_at(pane, pane->cursor).block;
 	const uint8_t *bytes = source_of(pane, pane->cursor).bytes;
 	size_t reach = block->kind == BLOCK_ROWS ? NEARBY_ROWS : pane->line_count;
 	size_t best = pane->cursor, narrowest = SIZE_MAX;
@@ -161,17 +163,17 @@ select_field(struct pane *pane)
 			narrowest = MAX(source.bits, 8);
 		}
 	}
-	pane_select(pane, best);
+	pane_cursor_select(pane, best);
 }
 
 bool
-pane_has_bytes(struct pane *pane)
+pane_bytes_are_shown(struct pane *pane)
 {
 	return pane->shows_bytes && source_of(pane, pane->cursor).size;
 }
 
 bool
-pane_move_in_bytes(struct pane *pane, enum action action)
+pane_bytes_move(struct pane *pane, enum action action)
 {
 	size_t size = source_of(pane, pane->cursor).size,
 	       across = (size_t)MAX(pane->bytes_a_line, 1);
@@ -180,10 +182,8 @@ pane_move_in_bytes(struct pane *pane, enum action action)
 	if (!size)
 		return pane->bytes_have_focus = false;
 	if (action == ACTION_LEFT || action == ACTION_RIGHT)
-		move_by_action(action == ACTION_LEFT ? ACTION_UP : ACTION_DOWN, size, 1,
-			       &pane->byte);
-	else if (move_by_action(action, (size + across - 1) / across, pane->bytes_box.height,
-				&line))
+		scroll_move(action == ACTION_LEFT ? ACTION_UP : ACTION_DOWN, size, 1, &pane->byte);
+	else if (scroll_move(action, (size + across - 1) / across, pane->bytes_box.height, &line))
 		pane->byte = MIN(line * across + pane->byte % across, size - 1);
 	else
 		return false;
@@ -192,7 +192,7 @@ pane_move_in_bytes(struct pane *pane, enum action action)
 }
 
 void
-pane_click_bytes(struct pane *pane, int y, int x)
+pane_bytes_click(struct pane *pane, int y, int x)
 {
 	int across = x - pane->bytes_box.x, text_at = width_for(pane->bytes_a_line);
 	int column = across >= text_at ? across - text_at : MAX(across - OFFSET_WIDTH, 0) / 3;

@@ -1,13 +1,15 @@
-/* Fitting a table's columns into the width of the pane. */
+#include "ui/pane/pane_columns.h"
+
 #include <string.h>
 
 #include "print/render.h"
+#include "ui/pane/pane_lines.h"
 #include "ui/pane/pane_query.h"
 
 enum { ROWS_MEASURED = 100, ROOMY_NAME = 16, LONGEST_NAME = 44, NARROWEST = 5 };
 
 bool
-cell_has_gloss(const struct row *row, size_t column)
+pane_columns_has_gloss(const struct row *row, size_t column)
 {
 	return row->cells[column].type == CELL_NUMBER &&
 	       cell_shown(row, column)[strspn(cell_shown(row, column), "0123456789")] == ' ';
@@ -18,7 +20,7 @@ measure_row(struct pane *pane, const struct table *table, size_t index, struct w
 {
 	struct text cell = { 0 };
 
-	pane_fill_row(pane, table, index);
+	pane_lines_fill_row(pane, table, index);
 	for (size_t c = 0; c < table->column_count; c++) {
 		if (!table->columns[c].title)
 			continue;
@@ -28,7 +30,8 @@ measure_row(struct pane *pane, const struct table *table, size_t index, struct w
 
 		widths->natural[c] =
 			MAX(widths->natural[c], MAX(width, (int)strlen(table->columns[c].title)));
-		if (table->columns[c].flags & COLUMN_GLOSSED && cell_has_gloss(&pane->row, c))
+		if (table->columns[c].flags & COLUMN_GLOSSED &&
+		    pane_columns_has_gloss(&pane->row, c))
 			width = (int)strlen(cell_value(&pane->row, c));
 		widths->bare[c] =
 			MAX(widths->bare[c], MAX(width, (int)strlen(table->columns[c].title)));
@@ -126,7 +129,7 @@ fit_columns(const struct table *table, struct widths *widths, int room)
 }
 
 void
-pane_fit_table(struct pane *pane, const struct block *block, size_t end, int room)
+pane_columns_fit(struct pane *pane, const struct block *block, size_t end, int room)
 {
 	const struct table *table = &block->section->table;
 	struct widths *widths = &pane->widths.items[block->number];
@@ -138,7 +141,7 @@ pane_fit_table(struct pane *pane, const struct block *block, size_t end, int roo
 	}
 	for (size_t number = MAX(block->first, pane->top);
 	     number < MIN(block->first + block->count, end); number++) {
-		measure_row(pane, table, pane_line(pane, number).index, widths);
+		measure_row(pane, table, pane_lines_at(pane, number).index, widths);
 		for (size_t c = 0; c < widths->count; c++)
 			if (pane->row.cells[c].is_name && table->columns[c].title)
 				vec_push(&pane->names, arena_string(&pane->name_texts,
@@ -149,4 +152,23 @@ pane_fit_table(struct pane *pane, const struct block *block, size_t end, int roo
 			widths->natural[c] = 0;
 	widths->sort_column = pane_query_sort_column(pane, block);
 	fit_columns(table, widths, room);
+}
+
+const struct column *
+pane_columns_title_at(const struct pane *pane, int y, int x)
+{
+	const struct block *block =
+		pane_lines_at(pane, pane->top + (size_t)(y - pane->box.y)).block;
+
+	if (!block || !box_holds(pane->box, y, x) ||
+	    (block->kind != BLOCK_TITLES && (block->kind != BLOCK_ROWS || y != pane->box.y)))
+		return NULL;
+
+	const struct widths *widths = &pane->widths.items[block->number];
+
+	x -= pane->box.x + MARGIN;
+	for (size_t c = 0; c < MIN(widths->count, block->section->table.column_count); c++)
+		if (widths->fitted[c] && (x -= widths->fitted[c] + widths->gap) < 0)
+			return &block->section->table.columns[c];
+	return NULL;
 }

@@ -1,12 +1,17 @@
-/* Drawing the lines of a pane that are in view. */
+#include "ui/pane/pane_draw.h"
+
 #include <ctype.h>
 #include <string.h>
 
 #include "print/render.h"
+#include "ui/pane/pane_bytes.h"
+#include "ui/pane/pane_columns.h"
+#include "ui/pane/pane_cursor.h"
+#include "ui/pane/pane_fields.h"
+#include "ui/pane/pane_lines.h"
+#include "ui/pane/pane_marks.h"
 #include "ui/pane/pane_query.h"
 #include "ui/screen/name.h"
-
-enum { MARGIN = 1, WIDEST_NAME = 26, WIDEST_VALUE = 44 };
 
 /* How one line is drawn. A selected line has one look throughout. */
 struct stroke {
@@ -66,24 +71,6 @@ draw_titles(struct pane *pane, const struct block *block, struct pen pen)
 	}
 }
 
-const struct column *
-pane_title_at(const struct pane *pane, int y, int x)
-{
-	const struct block *block = pane_line(pane, pane->top + (size_t)(y - pane->box.y)).block;
-
-	if (!block || !box_holds(pane->box, y, x) ||
-	    (block->kind != BLOCK_TITLES && (block->kind != BLOCK_ROWS || y != pane->box.y)))
-		return NULL;
-
-	const struct widths *widths = &pane->widths.items[block->number];
-
-	x -= pane->box.x + MARGIN;
-	for (size_t c = 0; c < MIN(widths->count, block->section->table.column_count); c++)
-		if (widths->fitted[c] && (x -= widths->fitted[c] + widths->gap) < 0)
-			return &block->section->table.columns[c];
-	return NULL;
-}
-
 static void
 add_help(struct pane *pane, const char *words)
 {
@@ -119,13 +106,13 @@ draw_row_cell(struct pane *pane, const struct stroke *stroke, struct pen pen,
 		draw_text(&gap, look = look_of(stroke, fault), "!");
 	}
 	if (cell->is_name)
-		return draw_name(&pen, look, cell_shown(row, c), pane->names.items,
+		return name_draw(&pen, look, cell_shown(row, c), pane->names.items,
 				 pane->names.count);
 
 	int excess = render_cell(&escaped, row, c, theme.charset) - (pen.end - pen.x);
 	const char *shown = text_string(&escaped);
 
-	if (excess > 0 && column->flags & COLUMN_GLOSSED && cell_has_gloss(row, c))
+	if (excess > 0 && column->flags & COLUMN_GLOSSED && pane_columns_has_gloss(row, c))
 		shown = cell_value(row, c);
 	/* A chart keeps its newest end. */
 	if (cell->type == CELL_SPARK && excess > 0)
@@ -179,49 +166,6 @@ draw_fact(struct pane *pane, struct line line, struct stroke *stroke)
 		add_help(pane, cell_shown(&pane->row, line.index));
 }
 
-int
-pane_name_width(const struct tree *tree, int room)
-{
-	int width = 0;
-
-	vec_each (item, &tree->items)
-		if (item->kind != ITEM_GROUP)
-			width = MAX(width, (int)strlen(item->name));
-	return MIN(width, MIN(MAX(WIDEST_NAME, room / 3), room * 2 / 5)) + COLUMN_GAP;
-}
-
-static int
-here_width(const struct tree *tree, int room)
-{
-	return MIN((room - pane_name_width(tree, room)) / 2, WIDEST_VALUE);
-}
-
-enum far_place
-pane_far_place(const struct section *section, size_t index, int room)
-{
-	const struct tree *tree = &section->tree, *far = &section->far_tree;
-
-	if (index >= far->items.count)
-		return FAR_NOWHERE;
-
-	const struct item *item = &tree->items.items[index];
-	int mark = item->mismatch ? 2 : 0, half = here_width(tree, room);
-	struct text here = { 0 }, there = { 0 };
-	enum far_place place = FAR_BELOW;
-
-	item_describe(&here, tree, item);
-	item_describe(&there, far, &far->items.items[index]);
-	if (item->kind == ITEM_GROUP ||
-	    (mark + text_columns(text_string(&here)) < half &&
-	     mark + text_columns(text_string(&there)) <= room - pane_name_width(tree, room) - half))
-		place = FAR_BESIDE;
-	else if (!there.length || !strcmp(text_string(&here), there.data))
-		place = FAR_NOWHERE;
-	text_free(&here);
-	text_free(&there);
-	return place;
-}
-
 static void
 draw_value(struct pane *pane, struct pen pen, const struct stroke *stroke, const struct tree *tree,
 	   size_t index)
@@ -272,11 +216,12 @@ draw_item(struct pane *pane, struct line line, struct stroke *stroke)
 	const struct item *item = &tree->items.items[line.index];
 	int room = stroke->pen.end - stroke->pen.x;
 	bool is_group = item->kind == ITEM_GROUP;
-	bool has_far = pane_far_place(line.block->section, line.index, room) == FAR_BESIDE;
+	bool has_far = pane_fields_far_place(line.block->section, line.index, room) == FAR_BESIDE;
 	struct pen name =
-		pen_take(&stroke->pen, is_group && !has_far ? text_columns(item->name) + COLUMN_GAP
-							    : pane_name_width(tree, room));
-	struct pen here = has_far ? pen_take(&stroke->pen, here_width(tree, room)) : stroke->pen;
+		pen_take(&stroke->pen, is_group && !has_far ? draw_width(item->name) + COLUMN_GAP
+							    : pane_fields_name_width(tree, room));
+	struct pen here =
+		has_far ? pen_take(&stroke->pen, pane_fields_value_width(tree, room)) : stroke->pen;
 
 	if (stroke->selection && !is_group)
 		text_printf(&pane->help, "%s: %s%s", item->name,
@@ -304,7 +249,7 @@ draw_item(struct pane *pane, struct line line, struct stroke *stroke)
 static void
 draw_line(struct pane *pane, size_t number, struct pen pen, bool focused)
 {
-	struct line line = pane_line(pane, number);
+	struct line line = pane_lines_at(pane, number);
 	struct stroke stroke = { .pen = pen };
 
 	if (line.block->kind == BLOCK_TITLES) {
@@ -312,7 +257,7 @@ draw_line(struct pane *pane, size_t number, struct pen pen, bool focused)
 		return;
 	}
 	stroke.changed = line.block->kind != BLOCK_TEXT &&
-			 pane_is_marked(pane, line.block, pane_line_id(pane, line));
+			 pane_marks_has(pane, line.block, pane_lines_id(pane, line));
 	if (number == pane->cursor && focused &&
 	    (line.block->kind != BLOCK_TEXT || pane->pin == PIN_NONE))
 		stroke.selection =
@@ -339,7 +284,7 @@ draw_line(struct pane *pane, size_t number, struct pen pen, bool focused)
 void
 pane_draw(struct pane *pane, struct box box, bool focused)
 {
-	struct box bytes_box = pane_place_bytes(pane, &box);
+	struct box bytes_box = pane_bytes_place(pane, &box);
 	int room = MAX(box.width - MARGIN, 1);
 
 	pane->box = box;
@@ -347,18 +292,18 @@ pane_draw(struct pane *pane, struct box box, bool focused)
 	arena_free(&pane->name_texts);
 	text_clear(&pane->help);
 	if (pane->laid_out_for != room) {
-		pane_lay_out(pane, room);
-		pane_settle_cursor(pane);
+		pane_lines_lay_out(pane, room);
+		pane_cursor_settle(pane);
 	}
 	pane->top = scroll_to_show(pane->top, pane->cursor, pane->line_count, box.height, 1);
 
 	size_t end = MIN(pane->top + (size_t)box.height, pane->line_count);
-	const struct block *first = pane_line(pane, pane->top).block;
+	const struct block *first = pane_lines_at(pane, pane->top).block;
 
 	vec_each (block, &pane->blocks)
 		if (block->kind == BLOCK_ROWS && block->first <= end &&
 		    block->first + block->count > pane->top)
-			pane_fit_table(pane, block, end, room);
+			pane_columns_fit(pane, block, end, room);
 	for (size_t number = pane->top; number < end; number++)
 		draw_line(pane, number, pen_in(box, (int)(number - pane->top)), focused);
 	/* A table's titles stay in view, over its first line. */
@@ -366,5 +311,5 @@ pane_draw(struct pane *pane, struct box box, bool focused)
 	    first[-1].kind == BLOCK_TITLES && pane->cursor != pane->top)
 		draw_titles(pane, first, pen_in(box, 0));
 	if (pane->shows_bytes)
-		pane_draw_bytes(pane, bytes_box);
+		pane_bytes_draw(pane, bytes_box);
 }

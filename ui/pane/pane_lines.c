@@ -1,15 +1,16 @@
-/* A report as numbered lines, and the filter that narrows them. Rows are made only on demand. */
+#include "ui/pane/pane_lines.h"
+
 #include <string.h>
 
 #include "base/slice.h"
 #include "base/units.h"
 #include "print/render.h"
-#include "ui/pane/pane.h"
+#include "ui/pane/pane_fields.h"
 
 enum { MOST_VERBATIM_LINES = 2000, MOST_ROWS_SAMPLED = 2048 };
 
 struct line
-pane_line(const struct pane *pane, size_t number)
+pane_lines_at(const struct pane *pane, size_t number)
 {
 	size_t low = 0, high = pane->blocks.count;
 
@@ -33,29 +34,29 @@ pane_line(const struct pane *pane, size_t number)
 }
 
 void
-pane_fill_row(struct pane *pane, const struct table *table, size_t index)
+pane_lines_fill_row(struct pane *pane, const struct table *table, size_t index)
 {
 	pane->row.unwanted = ~table_shown_columns(table);
 	table_row(table, index, &pane->row);
 }
 
 uint64_t
-pane_line_id(struct pane *pane, struct line line)
+pane_lines_id(struct pane *pane, struct line line)
 {
 	if (line.block->kind == BLOCK_FACTS)
-		pane_fill_row(pane, &line.block->section->table, 0);
+		pane_lines_fill_row(pane, &line.block->section->table, 0);
 	if (line.block->kind != BLOCK_ROWS)
 		return line.index;
-	pane_fill_row(pane, &line.block->section->table, line.index);
+	pane_lines_fill_row(pane, &line.block->section->table, line.index);
 	return pane->row.id;
 }
 
 void
-pane_line_text(struct pane *pane, struct line line, const char *separator, struct text *out)
+pane_lines_text(struct pane *pane, struct line line, const char *separator, struct text *out)
 {
 	const struct section *section = line.block->section;
 
-	pane_line_id(pane, line);
+	pane_lines_id(pane, line);
 	if (line.block->kind == BLOCK_TEXT) {
 		text_add(out, line.block->text);
 	} else if (line.block->kind == BLOCK_ITEMS) {
@@ -87,7 +88,7 @@ number_lines(struct pane *pane)
 }
 
 bool
-pane_work(struct pane *pane)
+pane_lines_work(struct pane *pane)
 {
 	struct time_slice slice = slice_begin();
 	bool has_more = false, has_new_complaint = false;
@@ -105,7 +106,7 @@ pane_work(struct pane *pane)
 	}
 	number_lines(pane);
 	if (has_new_complaint)
-		pane_lay_out(pane, pane->laid_out_for);
+		pane_lines_lay_out(pane, pane->laid_out_for);
 	return has_more;
 }
 
@@ -158,7 +159,7 @@ unknown_columns(struct pane *pane, const struct table *table)
 			open |= UINT64_C(1) << c;
 	for (size_t index = 0; open && index < table->row_count;
 	     index += table->row_count / MOST_ROWS_SAMPLED + 1) {
-		pane_fill_row(pane, table, index);
+		pane_lines_fill_row(pane, table, index);
 		for (size_t c = 0; c < table->column_count; c++) {
 			if (pane->row.cells[c].blank == BLANK_NOT)
 				open &= ~(UINT64_C(1) << c);
@@ -213,7 +214,7 @@ add_facts(struct pane *pane, size_t number, const struct table *table, int width
 	struct block *block = add_block(pane, BLOCK_FACTS, number, 0);
 
 	block->filtered = true;
-	pane_fill_row(pane, table, 0);
+	pane_lines_fill_row(pane, table, 0);
 	for (uint32_t c = 0; c < table->column_count; c++)
 		if (table->columns[c].title && pane->row.cells[c].type != CELL_ABSENT)
 			vec_push(&block->kept, c);
@@ -228,7 +229,7 @@ add_far_line(struct pane *pane, size_t number, size_t index, int width)
 	struct text value = { 0 }, line = { 0 };
 
 	item_describe(&value, &section->far_tree, item);
-	text_printf(&line, "%*s %s", pane_name_width(&section->tree, width) - 1,
+	text_printf(&line, "%*s %s", pane_fields_name_width(&section->tree, width) - 1,
 		    "far end: ", item->mismatch ? "! " : "");
 	escape_text(&line, text_string(&value), theme.charset);
 	block->text = arena_take(&pane->lines, &line);
@@ -246,7 +247,7 @@ search_items(struct pane *pane, struct block *block)
 	for (uint32_t index = 0; index < block->total; index++) {
 		text_clear(&words);
 		text_printf(&words, "%s ", block->section->tree.items.items[index].name);
-		pane_line_text(pane, (struct line){ block, index }, " ", &words);
+		pane_lines_text(pane, (struct line){ block, index }, " ", &words);
 		if (table_query_finds_words(&pane->query, words.data))
 			vec_push(&block->kept, index);
 	}
@@ -263,7 +264,8 @@ add_tree(struct pane *pane, size_t number, const struct tree *tree, int width)
 	vec_each (note, &tree->notes)
 		add_text(pane, number, TONE_WARNING, *note, width);
 	for (size_t index = 0; !pane->query.words && index < tree->items.count; index++) {
-		if (pane_far_place(pane->report->sections.items[number], index, width) != FAR_BELOW)
+		if (pane_fields_far_place(pane->report->sections.items[number], index, width) !=
+		    FAR_BELOW)
 			continue;
 		add_block(pane, BLOCK_ITEMS, number, index + 1 - shown)->skipped = shown;
 		add_far_line(pane, number, index, width);
@@ -325,7 +327,7 @@ query_is_sound(const struct pane *pane, struct error *err)
 }
 
 void
-pane_lay_out(struct pane *pane, int width)
+pane_lines_lay_out(struct pane *pane, int width)
 {
 	const struct report *report = pane->report;
 
@@ -362,7 +364,7 @@ pane_lay_out(struct pane *pane, int width)
 	}
 	while (pane->widths.count < report->sections.count)
 		vec_push(&pane->widths, (struct widths){ 0 });
-	pane_work(pane);
+	pane_lines_work(pane);
 }
 
 static size_t
@@ -380,9 +382,9 @@ count_matches(const struct pane *pane)
 }
 
 void
-pane_position(const struct pane *pane, struct text *out)
+pane_lines_position(const struct pane *pane, struct text *out)
 {
-	const struct block *block = pane_line(pane, pane->cursor).block;
+	const struct block *block = pane_lines_at(pane, pane->cursor).block;
 	struct error err;
 
 	if (pane->filter && pane->report && !query_is_sound(pane, &err)) {

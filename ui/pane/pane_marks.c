@@ -1,5 +1,6 @@
-/* What has changed in a pane since it was last read. */
-#include "ui/pane/pane.h"
+#include "ui/pane/pane_marks.h"
+
+#include "ui/pane/pane_lines.h"
 
 /* A map's values are pointers, so `seen` is a set of keys: one for each line, one for its words. */
 static char present;
@@ -11,7 +12,7 @@ key_of(const struct block *block, uint64_t id)
 }
 
 bool
-pane_is_marked(const struct pane *pane, const struct block *block, uint64_t id)
+pane_marks_has(const struct pane *pane, const struct block *block, uint64_t id)
 {
 	return map_get(&pane->changed, key_of(block, id));
 }
@@ -30,7 +31,7 @@ survey(struct pane *pane, size_t most, struct map *lines, const struct map *befo
 			continue;
 		for (size_t index = 0; index < block->total; index++) {
 			text_clear(&words);
-			pane_line_text(pane, (struct line){ block, index }, " ", &words);
+			pane_lines_text(pane, (struct line){ block, index }, " ", &words);
 			if (block->kind == BLOCK_ROWS && pane->row.moves)
 				break;
 
@@ -50,7 +51,7 @@ survey(struct pane *pane, size_t most, struct map *lines, const struct map *befo
 }
 
 void
-pane_remember(struct pane *pane, size_t most)
+pane_marks_remember(struct pane *pane, size_t most)
 {
 	vec_each (block, &pane->blocks)
 		if (block->total > most)
@@ -61,7 +62,7 @@ pane_remember(struct pane *pane, size_t most)
 }
 
 size_t
-pane_mark_changes(struct pane *pane)
+pane_marks_update(struct pane *pane)
 {
 	struct map lines = { 0 };
 

@@ -1,5 +1,8 @@
 #include "ui/pane/pane_query.h"
 
+#include "ui/pane/pane_cursor.h"
+#include "ui/pane/pane_lines.h"
+
 static void
 choose_rows_again(struct pane *pane)
 {
@@ -43,14 +46,14 @@ pane_query_set_filter(struct pane *pane, const char *filter, bool is_being_typed
 	if (pane->filter && pane->pin == PIN_NONE)
 		pane->pin = PIN_START;
 	else if (!pane->filter && pane->pin == PIN_START && pane->line_count)
-		pane_select(pane, pane->cursor);
+		pane_cursor_select(pane, pane->cursor);
 	choose_rows_again(pane);
 }
 
 const struct block *
 pane_query_table(const struct pane *pane)
 {
-	const struct block *selected = pane_line(pane, pane->cursor).block;
+	const struct block *selected = pane_lines_at(pane, pane->cursor).block;
 
 	if (selected && selected->kind == BLOCK_ROWS)
 		return selected;

@@ -78,17 +78,8 @@ draw_repeat(struct pen *pen, attr_t look, const char *glyph, int times)
 		put(pen, look, glyph, strlen(glyph));
 }
 
-struct pen
-pen_take(struct pen *pen, int columns)
-{
-	struct pen part = { pen->y, pen->x, MIN(pen->x + MAX(columns, 0), pen->end) };
-
-	pen->x = MAX(part.end, pen->x);
-	return part;
-}
-
 int
-text_columns(const char *untrusted)
+draw_width(const char *untrusted)
 {
 	struct text escaped = { 0 };
 	int columns = escape_text(&escaped, untrusted, theme.charset);
@@ -125,12 +116,6 @@ draw_edge(struct pen pen, attr_t look, const char *const corners[2])
 	draw_repeat(&pen, look, corners[1], 1);
 }
 
-struct box
-frame_inside(struct box box)
-{
-	return (struct box){ box.y + 1, box.x + 1, MAX(box.height - 2, 0), MAX(box.width - 2, 0) };
-}
-
 void
 draw_clear(struct box box)
 {
@@ -161,17 +146,9 @@ draw_frame(struct box box, const char *title, const char *corner, bool focused)
 		draw_printf(&pen, focused ? theme.accent : A_NORMAL, " %s ", title);
 	if (corner && *corner) {
 		pen = pen_in(within, box.height - 1);
-		pen.x = MAX(pen.x, pen.end - text_columns(corner) - 3);
+		pen.x = MAX(pen.x, pen.end - draw_width(corner) - 3);
 		draw_printf(&pen, theme.tones[TONE_DIM], " %s ", corner);
 	}
-}
-
-struct box
-box_take_bottom(struct box *box, int lines)
-{
-	lines = MAX(MIN(lines, box->height), 0);
-	box->height -= lines;
-	return (struct box){ box->y + box->height, box->x, lines, box->width };
 }
 
 void

@@ -98,7 +98,7 @@ static const struct {
 };
 
 enum action
-key_action(int key)
+keys_action(int key)
 {
 	for (size_t group = 0; key && group < COUNT(groups); group++)
 		for (const struct binding *binding = groups[group].bindings; binding->action;
@@ -118,34 +118,6 @@ keys_add_help(struct report *report)
 		for (const struct binding *binding = groups[group].bindings; binding->action;
 		     binding++)
 			if (binding->shown)
-				report_term(report, 15, binding->shown, binding->help);
+				report_term(report, KEY_NAME_WIDTH, binding->shown, binding->help);
 	}
-}
-
-bool
-move_by_action(enum action action, size_t count, int page_height, size_t *position)
-{
-	size_t last = count ? count - 1 : 0;
-	size_t step =
-		action == ACTION_UP || action == ACTION_DOWN ? 1 : (size_t)MAX(page_height - 1, 1);
-
-	if (action == ACTION_UP || action == ACTION_PAGE_UP)
-		*position -= MIN(step, *position);
-	else if (action == ACTION_DOWN || action == ACTION_PAGE_DOWN)
-		*position = MIN(*position + step, last);
-	else if (action == ACTION_FIRST || action == ACTION_LAST)
-		*position = action == ACTION_FIRST ? 0 : last;
-	else
-		return false;
-	return true;
-}
-
-size_t
-scroll_to_show(size_t top, size_t cursor, size_t count, int height, size_t margin)
-{
-	size_t lines = (size_t)MAX(height, 1);
-
-	top = MIN(top, count - MIN(count, lines));
-	top = MIN(top, cursor - MIN(cursor, MIN(margin, lines - 1)));
-	return cursor >= top + lines ? cursor - lines + 1 : top;
 }

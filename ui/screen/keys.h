@@ -59,11 +59,7 @@ enum action {
 	ACTION_QUIT,
 };
 
-enum action key_action(int key);
-void keys_add_help(struct report *report);
+enum { KEY_NAME_WIDTH = 15 }; /* in the help */
 
-/* Moves `position` within `count` lines for the actions that move a cursor; false for the others.
- */
-bool move_by_action(enum action action, size_t count, int page_height, size_t *position);
-/* The first line to show, so that `cursor` is in view with `margin` lines above it. */
-size_t scroll_to_show(size_t top, size_t cursor, size_t count, int height, size_t margin);
+enum action keys_action(int key);
+void keys_add_help(struct report *report);

@@ -134,13 +134,13 @@ choose_excerpt(const struct comparison *with, size_t room)
 }
 
 bool
-draw_name(struct pen *pen, attr_t look, const char *name, const char *const *neighbours,
+name_draw(struct pen *pen, attr_t look, const char *name, const char *const *neighbours,
 	  size_t count)
 {
 	int room = pen->end - pen->x;
 	size_t length = strlen(name);
 
-	if (room < 4 || text_columns(name) <= room)
+	if (room < 4 || draw_width(name) <= room)
 		return draw_text(pen, look, name);
 	/* In these, a byte is not a column. */
 	if (length >= LONGEST_NAME || !is_plain(name) || length <= (size_t)room) {

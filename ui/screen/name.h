@@ -7,5 +7,5 @@
  * Drops what the name shares with its neighbours on the screen, and keeps what tells it from them.
  * They are untrusted, and may include the name itself. Returns false if it had to be cut.
  */
-bool draw_name(struct pen *pen, attr_t look, const char *name, const char *const *neighbours,
+bool name_draw(struct pen *pen, attr_t look, const char *name, const char *const *neighbours,
 	       size_t count);

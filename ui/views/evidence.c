@@ -6,16 +6,17 @@
 #include "command/diagnose/problems.h"
 #include "fabric/port.h"
 #include "job/cells.h"
+#include "ui/pane/pane_lines.h"
 
 extern const struct command problems_command;
 
 enum { FRAME_LINES = 2, LOWEST_VIEW = 12, NODE_COLUMNS = 2 };
 
 const char *
-selected_finding_id(struct page *page)
+evidence_finding_id(struct page *page)
 {
 	struct pane *pane = &page->pane;
-	struct line line = pane_line(pane, pane->cursor);
+	struct line line = pane_lines_at(pane, pane->cursor);
 
 	if (!line.block || line.block->kind != BLOCK_ROWS)
 		return NULL;
@@ -102,7 +103,7 @@ describe(struct report *report, const struct finding *finding)
 }
 
 bool
-lists_problems(const struct page *page)
+evidence_suits(const struct page *page)
 {
 	return page->job && page->job->call.command == &problems_command && page->job->state;
 }
@@ -110,8 +111,8 @@ lists_problems(const struct page *page)
 bool
 evidence_renew(struct evidence *evidence, struct explorer *explorer, struct page *list)
 {
-	const struct findings *findings = lists_problems(list) ? problems_so_far(list->job) : NULL;
-	const char *id = findings ? selected_finding_id(list) : NULL;
+	const struct findings *findings = evidence_suits(list) ? problems_so_far(list->job) : NULL;
+	const char *id = findings ? evidence_finding_id(list) : NULL;
 	const struct finding *finding = id ? findings_find(findings, id) : NULL;
 	struct report report = { 0 };
 
@@ -146,7 +147,7 @@ evidence_draw(struct evidence *evidence, struct explorer *explorer, struct page 
 	}
 	evidence->box = box_take_bottom(
 		box, box->height - (int)MIN(list_lines, (size_t)(box->height + 1) / 2));
-	page_draw(evidence->page, frame_inside(evidence->box), evidence->has_focus);
+	page_draw(evidence->page, box_inside_frame(evidence->box), evidence->has_focus);
 	if (evidence->page->pane.line_count > (size_t)(evidence->box.height - FRAME_LINES))
 		text_add(&status, evidence->has_focus ? "Tab returns" : "Tab scrolls");
 	snprintf(title, sizeof title, "Evidence for %s", evidence->id);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "diagnose/finding.h"
-#include "ui/page.h"
+#include "ui/common/page.h"
 
 struct evidence {	   /* all zeroes is before the first drawing */
 	struct page *page; /* points into the findings, so renew it before each use */
@@ -12,9 +12,9 @@ struct evidence {	   /* all zeroes is before the first drawing */
 };
 
 /* The ID of the finding under the page's cursor, or NULL. Valid until the page is next used. */
-const char *selected_finding_id(struct page *page);
+const char *evidence_finding_id(struct page *page);
 
-bool lists_problems(const struct page *page);
+bool evidence_suits(const struct page *page);
 
 /* Makes the page for the selection of the list. False if there is nothing to show. */
 bool evidence_renew(struct evidence *evidence, struct explorer *explorer, struct page *list);

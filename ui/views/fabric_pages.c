@@ -10,25 +10,31 @@
 #include "mad/pma.h"
 #include "mad/registers/layouts.h"
 
-/* clang-format off */
 const struct fabric_page fabric_pages[PAGE_COUNT] = {
-	{ "Links", "ports", false, false, NULL },
-	{ "PortInfo", "show --related portinfo", false, true, NULL },
-	{ "Counters", "show --related counters", false, true, &port_counters },
-	{ "Cable", "cables", false, true, &pddr_module },
-	{ "Node", "show --related nodeinfo", false, true, NULL },
-	{ "Switch", "show switchinfo", true, false, &switch_info },
-	{ "LFT", "show lft", true, true, &linear_forwarding_table },
-	{ "MFT", "show mft", true, true, &multicast_forwarding_table },
-	{ "PKey", "show pkeys", false, true, &pkey_table },
-	{ "VLArb", "show vlarb", false, true, &vl_arbitration_table },
-	{ "SL2VL", "show sl2vl", false, true, &sl_to_vl_table },
-	{ "GUIDs", "show guids", false, true, &guid_info },
-	{ "RFT", "show rft", true, true, &random_forwarding_table },
-	{ "Map", NULL, false, false, NULL },
-	{ "Overview", "overview", false, false, NULL },
+	[PAGE_LINKS] = { "Links", .command = "ports" },
+	[PAGE_PORT_INFO] = { "PortInfo", .command = "show --related portinfo", .takes_port = true },
+	[PAGE_COUNTERS] = { "Counters", .command = "show --related counters", .takes_port = true,
+			    .needs = &port_counters },
+	[PAGE_CABLE] = { "Cable", .command = "cables", .takes_port = true, .needs = &pddr_module },
+	[PAGE_NODE] = { "Node", .command = "show --related nodeinfo", .takes_port = true },
+	[PAGE_SWITCH] = { "Switch", .command = "show switchinfo", .needs_switch = true,
+			  .needs = &switch_info },
+	[PAGE_LFT] = { "LFT", .command = "show lft", .needs_switch = true, .takes_port = true,
+		       .needs = &linear_forwarding_table },
+	[PAGE_MFT] = { "MFT", .command = "show mft", .needs_switch = true, .takes_port = true,
+		       .needs = &multicast_forwarding_table },
+	[PAGE_PKEY] = { "PKey", .command = "show pkeys", .takes_port = true, .needs = &pkey_table },
+	[PAGE_VLARB] = { "VLArb", .command = "show vlarb", .takes_port = true,
+			 .needs = &vl_arbitration_table },
+	[PAGE_SL2VL] = { "SL2VL", .command = "show sl2vl", .takes_port = true,
+			 .needs = &sl_to_vl_table },
+	[PAGE_GUIDS] = { "GUIDs", .command = "show guids", .takes_port = true,
+			 .needs = &guid_info },
+	[PAGE_RFT] = { "RFT", .command = "show rft", .needs_switch = true, .takes_port = true,
+		       .needs = &random_forwarding_table },
+	[PAGE_MAP] = { "Map", .command = NULL },
+	[PAGE_OVERVIEW] = { "Overview", .command = "overview" },
 };
-/* clang-format on */
 
 enum page_subject
 fabric_pages_subject(const struct node_tree *tree)

@@ -3,14 +3,24 @@
 
 #include "ui/views/node_tree.h"
 
-/* The rows of fabric_pages. The first few are named in explorer.h. */
+/* The rows of fabric_pages, in their order on the screen. */
 enum {
-	PAGE_CABLE = 3,
+	PAGE_LINKS,
+	PAGE_PORT_INFO,
+	PAGE_COUNTERS,
+	PAGE_CABLE,
 	PAGE_NODE,
 	PAGE_SWITCH,
-	PAGE_COUNT = 15,
-	PAGE_MAP = PAGE_COUNT - 2,
-	PAGE_OVERVIEW
+	PAGE_LFT,
+	PAGE_MFT,
+	PAGE_PKEY,
+	PAGE_VLARB,
+	PAGE_SL2VL,
+	PAGE_GUIDS,
+	PAGE_RFT,
+	PAGE_MAP, /* from here on, they are about a group rather than a node */
+	PAGE_OVERVIEW,
+	PAGE_COUNT
 };
 
 enum page_subject { SUBJECT_GROUP, SUBJECT_NODE, SUBJECT_PORT, SUBJECT_COUNT };

@@ -9,6 +9,7 @@
 #include "fabric/port.h"
 #include "shape/cables.h"
 #include "ui/screen/name.h"
+#include "ui/views/fabric_pages.h"
 
 enum { WIDEST_NAME = 24, NARROWEST_NAME = 9, RULER_STEP = 5, DECADES_OF_BYTES = 6 };
 
@@ -305,7 +306,7 @@ draw_rows(struct heat_map *map, struct box box, size_t across)
 		struct pen before = { pen.y, map->cells.x - 1, map->cells.x };
 		struct pen after = { pen.y, pen.end, box.x + box.width };
 
-		draw_name(&name, node == map->node ? theme.accent : A_NORMAL, names[line], names,
+		name_draw(&name, node == map->node ? theme.accent : A_NORMAL, names[line], names,
 			  lines);
 		for (size_t number = map->left + 1;
 		     number <= MIN(node->port_count, map->left + across); number++)
@@ -381,34 +382,40 @@ heat_map_draw(struct heat_map *map, struct box box, const char *filter)
 	explain(map, heat_map_selection(map));
 }
 
-bool
+static struct reaction
+open_counters(const struct heat_map *map)
+{
+	struct port *port = heat_map_selection(map);
+
+	return reaction_go_to(
+		(struct place){ port->node, port, .has_page = true, .page = PAGE_COUNTERS });
+}
+
+struct reaction
 heat_map_act(struct heat_map *map, enum action action)
 {
 	if (!map->node)
-		return false;
+		return REACTION_IGNORED;
 	if (action == ACTION_FOLLOW)
-		explorer_go_to_counters(map->explorer, heat_map_selection(map));
-	else if (action == ACTION_LEFT)
-		map->port -= map->port > 0;
-	else if (action == ACTION_RIGHT)
-		map->port += map->port + 1 < map->node->port_count;
-	else if (move_by_action(action, map->switches.count, map->cells.height, &map->row))
-		map->node = map->switches.items[map->row];
-	else
-		return false;
-	return true;
+		return open_counters(map);
+	if (scroll_move_sideways(action, map->node->port_count, &map->port))
+		return REACTION_DONE;
+	if (!scroll_move(action, map->switches.count, map->cells.height, &map->row))
+		return REACTION_IGNORED;
+	map->node = map->switches.items[map->row];
+	return REACTION_DONE;
 }
 
-void
+struct reaction
 heat_map_click(struct heat_map *map, int y, int x)
 {
 	size_t row = map->top + (size_t)(y - map->cells.y);
 	const struct port *before = port_at_cursor(map);
 
 	if (!box_holds(map->cells, y, x) || row >= map->switches.count)
-		return;
-	map->node = map->switches.items[map->row = row];
-	map->port = (unsigned)map->left + (unsigned)((x - map->cells.x) / map->cell_width);
-	if (port_at_cursor(map) == before)
-		heat_map_act(map, ACTION_FOLLOW);
+		return REACTION_DONE;
+	map->row = row;
+	map->node = map->switches.items[row];
+	map->port = map->left + (size_t)((x - map->cells.x) / map->cell_width);
+	return port_at_cursor(map) == before ? open_counters(map) : REACTION_DONE;
 }

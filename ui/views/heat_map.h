@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fabric/traffic.h"
-#include "ui/explorer.h"
+#include "ui/common/explorer.h"
 
 struct heat_map { /* set `explorer`, and zero the rest */
 	struct explorer *explorer;
@@ -10,7 +10,7 @@ struct heat_map { /* set `explorer`, and zero the rest */
 	enum span span;
 	node_list switches;
 	struct node *node; /* the selection */
-	unsigned port;	   /* from 0 for port 1 */
+	size_t port;	   /* from 0 for port 1 */
 	size_t row, top, left;
 	struct box cells;
 	int cell_width;
@@ -18,6 +18,6 @@ struct heat_map { /* set `explorer`, and zero the rest */
 
 /* `filter` may be NULL. */
 void heat_map_draw(struct heat_map *map, struct box box, const char *filter);
-bool heat_map_act(struct heat_map *map, enum action action);
-void heat_map_click(struct heat_map *map, int y, int x);
+struct reaction heat_map_act(struct heat_map *map, enum action action);
+struct reaction heat_map_click(struct heat_map *map, int y, int x);
 struct port *heat_map_selection(const struct heat_map *map); /* or NULL */

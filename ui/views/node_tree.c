@@ -24,7 +24,8 @@ is_selected(const struct node_tree *tree, const struct tree_row *row)
 {
 	if (!tree->node)
 		return !tree->filter && row->kind == ROW_GROUP &&
-		       tree_rows_group_key(row->group) == tree_rows_group_key(tree->group);
+		       node_tree_rows_group_key(row->group) ==
+			       node_tree_rows_group_key(tree->group);
 	return row->node == tree->node && row->port == tree->port &&
 	       (row->kind == ROW_PLANE) == tree->on_plane;
 }
@@ -58,7 +59,7 @@ build(struct node_tree *tree)
 	tree->is_flat = !fabric->discovered;
 	if (!tree->port || cable_end_of(tree->shape, tree->port).plane_count == 1)
 		tree->on_plane = false;
-	tree_rows_make(tree);
+	node_tree_rows_make(tree);
 	while (number < tree->rows.count && !is_selected(tree, &tree->rows.items[number]))
 		number++;
 	if (number < tree->rows.count)
@@ -122,7 +123,7 @@ set_open(struct node_tree *tree, bool open)
 	if (!row || row->is_open == open || row->kind == ROW_PLANE)
 		return false;
 	if (row->kind == ROW_GROUP && row->group.kind != GROUP_FABRIC)
-		tree_rows_set_open(tree, row->group, open);
+		node_tree_rows_set_open(tree, row->group, open);
 	else if (row->kind == ROW_NODE)
 		tree->open.items[row->node->index] = open;
 	else if (row->kind == ROW_PORT && cable_end_of(tree->shape, row->port).plane_count > 1)
@@ -164,7 +165,7 @@ node_tree_move(struct node_tree *tree, enum action action)
 {
 	size_t number = tree->cursor;
 
-	if (!move_by_action(action, tree->rows.count, tree->box.height, &number))
+	if (!scroll_move(action, tree->rows.count, tree->box.height, &number))
 		return false;
 	if (number < tree->rows.count)
 		select_row(tree, nearest_selectable(tree, number, number < tree->cursor));

@@ -44,9 +44,9 @@ tally_members(const struct node_tree *tree, const struct tree_row *row)
 	struct trouble_tally tally = { 0 };
 
 	for (uint32_t i = 0; i < row->members; i++) {
-		worst = worse(worst, trouble_at(tree->explorer, members[i]));
+		worst = worse(worst, troubles_at(&tree->explorer->troubles, members[i]));
 		if (worst && (i + 1 == row->members ||
-			      !tree_rows_share_a_row(tree, members[i], members[i + 1]))) {
+			      !node_tree_rows_share(tree, members[i], members[i + 1]))) {
 			trouble_tally_add(&tally, worst->tone);
 			worst = NULL;
 		}
@@ -109,7 +109,8 @@ describe_node(const struct node_tree *tree, const struct tree_row *row, struct w
 		}
 		lost += node->lost;
 		mute += node->mute;
-		words->trouble = worse(words->trouble, trouble_at(tree->explorer, node));
+		words->trouble =
+			worse(words->trouble, troubles_at(&tree->explorer->troubles, node));
 	}
 	add_sign(row, words);
 	if (is_aggregation_node(row->node) && node_main_port(row->node)->peer)
@@ -182,7 +183,7 @@ describe_port(const struct node_tree *tree, const struct tree_row *row, struct w
 	bool has_planes = row->kind == ROW_PORT && end.plane_count > 1;
 
 	text_printf(&words->lead, "%*s", row->depth, "");
-	words->trouble = trouble_at(tree->explorer, port);
+	words->trouble = troubles_at(&tree->explorer->troubles, port);
 	if (has_planes)
 		text_add(&words->lead, row->is_open ? theme.glyphs.open : theme.glyphs.closed);
 	else
@@ -191,8 +192,9 @@ describe_port(const struct node_tree *tree, const struct tree_row *row, struct w
 		if (row->kind == ROW_PLANE && end.planes[plane] == port)
 			text_printf(&words->lead, "  pl%u ", plane + 1);
 		if (has_planes && end.planes[plane])
-			words->trouble = worse(words->trouble,
-					       trouble_at(tree->explorer, end.planes[plane]));
+			words->trouble =
+				worse(words->trouble,
+				      troubles_at(&tree->explorer->troubles, end.planes[plane]));
 	}
 	if (row->kind == ROW_PORT && !*adapter)
 		text_printf(&words->lead, "%3u ", port->number);
@@ -270,7 +272,7 @@ are_neighbours(const struct tree_row *a, const struct tree_row *b)
 static int
 left_columns(const struct words *words)
 {
-	return text_columns(text_string(&words->lead)) + text_columns(text_string(&words->name));
+	return draw_width(text_string(&words->lead)) + draw_width(text_string(&words->name));
 }
 
 /* Names come before counts: if one name would be cut for them, its neighbours have none either. */
@@ -299,7 +301,7 @@ draw_left(const struct sheet *sheet, size_t number, struct pen pen, attr_t look)
 			names[count++] = text_string(&sheet->words[i].name);
 	draw_text(&pen, look & ~A_UNDERLINE, text_string(&sheet->words[number].lead));
 	if (count)
-		draw_name(&pen, look, text_string(&sheet->words[number].name), names, count);
+		name_draw(&pen, look, text_string(&sheet->words[number].name), names, count);
 	else
 		draw_text(&pen, look, text_string(&sheet->words[number].name));
 	free(names);

@@ -13,19 +13,19 @@
 enum { SMALL_FABRIC = 48 };
 
 uint64_t
-tree_rows_group_key(struct tree_group group)
+node_tree_rows_group_key(struct tree_group group)
 {
 	return (uint64_t)group.pod << 16 | group.tier << 8 | group.kind;
 }
 
 void
-tree_rows_set_open(struct node_tree *tree, struct tree_group group, bool open)
+node_tree_rows_set_open(struct node_tree *tree, struct tree_group group, bool open)
 {
-	bool *choice = map_get(&tree->chosen_groups, tree_rows_group_key(group));
+	bool *choice = map_get(&tree->chosen_groups, node_tree_rows_group_key(group));
 
 	if (!choice) {
 		choice = arena_alloc(&tree->choices, sizeof *choice);
-		map_put(&tree->chosen_groups, tree_rows_group_key(group), choice);
+		map_put(&tree->chosen_groups, node_tree_rows_group_key(group), choice);
 	}
 	*choice = open;
 }
@@ -33,7 +33,7 @@ tree_rows_set_open(struct node_tree *tree, struct tree_group group, bool open)
 static bool
 is_group_open(const struct node_tree *tree, struct tree_group group)
 {
-	const bool *choice = map_get(&tree->chosen_groups, tree_rows_group_key(group));
+	const bool *choice = map_get(&tree->chosen_groups, node_tree_rows_group_key(group));
 
 	if (tree->filter)
 		return true;
@@ -44,7 +44,7 @@ is_group_open(const struct node_tree *tree, struct tree_group group)
 }
 
 bool
-tree_rows_share_a_row(const struct node_tree *tree, const struct node *a, const struct node *b)
+node_tree_rows_share(const struct node_tree *tree, const struct node *a, const struct node *b)
 {
 	if (is_switch(a))
 		return shape_plane_of(tree->shape, a) &&
@@ -81,7 +81,8 @@ is_worth_a_row(const struct node_tree *tree, const struct port *port)
 	bool is_of_ring = is_fnm_port(tree->shape, port) && is_inner_link(tree->shape, port);
 
 	return (port->peer && !is_of_ring) || (!port->peer && port->last_peer) || port->gap ||
-	       (!is_switch(port->node) && port->number) || trouble_at(tree->explorer, port) ||
+	       (!is_switch(port->node) && port->number) ||
+	       troubles_at(&tree->explorer->troubles, port) ||
 	       change_at_port(session_changes(tree->explorer->session), port);
 }
 
@@ -196,7 +197,7 @@ add_group(struct node_tree *tree, struct tree_group group, uint8_t depth, uint32
 	if (first == end)
 		return;
 	if (!tree->filter && holds_selection(tree, first))
-		tree_rows_set_open(tree, group, true);
+		node_tree_rows_set_open(tree, group, true);
 
 	bool is_open = is_group_open(tree, group);
 
@@ -206,7 +207,7 @@ add_group(struct node_tree *tree, struct tree_group group, uint8_t depth, uint32
 		struct node *leader = tree->members.items[at];
 
 		for (next = at + 1; next < end; next++)
-			if (!tree_rows_share_a_row(tree, leader, tree->members.items[next]))
+			if (!node_tree_rows_share(tree, leader, tree->members.items[next]))
 				break;
 		tree->rows.items[heading].count++;
 		if (is_open)
@@ -253,7 +254,7 @@ add_pod(struct node_tree *tree, const struct pod *pod)
 	if (!tree->filter &&
 	    (holds_selection(tree, first) ||
 	     (!tree->node && tree->group.kind == GROUP_TIER && tree->group.pod == pod->number)))
-		tree_rows_set_open(tree, group, true);
+		node_tree_rows_set_open(tree, group, true);
 	for (const struct tree_row *tier = row + 1; tier <= vec_last(&tree->rows); tier++)
 		row->count += tier->count;
 	row->members = (uint32_t)tree->members.count - first;
@@ -303,7 +304,7 @@ count_for_header(const struct node_tree *tree)
 }
 
 void
-tree_rows_make(struct node_tree *tree)
+node_tree_rows_make(struct node_tree *tree)
 {
 	const struct shape *shape = tree->shape;
 

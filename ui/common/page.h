@@ -1,7 +1,7 @@
 /* A command running in the explorer, with the pane that shows its answer. */
 #pragma once
 
-#include "ui/explorer.h"
+#include "ui/common/explorer.h"
 #include "ui/pane/pane.h"
 
 struct page {
@@ -35,10 +35,11 @@ void page_step(struct page *page);
 /* If a recording has moved to another moment, the report is made again at once. */
 void page_catch_up(struct page *page);
 int64_t page_tick(struct page *page); /* returns when it next wants to be called */
-bool page_act(struct page *page, enum action action);
-void page_click(struct page *page, int y, int x);
-void page_search(struct page *page, const char *words, bool ended, bool cancelled);
+
 bool page_holds_a_mad(const struct page *page);
+/* Whether its command has a file still to write. It goes on, even if nobody looks. */
+bool page_is_writing(const struct page *page);
+bool page_filters_nodes(const struct page *page);	  /* its command takes a FILTER */
 const char *page_current_filter(const struct page *page); /* or NULL */
 const char *page_node_filter(const struct page *page);	  /* the same, if it is a FILTER of nodes */
 /* Sets an option of the command, which takes effect at once. `value` must be static. */

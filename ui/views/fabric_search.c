@@ -1,11 +1,12 @@
-/* Finding a node: the tree narrows as its name is typed. */
+#include "ui/views/fabric_search.h"
+
 #include "fabric/filter.h"
 #include "fabric/names.h"
+#include "ui/common/page_keys.h"
 #include "ui/views/node_tree_rows.h"
-#include "ui/views/view_fabric.h"
 
 void
-fabric_view_next_match(struct fabric_view *self)
+fabric_search_next(struct fabric_view *self)
 {
 	struct fabric *fabric = self->view.explorer->fabric;
 	struct node *const *sorted = fabric_sorted(fabric);
@@ -19,7 +20,7 @@ fabric_view_next_match(struct fabric_view *self)
 
 		if (filter_matches(filter, node) &&
 		    !(self->tree.node &&
-		      tree_rows_share_a_row(&self->tree, self->tree.node, node))) {
+		      node_tree_rows_share(&self->tree, self->tree.node, node))) {
 			node_tree_select(&self->tree, self->tree.group, node, NULL);
 			break;
 		}
@@ -45,46 +46,46 @@ narrow_tree(struct fabric_view *self, const char *words)
 	node_tree_select(&self->tree, self->tree.group, target.node, target.port);
 }
 
-static void
-end_search(struct fabric_view *self, const char *words, bool cancelled)
+/* The view goes back to where the search began, so that Esc returns there from the match. */
+static struct reaction
+end_search(struct fabric_view *self, const char *words, bool is_wanted)
 {
 	struct explorer *explorer = self->view.explorer;
-	struct place found = fabric_view_place(&self->view);
-	bool has_match = self->tree.rows.count && self->tree.node && *words && !cancelled;
+	struct place found = { self->tree.node, self->tree.port, .opens_node = !self->tree.port };
+	bool has_match = self->tree.rows.count && self->tree.node;
 	struct target unused;
 	struct error err;
 
 	filter_free(self->tree.filter);
 	self->tree.filter = NULL;
 	self->searching = false;
-	fabric_view_go(&self->view, self->before_search, true);
-	if (has_match) {
+	fabric_panes_go(self, self->before_search);
+	if (is_wanted && has_match) {
 		free(self->sought);
 		self->sought = xstrdup(words);
-		explorer_go_to_node(explorer, found.node, found.port);
-		if (!found.port)
-			node_tree_open(&self->tree);
-	} else if (*words && !cancelled && !target_find(explorer->fabric, words, &unused, &err)) {
-		explorer_say(explorer, TONE_ERROR, "%s", err.message);
+		return reaction_go_to(found);
 	}
+	if (is_wanted && !target_find(explorer->fabric, words, &unused, &err))
+		explorer_say(explorer, TONE_ERROR, "%s", err.message);
+	return REACTION_DONE;
 }
 
-void
-fabric_view_search(struct view *view, const char *words, bool ended, bool cancelled)
+struct reaction
+fabric_search(struct view *view, const char *words, enum search_stage stage)
 {
 	struct fabric_view *self = (struct fabric_view *)view;
 
 	if (self->page_has_focus && self->page) {
-		page_search(self->page, words, ended, cancelled);
-		return;
+		page_keys_search(self->page, words, stage);
+		return REACTION_DONE;
 	}
 	if (!self->searching)
-		self->before_search = fabric_view_place(view);
+		self->before_search = fabric_panes_place(self);
 	self->searching = true;
 	self->page_has_focus = self->zoomed = false;
-	if (ended)
-		end_search(self, words, cancelled);
-	else
-		narrow_tree(self, words);
-	fabric_view_update_page(self);
+	if (stage != SEARCH_TYPING)
+		return end_search(self, words, stage == SEARCH_ENTERED && *words);
+	narrow_tree(self, words);
+	fabric_panes_update_page(self);
+	return REACTION_DONE;
 }

@@ -1,4 +1,4 @@
-#include "ui/sort_menu.h"
+#include "ui/pane/sort_menu.h"
 
 #include "ui/pane/pane_query.h"
 
@@ -53,7 +53,7 @@ sort_menu_take(struct sort_menu *menu, struct pane *pane, const struct input_eve
 	enum action action = ACTION_NONE;
 
 	if (event->kind == INPUT_KEY) {
-		action = key_action(event->key);
+		action = keys_action(event->key);
 	} else if (event->kind == INPUT_WHEEL) {
 		action = event->wheel < 0 ? ACTION_UP : ACTION_DOWN;
 	} else if (event->kind == INPUT_CLICK && box_holds(menu->box, event->y, event->x)) {
@@ -65,7 +65,7 @@ sort_menu_take(struct sort_menu *menu, struct pane *pane, const struct input_eve
 		choose(menu, pane, &entries);
 	else if (action == ACTION_SORT)
 		menu->cursor = (menu->cursor + 1) % entries.count;
-	else if (!move_by_action(action, entries.count, menu->box.height, &menu->cursor))
+	else if (!scroll_move(action, entries.count, menu->box.height, &menu->cursor))
 		menu->is_open = false;
 }
 
@@ -104,7 +104,7 @@ sort_menu_draw(struct sort_menu *menu, const struct pane *pane, struct box room)
 	struct box frame = { room.y, room.x + room.width - width,
 			     MIN((int)entries.count + 2, room.height), width };
 
-	menu->box = frame_inside(frame);
+	menu->box = box_inside_frame(frame);
 	menu->cursor = MIN(menu->cursor, entries.count - 1);
 	menu->top = scroll_to_show(menu->top, menu->cursor, entries.count, menu->box.height, 0);
 	draw_clear(frame);

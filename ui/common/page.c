@@ -1,10 +1,15 @@
-#include "ui/page.h"
+#include "ui/common/page.h"
 
 #include <string.h>
 
+#include "command/diagnose/problems.h"
 #include "command/options.h"
 #include "fabric/names.h"
 #include "job/table_options.h"
+#include "ui/pane/pane_cursor.h"
+#include "ui/pane/pane_draw.h"
+#include "ui/pane/pane_lines.h"
+#include "ui/pane/pane_marks.h"
 
 /* A page may spend this small a part of the time on making its report again. */
 enum { DUTY = 10, ROWS_REMEMBERED = 6000, EAGER_STEPS = 6 };
@@ -18,7 +23,7 @@ trouble_of(void *explorer, struct jump subject)
 	struct port *port;
 	const struct trouble *trouble =
 		fabric_locate(((struct explorer *)explorer)->fabric, subject, &node, &port) && port
-			? trouble_at(explorer, port)
+			? troubles_at(&((struct explorer *)explorer)->troubles, port)
 			: NULL;
 
 	return trouble ? trouble->tone : TONE_PLAIN;
@@ -31,7 +36,7 @@ rate_trouble_of(void *explorer, struct jump end)
 	struct port *port;
 	bool is_port =
 		fabric_locate(((struct explorer *)explorer)->fabric, end, &node, &port) && port;
-	const struct trouble *trouble = is_port ? trouble_at(explorer, port) : NULL;
+	const struct trouble *trouble = is_port ? troubles_at(&((struct explorer *)explorer)->troubles, port) : NULL;
 
 	return trouble && trouble->is_slow ? trouble->tone : TONE_PLAIN;
 }
@@ -125,7 +130,7 @@ page_drop_answer(struct page *page)
 	if (!page->job || page->job->written || page->job->call.command->writes_file)
 		return;
 	page->pane.report = NULL;
-	pane_lay_out(&page->pane, page->pane.laid_out_for);
+	pane_lines_lay_out(&page->pane, page->pane.laid_out_for);
 	job_begin_again(page->job);
 	page->state = RUN_BUSY;
 	page->has_finished = page->filtering = page->refreshing = false;
@@ -135,7 +140,7 @@ static void
 note_finish(struct page *page)
 {
 	if (page->refreshing && page->pane.remembers) {
-		size_t changes = pane_mark_changes(&page->pane);
+		size_t changes = pane_marks_update(&page->pane);
 
 		if (changes)
 			explorer_say(page->explorer, TONE_WARNING,
@@ -147,12 +152,21 @@ note_finish(struct page *page)
 	} else if (page->refreshing) {
 		explorer_say(page->explorer, TONE_PLAIN, "Read again.");
 	} else if (!page->has_finished) {
-		pane_remember(&page->pane, ROWS_REMEMBERED);
+		pane_marks_remember(&page->pane, ROWS_REMEMBERED);
 	}
 	if (!page->has_finished || page->refreshing)
 		page->read_us = system_clock();
 	page->has_finished = true;
 	page->refreshing = false;
+}
+
+static void
+update_troubles(struct explorer *explorer)
+{
+	const struct findings *findings = problems_so_far(explorer->problems->job);
+
+	if (findings && troubles_update(&explorer->troubles, findings, explorer->fabric))
+		explorer->dirty = true;
 }
 
 void
@@ -177,9 +191,11 @@ page_step(struct page *page)
 			    job->err.message);
 	}
 	pane_show(&page->pane, page->state == RUN_FAILED ? &page->report : &job->report);
-	page->filtering = pane_work(&page->pane);
+	page->filtering = pane_lines_work(&page->pane);
 	if (page->state == RUN_DONE)
 		note_finish(page);
+	if (page->state == RUN_DONE && page == page->explorer->problems)
+		update_troubles(page->explorer);
 	page->stepped_us = system_clock();
 	page->cost_us = page->stepped_us - began_us;
 	/* A busy job's progress is drawn with the next tick, not after each slice. */
@@ -237,10 +253,10 @@ page_tick(struct page *page)
 	if (page->filtering) {
 		int64_t began_us = system_clock();
 
-		page->filtering = pane_work(&page->pane);
+		page->filtering = pane_lines_work(&page->pane);
 		page->stepped_us = system_clock();
 		page->cost_us += page->stepped_us - began_us;
-		pane_settle_cursor(&page->pane);
+		pane_cursor_settle(&page->pane);
 		page->explorer->dirty |= !page->filtering;
 		return 0;
 	}
@@ -283,7 +299,7 @@ page_draw(struct page *page, struct box box, bool focused)
 	page->shown = true;
 	page->has_focus = focused;
 	pane_draw(&page->pane, box, focused);
-	page->filtering |= pane_work(&page->pane);
+	page->filtering |= pane_lines_work(&page->pane);
 	if (!page->pane.line_count && page->job && page->state != RUN_DONE && page->steps) {
 		job_describe_progress(page->job, &progress);
 		draw_paragraph((struct box){ box.y, box.x + 1, box.height, box.width - 1 },
@@ -324,7 +340,7 @@ page_status(const struct page *page, struct text *out)
 		text_separate(out, ", ");
 		text_printf(out, "/%s", page_node_filter(page));
 	}
-	pane_position(&page->pane, out);
+	pane_lines_position(&page->pane, out);
 }
 
 const char *
@@ -333,4 +349,41 @@ page_title(const struct page *page)
 	const struct report *report = page->pane.report;
 
 	return report && report->title ? report->title : page->title;
+}
+
+bool
+page_filters_nodes(const struct page *page)
+{
+	return page->job && page->job->call.command->takes_filter;
+}
+
+const char *
+page_node_filter(const struct page *page)
+{
+	return page_filters_nodes(page) ? job_argument(page->job, 0) : NULL;
+}
+
+const char *
+page_current_filter(const struct page *page)
+{
+	return page->pane.filter ? page->pane.filter : page_node_filter(page);
+}
+
+void
+page_set_option(struct page *page, const char *name, const char *value)
+{
+	struct invocation *call = &page->job->call;
+
+	vec_keep(given, &call->options, strcmp(given->name, name));
+	vec_push(&call->options, (struct given_option){ name, value });
+	page->pane.widths.count = 0;
+	page_step(page);
+	page->not_before_us = system_clock() + MILLISECOND; /* the key is drawn before more work */
+}
+
+bool
+page_is_writing(const struct page *page)
+{
+	return page && page->job && page->job->call.command->writes_file && !page->has_finished &&
+	       page->state != RUN_FAILED;
 }

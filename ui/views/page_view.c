@@ -1,33 +1,16 @@
-/* A view of one page, or of a few side by side: most tabs, and whatever a command opens. */
-#include "command/help.h"
+#include "ui/views/page_view.h"
+
 #include "store/recording/recording.h"
-#include "ui/page.h"
+#include "ui/common/page.h"
+#include "ui/common/page_keys.h"
+#include "ui/pane/pane_cursor.h"
 #include "ui/views/evidence.h"
-
-enum { MOST_PAGES = 4 };
-
-struct pages {
-	const char *titles[MOST_PAGES], *lines[MOST_PAGES];
-	const char *hints;
-};
-
-/* clang-format off */
-static const struct pages tab_pages[TAB_COUNT] = {
-	[TAB_PROBLEMS] = { { "Problems", "Changes" }, { "problems", "diff" },
-			   "Enter follow|a acknowledge|Tab evidence|[ ] page|d diff|/ filter|r refresh" },
-	[TAB_ROUTES] = { { "Audit", "Partitions", "Multicast", "Managers" },
-			 { "routes", "partitions", "multicast", "managers" },
-			 "p route from A to B|[ ] page|Enter follow|/ filter" },
-	[TAB_EVENTS] = { { "Events" }, { "events" }, "Enter follow|/ filter|Space pause" },
-	[TAB_TRACE] = { { "Trace" }, { "trace" }, "Enter decode|/ filter|Space pause|End newest" },
-	[TAB_DECODE] = { { "Decode" }, { "decode" }, "Tab bytes|Enter follow|/ filter|v slow paste|y copy" },
-};
-/* clang-format on */
 
 struct page_view {
 	struct view view;
-	const struct pages *of_tab; /* NULL for a command's own view */
+	const struct page_set *set; /* NULL for a command's own view */
 	struct page *pages[MOST_PAGES];
+	const char *titles[MOST_PAGES];
 	struct box title_boxes[MOST_PAGES];
 	size_t count, chosen;
 	struct evidence evidence; /* under the list of problems */
@@ -35,37 +18,16 @@ struct page_view {
 };
 
 static struct page *
-open_tab_page(struct page_view *self)
-{
-	struct explorer *explorer = self->view.explorer;
-	size_t tab = (size_t)(self->of_tab - tab_pages);
-	struct report report = { 0 };
-
-	if (tab == TAB_PROBLEMS && !self->chosen)
-		return explorer->problems;
-	if (tab == TAB_PROBLEMS && !explorer->session->baseline) {
-		report_line(&report, TONE_PLAIN,
-			    "There is nothing to compare with yet. Press d and name a snapshot, or "
-			    "start with --baseline FILE to see the changes in place. :save FILE "
-			    "makes a snapshot.");
-		return page_of_report(explorer, &report);
-	}
-
-	struct page *page = page_of_line(explorer, self->of_tab->lines[self->chosen]);
-
-	if (tab == TAB_TRACE)
-		page->pane.pin = PIN_END;
-	return page;
-}
-
-static struct page *
 current_page(struct view *view)
 {
 	struct page_view *self = (struct page_view *)view;
+	struct page **page = &self->pages[self->chosen];
 
-	if (!self->pages[self->chosen])
-		self->pages[self->chosen] = open_tab_page(self);
-	return self->pages[self->chosen];
+	if (!*page && self->set->pages[self->chosen].open)
+		*page = self->set->pages[self->chosen].open(view->explorer);
+	else if (!*page)
+		*page = page_of_line(view->explorer, self->set->pages[self->chosen].command);
+	return *page;
 }
 
 static bool
@@ -88,12 +50,12 @@ draw_page(struct page_view *self, struct page *page, struct box *box)
 {
 	struct explorer *explorer = self->view.explorer;
 
-	if (!lists_problems(page)) {
-		page_draw(page, frame_inside(*box), true);
+	if (!evidence_suits(page)) {
+		page_draw(page, box_inside_frame(*box), true);
 		return true;
 	}
 	evidence_draw(&self->evidence, explorer, page, box);
-	page_draw(page, frame_inside(*box), !self->evidence.has_focus);
+	page_draw(page, box_inside_frame(*box), !self->evidence.has_focus);
 	if (self->evidence.box.height && !self->evidence.has_focus)
 		text_clear(&explorer->help);
 	return !self->evidence.has_focus;
@@ -110,7 +72,7 @@ select_event_of_moment(struct page_view *self, struct page *page)
 	if (!recording || !page->has_finished || !pane->line_count)
 		return;
 
-	int64_t round = explorer->timeline.following ? 0 : recording_shown(recording)->id;
+	int64_t round = explorer->follows_recording ? 0 : recording_shown(recording)->id;
 
 	if (self->round == round)
 		return;
@@ -119,7 +81,7 @@ select_event_of_moment(struct page_view *self, struct page *page)
 		pane_act(pane, ACTION_FIRST);
 		return;
 	}
-	if (pane_jump(pane).round == round)
+	if (pane_cursor_jump(pane).round == round)
 		return;
 
 	size_t low = 0, high = pane->line_count - 1;
@@ -127,14 +89,25 @@ select_event_of_moment(struct page_view *self, struct page *page)
 	while (low < high) {
 		size_t middle = (low + high) / 2;
 
-		pane_select(pane, middle);
-		if (pane_jump(pane).round && pane_jump(pane).round <= round)
+		pane_cursor_select(pane, middle);
+		if (pane_cursor_jump(pane).round && pane_cursor_jump(pane).round <= round)
 			high = middle;
 		else
 			low = middle + 1;
 	}
-	pane_select(pane, low);
+	pane_cursor_select(pane, low);
 	pane->top = low - MIN(low, (size_t)pane->box.height / 2);
+}
+
+/* NULL where the titles of several pages stand in its place. */
+static const char *
+frame_title(const struct page_view *self, const struct page *page)
+{
+	if (self->count > 1)
+		return NULL;
+	if (!self->set || (page->pane.report && page->pane.report->title))
+		return page_title(page);
+	return self->titles[0];
 }
 
 static void
@@ -143,27 +116,21 @@ draw(struct view *view, struct box box)
 	struct page_view *self = (struct page_view *)view;
 	struct page *page = current_page(view);
 	struct text status = { 0 };
-	bool own_title = !self->of_tab ||
-			 (self->count == 1 && page->pane.report && page->pane.report->title);
 
-	if (self->of_tab == &tab_pages[TAB_EVENTS])
+	if (self->set && self->set->follows_moment)
 		select_event_of_moment(self, page);
 
 	bool focused = draw_page(self, page, &box);
 
 	page_status(page, &status);
-	draw_frame(box,
-		   own_title	      ? page_title(page)
-		   : self->count == 1 ? self->of_tab->titles[0]
-				      : NULL,
-		   status.data, focused);
+	draw_frame(box, frame_title(self, page), status.data, focused);
 	if (self->count > 1)
 		draw_tabs(pen_in((struct box){ box.y, box.x + 1, 1, box.width - 2 }, 0),
-			  self->of_tab->titles, self->count, self->chosen, self->title_boxes);
+			  self->titles, self->count, self->chosen, self->title_boxes);
 	text_free(&status);
 }
 
-static bool
+static struct reaction
 act(struct view *view, enum action action)
 {
 	struct page_view *self = (struct page_view *)view;
@@ -173,20 +140,24 @@ act(struct view *view, enum action action)
 
 	if (changes_pane && has_evidence(self)) {
 		self->evidence.has_focus = !self->evidence.has_focus;
-		return true;
+		return REACTION_DONE;
 	}
-	if (page_act(action == ACTION_REFRESH ? current_page(view) : focused_page(self), action))
-		return true;
+
+	struct page *page = action == ACTION_REFRESH ? current_page(view) : focused_page(self);
+	struct reaction reaction = page_keys_act(page, action);
+
+	if (reaction.kind != REACT_IGNORED)
+		return reaction;
 	if (action == ACTION_RIGHT || action == ACTION_NEXT_PAGE)
 		self->chosen = (self->chosen + 1) % self->count;
 	else if (action == ACTION_LEFT || action == ACTION_PREVIOUS_PAGE)
 		self->chosen = (self->chosen + self->count - 1) % self->count;
 	else
-		return false;
-	return true;
+		return REACTION_IGNORED;
+	return REACTION_DONE;
 }
 
-static void
+static struct reaction
 click(struct view *view, int y, int x)
 {
 	struct page_view *self = (struct page_view *)view;
@@ -194,11 +165,11 @@ click(struct view *view, int y, int x)
 	for (size_t i = 0; i < self->count; i++) {
 		if (box_holds(self->title_boxes[i], y, x)) {
 			self->chosen = i;
-			return;
+			return REACTION_DONE;
 		}
 	}
 	self->evidence.has_focus = has_evidence(self) && box_holds(self->evidence.box, y, x);
-	page_click(focused_page(self), y, x);
+	return page_keys_click(focused_page(self), y, x);
 }
 
 static int64_t
@@ -210,7 +181,7 @@ tick(struct view *view)
 static struct jump
 selection(struct view *view)
 {
-	return pane_jump(&focused_page((struct page_view *)view)->pane);
+	return pane_cursor_jump(&focused_page((struct page_view *)view)->pane);
 }
 
 static const char *
@@ -218,13 +189,14 @@ hints(struct view *view)
 {
 	const struct page_view *self = (struct page_view *)view;
 
-	if (!self->of_tab && lists_problems(self->pages[0]))
+	if (!self->set && evidence_suits(self->pages[0]))
 		return "Esc back|Enter follow|a acknowledge|Tab evidence|/ filter|r refresh";
-	if (!self->of_tab && !self->pages[0]->job && !self->pages[0]->pane.shows_bytes)
-		return pane_jump(&self->pages[0]->pane).kind ? "Esc back|Enter follow|/ filter"
-							     : "Esc back|Down more|/ filter";
-	return self->of_tab ? self->of_tab->hints
-			    : "Esc back|Enter follow|/ filter|w write|x bytes|r refresh";
+	if (!self->set && !self->pages[0]->job && !self->pages[0]->pane.shows_bytes)
+		return pane_cursor_jump(&self->pages[0]->pane).kind
+			       ? "Esc back|Enter follow|/ filter"
+			       : "Esc back|Down more|/ filter";
+	return self->set ? self->set->hints
+			 : "Esc back|Enter follow|/ filter|w write|x bytes|r refresh";
 }
 
 static void
@@ -257,48 +229,23 @@ page_view_new(struct explorer *explorer, struct page *page)
 }
 
 struct view *
-tab_view_new(struct explorer *explorer, size_t tab)
+page_view_of_set(struct explorer *explorer, const struct page_set *set)
 {
 	struct page_view *self = (struct page_view *)page_view_new(explorer, NULL);
 
-	self->of_tab = &tab_pages[tab];
-	while (self->count < MOST_PAGES && self->of_tab->titles[self->count])
-		self->count++;
+	self->set = set;
+	for (self->count = 0; self->count < MOST_PAGES && set->pages[self->count].title;
+	     self->count++)
+		self->titles[self->count] = set->pages[self->count].title;
 	return &self->view;
 }
 
 void
-tab_view_set_page(struct view *view, size_t number, struct page *page)
+page_view_set_page(struct view *view, size_t number, struct page *page)
 {
 	struct page_view *self = (struct page_view *)view;
 
 	page_free(self->pages[number]);
 	self->pages[number] = page;
 	self->chosen = number;
-}
-
-struct view *
-help_view_new(struct explorer *explorer)
-{
-	struct report report = { .title = "Help" };
-
-	vec_each (note, &explorer->session->notes)
-		report_note(&report, "%s", *note);
-	report_heading(&report, "Start here");
-	report_term(&report, 15, "Browse",
-		    "arrows move, Enter follows, Esc goes back, / finds a node");
-	report_term(&report, 15, "Open a port",
-		    "Right opens a node; ] turns the pages, x shows the bytes");
-	report_term(&report, 15, "Decode a MAD", "paste it, anywhere");
-	report_term(&report, 15, "Watch counters",
-		    "2 lists every port by its traffic; 3 tells what is wrong");
-	keys_add_help(&report);
-	report_line(&report, TONE_PLAIN, "%s", "");
-	report_line(&report, TONE_PLAIN,
-		    "X marks an error and ! a warning; 39/40 counts the ports with a cable. "
-		    "These commands follow a colon:");
-
-	explorer_add_command_help(&report);
-	help_add_commands(&report);
-	return page_view_new(explorer, page_of_report(explorer, &report));
 }

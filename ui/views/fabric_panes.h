@@ -1,8 +1,8 @@
-/* What the files of the Fabric view share. */
+/* The two panes of the Fabric view, and keeping the page in step with the selection in the tree. */
 #pragma once
 
+#include "ui/common/page.h"
 #include "ui/map/fabric_map.h"
-#include "ui/page.h"
 #include "ui/views/fabric_pages.h"
 #include "ui/views/node_tree.h"
 
@@ -22,11 +22,13 @@ struct fabric_view {
 	char *sought;
 };
 
-bool fabric_view_shows_map(const struct fabric_view *self);
-size_t fabric_view_chosen_page(const struct fabric_view *self);
+bool fabric_panes_shows_map(const struct fabric_view *self);
+size_t fabric_panes_chosen_page(const struct fabric_view *self);
 /* Opens the page that the selection calls for, unless it is open. */
-void fabric_view_update_page(struct fabric_view *self);
+void fabric_panes_update_page(struct fabric_view *self);
 
-void fabric_view_draw(struct view *view, struct box box);
-void fabric_view_search(struct view *view, const char *words, bool ended, bool cancelled);
-void fabric_view_next_match(struct fabric_view *self);
+/* Chooses it for whatever is selected, and for all else of that kind. */
+void fabric_panes_choose_page(struct fabric_view *self, size_t page);
+
+struct place fabric_panes_place(const struct fabric_view *self);
+void fabric_panes_go(struct fabric_view *self, struct place place);

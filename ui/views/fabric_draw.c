@@ -1,4 +1,5 @@
-/* Laying out the Fabric view. */
+#include "ui/views/fabric_draw.h"
+
 #include <inttypes.h>
 
 #include "fabric/names.h"
@@ -6,9 +7,9 @@
 #include "shape/cables.h"
 #include "shape/census.h"
 #include "ui/map/map_draw.h"
+#include "ui/views/fabric_panes.h"
 #include "ui/views/node_tree_draw.h"
 #include "ui/views/traffic_strip.h"
-#include "ui/views/view_fabric.h"
 
 enum { NARROWEST_TREE = 25, WIDEST_TREE = 40, ROOM_FOR_BOTH = 56 };
 
@@ -20,8 +21,8 @@ write_title(const struct fabric_view *self, struct text *title)
 	const char *host = node_tree_selected_host(&self->tree), *rule = theme.glyphs.across;
 
 	if (!port) {
-		bool of_host = host && (fabric_view_chosen_page(self) == PAGE_LINKS ||
-					fabric_view_chosen_page(self) == PAGE_COUNTERS);
+		bool of_host = host && (fabric_panes_chosen_page(self) == PAGE_LINKS ||
+					fabric_panes_chosen_page(self) == PAGE_COUNTERS);
 
 		text_add(title, of_host ? host : node->brief_name);
 		if (node_model(node) && !strstr(text_string(title), node_model(node)))
@@ -58,7 +59,7 @@ draw_page_titles(struct fabric_view *self, struct pen pen)
 	size_t count = 0, chosen = 0;
 
 	for (size_t page = 0; page < PAGE_COUNT; page++) {
-		chosen = page == fabric_view_chosen_page(self) ? count : chosen;
+		chosen = page == fabric_panes_chosen_page(self) ? count : chosen;
 		if (fabric_pages_has(&self->tree, page))
 			titles[count++] = fabric_pages[page].title;
 	}
@@ -116,13 +117,13 @@ draw_last_line(struct fabric_view *self, struct box *inside)
 static void
 draw_page(struct fabric_view *self, struct box box)
 {
-	struct box inside = frame_inside(box), body = inside;
+	struct box inside = box_inside_frame(box), body = inside;
 	struct text title = { 0 }, status = { 0 };
 
 	self->page_box = box;
-	fabric_view_update_page(self);
+	fabric_panes_update_page(self);
 	body = box_take_bottom(&body, body.height - 1);
-	if (self->page || fabric_view_shows_map(self))
+	if (self->page || fabric_panes_shows_map(self))
 		draw_page_titles(self, pen_in(inside, 0));
 	if (self->page && self->tree.node) {
 		draw_last_line(self, &body);
@@ -135,7 +136,7 @@ draw_page(struct fabric_view *self, struct box box)
 			text_add(&title, session_scope(self->view.explorer->session)
 						 ? "Scope"
 						 : "Whole fabric");
-	} else if (fabric_view_shows_map(self)) {
+	} else if (fabric_panes_shows_map(self)) {
 		map_draw(&self->map, body, self->page_has_focus);
 		map_draw_traffic(&self->map,
 				 (struct pen){ inside.y,
@@ -156,7 +157,7 @@ draw_page(struct fabric_view *self, struct box box)
 }
 
 void
-fabric_view_draw(struct view *view, struct box box)
+fabric_draw(struct view *view, struct box box)
 {
 	struct fabric_view *self = (struct fabric_view *)view;
 	bool alone = self->zoomed || box.width < ROOM_FOR_BOTH;
@@ -167,7 +168,7 @@ fabric_view_draw(struct view *view, struct box box)
 					    : box.width;
 	self->tree.box.width = self->page_box.width = 0;
 	if (left.width) {
-		node_tree_draw(&self->tree, frame_inside(left), !self->page_has_focus);
+		node_tree_draw(&self->tree, box_inside_frame(left), !self->page_has_focus);
 		draw_frame(left, "Nodes", NULL, !self->page_has_focus);
 	}
 	if (left.width < box.width)

@@ -1,5 +1,4 @@
-/* The loop. It waits in one place, for keys, signals, replies or the next thing that is due. */
-#include "ui/explorer.h"
+#include "ui/loop.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -11,39 +10,35 @@
 #include "base/parse.h"
 #include "live/discover.h"
 #include "shape/shape.h"
+#include "ui/actions.h"
 #include "ui/batch.h"
-#include "ui/page.h"
+#include "ui/chrome.h"
+#include "ui/common/page.h"
+#include "ui/navigate.h"
+#include "ui/own_commands.h"
 #include "ui/prompt.h"
 #include "ui/screen/terminal.h"
+#include "ui/slurm_wait.h"
+#include "ui/timeline.h"
+#include "ui/views/fabric_view.h"
+#include "ui/writing.h"
 
 enum { REPLY_WAIT_MS = 4, MOST_LIBRARY_WARNINGS = 100 };
 #define REDRAW_US (200 * MILLISECOND)
 
 struct loop {
 	struct explorer explorer;
+	struct timeline timeline;
+	struct writing writing;
+	struct slurm_wait slurm_wait;
 	struct terminal terminal;
 	int64_t drawn_us;
 	uint64_t drawn_finished, focused_hash;
 	unsigned runs;
 	struct map warnings; /* of libraries, that have been logged */
 	int signal;	     /* that ended us */
-	size_t tab;	     /* where the next run begins */
+	enum tab tab;	     /* where the next run begins */
 };
-
-void
-explorer_say(struct explorer *explorer, enum tone tone, const char *format, ...)
-{
-	text_clear(&explorer->message);
-	text_add_arguments(&explorer->message, format);
-	explorer->message_tone = tone;
-	explorer->dirty = true;
-}
-
-void
-explorer_watch(struct explorer *explorer, struct port *port)
-{
-	vec_push(&explorer->in_view, port);
-}
 
 /* At each interval, and at once for ports that have just come into view. */
 static int64_t
@@ -83,7 +78,7 @@ draw_if_due(struct loop *loop, bool is_busy)
 
 	if (!explorer->dirty && (!has_news || system_clock() < due_us))
 		return has_news ? due_us : INT64_MAX;
-	explorer_draw(explorer);
+	chrome_draw(explorer);
 	explorer->dirty = false;
 	loop->drawn_us = system_clock();
 	loop->drawn_finished = finished;
@@ -100,18 +95,6 @@ static int64_t
 sooner(int64_t a, int64_t b)
 {
 	return MIN(a, b);
-}
-
-/* View 3 steps the same page, so the steps are counted from the last look. */
-static int64_t
-check_for_problems(struct explorer *explorer)
-{
-	int64_t due_us = page_tick(explorer->problems);
-
-	if (explorer->problem_steps_seen != explorer->problems->steps)
-		troubles_update(explorer);
-	explorer->problem_steps_seen = explorer->problems->steps;
-	return due_us;
 }
 
 /* Does what is due, and returns when more will be. A key that is waiting goes before the rest. */
@@ -135,17 +118,17 @@ work(struct loop *loop)
 	if (explorer->fabric->discovered && !explorer->scope_was_told) {
 		explorer->scope_was_told = true;
 		if (session_scope(explorer->session) && explorer->session->scope.missing.length)
-			explorer_tell_scope(explorer);
+			own_commands_tell_scope(explorer);
 	}
 	if (!has_keys(loop))
 		due_us = sooner(due_us, explorer->view->ops->tick(explorer->view));
 	due_us = sooner(due_us, draw_if_due(loop, due_us <= system_clock()));
 	if (has_keys(loop))
 		return 0;
-	due_us = sooner(due_us, check_for_problems(explorer));
+	due_us = sooner(due_us, page_tick(explorer->problems));
 	due_us = sooner(due_us, writing_tick(explorer));
 	due_us = sooner(due_us, slurm_wait_tick(explorer));
-	explorer_close_retired(explorer);
+	navigate_close_retired(explorer);
 	due_us = sooner(due_us, read_what_is_in_view(loop));
 	due_us = sooner(due_us, watch_tick(&explorer->session->watch));
 	return explorer->dirty ? 0 : sooner(due_us, keyboard_due_us(&explorer->keyboard));
@@ -210,11 +193,17 @@ run(struct loop *loop)
 	struct explorer *explorer = &loop->explorer;
 	const struct session *session = explorer->session;
 
+	loop->timeline = (struct timeline){ 0 };
+	loop->writing = (struct writing){ 0 };
+	loop->slurm_wait = (struct slurm_wait){ 0 };
+	explorer->timeline = &loop->timeline;
+	explorer->writing = &loop->writing;
+	explorer->slurm_wait = &loop->slurm_wait;
 	prompt_start(explorer);
 	discover_start(explorer->fabric);
 	explorer->problems = page_of_line(explorer, "problems");
-	explorer_go_to_tab(explorer, TAB_FABRIC);
-	explorer_go_to_tab(explorer, loop->tab);
+	navigate_to_tab(explorer, TAB_FABRIC);
+	navigate_to_tab(explorer, loop->tab);
 	timeline_start(explorer);
 	if (session->notes.count && !loop->runs++)
 		explorer_say(explorer, TONE_WARNING, "%s%s", session->notes.items[0],
@@ -225,20 +214,19 @@ run(struct loop *loop)
 		for (struct input_event event;
 		     !explorer->quitting &&
 		     keyboard_next(&explorer->keyboard, system_clock(), &event);)
-			explorer_take(explorer, &event);
+			actions_take(explorer, &event);
 	}
-	for (size_t tab = 0; tab < TAB_COUNT; tab++)
-		if (explorer->view == explorer->tabs[tab])
-			loop->tab = tab;
+	if (explorer_is_tab(explorer, explorer->view))
+		loop->tab = explorer_tab_of(explorer, explorer->view);
 	prompt_stop();
 	writing_end(explorer);
-	explorer_close_views(explorer);
+	navigate_close_all(explorer);
 	page_free(explorer->problems);
-	troubles_free(explorer);
+	troubles_free(&explorer->troubles);
 	keyboard_free(&explorer->keyboard);
 	text_free(&explorer->message);
 	text_free(&explorer->help);
-	free(explorer->slurm_wait.words);
+	free(explorer->slurm_wait->words);
 	vec_free(&explorer->in_view);
 	vec_free(&explorer->counters_in_view);
 }
@@ -264,7 +252,7 @@ start(struct session *session, struct terminal *terminal, struct error *err)
 	if (!session_open(session, err) ||
 	    !terminal_open(terminal, reads_standard_input(settings), err))
 		return false;
-	theme_start(terminal_charset(settings), wants_color(settings, STDOUT_FILENO));
+	theme_start(batch_charset(settings), batch_wants_color(settings, STDOUT_FILENO));
 	return true;
 }
 
@@ -272,7 +260,7 @@ start(struct session *session, struct terminal *terminal, struct error *err)
 static bool
 switch_demo(struct explorer *explorer)
 {
-	struct timeline timeline = explorer->timeline;
+	struct timeline timeline = *explorer->timeline;
 	struct error err;
 
 	if (!timeline.wants_other_demo)
@@ -285,14 +273,14 @@ switch_demo(struct explorer *explorer)
 }
 
 int
-explorer_run(struct session *session)
+loop_run(struct session *session)
 {
 	const struct settings *settings = &session->settings;
 	struct loop loop = { 0 };
 	struct error err;
 
 	if (!start(session, &loop.terminal, &err)) {
-		complain(settings, err.message);
+		batch_complain(settings, err.message);
 		return EXIT_REFUSED;
 	}
 	session->owns_terminal = true;

@@ -1,12 +1,15 @@
-/* The Top view: the `top` command with keys for its options, or the heat map in its place. */
+#include "ui/views/top_view.h"
+
 #include <string.h>
 
 #include "base/parse.h"
 #include "command/watch/top.h"
-#include "ui/page.h"
+#include "ui/common/page.h"
+#include "ui/common/page_keys.h"
+#include "ui/pane/pane_cursor.h"
 #include "ui/views/heat_map.h"
 
-struct top_screen {
+struct top_view {
 	struct view view;
 	struct page *page;
 	struct heat_map map;
@@ -15,7 +18,7 @@ struct top_screen {
 
 /* The index of the option's word, or `otherwise`. */
 static size_t
-chosen(const struct top_screen *self, const char *option, const char *(*word)(size_t),
+chosen(const struct top_view *self, const char *option, const char *(*word)(size_t),
        size_t otherwise)
 {
 	const char *given = job_option(self->page->job, option);
@@ -26,7 +29,7 @@ chosen(const struct top_screen *self, const char *option, const char *(*word)(si
 }
 
 static enum span
-chosen_span(const struct top_screen *self)
+chosen_span(const struct top_view *self)
 {
 	return fabric_has_rates(self->view.explorer->fabric)
 		       ? chosen(self, "show", span_word, SPAN_RATE)
@@ -34,7 +37,7 @@ chosen_span(const struct top_screen *self)
 }
 
 static void
-write_title(const struct top_screen *self, struct text *title)
+write_title(const struct top_view *self, struct text *title)
 {
 	static const char *const groups[GROUPING_COUNT] = { "Ports", "Hosts", "Switches" };
 	int64_t baseline_us = self->view.explorer->fabric->baseline_us;
@@ -58,15 +61,15 @@ write_title(const struct top_screen *self, struct text *title)
 static void
 draw(struct view *view, struct box box)
 {
-	struct top_screen *self = (struct top_screen *)view;
+	struct top_view *self = (struct top_view *)view;
 	const struct watch *watch = &view->explorer->session->watch;
 	struct text title = { 0 }, status = { 0 };
 
 	self->map.span = chosen_span(self);
 	if (self->shows_map)
-		heat_map_draw(&self->map, frame_inside(box), page_node_filter(self->page));
+		heat_map_draw(&self->map, box_inside_frame(box), page_node_filter(self->page));
 	else
-		page_draw(self->page, frame_inside(box), true);
+		page_draw(self->page, box_inside_frame(box), true);
 	write_title(self, &title);
 	if (watch->counters.took_us > watch->pace->interval_us * 3 / 2)
 		text_printf(&status, "each port out of view is read every %s",
@@ -79,7 +82,7 @@ draw(struct view *view, struct box box)
 }
 
 static void
-choose_next(struct top_screen *self, const char *option, const char *(*word)(size_t),
+choose_next(struct top_view *self, const char *option, const char *(*word)(size_t),
 	    size_t otherwise)
 {
 	const char *next = word(chosen(self, option, word, otherwise) + 1);
@@ -87,10 +90,10 @@ choose_next(struct top_screen *self, const char *option, const char *(*word)(siz
 	page_set_option(self->page, option, next ? next : word(0));
 }
 
-static bool
+static struct reaction
 act(struct view *view, enum action action)
 {
-	struct top_screen *self = (struct top_screen *)view;
+	struct top_view *self = (struct top_view *)view;
 
 	if (action == ACTION_HEAT_MAP ||
 	    (action == ACTION_BACK && self->shows_map && !page_current_filter(self->page)))
@@ -107,25 +110,24 @@ act(struct view *view, enum action action)
 		choose_next(self, "group", grouping_word, BY_PORT);
 
 	else
-		return page_act(self->page, action);
-	return true;
+		return page_keys_act(self->page, action);
+	return REACTION_DONE;
 }
 
-static void
+static struct reaction
 click(struct view *view, int y, int x)
 {
-	struct top_screen *self = (struct top_screen *)view;
+	struct top_view *self = (struct top_view *)view;
 
 	if (self->shows_map)
-		heat_map_click(&self->map, y, x);
-	else
-		page_click(self->page, y, x);
+		return heat_map_click(&self->map, y, x);
+	return page_keys_click(self->page, y, x);
 }
 
 static int64_t
 tick(struct view *view)
 {
-	struct top_screen *self = (struct top_screen *)view;
+	struct top_view *self = (struct top_view *)view;
 
 	return self->shows_map ? INT64_MAX : page_tick(self->page);
 }
@@ -133,23 +135,23 @@ tick(struct view *view)
 static struct page *
 current_page(struct view *view)
 {
-	return ((struct top_screen *)view)->page;
+	return ((struct top_view *)view)->page;
 }
 
 static struct jump
 selection(struct view *view)
 {
-	struct top_screen *self = (struct top_screen *)view;
+	struct top_view *self = (struct top_view *)view;
 
 	if (!self->shows_map)
-		return pane_jump(&self->page->pane);
+		return pane_cursor_jump(&self->page->pane);
 	return self->map.node ? jump_to_port(heat_map_selection(&self->map)) : (struct jump){ 0 };
 }
 
 static const char *
 hints(struct view *view)
 {
-	bool shows_map = ((struct top_screen *)view)->shows_map;
+	bool shows_map = ((struct top_view *)view)->shows_map;
 
 	if (!fabric_has_rates(view->explorer->fabric))
 		return shows_map ? "Enter open port|s colour|m table|/ filter"
@@ -163,7 +165,7 @@ hints(struct view *view)
 static void
 close_view(struct view *view)
 {
-	struct top_screen *self = (struct top_screen *)view;
+	struct top_view *self = (struct top_view *)view;
 
 	page_free(self->page);
 	vec_free(&self->map.switches);
@@ -181,7 +183,7 @@ top_view_new(struct explorer *explorer, struct page *page)
 					     .selection = selection,
 					     .hints = hints,
 					     .close = close_view };
-	struct top_screen *self = xcalloc(1, sizeof *self);
+	struct top_view *self = xcalloc(1, sizeof *self);
 
 	self->view = (struct view){ &ops, explorer, 0 };
 	self->page = page;
