@@ -22,18 +22,24 @@
 
 enum { WHEEL_LINES = 3, LONGEST_UNASKED_INSERTION = 4096, LONGEST_INSERTION = 1 << 20 };
 
-static void
-step_interval(struct explorer *explorer, bool longer)
+static const int intervals_ms[] = { 100, 250, 500, 1000, 2000, 5000, 10000, 30000, 60000 };
+
+static int64_t
+longer_interval_us(int64_t interval_us)
 {
-	static const int steps_ms[] = { 100, 250, 500, 1000, 2000, 5000, 10000, 30000, 60000 };
-	int64_t now_us = explorer_interval_us(explorer), chosen_us = now_us;
+	for (size_t i = 0; i < COUNT(intervals_ms); i++)
+		if (intervals_ms[i] * MILLISECOND > interval_us)
+			return intervals_ms[i] * MILLISECOND;
+	return interval_us;
+}
 
-	for (size_t i = 0; i < COUNT(steps_ms); i++) {
-		int64_t step_us = steps_ms[longer ? COUNT(steps_ms) - 1 - i : i] * MILLISECOND;
-
-		chosen_us = (longer ? step_us > now_us : step_us < now_us) ? step_us : chosen_us;
-	}
-	explorer_set_interval(explorer, chosen_us);
+static int64_t
+shorter_interval_us(int64_t interval_us)
+{
+	for (size_t i = COUNT(intervals_ms); i-- > 0;)
+		if (intervals_ms[i] * MILLISECOND < interval_us)
+			return intervals_ms[i] * MILLISECOND;
+	return interval_us;
 }
 
 static void
@@ -48,8 +54,11 @@ act_on_watch(struct explorer *explorer, enum action action)
 		fabric_set_baseline(explorer->fabric);
 		explorer_say(explorer, TONE_PLAIN,
 			     "Counting from now. Nothing on any device was cleared.");
+	} else if (action == ACTION_SLOWER) {
+		explorer_set_interval(explorer, longer_interval_us(explorer_interval_us(explorer)));
 	} else {
-		step_interval(explorer, action == ACTION_SLOWER);
+		explorer_set_interval(explorer,
+				      shorter_interval_us(explorer_interval_us(explorer)));
 	}
 }
 
@@ -293,7 +302,7 @@ take_paste(struct explorer *explorer, const struct input_event *event)
 	if (awaits_words)
 		join_lone_words(pasted);
 
-	/* A long line of a log may hold a MAD further on than is looked at; a host list has no
+	/* looks_like_paste() reads only the start of a line. A host list, however long, has no
 	 * space. */
 	bool may_hide_a_mad =
 		event->paste->length >= LONGEST_UNASKED_INSERTION && strchr(pasted, ' ');

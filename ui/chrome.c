@@ -11,13 +11,15 @@
 #include "ui/timeline.h"
 #include "ui/timeline_draw.h"
 
-enum { MOST_SEGMENTS = 10, GAP = 2, NEVER_DROPPED = 9, MOST_EVENTS_COUNTED = 999 };
+enum { MOST_SEGMENTS = 10, GAP = 2, MOST_EVENTS_COUNTED = 999 };
 
-/* A part of the header. When room is short, all are made brief, and then the least is dropped. */
+/* When room is short, the parts of the header are made brief, and then dropped in this order. */
+enum { RANK_SM_NAME, RANK_FILE_NAME, RANK_CENSUS, RANK_SM_FAULT, RANK_VERDICT, NEVER_DROPPED };
+
 struct segment {
 	const char *full, *brief;
 	enum tone tone;
-	int weight;
+	int rank;
 };
 
 struct header {
@@ -27,16 +29,17 @@ struct header {
 };
 
 static void
-add(struct header *header, int weight, enum tone tone, const char *full, const char *brief)
+add(struct header *header, int rank, enum tone tone, const char *full, const char *brief)
 {
 	header->segments[header->count++] =
-		(struct segment){ full, brief ? brief : full, tone, weight };
+		(struct segment){ full, brief ? brief : full, tone, rank };
 }
 
 static void
 add_source(struct header *header, const struct fabric *fabric)
 {
 	const char *slash = strrchr(fabric->origin, '/');
+	const char *file = slash ? slash + 1 : fabric->origin;
 	const char *date = fabric->taken_us ? arena_printf(&header->words, "%.16s",
 							   format_date(fabric->taken_us).text)
 					    : "at an unknown time";
@@ -48,16 +51,13 @@ add_source(struct header *header, const struct fabric *fabric)
 	else if (fabric->past && fabric->saved_from_demo)
 		add(header, NEVER_DROPPED, TONE_WARNING, "DEMO: a made-up past", "DEMO");
 	else if (fabric->past)
-		add(header, 2, TONE_PLAIN,
-		    arena_printf(&header->words, "recording %s",
-				 slash ? slash + 1 : fabric->origin),
-		    "recording");
+		add(header, RANK_FILE_NAME, TONE_PLAIN,
+		    arena_printf(&header->words, "recording %s", file), "recording");
 	else
 		add(header, NEVER_DROPPED, TONE_WARNING,
 		    arena_printf(&header->words, "%s %s %s, taken %s",
 				 fabric->partial ? "PARTIAL" : "saved",
-				 fabric->saved_from_demo ? "DEMO" : "fabric",
-				 slash ? slash + 1 : fabric->origin, date),
+				 fabric->saved_from_demo ? "DEMO" : "fabric", file, date),
 		    arena_printf(&header->words, "%s %s%s", fabric->partial ? "PARTIAL" : "saved",
 				 fabric->saved_from_demo ? "DEMO " : "",
 				 fabric->taken_us ? date : "fabric"));
@@ -97,7 +97,7 @@ add_census(struct header *header, const struct explorer *explorer)
 	else if (unnamed)
 		brief = adapters = arena_printf(&header->words, "%s adapter%s",
 						format_count(unnamed).text, plural(unnamed));
-	add(header, 3, TONE_PLAIN,
+	add(header, RANK_CENSUS, TONE_PLAIN,
 	    arena_printf(&header->words, "%s switch%s  %s  %s cable%s", format_count(switches).text,
 			 switches == 1 ? "" : "es", adapters, format_count(cables).text,
 			 plural(cables)),
@@ -110,18 +110,18 @@ add_verdict(struct header *header, const struct explorer *explorer)
 	size_t count = explorer->troubles.count;
 
 	if (count)
-		add(header, 5, explorer->troubles.tone,
+		add(header, RANK_VERDICT, explorer->troubles.tone,
 		    arena_printf(&header->words, "%s problem%s", format_count(count).text,
 				 plural(count)),
 		    NULL);
 	else if (age_of_model(explorer->session, NULL) == AGE_OUT_OF_DATE)
-		add(header, 5, TONE_WARNING, "health unknown", NULL);
+		add(header, RANK_VERDICT, TONE_WARNING, "health unknown", NULL);
 	else if (explorer->troubles.some_are_unchecked)
-		add(header, 5, TONE_WARNING, "not all checked", NULL);
+		add(header, RANK_VERDICT, TONE_WARNING, "not all checked", NULL);
 	else if (!explorer->troubles.has_checked_errors)
-		add(header, 5, TONE_PLAIN, "errors not checked", NULL);
+		add(header, RANK_VERDICT, TONE_PLAIN, "errors not checked", NULL);
 	else
-		add(header, 5, TONE_GOOD, "no problems", NULL);
+		add(header, RANK_VERDICT, TONE_GOOD, "no problems", NULL);
 }
 
 static void
@@ -133,17 +133,17 @@ add_health(struct header *header, struct explorer *explorer)
 	if (explorer->troubles.are_known && !scope_is_empty(session_scope(explorer->session)))
 		add_verdict(header, explorer);
 	if (master && manager_failure(master))
-		add(header, 4, TONE_ERROR, "SM silent", NULL);
+		add(header, RANK_SM_FAULT, TONE_ERROR, "SM silent", NULL);
 	else if (master && manager_has_stopped(master))
-		add(header, 4, TONE_ERROR, "SM stopped", NULL);
+		add(header, RANK_SM_FAULT, TONE_ERROR, "SM stopped", NULL);
 	else if (master)
-		add(header, 1, TONE_PLAIN,
+		add(header, RANK_SM_NAME, TONE_PLAIN,
 		    arena_printf(&header->words, "SM %s",
 				 master->node->host ? master->node->host
 						    : master->node->brief_name),
 		    NULL);
 	else if (fabric->local && !port_sm_lid(fabric->local))
-		add(header, 4, TONE_ERROR, "no SM", NULL);
+		add(header, RANK_SM_FAULT, TONE_ERROR, "no SM", NULL);
 }
 
 static void
@@ -191,20 +191,21 @@ header_width(const struct header *header)
 	int width = 0;
 
 	for (size_t i = 0; i < header->count; i++)
-		width += header->segments[i].full ? draw_width(header->segments[i].full) + GAP : 0;
+		if (header->segments[i].full)
+			width += draw_width(header->segments[i].full) + GAP;
 	return width;
 }
 
 static void
 fit_header(struct header *header, int room)
 {
-	for (int weight = NEVER_DROPPED; weight >= 0; weight--)
+	for (int rank = NEVER_DROPPED; rank >= 0; rank--)
 		for (size_t i = 0; i < header->count && header_width(header) > room; i++)
-			if (header->segments[i].weight == weight)
+			if (header->segments[i].rank == rank)
 				header->segments[i].full = header->segments[i].brief;
-	for (int weight = 0; weight < NEVER_DROPPED; weight++)
+	for (int rank = 0; rank < NEVER_DROPPED; rank++)
 		for (size_t i = 0; i < header->count && header_width(header) > room; i++)
-			if (header->segments[i].weight == weight)
+			if (header->segments[i].rank == rank)
 				header->segments[i].full = NULL;
 }
 
@@ -259,18 +260,19 @@ draw_view_tabs(struct explorer *explorer, struct pen pen)
 	arena_free(&words);
 }
 
-/* Each hint is a key, which may hold a space between two signs, and then what it does. */
+/* Each hint is a key, or a pair such as "[ ]", and then what it does. */
 static void
 draw_hints(struct pen *pen, const char *hints)
 {
-	for (size_t length; *hints; hints += length + (hints[length] == '|')) {
-		int key = hints[1] == ' ' && hints[3] == ' ' ? 3 : (int)strcspn(hints, " ");
-
-		length = strcspn(hints, "|");
+	while (*hints) {
+		bool is_pair_of_keys = hints[1] == ' ' && hints[3] == ' ';
+		int key = (int)(is_pair_of_keys ? strlen("[ ]") : strcspn(hints, " "));
+		size_t length = strcspn(hints, "|");
 		if (pen->x + (int)length + GAP > pen->end)
 			return;
 		draw_printf(pen, theme.accent, " %.*s", key, hints);
 		draw_printf(pen, A_NORMAL, "%.*s ", (int)length - key, hints + key);
+		hints += length + strspn(hints + length, "|");
 	}
 }
 

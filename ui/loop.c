@@ -23,7 +23,7 @@
 #include "ui/views/fabric_view.h"
 #include "ui/writing.h"
 
-enum { REPLY_WAIT_MS = 4, MOST_LIBRARY_WARNINGS = 100 };
+enum { REPLY_WAIT_MS = 4, LONGEST_WAIT_MS = 1000000, MOST_LIBRARY_WARNINGS = 100 };
 #define REDRAW_US (200 * MILLISECOND)
 
 struct loop {
@@ -141,7 +141,8 @@ log_warning(struct loop *loop, const char *line)
 	uint64_t words = 1;
 
 	for (const char *at = line; *at; at++)
-		words = hex_value(*at) < 0 ? hash_bytes(words, at, 1) : words;
+		if (hex_value(*at) < 0)
+			words = hash_bytes(words, at, 1);
 	if (map_get(&loop->warnings, words) || loop->warnings.count == MOST_LIBRARY_WARNINGS)
 		return;
 	map_put(&loop->warnings, words, loop);
@@ -150,10 +151,10 @@ log_warning(struct loop *loop, const char *line)
 }
 
 static void
-log_noise(struct loop *loop)
+log_stray_errors(struct loop *loop)
 {
 	char bytes[1 << 16], *rest = NULL; /* all that a pipe holds, so that no line is cut */
-	ssize_t size = read(loop->terminal.noise, bytes, sizeof bytes - 1);
+	ssize_t size = read(loop->terminal.stray_errors, bytes, sizeof bytes - 1);
 
 	bytes[MAX(size, 0)] = '\0';
 	for (char *line = strtok_r(bytes, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
@@ -165,26 +166,30 @@ static void
 await_anything(struct loop *loop, int64_t due_us)
 {
 	struct explorer *explorer = &loop->explorer;
+	enum { KEYS, SIGNALS, ERRORS };
 	struct pollfd waits[] = { { loop->terminal.keys, POLLIN, 0 },
 				  { loop->terminal.signals, POLLIN, 0 },
-				  { loop->terminal.noise, POLLIN, 0 } };
+				  { loop->terminal.stray_errors, POLLIN, 0 } };
 	int64_t left_us = MAX(due_us - system_clock(), 0);
-	int wait_ms = due_us == INT64_MAX ? -1 : (int)MIN((left_us + 999) / 1000, 1000000);
+	int wait_ms = (int)MIN(left_us / MILLISECOND + 1, LONGEST_WAIT_MS);
+
+	if (!left_us)
+		wait_ms = 0;
 
 	if (!ask_is_idle(explorer->fabric) && !shape_is_under_way(explorer->fabric)) {
-		ask_pump(explorer->fabric,
-			 wait_ms < 0 ? REPLY_WAIT_MS : MIN(wait_ms, REPLY_WAIT_MS));
+		ask_pump(explorer->fabric, MIN(wait_ms, REPLY_WAIT_MS));
 		wait_ms = 0;
 	}
 	if (poll(waits, COUNT(waits), wait_ms) <= 0)
 		return;
-	if (waits[0].revents && !keyboard_read(&explorer->keyboard, waits[0].fd, system_clock()))
+	if (waits[KEYS].revents &&
+	    !keyboard_read(&explorer->keyboard, waits[KEYS].fd, system_clock()))
 		explorer->quitting = true;
-	if (waits[1].revents && (loop->signal = terminal_take_signals()))
+	if (waits[SIGNALS].revents && (loop->signal = terminal_take_signals()))
 		explorer->quitting = true;
-	if (waits[2].revents)
-		log_noise(loop);
-	explorer->dirty |= waits[1].revents || explorer->keyboard.paste_mode;
+	if (waits[ERRORS].revents)
+		log_stray_errors(loop);
+	explorer->dirty |= waits[SIGNALS].revents || explorer->keyboard.paste_mode;
 }
 
 static void

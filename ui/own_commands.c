@@ -56,8 +56,10 @@ say_size_of_scope(struct explorer *explorer, const struct fabric_scope *scope)
 	each_node (node, explorer->fabric) {
 		if (!scope_has_node(scope, node))
 			continue;
-		adapters += !is_switch(node) && !is_aggregation_node(node);
-		switches += is_switch(node) && !is_later_plane(explorer->fabric, node);
+		if (!is_switch(node) && !is_aggregation_node(node))
+			adapters++;
+		else if (is_switch(node) && !is_later_plane(explorer->fabric, node))
+			switches++;
 	}
 	explorer_say(explorer, TONE_PLAIN,
 		     "In the scope: %s adapter%s and %s switch%s. S changes it.",

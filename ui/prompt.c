@@ -15,7 +15,7 @@
 #include "ui/own_commands.h"
 #include "ui/screen/terminal.h"
 
-enum { HISTORY_LINES = 1000, MOST_MATCHES_SHOWN = 60, CTRL_C = 3 };
+enum { HISTORY_LINES = 1000, MOST_MATCHES_SHOWN = 60 };
 
 static struct {
 	struct explorer *explorer;
@@ -67,7 +67,8 @@ static char *
 next_choice(const char *word, int state)
 {
 	(void)word;
-	given = state ? given : 0;
+	if (!state)
+		given = 0;
 	return given < choices.words.count ? xstrdup(choices.words.items[given++]) : NULL;
 }
 
@@ -230,7 +231,9 @@ prompt_kind(void)
 const char *
 prompt_line(void)
 {
-	return prompt.kind ? rl_line_buffer : prompt.line ? prompt.line : "";
+	if (prompt.kind)
+		return rl_line_buffer;
+	return prompt.line ? prompt.line : "";
 }
 
 void
@@ -239,7 +242,8 @@ prompt_insert(const char *text)
 	char *plain = xstrdup(text);
 
 	for (char *at = plain; *at; at++)
-		*at = (unsigned char)*at < ' ' ? ' ' : *at;
+		if ((unsigned char)*at < ' ')
+			*at = ' ';
 	rl_insert_text(plain);
 	free(plain);
 }

@@ -56,7 +56,8 @@ selection_ask_about(struct explorer *explorer, enum action action)
 		quote_word(&line, host);
 	else if (has_node)
 		add_target(explorer, &line, node);
-	text_add(&line, has_node ? " " : "");
+	if (has_node)
+		text_add(&line, " ");
 	if (action == ACTION_IMPACT && has_node && port) {
 		text_printf(&line, "%u", port->number);
 		commands_run_line(explorer, line.data);
@@ -118,12 +119,14 @@ selection_copy(struct explorer *explorer)
 	else if (locate_selection(explorer, &node, &port))
 		text_add(&value, node->brief_name);
 	escape_text(&safe, text_string(&value), CHARSET_FILE);
-	if (safe.length)
+	if (safe.length) {
 		terminal_copy(safe.data);
-	explorer_say(explorer, TONE_PLAIN,
-		     safe.length ? "Sent to the terminal's clipboard: %s"
-				 : "Nothing is selected.%s",
-		     text_string(&value));
+		explorer_say(explorer, TONE_PLAIN, "Sent to the terminal's clipboard: %s",
+			     value.data);
+	} else {
+		explorer_say(explorer, TONE_PLAIN, "Nothing is selected.");
+	}
+
 	text_free(&value);
 	text_free(&safe);
 }

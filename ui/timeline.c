@@ -136,10 +136,11 @@ go_to_event(struct explorer *explorer, bool forward)
 		return;
 	}
 	vec_each (past, events) {
-		if (past->round < oldest ||
-		    !session_has_place(explorer->session, past->event.place) ||
-		    (forward ? past->round <= shown_id(explorer)
-			     : past->round >= shown_id(explorer)))
+		bool is_ahead = forward ? past->round > shown_id(explorer)
+					: past->round < shown_id(explorer);
+
+		if (past->round < oldest || !is_ahead ||
+		    !session_has_place(explorer->session, past->event.place))
 			continue;
 		if (found && found->round == past->round) {
 			count++;
@@ -224,7 +225,8 @@ move_in_time(struct explorer *explorer, enum action action)
 
 	explorer->timeline->playing = false;
 	if (!recording_in(explorer)) {
-		if (action > ACTION_TO_START)
+		if (action == ACTION_LATER || action == ACTION_NEXT_EVENT ||
+		    action == ACTION_TO_END)
 			explorer_say(explorer, TONE_PLAIN, "There is nothing later than this.");
 		else if (!enter_demo_past(explorer, action == ACTION_TO_START ? "-1h" : "-30s",
 					  &err))

@@ -3,6 +3,7 @@
 #include "store/recording/recording.h"
 #include "ui/timeline.h"
 
+/* Offsets in "2026-03-01 03:00:00". */
 enum { MINUTES_END = 16, MONTH_AT = 5, HOUR_AT = 11 };
 
 struct track_cell {
@@ -37,13 +38,14 @@ mark_rounds(const round_list *rounds, struct track_cell *cells, int width)
 		int from = column_of(rounds, round - 1, width),
 		    to = column_of(rounds, round, width);
 
-		for (int column = MIN(from + 1, to); column < MAX(to, MIN(from + 1, to) + 1);
-		     column++)
+		int first = MIN(from + 1, to), end = MAX(to, first + 1);
+
+		for (int column = first; column < end; column++)
 			cells[column].is_recorded = false;
 	}
 }
 
-/* The recorder's own comings and goings are about no node, and show as gaps. */
+/* The recorder's starts and stops are about no node. They are left out, since they show as gaps. */
 static void
 mark_events(struct explorer *explorer, struct track_cell *cells, int width)
 {

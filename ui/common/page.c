@@ -11,20 +11,31 @@
 #include "ui/pane/pane_lines.h"
 #include "ui/pane/pane_marks.h"
 
-/* A page may spend this small a part of the time on making its report again. */
-enum { DUTY = 10, ROWS_REMEMBERED = 6000, EAGER_STEPS = 6 };
+enum {
+	REST_FACTOR = 10,	/* after making its report, a page rests this many times as long */
+	ROWS_REMEMBERED = 6000, /* longer tables are compared only when that is asked for */
+	EAGER_STEPS = 6,	/* the first steps come sooner than the interval */
+};
+#define GATHER_NEWS_US (60 * MILLISECOND) /* changes come in bursts, and one step takes them all \
+					   */
 #define SOONEST_STEP_US (15 * MILLISECOND)
 #define FRESH_ENOUGH_US (10 * SECOND)
+
+static const struct trouble *
+trouble_at_port(const struct explorer *explorer, struct jump place)
+{
+	struct node *node;
+	struct port *port;
+
+	if (!fabric_locate(explorer->fabric, place, &node, &port) || !port)
+		return NULL;
+	return troubles_at(&explorer->troubles, port);
+}
 
 static enum tone
 trouble_of(void *explorer, struct jump subject)
 {
-	struct node *node;
-	struct port *port;
-	const struct trouble *trouble =
-		fabric_locate(((struct explorer *)explorer)->fabric, subject, &node, &port) && port
-			? troubles_at(&((struct explorer *)explorer)->troubles, port)
-			: NULL;
+	const struct trouble *trouble = trouble_at_port(explorer, subject);
 
 	return trouble ? trouble->tone : TONE_PLAIN;
 }
@@ -32,11 +43,7 @@ trouble_of(void *explorer, struct jump subject)
 static enum tone
 rate_trouble_of(void *explorer, struct jump end)
 {
-	struct node *node;
-	struct port *port;
-	bool is_port =
-		fabric_locate(((struct explorer *)explorer)->fabric, end, &node, &port) && port;
-	const struct trouble *trouble = is_port ? troubles_at(&((struct explorer *)explorer)->troubles, port) : NULL;
+	const struct trouble *trouble = trouble_at_port(explorer, end);
 
 	return trouble && trouble->is_slow ? trouble->tone : TONE_PLAIN;
 }
@@ -221,7 +228,7 @@ next_step_us(const struct page *page)
 {
 	const struct explorer *explorer = page->explorer;
 	const struct job *job = page->job;
-	int64_t rested_us = page->stepped_us + MAX(SOONEST_STEP_US, DUTY * page->cost_us);
+	int64_t rested_us = page->stepped_us + MAX(SOONEST_STEP_US, REST_FACTOR * page->cost_us);
 	int64_t interval_us = explorer_interval_us(explorer);
 	bool has_news = page->revision != explorer->fabric->revision;
 
@@ -232,13 +239,13 @@ next_step_us(const struct page *page)
 	if (page->state == RUN_WAITING) {
 		if (has_news || page->finished != ask_status(page->explorer->fabric)->finished)
 			return explorer->fabric->discovered ? rested_us
-							    : rested_us + 4 * SOONEST_STEP_US;
+							    : rested_us + GATHER_NEWS_US;
 		return job->wake_at_us ? job->wake_at_us : page->stepped_us + SECOND;
 	}
 	if (!job->call.command->live)
 		return INT64_MAX;
 	if (has_news)
-		return rested_us + 4 * SOONEST_STEP_US;
+		return rested_us + GATHER_NEWS_US;
 	if (explorer->session->watch.paused || !fabric_can_ask(explorer->fabric))
 		return INT64_MAX;
 	/* Rates take two readings, and should show as soon as they exist. */

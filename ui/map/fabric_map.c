@@ -163,6 +163,14 @@ put_cursor(struct fabric_map *map, const struct map_cell *cell)
 	map->finding = 0;
 }
 
+/* Weights for choosing the cell that an arrow leads to. */
+enum {
+	LINE_GOING_DOWN = 1000, /* up or down, a nearer line always wins over a nearer column */
+	LINE_GOING_SIDEWAYS = 4,
+	OTHER_POD = 20 * LINE_GOING_DOWN, /* unless its cell is straight above or below */
+	STRAIGHT = 2,			  /* columns */
+};
+
 /* The nearest cell in that direction, or NULL. A pod's own cells go before another's. */
 static const struct map_cell *
 cell_towards(const struct fabric_map *map, const struct map_cell *from, int down, int right)
@@ -174,15 +182,16 @@ cell_towards(const struct fabric_map *map, const struct map_cell *from, int down
 		int dy = cell->y - from->y, dx = cell->x - from->x;
 		bool is_apart =
 			cell->band->pod && from->band->pod && cell->band->pod != from->band->pod;
-		int distance = down ? abs(dy) * 1000 + abs(dx) : abs(dx) + abs(dy) * 4;
+		int distance = down ? abs(dy) * LINE_GOING_DOWN + abs(dx)
+				    : abs(dx) + abs(dy) * LINE_GOING_SIDEWAYS;
 
 		if (down ? dy * down <= 0 : dx * right <= 0)
 			continue;
 		/* Sideways, a change of line is only to reach a pod whose tier has fewer lines. */
 		if (right && dy && (!is_apart || cell->band->tier != from->band->tier))
 			continue;
-		if (down && is_apart && abs(dx) > 2)
-			distance += 20000;
+		if (down && is_apart && abs(dx) > STRAIGHT)
+			distance += OTHER_POD;
 		if (distance < least) {
 			least = distance;
 			best = cell;
@@ -196,9 +205,12 @@ move_cursor(struct fabric_map *map, enum action action)
 {
 	const struct map_cell *from = fabric_map_cursor(map), *to = NULL;
 	size_t listed = MIN(map->worst.count, (size_t)map->worst_box.height);
-	int down = (action == ACTION_DOWN) - (action == ACTION_UP);
-	int right = (action == ACTION_RIGHT) - (action == ACTION_LEFT);
+	int down = 0, right = 0;
 
+	if (action == ACTION_DOWN || action == ACTION_UP)
+		down = action == ACTION_DOWN ? 1 : -1;
+	else
+		right = action == ACTION_RIGHT ? 1 : -1;
 	if (from && !map->finding)
 		to = cell_towards(map, from, down, right);
 	if (to)

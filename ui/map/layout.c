@@ -2,17 +2,21 @@
 
 #include <stdio.h>
 
+#include "base/text_map.h"
 #include "fabric/scope/scope.h"
 
 enum {
-	LABEL_WIDTH = 8,
+
 	POD_GAP = 2,
-	MOST_NAMED = 400, /* switches in a band; more never fit with their names */
+	MOST_EXTRA_GAP = 4, /* between pods, where there is room to spare */
+	BANDS_A_POD = 2,    /* its spines and its leaves */
+	MOST_NAMED = 400,   /* switches in a band; more never fit with their names */
 	MOST_TAIL_WORDS = 4,
 	LEAST_TAIL = 4,
 	MOST_PODS_IN_WORDS = 12, /* "pod 3"; more go by their number alone */
 };
 
+/* How many switches share a cell, when one each does not fit. */
 static const size_t folds[] = { 2, 3, 4, 5, 8, 10, 16, 20, 32, 64 };
 
 const char *
@@ -34,16 +38,16 @@ layout_name_tail(const char *name, unsigned words)
 static bool
 tails_differ(const switch_list *switches, unsigned words)
 {
-	struct map seen = { 0 };
+	struct text_map seen = { 0 };
 	bool differ = true;
 
 	vec_each (at, switches) {
 		const char *tail = layout_name_tail((*at)->name, words);
 
-		differ &= strlen(tail) >= LEAST_TAIL && !map_get(&seen, hash_string(tail));
-		map_put(&seen, hash_string(tail), *at);
+		differ &= strlen(tail) >= LEAST_TAIL && !text_map_get(&seen, tail, strlen(tail));
+		text_map_put(&seen, tail, strlen(tail), *at);
 	}
-	map_free(&seen);
+	text_map_free(&seen);
 	return differ;
 }
 
@@ -51,7 +55,7 @@ static void
 measure_names(struct band *band)
 {
 	if (band->switches.count > MOST_NAMED) {
-		band->name_width[0] = band->name_width[1] = INT16_MAX;
+		band->name_width = band->tail_width = INT16_MAX;
 		return;
 	}
 	for (unsigned words = 1; words <= MOST_TAIL_WORDS && !band->tail_words; words++)
@@ -59,10 +63,10 @@ measure_names(struct band *band)
 			band->tail_words = words;
 	vec_each (at, &band->switches) {
 		const char *tail = layout_name_tail((*at)->name, band->tail_words);
+		int ellipsis = tail == (*at)->name ? 0 : 1;
 
-		band->name_width[0] = MAX(band->name_width[0], draw_width((*at)->name));
-		band->name_width[1] =
-			MAX(band->name_width[1], draw_width(tail) + (tail != (*at)->name));
+		band->name_width = MAX(band->name_width, draw_width((*at)->name));
+		band->tail_width = MAX(band->tail_width, draw_width(tail) + ellipsis);
 	}
 }
 
@@ -91,10 +95,12 @@ split_rails(struct map_layout *layout)
 	size_t counts[MOST_RAILS] = { 0 }, used = 0, on_rails = 0, leaves = layout->bands.count - 1;
 
 	vec_each (at, &all.switches) {
-		if ((*at)->rail) {
-			used += !counts[(*at)->rail->number - 1]++;
-			on_rails++;
-		}
+		if (!(*at)->rail)
+			continue;
+		if (!counts[(*at)->rail->number - 1])
+			used++;
+		counts[(*at)->rail->number - 1]++;
+		on_rails++;
 	}
 	if (used < 2 || on_rails <= 2 * used)
 		return;
@@ -173,10 +179,16 @@ layout_cell_width(const struct band *band)
 {
 	/* A mark, a space and the name; or a mark and the name's tail. Then a gap. */
 	if (band->style == CELLS_NAMED)
-		return band->name_width[0] + 4;
+		return band->name_width + 4;
 	if (band->style == CELLS_TAILS)
-		return band->name_width[1] + 2;
+		return band->tail_width + 2;
 	return band->style == CELLS_SPACED ? 2 : 1;
+}
+
+static int
+gap_after_cell(const struct band *band)
+{
+	return band->style == CELLS_TIGHT ? 0 : 1;
 }
 
 /* One try at a layout. It leaves cells and captions only if `is_final`. */
@@ -211,7 +223,7 @@ place_band(struct plan *plan, const struct band *band, int x, int width)
 	int step = layout_cell_width(band);
 	int cells = divide_up(band->switches.count, layout->fold);
 	/* The last cell of a line needs no gap after it. */
-	int across = MAX((width + (step > 1)) / step, 1);
+	int across = MAX((width + gap_after_cell(band)) / step, 1);
 
 	if (step > width + 1)
 		return band->style == CELLS_TIGHT ? cells : INT16_MAX;
@@ -238,12 +250,12 @@ pod_width(const struct plan *plan, const struct band *tiers)
 
 	if (tiers->pod->number >= (layout->has_pod_words ? 10 : 100))
 		width++;
-	for (const struct band *band = tiers; band < tiers + 2; band++) {
+	for (const struct band *band = tiers; band < tiers + BANDS_A_POD; band++) {
 		int step = layout_cell_width(band);
 		int cells = divide_up(band->switches.count, layout->fold);
 
-		width = MAX(width,
-			    divide_up((size_t)cells, (size_t)plan->lines) * step - (step > 1));
+		width = MAX(width, divide_up((size_t)cells, (size_t)plan->lines) * step -
+					   gap_after_cell(band));
 	}
 	return MIN(width, plan->width - LABEL_WIDTH);
 }
@@ -252,10 +264,48 @@ pod_width(const struct plan *plan, const struct band *tiers)
 static bool
 shelf_has_spines(const struct band *first, const struct band *last)
 {
-	for (const struct band *spines = first; spines < last; spines += 2)
+	for (const struct band *spines = first; spines < last; spines += BANDS_A_POD)
 		if (spines->switches.count)
 			return true;
 	return false;
+}
+
+/* Pods that stand side by side. */
+struct shelf {
+	const struct band *first, *end;
+	int gap;
+};
+
+static void
+place_pod_captions(struct plan *plan, struct shelf shelf, enum caption_kind kind)
+{
+	int x = LABEL_WIDTH;
+
+	for (const struct band *pod = shelf.first; pod < shelf.end; pod += BANDS_A_POD) {
+		int width = pod_width(plan, pod) + shelf.gap;
+
+		add_caption(plan, (struct caption){ kind, .pod = pod->pod, .x = x,
+						    .width = MIN(width - 1, plan->width - x) });
+		x += width;
+	}
+	plan->y++;
+}
+
+/* `band` counts within each pod: 0 for its spines, and 1 for its leaves. */
+static void
+place_pod_tier(struct plan *plan, struct shelf shelf, size_t band)
+{
+	int x = LABEL_WIDTH, lines = 1;
+
+	add_caption(plan, (struct caption){ CAPTION_TIER, shelf.first[band].label,
+					    .width = LABEL_WIDTH });
+	for (const struct band *pod = shelf.first; pod < shelf.end; pod += BANDS_A_POD) {
+		int width = pod_width(plan, pod), taken = place_band(plan, &pod[band], x, width);
+
+		lines = MAX(lines, taken);
+		x += width + shelf.gap;
+	}
+	plan->y += lines + plan->gap;
 }
 
 /* Places as many pods as fit side by side, and returns the first band that is left. */
@@ -264,38 +314,23 @@ place_shelf(struct plan *plan, const struct band *first, const struct band *end)
 {
 	int gap = plan->layout->has_pod_words ? POD_GAP : 1;
 	int used = LABEL_WIDTH + pod_width(plan, first);
-	const struct band *last = first + 2;
+	const struct band *last = first + BANDS_A_POD;
 
-	for (; last < end && used + gap + pod_width(plan, last) <= plan->width; last += 2)
+	for (; last < end && used + gap + pod_width(plan, last) <= plan->width; last += BANDS_A_POD)
 		used += gap + pod_width(plan, last);
-	gap += MIN(MAX(plan->width - used, 0) / (int)((last - first) / 2), 4);
+	gap += MIN(MAX(plan->width - used, 0) / (int)((last - first) / BANDS_A_POD),
+		   MOST_EXTRA_GAP);
 
-	/* Its lines are the pods' names, their spines, their leaves and, of a few, their hosts. */
-	for (int row = 0; row < (plan->layout->has_pod_words ? 4 : 3); row++) {
-		int x = LABEL_WIDTH, lines = 1;
+	struct shelf shelf = { first, last, gap };
 
-		if (row == 1 && !shelf_has_spines(first, last))
-			continue;
-		if (row)
-			add_caption(plan,
-				    (struct caption){ CAPTION_TIER,
-						      row < 3 ? first[row - 1].label : "hosts",
-						      .width = LABEL_WIDTH });
-		for (const struct band *pod = first; pod < last; pod += 2) {
-			int width = pod_width(plan, pod);
-			int room = MIN(width + gap - 1, plan->width - x);
-			int taken = 1;
-
-			if (row == 1 || row == 2)
-				taken = place_band(plan, pod + row - 1, x, width);
-			else
-				add_caption(plan,
-					    (struct caption){ row ? CAPTION_HOSTS : CAPTION_POD,
-							      NULL, pod->pod, 0, x, room });
-			lines = MAX(lines, taken);
-			x += width + gap;
-		}
-		plan->y += lines + (row ? plan->gap : 0);
+	place_pod_captions(plan, shelf, CAPTION_POD);
+	if (shelf_has_spines(first, last))
+		place_pod_tier(plan, shelf, 0);
+	place_pod_tier(plan, shelf, 1);
+	if (plan->layout->has_pod_words) {
+		add_caption(plan, (struct caption){ CAPTION_TIER, "hosts", .width = LABEL_WIDTH });
+		place_pod_captions(plan, shelf, CAPTION_HOSTS);
+		plan->y += plan->gap;
 	}
 	return last;
 }
@@ -312,7 +347,9 @@ try_plan(struct plan plan)
 
 		int lines = place_band(&plan, band, margin, plan.width - margin);
 
-		plan.y += MAX(lines, 1) + (band + 1 < end && band[1].is_rail ? 0 : plan.gap);
+		plan.y += MAX(lines, 1);
+		if (band + 1 == end || !band[1].is_rail)
+			plan.y += plan.gap;
 	}
 	while (band < end)
 		band = place_shelf(&plan, band, end);
@@ -397,6 +434,7 @@ layout_fit(struct map_layout *layout, int width, int height)
 
 	if (best <= CELLS_SPACED && !layout->pod_count)
 		name_small_tiers(plan, (enum cell_style)best, height * 2 / 3);
+	/* Blank lines between the tiers, if a quarter of the height still stays free. */
 	plan.gap = 1;
 	if (try_plan(plan) > height * 3 / 4)
 		plan.gap = 0;

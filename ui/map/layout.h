@@ -4,6 +4,9 @@
 #include "shape/shape.h"
 #include "ui/screen/draw.h"
 
+enum { LABEL_WIDTH = 8 }; /* of the captions on the left */
+
+/* From the roomiest: whole names, their last words, marks with gaps, and marks alone. */
 enum cell_style { CELLS_NAMED, CELLS_TAILS, CELLS_SPACED, CELLS_TIGHT };
 
 /* The switches of one tier of one pod, or of a whole tier. */
@@ -14,8 +17,8 @@ struct band {
 	enum cell_style style;
 	const struct pod *pod; /* NULL if it runs across the map */
 	switch_list switches;
-	unsigned tail_words; /* how many last words of their names tell them apart */
-	int name_width[2];   /* whole, and those words only */
+	unsigned tail_words;	    /* how many last words of their names tell them apart */
+	int name_width, tail_width; /* of the longest whole name, and of its last words */
 };
 
 /* Places are counted from the map's upper left corner. */

@@ -5,7 +5,12 @@
 
 #include "ui/map/map_words.h"
 
-enum { LABEL_WIDTH = 8, LEAST_WORST_LINES = 3, FACT_LINES = 4 };
+enum {
+	LEAST_WORST_LINES = 3,
+	FACT_LINES = 4,
+	FINDINGS_BEFORE_FACTS = 8, /* the facts are shown only if this many findings still fit */
+	NEARLY_ALL_PERCENT = 95,   /* of the hosts: with fewer rates known, the share is given */
+};
 
 static const char *
 glyph(const char *rich, const char *plain)
@@ -25,7 +30,6 @@ struct mark {
 static struct mark
 mark_of_value(const struct fabric_map *map, double value)
 {
-	static const char *const digits[HEAT_LEVELS] = { "1", "2", "3", "4", "5", "6", "7", "8" };
 
 	if (value <= 0)
 		return (struct mark){ value < 0 ? "?" : theme.glyphs.idle, theme.tones[TONE_DIM] };
@@ -33,8 +37,7 @@ mark_of_value(const struct fabric_map *map, double value)
 	double height = map->colour == COLOUR_LOAD ? value * HEAT_LEVELS : log10(value);
 	int level = (int)fmin(fmax(height, 0), HEAT_LEVELS - 1);
 
-	return (struct mark){ glyph(spark_glyph(level + 1, theme.charset), digits[level]),
-			      theme.heat[level] };
+	return (struct mark){ theme_heat_glyph(level), theme.heat[level] };
 }
 
 /* A problem is a block of colour; without colour, reverse video is the cursor's alone. */
@@ -165,8 +168,8 @@ draw_hosts(const struct fabric_map *map, const struct pod *pod, size_t form, str
 		return;
 	draw_text(&pen, A_NORMAL, words.forms[form]);
 	draw_text(&pen, A_NORMAL, " ");
-	if (trouble_tally_width(words.troubled) <= pen.end - pen.x)
-		trouble_tally_draw(&pen, words.troubled, A_NORMAL);
+	if (trouble_count_width(words.troubled) <= pen.end - pen.x)
+		trouble_count_draw(&pen, words.troubled, A_NORMAL);
 }
 
 static void
@@ -275,14 +278,16 @@ draw_facts(const struct fabric_map *map, struct box *box)
 		draw_text(&pen, A_NORMAL, facts.data);
 		lines++;
 	}
-	*box = box_take_bottom(box, box->height - lines - (lines > 0));
+	if (lines) /* and a blank one after them */
+		*box = box_take_bottom(box, box->height - lines - 1);
 	text_free(&facts);
 }
 
 void
 map_draw(struct fabric_map *map, struct box box, bool focused)
 {
-	box.x += box.width > 1;
+	if (box.width > 1)
+		box.x++;
 	box.width = MAX(box.width - 2, 0);
 
 	/* The cells stay where they are, however many problems and lines of help there are. */
@@ -297,12 +302,14 @@ map_draw(struct fabric_map *map, struct box box, bool focused)
 	int taken = MIN(MIN(map->layout.height, room),
 			MAX(box.height - MIN(LEAST_WORST_LINES, box.height / 2), 1));
 	int left = MAX(box.height - taken, 0);
-	struct box below = box_take_bottom(&box, left - (taken && left > LEAST_WORST_LINES + 1));
+	bool has_blank_line = taken && left > LEAST_WORST_LINES + 1;
+	struct box below = box_take_bottom(&box, has_blank_line ? left - 1 : left);
 
 	map->cells_box = box;
 	map->cells_box.height = MIN(taken, box.height);
 	fabric_map_list_worst(map);
-	if (!map->part.is_flat && below.height > FACT_LINES + 1 + (int)MIN(map->worst.count, 8))
+	if (!map->part.is_flat &&
+	    below.height > FACT_LINES + 1 + (int)MIN(map->worst.count, FINDINGS_BEFORE_FACTS))
 		draw_facts(map, &below);
 	map->worst_box =
 		(struct box){ below.y + 1, below.x, MAX(below.height - 1, 0), below.width };
@@ -334,8 +341,8 @@ map_draw_title(const struct fabric_map *map, struct text *title)
 void
 map_draw_legend(const struct fabric_map *map, struct text *legend)
 {
-	const char *low = glyph(spark_glyph(1, theme.charset), "1");
-	const char *high = glyph(spark_glyph(HEAT_LEVELS, theme.charset), "8");
+	const char *low = theme_heat_glyph(0);
+	const char *high = theme_heat_glyph(HEAT_LEVELS - 1);
 
 	if (map->layout.fold > 1)
 		text_printf(legend, "%zu switches a cell, ", map->layout.fold);
@@ -355,7 +362,7 @@ map_draw_traffic(const struct fabric_map *map, struct pen pen)
 
 	if (!map->rated || map->part.pod || map->part.of_one_tier)
 		return;
-	if (map->rated * 100 < map->adapters * 95)
+	if (map->rated * 100 < map->adapters * NEARLY_ALL_PERCENT)
 		text_printf(&words, "%s of ",
 			    format_share((double)map->rated / (double)map->adapters).text);
 	text_printf(&words, "hosts send %s ", format_bit_rate(map->sent).text);

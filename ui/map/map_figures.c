@@ -57,8 +57,10 @@ add_up_traffic(struct fabric_map *map)
 			double rate = port_bit_rate(port, OUTBOUND);
 
 			map->adapters++;
-			map->rated += rate >= 0;
-			map->sent += MAX(rate, 0);
+			if (rate < 0)
+				continue;
+			map->rated++;
+			map->sent += rate;
 		}
 	}
 }

@@ -17,7 +17,7 @@ oversubscription(const struct fabric_map *map, const struct pod *pod)
 
 /* Returns how many of them are in the scope. */
 static size_t
-tally_hosts(const struct fabric_map *map, const host_list *hosts, struct host_words *words)
+count_hosts(const struct fabric_map *map, const host_list *hosts, struct host_words *words)
 {
 	size_t count = 0;
 
@@ -35,9 +35,10 @@ tally_hosts(const struct fabric_map *map, const host_list *hosts, struct host_wo
 			if (trouble)
 				tone = MAX(tone, trouble->tone);
 		}
-		count += is_shown;
-		if (is_shown)
-			trouble_tally_add(&words->troubled, tone);
+		if (!is_shown)
+			continue;
+		count++;
+		trouble_count_add(&words->troubled, tone);
 	}
 	return count;
 }
@@ -46,7 +47,7 @@ struct host_words
 map_words_hosts(const struct fabric_map *map, const struct pod *pod)
 {
 	struct host_words words = { 0 };
-	size_t hosts = tally_hosts(map, pod ? &pod->hosts : &map->shape->hosts, &words);
+	size_t hosts = count_hosts(map, pod ? &pod->hosts : &map->shape->hosts, &words);
 	size_t unnamed = pod ? pod->unnamed_adapters : map->shape->unnamed.count;
 	double ratio = map->part.scope ? -1 : oversubscription(map, pod);
 	char brief[48], count[72], share[48] = "";
@@ -100,10 +101,11 @@ map_words_fact(const struct fabric_map *map, enum map_fact fact, struct text *ou
 static void
 add_cables(const struct shape_switch *at, struct text *out)
 {
-	unsigned level = 0;
+	unsigned within_tier = 0;
 
 	vec_each (trunk, &at->trunks)
-		level += trunk->to->tier == at->tier ? trunk->cables : 0;
+		if (trunk->to->tier == at->tier)
+			within_tier += trunk->cables;
 	if (at->missing_uplinks)
 		text_printf(out, ", %u of %u uplinks", at->uplinks,
 			    at->uplinks + at->missing_uplinks);
@@ -111,8 +113,8 @@ add_cables(const struct shape_switch *at, struct text *out)
 		text_printf(out, ", %u uplink%s", at->uplinks, plural(at->uplinks));
 	if (at->downlinks)
 		text_printf(out, ", %u downlink%s", at->downlinks, plural(at->downlinks));
-	if (level)
-		text_printf(out, ", %u cable%s to %s", level, plural(level),
+	if (within_tier)
+		text_printf(out, ", %u cable%s to %s", within_tier, plural(within_tier),
 			    tier_word(at->tier, 2));
 	if (at->adapters)
 		text_printf(out, ", %u adapter%s", at->adapters, plural(at->adapters));

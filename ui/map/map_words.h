@@ -2,11 +2,11 @@
 #pragma once
 
 #include "ui/map/fabric_map.h"
-#include "ui/screen/trouble_tally.h"
+#include "ui/screen/trouble_count.h"
 
 struct host_words {
 	char forms[3][128]; /* the fullest first */
-	struct trouble_tally troubled;
+	struct trouble_count troubled;
 };
 
 /* `pod` is NULL for the whole fabric. */

@@ -6,6 +6,9 @@
 
 enum {
 	OFFSET_WIDTH = 4,
+	BYTE_WIDTH = 3, /* two digits and a space */
+	SHORT_LINE = 8, /* bytes */
+	LONG_LINE = 16,
 	ROOM_FOR_BESIDE = 76,
 	ROOM_FOR_WIDE = 130,
 	MOST_LINES_BELOW = 4,
@@ -48,7 +51,7 @@ covers(struct source source, size_t byte)
 static int
 width_for(int bytes_a_line)
 {
-	return OFFSET_WIDTH + 3 * bytes_a_line;
+	return OFFSET_WIDTH + BYTE_WIDTH * bytes_a_line;
 }
 
 struct box
@@ -57,7 +60,8 @@ pane_bytes_place(struct pane *pane, struct box *box)
 	if (!pane->shows_bytes)
 		return (struct box){ 0 };
 	if (box->width < ROOM_FOR_BESIDE) {
-		pane->bytes_a_line = box->width >= width_for(16) - 1 ? 16 : 8;
+		pane->bytes_a_line =
+			box->width >= width_for(LONG_LINE) - 1 ? LONG_LINE : SHORT_LINE;
 
 		struct box below = box_take_bottom(box, MIN(MOST_LINES_BELOW + 1, box->height / 2));
 		struct pen rule = pen_in(below, 0);
@@ -65,9 +69,12 @@ pane_bytes_place(struct pane *pane, struct box *box)
 		draw_repeat(&rule, theme.tones[TONE_DIM], theme.glyphs.across, below.width);
 		return (struct box){ below.y + 1, below.x, MAX(below.height - 1, 0), below.width };
 	}
-	pane->bytes_a_line = box->width >= ROOM_FOR_WIDE ? 16 : 8;
+	pane->bytes_a_line = box->width >= ROOM_FOR_WIDE ? LONG_LINE : SHORT_LINE;
 
-	int width = width_for(pane->bytes_a_line) + (pane->bytes_a_line == 16 ? 17 : 0);
+	int width = width_for(pane->bytes_a_line);
+
+	if (pane->bytes_a_line == LONG_LINE)
+		width += 1 + LONG_LINE; /* the same bytes as text */
 
 	box->width -= width + 1;
 	for (int line = 0; line < box->height; line++) {
@@ -179,13 +186,13 @@ pane_bytes_move(struct pane *pane, enum action action)
 	       across = (size_t)MAX(pane->bytes_a_line, 1);
 	size_t line = pane->byte / across;
 
-	if (!size)
-		return pane->bytes_have_focus = false;
-	if (action == ACTION_LEFT || action == ACTION_RIGHT)
-		scroll_move(action == ACTION_LEFT ? ACTION_UP : ACTION_DOWN, size, 1, &pane->byte);
-	else if (scroll_move(action, (size + across - 1) / across, pane->bytes_box.height, &line))
+	if (!size) {
+		pane->bytes_have_focus = false;
+		return false;
+	}
+	if (scroll_move(action, (size + across - 1) / across, pane->bytes_box.height, &line))
 		pane->byte = MIN(line * across + pane->byte % across, size - 1);
-	else
+	else if (!scroll_move_sideways(action, size, &pane->byte))
 		return false;
 	select_field(pane);
 	return true;
@@ -195,7 +202,8 @@ void
 pane_bytes_click(struct pane *pane, int y, int x)
 {
 	int across = x - pane->bytes_box.x, text_at = width_for(pane->bytes_a_line);
-	int column = across >= text_at ? across - text_at : MAX(across - OFFSET_WIDTH, 0) / 3;
+	int column =
+		across >= text_at ? across - text_at : MAX(across - OFFSET_WIDTH, 0) / BYTE_WIDTH;
 	size_t byte =
 		pane->first_byte + (size_t)((y - pane->bytes_box.y) * pane->bytes_a_line + column);
 

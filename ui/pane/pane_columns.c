@@ -45,7 +45,8 @@ total_width(const struct widths *widths, int gap)
 	int total = -gap;
 
 	for (size_t c = 0; c < widths->count; c++)
-		total += widths->fitted[c] ? widths->fitted[c] + gap : 0;
+		if (widths->fitted[c])
+			total += widths->fitted[c] + gap;
 	return total;
 }
 
@@ -61,21 +62,46 @@ lacking_for_names(const struct widths *widths)
 	return lacking;
 }
 
-/* Of the columns that may shrink: the widest, or the narrowest that is not yet whole. */
+/* The widest column that may still shrink, or NULL. */
 static int *
-choose_flexible(const struct table *table, struct widths *widths, bool to_grow)
+next_to_shrink(const struct table *table, struct widths *widths)
 {
-	int *chosen = NULL;
+	int *widest = NULL;
 
 	for (size_t c = 0; c < widths->count; c++) {
 		int *width = &widths->fitted[c];
 
-		if (table->columns[c].flags & COLUMN_SHRINK && *width &&
-		    (to_grow ? *width < widths->natural[c] && (!chosen || *width < *chosen)
-			     : *width > NARROWEST && (!chosen || *width > *chosen)))
-			chosen = width;
+		if (table->columns[c].flags & COLUMN_SHRINK && *width > NARROWEST &&
+		    (!widest || *width > *widest))
+			widest = width;
 	}
-	return chosen;
+	return widest;
+}
+
+/* The narrowest column that has been shrunk, or NULL. */
+static int *
+next_to_grow(const struct table *table, struct widths *widths)
+{
+	int *narrowest = NULL;
+
+	for (size_t c = 0; c < widths->count; c++) {
+		int *width = &widths->fitted[c];
+		bool is_cut = *width && *width < widths->natural[c];
+
+		if (table->columns[c].flags & COLUMN_SHRINK && is_cut &&
+		    (!narrowest || *width < *narrowest))
+			narrowest = width;
+	}
+	return narrowest;
+}
+
+/* The width at which a name or a sentence can still be read well. */
+static int
+comfortable_width(int natural)
+{
+	bool is_sentence = natural > LONGEST_NAME;
+
+	return is_sentence ? natural * 2 / 3 : MIN(natural, ROOMY_NAME);
 }
 
 static void
@@ -86,7 +112,7 @@ drop_columns(const struct table *table, struct widths *widths, int room, unsigne
 			widths->fitted[c] = 0;
 }
 
-/* Of the last `most` columns that have one. */
+/* Leaves out the remarks after numbers, in at most `most` columns, from the right. */
 static void
 drop_glosses(const struct table *table, struct widths *widths, int room, size_t most)
 {
@@ -98,21 +124,16 @@ drop_glosses(const struct table *table, struct widths *widths, int room, size_t 
 	}
 }
 
-/* Names and sentences first give up what they can spare; then extra columns go; then names again.
- */
+/* Names and sentences shrink a little; then extra columns go; then names shrink further. */
 static void
 fit_columns(const struct table *table, struct widths *widths, int room)
 {
 	int *width;
 
 	for (size_t c = 0; c < widths->count; c++) {
-		int natural = widths->natural[c];
-
-		widths->fitted[c] =
-			table->columns[c].flags & COLUMN_SHRINK
-				? MIN(natural,
-				      MAX(ROOMY_NAME, natural > LONGEST_NAME ? natural * 2 / 3 : 0))
-				: natural;
+		widths->fitted[c] = widths->natural[c];
+		if (table->columns[c].flags & COLUMN_SHRINK)
+			widths->fitted[c] = comfortable_width(widths->natural[c]);
 	}
 	drop_columns(table, widths, room, COLUMN_LEAST);
 	drop_glosses(table, widths, room - lacking_for_names(widths), 1);
@@ -120,11 +141,9 @@ fit_columns(const struct table *table, struct widths *widths, int room)
 	drop_glosses(table, widths, room, SIZE_MAX);
 	widths->gap =
 		total_width(widths, COLUMN_GAP) + lacking_for_names(widths) > room ? 1 : COLUMN_GAP;
-	while (total_width(widths, widths->gap) > room &&
-	       (width = choose_flexible(table, widths, false)))
+	while (total_width(widths, widths->gap) > room && (width = next_to_shrink(table, widths)))
 		--*width;
-	while (total_width(widths, widths->gap) < room &&
-	       (width = choose_flexible(table, widths, true)))
+	while (total_width(widths, widths->gap) < room && (width = next_to_grow(table, widths)))
 		++*width;
 }
 
@@ -148,7 +167,7 @@ pane_columns_fit(struct pane *pane, const struct block *block, size_t end, int r
 								    cell_shown(&pane->row, c)));
 	}
 	for (size_t c = 0; c < widths->count; c++)
-		if (block->left_out >> c & 1)
+		if (block->left_out & COLUMN_BIT(c))
 			widths->natural[c] = 0;
 	widths->sort_column = pane_query_sort_column(pane, block);
 	fit_columns(table, widths, room);
@@ -167,8 +186,12 @@ pane_columns_title_at(const struct pane *pane, int y, int x)
 	const struct widths *widths = &pane->widths.items[block->number];
 
 	x -= pane->box.x + MARGIN;
-	for (size_t c = 0; c < MIN(widths->count, block->section->table.column_count); c++)
-		if (widths->fitted[c] && (x -= widths->fitted[c] + widths->gap) < 0)
+	for (size_t c = 0; c < MIN(widths->count, block->section->table.column_count); c++) {
+		if (!widths->fitted[c])
+			continue;
+		x -= widths->fitted[c] + widths->gap;
+		if (x < 0)
 			return &block->section->table.columns[c];
+	}
 	return NULL;
 }

@@ -7,6 +7,8 @@
 
 /* How far a row is looked for when the table cannot tell its ids cheaply. */
 enum { FARTHEST_SEARCH = 1500 };
+/* What a pane is taken to have before it is first drawn. */
+enum { LEAST_HEIGHT = 8 };
 
 static bool
 is_selectable(const struct pane *pane, size_t number)
@@ -79,14 +81,14 @@ starting_line(const struct pane *pane)
 {
 	vec_each (block, &pane->blocks) {
 		if (block->kind < BLOCK_ROWS || !block->count ||
-		    block->first >= (size_t)MAX(pane->box.height, 8))
+		    block->first >= (size_t)MAX(pane->box.height, LEAST_HEIGHT))
 			continue;
 
 		struct line line = pane_lines_at(pane, block->first);
 		bool is_group = block->kind == BLOCK_ITEMS &&
 				block->section->tree.items.items[line.index].kind == ITEM_GROUP;
 
-		return block->first + (is_group && block->count > 1);
+		return is_group && block->count > 1 ? block->first + 1 : block->first;
 	}
 	return 0;
 }

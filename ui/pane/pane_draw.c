@@ -14,18 +14,18 @@
 #include "ui/screen/name.h"
 
 /* How one line is drawn. A selected line has one look throughout. */
-struct stroke {
+struct line_style {
 	struct pen pen;
 	attr_t selection; /* 0 if it is not selected */
 	bool changed;
 };
 
 static attr_t
-look_of(const struct stroke *stroke, enum tone tone)
+look_of(const struct line_style *style, enum tone tone)
 {
-	if (stroke->selection == theme.selected)
+	if (style->selection == theme.selected)
 		return theme.selected | (tone == TONE_ERROR || tone == TONE_HEADING ? A_BOLD : 0);
-	return (stroke->changed ? theme.changed : theme.tones[tone]) | stroke->selection;
+	return (style->changed ? theme.changed : theme.tones[tone]) | style->selection;
 }
 
 static bool
@@ -89,7 +89,7 @@ rate_trouble(const struct pane *pane, struct jump end)
 
 /* Returns false if it had to be cut. */
 static bool
-draw_row_cell(struct pane *pane, const struct stroke *stroke, struct pen pen,
+draw_row_cell(struct pane *pane, const struct line_style *style, struct pen pen,
 	      const struct column *column, size_t c)
 {
 	const struct row *row = &pane->row;
@@ -97,13 +97,14 @@ draw_row_cell(struct pane *pane, const struct stroke *stroke, struct pen pen,
 	enum tone fault = cell->is_rate
 				  ? rate_trouble(pane, row->subject.kind ? row->subject : row->jump)
 				  : TONE_PLAIN;
-	attr_t look = look_of(stroke, cell->tone ? cell->tone : row->tone);
+	attr_t look = look_of(style, cell->tone ? cell->tone : row->tone);
 	struct text escaped = { 0 };
 
 	if (fault) {
 		struct pen gap = { pen.y, pen.x - 1, pen.x };
 
-		draw_text(&gap, look = look_of(stroke, fault), "!");
+		look = look_of(style, fault);
+		draw_text(&gap, look, "!");
 	}
 	if (cell->is_name)
 		return name_draw(&pen, look, cell_shown(row, c), pane->names.items,
@@ -125,7 +126,7 @@ draw_row_cell(struct pane *pane, const struct stroke *stroke, struct pen pen,
 }
 
 static void
-draw_row(struct pane *pane, struct line line, struct stroke *stroke)
+draw_row(struct pane *pane, struct line line, struct line_style *style)
 {
 	const struct table *table = &line.block->section->table;
 	const struct widths *widths = &pane->widths.items[line.block->number];
@@ -134,13 +135,13 @@ draw_row(struct pane *pane, struct line line, struct stroke *stroke)
 	for (size_t c = 0; c < widths->count; c++) {
 		if (!widths->fitted[c])
 			continue;
-		if (!draw_row_cell(pane, stroke, pen_take(&stroke->pen, widths->fitted[c]),
+		if (!draw_row_cell(pane, style, pen_take(&style->pen, widths->fitted[c]),
 				   &table->columns[c], c) &&
-		    stroke->selection && !strstr(text_string(&row->help), cell_shown(row, c)))
+		    style->selection && !strstr(text_string(&row->help), cell_shown(row, c)))
 			add_help(pane, cell_shown(row, c));
-		pen_take(&stroke->pen, widths->gap);
+		pen_take(&style->pen, widths->gap);
 	}
-	if (stroke->selection) {
+	if (style->selection) {
 		add_help(pane, text_string(&row->help));
 		add_help(pane, text_string(&row->detail));
 	}
@@ -149,7 +150,7 @@ draw_row(struct pane *pane, struct line line, struct stroke *stroke)
 }
 
 static void
-draw_fact(struct pane *pane, struct line line, struct stroke *stroke)
+draw_fact(struct pane *pane, struct line line, struct line_style *style)
 {
 	const struct table *table = &line.block->section->table;
 	int width = 0;
@@ -157,18 +158,18 @@ draw_fact(struct pane *pane, struct line line, struct stroke *stroke)
 	vec_each (c, &line.block->kept)
 		width = MAX(width, (int)strlen(table->columns[*c].title));
 
-	struct pen name = pen_take(&stroke->pen, width + COLUMN_GAP);
+	struct pen name = pen_take(&style->pen, width + COLUMN_GAP);
 
-	draw_text(&name, look_of(stroke, TONE_PLAIN), table->columns[line.index].title);
-	if (!draw_text(&stroke->pen, look_of(stroke, pane->row.cells[line.index].tone),
+	draw_text(&name, look_of(style, TONE_PLAIN), table->columns[line.index].title);
+	if (!draw_text(&style->pen, look_of(style, pane->row.cells[line.index].tone),
 		       cell_shown(&pane->row, line.index)) &&
-	    stroke->selection)
+	    style->selection)
 		add_help(pane, cell_shown(&pane->row, line.index));
 }
 
 static void
-draw_value(struct pane *pane, struct pen pen, const struct stroke *stroke, const struct tree *tree,
-	   size_t index)
+draw_value(struct pane *pane, struct pen pen, const struct line_style *style,
+	   const struct tree *tree, size_t index)
 {
 	const struct item *item = &tree->items.items[index];
 	enum tone fault = item->is_rate ? rate_trouble(pane, item->jump) : TONE_PLAIN;
@@ -178,11 +179,12 @@ draw_value(struct pane *pane, struct pen pen, const struct stroke *stroke, const
 	if (item->mismatch)
 		fault = TONE_ERROR;
 	else if (fault)
-		draw_text(&gap, look_of(stroke, fault), "!");
-	text_add(&value, item->mismatch ? "! " : "");
+		draw_text(&gap, look_of(style, fault), "!");
+	if (item->mismatch)
+		text_add(&value, "! ");
 	item_describe(&value, tree, item);
-	if (!draw_text(&pen, look_of(stroke, fault ? fault : item->tone), text_string(&value)) &&
-	    stroke->selection && !strstr(text_string(&pane->help), value.data))
+	if (!draw_text(&pen, look_of(style, fault ? fault : item->tone), text_string(&value)) &&
+	    style->selection && !strstr(text_string(&pane->help), value.data))
 		text_printf(&pane->help, "%s%s.", pane->help.length ? "  " : "", value.data);
 	text_free(&value);
 }
@@ -210,75 +212,84 @@ draw_field_name(struct pen *pen, attr_t look, const char *name)
 }
 
 static void
-draw_item(struct pane *pane, struct line line, struct stroke *stroke)
+draw_item(struct pane *pane, struct line line, struct line_style *style)
 {
 	const struct tree *tree = &line.block->section->tree, *far = &line.block->section->far_tree;
 	const struct item *item = &tree->items.items[line.index];
-	int room = stroke->pen.end - stroke->pen.x;
+	int room = style->pen.end - style->pen.x;
 	bool is_group = item->kind == ITEM_GROUP;
 	bool has_far = pane_fields_far_place(line.block->section, line.index, room) == FAR_BESIDE;
 	struct pen name =
-		pen_take(&stroke->pen, is_group && !has_far ? draw_width(item->name) + COLUMN_GAP
-							    : pane_fields_name_width(tree, room));
+		pen_take(&style->pen, is_group && !has_far ? draw_width(item->name) + COLUMN_GAP
+							   : pane_fields_name_width(tree, room));
 	struct pen here =
-		has_far ? pen_take(&stroke->pen, pane_fields_value_width(tree, room)) : stroke->pen;
+		has_far ? pen_take(&style->pen, pane_fields_value_width(tree, room)) : style->pen;
 
-	if (stroke->selection && !is_group)
+	if (style->selection && !is_group)
 		text_printf(&pane->help, "%s: %s%s", item->name,
 			    item->mismatch ? "The two ends disagree. " : "",
 			    item->help ? item->help : "");
-	name.end -= name.end > name.x;
-	here.end -= has_far && here.end > here.x;
-	pen_take(&name, !is_group);
+	/* A gap stays after each column, and fields are indented under their group. */
+	if (name.end > name.x)
+		name.end--;
+	if (has_far && here.end > here.x)
+		here.end--;
+	if (!is_group)
+		pen_take(&name, 1);
 	if (is_group)
-		draw_text(&name, look_of(stroke, TONE_HEADING), item->name);
+		draw_text(&name, look_of(style, TONE_HEADING), item->name);
 	else
 		draw_field_name(&name,
-				look_of(stroke, item->tone == TONE_DIM ? TONE_DIM : TONE_PLAIN),
+				look_of(style, item->tone == TONE_DIM ? TONE_DIM : TONE_PLAIN),
 				item->name);
 	if (is_group && has_far) {
-		draw_text(&here, look_of(stroke, TONE_HEADING), "this end");
-		draw_text(&stroke->pen, look_of(stroke, TONE_HEADING), "far end");
+		draw_text(&here, look_of(style, TONE_HEADING), "this end");
+		draw_text(&style->pen, look_of(style, TONE_HEADING), "far end");
 		return;
 	}
-	draw_value(pane, here, stroke, tree, line.index);
+	draw_value(pane, here, style, tree, line.index);
 	if (has_far)
-		draw_value(pane, stroke->pen, stroke, far, line.index);
+		draw_value(pane, style->pen, style, far, line.index);
+}
+
+static const char *
+margin_mark(const struct line_style *style, enum tone trouble)
+{
+	if (style->changed)
+		return "*";
+	return trouble ? fault_mark(trouble) : " ";
 }
 
 static void
 draw_line(struct pane *pane, size_t number, struct pen pen, bool focused)
 {
 	struct line line = pane_lines_at(pane, number);
-	struct stroke stroke = { .pen = pen };
+	struct line_style style = { .pen = pen };
 
 	if (line.block->kind == BLOCK_TITLES) {
 		draw_titles(pane, line.block, pen);
 		return;
 	}
-	stroke.changed = line.block->kind != BLOCK_TEXT &&
-			 pane_marks_has(pane, line.block, pane_lines_id(pane, line));
+	style.changed = line.block->kind != BLOCK_TEXT &&
+			pane_marks_has(pane, line.block, pane_lines_id(pane, line));
 	if (number == pane->cursor && focused &&
 	    (line.block->kind != BLOCK_TEXT || pane->pin == PIN_NONE))
-		stroke.selection =
+		style.selection =
 			pane->bytes_have_focus ? theme.selected_elsewhere : theme.selected;
-	if (stroke.selection == theme.selected)
-		draw_repeat(&pen, stroke.selection, " ", pen.end - pen.x);
+	if (style.selection == theme.selected)
+		draw_repeat(&pen, style.selection, " ", pen.end - pen.x);
 	enum tone trouble = line.block->kind == BLOCK_ROWS ? trouble_of_row(pane) : TONE_PLAIN;
 
-	draw_repeat(&stroke.pen, look_of(&stroke, trouble) & ~A_UNDERLINE,
-		    stroke.changed ? "*"
-		    : trouble	   ? fault_mark(trouble)
-				   : " ",
-		    MARGIN);
+	draw_repeat(&style.pen, look_of(&style, trouble) & ~A_UNDERLINE,
+		    margin_mark(&style, trouble), MARGIN);
 	if (line.block->kind == BLOCK_TEXT)
-		draw_escaped(&stroke.pen, look_of(&stroke, line.block->tone), line.block->text);
+		draw_escaped(&style.pen, look_of(&style, line.block->tone), line.block->text);
 	else if (line.block->kind == BLOCK_ROWS)
-		draw_row(pane, line, &stroke);
+		draw_row(pane, line, &style);
 	else if (line.block->kind == BLOCK_FACTS)
-		draw_fact(pane, line, &stroke);
+		draw_fact(pane, line, &style);
 	else
-		draw_item(pane, line, &stroke);
+		draw_item(pane, line, &style);
 }
 
 void

@@ -148,26 +148,26 @@ add_text(struct pane *pane, size_t number, enum tone tone, const char *string, i
 	text_free(&escaped);
 }
 
-/* A file tells the same things of all its rows, so a sample does for a long table. */
+/* The columns that are unknown in every row. A file knows the same of each, so a sample will do. */
 static uint64_t
 unknown_columns(struct pane *pane, const struct table *table)
 {
-	uint64_t open = 0, unknown = 0;
+	uint64_t blank = 0, unknown = 0;
 
 	for (size_t c = 0; c < table->column_count; c++)
 		if (table->columns[c].title && *table->columns[c].title)
-			open |= UINT64_C(1) << c;
-	for (size_t index = 0; open && index < table->row_count;
+			blank |= COLUMN_BIT(c);
+	for (size_t index = 0; blank && index < table->row_count;
 	     index += table->row_count / MOST_ROWS_SAMPLED + 1) {
 		pane_lines_fill_row(pane, table, index);
 		for (size_t c = 0; c < table->column_count; c++) {
 			if (pane->row.cells[c].blank == BLANK_NOT)
-				open &= ~(UINT64_C(1) << c);
+				blank &= ~COLUMN_BIT(c);
 			else if (pane->row.cells[c].blank == BLANK_UNKNOWN)
-				unknown |= UINT64_C(1) << c;
+				unknown |= COLUMN_BIT(c);
 		}
 	}
-	return open & unknown;
+	return blank & unknown;
 }
 
 static void
@@ -177,7 +177,7 @@ tell_left_out(struct pane *pane, size_t number, const struct table *table, uint6
 	struct text titles = { 0 };
 
 	for (size_t c = 0; c < table->column_count; c++) {
-		if (!(left_out >> c & 1))
+		if (!(left_out & COLUMN_BIT(c)))
 			continue;
 		text_add(&titles, titles.length ? ", " : "Not in this file: ");
 		text_add(&titles, table->columns[c].title);
@@ -287,7 +287,9 @@ add_verbatim(struct pane *pane, size_t number, const char *rest, int width)
 			*tab = ' ';
 		add_text(pane, number, TONE_PLAIN, line, width);
 		free(line);
-		rest += length + (rest[length] == '\n');
+		rest += length;
+		if (*rest == '\n')
+			rest++;
 	}
 	if (*rest)
 		add_text(pane, number, TONE_WARNING, "There is more: w writes all of it to a file.",

@@ -2,7 +2,7 @@
 
 #include "ui/pane/pane_lines.h"
 
-/* A map's values are pointers, so `seen` is a set of keys: one for each line, one for its words. */
+/* The maps serve as sets. `seen` has two keys for each line: its ID, and its ID with its text. */
 static char present;
 
 static uint64_t
@@ -17,10 +17,12 @@ pane_marks_has(const struct pane *pane, const struct block *block, uint64_t id)
 	return map_get(&pane->changed, key_of(block, id));
 }
 
-/* Fills `lines`. With `before`, marks those that are new or differ, and counts those that stayed.
+/*
+ * Fills `lines`. If there is a `before`, marks the lines that are new or differ, and returns how
+ * many were there before.
  */
 static size_t
-survey(struct pane *pane, size_t most, struct map *lines, const struct map *before)
+record_lines(struct pane *pane, size_t most, struct map *lines, const struct map *before)
 {
 	struct text words = { 0 };
 	size_t stayed = 0;
@@ -37,13 +39,15 @@ survey(struct pane *pane, size_t most, struct map *lines, const struct map *befo
 
 			uint64_t key =
 				key_of(block, block->kind == BLOCK_ROWS ? pane->row.id : index);
-			uint64_t worded = hash_bytes(key, text_string(&words), words.length + 1);
+			uint64_t key_with_text =
+				hash_bytes(key, text_string(&words), words.length + 1);
 
 			map_put(lines, key, &present);
-			map_put(lines, worded, &present);
-			if (before && !map_get(before, worded))
+			map_put(lines, key_with_text, &present);
+			if (before && !map_get(before, key_with_text))
 				map_put(&pane->changed, key, &present);
-			stayed += before && map_get(before, key);
+			if (before && map_get(before, key))
+				stayed++;
 		}
 	}
 	text_free(&words);
@@ -57,7 +61,7 @@ pane_marks_remember(struct pane *pane, size_t most)
 		if (block->total > most)
 			return;
 	map_free(&pane->seen);
-	survey(pane, most, &pane->seen, NULL);
+	record_lines(pane, most, &pane->seen, NULL);
 	pane->remembers = true;
 }
 
@@ -68,7 +72,7 @@ pane_marks_update(struct pane *pane)
 
 	map_free(&pane->changed);
 
-	size_t stayed = survey(pane, SIZE_MAX, &lines, &pane->seen);
+	size_t stayed = record_lines(pane, SIZE_MAX, &lines, &pane->seen);
 	size_t gone = pane->seen.count / 2 - MIN(stayed, pane->seen.count / 2);
 
 	map_free(&pane->seen);

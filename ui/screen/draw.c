@@ -151,28 +151,37 @@ draw_frame(struct box box, const char *title, const char *corner, bool focused)
 	}
 }
 
+static int
+tab_width(const char *title)
+{
+	return (int)(strlen(title) + strlen("[]"));
+}
+
 void
 draw_tabs(struct pen pen, const char *const *titles, size_t count, size_t chosen, struct box *boxes)
 {
 	size_t first = 0;
-	int needed = 2;
+	int needed = (int)strlen("<>"); /* the signs for tabs that are out of view */
 
+	/* Scroll until the chosen tab and the one after it fit. */
 	for (size_t i = 0; chosen < count && i < MIN(chosen + 2, count); i++)
-		needed += (int)strlen(titles[i]) + 2;
+		needed += tab_width(titles[i]);
 	for (; first < chosen && needed > pen.end - pen.x; first++)
-		needed -= (int)strlen(titles[first]) + 2;
+		needed -= tab_width(titles[first]);
 	if (first)
 		draw_text(&pen, theme.tones[TONE_DIM], "<");
 	for (size_t i = 0; i < count; i++) {
-		int width = (int)strlen(titles[i]) + 2;
-		bool fits = pen.x + width + (i + 1 < count) <= pen.end;
+		int width = tab_width(titles[i]);
+		bool is_last = i + 1 == count;
+		bool fits = is_last ? pen.x + width <= pen.end : pen.x + width < pen.end;
 
 		boxes[i] = (struct box){ pen.y, pen.x, 1, i >= first && fits ? width : 0 };
 		if (i < first)
 			continue;
-		if (fits) {
-			draw_printf(&pen, i == chosen ? theme.accent : A_NORMAL,
-				    i == chosen ? "[%s]" : " %s ", titles[i]);
+		if (fits && i == chosen) {
+			draw_printf(&pen, theme.accent, "[%s]", titles[i]);
+		} else if (fits) {
+			draw_printf(&pen, A_NORMAL, " %s ", titles[i]);
 		} else if (pen.x < pen.end) {
 			draw_text(&pen, theme.tones[TONE_DIM], ">");
 			pen.x = pen.end;

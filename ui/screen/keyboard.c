@@ -15,16 +15,16 @@
 #define SETTLE_US (50 * MILLISECOND)
 #define CONTINUE_US (700 * MILLISECOND)
 
-enum { MARKER_SIZE = sizeof PASTE_START - 1, SHORTEST_BURST = 16, CTRL_C = 3, CTRL_D = 4 };
+enum { MARKER_SIZE = sizeof PASTE_START - 1, SHORTEST_BURST = 16, CTRL_D = 4 };
 
-static size_t
-count_lines(const char *bytes, size_t size)
+/* A line break at the very end begins no new line. */
+static bool
+has_several_lines(const char *bytes, size_t size)
 {
-	size_t lines = 1;
-
 	for (size_t i = 0; i + 1 < size; i++)
-		lines += bytes[i] == '\n' || (bytes[i] == '\r' && bytes[i + 1] != '\n');
-	return lines;
+		if (bytes[i] == '\n' || (bytes[i] == '\r' && bytes[i + 1] != '\n'))
+			return true;
+	return false;
 }
 
 static bool
@@ -47,7 +47,7 @@ is_burst(const struct keyboard *keyboard, const char *bytes, size_t size, int64_
 		return true;
 	if (size < SHORTEST_BURST || is_key_repeat(bytes, size))
 		return false;
-	if (count_lines(bytes, size) > 1)
+	if (has_several_lines(bytes, size))
 		return true;
 	if (!keyboard->at_prompt)
 		return bytes[0] != ':' && bytes[0] != '/';
@@ -123,39 +123,51 @@ keyboard_due_us(const struct keyboard *keyboard)
 	return INT64_MAX;
 }
 
-static bool
-next_paste(struct keyboard *keyboard, bool settled, struct input_event *event)
+static void
+add_to_paste(struct keyboard *keyboard, char byte)
 {
-	bool ended = settled;
+	if (keyboard->paste.length >= PASTE_LIMIT)
+		keyboard->too_long = true;
+	else if (byte != '\n' || !keyboard->after_return)
+		text_add_char(&keyboard->paste, byte == '\r' ? '\n' : byte);
+	keyboard->after_return = byte == '\r';
+}
+
+/* Moves the pending bytes into the paste. Returns whether the paste has ended. */
+static bool
+read_paste(struct keyboard *keyboard, bool settled)
+{
+	bool was_asked_for = keyboard->paste_mode == PASTE_ASKED;
 
 	while (keyboard->used < keyboard->pending.length) {
 		const char *rest = keyboard->pending.data + keyboard->used;
 		size_t left = keyboard->pending.length - keyboard->used;
-		bool asked = keyboard->paste_mode == PASTE_ASKED;
+		bool is_end_marker = !strncmp(rest, PASTE_END, MARKER_SIZE);
 
 		if (*rest == KEY_ESCAPE && left < MARKER_SIZE && !settled)
-			break;
-		if (!strncmp(rest, PASTE_END, MARKER_SIZE) ||
-		    !strncmp(rest, PASTE_START, MARKER_SIZE)) {
+			return false; /* it may be the start of a marker */
+		if (is_end_marker || !strncmp(rest, PASTE_START, MARKER_SIZE)) {
 			keyboard->used += MARKER_SIZE;
-			if ((ended = !asked && rest[4] == '1'))
-				break;
+			if (is_end_marker && !was_asked_for)
+				return true;
 			continue;
 		}
 		keyboard->used++;
-		if (asked && (*rest == CTRL_C || *rest == KEY_ESCAPE))
+		if (was_asked_for && *rest == CTRL_D)
+			return true;
+		if (was_asked_for && (*rest == CTRL_C || *rest == KEY_ESCAPE)) {
 			text_clear(&keyboard->paste);
-		if ((ended = asked ? *rest == CTRL_D || *rest == CTRL_C || *rest == KEY_ESCAPE
-				   : ended) &&
-		    asked)
-			break;
-		if (keyboard->paste.length >= PASTE_LIMIT)
-			keyboard->too_long = true;
-		else if (*rest != '\n' || !keyboard->after_return)
-			text_add_char(&keyboard->paste, *rest == '\r' ? '\n' : *rest);
-		keyboard->after_return = *rest == '\r';
+			return true;
+		}
+		add_to_paste(keyboard, *rest);
 	}
-	if (!ended)
+	return settled && !was_asked_for;
+}
+
+static bool
+next_paste(struct keyboard *keyboard, bool settled, struct input_event *event)
+{
+	if (!read_paste(keyboard, settled))
 		return false;
 	*event = (struct input_event){ .kind = INPUT_PASTE,
 				       .paste = &keyboard->paste,
@@ -165,29 +177,45 @@ next_paste(struct keyboard *keyboard, bool settled, struct input_event *event)
 	return true;
 }
 
+static size_t
+utf8_length(unsigned char first)
+{
+	if (first >= 0xf0)
+		return 4;
+	if (first >= 0xe0)
+		return 3;
+	return first >= 0xc0 ? 2 : 1;
+}
+
+static size_t
+if_complete(size_t length, size_t size)
+{
+	return size >= length ? length : 0;
+}
+
 /* The length of the key at `bytes`, or 0 if more of it is to come. */
 static size_t
 sequence_length(const char *bytes, size_t size)
 {
 	unsigned char first = (unsigned char)bytes[0];
-	size_t wanted = first >= 0xf0 ? 4 : first >= 0xe0 ? 3 : first >= 0xc0 ? 2 : 1;
+	size_t wanted = utf8_length(first);
 
 	if (first != KEY_ESCAPE) {
 		for (size_t i = 1; i < MIN(wanted, size); i++)
 			if ((bytes[i] & 0xc0) != 0x80)
 				return i;
-		return size >= wanted ? wanted : 0;
+		return if_complete(wanted, size);
 	}
 	if (size < 2)
 		return 0;
 	if (bytes[1] == 'O')
-		return size >= 3 ? 3 : 0;
+		return if_complete(3, size);
 	if (bytes[1] != '[')
 		return bytes[1] == KEY_ESCAPE ? 1 : 2;
-	/* The Linux console's function keys, and the mouse of terminals that know no decimal form.
-	 */
-	if (size >= 3 && (bytes[2] == '[' || bytes[2] == 'M'))
-		return wanted = bytes[2] == '[' ? 4 : 6, size >= wanted ? wanted : 0;
+	if (size >= 3 && bytes[2] == '[') /* a function key of the Linux console */
+		return if_complete(4, size);
+	if (size >= 3 && bytes[2] == 'M') /* the mouse, on a terminal without the decimal form */
+		return if_complete(6, size);
 	for (size_t i = 2; i < size; i++)
 		if (i + 1 == LONGEST_SEQUENCE || (bytes[i] >= '@' && bytes[i] <= '~'))
 			return i + 1;
@@ -212,6 +240,12 @@ key_of(const char *bytes)
 		if (!strcmp(bytes, usual[i].bytes))
 			return usual[i].key;
 	return MAX(key_defined(bytes), 0);
+}
+
+static bool
+is_mouse_report(const char *bytes)
+{
+	return !strncmp(bytes, "\033[<", 3) || !strncmp(bytes, "\033[M", 3);
 }
 
 /* False for what we do not use: releases, drags and other buttons. */
@@ -251,21 +285,23 @@ keyboard_next(struct keyboard *keyboard, int64_t now_us, struct input_event *eve
 			return false;
 		if (!length && !strncmp(rest, PASTE_START, left))
 			keyboard->marker_begun = left;
-		length = length ? length : MIN(left, LONGEST_SEQUENCE);
-		/* Away from the prompt Alt means nothing, so this is Esc and a key, typed quickly.
-		 */
+		if (!length)
+			length = MIN(left, LONGEST_SEQUENCE);
+		/* Alt is used only at the prompt. Elsewhere this is Esc and then a key. */
 		if (length == 2 && *rest == KEY_ESCAPE && !keyboard->at_prompt &&
 		    !keyboard->marker_begun)
 			length = 1;
 		*event = (struct input_event){ .kind = INPUT_KEY };
 		memcpy(event->bytes, rest, length);
 		keyboard->used += length;
-		if (!strcmp(event->bytes, PASTE_START))
+		if (!strcmp(event->bytes, PASTE_START)) {
 			start_paste(keyboard, PASTE_BRACKETED);
-		else if (strncmp(event->bytes, "\033[<", 3) && strncmp(event->bytes, "\033[M", 3))
-			return event->key = key_of(event->bytes), true;
-		else if (read_mouse(event))
+		} else if (!is_mouse_report(event->bytes)) {
+			event->key = key_of(event->bytes);
 			return true;
+		} else if (read_mouse(event)) {
+			return true;
+		}
 	}
 }
 

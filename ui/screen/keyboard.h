@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 
-enum { KEY_ESCAPE = 27, LONGEST_SEQUENCE = 32 };
+enum { CTRL_C = 3, KEY_ESCAPE = 27, LONGEST_SEQUENCE = 32 };
 
 enum input_kind { INPUT_KEY, INPUT_CLICK, INPUT_WHEEL, INPUT_PASTE };
 

@@ -34,7 +34,7 @@ enum action {
 	ACTION_SURVEY,
 	ACTION_WIRE_ORDER,
 	ACTION_ACKNOWLEDGE,
-	ACTION_EARLIER, /* these six move in time, and the first three go back */
+	ACTION_EARLIER, /* these six move in time */
 	ACTION_PREVIOUS_EVENT,
 	ACTION_TO_START,
 	ACTION_LATER,

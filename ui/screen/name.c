@@ -5,9 +5,12 @@
 
 #include "base/memory.h"
 
-enum { LONGEST_NAME = 256, MOST_NEIGHBOURS = 128 };
+enum { LONGEST_NAME = 256, MOST_NEIGHBOURS = 128, LEAST_ROOM = 4 };
 
-/* Of dropping a letter that differs, or one in the same word, and of reading like a neighbour. */
+/*
+ * The excerpt that costs least is shown. It costs to drop a letter that differs from a neighbour's,
+ * or another letter of the same word, and most of all to read the same as a neighbour.
+ */
 enum { COST_OF_CONTEXT = 1, COST_OF_A_DIFFERENCE = 8, COST_OF_A_DOUBLE = 8 * LONGEST_NAME };
 
 /* What is shown: the first `head` bytes, and those from `from` up to `to`. */
@@ -47,7 +50,9 @@ compare_with(struct comparison *with, const char *other)
 		end++;
 	with->neighbours[with->count++] = (struct neighbour){ other, other_length, start, end };
 	for (size_t at = 0; length == other_length && at < length; at++)
-		same += name[at] == other[at];
+		if (name[at] == other[at])
+			same++;
+	/* Names that share less than half are told apart by any excerpt. */
 	if (MAX(same, start + end) * 2 < length)
 		return;
 	for (size_t at = start; at + end < length; at++)
@@ -86,9 +91,11 @@ cost_of(const struct comparison *with, struct excerpt cut)
 	int cost = 0;
 
 	for (size_t at = cut.head; at < with->length; at++)
-		cost += at < cut.from || at >= cut.to ? with->costs[at] : 0;
+		if (at < cut.from || at >= cut.to)
+			cost += with->costs[at];
 	for (size_t i = 0; i < with->count; i++)
-		cost += fits_neighbour(with, &with->neighbours[i], cut) ? COST_OF_A_DOUBLE : 0;
+		if (fits_neighbour(with, &with->neighbours[i], cut))
+			cost += COST_OF_A_DOUBLE;
 	return cost;
 }
 
@@ -140,9 +147,9 @@ name_draw(struct pen *pen, attr_t look, const char *name, const char *const *nei
 	int room = pen->end - pen->x;
 	size_t length = strlen(name);
 
-	if (room < 4 || draw_width(name) <= room)
+	if (room < LEAST_ROOM || draw_width(name) <= room)
 		return draw_text(pen, look, name);
-	/* In these, a byte is not a column. */
+	/* The comparison counts bytes, so it suits only names with one column to a byte. */
 	if (length >= LONGEST_NAME || !is_plain(name) || length <= (size_t)room) {
 		draw_both_ends(pen, look, name);
 		return false;
@@ -160,6 +167,7 @@ name_draw(struct pen *pen, attr_t look, const char *name, const char *const *nei
 	draw_printf(pen, look, "%.*s", (int)cut.head, name);
 	draw_repeat(pen, look, theme.glyphs.ellipsis, 1);
 	draw_printf(pen, look, "%.*s", (int)(cut.to - cut.from), name + cut.from);
-	draw_repeat(pen, look, theme.glyphs.ellipsis, cut.to < length);
+	if (cut.to < length)
+		draw_repeat(pen, look, theme.glyphs.ellipsis, 1);
 	return false;
 }

@@ -19,14 +19,14 @@ static const char modes_off[] = "\033[?1006l\033[?1000l\033[?2004l";
 /* Signal handlers can reach only globals. */
 static struct {
 	volatile sig_atomic_t taken;
-	int keys, real_stderr, noise[2], signals[2];
+	int keys, real_stderr, stray_errors[2], signals[2];
 	struct termios cooked;
-	char farewell[256]; /* what endwin() would write, for when it cannot be called */
+	char restoring_bytes[256]; /* what endwin() would write, for when it cannot be called */
 	SCREEN *screen;
 } state;
 
 static void
-say(const char *bytes)
+write_all(const char *bytes)
 {
 	for (size_t left = strlen(bytes); left;) {
 		ssize_t written = write(STDOUT_FILENO, bytes, left);
@@ -48,7 +48,7 @@ give_stderr_back(void)
 	ssize_t size;
 
 	dup2(state.real_stderr, STDERR_FILENO);
-	while ((size = read(state.noise[0], bytes, sizeof bytes)) > 0)
+	while ((size = read(state.stray_errors[0], bytes, sizeof bytes)) > 0)
 		if (write(STDERR_FILENO, bytes, (size_t)size) < 0)
 			return;
 }
@@ -58,7 +58,7 @@ on_crash(int number)
 {
 	if (state.taken) {
 		state.taken = false;
-		say(state.farewell);
+		write_all(state.restoring_bytes);
 		tcsetattr(state.keys, TCSANOW, &state.cooked);
 		give_stderr_back();
 	}
@@ -97,7 +97,7 @@ catch_signals(void)
 }
 
 static void
-prepare_farewell(void)
+prepare_for_crash(void)
 {
 	static const char *const capabilities[] = { "sgr0", "cnorm", "rmkx", "rmcup" };
 	struct text bytes = { 0 };
@@ -109,7 +109,7 @@ prepare_farewell(void)
 		if (sequence && (intptr_t)sequence != -1 && !strstr(sequence, "$<"))
 			text_add(&bytes, sequence);
 	}
-	snprintf(state.farewell, sizeof state.farewell, "%s", bytes.data);
+	snprintf(state.restoring_bytes, sizeof state.restoring_bytes, "%s", bytes.data);
 	text_free(&bytes);
 }
 
@@ -126,10 +126,10 @@ fit_window(void)
 static void
 take(void)
 {
-	dup2(state.noise[1], STDERR_FILENO);
+	dup2(state.stray_errors[1], STDERR_FILENO);
 	state.taken = true;
 	reset_prog_mode();
-	say(modes_on);
+	write_all(modes_on);
 	fit_window();
 }
 
@@ -138,7 +138,7 @@ give_back(void)
 {
 	if (!state.taken)
 		return;
-	say(modes_off);
+	write_all(modes_off);
 	endwin();
 	state.taken = false;
 	give_stderr_back();
@@ -156,7 +156,7 @@ terminal_open(struct terminal *terminal, bool stdin_is_taken, struct error *err)
 			    "such as `ibscope nodes` (see --help)");
 	state.keys = fileno(keys);
 	if (tcgetattr(state.keys, &state.cooked) || pipe2(state.signals, O_NONBLOCK | O_CLOEXEC) ||
-	    pipe2(state.noise, O_NONBLOCK | O_CLOEXEC) ||
+	    pipe2(state.stray_errors, O_NONBLOCK | O_CLOEXEC) ||
 	    (state.real_stderr = dup(STDERR_FILENO)) < 0)
 		return fail(err, ERROR_SYSTEM, "cannot set up the terminal: %s", strerror(errno));
 	catch_signals();
@@ -175,10 +175,10 @@ terminal_open(struct terminal *terminal, bool stdin_is_taken, struct error *err)
 	keypad(stdscr, true);
 	typeahead(-1);
 	def_prog_mode();
-	prepare_farewell();
+	prepare_for_crash();
 	atexit(give_back);
 	take();
-	*terminal = (struct terminal){ state.keys, state.signals[0], state.noise[0] };
+	*terminal = (struct terminal){ state.keys, state.signals[0], state.stray_errors[0] };
 	return true;
 }
 
@@ -245,6 +245,6 @@ terminal_copy(const char *text)
 				      at + i <= size ? digits[group >> (18 - 6 * i) & 63] : '=');
 	}
 	text_add_char(&sequence, '\a');
-	say(sequence.data);
+	write_all(sequence.data);
 	text_free(&sequence);
 }

@@ -4,9 +4,9 @@
 #include "base/text.h"
 
 struct terminal {
-	int keys;    /* the descriptor to read */
-	int signals; /* readable when a signal has come */
-	int noise;   /* what libraries write to standard error */
+	int keys;	  /* the descriptor to read */
+	int signals;	  /* readable when a signal has come */
+	int stray_errors; /* what libraries write to standard error */
 };
 
 bool terminal_open(struct terminal *terminal, bool stdin_is_taken, struct error *err);

@@ -63,3 +63,12 @@ theme_start(enum charset charset, bool color)
 	if (color && has_colors() && start_color() == OK && use_default_colors() == OK)
 		add_colors();
 }
+
+const char *
+theme_heat_glyph(int level)
+{
+	static const char *const digits[HEAT_LEVELS] = { "1", "2", "3", "4", "5", "6", "7", "8" };
+
+	return theme.charset == CHARSET_ASCII ? digits[level]
+					      : spark_glyph(level + 1, theme.charset);
+}

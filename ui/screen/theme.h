@@ -24,6 +24,7 @@ struct theme {
 extern struct theme theme;
 
 void theme_start(enum charset charset, bool color);
+const char *theme_heat_glyph(int level); /* a bar of that height, or in ASCII a digit */
 
 /* What stands for an error or a warning, on every screen and without colour. */
 static inline const char *

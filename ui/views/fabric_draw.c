@@ -40,15 +40,16 @@ write_title(const struct fabric_view *self, struct text *title)
 			    rule);
 		text_add(title, port_phrase(port->peer).text);
 	} else {
-		text_printf(title, "%s%s%s", port_phrase(port).text,
-			    port_state_name(port) ? ", " : "",
-			    port_state_name(port) ? port_state_name(port) : "");
+		text_add(title, port_phrase(port).text);
+		if (port_state_name(port))
+			text_printf(title, ", %s", port_state_name(port));
 	}
 	if (node->absent)
 		text_add(title, " (not in the fabric at this time)");
-	else if (node->lost || node->mute)
-		text_add(title,
-			 node->lost ? " (gone: last known values)" : " (mute: last known values)");
+	else if (node->lost)
+		text_add(title, " (gone: last known values)");
+	else if (node->mute)
+		text_add(title, " (mute: last known values)");
 }
 
 static void
@@ -59,7 +60,8 @@ draw_page_titles(struct fabric_view *self, struct pen pen)
 	size_t count = 0, chosen = 0;
 
 	for (size_t page = 0; page < PAGE_COUNT; page++) {
-		chosen = page == fabric_panes_chosen_page(self) ? count : chosen;
+		if (page == fabric_panes_chosen_page(self))
+			chosen = count;
 		if (fabric_pages_has(&self->tree, page))
 			titles[count++] = fabric_pages[page].title;
 	}
@@ -160,12 +162,13 @@ void
 fabric_draw(struct view *view, struct box box)
 {
 	struct fabric_view *self = (struct fabric_view *)view;
-	bool alone = self->zoomed || box.width < ROOM_FOR_BOTH;
+	bool has_one_pane = self->zoomed || box.width < ROOM_FOR_BOTH;
 	struct box left = box;
 
-	left.width = !alone ? MIN(MAX(box.width * 2 / 7, NARROWEST_TREE), WIDEST_TREE)
-		     : self->page_has_focus ? 0
-					    : box.width;
+	if (!has_one_pane)
+		left.width = MIN(MAX(box.width * 2 / 7, NARROWEST_TREE), WIDEST_TREE);
+	else if (self->page_has_focus)
+		left.width = 0;
 	self->tree.box.width = self->page_box.width = 0;
 	if (left.width) {
 		node_tree_draw(&self->tree, box_inside_frame(left), !self->page_has_focus);

@@ -124,7 +124,7 @@ fabric_pages_add_absent(const struct node_tree *tree, int width, struct text *ou
 		text_printf(out, " and %zu more", unnamed);
 }
 
-/* A twin's GUID would name the other node, so it goes by its route. */
+/* A node whose GUID is a duplicate is named by its route, since the GUID would find the other. */
 void
 fabric_pages_add_command(const struct node_tree *tree, size_t page, struct text *line)
 {

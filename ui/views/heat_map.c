@@ -11,7 +11,13 @@
 #include "ui/screen/name.h"
 #include "ui/views/fabric_pages.h"
 
-enum { WIDEST_NAME = 24, NARROWEST_NAME = 9, RULER_STEP = 5, DECADES_OF_BYTES = 6 };
+enum {
+	WIDEST_NAME = 24,
+	NARROWEST_NAME = 9,
+	RULER_STEP = 5,
+	LEAST_BYTES = 1000000,
+	WIDEST_CELL = 3
+};
 
 static unsigned
 first_in_scope(const struct heat_map *map)
@@ -55,7 +61,8 @@ list_switches(struct heat_map *map, const char *words)
 
 		bool matches = !filter || switch_matches(fabric, filter, node);
 
-		map->row = matches && node == map->node ? map->switches.count : map->row;
+		if (matches && node == map->node)
+			map->row = map->switches.count;
 		if (matches)
 			vec_push(&map->switches, node);
 	}
@@ -69,10 +76,15 @@ list_switches(struct heat_map *map, const char *words)
 }
 
 static bool
+is_traffic(const struct heat_map *map)
+{
+	return map->measure <= MEASURE_IN;
+}
+
+static bool
 is_share(const struct heat_map *map)
 {
-	return map->measure == MEASURE_LOAD ||
-	       (map->measure <= MEASURE_IN && map->span == SPAN_RATE);
+	return map->measure == MEASURE_LOAD || (is_traffic(map) && map->span == SPAN_RATE);
 }
 
 /* The scales are fixed, so that a colour means the same from one minute to the next. */
@@ -80,9 +92,12 @@ static int
 level_of(const struct heat_map *map, const struct port *port, double value)
 {
 	double capacity = map->measure == MEASURE_LOAD ? 1 : rate_bits_a_second(port_rate(port));
-	double level = is_share(map)
-			       ? (capacity > 0 ? value / capacity * HEAT_LEVELS : 0)
-			       : log10(value) - (map->measure <= MEASURE_IN ? DECADES_OF_BYTES : 0);
+	double level = 0;
+
+	if (is_share(map) && capacity > 0)
+		level = value / capacity * HEAT_LEVELS;
+	else if (!is_share(map))
+		level = log10(is_traffic(map) ? value / LEAST_BYTES : value);
 
 	return (int)fmin(fmax(level, 0), HEAT_LEVELS - 1);
 }
@@ -105,7 +120,7 @@ has_two_ends(const struct heat_map *map, const struct port *port)
 	return map->measure >= MEASURE_WAIT && port->peer && port->peer != port;
 }
 
-/* Of the cable: its worse end. */
+/* A cable shows the worse of its two ends. */
 static struct amount
 amount_at(const struct heat_map *map, const struct port *port, int64_t *age_us)
 {
@@ -130,7 +145,7 @@ is_lost(const struct port *port)
 }
 
 static double
-urgency_of(const struct heat_map *map, const struct port *port)
+badness_of(const struct heat_map *map, const struct port *port)
 {
 	int64_t age_us;
 	struct amount amount = amount_at(map, port, &age_us);
@@ -149,7 +164,7 @@ port_of_cell(const struct heat_map *map, const struct port *port)
 
 	for (unsigned at = 0; at < end.plane_count; at++)
 		if (end.planes[at] &&
-		    (!worst || urgency_of(map, end.planes[at]) > urgency_of(map, worst)))
+		    (!worst || badness_of(map, end.planes[at]) > badness_of(map, worst)))
 			worst = end.planes[at];
 	return worst;
 }
@@ -199,19 +214,20 @@ draw_cell(struct heat_map *map, struct pen pen, const struct port *place)
 	} else if (port->peer && amount.value > 0) {
 		int level = level_of(map, port, amount.value);
 
-		glyph = theme.charset == CHARSET_ASCII
-				? (const char *[]){ "1", "2", "3", "4", "5", "6", "7", "8" }[level]
-				: spark_glyph(level + 1, theme.charset);
+		glyph = theme_heat_glyph(level);
 		if (age_us <= stale_after_us(explorer_interval_us(map->explorer)) ||
 		    map->explorer->session->watch.paused)
 			look = theme.heat[level];
+	} else if (port->peer && amount.absent) {
+		glyph = "-";
 	} else if (port->peer) {
-		glyph = amount.absent ? "-" : amount.value < 0 ? "?" : theme.glyphs.idle;
+		glyph = amount.value < 0 ? "?" : theme.glyphs.idle;
 	}
 	if (place == port_at_cursor(map)) {
 		struct pen whole = pen;
 
-		draw_repeat(&whole, look = theme.selected, " ", pen.end - pen.x);
+		look = theme.selected;
+		draw_repeat(&whole, look, " ", pen.end - pen.x);
 	}
 	draw_repeat(&pen, look, glyph, MAX(pen.end - pen.x - 1, 1));
 	keep_fresh(map, place);
@@ -223,18 +239,18 @@ add_amount(const struct heat_map *map, struct text *help, const struct port *por
 	int64_t age_us;
 	struct amount amount = amount_at_end(map, port, &age_us);
 
-	if (amount.saturated || amount.value < 0)
-		text_add(help, amount.saturated ? "saturated"
-			       : amount.absent	? "not counted"
-						: "unknown");
+	if (amount.saturated)
+		text_add(help, "saturated");
+	else if (amount.value < 0)
+		text_add(help, amount.absent ? "not counted" : "unknown");
 	else if (amount_has_overflowed(amount, map->measure))
 		text_add(help, "overflowed");
 	else if (map->measure == MEASURE_LOAD)
 		text_add(help, format_share(amount.value).text);
-	else if (map->measure <= MEASURE_IN)
-		text_add(help,
-			 (map->span == SPAN_RATE ? format_bit_rate : format_bytes)(amount.value)
-				 .text);
+	else if (is_traffic(map) && map->span == SPAN_RATE)
+		text_add(help, format_bit_rate(amount.value).text);
+	else if (is_traffic(map))
+		text_add(help, format_bytes(amount.value).text);
 	else
 		text_printf(help, "%s%s", format_scaled(amount.value).text,
 			    map->span == SPAN_RATE ? "/s" : "");
@@ -265,21 +281,20 @@ explain(struct heat_map *map, const struct port *port)
 static void
 draw_legend(const struct heat_map *map, struct pen pen)
 {
-	draw_printf(&pen, theme.tones[TONE_DIM], " %s ",
-		    is_share(map)		 ? "0%"
-		    : map->measure <= MEASURE_IN ? "1 MB"
-						 : "1");
+	const char *lowest = "1", *highest = "10M, tenfold";
+
+	if (is_share(map)) {
+		lowest = "0%";
+		highest = "100%";
+	} else if (is_traffic(map)) {
+		lowest = "1 MB";
+		highest = "10 TB, tenfold";
+	}
+	draw_printf(&pen, theme.tones[TONE_DIM], " %s ", lowest);
 	for (int level = 0; level < HEAT_LEVELS; level++)
-		if (theme.charset == CHARSET_ASCII)
-			draw_printf(&pen, theme.heat[level], "%d", level + 1);
-		else
-			draw_repeat(&pen, theme.heat[level], spark_glyph(level + 1, theme.charset),
-				    1);
+		draw_repeat(&pen, theme.heat[level], theme_heat_glyph(level), 1);
 	draw_printf(&pen, theme.tones[TONE_DIM],
-		    " %s  %s zero  ! saturated  ? unread  x lost  grey: stale",
-		    is_share(map)		 ? "100%"
-		    : map->measure <= MEASURE_IN ? "10 TB, tenfold"
-						 : "10M, tenfold",
+		    " %s  %s zero  ! saturated  ? unread  x lost  grey: stale", highest,
 		    theme.glyphs.idle);
 }
 
@@ -311,8 +326,10 @@ draw_rows(struct heat_map *map, struct box box, size_t across)
 		for (size_t number = map->left + 1;
 		     number <= MIN(node->port_count, map->left + across); number++)
 			draw_cell(map, pen_take(&pen, map->cell_width), &node->ports[number]);
-		draw_repeat(&before, theme.accent, "<", map->left > 0);
-		draw_repeat(&after, theme.accent, ">", node->port_count > map->left + across);
+		if (map->left)
+			draw_repeat(&before, theme.accent, "<", 1);
+		if (node->port_count > map->left + across)
+			draw_repeat(&after, theme.accent, ">", 1);
 	}
 	free(names);
 }
@@ -336,6 +353,16 @@ has_counters(const struct heat_map *map)
 	return false;
 }
 
+static const char *
+why_empty(const struct heat_map *map, const char *filter)
+{
+	if (filter)
+		return " No switch matches.";
+	if (map->explorer->session->settings.scope)
+		return " No switch is in the scope.";
+	return " No switch is known.";
+}
+
 void
 heat_map_draw(struct heat_map *map, struct box box, const char *filter)
 {
@@ -343,11 +370,7 @@ heat_map_draw(struct heat_map *map, struct box box, const char *filter)
 
 	list_switches(map, filter);
 	if (!map->node) {
-		draw_paragraph(box, A_NORMAL,
-			       filter ? " No switch matches."
-			       : map->explorer->session->settings.scope
-				       ? " No switch is in the scope."
-				       : " No switch is known.");
+		draw_paragraph(box, A_NORMAL, why_empty(map, filter));
 		return;
 	}
 	if (!has_counters(map)) {
@@ -371,7 +394,7 @@ heat_map_draw(struct heat_map *map, struct box box, const char *filter)
 	draw_legend(map, pen_in(box_take_bottom(&box, 1), 0));
 	map->cells = (struct box){ box.y + 1, box.x + name_width, MAX(box.height - 1, 0),
 				   MAX(box.width - name_width - (is_cut ? 1 : 0), 0) };
-	map->cell_width = MIN(MAX(map->cells.width / most_ports, 1), 3);
+	map->cell_width = MIN(MAX(map->cells.width / most_ports, 1), WIDEST_CELL);
 
 	int across = MIN(map->cells.width / map->cell_width, most_ports);
 

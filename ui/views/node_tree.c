@@ -4,7 +4,8 @@
 #include "shape/cables.h"
 #include "ui/views/node_tree_rows.h"
 
-enum { DUTY = 10 };
+/* After a build, the tree rests this many times as long. */
+enum { REST_FACTOR = 10 };
 #define SOONEST_REBUILD_US (100 * MILLISECOND)
 
 static void
@@ -77,7 +78,7 @@ int64_t
 node_tree_tick(struct node_tree *tree)
 {
 	struct fabric *fabric = tree->explorer->fabric;
-	int64_t due_us = tree->built_us + MAX(SOONEST_REBUILD_US, DUTY * tree->cost_us);
+	int64_t due_us = tree->built_us + MAX(SOONEST_REBUILD_US, REST_FACTOR * tree->cost_us);
 	bool is_due = !tree->shape || (tree->is_flat && fabric->discovered) ||
 		      tree->scope != tree->explorer->session->settings.scope;
 

@@ -7,7 +7,7 @@
 #include "fabric/port.h"
 #include "shape/cables.h"
 #include "ui/screen/name.h"
-#include "ui/screen/trouble_tally.h"
+#include "ui/screen/trouble_count.h"
 #include "ui/views/node_tree_rows.h"
 
 /* A row's words, before they are fitted into the width. */
@@ -19,7 +19,7 @@ struct words {
 	bool count_is_faulty; /* so it is shown, in the tone of the trouble */
 	enum tone tone;
 	const struct trouble *trouble;
-	struct trouble_tally troubled; /* in a group */
+	struct trouble_count troubled; /* in a group */
 };
 
 static const struct trouble *
@@ -36,22 +36,22 @@ add_sign(const struct tree_row *row, struct words *words)
 }
 
 /* A host, or a switch of several planes, counts once, by its worst finding. */
-static struct trouble_tally
-tally_members(const struct node_tree *tree, const struct tree_row *row)
+static struct trouble_count
+count_troubled_members(const struct node_tree *tree, const struct tree_row *row)
 {
 	struct node *const *members = tree->members.items + row->first;
 	const struct trouble *worst = NULL;
-	struct trouble_tally tally = { 0 };
+	struct trouble_count counts = { 0 };
 
 	for (uint32_t i = 0; i < row->members; i++) {
 		worst = worse(worst, troubles_at(&tree->explorer->troubles, members[i]));
 		if (worst && (i + 1 == row->members ||
 			      !node_tree_rows_share(tree, members[i], members[i + 1]))) {
-			trouble_tally_add(&tally, worst->tone);
+			trouble_count_add(&counts, worst->tone);
 			worst = NULL;
 		}
 	}
-	return tally;
+	return counts;
 }
 
 static void
@@ -79,7 +79,7 @@ describe_group(const struct node_tree *tree, const struct tree_row *row, struct 
 	words->name.data[0] = (char)toupper(words->name.data[0]);
 	text_add(&words->count, format_count(row->count).text);
 	words->needs_count = true;
-	words->troubled = tally_members(tree, row);
+	words->troubled = count_troubled_members(tree, row);
 }
 
 static const char *
@@ -94,7 +94,8 @@ name_of_row(const struct node_tree *tree, const struct tree_row *row)
 static void
 describe_node(const struct node_tree *tree, const struct tree_row *row, struct words *words)
 {
-	unsigned linked = 0, ports = 0, lost = 0, mute = 0;
+	unsigned linked = 0, ports = 0;
+	bool all_are_lost = true, mute = false;
 
 	for (uint32_t i = row->first; i < row->first + row->members; i++) {
 		const struct node *node = tree->members.items[i];
@@ -104,11 +105,13 @@ describe_node(const struct node_tree *tree, const struct tree_row *row, struct w
 
 			if (is_fnm_port(tree->shape, port))
 				continue;
-			linked += end.first == port;
-			ports += end.plane_count == 1 || end.planes[0] == port;
+			if (end.first == port)
+				linked++;
+			if (end.plane_count == 1 || end.planes[0] == port)
+				ports++;
 		}
-		lost += node->lost;
-		mute += node->mute;
+		all_are_lost &= node->lost;
+		mute |= node->mute;
 		words->trouble =
 			worse(words->trouble, troubles_at(&tree->explorer->troubles, node));
 	}
@@ -121,10 +124,10 @@ describe_node(const struct node_tree *tree, const struct tree_row *row, struct w
 
 	const struct host *host = shape_host_of(tree->shape, row->node);
 
-	/* An adapter that is not on the fabric is known only from the host's like. */
+	/* A missing adapter is inferred from how many similar hosts have. */
 	if (host && words->trouble && !tree->filter)
 		ports = MAX(ports, host->family->usual_adapters);
-	if (lost == row->members || mute) {
+	if (all_are_lost || mute) {
 		text_add(&words->count, mute ? "mute" : "gone");
 		words->tone = TONE_ERROR;
 		words->needs_count = true;
@@ -256,7 +259,7 @@ explain(struct node_tree *tree, const struct tree_row *row, const struct words *
 }
 
 /* The rows in view. Those of one kind are each other's neighbours, and share their columns. */
-struct sheet {
+struct rows_in_view {
 	struct node_tree *tree;
 	const struct tree_row *rows;
 	struct words *words;
@@ -277,52 +280,53 @@ left_columns(const struct words *words)
 
 /* Names come before counts: if one name would be cut for them, its neighbours have none either. */
 static bool
-has_room_for_count(const struct sheet *sheet, size_t number, int width)
+has_room_for_count(const struct rows_in_view *shown, size_t number, int width)
 {
-	for (size_t i = 0; !sheet->words[number].needs_count && i < sheet->count; i++) {
-		const struct words *other = &sheet->words[i];
+	for (size_t i = 0; !shown->words[number].needs_count && i < shown->count; i++) {
+		const struct words *other = &shown->words[i];
 		int needed =
 			left_columns(other) + (int)other->count.length + (other->trouble ? 3 : 1);
 
-		if (are_neighbours(&sheet->rows[number], &sheet->rows[i]) && needed > width)
+		if (are_neighbours(&shown->rows[number], &shown->rows[i]) && needed > width)
 			return false;
 	}
-	return sheet->words[number].count.length;
+	return shown->words[number].count.length;
 }
 
 static void
-draw_left(const struct sheet *sheet, size_t number, struct pen pen, attr_t look)
+draw_left(const struct rows_in_view *shown, size_t number, struct pen pen, attr_t look)
 {
-	const char **names = xcalloc(sheet->count, sizeof *names);
+	const char **names = xcalloc(shown->count, sizeof *names);
 	size_t count = 0;
 
-	for (size_t i = 0; i < sheet->count; i++)
-		if (are_neighbours(&sheet->rows[number], &sheet->rows[i]))
-			names[count++] = text_string(&sheet->words[i].name);
-	draw_text(&pen, look & ~A_UNDERLINE, text_string(&sheet->words[number].lead));
+	for (size_t i = 0; i < shown->count; i++)
+		if (are_neighbours(&shown->rows[number], &shown->rows[i]))
+			names[count++] = text_string(&shown->words[i].name);
+	draw_text(&pen, look & ~A_UNDERLINE, text_string(&shown->words[number].lead));
 	if (count)
-		name_draw(&pen, look, text_string(&sheet->words[number].name), names, count);
+		name_draw(&pen, look, text_string(&shown->words[number].name), names, count);
 	else
-		draw_text(&pen, look, text_string(&sheet->words[number].name));
+		draw_text(&pen, look, text_string(&shown->words[number].name));
 	free(names);
 }
 
 static void
-draw_row(const struct sheet *sheet, size_t number, struct pen pen, bool focused)
+draw_row(const struct rows_in_view *shown, size_t number, struct pen pen, bool focused)
 {
-	const struct words *words = &sheet->words[number];
-	const struct tree_row *row = &sheet->rows[number];
-	bool selected = row == node_tree_selected_row(sheet->tree), barred = selected && focused;
-	attr_t look = barred ? theme.selected : theme.tones[words->tone];
+	const struct words *words = &shown->words[number];
+	const struct tree_row *row = &shown->rows[number];
+	bool selected = row == node_tree_selected_row(shown->tree),
+	     is_highlighted = selected && focused;
+	attr_t look = is_highlighted ? theme.selected : theme.tones[words->tone];
 	struct text mark = { 0 };
 	struct pen bar = pen;
 
-	if (barred)
-		explain(sheet->tree, row, words);
-	draw_repeat(&bar, barred ? look : A_NORMAL, " ", pen.end - pen.x);
+	if (is_highlighted)
+		explain(shown->tree, row, words);
+	draw_repeat(&bar, is_highlighted ? look : A_NORMAL, " ", pen.end - pen.x);
 	pen_take(&pen, 1);
 
-	bool has_count = has_room_for_count(sheet, number, pen.end - pen.x);
+	bool has_count = has_room_for_count(shown, number, pen.end - pen.x);
 
 	/* A row in the tone of an error says so itself, and needs the room. */
 	if (words->trouble && words->tone != TONE_ERROR)
@@ -330,16 +334,17 @@ draw_row(const struct sheet *sheet, size_t number, struct pen pen, bool focused)
 			    has_count || left_columns(words) + 2 <= pen.end - pen.x ? " " : "",
 			    fault_mark(words->trouble->tone));
 
-	int right = (int)mark.length + trouble_tally_width(words->troubled) +
+	int right = (int)mark.length + trouble_count_width(words->troubled) +
 		    (has_count ? (int)words->count.length + 1 : 0);
 
-	draw_left(sheet, number, pen_take(&pen, pen.end - pen.x - right),
+	draw_left(shown, number, pen_take(&pen, pen.end - pen.x - right),
 		  look | (selected && !focused ? theme.selected_elsewhere : 0));
-	trouble_tally_draw(&pen, words->troubled, barred ? look : A_NORMAL);
+	trouble_count_draw(&pen, words->troubled, is_highlighted ? look : A_NORMAL);
 	if (mark.length)
-		draw_text(&pen, (barred ? look : theme.tones[words->trouble->tone]) | A_BOLD,
+		draw_text(&pen,
+			  (is_highlighted ? look : theme.tones[words->trouble->tone]) | A_BOLD,
 			  mark.data);
-	if (!barred && words->tone != TONE_ERROR)
+	if (!is_highlighted && words->tone != TONE_ERROR)
 		look = theme.tones[words->count_is_faulty ? words->trouble->tone : TONE_DIM];
 	if (has_count)
 		draw_printf(&pen, look, " %s", words->count.data);
@@ -361,23 +366,23 @@ node_tree_draw(struct node_tree *tree, struct box box, bool focused)
 	}
 
 	size_t count = MIN(tree->rows.count - tree->top, (size_t)box.height);
-	struct sheet sheet = { tree, tree->rows.items + tree->top,
-			       xcalloc(count + 1, sizeof *sheet.words), count };
+	struct rows_in_view shown = { tree, tree->rows.items + tree->top,
+				      xcalloc(count + 1, sizeof *shown.words), count };
 
 	for (size_t i = 0; i < count; i++) {
-		if (sheet.rows[i].kind == ROW_GROUP)
-			describe_group(tree, &sheet.rows[i], &sheet.words[i]);
-		else if (sheet.rows[i].kind == ROW_NODE)
-			describe_node(tree, &sheet.rows[i], &sheet.words[i]);
+		if (shown.rows[i].kind == ROW_GROUP)
+			describe_group(tree, &shown.rows[i], &shown.words[i]);
+		else if (shown.rows[i].kind == ROW_NODE)
+			describe_node(tree, &shown.rows[i], &shown.words[i]);
 		else
-			describe_port(tree, &sheet.rows[i], &sheet.words[i]);
+			describe_port(tree, &shown.rows[i], &shown.words[i]);
 	}
 	for (size_t i = 0; i < count; i++)
-		draw_row(&sheet, i, pen_in(box, (int)i), focused);
+		draw_row(&shown, i, pen_in(box, (int)i), focused);
 	for (size_t i = 0; i < count; i++) {
-		text_free(&sheet.words[i].lead);
-		text_free(&sheet.words[i].name);
-		text_free(&sheet.words[i].count);
+		text_free(&shown.words[i].lead);
+		text_free(&shown.words[i].name);
+		text_free(&shown.words[i].count);
 	}
-	free(sheet.words);
+	free(shown.words);
 }

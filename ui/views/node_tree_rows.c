@@ -101,7 +101,8 @@ add_cable(struct node_tree *tree, struct tree_row row, const struct cable_end *e
 	bool is_worth = false, holds_selection = false;
 
 	for (unsigned plane = 0; plane < end->plane_count; plane++) {
-		first = first ? first : end->planes[plane];
+		if (!first)
+			first = end->planes[plane];
 		is_worth |= end->planes[plane] && is_worth_a_row(tree, end->planes[plane]);
 		holds_selection |= tree->port && end->planes[plane] == tree->port;
 	}
@@ -234,7 +235,7 @@ add_tier(struct node_tree *tree, const struct pod *pod, unsigned tier, const swi
 			if (is_listed(tree, at->box->chips.items[i]))
 				vec_push(&tree->members, at->box->chips.items[i]);
 	}
-	add_group(tree, (struct tree_group){ GROUP_TIER, tier, pod ? pod->number : 0 }, pod != NULL,
+	add_group(tree, (struct tree_group){ GROUP_TIER, tier, pod ? pod->number : 0 }, pod ? 1 : 0,
 		  first);
 }
 

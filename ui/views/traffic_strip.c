@@ -4,7 +4,7 @@
 #include "live/agents.h"
 #include "print/render.h"
 
-enum { WORDS_WIDTH = 20, NOTE_WIDTH = 10 };
+enum { FIGURES_WIDTH = 16, NOTE_WIDTH = 10 };
 
 static void
 draw_spark(struct pen *pen, const port_list *ports, enum direction direction, double most,
@@ -20,7 +20,8 @@ draw_spark(struct pen *pen, const port_list *ports, enum direction direction, do
 	vec_each (port, ports) {
 		port_history(*port, direction, one, count);
 		for (size_t i = 0; i < count; i++)
-			sum[i] = one[i] < 0 ? sum[i] : MAX(sum[i], 0) + one[i];
+			if (one[i] >= 0)
+				sum[i] = MAX(sum[i], 0) + one[i];
 	}
 	row_spark(&row, sum, count, most);
 	render_cell(&bars, &row, 0, theme.charset);
@@ -37,7 +38,7 @@ draw_direction(struct pen pen, const port_list *ports, const struct traffic *tra
 	struct amount amount = traffic->amounts[direction == OUTBOUND ? MEASURE_OUT : MEASURE_IN];
 
 	draw_text(&pen, theme.tones[TONE_DIM], direction == OUTBOUND ? " out " : " in ");
-	draw_spark(&pen, ports, direction, traffic->capacity, pen.end - pen.x - WORDS_WIDTH + 4);
+	draw_spark(&pen, ports, direction, traffic->capacity, pen.end - pen.x - FIGURES_WIDTH);
 	if (amount.saturated)
 		draw_text(&pen, theme.tones[TONE_WARNING], " saturated");
 	else if (amount.value < 0)
