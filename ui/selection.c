@@ -73,15 +73,15 @@ void
 selection_acknowledge(struct explorer *explorer)
 {
 	struct page *page = view_page(explorer->view);
-	const char *id = page && page->job ? evidence_finding_id(page) : NULL;
+	const struct finding *finding = page && page->job ? evidence_selected_finding(page) : NULL;
 	struct text line = { 0 };
 
-	if (!id) {
+	if (!finding) {
 		explorer_say(explorer, TONE_PLAIN, "That key is for a finding: press 3.");
 		return;
 	}
 	text_printf(&line, "ack %s%s ",
-		    page->job->call.command == &routes_command ? "--routes " : "", id);
+		    page->job->call.command == &routes_command ? "--routes " : "", finding->id);
 	prompt_ask(line.data, "Type the reason; --until +7d adds an expiry.");
 	text_free(&line);
 }

@@ -12,24 +12,14 @@ extern const struct command problems_command;
 
 enum { FRAME_LINES = 2, LOWEST_VIEW = 12, NODE_COLUMNS = 2 };
 
-const char *
-evidence_finding_id(struct page *page)
+const struct finding *
+evidence_selected_finding(const struct page *page)
 {
-	struct pane *pane = &page->pane;
-	struct line line = pane_lines_at(pane, pane->cursor);
+	struct line line = pane_lines_at(&page->pane, page->pane.cursor);
 
 	if (!line.block || line.block->kind != BLOCK_ROWS)
 		return NULL;
-
-	const struct table *table = &line.block->section->table;
-
-	if (!table->key || strcmp(table->key, "findings"))
-		return NULL;
-	table_row(table, line.index, &pane->row);
-	for (size_t c = 0; c < table->column_count; c++)
-		if (table->columns[c].key && !strcmp(table->columns[c].key, "id"))
-			return cell_value(&pane->row, c);
-	return NULL;
+	return findings_table_finding(&line.block->section->table, line.index);
 }
 
 static void
@@ -111,9 +101,8 @@ evidence_suits(const struct page *page)
 bool
 evidence_renew(struct evidence *evidence, struct explorer *explorer, struct page *list)
 {
-	const struct findings *findings = evidence_suits(list) ? problems_so_far(list->job) : NULL;
-	const char *id = findings ? evidence_finding_id(list) : NULL;
-	const struct finding *finding = id ? findings_find(findings, id) : NULL;
+	const struct finding *finding =
+		evidence_suits(list) ? evidence_selected_finding(list) : NULL;
 	struct report report = { 0 };
 
 	if (!finding || strcmp(finding->id, evidence->id)) {

@@ -11,10 +11,10 @@ struct evidence {	   /* all zeroes is before the first drawing */
 	bool has_focus;
 };
 
-/* The ID of the finding under the page's cursor, or NULL. Valid until the page is next used. */
-const char *evidence_finding_id(struct page *page);
+/* The finding under the page's cursor, or NULL. Valid until the page's next step. */
+const struct finding *evidence_selected_finding(const struct page *page);
 
-bool evidence_suits(const struct page *page);
+bool evidence_suits(const struct page *page); /* it is an answer of `problems` */
 
 /* Makes the page for the selection of the list. False if there is nothing to show. */
 bool evidence_renew(struct evidence *evidence, struct explorer *explorer, struct page *list);
