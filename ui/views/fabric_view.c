@@ -210,7 +210,9 @@ current_page(struct view *view)
 
 	if (self->page || !fabric_panes_shows_map(self))
 		return self->page;
-	if (!self->overview || self->overview->steps) {
+	/* It is made afresh for each use, but not while a file waits for its answer. */
+	if (!self->overview || self->overview->has_finished ||
+	    self->overview->state == RUN_FAILED) {
 		page_free(self->overview);
 		self->overview = page_of_line(view->explorer, fabric_pages[PAGE_OVERVIEW].command);
 	}
