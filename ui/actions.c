@@ -50,10 +50,11 @@ act_on_watch(struct explorer *explorer, enum action action)
 	} else if (action == ACTION_PAUSE) {
 		explorer->session->watch.paused = !explorer->session->watch.paused;
 		explorer->fabric->revision++; /* so that the findings say that they are paused */
-	} else if (action == ACTION_BASELINE) {
+	} else if (action == ACTION_ZERO_POINT) {
 		fabric_set_baseline(explorer->fabric);
 		explorer_say(explorer, TONE_PLAIN,
-			     "Counting from now. Nothing on any device was cleared.");
+			     "Counting from now, the new zero point. Nothing on any device was "
+			     "cleared.");
 	} else if (action == ACTION_SLOWER) {
 		explorer_set_interval(explorer, longer_interval_us(explorer_interval_us(explorer)));
 	} else {
@@ -122,7 +123,7 @@ static void
 act(struct explorer *explorer, enum action action, int key)
 {
 	/* Before the view hears of it, so that what the view then shows counts from now. */
-	if (action == ACTION_BASELINE)
+	if (action == ACTION_ZERO_POINT)
 		act_on_watch(explorer, action);
 	if (timeline_act(explorer, action) ||
 	    navigate_react(explorer, explorer->view->ops->act(explorer->view, action)))

@@ -25,12 +25,12 @@ def test_nothing_is_sent_while_paused(demo):
     assert demo.expect(r"(?s)┌ Trace.*┘")[0] == before
 
 
-def test_amounts_since_the_baseline_and_totals(simulator, live):
+def test_amounts_since_the_zero_point_and_totals(simulator, live):
     set_counter(simulator, "PortCountersExtended.PortXmitData", 500_000_000_000)
     live.press("2", "t", "t")
     live.expect(r"leaf003 +8 +spine002.* 2 TB")
     live.press("b")
-    live.expect("since the baseline at")
+    live.expect("since the zero point at")
     live.expect_gone("TB")
     set_counter(simulator, "PortCountersExtended.PortXmitData", 500_750_000_000)
     live.expect(r"leaf003 +8 +spine002.* 3 GB")

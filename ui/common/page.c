@@ -16,8 +16,9 @@ enum {
 	ROWS_REMEMBERED = 6000, /* longer tables are compared only when that is asked for */
 	EAGER_STEPS = 6,	/* the first steps come sooner than the interval */
 };
-#define GATHER_NEWS_US (60 * MILLISECOND) /* changes come in bursts, and one step takes them all \
-					   */
+#define GATHER_NEWS_US \
+	(60 * MILLISECOND) /* changes come in bursts, and one step takes them all \
+			    */
 #define SOONEST_STEP_US (15 * MILLISECOND)
 #define FRESH_ENOUGH_US (10 * SECOND)
 

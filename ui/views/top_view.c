@@ -52,7 +52,7 @@ write_title(const struct top_view *self, struct text *title)
 	if (chosen_span(self) != SPAN_BASELINE)
 		text_printf(title, ": %s", span_word(chosen_span(self)));
 	else if (baseline_us)
-		text_printf(title, ": since the baseline at %s",
+		text_printf(title, ": since the zero point at %s",
 			    format_time_of_day(baseline_us).text);
 	else
 		text_add(title, ": since ibscope started");
@@ -102,7 +102,7 @@ act(struct view *view, enum action action)
 		self->map.measure = (self->map.measure + 1) % MEASURE_COUNT;
 	else if (action == ACTION_SPAN)
 		choose_next(self, "show", span_word, SPAN_RATE);
-	else if (action == ACTION_BASELINE)
+	else if (action == ACTION_ZERO_POINT)
 		page_set_option(self->page, "show", span_word(SPAN_BASELINE));
 	else if (self->shows_map && action != ACTION_BACK)
 		return heat_map_act(&self->map, action);
@@ -156,10 +156,10 @@ hints(struct view *view)
 	if (!fabric_has_rates(view->explorer->fabric))
 		return shows_map ? "Enter open port|s colour|m table|/ filter"
 				 : "s sort|o group|m heat map|/ filter|Enter open";
-	return shows_map
-		       ? "Enter open port|s colour|m table|t totals|/ filter|b baseline|Space pause"
-		       : "s sort|o group|m heat map|t totals|/ filter|Enter open|b baseline|"
-			 "Space pause|+ - interval";
+	return shows_map ? "Enter open port|s colour|m table|t totals|/ filter|b zero point|Space "
+			   "pause"
+			 : "s sort|o group|m heat map|t totals|/ filter|Enter open|b zero point|"
+			   "Space pause|+ - interval";
 }
 
 static void
