@@ -95,7 +95,7 @@ tell_changes(struct fabric *old, struct fabric *fabric)
 	for (size_t i = 0; i < MIN(changes.list.count, MOST_CHANGES_TOLD); i++) {
 		const struct change *change = &changes.list.items[i];
 
-		event_add(fabric, change->kind, change->tone, place_of(change),
+		event_add(fabric, change_kind_name(change->kind), change->tone, place_of(change),
 			  "while the recorder was away: %s", change->message);
 	}
 	changes_free(&changes);

@@ -53,7 +53,7 @@ fill_change(const struct table *table, size_t index, struct row *row)
 {
 	const struct change *change = &((const struct change *)table->context)[index];
 
-	row_string(row, change->kind);
+	row_string(row, change_kind_name(change->kind));
 	row_tone(row, change->tone);
 	row_list(row);
 	for (size_t i = 0; i < change->end_count; i++) {

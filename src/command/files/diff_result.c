@@ -38,7 +38,7 @@ take_string(const char **at)
 static void
 put_change(FILE *out, const struct change *change)
 {
-	put_string(out, change->kind);
+	put_value(out, change->kind);
 	put_string(out, change->message);
 	put_value(out, change->tone);
 	put_value(out, change->jump);
@@ -56,7 +56,7 @@ take_change(const char **at)
 {
 	struct change change = { 0 };
 
-	change.kind = take_string(at);
+	take_value(at, change.kind);
 	change.message = take_string(at);
 	take_value(at, change.tone);
 	take_value(at, change.jump);

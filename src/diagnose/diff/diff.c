@@ -3,8 +3,38 @@
 
 enum { WHOLE_NODE = -1 };
 
+const char *
+change_kind_name(enum change_kind kind)
+{
+	static const char *const names[] = {
+		[CHANGE_CABLE_GONE] = "cable-gone",
+		[CHANGE_CABLE_NEW] = "cable-new",
+		[CHANGE_CABLE_MOVED] = "cable-moved",
+		[CHANGE_CABLES_SWAPPED] = "cables-swapped",
+		[CHANGE_CABLE_REPLACED] = "cable-replaced",
+		[CHANGE_NODE_GONE] = "node-gone",
+		[CHANGE_NODE_NEW] = "node-new",
+		[CHANGE_NODE_SILENT] = "node-silent",
+		[CHANGE_NODE_ANSWERS] = "node-answers",
+		[CHANGE_SWITCH_REPLACED] = "switch-replaced",
+		[CHANGE_ADAPTER_REPLACED] = "adapter-replaced",
+		[CHANGE_RENAMED] = "renamed",
+		[CHANGE_LID] = "lid",
+		[CHANGE_WIDTH] = "width",
+		[CHANGE_SPEED] = "speed",
+		[CHANGE_STATE] = "state",
+		[CHANGE_ERRORS] = "errors",
+		[CHANGE_PARTITIONS] = "partitions",
+		[CHANGE_ROUTES] = "routes",
+		[CHANGE_FIRMWARE] = "firmware",
+	};
+
+	return names[kind];
+}
+
 struct change *
-change_add(struct comparison *comparison, const char *kind, enum tone tone, const char *format, ...)
+change_add(struct comparison *comparison, enum change_kind kind, enum tone tone, const char *format,
+	   ...)
 {
 	struct changes *changes = comparison->changes;
 

@@ -5,6 +5,29 @@
 
 enum { MOST_CHANGE_ENDS = 4 };
 
+enum change_kind {
+	CHANGE_CABLE_GONE,
+	CHANGE_CABLE_NEW,
+	CHANGE_CABLE_MOVED,
+	CHANGE_CABLES_SWAPPED,
+	CHANGE_CABLE_REPLACED,
+	CHANGE_NODE_GONE,
+	CHANGE_NODE_NEW,
+	CHANGE_NODE_SILENT,
+	CHANGE_NODE_ANSWERS,
+	CHANGE_SWITCH_REPLACED,
+	CHANGE_ADAPTER_REPLACED,
+	CHANGE_RENAMED,
+	CHANGE_LID,
+	CHANGE_WIDTH,
+	CHANGE_SPEED,
+	CHANGE_STATE,
+	CHANGE_ERRORS,
+	CHANGE_PARTITIONS,
+	CHANGE_ROUTES,
+	CHANGE_FIRMWARE,
+};
+
 /* By value, since the place may exist in only one of the fabrics. */
 struct change_end {
 	uint64_t guid;
@@ -14,8 +37,8 @@ struct change_end {
 };
 
 struct change {
-	const char *kind; /* static: "cable-gone" and so on, as doc/snapshots.md lists them */
-	enum tone tone;	  /* TONE_ERROR, TONE_WARNING, or TONE_PLAIN for what does no harm */
+	enum change_kind kind;
+	enum tone tone; /* TONE_ERROR, TONE_WARNING, or TONE_PLAIN for what does no harm */
 	const char *message;
 	const char *what; /* the same, to follow the name of its cable, or else of its first end */
 	struct jump jump; /* to a place in the newer fabric, if it has one */
@@ -28,6 +51,8 @@ struct changes {		 /* all zeroes is empty; it needs neither fabric to stay */
 	struct map by_place;
 	struct arena arena;
 };
+
+const char *change_kind_name(enum change_kind kind); /* "cable-gone" and so on */
 
 /* Replaces `changes`, from the records that are at hand. Sends nothing. */
 void diff_fabrics(struct fabric *old, struct fabric *now, struct changes *changes);

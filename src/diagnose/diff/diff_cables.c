@@ -43,7 +43,7 @@ is_on_both_sides(const struct side *side, const struct port *port)
 }
 
 static void
-tell_link(struct cabling *cabling, const char *kind, enum tone tone, const struct port *now,
+tell_link(struct cabling *cabling, enum change_kind kind, enum tone tone, const struct port *now,
 	  const char *before, const char *after)
 {
 	change_add(cabling->comparison, kind, tone, "the link from %s to %s went from %s to %s",
@@ -74,17 +74,20 @@ compare_link(struct cabling *cabling, const struct port *old, const struct port 
 	int64_t state_before = link_state(old), state_after = link_state(now);
 
 	if (before.lanes && after.lanes && before.lanes != after.lanes)
-		tell_link(cabling, "width", after.lanes < before.lanes ? TONE_WARNING : TONE_PLAIN,
-			  now, width_name(before.lanes), width_name(after.lanes));
+		tell_link(cabling, CHANGE_WIDTH,
+			  after.lanes < before.lanes ? TONE_WARNING : TONE_PLAIN, now,
+			  width_name(before.lanes), width_name(after.lanes));
 	if (before.speed && after.speed && before.speed != after.speed &&
 	    !may_be_fdr10(cabling->old, before.speed, after.speed) &&
 	    !may_be_fdr10(cabling->now, after.speed, before.speed))
-		tell_link(cabling, "speed", after.speed < before.speed ? TONE_WARNING : TONE_PLAIN,
-			  now, speed_name(before.speed), speed_name(after.speed));
+		tell_link(cabling, CHANGE_SPEED,
+			  after.speed < before.speed ? TONE_WARNING : TONE_PLAIN, now,
+			  speed_name(before.speed), speed_name(after.speed));
 	if (MIN(state_before, state_after) > 0 && MAX(state_before, state_after) <= PORT_ACTIVE &&
 	    state_before != state_after)
-		tell_link(cabling, "state", state_after < state_before ? TONE_WARNING : TONE_PLAIN,
-			  now, name_of(port_state_names, (uint64_t)state_before),
+		tell_link(cabling, CHANGE_STATE,
+			  state_after < state_before ? TONE_WARNING : TONE_PLAIN, now,
+			  name_of(port_state_names, (uint64_t)state_before),
 			  name_of(port_state_names, (uint64_t)state_after));
 }
 
@@ -108,7 +111,7 @@ try_swap(struct cabling *cabling, struct port *a)
 
 	if (!b_now || b == a || b == a->peer || b_now->peer != counterpart(cabling->old, a->peer))
 		return;
-	change_add(cabling->comparison, "cables-swapped", TONE_WARNING,
+	change_add(cabling->comparison, CHANGE_CABLES_SWAPPED, TONE_WARNING,
 		   "two cables were swapped: %s now leads to %s, and %s to %s",
 		   port_phrase(a_now).text, port_phrase(a_now->peer).text, port_phrase(b_now).text,
 		   port_phrase(b_now->peer).text);
@@ -151,7 +154,7 @@ try_move(struct cabling *cabling, struct port *fixed)
 	if (is_switch(fixed->node) && (!cabling->old->match[fixed->peer->node->index] ||
 				       !cabling->now->match[now->peer->node->index]))
 		return;
-	change_add(cabling->comparison, "cable-moved", TONE_WARNING,
+	change_add(cabling->comparison, CHANGE_CABLE_MOVED, TONE_WARNING,
 		   "the cable of %s moved from %s to %s", port_phrase(now).text,
 		   port_phrase(fixed->peer).text, port_phrase(now->peer).text);
 	change_word(cabling->comparison, "its cable moved from %s to %s",
@@ -187,7 +190,7 @@ tell_one_sided(struct cabling *cabling, struct side *side, const struct port *po
 			 !side->match[far->index] && !side->told[far->index];
 
 	side->told[far->index] |= with_node;
-	change_add(cabling->comparison, is_old ? "cable-gone" : "cable-new",
+	change_add(cabling->comparison, is_old ? CHANGE_CABLE_GONE : CHANGE_CABLE_NEW,
 		   is_old ? TONE_ERROR : TONE_PLAIN, "the cable from %s to %s is %s%s%s",
 		   port_phrase(port).text, port_phrase(port->peer).text, is_old ? "gone" : "new",
 		   with_node ? ", and so is " : "", with_node ? far->brief_name : "");

@@ -63,7 +63,7 @@ compare_errors(struct comparison *comparison, const struct port *old, const stru
 	if (grown) {
 		bool is_harmful = grown & PHYSICAL_ERRORS || falls_between(&before, &after) > 1;
 
-		change_add(comparison, "errors", is_harmful ? TONE_WARNING : TONE_PLAIN,
+		change_add(comparison, CHANGE_ERRORS, is_harmful ? TONE_WARNING : TONE_PLAIN,
 			   "errors grew on %s: %s", port_phrase(now).text, list.data);
 		change_word(comparison, "errors grew: %s", list.data);
 		change_add_port(comparison, &comparison->now, now);
@@ -160,7 +160,7 @@ compare_partitions(struct comparison *comparison, const struct port *old, const 
 		    list_memberships(&list, &before, &after);
 
 	if (list.length) {
-		change_add(comparison, "partitions", lost ? TONE_WARNING : TONE_PLAIN, "%s %s",
+		change_add(comparison, CHANGE_PARTITIONS, lost ? TONE_WARNING : TONE_PLAIN, "%s %s",
 			   now->number ? port_phrase(now).text : now->node->brief_name, list.data);
 		change_word(comparison, "it %s", list.data);
 		change_add_port(comparison, &comparison->now, now);
@@ -233,7 +233,7 @@ compare_routes(struct comparison *comparison, struct node *old, struct node *now
 	add_tally(&list, gained, "gained a route");
 	add_tally(&list, lost, "lost the route");
 	if (list.length) {
-		change_add(comparison, "routes", TONE_PLAIN, "routes changed on %s: %s",
+		change_add(comparison, CHANGE_ROUTES, TONE_PLAIN, "routes changed on %s: %s",
 			   now->brief_name, list.data);
 		change_word(comparison, "routes changed: %s", list.data);
 		change_add_node(comparison, &comparison->now, now);

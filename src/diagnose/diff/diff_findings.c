@@ -61,14 +61,14 @@ place_of(struct findings *findings, const struct change *change, const struct fa
 static bool
 is_loss(const struct change *change)
 {
-	return !strcmp(change->kind, "cable-gone") || !strcmp(change->kind, "node-gone");
+	return change->kind == CHANGE_CABLE_GONE || change->kind == CHANGE_NODE_GONE;
 }
 
 /* The baseline's node that is no longer to be seen at an end of the change, or NULL. */
 static struct node *
 gone_with(const struct change *change, const struct fabric *baseline, const struct fabric *now)
 {
-	if (!is_loss(change) && strcmp(change->kind, "node-silent"))
+	if (!is_loss(change) && change->kind != CHANGE_NODE_SILENT)
 		return NULL;
 	for (size_t i = 0; i < change->end_count; i++) {
 		const struct node *node = locate(now, &change->ends[i]).node;

@@ -14,8 +14,9 @@ compare_versions(struct comparison *comparison, const struct node *old, const st
 
 	if (!before.is_known || !after.is_known || !compare_firmware(before, after))
 		return;
-	change_add(comparison, "firmware", TONE_PLAIN, "the firmware of %s changed from %s to %s",
-		   now->brief_name, format_firmware(before).text, format_firmware(after).text);
+	change_add(comparison, CHANGE_FIRMWARE, TONE_PLAIN,
+		   "the firmware of %s changed from %s to %s", now->brief_name,
+		   format_firmware(before).text, format_firmware(after).text);
 	change_word(comparison, "its firmware changed from %s to %s", format_firmware(before).text,
 		    format_firmware(after).text);
 	change_add_node(comparison, &comparison->now, now);
@@ -49,7 +50,7 @@ compare_serials(struct comparison *comparison, const struct port *old, const str
 
 	if (both_ends && !is_first_end(now))
 		return;
-	change_add(comparison, "cable-replaced", TONE_PLAIN,
+	change_add(comparison, CHANGE_CABLE_REPLACED, TONE_PLAIN,
 		   "the %s in %s was replaced: serial number %s, was %s",
 		   is_module ? "module" : "cable", port_phrase(now).text, serial_at(now).text,
 		   serial_at(old).text);

@@ -127,8 +127,8 @@ tell_replacement(struct comparison *comparison, const struct node *old, const st
 {
 	const struct port *anchor = is_switch(now) ? NULL : node_main_port(now)->peer;
 
-	change_add(comparison, is_switch(old) ? "switch-replaced" : "adapter-replaced", TONE_PLAIN,
-		   "%s %s (0x%016" PRIx64 ")%s%s was replaced by %s (0x%016" PRIx64 ")",
+	change_add(comparison, is_switch(old) ? CHANGE_SWITCH_REPLACED : CHANGE_ADAPTER_REPLACED,
+		   TONE_PLAIN, "%s %s (0x%016" PRIx64 ")%s%s was replaced by %s (0x%016" PRIx64 ")",
 		   type_noun(old), old->brief_name, old->guid, anchor ? " on " : "",
 		   anchor ? port_phrase(anchor).text : "", now->brief_name, now->guid);
 	change_word(comparison, "it has replaced %s %s (0x%016" PRIx64 ")", type_noun(old),
@@ -271,11 +271,11 @@ tell_silence(struct comparison *comparison, const struct side *side, const struc
 		text_printf(&rest, "; %s more node%s behind it cannot be compared",
 			    format_count(others).text, plural(others));
 	if (is_old)
-		change_add(comparison, "node-silent", TONE_ERROR,
+		change_add(comparison, CHANGE_NODE_SILENT, TONE_ERROR,
 			   "the node behind %s no longer answers; it was %s%s",
 			   port_phrase(edge).text, port->node->brief_name, text_string(&rest));
 	else
-		change_add(comparison, "node-answers", TONE_PLAIN,
+		change_add(comparison, CHANGE_NODE_ANSWERS, TONE_PLAIN,
 			   "%s answers behind %s, where nothing did before%s",
 			   port->node->brief_name, port_phrase(port->peer).text,
 			   text_string(&rest));
@@ -305,7 +305,7 @@ tell_region(struct comparison *comparison, const struct side *side, struct regio
 		if (side->told[node->index] ||
 		    (side->fabric->partial && is_made_up_guid(node->guid)))
 			continue;
-		change_add(comparison, is_old ? "node-gone" : "node-new",
+		change_add(comparison, is_old ? CHANGE_NODE_GONE : CHANGE_NODE_NEW,
 			   !is_old	     ? TONE_PLAIN
 			   : is_switch(node) ? TONE_ERROR
 					     : TONE_WARNING,
@@ -399,7 +399,8 @@ compare_lids(struct comparison *comparison, const struct port *old)
 	if ((port_lid(old) == port_lid(now) && !with_lmc) ||
 	    !strcmp(format_lids(old, with_lmc).text, format_lids(now, with_lmc).text))
 		return;
-	change_add(comparison, "lid", is_unicast_lid(port_lid(now)) ? TONE_PLAIN : TONE_WARNING,
+	change_add(comparison, CHANGE_LID,
+		   is_unicast_lid(port_lid(now)) ? TONE_PLAIN : TONE_WARNING,
 		   "%s had %s, and now has %s",
 		   now->number ? port_phrase(now).text : now->node->brief_name,
 		   format_lids(old, with_lmc).text, format_lids(now, with_lmc).text);
@@ -416,7 +417,7 @@ compare_identity(struct comparison *comparison, const struct node *old)
 	if (comparison->old.replaced[old->index])
 		return;
 	if (is_renamed(old, now)) {
-		change_add(comparison, "renamed", TONE_PLAIN, "%s \"%s\" was renamed \"%s\"",
+		change_add(comparison, CHANGE_RENAMED, TONE_PLAIN, "%s \"%s\" was renamed \"%s\"",
 			   type_noun(now), old->description, now->description);
 		change_word(comparison, "its description changed from \"%s\"", old->description);
 		change_add_node(comparison, &comparison->now, now);

@@ -19,7 +19,7 @@ struct comparison {
 };
 
 /* The change stays valid until the next is added. */
-struct change *change_add(struct comparison *comparison, const char *kind, enum tone tone,
+struct change *change_add(struct comparison *comparison, enum change_kind kind, enum tone tone,
 			  const char *format, ...) PRINTF_LIKE(4);
 /* Gives the latest change its `what`. */
 void change_word(struct comparison *comparison, const char *format, ...) PRINTF_LIKE(2);

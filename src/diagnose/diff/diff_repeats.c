@@ -33,21 +33,26 @@ struct repeats {
 static enum topic
 topic_of_change(const struct change *change)
 {
-	static const struct {
-		const char *kind;
-		enum topic topic;
-	} topics[] = {
-		{ "cable-gone", TOPIC_ABSENCE },  { "node-gone", TOPIC_ABSENCE },
-		{ "node-silent", TOPIC_SILENCE }, { "width", TOPIC_RATE },
-		{ "speed", TOPIC_RATE },	  { "state", TOPIC_SETUP },
-		{ "lid", TOPIC_SETUP },		  { "errors", TOPIC_ERRORS },
-		{ "cable-moved", TOPIC_CABLING }, { "cables-swapped", TOPIC_CABLING },
-	};
-
-	for (size_t i = 0; i < COUNT(topics); i++)
-		if (!strcmp(change->kind, topics[i].kind))
-			return topics[i].topic;
-	return TOPIC_NONE;
+	switch (change->kind) {
+	case CHANGE_CABLE_GONE:
+	case CHANGE_NODE_GONE:
+		return TOPIC_ABSENCE;
+	case CHANGE_NODE_SILENT:
+		return TOPIC_SILENCE;
+	case CHANGE_WIDTH:
+	case CHANGE_SPEED:
+		return TOPIC_RATE;
+	case CHANGE_STATE:
+	case CHANGE_LID:
+		return TOPIC_SETUP;
+	case CHANGE_ERRORS:
+		return TOPIC_ERRORS;
+	case CHANGE_CABLE_MOVED:
+	case CHANGE_CABLES_SWAPPED:
+		return TOPIC_CABLING;
+	default:
+		return TOPIC_NONE;
+	}
 }
 
 static enum topic
@@ -127,7 +132,7 @@ speaker_at(const struct repeats *repeats, const struct changed *changed, uint64_
 static bool
 is_gone_switch(const struct changed *changed)
 {
-	return !strcmp(changed->change->kind, "node-gone") && changed->gone &&
+	return changed->change->kind == CHANGE_NODE_GONE && changed->gone &&
 	       is_switch(changed->gone);
 }
 
