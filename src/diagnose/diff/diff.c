@@ -45,7 +45,7 @@ change_add(struct comparison *comparison, enum change_kind kind, enum tone tone,
 }
 
 void
-change_word(struct comparison *comparison, const char *format, ...)
+change_set_what(struct comparison *comparison, const char *format, ...)
 {
 	struct changes *changes = comparison->changes;
 
@@ -61,20 +61,25 @@ add_end(struct comparison *comparison, const struct node *node, int port, bool i
 	*end = (struct change_end){ node->guid, port,
 				    arena_string(&comparison->changes->arena, node->name), NULL,
 				    NULL };
-	if (port >= 0 && node->ports[port].label)
+	if (port != WHOLE_NODE && node->ports[port].label)
 		end->label = arena_string(&comparison->changes->arena, node->ports[port].label);
-	if (is_present && change->jump.kind == JUMP_NONE)
-		change->jump = port < 0 ? jump_to_node(node) : jump_to_port(&node->ports[port]);
+	if (!is_present || change->jump.kind != JUMP_NONE)
+		return end;
+	if (port == WHOLE_NODE)
+		change->jump = jump_to_node(node);
+	else
+		change->jump = jump_to_port(&node->ports[port]);
 	return end;
 }
 
 struct change_end *
 change_add_port(struct comparison *comparison, const struct side *side, const struct port *port)
 {
-	bool is_now = side == &comparison->now;
-	const struct port *same = is_now ? NULL : counterpart(side, port);
+	const struct port *now = side == &comparison->now ? port : counterpart(side, port);
 
-	return add_end(comparison, same ? same->node : port->node, port->number, is_now || same);
+	if (now)
+		return add_end(comparison, now->node, port->number, true);
+	return add_end(comparison, port->node, port->number, false);
 }
 
 void
@@ -172,14 +177,17 @@ changes_free(struct changes *changes)
 const struct change *
 change_at_port(const struct changes *changes, const struct port *port)
 {
-	return changes ? map_get(&changes->by_place, place_key(port->node->guid, port->number))
-		       : NULL;
+	if (!changes)
+		return NULL;
+	return map_get(&changes->by_place, place_key(port->node->guid, port->number));
 }
 
 const struct change *
 change_at_node(const struct changes *changes, const struct node *node)
 {
-	return changes ? map_get(&changes->by_place, place_key(node->guid, WHOLE_NODE)) : NULL;
+	if (!changes)
+		return NULL;
+	return map_get(&changes->by_place, place_key(node->guid, WHOLE_NODE));
 }
 
 const char *

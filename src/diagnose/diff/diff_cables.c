@@ -48,7 +48,7 @@ tell_link(struct cabling *cabling, enum change_kind kind, enum tone tone, const 
 {
 	change_add(cabling->comparison, kind, tone, "the link from %s to %s went from %s to %s",
 		   port_phrase(now).text, port_phrase(now->peer).text, before, after);
-	change_word(cabling->comparison, "it went from %s to %s", before, after);
+	change_set_what(cabling->comparison, "it went from %s to %s", before, after);
 	change_add_port(cabling->comparison, cabling->now, now);
 	change_add_port(cabling->comparison, cabling->now, now->peer);
 }
@@ -97,17 +97,22 @@ recabled(const struct cabling *cabling, const struct port *old)
 {
 	struct port *now = counterpart(cabling->old, old);
 
-	return now && now->peer && !is_explained(cabling, old) && !is_explained(cabling, now)
-		       ? now
-		       : NULL;
+	if (!now || !now->peer || is_explained(cabling, old) || is_explained(cabling, now))
+		return NULL;
+	return now;
 }
 
+/* Two cables were swapped if `a` leads where some `b` did, and `b` where `a` did. */
 static void
 try_swap(struct cabling *cabling, struct port *a)
 {
 	struct port *a_now = recabled(cabling, a);
 	struct port *taken = a_now ? counterpart(cabling->now, a_now->peer) : NULL;
-	struct port *b = taken ? taken->peer : NULL, *b_now = b ? recabled(cabling, b) : NULL;
+
+	if (!taken || !taken->peer)
+		return;
+
+	struct port *b = taken->peer, *b_now = recabled(cabling, b);
 
 	if (!b_now || b == a || b == a->peer || b_now->peer != counterpart(cabling->old, a->peer))
 		return;
@@ -115,9 +120,9 @@ try_swap(struct cabling *cabling, struct port *a)
 		   "two cables were swapped: %s now leads to %s, and %s to %s",
 		   port_phrase(a_now).text, port_phrase(a_now->peer).text, port_phrase(b_now).text,
 		   port_phrase(b_now->peer).text);
-	change_word(cabling->comparison,
-		    "its cable was swapped with that of %s, and now leads to %s",
-		    port_phrase(b_now).text, port_phrase(a_now->peer).text);
+	change_set_what(cabling->comparison,
+			"its cable was swapped with that of %s, and now leads to %s",
+			port_phrase(b_now).text, port_phrase(a_now->peer).text);
 
 	struct port *ends[] = { a_now, a_now->peer, b_now, b_now->peer };
 
@@ -143,6 +148,7 @@ add_vacated(struct cabling *cabling, const struct port *old)
 					old->peer->node->brief_name);
 }
 
+/* A cable has moved if its end `fixed` has stayed, and leads somewhere else. */
 static void
 try_move(struct cabling *cabling, struct port *fixed)
 {
@@ -157,8 +163,8 @@ try_move(struct cabling *cabling, struct port *fixed)
 	change_add(cabling->comparison, CHANGE_CABLE_MOVED, TONE_WARNING,
 		   "the cable of %s moved from %s to %s", port_phrase(now).text,
 		   port_phrase(fixed->peer).text, port_phrase(now->peer).text);
-	change_word(cabling->comparison, "its cable moved from %s to %s",
-		    port_phrase(fixed->peer).text, port_phrase(now->peer).text);
+	change_set_what(cabling->comparison, "its cable moved from %s to %s",
+			port_phrase(fixed->peer).text, port_phrase(now->peer).text);
 	change_add_port(cabling->comparison, cabling->now, now);
 	change_add_port(cabling->comparison, cabling->now, now->peer);
 	add_vacated(cabling, fixed->peer);
@@ -188,20 +194,27 @@ tell_one_sided(struct cabling *cabling, struct side *side, const struct port *po
 	/* An adapter that came or went with its cable needs no sentence of its own. */
 	bool with_node = !side->other->fabric->partial && !is_switch(far) &&
 			 !side->match[far->index] && !side->told[far->index];
+	const char *fate = is_old ? "gone" : "new";
+	struct comparison *comparison = cabling->comparison;
+	struct text node_too = { 0 };
 
-	side->told[far->index] |= with_node;
-	change_add(cabling->comparison, is_old ? CHANGE_CABLE_GONE : CHANGE_CABLE_NEW,
-		   is_old ? TONE_ERROR : TONE_PLAIN, "the cable from %s to %s is %s%s%s",
-		   port_phrase(port).text, port_phrase(port->peer).text, is_old ? "gone" : "new",
-		   with_node ? ", and so is " : "", with_node ? far->brief_name : "");
-	change_word(cabling->comparison, "the cable is %s%s", is_old ? "gone" : "new",
-		    with_node ? ", and so is the adapter" : "");
+	if (with_node) {
+		side->told[far->index] = true;
+		text_printf(&node_too, ", and so is %s", far->brief_name);
+	}
+	change_add(comparison, is_old ? CHANGE_CABLE_GONE : CHANGE_CABLE_NEW,
+		   is_old ? TONE_ERROR : TONE_PLAIN, "the cable from %s to %s is %s%s",
+		   port_phrase(port).text, port_phrase(port->peer).text, fate,
+		   text_string(&node_too));
+	change_set_what(comparison, "the cable is %s%s", fate,
+			with_node ? ", and so is the adapter" : "");
+	text_free(&node_too);
 	if (is_old) {
 		add_vacated(cabling, port);
 		add_vacated(cabling, port->peer);
 	} else {
-		change_add_port(cabling->comparison, side, port);
-		change_add_port(cabling->comparison, side, port->peer);
+		change_add_port(comparison, side, port);
+		change_add_port(comparison, side, port->peer);
 	}
 }
 

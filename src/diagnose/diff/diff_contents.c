@@ -7,6 +7,10 @@
 #include "fabric/port.h"
 #include "live/blocks.h"
 
+/* A restart takes a link down once, so that is no fault, here as in `problems`. */
+enum { HARMLESS_FALLS = 1 };
+enum { PKEY_BITS = 16, UNKNOWN_ROUTE = -1 };
+
 static bool
 has_counters(const struct port *port)
 {
@@ -20,11 +24,13 @@ add_growth(struct text *list, enum counter counter, const struct reading *before
 	   const struct reading *after)
 {
 	uint64_t then = before->values[counter], now = after->values[counter];
-	bool stuck = after->saturated & COUNTER_BIT(counter);
+	bool was_saturated = before->saturated & COUNTER_BIT(counter);
+	bool is_saturated = after->saturated & COUNTER_BIT(counter);
 
+	if (!(before->present & after->present & COUNTER_BIT(counter)) || !now || now == then)
+		return false;
 	/* A full counter says only "at least", so it is not compared with a larger value. */
-	if (!(before->present & after->present & COUNTER_BIT(counter)) || !now || now == then ||
-	    (now > then ? before->saturated & COUNTER_BIT(counter) : stuck))
+	if ((was_saturated && now > then) || (is_saturated && then > now))
 		return false;
 	text_separate(list, ", ");
 	if (now < then)
@@ -33,11 +39,12 @@ add_growth(struct text *list, enum counter counter, const struct reading *before
 	else
 		text_printf(list, "%s from %s to %s", counter_name(counter),
 			    format_count(then).text, format_count(now).text);
-	text_add(list, stuck ? " (saturated)" : "");
+	if (is_saturated)
+		text_add(list, " (saturated)");
 	return true;
 }
 
-/* One fall that is past is what a restart leaves, here as in `problems`. */
+/* How often the link went down. A counter that is lower than before has been cleared. */
 static uint64_t
 falls_between(const struct reading *before, const struct reading *after)
 {
@@ -59,13 +66,15 @@ compare_errors(struct comparison *comparison, const struct port *old, const stru
 	if (!has_counters(old) || !port_reading(old, &before) || !port_reading(now, &after))
 		return;
 	for (enum counter counter = COUNTER_XMIT_DISCARDS; counter < COUNTER_COUNT; counter++)
-		grown |= add_growth(&list, counter, &before, &after) ? COUNTER_BIT(counter) : 0;
+		if (add_growth(&list, counter, &before, &after))
+			grown |= COUNTER_BIT(counter);
 	if (grown) {
-		bool is_harmful = grown & PHYSICAL_ERRORS || falls_between(&before, &after) > 1;
+		bool is_harmful =
+			grown & PHYSICAL_ERRORS || falls_between(&before, &after) > HARMLESS_FALLS;
 
 		change_add(comparison, CHANGE_ERRORS, is_harmful ? TONE_WARNING : TONE_PLAIN,
 			   "errors grew on %s: %s", port_phrase(now).text, list.data);
-		change_word(comparison, "errors grew: %s", list.data);
+		change_set_what(comparison, "errors grew: %s", list.data);
 		change_add_port(comparison, &comparison->now, now);
 	}
 	text_free(&list);
@@ -79,8 +88,9 @@ compare_pkeys(const void *a, const void *b)
 {
 	unsigned first = *(const unsigned *)a, second = *(const unsigned *)b;
 
-	return (first ^ second) & PKEY_BASE ? COMPARE(first & PKEY_BASE, second & PKEY_BASE)
-					    : COMPARE(second, first);
+	if ((first & PKEY_BASE) != (second & PKEY_BASE))
+		return COMPARE(first & PKEY_BASE, second & PKEY_BASE);
+	return COMPARE(second, first);
 }
 
 /* False unless the whole table is known. */
@@ -92,10 +102,13 @@ read_pkeys(const struct port *port, pkey_list *pkeys)
 	const struct record *block = NULL;
 
 	for (int entry = 0; entry < capacity; entry++) {
-		query.index = (unsigned)entry / PKEYS_PER_BLOCK;
-		block = entry % PKEYS_PER_BLOCK ? block : record_find(query);
+		unsigned in_block = (unsigned)entry % PKEYS_PER_BLOCK;
 
-		int64_t pkey = record_field(block, (unsigned)entry % PKEYS_PER_BLOCK * 16, 16);
+		query.index = (unsigned)entry / PKEYS_PER_BLOCK;
+		if (!in_block)
+			block = record_find(query);
+
+		int64_t pkey = record_field(block, in_block * PKEY_BITS, PKEY_BITS);
 
 		if (pkey < 0)
 			return false;
@@ -106,6 +119,7 @@ read_pkeys(const struct port *port, pkey_list *pkeys)
 	return capacity > 0;
 }
 
+/* Past the end of the list, it is a number above every partition. */
 static unsigned
 partition_at(const pkey_list *pkeys, size_t at)
 {
@@ -137,7 +151,8 @@ list_memberships(struct text *list, const pkey_list *before, const pkey_list *af
 
 		if (then == now)
 			continue;
-		lost |= now < then;
+		if (now < then)
+			lost = true;
 		text_separate(list, ", ");
 		if (!now)
 			text_printf(list, "left partition 0x%04x", partition);
@@ -162,7 +177,7 @@ compare_partitions(struct comparison *comparison, const struct port *old, const 
 	if (list.length) {
 		change_add(comparison, CHANGE_PARTITIONS, lost ? TONE_WARNING : TONE_PLAIN, "%s %s",
 			   now->number ? port_phrase(now).text : now->node->brief_name, list.data);
-		change_word(comparison, "it %s", list.data);
+		change_set_what(comparison, "it %s", list.data);
 		change_add_port(comparison, &comparison->now, now);
 	}
 	vec_free(&before);
@@ -182,7 +197,6 @@ lft_blocks_held(const struct node *node)
 	return count;
 }
 
-/* Fills in -1 where a route is unknown. */
 static void
 read_routes(struct node *node, unsigned block, int16_t ports[LIDS_PER_BLOCK])
 {
@@ -194,14 +208,14 @@ read_routes(struct node *node, unsigned block, int16_t ports[LIDS_PER_BLOCK])
 		bool known =
 			record && (!record_mask(record) || record_mask(record)[at] == UINT8_MAX);
 
-		ports[at] = (int16_t)(known ? record->bytes[at] : -1);
+		ports[at] = (int16_t)(known ? record->bytes[at] : UNKNOWN_ROUTE);
 		if (top >= 0 && block * LIDS_PER_BLOCK + at > (unsigned)top)
 			ports[at] = NO_ROUTE;
 	}
 }
 
 static void
-add_tally(struct text *list, size_t count, const char *what)
+add_lid_count(struct text *list, size_t count, const char *what)
 {
 	if (!count)
 		return;
@@ -216,26 +230,33 @@ compare_routes(struct comparison *comparison, struct node *old, struct node *now
 	size_t moved = 0, gained = 0, lost = 0;
 	struct text list = { 0 };
 
-	for (unsigned block = 0; held_before && held_after && block < MAX(held_before, held_after);
-	     block++) {
+	if (!held_before || !held_after)
+		return;
+	for (unsigned block = 0; block < MAX(held_before, held_after); block++) {
 		int16_t before[LIDS_PER_BLOCK], after[LIDS_PER_BLOCK];
 
 		read_routes(old, block, before);
 		read_routes(now, block, after);
 		/* LID 0 is reserved, whatever the table says of it. */
-		for (unsigned at = !block; at < LIDS_PER_BLOCK; at++)
-			if (before[at] != after[at] && before[at] >= 0 && after[at] >= 0)
-				++*(before[at] == NO_ROUTE  ? &gained
-				    : after[at] == NO_ROUTE ? &lost
-							    : &moved);
+		for (unsigned at = block ? 0 : 1; at < LIDS_PER_BLOCK; at++) {
+			if (before[at] == after[at] || before[at] == UNKNOWN_ROUTE ||
+			    after[at] == UNKNOWN_ROUTE)
+				continue;
+			if (before[at] == NO_ROUTE)
+				gained++;
+			else if (after[at] == NO_ROUTE)
+				lost++;
+			else
+				moved++;
+		}
 	}
-	add_tally(&list, moved, "moved to another port");
-	add_tally(&list, gained, "gained a route");
-	add_tally(&list, lost, "lost the route");
+	add_lid_count(&list, moved, "moved to another port");
+	add_lid_count(&list, gained, "gained a route");
+	add_lid_count(&list, lost, "lost the route");
 	if (list.length) {
 		change_add(comparison, CHANGE_ROUTES, TONE_PLAIN, "routes changed on %s: %s",
 			   now->brief_name, list.data);
-		change_word(comparison, "routes changed: %s", list.data);
+		change_set_what(comparison, "routes changed: %s", list.data);
 		change_add_node(comparison, &comparison->now, now);
 	}
 	text_free(&list);
@@ -244,7 +265,7 @@ compare_routes(struct comparison *comparison, struct node *old, struct node *now
 void
 compare_contents(struct comparison *comparison, struct node *old)
 {
-	for (unsigned number = !is_switch(old); number <= old->port_count; number++) {
+	for (unsigned number = is_switch(old) ? 0 : 1; number <= old->port_count; number++) {
 		const struct port *port = &old->ports[number];
 		const struct port *now = counterpart(&comparison->old, port);
 

@@ -79,13 +79,15 @@ gone_with(const struct change *change, const struct fabric *baseline, const stru
 	return NULL;
 }
 
-/* That which the checks give to the same fault. */
+/* A change gets the severity that the checks would give to the same fault. */
 static enum severity
 severity_of(const struct changed *changed, struct present_hosts *hosts, const struct fabric *now)
 {
-	if (is_loss(changed->change))
-		return changed->gone && is_host_off(hosts, now, changed->gone) ? SEVERITY_NOTE
-									       : SEVERITY_WARNING;
+	if (is_loss(changed->change)) {
+		if (changed->gone && is_host_off(hosts, now, changed->gone))
+			return SEVERITY_NOTE;
+		return SEVERITY_WARNING;
+	}
 	if (changed->change->tone == TONE_PLAIN)
 		return SEVERITY_NOTE;
 

@@ -17,8 +17,8 @@ compare_versions(struct comparison *comparison, const struct node *old, const st
 	change_add(comparison, CHANGE_FIRMWARE, TONE_PLAIN,
 		   "the firmware of %s changed from %s to %s", now->brief_name,
 		   format_firmware(before).text, format_firmware(after).text);
-	change_word(comparison, "its firmware changed from %s to %s", format_firmware(before).text,
-		    format_firmware(after).text);
+	change_set_what(comparison, "its firmware changed from %s to %s",
+			format_firmware(before).text, format_firmware(after).text);
 	change_add_node(comparison, &comparison->now, now);
 }
 
@@ -47,15 +47,15 @@ compare_serials(struct comparison *comparison, const struct port *old, const str
 	bool both_ends = same_ends && has_new_serial(old->peer, now->peer) &&
 			 !strcmp(serial_at(now).text, serial_at(now->peer).text);
 	bool is_module = record_field(module_of(now).record, MODULE_TYPE) == MODULE_OPTICAL;
+	const char *part = is_module ? "module" : "cable";
 
 	if (both_ends && !is_first_end(now))
 		return;
 	change_add(comparison, CHANGE_CABLE_REPLACED, TONE_PLAIN,
-		   "the %s in %s was replaced: serial number %s, was %s",
-		   is_module ? "module" : "cable", port_phrase(now).text, serial_at(now).text,
-		   serial_at(old).text);
-	change_word(comparison, "the %s was replaced: serial number %s, was %s",
-		    is_module ? "module" : "cable", serial_at(now).text, serial_at(old).text);
+		   "the %s in %s was replaced: serial number %s, was %s", part,
+		   port_phrase(now).text, serial_at(now).text, serial_at(old).text);
+	change_set_what(comparison, "the %s was replaced: serial number %s, was %s", part,
+			serial_at(now).text, serial_at(old).text);
 	change_add_port(comparison, &comparison->now, now);
 	if (both_ends)
 		change_add_port(comparison, &comparison->now, now->peer);

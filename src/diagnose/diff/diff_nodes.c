@@ -1,4 +1,4 @@
-/* Which node of one fabric is which of the other, and those that only one of them has. */
+/* Which node of one fabric is which of the other, and how its name and LIDs have changed. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -9,7 +9,7 @@
 #include "fabric/names.h"
 #include "fabric/port.h"
 
-/* Another tool's file tells only part of each NodeInfo. */
+/* The NodeInfo of a node from another tool's file, which tells only part of it; else NULL. */
 static const struct record *
 imported_info(const struct node *node)
 {
@@ -39,7 +39,7 @@ same_node(const struct fabric *fabric, const struct node *node)
 {
 	struct node *same = fabric_node(fabric, node->guid);
 
-	/* A switch has one GUID for both. */
+	/* An adapter's port GUID may be another's node GUID. A switch has one GUID for both. */
 	if (same && goes_by_port_guid(same) != goes_by_port_guid(node) && !is_switch(same) &&
 	    !is_switch(node))
 		same = NULL;
@@ -49,7 +49,9 @@ same_node(const struct fabric *fabric, const struct node *node)
 		if (port && (goes_by_port_guid(node) || goes_by_port_guid(port->node)))
 			same = port->node;
 	}
-	return same && !same->lost && !node->twin && may_be_same_type(same, node) ? same : NULL;
+	if (!same || same->lost || node->twin || !may_be_same_type(same, node))
+		return NULL;
+	return same;
 }
 
 struct port *
@@ -88,35 +90,58 @@ static struct node *
 stand_in(const struct side *side, const struct port *port)
 {
 	const struct port *anchor = port->peer ? counterpart(side, port->peer) : NULL;
-	struct node *node = anchor && anchor->peer ? anchor->peer->node : NULL;
 
-	return node && !side->other->match[node->index] && node->type == port->node->type ? node
-											  : NULL;
+	if (!anchor || !anchor->peer)
+		return NULL;
+
+	struct node *node = anchor->peer->node;
+
+	if (side->other->match[node->index] || node->type != port->node->type)
+		return NULL;
+	return node;
 }
 
-/* The stand-in that has more than half of the node's cables to known places, by a majority vote. */
+/* Boyer and Moore's vote: if one stand-in is on most of the node's ports, this is it. */
 static struct node *
-find_replacement(const struct side *side, const struct node *node)
+likeliest_stand_in(const struct side *side, const struct node *node)
 {
 	struct node *leader = NULL;
-	unsigned lead = 0, votes = 0, anchored = 0;
+	unsigned lead = 0;
 
 	each_port (port, node) {
 		struct node *candidate = stand_in(side, port);
 
 		if (!candidate)
 			continue;
-		leader = lead ? leader : candidate;
-		lead = candidate == leader ? lead + 1 : lead - 1;
+		if (!lead)
+			leader = candidate;
+		if (candidate == leader)
+			lead++;
+		else
+			lead--;
 	}
-	each_port (port, node) {
-		anchored += port->peer && counterpart(side, port->peer);
-		votes += leader && stand_in(side, port) == leader;
-	}
-	return votes * 2 > anchored || (votes && !is_switch(node)) ? leader : NULL;
+	return leader;
 }
 
-static const char *
+/* A switch's replacement has more than half of its cables to known places; an adapter's, any. */
+static struct node *
+find_replacement(const struct side *side, const struct node *node)
+{
+	struct node *candidate = likeliest_stand_in(side, node);
+	unsigned taken_over = 0, to_known_places = 0;
+
+	if (!candidate || !is_switch(node))
+		return candidate;
+	each_port (port, node) {
+		if (port->peer && counterpart(side, port->peer))
+			to_known_places++;
+		if (stand_in(side, port) == candidate)
+			taken_over++;
+	}
+	return taken_over > to_known_places / 2 ? candidate : NULL;
+}
+
+const char *
 type_noun(const struct node *node)
 {
 	return node->type == NODE_CA ? "adapter" : node_type_word(node);
@@ -131,8 +156,8 @@ tell_replacement(struct comparison *comparison, const struct node *old, const st
 		   TONE_PLAIN, "%s %s (0x%016" PRIx64 ")%s%s was replaced by %s (0x%016" PRIx64 ")",
 		   type_noun(old), old->brief_name, old->guid, anchor ? " on " : "",
 		   anchor ? port_phrase(anchor).text : "", now->brief_name, now->guid);
-	change_word(comparison, "it has replaced %s %s (0x%016" PRIx64 ")", type_noun(old),
-		    old->brief_name, old->guid);
+	change_set_what(comparison, "it has replaced %s %s (0x%016" PRIx64 ")", type_noun(old),
+			old->brief_name, old->guid);
 	change_add_node(comparison, &comparison->now, now);
 	change_add_node(comparison, &comparison->old, old);
 	if (anchor)
@@ -146,10 +171,14 @@ match_replacements(struct comparison *comparison, bool switches)
 	struct node *const *sorted = fabric_sorted(side->fabric);
 
 	for (size_t i = 0; i < side->fabric->nodes.count; i++) {
-		struct node *old = sorted[i], *now;
+		struct node *old = sorted[i];
 
-		if (is_switch(old) != switches || side->match[old->index] ||
-		    !(now = find_replacement(side, old)))
+		if (is_switch(old) != switches || side->match[old->index])
+			continue;
+
+		struct node *now = find_replacement(side, old);
+
+		if (!now)
 			continue;
 		side->match[old->index] = now;
 		side->other->match[now->index] = old;
@@ -187,7 +216,7 @@ index_unmatched(const struct side *side, bool with_lid)
 	return map;
 }
 
-/* A made-up GUID says nothing, so such a node is the one of its name. */
+/* A made-up GUID says nothing, so such a node is matched by a name that is unique on each side. */
 static void
 match_by_name(struct comparison *comparison, bool with_lid)
 {
@@ -223,132 +252,17 @@ match_nodes(struct comparison *comparison)
 	match_replacements(comparison, false);
 }
 
-/* Nodes that the other fabric lacks, joined by cables, and what that fabric knows of their edge. */
-struct region {
-	node_list nodes;
-	const struct port *silent; /* in the region; the cable to it is up, but gives no answer */
-	bool has_edge, has_known_edge;
-};
-
-static void
-survey(const struct side *side, struct node *start, bool *seen, struct region *region)
-{
-	seen[start->index] = true;
-	vec_push(&region->nodes, start);
-	for (size_t i = 0; i < region->nodes.count; i++) {
-		each_port (port, region->nodes.items[i]) {
-			struct node *far = port->peer ? port->peer->node : NULL;
-
-			if (!far || seen[far->index])
-				continue;
-			if (!side->match[far->index]) {
-				seen[far->index] = true;
-				vec_push(&region->nodes, far);
-				continue;
-			}
-
-			const struct port *edge = counterpart(side, port->peer);
-
-			region->has_edge = true;
-			region->has_known_edge |= edge && is_cabling_known(edge);
-			if (edge && edge->gap != GAP_NONE && !region->silent)
-				region->silent = port;
-		}
-	}
-}
-
-static void
-tell_silence(struct comparison *comparison, const struct side *side, const struct region *region)
-{
-	const struct port *port = region->silent, *edge = counterpart(side, port->peer);
-	size_t others = region->nodes.count - 1;
-	bool is_old = side == &comparison->old;
-	struct text rest = { 0 };
-
-	if (edge->gap != GAP_MUTE)
-		return;
-	if (others)
-		text_printf(&rest, "; %s more node%s behind it cannot be compared",
-			    format_count(others).text, plural(others));
-	if (is_old)
-		change_add(comparison, CHANGE_NODE_SILENT, TONE_ERROR,
-			   "the node behind %s no longer answers; it was %s%s",
-			   port_phrase(edge).text, port->node->brief_name, text_string(&rest));
-	else
-		change_add(comparison, CHANGE_NODE_ANSWERS, TONE_PLAIN,
-			   "%s answers behind %s, where nothing did before%s",
-			   port->node->brief_name, port_phrase(port->peer).text,
-			   text_string(&rest));
-	change_word(comparison, "the far end %s%s",
-		    is_old ? "no longer answers" : "has begun to answer", text_string(&rest));
-	change_add_port(comparison, side, port->peer);
-	change_add_port(comparison, side, port);
-	text_free(&rest);
-}
-
-static void
-tell_region(struct comparison *comparison, const struct side *side, struct region *region)
-{
-	bool is_old = side == &comparison->old;
-
-	if (region->silent) {
-		tell_silence(comparison, side, region);
-		return;
-	}
-	/* What a partial file lacks may be cabled to the part that it leaves out. */
-	if (side->other->fabric->partial || (region->has_edge && !region->has_known_edge))
-		return;
-	vec_sort(&region->nodes, compare_nodes);
-	vec_each (each, &region->nodes) {
-		const struct node *node = *each;
-
-		if (side->told[node->index] ||
-		    (side->fabric->partial && is_made_up_guid(node->guid)))
-			continue;
-		change_add(comparison, is_old ? CHANGE_NODE_GONE : CHANGE_NODE_NEW,
-			   !is_old	     ? TONE_PLAIN
-			   : is_switch(node) ? TONE_ERROR
-					     : TONE_WARNING,
-			   "%s %s is %s", type_noun(node), node->brief_name,
-			   is_old ? "no longer on the fabric" : "new on the fabric");
-		change_word(comparison, "the %s is %s", type_noun(node), is_old ? "gone" : "new");
-		change_add_node(comparison, side, node);
-	}
-}
-
-void
-compare_presence(struct comparison *comparison)
-{
-	const struct side *sides[] = { &comparison->old, &comparison->now };
-
-	for (size_t i = 0; i < COUNT(sides); i++) {
-		struct fabric *fabric = sides[i]->fabric;
-		struct node *const *sorted = fabric_sorted(fabric);
-		bool *seen = xcalloc(fabric->nodes.count + 1, sizeof *seen);
-
-		for (size_t at = 0; at < fabric->nodes.count; at++) {
-			struct node *node = sorted[at];
-			struct region region = { 0 };
-
-			if (node->lost || seen[node->index] || sides[i]->match[node->index])
-				continue;
-			survey(sides[i], node, seen, &region);
-			tell_region(comparison, sides[i], &region);
-			vec_free(&region.nodes);
-		}
-		free(seen);
-	}
-}
-
 /* Other tools print a space for each byte that is not plain ASCII, and lose the 64th. */
 static struct phrase
 as_printed(const char *description)
 {
 	struct phrase out = { "" };
 
-	for (size_t i = 0; i < SMP_DATA_SIZE - 1 && description[i]; i++)
-		out.text[i] =
-			(char)(description[i] < ' ' || description[i] > '~' ? ' ' : description[i]);
+	for (size_t i = 0; i < SMP_DATA_SIZE - 1 && description[i]; i++) {
+		out.text[i] = description[i];
+		if (description[i] < ' ' || description[i] > '~')
+			out.text[i] = ' ';
+	}
 	return out;
 }
 
@@ -365,8 +279,8 @@ is_renamed(const struct node *old, const struct node *now)
 
 	/* Runs of spaces do not survive a web page. */
 	while (*left && *left == *right) {
-		left += *left == ' ' ? strspn(left, " ") : 1;
-		right += *right == ' ' ? strspn(right, " ") : 1;
+		left += MAX(strspn(left, " "), 1);
+		right += MAX(strspn(right, " "), 1);
 	}
 	return *left || *right;
 }
@@ -404,8 +318,8 @@ compare_lids(struct comparison *comparison, const struct port *old)
 		   "%s had %s, and now has %s",
 		   now->number ? port_phrase(now).text : now->node->brief_name,
 		   format_lids(old, with_lmc).text, format_lids(now, with_lmc).text);
-	change_word(comparison, "it went from %s to %s", format_lids(old, with_lmc).text,
-		    format_lids(now, with_lmc).text);
+	change_set_what(comparison, "it went from %s to %s", format_lids(old, with_lmc).text,
+			format_lids(now, with_lmc).text);
 	change_add_port(comparison, &comparison->now, now);
 }
 
@@ -419,7 +333,8 @@ compare_identity(struct comparison *comparison, const struct node *old)
 	if (is_renamed(old, now)) {
 		change_add(comparison, CHANGE_RENAMED, TONE_PLAIN, "%s \"%s\" was renamed \"%s\"",
 			   type_noun(now), old->description, now->description);
-		change_word(comparison, "its description changed from \"%s\"", old->description);
+		change_set_what(comparison, "its description changed from \"%s\"",
+				old->description);
 		change_add_node(comparison, &comparison->now, now);
 	}
 	if (is_switch(old))

@@ -1,5 +1,4 @@
-/* The parts of the comparison: matching nodes, then cables, then what each port and switch holds.
- */
+/* The parts of a comparison: the nodes are matched, then their cables, then their contents. */
 #pragma once
 
 #include "diagnose/diff/diff.h"
@@ -21,8 +20,8 @@ struct comparison {
 /* The change stays valid until the next is added. */
 struct change *change_add(struct comparison *comparison, enum change_kind kind, enum tone tone,
 			  const char *format, ...) PRINTF_LIKE(4);
-/* Gives the latest change its `what`. */
-void change_word(struct comparison *comparison, const char *format, ...) PRINTF_LIKE(2);
+/* Words the latest change a second time, without its place: see `what` in struct change. */
+void change_set_what(struct comparison *comparison, const char *format, ...) PRINTF_LIKE(2);
 /* These add an end from either side, under the name that the newer fabric has for it, if any. */
 struct change_end *change_add_port(struct comparison *comparison, const struct side *side,
 				   const struct port *port);
@@ -35,6 +34,7 @@ struct node *same_node(const struct fabric *fabric, const struct node *node);
 struct port *counterpart(const struct side *side, const struct port *port);
 /* Whether its fabric knows where the port leads, or that it leads nowhere. */
 bool is_cabling_known(const struct port *port);
+const char *type_noun(const struct node *node); /* "adapter", "switch" or "router" */
 
 void match_nodes(struct comparison *comparison);
 void compare_cables(struct comparison *comparison);

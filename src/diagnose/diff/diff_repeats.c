@@ -1,3 +1,7 @@
+/*
+ * A check and the comparison with the baseline often find the same fault. The check's finding is
+ * then kept, as the "speaker" for the change, and the change is marked as a repeat.
+ */
 #include "diagnose/diff/diff_repeats.h"
 
 #include "diagnose/finding_spots.h"
@@ -16,7 +20,7 @@ enum topic {
 	TOPIC_CABLING
 };
 
-/* The nodes that a finding misses, which only the baseline can name. */
+/* The nodes that a finding says are missing. Only the baseline has their names. */
 struct naming {
 	struct finding *speaker;
 	port_list ports; /* one of each node */
@@ -79,9 +83,9 @@ topic_of_finding(const struct finding *finding)
 	case FINDING_CONGESTION:
 		return TOPIC_NONE;
 	default:
-		return finding_words[finding->kind].in_counters && !finding->lists_ends
-			       ? TOPIC_ERRORS
-			       : TOPIC_NONE;
+		if (finding_words[finding->kind].in_counters && !finding->lists_ends)
+			return TOPIC_ERRORS;
+		return TOPIC_NONE;
 	}
 }
 
@@ -207,10 +211,11 @@ lacks_name(const struct finding *speaker, const struct node *gone)
 }
 
 static void
-give_way(struct repeats *repeats, const struct changed *changed, struct finding *speaker)
+mark_repeat_of(struct repeats *repeats, const struct changed *changed, struct finding *speaker)
 {
 	changed->finding->is_repeat = true;
-	speaker->is_in_scope |= changed->finding->is_in_scope;
+	if (changed->finding->is_in_scope)
+		speaker->is_in_scope = true;
 	if (topic_of_change(changed->change) == TOPIC_ERRORS)
 		finding_explain(repeats->findings, speaker, "Since the baseline, %s.",
 				changed->change->message);
@@ -218,15 +223,14 @@ give_way(struct repeats *repeats, const struct changed *changed, struct finding 
 		note_name(repeats, speaker, changed->gone);
 }
 
-/* Whatever speaks for a switch that is gone also speaks for its cables, and for what hung on them.
- */
+/* The speaker for a switch that is gone also speaks for its cables and its adapters. */
 static void
-settle_switch(struct repeats *repeats, const struct changed *changed)
+take_gone_switch(struct repeats *repeats, const struct changed *changed)
 {
 	struct finding *speaker = speaker_for_switch(repeats, changed);
 
 	if (speaker)
-		give_way(repeats, changed, speaker);
+		mark_repeat_of(repeats, changed, speaker);
 	else
 		speaker = changed->finding;
 	each_port (port, changed->gone) {
@@ -250,13 +254,13 @@ mark_repeats(struct findings *findings, const changed_list *list, const struct f
 		index_finding(&repeats, *finding);
 	vec_each (changed, list)
 		if (is_gone_switch(changed))
-			settle_switch(&repeats, changed);
+			take_gone_switch(&repeats, changed);
 	vec_each (changed, list) {
 		struct finding *speaker =
 			is_gone_switch(changed) ? NULL : speaker_for(&repeats, changed);
 
 		if (speaker)
-			give_way(&repeats, changed, speaker);
+			mark_repeat_of(&repeats, changed, speaker);
 	}
 	map_free(&repeats.by_place);
 	vec_each (naming, &repeats.namings) {

@@ -10,10 +10,11 @@
 
 enum {
 	LONGEST_NUMBER = 9,
+	MOST_PADDING = 64,
 	MOST_BRACKETS = 4,
 	MOST_SPELLED_OUT = 200000, /* four times what a subnet can hold */
-	MOST_NAMED_SINGLY = 10,
-	LONGEST_ACCOUNT = 600,
+	MOST_NAMED_SINGLY = 10,	   /* more missing hosts than this are folded into ranges */
+	LONGEST_MISSING_LIST = 600,
 };
 
 struct range {
@@ -28,6 +29,7 @@ struct piece {
 	VEC(struct range) ranges;
 };
 
+/* A pattern with too many names to spell out. Each name is matched against it. */
 struct wide_pattern {
 	const char *term;
 	struct piece pieces[MOST_BRACKETS + 1];
@@ -45,7 +47,9 @@ read_range(const char *at, struct range *range)
 	range->digits = (size_t)(end - at);
 	if (*end == '-' && isdigit((unsigned char)end[1]))
 		range->high = strtoull(end + 1, &end, 10);
-	return range->low <= range->high && (*end == ',' || *end == ']') ? end : NULL;
+	if (range->low > range->high || (*end != ',' && *end != ']'))
+		return NULL;
+	return end;
 }
 
 /* Returns how many names it stands for; 0 if it is malformed. */
@@ -67,7 +71,8 @@ read_pattern(const char *at, struct piece *pieces)
 		do {
 			struct range range;
 
-			if (!(at = read_range(at + 1, &range)))
+			at = read_range(at + 1, &range);
+			if (!at)
 				return 0;
 			vec_push(&piece->ranges, range);
 			numbers += (double)(range.high - range.low) + 1;
@@ -95,7 +100,7 @@ spell_out(struct host_list *list, const struct piece *piece, struct text *name)
 	vec_each (range, &piece->ranges) {
 		for (uint64_t step = 0; step <= range->high - range->low; step++) {
 			text_truncate(name, stem);
-			text_printf(name, "%0*" PRIu64, (int)MIN(range->digits, 64),
+			text_printf(name, "%0*" PRIu64, (int)MIN(range->digits, MOST_PADDING),
 				    range->low + step);
 			spell_out(list, piece + 1, name);
 		}
@@ -187,7 +192,7 @@ host_list_add_missing(const struct host_list *list, host_names *missing, struct 
 	vec_each (host, &list->hosts.words)
 		if (!(*host)->found)
 			vec_push(missing, (*host)->text);
-	while (at < missing->count && out->length < LONGEST_ACCOUNT) {
+	while (at < missing->count && out->length < LONGEST_MISSING_LIST) {
 		const char *first = missing->items[at++];
 		int stem = (int)stem_length(first);
 

@@ -1,4 +1,6 @@
-/* What lies between is every shortest path, since routing, adaptive or not, may take any of them.
+/*
+ * A scope has the nodes that are named, and every shortest path between them, since routing,
+ * adaptive or not, may take any of those.
  */
 #include "fabric/scope/scope.h"
 
@@ -69,8 +71,8 @@ graph_build(struct graph *graph, const struct fabric *fabric, const struct fabri
 			if (far && is_switch(far->node))
 				vec_push(&graph->trunks,
 					 (struct trunk){ at, places[far->node->index], port });
-			else if (far)
-				graph->is_edge[at] |= scope_names(scope, far->node);
+			else if (far && scope_names(scope, far->node))
+				graph->is_edge[at] = true;
 		}
 		if (graph->is_edge[at])
 			vec_push(&graph->edges, at);
@@ -90,9 +92,12 @@ search(const struct graph *graph, size_t first, uint64_t *levels)
 	uint64_t *seen = xcalloc(count, sizeof *seen), grew = 1;
 
 	memset(levels, 0, count * sizeof *levels);
-	for (size_t i = first; i < MIN(first + BATCH, graph->edges.count); i++)
-		seen[graph->edges.items[i]] = levels[graph->edges.items[i]] = UINT64_C(1)
-									      << i % BATCH;
+	for (size_t i = first; i < MIN(first + BATCH, graph->edges.count); i++) {
+		uint32_t start = graph->edges.items[i];
+
+		levels[start] = UINT64_C(1) << i % BATCH;
+		seen[start] = levels[start];
+	}
 	for (; grew && hops < MOST_HOPS; hops++) {
 		uint64_t *here = levels + hops * count, *next = here + count;
 
@@ -101,7 +106,8 @@ search(const struct graph *graph, size_t first, uint64_t *levels)
 			next[trunk->to] |= here[trunk->from];
 		grew = 0;
 		for (size_t at = 0; at < count; at++) {
-			grew |= next[at] &= ~seen[at];
+			next[at] &= ~seen[at];
+			grew |= next[at];
 			seen[at] |= next[at];
 		}
 	}
@@ -109,9 +115,9 @@ search(const struct graph *graph, size_t first, uint64_t *levels)
 	return grew ? hops + 1 : hops;
 }
 
-/* Walks back from the edge switches that the searches reached. */
+/* Marks the trunks of the shortest paths, by walking back from the edge switches reached. */
 static void
-mark_ways(struct graph *graph, const uint64_t *levels, size_t rows)
+mark_paths(struct graph *graph, const uint64_t *levels, size_t rows)
 {
 	size_t count = graph->switches.count;
 	uint64_t *onward = xcalloc(count, sizeof *onward); /* searches that go on to an edge */
@@ -120,14 +126,16 @@ mark_ways(struct graph *graph, const uint64_t *levels, size_t rows)
 		const uint64_t *here = levels + hops * count, *before = here - count;
 
 		for (size_t at = 0; at < count; at++)
-			onward[at] |= graph->is_edge[at] ? here[at] : 0;
+			if (graph->is_edge[at])
+				onward[at] |= here[at];
 		for (size_t i = 0; i < graph->trunks.count; i++) {
 			const struct trunk *trunk = &graph->trunks.items[i];
 			uint64_t passing =
 				before[trunk->from] & here[trunk->to] & onward[trunk->to];
 
 			onward[trunk->from] |= passing;
-			graph->is_used[i] |= passing != 0;
+			if (passing)
+				graph->is_used[i] = true;
 		}
 	}
 	free(onward);
@@ -172,7 +180,7 @@ add_dead_uplinks_of(struct fabric_scope *scope, const struct layouts *layouts,
 	}
 }
 
-/* A spine that has lost its ways up is on no path any more, though those beside it go up. */
+/* A spine that has lost all its uplinks is on no path. It is marked as its neighbours are. */
 static void
 add_bypassed(const struct graph *graph, unsigned *heights, bool *goes_up)
 {
@@ -225,7 +233,7 @@ add_what_lies_between(struct fabric_scope *scope, struct graph *graph)
 	uint64_t *levels = xcalloc((MOST_HOPS + 1) * graph->switches.count + 1, sizeof *levels);
 
 	for (size_t first = 0; first < graph->edges.count; first += BATCH)
-		mark_ways(graph, levels, search(graph, first, levels));
+		mark_paths(graph, levels, search(graph, first, levels));
 	for (size_t i = 0; i < graph->trunks.count; i++)
 		if (graph->is_used[i])
 			add_cable(scope, graph->trunks.items[i].port);
@@ -234,7 +242,7 @@ add_what_lies_between(struct fabric_scope *scope, struct graph *graph)
 
 /* Hosts on one switch need no uplink to reach each other, but a host alone talks to any other. */
 static void
-add_ways(struct fabric_scope *scope, const struct fabric *fabric, bool has_several_hosts)
+add_paths(struct fabric_scope *scope, const struct fabric *fabric, bool has_several_hosts)
 {
 	struct graph graph = { 0 };
 
@@ -268,20 +276,25 @@ scope_new(const struct fabric *fabric, const struct filter *filter)
 		add_end(scope, &node->ports[0]);
 		each_port (port, node)
 			add_cable(scope, port);
-		first = first ? first : node;
-		has_several |= !is_same_machine(first, node);
+		if (!first)
+			first = node;
+		if (!is_same_machine(first, node))
+			has_several = true;
 	}
 	if (first)
-		add_ways(scope, fabric, has_several);
+		add_paths(scope, fabric, has_several);
 	return scope;
 }
 
 struct fabric_scope *
 scope_copy(const struct fabric_scope *scope)
 {
-	size_t size = scope ? sizeof *scope + scope->count * sizeof *scope->members : 0;
+	if (!scope)
+		return NULL;
 
-	return scope ? memcpy(xcalloc(1, size), scope, size) : NULL;
+	size_t size = sizeof *scope + scope->count * sizeof *scope->members;
+
+	return memcpy(xcalloc(1, size), scope, size);
 }
 
 void
@@ -326,10 +339,12 @@ scope_depends_on(const struct fabric_scope *scope, const struct port *port)
 bool
 scope_is_empty(const struct fabric_scope *scope)
 {
-	for (size_t i = 0; scope && i < scope->count; i++)
+	if (!scope)
+		return false;
+	for (size_t i = 0; i < scope->count; i++)
 		if (port_set_has(&scope->members[i].ports, 0))
 			return false;
-	return scope;
+	return true;
 }
 
 bool

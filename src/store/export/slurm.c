@@ -6,6 +6,7 @@
 
 #include <ctype.h>
 
+#include "base/text_map.h"
 #include "shape/cables.h"
 #include "shape/host_ranges.h"
 #include "shape/part.h"
@@ -24,7 +25,7 @@ struct branch {
 struct slurm_tree {
 	VEC(struct branch *) branches;
 	size_t left_out;
-	struct map names;
+	struct text_map names;
 	struct arena arena;
 };
 
@@ -56,13 +57,13 @@ add_branch(struct slurm_tree *tree, const char *name, bool holds_hosts)
 	if (!plain.length)
 		text_add(&plain, "switch");
 	/* A name that is taken gets a number. */
-	for (size_t length = plain.length, copy = 2; map_get(&tree->names, hash_string(plain.data));
-	     copy++) {
+	for (size_t length = plain.length, copy = 2;
+	     text_map_get(&tree->names, plain.data, plain.length); copy++) {
 		text_truncate(&plain, length);
 		text_printf(&plain, "_%zu", copy);
 	}
 	*branch = (struct branch){ arena_take(&tree->arena, &plain), .holds_hosts = holds_hosts };
-	map_put(&tree->names, hash_string(branch->name), branch);
+	text_map_put(&tree->names, branch->name, strlen(branch->name), branch);
 	vec_push(&tree->branches, branch);
 	return branch;
 }
@@ -284,7 +285,7 @@ write_tree(struct fabric *fabric, const struct fabric_scope *scope, bool as_yaml
 		vec_free(&branch->children);
 	}
 	vec_free(&tree.branches);
-	map_free(&tree.names);
+	text_map_free(&tree.names);
 	arena_free(&tree.arena);
 	shape_release(part);
 }
