@@ -3,7 +3,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir) \
 	$(SQLITE_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wno-missing-field-initializers
 ENGINE_LIBS = libengine.a $(MAD_LIBS) $(UMAD_LIBS) $(JSON_LIBS) $(ZLIB_LIBS) $(PCAP_LIBS) \
-	$(SQLITE_LIBS) -lm -lpthread
+	$(SQLITE_LIBS) -lm
 ARFLAGS = cr
 
 noinst_LIBRARIES = libengine.a
