@@ -159,7 +159,9 @@ def test_an_export_is_written_whole(demo, tmp_path):
     demo.expect("# TYPE ibscope_port_transmit_bytes_total")
     demo.command(f"write {tmp_path}/metrics")
     demo.expect("Wrote")
-    assert (tmp_path / "metrics").read_text().endswith("ibscope_unread_ports 0\n")
+    lines = (tmp_path / "metrics").read_text().splitlines()
+    assert "ibscope_unread_ports 0" in lines
+    assert lines[-1].startswith("ibscope_last_round_timestamp_seconds ")
 
 
 def test_pages_far_back_on_the_trail_come_again(demo):
