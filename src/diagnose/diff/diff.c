@@ -75,7 +75,10 @@ add_end(struct comparison *comparison, const struct node *node, int port, bool i
 struct change_end *
 change_add_port(struct comparison *comparison, const struct side *side, const struct port *port)
 {
-	const struct port *now = side == &comparison->now ? port : counterpart(side, port);
+	if (side == &comparison->now)
+		return add_end(comparison, port->node, port->number, true);
+
+	const struct port *now = counterpart(side, port);
 
 	if (now)
 		return add_end(comparison, now->node, port->number, true);
