@@ -7,8 +7,6 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "command/diagnose/nagios.h"
-#include "command/diagnose/problems.h"
 #include "command/mads/trace.h"
 #include "job/table_options.h"
 
@@ -137,6 +135,7 @@ await(struct batch *batch)
 	}
 }
 
+/* A command that writes a file until it is stopped goes on, even if nobody reads its log. */
 static bool
 print(struct batch *batch)
 {
@@ -145,8 +144,10 @@ print(struct batch *batch)
 	clear_progress(batch);
 
 	bool ok = render_report(&batch->printer, &job->report, &job->err);
+	bool is_lost = fflush(stdout) || ferror(stdout);
+	bool goes_on = job->call.command->writes_file && job->call.command->stops_on_signal;
 
-	if (fflush(stdout) || ferror(stdout))
+	if (is_lost && !goes_on)
 		return fail(&job->err, ERROR_SYSTEM, "cannot write the answer: %s",
 			    strerror(errno));
 	return ok;
@@ -176,23 +177,6 @@ catch_signals(const struct command *command, int flags)
 		signal(SIGPIPE, SIG_IGN);
 }
 
-/* A command that writes a file goes on, even if nobody reads what it says. */
-static bool
-print_lines(struct batch *batch)
-{
-	struct job *job = batch->job;
-
-	if (!job->lines.length)
-		return true;
-	clear_progress(batch);
-
-	bool ok = fputs(job->lines.data, stdout) >= 0 && !fflush(stdout);
-
-	text_clear(&job->lines);
-	return ok || job->call.command->writes_file ||
-	       fail(&job->err, ERROR_SYSTEM, "cannot write the answer: %s", strerror(errno));
-}
-
 static enum run
 finish(struct batch *batch)
 {
@@ -210,11 +194,9 @@ finish(struct batch *batch)
 			catch_signals(job->call.command, SA_RESTART);
 		show_trace(batch);
 		show_session_notes(batch);
-		if (!print_lines(batch))
-			return RUN_FAILED;
-		if (result == RUN_DONE || result == RUN_FAILED)
+		if (result == RUN_DONE)
 			return result;
-		if (job->report.is_part && !print(batch))
+		if ((job->report.is_part && !print(batch)) || result == RUN_FAILED)
 			return RUN_FAILED;
 		if (result == RUN_WAITING)
 			await(batch);
@@ -233,22 +215,20 @@ printer_for(const struct settings *settings)
 				 batch_wants_color(settings, STDOUT_FILENO), .width = size.ws_col };
 }
 
-enum exit_status
-batch_tell_nagios(const char *reason)
+int
+batch_refuse(const struct settings *settings, const struct error *err)
 {
-	struct text line = { 0 };
+	struct printer printer = printer_for(settings);
 
-	nagios_add_failure(&line, reason);
-	fputs(text_string(&line), stdout);
-	text_free(&line);
-	return (enum exit_status)NAGIOS_UNKNOWN;
+	batch_complain(settings, err->message);
+	return render_failure(&printer, err);
 }
 
-enum exit_status
+int
 batch_run(struct session *session, struct invocation *call)
 {
 	const struct settings *settings = &session->settings;
-	struct batch batch = { .job = job_new(session, call, false),
+	struct batch batch = { .job = job_new(session, call),
 			       .printer = printer_for(settings),
 			       .shows_progress = isatty(STDERR_FILENO) && !settings->trace,
 			       .progress_due_us = system_clock() + PROGRESS_AFTER_US };
@@ -263,25 +243,19 @@ batch_run(struct session *session, struct invocation *call)
 	bool ok = table_options_read(&job->call, &batch.query, &job->err) &&
 		  finish(&batch) == RUN_DONE;
 
-	if (ok && job_option(job, "nagios"))
-		nagios_report(&job->report, problems_so_far(job));
-	ok = ok && (job->answers_in_lines || print(&batch));
-
-	enum exit_status status = job->report.found_fault ? EXIT_FOUND_FAULT
-				  : job->report.partial	  ? EXIT_PARTIAL
-							  : EXIT_ANSWERED;
-
-	render_end_parts(&batch.printer);
+	ok = ok && print(&batch);
 	clear_progress(&batch);
+	if (settings->format == FORMAT_CSV)
+		vec_each (note, &job->report.notes_beside_csv)
+			batch_complain(settings, *note);
 	vec_each (note, &job->report.notes)
 		batch_complain(settings, *note);
-	if (!ok) {
+	if (!ok)
 		batch_complain(settings, job->err.message);
-		status = job->err.kind == ERROR_NO_REPLY ? EXIT_PARTIAL : EXIT_REFUSED;
-	}
-	if (job_option(job, "nagios"))
-		status = ok ? (enum exit_status)nagios_status(&job->report)
-			    : batch_tell_nagios(job->err.message);
+
+	int status = ok ? render_status(settings->format, &job->report)
+			: render_failure(&batch.printer, &job->err);
+
 	job_free(job);
 	table_query_free(&batch.query);
 	return status;

@@ -2,15 +2,12 @@
 #pragma once
 
 #include "job/command.h"
-#include "print/escape.h"
+#include "print/render.h"
 
-enum exit_status { EXIT_ANSWERED, EXIT_FOUND_FAULT, EXIT_REFUSED, EXIT_PARTIAL };
-
-/* Takes over `call`. */
-enum exit_status batch_run(struct session *session, struct invocation *call);
-
-/* Prints why a check with --nagios could not run, and returns the status for that. */
-enum exit_status batch_tell_nagios(const char *reason);
+/* Takes over `call`, and returns the exit status. */
+int batch_run(struct session *session, struct invocation *call);
+/* Tells why no command could be started, and returns the exit status. */
+int batch_refuse(const struct settings *settings, const struct error *err);
 
 /* A line on standard error. The message is untrusted. */
 void batch_complain(const struct settings *settings, const char *message);

@@ -44,11 +44,11 @@ add_source(struct header *header, const struct fabric *fabric)
 							   format_date(fabric->taken_us).text)
 					    : "at an unknown time";
 
-	if (fabric->source == SOURCE_DEMO)
+	if (fabric_can_ask(fabric) && fabric_is_made_up(fabric))
 		add(header, NEVER_DROPPED, TONE_WARNING, "DEMO: a made-up fabric", "DEMO, made up");
-	else if (fabric->source == SOURCE_LIVE)
+	else if (fabric_has_adapter(fabric))
 		add(header, NEVER_DROPPED, TONE_PLAIN, fabric->origin, NULL);
-	else if (fabric->past && fabric->saved_from_demo)
+	else if (fabric->past && fabric_is_made_up(fabric))
 		add(header, NEVER_DROPPED, TONE_WARNING, "DEMO: a made-up past", "DEMO");
 	else if (fabric->past)
 		add(header, RANK_FILE_NAME, TONE_PLAIN,
@@ -57,9 +57,9 @@ add_source(struct header *header, const struct fabric *fabric)
 		add(header, NEVER_DROPPED, TONE_WARNING,
 		    arena_printf(&header->words, "%s %s %s, taken %s",
 				 fabric->partial ? "PARTIAL" : "saved",
-				 fabric->saved_from_demo ? "DEMO" : "fabric", file, date),
+				 fabric_is_made_up(fabric) ? "DEMO" : "fabric", file, date),
 		    arena_printf(&header->words, "%s %s%s", fabric->partial ? "PARTIAL" : "saved",
-				 fabric->saved_from_demo ? "DEMO " : "",
+				 fabric_is_made_up(fabric) ? "DEMO " : "",
 				 fabric->taken_us ? date : "fabric"));
 }
 

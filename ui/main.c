@@ -7,12 +7,10 @@
 #include "base/file.h"
 #include "base/parse.h"
 #include "command/complete.h"
-#include "command/diagnose/nagios.h"
 #include "ui/batch.h"
 #include "ui/loop.h"
 
-/* To Nagios, the status of a refusal would mean that the fabric is broken. */
-static bool is_run_by_nagios;
+static const struct settings *current_settings; /* for give_up() */
 
 /* As in infiniband-diags, so that the key need not stand in the list of processes. */
 static bool
@@ -26,7 +24,7 @@ ask_for_m_key(struct settings *settings, struct error *err)
 	return ok || fail(err, ERROR_INPUT, "an M_Key is a number, such as 0x1234");
 }
 
-static enum exit_status
+static int
 show_help(struct session *session, struct invocation *call)
 {
 	call->arguments.count = call->options.count = 0;
@@ -53,7 +51,7 @@ list_completions(const char *const *words, size_t count)
 	return wants_files ? EXIT_PARTIAL : EXIT_ANSWERED;
 }
 
-static enum exit_status
+static int
 run(struct session *session, struct invocation *call, int argc, char **argv)
 {
 	struct settings *settings = &session->settings;
@@ -66,17 +64,15 @@ run(struct session *session, struct invocation *call, int argc, char **argv)
 	bool is_parsed = options_parse((const char *const *)argv + 1, count, settings, call, &err);
 
 	options_hide_keys(argv + 1, count);
-	if (!is_parsed || (settings->ask_for_m_key && !ask_for_m_key(settings, &err))) {
-		batch_complain(settings, err.message);
-		return is_run_by_nagios ? batch_tell_nagios(err.message) : EXIT_REFUSED;
-	}
+	if (!is_parsed || (settings->ask_for_m_key && !ask_for_m_key(settings, &err)))
+		return batch_refuse(settings, &err);
 	if (settings->version)
 		return puts("ibscope " PACKAGE_VERSION) < 0 ? EXIT_REFUSED : EXIT_ANSWERED;
 	if (settings->help)
 		return show_help(session, call);
 	vec_each (note, &settings->complaints.list)
 		vec_push(&session->notes, *note);
-	return call->command ? batch_run(session, call) : (enum exit_status)loop_run(session);
+	return call->command ? batch_run(session, call) : loop_run(session);
 }
 
 static void
@@ -85,9 +81,7 @@ give_up(void)
 	fputs("ibscope: out of memory; see `ulimit -a`, and the limit of this job or container\n",
 	      stderr);
 	replacement_remove_unfinished();
-	if (is_run_by_nagios)
-		puts("IBSCOPE UNKNOWN - out of memory");
-	exit(is_run_by_nagios ? NAGIOS_UNKNOWN : EXIT_REFUSED);
+	exit(render_out_of_memory(stdout, current_settings->format));
 }
 
 /* Else the next file that is opened would get what is printed. Writes still fail. */
@@ -114,14 +108,13 @@ main(int argc, char **argv)
 	setlocale(LC_CTYPE, "");
 	/* A write past the limit on file sizes then fails like any other. */
 	signal(SIGXFSZ, SIG_IGN);
+	current_settings = &session.settings;
 	on_out_of_memory = give_up;
 	hold_closed_outputs();
-	for (int i = 1; i < argc; i++)
-		is_run_by_nagios |= !strcmp(argv[i], "--nagios");
 
-	enum exit_status status = run(&session, &call, argc, argv);
+	int status = run(&session, &call, argc, argv);
 
 	invocation_free(&call);
 	session_close(&session);
-	return (int)status;
+	return status;
 }

@@ -71,7 +71,7 @@ timeline_go_to_round(struct explorer *explorer, int64_t id)
 static bool
 enter_demo_past(struct explorer *explorer, const char *time, struct error *err)
 {
-	if (explorer->fabric->source != SOURCE_DEMO)
+	if (!fabric_can_ask(explorer->fabric) || !fabric_is_made_up(explorer->fabric))
 		return fail(
 			err, ERROR_INPUT,
 			"This fabric has no past to go to: `ibscope record FILE` keeps one, and -f "

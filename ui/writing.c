@@ -80,21 +80,9 @@ begin_when_whole(struct explorer *explorer, struct page_write *write, struct err
 	if (is_at_work(page))
 		return true;
 
-	/* Some commands lay their answer out in one way for people, and in another as data. */
-	bool steps_again = page->job && format_of(write->path) != FORMAT_TEXT;
+	bool ok = start_writer(write, err);
 
-	if (steps_again) {
-		page->job->written_as = format_of(write->path);
-		page_step(page);
-	}
-
-	bool must_wait = is_at_work(page), ok = must_wait || start_writer(write, err);
-
-	if (steps_again) {
-		page->job->written_as = FORMAT_TEXT;
-		page_step(page);
-	}
-	write->page = must_wait ? page : NULL;
+	write->page = NULL;
 	return ok;
 }
 

@@ -24,7 +24,26 @@ is_printable(const char *name)
 	return true;
 }
 
-/* A host's word is offered where it is enough, since it needs no quotes. */
+static bool
+are_of_one_host(const struct node *a, const struct node *b)
+{
+	return a->host && b->host && !strcmp(a->host, b->host);
+}
+
+/*
+ * A host's name needs no quotes, so it is offered in place of its adapter's. Where the host has
+ * several adapters, they are offered once its name has been typed in full.
+ */
+static const char *
+word_for_node(const struct node *node, bool shares_host, const char *prefix)
+{
+	if (shares_host && strlen(prefix) < strlen(node->host))
+		return node->host;
+	if (!shares_host && node->host && !strncmp(node->host, prefix, strlen(prefix)))
+		return node->host;
+	return node->brief_name;
+}
+
 static void
 offer_nodes(struct choices *choices, struct fabric *fabric)
 {
@@ -33,20 +52,11 @@ offer_nodes(struct choices *choices, struct fabric *fabric)
 
 	for (size_t i = 0; i < count; i++) {
 		const struct node *node = sorted[i];
-		bool shares_host = false;
+		bool shares_host = (i > 0 && are_of_one_host(node, sorted[i - 1])) ||
+				   (i + 1 < count && are_of_one_host(node, sorted[i + 1]));
 
-		for (size_t j = i ? i - 1 : 1; node->host && j <= i + 1 && j < count; j++)
-			shares_host |=
-				j != i && sorted[j]->host && !strcmp(sorted[j]->host, node->host);
-		if (node->lost || is_aggregation_node(node) || !is_printable(node->brief_name))
-			continue;
-
-		bool word_will_do =
-			node->host && (shares_host ? strlen(choices->prefix) < strlen(node->host)
-						   : !strncmp(node->host, choices->prefix,
-							      strlen(choices->prefix)));
-
-		choices_offer(choices, word_will_do ? node->host : node->brief_name);
+		if (!node->lost && !is_aggregation_node(node) && is_printable(node->brief_name))
+			choices_offer(choices, word_for_node(node, shares_host, choices->prefix));
 	}
 }
 
@@ -72,10 +82,12 @@ offer_options(struct choices *choices, const struct command_option *options)
 static const struct command_option *
 option_spelled(const struct command_option *options, const char *word)
 {
-	for (; options && options->name; options++)
-		if (word[1] == '-' ? !strcmp(word + 2, options->name)
-				   : word[1] && word[1] == options->letter && !word[2])
+	for (; options && options->name; options++) {
+		if (word[1] == '-' && !strcmp(word + 2, options->name))
 			return options;
+		if (options->letter && word[1] == options->letter && !word[2])
+			return options;
+	}
 	return NULL;
 }
 
@@ -116,9 +128,12 @@ complete_arguments(struct choices *choices, struct fabric *fabric, const char *c
 	if (awaiting) {
 		offer_values(choices, fabric, awaiting->argument);
 	} else if (choices->prefix[0] == '-') {
-		offer_options(choices, command ? command->options : NULL);
-		offer_options(choices, command ? table_options : NULL);
-		offer_options(choices, choices->with_global_options ? global_options : NULL);
+		if (command) {
+			offer_options(choices, command->options);
+			offer_options(choices, table_options);
+		}
+		if (choices->with_global_options)
+			offer_options(choices, global_options);
 	} else if (!command) {
 		for (size_t i = 0; command_at(i); i++)
 			choices_offer(choices, command_at(i)->name);

@@ -6,6 +6,8 @@
 #include "command/options.h"
 #include "job/table_options.h"
 
+enum { ARGUMENT_WIDTH = 6 };
+
 static void
 add_options(struct report *report, const char *heading, const struct command_option *options)
 {
@@ -50,13 +52,13 @@ help_add_commands(struct report *report)
 			add_term(report, synopsis(report, *command), (*command)->summary);
 	}
 	report_heading(report, "Arguments");
-	report_term(report, 6, "TARGET",
+	report_term(report, ARGUMENT_WIDTH, "TARGET",
 		    "a name or a unique part of one, a LID, GUID, GID or route (0,1,7)");
-	report_term(report, 6, "FILTER",
+	report_term(report, ARGUMENT_WIDTH, "FILTER",
 		    "targets, parts of names, gpu[001-016] or job:ID, joined by commas");
-	report_term(report, 6, "EXPR",
+	report_term(report, ARGUMENT_WIDTH, "EXPR",
 		    "JSON keys with = != < <= > >= or ~ (contains), joined by and, or, not");
-	report_term(report, 6, "TIME", "03:00, -2h or 2026-03-01T03:00");
+	report_term(report, ARGUMENT_WIDTH, "TIME", "03:00, -2h or 2026-03-01T03:00");
 }
 
 static void
@@ -102,18 +104,20 @@ run_help(struct job *job)
 		describe(report, command);
 		return RUN_DONE;
 	}
-	if (!job->on_screen)
-		add_usage(report);
+	add_usage(report);
+	report_only_for_since(report, 0, FOR_TEXT);
 	help_add_commands(report);
 	add_options(report, "Options for any table", table_options);
-	if (job->on_screen)
-		return RUN_DONE;
+
+	size_t first_about_shell = report->sections.count;
+
 	add_options(report, "Options", global_options);
 	report_heading(report, "Exit status");
 	report_term(report, 1, "0", "answered in full");
 	report_term(report, 1, "1", "found a fault or a difference");
 	report_term(report, 1, "2", "bad usage, bad input or no port");
 	report_term(report, 1, "3", "answered in part");
+	report_only_for_since(report, first_about_shell, FOR_TEXT);
 	return RUN_DONE;
 }
 

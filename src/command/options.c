@@ -39,7 +39,8 @@ const struct command_option global_options[] = {
 };
 /* clang-format on */
 
-enum { FIRST_LONG_CODE = 256 };
+/* What getopt_long() returns. */
+enum { CODE_OF_ARGUMENT = 1, FIRST_LONG_CODE = 256 };
 
 /* Options may come before their command, so getopt is told of every command's. */
 struct catalogue {
@@ -115,7 +116,8 @@ takes_key(const struct command_option *option)
 
 /*
  * Sorts the words into options and arguments, of which the first is the command's name. Unless
- * `shown` is NULL it holds the same words, and the keys in it are overwritten.
+ * `shown` is NULL it holds the same words, and the keys in it are overwritten. It reads on after a
+ * mistake, since a later option may say in what form to tell of that.
  */
 static bool
 sort_words(const char *const *words, size_t count, char **shown, struct invocation *call,
@@ -136,15 +138,15 @@ sort_words(const char *const *words, size_t count, char **shown, struct invocati
 	for (size_t i = 0; i <= count; i++)
 		argv[i] = arena_string(&call->arena, i ? words[i - 1] : "ibscope");
 	optind = opterr = 0;
-	for (int code; ok && (code = getopt_long((int)count + 1, argv, catalogue.shorts.data,
-						 catalogue.longs.items, NULL)) != -1;) {
+	for (int code; (code = getopt_long((int)count + 1, argv, catalogue.shorts.data,
+					   catalogue.longs.items, NULL)) != -1;) {
 		const struct command_option *option = catalogue_find(&catalogue, code);
 
 		/* A value ends its word, whether or not the option's name is in that word too. */
 		if (shown && option && takes_key(option))
 			memset(strchr(shown[optind - 2], '\0') - strlen(optarg), 'x',
 			       strlen(optarg));
-		if (code == 1)
+		if (code == CODE_OF_ARGUMENT)
 			vec_push(&call->arguments, optarg);
 		else if (code >= '0' && code <= '9')
 			vec_push(&call->arguments, argv[optind - 1]);
@@ -152,7 +154,7 @@ sort_words(const char *const *words, size_t count, char **shown, struct invocati
 			vec_push(
 				&call->options,
 				(struct given_option){ option->name, option->value ? optarg : "" });
-		else
+		else if (ok)
 			ok = fail_option(&catalogue, code, argv[optind - 1], err);
 	}
 	for (int i = optind; ok && i <= (int)count; i++)
@@ -201,11 +203,7 @@ check_table_options(const struct invocation *call, struct error *err)
 static bool
 apply_options(struct invocation *call, struct settings *settings, struct error *err)
 {
-	const char *config = NULL;
-
-	vec_each (given, &call->options)
-		config = !strcmp(given->name, "config") ? given->value : config;
-	if (settings && !settings_read_config(settings, config, err))
+	if (settings && !settings_read_config(settings, invocation_option(call, "config"), err))
 		return false;
 	vec_each (given, &call->options) {
 		bool is_global = option_named(global_options, given->name);
@@ -240,12 +238,13 @@ check_argument_count(const struct invocation *call, struct error *err)
 	if (command->most_arguments < 0 || count <= command->most_arguments)
 		return true;
 
-	const char *advice = command->most_arguments
-				     ? " (quote a name with spaces; join hosts with commas)"
-				     : "";
+	const char *advice = "";
 
-	return fail(err, ERROR_INPUT, "too many arguments%s; usage: %s %s",
-		    command->if_too_many ? command->if_too_many : advice, command->name,
+	if (command->if_too_many)
+		advice = command->if_too_many;
+	else if (command->most_arguments)
+		advice = " (quote a name with spaces; join hosts with commas)";
+	return fail(err, ERROR_INPUT, "too many arguments%s; usage: %s %s", advice, command->name,
 		    command->usage ? command->usage : "");
 }
 
@@ -253,8 +252,12 @@ bool
 options_parse(const char *const *words, size_t count, struct settings *settings,
 	      struct invocation *call, struct error *err)
 {
-	if (!sort_words(words, count, NULL, call, err) || !choose_command(call, err) ||
-	    !apply_options(call, settings, err) || !check_table_options(call, err))
+	bool is_sorted = sort_words(words, count, NULL, call, err);
+
+	if (settings && invocation_option(call, "nagios"))
+		settings->format = FORMAT_NAGIOS;
+	if (!is_sorted || !choose_command(call, err) || !apply_options(call, settings, err) ||
+	    !check_table_options(call, err))
 		return false;
 	if (!call->command)
 		return settings || fail(err, ERROR_INPUT, "type a command; `help` lists them");
@@ -292,8 +295,10 @@ split_words(const char *line, struct arena *arena, word_list *words)
 		in_word = true;
 		if (*line == '\\' && line[1] && quote != '\'')
 			text_add_char(&word, *++line);
-		else if (quote ? *line == quote : *line == '"' || *line == '\'')
-			quote = quote ? 0 : *line;
+		else if (*line == quote)
+			quote = 0;
+		else if (!quote && (*line == '"' || *line == '\''))
+			quote = *line;
 		else
 			text_add_char(&word, *line);
 	}
@@ -304,15 +309,17 @@ split_words(const char *line, struct arena *arena, word_list *words)
 void
 quote_word(struct text *out, const char *word)
 {
-	bool is_plain = *word && !strpbrk(word, " \t\r\n\"'\\;&|<>()$`*?[]{}#~!");
-
-	text_add(out, is_plain ? "" : "'");
+	if (*word && !strpbrk(word, " \t\r\n\"'\\;&|<>()$`*?[]{}#~!")) {
+		text_add(out, word);
+		return;
+	}
+	text_add_char(out, '\'');
 	for (; *word; word++)
 		if (*word == '\'')
 			text_add(out, "'\\''");
 		else
 			text_add_char(out, *word);
-	text_add(out, is_plain ? "" : "'");
+	text_add_char(out, '\'');
 }
 
 bool

@@ -190,6 +190,20 @@ fabric_has_rates(const struct fabric *fabric)
 	return fabric->source != SOURCE_FILE;
 }
 
+/* Whether its requests leave by a real port, whose name is `origin`. */
+static inline bool
+fabric_has_adapter(const struct fabric *fabric)
+{
+	return fabric->source == SOURCE_LIVE;
+}
+
+/* Whether it is the demo, or a snapshot or a recording of that. */
+static inline bool
+fabric_is_made_up(const struct fabric *fabric)
+{
+	return fabric->source == SOURCE_DEMO || fabric->saved_from_demo;
+}
+
 /* The moment that the model shows; 0 for a file that does not say. */
 static inline int64_t
 fabric_now(const struct fabric *fabric)

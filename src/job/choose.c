@@ -6,6 +6,7 @@
 #include "fabric/name_match.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
+#include "job/gaps.h"
 #include "live/discover.h"
 #include "shape/shape.h"
 
@@ -175,6 +176,7 @@ add_named_ports(struct job *job, const char *word, bool with_far_ends, struct ta
 	add_nodes(job->fabric, matches, NULL, &nodes);
 	prefer_short_name(&nodes, word);
 	if (!looks_like_filter(word) && are_one_machine(&nodes)) {
+		job->omits_scope_note = true;
 		add_ports(&nodes, NULL, ports);
 		if (nodes.count == 1)
 			target->node = nodes.items[0];
@@ -197,8 +199,10 @@ add_target_ports(struct job *job, const char *word, bool with_far_ends, struct t
 {
 	/* These may need no discovery, and may single out a port. */
 	if (!*word || looks_like_route(word) ||
-	    (job->fabric && target_find_address(job->fabric, word, target)))
+	    (job->fabric && target_find_address(job->fabric, word, target))) {
+		job->omits_scope_note = true;
 		return job_ports(job, word, NULL, target, ports);
+	}
 	*target = (struct target){ 0 };
 
 	enum run result = job_await_topology(job);
@@ -216,10 +220,11 @@ note_missing_adapter(struct job *job, const port_list *ports)
 
 		if (host && host->family->is_uniform &&
 		    host->adapters.count < host->family->usual_adapters) {
-			report_note(&job->report,
-				    "only %zu of the usual %u adapters of %s can be seen; "
-				    "`problems` tells more",
-				    host->adapters.count, host->family->usual_adapters, host->name);
+			report_quiet_note(&job->report,
+					  "only %zu of the usual %u adapters of %s can be seen; "
+					  "`problems` tells more",
+					  host->adapters.count, host->family->usual_adapters,
+					  host->name);
 			return;
 		}
 	}
@@ -231,7 +236,7 @@ choose_target_ports(struct job *job, const char *word, bool with_far_ends, struc
 {
 	enum run result = add_target_ports(job, word, with_far_ends, target, ports);
 
-	if (result == RUN_DONE && !target->node && !job->on_screen)
+	if (result == RUN_DONE && !target->node)
 		note_missing_adapter(job, ports);
 	return result;
 }

@@ -58,6 +58,7 @@ struct command {
 	enum requirement needs;
 	bool live;	      /* the explorer runs it again every interval, with its state kept */
 	bool takes_filter;    /* its one argument is a FILTER, which the explorer's `/` sets */
+	bool follows_scope;   /* its answer depends on --scope, so it is made again for another */
 	bool writes_file;     /* so it goes on to its end when its page is left */
 	bool replaces_file;   /* its first argument; in the explorer only after "!" */
 	bool of_one_port;     /* marks on its rows would all be the same */
@@ -91,33 +92,27 @@ struct job {
 	struct session *session;
 	struct fabric *fabric; /* NULL if none is open, which only NEEDS_NOTHING can meet */
 	struct invocation call;
-	bool on_screen; /* each report is shown as it comes, in a pane, and no status follows */
-	enum format written_as; /* while the report of a page is made for a file */
+
+	/* Set by whoever runs the job. */
 	struct text input; /* what was pasted, in the explorer; it stands in for standard input */
-
-	bool searches; /* the explorer's `/` set its FILTER, which then finds any part of a name */
-	bool reads_once; /* set by a live command whose answer the explorer's watch does not renew
-			  */
-
 	const struct findings *findings; /* those that the explorer shows, for the first step */
-	bool follows_scope;	     /* it has asked for the scope, so its answer depends on it */
-	bool is_timeless;	     /* its answer is not about the moment that a recording shows */
-	bool outlives_adapter;	     /* in batch use too, it waits for an adapter that has gone */
-	bool tells_of_missing_hosts; /* in its answer, so those of the scope need no note */
+	bool searches; /* the explorer's `/` set its FILTER, which then finds any part of a name */
 	bool must_stop;
 
-	/* For batch use: an answer that is printed as it comes, in place of the report. */
-	bool answers_in_lines, has_printed_lines;
-	struct text lines; /* escaped, and not yet printed */
+	/* Set by run(), since they depend on its arguments. */
+	bool reads_once;  /* though the command is live, the watch does not renew this answer */
+	bool is_timeless; /* the answer is not about the moment that a recording shows */
+	bool omits_scope_note; /* it is about one target, or itself names the scope's missing hosts
+				*/
+	const char *written;   /* what it says once its file is written; this outlasts a refresh */
 
+	/* What a step comes to. */
 	struct need need;
 	struct report report;
 	struct error err;
 	int64_t wake_at_us;	   /* set it before RUN_WAITING, to wait for a time as well */
 	char progress[96];	   /* "auditing, 120 of 666 switches"; else the tally is shown */
 	const char *diags_command; /* the command's, with these very arguments if run() sets it */
-	const char
-		*written; /* what a command that has written its file says; it outlasts a refresh */
 
 	void *state;	    /* the command's own, kept between calls, and dropped by a refresh */
 	struct arena arena; /* for what the state points to; dropped with it */
@@ -127,7 +122,7 @@ struct job {
 };
 
 /* Takes over `call`. */
-struct job *job_new(struct session *session, struct invocation *call, bool on_screen);
+struct job *job_new(struct session *session, struct invocation *call);
 enum run job_step(struct job *job);
 void job_refresh(struct job *job);     /* the next step reads everything again */
 void job_begin_again(struct job *job); /* the same, but what has been read will do */
@@ -142,14 +137,6 @@ const char *job_argument(const struct job *job, size_t index);	 /* or NULL */
 const char *job_option(const struct job *job, const char *name); /* NULL if not given */
 /* The job's state, zeroed at first. */
 void *job_state(struct job *job, size_t size, void (*free_state)(void *state));
-/* Plain text keeps to a screen unless --all is given; the explorer and scripts get every row. */
-extern const struct command_option all_option[];
-bool wants_every_row(const struct job *job);
-enum format job_format(const struct job *job);
-/* Whether to lay the answer out for a pane: not so for a page that is written as data. */
-bool is_for_pane(const struct job *job);
-/* False for JSON and CSV. */
-bool is_for_people(const struct job *job);
 
 /* Whether the session's watch keeps counters and states current, so that run() need not. */
 static inline bool
@@ -182,8 +169,6 @@ enum run job_ports(struct job *job, const char *word, const char *port_word, str
  */
 enum run job_await_background(struct job *job, background_fn *work, const char *doing,
 			      struct text *output);
-/* Notes the mute nodes and the like that discovery met, which make the answer partial. */
-void job_report_gaps(struct job *job);
 /* The usual end of run(): waits while anything is, and else notes what did not reply. */
 enum run job_conclude(struct job *job);
 

@@ -1,5 +1,97 @@
 #include "job/gaps.h"
 
+#include "fabric/names.h"
+#include "fabric/port.h"
+
+enum { MOST_GAPS_NAMED = 8 };
+
+static void
+note_gap(struct job *job, size_t *count, const char *what)
+{
+	if ((*count)++ < MOST_GAPS_NAMED)
+		report_partial(&job->report, "%s", what);
+}
+
+static bool
+is_unread(const struct record *record)
+{
+	return record && !record->has_bytes && record_failure(record);
+}
+
+static void
+note_unread(struct job *job, size_t *count, struct node *node)
+{
+	const struct record *first = record_attempt(node_query(node, &node_description));
+	size_t unread = is_unread(first);
+
+	for (unsigned number = 0; number <= node->port_count; number++)
+		if (is_unread(node->ports[number].info) && !unread++)
+			first = node->ports[number].info;
+	if (!unread)
+		first = NULL;
+	if (node->mute)
+		note_gap(job, count,
+			 arena_printf(&job->report.arena, "%s has stopped answering",
+				      node->brief_name));
+	else if (first && first->attribute == &port_info)
+		note_gap(job, count,
+			 arena_printf(&job->report.arena, "PortInfo of %s %s%s",
+				      port_phrase(&node->ports[first->port]).text,
+				      record_failure(first),
+				      unread > 1 ? ", and so did others there" : ""));
+	else if (first)
+		note_gap(job, count,
+			 arena_printf(&job->report.arena, "the description of %s %s",
+				      node->brief_name, record_failure(first)));
+}
+
+void
+job_report_gaps(struct job *job)
+{
+	struct fabric *fabric = job->fabric;
+	const struct port *local = fabric->local;
+	size_t count = 0;
+
+	if (local && local->number && !port_is_up(local) && port_state_name(local))
+		report_partial(&job->report,
+			       "the local port %s is %s, so nothing beyond it can be seen: check "
+			       "its cable, or choose another with -C and -P",
+			       fabric_can_ask(fabric) ? fabric->origin : port_phrase(local).text,
+			       port_state_name(local));
+	if (ask_status(fabric)->unsent_reason)
+		report_note(&job->report, "%s", ask_status(fabric)->unsent_reason);
+	each_node (node, fabric) {
+		if (node->twin)
+			note_gap(job, &count,
+				 arena_printf(&job->report.arena,
+					      "%s has the same GUID as %s, so nothing behind it "
+					      "was explored",
+					      node->brief_name,
+					      fabric_node(fabric, node->guid)->brief_name));
+		if (node->has_failed || node->mute)
+			note_unread(job, &count, node);
+		each_port (port, node)
+			if (port->gap > GAP_PROBING)
+				note_gap(job, &count, gap_phrase(port).text);
+	}
+	if (count > MOST_GAPS_NAMED)
+		report_note(&job->report, "and %zu more like these; `problems` lists them",
+			    count - MOST_GAPS_NAMED);
+}
+
+bool
+gaps_may_hide_a_name(const struct fabric *fabric)
+{
+	each_node (node, fabric) {
+		if (node->twin || is_unread(record_attempt(node_query(node, &node_description))))
+			return true;
+		each_port (port, node)
+			if (port->gap > GAP_PROBING)
+				return true;
+	}
+	return false;
+}
+
 void
 job_report_gaps_quietly(struct job *job)
 {

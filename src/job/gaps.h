@@ -3,5 +3,9 @@
 
 #include "job/command.h"
 
-/* As job_report_gaps(), but with no banner in a pane, which needs its room for rows. */
+/* Whether a node that discovery did not find, or could not name, may be there all the same. */
+bool gaps_may_hide_a_name(const struct fabric *fabric);
+/* Notes the mute nodes and the like that discovery met, which make the answer partial. */
+void job_report_gaps(struct job *job);
+/* The same, but with no banner in a pane, which needs its room for rows. */
 void job_report_gaps_quietly(struct job *job);

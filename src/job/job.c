@@ -6,15 +6,11 @@
 #include "job/age.h"
 #include "job/choose.h"
 #include "job/command.h"
+#include "job/gaps.h"
 #include "live/discover.h"
 
-enum { MOST_GAPS_NAMED = 8 };
 #define ASKING_SLURM "asking Slurm"
-
-const struct command_option all_option[] = {
-	{ "all", 0, NULL, "print every row, where plain text would fold them", { 0 } },
-	{ 0 },
-};
+#define WHOLE_GUID_LENGTH strlen("0x0002c90300001234")
 
 void
 invocation_free(struct invocation *call)
@@ -26,13 +22,12 @@ invocation_free(struct invocation *call)
 }
 
 struct job *
-job_new(struct session *session, struct invocation *call, bool on_screen)
+job_new(struct session *session, struct invocation *call)
 {
 	struct job *job = xcalloc(1, sizeof *job);
 
 	job->session = session;
 	job->call = *call;
-	job->on_screen = on_screen;
 	job->need.priority = PRIORITY_NORMAL;
 	*call = (struct invocation){ 0 };
 	return job;
@@ -71,7 +66,6 @@ job_free(struct job *job)
 	job_begin_again(job);
 	invocation_free(&job->call);
 	text_free(&job->input);
-	text_free(&job->lines);
 	free(job);
 }
 
@@ -162,8 +156,10 @@ report_missing_from_scope(struct job *job)
 {
 	struct session *session = job->session;
 
-	if (!job->on_screen && job->follows_scope && !job->tells_of_missing_hosts && job->fabric &&
-	    job->fabric->discovered && session_scope(session) && session->scope.missing.length)
+	if (session->owns_terminal || !job->call.command->follows_scope || job->omits_scope_note)
+		return;
+	if (job->fabric && job->fabric->discovered && session_scope(session) &&
+	    session->scope.missing.length)
 		report_missing_hosts(job, session->scope.missing.data);
 }
 
@@ -183,10 +179,8 @@ job_step(struct job *job)
 	job->fabric = job->session->fabric;
 	if (needs != NEEDS_NOTHING)
 		result = needs == NEEDS_TOPOLOGY ? job_await_topology(job) : open_fabric(job);
-	job->session->scope.was_asked_for = false;
 	if (result == RUN_DONE)
 		result = run_command(job);
-	job->follows_scope |= job->session->scope.was_asked_for && !job->call.command->writes_file;
 	if (result == RUN_DONE)
 		report_missing_from_scope(job);
 	if (result == RUN_DONE || result == RUN_FAILED)
@@ -196,7 +190,8 @@ job_step(struct job *job)
 
 	const struct error *broken = ask_status(job->fabric)->broken;
 
-	if (broken && !job->on_screen && !job->outlives_adapter) {
+	/* A watch waits for an adapter that has gone. */
+	if (broken && !job_is_watched(job)) {
 		job->err = *broken;
 		return RUN_FAILED;
 	}
@@ -276,7 +271,8 @@ static enum run
 find_by_name(struct job *job, const char *word, struct target *out)
 {
 	/* A whole GUID can mean nothing else, however much is still to be found. */
-	if (job->on_screen && strlen(word) == 18 && target_find_address(job->fabric, word, out))
+	if (job_is_watched(job) && strlen(word) == WHOLE_GUID_LENGTH &&
+	    target_find_address(job->fabric, word, out))
 		return RUN_DONE;
 
 	enum run result = job_await_topology(job);
@@ -339,80 +335,6 @@ job_end_ports(struct job *job, const char *word, port_list *ports)
 	return ports->count ? RUN_DONE : RUN_FAILED;
 }
 
-static void
-note_gap(struct job *job, size_t *count, const char *what)
-{
-	if ((*count)++ < MOST_GAPS_NAMED)
-		report_partial(&job->report, "%s", what);
-}
-
-static bool
-is_unread(const struct record *record)
-{
-	return record && !record->has_bytes && record_failure(record);
-}
-
-static void
-note_unread(struct job *job, size_t *count, struct node *node)
-{
-	const struct record *first = record_attempt(node_query(node, &node_description));
-	size_t unread = is_unread(first);
-
-	for (unsigned number = 0; number <= node->port_count; number++)
-		if (is_unread(node->ports[number].info) && !unread++)
-			first = node->ports[number].info;
-	if (!unread)
-		first = NULL;
-	if (node->mute)
-		note_gap(job, count,
-			 arena_printf(&job->report.arena, "%s has stopped answering",
-				      node->brief_name));
-	else if (first && first->attribute == &port_info)
-		note_gap(job, count,
-			 arena_printf(&job->report.arena, "PortInfo of %s %s%s",
-				      port_phrase(&node->ports[first->port]).text,
-				      record_failure(first),
-				      unread > 1 ? ", and so did others there" : ""));
-	else if (first)
-		note_gap(job, count,
-			 arena_printf(&job->report.arena, "the description of %s %s",
-				      node->brief_name, record_failure(first)));
-}
-
-void
-job_report_gaps(struct job *job)
-{
-	struct fabric *fabric = job->fabric;
-	const struct port *local = fabric->local;
-	size_t count = 0;
-
-	if (local && local->number && !port_is_up(local) && port_state_name(local))
-		report_partial(&job->report,
-			       "the local port %s is %s, so nothing beyond it can be seen: check "
-			       "its cable, or choose another with -C and -P",
-			       fabric_can_ask(fabric) ? fabric->origin : port_phrase(local).text,
-			       port_state_name(local));
-	if (ask_status(fabric)->unsent_reason)
-		report_note(&job->report, "%s", ask_status(fabric)->unsent_reason);
-	each_node (node, fabric) {
-		if (node->twin)
-			note_gap(job, &count,
-				 arena_printf(&job->report.arena,
-					      "%s has the same GUID as %s, so nothing behind it "
-					      "was explored",
-					      node->brief_name,
-					      fabric_node(fabric, node->guid)->brief_name));
-		if (node->has_failed || node->mute)
-			note_unread(job, &count, node);
-		each_port (port, node)
-			if (port->gap > GAP_PROBING)
-				note_gap(job, &count, gap_phrase(port).text);
-	}
-	if (count > MOST_GAPS_NAMED)
-		report_note(&job->report, "and %zu more like these; `problems` lists them",
-			    count - MOST_GAPS_NAMED);
-}
-
 enum run
 job_conclude(struct job *job)
 {
@@ -446,35 +368,11 @@ report_keep_items(struct report *report, void *items, size_t size)
 	return kept;
 }
 
-enum format
-job_format(const struct job *job)
-{
-	return job->on_screen ? job->written_as : job->session->settings.format;
-}
-
-bool
-is_for_people(const struct job *job)
-{
-	return job_format(job) == FORMAT_TEXT;
-}
-
-bool
-is_for_pane(const struct job *job)
-{
-	return job->on_screen && is_for_people(job);
-}
-
-bool
-wants_every_row(const struct job *job)
-{
-	return job->on_screen || !is_for_people(job) || job_option(job, "all");
-}
-
 /* Each program is told our port, since on a host with several it could choose another. */
 void
 job_describe_diags_command(const struct job *job, struct text *out)
 {
-	const char *port = job->fabric && job->fabric->source == SOURCE_LIVE
+	const char *port = job->fabric && fabric_has_adapter(job->fabric)
 				   ? strrchr(job->fabric->origin, '/')
 				   : NULL;
 

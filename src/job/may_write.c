@@ -9,7 +9,7 @@ job_may_write(struct job *job, const char *path, const struct file_kind *kind)
 {
 	if (job_option(job, "force"))
 		return true;
-	if (!job->on_screen || kind->is_added_to)
+	if (!job->session->owns_terminal || kind->is_added_to)
 		return overwrite_check(path, kind, "--force", &job->err);
 	return overwrite_check(
 		path, NULL, arena_printf(&job->report.arena, "`%s! FILE`", job->call.command->name),
@@ -24,6 +24,14 @@ job_make_way(struct job *job, const char *path, const struct file_kind *kind)
 	if (!job_option(job, "force") || overwrite_is_of_kind(path, kind))
 		return job_may_write(job, path, kind);
 	return replacement_open(&empty, path, &job->err) && replacement_commit(&empty, &job->err);
+}
+
+bool
+job_may_take_output(struct job *job, const char *path, const char *what)
+{
+	return job->session->settings.format == FORMAT_TEXT ||
+	       fail(&job->err, ERROR_INPUT, "%s takes the %s, or --json or --csv; not both", path,
+		    what);
 }
 
 bool

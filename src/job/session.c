@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "fabric/names.h"
-#include "job/demo_past.h"
+#include "job/record/demo_past.h"
 #include "job/slurm/job_hosts.h"
 #include "live/key_files.h"
 #include "store/import/open.h"
@@ -251,7 +251,6 @@ session_scope(struct session *session)
 	const struct current_scope *scope = &session->scope;
 	struct error unused; /* the words were good when they were set */
 
-	session->scope.was_asked_for = true;
 	if (!session->settings.scope || !session->fabric)
 		return NULL;
 	if (scope->fabric != session->fabric || scope->revision != session->fabric->revision)

@@ -12,7 +12,6 @@ struct current_scope {
 	struct fabric_scope *members;
 	const struct fabric *fabric;
 	uint64_t revision;
-	bool was_asked_for;
 	struct text missing; /* what it names that is not on the fabric */
 };
 

@@ -69,6 +69,8 @@ set_color(struct settings *settings, const char *value, struct error *err)
 static bool
 set_format(struct settings *settings, enum format format, struct error *err)
 {
+	if (settings->format == FORMAT_NAGIOS)
+		return fail(err, ERROR_INPUT, "choose one of --nagios, --json and --csv");
 	if (settings->format != FORMAT_TEXT && settings->format != format)
 		return fail(err, ERROR_INPUT, "choose one of --json and --csv");
 	settings->format = format;
@@ -120,21 +122,32 @@ settings_set(struct settings *s, const char *name, const char *value, struct err
 			*plain[i].string = value;
 		return true;
 	}
-	s->has_interval_option |= !strcmp(name, "interval");
-	if (!strcmp(name, "interval"))
+	if (!strcmp(name, "interval")) {
+		s->has_interval_option = true;
 		return parse_interval(value, &s->watching.interval_us, err);
+	}
 	if (!strcmp(name, "color"))
 		return set_color(s, value, err);
-	if (!strcmp(name, "json") || !strcmp(name, "csv"))
-		return set_format(s, name[0] == 'j' ? FORMAT_JSON : FORMAT_CSV, err);
-	s->has_m_key_option |= !strcmp(name, "m_key");
+	if (!strcmp(name, "json"))
+		return set_format(s, FORMAT_JSON, err);
+	if (!strcmp(name, "csv"))
+		return set_format(s, FORMAT_CSV, err);
 	if (!strcmp(name, "file"))
 		vec_push(&s->files, value);
-	else if (!strcmp(name, "m_key"))
+	if (!strcmp(name, "m_key")) {
+		s->has_m_key_option = true;
 		s->ask_for_m_key = !parse_number(value, UINT64_MAX, &s->keys.m_key);
+	}
 	return true;
 }
 
+static const char *
+read_key(const char *value, uint64_t *key)
+{
+	return parse_number(value, UINT64_MAX, key) ? NULL : "the key is not a number";
+}
+
+/* Returns what is wrong with the line, or NULL. */
 static const char *
 apply_config_line(void *context, char *key)
 {
@@ -150,11 +163,10 @@ apply_config_line(void *context, char *key)
 		settings->skip_mellanox_port_info = !strcasecmp(value, "false");
 	else if (!strcmp(key, "Port") || !strcmp(key, "timeout"))
 		return settings_set(settings, key, value, &err) ? NULL : "the number is not usable";
-	else if (!strcmp(key, "m_key") || !strcmp(key, "sa_key"))
-		return parse_number(value, UINT64_MAX,
-				    key[0] == 'm' ? &settings->keys.m_key : &settings->keys.sa_key)
-			       ? NULL
-			       : "the key is not a number";
+	else if (!strcmp(key, "m_key"))
+		return read_key(value, &settings->keys.m_key);
+	else if (!strcmp(key, "sa_key"))
+		return read_key(value, &settings->keys.sa_key);
 	return NULL;
 }
 

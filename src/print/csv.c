@@ -28,23 +28,36 @@ write_string(FILE *out, const char *string, struct text *scratch)
 		fputc('"', out);
 }
 
+/* The columns with a key. Newer ones come last, so that those which scripts know keep their places.
+ */
+static size_t
+order_columns(const struct table *table, size_t order[MOST_COLUMNS])
+{
+	size_t count = 0;
+
+	for (size_t c = 0; c < table->column_count; c++)
+		if (table->columns[c].key && !(table->columns[c].flags & COLUMN_APPENDED))
+			order[count++] = c;
+	for (size_t c = 0; c < table->column_count; c++)
+		if (table->columns[c].key && table->columns[c].flags & COLUMN_APPENDED)
+			order[count++] = c;
+	return count;
+}
+
 /* Without a row, writes the header. `part` tells several tables apart, or is NULL. */
 static void
 write_line(FILE *out, const struct table *table, const struct row *row, const char *part)
 {
 	struct text scratch = { 0 };
-	const char *separator = part ? "," : "";
+	size_t order[MOST_COLUMNS], count = order_columns(table, order);
 
-	fputs(part ? part : "", out);
-	/* Twice over the columns, so that those which scripts know keep their places. */
-	for (size_t i = 0; i < 2 * table->column_count; i++) {
-		size_t c = i < table->column_count ? i : i - table->column_count;
-		bool is_appended = table->columns[c].flags & COLUMN_APPENDED;
+	if (part)
+		fputs(part, out);
+	for (size_t i = 0; i < count; i++) {
+		size_t c = order[i];
 
-		if (!table->columns[c].key || is_appended != (i >= table->column_count))
-			continue;
-		fputs(separator, out);
-		separator = ",";
+		if (i || part)
+			fputc(',', out);
 		if (!row)
 			fputs(table->columns[c].key, out);
 		else if (row->cells[c].type == CELL_REAL)
@@ -68,15 +81,18 @@ render_csv(const struct printer *printer, const struct report *report, struct er
 	const struct table *first = NULL;
 	struct row row = { .is_data = true };
 	size_t tables = 0;
-	/* Facts make a row only where they are the whole answer. */
-	enum section_kind kind =
-		report->sections.count == 1 && report->sections.items[0]->kind == SECTION_FACTS
-			? SECTION_FACTS
-			: SECTION_TABLE;
+	enum section_kind kind = SECTION_TABLE;
 
-	vec_each (section, &report->sections)
-		if (belongs_with(*section, first, kind) && !tables++)
+	/* Facts make a row only where they are the whole answer. */
+	if (report->sections.count == 1 && report->sections.items[0]->kind == SECTION_FACTS)
+		kind = SECTION_FACTS;
+	vec_each (section, &report->sections) {
+		if (!belongs_with(*section, first, kind))
+			continue;
+		if (!first)
 			first = &(*section)->table;
+		tables++;
+	}
 	if (!first && printer->parts_printed)
 		return true;
 	if (!first)

@@ -1,11 +1,15 @@
 #include "print/escape.h"
 
+#include <limits.h>
 #include <wchar.h>
+
+#include "base/memory.h"
 
 /* Returns the length of the UTF-8 character at `at`, or 0 if it is malformed. */
 static size_t
 read_character(const char *at, uint32_t *code)
 {
+	/* For each length, the lowest code that needs so many bytes. */
 	static const uint32_t least[] = { 0, 0, 0x80, 0x800, 0x10000 };
 	const uint8_t *bytes = (const uint8_t *)at;
 
@@ -15,8 +19,12 @@ read_character(const char *at, uint32_t *code)
 	if (bytes[0] < 0xc0 || bytes[0] > 0xf4)
 		return 0;
 
-	size_t length = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
+	size_t length = 2;
 
+	if (bytes[0] >= 0xf0)
+		length = 4;
+	else if (bytes[0] >= 0xe0)
+		length = 3;
 	*code &= 0x7fU >> length;
 	for (size_t i = 1; i < length; i++) {
 		if ((bytes[i] & 0xc0) != 0x80)
@@ -89,7 +97,7 @@ repair_utf8(struct text *out, const char *string)
 			text_add_bytes(out, string, length);
 		else
 			text_add(out, "\xef\xbf\xbd");
-		string += length ? length : 1;
+		string += MAX(length, 1);
 	}
 }
 
@@ -107,11 +115,12 @@ escape_json(struct text *out, const char *json)
 			text_printf(out, "\\u%04x", code);
 			plain = json + length;
 		}
-		json += length ? length : 1;
+		json += MAX(length, 1);
 	}
 	text_add(out, plain);
 }
 
+/* Returns how many bytes fit in `most_columns`, and sets `columns` to what they take. */
 static size_t
 measure(const char *escaped, int most_columns, int *columns)
 {
@@ -122,11 +131,12 @@ measure(const char *escaped, int most_columns, int *columns)
 		size_t length = read_character(escaped + at, &code);
 		int width = length > 1 ? wcwidth((wchar_t)code) : 1;
 
-		width = width < 0 ? 1 : width;
+		if (width < 0)
+			width = 1;
 		if (*columns + width > most_columns)
 			break;
 		*columns += width;
-		at += length ? length : 1;
+		at += MAX(length, 1);
 	}
 	return at;
 }
@@ -136,7 +146,7 @@ escaped_width(const char *escaped)
 {
 	int columns;
 
-	measure(escaped, 1 << 30, &columns);
+	measure(escaped, INT_MAX / 2, &columns);
 	return columns;
 }
 
@@ -154,6 +164,6 @@ spark_glyph(int level, enum charset charset)
 	static const char *const bars[] = { " ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
 	static const char *const marks[] = { " ", "_", ".", ",", "-", "=", "+", "*", "#" };
 
-	level = level < 0 ? 0 : level > 8 ? 8 : level;
+	level = MIN(MAX(level, 0), (int)COUNT(bars) - 1);
 	return charset == CHARSET_ASCII ? marks[level] : bars[level];
 }

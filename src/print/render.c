@@ -1,12 +1,16 @@
 #include "print/render.h"
 
+#include "print/nagios.h"
 #include "print/query/excerpt.h"
 
 static enum audience
 audience_of(enum format format)
 {
 	static const enum audience audiences[] = {
-		[FORMAT_TEXT] = FOR_UNFOLDED, [FORMAT_JSON] = FOR_JSON, [FORMAT_CSV] = FOR_CSV
+		[FORMAT_TEXT] = FOR_UNFOLDED,
+		[FORMAT_JSON] = FOR_JSON,
+		[FORMAT_CSV] = FOR_CSV,
+		[FORMAT_NAGIOS] = FOR_NAGIOS,
 	};
 
 	return audiences[format];
@@ -41,13 +45,38 @@ render_report(struct printer *printer, const struct report *report, struct error
 	return ok;
 }
 
-void
-render_end_parts(struct printer *printer)
+int
+render_status(enum format format, const struct report *report)
+{
+	if (format == FORMAT_NAGIOS)
+		return nagios_status(report);
+	if (report->found_fault)
+		return EXIT_FOUND_FAULT;
+	return report->partial ? EXIT_PARTIAL : EXIT_ANSWERED;
+}
+
+int
+render_failure(struct printer *printer, const struct error *err)
 {
 	struct error unused;
 
+	/* To Nagios, the status of a refusal would mean that the fabric is broken. */
+	if (printer->format == FORMAT_NAGIOS) {
+		nagios_write_failure(printer->out, err->message);
+		return NAGIOS_UNKNOWN;
+	}
 	if (printer->has_open_array)
 		render_json(printer, &(struct report){ 0 }, &unused);
+	return err->kind == ERROR_NO_REPLY ? EXIT_PARTIAL : EXIT_REFUSED;
+}
+
+int
+render_out_of_memory(FILE *out, enum format format)
+{
+	if (format != FORMAT_NAGIOS)
+		return EXIT_REFUSED;
+	fprintf(out, "%sout of memory\n", nagios_heading(NAGIOS_UNKNOWN));
+	return NAGIOS_UNKNOWN;
 }
 
 void

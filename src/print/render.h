@@ -6,7 +6,8 @@
 #include "print/escape.h"
 #include "print/query/table_query.h"
 
-enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV };
+enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV, FORMAT_NAGIOS };
+enum exit_status { EXIT_ANSWERED, EXIT_FOUND_FAULT, EXIT_REFUSED, EXIT_PARTIAL };
 
 struct printer {
 	FILE *out;
@@ -28,8 +29,15 @@ struct printer {
  * fit, or if CSV is asked of a report without a table. Only JSON includes the notes.
  */
 bool render_report(struct printer *printer, const struct report *report, struct error *err);
-/* After a failure between the parts of an answer, it keeps what was printed valid. */
-void render_end_parts(struct printer *printer);
+/* The exit status that goes with an answer in that format. */
+int render_status(enum format format, const struct report *report);
+/*
+ * These end the output of a command that has failed, so that its reader can make sense of it, and
+ * return the exit status. Standard error is left to the caller.
+ */
+int render_failure(struct printer *printer, const struct error *err);
+int render_out_of_memory(FILE *out, enum format format); /* allocates nothing */
+
 /* For render_report(), which gives them the audience's excerpt. */
 bool render_text(const struct printer *printer, const struct report *report, struct error *err);
 bool render_json(struct printer *printer, const struct report *report, struct error *err);

@@ -10,6 +10,7 @@ report_free(struct report *report)
 	}
 	vec_free(&report->sections);
 	vec_free(&report->notes);
+	vec_free(&report->notes_beside_csv);
 	vec_free(&report->banner);
 	arena_free(&report->arena);
 	*report = (struct report){ 0 };
@@ -59,8 +60,15 @@ report_term(struct report *report, int width, const char *term, const char *mean
 void
 report_heading(struct report *report, const char *heading)
 {
-	if (report->sections.count)
+	/* The blank line is only for those who have read something before it. */
+	enum audience earlier = 0;
+
+	vec_each (section, &report->sections)
+		earlier |= (*section)->audience;
+	if (earlier) {
 		report_line(report, TONE_PLAIN, "%s", "");
+		report_only_for(report, earlier);
+	}
 	report_line(report, TONE_HEADING, "%s", heading);
 }
 
@@ -98,6 +106,14 @@ report_generated(struct report *report, void (*write_whole)(void *context, FILE 
 	section->write_whole = write_whole;
 	section->context = context;
 	return &section->verbatim;
+}
+
+void
+report_for_nagios(struct report *report, void (*write_whole)(void *context, FILE *out),
+		  void *context)
+{
+	report_generated(report, write_whole, context);
+	(*vec_last(&report->sections))->audience = FOR_NAGIOS;
 }
 
 void

@@ -17,6 +17,7 @@ enum audience {
 	FOR_PANE = 1 << 3,
 	FOR_JSON = 1 << 4,
 	FOR_CSV = 1 << 5,
+	FOR_NAGIOS = 1 << 6, /* which takes only what report_for_nagios() adds */
 
 	FOR_FULL_TEXT = FOR_UNFOLDED | FOR_MARKDOWN,
 	FOR_TEXT = FOR_SUMMARY | FOR_FULL_TEXT,
@@ -66,13 +67,14 @@ struct report {
 	const char *title; /* for the explorer's frame; may be NULL */
 
 	VEC(struct section *) sections;
-	note_list notes;  /* for standard error, and in JSON */
-	note_list banner; /* the notes that a pane shows too, above the answer */
-	bool found_fault; /* exit status 1 */
-	bool found_error; /* and it is worse than a warning */
-	bool partial;	  /* exit status 3 */
-	bool is_part;	  /* it is printed at once, and a later report continues it */
-	bool text_is_csv; /* so that is its CSV too */
+	note_list notes;	    /* for standard error, and in JSON */
+	note_list banner;	    /* the notes that a pane shows too, above the answer */
+	note_list notes_beside_csv; /* on what a CSV, being one table, leaves out */
+	bool found_fault;	    /* exit status 1 */
+	bool found_error;	    /* and it is worse than a warning */
+	bool partial;		    /* exit status 3 */
+	bool is_part;		    /* it is printed at once, and a later report continues it */
+	bool text_is_csv;	    /* so that is its CSV too */
 };
 
 void report_free(struct report *report); /* leaves it empty, ready for use again */
@@ -85,6 +87,8 @@ void report_stream(struct report *report, struct stream stream);
 struct text *report_verbatim(struct report *report); /* fill it in */
 struct text *report_generated(struct report *report, void (*write_whole)(void *context, FILE *out),
 			      void *context);
+void report_for_nagios(struct report *report, void (*write_whole)(void *context, FILE *out),
+		       void *context);
 
 /* Narrows the audience of the latest section. */
 void report_only_for(struct report *report, enum audience audience);

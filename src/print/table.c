@@ -190,15 +190,18 @@ row_printf(struct row *row, const char *format, ...)
 		text_add_arguments(&row->strings, format);
 }
 
+enum { HIGHEST_SPARK_LEVEL = 8 };
+
 void
 row_spark(struct row *row, const float *values, size_t count, double most)
 {
 	add_cell(row, CELL_SPARK)->tone = TONE_GOOD;
 	for (size_t i = 0; i < count; i++) {
 		double share = most > 0 ? fmin(values[i] / most, 1) : 0;
+		/* Level 0 is a gap, so even a value of zero has a bar. */
+		long level = values[i] < 0 ? 0 : 1 + lround(share * (HIGHEST_SPARK_LEVEL - 1));
 
-		text_add_char(&row->strings,
-			      (char)('0' + (values[i] < 0 ? 0 : 1 + lround(share * 7))));
+		text_add_char(&row->strings, (char)('0' + level));
 	}
 }
 

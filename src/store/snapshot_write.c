@@ -100,11 +100,10 @@ put_fabric(struct text *out, const struct fabric *fabric)
 	size_t ports = 0, records = 0;
 
 	serial_put(out, 8, (uint64_t)fabric_now(fabric));
-	serial_put(
-		out, 1,
-		flag_if(fabric->source == SOURCE_DEMO || fabric->saved_from_demo, SAVED_FROM_DEMO) |
-			flag_if(fabric->skip_mellanox_port_info, SAVED_WITHOUT_MELLANOX) |
-			flag_if(fabric->partial, SAVED_PARTIAL));
+	serial_put(out, 1,
+		   flag_if(fabric_is_made_up(fabric), SAVED_FROM_DEMO) |
+			   flag_if(fabric->skip_mellanox_port_info, SAVED_WITHOUT_MELLANOX) |
+			   flag_if(fabric->partial, SAVED_PARTIAL));
 	serial_put(out, 4, fabric->nodes.count);
 	vec_each (each, &fabric->nodes) {
 		const struct node *node = *each;

@@ -70,7 +70,7 @@ run_line(struct session *session, const char *line, const struct text *input)
 
 	require(options_parse_line(line, &call, &err), err.message);
 
-	struct job *job = job_new(session, &call, input != NULL);
+	struct job *job = job_new(session, &call);
 	enum run result;
 
 	if (input)

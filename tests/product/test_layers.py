@@ -29,7 +29,9 @@ LAYERS = """
     diagnose/checks
     plan
     job/slurm
+    job/record
     job
+    job/read
     command/physical
     command/browse
     command/watch
@@ -72,7 +74,25 @@ def test_no_folder_holds_more_than_20_c_files():
 
 def test_code_above_the_model_asks_what_the_source_can_do():
     assert [str(path) for path in SOURCES if RANKS[folder_of(path)] > RANKS["live"]
-            and "->scheduler" in path.read_text()] == []
+            and re.search(r"->(scheduler|source|saved_from_demo)\b", path.read_text())] == []
+
+
+def command_texts():
+    return {path.name: path.read_text() for path in SOURCES
+            if folder_of(path).startswith("command/") or path.name == "help.c"}
+
+
+def test_a_command_never_asks_where_its_answer_goes():
+    asking = r"\bFORMAT_[A-Z]+|enum format\b|settings(\.|->)format|on_screen|print/render\.h"
+    assert [name for name, text in command_texts().items() if re.search(asking, text)] == []
+
+
+def test_a_command_that_uses_the_scope_declares_it():
+    using = r"\b(session_scope|session_has_place|(port_)?in_scope|findings_mark_known" \
+            r"|choose_(nodes|ends|target_ports))\("
+    assert [name for name, text in command_texts().items()
+            if re.search(r"struct command \w+ = ", text) and re.search(using, text)
+            and not re.search(r"\.(follows_scope|writes_file) = true", text)] == []
 
 
 def ui_files():

@@ -142,6 +142,26 @@ def test_flipped_bytes_never_crash(old):
         assert ibscope("-f", old, command, status=None).returncode in (0, 1, 2, 3)
 
 
+def test_a_recording_shorter_than_a_round_still_writes_its_textfile(path):
+    textfile = path.with_suffix(".prom")
+    ibscope("--demo", "record", path, "--for", "0.05", "--interval", "0.1",
+            "--prometheus", textfile)
+    whole = ibscope("--demo", "export", "prometheus", status=None).stdout
+
+    def series(text):
+        return {line.rsplit(" ", 1)[0] for line in text.splitlines()
+                if line.startswith("ibscope_port_transmit")}
+
+    assert series(textfile.read_text()) == series(whole) != set()
+
+
+def test_following_events_takes_a_filter_but_no_order():
+    lines = ibscope("--demo", "--json", "events", "1.5", "--follow", "--interval", "0.1",
+                    "--where", "kind=errors-rising", status=None).stdout.splitlines()
+    assert {json.loads(line)["kind"] for line in lines} == {"errors-rising"}
+    assert "not --sort" in refusal("--demo", "events", "--follow", "--limit", "1")
+
+
 def test_bad_usage_is_explained(old, path):
     packed = old.with_suffix(".gz")
     packed.write_bytes(gzip.compress(old.read_bytes()))

@@ -1,7 +1,7 @@
 /* Replay against the live model: at each round, in any order, both must say the same. */
 #include <inttypes.h>
 
-#include "job/recorder.h"
+#include "job/record/recorder.h"
 #include "live/discover.h"
 #include "mad/bits.h"
 #include "store/recording/recording.h"

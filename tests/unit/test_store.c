@@ -181,7 +181,7 @@ the_explorer_saves_once(void **state)
 	session.settings.demo = true;
 	assert_true(options_parse_line("save --quick once.snapshot", &call, &err));
 
-	struct job *job = job_new(&session, &call, true);
+	struct job *job = job_new(&session, &call);
 
 	finish(job);
 
@@ -224,7 +224,7 @@ run_line(struct session *session, const char *line)
 
 	assert_true(options_parse_line(line, &call, &err));
 
-	struct job *job = job_new(session, &call, false);
+	struct job *job = job_new(session, &call);
 
 	finish(job);
 	if (job->report.partial || !job->report.sections.count)

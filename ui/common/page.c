@@ -82,7 +82,7 @@ page_new(struct explorer *explorer, struct invocation *call)
 	struct page *page = new_page(explorer, title.data);
 
 	take_table_options(&page->pane, call);
-	page->job = job_new(explorer->session, call, true);
+	page->job = job_new(explorer->session, call);
 	page->job->need.since_us =
 		explorer->session->watch.paused ? 0 : system_clock() - FRESH_ENOUGH_US;
 	page->state = RUN_BUSY;
@@ -184,7 +184,7 @@ page_step(struct page *page)
 	int64_t began_us = system_clock();
 
 	if (page->steps && page->scope_changes != page->explorer->scope_changes &&
-	    job->follows_scope)
+	    job->call.command->follows_scope)
 		job_begin_again(job);
 	page->scope_changes = page->explorer->scope_changes;
 	page->state = job_step(job);
@@ -235,7 +235,7 @@ next_step_us(const struct page *page)
 
 	if (page->state == RUN_BUSY)
 		return page->not_before_us;
-	if (page->scope_changes != explorer->scope_changes && job->follows_scope)
+	if (page->scope_changes != explorer->scope_changes && job->call.command->follows_scope)
 		return 0;
 	if (page->state == RUN_WAITING) {
 		if (has_news || page->finished != ask_status(page->explorer->fabric)->finished)

@@ -6,6 +6,7 @@
 #include "job/cable_rows.h"
 #include "job/cells.h"
 #include "job/choose.h"
+#include "job/gaps.h"
 #include "shape/census.h"
 
 struct node_table {
@@ -114,6 +115,7 @@ const struct command nodes_command = {
 	.arguments = { { COMPLETE_TARGET, NULL } },
 	.needs = NEEDS_TOPOLOGY,
 	.takes_filter = true,
+	.follows_scope = true,
 	.run = run_nodes,
 };
 
@@ -192,5 +194,6 @@ const struct command links_command = {
 	.arguments = { { COMPLETE_TARGET, NULL } },
 	.needs = NEEDS_TOPOLOGY,
 	.takes_filter = true,
+	.follows_scope = true,
 	.run = run_links,
 };

@@ -1,7 +1,8 @@
 /* The `overview` command: the shape of the fabric, and what it is made of. */
 #include "job/cells.h"
 #include "job/command.h"
-#include "job/read_dark.h"
+#include "job/gaps.h"
+#include "job/read/read_dark.h"
 #include "shape/census.h"
 #include "shape/part.h"
 
@@ -298,6 +299,8 @@ run_overview(struct job *job)
 	add_totals(&job->report, overview);
 	add_structure(job, overview);
 	add_census(job, overview->shape);
+	vec_push(&job->report.notes_beside_csv,
+		 "The CSV holds the tiers; --json has pods, rails, models and rates too.");
 	job_report_gaps(job);
 	return RUN_DONE;
 }
@@ -311,5 +314,6 @@ const struct command overview_command = {
 		   "uplinks. Missing counts the uplinks that `problems` warns of. CSV holds the "
 		   "tiers; --json has pods, rails, models and rates too.",
 	.needs = NEEDS_TOPOLOGY,
+	.follows_scope = true,
 	.run = run_overview,
 };

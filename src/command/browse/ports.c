@@ -329,5 +329,6 @@ const struct command ports_command = {
 	.arguments = { { COMPLETE_TARGET, NULL } },
 	.needs = NEEDS_FABRIC,
 	.live = true,
+	.follows_scope = true,
 	.run = run_ports,
 };

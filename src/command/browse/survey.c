@@ -4,9 +4,10 @@
 #include "command/browse/survey_tally.h"
 #include "fabric/names.h"
 #include "job/cells.h"
-#include "job/read_nodes.h"
-#include "job/read_registers.h"
-#include "job/sweep.h"
+#include "job/gaps.h"
+#include "job/read/read_nodes.h"
+#include "job/read/read_registers.h"
+#include "job/read/sweep.h"
 
 enum { MOST_PLACES_NAMED = 3, VALUES_IN_SUMMARY = 20 };
 
@@ -482,5 +483,6 @@ const struct command survey_command = {
 	.most_arguments = 2,
 	.arguments = { { COMPLETE_WORDS, surveyed_word }, { COMPLETE_TARGET, NULL } },
 	.needs = NEEDS_NOTHING,
+	.follows_scope = true,
 	.run = run_survey,
 };

@@ -397,9 +397,6 @@ report_findings(struct job *job, const struct findings *findings, struct all_cle
 					     skipped->reason);
 	if (!findings->list.count && coverage_is_empty(&findings->coverage) && !report->partial)
 		report_quiet_partial(report, "there was no switch or cable to check");
-	/* That answer is written last, once it is known whether anything makes it partial. */
-	if (job_option(job, "nagios") && !job->on_screen)
-		return;
 
 	const char *last_line = conclusion(report, findings, words);
 

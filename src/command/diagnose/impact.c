@@ -6,7 +6,8 @@
 #include "fabric/port.h"
 #include "job/age.h"
 #include "job/cells.h"
-#include "job/read_nodes.h"
+#include "job/gaps.h"
+#include "job/read/read_nodes.h"
 
 enum { LONGEST_LIST = 200 };
 enum role { SENDS = 1, RECEIVES = 2, CUT_OFF = 4 };

@@ -2,8 +2,8 @@
 
 #include "diagnose/checks/checkup.h"
 #include "fabric/port.h"
-#include "job/read_registers.h"
-#include "job/sweep.h"
+#include "job/read/read_registers.h"
+#include "job/read/sweep.h"
 #include "live/discover.h"
 #include "transport/local_port.h"
 

@@ -5,6 +5,7 @@
 #include "fabric/port.h"
 #include "job/cells.h"
 #include "job/command.h"
+#include "job/gaps.h"
 
 static int
 compare_managers(const void *a, const void *b)

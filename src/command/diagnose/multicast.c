@@ -9,7 +9,8 @@
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "job/cells.h"
-#include "job/read_nodes.h"
+#include "job/gaps.h"
+#include "job/read/read_nodes.h"
 #include "live/blocks.h"
 #include "live/sa.h"
 #include "mad/bits.h"
@@ -347,5 +348,6 @@ const struct command multicast_command = {
 	.most_arguments = 1,
 
 	.needs = NEEDS_TOPOLOGY,
+	.follows_scope = true,
 	.run = run_multicast,
 };

@@ -8,7 +8,8 @@
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "job/cells.h"
-#include "job/read_nodes.h"
+#include "job/gaps.h"
+#include "job/read/read_nodes.h"
 #include "live/blocks.h"
 
 enum { LONGEST_LIST = 300 };
@@ -225,6 +226,7 @@ read_host(struct job *job, const char *word, port_keys_list *host, membership_li
 	port_list ports = { 0 };
 	enum run result = job_end_ports(job, word, &ports);
 
+	job->omits_scope_note = true;
 	vec_each (port, &ports)
 		port_keys_add(host, job->fabric, *port, &job->need);
 	vec_each (keys, host)
@@ -337,5 +339,6 @@ const struct command partitions_command = {
 	.arguments = { { COMPLETE_TARGET, NULL }, { COMPLETE_TARGET, NULL } },
 
 	.needs = NEEDS_TOPOLOGY,
+	.follows_scope = true,
 	.run = run_partitions,
 };

@@ -3,15 +3,16 @@
 
 #include "command/diagnose/findings_table.h"
 #include "command/diagnose/local.h"
+#include "command/diagnose/nagios.h"
 #include "diagnose/checks/checkup.h"
 #include "diagnose/diff/diff_findings.h"
 #include "diagnose/finding_scope.h"
 #include "diagnose/managers.h"
 #include "diagnose/missing_hosts.h"
 #include "job/age.h"
-#include "job/read_dark.h"
-#include "job/read_registers.h"
-#include "job/sweep.h"
+#include "job/read/read_dark.h"
+#include "job/read/read_registers.h"
+#include "job/read/sweep.h"
 
 extern const struct command problems_command; /* other commands call problems_find() too */
 
@@ -285,7 +286,7 @@ problems_find(struct job *job, const struct findings **findings)
 	if (!problems->has_findings)
 		return result;
 	findings_mark_known(job, &problems->findings);
-	job->tells_of_missing_hosts = !is_local;
+	job->omits_scope_note = true;
 	if (!is_local && job->fabric->partial)
 		note_missing_hosts(job, problems);
 	vec_each (complaint, &problems->thresholds.complaints.list)
@@ -298,8 +299,6 @@ run_problems(struct job *job)
 {
 	const struct findings *findings;
 
-	if (job_option(job, "nagios") && !is_for_people(job))
-		return job_fail(job, ERROR_INPUT, "choose one of --nagios, --json and --csv");
 	if (job_option(job, "local") && job_argument(job, 0))
 		return job_fail(job, ERROR_INPUT,
 				"--local checks this host, so it takes no FILTER");
@@ -320,6 +319,7 @@ run_problems(struct job *job)
 	}
 	report_findings(job, findings, words);
 	age_limit_verdict(job);
+	nagios_add_findings(&job->report, findings);
 	return result;
 }
 
@@ -347,5 +347,6 @@ const struct command problems_command = {
 	.options = options,
 	.needs = NEEDS_NOTHING,
 	.live = true,
+	.follows_scope = true,
 	.run = run_problems,
 };

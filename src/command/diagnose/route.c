@@ -8,7 +8,7 @@
 #include "diagnose/hosts.h"
 #include "fabric/port.h"
 #include "job/age.h"
-#include "job/sweep.h"
+#include "job/read/sweep.h"
 #include "live/agents.h"
 
 #define LONGEST_MEASURING_US (200 * MILLISECOND)

@@ -7,7 +7,8 @@
 #include "fabric/port.h"
 #include "job/age.h"
 #include "job/cells.h"
-#include "job/read_nodes.h"
+#include "job/gaps.h"
+#include "job/read/read_nodes.h"
 
 enum { MOST_TIERS_SHOWN = 4 };
 
@@ -229,5 +230,6 @@ const struct command routes_command = {
 	.diags_command = "dump_fts",
 
 	.needs = NEEDS_TOPOLOGY,
+	.follows_scope = true,
 	.run = run_routes,
 };

@@ -10,7 +10,8 @@
 #include "command/files/diff_result.h"
 #include "diagnose/diff/diff_scope.h"
 #include "job/choose.h"
-#include "job/read_nodes.h"
+#include "job/gaps.h"
+#include "job/read/read_nodes.h"
 #include "store/import/open.h"
 #include "store/recording/recording.h"
 
@@ -377,7 +378,6 @@ run_diff(struct job *job)
 {
 	struct diffing *diffing = job_state(job, sizeof *diffing, free_diffing);
 
-	job->follows_scope = true;
 	if (!diffing->has_checked_arguments && !check_arguments(job, diffing))
 		return RUN_FAILED;
 	diffing->has_checked_arguments = true;
@@ -412,5 +412,6 @@ const struct command diff_command = {
 		       { COMPLETE_TARGET, NULL } },
 	.needs = NEEDS_NOTHING,
 	.view = VIEW_CHANGES,
+	.follows_scope = true,
 	.run = run_diff,
 };

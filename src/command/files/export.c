@@ -7,9 +7,10 @@
 #include "fabric/port.h"
 #include "job/age.h"
 #include "job/choose.h"
+#include "job/gaps.h"
 #include "job/generated.h"
-#include "job/read_nodes.h"
-#include "job/sweep.h"
+#include "job/read/read_nodes.h"
+#include "job/read/sweep.h"
 #include "live/agents.h"
 #include "store/export/dot.h"
 #include "store/export/ibnetdiscover.h"
@@ -129,9 +130,6 @@ run_export(struct job *job)
 
 	exporting->format = format;
 	exporting->counters.all_at_once = true;
-	/* The page follows the scope only if it is asked for here, and not just in the background.
-	 */
-	session_scope(job->session);
 	if (format->needs_counters)
 		result = read_nodes(job, &exporting->counters, &job->fabric->nodes, want_counters,
 				    job, "counters");
@@ -162,5 +160,6 @@ const struct command export_command = {
 	.if_too_many = " (for a file, redirect the output, or in the explorer press w)",
 	.arguments = { { COMPLETE_WORDS, format_word } },
 	.needs = NEEDS_NOTHING,
+	.follows_scope = true,
 	.run = run_export,
 };

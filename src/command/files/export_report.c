@@ -18,23 +18,7 @@ new_part(struct session *session, const struct command *command)
 	struct invocation call = { .command = command };
 
 	vec_push(&call.options, (struct given_option){ "all", "" });
-	/* The hundreds of ports of one note would fill pages, in one cell. */
-	vec_push(&call.options, (struct given_option){ "brief-notes", "" });
-	return job_new(session, &call, false);
-}
-
-static enum run
-step_as_text(struct job *part)
-{
-	struct settings *settings = &part->session->settings;
-	enum format format = settings->format;
-
-	settings->format = FORMAT_TEXT;
-
-	enum run result = job_step(part);
-
-	settings->format = format;
-	return result;
+	return job_new(session, &call);
 }
 
 static void
@@ -42,7 +26,7 @@ add_overview(struct text *out, struct session *session)
 {
 	struct job *overview = new_part(session, &overview_command);
 
-	step_as_text(overview);
+	job_step(overview);
 	text_add(out, "## Overview\n\n");
 	markdown_add_report(out, &overview->report);
 	job_free(overview);
@@ -145,9 +129,8 @@ add_heading(struct text *out, const struct fabric *fabric)
 		    "# InfiniBand fabric report, %.10s\n\nWritten by ibscope " PACKAGE_VERSION
 		    " at %s, from ",
 		    format_date(system_clock()).text, format_date(system_clock()).text);
-	text_add(out, fabric->source == SOURCE_DEMO || fabric->saved_from_demo
-			      ? "the made-up fabric of the demo, as "
-			      : "the fabric as ");
+	text_add(out, fabric_is_made_up(fabric) ? "the made-up fabric of the demo, as "
+						: "the fabric as ");
 	text_add(out, fabric_can_ask(fabric) ? "read through " : "saved in ");
 	markdown_add_text(out, slash ? slash + 1 : fabric->origin);
 	if (!fabric_can_ask(fabric))
@@ -164,7 +147,7 @@ export_report_check(struct job *job, struct export_checks *checks)
 		checks->problems = new_part(job->session, &problems_command);
 
 	struct job *problems = checks->problems;
-	enum run result = checks->have_ended ? RUN_DONE : step_as_text(problems);
+	enum run result = checks->have_ended ? RUN_DONE : job_step(problems);
 
 	checks->have_ended = result == RUN_DONE;
 	job->need.waiting += problems->need.waiting;

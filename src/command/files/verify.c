@@ -1,6 +1,7 @@
 /* `verify`: the fabric against a cabling plan. */
 #include "job/cells.h"
 #include "job/command.h"
+#include "job/gaps.h"
 #include "plan/advice.h"
 
 struct verifying {
@@ -373,15 +374,16 @@ read_plan(struct job *job, struct verifying *verifying)
 	return verifying->is_read;
 }
 
-/* A plan is often checked at a desk, before there is a fabric. */
 static void
-note_contradictions(struct report *report, const contradiction_list *contradictions)
+note_contradictions(struct report *report, note_list *notes,
+		    const contradiction_list *contradictions)
 {
 	vec_each (contradiction, contradictions) {
 		struct text message = { 0 };
 
 		advise_on_contradiction(&message, contradiction);
-		report_note(report, "%s: %s", contradiction->second->file, message.data);
+		vec_push(notes, arena_printf(&report->arena, "%s: %s", contradiction->second->file,
+					     message.data));
 		text_free(&message);
 	}
 }
@@ -413,8 +415,10 @@ run_verify(struct job *job)
 
 	enum run result = job_await_topology(job);
 
+	/* A plan is often checked at a desk, before there is a fabric. */
 	if (result == RUN_FAILED)
-		note_contradictions(&job->report, &verifying->plan.contradictions);
+		note_contradictions(&job->report, &job->report.notes,
+				    &verifying->plan.contradictions);
 	if (result != RUN_DONE)
 		return result;
 	if (!verifying->is_checked || verifying->revision != job->fabric->revision)
@@ -425,8 +429,8 @@ run_verify(struct job *job)
 	add_table_for_people(job, verifying, FOR_PANE);
 	add_table_for_people(job, verifying, FOR_FULL_TEXT);
 	add_data(job, &verifying->check);
-	if (job_format(job) == FORMAT_CSV)
-		note_contradictions(&job->report, &verifying->check.contradictions);
+	note_contradictions(&job->report, &job->report.notes_beside_csv,
+			    &verifying->check.contradictions);
 	add_notes(&job->report, verifying);
 	job_report_gaps(job);
 	return job_conclude(job);
@@ -446,5 +450,6 @@ const struct command verify_command = {
 
 	.needs = NEEDS_NOTHING,
 	.live = true,
+	.follows_scope = true,
 	.run = run_verify,
 };

@@ -258,9 +258,8 @@ save(struct job *job, struct tracing *tracing, const char *path)
 
 	bool takes_output = is_standard_output(path);
 
-	if (takes_output && job->session->settings.format != FORMAT_TEXT)
-		return job_fail(job, ERROR_INPUT,
-				"%s takes the trace, or --json or --csv; not both", path);
+	if (takes_output && !job_may_take_output(job, path, "trace"))
+		return RUN_FAILED;
 	if (!job->written) {
 		if (!job_may_write(job, path, &trace_kind) || !write_capture(job, tracing, path))
 			return RUN_FAILED;

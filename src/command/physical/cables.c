@@ -361,6 +361,7 @@ run_cables(struct job *job)
 	if (job_argument(job, 1) && job_option(job, "serial"))
 		return job_fail(job, ERROR_INPUT,
 				"--serial looks for a cable, so it takes no PORT");
+	job->omits_scope_note = job_argument(job, 1);
 	return job_argument(job, 1) ? run_one(job) : run_many(job);
 }
 
@@ -386,5 +387,6 @@ const struct command cables_command = {
 		},
 	.needs = NEEDS_FABRIC,
 	.live = true,
+	.follows_scope = true,
 	.run = run_cables,
 };

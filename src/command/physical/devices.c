@@ -292,5 +292,6 @@ const struct command devices_command = {
 	.arguments = { { COMPLETE_TARGET, NULL } },
 	.needs = NEEDS_TOPOLOGY,
 	.live = true,
+	.follows_scope = true,
 	.run = run_devices,
 };

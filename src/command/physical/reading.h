@@ -1,7 +1,7 @@
 /* What `cables` and `devices` share: reading again, and cells for what was measured. */
 #pragma once
 
-#include "job/read_registers.h"
+#include "job/read/read_registers.h"
 
 /* For a page that stays open: reads again every few seconds. Returns the need to ask with. */
 struct need renewed_need(struct job *job, int64_t *since_us);

@@ -6,10 +6,12 @@
 #include "fabric/port.h"
 #include "job/cells.h"
 #include "job/command.h"
-#include "job/sweep.h"
+#include "job/gaps.h"
+#include "job/read/sweep.h"
 #include "live/agents.h"
 
-enum { COLUMN_COUNT = END_COLUMN_COUNT + COUNTER_COUNT + 3 };
+enum { SATURATED_AT = END_COLUMN_COUNT + COUNTER_COUNT, AGE_AT, ERRORS_AT, COLUMN_COUNT };
+enum { LEAST_SCALED = 1000 }; /* from here on, a count is shown as 1.2k */
 
 struct port_table {
 	const struct session *session;
@@ -44,7 +46,7 @@ fill(const struct table *table, size_t index, struct row *row)
 			row_show(row, "%s", reading_flaw(&reading, counter));
 		else if (counter <= COUNTER_RCV_DATA)
 			row_show(row, "%s", format_bytes(value * OCTETS_PER_DATA_UNIT).text);
-		else if (titles[counter] && value >= 1000)
+		else if (titles[counter] && value >= LEAST_SCALED)
 			row_show(row, "%s", format_scaled(value).text);
 	}
 	row_list(row);
@@ -59,18 +61,18 @@ fill(const struct table *table, size_t index, struct row *row)
 }
 
 static const struct column *
-make_columns(struct arena *arena, bool shows_node)
+make_columns(struct arena *arena, const char *node_title)
 {
-	struct column columns[COLUMN_COUNT] = { END_COLUMNS("", shows_node ? "Node" : NULL, 0) };
+	struct column columns[COLUMN_COUNT] = { END_COLUMNS("", node_title, 0) };
 
 	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
 		columns[END_COLUMN_COUNT + counter] = (struct column){
 			arena_printf(arena, "counters.%s", counter_name(counter)), titles[counter],
 			COLUMN_RIGHT | (counter > COUNTER_RCV_DATA ? COLUMN_EXTRA : 0)
 		};
-	columns[COLUMN_COUNT - 3] = (struct column){ "saturated", NULL, 0 };
-	columns[COLUMN_COUNT - 2] = (struct column)AGE_COLUMN;
-	columns[COLUMN_COUNT - 1] = (struct column){ NULL, "Errors", COLUMN_SHRINK };
+	columns[SATURATED_AT] = (struct column){ "saturated", NULL, 0 };
+	columns[AGE_AT] = (struct column)AGE_COLUMN;
+	columns[ERRORS_AT] = (struct column){ NULL, "Errors", COLUMN_SHRINK };
 	return arena_copy(arena, columns, sizeof columns);
 }
 
@@ -122,6 +124,8 @@ choose_ports(struct job *job, port_list *ports)
 
 	if (!word)
 		return choose_all_ports(job, ports);
+	if (port_word)
+		job->omits_scope_note = true;
 
 	enum run result = port_word ? job_target(job, word, port_word, &target)
 				    : choose_target_ports(job, word, true, &target, ports);
@@ -135,6 +139,43 @@ choose_ports(struct job *job, port_list *ports)
 	if (!port_word && !has_switch_port(ports))
 		add_switch_ends(ports);
 	return RUN_DONE;
+}
+
+static bool
+are_of_one_node(const port_list *ports)
+{
+	vec_each (port, ports)
+		if ((*port)->node != ports->items[0]->node)
+			return false;
+	return ports->count > 0;
+}
+
+/* Takes over `ports`. */
+static void
+add_table(struct job *job, port_list *ports)
+{
+	struct report *report = &job->report;
+	bool is_of_one_node = job_argument(job, 0) && are_of_one_node(ports);
+	struct port_table context = { job->session, report_keep(report, ports),
+				      job_is_watched(job) };
+	struct table table = { .key = "ports",
+			       .empty = report->partial ? NULL : "No port has a link.",
+			       .columns = make_columns(&report->arena, "Node"),
+			       .column_count = COLUMN_COUNT,
+			       .row_count = ports->count,
+			       .context = arena_copy(&report->arena, &context, sizeof context),
+			       .fill = fill };
+
+	report_table(report, table);
+	if (!is_of_one_node)
+		return;
+	/* A pane names the node in its title, since the errors need the room. */
+	report_not_for(report, FOR_PANE);
+	report->title =
+		arena_printf(&report->arena, "Counters of %s", context.ports[0]->node->brief_name);
+	table.columns = make_columns(&report->arena, NULL);
+	report_table(report, table);
+	report_only_for(report, FOR_PANE);
 }
 
 static enum run
@@ -155,27 +196,7 @@ run_counters(struct job *job)
 		sweep_report_unread(job, &ports);
 	if (!job_argument(job, 0))
 		job_report_gaps(job);
-
-	/* The title names the node, since the errors need the room. */
-	bool is_of_one_node = job->on_screen && job_argument(job, 0) && ports.count;
-
-	vec_each (port, &ports)
-		is_of_one_node &= (*port)->node == ports.items[0]->node;
-	if (is_of_one_node)
-		job->report.title = arena_printf(&job->report.arena, "Counters of %s",
-						 ports.items[0]->node->brief_name);
-
-	struct port_table context = { job->session, report_keep(&job->report, &ports),
-				      job_is_watched(job) };
-	report_table(
-		&job->report,
-		(struct table){ .key = "ports",
-				.empty = job->report.partial ? NULL : "No port has a link.",
-				.columns = make_columns(&job->report.arena, !is_of_one_node),
-				.column_count = COLUMN_COUNT,
-				.row_count = ports.count,
-				.context = arena_copy(&job->report.arena, &context, sizeof context),
-				.fill = fill });
+	add_table(job, &ports);
 	return job->need.waiting ? RUN_WAITING : RUN_DONE;
 }
 
@@ -192,5 +213,6 @@ const struct command counters_command = {
 	.arguments = { { COMPLETE_TARGET, NULL } },
 	.needs = NEEDS_FABRIC,
 	.live = true,
+	.follows_scope = true,
 	.run = run_counters,
 };

@@ -2,17 +2,21 @@
 
 #include "fabric/names.h"
 
+#define DAY_US (86400 * SECOND)
+
+enum { LOG_KIND_WIDTH = 16 }; /* so that lines printed at different times are aligned */
+
 static const struct column columns[] = {
-	{ "time", "Time", 0 },
+	{ "time", "Time", COLUMN_TIME },
 	{ "kind", "Event", COLUMN_EXTRA },
-	{ "ends", NULL, 0 },
+	{ "ends", NULL, COLUMN_ENDS },
 	{ "message", "What happened", COLUMN_SHRINK },
 };
 
 struct event_table {
 	struct fabric *fabric;
-	const struct past_event *newest;
-	int64_t shown_round; /* 0 for a live fabric */
+	const struct past_event *events; /* oldest first */
+	int64_t shown_round;		 /* 0 for a live fabric */
 	bool with_date;
 };
 
@@ -53,14 +57,19 @@ static void
 fill(const struct table *table, size_t index, struct row *row)
 {
 	const struct event_table *context = table->context;
-	const struct past_event *past = context->newest - index;
+	const struct past_event *past =
+		&context->events[table->is_log ? index : table->row_count - 1 - index];
 	const struct event *event = &past->event;
 	bool is_ahead = past->round > context->shown_round;
 
 	row_real(row, (double)event->at_us / SECOND);
-	row_show(row, "%s",
-		 (context->with_date ? format_date : format_time_of_day)(event->at_us).text);
+	if (context->with_date)
+		row_show(row, "%s", format_date(event->at_us).text);
+	else
+		row_show(row, "%s", format_time_of_day(event->at_us).text);
 	row_string(row, event->kind);
+	if (table->is_log)
+		row_show(row, "%-*s", LOG_KIND_WIDTH, event->kind);
 	row_tone(row, event->tone);
 	row_list(row);
 	if (past->name)
@@ -74,78 +83,45 @@ fill(const struct table *table, size_t index, struct row *row)
 		    is_ahead ? ", after the moment shown" : "", event->message);
 }
 
+static void
+add_table(struct report *report, struct table table, struct event_table context)
+{
+	table.key = "events";
+	table.columns = columns;
+	table.column_count = COUNT(columns);
+	table.context = arena_copy(&report->arena, &context, sizeof context);
+	table.fill = fill;
+	report_table(report, table);
+}
+
 void
 events_add_table(struct job *job, past_event_list *list, const char *empty)
 {
 	const struct recording *recording = recording_of(job->fabric);
-	const struct past_event *kept = report_keep(&job->report, list);
-	const struct past_event *newest = kept + MAX(list->count, 1) - 1;
-	/* The screen gives the selected event's date, and needs the room for what happened. */
-	bool spans_days = list->count && newest->event.at_us - kept->event.at_us >= 86400 * SECOND;
-	struct event_table context = { job->fabric, newest,
-				       recording ? recording_shown(recording)->id : 0,
-				       recording && (!job->on_screen || spans_days) };
+	const struct past_event *events = report_keep(&job->report, list);
+	struct table table = { .empty = empty, .row_count = list->count };
+	struct event_table context = { job->fabric, events, .with_date = recording };
 
-	report_table(&job->report, (struct table){ .key = "events",
-						   .empty = empty,
-						   COLUMNS(columns),
-						   .row_count = list->count,
-						   .context = arena_copy(&job->report.arena,
-									 &context, sizeof context),
-						   .fill = fill });
-}
-
-static void
-add_text_line(struct job *job, const struct event *event)
-{
-	struct text line = { 0 };
-
-	text_printf(&line, "%s  %-16s  %s", format_date(event->at_us).text, event->kind,
-		    event->message);
-	escape_text(&job->lines, line.data,
-		    job->session->settings.ascii ? CHARSET_ASCII : CHARSET_FILE);
-	text_add_char(&job->lines, '\n');
-	text_free(&line);
-}
-
-/* By the usual renderers, so that a line holds just what a row of the table does. */
-static void
-add_machine_line(struct job *job, const struct past_event *past)
-{
-	struct event_table context = { job->fabric, past, .shown_round = INT64_MAX };
-	struct table table = {
-		.key = "", COLUMNS(columns), .row_count = 1, .context = &context, .fill = fill
-	};
-	struct text rendered = { 0 };
-	struct printer printer = { .out = text_stream(&rendered),
-				   .format = job->session->settings.format };
-	struct report report = { 0 };
-	struct error unused;
-
-	(printer.format == FORMAT_JSON ? report_facts : report_table)(&report, table);
-	render_report(&printer, &report, &unused);
-	fclose(printer.out);
-
-	const char *at = text_string(&rendered);
-
-	if (printer.format == FORMAT_CSV && job->has_printed_lines)
-		at += strcspn(at, "\n") + 1;
-	for (; *at; at++)
-		if (*at != '\n' || printer.format == FORMAT_CSV || !at[1])
-			text_add_char(&job->lines, *at);
-	job->has_printed_lines = true;
-	text_free(&rendered);
-	report_free(&report);
+	if (recording)
+		context.shown_round = recording_shown(recording)->id;
+	add_table(&job->report, table, context);
+	if (!recording ||
+	    (list->count && events[list->count - 1].event.at_us - events[0].event.at_us >= DAY_US))
+		return;
+	/* A pane gives the selected event's date, and needs the room for what happened. */
+	report_not_for(&job->report, FOR_PANE);
+	context.with_date = false;
+	add_table(&job->report, table, context);
+	report_only_for(&job->report, FOR_PANE);
 }
 
 void
-events_add_lines(struct job *job, past_event_list *list)
+events_add_log(struct job *job, past_event_list *list)
 {
-	job->answers_in_lines = true;
-	vec_each (past, list)
-		if (job->session->settings.format == FORMAT_TEXT)
-			add_text_line(job, &past->event);
-		else
-			add_machine_line(job, past);
-	vec_free(list);
+	struct event_table context = { job->fabric, report_keep(&job->report, list),
+				       .shown_round = INT64_MAX, .with_date = true };
+
+	add_table(&job->report, (struct table){ .row_count = list->count, .is_log = true },
+		  context);
+	job->report.is_part = list->count > 0;
 }

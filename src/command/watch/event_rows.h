@@ -9,5 +9,5 @@ void events_list_live(struct job *job, uint64_t *next, int64_t shift_us, past_ev
 
 /* Newest first. It takes over `list`. */
 void events_add_table(struct job *job, past_event_list *list, const char *empty);
-/* One line for each, in the session's format, to job->lines. It frees `list`. */
-void events_add_lines(struct job *job, past_event_list *list);
+/* The same, oldest first, as a part of the answer that is printed at once. */
+void events_add_log(struct job *job, past_event_list *list);

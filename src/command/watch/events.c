@@ -1,7 +1,9 @@
 /* `events`: what has changed, from a recording or from watching for a while. */
 #include "base/moment.h"
 #include "command/watch/event_rows.h"
+#include "job/gaps.h"
 
+#define USUAL_DURATION_US (10 * SECOND)
 #define LOOK_AT_RECORDING_US (250 * MILLISECOND)
 
 struct events_state {
@@ -39,15 +41,15 @@ list_recorded(struct job *job, uint64_t *next, int64_t last, past_event_list *li
 static bool
 start_watching(struct job *job, struct events_state *state)
 {
-	int64_t duration_us = 10 * SECOND;
+	int64_t duration_us = USUAL_DURATION_US;
 
 	if (job_argument(job, 0) && !parse_interval(job_argument(job, 0), &duration_us, &job->err))
 		return false;
 	if (fabric_can_ask(job->fabric))
 		session_start_watch(job->session);
-	state->ends_us = job_option(job, "follow") && !job_argument(job, 0)
-				 ? INT64_MAX
-				 : system_clock() + duration_us;
+	state->ends_us = system_clock() + duration_us;
+	if (job_option(job, "follow") && !job_argument(job, 0))
+		state->ends_us = INT64_MAX;
 	state->has_started = true;
 	return true;
 }
@@ -72,7 +74,7 @@ follow_recording(struct job *job, struct events_state *state, int64_t since_us)
 		return RUN_FAILED;
 	if (is_first)
 		vec_keep(past, &list, job_option(job, "since") && past->event.at_us >= since_us);
-	events_add_lines(job, &list);
+	events_add_log(job, &list);
 	return wait_until(job, state, system_clock() + LOOK_AT_RECORDING_US);
 }
 
@@ -88,8 +90,10 @@ watch_fabric(struct job *job, struct events_state *state)
 
 	if (job_option(job, "follow")) {
 		events_list_live(job, &state->next, 0, &list);
-		events_add_lines(job, &list);
-		job->outlives_adapter = true;
+		events_add_log(job, &list);
+	} else if (ask_status(job->fabric)->broken) {
+		job->err = *ask_status(job->fabric)->broken;
+		return RUN_FAILED;
 	}
 	snprintf(job->progress, sizeof job->progress, "watching: %zu events",
 		 (size_t)job->fabric->events.total);
@@ -105,11 +109,13 @@ add_table(struct job *job, int64_t since_us)
 	uint64_t next = 0;
 
 	if (recording) {
+		/* The explorer can move through the recording, so later events are there to go to.
+		 */
+		int64_t last_round =
+			job_is_watched(job) ? INT64_MAX : recording_shown(recording)->id;
+
 		empty = "The recording has no such event.";
-		/* In the explorer, later events are there to go to. */
-		if (!list_recorded(job, &next,
-				   job->on_screen ? INT64_MAX : recording_shown(recording)->id,
-				   &list))
+		if (!list_recorded(job, &next, last_round, &list))
 			return RUN_FAILED;
 	} else if (fabric_can_ask(job->fabric)) {
 		empty = "Nothing has changed since ibscope started watching.";
@@ -127,14 +133,21 @@ static enum run
 run_events(struct job *job)
 {
 	struct events_state *state = job_state(job, sizeof *state, NULL);
-	bool follows = job_option(job, "follow") && !job->on_screen;
-	bool looks_back = job_option(job, "since") && !job->on_screen;
+	/* Where a watch was running already, as in the explorer, its events are simply listed. */
+	bool must_watch = state->has_started || !job_is_watched(job);
+	bool follows = job_option(job, "follow") && must_watch;
+	bool looks_back = job_option(job, "since") && must_watch;
 	int64_t since_us;
 
 	if (looks_back && !job->session->settings.files.count && !job->session->settings.demo)
 		return job_fail(
 			job, ERROR_INPUT,
 			"--since reads a recording: give one with -f. `record FILE` makes one");
+	if (follows &&
+	    (job_option(job, "sort") || job_option(job, "reverse") || job_option(job, "limit")))
+		return job_fail(job, ERROR_INPUT,
+				"--follow prints each event as it happens, so it takes --where, "
+				"but not --sort, --reverse or --limit");
 	job->session->wants_past |= looks_back;
 
 	enum run result = job_await_topology(job);
@@ -155,12 +168,12 @@ run_events(struct job *job)
 	if (follows && !fabric_can_ask(job->fabric))
 		return job_fail(job, ERROR_INPUT,
 				"a saved fabric has no events to follow; a recording has");
-	if (!job->on_screen && fabric_can_ask(job->fabric))
+	if (must_watch && fabric_can_ask(job->fabric))
 		result = watch_fabric(job, state);
 	if (result == RUN_DONE && !follows)
 		result = add_table(job, since_us);
-	if (result == RUN_DONE && !job->on_screen && !recording_of(job->fabric))
-		job_report_gaps(job);
+	if (result == RUN_DONE && !recording_of(job->fabric))
+		job_report_gaps_quietly(job);
 	return result;
 }
 
@@ -186,5 +199,6 @@ const struct command events_command = {
 	.needs = NEEDS_NOTHING,
 	.live = true,
 	.stops_on_signal = true,
+	.follows_scope = true,
 	.run = run_events,
 };

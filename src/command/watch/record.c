@@ -1,13 +1,14 @@
 /* `record`: watch until stopped, and keep it all in a file. */
+#include <ctype.h>
 #include <math.h>
 #include <strings.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
 #include "command/watch/event_rows.h"
+#include "command/watch/record_start.h"
 #include "job/may_write.h"
-#include "job/record_start.h"
-#include "job/recorder.h"
+#include "job/record/recorder.h"
 #include "store/export/prometheus.h"
 
 #define USUAL_INTERVAL_US (60 * SECOND)
@@ -43,7 +44,7 @@ parse_size(const char *word, int64_t *bytes, struct error *err)
 	static const char units[] = "kmgt";
 	char *end;
 	double size = strtod(word, &end);
-	const char *unit = *end ? strchr(units, *end | 0x20) : NULL;
+	const char *unit = *end ? strchr(units, tolower((unsigned char)*end)) : NULL;
 
 	if (unit) {
 		size = ldexp(size, 10 * (int)(unit - units + 1));
@@ -88,7 +89,7 @@ starts_as_textfile(struct text *start)
 	return !strncmp(start->data, "# HELP ibscope_", strlen("# HELP ibscope_"));
 }
 
-/* Whose database it is, is told once it is open. */
+/* Any SQLite file passes here. Opening it tells whether it is a recording. */
 static const struct file_kind recording_kind = { "recording", starts_as_database, true };
 static const struct file_kind textfile_kind = { "textfile of ibscope", starts_as_textfile, false };
 
@@ -105,7 +106,7 @@ open_recording(struct job *job, struct record_state *state, const char *path, co
 	return true;
 }
 
-/* All that can be refused is, before anything is sent. */
+/* Checks the options and the files before anything is sent. */
 static bool
 prepare(struct job *job, struct record_state *state)
 {
@@ -115,7 +116,7 @@ prepare(struct job *job, struct record_state *state)
 	struct replacement trial;
 	struct stat about;
 
-	if (job->on_screen)
+	if (job_is_watched(job))
 		return fail(
 			&job->err, ERROR_INPUT,
 			"start `ibscope record FILE` outside the explorer, so that it outlasts it; "
@@ -201,6 +202,14 @@ export_no_fabric(struct job *job, struct record_state *state)
 	fabric_free(empty);
 }
 
+/* Metrics come from a whole round, which may take longer than --for allows. */
+static bool
+owes_textfile(const struct job *job, const struct record_state *state)
+{
+	return job_option(job, "prometheus") && !state->recorder.sweeps &&
+	       !ask_status(job->fabric)->broken;
+}
+
 static void
 tell_news(struct job *job, struct record_state *state)
 {
@@ -209,7 +218,7 @@ tell_news(struct job *job, struct record_state *state)
 	past_event_list list = { 0 };
 
 	events_list_live(job, &state->printed, recorder->shift_us, &list);
-	events_add_lines(job, &list);
+	events_add_log(job, &list);
 	if (textfile)
 		renew_metrics(job, state, textfile);
 	if (writer_is_over_limit(recorder->writer) && !state->told_of_size) {
@@ -242,20 +251,21 @@ run_record(struct job *job)
 			return RUN_FAILED;
 		state->ends_us = end_of_duration(state);
 		recorder->keeps_routes = job_option(job, "routes");
-		job->outlives_adapter = true;
 	}
 
 	if (!live_file_check(&state->file, &job->err))
 		return RUN_FAILED;
 
 	uint64_t rounds = recorder->rounds;
-	bool ends = job->must_stop || system_clock() >= state->ends_us;
+	bool is_over = system_clock() >= state->ends_us;
+	bool ends = job->must_stop || (is_over && !owes_textfile(job, state));
 	bool ok = ends ? recorder_finish(recorder, &job->err)
 		       : recorder_tick(recorder, &job->wake_at_us, &job->err);
 
 	if (recorder->rounds != rounds)
 		live_file_note_write(&state->file);
-	job->wake_at_us = MIN(job->wake_at_us, state->ends_us);
+	if (!is_over)
+		job->wake_at_us = MIN(job->wake_at_us, state->ends_us);
 	job->wake_at_us = MIN(job->wake_at_us, system_clock() + CHECK_FILE_US);
 	tell_news(job, state);
 	if (!ok)
@@ -276,7 +286,11 @@ const struct command record_command = {
 	.arguments = { { COMPLETE_FILE, NULL } },
 	.options =
 		(const struct command_option[]){
-			{ "for", 0, "SECONDS", "stop after this long", { 0 } },
+			{ "for",
+			  0,
+			  "SECONDS",
+			  "stop after this long (with --prometheus, at least one round)",
+			  { 0 } },
 			{ "keep",
 			  0,
 			  "SIZE",

@@ -3,7 +3,8 @@
 
 #include "base/parse.h"
 #include "fabric/names.h"
-#include "job/sweep.h"
+#include "job/gaps.h"
+#include "job/read/sweep.h"
 #include "live/agents.h"
 
 enum { MOST_SAMPLES = 1000000 };
@@ -188,8 +189,8 @@ run_top(struct job *job)
 		result = follow_model(job, top, &choices);
 	else
 		result = take_samples(job, top, &choices);
-	if (result == RUN_DONE && !job->on_screen)
-		job_report_gaps(job);
+	if (result == RUN_DONE)
+		job_report_gaps_quietly(job);
 	return result;
 }
 
@@ -217,7 +218,7 @@ const struct command top_command = {
 			{ "show",
 			  0,
 			  "WHAT",
-			  "rates, amounts since the baseline, or totals",
+			  "rates, amounts since the zero point (baseline), or totals",
 			  { COMPLETE_WORDS, span_word } },
 			{ 0 },
 		},
@@ -225,5 +226,6 @@ const struct command top_command = {
 	.live = true,
 	.takes_filter = true,
 	.view = VIEW_TOP,
+	.follows_scope = true,
 	.run = run_top,
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/slice.h"
+#include "base/text_map.h"
 #include "fabric/traffic.h"
 #include "job/command.h"
 
@@ -24,6 +25,7 @@ struct top_sample {
 	size_t added; /* of the ports */
 	VEC(struct top_row) rows;
 	struct map group_rows;	       /* the index of each group's row, plus 1 */
+	struct text_map hosts;	       /* gives each host's name its key in group_rows */
 	const struct session *watched; /* NULL unless the numbers are live */
 };
 

@@ -23,8 +23,11 @@ static struct top_row *
 row_of_group(struct top_sample *sample, const struct port *port)
 {
 	const struct node *node = port->node;
-	bool is_by_host = sample->grouping == BY_HOST && node->host;
-	uint64_t group = is_by_host ? hash_string(node->host) : node->index;
+	uint64_t group = node->index;
+
+	if (sample->grouping == BY_HOST && node->host)
+		group = text_map_id(&sample->hosts, node->host, strlen(node->host));
+
 	uintptr_t number = (uintptr_t)map_get(&sample->group_rows, group);
 
 	if (number)
@@ -56,5 +59,6 @@ top_sample_free(struct top_sample *sample)
 	vec_free(&sample->ports);
 	vec_free(&sample->rows);
 	map_free(&sample->group_rows);
+	text_map_free(&sample->hosts);
 	*sample = (struct top_sample){ 0 };
 }

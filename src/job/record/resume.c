@@ -1,4 +1,4 @@
-#include "job/resume.h"
+#include "job/record/resume.h"
 
 #include "base/units.h"
 #include "diagnose/diff/diff.h"
@@ -7,7 +7,7 @@
 
 enum { MOST_CHANGES_TOLD = EVENT_CAPACITY / 2 };
 
-/* One that is gone is added as lost, with what names it. */
+/* The live fabric's node for a recorded one. If it is gone, it is added as lost, under its name. */
 static struct node *
 live_node(struct fabric *fabric, const struct node *old)
 {
@@ -43,16 +43,22 @@ is_vacant_now(const struct fabric *fabric, const struct port *old)
 	return node->port_count == old->node->port_count && !node->ports[old->number].peer;
 }
 
+static const struct port *
+latest_peer(const struct port *port)
+{
+	return port->peer ? port->peer : port->last_peer;
+}
+
 /* A restart must change no verdict, so a cable stays missing until one of its ports has another. */
 static void
 remember_cable(struct fabric *fabric, const struct port *old)
 {
-	const struct port *old_far = old->peer ? old->peer : old->last_peer;
+	const struct port *old_far = latest_peer(old);
 
 	if (!old_far || !is_vacant_now(fabric, old) || !is_vacant_now(fabric, old_far))
 		return;
 	/* The far port has had another cable since. */
-	if (old_far->peer ? old_far->peer != old : old_far->last_peer != old)
+	if (latest_peer(old_far) != old)
 		return;
 
 	struct port *port = &live_node(fabric, old->node)->ports[old->number];
@@ -72,8 +78,9 @@ place_of(const struct change *change)
 
 	if (change->jump.kind || !change->end_count)
 		return change->jump;
-	return (struct jump){ end->port < 0 ? JUMP_NODE : JUMP_PORT, (unsigned)MAX(end->port, 0),
-			      .id = end->guid };
+	if (end->port < 0)
+		return (struct jump){ JUMP_NODE, .id = end->guid };
+	return (struct jump){ JUMP_PORT, (unsigned)end->port, .id = end->guid };
 }
 
 static void

@@ -1,4 +1,4 @@
-#include "job/route_watch.h"
+#include "job/record/route_watch.h"
 
 #include "live/blocks.h"
 
@@ -6,9 +6,9 @@
 #define REROUTING_US (10 * SECOND)    /* for the SM to do so after a change */
 #define REPLY_WAIT_US (20 * MILLISECOND)
 
-enum { SHARE_OF_CAP = 4 };
+enum { SHARE_OF_CAP = 4 }; /* tables take at most a quarter of --mads-per-second */
 
-/* Returns whether it is done. The pause that follows pays for what was asked. */
+/* Returns whether its table is in. If not, it sets a pause that keeps the rate under the cap. */
 static bool
 read_switch(struct route_watch *routes, const struct watch *watch, struct node *node)
 {

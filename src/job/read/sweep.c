@@ -1,4 +1,4 @@
-#include "job/sweep.h"
+#include "job/read/sweep.h"
 
 #include "diagnose/managers.h"
 #include "fabric/names.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "diagnose/finding.h"
-#include "job/read_nodes.h"
+#include "job/read/read_nodes.h"
 #include "live/unread_registers.h"
 
 #define DEEP_OPTION \

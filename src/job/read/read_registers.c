@@ -1,4 +1,4 @@
-#include "job/read_registers.h"
+#include "job/read/read_registers.h"
 
 #include "fabric/port.h"
 
@@ -11,7 +11,7 @@ read_registers(struct job *job, struct node_progress *progress, const node_list 
 	enum run result = read_nodes(job, progress, nodes, want, context, what);
 
 	/* Batch use waits for the whole queue, whose length tells more than the count of nodes. */
-	if (result == RUN_WAITING && !job->on_screen) {
+	if (result == RUN_WAITING && !job_is_watched(job)) {
 		job->progress[0] = '\0';
 		job->need.waiting = MAX(job->need.waiting, ask_status(job->fabric)->queued);
 	}

@@ -1,4 +1,4 @@
-#include "job/read_nodes.h"
+#include "job/read/read_nodes.h"
 
 #include <stdio.h>
 

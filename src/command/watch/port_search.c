@@ -1,4 +1,4 @@
-#include "job/port_search.h"
+#include "command/watch/port_search.h"
 
 #include <stdio.h>
 
@@ -21,12 +21,12 @@ port_search_start(struct port_search *search, struct session *session, const cha
 	if (!old)
 		return err->kind == ERROR_NOT_FOUND;
 
-	bool is_of_demo = old->saved_from_demo;
+	bool is_of_demo = fabric_is_made_up(old);
 
 	search->last_round_us = old->taken_us;
 	landmarks_add(&search->marks, old);
 	fabric_free(old);
-	return is_of_demo == (session->fabric->source == SOURCE_DEMO) ||
+	return is_of_demo == fabric_is_made_up(session->fabric) ||
 	       fail(err, ERROR_INPUT,
 		    "%s cannot hold both the demo and a real fabric; choose another file", path);
 }
@@ -176,7 +176,7 @@ enum run
 port_search_step(struct port_search *search, struct job *job)
 {
 	job->fabric = job->session->fabric;
-	if (job->fabric && job->fabric->source == SOURCE_DEMO) {
+	if (job->fabric && fabric_is_made_up(job->fabric)) {
 		search->is_trying = true;
 		return job_await_topology(job);
 	}

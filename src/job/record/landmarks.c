@@ -1,4 +1,4 @@
-#include "job/landmarks.h"
+#include "job/record/landmarks.h"
 
 #include "fabric/port.h"
 

@@ -1,4 +1,4 @@
-#include "job/read_dark.h"
+#include "job/read/read_dark.h"
 
 #include "fabric/dark.h"
 #include "live/agents.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "job/command.h"
-#include "job/landmarks.h"
+#include "job/record/landmarks.h"
 #include "transport/local_port.h"
 
 struct searched_port {

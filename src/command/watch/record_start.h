@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "job/port_search.h"
+#include "command/watch/port_search.h"
 #include "store/recording/size_limit.h"
 
 struct record_start {

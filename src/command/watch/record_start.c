@@ -1,4 +1,4 @@
-#include "job/record_start.h"
+#include "command/watch/record_start.h"
 
 #include "base/units.h"
 

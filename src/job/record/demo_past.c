@@ -1,6 +1,6 @@
-#include "job/demo_past.h"
+#include "job/record/demo_past.h"
 
-#include "job/recorder.h"
+#include "job/record/recorder.h"
 #include "live/discover.h"
 #include "store/recording/recording.h"
 #include "transport/demo/demo.h"
@@ -26,14 +26,17 @@ drain(struct fabric *fabric)
 static bool
 record_demo(struct database *db, const struct name_map *names, struct error *err)
 {
-	static const struct watch_pace pace = { 30 * SECOND, 100000, .is_thorough = true };
+	static const struct watch_pace pace = { .interval_us = 30 * SECOND,
+						.most_mads_a_second = 100000,
+						.is_thorough = true };
 	int64_t end_us = system_clock() / SECOND * SECOND, due_us;
 
 	past_us = end_us - LENGTH_US;
 
-	struct scheduler *scheduler = scheduler_new(demo_transport_open(past_clock), past_clock,
-						    (struct pace){ DEFAULT_SMP_WINDOW, 500, 0 },
-						    (struct keys){ 0 }, NULL);
+	struct scheduler *scheduler =
+		scheduler_new(demo_transport_open(past_clock), past_clock,
+			      (struct pace){ .smp_window = DEFAULT_SMP_WINDOW, .timeout_ms = 500 },
+			      (struct keys){ 0 }, NULL);
 	struct watch watch = { fabric_new(SOURCE_DEMO, "demo", scheduler, past_clock, names),
 			       .pace = &pace };
 	struct recorder recorder;

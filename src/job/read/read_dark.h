@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fabric/scope/scope.h"
-#include "job/read_nodes.h"
+#include "job/read/read_nodes.h"
 
 struct dark_reading { /* all zeroes is before the first port */
 	struct node_progress in_scope, elsewhere;

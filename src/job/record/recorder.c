@@ -1,9 +1,9 @@
-#include "job/recorder.h"
+#include "job/record/recorder.h"
 
 #include "base/units.h"
 #include "diagnose/managers.h"
 #include "fabric/counters.h"
-#include "job/resume.h"
+#include "job/record/resume.h"
 
 #define LEAST_CLOCK_STEP_US (2 * SECOND)
 #define LOOK_AGAIN_US (20 * MILLISECOND)
@@ -106,9 +106,12 @@ write_round(struct recorder *recorder, bool ends_sweep, unsigned flags, struct e
 		event_add(fabric, "recorder-stopped", TONE_PLAIN, nowhere, "recording stopped");
 	follow_time_of_day(recorder);
 	take_events(recorder);
-	flags |= recorder->after_gap ? ROUND_AFTER_GAP : 0;
-	flags |= fabric->source == SOURCE_DEMO ? ROUND_OF_DEMO : 0;
-	flags |= ask_status(fabric)->broken ? ROUND_LACKS_ADAPTER : 0;
+	if (recorder->after_gap)
+		flags |= ROUND_AFTER_GAP;
+	if (fabric_is_made_up(fabric))
+		flags |= ROUND_OF_DEMO;
+	if (ask_status(fabric)->broken)
+		flags |= ROUND_LACKS_ADAPTER;
 	if (recorder->keeps_routes && recorder->routes.read_revision != fabric->revision)
 		flags |= ROUND_HAS_OLD_ROUTES;
 

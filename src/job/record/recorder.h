@@ -1,8 +1,8 @@
 /* The watch without a screen: it decides when a round ends, and hands it to the writer. */
 #pragma once
 
-#include "job/landmarks.h"
-#include "job/route_watch.h"
+#include "job/record/landmarks.h"
+#include "job/record/route_watch.h"
 #include "live/watch.h"
 #include "store/recording/writer.h"
 
