@@ -64,6 +64,17 @@ narrow(struct findings *findings, struct finding *finding, const struct fabric_s
 	finding_count_again(findings, finding);
 }
 
+/* A finding about many ports that is narrowed to one says what its symptom there says. */
+static bool
+only_repeats_its_cause(const struct finding *finding)
+{
+	const struct finding *cause = finding->cause;
+
+	return cause && cause->kind == finding->kind && cause->lists_ends &&
+	       cause->ends.count == 1 && finding->ends.count == 1 &&
+	       cause->ends.items->port == finding->ends.items->port;
+}
+
 void
 findings_keep_in_scope(struct findings *findings, const struct fabric_scope *scope)
 {
@@ -83,12 +94,16 @@ findings_keep_in_scope(struct findings *findings, const struct fabric_scope *sco
 			map_put(&kept, (uintptr_t)cause, cause);
 	}
 	vec_each (finding, &findings->list)
-		if (!map_get(&kept, (uintptr_t)*finding))
-			finding_free_lists(*finding);
-	vec_keep(finding, &findings->list, map_get(&kept, (uintptr_t)*finding));
-	vec_each (finding, &findings->list)
-		if ((*finding)->lists_ends && !is_for_whole_fabric(*finding))
+		if (map_get(&kept, (uintptr_t)*finding) && (*finding)->lists_ends &&
+		    !is_for_whole_fabric(*finding))
 			narrow(findings, *finding, scope);
+	vec_each (finding, &findings->list)
+		(*finding)->is_repeat = only_repeats_its_cause(*finding);
+	vec_each (finding, &findings->list)
+		if (!map_get(&kept, (uintptr_t)*finding) || (*finding)->is_repeat)
+			finding_free_lists(*finding);
+	vec_keep(finding, &findings->list,
+		 map_get(&kept, (uintptr_t)*finding) && !(*finding)->is_repeat);
 	findings_arrange(findings);
 	map_free(&kept);
 }

@@ -1,9 +1,10 @@
 """A fault is told once, place first, and with one severity however it was found."""
 import pytest
+from diagnose.test_counts import at, database
 from diagnose.test_known import Site
 from diagnose.test_known_places import troubled, without
 from diagnose.test_problems import QUICK, cluster
-from support.program import ibscope_json
+from support.program import ibscope, ibscope_json
 from support.simulator import Simulator
 from support.topology import fat_tree
 
@@ -71,3 +72,46 @@ def test_live_the_baseline_only_adds_the_names_of_what_is_off(tmp_path):
     [off] = [finding for finding in findings if "The baseline has" in str(finding["evidence"])]
     assert off["kind"] == "host-off" and "node[0009-0010]" in off["evidence"]
     assert not [finding for finding in findings if "is gone" in finding["message"]]
+
+
+def test_a_count_that_made_a_warning_is_not_also_called_normal():
+    text = database(at(("leaf2", 5), LinkDownedCounter=255, PortXmitDiscards=3))
+    findings = ibscope_json("-f", "-", "problems", stdin=text, status=1)["findings"]
+    assert told(findings) == [("warning", "link-downs-high")]
+
+
+@pytest.mark.parametrize("elsewhere", [0, 2])
+def test_a_count_that_grew_since_the_baseline_is_not_also_called_low(tmp_path, elsewhere):
+    def with_errors(count):
+        counts = {("leaf2", 5): count, ("leaf3", 5): elsewhere}
+        return database(lambda *port: {"SymbolErrorCounter": counts.get(port, 0)})
+
+    (tmp_path / "baseline").write_text(with_errors(0))
+    findings = ibscope_json("-f", "-", "--baseline", tmp_path / "baseline", "problems",
+                            stdin=with_errors(7), status=1)["findings"]
+    assert [(finding["kind"], [end["name"] for end in finding["ends"]]) for finding in findings
+            ] == [("changed", ["leaf2"])] + ([("few-errors", ["leaf3"])] if elsewhere else [])
+
+
+def test_the_baseline_only_says_where_a_listed_host_was(tmp_path):
+    with Simulator(fat_tree(16, 8)) as sim:
+        sim.ibscope("save", tmp_path / "baseline")
+        sim.console('Unlink "node0010"')
+        findings = sim.json(*QUICK, "node0010", "--baseline", tmp_path / "baseline",
+                            status=1)["findings"]
+    assert findings[0]["kind"] == "missing-host" and "leaf003 port 2" in findings[0]["evidence"]
+    assert not [finding for finding in findings if "is gone" in finding["message"]]
+
+
+def test_a_silent_spine_is_told_once_for_one_leaf():
+    with Simulator(fat_tree(32, 8)) as sim:
+        sim.console('Error "spine002" 100')
+        findings = sim.json(*QUICK, "node0002", "-t", "100", status=1)["findings"]
+    assert [finding["kind"] for finding in findings].count("mute-node") == 1
+
+
+def test_overview_says_where_a_lost_spine_was(tmp_path):
+    with Simulator(fat_tree(32, 8)) as sim:
+        sim.console('Unlink "spine002"')
+        sim.ibscope("save", "--quick", tmp_path / "saved", status=None)
+    assert "missing behind leaf001 port 6" in ibscope("-f", tmp_path / "saved", "overview").stdout

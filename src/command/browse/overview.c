@@ -1,4 +1,5 @@
 /* The `overview` command: the shape of the fabric, and what it is made of. */
+#include "fabric/names.h"
 #include "job/cells.h"
 #include "job/command.h"
 #include "job/gaps.h"
@@ -82,12 +83,12 @@ add_totals(struct report *report, struct overview *overview)
 		const struct absent_switch *absence = *each;
 
 		if (absence->tier && absence->proof != PROOF_SPARE_GAP)
-			report_line(report, TONE_WARNING, "%u %s to be missing beside %s.",
+			report_line(report, TONE_WARNING, "%u %s to be missing behind %s.",
 				    absence->count,
 				    arena_printf(&report->arena, "%s seem%s",
 						 tier_word(absence->tier, absence->count),
 						 absence->count == 1 ? "s" : ""),
-				    absence->ports.items[0]->node->brief_name);
+				    port_phrase(absence->ports.items[0]).text);
 	}
 	report_line(report, TONE_PLAIN, "%s", "");
 	text_free(&line);

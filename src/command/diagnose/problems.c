@@ -205,12 +205,12 @@ end_pass(struct job *job, struct problems *problems, struct findings *fresh)
 {
 	const char *scope_words = job->session->settings.scope;
 
+	if (!job->fabric->partial)
+		findings_add_missing_hosts(fresh, job->fabric, scope_words, filter_of(job));
 	if (job->session->baseline)
 		findings_add_changes(fresh, job->session->baseline, job->fabric, scope_words,
 				     filter_of(job));
 	findings_skip_unread(fresh, &problems->deep.unread);
-	if (!job->fabric->partial)
-		findings_add_missing_hosts(fresh, job->fabric, scope_words, filter_of(job));
 	findings_rank(fresh);
 	findings_keep_in_scope(fresh, problems->scope);
 	findings_free(&problems->findings);

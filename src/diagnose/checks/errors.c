@@ -331,19 +331,25 @@ check_reading(struct checkup *checkup, struct port *port, const struct reading *
 	counted &= ERROR_COUNTERS | thresholds->given;
 	if (!counted)
 		return;
+
+	size_t findings_before = checkup->findings.list.count;
+
 	if (check_physical(checkup, port, reading, counted & PHYSICAL_ERRORS))
 		counted &= ~PHYSICAL_ERRORS;
 	counted &= ~check_losses(checkup, port, reading, counted);
 	counted &= ~check_totals(checkup, port, reading, counted & ~thresholds->given);
-	errors->any_has_risen |= port->meter && counted & port->meter->risen;
 	if (counted & thresholds->given)
 		report(checkup, port, reading, counted & thresholds->given,
 		       finding_add(&checkup->findings, FINDING_OVER_THRESHOLD, SEVERITY_WARNING,
 				   "error counters above the site's thresholds"));
-	else if (counted & PHYSICAL_ERRORS)
+	/* The notes list all of a port's counts, and would call those of its finding low. */
+	if (checkup->findings.list.count > findings_before)
+		return;
+	errors->any_has_risen |= port->meter && counted & port->meter->risen;
+	if (counted & PHYSICAL_ERRORS)
 		vec_push(&errors->few, (struct counted_port){ port, counts_sum(reading->values,
 									       PHYSICAL_ERRORS) });
-	else if (counted)
+	else
 		vec_push(&errors->old,
 			 (struct counted_port){ port, counts_sum(reading->values, counted) });
 }

@@ -6,6 +6,7 @@
 
 #include "diagnose/finding_spots.h"
 #include "diagnose/hosts.h"
+#include "fabric/names.h"
 
 enum { LONGEST_LIST = 400 };
 
@@ -68,6 +69,7 @@ topic_of_finding(const struct finding *finding)
 	case FINDING_MISSING_SWITCH:
 	case FINDING_MISSING_DOWNLINKS:
 	case FINDING_FEWER_UPLINKS:
+	case FINDING_MISSING_HOST:
 	case FINDING_MISSING_ADAPTER:
 	case FINDING_MISSING_PLANE:
 		return TOPIC_ABSENCE;
@@ -116,7 +118,8 @@ index_finding(struct repeats *repeats, struct finding *finding)
 		index_place(repeats, finding, topic,
 			    hash_end((struct target){ (*port)->node, *port }));
 	/* Where hosts are not cabled in order, only the name tells whose adapter it was. */
-	if (finding->kind == FINDING_MISSING_ADAPTER && !finding_locates_absence(finding))
+	if (finding->kind == FINDING_MISSING_HOST ||
+	    (finding->kind == FINDING_MISSING_ADAPTER && !finding_locates_absence(finding)))
 		index_place(repeats, finding, topic, hash_string(finding->place));
 }
 
@@ -211,6 +214,15 @@ lacks_name(const struct finding *speaker, const struct node *gone)
 }
 
 static void
+tell_where_it_was(struct findings *findings, struct finding *speaker, struct node *gone)
+{
+	each_port (port, gone)
+		if (port->peer)
+			finding_explain(findings, speaker, "The baseline has %s at %s.",
+					gone->brief_name, port_phrase(port->peer).text);
+}
+
+static void
 mark_repeat_of(struct repeats *repeats, const struct changed *changed, struct finding *speaker)
 {
 	changed->finding->is_repeat = true;
@@ -219,6 +231,8 @@ mark_repeat_of(struct repeats *repeats, const struct changed *changed, struct fi
 	if (topic_of_change(changed->change) == TOPIC_ERRORS)
 		finding_explain(repeats->findings, speaker, "Since the baseline, %s.",
 				changed->change->message);
+	else if (changed->gone && speaker->kind == FINDING_MISSING_HOST)
+		tell_where_it_was(repeats->findings, speaker, changed->gone);
 	else if (changed->gone && lacks_name(speaker, changed->gone))
 		note_name(repeats, speaker, changed->gone);
 }
@@ -245,6 +259,28 @@ take_gone_switch(struct repeats *repeats, const struct changed *changed)
 	}
 }
 
+/* A count that has grown is told as a change, so the notes about low counts leave its port out. */
+static void
+trim_notes_on_counts(struct findings *findings, const changed_list *list)
+{
+	struct map grown = { 0 };
+
+	vec_each (changed, list)
+		if (changed->change->kind == CHANGE_ERRORS)
+			vec_each (end, &changed->finding->ends)
+				map_put(&grown, hash_end(*end), changed->finding);
+	vec_each (each, &findings->list) {
+		struct finding *note = *each;
+
+		if (note->kind != FINDING_FEW_ERRORS && note->kind != FINDING_OLD_COUNTS)
+			continue;
+		vec_keep(end, &note->ends, !map_get(&grown, hash_end(*end)));
+		note->weight = (double)note->ends.count;
+		note->is_repeat = !note->ends.count;
+	}
+	map_free(&grown);
+}
+
 void
 mark_repeats(struct findings *findings, const changed_list *list, const struct fabric *now)
 {
@@ -263,6 +299,7 @@ mark_repeats(struct findings *findings, const changed_list *list, const struct f
 			mark_repeat_of(&repeats, changed, speaker);
 	}
 	map_free(&repeats.by_place);
+	trim_notes_on_counts(findings, list);
 	vec_each (naming, &repeats.namings) {
 		tell_names(findings, *naming);
 		vec_free(&(*naming)->ports);
