@@ -38,8 +38,13 @@ route_parse(const char *word, struct directed_route *route, struct error *err)
 bool
 address_lid(const char *word, uint64_t *lid)
 {
-	return strlen(word) < 16 && !(word[0] == '0' && isdigit((unsigned char)word[1])) &&
-	       parse_number(word + (strncasecmp(word, "lid:", 4) ? 0 : 4), UINT16_MAX, lid);
+	enum { GUID_DIGITS = 16 };
+
+	if (strlen(word) >= GUID_DIGITS || (word[0] == '0' && isdigit((unsigned char)word[1])))
+		return false;
+	if (!strncasecmp(word, "lid:", strlen("lid:")))
+		word += strlen("lid:");
+	return parse_number(word, UINT16_MAX, lid);
 }
 
 bool
@@ -47,12 +52,15 @@ address_guid(const char *word, uint64_t *guid)
 {
 	uint8_t gid[16];
 
-	if ((strstr(word, "::") || strlen(word) > 23) && inet_pton(AF_INET6, word, gid) == 1) {
+	if ((strstr(word, "::") || strlen(word) > strlen("00:02:c9:03:00:00:00:01")) &&
+	    inet_pton(AF_INET6, word, gid) == 1) {
 		*guid = bits_get(gid, 64, 64);
 		return true;
 	}
-	return parse_guid(word + (word[0] && strchr("SHR", word[0]) && word[1] == '-' ? 2 : 0),
-			  guid);
+	/* ibnetdiscover puts the node's type before its GUID. */
+	if (word[0] && strchr("SHR", word[0]) && word[1] == '-')
+		word += strlen("S-");
+	return parse_guid(word, guid);
 }
 
 bool

@@ -33,10 +33,12 @@ measure(const struct port *port, const struct record *old, const uint8_t *fresh)
 		/* Counters never wrap, so one that fell has started again from zero. */
 		step.cleared |= now < then;
 		step.rises[counter] = now < then ? now : now - then;
-		step.risen |= step.rises[counter] ? COUNTER_BIT(counter) : 0;
+		if (step.rises[counter])
+			step.risen |= COUNTER_BIT(counter);
 		if (now == all_ones(field->bits)) {
 			step.saturated |= COUNTER_BIT(counter);
-			step.newly_saturated |= now != then ? COUNTER_BIT(counter) : 0;
+			if (now != then)
+				step.newly_saturated |= COUNTER_BIT(counter);
 		}
 	}
 	return step;
@@ -171,7 +173,8 @@ meter_set_rises(struct fabric *fabric, struct port *port, const uint64_t *rises)
 		port->meter = arena_alloc(&fabric->arena, sizeof *port->meter);
 	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
 		port->meter->grown[counter] = rises[counter];
-		port->meter->risen |= rises[counter] ? COUNTER_BIT(counter) : 0;
+		if (rises[counter])
+			port->meter->risen |= COUNTER_BIT(counter);
 	}
 	port->flaps = (uint16_t)MIN(rises[COUNTER_LINK_DOWNED], UINT16_MAX);
 }
@@ -197,7 +200,10 @@ double
 port_load(const struct port *port, enum direction direction)
 {
 	double carried = port_bit_rate(port, direction);
-	double capacity = carried < 0 ? 0 : rate_bits_a_second(port_rate(port));
+	if (carried < 0)
+		return -1;
+
+	double capacity = rate_bits_a_second(port_rate(port));
 
 	return capacity > 0 ? carried / capacity : -1;
 }
@@ -211,11 +217,15 @@ port_history(const struct port *port, enum direction direction, float *out, size
 		meter->past->history(meter->past, port, direction, out, count);
 		return;
 	}
-	for (size_t age = 1; age <= count; age++)
-		out[count - age] =
-			meter && age <= MIN(meter->samples, HISTORY_LENGTH)
-				? meter->history[direction][(meter->samples - age) % HISTORY_LENGTH]
-				: -1;
+	for (size_t age = 1; age <= count; age++) {
+		float *sample = &out[count - age];
+
+		if (meter && age <= MIN(meter->samples, HISTORY_LENGTH))
+			*sample =
+				meter->history[direction][(meter->samples - age) % HISTORY_LENGTH];
+		else
+			*sample = -1;
+	}
 }
 
 uint64_t

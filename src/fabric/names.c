@@ -35,15 +35,15 @@ host_word(struct fabric *fabric, const struct node *node, const char *name)
 	if (is_switch(node)) {
 		const char *start = strchr(name, ';'), *end = start ? strchr(start, ':') : NULL;
 
-		return end && end > start + 1 ? arena_printf(&fabric->arena, "%.*s",
-							     (int)(end - start - 1), start + 1)
-					      : NULL;
+		if (!end || end == start + 1)
+			return NULL;
+		return arena_printf(&fabric->arena, "%.*s", (int)(end - start - 1), start + 1);
 	}
 	if (is_factory_description(name))
 		return NULL;
-	return strchr(name, ' ')
-		       ? arena_printf(&fabric->arena, "%.*s", (int)strcspn(name, " "), name)
-		       : name;
+	if (!strchr(name, ' '))
+		return name;
+	return arena_printf(&fabric->arena, "%.*s", (int)strcspn(name, " "), name);
 }
 
 void
@@ -61,10 +61,12 @@ node_describe(struct fabric *fabric, struct node *node, const uint8_t *descripti
 
 	const char *name = name_map_get(fabric->names, node->guid), *trimmed = trim(sent);
 
-	if (!name && *trimmed)
-		name = node->description && !strcmp(trimmed, node->description)
-			       ? node->description
-			       : arena_string(&fabric->arena, trimmed);
+	if (!name && *trimmed) {
+		if (node->description && !strcmp(trimmed, node->description))
+			name = node->description;
+		else
+			name = arena_string(&fabric->arena, trimmed);
+	}
 	node->host = name ? host_word(fabric, node, name) : NULL;
 	node->name = name ? name : arena_printf(&fabric->arena, "0x%016" PRIx64, node->guid);
 	short_name_assign(fabric, node);
@@ -132,8 +134,9 @@ compare_ports(const void *a, const void *b)
 {
 	const struct port *first = *(struct port *const *)a, *second = *(struct port *const *)b;
 
-	return first->node == second->node ? COMPARE(first->number, second->number)
-					   : order_nodes(first->node, second->node);
+	if (first->node == second->node)
+		return COMPARE(first->number, second->number);
+	return order_nodes(first->node, second->node);
 }
 
 struct node *const *
@@ -171,7 +174,8 @@ fabric_locate(struct fabric *fabric, struct jump place, struct node **node, stru
 		*port = fabric_port_by_guid(fabric, place.id);
 	if (*port) {
 		*node = (*port)->node;
-		*port = is_switch(*node) ? NULL : *port;
+		if (is_switch(*node))
+			*port = NULL;
 		return true;
 	}
 	if (place.kind != JUMP_NONE && place.kind != JUMP_LID)
@@ -218,9 +222,9 @@ fabric_namer(struct fabric *fabric)
 const char *
 gap_word(const struct port *port)
 {
-	return port->gap == GAP_PROBING ? "asking"
-	       : port->gap == GAP_MUTE	? "no reply"
-					: "unknown node";
+	if (port->gap == GAP_PROBING)
+		return "asking";
+	return port->gap == GAP_MUTE ? "no reply" : "unknown node";
 }
 
 void

@@ -57,9 +57,9 @@ node_system_guid(const struct node *node)
 {
 	const struct record *info = any_node_info(node);
 
-	return info && record_knows(info, NODE_INFO_SYSTEM_GUID)
-		       ? bits_get(info->bytes, NODE_INFO_SYSTEM_GUID)
-		       : 0;
+	if (!info || !record_knows(info, NODE_INFO_SYSTEM_GUID))
+		return 0;
+	return bits_get(info->bytes, NODE_INFO_SYSTEM_GUID);
 }
 
 /* An mlx5 port says 65535 until it has been given one. */
@@ -102,7 +102,9 @@ port_capabilities2(const struct port *port)
 {
 	int64_t mask = port_field(end_port(port), PORT_INFO_CAPABILITIES2);
 
-	return mask < 0 || !(port_capabilities(port) & CAP_MASK2) ? 0 : (uint32_t)mask;
+	if (mask < 0 || !(port_capabilities(port) & CAP_MASK2))
+		return 0;
+	return (uint32_t)mask;
 }
 
 bool
@@ -170,7 +172,8 @@ port_rate(const struct port *port)
 	if (port->peer && (!rate.lanes || rate.speed == SPEED_UNKNOWN || rate.speed == SPEED_QDR)) {
 		struct rate far = own_rate(port->peer);
 
-		rate.lanes = rate.lanes ? rate.lanes : far.lanes;
+		if (!rate.lanes)
+			rate.lanes = far.lanes;
 		if (rate.speed == SPEED_UNKNOWN || far.speed == SPEED_FDR10)
 			rate.speed = far.speed;
 	}
@@ -219,7 +222,9 @@ is_aggregation_node(const struct node *node)
 const char *
 node_type_word(const struct node *node)
 {
-	return is_switch(node) ? "switch" : node->type == NODE_ROUTER ? "router" : "ca";
+	if (is_switch(node))
+		return "switch";
+	return node->type == NODE_ROUTER ? "router" : "ca";
 }
 
 struct port *
@@ -250,7 +255,9 @@ lesser_end(const struct port *port)
 
 	if (port->peer)
 		far = port_field(port->peer, PORT_INFO_STATE);
-	return far >= 0 && (here < 0 || far < here) ? port->peer : port;
+	if (far >= 0 && (here < 0 || far < here))
+		return port->peer;
+	return port;
 }
 
 bool

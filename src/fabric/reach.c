@@ -5,7 +5,11 @@
 bool
 can_leave_by(const struct fabric *fabric, const struct port *port)
 {
-	return port->number && (is_switch(port->node) ? !port->node->twin : port == fabric->local);
+	if (!port->number)
+		return false;
+	if (is_switch(port->node))
+		return !port->node->twin;
+	return port == fabric->local;
 }
 
 struct port *
@@ -116,9 +120,12 @@ reach_from_local(struct fabric *fabric)
 
 	reached[fabric->local->node->index] = true;
 	vec_push(&next, fabric->local->node);
-	for (size_t done = 0, resumed = 0; done < next.count || resumed < later.count;)
-		spread(fabric, done < next.count ? next.items[done++] : later.items[resumed++],
-		       reached, &next, &later);
+	for (size_t done = 0, resumed = 0; done < next.count || resumed < later.count;) {
+		if (done < next.count)
+			spread(fabric, next.items[done++], reached, &next, &later);
+		else
+			spread(fabric, later.items[resumed++], reached, &next, &later);
+	}
 	vec_free(&next);
 	vec_free(&later);
 	return reached;

@@ -46,15 +46,17 @@ by_port(const struct record *record, struct question *question)
 static void
 by_port_and_block(const struct record *record, struct question *question)
 {
-	question->modifier =
-		(is_switch(record_node(record)) ? record->port : 0U) << 16 | record->index;
+	question->modifier = record->index;
+	if (is_switch(record_node(record)))
+		question->modifier |= (uint32_t)record->port << 16;
 }
 
 static void
 by_in_and_out_port(const struct record *record, struct question *question)
 {
-	question->modifier =
-		record->index << 8 | (is_switch(record_node(record)) ? record->port : 0U);
+	question->modifier = record->index << 8;
+	if (is_switch(record_node(record)))
+		question->modifier |= record->port;
 }
 
 static void

@@ -48,8 +48,9 @@ search(struct query query, size_t *at)
 			high = middle;
 	}
 	*at = node->latest_record = low;
-	return low < node->records.count && key_at(node, low) == key ? node->records.items[low]
-								     : NULL;
+	if (low < node->records.count && key_at(node, low) == key)
+		return node->records.items[low];
+	return NULL;
 }
 
 const struct record *
@@ -103,8 +104,9 @@ record_tried_at_us(const struct record *record)
 {
 	if (!record->was_tried)
 		return 0;
-	return record->outcome == OUTCOME_ANSWERED ? record->read_at_us
-						   : record->owner.extra->failed_at_us;
+	if (record->outcome == OUTCOME_ANSWERED)
+		return record->read_at_us;
+	return record->owner.extra->failed_at_us;
 }
 
 const char *
@@ -118,9 +120,9 @@ record_failure(const struct record *record)
 			return "was refused: the agent stayed busy";
 		if (record_status(record) & STATUS_REDIRECT)
 			return "was redirected to a place that cannot be reached";
-		return (record_status(record) & STATUS_CODE_MASK) == STATUS_BAD_VALUE
-			       ? "was refused"
-			       : "is not supported";
+		if ((record_status(record) & STATUS_CODE_MASK) == STATUS_BAD_VALUE)
+			return "was refused";
+		return "is not supported";
 	case OUTCOME_GARBLED:
 		return "came back garbled";
 	case OUTCOME_UNSENT:
@@ -189,8 +191,10 @@ record_store(struct fabric *fabric, struct query query, const struct answer *ans
 	}
 
 	bool is_counters = attribute == &port_counters || attribute == &port_counters_extended;
-	const struct port *port =
-		&node->ports[is_counters && query.port <= node->port_count ? query.port : 0];
+	const struct port *port = &node->ports[0];
+
+	if (is_counters && query.port <= node->port_count)
+		port = &node->ports[query.port];
 	enum dark_history history = dark_history(port);
 
 	if (is_counters)
@@ -205,7 +209,7 @@ record_store(struct fabric *fabric, struct query query, const struct answer *ans
 	record->has_bytes = true;
 	record->read_at_us = answer->at_us;
 
-	/* The shape tells from this what is missing. */
+	/* The shape finds missing cables from the counters of dark ports, so it is out of date. */
 	if (history != HISTORY_NOT_DARK && dark_history(port) != history)
 		fabric->revision++;
 	if (attribute == &node_description)

@@ -54,9 +54,10 @@ static void
 adopt(struct fabric *fabric, struct node *node, enum form form)
 {
 	node->name_claims.last = (uint8_t)form;
-	node->brief_name = form == FORM_PLAIN
-				   ? node->name_claims.stem
-				   : arena_string(&fabric->arena, spell(node, form).text);
+	if (form == FORM_PLAIN)
+		node->brief_name = node->name_claims.stem;
+	else
+		node->brief_name = arena_string(&fabric->arena, spell(node, form).text);
 }
 
 static void
@@ -68,7 +69,8 @@ claim_from(struct fabric *fabric, struct node *node, enum form form)
 
 		claim->indexes ^= node->index;
 		node->name_claims.last = (uint8_t)form;
-		if (!claim->count++ || form == FORM_NUMBERED)
+		claim->count++;
+		if (claim->count == 1 || form == FORM_NUMBERED)
 			break;
 		/* The replacement of an adapter that has gone takes over its name. */
 		bool yields = rival && rival->lost && !node->lost;
@@ -94,7 +96,8 @@ release(struct fabric *fabric, const struct node *node, enum form form)
 	struct claim *claim = claim_on(fabric, node, form);
 
 	claim->indexes ^= node->index;
-	return --claim->count == 1 ? fabric->nodes.items[claim->indexes] : NULL;
+	claim->count--;
+	return claim->count == 1 ? fabric->nodes.items[claim->indexes] : NULL;
 }
 
 static void
@@ -133,8 +136,9 @@ switch_stem(struct fabric *fabric, const struct node *node)
 
 	if (length >= 3 && !strcmp(slot + length - 3, "/U1"))
 		length -= 3;
-	return length ? arena_printf(&fabric->arena, "%s%.*s", node->host, (int)length, slot)
-		      : node->host;
+	if (!length)
+		return node->host;
+	return arena_printf(&fabric->arena, "%s%.*s", node->host, (int)length, slot);
 }
 
 void

@@ -49,9 +49,9 @@ mft_has_port(struct node *node, unsigned mlid, unsigned port)
 int
 pkey_capacity(const struct port *port)
 {
-	return (int)(is_switch(port->node) && port->number
-			     ? switch_field(port->node, SWITCH_INFO_PARTITION_CAP)
-			     : node_field(port->node, NODE_INFO_PARTITION_CAP));
+	if (is_switch(port->node) && port->number)
+		return (int)switch_field(port->node, SWITCH_INFO_PARTITION_CAP);
+	return (int)node_field(port->node, NODE_INFO_PARTITION_CAP);
 }
 
 /* A file may hold blocks without the field that tells how many there are. */

@@ -66,8 +66,12 @@ port_amount(const struct port *port, const struct reading *reading, enum measure
 		accumulate(
 			&amount.value,
 			counter_amount(port, reading, (enum counter)__builtin_ctz(counters), span));
-	if (measure <= MEASURE_IN && amount.value > 0)
-		amount.value *= OCTETS_PER_DATA_UNIT * (span == SPAN_RATE ? 8 : 1);
+	if (measure <= MEASURE_IN && amount.value > 0) {
+		amount.value *= OCTETS_PER_DATA_UNIT;
+		/* Rates are in bits, and amounts in bytes. */
+		if (span == SPAN_RATE)
+			amount.value *= 8;
+	}
 	return amount;
 }
 
@@ -86,9 +90,9 @@ traffic_add(struct traffic *traffic, const struct port *port, enum span span)
 {
 	struct reading reading;
 
-	if (port_reading(port, &reading))
-		traffic->oldest_us =
-			traffic->oldest_us ? MIN(traffic->oldest_us, reading.at_us) : reading.at_us;
+	if (port_reading(port, &reading) &&
+	    (!traffic->oldest_us || reading.at_us < traffic->oldest_us))
+		traffic->oldest_us = reading.at_us;
 	for (enum measure measure = 0; measure < MEASURE_COUNT; measure++) {
 		struct amount amount = port_amount(port, &reading, measure, span);
 		struct amount *sum = &traffic->amounts[measure];

@@ -14,18 +14,20 @@ enum {
 	MOST_MADS_A_READING = 2,
 	TOPOLOGY_SHARE = 4, /* a quarter of the cap at most, since SMPs compete with the SM's */
 	INTERVALS_A_STATE_IN_VIEW = 2,
-	ROUNDS_A_LOOK =
-		3, /* at a link's state and a port's errors, so that four rounds show a fault */
-	LONGEST_PERIOD = 64,
+	MOST_TICKS_OF_CREDIT = 4, /* a late tick earns no more, so there is never a burst */
+	/* A link's state and a port's errors are read so often that four rounds show a fault. */
+	ROUNDS_A_LOOK = 3,
+	LONGEST_PERIOD = 64, /* in rounds */
 	ROUNDS_A_MANAGER_CHECK = 16,
 	ROUND_OF_SECOND_PROBE = 6,
 	LOOKS_A_DARK_READING = 8,
-	TINY_FABRIC_PORTS =
-		48, /* below it, a share for each port would be too little to go round */
+	/* A fabric with fewer linked ports gets a fixed number of SMPs in a round. */
+	TINY_FABRIC_PORTS = 48,
 	TINY_FABRIC_SMPS = 16,
 };
 
-#define SMPS_A_LINKED_PORT 0.145 /* in a round */
+#define SMPS_A_LINKED_PORT 0.145      /* in a round */
+#define FRESH_ERRORS_US (60 * SECOND) /* for so long after a rise, errors are read every round */
 
 static bool
 is_running(const struct watch *watch)
@@ -71,7 +73,7 @@ static bool
 has_fresh_errors(const struct watch *watch, const struct port *port)
 {
 	return port->meter && port->meter->errors_rose_us &&
-	       watch->fabric->clock() - port->meter->errors_rose_us < 60 * SECOND;
+	       watch->fabric->clock() - port->meter->errors_rose_us < FRESH_ERRORS_US;
 }
 
 /* A dark port's counters stand still, so they are read once. */
@@ -97,7 +99,8 @@ visit_counters(struct watch *watch, struct port *port)
 			    !has_fresh_errors(watch, port);
 	counters_want(watch->fabric, port, &need);
 	/* These go out once the agent has said what it supports, and are paid for now. */
-	watch->credit -= port->awaits_agent[PRIORITY_NORMAL] ? MOST_MADS_A_READING : 0;
+	if (port->awaits_agent[PRIORITY_NORMAL])
+		watch->credit -= MOST_MADS_A_READING;
 }
 
 /* Counts one SMP of that cadence, and returns whether this round is its turn. */
@@ -186,8 +189,9 @@ visit_topology(struct watch *watch, struct port *port)
 	struct need need = need_for(watch, watch->pace->interval_us, PRIORITY_NORMAL);
 	bool is_main = port == node_main_port(node);
 
-	watch->linked_ports += port->peer != NULL;
-	/* The back-off decides how seldom. */
+	if (port->peer)
+		watch->linked_ports++;
+	/* A silent node is asked one thing only, as often as its back-off allows. */
 	if (node->mute || node->suspect) {
 		if (is_main)
 			record_want(fabric, port_query(port, &port_info), &need);
@@ -219,16 +223,19 @@ period_for(size_t count, double smps_a_round)
 	return LONGEST_PERIOD;
 }
 
-/* Links are looked at first. Empty ports may have half of the SMPs that leaves, and the rest goes
- * round. */
+/*
+ * Sets the periods for the next round. Links take their SMPs first. Empty ports may have half of
+ * what is left, and the rest goes to checking the identity of nodes and cables.
+ */
 static void
 share_out_smps(struct watch *watch)
 {
-	double all = watch->linked_ports < TINY_FABRIC_PORTS
-			     ? TINY_FABRIC_SMPS
-			     : (double)watch->linked_ports * SMPS_A_LINKED_PORT;
-	double left = all - (double)watch->counts[CADENCE_LINK] / ROUNDS_A_LOOK;
+	double left = (double)watch->linked_ports * SMPS_A_LINKED_PORT;
 	unsigned *periods = watch->periods;
+
+	if (watch->linked_ports < TINY_FABRIC_PORTS)
+		left = TINY_FABRIC_SMPS;
+	left -= (double)watch->counts[CADENCE_LINK] / ROUNDS_A_LOOK;
 
 	periods[CADENCE_EMPTY_PORT] = period_for(watch->counts[CADENCE_EMPTY_PORT], left / 2);
 	left -= (double)watch->counts[CADENCE_EMPTY_PORT] / periods[CADENCE_EMPTY_PORT];
@@ -255,14 +262,17 @@ follow_adapter(struct watch *watch)
 	struct fabric *fabric = watch->fabric;
 	struct jump place = fabric->local ? jump_to_port(fabric->local) : (struct jump){ 0 };
 
-	if (!watch->adapter_is_gone)
+	fabric->revision++;
+	if (!watch->adapter_is_gone) {
+		watch->adapter_is_gone = true;
 		event_add(fabric, "adapter-lost", TONE_ERROR, place,
 			  "%s The last values stay until it is back.",
 			  ask_status(fabric)->broken->message);
-	watch->adapter_is_gone = !watch->adapter_is_gone || !scheduler_reconnect(fabric->scheduler);
-	fabric->revision++;
-	if (watch->adapter_is_gone)
 		return;
+	}
+	if (!scheduler_reconnect(fabric->scheduler))
+		return;
+	watch->adapter_is_gone = false;
 	event_add(fabric, "adapter-back", TONE_GOOD, place,
 		  "%s is back, and the fabric is read again", fabric->origin);
 	try_everything_again(fabric);
@@ -288,6 +298,7 @@ check_local(struct watch *watch)
 	watch->pkey_changes = pkey_changes;
 }
 
+/* Takes what has been queued since the last call out of the credit. */
 static void
 charge(struct watch *watch)
 {
@@ -305,7 +316,8 @@ advance(struct watch *watch, struct sweep *sweep, int64_t period_us, double floo
 
 	if (!sweep->started_us && now_us < sweep->due_us)
 		return;
-	sweep->started_us = sweep->started_us ? sweep->started_us : now_us;
+	if (!sweep->started_us)
+		sweep->started_us = now_us;
 	for (int steps = 0; sweep->node < fabric->nodes.count; steps++) {
 		struct node *node = fabric->nodes.items[sweep->node];
 
@@ -326,7 +338,7 @@ advance(struct watch *watch, struct sweep *sweep, int64_t period_us, double floo
 }
 
 static int64_t
-sweep_on(struct watch *watch)
+continue_sweeps(struct watch *watch)
 {
 	if (!is_running(watch)) {
 		watch->ticked_us = 0;
@@ -354,7 +366,9 @@ sweep_on(struct watch *watch)
 
 	/* Credit is not saved up for a burst. What the user asked for meanwhile is not charged. */
 	double cap = watch->pace->most_mads_a_second;
-	double earned = cap * (double)MIN(now_us - watch->ticked_us, 4 * TICK_US) / SECOND;
+	double earned = cap *
+			(double)MIN(now_us - watch->ticked_us, MOST_TICKS_OF_CREDIT * TICK_US) /
+			SECOND;
 
 	watch->charged = watch->fabric->asked;
 	watch->credit = MIN(watch->credit, 0) + earned;
@@ -383,13 +397,13 @@ watch_tick(struct watch *watch)
 	const struct fabric *fabric = watch->fabric;
 
 	if (!fabric || !fabric_can_ask(fabric) || !fabric->discovered || watch->paused)
-		return sweep_on(watch);
+		return continue_sweeps(watch);
 	if (fabric->clock() >= watch->local_check_us) {
 		check_local(watch);
 		watch->local_check_us = fabric->clock() + SECOND;
 	}
 
-	int64_t due_us = sweep_on(watch);
+	int64_t due_us = continue_sweeps(watch);
 
 	return MIN(due_us, watch->local_check_us);
 }

@@ -20,6 +20,14 @@ is_virtual_function(const char *type)
 	return device >= 0x1004 && device <= 0x101e && device % 2 == 0;
 }
 
+static enum fitness
+fitness_of(const umad_port_t *port)
+{
+	if (port->state == PORT_ACTIVE)
+		return FITNESS_ACTIVE;
+	return port->phys_state == PHYSICAL_LINK_UP ? FITNESS_LINK_UP : FITNESS_NO_LINK;
+}
+
 static struct local_port
 describe(const umad_ca_t *ca, const umad_port_t *port, const char *device)
 {
@@ -33,7 +41,7 @@ describe(const umad_ca_t *ca, const umad_port_t *port, const char *device)
 		.omni_path = omni_path,
 		.is_virtual = is_virtual_function(ca->ca_type),
 		.sm_disabled = be32toh(port->capmask) & CAP_SM_DISABLED,
-		.fitness = port->state == PORT_ACTIVE ? 2 : port->phys_state == PHYSICAL_LINK_UP,
+		.fitness = fitness_of(port),
 	};
 
 	snprintf(described.device, sizeof described.device, "%s", device);
@@ -135,7 +143,8 @@ pair_up(const port_list *ports, const struct local_port *port)
 		    other->sm_disabled != port->sm_disabled &&
 		    (!half || other->fitness > half->fitness))
 			half = other;
-	half = half ? half : port;
+	if (!half)
+		half = port;
 	return port->sm_disabled ? (struct attachment){ *half, *port }
 				 : (struct attachment){ *port, *half };
 }
@@ -144,7 +153,10 @@ pair_up(const port_list *ports, const struct local_port *port)
 static int
 merit(const struct attachment *choice)
 {
-	return choice->smps.fitness ? 2 * !choice->smps.sm_disabled + choice->smps.fitness : 0;
+	/* Of ports with a link, any that may send SMPs ranks above all that may not. */
+	if (choice->smps.fitness == FITNESS_NO_LINK || choice->smps.sm_disabled)
+		return choice->smps.fitness;
+	return FITNESS_ACTIVE + choice->smps.fitness;
 }
 
 static int

@@ -11,7 +11,7 @@ struct local_port {
 	int number;
 	uint64_t guid;
 	bool infiniband, omni_path, sm_disabled, is_virtual;
-	int fitness; /* 2 Active, 1 LinkUp, 0 neither */
+	enum fitness { FITNESS_NO_LINK, FITNESS_LINK_UP, FITNESS_ACTIVE } fitness;
 	uint16_t pkeys[128];
 };
 

@@ -184,13 +184,13 @@ receive_mad(struct transport *transport, int wait_ms, struct delivery *delivery,
 		return receive_on(t, t->smp_fd, wait_ms, delivery, err);
 
 	/* libibumad waits on one descriptor, so look at one and wait briefly on the likelier. */
-	enum receive_result result =
-		receive_on(t, t->sent_smp_last ? t->gmp_fd : t->smp_fd, 0, delivery, err);
+	int likelier = t->sent_smp_last ? t->smp_fd : t->gmp_fd;
+	int other = t->sent_smp_last ? t->gmp_fd : t->smp_fd;
+	enum receive_result result = receive_on(t, other, 0, delivery, err);
 
 	if (result != RECEIVED_NOTHING)
 		return result;
-	return receive_on(t, t->sent_smp_last ? t->smp_fd : t->gmp_fd, MIN(wait_ms, 1), delivery,
-			  err);
+	return receive_on(t, likelier, MIN(wait_ms, 1), delivery, err);
 }
 
 static void

@@ -39,8 +39,12 @@ folder_find(const char *folder, const struct importer *importer, struct arena *a
 
 		const char *found = arena_printf(arena, "%s%s%s", folder, slash, entry->d_name);
 
-		if (!stat(found, &about) && S_ISREG(about.st_mode) && about.st_size)
-			*(*path ? &second : path) = found;
+		if (stat(found, &about) || !S_ISREG(about.st_mode) || !about.st_size)
+			continue;
+		if (*path)
+			second = found;
+		else
+			*path = found;
 	}
 	closedir(listing);
 	return !second || fail(err, ERROR_INPUT,

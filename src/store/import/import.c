@@ -135,9 +135,9 @@ import_label(struct import *import, struct port *port, struct slice label)
 void
 import_cable(struct import *import, unsigned line_number, struct port *a, struct port *b)
 {
-	const struct port *taken = a->peer ? a : b->peer ? b : NULL;
+	const struct port *taken = a->peer ? a : b;
 
-	if (!taken)
+	if (!taken->peer)
 		fabric_link(import->fabric, a, b);
 	else if (a->peer != b)
 		import_complain(import, line_number,
@@ -190,7 +190,8 @@ import_record(struct import *import, struct query query, const struct draft *dra
 		both.known[i] =
 			record_mask(old) ? record_mask(old)[i] | draft->known[i] : UINT8_MAX;
 	}
-	draft = old ? &both : draft;
+	if (old)
+		draft = &both;
 	record_store(import->fabric, query,
 		     &(struct answer){ .data = draft->bytes,
 				       .known = draft->known,

@@ -87,7 +87,8 @@ examine(struct fabric_file *file, struct forms *forms, struct error *err)
 				forms->has[i] = importers[i]->claims(line);
 	import_finish(&scan);
 	for (size_t i = 0; !forms->first && i < COUNT(importers); i++)
-		forms->first = forms->has[i] ? importers[i] : NULL;
+		if (forms->has[i])
+			forms->first = importers[i];
 	return true;
 }
 
@@ -242,7 +243,8 @@ note_made_up_guids(struct fabric *fabric)
 	size_t count = 0;
 
 	each_node (node, fabric)
-		count += is_made_up_guid(node->guid);
+		if (is_made_up_guid(node->guid))
+			count++;
 	if (count)
 		fabric_note(
 			fabric,
@@ -327,7 +329,7 @@ is_given_already(size_t form, const bool *taken)
 	for (size_t i = 0; i < form; i++) {
 		const char *given = importers[i]->gives;
 
-		if (taken[i] && (gives && given ? !strcmp(gives, given) : gives == given))
+		if (taken[i] && (gives == given || (gives && given && !strcmp(gives, given))))
 			return true;
 	}
 	return false;

@@ -388,13 +388,14 @@ take_lock(struct database *db)
 	if (!S_ISREG(about.st_mode))
 		return fail(&db->err, ERROR_INPUT, "%s is not a plain file, as a recording must be",
 			    db->path);
-	if (fcntl(db->lock, F_OFD_SETLK, &lock))
-		return errno == EAGAIN || errno == EACCES
-			       ? fail(&db->err, ERROR_SYSTEM,
-				      "another recorder is writing to %s; -f opens it meanwhile",
-				      db->path)
-			       : fail(&db->err, ERROR_SYSTEM, "cannot lock %s: %s", db->path,
-				      strerror(errno));
+	if (fcntl(db->lock, F_OFD_SETLK, &lock)) {
+		if (errno == EAGAIN || errno == EACCES)
+			return fail(&db->err, ERROR_SYSTEM,
+				    "another recorder is writing to %s; -f opens it meanwhile",
+				    db->path);
+		return fail(&db->err, ERROR_SYSTEM, "cannot lock %s: %s", db->path,
+			    strerror(errno));
+	}
 
 	ssize_t size = pread(db->lock, start, sizeof start, 0);
 

@@ -102,13 +102,14 @@ make_bar(struct recording *recording, struct replay_part *part, struct bar *bar)
 			round = rounds->items + place_of_tick(rounds, round->tick + stride);
 	}
 	add_key_round(recording, part, bar, sums);
-	for (unsigned at = 0; at < PART_PORTS; at++)
-		for (enum direction way = OUTBOUND; way <= INBOUND; way++)
-			bar->bits_a_second[at][way] =
-				sums->ms[at][way] > 0
-					? (float)(sums->units[at][way] * OCTETS_PER_DATA_UNIT *
-						  8000 / sums->ms[at][way])
-					: -1;
+	for (unsigned at = 0; at < PART_PORTS; at++) {
+		for (enum direction way = OUTBOUND; way <= INBOUND; way++) {
+			double bits = (double)sums->units[at][way] * OCTETS_PER_DATA_UNIT * 8;
+			double ms = sums->ms[at][way];
+
+			bar->bits_a_second[at][way] = ms > 0 ? (float)(bits * 1000 / ms) : -1;
+		}
+	}
 	free(sums);
 }
 

@@ -14,9 +14,9 @@ replay_block(struct recording *recording, int64_t round)
 	if (database_step(recording->db, row))
 		block = (struct block){ sqlite3_column_int64(row, 0),
 					sqlite3_column_int64(row, 1) };
-	return database_expect(recording->db, block.first >= 0 && block.last >= block.first)
-		       ? block
-		       : (struct block){ 0 };
+	if (!database_expect(recording->db, block.first >= 0 && block.last >= block.first))
+		return (struct block){ 0 };
+	return block;
 }
 
 /* The row's first column is the blob. */
@@ -180,9 +180,11 @@ subtract_step(void *context, unsigned index, const struct tally *total, const st
 	(void)total;
 	slot->is_still &= !step->mask;
 	tally_subtract(&slot->total, step);
-	move->lacking -= slot->lacks_step;
+	if (slot->lacks_step)
+		move->lacking--;
 	slot->lacks_step = slot->total.ms != 0;
-	move->lacking += slot->lacks_step;
+	if (slot->lacks_step)
+		move->lacking++;
 }
 
 static void
@@ -264,10 +266,13 @@ read_origins(struct recording *recording, int64_t round)
 static struct block
 choose_block(struct recording *recording, int64_t from, int64_t round)
 {
-	struct block before =
-		from == round - 1 ? replay_block(recording, from) : (struct block){ 0 };
+	if (from == round - 1) {
+		struct block before = replay_block(recording, from);
 
-	return before.last >= round ? before : replay_block(recording, round);
+		if (before.last >= round)
+			return before;
+	}
+	return replay_block(recording, round);
 }
 
 /* The block's own, or the one that ends it, unless the recorder stopped before that. */

@@ -53,7 +53,8 @@ add_growth(struct meter *meter, const struct replay_slot *slot, uint32_t counter
 		if (value == origin)
 			continue;
 		meter->grown[counter] = value > origin ? value - origin : value;
-		meter->risen |= value ? COUNTER_BIT(counter) : 0;
+		if (value)
+			meter->risen |= COUNTER_BIT(counter);
 	}
 }
 

@@ -7,7 +7,9 @@
 _Static_assert(COUNTER_COUNT == 22 && COUNTER_XMIT_WAIT == 8 && COUNTER_SYMBOL_ERRORS == 10,
 	       "recordings hold the counters in this order");
 
+#define COUNTER_SELECT 16, 16
 #define NARROW_SELECT2 144, 8
+#define WIDE_SELECT2 32, 32
 
 static const struct field *
 field_in(const struct attribute *attribute, enum counter counter)
@@ -21,8 +23,20 @@ mask_of(const struct tally *tally)
 	uint32_t mask = 0;
 
 	for (unsigned field = 0; field < TALLY_FIELDS; field++)
-		mask |= tally->values[field] ? COUNTER_BIT(field) : 0;
+		if (tally->values[field])
+			mask |= COUNTER_BIT(field);
 	return mask;
+}
+
+/* CounterSelect, with CounterSelect2 above it. */
+static uint64_t
+selects_of(const struct record *record)
+{
+	uint64_t first = bits_get(record->bytes, COUNTER_SELECT);
+
+	if (record->attribute == &port_counters)
+		return first | bits_get(record->bytes, NARROW_SELECT2) << 16;
+	return first | bits_get(record->bytes, WIDE_SELECT2) << 16;
 }
 
 void
@@ -30,26 +44,24 @@ tally_advance(struct tally *total, struct tally *step, const struct record *reco
 {
 	struct tally now = *total;
 	struct counter_sources sources = counter_sources(&record_node(record)->ports[record->port]);
-	uint32_t believed = record->attribute == &port_counters ? sources.narrow : sources.wide;
+	uint32_t in_use = record->attribute == &port_counters ? sources.narrow : sources.wide;
 	uint32_t fell = 0, rose = 0;
 
 	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
 		const struct field *field = field_in(record->attribute, counter);
 		uint64_t value = field ? bits_get(record->bytes, field->bit, field->bits) : 0;
 
-		fell |= value < total->values[counter] ? COUNTER_BIT(counter) : 0;
-		rose |= value > total->values[counter] ? COUNTER_BIT(counter) : 0;
+		if (value < total->values[counter])
+			fell |= COUNTER_BIT(counter);
+		if (value > total->values[counter])
+			rose |= COUNTER_BIT(counter);
 		now.values[counter] = value;
 	}
-	now.values[TALLY_SELECTS] =
-		bits_get(record->bytes, 16, 16) |
-		(record->attribute == &port_counters ? bits_get(record->bytes, NARROW_SELECT2)
-						     : bits_get(record->bytes, 32, 32))
-			<< 16;
+	now.values[TALLY_SELECTS] = selects_of(record);
 	now.ms = MAX(ms, total->ms + 1);
-	if (fell & believed)
+	if (fell & in_use)
 		now.values[TALLY_CLEARED_MS] = now.ms;
-	else if (total->ms && rose & believed & PHYSICAL_ERRORS)
+	else if (total->ms && rose & in_use & PHYSICAL_ERRORS)
 		now.values[TALLY_ROSE_MS] = now.ms;
 	step->ms = now.ms - total->ms;
 	for (unsigned field = 0; field < TALLY_FIELDS; field++)
@@ -94,11 +106,11 @@ tally_bytes(const struct tally *total, const struct tally *step, struct query qu
 	memset(bytes, 0, query.attribute->size);
 	bytes[1] = (uint8_t)query.port;
 	if (selects) {
-		bits_set(bytes, 16, 16, selects & UINT16_MAX);
+		bits_set(bytes, COUNTER_SELECT, selects & UINT16_MAX);
 		if (query.attribute == &port_counters)
 			bits_set(bytes, NARROW_SELECT2, selects >> 16 & UINT8_MAX);
 		else
-			bits_set(bytes, 32, 32, selects >> 16 & UINT32_MAX);
+			bits_set(bytes, WIDE_SELECT2, selects >> 16 & UINT32_MAX);
 	}
 	each_counter (counter, (total->mask | (step ? step->mask : 0)) & ALL_COUNTERS) {
 		uint64_t value = total->values[counter] - (step ? step->values[counter] : 0);
@@ -126,7 +138,7 @@ forecast_packet_sizes(struct forecast *forecast, const struct tally *from)
 	}
 }
 
-/* More of the same. */
+/* Expects the same values again. */
 static void
 forecast_repeat(struct forecast *forecast, const struct tally *tally)
 {
@@ -158,7 +170,10 @@ times_fraction(uint64_t number, uint32_t fraction)
 	return (number >> 32) * fraction + ((number & UINT32_MAX) * fraction >> 32);
 }
 
-/* From the forecast, and from the fields that come before this one. */
+/*
+ * From the forecast, and from the fields before this one. They come in pairs of sent and received:
+ * data, packets, unicast, multicast. So the field 2 back is the previous pair's, in this direction.
+ */
 static inline uint64_t
 expect(const struct forecast *forecast, const uint64_t *values, unsigned field)
 {
@@ -193,7 +208,10 @@ column_of(unsigned field)
 	return field < COUNTER_XMIT_WAIT ? PACK_CASTS : PACK_REST;
 }
 
-/* 0 and 1 change places where a reading is expected, so that the usual shape is always 0. */
+/*
+ * A slot's shape is 0 if it has no reading, and else 1 more than the difference of its mask from
+ * the forecast's. 0 and 1 change places where a reading is expected, so that the usual shape is
+ * always 0. */
 static inline uint64_t
 swap_shape(const struct forecast *forecast, uint64_t shape)
 {

@@ -262,10 +262,10 @@ drop_events(struct writer *writer)
 static void
 write_counters(struct writer *writer)
 {
+	unsigned sweeps_a_block = writer->sweeps_at_key < FIRST_SWEEPS ? 1 : SWEEPS_A_BLOCK;
 	bool is_key = !writer->key_round || writer->wants_key ||
 		      writer->round - writer->key_round >= MOST_ROUNDS_A_BLOCK ||
-		      writer->sweeps - writer->sweeps_at_key >=
-			      (writer->sweeps_at_key < FIRST_SWEEPS ? 1 : SWEEPS_A_BLOCK);
+		      writer->sweeps - writer->sweeps_at_key >= sweeps_a_block;
 
 	vec_each (kept, &writer->nodes)
 		if ((*kept)->node)

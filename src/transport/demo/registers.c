@@ -177,8 +177,10 @@ describe_error_rates(const struct demo_world *world, const struct demo_port *por
 	bits_set(data, PPCNT_SYMBOL_ERRORS, (uint64_t)symbol);
 	bits_set(data, PPCNT_EFFECTIVE_ERRORS, (uint64_t)effective);
 	for (unsigned lane = 0; lane < port->rate.lanes; lane++) {
-		double share = port->has_weak_lane ? (lane == WEAK_LANE ? 0.997 : 0.001)
-						   : 1.0 / port->rate.lanes;
+		double share = 1.0 / port->rate.lanes;
+
+		if (port->has_weak_lane)
+			share = lane == WEAK_LANE ? 0.997 : 0.001;
 
 		bits_set(data, PPCNT_RAW_ERRORS(lane), (uint64_t)(bits * raw_ber(port) * share));
 	}

@@ -74,7 +74,8 @@ offered_load(const flow_list *flows, const struct demo_port *port)
 
 	vec_each (flow, flows)
 		each_hop (hop, flow)
-			sum += hop == port ? flow->peak : 0;
+			if (hop == port)
+				sum += flow->peak;
 	return sum / (FULLEST * rate_bits_a_second(port->rate));
 }
 
@@ -91,13 +92,18 @@ demo_plan_traffic(struct demo_world *world)
 		each_hop (hop, flow) {
 			double load = offered_load(&flows, hop);
 
-			bottleneck = load > excess ? hop : bottleneck;
-			excess = MAX(excess, load);
+			if (load > excess) {
+				bottleneck = hop;
+				excess = load;
+			}
 		}
 		each_hop (hop, flow) {
 			hop->peaks[flow->wave] += flow->peak / excess;
-			hop->waits_a_second += bottleneck ? 4e7 * (excess - 1) : 0;
-			bottleneck = hop == bottleneck ? NULL : bottleneck;
+			/* Every port up to the bottleneck waits for credit. */
+			if (bottleneck)
+				hop->waits_a_second += 4e7 * (excess - 1);
+			if (hop == bottleneck)
+				bottleneck = NULL;
 		}
 	}
 	vec_free(&flows);

@@ -35,7 +35,12 @@ add_node(struct demo_world *world, enum role role, const char *format, ...)
 	node->guid = node->system_guid =
 		UINT64_C(0x02de300000000000) | (role + 1U) << 16 | node->lid << 4;
 	node->port_count = demo_is_switch(node) ? DEMO_SWITCH_PORTS : 1;
-	node->device = demo_is_switch(node) ? 0xd2f0 : role == ROLE_AGGREGATION ? 0xcf09 : 0x101b;
+	if (demo_is_switch(node))
+		node->device = 0xd2f0; /* Quantum */
+	else if (role == ROLE_AGGREGATION)
+		node->device = 0xcf09;
+	else
+		node->device = 0x101b; /* ConnectX-6 */
 	node->best_speed = SPEED_HDR;
 	for (unsigned number = 0; number <= node->port_count; number++)
 		node->ports[number] = (struct demo_port){ .node = node, .number = number };
@@ -126,27 +131,36 @@ switch_of(struct demo_node *node)
 	return demo_is_switch(node) ? node : node->ports[1].peer->node;
 }
 
+/* From `at`, on the way to the switch `last`. Routes between spines all turn at the first leaf. */
+static bool
+is_a_step_nearer(const struct demo_world *world, const struct demo_node *at,
+		 const struct demo_node *far, const struct demo_node *last)
+{
+	if (at->role != last->role)
+		return far == last;
+	if (at->role == ROLE_SPINE)
+		return far == &world->nodes[SPINES];
+	return far->role == ROLE_SPINE;
+}
+
 /* Of the ports that lead a step nearer, the one that carries the fewest routes so far. */
 static unsigned
 choose_port(struct demo_world *world, struct demo_node *at, struct demo_node *to, unsigned *loads)
 {
-	struct demo_node *last = switch_of(to), *turning_leaf = &world->nodes[SPINES];
+	struct demo_node *last = switch_of(to);
 	unsigned best = 0;
 
 	if (last == at)
 		return to == at ? 0 : to->ports[1].peer->number;
 	for (unsigned number = 1; number <= at->port_count; number++) {
-		const struct demo_node *far =
-			at->ports[number].peer ? at->ports[number].peer->node : NULL;
-		bool nearer = at->role == last->role
-				      ? (at->role == ROLE_SPINE ? far == turning_leaf
-								: far && far->role == ROLE_SPINE)
-				      : far == last;
+		const struct demo_port *peer = at->ports[number].peer;
 
-		if (nearer && (!best || loads[number] < loads[best]))
+		if (peer && is_a_step_nearer(world, at, peer->node, last) &&
+		    (!best || loads[number] < loads[best]))
 			best = number;
 	}
-	loads[best] += to->role >= ROLE_GPU;
+	if (to->role >= ROLE_GPU)
+		loads[best]++;
 	return best;
 }
 

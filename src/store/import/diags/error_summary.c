@@ -117,7 +117,8 @@ covers_type(const struct error_summary *summary, const struct fabric *fabric, en
 			continue;
 		of_type++;
 		each_port (port, node)
-			ports += is_switch(node) || port->peer;
+			if (is_switch(node) || port->peer)
+				ports++;
 	}
 	/* Port 0 of a switch may be among those checked. */
 	return summary->nodes == of_type && summary->ports >= ports &&

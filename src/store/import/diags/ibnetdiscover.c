@@ -63,15 +63,15 @@ static struct listed_node *
 find_node(struct reader *reader, struct slice id)
 {
 	static const char letters[] = { [NODE_CA] = 'H', [NODE_SWITCH] = 'S', [NODE_ROUTER] = 'R' };
-	const char *letter = id.length == 18 && id.start[1] == '-'
-				     ? memchr(letters, id.start[0], sizeof letters)
-				     : NULL;
+	bool has_guid_form = id.length == strlen("S-0002c90300000001") && id.start[1] == '-';
+	const char *letter = has_guid_form ? memchr(letters, id.start[0], sizeof letters) : NULL;
 	uint64_t guid = 0;
 	struct listed_node *node;
 
 	if (letter && is_whole_hex((struct slice){ id.start + 2, 16 }, &guid) && guid) {
 		node = listing_node(&reader->listing, guid);
-		node->type = node->type ? node->type : (enum node_type)(letter - letters);
+		if (!node->type)
+			node->type = (enum node_type)(letter - letters);
 		return node;
 	}
 
@@ -148,7 +148,8 @@ read_node(struct reader *reader, const char *at)
 	if (description.start)
 		node->description.start = NULL;
 	listing_describe(&reader->listing, node, description);
-	node->guid = node->guid ? node->guid : preamble.guid;
+	if (!node->guid)
+		node->guid = preamble.guid;
 	node->type = type;
 	node->is_described = true;
 	node->port_count = (int)ports;
@@ -245,7 +246,8 @@ read_port(struct reader *reader, const char *at)
 static bool
 read_key(struct reader *reader, const char *at, const char **fault)
 {
-	enum { VENDOR, DEVICE, SYSTEM };
+	enum { VENDOR, DEVICE, SYSTEM }; /* the other keys give the node's GUID */
+	enum { LARGEST_VENDOR_ID = 0xffffff };
 	static const char *const keys[] = { "vendid=",	   "devid=",  "sysimgguid=",
 					    "switchguid=", "caguid=", "rtguid=" };
 	struct preamble *preamble = &reader->preamble;
@@ -260,12 +262,16 @@ read_key(struct reader *reader, const char *at, const char **fault)
 	if (key == VENDOR)
 		*preamble = NO_PREAMBLE;
 	if (!scan_hex(&at, &value) || isalnum((unsigned char)*at) ||
-	    (key < SYSTEM && value >> (key == VENDOR ? 24 : 16)))
+	    (key == VENDOR && value > LARGEST_VENDOR_ID) || (key == DEVICE && value > UINT16_MAX))
 		*fault = "this line is left out: its number cannot be read";
-	else if (key < SYSTEM)
-		*(key == VENDOR ? &preamble->vendor : &preamble->device) = (int)value;
+	else if (key == VENDOR)
+		preamble->vendor = (int)value;
+	else if (key == DEVICE)
+		preamble->device = (int)value;
+	else if (key == SYSTEM)
+		preamble->system_guid = value;
 	else
-		*(key == SYSTEM ? &preamble->system_guid : &preamble->guid) = value;
+		preamble->guid = value;
 	if (key > SYSTEM && scan_literal(&at, "("))
 		scan_hex(&at, &preamble->port_guid);
 	return true;

@@ -39,11 +39,13 @@ read_heading(struct reader *reader, const char *line)
 	end_without_count(table);
 	table->multicast = *line == 'M';
 	reader->rows = 0;
-	if (scan_route_lid(&at, &table->first) && scan_literal(&at, "-") &&
-	    scan_route_lid(&at, &table->last) && guid_at && scan_literal(&guid_at, "guid") &&
-	    scan_hex(&guid_at, &guid) && table->first <= table->last &&
-	    (table->multicast ? table->first >= FIRST_MULTICAST_LID
-			      : table->last < FIRST_MULTICAST_LID)) {
+	bool has_range = scan_route_lid(&at, &table->first) && scan_literal(&at, "-") &&
+			 scan_route_lid(&at, &table->last) && table->first <= table->last;
+	bool has_guid = guid_at && scan_literal(&guid_at, "guid") && scan_hex(&guid_at, &guid);
+	bool fits_its_kind = table->multicast ? table->first >= FIRST_MULTICAST_LID
+					      : table->last < FIRST_MULTICAST_LID;
+
+	if (has_range && has_guid && fits_its_kind) {
 		route_text_start(table, guid);
 		return;
 	}

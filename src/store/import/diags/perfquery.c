@@ -113,15 +113,16 @@ read_counter(struct reader *reader, char *line)
 	if (counters->detail) {
 		const struct field *field = layout_find(&counters->detail->layout, name.start);
 
-		return !field || (has_value && set_detail(counters, field, value)) ? NULL
-										   : unreadable;
+		if (field && !(has_value && set_detail(counters, field, value)))
+			return unreadable;
+		return NULL;
 	}
 	if (!counter_named(name, &counter, &is_wide) ||
 	    (has_value && is_absent(reader, counter, value)))
 		return NULL;
-	return has_value && counters_set(counters, counter, reader->is_extended, value)
-		       ? NULL
-		       : unreadable;
+	if (!has_value || !counters_set(counters, counter, reader->is_extended, value))
+		return unreadable;
+	return NULL;
 }
 
 static void

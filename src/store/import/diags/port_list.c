@@ -95,7 +95,10 @@ read_line(struct listing *listing, const char *at)
 	if (linked && !(scan_listed_end(&at, &far) && far.end.port && near.end.port))
 		return "this cable is left out: expected the far end's type, LID, port and GUID";
 	/* The rate of a port without a link means nothing. */
-	whole = linked ? scan_names(at, &near, &far) && whole : scan_name(&at, '\'', &near.name);
+	if (linked)
+		whole &= scan_names(at, &near, &far);
+	else
+		whole = scan_name(&at, '\'', &near.name);
 	line.near = place(listing, &near);
 	if (linked)
 		line.far = place(listing, &far);

@@ -205,10 +205,11 @@ set_length_and_technology(struct block *block)
 		draft_set(draft, MODULE_LENGTH, power << 6 | (uint64_t)lround(steps));
 	else if (!is_cmis && block->length_m >= 1 && block->length_m <= UINT8_MAX)
 		draft_set(draft, MODULE_LENGTH, (uint64_t)lround(block->length_m));
-	if (block->technology >= 0)
-		draft_set(draft, MODULE_TECHNOLOGY,
-			  (uint64_t)block->technology
-				  << (is_cmis || block->technology > 0xf ? 0 : 4));
+	/* SFF-8636 keeps the code in the upper half of the byte, and some files give it alone. */
+	if (block->technology >= 0 && !is_cmis && block->technology <= 0xf)
+		draft_set(draft, MODULE_TECHNOLOGY, (uint64_t)block->technology << 4);
+	else if (block->technology >= 0)
+		draft_set(draft, MODULE_TECHNOLOGY, (uint64_t)block->technology);
 }
 
 /* The readings go into the unit of the alarms, as in the register. Without alarms, it is unknown.

@@ -23,7 +23,8 @@ struct reader {
 static bool
 is_marker(const char *line, const char *prefix, const char *name)
 {
-	line += *line == '"';
+	if (*line == '"')
+		line++;
 	if (strncmp(line, prefix, strlen(prefix)))
 		return false;
 	line += strlen(prefix);

@@ -128,11 +128,11 @@ port_named(struct db_row *row, const char *guid_heading, const char *port_headin
 struct port *
 db_port(struct db_row *row)
 {
-	return port_named(row, "NodeGUID",
-			  db_text(row, "PortNumber") ? "PortNumber"
-			  : db_text(row, "PortNum") || !db_text(row, "LocalPortNum")
-				  ? "PortNum"
-				  : "LocalPortNum");
+	if (db_text(row, "PortNumber"))
+		return port_named(row, "NodeGUID", "PortNumber");
+	if (!db_text(row, "PortNum") && db_text(row, "LocalPortNum"))
+		return port_named(row, "NodeGUID", "LocalPortNum");
+	return port_named(row, "NodeGUID", "PortNum");
 }
 
 static struct slice
@@ -264,7 +264,10 @@ add_speeds(struct db_row *row)
 		if (!db_number(row, aspects[i].heading, UINT32_MAX, &speeds))
 			continue;
 		/* Older versions know nothing of XDR, so a zero there says nothing. */
-		for (size_t part = 0; part < (speeds >> 24 ? 3U : 2U); part++)
+		bool has_xdr = speeds >> shifts[2];
+		size_t part_count = has_xdr ? 3 : 2;
+
+		for (size_t part = 0; part < part_count; part++)
 			draft_set(&row->drafts[0], aspects[i].parts[part].bit,
 				  aspects[i].parts[part].width, speeds >> shifts[part]);
 		if (!i && speeds & FDR10_IN_THIRD_BYTE)
@@ -288,7 +291,8 @@ read_port(struct db_row *row)
 		return;
 	/* NODES has one row for an adapter, and its other ports differ only in their GUIDs. */
 	each_port (other, port->node)
-		sibling = sibling ? sibling : record_find(port_query(other, &node_info));
+		if (!sibling)
+			sibling = record_find(port_query(other, &node_info));
 	if (sibling) {
 		memcpy(info.bytes, sibling->bytes, node_info.size);
 		memcpy(info.known, record_mask(sibling), node_info.size);

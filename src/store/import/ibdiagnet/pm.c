@@ -59,10 +59,10 @@ read_counter(struct listed_counters *counters, const char *at)
 	if (scan_literal(&at, "NA") || scan_literal(&at, "N/A") || scan_literal(&at, "ERR") ||
 	    scan_literal(&at, "0xfffffffffffffffe"))
 		return NULL;
-	return scan_count(&at, &value) && scan_end(&at) &&
-			       counters_set(counters, counter, is_wide, value)
-		       ? NULL
-		       : "this counter is left out: it cannot have that value";
+	if (!scan_count(&at, &value) || !scan_end(&at) ||
+	    !counters_set(counters, counter, is_wide, value))
+		return "this counter is left out: it cannot have that value";
+	return NULL;
 }
 
 static void
