@@ -1,10 +1,10 @@
 /* An attribute as its fields. In the explorer, a port's stand beside those of the far end. */
 #include <string.h>
 
-#include "command/browse/port_fields.h"
 #include "command/browse/show.h"
 #include "fabric/meter.h"
 #include "fabric/port.h"
+#include "fabric/port_fields.h"
 #include "mad/bits.h"
 
 void

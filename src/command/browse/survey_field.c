@@ -4,8 +4,8 @@
 #include <strings.h>
 
 #include "base/parse.h"
-#include "command/browse/port_fields.h"
 #include "fabric/port.h"
+#include "fabric/port_fields.h"
 #include "live/agents.h"
 #include "live/blocks.h"
 #include "live/registers.h"

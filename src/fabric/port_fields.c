@@ -1,4 +1,4 @@
-#include "command/browse/port_fields.h"
+#include "fabric/port_fields.h"
 
 #include "fabric/port.h"
 
