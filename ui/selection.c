@@ -3,9 +3,9 @@
 #include <inttypes.h>
 
 #include "base/parse.h"
-#include "command/browse/survey_field.h"
 #include "command/diagnose/routes.h"
 #include "command/options.h"
+#include "diagnose/survey_field.h"
 #include "fabric/names.h"
 #include "ui/commands.h"
 #include "ui/common/page.h"

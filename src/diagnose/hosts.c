@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/text_map.h"
+
 const char *
 adapter_word(const struct node *node)
 {
@@ -22,8 +24,9 @@ compare_by_rank(const void *a, const void *b)
 {
 	const struct port *first = *(struct port *const *)a, *second = *(struct port *const *)b;
 
-	return first->node == second->node ? COMPARE(first->number, second->number)
-					   : COMPARE(first->node->rank, second->node->rank);
+	if (first->node == second->node)
+		return COMPARE(first->number, second->number);
+	return COMPARE(first->node->rank, second->node->rank);
 }
 
 enum { MOST_DIGITS = 9 };
@@ -38,7 +41,7 @@ struct series {
 typedef VEC(struct series *) series_list;
 
 static void
-add_to_series(struct map *by_pattern, series_list *all, const char *name)
+add_to_series(struct text_map *by_pattern, series_list *all, const char *name)
 {
 	int end = (int)strcspn(name, " "), start;
 
@@ -48,19 +51,26 @@ add_to_series(struct map *by_pattern, series_list *all, const char *name)
 		if (!isdigit((unsigned char)name[start - 1]))
 			break;
 
-	uint64_t key = hash_bytes(hash_string(name + end), name, (size_t)start);
-	struct series *series = map_get(by_pattern, key);
+	struct text key = { 0 };
 
-	/* 10 can follow 9 or 09, but 09 cannot follow 8. */
+	text_printf(&key, "%.*s%c%s", start, name, '\0', name + end);
+
+	struct series *series = text_map_get(by_pattern, key.data, key.length);
+
+	/* 10 can follow 9 or 09, but 09 cannot follow 8, and so starts a series of its own width.
+	 */
 	if (series && series->digits != end - start &&
-	    (series->digits > end - start || !series->digits || name[start] == '0'))
-		series = map_get(by_pattern, key += 1U + (unsigned)(end - start));
+	    (series->digits > end - start || !series->digits || name[start] == '0')) {
+		text_printf(&key, "%c%d", '\0', end - start);
+		series = text_map_get(by_pattern, key.data, key.length);
+	}
 	if (!series) {
 		series = xcalloc(1, sizeof *series);
 		*series = (struct series){ name, start, end - start, { 0 } };
-		map_put(by_pattern, key, series);
+		text_map_put(by_pattern, key.data, key.length, series);
 		vec_push(all, series);
 	}
+	text_free(&key);
 	vec_push(&series->numbers, start < end ? strtoul(name + start, NULL, 10) : 0);
 }
 
@@ -94,7 +104,7 @@ add_series(struct text *out, const struct series *series, size_t limit)
 void
 add_host_list(struct text *out, const port_list *ports, size_t most_bytes)
 {
-	struct map by_pattern = { 0 };
+	struct text_map by_pattern = { 0 };
 	series_list all = { 0 };
 	size_t named = 0, limit = out->length + most_bytes;
 
@@ -111,5 +121,5 @@ add_host_list(struct text *out, const port_list *ports, size_t most_bytes)
 	if (named < ports->count)
 		text_printf(out, " and %s more", format_count(ports->count - named).text);
 	vec_free(&all);
-	map_free(&by_pattern);
+	text_map_free(&by_pattern);
 }

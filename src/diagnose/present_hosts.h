@@ -2,10 +2,11 @@
  */
 #pragma once
 
+#include "base/text_map.h"
 #include "fabric/fabric.h"
 
 struct present_hosts { /* all zeroes at first; it is filled when first asked */
-	struct map by_name;
+	struct text_map by_name;
 	bool is_filled;
 };
 

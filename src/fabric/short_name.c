@@ -37,6 +37,7 @@ spell(const struct node *node, enum form form)
 	return out;
 }
 
+/* Names with equal hashes share a claim, which only makes both take a longer form. */
 static struct claim *
 claim_on(struct fabric *fabric, const struct node *node, enum form form)
 {

@@ -1,6 +1,7 @@
 /* Which switch chips are one product, and which of those are the planes of one switch. */
 #include <ctype.h>
 
+#include "base/text_map.h"
 #include "fabric/port.h"
 #include "shape/cables.h"
 #include "shape/parts.h"
@@ -44,21 +45,28 @@ is_plane_chip(const struct node *node)
 	       node_field(node, NODE_INFO_DEVICE) == DEVICE_QUANTUM_3;
 }
 
+struct box_key {
+	uint64_t name_id, system_guid;
+};
+
 /* Some files give no system GUIDs, so the names of blades and planes join chips too. */
 static struct switch_box *
-box_for(struct shape *shape, struct map *boxes, const struct node *node)
+box_for(struct shape *shape, struct text_map *boxes, struct text_map *names,
+	const struct node *node)
 {
 	struct managed_name parts = managed_name_of(node);
 	uint64_t system = node_system_guid(node);
-	uint64_t name_key = hash_bytes(0, parts.name, (size_t)parts.name_length);
-	uint64_t system_key = hash_bytes(name_key, &system, sizeof system);
+	uint64_t name_id = text_map_id(names, parts.name, (size_t)parts.name_length);
+	struct box_key name_key = { name_id, 0 }, system_key = { name_id, system };
 	bool by_system = system && system != UNSET_SYSTEM_GUID && !node->twin;
 	bool is_part = (*parts.slot && strchr(parts.slot + 1, '/')) || is_plane_chip(node);
 	bool by_name = parts.name_length && is_part && (!by_system || system == node->guid);
-	struct switch_box *box = by_system ? map_get(boxes, system_key) : NULL;
+	struct switch_box *box =
+		by_system ? text_map_get(boxes, (const char *)&system_key, sizeof system_key)
+			  : NULL;
 
 	if (!box && by_name)
-		box = map_get(boxes, name_key);
+		box = text_map_get(boxes, (const char *)&name_key, sizeof name_key);
 	if (!box) {
 		box = arena_alloc(&shape->arena, sizeof *box);
 		if (parts.product_length)
@@ -67,9 +75,9 @@ box_for(struct shape *shape, struct map *boxes, const struct node *node)
 		arena_push(&shape->arena, &shape->boxes, box);
 	}
 	if (by_system)
-		map_put(boxes, system_key, box);
+		text_map_put(boxes, (const char *)&system_key, sizeof system_key, box);
 	if (by_name)
-		map_put(boxes, name_key, box);
+		text_map_put(boxes, (const char *)&name_key, sizeof name_key, box);
 	return box;
 }
 
@@ -156,13 +164,13 @@ void
 boxes_find(struct shape *shape, struct node *const *sorted)
 {
 	struct switch_box **box_of = xcalloc(shape->node_count + 1, sizeof *box_of);
-	struct map boxes = { 0 };
+	struct text_map boxes = { 0 }, names = { 0 };
 
 	for (size_t i = 0; i < shape->node_count; i++) {
 		if (sorted[i]->lost)
 			continue;
 		if (is_switch(sorted[i])) {
-			box_of[i] = box_for(shape, &boxes, sorted[i]);
+			box_of[i] = box_for(shape, &boxes, &names, sorted[i]);
 			arena_push(&shape->arena, &box_of[i]->chips, sorted[i]);
 		} else {
 			shape->roles[sorted[i]->index].is_built_in = is_built_in(sorted[i]);
@@ -173,6 +181,7 @@ boxes_find(struct shape *shape, struct node *const *sorted)
 	for (size_t i = 0; i < shape->node_count; i++)
 		if (box_of[i])
 			add_switch(shape, box_of[i], sorted[i]);
-	map_free(&boxes);
+	text_map_free(&boxes);
+	text_map_free(&names);
 	free(box_of);
 }

@@ -1,37 +1,45 @@
 /* Adapters as parts of hosts, and hosts as members of families. */
 #include <ctype.h>
 
+#include "base/text_map.h"
 #include "shape/cables.h"
 #include "shape/parts.h"
 
-static uint64_t
+struct name_key {
+	char text[256];
+	size_t length;
+};
+
+/* The name in lower case. */
+static struct name_key
 name_key(const char *name, bool with_digits)
 {
-	char kept[256];
-	size_t length = 0;
+	struct name_key key = { .length = 0 };
 
-	for (; *name && length < sizeof kept; name++)
+	for (; *name && key.length < sizeof key.text; name++)
 		if (with_digits || !isdigit((unsigned char)*name))
-			kept[length++] = (char)tolower((unsigned char)*name);
-	return hash_bytes(0, kept, length);
+			key.text[key.length++] = (char)tolower((unsigned char)*name);
+	return key;
 }
 
-uint64_t
-family_key(const char *name)
+bool
+is_same_family(const char *name, const char *other)
 {
-	return name_key(name, false);
+	struct name_key first = name_key(name, false), second = name_key(other, false);
+
+	return first.length == second.length && !memcmp(first.text, second.text, first.length);
 }
 
 static struct host *
-host_for(struct shape *shape, struct map *by_name, const char *name)
+host_for(struct shape *shape, struct text_map *by_name, const char *name)
 {
-	uint64_t key = name_key(name, true);
-	struct host *host = map_get(by_name, key);
+	struct name_key key = name_key(name, true);
+	struct host *host = text_map_get(by_name, key.text, key.length);
 
 	if (!host) {
 		host = arena_alloc(&shape->arena, sizeof *host);
 		host->name = name;
-		map_put(by_name, key, host);
+		text_map_put(by_name, key.text, key.length, host);
 		arena_push(&shape->arena, &shape->hosts, host);
 	}
 	return host;
@@ -83,15 +91,15 @@ find_usual_adapters(struct shape *shape, struct host_family *family)
 static void
 find_families(struct shape *shape)
 {
-	struct map by_key = { 0 };
+	struct text_map by_key = { 0 };
 
 	vec_each (host, &shape->hosts) {
-		uint64_t key = family_key((*host)->name);
-		struct host_family *family = map_get(&by_key, key);
+		struct name_key key = name_key((*host)->name, false);
+		struct host_family *family = text_map_get(&by_key, key.text, key.length);
 
 		if (!family) {
 			family = arena_alloc(&shape->arena, sizeof *family);
-			map_put(&by_key, key, family);
+			text_map_put(&by_key, key.text, key.length, family);
 		}
 		(*host)->family = family;
 		arena_push(&shape->arena, &family->hosts, *host);
@@ -99,14 +107,32 @@ find_families(struct shape *shape)
 	vec_each (host, &shape->hosts)
 		if ((*host)->family->hosts.items[0] == *host)
 			find_usual_adapters(shape, (*host)->family);
-	map_free(&by_key);
+	text_map_free(&by_key);
+}
+
+static void
+number_slot_words(struct shape *shape, struct node *const *sorted)
+{
+	struct text_map first_roles = { 0 };
+
+	for (size_t i = 0; i < shape->node_count; i++) {
+		const char *word = slot_word(sorted[i]);
+		struct node_role *role = &shape->roles[sorted[i]->index];
+		const struct node_role *first = text_map_get(&first_roles, word, strlen(word));
+
+		role->slot_word = first ? first->slot_word : (uint32_t)i + 1;
+		if (!first)
+			text_map_put(&first_roles, word, strlen(word), role);
+	}
+	text_map_free(&first_roles);
 }
 
 void
 hosts_find(struct shape *shape, struct node *const *sorted)
 {
-	struct map by_name = { 0 };
+	struct text_map by_name = { 0 };
 
+	number_slot_words(shape, sorted);
 	for (size_t i = 0; i < shape->node_count; i++) {
 		struct node *node = sorted[i];
 		struct node_role *role = &shape->roles[node->index];
@@ -129,6 +155,6 @@ hosts_find(struct shape *shape, struct node *const *sorted)
 				shape->cable_count += is_cable_start(shape, port);
 		}
 	}
-	map_free(&by_name);
+	text_map_free(&by_name);
 	find_families(shape);
 }

@@ -6,6 +6,7 @@
 struct node_role {
 	struct shape_switch *as_switch;
 	struct host *host;
+	uint32_t slot_word; /* from 1; the same for nodes whose names end alike, as in "mlx5_2" */
 	uint8_t plane;
 	bool is_built_in; /* an aggregation node, or a router inside a switch */
 };
@@ -61,8 +62,10 @@ unsigned pattern_with_gaps(const struct shape *shape, const struct peer_group *g
 unsigned pattern_block_width(const struct shape *shape, const struct peer_group *group,
 			     unsigned most);
 
-/* The same for names that differ only in their digits and their case. */
-uint64_t family_key(const char *name);
+/* What follows the first word of its name: "mlx5_2". */
+const char *slot_word(const struct node *node);
+/* Whether the names differ only in their digits and their case. */
+bool is_same_family(const char *name, const char *other);
 
 /* Disjoint sets of the numbers below `count`. The caller frees the array. */
 static inline unsigned *

@@ -16,10 +16,10 @@ struct rail_work {
 	struct slot **slot_of; /* by the index of a leaf */
 };
 
-static const char *
-slot_word(const struct port *port)
+const char *
+slot_word(const struct node *node)
 {
-	const char *rest = port->node->name + strcspn(port->node->name, " ");
+	const char *rest = node->name + strcspn(node->name, " ");
 
 	return rest + strspn(rest, " ");
 }
@@ -33,7 +33,9 @@ slot_port(const struct shape *shape, const struct port *port)
 uint64_t
 shape_slot_of(const struct shape *shape, const struct port *adapter)
 {
-	return hash_string(slot_word(adapter)) + slot_port(shape, adapter);
+	const struct node_role *role = &shape->roles[MIN(adapter->node->index, shape->node_count)];
+
+	return (uint64_t)role->slot_word << 8 | slot_port(shape, adapter);
 }
 
 struct rail *
@@ -105,10 +107,10 @@ compare_slots(const void *a, const void *b)
 {
 	const struct port *first = (*(struct slot *const *)a)->example;
 	const struct port *second = (*(struct slot *const *)b)->example;
-	int order = COMPARE(strlen(slot_word(first)), strlen(slot_word(second)));
+	int order = COMPARE(strlen(slot_word(first->node)), strlen(slot_word(second->node)));
 
 	if (!order)
-		order = strcmp(slot_word(first), slot_word(second));
+		order = strcmp(slot_word(first->node), slot_word(second->node));
 	return order ? order : COMPARE(first->number, second->number);
 }
 
@@ -144,7 +146,7 @@ join_by_hosts(const struct rail_work *work, unsigned *leaf_sets, unsigned *slot_
 static void
 name_rail(struct shape *shape, const struct slot *slot)
 {
-	const char *word = slot_word(slot->example);
+	const char *word = slot_word(slot->example->node);
 
 	if (slot_port(shape, slot->example) > 1 || !*word)
 		word = arena_printf(&shape->arena, "%s%sport %u", word, *word ? " " : "",

@@ -218,11 +218,9 @@ footing_of(const struct shape_switch *at, struct peer_group *const *owners)
 static bool
 is_named_like_leaf(const struct shape_switch *at, const struct peer_group *group)
 {
-	uint64_t key = family_key(at->name);
-
 	return !is_factory_description(at->node->name) &&
-	       key == family_key(group->members.items[0]->name) &&
-	       key != family_key(group->uppers.items[0].to->name);
+	       is_same_family(at->name, group->members.items[0]->name) &&
+	       !is_same_family(at->name, group->uppers.items[0].to->name);
 }
 
 /* Those that are neither clearly leaves nor cores are cores if they cover their pod's spines. */
@@ -346,7 +344,7 @@ is_chained_to_leaf(const struct shape_switch *at)
 		if (spine->tier != TIER_SPINE || spine->trunks.count < 3)
 			continue;
 		if (!is_factory_description(at->node->name) &&
-		    family_key(at->name) == family_key(spine->name))
+		    is_same_family(at->name, spine->name))
 			return false;
 		has_spine = true;
 	}

@@ -1,7 +1,7 @@
 /* `survey`: the values of one field across the fabric, rarest first; or of all the settings. */
 #include <strings.h>
 
-#include "command/browse/survey_tally.h"
+#include "diagnose/survey_tally.h"
 #include "fabric/names.h"
 #include "job/cells.h"
 #include "job/gaps.h"
@@ -53,16 +53,24 @@ free_survey(void *state)
 	free(survey);
 }
 
+/* Made anew for each use, since the scope is worked out again when the fabric changes. */
+static struct survey_source
+source_of(struct job *job)
+{
+	return (struct survey_source){ job->fabric, session_scope(job->session), &job->arena };
+}
+
 static void
 want_node(void *context, struct node *node, struct need *need)
 {
 	const struct survey *survey = context;
+	struct survey_source source = source_of(survey->job);
 
 	vec_each (tally, &survey->tallies)
-		field_tally_want(tally, survey->job, node, need);
+		field_tally_want(tally, &source, node, need);
 }
 
-/* Each beside those that it is compared with. */
+/* Keeps the values of one group together, since they are compared with each other. */
 static int
 compare_by_group(const void *a, const void *b)
 {
@@ -90,9 +98,10 @@ static bool
 count_values(struct survey *survey)
 {
 	struct time_slice slice = slice_begin();
+	struct survey_source source = source_of(survey->job);
 
 	for (; survey->tallied < survey->tallies.count; survey->tallied++)
-		if (!field_tally_advance(&survey->tallies.items[survey->tallied], survey->job,
+		if (!field_tally_advance(&survey->tallies.items[survey->tallied], &source,
 					 &survey->nodes, slice))
 			return false;
 	add_values(survey, true);
@@ -148,8 +157,10 @@ fill_value(const struct table *table, size_t index, struct row *row)
 	add_ends(row, value);
 	for (size_t i = 0; i < MIN(ports->count, MOST_PLACES_NAMED); i++) {
 		text_separate(&places, ", ");
-		text_add(&places, value->tally->is_of_nodes ? ports->items[i]->node->brief_name
-							    : port_phrase(ports->items[i]).text);
+		if (value->tally->is_of_nodes)
+			text_add(&places, ports->items[i]->node->brief_name);
+		else
+			text_add(&places, port_phrase(ports->items[i]).text);
 	}
 	if (ports->count > MOST_PLACES_NAMED)
 		text_printf(&places, " and %s more",
@@ -281,8 +292,10 @@ add_heading(struct report *report, const struct survey *survey)
 	size_t known = 0, differing = 0;
 
 	vec_each (tally, &survey->tallies) {
-		known += tally->known > 0;
-		differing += tally->has_odd_values;
+		if (tally->known > 0)
+			known++;
+		if (tally->has_odd_values)
+			differing++;
 	}
 	report->found_fault |= survey->is_of_settings && differing;
 	if (!known)
@@ -449,6 +462,12 @@ begin(struct job *job, struct survey *survey)
 	return RUN_DONE;
 }
 
+static const char *
+what_is_read(const struct survey *survey)
+{
+	return survey->is_of_settings ? "settings" : survey->tallies.items->of.attribute->name;
+}
+
 static enum run
 run_survey(struct job *job)
 {
@@ -458,9 +477,7 @@ run_survey(struct job *job)
 	job->reads_once = true;
 	if (result == RUN_DONE && fabric_can_ask(job->fabric))
 		result = read_nodes(job, &survey->progress, &survey->nodes, want_node, survey,
-				    survey->is_of_settings
-					    ? "settings"
-					    : survey->tallies.items->of.attribute->name);
+				    what_is_read(survey));
 	if (result != RUN_DONE)
 		return result;
 	if (survey->tallied < survey->tallies.count && !count_values(survey))

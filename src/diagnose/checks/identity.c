@@ -2,13 +2,14 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/text_map.h"
 #include "diagnose/checks/checks.h"
 #include "diagnose/finding_spots.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
 
 struct identities {
-	struct map by_name;
+	struct text_map by_name;
 	node_list factory, sharing;
 	port_list without_lid;
 	size_t with_lid;
@@ -97,15 +98,14 @@ check_name(struct identities *seen, struct node *node)
 	if (!node->description || is_aggregation_node(node))
 		return;
 
-	uint64_t key = hash_string(node->name);
-	const struct node *first = map_get(&seen->by_name, key);
+	size_t length = strlen(node->name);
 
 	if (is_factory_description(node->name) || !node->description[0])
 		vec_push(&seen->factory, node);
-	else if (first && !strcmp(first->name, node->name))
+	else if (text_map_get(&seen->by_name, node->name, length))
 		vec_push(&seen->sharing, node);
 	else
-		map_put(&seen->by_name, key, node);
+		text_map_put(&seen->by_name, node->name, length, node);
 }
 
 static void
@@ -188,7 +188,7 @@ release(void *state)
 {
 	struct identities *seen = state;
 
-	map_free(&seen->by_name);
+	text_map_free(&seen->by_name);
 	vec_free(&seen->factory);
 	vec_free(&seen->sharing);
 	vec_free(&seen->without_lid);

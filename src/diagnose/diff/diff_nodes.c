@@ -228,6 +228,7 @@ match_by_name(struct comparison *comparison, bool with_lid)
 		struct node *now = map_get(&nows, key);
 
 		if (map_get(&olds, key) != old || !now || now == &several ||
+		    strcmp(old->name, now->name) ||
 		    (!is_made_up_guid(old->guid) && !is_made_up_guid(now->guid)) ||
 		    !may_be_same_type(old, now))
 			continue;

@@ -170,9 +170,10 @@ speaker_for(const struct repeats *repeats, const struct changed *changed)
 	vec_each (end, &changed->finding->ends)
 		if (!finding)
 			finding = speaker_at(repeats, changed, hash_end(*end));
-	if (!finding && changed->gone && changed->gone->host && !is_switch(changed->gone))
-		finding = speaker_at(repeats, changed, hash_string(changed->gone->host));
-	return finding;
+	if (finding || !changed->gone || !changed->gone->host || is_switch(changed->gone))
+		return finding;
+	finding = speaker_at(repeats, changed, hash_string(changed->gone->host));
+	return finding && !strcmp(finding->place, changed->gone->host) ? finding : NULL;
 }
 
 static void

@@ -1,6 +1,7 @@
 /* ibdiagnet's .net_dump: each switch, with a row for each port. Adapters are only far ends. */
 #include <string.h>
 
+#include "base/text_map.h"
 #include "store/import/mailed.h"
 #include "store/import/topology_builder.h"
 
@@ -174,23 +175,26 @@ read_row(struct reader *reader, const char *text)
 }
 
 static uint64_t
-label_key(const struct listed_end *end)
+label_key(struct text_map *labels, const struct listed_end *end)
 {
-	return hash_bytes((uintptr_t)end->node, end->label.start, end->label.length);
+	uint64_t id = text_map_id(labels, end->label.start, end->label.length);
+
+	return hash_bytes((uintptr_t)end->node, &id, sizeof id);
 }
 
 /* A far end has only its label, which on a switch that switch's own rows explain. */
 static void
 number_far_ends(struct reader *reader)
 {
+	struct text_map labels = { 0 };
 	struct map by_label = { 0 };
 
 	vec_each (line, &reader->listing.lines)
-		map_put(&by_label, label_key(&line->near), &line->near);
+		map_put(&by_label, label_key(&labels, &line->near), &line->near);
 	vec_each (line, &reader->listing.lines) {
 		struct listed_end *far = &line->far;
 		const struct listed_end *same =
-			far->node ? map_get(&by_label, label_key(far)) : NULL;
+			far->node ? map_get(&by_label, label_key(&labels, far)) : NULL;
 
 		if (same) {
 			far->port = same->port;
@@ -206,6 +210,7 @@ number_far_ends(struct reader *reader)
 		}
 	}
 	map_free(&by_label);
+	text_map_free(&labels);
 }
 
 static const char *

@@ -1,4 +1,4 @@
-#include "command/browse/survey_field.h"
+#include "diagnose/survey_field.h"
 
 #include <limits.h>
 #include <strings.h>
@@ -102,18 +102,18 @@ surveyed_find(const char *word, struct surveyed *out, struct error *err)
 const char *
 surveyed_word(size_t index)
 {
+	static const char *const own_words[] = { SETTINGS_WORD, LINK_WORD, FIRMWARE_WORD };
 	const struct attribute *attributes[MOST_ATTRIBUTES];
 
-	if (!index--)
-		return SETTINGS_WORD;
-	if (!index--)
-		return LINK_WORD;
-	if (!index--)
-		return FIRMWARE_WORD;
+	if (index < COUNT(own_words))
+		return own_words[index];
+	index -= COUNT(own_words);
 	list_attributes(attributes);
-	for (const struct attribute **each = attributes; *each; index -= (*each++)->layout.count)
+	for (const struct attribute **each = attributes; *each; each++) {
 		if (index < (*each)->layout.count)
 			return (*each)->layout.fields[index].name;
+		index -= (*each)->layout.count;
+	}
 	return NULL;
 }
 

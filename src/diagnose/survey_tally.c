@@ -1,4 +1,4 @@
-#include "command/browse/survey_tally.h"
+#include "diagnose/survey_tally.h"
 
 #include <stdio.h>
 
@@ -36,40 +36,42 @@ first_chosen_plane(const struct field_tally *tally, struct fabric *fabric, const
 }
 
 static bool
-is_counted(const struct field_tally *tally, struct job *job, const struct port *port)
+is_counted(const struct field_tally *tally, const struct survey_source *source,
+	   const struct port *port)
 {
 	if (!is_chosen(tally, port))
 		return false;
 	if (tally->is_of_nodes)
 		return true;
-	if (!port_in_scope(job->session, port) ||
+	if (!scope_has_port(source->scope, port) ||
 	    (tally->is_of_cables && is_aggregation_link(port)))
 		return false;
 	if (!tally->is_of_cables && !is_of_link(tally))
 		return true;
-	if (is_plane_chip(port->node) && is_fnm_port(shape_of(job->fabric), port))
+	if (is_plane_chip(port->node) && is_fnm_port(shape_of(source->fabric), port))
 		return false;
-	return !is_of_link(tally) || first_chosen_plane(tally, job->fabric, port) == port;
+	return !is_of_link(tally) || first_chosen_plane(tally, source->fabric, port) == port;
 }
 
 static void
-list_places(const struct field_tally *tally, struct job *job, struct node *node, port_list *ports)
+list_places(const struct field_tally *tally, const struct survey_source *source, struct node *node,
+	    port_list *ports)
 {
 	ports->count = 0;
 	if (is_switch(node) || !tally->is_by_far_end)
 		surveyed_places(&tally->of, node, ports);
-	vec_keep(port, ports, is_counted(tally, job, *port));
+	vec_keep(port, ports, is_counted(tally, source, *port));
 }
 
 void
-field_tally_want(const struct field_tally *tally, struct job *job, struct node *node,
-		 struct need *need)
+field_tally_want(const struct field_tally *tally, const struct survey_source *source,
+		 struct node *node, struct need *need)
 {
 	port_list ports = { 0 };
 
-	list_places(tally, job, node, &ports);
+	list_places(tally, source, node, &ports);
 	vec_each (port, &ports)
-		surveyed_want(&tally->of, job->fabric, *port, need);
+		surveyed_want(&tally->of, source->fabric, *port, need);
 	vec_free(&ports);
 }
 
@@ -79,13 +81,15 @@ group_of(const struct field_tally *tally, const struct port *port)
 {
 	struct phrase group = { "" };
 
-	if (tally->of.is_firmware)
+	if (tally->of.is_firmware) {
+		struct register_text psid = device_psid(port->node);
+
 		snprintf(group.text, sizeof group.text, " on %s",
-			 device_psid(port->node).text[0] ? device_psid(port->node).text
-							 : "an unknown PSID");
-	else if (tally->is_by_far_end && port->peer)
+			 psid.text[0] ? psid.text : "an unknown PSID");
+	} else if (tally->is_by_far_end && port->peer) {
 		snprintf(group.text, sizeof group.text, " to %s",
 			 is_switch(port->peer->node) ? "switches" : "adapters");
+	}
 	return group;
 }
 
@@ -137,12 +141,13 @@ compare_values(const void *a, const void *b)
 {
 	const struct value *first = *(struct value *const *)a, *second = *(struct value *const *)b;
 
-	return first->ports.count != second->ports.count
-		       ? COMPARE(first->ports.count, second->ports.count)
-		       : COMPARE(first->rank, second->rank);
+	if (first->ports.count != second->ports.count)
+		return COMPARE(first->ports.count, second->ports.count);
+	return COMPARE(first->rank, second->rank);
 }
 
-/* All has been asked for by now, so asking again sends nothing, and says who lacks it. */
+/* Whether the device lacks the field. All has been read by now, so surveyed_want() sends nothing.
+ */
 static bool
 is_lacking(const struct field_tally *tally, struct fabric *fabric, struct port *port)
 {
@@ -166,55 +171,61 @@ firmware_of(const struct value *value)
 static void
 mark_old_firmware(struct field_tally *tally)
 {
-	struct map newest = { 0 };
+	struct text_map newest = { 0 };
 
 	vec_each (value, &tally->values) {
-		const struct value *other = map_get(&newest, hash_string((*value)->group));
+		const struct value *other =
+			text_map_get(&newest, (*value)->group, strlen((*value)->group));
 
 		if (!other || compare_firmware(firmware_of(*value), firmware_of(other)) > 0)
-			map_put(&newest, hash_string((*value)->group), *value);
+			text_map_put(&newest, (*value)->group, strlen((*value)->group), *value);
 	}
 	vec_each (value, &tally->values)
-		(*value)->is_odd = *value != map_get(&newest, hash_string((*value)->group));
-	map_free(&newest);
+		(*value)->is_odd =
+			*value != text_map_get(&newest, (*value)->group, strlen((*value)->group));
+	text_map_free(&newest);
 }
 
 /* Where the commonest two are level, neither is taken to be right. */
 static void
 mark_odd_values(struct field_tally *tally)
 {
-	struct map commonest = { 0 };
+	struct text_map commonest = { 0 };
 
 	for (size_t i = tally->values.count; i-- > 0;) {
 		struct value *value = tally->values.items[i];
-		struct value *usual = map_get(&commonest, hash_string(value->group));
+		struct value *usual = text_map_get(&commonest, value->group, strlen(value->group));
 
 		value->rank = i;
 		if (usual) {
 			value->is_odd = tally->has_odd_values = true;
 			usual->is_odd |= usual->ports.count == value->ports.count;
 		} else {
-			map_put(&commonest, hash_string(value->group), value);
+			text_map_put(&commonest, value->group, strlen(value->group), value);
 		}
 	}
-	map_free(&commonest);
+	text_map_free(&commonest);
 }
 
 static void
-count_port(struct field_tally *tally, struct job *job, struct port *port, struct text *key)
+count_port(struct field_tally *tally, const struct survey_source *source, struct port *port,
+	   struct text *key)
 {
 	text_clear(key);
-	if (add_key(tally, job->fabric, port, key)) {
-		uint64_t hash =
-			hash_bytes(hash_string(group_of(tally, port).text), key->data, key->length);
-		struct value *value = map_get(&tally->by_key, hash);
+	if (add_key(tally, source->fabric, port, key)) {
+		/* The group follows a NUL, so that key->data still reads as the value alone. */
+		text_add_char(key, '\0');
+		text_add(key, group_of(tally, port).text);
 
-		if (!value)
-			map_put(&tally->by_key, hash,
-				value = add_value(tally, &job->arena, port, key->data));
+		struct value *value = text_map_get(&tally->by_key, key->data, key->length);
+
+		if (!value) {
+			value = add_value(tally, source->arena, port, key->data);
+			text_map_put(&tally->by_key, key->data, key->length, value);
+		}
 		vec_push(&value->ports, port);
 		tally->known++;
-	} else if (is_lacking(tally, job->fabric, port)) {
+	} else if (is_lacking(tally, source->fabric, port)) {
 		tally->lacking++;
 	} else {
 		vec_push(&tally->unknown, port);
@@ -222,16 +233,16 @@ count_port(struct field_tally *tally, struct job *job, struct port *port, struct
 }
 
 bool
-field_tally_advance(struct field_tally *tally, struct job *job, const node_list *nodes,
-		    struct time_slice slice)
+field_tally_advance(struct field_tally *tally, const struct survey_source *source,
+		    const node_list *nodes, struct time_slice slice)
 {
 	struct text key = { 0 };
 	port_list ports = { 0 };
 
 	while (tally->nodes_counted < nodes->count && !slice_is_over(slice)) {
-		list_places(tally, job, nodes->items[tally->nodes_counted++], &ports);
+		list_places(tally, source, nodes->items[tally->nodes_counted++], &ports);
 		vec_each (port, &ports)
-			count_port(tally, job, *port, &key);
+			count_port(tally, source, *port, &key);
 	}
 	text_free(&key);
 	vec_free(&ports);
@@ -251,5 +262,5 @@ field_tally_free(struct field_tally *tally)
 		vec_free(&(*value)->ports);
 	vec_free(&tally->values);
 	vec_free(&tally->unknown);
-	map_free(&tally->by_key);
+	text_map_free(&tally->by_key);
 }
