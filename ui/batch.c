@@ -153,6 +153,16 @@ print(struct batch *batch)
 	return ok;
 }
 
+/* A mistyped field must not cost an hour of watching. */
+static bool
+check_query_early(struct batch *batch)
+{
+	struct job *job = batch->job;
+
+	return !job->report.is_outline || table_query_is_empty(&batch->query) ||
+	       table_query_check(&batch->query, &job->report, FOR_EVERYONE, &job->err);
+}
+
 static void
 note_signal(int number)
 {
@@ -198,6 +208,8 @@ finish(struct batch *batch)
 			return result;
 		if ((job->report.is_part && !print(batch)) || result == RUN_FAILED)
 			return RUN_FAILED;
+		if (!check_query_early(batch))
+			return RUN_FAILED;
 		if (result == RUN_WAITING)
 			await(batch);
 		show_progress(batch);
@@ -237,6 +249,7 @@ batch_run(struct session *session, struct invocation *call)
 	if (settings->trace && !session->trace)
 		session->trace = xcalloc(1, sizeof *session->trace);
 
+	batch.query.sorts_short_names = settings->format == FORMAT_TEXT;
 	batch.printer.query = &batch.query;
 	batch.printer.folds = !job_option(job, "all");
 

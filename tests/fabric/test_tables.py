@@ -94,6 +94,46 @@ def test_names_sort_by_their_numbers_and_guids_by_their_value(fabric):
         f"{guids[3]:#018x}"]
 
 
+def test_speeds_and_severities_sort_by_rank_and_true_before_false(fabric):
+    assert links(fabric, "--sort", "speed") == sorted(
+        links(fabric), key=lambda row: -SPEEDS.index(row["speed"]))
+    findings = ibscope_json("--demo", "--interval", 0.1, "problems", "--sort", "severity",
+                            status=1)["findings"]
+    assert list(dict.fromkeys(each["severity"] for each in findings))[-2:] == ["warning", "note"]
+    differs = [value["differs"] for value in ibscope_json(
+        "--demo", "survey", "--sort", "differs", status=1)["values"]]
+    assert differs[0] and not differs[-1] and differs == sorted(differs, reverse=True)
+
+
+def test_names_sort_as_they_are_printed(tmp_path):
+    path = tmp_path / "fabric.topo"
+    path.write_text(fat_tree(8, 8).replace("leaf001", "MF0;top:MQM8700/U1"))
+    options = ["-f", path, "nodes", "--where", "type=switch", "--sort", "name"]
+    shown = [line.split()[4] for line in ibscope(*options).stdout.splitlines()[1:]]
+    assert "top" in shown and shown == sorted(shown)
+    names = [node["name"].lower() for node in ibscope_json(*options)["nodes"]]
+    assert "mf0;top:mqm8700/u1" in names and names == sorted(names)
+
+
+def test_a_field_of_both_ends_sorts_by_the_larger():
+    def highest(cable):
+        return max(power for end in "ab" for power in cable[end]["rx_dbm"] or [-99])
+
+    cables = ibscope_json("--demo", "cables", "--where", "rx>-99", "--sort", "rx",
+                          status=None)["cables"]
+    assert len(cables) > 10 and cables == sorted(cables, key=highest, reverse=True)
+
+
+def test_a_number_may_be_typed_as_it_is_shown(fabric):
+    assert links(fabric, "--where", "a.port<1,000") == links(fabric)
+
+
+@pytest.mark.parametrize("how_long", ["3600", "--follow"])
+def test_a_mistyped_field_is_refused_before_watching(how_long):
+    assert "nearest is kind" in ibscope("--demo", "--interval", 3600, "events", how_long, "--where",
+                                        "knid=x", status=2).stderr
+
+
 def test_text_json_and_csv_have_the_same_rows(fabric):
     options = ["--where", "speed<HDR", "--sort", "b", "--reverse", "--limit", 4]
     names = [row["b"]["name"] for row in links(fabric, *options)]
@@ -159,6 +199,9 @@ def test_each_sample_of_top_is_sorted_and_limited_by_itself():
     (["links", "--where", "(speed=HDR"], "column 11: expected `and`, `or` or `\\)` at the end"),
     (["links", "--where", "name=node1 mlx5_0"], "column 12: .*quote"),
     (["links", "--where", "name='node1"], "column 6: this quote is not closed"),
+    (["links", "--where", "name=leaf*"], "column 6: a value is not a pattern; use ~"),
+    (["links", "--where", "name~node[1-4]"], "column 6: a value is not a pattern"),
+    (["links", "--where", "a.port>1,0"], "column 8: a.port takes a number"),
     (["links", "--where", ""], "expected a field"),
     (["links", "--where", "(" * 33 + "port=1" + ")" * 33], "at most 32 deep"),
     (["links", "--where", "not " * 33 + "port=1"], "at most 32 deep"),

@@ -58,6 +58,7 @@ static enum run
 wait_until(struct job *job, const struct events_state *state, int64_t due_us)
 {
 	job->wake_at_us = MIN(due_us, state->ends_us);
+	job->report.is_outline = true;
 	return job->must_stop || system_clock() >= state->ends_us ? RUN_DONE : RUN_WAITING;
 }
 
@@ -170,6 +171,8 @@ run_events(struct job *job)
 				"a saved fabric has no events to follow; a recording has");
 	if (must_watch && fabric_can_ask(job->fabric))
 		result = watch_fabric(job, state);
+	if (result == RUN_WAITING && !follows)
+		events_add_table(job, &(past_event_list){ 0 }, NULL);
 	if (result == RUN_DONE && !follows)
 		result = add_table(job, since_us);
 	if (result == RUN_DONE && !recording_of(job->fabric))

@@ -63,6 +63,15 @@ is_its_key_without_unit(const struct column *column, const char *name)
 	return after(column->key, name) && strlen(name) == column_name_stem(column->key);
 }
 
+/* "rx" stands for a.rx_dbm and b.rx_dbm. */
+static bool
+is_its_key_without_either(const struct column *column, const char *name)
+{
+	const char *dot = column->key ? strrchr(column->key, '.') : NULL;
+
+	return dot && after(dot + 1, name) && strlen(name) == column_name_stem(dot + 1);
+}
+
 static bool
 is_its_heading(const struct column *column, const char *name)
 {
@@ -92,7 +101,7 @@ column_name_find(const struct table *table, const char *name, struct named_colum
 	/* The first rule that finds anything decides. */
 	static bool (*const rules[])(const struct column *column, const char *name) = {
 		is_its_key, is_its_end, is_its_key_without_object, is_its_key_without_unit,
-		is_its_heading
+		is_its_heading, is_its_key_without_either
 	};
 
 	*found = (struct named_columns){ 0 };

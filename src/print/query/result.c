@@ -5,6 +5,7 @@
 
 #include "base/natural_order.h"
 #include "base/parse.h"
+#include "print/query/scale.h"
 
 enum { ROWS_BETWEEN_LOOKS_AT_CLOCK = 64 };
 
@@ -59,9 +60,9 @@ query_result_begin(struct query_result *result, const struct table_query *query,
 	if (query->words)
 		result->wanted |= table_shown_columns(table);
 	if (query->sort && column_name_find(table, query->sort, &sorted)) {
+		result->sort_columns = sorted.columns;
 		result->sort_column = first_column(sorted.columns);
-		result->wanted |= COLUMN_BIT(result->sort_column) |
-				  port_column_beside(table, result->sort_column);
+		result->wanted |= sorted.columns | port_column_beside(table, result->sort_column);
 	}
 	result->is_reversed = query->reverse && (result->sort_column >= 0 || !query->sort);
 	result->is_sorted = result->sort_column >= 0 || table->rank || result->is_reversed;
@@ -107,11 +108,12 @@ largest_of(struct json_object *list, long double *largest)
 }
 
 static struct sort_key
-key_of_cell(struct query_result *result, const struct table *table)
+key_of_cell(struct query_result *result, const struct table *table, size_t column)
 {
 	const struct row *row = &result->row;
-	size_t column = (size_t)result->sort_column;
 	const struct cell *cell = &row->cells[column];
+	const char *const *scale = scale_of(table->columns[column].flags);
+	const char *text = cell_value(row, column);
 	struct sort_key key = { .kind = KEY_NUMBER };
 	uint64_t hex;
 
@@ -122,16 +124,35 @@ key_of_cell(struct query_result *result, const struct table *table)
 	if (cell_number(cell, &key.number) ||
 	    (cell->type == CELL_LIST && largest_of(cell->list, &key.number)))
 		return key;
-	if (cell_is_null(cell) || !*cell_value(row, column))
+	if (cell_is_null(cell) || !*text)
 		return (struct sort_key){ .kind = KEY_UNKNOWN };
+	if (cell->type == CELL_BOOL)
+		return (struct sort_key){ .kind = KEY_NUMBER, .number = cell->number };
+	if (scale && scale_place(scale, text) >= 0)
+		return (struct sort_key){ .kind = KEY_NUMBER, .number = scale_place(scale, text) };
 	/* The letters in a GUID are digits too. */
-	if (!strncmp(cell_value(row, column), "0x", 2) &&
-	    parse_number(cell_value(row, column), UINT64_MAX, &hex))
+	if (!strncmp(text, "0x", 2) && parse_number(text, UINT64_MAX, &hex))
 		return (struct sort_key){ .kind = KEY_TEXT, .text = "", .number = hex };
-	key = (struct sort_key){ .kind = KEY_TEXT,
-				 .text = arena_string(&result->texts, cell_value(row, column)) };
-	if (port_column_beside(table, result->sort_column))
+	if (cell->is_name && result->query->sorts_short_names)
+		text = cell_shown(row, column);
+	key = (struct sort_key){ .kind = KEY_TEXT, .text = arena_string(&result->texts, text) };
+	if (port_column_beside(table, (int)column))
 		cell_number(&row->cells[column + 1], &key.number);
+	return key;
+}
+
+/* A field that both ends of a cable have sorts by the larger number, or by the first end's text. */
+static struct sort_key
+key_of_field(struct query_result *result, const struct table *table)
+{
+	struct sort_key key = { .kind = KEY_UNKNOWN };
+
+	for (column_set rest = result->sort_columns; rest && key.kind != KEY_TEXT; rest &= rest - 1) {
+		struct sort_key other = key_of_cell(result, table, (size_t)first_column(rest));
+
+		if (key.kind == KEY_UNKNOWN || (other.kind == KEY_NUMBER && other.number > key.number))
+			key = other;
+	}
 	return key;
 }
 
@@ -141,7 +162,7 @@ key_of_row(struct query_result *result, const struct table *table, size_t index)
 	struct sort_key key = { .kind = KEY_NUMBER, .number = -(long double)index };
 
 	if (result->sort_column >= 0)
-		key = key_of_cell(result, table);
+		key = key_of_field(result, table);
 	else if (table->rank)
 		key.number = table->rank(table, index);
 	key.index = (uint32_t)index;

@@ -16,6 +16,7 @@ struct query_result {	 /* all zeroes has not begun */
 
 	const struct table_query *query;
 	bool filters, is_reversed;
+	column_set sort_columns; /* all that the field names; sort_column is the first */
 	VEC(struct row_condition) conditions;
 	column_set wanted;
 	size_t scanned;

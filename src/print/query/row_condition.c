@@ -7,6 +7,7 @@
 #include "base/moment.h"
 #include "base/natural_order.h"
 #include "base/parse.h"
+#include "print/query/scale.h"
 
 /* A unit that people may type, for the columns of one type. The factor is `times` / `over`. */
 static const struct unit {
@@ -43,41 +44,22 @@ static const struct unit {
 	{ 0, "T", 1e12, 1 },
 };
 
-static const char *const *
-scale_of(unsigned type)
+/* The screen shows 4,192, so people type that. Any other comma stays, and makes it no number. */
+static void
+copy_without_separators(char *out, const char *value)
 {
-	static const char *const widths[] = { "1X", "2X", "4X", "8X", "12X", NULL };
-	static const char *const speeds[] = { "SDR", "DDR", "QDR", "FDR10", "FDR",
-					      "EDR", "HDR", "NDR", "XDR",   NULL };
-	static const char *const severities[] = { "note", "warning", "error", NULL };
-
-	switch (type) {
-	case COLUMN_WIDTH:
-		return widths;
-	case COLUMN_SPEED:
-		return speeds;
-	case COLUMN_SEVERITY:
-		return severities;
-	default:
-		return NULL;
-	}
-}
-
-/* -1 if the word is not on the scale. */
-static int
-place_on_scale(const char *const *scale, const char *word)
-{
-	for (int place = 0; scale[place]; place++)
-		if (!strcasecmp(scale[place], word))
-			return place;
-	return -1;
+	for (const char *at = value; *at; at++)
+		if (*at != ',' || at == value || strspn(at + 1, "0123456789") != 3)
+			*out++ = *at;
+	*out = '\0';
 }
 
 static bool
-read_amount(const char *value, unsigned type, long double *amount)
+read_amount(const char *typed, unsigned type, long double *amount)
 {
-	char *suffix;
+	char value[LONGEST_EXPRESSION + 1], *suffix;
 
+	copy_without_separators(value, typed);
 	*amount = strtold(value, &suffix);
 	if (suffix == value || !isfinite(*amount))
 		return false;
@@ -151,6 +133,11 @@ read_value(struct row_condition *condition, unsigned type, struct error *err)
 	const struct comparison *comparison = condition->comparison;
 	bool is_equality = comparison->relation == EQUAL || comparison->relation == NOT_EQUAL;
 
+	/* A FILTER takes gpu2* and gpu[1-4]. Here they would match nothing, and say nothing. */
+	if (!comparison->is_quoted && strpbrk(comparison->value, "*["))
+		return fail(err, ERROR_INPUT,
+			    "column %u: a value is not a pattern; use ~ for \"contains\", or quote it",
+			    comparison->value_column);
 	if (comparison->relation == CONTAINS)
 		return true;
 	if (is_equality && !comparison->is_quoted && !strcasecmp(comparison->value, "null")) {
@@ -158,7 +145,7 @@ read_value(struct row_condition *condition, unsigned type, struct error *err)
 		return true;
 	}
 	if ((condition->scale = scale_of(type)))
-		return place_on_scale(condition->scale, comparison->value) >= 0 ||
+		return scale_place(condition->scale, comparison->value) >= 0 ||
 		       refuse_word(condition, err);
 	condition->is_number = read_amount(comparison->value, type, &condition->number);
 	if (type == COLUMN_TIME)
@@ -221,11 +208,11 @@ text_fits(const struct row_condition *condition, const char *text)
 	if (comparison->relation == CONTAINS)
 		return strcasestr(text, comparison->value);
 	if (condition->scale) {
-		int place = place_on_scale(condition->scale, text);
+		int place = scale_place(condition->scale, text);
 
 		return place >= 0 &&
 		       order_fits(comparison->relation,
-				  place - place_on_scale(condition->scale, comparison->value));
+				  place - scale_place(condition->scale, comparison->value));
 	}
 	/* A GUID or a P_Key is the same however many zeroes it is typed with. */
 	if (condition->is_number && !comparison->is_quoted &&

@@ -9,6 +9,7 @@ struct table_query { /* all zeroes asks for every row, in the table's own order 
 	char *words; /* that a row must all show, for the explorer's search; or NULL */
 	char *sort;  /* a column's name; or NULL */
 	bool reverse;
+	bool sorts_short_names; /* as people see them, rather than as JSON has them */
 	size_t limit; /* 0 for none */
 };
 
