@@ -48,6 +48,17 @@ def test_a_click_on_a_heading_sorts_and_a_second_turns_it_round(links):
     expect_first_hosts(links, 1, 5, 9, 13)
 
 
+def test_an_expression_does_not_widen_the_page_s_own_filter(terminal):
+    (terminal.folder / "fabric.topo").write_text(re.sub("node0+", "node", fat_tree(16, 8)))
+    terminal.start("-f", "fabric.topo")
+    terminal.command("links node1")
+    terminal.expect(r"From +Port +To")
+    terminal.prompt("/", "a.port")
+    terminal.type(">0")
+    terminal.press("Enter")
+    terminal.expect("a.port>0: 1 match")
+
+
 def test_the_menu_sorts_and_w_writes_what_is_shown(links):
     links.search("b.name~node and a.port>2")
     links.press("s")

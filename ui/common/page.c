@@ -5,6 +5,7 @@
 #include "command/diagnose/problems.h"
 #include "command/options.h"
 #include "fabric/names.h"
+#include "fabric/filter.h"
 #include "job/table_options.h"
 #include "ui/pane/pane_cursor.h"
 #include "ui/pane/pane_draw.h"
@@ -58,6 +59,7 @@ new_page(struct explorer *explorer, const char *title)
 	page->title = xstrdup(title);
 	page->pane.rate_trouble = rate_trouble_of;
 	page->pane.context = explorer;
+	page->pane.query.sorts_short_names = true;
 	return page;
 }
 
@@ -129,6 +131,7 @@ page_free(struct page *page)
 	job_free(page->job);
 	report_free(&page->report);
 	free(page->title);
+	free(page->waiting_search);
 	free(page);
 }
 
@@ -254,10 +257,49 @@ next_step_us(const struct page *page)
 		   page->stepped_us + (page->steps < EAGER_STEPS ? interval_us / 4 : interval_us));
 }
 
+static bool
+has_node_filter(const struct page *page, const char *words, bool searches)
+{
+	const char *present = page_node_filter(page);
+
+	if (!words || !*words)
+		return !present;
+	return present && !strcmp(present, words) && page->job->searches == searches;
+}
+
+void
+page_set_node_filter(struct page *page, const char *words, bool searches)
+{
+	if (has_node_filter(page, words, searches))
+		return;
+
+	struct invocation *call = &page->job->call;
+	struct error half_typed;
+	struct filter *filter = filter_new(page->explorer->fabric, words, &half_typed);
+
+	if (!filter)
+		return;
+	filter_free(filter);
+	page->job->searches = searches;
+	call->arguments.count = 0;
+	if (words && *words) {
+		vec_push(&call->arguments, arena_string(&call->arena, words));
+		page->pane.pin = PIN_START;
+	}
+	page_step(page);
+}
+
 int64_t
 page_tick(struct page *page)
 {
 	page_catch_up(page);
+	if (page->waiting_search) {
+		if (system_clock() < page->search_due_us)
+			return page->search_due_us;
+		page_set_node_filter(page, page->waiting_search, true);
+		free(page->waiting_search);
+		page->waiting_search = NULL;
+	}
 	if (page->filtering) {
 		int64_t began_us = system_clock();
 

@@ -11,6 +11,9 @@ struct page {
 	struct pane pane;
 	char *title;
 	const char *settled_node_filter; /* as it was before the search that is being typed */
+	bool settled_searches;		 /* job->searches, as it was for that FILTER */
+	char *waiting_search; /* typed, and to become the FILTER at search_due_us; or NULL */
+	int64_t search_due_us;
 	enum run state;
 	bool has_finished, refreshing, filtering, filter_was_typed;
 	bool shown, has_focus; /* as of its latest drawing */
@@ -32,6 +35,8 @@ void page_free(struct page *page);
 /* Frees the answer, which the next tick works out again. */
 void page_drop_answer(struct page *page);
 void page_step(struct page *page);
+/* Runs the command with this FILTER, unless it is half typed. `searches` is for job->searches. */
+void page_set_node_filter(struct page *page, const char *words, bool searches);
 /* If a recording has moved to another moment, the report is made again at once. */
 void page_catch_up(struct page *page);
 int64_t page_tick(struct page *page); /* returns when it next wants to be called */

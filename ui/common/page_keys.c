@@ -1,8 +1,5 @@
 #include "ui/common/page_keys.h"
 
-#include <string.h>
-
-#include "fabric/filter.h"
 #include "ui/common/page.h"
 #include "ui/pane/pane_bytes.h"
 #include "ui/pane/pane_columns.h"
@@ -12,40 +9,36 @@
 #include "ui/pane/pane_query.h"
 
 enum { ROWS_REMEMBERED_WHEN_ASKED = 50000 };
+#define SLOW_STEP_US (10 * MILLISECOND)
+#define TYPING_PAUSE_US (250 * MILLISECOND)
 
-static void
-set_node_filter(struct page *page, const char *words)
-{
-	struct invocation *call = &page->job->call;
-	struct error half_typed;
-	struct filter *filter = filter_new(page->explorer->fabric, words, &half_typed);
-
-	if (!filter)
-		return;
-	filter_free(filter);
-	page->job->searches = true;
-	call->arguments.count = 0;
-	if (words && *words) {
-		vec_push(&call->arguments, arena_string(&call->arena, words));
-		page->pane.pin = PIN_START;
-	}
-	page_step(page);
-}
-
-/* An expression narrows the rows of the nodes that the page had before it was typed. */
+/*
+ * Names make the command run again, so where that is slow they wait for a pause in the typing. An
+ * expression narrows the rows of the nodes that the page had before it was typed.
+ */
 static void
 page_filter(struct page *page, const char *words, bool is_being_typed)
 {
 	bool names_nodes = page_filters_nodes(page) && words && !looks_like_expression(words);
 
-	if (names_nodes)
-		set_node_filter(page, words);
-	else if (page_filters_nodes(page) && (words || !page->pane.filter))
-		set_node_filter(page, words ? page->settled_node_filter : NULL);
+	free(page->waiting_search);
+	page->waiting_search = NULL;
+	if (names_nodes && is_being_typed && page->cost_us > SLOW_STEP_US) {
+		page->waiting_search = xstrdup(words);
+		page->search_due_us = system_clock() + TYPING_PAUSE_US;
+	} else if (names_nodes) {
+		page_set_node_filter(page, words, true);
+	} else if (page_filters_nodes(page) && words) {
+		page_set_node_filter(page, page->settled_node_filter, page->settled_searches);
+	} else if (page_filters_nodes(page) && !page->pane.filter) {
+		page_set_node_filter(page, NULL, false);
+	}
 	pane_query_set_filter(&page->pane, names_nodes ? NULL : words, is_being_typed);
 	page->filtering = pane_lines_work(&page->pane);
-	if (!is_being_typed)
+	if (!is_being_typed) {
 		page->settled_node_filter = page_node_filter(page);
+		page->settled_searches = page->job && page->job->searches;
+	}
 }
 
 static void
