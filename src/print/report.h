@@ -74,8 +74,8 @@ struct report {
 	bool found_error;	    /* and it is worse than a warning */
 	bool partial;		    /* exit status 3 */
 	bool is_part;		    /* it is printed at once, and a later report continues it */
-	bool is_outline;	    /* its rows will take long, but a query can be checked already */
-	bool text_is_csv;	    /* so that is its CSV too */
+	bool is_outline;  /* its rows will take long, but a query can be checked already */
+	bool text_is_csv; /* so that is its CSV too */
 };
 
 void report_free(struct report *report); /* leaves it empty, ready for use again */

@@ -149,14 +149,6 @@ shape_plane_of(const struct shape *shape, const struct node *node)
 	return role_of(shape, node)->plane;
 }
 
-bool
-is_uplink(const struct shape *shape, const struct port *port)
-{
-	unsigned tier = shape_tier_of(shape, port->node);
-
-	return tier && port->peer && shape_tier_of(shape, port->peer->node) > tier;
-}
-
 const char *
 tier_word(unsigned tier, size_t count)
 {

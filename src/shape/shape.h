@@ -180,8 +180,5 @@ uint64_t shape_slot_of(const struct shape *shape, const struct port *adapter);
 struct rail *shape_rail_of(const struct shape *shape,
 			   const struct port *adapter); /* of that slot */
 
-/* Whether the port's cable leads from a switch to one of a higher tier. */
-bool is_uplink(const struct shape *shape, const struct port *port);
-
 /* "leaf" or "leaves", "spine", "core", "tier 4 switch"; "switch" for NO_TIER. */
 const char *tier_word(unsigned tier, size_t count);

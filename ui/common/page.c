@@ -4,8 +4,8 @@
 
 #include "command/diagnose/problems.h"
 #include "command/options.h"
-#include "fabric/names.h"
 #include "fabric/filter.h"
+#include "fabric/names.h"
 #include "job/table_options.h"
 #include "ui/pane/pane_cursor.h"
 #include "ui/pane/pane_draw.h"

@@ -160,8 +160,6 @@ export_report_check(struct job *job, struct export_checks *checks)
 void
 export_report_write(const struct job *job, const struct export_checks *checks, struct text *out)
 {
-	struct report findings = checks->problems->report;
-
 	add_heading(out, job->fabric);
 	if (job->session->settings.scope) {
 		text_add(out, "It covers only ");
@@ -169,11 +167,8 @@ export_report_write(const struct job *job, const struct export_checks *checks, s
 		text_add(out, ", with their cables and what lies between.\n\n");
 	}
 	add_overview(out, job->session);
-	/* The lines after the table say what was not run, which has a section of its own. */
-	while (findings.sections.count && (*vec_last(&findings.sections))->tone == TONE_DIM)
-		findings.sections.count--;
 	text_add(out, "## Findings\n\n");
-	markdown_add_report(out, &findings);
+	markdown_add_report(out, &checks->problems->report);
 	add_unchecked(out, job, problems_so_far(checks->problems));
 	text_add(out, "## Inventory\n\n");
 

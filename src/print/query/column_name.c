@@ -99,10 +99,13 @@ bool
 column_name_find(const struct table *table, const char *name, struct named_columns *found)
 {
 	/* The first rule that finds anything decides. */
-	static bool (*const rules[])(const struct column *column, const char *name) = {
-		is_its_key, is_its_end, is_its_key_without_object, is_its_key_without_unit,
-		is_its_heading, is_its_key_without_either
-	};
+	static bool (*const rules[])(const struct column *column,
+				     const char *name) = { is_its_key,
+							   is_its_end,
+							   is_its_key_without_object,
+							   is_its_key_without_unit,
+							   is_its_heading,
+							   is_its_key_without_either };
 
 	*found = (struct named_columns){ 0 };
 	for (size_t i = 0; i < COUNT(rules) && !found->columns; i++)

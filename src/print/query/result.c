@@ -147,10 +147,12 @@ key_of_field(struct query_result *result, const struct table *table)
 {
 	struct sort_key key = { .kind = KEY_UNKNOWN };
 
-	for (column_set rest = result->sort_columns; rest && key.kind != KEY_TEXT; rest &= rest - 1) {
+	for (column_set rest = result->sort_columns; rest && key.kind != KEY_TEXT;
+	     rest &= rest - 1) {
 		struct sort_key other = key_of_cell(result, table, (size_t)first_column(rest));
 
-		if (key.kind == KEY_UNKNOWN || (other.kind == KEY_NUMBER && other.number > key.number))
+		if (key.kind == KEY_UNKNOWN ||
+		    (other.kind == KEY_NUMBER && other.number > key.number))
 			key = other;
 	}
 	return key;

@@ -135,9 +135,10 @@ read_value(struct row_condition *condition, unsigned type, struct error *err)
 
 	/* A FILTER takes gpu2* and gpu[1-4]. Here they would match nothing, and say nothing. */
 	if (!comparison->is_quoted && strpbrk(comparison->value, "*["))
-		return fail(err, ERROR_INPUT,
-			    "column %u: a value is not a pattern; use ~ for \"contains\", or quote it",
-			    comparison->value_column);
+		return fail(
+			err, ERROR_INPUT,
+			"column %u: a value is not a pattern; use ~ for \"contains\", or quote it",
+			comparison->value_column);
 	if (comparison->relation == CONTAINS)
 		return true;
 	if (is_equality && !comparison->is_quoted && !strcasecmp(comparison->value, "null")) {

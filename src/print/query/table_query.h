@@ -10,7 +10,7 @@ struct table_query { /* all zeroes asks for every row, in the table's own order 
 	char *sort;  /* a column's name; or NULL */
 	bool reverse;
 	bool sorts_short_names; /* as people see them, rather than as JSON has them */
-	size_t limit; /* 0 for none */
+	size_t limit;		/* 0 for none */
 };
 
 extern const struct table_query table_query_for_every_row;
