@@ -18,31 +18,40 @@ is_unread(const struct record *record)
 	return record && !record->has_bytes && record_failure(record);
 }
 
+/* Why the node is not known in full, in the report's arena; NULL if it is. */
+static const char *
+describe_unread(struct report *report, struct node *node)
+{
+	const struct record *description = record_attempt(node_query(node, &node_description));
+	const struct port *first = NULL;
+	size_t unread_ports = 0;
+
+	if (node->mute)
+		return arena_printf(&report->arena, "%s has stopped answering", node->brief_name);
+	if (is_unread(description))
+		return arena_printf(&report->arena, "the description of %s %s", node->brief_name,
+				    record_failure(description));
+	for (unsigned number = 0; number <= node->port_count; number++) {
+		if (!is_unread(node->ports[number].info))
+			continue;
+		if (!first)
+			first = &node->ports[number];
+		unread_ports++;
+	}
+	if (!first)
+		return NULL;
+	return arena_printf(&report->arena, "PortInfo of %s %s%s", port_phrase(first).text,
+			    record_failure(first->info),
+			    unread_ports > 1 ? ", and so did others there" : "");
+}
+
 static void
 note_unread(struct job *job, size_t *count, struct node *node)
 {
-	const struct record *first = record_attempt(node_query(node, &node_description));
-	size_t unread = is_unread(first);
+	const char *why = describe_unread(&job->report, node);
 
-	for (unsigned number = 0; number <= node->port_count; number++)
-		if (is_unread(node->ports[number].info) && !unread++)
-			first = node->ports[number].info;
-	if (!unread)
-		first = NULL;
-	if (node->mute)
-		note_gap(job, count,
-			 arena_printf(&job->report.arena, "%s has stopped answering",
-				      node->brief_name));
-	else if (first && first->attribute == &port_info)
-		note_gap(job, count,
-			 arena_printf(&job->report.arena, "PortInfo of %s %s%s",
-				      port_phrase(&node->ports[first->port]).text,
-				      record_failure(first),
-				      unread > 1 ? ", and so did others there" : ""));
-	else if (first)
-		note_gap(job, count,
-			 arena_printf(&job->report.arena, "the description of %s %s",
-				      node->brief_name, record_failure(first)));
+	if (why)
+		note_gap(job, count, why);
 }
 
 void

@@ -5,6 +5,8 @@
 #include "fabric/port.h"
 #include "live/agents.h"
 
+enum { MOST_PORTS_SAMPLED = 2000, READINGS_FOR_A_RATE = 2 };
+
 static void
 note_missing_manager(struct job *job)
 {
@@ -23,7 +25,7 @@ sweep_report_unread(struct job *job, const port_list *ports)
 {
 	cause_list causes = { 0 };
 	/* In the explorer this runs every interval, so a large fabric is only sampled. */
-	size_t step = job_is_watched(job) ? ports->count / 2000 + 1 : 1;
+	size_t step = job_is_watched(job) ? ports->count / MOST_PORTS_SAMPLED + 1 : 1;
 
 	for (size_t i = 0; i < ports->count; i += step) {
 		const char *reason = counters_trouble(job->fabric, ports->items[i]);
@@ -61,7 +63,7 @@ has_any_reading(const port_list *ports)
 enum run
 readings_take(struct job *job, struct readings *readings, const port_list *ports, int64_t gap_us)
 {
-	while (fabric_can_ask(job->fabric) && readings->taken < 2) {
+	while (fabric_can_ask(job->fabric) && readings->taken < READINGS_FOR_A_RATE) {
 		int64_t now_us = fabric_now(job->fabric);
 
 		if (now_us < readings->due_us) {
@@ -81,8 +83,10 @@ readings_take(struct job *job, struct readings *readings, const port_list *ports
 		if (need.waiting)
 			return RUN_WAITING;
 		*readings = (struct readings){ .due_us = now_us + gap_us,
-					       .taken = has_any_reading(ports) ? readings->taken + 1
-									       : 2 };
+					       .taken = readings->taken + 1 };
+		/* If nothing answered, a second reading would give no rate either. */
+		if (!has_any_reading(ports))
+			readings->taken = READINGS_FOR_A_RATE;
 	}
 	return RUN_DONE;
 }
