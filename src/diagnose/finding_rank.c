@@ -12,7 +12,9 @@ place_order(const struct finding *finding)
 {
 	const struct target *end = finding->ends.items;
 
-	return end ? (uint64_t)end->node->rank << 8 | (end->port ? end->port->number : 0) : 0;
+	if (!end)
+		return 0;
+	return (uint64_t)end->node->rank << 8 | (end->port ? end->port->number : 0);
 }
 
 static int
@@ -47,8 +49,11 @@ compare_under_causes(const void *a, const void *b)
 
 	if (first_head != second_head)
 		return compare_own(first_head, second_head);
-	if (!first->cause || !second->cause)
-		return COMPARE(!!first->cause, !!second->cause);
+	/* A cause comes before its symptoms. */
+	if (!first->cause)
+		return second->cause ? -1 : 0;
+	if (!second->cause)
+		return 1;
 	return compare_own(first, second);
 }
 

@@ -78,10 +78,11 @@ read_setting(struct entry *entry, const char *key, const char *value)
 {
 	struct error unused;
 
-	if (!strcasecmp(key, "until"))
-		return parse_date_time(value, &entry->until_us, &unused)
-			       ? NULL
-			       : "until= takes a time such as 2026-03-01 or 2026-03-01T03:00";
+	if (!strcasecmp(key, "until")) {
+		if (!parse_date_time(value, &entry->until_us, &unused))
+			return "until= takes a time such as 2026-03-01 or 2026-03-01T03:00";
+		return NULL;
+	}
 	if (!strcasecmp(key, "places"))
 		return read_places(entry, value);
 	if (!strcasecmp(key, "severity")) {

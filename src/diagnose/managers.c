@@ -39,9 +39,9 @@ manager_failure(const struct port *port)
 int64_t
 manager_field(const struct port *port, unsigned bit, unsigned width)
 {
-	return manager_failure(port)
-		       ? -1
-		       : record_field(record_find(port_query(port, &sm_info)), bit, width);
+	if (manager_failure(port))
+		return -1;
+	return record_field(record_find(port_query(port, &sm_info)), bit, width);
 }
 
 bool

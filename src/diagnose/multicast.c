@@ -25,7 +25,8 @@ add_exit(struct groups *groups, unsigned mlid, struct port *port)
 {
 	struct group *group = groups_add(groups, mlid);
 
-	group->switches += !group->exits.count || (*vec_last(&group->exits))->node != port->node;
+	if (!group->exits.count || (*vec_last(&group->exits))->node != port->node)
+		group->switches++;
 	vec_push(&group->exits, port);
 	if (!port->number)
 		vec_push(&group->members, port);
@@ -110,8 +111,9 @@ flaw_at(const struct layout_walk *walk, const struct port *port)
 		return FLAW_NONE;
 	if (map_get(&walk->visited, (uintptr_t)port->peer->node))
 		return FLAW_LOOP;
-	return mft_has_port(port->peer->node, walk->group->mlid, port->peer->number) ? FLAW_NONE
-										     : FLAW_ONE_WAY;
+	if (!mft_has_port(port->peer->node, walk->group->mlid, port->peer->number))
+		return FLAW_ONE_WAY;
+	return FLAW_NONE;
 }
 
 static void

@@ -15,9 +15,9 @@ counts_sum(const uint64_t *values, uint32_t counters)
 double
 bytes_received(const struct reading *reading)
 {
-	return reading->present & ~reading->saturated & COUNTER_BIT(COUNTER_RCV_DATA)
-		       ? (double)reading->values[COUNTER_RCV_DATA] * OCTETS_PER_DATA_UNIT
-		       : -1;
+	if (!(reading->present & ~reading->saturated & COUNTER_BIT(COUNTER_RCV_DATA)))
+		return -1;
+	return (double)reading->values[COUNTER_RCV_DATA] * OCTETS_PER_DATA_UNIT;
 }
 
 enum error_verdict

@@ -116,11 +116,13 @@ find_skipped_ports(struct shape *shape, const struct shape_switch *at, unsigned 
 		if (!far || far->tier != tier)
 			continue;
 		if (before && port == before + 1) {
-			neighbours += far != switch_behind(shape, before);
+			if (far != switch_behind(shape, before))
+				neighbours++;
 		} else if (!port[-1].peer) {
 			long count = count_skipped(shape, before, port, width);
 
-			gaps += count > 0;
+			if (count > 0)
+				gaps++;
 			for (long back = count * width; back > 0; back--)
 				vec_push(ports, port - back);
 		}
@@ -215,7 +217,8 @@ discount_leaves_of_rails(const struct shape *shape, const struct peer_group *gro
 	unsigned told = 0;
 
 	vec_each (absent, &shape->absent_leaves)
-		told += has_leaf_of_rail(group, absent->rail);
+		if (has_leaf_of_rail(group, absent->rail))
+			told++;
 	for (size_t i = shape->absences.count; i--;) {
 		struct absent_switch *absence = shape->absences.items[i];
 		unsigned same = absence->group == group ? MIN(told, absence->count) : 0;

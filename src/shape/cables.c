@@ -151,10 +151,14 @@ is_cable_start(const struct shape *shape, const struct port *port)
 
 	const struct shape_switch *near = shape_switch_of(shape, port->node);
 	const struct shape_switch *far = shape_switch_of(shape, port->peer->node);
-	/* Not by the chips' GUIDs, whose order may differ from plane to plane. */
-	bool is_first = near && far && near != far ? near->index < far->index : is_first_end(port);
 
-	return is_first && stands_for_cable(shape, port);
+	if (!stands_for_cable(shape, port))
+		return false;
+	/* The order of the chips' GUIDs may differ from plane to plane, so that of switches
+	 * decides. */
+	if (near && far && near != far)
+		return near->index < far->index;
+	return is_first_end(port);
 }
 
 struct rate
@@ -194,19 +198,19 @@ count_chip(struct shape *shape, const struct node *chip, unsigned *places)
 		struct shape_switch *far = shape_switch_of(shape, port->peer->node);
 		bool is_inner = is_inner_link(shape, port);
 
-		if (is_inner)
-			shape->inner_link_count += is_first_end(port);
-		else if (has_planes && cable_end_of(shape, port).first != port)
+		if (is_inner && is_first_end(port))
+			shape->inner_link_count++;
+		if (!is_inner && has_planes && cable_end_of(shape, port).first != port)
 			continue;
 		if (far && far != near)
 			add_to_trunk(shape, near, far, places);
 		if (is_inner)
 			continue;
-		near->adapters += !far;
-		if (far == near)
-			shape->cable_count += is_first_end(port);
-		else
-			shape->cable_count += !far || near->index < far->index;
+		if (!far)
+			near->adapters++;
+		/* A cable between switches is met at both ends, and counted at one. */
+		if (!far || near->index < far->index || (far == near && is_first_end(port)))
+			shape->cable_count++;
 	}
 }
 

@@ -132,15 +132,19 @@ census_oversubscription(const struct shape *shape, const switch_list *switches)
 	return flow->up > 0 && flow->down > 0 ? flow->down / flow->up : -1;
 }
 
+/* Outside these ratios, a decimal place would say too little or too much. */
+#define LEAST_RATIO_WITH_TENTHS 0.45
+#define LEAST_WHOLE_RATIO 10
+
 struct brief
 format_oversubscription(double ratio)
 {
 	struct brief out;
 	unsigned tenths = (unsigned)(ratio * 10 + 0.5);
 
-	if (ratio < 0.45)
+	if (ratio < LEAST_RATIO_WITH_TENTHS)
 		snprintf(out.text, sizeof out.text, "1:%.0f", 1 / ratio);
-	else if (tenths % 10 == 0 || ratio >= 10)
+	else if (tenths % 10 == 0 || ratio >= LEAST_WHOLE_RATIO)
 		snprintf(out.text, sizeof out.text, "%.0f:1", ratio);
 	else
 		snprintf(out.text, sizeof out.text, "%u.%u:1", tenths / 10, tenths % 10);

@@ -45,27 +45,31 @@ host_for(struct shape *shape, struct text_map *by_name, const char *name)
 	return host;
 }
 
-/* Hosts that have each lost another adapter still show between them what a whole one has. */
+/* How many slots most hosts fill. It holds even where each host has lost a different adapter. */
 static unsigned
 common_slots(struct shape *shape, const struct host_family *family)
 {
 	struct map by_slot = { 0 };
+	size_t majority = family->hosts.count / 2 + 1;
 	unsigned common = 0;
 
 	vec_each (host, &family->hosts) {
 		vec_each (adapter, &(*host)->adapters) {
 			uint64_t slot = shape_slot_of(shape, *adapter);
-			struct tally {
+			struct slot_use {
 				const struct host *last;
 				size_t hosts;
-			} *tally = map_get(&by_slot, slot);
+			} *use = map_get(&by_slot, slot);
 
-			if (!tally)
+			if (!use)
 				map_put(&by_slot, slot,
-					tally = arena_alloc(&shape->arena, sizeof *tally));
-			if (tally->last != *host)
-				common += ++tally->hosts == family->hosts.count / 2 + 1;
-			tally->last = *host;
+					use = arena_alloc(&shape->arena, sizeof *use));
+			if (use->last == *host)
+				continue;
+			use->last = *host;
+			use->hosts++;
+			if (use->hosts == majority)
+				common++;
 		}
 	}
 	map_free(&by_slot);
@@ -151,8 +155,8 @@ hosts_find(struct shape *shape, struct node *const *sorted)
 			if (role->host)
 				arena_push(&shape->arena, &role->host->adapters, port);
 			/* The switches have counted all but those from adapter to adapter. */
-			if (!is_switch(port->peer->node))
-				shape->cable_count += is_cable_start(shape, port);
+			if (!is_switch(port->peer->node) && is_cable_start(shape, port))
+				shape->cable_count++;
 		}
 	}
 	text_map_free(&by_name);

@@ -183,7 +183,8 @@ count_victims(const struct losses *losses, const struct peer_group *group)
 	size_t victims = 0;
 
 	vec_each (member, &group->members)
-		victims += ports_of(losses, *member, ROLE_UP)->count > 0;
+		if (ports_of(losses, *member, ROLE_UP)->count > 0)
+			victims++;
 	return victims;
 }
 
@@ -335,7 +336,8 @@ suit_small_switch(const struct shape *shape, const port_list *ports, unsigned up
 	size_t unusual = 0;
 
 	vec_each (port, ports)
-		unusual += role_on_like_switches(shape, *port) == ROLE_NONE;
+		if (role_on_like_switches(shape, *port) == ROLE_NONE)
+			unusual++;
 	return unusual > 1 && !tier_has_hosts(shape, upper_tier);
 }
 
@@ -348,7 +350,8 @@ lose_lowers(struct losses *losses, struct peer_group *group)
 	size_t witnesses = 0, usual = MAX(group->usual_uplinks, 1);
 
 	vec_each (upper, &group->uppers) {
-		witnesses += count_far_ends(losses, first, upper->to) > 0;
+		if (count_far_ends(losses, first, upper->to) > 0)
+			witnesses++;
 		for (struct port *port; (port = take_far_end(losses, first, upper->to));)
 			vec_push(&ports, port);
 	}
@@ -401,8 +404,9 @@ has_odd_cable(const struct shape *shape, const struct shape_switch *at, bool onl
 		    (only_level && known_role(shape, port) != ROLE_LEVEL))
 			continue;
 		vec_each (other, &shape->tiers[at->tier])
-			alike += port->number <= (*other)->node->port_count &&
-				 switch_behind(shape, &(*other)->node->ports[port->number]);
+			if (port->number <= (*other)->node->port_count &&
+			    switch_behind(shape, &(*other)->node->ports[port->number]))
+				alike++;
 		if (alike == 1)
 			return true;
 	}

@@ -30,7 +30,8 @@ free_ports(const struct shape *shape, const struct shape_switch *at)
 	unsigned count = 0;
 
 	each_port (port, at->node)
-		count += !cable_end_of(shape, port).linked && !is_fnm_port(shape, port);
+		if (!cable_end_of(shape, port).linked && !is_fnm_port(shape, port))
+			count++;
 	return count;
 }
 
@@ -70,7 +71,8 @@ usual_uplinks(const struct shape_switch *lower, missing_cable_list *cables)
 	vec_each (peer, &lower->peers->members)
 		most = MAX(most, (*peer)->uplinks);
 	vec_each (cable, cables)
-		with_port += has_left_a_gap(lower, cable);
+		if (has_left_a_gap(lower, cable))
+			with_port++;
 
 	unsigned usual = MIN(lower->peers->usual_uplinks, MAX(most, lower->uplinks + with_port));
 

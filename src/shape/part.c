@@ -57,7 +57,8 @@ narrow_pods(struct shape *part)
 			const struct shape_switch *leaf =
 				far ? shape_switch_of(part, far->node) : NULL;
 
-			pod->unnamed_adapters += leaf && leaf->pod == *each;
+			if (leaf && leaf->pod == *each)
+				pod->unnamed_adapters++;
 		}
 		narrow_switches(part, &pod->leaves);
 		narrow_switches(part, &pod->spines);
@@ -111,8 +112,10 @@ shape_hold_part(struct fabric *fabric, const struct fabric_scope *scope)
 		each_port (port, node) {
 			if (!scope_has_port(scope, port))
 				continue;
-			part->cable_count += is_cable_start(whole, port);
-			part->inner_link_count += is_first_end(port) && is_inner_link(whole, port);
+			if (is_cable_start(whole, port))
+				part->cable_count++;
+			if (is_first_end(port) && is_inner_link(whole, port))
+				part->inner_link_count++;
 		}
 	}
 	return part;

@@ -60,7 +60,8 @@ reserved_ports(const struct shape *shape, const struct peer_group *group,
 		}
 	}
 	for (unsigned number = 1; number <= MOST_PORTS; number++)
-		count += for_upper[number] && !for_other[number];
+		if (for_upper[number] && !for_other[number])
+			count++;
 	return count;
 }
 
@@ -83,7 +84,8 @@ has_place_kept(const struct shape *shape, const struct shape_switch *member,
 
 		if (is_own && !elsewhere[port->number])
 			return false;
-		kept += elsewhere[port->number] && (is_own || !port->peer);
+		if (elsewhere[port->number] && (is_own || !port->peer))
+			kept++;
 	}
 	return kept >= cables;
 }
@@ -100,7 +102,8 @@ pattern_with_gaps(const struct shape *shape, const struct peer_group *group,
 				continue;
 			with_place++;
 			vec_each (trunk, &(*member)->trunks)
-				cabled_with_place += trunk->to == usual->to;
+				if (trunk->to == usual->to)
+					cabled_with_place++;
 		}
 	}
 	if (cabled_with_place && with_place * 2 >= group->members.count)
@@ -136,10 +139,11 @@ blocks_of(const struct port_uses *uses, unsigned width)
 			if (uses->user[number] != uses->user[first])
 				continue;
 			all++;
-			inside += number >= first && number < first + width &&
-				  !uses->is_shared[number];
+			if (number >= first && number < first + width && !uses->is_shared[number])
+				inside++;
 		}
-		blocks += inside == width && all == width;
+		if (inside == width && all == width)
+			blocks++;
 	}
 	return blocks;
 }
@@ -209,7 +213,8 @@ add_missing(const struct shape *shape, const struct shape_switch *lower, struct 
 
 	vec_each (peer, &lower->peers->members)
 		each_port (port, (*peer)->node)
-			near[port->number] += upper_behind(shape, *peer, port->peer) == upper;
+			if (upper_behind(shape, *peer, port->peer) == upper)
+				near[port->number]++;
 	each_port (port, lower->node)
 		if (upper_behind(shape, lower, port->peer) && !is_director)
 			far[port->peer->number]++;
@@ -260,7 +265,8 @@ pattern_vacant_ports(const struct shape *shape, const struct absent_leaf *absent
 		return;
 	vec_each (upper, &group->uppers) {
 		each_port (port, upper->to->node) {
-			taken[port->number] += port->peer != NULL;
+			if (port->peer)
+				taken[port->number]++;
 			if (port->peer && shape_tier_of(shape, port->peer->node) == TIER_LEAF)
 				highest = MAX(highest, port->number);
 		}

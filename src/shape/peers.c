@@ -56,11 +56,13 @@ nearest_group(const switch_list *uppers, struct peer_group *const *owners)
 		struct peer_group *group = owners[(*upper)->index];
 		size_t shared = 0;
 
-		unowned += !group;
+		if (!group)
+			unowned++;
 		if (!group || group == best)
 			continue;
 		vec_each (other, uppers)
-			shared += owners[(*other)->index] == group;
+			if (owners[(*other)->index] == group)
+				shared++;
 		if (shared > most) {
 			most = shared;
 			best = group;

@@ -34,7 +34,8 @@ join_rails(const struct shape *shape, unsigned *sets)
 		vec_each (adapter, &(*host)->adapters) {
 			const struct shape_switch *leaf = leaf_behind(shape, *adapter);
 
-			first = first ? first : leaf;
+			if (!first)
+				first = leaf;
 			if (!leaf || group_of(leaf) == group_of(first))
 				continue;
 
@@ -45,7 +46,8 @@ join_rails(const struct shape *shape, unsigned *sets)
 				count = arena_alloc(&scratch, sizeof *count);
 				map_put(&shared, key, count);
 			}
-			if (++*count * 2 > MAX(adapters[group_of(leaf)], adapters[group_of(first)]))
+			++*count;
+			if (*count * 2 > MAX(adapters[group_of(leaf)], adapters[group_of(first)]))
 				sets_join(sets, group_of(first), group_of(leaf));
 		}
 	}
@@ -125,7 +127,8 @@ place_hosts(struct shape *shape)
 		struct pod *pod = NULL;
 
 		each_port (port, *node)
-			pod = pod ? pod : pod_behind(shape, port);
+			if (!pod)
+				pod = pod_behind(shape, port);
 		if (pod)
 			pod->unnamed_adapters++;
 	}

@@ -75,7 +75,8 @@ count_used(const struct shape *shape, const switch_list *switches, const struct 
 	vec_each (other, switches) {
 		const struct port *same = same_port_of(*other, port);
 
-		used += same && end_history(shape, same) == HISTORY_USED;
+		if (same && end_history(shape, same) == HISTORY_USED)
+			used++;
 	}
 	return used;
 }
@@ -140,7 +141,8 @@ side_of(const struct shape *shape, const struct port *port, int step)
 	side.role = known_role(shape, side.port);
 	side.spares = 0;
 	for (const struct port *between = port + step; between != side.port; between += step)
-		side.spares += dark_history(between) != HISTORY_USED;
+		if (dark_history(between) != HISTORY_USED)
+			side.spares++;
 	return side;
 }
 
@@ -185,7 +187,8 @@ count_used_ports(const struct shape *shape, const struct node *node)
 	size_t used = 0;
 
 	each_port (port, node)
-		used += end_history(shape, port) == HISTORY_USED;
+		if (end_history(shape, port) == HISTORY_USED)
+			used++;
 	return used;
 }
 
@@ -223,7 +226,10 @@ was_uplink_of_lone_leaf(const struct shape *shape, const struct port *port)
 			continue;
 		if (is_same_half && other->peer)
 			return false;
-		is_half_used &= is_same_half ? dark_history(other) == HISTORY_USED : !!other->peer;
+		if (is_same_half)
+			is_half_used &= dark_history(other) == HISTORY_USED;
+		else if (!other->peer)
+			is_half_used = false;
 	}
 	return is_half_used || is_named_for_tier(shape_switch_of(shape, port->node), TIER_LEAF);
 }

@@ -70,14 +70,21 @@ usual_adapter(const struct shape *shape, const struct shape_switch *leaf, uint64
 		voters++;
 		if (!lead)
 			best = port;
-		lead = keys[port->number] == keys[best->number] ? lead + 1 : lead - 1;
+		if (keys[port->number] == keys[best->number])
+			lead++;
+		else
+			lead--;
 	}
 	if (!best)
 		return NULL;
 	*key = keys[best->number];
 	each_port (port, leaf->node)
-		votes += keys[port->number] == *key;
-	return votes > 1 && votes * 3 >= voters * 2 ? best->peer : NULL;
+		if (keys[port->number] == *key)
+			votes++;
+
+	bool has_two_thirds = votes * 3 >= voters * 2;
+
+	return votes > 1 && has_two_thirds ? best->peer : NULL;
 }
 
 static void
@@ -133,7 +140,8 @@ join_by_hosts(const struct rail_work *work, unsigned *leaf_sets, unsigned *slot_
 		vec_each (adapter, &(*host)->adapters) {
 			const struct shape_switch *leaf = rail_leaf(work, *adapter);
 
-			first = first ? first : leaf;
+			if (!first)
+				first = leaf;
 			if (!leaf)
 				continue;
 			sets_join(leaf_sets, first->index, leaf->index);
@@ -174,7 +182,8 @@ number_rails(struct rail_work *work, unsigned *slot_sets)
 		unsigned size = 0, known = (unsigned)work->shape->rails.count;
 
 		for (unsigned i = set; i < count; i++)
-			size += sets_find(slot_sets, i) == set;
+			if (sets_find(slot_sets, i) == set)
+				size++;
 		if (size < 2 || size > MOST_RAILS ||
 		    (!first_rail[size] && known + size > MOST_RAILS))
 			continue;
@@ -270,7 +279,8 @@ find_absent_leaves(struct rail_work *work, const struct unit *units)
 		size_t most = 0;
 
 		vec_each (host, &unit->hosts)
-			most += (*host)->adapters.count > unit->leaves.count;
+			if ((*host)->adapters.count > unit->leaves.count)
+				most++;
 		/* Hosts with more adapters than that have them on some leaf of no clear rail. */
 		if (most * 2 > unit->hosts.count)
 			continue;

@@ -7,6 +7,26 @@
 #include "shape/parts.h"
 #include "shape/pattern.h"
 
+enum {
+	/* One switch is much fuller than another if it has more than this many times as much. */
+	MUCH_FULLER = 2,
+	/* A spine with hosts has so many neighbours at least; more, if most of its cables go to
+	   hosts. */
+	LEAST_SPINE_NEIGHBOURS = 2,
+	LEAST_FULL_SPINE_NEIGHBOURS = 3,
+	/* A switch with fewer cables to switches than this for each host is full of hosts. */
+	CABLES_A_HOST = 3,
+	/* A spine that serves other leaves too has so many neighbours at least. */
+	LEAST_SHARED_SPINE_NEIGHBOURS = 3,
+};
+
+/* In per cent. */
+enum {
+	LEAST_LEAVES_ALIKE = 20, /* of a tree's leaves, with the upper switches of an earlier one */
+	FEW_LEVEL_CABLES = 10,	 /* of all cables between switches, those within one tier */
+	MOST_LEVEL_CABLES = 40,
+};
+
 static unsigned
 trunk_cables(const struct shape_switch *from)
 {
@@ -18,30 +38,38 @@ trunk_cables(const struct shape_switch *from)
 }
 
 /* What the cables of one switch say of it. */
-struct tally {
+struct cabling {
 	unsigned cables;     /* to other switches */
 	unsigned with_hosts; /* neighbours that have hosts */
 };
 
 /* A spine may hold a few hosts, such as storage; its neighbours are then much fuller. */
 static bool
-is_spine_with_hosts(const struct shape_switch *at, const struct tally *tallies)
+is_spine_with_hosts(const struct shape_switch *at, const struct cabling *cablings)
 {
-	const struct tally *own = &tallies[at->index];
+	const struct cabling *own = &cablings[at->index];
 	unsigned to_fuller = 0, leaf_like = 0;
 
-	if (at->trunks.count < (at->adapters > own->cables ? 3U : 2U))
+	if (at->trunks.count < LEAST_SPINE_NEIGHBOURS)
+		return false;
+	if (at->adapters > own->cables && at->trunks.count < LEAST_FULL_SPINE_NEIGHBOURS)
 		return false;
 	vec_each (trunk, &at->trunks) {
 		const struct shape_switch *far = trunk->to;
-		const struct tally *theirs = &tallies[far->index];
+		const struct cabling *theirs = &cablings[far->index];
 
-		if (far->adapters * own->cables > 2 * at->adapters * theirs->cables)
+		/* Compares hosts per cable, without dividing. */
+		if (far->adapters * own->cables > MUCH_FULLER * at->adapters * theirs->cables)
 			to_fuller += trunk->cables;
-		leaf_like += far->adapters && theirs->with_hosts * 2 <= far->trunks.count;
+		if (far->adapters && theirs->with_hosts * 2 <= far->trunks.count)
+			leaf_like++;
 	}
-	return to_fuller * 2 > own->cables ||
-	       (leaf_like * 2 > at->trunks.count && at->adapters <= own->cables);
+
+	bool most_cables_go_to_fuller = to_fuller * 2 > own->cables;
+	bool most_neighbours_are_leaves = leaf_like * 2 > at->trunks.count;
+
+	return most_cables_go_to_fuller ||
+	       (most_neighbours_are_leaves && at->adapters <= own->cables);
 }
 
 static unsigned
@@ -141,25 +169,27 @@ prefer_empty_leaves(const struct shape *shape, switch_list *leaves)
 static void
 find_sure_leaves(struct shape *shape, switch_list *leaves)
 {
-	struct tally *tallies = xcalloc(shape->switches.count + 1, sizeof *tallies);
+	struct cabling *cablings = xcalloc(shape->switches.count + 1, sizeof *cablings);
 	unsigned median = median_adapters(shape);
 
 	vec_each (at, &shape->switches) {
-		tallies[(*at)->index].cables = trunk_cables(*at);
+		cablings[(*at)->index].cables = trunk_cables(*at);
 		vec_each (trunk, &(*at)->trunks)
-			tallies[(*at)->index].with_hosts += trunk->to->adapters > 0;
+			if (trunk->to->adapters > 0)
+				cablings[(*at)->index].with_hosts++;
 	}
 	vec_each (each, &shape->switches) {
 		struct shape_switch *at = *each;
-		bool is_full =
-			at->adapters * 3 > tallies[at->index].cables || at->adapters * 2 >= median;
+		bool has_half_the_usual = at->adapters * 2 >= median;
+		bool is_full = has_half_the_usual ||
+			       at->adapters * CABLES_A_HOST > cablings[at->index].cables;
 
-		if (at->adapters && is_full && !is_spine_with_hosts(at, tallies)) {
+		if (at->adapters && is_full && !is_spine_with_hosts(at, cablings)) {
 			at->tier = TIER_LEAF;
 			vec_push(leaves, at);
 		}
 	}
-	free(tallies);
+	free(cablings);
 	drop_chips_of_upper_directors(shape, leaves);
 	prefer_empty_leaves(shape, leaves);
 }
@@ -189,7 +219,7 @@ is_spine_chip(const struct shape_switch *at)
 struct footing {
 	struct peer_group *group; /* of the leaves under its spines; NULL if there are several */
 	bool like_leaf;		  /* it has most of that group's spines */
-	bool leads_on;		  /* many of its neighbours are still without a tier */
+	bool leads_on;		  /* a third or more of its neighbours are still without a tier */
 };
 
 static struct footing
@@ -199,7 +229,8 @@ footing_of(const struct shape_switch *at, struct peer_group *const *owners)
 	size_t spines = 0, further = 0;
 
 	vec_each (trunk, &at->trunks) {
-		further += trunk->to->tier == NO_TIER;
+		if (trunk->to->tier == NO_TIER)
+			further++;
 		if (trunk->to->tier != TIER_SPINE)
 			continue;
 
@@ -282,7 +313,8 @@ is_upper_chip(const struct shape_switch *at, unsigned *boards)
 	size_t below = 0;
 
 	vec_each (trunk, &at->trunks)
-		below += trunk->to->tier == at->tier - 1;
+		if (trunk->to->tier == at->tier - 1)
+			below++;
 	if (below > 1)
 		return joins_parts(at, boards);
 	return at->trunks.count > 1 || is_spine_chip(at);
@@ -314,7 +346,8 @@ cables_to_tier(const struct shape_switch *from, unsigned tier)
 	unsigned cables = 0;
 
 	vec_each (trunk, &from->trunks)
-		cables += trunk->to->tier == tier ? trunk->cables : 0;
+		if (trunk->to->tier == tier)
+			cables += trunk->cables;
 	return cables;
 }
 
@@ -325,7 +358,8 @@ is_core_with_leaf(const struct shape_switch *at)
 	unsigned own = cables_to_tier(at, TIER_LEAF), to_spines = 0;
 
 	vec_each (trunk, &at->trunks)
-		if (trunk->to->tier == TIER_SPINE && cables_to_tier(trunk->to, TIER_LEAF) > 2 * own)
+		if (trunk->to->tier == TIER_SPINE &&
+		    cables_to_tier(trunk->to, TIER_LEAF) > MUCH_FULLER * own)
 			to_spines += trunk->cables;
 	return to_spines > own;
 }
@@ -341,7 +375,8 @@ is_chained_to_leaf(const struct shape_switch *at)
 	vec_each (trunk, &at->trunks.items[0].to->trunks) {
 		const struct shape_switch *spine = trunk->to;
 
-		if (spine->tier != TIER_SPINE || spine->trunks.count < 3)
+		if (spine->tier != TIER_SPINE ||
+		    spine->trunks.count < LEAST_SHARED_SPINE_NEIGHBOURS)
 			continue;
 		if (!is_factory_description(at->node->name) &&
 		    is_same_family(at->name, spine->name))
@@ -427,11 +462,12 @@ leaves_are_alike(const struct shape *shape)
 				key += hash_bytes(0, &upper_switch(*at, trunk->to)->index,
 						  sizeof(unsigned));
 		leaves++;
-		repeats += key && map_get(&seen, key);
+		if (key && map_get(&seen, key))
+			repeats++;
 		map_put(&seen, key, *at);
 	}
 	map_free(&seen);
-	return leaves < LEAST_TO_TELL || repeats * 5 >= leaves;
+	return leaves < LEAST_TO_TELL || repeats * 100 >= leaves * LEAST_LEAVES_ALIKE;
 }
 
 /* In a tree, few cables stay within a tier. A dragonfly+ has a third of its own among spines. */
@@ -452,9 +488,13 @@ is_tree(const struct shape *shape)
 				among_leaves += trunk->cables;
 		}
 	}
-	if (shape->switches.count <= 2 || level * 10 <= all)
+	if (shape->switches.count <= 2 || level * 100 <= all * FEW_LEVEL_CABLES)
 		return true;
-	return among_leaves * 3 <= all && level * 5 <= all * 2 && leaves_are_alike(shape);
+
+	bool over_a_third_join_leaves = among_leaves * 3 > all;
+
+	return !over_a_third_join_leaves && level * 100 <= all * MOST_LEVEL_CABLES &&
+	       leaves_are_alike(shape);
 }
 
 void

@@ -36,7 +36,8 @@ fill_node(const struct table *table, size_t index, struct row *row)
 	unsigned linked = 0;
 
 	each_port (port, node)
-		linked += port->peer != NULL;
+		if (port->peer)
+			linked++;
 	row_guid(row, node->guid);
 	if (is_made_up_guid(node->guid))
 		row_show(row, "0x%016" PRIx64 " (made up)", node->guid);

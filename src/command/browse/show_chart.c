@@ -11,6 +11,8 @@ struct chart_table {
 	struct recording *recording; /* NULL for a live fabric */
 };
 
+#define LONGEST_SPAN_IN_HOURS_US (2 * 86400 * SECOND)
+
 /* The times of the two ends, or their dates, and a mark under the moment that is shown. */
 static void
 fill_axis(const struct chart_table *context, struct row *row)
@@ -18,7 +20,7 @@ fill_axis(const struct chart_table *context, struct row *row)
 	const struct chart *chart = recording_chart(context->recording, context->port);
 	const round_list *rounds = recording_rounds(context->recording);
 	int64_t from_us = rounds->items[0].time_us, to_us = vec_last(rounds)->time_us;
-	size_t label_at = to_us - from_us < 2 * 86400 * SECOND ? HOUR_AT : MONTH_AT;
+	size_t label_at = to_us - from_us < LONGEST_SPAN_IN_HOURS_US ? HOUR_AT : MONTH_AT;
 	char axis[HISTORY_LENGTH + 1] = "";
 
 	memset(axis, ' ', chart->count);

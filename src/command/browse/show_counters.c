@@ -9,16 +9,19 @@
 #include "live/agents.h"
 #include "mad/bits.h"
 
-enum { RS_FEC_MODE = 2 };
+enum { RS_FEC_MODE = 2, LEAST_SCALED_COUNT = 10000000 };
 
 static const struct field *
 field_of(const struct port *port, enum counter counter, const struct record **record)
 {
 	const struct record *wide = record_find(port_query(port, &port_counters_extended));
 	const struct field *field = counter_wide(counter);
+	bool is_wide = wide && counter_sources(port).wide & COUNTER_BIT(counter);
 
-	if (wide && (record_mask(wide) ? record_knows(wide, field->bit, field->bits)
-				       : counter_sources(port).wide & COUNTER_BIT(counter))) {
+	/* A record from a file says itself which of its fields are known. */
+	if (wide && record_mask(wide))
+		is_wide = record_knows(wide, field->bit, field->bits);
+	if (is_wide) {
 		*record = wide;
 		return field;
 	}
@@ -69,13 +72,14 @@ add_total(struct row *row, enum counter counter, uint64_t value)
 	row_number(row, value);
 	if (is_data(counter))
 		row_show(row, "%s", format_bytes((double)value * OCTETS_PER_DATA_UNIT).text);
+	else if (value < LEAST_SCALED_COUNT)
+		row_show(row, "%s", format_count(value).text);
 	else
-		row_show(row, "%s",
-			 value < 10000000 ? format_count(value).text
-					  : format_scaled((double)value).text);
-	row_tone(row, !value				       ? TONE_DIM
-		      : COUNTER_BIT(counter) & PHYSICAL_ERRORS ? TONE_WARNING
-							       : TONE_PLAIN);
+		row_show(row, "%s", format_scaled((double)value).text);
+	if (!value)
+		row_tone(row, TONE_DIM);
+	else
+		row_tone(row, COUNTER_BIT(counter) & PHYSICAL_ERRORS ? TONE_WARNING : TONE_PLAIN);
 }
 
 static void

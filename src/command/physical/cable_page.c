@@ -139,10 +139,10 @@ static void
 add_light(struct row *row, const struct end *end)
 {
 	const struct module *module = &end->module;
-	double dbm = end->lane < module->lane_count
-			     ? module->lanes[end->lane].dbm[end->topic->which]
-			     : NAN;
+	double dbm = NAN;
 
+	if (end->lane < module->lane_count)
+		dbm = module->lanes[end->lane].dbm[end->topic->which];
 	if (isnan(dbm)) {
 		row_none(row);
 	} else if (module_light_alarm(module, end->port, end->topic->which, end->lane)) {

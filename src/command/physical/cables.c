@@ -16,14 +16,14 @@
 
 enum { SHORTEST_SERIAL = 4 };
 
-/* Of one cable. */
+/* The state of the command when it shows one cable. */
 struct watching {
 	struct cable cable;
 	struct error_span spans[2];
 	int64_t since_us, again_us;
 };
 
-/* Of many. */
+/* The state of the command when it lists many cables. */
 struct cable_sweep {
 	struct fabric *fabric;
 	const char *serial; /* that is looked for; or NULL */
@@ -164,7 +164,10 @@ choose_cable(struct cable_sweep *sweep, struct port *port)
 		choose_port(sweep, port->peer);
 }
 
-/* "gpu099" beside gpu001. Serial numbers are in capitals, as are the models in factory names. */
+/*
+ * Whether some node has the same letters before its number, as gpu001 has for "gpu099". They must
+ * end in lower case, since both serial numbers and factory names have capitals there.
+ */
 static bool
 is_named_like_a_node(const struct fabric *fabric, const char *word)
 {
@@ -336,7 +339,7 @@ run_many(struct job *job)
 		return RUN_FAILED;
 	if ((result = read_cables(job, sweep)) != RUN_DONE)
 		return result;
-	/* Again, for its notes. */
+	/* Each run starts with an empty report, so choose() must add its notes again. */
 	if (!is_new && choose(job, sweep) == RUN_FAILED)
 		return RUN_FAILED;
 	if (sweep->serial && !sweep->cables.count)

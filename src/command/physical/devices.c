@@ -176,7 +176,8 @@ report_facts_of(struct job *job, struct node *node)
 	for (unsigned fact = 0; fact < FACT_FIRST_FAN + device->fans.count; fact++) {
 		device->lines[table.row_count] = fact;
 		table_row(&table, table.row_count, &row);
-		table.row_count += row.cells[1].type != CELL_UNKNOWN;
+		if (row.cells[1].type != CELL_UNKNOWN)
+			table.row_count++;
 	}
 	row_free(&row);
 	report_table(&job->report, table);

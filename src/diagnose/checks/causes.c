@@ -1,7 +1,7 @@
 /* Puts what the other checks found under its cause, where that is another check's or nobody's. */
 #include "diagnose/checks/checks.h"
 
-enum { LEAST_WITNESSES = 3 };
+enum { LEAST_WITNESSES = 3, LEAST_FINDINGS_OF_LOST_SWITCH = 2 };
 
 struct group {
 	struct finding *cause;
@@ -73,6 +73,14 @@ report_device(struct checkup *checkup, const struct group *group, const struct p
 	return finding;
 }
 
+static bool
+has_enough_witnesses(const struct group *group, struct port *port)
+{
+	if (lost_switch_behind(port))
+		return group->findings >= LEAST_FINDINGS_OF_LOST_SWITCH;
+	return group->nodes >= LEAST_WITNESSES;
+}
+
 static void
 group_by_device(struct checkup *checkup)
 {
@@ -91,7 +99,8 @@ group_by_device(struct checkup *checkup)
 			map_put(&groups, key,
 				group = arena_alloc(&checkup->scratch, sizeof *group));
 		group->findings++;
-		group->nodes += group->last != port->node;
+		if (group->last != port->node)
+			group->nodes++;
 		group->last = port->node;
 	}
 	for (size_t i = 0; i < count; i++) {
@@ -100,8 +109,7 @@ group_by_device(struct checkup *checkup)
 		uint64_t key = is_about_dead_port(finding) ? device_behind(checkup, port) : 0;
 		struct group *group = map_get(&groups, key);
 
-		if (!group || (lost_switch_behind(port) ? group->findings < 2
-							: group->nodes < LEAST_WITNESSES))
+		if (!group || !has_enough_witnesses(group, port))
 			continue;
 		if (!group->cause)
 			group->cause = report_device(checkup, group, port, key);
@@ -130,8 +138,10 @@ explain_missing_cables(struct checkup *checkup)
 			struct finding *found =
 				end->port ? map_get(&by_port, (uintptr_t)end->port) : NULL;
 
-			explained += found != NULL;
-			cause = cause ? cause : found;
+			if (found)
+				explained++;
+			if (!cause)
+				cause = found;
 		}
 		if (cause && explained == finding->expected.count && !finding->cause &&
 		    (double)explained >= finding->weight)
@@ -152,7 +162,8 @@ host_of(const struct checkup *checkup, const struct finding *finding)
 	const struct host *host = NULL;
 
 	vec_each (end, &finding->ends)
-		host = host ? host : shape_host_of(checkup->shape, end->node);
+		if (!host)
+			host = shape_host_of(checkup->shape, end->node);
 	return host && waits_for_sm(finding) && finding->subject ? host : NULL;
 }
 

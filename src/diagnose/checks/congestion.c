@@ -91,7 +91,8 @@ visit(struct checkup *checkup, struct node *node)
 			map_put(&congestion->by_port, (uintptr_t)start, root);
 			vec_push(&congestion->roots, root);
 		}
-		root->victims += port != start;
+		if (port != start)
+			root->victims++;
 		root->longest_wait = MAX(root->longest_wait, wait_of(port));
 	}
 }

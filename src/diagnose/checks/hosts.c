@@ -227,12 +227,12 @@ report_absent_leaf(struct checkup *checkup, const struct absent_leaf *absent)
 		if (port > vacant.items && port[-1]->node == (*port)->node) {
 			text_printf(&spines, " and %u", (*port)->number);
 		} else {
+			bool has_more = port < vec_last(&vacant) && port[1]->node == (*port)->node;
+
 			text_separate(&spines, "; ");
 			text_printf(&spines, "%s port%s %u",
 				    shape_switch_of(checkup->shape, (*port)->node)->name,
-				    port < vec_last(&vacant) && port[1]->node == (*port)->node ? "s"
-											       : "",
-				    (*port)->number);
+				    has_more ? "s" : "", (*port)->number);
 		}
 		vec_push(&finding->expected, (struct target){ (*port)->node, *port });
 	}

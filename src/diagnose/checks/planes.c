@@ -16,15 +16,17 @@ static struct finding *
 at_whole_cable(struct checkup *checkup, struct finding *finding, struct port *port)
 {
 	const struct shape *shape = checkup->shape;
+	struct node *far = port->peer->node;
+	struct phrase near_end = cable_end_phrase(shape_switch_of(shape, port->node), port);
+	struct arena *arena = &checkup->findings.arena;
 
 	finding_at_cable(&checkup->findings, finding, port);
-	finding->place = arena_printf(
-		&checkup->findings.arena, "%s to %s",
-		cable_end_phrase(shape_switch_of(shape, port->node), port).text,
-		is_switch(port->peer->node)
-			? cable_end_phrase(shape_switch_of(shape, port->peer->node), port->peer)
-				  .text
-			: port->peer->node->brief_name);
+	if (is_switch(far))
+		finding->place = arena_printf(
+			arena, "%s to %s", near_end.text,
+			cable_end_phrase(shape_switch_of(shape, far), port->peer).text);
+	else
+		finding->place = arena_printf(arena, "%s to %s", near_end.text, far->brief_name);
 	return finding;
 }
 
@@ -168,17 +170,19 @@ check_count(struct checkup *checkup, const struct cable_end *near, const struct 
 	for (unsigned at = 0; at < planes; at++) {
 		struct port *own = near->planes[at], *other = far->planes[at];
 
-		chipless += !own || !other;
+		if (!own || !other)
+			chipless++;
 		if (!own || !other || own->peer || other->peer)
 			continue;
 		finding_explain(&checkup->findings, finding, "Expected: %s to %s.",
 				port_phrase(own).text, port_phrase(other).text);
 		vec_push(&finding->expected, (struct target){ own->node, own });
 	}
-	if (chipless >= planes - linked)
-		finding->cause = lacking_chip_at(checkup, port)
-					 ? lacking_chip_at(checkup, port)
-					 : lacking_chip_at(checkup, port->peer);
+	if (chipless >= planes - linked) {
+		finding->cause = lacking_chip_at(checkup, port);
+		if (!finding->cause)
+			finding->cause = lacking_chip_at(checkup, port->peer);
+	}
 	text_free(&list);
 }
 

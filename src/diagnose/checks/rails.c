@@ -16,10 +16,10 @@ is_usual_on_leaf(const struct shape *shape, const struct host *host, const struc
 		if (!other || other == host || other->family != host->family)
 			continue;
 		family++;
-		if (by_label)
-			alike += far->label && !strcmp(far->label, like->label);
-		else
-			alike += shape_slot_of(shape, far) == shape_slot_of(shape, like);
+		if (by_label && far->label && !strcmp(far->label, like->label))
+			alike++;
+		if (!by_label && shape_slot_of(shape, far) == shape_slot_of(shape, like))
+			alike++;
 	}
 	return alike > 1 && alike * 2 > family;
 }
@@ -51,8 +51,10 @@ is_numbered_as_usual(const struct shape *shape, const struct host *host)
 		const struct shape_switch *leaf =
 			(*own)->peer ? shape_switch_of(shape, (*own)->peer->node) : NULL;
 
-		on_rails += leaf && leaf->rail;
-		strangers += leaf && leaf->rail && !shape_rail_of(shape, *own);
+		if (leaf && leaf->rail)
+			on_rails++;
+		if (leaf && leaf->rail && !shape_rail_of(shape, *own))
+			strangers++;
 	}
 	return on_rails && !strangers;
 }

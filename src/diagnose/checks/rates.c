@@ -78,7 +78,8 @@ take_profile(struct checkup *checkup, struct node *node)
 		struct usual *usual = &profile->usual[class];
 		unsigned count = ++counts[class][rate.lanes][rate.speed];
 
-		if (count + is_slower(usual->rate, rate) > usual->count)
+		/* Of two rates that are equally common, the faster is the usual one. */
+		if (count > usual->count || (count == usual->count && is_slower(usual->rate, rate)))
 			*usual = (struct usual){ rate, usual->highest, count };
 		if (is_slower(usual->highest, rate))
 			usual->highest = rate;
@@ -216,7 +217,8 @@ expected_rate(const struct usual *of_class, const struct port *port, struct rate
 		    (node != far && !(are_named_alike(node, far) && seem_one_model(node, far))))
 			continue;
 		twins++;
-		faster += is_slower(rate, port_rate(other));
+		if (is_slower(rate, port_rate(other)))
+			faster++;
 		if (is_slower(best, port_rate(other)))
 			best = port_rate(other);
 	}
@@ -273,7 +275,8 @@ check_cable(struct checkup *checkup, struct port *port)
 	struct rate rate = port_rate(port), allowed = allowed_rate(port, rate);
 
 	rates->cables++;
-	rates->with_enabled += rate_bits_a_second(best_of_both(port, LINK_ENABLED)) > 0;
+	if (rate_bits_a_second(best_of_both(port, LINK_ENABLED)) > 0)
+		rates->with_enabled++;
 	if (!rate_bits_a_second(rate) || is_fnm_port(checkup->shape, port))
 		return;
 	if (!is_slower(rate, allowed)) {

@@ -2,18 +2,23 @@
 #include "diagnose/checks/checks.h"
 #include "fabric/names.h"
 
-/* An upper switch is to blame if this many lack cables to it, and twice as many as to the others.
+/*
+ * An upper switch is to blame if at least LEAST_VICTIMS switches lack cables to it, and it lacks
+ * BLAME_FACTOR times as many cables as the other upper switches of their group do on average.
  */
 enum { LEAST_VICTIMS = 3, BLAME_FACTOR = 2 };
 
+/* A switch that lacks uplinks. */
 struct lack {
 	struct shape_switch *lower;
 	struct finding *finding;
 	missing_cable_list cables; /* the shape owns them */
 };
 
+/* The missing uplinks that should end at one upper switch. */
 struct upper {
-	unsigned cables, victims;
+	unsigned cables;
+	unsigned victims; /* the lower switches that lack them */
 	const struct lack *last_victim;
 	struct finding *finding;
 };
@@ -47,7 +52,7 @@ target_at(const struct shape_switch *at, struct port *port)
 }
 
 static void
-note_small(struct checkup *checkup, const struct shape_switch *lower)
+note_small_switch(struct checkup *checkup, const struct shape_switch *lower)
 {
 	struct findings *findings = &checkup->findings;
 	struct finding *finding = finding_add(findings, FINDING_FEWER_UPLINKS, SEVERITY_NOTE,
@@ -86,7 +91,8 @@ report_lack(struct checkup *checkup, struct lack *lack)
 	text_free(&used);
 }
 
-/* The links of a switch that we saw vanish are each reported as down already. */
+/* Whether all its missing uplinks led to switches that we saw vanish. Those are reported as links
+ * down. */
 static bool
 is_told_as_links_down(const struct shape_switch *lower)
 {
@@ -108,7 +114,7 @@ visit(struct checkup *checkup, struct node *node)
 		vec_push(&state->lacks, (struct lack){ lower, NULL, lower->missing });
 		report_lack(checkup, vec_last(&state->lacks));
 	} else if (lower->uplinks_forgone) {
-		note_small(checkup, lower);
+		note_small_switch(checkup, lower);
 	}
 }
 
@@ -134,7 +140,7 @@ report_upper(struct checkup *checkup, const struct shape_switch *at, struct uppe
 			    "missing %u cables to %u %s", upper->cables, upper->victims,
 			    tier_word(upper->last_victim->lower->tier, upper->victims));
 	finding_at_switch(&checkup->findings, upper->finding, at)->weight = upper->cables;
-	/* Its own uplinks are another matter, with an ID of their own. */
+	/* Without a subject, it is not merged with a finding about this switch's own uplinks. */
 	upper->finding->subject = NULL;
 	vec_each (lack, &state->lacks) {
 		vec_each (cable, &lack->cables) {
@@ -154,7 +160,8 @@ report_upper(struct checkup *checkup, const struct shape_switch *at, struct uppe
 	text_free(&routes);
 }
 
-/* Of the upper switches that between them explain all of the lack, the worst; else NULL. */
+/* If each missing cable leads to an upper switch that is to blame, the worst of their findings;
+ * else NULL. */
 static struct finding *
 cause_of(const struct uplinks *state, const struct lack *lack)
 {
@@ -186,7 +193,8 @@ blame_uppers(struct checkup *checkup)
 			struct upper *upper = &state->uppers[cable->upper->index];
 
 			upper->cables++;
-			upper->victims += upper->last_victim != lack;
+			if (upper->last_victim != lack)
+				upper->victims++;
 			upper->last_victim = lack;
 		}
 	}

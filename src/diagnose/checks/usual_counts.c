@@ -18,7 +18,8 @@ usual_counts_add(struct usual_counts *usual, const struct fabric *fabric, const 
 	port_reading(port, &near);
 	port_reading(port->peer, &far);
 	if (!near.present && !far.present) {
-		class->left_out += !fabric_has_rates(fabric);
+		if (!fabric_has_rates(fabric))
+			class->left_out++;
 		return;
 	}
 	class->cables++;

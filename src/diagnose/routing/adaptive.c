@@ -72,13 +72,13 @@ adaptive_of(const node_list *switches)
 	vec_each (node, switches) {
 		const struct record *info = record_find(node_query(*node, &ar_info));
 		int64_t enabled = record_field(info, AR_INFO_ENABLED);
-		int64_t mask = record_field(info, AR_INFO_BY_SL) > 0
-				       ? record_field(info, AR_INFO_SL_MASK)
-				       : ALL_SLS;
+		bool is_by_sl = record_field(info, AR_INFO_BY_SL) > 0;
+		int64_t mask = is_by_sl ? record_field(info, AR_INFO_SL_MASK) : ALL_SLS;
 		bool spreads = enabled > 0 && mask;
 
 		adaptive.spreads |= spreads;
-		adaptive.sl_mask |= spreads ? (uint16_t)mask : 0;
+		if (spreads)
+			adaptive.sl_mask |= (uint16_t)mask;
 		if (spreads || record_field(info, AR_INFO_FAULT_ROUTING) > 0)
 			adaptive.on++;
 		else if (enabled < 0 && record_field(capabilities_of(*node), MELLANOX_CAN_ADAPT))

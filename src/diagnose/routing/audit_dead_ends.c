@@ -78,8 +78,10 @@ audit_note_dead_end(struct audit *audit, const struct decision *decision, bool u
 	struct dead_end *end = dead_end_at(audit, decision);
 
 	end->hosts += forwarding->to_host;
-	end->others += forwarding->owner && !forwarding->to_host;
-	end->strangers += !forwarding->owner;
+	if (forwarding->owner && !forwarding->to_host)
+		end->others++;
+	if (!forwarding->owner)
+		end->strangers++;
 	end->loses_traffic |= used && forwarding->to_host;
 	end->is_used |= used;
 	end->lid_digest += hash_number(0, forwarding->lid);
@@ -184,11 +186,11 @@ audit_report_dead_ends(struct audit *audit)
 
 		/* Up/down routing leaves these empty on purpose, as from one spine to another. */
 		if (end->fate == FATE_NO_ENTRY && !end->is_used) {
-			gaps = gaps ? gaps
-				    : finding_add(&audit->findings, FINDING_UNUSED_GAPS,
-						  SEVERITY_NOTE,
-						  "gaps in the forwarding table, which no host's "
-						  "packets meet");
+			if (!gaps)
+				gaps = finding_add(&audit->findings, FINDING_UNUSED_GAPS,
+						   SEVERITY_NOTE,
+						   "gaps in the forwarding table, which no host's "
+						   "packets meet");
 			vec_push(&gaps->ends, (struct target){ end->at, NULL });
 		} else if (is_fault(end->fate)) {
 			report_fault(audit, end);

@@ -8,6 +8,13 @@ load_of(const struct audit *audit, const struct channel *channel)
 	return &audit->loads[channel_index(&audit->forwarding, channel)];
 }
 
+/* Twice as many, and two more, so that small counts that differ by one are still even. */
+static bool
+is_far_more(unsigned destinations, unsigned other)
+{
+	return destinations >= 2 * other + 2;
+}
+
 /* Hops from the channel's far end; SIZE_MAX if the packet does not arrive. */
 static size_t
 distance_beyond(struct forwarding *forwarding, const struct channel *channel, unsigned lid)
@@ -49,7 +56,7 @@ audit_weigh_uplinks(struct audit *audit, const struct switch_table *table)
 		unsigned routed = load_of(audit, channel)->routed;
 
 		if (is_working_uplink(&audit->forwarding, channel) &&
-		    load_of(audit, busy)->routed >= 2 * routed + 2 &&
+		    is_far_more(load_of(audit, busy)->routed, routed) &&
 		    (!idle || routed < load_of(audit, idle)->routed) &&
 		    could_relieve(audit, channel, busy))
 			idle = channel;
@@ -58,11 +65,11 @@ audit_weigh_uplinks(struct audit *audit, const struct switch_table *table)
 		return;
 
 	unsigned most = load_of(audit, busy)->routed, least = load_of(audit, idle)->routed;
+	bool affects_hosts =
+		is_far_more(load_of(audit, busy)->in_use, load_of(audit, idle)->in_use);
 	struct finding *finding =
 		finding_add(&audit->findings, FINDING_UNEVEN_UPLINKS,
-			    load_of(audit, busy)->in_use >= 2 * load_of(audit, idle)->in_use + 2
-				    ? SEVERITY_WARNING
-				    : SEVERITY_NOTE,
+			    affects_hosts ? SEVERITY_WARNING : SEVERITY_NOTE,
 			    "uneven uplinks, with %u destinations on port %u and %u on port %u",
 			    most, busy->port->number, least, idle->port->number);
 

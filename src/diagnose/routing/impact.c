@@ -217,8 +217,11 @@ count_senders(const struct forwarding *forwarding, struct crossing *crossing)
 			continue;
 		table = &forwarding->tables[*source];
 
-		unsigned hosts = table->hosts - (owner->peer->node == table->node);
+		unsigned hosts = table->hosts;
 
+		/* A host does not send to itself. */
+		if (owner->peer->node == table->node)
+			hosts--;
 		crossing->is_source[*source] |= hosts > 0;
 		senders += hosts;
 	}

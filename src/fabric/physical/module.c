@@ -123,9 +123,10 @@ map_lanes(struct module *module, const struct record *map)
 		return false;
 	for (unsigned i = 0; i < width; i++) {
 		int64_t tx = record_field(map, PMLP_TX_LANE(i));
-		int64_t rx = record_field(map, PMLP_HAS_RX_MAP) ? record_field(map, PMLP_RX_LANE(i))
-								: tx;
+		int64_t rx = tx;
 
+		if (record_field(map, PMLP_HAS_RX_MAP))
+			rx = record_field(map, PMLP_RX_LANE(i));
 		if (tx < 0 || rx < 0 || tx >= MODULE_LANES || rx >= MODULE_LANES)
 			return false;
 		module->lanes[i] =
@@ -185,12 +186,13 @@ read_light(struct module *module, const struct port *port)
 	}
 	for (struct module_lane *lane = module->lanes; lane < module->lanes + module->lane_count;
 	     lane++) {
-		lane->dbm[LIGHT_RX] =
-			measures_rx ? power_dbm(module, MODULE_RX_POWER(lane->in_module[LIGHT_RX]))
-				    : NAN;
-		lane->dbm[LIGHT_TX] =
-			measures_tx ? power_dbm(module, MODULE_TX_POWER(lane->in_module[LIGHT_TX]))
-				    : NAN;
+		lane->dbm[LIGHT_RX] = lane->dbm[LIGHT_TX] = NAN;
+		if (measures_rx)
+			lane->dbm[LIGHT_RX] =
+				power_dbm(module, MODULE_RX_POWER(lane->in_module[LIGHT_RX]));
+		if (measures_tx)
+			lane->dbm[LIGHT_TX] =
+				power_dbm(module, MODULE_TX_POWER(lane->in_module[LIGHT_TX]));
 		lane->bias_ma = measured(bias_ma(record, MODULE_BIAS(lane->in_module[LIGHT_TX])));
 	}
 }
@@ -288,7 +290,7 @@ module_date(const struct module *module)
 	struct register_text code = register_text(module->record, MODULE_DATE);
 	struct brief words = { "" };
 
-	if (strspn(code.text, "0123456789") >= 6)
+	if (strspn(code.text, "0123456789") >= strlen("YYMMDD"))
 		snprintf(words.text, sizeof words.text, "20%.2s-%.2s-%.2s", code.text,
 			 code.text + 2, code.text + 4);
 	return words;
@@ -300,7 +302,8 @@ module_is_dark(const struct module *module, enum light light)
 	unsigned dark = 0;
 
 	for (unsigned i = 0; i < module->lane_count; i++)
-		dark += module->lanes[i].dbm[light] <= NO_LIGHT_DBM;
+		if (module->lanes[i].dbm[light] <= NO_LIGHT_DBM)
+			dark++;
 	return dark && dark == module->lane_count;
 }
 

@@ -164,10 +164,11 @@ register_fill_request(const struct record *record, struct question *question)
 		request->plane = record->port;
 	request->is_ib_port = row->index == INDEX_PORT && is_switch(record_node(record)) &&
 			      !record->needs_plain_request;
-	request->number =
-		request->is_ib_port
-			? record->port
-			: (uint8_t)register_local_port(&record_node(record)->ports[record->port]);
+	if (request->is_ib_port)
+		request->number = record->port;
+	else
+		request->number =
+			(uint8_t)register_local_port(&record_node(record)->ports[record->port]);
 }
 
 /* The vendor's own tools read only these two by Get, so the others say less about a key. */

@@ -44,9 +44,12 @@ port_error_counts(const struct port *port)
 	counts.errors[BER_EFFECTIVE] = bits_get(record->bytes, PPCNT_EFFECTIVE_ERRORS);
 	counts.errors[BER_SYMBOL] = bits_get(record->bytes, PPCNT_SYMBOL_ERRORS);
 	/* Firmware that lacks a counter leaves it at zero, beside a rate that is not. */
-	for (enum ber_kind kind = 0; kind < BER_KIND_COUNT; kind++)
-		counts.has[kind] = counts.errors[kind] ? !isnan(port_ber(port, kind))
-						       : port_ber(port, kind) == 0;
+	for (enum ber_kind kind = 0; kind < BER_KIND_COUNT; kind++) {
+		if (counts.errors[kind])
+			counts.has[kind] = !isnan(port_ber(port, kind));
+		else
+			counts.has[kind] = port_ber(port, kind) == 0;
+	}
 	counts.has[BER_EFFECTIVE] &= register_feature(port->node, FEATURE_EFFECTIVE_ERRORS) != 0;
 	return counts;
 }
