@@ -13,10 +13,10 @@ adapter_word(const struct node *node)
 	return node->host ? rest + strspn(rest, " ") : "";
 }
 
-uint64_t
-rail_of(const struct port *port)
+bool
+is_same_rail(const struct port *a, const struct port *b)
 {
-	return hash_string(adapter_word(port->node)) + port->number;
+	return a->number == b->number && !strcmp(adapter_word(a->node), adapter_word(b->node));
 }
 
 int

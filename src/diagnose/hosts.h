@@ -5,8 +5,8 @@
 
 /* What tells an adapter from the others of its host: "mlx5_2". Empty if its name does not say. */
 const char *adapter_word(const struct node *node);
-/* The same for ports that have one place in their hosts, and so belong on one rail. */
-uint64_t rail_of(const struct port *port);
+/* Whether the ports have the same place in their hosts, and so belong on one rail. */
+bool is_same_rail(const struct port *a, const struct port *b);
 
 /* As compare_ports(), but quickly, by the order of the latest fabric_sorted(). */
 int compare_by_rank(const void *a, const void *b);

@@ -19,7 +19,6 @@ fabric_new(enum source source, const char *origin, struct scheduler *scheduler, 
 	fabric->names = names;
 	fabric->discovered = !scheduler;
 	fabric->lids_stale = true;
-	fabric->sa_lane.kind = LANE_GMP;
 	return fabric;
 }
 
@@ -38,13 +37,8 @@ fabric_free(struct fabric *fabric)
 	vec_free(&fabric->nodes);
 	vec_free(&fabric->sorted);
 	vec_free(&fabric->notes);
-	vec_each (dispute, &fabric->disputes)
-		free(*dispute);
-	vec_free(&fabric->disputes);
-	vec_each (held, &fabric->held_answers)
-		free(*held);
-	vec_free(&fabric->held_answers);
-	vec_free(&fabric->held_requests);
+	if (fabric->live)
+		fabric->release_live(fabric->live);
 	if (fabric->shape)
 		fabric->release_shape(fabric->shape);
 	events_free(&fabric->events);

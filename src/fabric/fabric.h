@@ -130,21 +130,13 @@ struct fabric {
 
 	bool spreading;	       /* discovery follows every cable that it meets */
 	bool probes_both_ends; /* of every cable between switches, to find every duplicate GUID */
-	bool is_watched;       /* so that what changes is followed up */
 	bool discovered;       /* the first discovery has ended */
-	enum gap local_gap;    /* why `local` is unknown */
 	size_t pending_for_discovery;
-	uint64_t asked; /* requests ever queued */
-	VEC(struct dispute *) disputes;
-	VEC(struct held_answer *) held_answers;
+	uint64_t asked;		     /* requests ever queued */
 	struct key_files *key_files; /* may be NULL; the session owns them */
 	bool uses_keys;		     /* an M_Key has been given, or found in those files */
-	bool told_of_limited_membership;
-	struct backoff sa_backoff;
-	struct lane local_lane, sa_lane;
-	struct sa_query *sa_queries;	    /* a list, in the arena */
-	struct path_sls *path_sls;	    /* in the arena; NULL until a GMP is wanted */
-	VEC(struct record *) held_requests; /* until the SA has given their SLs */
+	struct live_state *live;     /* private to src/live; NULL until that needs it */
+	void (*release_live)(struct live_state *live);
 };
 
 /* The fabric takes over the scheduler, which is NULL for a file. */

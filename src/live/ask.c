@@ -14,6 +14,7 @@
 #include "live/key_files.h"
 #include "live/path_sl.h"
 #include "live/recheck.h"
+#include "live/state.h"
 #include "mad/bits.h"
 
 static struct port *
@@ -322,7 +323,7 @@ submit(struct fabric *fabric, struct record *record, enum priority priority)
 	record->is_urgent |= priority == PRIORITY_URGENT;
 	fabric->asked++;
 	if (record->attribute->class != CLASS_SMP && path_sl_want(fabric, port_of(record)))
-		vec_push(&fabric->held_requests, record);
+		vec_push(&live_state(fabric)->held_requests, record);
 	else
 		enqueue(fabric, record, priority);
 }
@@ -330,9 +331,9 @@ submit(struct fabric *fabric, struct record *record, enum priority priority)
 void
 ask_resume_held(struct fabric *fabric)
 {
-	vec_each (record, &fabric->held_requests)
+	vec_each (record, &live_state(fabric)->held_requests)
 		enqueue(fabric, *record, priority_of(*record));
-	vec_free(&fabric->held_requests);
+	vec_free(&live_state(fabric)->held_requests);
 }
 
 void

@@ -3,6 +3,7 @@
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "live/key_files.h"
+#include "live/state.h"
 
 #define FIRST_PAUSE_US (4 * SECOND)
 #define LONGEST_PAUSE_US (60 * SECOND)
@@ -87,12 +88,12 @@ give_up_as_limited_member(struct fabric *fabric, struct backoff *backoff)
 {
 	backoff->is_forbidden = true;
 	backoff->silences = MAX(backoff->silences, SILENCES_BEFORE_BACKOFF);
-	if (!fabric->told_of_limited_membership)
+	if (!live_state(fabric)->told_of_limited_membership)
 		event_add(
 			fabric, "limited-member", TONE_WARNING, jump_to_port(fabric->local),
 			"our port is a limited member of the default partition (0x7fff), so other "
 			"limited members do not answer; they are not asked again");
-	fabric->told_of_limited_membership = true;
+	live_state(fabric)->told_of_limited_membership = true;
 }
 
 static void

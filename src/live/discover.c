@@ -4,6 +4,7 @@
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "fabric/reach.h"
+#include "live/state.h"
 
 /* Nodes are met by the quickest route, which need not be the shortest. */
 static void
@@ -169,7 +170,7 @@ discover_route(struct fabric *fabric, const struct directed_route *route, struct
 	struct port *at = route_follow(fabric, route->path, route->hops, &hop);
 
 	if (!at) {
-		if (!fabric->scheduler || fabric->local_gap > GAP_PROBING)
+		if (!fabric->scheduler || live_state(fabric)->local_gap > GAP_PROBING)
 			return discover_explain_no_start(fabric, err);
 		discover_probe(fabric, NULL);
 		need->waiting++;

@@ -5,6 +5,7 @@
 #include "fabric/reach.h"
 #include "live/backoff.h"
 #include "live/discover.h"
+#include "live/state.h"
 
 /* What the first discovery finds is not news, nor is the silence after our own port has gone. */
 #define announce(fabric, ...) \
@@ -41,7 +42,7 @@ count_reachable(const struct fabric *fabric)
 	return count;
 }
 
-/* Whatever went unanswered may have been asked along the way that has just been given up. */
+/* Whatever went unanswered may have been asked along the route that has just been given up. */
 static void
 reroute(struct fabric *fabric)
 {
@@ -134,7 +135,7 @@ follow_silent_probe(struct fabric *fabric, struct port *port)
 	discover_read(fabric, port_query(port, &port_info));
 }
 
-/* Silence may mean the node or the way to it; the port before it will tell which. */
+/* Silence may mean the node or the route to it; the port before it will tell which. */
 static void
 follow_silence(struct fabric *fabric, struct port *port)
 {
@@ -157,7 +158,8 @@ follow_slow_agent(struct fabric *fabric, struct port *port)
 	struct port *upstream = upstream_port(fabric, port);
 	struct need need = { fabric->clock() - FRESH_ENOUGH_US, .priority = PRIORITY_NORMAL };
 
-	if (!fabric->is_watched || port->node->lost || port->node->mute || port->node->suspect)
+	if (!live_state(fabric)->is_watched || port->node->lost || port->node->mute ||
+	    port->node->suspect)
 		return;
 	if (upstream)
 		record_want(fabric, port_query(upstream, &port_info), &need);

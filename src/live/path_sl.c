@@ -3,6 +3,7 @@
 #include "fabric/port.h"
 #include "live/backoff.h"
 #include "live/sa.h"
+#include "live/state.h"
 #include "mad/bits.h"
 
 #define REROUTING_US (10 * SECOND) /* how long the SM may take to follow a change */
@@ -39,13 +40,20 @@ struct path_sls {
 	int64_t moved_us;    /* when either was seen to change */
 };
 
+/* NULL until a GMP has been wanted. */
+static struct path_sls *
+paths_of(const struct fabric *fabric)
+{
+	return fabric->live ? fabric->live->path_sls : NULL;
+}
+
 static struct path_sl *
 find(const struct fabric *fabric, unsigned lid)
 {
-	if (!fabric->path_sls || !is_unicast_lid(lid))
+	if (!paths_of(fabric) || !is_unicast_lid(lid))
 		return NULL;
 
-	struct path_sl *block = fabric->path_sls->blocks[lid / LIDS_A_BLOCK];
+	struct path_sl *block = paths_of(fabric)->blocks[lid / LIDS_A_BLOCK];
 
 	return block ? &block[lid % LIDS_A_BLOCK] : NULL;
 }
@@ -53,7 +61,7 @@ find(const struct fabric *fabric, unsigned lid)
 static struct path_sl *
 find_or_add(struct fabric *fabric, unsigned lid)
 {
-	struct path_sl **block = &fabric->path_sls->blocks[lid / LIDS_A_BLOCK];
+	struct path_sl **block = &paths_of(fabric)->blocks[lid / LIDS_A_BLOCK];
 
 	if (!*block)
 		*block = arena_alloc(&fabric->arena, LIDS_A_BLOCK * sizeof **block);
@@ -75,7 +83,7 @@ path_sl_of(const struct fabric *fabric, unsigned lid)
 unsigned
 path_sl_unawaited(const struct fabric *fabric)
 {
-	const struct path_sls *all = fabric->path_sls;
+	const struct path_sls *all = paths_of(fabric);
 
 	return all && all->sa_is_slow ? all->queries : 0;
 }
@@ -100,7 +108,7 @@ store(struct fabric *fabric, const uint8_t *record, int64_t now_us)
 	uint8_t sl = (uint8_t)bits_get(record, PATH_RECORD_SL);
 
 	if (!is_unicast_lid(lid) ||
-	    (int)bits_get(record, PATH_RECORD_SLID) != fabric->path_sls->own_lid)
+	    (int)bits_get(record, PATH_RECORD_SLID) != paths_of(fabric)->own_lid)
 		return;
 
 	struct path_sl *path = find_or_add(fabric, lid);
@@ -114,7 +122,7 @@ store(struct fabric *fabric, const uint8_t *record, int64_t now_us)
 	}
 	path->sl = sl;
 	path->learnt_us = now_us;
-	fabric->path_sls->any_sl_is_set |= sl != 0;
+	paths_of(fabric)->any_sl_is_set |= sl != 0;
 }
 
 static void
@@ -132,8 +140,8 @@ store_all(struct fabric *fabric, const struct question *question, const struct a
 static void
 note_table(struct fabric *fabric, int64_t now_us)
 {
-	fabric->path_sls->table_us = now_us;
-	fabric->path_sls->single_queries = 0;
+	paths_of(fabric)->table_us = now_us;
+	paths_of(fabric)->single_queries = 0;
 	each_node (node, fabric) {
 		each_port (port, node) {
 			if (is_unicast_lid(port_lid(port)))
@@ -156,7 +164,7 @@ pause_asking(struct path_sls *all, int64_t now_us)
 static void
 end_query(struct fabric *fabric, struct path_sl *path)
 {
-	struct path_sls *all = fabric->path_sls;
+	struct path_sls *all = paths_of(fabric);
 
 	if (path)
 		path->is_awaited = false;
@@ -172,7 +180,7 @@ make_question(void *owner, void *subject, struct question *question)
 {
 	struct fabric *fabric = owner;
 	struct path_sl *path = subject;
-	const struct path_sls *all = fabric->path_sls;
+	const struct path_sls *all = paths_of(fabric);
 
 	if (fabric->clock() < all->retry_us || (path && all->awaits_table)) {
 		end_query(fabric, path);
@@ -187,7 +195,7 @@ on_answer(void *owner, void *subject, const struct question *question, const str
 {
 	struct fabric *fabric = owner;
 	struct path_sl *path = subject;
-	struct path_sls *all = fabric->path_sls;
+	struct path_sls *all = paths_of(fabric);
 
 	if (answer->outcome == OUTCOME_TIMED_OUT || answer->outcome == OUTCOME_UNSENT ||
 	    answer->status & STATUS_BUSY) {
@@ -210,7 +218,7 @@ on_overdue(void *owner, void *subject)
 	struct fabric *fabric = owner;
 
 	(void)subject;
-	fabric->path_sls->sa_is_slow = true;
+	paths_of(fabric)->sa_is_slow = true;
 	ask_resume_held(fabric);
 }
 
@@ -218,7 +226,7 @@ static void
 start_query(struct fabric *fabric, struct path_sl *path)
 {
 	static const struct request_ops ops = { make_question, on_answer, on_overdue };
-	struct path_sls *all = fabric->path_sls;
+	struct path_sls *all = paths_of(fabric);
 
 	if (path) {
 		path->is_awaited = true;
@@ -234,7 +242,7 @@ start_query(struct fabric *fabric, struct path_sl *path)
 static void
 follow_fabric(struct fabric *fabric, int64_t now_us)
 {
-	struct path_sls *all = fabric->path_sls;
+	struct path_sls *all = paths_of(fabric);
 	int own_lid = port_lid(fabric->local), sm_lid = port_sm_lid(fabric->local);
 
 	if (all->own_lid && (own_lid != all->own_lid || sm_lid != all->sm_lid)) {
@@ -276,13 +284,13 @@ is_due(const struct path_sls *all, const struct path_sl *path, int64_t now_us)
 static bool
 is_table_worthwhile(const struct fabric *fabric, int64_t now_us)
 {
-	const struct path_sls *all = fabric->path_sls;
+	const struct path_sls *all = paths_of(fabric);
 	size_t share = fabric->nodes.count / NODES_A_SINGLE_QUERY;
 	bool many_were_wanted =
 		all->single_queries >= MIN(MAX(share, FEWEST_SINGLE_QUERIES), MOST_SINGLE_QUERIES);
 
 	if (!all->table_us)
-		return many_were_wanted || fabric->is_watched;
+		return many_were_wanted || fabric->live->is_watched;
 	return is_outdated(all, all->table_us, now_us) ||
 	       (many_were_wanted && now_us - all->table_us >= REROUTING_US);
 }
@@ -293,12 +301,13 @@ path_sl_want(struct fabric *fabric, const struct port *port)
 	if (!sa_exists(fabric) || !is_unicast_lid(port_lid(fabric->local)) ||
 	    !is_unicast_lid(port_lid(port)))
 		return false;
-	if (!fabric->path_sls) {
-		fabric->path_sls = arena_alloc(&fabric->arena, sizeof *fabric->path_sls);
-		fabric->path_sls->lane.kind = LANE_GMP;
+	if (!paths_of(fabric)) {
+		live_state(fabric)->path_sls =
+			arena_alloc(&fabric->arena, sizeof *paths_of(fabric));
+		paths_of(fabric)->lane.kind = LANE_GMP;
 	}
 
-	struct path_sls *all = fabric->path_sls;
+	struct path_sls *all = paths_of(fabric);
 	struct path_sl *path = find_or_add(fabric, (unsigned)port_lid(port));
 	int64_t now_us = fabric->clock();
 

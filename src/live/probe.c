@@ -8,6 +8,7 @@
 #include "live/follow.h"
 #include "live/key_files.h"
 #include "live/recheck.h"
+#include "live/state.h"
 #include "mad/bits.h"
 
 /* Two cables claim one port: either one has moved, or two nodes share a GUID. */
@@ -144,7 +145,7 @@ open_dispute(struct fabric *fabric, struct port *from, struct port *arrival, con
 	dispute->contested = arrival;
 	dispute->witness = can_leave_by(fabric, arrival->peer) ? arrival->peer : arrival;
 	memcpy(dispute->info, info, node_info.size);
-	vec_push(&fabric->disputes, dispute);
+	vec_push(&live_state(fabric)->disputes, dispute);
 	from->gap = GAP_PROBING;
 	recheck_route(fabric, dispute->witness);
 	discover_probe(fabric, dispute->witness);
@@ -196,15 +197,15 @@ place_answering_node(struct fabric *fabric, struct port *from, const uint8_t *in
 static void
 settle_disputes(struct fabric *fabric, struct port *witness, bool answered)
 {
-	for (size_t i = 0; i < fabric->disputes.count;) {
-		struct dispute *dispute = fabric->disputes.items[i];
+	for (size_t i = 0; i < live_state(fabric)->disputes.count;) {
+		struct dispute *dispute = live_state(fabric)->disputes.items[i];
 
 		if (dispute->witness != witness || witness->probing) {
 			i++;
 			continue;
 		}
-		fabric->disputes.items[i] = *vec_last(&fabric->disputes);
-		fabric->disputes.count--;
+		live_state(fabric)->disputes.items[i] = *vec_last(&live_state(fabric)->disputes);
+		live_state(fabric)->disputes.count--;
 		if (!answered && witness->peer)
 			follow_link_down(fabric, witness, "no longer answers");
 		dispute->claimant->gap = GAP_NONE;
@@ -221,7 +222,7 @@ static void
 end_probe(struct fabric *fabric, struct port *port, enum gap gap, const uint8_t *info)
 {
 	if (!port) {
-		fabric->local_gap = gap;
+		live_state(fabric)->local_gap = gap;
 		if (info)
 			place_answering_node(fabric, NULL, info);
 		discover_count_ended(fabric);
@@ -382,7 +383,8 @@ submit(struct fabric *fabric, void *subject)
 
 	/* A known cable goes first, since other answers may be held for it. */
 	fabric->asked++;
-	scheduler_submit(fabric->scheduler, port ? &port->node->lanes->probes : &fabric->local_lane,
+	scheduler_submit(fabric->scheduler,
+			 port ? &port->node->lanes->probes : &live_state(fabric)->local_lane,
 			 port && port->peer ? PRIORITY_URGENT : PRIORITY_NORMAL, &ops, fabric,
 			 port);
 }
@@ -391,9 +393,9 @@ void
 discover_probe(struct fabric *fabric, struct port *port)
 {
 	if (!port) {
-		if (fabric->local_gap == GAP_PROBING)
+		if (live_state(fabric)->local_gap == GAP_PROBING)
 			return;
-		fabric->local_gap = GAP_PROBING;
+		live_state(fabric)->local_gap = GAP_PROBING;
 	} else {
 		if (!can_leave_by(fabric, port))
 			return;

@@ -4,6 +4,7 @@
 
 #include "fabric/reach.h"
 #include "live/discover.h"
+#include "live/state.h"
 
 struct held_answer {
 	const struct recheck_ops *ops;
@@ -40,7 +41,7 @@ hold(struct fabric *fabric, struct held_answer original)
 	*held = original;
 	held->answer.size = MIN(original.answer.size, sizeof held->data);
 	held->answer.data = memcpy(held->data, original.answer.data, held->answer.size);
-	vec_push(&fabric->held_answers, held);
+	vec_push(&live_state(fabric)->held_answers, held);
 }
 
 void
@@ -66,9 +67,9 @@ void
 recheck_held_answers(struct fabric *fabric)
 {
 	/* Accepting one of them may end another probe, and so come back here. */
-	__typeof__(fabric->held_answers) answers = fabric->held_answers;
+	__typeof__(live_state(fabric)->held_answers) answers = live_state(fabric)->held_answers;
 
-	memset(&fabric->held_answers, 0, sizeof fabric->held_answers);
+	memset(&live_state(fabric)->held_answers, 0, sizeof live_state(fabric)->held_answers);
 	vec_each (held, &answers) {
 		recheck_answer(fabric, (*held)->ops, (*held)->subject, &(*held)->question,
 			       &(*held)->answer);

@@ -5,6 +5,7 @@
 
 #include "fabric/port.h"
 #include "live/backoff.h"
+#include "live/state.h"
 #include "mad/bits.h"
 
 enum {
@@ -69,10 +70,11 @@ sa_own_paths_question(const struct fabric *fabric, unsigned to_lid)
 static bool
 make_question(void *owner, void *subject, struct question *question)
 {
+	struct fabric *fabric = owner;
 	const struct sa_query *query = subject;
 
 	*question = query->question;
-	question->one_try = backoff_has_begun(&((struct fabric *)owner)->sa_backoff);
+	question->one_try = backoff_has_begun(&live_state(fabric)->sa_backoff);
 	address_to_sa(owner, question);
 	return true;
 }
@@ -85,7 +87,7 @@ on_answer(void *owner, void *subject, const struct question *question, const str
 	size_t size = query->record_size;
 
 	query->pending = false;
-	backoff_note(&fabric->sa_backoff, answer->outcome, answer->at_us);
+	backoff_note(&live_state(fabric)->sa_backoff, answer->outcome, answer->at_us);
 	query->outcome = answer->outcome;
 	query->status = answer->status;
 	query->tried_at_us = answer->at_us;
@@ -119,7 +121,7 @@ sa_want(struct fabric *fabric, const struct question *question, size_t record_si
 	struct need *need)
 {
 	static const struct request_ops ops = { make_question, on_answer, NULL };
-	struct sa_query *query = fabric->sa_queries;
+	struct sa_query *query = live_state(fabric)->sa_queries;
 
 	if (!sa_exists(fabric))
 		return NULL;
@@ -127,13 +129,14 @@ sa_want(struct fabric *fabric, const struct question *question, size_t record_si
 		query = query->next;
 	if (!query) {
 		query = arena_alloc(&fabric->arena, sizeof *query);
-		*query = (struct sa_query){ .next = fabric->sa_queries,
+		*query = (struct sa_query){ .next = live_state(fabric)->sa_queries,
 					    .question = *question,
 					    .record_size = record_size };
-		fabric->sa_queries = query;
+		live_state(fabric)->sa_queries = query;
 	}
 	if (!query->pending && (!query->tried_at_us || query->tried_at_us < need->since_us)) {
-		if (!need->insists && !backoff_allows(&fabric->sa_backoff, fabric->clock())) {
+		if (!need->insists &&
+		    !backoff_allows(&live_state(fabric)->sa_backoff, fabric->clock())) {
 			query->outcome = OUTCOME_TIMED_OUT;
 			query->tried_at_us = fabric->clock();
 			query->count = 0;
@@ -141,8 +144,8 @@ sa_want(struct fabric *fabric, const struct question *question, size_t record_si
 		}
 		query->pending = true;
 		fabric->asked++;
-		scheduler_submit(fabric->scheduler, &fabric->sa_lane, need->priority, &ops, fabric,
-				 query);
+		scheduler_submit(fabric->scheduler, &live_state(fabric)->sa_lane, need->priority,
+				 &ops, fabric, query);
 	}
 	if (query->pending)
 		need->waiting++;

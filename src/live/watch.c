@@ -6,6 +6,7 @@
 #include "live/backoff.h"
 #include "live/discover.h"
 #include "live/key_files.h"
+#include "live/state.h"
 
 enum {
 	TICK_US = 20000,
@@ -248,8 +249,8 @@ share_out_smps(struct watch *watch)
 static void
 try_everything_again(struct fabric *fabric)
 {
-	fabric->sa_backoff = (struct backoff){ 0 };
-	fabric->told_of_limited_membership = false;
+	live_state(fabric)->sa_backoff = (struct backoff){ 0 };
+	live_state(fabric)->told_of_limited_membership = false;
 	if (!fabric->local)
 		discover_probe(fabric, NULL);
 	each_node (node, fabric)
@@ -359,7 +360,7 @@ continue_sweeps(struct watch *watch)
 	if (!watch->ticked_us) {
 		watch->ticked_us = now_us - TICK_US;
 		watch->periods[CADENCE_LINK] = ROUNDS_A_LOOK;
-		watch->fabric->is_watched = true;
+		live_state(watch->fabric)->is_watched = true;
 	}
 	if (now_us - watch->ticked_us < TICK_US)
 		return watch->ticked_us + TICK_US;

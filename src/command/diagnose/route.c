@@ -71,7 +71,7 @@ pair_up(struct job *job, struct route *route, const port_list *from, const port_
 
 	vec_each (near, from)
 		vec_each (far, to)
-			if (to_all || rail_of(*near) == rail_of(*far))
+			if (to_all || is_same_rail(*near, *far))
 				add_trip(job, route, *near, *far);
 	if (route->trips.count)
 		return;
