@@ -72,7 +72,8 @@ explain_missing(struct showing *showing, bool *refused)
 	vec_each (block, &showing->blocks) {
 		const struct record *record = record_attempt(*block);
 
-		held += record && record->has_bytes;
+		if (record && record->has_bytes)
+			held++;
 		if (!record || record->outcome != OUTCOME_REFUSED || record->is_queued)
 			continue;
 		*refused = true;
@@ -193,11 +194,12 @@ run_show(struct job *job)
 
 	if (result != RUN_DONE)
 		return result;
-	if (row && row->scope == SCOPE_SWITCH && !is_switch(target.node))
-		return job->need.waiting
-			       ? RUN_WAITING
-			       : job_fail(job, ERROR_INPUT, "%s is not a switch, so it has no %s",
-					  target.node->brief_name, row->attribute->name);
+	if (row && row->scope == SCOPE_SWITCH && !is_switch(target.node)) {
+		if (job->need.waiting)
+			return RUN_WAITING;
+		return job_fail(job, ERROR_INPUT, "%s is not a switch, so it has no %s",
+				target.node->brief_name, row->attribute->name);
+	}
 
 	struct port *port = target.port ? target.port : node_main_port(target.node);
 

@@ -46,7 +46,8 @@ add_link(struct tree *tree, const struct port *port)
 				       capacity > 0 ? ", " : "",
 				       capacity > 0 ? format_bit_rate(capacity).text : "");
 	item->help = "The true width, speed and data rate, worked out from all the speed fields.";
-	item->jump = port->peer ? jump_to_port(port->peer) : item->jump;
+	if (port->peer)
+		item->jump = jump_to_port(port->peer);
 	item->names_itself = item->is_rate = true;
 }
 

@@ -196,10 +196,14 @@ has_restarted(struct checkup *checkup, const struct port *port)
 		if (!(*link)->peer || *link == port)
 			continue;
 		others++;
-		alike += 2 * link_downs_of(*link) >= link_downs_of(port);
+		if (2 * link_downs_of(*link) >= link_downs_of(port))
+			alike++;
 	}
 	vec_free(&links);
-	return alike > 1 && alike * 4 >= others * 3;
+
+	bool are_three_quarters = alike * 4 >= others * 3;
+
+	return alike > 1 && are_three_quarters;
 }
 
 /* Negative if the port has no peer links that were read. */
@@ -387,8 +391,10 @@ visit(struct checkup *checkup, struct node *node)
 			causes_add(&errors->causes, port, trouble);
 		if (port_reading(port, &reading))
 			check_reading(checkup, port, &reading);
-		errors->read += !trouble && reading.present;
-		errors->read_twice += !trouble && port->meter;
+		if (!trouble && reading.present)
+			errors->read++;
+		if (!trouble && port->meter)
+			errors->read_twice++;
 	}
 }
 
@@ -433,8 +439,9 @@ compare_highest_first(const void *a, const void *b)
 {
 	const struct counted_port *first = a, *second = b;
 
-	return first->sum != second->sum ? COMPARE(second->sum, first->sum)
-					 : compare_by_rank(&first->port, &second->port);
+	if (first->sum != second->sum)
+		return COMPARE(second->sum, first->sum);
+	return compare_by_rank(&first->port, &second->port);
 }
 
 static void
