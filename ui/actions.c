@@ -162,6 +162,9 @@ act(struct explorer *explorer, enum action action, int key)
 	case ACTION_SURVEY:
 		selection_survey(explorer);
 		break;
+	case ACTION_PIN:
+		selection_pin(explorer);
+		break;
 	case ACTION_WIRE_ORDER:
 		toggle_wire_order(explorer);
 		break;

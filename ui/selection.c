@@ -87,6 +87,31 @@ selection_acknowledge(struct explorer *explorer)
 }
 
 void
+selection_pin(struct explorer *explorer)
+{
+	struct view *fabric_view = explorer->tabs[TAB_FABRIC];
+	struct place place = { 0 };
+
+	if (explorer->pinned.kind) {
+		explorer->pinned = (struct jump){ 0 };
+		explorer_say(explorer, TONE_PLAIN, "Nothing is pinned now.");
+		return;
+	}
+	if (explorer->view == fabric_view)
+		place = fabric_view_place(fabric_view);
+	else
+		locate_selection(explorer, &place.node, &place.port);
+	if (!place.node) {
+		explorer_say(explorer, TONE_PLAIN, "Select a node or a port first, to pin it.");
+		return;
+	}
+	explorer->pinned = place.port ? jump_to_port(place.port) : jump_to_node(place.node);
+	fabric_view_choose_comparison(fabric_view);
+	explorer_say(explorer, TONE_PLAIN, "Pinned %s. Select another to compare them; c unpins.",
+		     place.port ? port_phrase(place.port).text : place.node->brief_name);
+}
+
+void
 selection_survey(struct explorer *explorer)
 {
 	struct page *page = view_page(explorer->view);

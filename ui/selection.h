@@ -6,5 +6,7 @@
 void selection_ask_about(struct explorer *explorer, enum action action); /* route or impact */
 void selection_acknowledge(struct explorer *explorer);
 
+/* Pins the selected node or port for comparison, or unpins the one that is pinned. */
+void selection_pin(struct explorer *explorer);
 void selection_survey(struct explorer *explorer);
 void selection_copy(struct explorer *explorer);

@@ -53,7 +53,7 @@ struct command {
 	const char *diags_command; /* the infiniband-diags command nearest to it; may be NULL */
 	int least_arguments, most_arguments; /* the most is -1 for any number */
 	const char *if_too_many;	     /* advice on a likely surplus argument; may be NULL */
-	struct argument arguments[3];
+	struct argument arguments[4];
 	const struct command_option *options; /* ends with a NULL name; may be NULL */
 	enum requirement needs;
 	bool live;	      /* the explorer runs it again every interval, with its state kept */

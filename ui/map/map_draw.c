@@ -153,7 +153,7 @@ choose_host_form(const struct fabric_map *map)
 		struct host_words words = map_words_hosts(map, pod_of_hosts(map, caption));
 
 		while (form + 1 < COUNT(words.forms) &&
-		       (int)strlen(words.forms[form]) > caption->width)
+		       (int)strlen(words.forms[form]) + 1 + trouble_count_width(words.troubled) > caption->width)
 			form++;
 	}
 	return form;
@@ -167,9 +167,10 @@ draw_hosts(const struct fabric_map *map, const struct pod *pod, size_t form, str
 	if ((int)strlen(words.forms[form]) > pen.end - pen.x)
 		return;
 	draw_text(&pen, A_NORMAL, words.forms[form]);
-	draw_text(&pen, A_NORMAL, " ");
-	if (trouble_count_width(words.troubled) <= pen.end - pen.x)
+	if (words.troubled.members && trouble_count_width(words.troubled) < pen.end - pen.x) {
+		draw_text(&pen, A_NORMAL, ",");
 		trouble_count_draw(&pen, words.troubled, A_NORMAL);
+	}
 }
 
 static void

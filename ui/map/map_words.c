@@ -55,7 +55,7 @@ map_words_hosts(const struct fabric_map *map, const struct pod *pod)
 	if (map->part.scope)
 		unnamed = 0;
 	if (ratio > 0)
-		snprintf(share, sizeof share, ", %s", format_oversubscription(ratio).text);
+		snprintf(share, sizeof share, ", oversubscription %s", format_oversubscription(ratio).text);
 	if (unnamed && hosts)
 		snprintf(brief, sizeof brief, "%zu+%zu", hosts, unnamed);
 	else

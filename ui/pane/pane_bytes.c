@@ -5,7 +5,7 @@
 #include "ui/pane/pane_lines.h"
 
 enum {
-	OFFSET_WIDTH = 4,
+	OFFSET_WIDTH = 6, /* "0x100" and a space */
 	BYTE_WIDTH = 3, /* two digits and a space */
 	SHORT_LINE = 8, /* bytes */
 	LONG_LINE = 16,
@@ -101,7 +101,7 @@ draw_bytes_line(const struct pane *pane, struct source source, size_t first, str
 	size_t end = MIN(first + (size_t)pane->bytes_a_line, source.size);
 	int text_x = pen.x + width_for(pane->bytes_a_line);
 
-	draw_printf(&pen, theme.tones[TONE_DIM], "%3zx", first);
+	draw_printf(&pen, theme.tones[TONE_DIM], first > UINT8_MAX ? "0x%zx" : " 0x%02zx", first);
 	for (size_t byte = first; byte < end; byte++) {
 		pen_take(&pen, 1);
 		if (source.known && !source.known[byte])
@@ -141,10 +141,10 @@ pane_bytes_draw(struct pane *pane, struct box box)
 		draw_bytes_line(pane, source, (top + (size_t)line) * across, pen_in(box, line));
 	if (pane->bytes_have_focus && !covers(source, pane->byte)) {
 		text_clear(&pane->help);
-		text_printf(&pane->help, "Byte %zu belongs to no field that is listed.",
+		text_printf(&pane->help, "Byte 0x%02zx belongs to no field that is listed.",
 			    pane->byte);
 	} else if (source.bits && pane->help.length) {
-		text_printf(&pane->help, "  (byte %zu", source.bit / 8);
+		text_printf(&pane->help, "  (byte 0x%02zx", source.bit / 8);
 		if (source.bit % 8)
 			text_printf(&pane->help, ", bit %zu", source.bit % 8);
 		text_printf(&pane->help, ", %zu bit%s)", source.bits, plural(source.bits));

@@ -28,6 +28,8 @@ measure_row(struct pane *pane, const struct table *table, size_t index, struct w
 
 		int width = render_cell(&cell, &pane->row, c, theme.charset);
 
+		if (pane->row.cells[c].type != CELL_SPARK && strchr(text_string(&cell), ' '))
+			widths->has_spaces |= COLUMN_BIT(c);
 		widths->natural[c] =
 			MAX(widths->natural[c], MAX(width, (int)strlen(table->columns[c].title)));
 		if (table->columns[c].flags & COLUMN_GLOSSED &&
@@ -39,6 +41,26 @@ measure_row(struct pane *pane, const struct table *table, size_t index, struct w
 	text_free(&cell);
 }
 
+/* One space between "183 Gb/s" and "22 Gb/s" would make them one value. */
+static int
+gap_after(const struct widths *widths, size_t column, int usual)
+{
+	size_t next = column + 1;
+
+	while (next < widths->count && !widths->fitted[next])
+		next++;
+	if (next < widths->count && widths->has_spaces & COLUMN_BIT(column) &&
+	    widths->has_spaces & COLUMN_BIT(next))
+		return COLUMN_GAP;
+	return usual;
+}
+
+int
+pane_columns_gap(const struct widths *widths, size_t column)
+{
+	return gap_after(widths, column, widths->gap);
+}
+
 static int
 total_width(const struct widths *widths, int gap)
 {
@@ -46,7 +68,7 @@ total_width(const struct widths *widths, int gap)
 
 	for (size_t c = 0; c < widths->count; c++)
 		if (widths->fitted[c])
-			total += widths->fitted[c] + gap;
+			total += widths->fitted[c] + gap_after(widths, c, gap);
 	return total;
 }
 
@@ -189,7 +211,7 @@ pane_columns_title_at(const struct pane *pane, int y, int x)
 	for (size_t c = 0; c < MIN(widths->count, block->section->table.column_count); c++) {
 		if (!widths->fitted[c])
 			continue;
-		x -= widths->fitted[c] + widths->gap;
+		x -= widths->fitted[c] + pane_columns_gap(widths, c);
 		if (x < 0)
 			return &block->section->table.columns[c];
 	}

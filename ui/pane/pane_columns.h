@@ -10,3 +10,4 @@ bool pane_columns_has_gloss(const struct row *row, size_t column);
 
 /* The column whose title is at that place on the screen, or NULL. */
 const struct column *pane_columns_title_at(const struct pane *pane, int y, int x);
+int pane_columns_gap(const struct widths *widths, size_t column); /* the one after it */

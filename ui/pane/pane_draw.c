@@ -67,7 +67,7 @@ draw_titles(struct pane *pane, const struct block *block, struct pen pen)
 			  table->columns[c].title);
 		if ((int)c == pane_query_sort_column(pane, block))
 			mark_sorted_title(title, &table->columns[c]);
-		pen_take(&pen, widths->gap);
+		pen_take(&pen, pane_columns_gap(widths, c));
 	}
 }
 
@@ -139,7 +139,7 @@ draw_row(struct pane *pane, struct line line, struct line_style *style)
 				   &table->columns[c], c) &&
 		    style->selection && !strstr(text_string(&row->help), cell_shown(row, c)))
 			add_help(pane, cell_shown(row, c));
-		pen_take(&style->pen, widths->gap);
+		pen_take(&style->pen, pane_columns_gap(widths, c));
 	}
 	if (style->selection) {
 		add_help(pane, text_string(&row->help));
@@ -218,13 +218,15 @@ draw_item(struct pane *pane, struct line line, struct line_style *style)
 	const struct item *item = &tree->items.items[line.index];
 	int room = style->pen.end - style->pen.x;
 	bool is_group = item->kind == ITEM_GROUP;
-	bool has_far = pane_fields_far_place(line.block->section, line.index, room) == FAR_BESIDE;
+	enum far_place place = pane_fields_far_place(line.block->section, line.index, room);
+	bool has_far = place == FAR_BESIDE || place == FAR_SAME;
 	struct pen name =
 		pen_take(&style->pen, is_group && !has_far ? draw_width(item->name) + COLUMN_GAP
 							   : pane_fields_name_width(tree, room));
-	struct pen here =
-		has_far ? pen_take(&style->pen, pane_fields_value_width(tree, room)) : style->pen;
+	struct pen here = style->pen;
 
+	if (has_far)
+		here = pen_take(&style->pen, pane_fields_near_width(tree, line.index, room));
 	if (style->selection && !is_group)
 		text_printf(&pane->help, "%s: %s%s", item->name,
 			    item->mismatch ? "The two ends disagree. " : "",
@@ -248,7 +250,9 @@ draw_item(struct pane *pane, struct line line, struct line_style *style)
 		return;
 	}
 	draw_value(pane, here, style, tree, line.index);
-	if (has_far)
+	if (place == FAR_SAME)
+		draw_text(&style->pen, look_of(style, TONE_DIM), FAR_SAME_WORD);
+	else if (place == FAR_BESIDE)
 		draw_value(pane, style->pen, style, far, line.index);
 }
 

@@ -15,10 +15,25 @@ pane_fields_name_width(const struct tree *tree, int room)
 	return MIN(width, MIN(MAX(WIDEST_NAME, room / 3), room * 2 / 5)) + COLUMN_GAP;
 }
 
-int
-pane_fields_value_width(const struct tree *tree, int room)
+static int
+half_width(const struct tree *tree, int room)
 {
 	return MIN((room - pane_fields_name_width(tree, room)) / 2, WIDEST_VALUE);
+}
+
+/* Only the word for an equal far end makes way for a long value. */
+int
+pane_fields_near_width(const struct tree *tree, size_t index, int room)
+{
+	int most = room - pane_fields_name_width(tree, room) - (int)strlen(FAR_SAME_WORD);
+	struct text value = { 0 };
+
+	item_describe(&value, tree, &tree->items.items[index]);
+
+	int width = MIN(draw_width(text_string(&value)) + COLUMN_GAP, most);
+
+	text_free(&value);
+	return MAX(width, half_width(tree, room));
 }
 
 enum far_place
@@ -30,18 +45,23 @@ pane_fields_far_place(const struct section *section, size_t index, int room)
 		return FAR_NOWHERE;
 
 	const struct item *item = &tree->items.items[index];
-	int mark = item->mismatch ? 2 : 0, half = pane_fields_value_width(tree, room);
+	int mark = item->mismatch ? 2 : 0, half = half_width(tree, room);
 	struct text here = { 0 }, there = { 0 };
 	enum far_place place = FAR_BELOW;
 
 	item_describe(&here, tree, item);
 	item_describe(&there, far, &far->items.items[index]);
-	if (item->kind == ITEM_GROUP || (mark + draw_width(text_string(&here)) < half &&
-					 mark + draw_width(text_string(&there)) <=
-						 room - pane_fields_name_width(tree, room) - half))
+
+	bool both_fit = mark + draw_width(text_string(&here)) + COLUMN_GAP <= half &&
+			mark + draw_width(text_string(&there)) <=
+				room - pane_fields_name_width(tree, room) - half;
+	bool is_same = item->kind != ITEM_GROUP && item_is_known(tree, item) &&
+		       !strcmp(text_string(&here), text_string(&there));
+
+	if (is_same)
+		place = FAR_SAME;
+	else if (item->kind == ITEM_GROUP || both_fit)
 		place = FAR_BESIDE;
-	else if (!there.length || !strcmp(text_string(&here), there.data))
-		place = FAR_NOWHERE;
 	text_free(&here);
 	text_free(&there);
 	return place;

@@ -4,9 +4,10 @@
 #include "ui/pane/pane_state.h"
 
 /* Where the far end's value goes, so that neither end's is cut for the other's sake. */
-enum far_place { FAR_NOWHERE, FAR_BESIDE, FAR_BELOW };
+enum far_place { FAR_NOWHERE, FAR_BESIDE, FAR_BELOW, FAR_SAME };
+#define FAR_SAME_WORD "same"
 
 enum far_place pane_fields_far_place(const struct section *section, size_t index, int room);
 int pane_fields_name_width(const struct tree *tree, int room); /* with the gap after it */
-int pane_fields_value_width(const struct tree *tree,
-			    int room); /* of this end's, beside the far end's */
+/* The room for this end's value, with the gap after it, when something stands beside it. */
+int pane_fields_near_width(const struct tree *tree, size_t index, int room);

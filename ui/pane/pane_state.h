@@ -30,6 +30,7 @@ struct block {
 /* Column widths only grow, so that live numbers do not shake the table. */
 struct widths {
 	size_t count;
+	column_set has_spaces; /* within some cell */
 	int natural[MOST_COLUMNS], fitted[MOST_COLUMNS], gap;
 	int bare[MOST_COLUMNS]; /* of a glossed column, without the gloss */
 	int sort_column;	/* which is never left out; or -1 */

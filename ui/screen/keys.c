@@ -45,6 +45,7 @@ static const struct binding looking[] = {
 	{ ACTION_DIFF, { 'd' }, "d", "show what has changed since a snapshot" },
 	{ ACTION_ACKNOWLEDGE, { 'a' }, "a", "acknowledge the selected finding, so that it stops counting" },
 	{ ACTION_SCOPE, { 'S' }, "S", "narrow every view to a host list or a Slurm job" },
+	{ ACTION_PIN, { 'c' }, "c", "compare: pin a port or a node, to see it beside the selected one" },
 	{ ACTION_SURVEY, { 'u' }, "u", "survey the selected field: its values across the fabric" },
 	{ ACTION_WIRE_ORDER, { 'W' }, "W", "list all of a port's fields, in their order on the wire" },
 	{ ACTION_PASTE_MODE, { 'v' }, "v", "take everything up to Ctrl-D as one paste" },

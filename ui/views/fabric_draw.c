@@ -20,7 +20,13 @@ write_title(const struct fabric_view *self, struct text *title)
 	const struct port *port = self->tree.port;
 	const char *host = node_tree_selected_host(&self->tree), *rule = theme.glyphs.across;
 
-	if (!port) {
+	if (fabric_pages_compares(&self->tree, fabric_panes_chosen_page(self))) {
+		text_printf(title, "%s, beside the pinned one",
+			    port ? port_phrase(port).text : node->brief_name);
+	} else if (!port && is_switch(node) &&
+		   fabric_pages[fabric_panes_chosen_page(self)].is_of_one_port) {
+		text_printf(title, "%s port 0, its management port", node->brief_name);
+	} else if (!port) {
 		bool of_host = host && (fabric_panes_chosen_page(self) == PAGE_LINKS ||
 					fabric_panes_chosen_page(self) == PAGE_COUNTERS);
 

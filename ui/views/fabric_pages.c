@@ -10,31 +10,35 @@
 #include "mad/pma.h"
 #include "mad/registers/layouts.h"
 
+/* clang-format off */
 const struct fabric_page fabric_pages[PAGE_COUNT] = {
-	[PAGE_LINKS] = { "Links", .command = "ports" },
-	[PAGE_PORT_INFO] = { "PortInfo", .command = "show --related portinfo", .takes_port = true },
-	[PAGE_COUNTERS] = { "Counters", .command = "show --related counters", .takes_port = true,
+	[PAGE_LINKS] = { "Links", "ports" },
+	[PAGE_PORT_INFO] = { "PortInfo", "show --related portinfo", "portinfo", .takes_port = true,
+			     .is_of_one_port = true },
+	[PAGE_COMPARE] = { "Compare", "compare", .takes_port = true },
+	[PAGE_COUNTERS] = { "Counters", "show --related counters", "counters", .takes_port = true,
 			    .needs = &port_counters },
-	[PAGE_CABLE] = { "Cable", .command = "cables", .takes_port = true, .needs = &pddr_module },
-	[PAGE_NODE] = { "Node", .command = "show --related nodeinfo", .takes_port = true },
-	[PAGE_SWITCH] = { "Switch", .command = "show switchinfo", .needs_switch = true,
+	[PAGE_CABLE] = { "Cable", "cables", "cable", .takes_port = true, .needs = &pddr_module },
+	[PAGE_NODE] = { "Node", "show --related nodeinfo", "nodeinfo", .takes_port = true },
+	[PAGE_SWITCH] = { "Switch", "show switchinfo", "switchinfo", .needs_switch = true,
 			  .needs = &switch_info },
-	[PAGE_LFT] = { "LFT", .command = "show lft", .needs_switch = true, .takes_port = true,
+	[PAGE_LFT] = { "LFT", "show lft", "lft", .needs_switch = true, .takes_port = true,
 		       .needs = &linear_forwarding_table },
-	[PAGE_MFT] = { "MFT", .command = "show mft", .needs_switch = true, .takes_port = true,
+	[PAGE_MFT] = { "MFT", "show mft", "mft", .needs_switch = true, .takes_port = true,
 		       .needs = &multicast_forwarding_table },
-	[PAGE_PKEY] = { "PKey", .command = "show pkeys", .takes_port = true, .needs = &pkey_table },
-	[PAGE_VLARB] = { "VLArb", .command = "show vlarb", .takes_port = true,
+	[PAGE_PKEY] = { "PKey", "show pkeys", "pkeys", .takes_port = true, .is_of_one_port = true,
+			.needs = &pkey_table },
+	[PAGE_VLARB] = { "VLArb", "show vlarb", "vlarb", .takes_port = true, .is_of_one_port = true,
 			 .needs = &vl_arbitration_table },
-	[PAGE_SL2VL] = { "SL2VL", .command = "show sl2vl", .takes_port = true,
+	[PAGE_SL2VL] = { "SL2VL", "show sl2vl", "sl2vl", .takes_port = true, .is_of_one_port = true,
 			 .needs = &sl_to_vl_table },
-	[PAGE_GUIDS] = { "GUIDs", .command = "show guids", .takes_port = true,
-			 .needs = &guid_info },
-	[PAGE_RFT] = { "RFT", .command = "show rft", .needs_switch = true, .takes_port = true,
+	[PAGE_GUIDS] = { "GUIDs", "show guids", "guids", .takes_port = true, .needs = &guid_info },
+	[PAGE_RFT] = { "RFT", "show rft", "rft", .needs_switch = true, .takes_port = true,
 		       .needs = &random_forwarding_table },
-	[PAGE_MAP] = { "Map", .command = NULL },
-	[PAGE_OVERVIEW] = { "Overview", .command = "overview" },
+	[PAGE_MAP] = { "Map", NULL },
+	[PAGE_OVERVIEW] = { "Overview", "overview" },
 };
+/* clang-format on */
 
 enum page_subject
 fabric_pages_subject(const struct node_tree *tree)
@@ -44,9 +48,24 @@ fabric_pages_subject(const struct node_tree *tree)
 	return tree->port ? SUBJECT_PORT : SUBJECT_NODE;
 }
 
+/* What is pinned, unless that is the selection itself. */
+static struct place
+pinned_other(const struct node_tree *tree)
+{
+	struct place pinned = { 0 };
+
+	if (!fabric_locate(tree->explorer->fabric, tree->explorer->pinned, &pinned.node,
+			   &pinned.port) ||
+	    (pinned.node == tree->node && pinned.port == tree->port))
+		return (struct place){ 0 };
+	return pinned;
+}
+
 static bool
 suits(const struct node_tree *tree, size_t page)
 {
+	if (page == PAGE_COMPARE)
+		return tree->node && pinned_other(tree).node;
 	if (!tree->node || page >= PAGE_MAP)
 		return !tree->node && page >= PAGE_MAP;
 	return !fabric_pages[page].needs_switch || is_switch(tree->node);
@@ -125,6 +144,41 @@ fabric_pages_add_absent(const struct node_tree *tree, int width, struct text *ou
 }
 
 /* A node whose GUID is a duplicate is named by its route, since the GUID would find the other. */
+static void
+add_node(struct fabric *fabric, const struct node *node, struct text *line)
+{
+	struct directed_route route;
+
+	if (node->twin && route_to(fabric, node_main_port(node), &route))
+		route_format(line, &route);
+	else
+		text_printf(line, "0x%016" PRIx64, node->guid);
+}
+
+static void
+add_comparison(const struct node_tree *tree, size_t page, struct place pinned, struct text *line)
+{
+	text_add(line, "compare ");
+	if (fabric_pages[page].compared)
+		text_printf(line, "--only %s ", fabric_pages[page].compared);
+	add_node(tree->explorer->fabric, tree->node, line);
+	if (tree->port)
+		text_printf(line, " %u", tree->port->number);
+	text_add(line, " with ");
+	add_node(tree->explorer->fabric, pinned.node, line);
+	if (pinned.port)
+		text_printf(line, " %u", pinned.port->number);
+}
+
+bool
+fabric_pages_compares(const struct node_tree *tree, size_t page)
+{
+	/* On a switch's own row, these two pages list all of its ports. */
+	if ((page == PAGE_COUNTERS || page == PAGE_CABLE) && !tree->port && is_switch(tree->node))
+		return false;
+	return pinned_other(tree).node && (page == PAGE_COMPARE || fabric_pages[page].compared);
+}
+
 void
 fabric_pages_add_command(const struct node_tree *tree, size_t page, struct text *line)
 {
@@ -135,18 +189,19 @@ fabric_pages_add_command(const struct node_tree *tree, size_t page, struct text 
 		text_add(line, fabric_pages[page].command);
 		return;
 	}
+	if (fabric_pages_compares(tree, page)) {
+		add_comparison(tree, page, pinned_other(tree), line);
+		return;
+	}
 
 	const char *host = node_tree_selected_host(tree);
 	bool of_many_ports = page == PAGE_COUNTERS && !port && (host || node->port_count > 1);
-	struct directed_route route;
 
 	text_printf(line, "%s -- ", of_many_ports ? "counters" : fabric_pages[page].command);
 	if (host && (page == PAGE_LINKS || page == PAGE_CABLE || of_many_ports))
 		quote_word(line, host);
-	else if (node->twin && route_to(tree->explorer->fabric, node_main_port(node), &route))
-		route_format(line, &route);
 	else
-		text_printf(line, "0x%016" PRIx64, node->guid);
+		add_node(tree->explorer->fabric, node, line);
 	if (port && fabric_pages[page].takes_port)
 		text_printf(line, " %u", port->number);
 }

@@ -7,6 +7,7 @@
 enum {
 	PAGE_LINKS,
 	PAGE_PORT_INFO,
+	PAGE_COMPARE, /* only while something else is pinned */
 	PAGE_COUNTERS,
 	PAGE_CABLE,
 	PAGE_NODE,
@@ -27,7 +28,9 @@ enum page_subject { SUBJECT_GROUP, SUBJECT_NODE, SUBJECT_PORT, SUBJECT_COUNT };
 
 struct fabric_page {
 	const char *title, *command;
+	const char *compared; /* its word for `compare --only`; NULL if a pin does not change it */
 	bool needs_switch, takes_port;
+	bool is_of_one_port; /* so on a switch's own row it shows port 0 */
 	const struct attribute *needs; /* a file without this cannot fill it; may be NULL */
 };
 
@@ -40,5 +43,7 @@ bool fabric_pages_has(const struct node_tree *tree, size_t page);
 void fabric_pages_add_absent(const struct node_tree *tree, int width, struct text *out);
 /* The page that shows a surveyed attribute. */
 size_t fabric_pages_of_attribute(const struct attribute *attribute);
+/* Whether the page sets the selected node or port beside the pinned one. */
+bool fabric_pages_compares(const struct node_tree *tree, size_t page);
 /* Adds the command that fills the page. */
 void fabric_pages_add_command(const struct node_tree *tree, size_t page, struct text *line);

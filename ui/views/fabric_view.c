@@ -243,6 +243,8 @@ hints(struct view *view)
 
 	if (self->page_has_focus && !self->page)
 		return "Enter open|n next problem|s colour|z zoom|Tab pane|/ search";
+	if (view->explorer->pinned.kind && self->tree.node)
+		return "c unpin|[ ] page|Tab pane|/ search|r refresh|z zoom|Esc back";
 	if (self->page_has_focus && fabric_panes_chosen_page(self) == PAGE_LINKS)
 		return "Enter far end|e this end|[ ] page|Tab pane|/ filter|r refresh|z zoom|y "
 		       "copy";
@@ -253,9 +255,9 @@ hints(struct view *view)
 	    cable_end_of(self->tree.shape, self->tree.port).plane_count > 1)
 		return "Enter far end|e this end|Right planes|[ ] page|/ search|I impact|Esc back";
 	if (self->tree.port)
-		return "Enter far end|e this end|[ ] page|/ search|I impact|p route|Esc back";
+		return "Enter far end|e this end|[ ] page|c compare|/ search|I impact|p route|Esc back";
 	if (self->tree.node)
-		return "Enter open|[ ] page|Tab pane|/ search|p route|r refresh|Esc back";
+		return "Enter open|[ ] page|Tab pane|/ search|c compare|p route|r refresh|Esc back";
 	return self->tree.group.kind == GROUP_FABRIC
 		       ? "Enter map|/ search|S scope|s colour|[ ] page|z zoom"
 		       : "Enter open|Tab map|/ search|s colour|[ ] page|z zoom";
@@ -285,6 +287,15 @@ void
 fabric_view_go(struct view *view, struct place place)
 {
 	fabric_panes_go((struct fabric_view *)view, place);
+}
+
+void
+fabric_view_choose_comparison(struct view *view)
+{
+	struct fabric_view *self = (struct fabric_view *)view;
+
+	self->chosen[SUBJECT_NODE] = self->chosen[SUBJECT_PORT] = PAGE_COMPARE;
+	self->page_has_focus = self->zoomed = false;
 }
 
 const char *

@@ -77,9 +77,10 @@ describe_group(const struct node_tree *tree, const struct tree_row *row, struct 
 	else
 		text_add(&words->name, titles[row->group.kind]);
 	words->name.data[0] = (char)toupper(words->name.data[0]);
-	text_add(&words->count, format_count(row->count).text);
-	words->needs_count = true;
 	words->troubled = count_troubled_members(tree, row);
+	words->needs_count = !words->troubled.members;
+	text_printf(&words->count, "%s%s", words->troubled.members ? "of " : "",
+		    format_count(row->count).text);
 }
 
 static const char *
@@ -219,15 +220,15 @@ describe_port(const struct node_tree *tree, const struct tree_row *row, struct w
 static void
 explain_group(const struct tree_row *row, const struct words *words, struct text *help)
 {
-	size_t troubled = words->troubled.errors + words->troubled.warnings;
+	size_t troubled = words->troubled.members;
 
 	if (row->group.kind == GROUP_UNNAMED)
 		text_add(help, "Their descriptions are the factory's, so they name no host. ");
 	else if (row->group.kind == GROUP_POD || (row->group.kind == GROUP_TIER && row->group.tier))
 		text_add(help, "Inferred from the cables. ");
 	if (troubled)
-		text_printf(help, "%s of these %s a problem.", format_count(troubled).text,
-			    troubled == 1 ? "has" : "have");
+		text_printf(help, "%s of these %s %s a problem.", format_count(troubled).text,
+			    format_count(row->count).text, troubled == 1 ? "has" : "have");
 }
 
 static void
@@ -256,6 +257,8 @@ explain(struct node_tree *tree, const struct tree_row *row, const struct words *
 		text_printf(help, "Enter follows the cable to %s.", port_phrase(port->peer).text);
 	else if (port && port->last_peer)
 		text_printf(help, "The cable led to %s.", port_phrase(port->last_peer).text);
+	else if (!port && strchr(text_string(&words->count), '/'))
+		text_printf(help, "%s of its ports have a link.", words->count.data);
 }
 
 /* The rows in view. Those of one kind are each other's neighbours, and share their columns. */
@@ -282,6 +285,12 @@ left_columns(const struct words *words)
 static bool
 has_room_for_count(const struct rows_in_view *shown, size_t number, int width)
 {
+	const struct words *words = &shown->words[number];
+
+	if (words->troubled.members)
+		return left_columns(words) + trouble_count_width(words->troubled) +
+			       (int)words->count.length <
+		       width;
 	for (size_t i = 0; !shown->words[number].needs_count && i < shown->count; i++) {
 		const struct words *other = &shown->words[i];
 		int needed =

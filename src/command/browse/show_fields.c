@@ -194,9 +194,6 @@ add_far_end(struct showing *showing, struct section *section)
 		return;
 	fill_end_tree(job, &section->far_tree, record, far);
 	mark_mismatches(&section->tree, &section->far_tree);
-	vec_each (item, &section->far_tree.items)
-		if (showing->attribute == &port_info && port_field_meaning(far, item->name))
-			*item = (struct item){ ITEM_REMARK, item->name, .text = "" };
 }
 
 /* What people look for comes first, and what means nothing here or is unknown goes.
