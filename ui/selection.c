@@ -90,6 +90,7 @@ void
 selection_pin(struct explorer *explorer)
 {
 	struct view *fabric_view = explorer->tabs[TAB_FABRIC];
+	struct page *page = view_page(explorer->view);
 	struct place place = { 0 };
 
 	if (explorer->pinned.kind) {
@@ -97,7 +98,11 @@ selection_pin(struct explorer *explorer)
 		explorer_say(explorer, TONE_PLAIN, "Nothing is pinned now.");
 		return;
 	}
-	if (explorer->view == fabric_view)
+	/* The row of a port leads to the far end, and it is the near end that is meant. */
+	if (page && page->has_focus && pane_cursor_subject(&page->pane).kind)
+		fabric_locate(explorer->fabric, pane_cursor_subject(&page->pane), &place.node,
+			      &place.port);
+	else if (explorer->view == fabric_view)
 		place = fabric_view_place(fabric_view);
 	else
 		locate_selection(explorer, &place.node, &place.port);
@@ -106,6 +111,7 @@ selection_pin(struct explorer *explorer)
 		return;
 	}
 	explorer->pinned = place.port ? jump_to_port(place.port) : jump_to_node(place.node);
+	fabric_view_go(fabric_view, place);
 	fabric_view_choose_comparison(fabric_view);
 	explorer_say(explorer, TONE_PLAIN, "Pinned %s. Select another to compare them; c unpins.",
 		     place.port ? port_phrase(place.port).text : place.node->brief_name);

@@ -50,7 +50,7 @@ map_words_hosts(const struct fabric_map *map, const struct pod *pod)
 	size_t hosts = count_hosts(map, pod ? &pod->hosts : &map->shape->hosts, &words);
 	size_t unnamed = pod ? pod->unnamed_adapters : map->shape->unnamed.count;
 	double ratio = map->part.scope ? -1 : oversubscription(map, pod);
-	char brief[48], count[72], share[48] = "";
+	char brief[48], count[72], share[64] = "";
 
 	if (map->part.scope)
 		unnamed = 0;

@@ -5,7 +5,7 @@
 #include "ui/screen/trouble_count.h"
 
 struct host_words {
-	char forms[3][128]; /* the fullest first */
+	char forms[3][144]; /* the fullest first */
 	struct trouble_count troubled;
 };
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "command/options.h"
+#include "fabric/names.h"
 #include "fabric/port.h"
 #include "fabric/reach.h"
 #include "fabric/readable.h"

@@ -3,7 +3,6 @@
 
 #include "base/parse.h"
 #include "diagnose/compare/contrast.h"
-#include "fabric/meter.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "job/command.h"
@@ -96,21 +95,32 @@ fill_pair(const struct table *table, size_t index, struct row *row)
 	text_add(&row->help, trait->field->help ? trait->field->help : "");
 }
 
+/* A column is narrow, so its title has only what tells its port from the other. */
+static const char *
+title_of(struct arena *arena, const struct port *port, const struct port *other)
+{
+	if (port->node == other->node)
+		return arena_printf(arena, "port %u", port->number);
+	if (port->number == other->number)
+		return arena_string(arena, port->node->brief_name);
+	return arena_string(arena, port_phrase(port).text);
+}
+
 static struct table
 table_of_pairs(struct job *job, struct port *const ports[2], struct trait_pair *pairs, size_t count)
 {
 	static const struct column columns[] = {
 		{ NULL, "", 0 },
 		{ "group", NULL, 0 },
-		{ "name", "", 0 },
+		{ "name", "", COLUMN_SHRINK },
 		[COLUMN_A] = { "a", NULL, COLUMN_SHRINK },
 		[COLUMN_B] = { "b", NULL, COLUMN_SHRINK },
 	};
 	struct arena *arena = &job->report.arena;
 	struct column *titled = memcpy(arena_alloc(arena, sizeof columns), columns, sizeof columns);
 
-	titled[COLUMN_A].title = arena_string(arena, port_phrase(ports[0]).text);
-	titled[COLUMN_B].title = arena_string(arena, port_phrase(ports[1]).text);
+	titled[COLUMN_A].title = title_of(arena, ports[0], ports[1]);
+	titled[COLUMN_B].title = title_of(arena, ports[1], ports[0]);
 	return (struct table){ .columns = titled,
 			       .column_count = COUNT(columns),
 			       .row_count = count,
@@ -125,8 +135,7 @@ report_errors(struct job *job, struct port *const ports[2], const struct contras
 	VEC(struct trait_pair) errors = { 0 };
 
 	vec_each (pair, &contrast->pairs)
-		if (pair->group->is_evidence && pair->likeness == LIKENESS_INDIVIDUAL &&
-		    pair->sides[0].key >= COUNTER_XMIT_DISCARDS)
+		if (pair->sides[0].counts_errors && pair->likeness == LIKENESS_INDIVIDUAL)
 			vec_push(&errors, *pair);
 
 	size_t count = errors.count;
@@ -152,9 +161,30 @@ report_unread(struct job *job, const struct contrast *contrast)
 	if (names.length)
 		report_partial(&job->report, "not compared in full, since %s: %s",
 			       fabric_can_ask(job->fabric) ? "they could not be read"
-							   : "this file lacks them",
+							   : "this file lacks some or all of them",
 			       names.data);
 	text_free(&names);
+}
+
+static void
+report_verdict(struct job *job, const struct contrast *contrast)
+{
+	struct report *report = &job->report;
+	bool has_only_counts = contrast->pairs.count;
+
+	vec_each (pair, &contrast->pairs)
+		if (!pair->group->is_evidence)
+			has_only_counts = false;
+	report->found_fault = contrast->differences > 0;
+	if (contrast->differences)
+		report_line(report, TONE_WARNING, "%zu difference%s.", contrast->differences,
+			    plural(contrast->differences));
+	else if (job->need.waiting || has_only_counts)
+		return;
+	else if (report->partial)
+		report_line(report, TONE_PLAIN, "No differences in what could be compared.");
+	else
+		report_line(report, TONE_GOOD, "No differences, apart from addresses and counts.");
 }
 
 static void
@@ -166,14 +196,7 @@ report_contrast(struct job *job, struct port *const ports[2], struct contrast *c
 	contrast_sort(contrast);
 	if (!job->need.waiting)
 		report_unread(job, contrast);
-	report->found_fault = differences > 0;
-	if (differences)
-		report_line(report, TONE_WARNING, "%zu difference%s.", differences,
-			    plural(differences));
-	else if (!job->need.waiting && !report->partial)
-		report_line(report, TONE_GOOD, "No differences but those of any two ports.");
-	else if (!job->need.waiting)
-		report_line(report, TONE_PLAIN, "No differences in what could be compared.");
+	report_verdict(job, contrast);
 
 	struct trait_pair *pairs = arena_alloc(&report->arena, count * sizeof *pairs);
 

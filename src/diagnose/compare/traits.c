@@ -246,6 +246,7 @@ list_multicast_routes(struct traits *traits, const query_list *blocks)
 	text_free(&ports);
 }
 
+/* Errors come before traffic. */
 static void
 read_counters(struct fabric *fabric, struct need *need, struct traits *traits)
 {
@@ -259,12 +260,22 @@ read_counters(struct fabric *fabric, struct need *need, struct traits *traits)
 	if (!port_reading(traits->port, &reading))
 		return;
 	each_counter (counter, reading.present) {
+		bool is_error = counter >= COUNTER_XMIT_DISCARDS;
+		double count = (double)reading.values[counter];
+		struct brief shown = is_error ? format_count(reading.values[counter])
+					      : format_scaled(count);
 		const char *flaw = reading_flaw(&reading, counter);
 
-		add(traits, counter, counter_name(counter),
-		    flaw ? flaw : format_count(reading.values[counter]).text)
-			->is_individual = true;
+		if (counter == COUNTER_XMIT_DATA || counter == COUNTER_RCV_DATA)
+			shown = format_bytes(count * OCTETS_PER_DATA_UNIT);
+
+		struct trait *trait = add(traits, is_error ? counter : COUNTER_COUNT + counter,
+					  counter_name(counter), flaw ? flaw : shown.text);
+
+		trait->is_individual = true;
+		trait->counts_errors = is_error;
 	}
+	vec_sort(&traits->list, compare_keys);
 }
 
 /* A register's text is empty where the device does not say. */

@@ -7,6 +7,7 @@ struct trait {
 	uint64_t key; /* the same trait has the same key on every port; a list is sorted by it */
 	const char *name, *value;
 	bool is_individual; /* such as a GUID or a count, so that unlike values are no difference */
+	bool counts_errors;
 	const struct record *record; /* with `field`, where it comes from; else NULL */
 	const struct field *field;
 };
