@@ -1,5 +1,6 @@
 """A user's visit: keys in, screen out."""
 import json
+import re
 
 from support.simulator import Simulator
 from support.topology import Topology, fat_tree
@@ -53,7 +54,7 @@ def test_a_host_holds_its_adapters_and_a_switch_its_aggregation_node(demo):
 
 
 def test_an_error_has_one_mark_in_the_tree_on_the_map_and_in_a_page(demo):
-    demo.expect(r"Leaves +X1 !\d 6")
+    demo.expect(r"Leaves +\d faulty of 6")
     demo.expect("X leaf03 port 35")
     demo.expect(r"leaf03 +X 24/41")
     demo.expect(r"leaf02 +! 25/41")
@@ -66,7 +67,7 @@ def test_port_info_stands_beside_the_far_ends_with_mismatches_marked(simulator, 
     simulator.kill_sm()
     live.command("show portinfo leaf001 2")
     live.expect(r"this end +far end")
-    live.expect(r"LinkState +Active +Active")
+    live.expect(r"LinkState +Active +same")
     simulator.run("ibportstate", "-D", "0,1,2", 1, "vls", 2)
     live.press("r")
     live.expect("1 line changed")
@@ -75,10 +76,23 @@ def test_port_info_stands_beside_the_far_ends_with_mismatches_marked(simulator, 
     live.expect("The two ends disagree")
 
 
+def test_a_switchs_own_row_says_that_its_tables_are_port_0s(demo):
+    demo.search("leaf02")
+    demo.press("]")
+    demo.expect("┌ leaf02 port 0, its management port")
+
+
+def test_no_far_end_is_blank(demo):
+    demo.command("show portinfo cpu001")
+    demo.expect(r"Lid +\d+ .* see port 0")
+    assert not re.search("Mkey .* same", demo.screen())
+    demo.expect(r"LinkWidthEnabled +1X or 4X or 2X  +same")
+
+
 def test_reading_again_marks_what_changed(simulator, live):
     simulator.kill_sm()
     live.command("show portinfo node0002")
-    live.expect("LinkSpeedActive +QDR +QDR")
+    live.expect("LinkSpeedActive +QDR +same")
     simulator.run("ibportstate", "-D", "0,1,2", 1, "lid", 77)
     live.press("r")
     live.expect(r"\* +Lid +77")
@@ -99,10 +113,10 @@ def test_the_lft_names_destinations_and_filters_by_port(live):
 def test_the_cursor_links_field_and_bytes_both_ways(live):
     live.command("show nodeinfo leaf001")
     live.press("x", "Down", "Down", "Down")
-    live.expect(r"NumPorts: .*\(byte 3, 8 bits\)")
+    live.expect(r"NumPorts: .*\(byte 0x03, 8 bits\)")
     live.expect("01 01 02 08 00 02 c9 03")
     live.press("Tab", "Down", "Right")
-    live.expect(r"Guid: .*\(byte 12, 64 bits\)")
+    live.expect(r"Guid: .*\(byte 0x0c, 64 bits\)")
 
 
 def test_every_page_of_a_switch_port_has_something_to_say(demo):

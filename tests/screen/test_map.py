@@ -30,6 +30,7 @@ def test_it_opens_on_the_whole_fabric_with_its_worst_problem(show):
     screen.expect("Whole fabric: 3 tiers, 3 pods, 4X HDR")
     screen.expect("pod 1 +pod 2 +pod 3")
     screen.expect(r"hosts +24, 0.7:1 +24, 0.7:1 +24, 0.7:1")
+    screen.expect("n:1 oversubscription")
     screen.expect(r"! .*leaf2-03.*uplink")
     assert cells(screen, "leaves").replace(" ", "") == "▪" * 8 + "!" + "▪" * 9
     screen.press("Enter", "n")
@@ -72,10 +73,10 @@ def test_a_cell_stands_for_several_switches_until_there_is_room(show):
 
 def test_the_tree_is_grouped_by_pod_and_tier_and_the_map_follows_it(show):
     screen = show(shapes.pods(count=4, leaves=6, spines=6).unplug("leaf2-03", 7))
-    screen.expect(r"▸ Cores +12│.*\n│ ▸ Pod 1 +12│.*\n│ ▸ Pod 2 +![12] 12│")
+    screen.expect(r"▸ Cores +12│.*\n│ ▸ Pod 1 +12│.*\n│ ▸ Pod 2 +[12] faulty of 12│")
     screen.expect(r"▸ Hosts +96")
     screen.press("Down", "Down", "Down", "Right")
-    screen.expect(r"▸ Spines .* 6│.*\n│  ▸ Leaves +!1 6│")
+    screen.expect(r"▸ Spines .* 6│.*\n│  ▸ Leaves +1 faulty( of 6)?│")
     screen.expect("┌ Pod 2 ")
     screen.expect("! leaf2-03")
     screen.search("leaf4-02")

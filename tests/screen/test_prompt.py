@@ -80,7 +80,7 @@ def test_a_pasted_mad_opens_with_fields_beside_bytes(demo, text, bracketed, at_p
         demo.prompt(":", "")
     demo.paste(text, bracketed)
     demo.expect("GetResp.*NodeInfo")
-    demo.expect(r"│ +0 01 81 01 81 80 00")
+    demo.expect(r"│ +0x00 01 81 01 81 80 00")
     assert "5e c2" not in demo.screen() and "5ec2" not in demo.screen()
 
 

@@ -105,7 +105,7 @@ def test_a_port_starts_with_its_state_rate_and_errors_and_w_gives_the_wire_order
     screen = small(DB_CSV)
     screen.search("leaf")
     screen.press("Down")
-    screen.expect(r"LinkState +Active +Active.*\n.*\n.*Link +2X NDR, 200 Gb/s")
+    screen.expect(r"LinkState +Active +same.*\n.*\n.*Link +2X NDR, 200 Gb/s")
     screen.expect("PortRcvErrors +1,436,771 +not read")
     assert not re.search("see port 0|unknown", screen.screen())
     screen.press("W")

@@ -151,9 +151,11 @@ choose_host_form(const struct fabric_map *map)
 			continue;
 
 		struct host_words words = map_words_hosts(map, pod_of_hosts(map, caption));
+		int room = caption->width;
 
-		while (form + 1 < COUNT(words.forms) &&
-		       (int)strlen(words.forms[form]) + 1 + trouble_count_width(words.troubled) > caption->width)
+		if (words.troubled.members)
+			room -= (int)strlen(",") + trouble_count_width(words.troubled);
+		while (form < HOSTS_ALONE && (int)strlen(words.forms[form]) > room)
 			form++;
 	}
 	return form;
@@ -345,6 +347,8 @@ map_draw_legend(const struct fabric_map *map, struct text *legend)
 	const char *low = theme_heat_glyph(0);
 	const char *high = theme_heat_glyph(HEAT_LEVELS - 1);
 
+	if (choose_host_form(map) == HOSTS_AND_RATIO)
+		text_add(legend, "n:1 oversubscription, ");
 	if (map->layout.fold > 1)
 		text_printf(legend, "%zu switches a cell, ", map->layout.fold);
 	if (map->colour == COLOUR_PROBLEMS)

@@ -50,12 +50,14 @@ map_words_hosts(const struct fabric_map *map, const struct pod *pod)
 	size_t hosts = count_hosts(map, pod ? &pod->hosts : &map->shape->hosts, &words);
 	size_t unnamed = pod ? pod->unnamed_adapters : map->shape->unnamed.count;
 	double ratio = map->part.scope ? -1 : oversubscription(map, pod);
-	char brief[48], count[72], share[64] = "";
+	char brief[48], count[72], share[68] = "", bare[48] = "";
 
 	if (map->part.scope)
 		unnamed = 0;
-	if (ratio > 0)
-		snprintf(share, sizeof share, ", oversubscription %s", format_oversubscription(ratio).text);
+	if (ratio > 0) {
+		snprintf(bare, sizeof bare, ", %s", format_oversubscription(ratio).text);
+		snprintf(share, sizeof share, ", oversubscription%s", bare + strlen(","));
+	}
 	if (unnamed && hosts)
 		snprintf(brief, sizeof brief, "%zu+%zu", hosts, unnamed);
 	else
@@ -65,9 +67,10 @@ map_words_hosts(const struct fabric_map *map, const struct pod *pod)
 			 plural(unnamed));
 	else
 		snprintf(count, sizeof count, "%s%s", brief, unnamed ? " unnamed" : "");
-	snprintf(words.forms[0], sizeof words.forms[0], "%s%s", count, share);
-	snprintf(words.forms[1], sizeof words.forms[1], "%s%s", brief, share);
-	snprintf(words.forms[2], sizeof words.forms[2], "%s", brief);
+	snprintf(words.forms[HOSTS_IN_FULL], sizeof *words.forms, "%s%s", count, share);
+	snprintf(words.forms[HOSTS_BRIEFLY], sizeof *words.forms, "%s%s", brief, share);
+	snprintf(words.forms[HOSTS_AND_RATIO], sizeof *words.forms, "%s%s", brief, bare);
+	snprintf(words.forms[HOSTS_ALONE], sizeof *words.forms, "%s", brief);
 	return words;
 }
 

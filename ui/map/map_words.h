@@ -4,8 +4,11 @@
 #include "ui/map/fabric_map.h"
 #include "ui/screen/trouble_count.h"
 
+/* The fullest first. A bare ratio is explained by the legend. */
+enum host_form { HOSTS_IN_FULL, HOSTS_BRIEFLY, HOSTS_AND_RATIO, HOSTS_ALONE, HOST_FORM_COUNT };
+
 struct host_words {
-	char forms[3][144]; /* the fullest first */
+	char forms[HOST_FORM_COUNT][148];
 	struct trouble_count troubled;
 };
 

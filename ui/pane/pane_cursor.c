@@ -151,6 +151,17 @@ pane_cursor_settle(struct pane *pane)
 }
 
 struct jump
+pane_cursor_subject(struct pane *pane)
+{
+	struct line line = pane_lines_at(pane, pane->cursor);
+
+	if (!line.block || line.block->kind != BLOCK_ROWS)
+		return (struct jump){ 0 };
+	pane_lines_id(pane, line);
+	return pane->row.subject;
+}
+
+struct jump
 pane_cursor_jump(struct pane *pane)
 {
 	struct line line = pane_lines_at(pane, pane->cursor);

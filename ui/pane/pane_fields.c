@@ -56,6 +56,7 @@ pane_fields_far_place(const struct section *section, size_t index, int room)
 			mark + draw_width(text_string(&there)) <=
 				room - pane_fields_name_width(tree, room) - half;
 	bool is_same = item->kind != ITEM_GROUP && item_is_known(tree, item) &&
+		       !item_is_hidden(tree, item) &&
 		       !strcmp(text_string(&here), text_string(&there));
 
 	if (is_same)

@@ -49,6 +49,12 @@ fabric_pages_subject(const struct node_tree *tree)
 	return tree->port ? SUBJECT_PORT : SUBJECT_NODE;
 }
 
+static const struct port *
+port_meant(const struct node *node, const struct port *port)
+{
+	return port ? port : node_main_port(node);
+}
+
 /* What is pinned, unless that is the selection itself. */
 static struct place
 pinned_other(const struct node_tree *tree)
@@ -57,7 +63,7 @@ pinned_other(const struct node_tree *tree)
 
 	if (!fabric_locate(tree->explorer->fabric, tree->explorer->pinned, &pinned.node,
 			   &pinned.port) ||
-	    (pinned.node == tree->node && pinned.port == tree->port))
+	    port_meant(pinned.node, pinned.port) == port_meant(tree->node, tree->port))
 		return (struct place){ 0 };
 	return pinned;
 }

@@ -87,7 +87,7 @@ fabric_panes_place(const struct fabric_view *self)
 			       .port = self->tree.port,
 			       .group = self->tree.group,
 			       .has_page = true,
-			       .page = fabric_panes_chosen_page(self),
+			       .page = self->chosen[fabric_pages_subject(&self->tree)],
 			       .page_has_focus = self->page_has_focus,
 			       .cursor = self->page ? self->page->pane.cursor : 0 };
 }
