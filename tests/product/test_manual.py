@@ -20,7 +20,7 @@ def examples(page):
 def test_examples_run(page, tmp_path):
     for line in examples(page):
         done = run("bash", "-o", "pipefail", "-c", line, env=WITH_BUILD, cwd=tmp_path, status=None)
-        may_find_fault = re.search(r" (problems|routes?|diff|survey$)\b", line)
+        may_find_fault = re.search(r" (problems|routes?|diff|compare|survey$)\b", line)
         assert done.returncode in ((0, 1) if may_find_fault else (0,)), line + "\n" + done.stderr
         assert done.stdout or ">" in line or " save " in line, line
 

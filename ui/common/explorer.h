@@ -30,7 +30,7 @@ struct explorer {
 	VEC(struct view *) retired; /* left, and closed once they have written their files */
 	struct page *problems;	    /* always running, for the header and the marks */
 	struct troubles troubles;
-	struct jump pinned;	    /* the node or port that pages compare with; or nowhere */
+	struct jump pinned;	/* the node or port that pages compare with; or nowhere */
 	bool follows_recording; /* the shown round is the last, and stays so */
 
 	struct text message; /* shown until the next key */

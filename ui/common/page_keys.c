@@ -83,12 +83,11 @@ static struct reaction
 open_this_end(struct page *page)
 {
 	struct pane *pane = &page->pane;
-	struct line line = pane_lines_at(pane, pane->cursor);
+	struct jump end = pane_cursor_subject(pane);
 
-	if (!line.block || line.block->kind != BLOCK_ROWS)
-		return REACTION_DONE;
-	table_row(&line.block->section->table, line.index, &pane->row);
-	return reaction_jump(pane->row.subject.kind ? pane->row.subject : pane->row.jump);
+	if (!end.kind)
+		end = pane_cursor_jump(pane);
+	return end.kind ? reaction_jump(end) : REACTION_DONE;
 }
 
 struct reaction

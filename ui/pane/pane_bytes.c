@@ -6,8 +6,8 @@
 
 enum {
 	OFFSET_WIDTH = 6, /* "0x100" and a space */
-	BYTE_WIDTH = 3, /* two digits and a space */
-	SHORT_LINE = 8, /* bytes */
+	BYTE_WIDTH = 3,	  /* two digits and a space */
+	SHORT_LINE = 8,	  /* bytes */
 	LONG_LINE = 16,
 	ROOM_FOR_BESIDE = 76,
 	ROOM_FOR_WIDE = 130,

@@ -31,7 +31,8 @@ record_lines(struct pane *pane, size_t most, struct map *lines, const struct map
 		if ((block->kind != BLOCK_ROWS && block->kind != BLOCK_ITEMS) ||
 		    block->total > most)
 			continue;
-		for (size_t index = block->skipped; index < block->skipped + block->total; index++) {
+		for (size_t index = block->skipped; index < block->skipped + block->total;
+		     index++) {
 			text_clear(&words);
 			pane_lines_text(pane, (struct line){ block, index }, " ", &words);
 			if (block->kind == BLOCK_ROWS && pane->row.moves)

@@ -30,7 +30,7 @@ struct fabric_page {
 	const char *title, *command;
 	const char *compared; /* its word for `compare --only`; NULL if a pin does not change it */
 	bool needs_switch, takes_port;
-	bool is_of_one_port; /* so on a switch's own row it shows port 0 */
+	bool is_of_one_port;	       /* so on a switch's own row it shows port 0 */
 	const struct attribute *needs; /* a file without this cannot fill it; may be NULL */
 };
 

@@ -255,7 +255,8 @@ hints(struct view *view)
 	    cable_end_of(self->tree.shape, self->tree.port).plane_count > 1)
 		return "Enter far end|e this end|Right planes|[ ] page|/ search|I impact|Esc back";
 	if (self->tree.port)
-		return "Enter far end|e this end|[ ] page|c compare|/ search|I impact|p route|Esc back";
+		return "Enter far end|e this end|[ ] page|c compare|/ search|I impact|p route|Esc "
+		       "back";
 	if (self->tree.node)
 		return "Enter open|[ ] page|Tab pane|/ search|c compare|p route|r refresh|Esc back";
 	return self->tree.group.kind == GROUP_FABRIC

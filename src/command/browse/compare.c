@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/parse.h"
-#include "diagnose/compare/contrast.h"
+#include "diagnose/diff/contrast.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "job/command.h"
@@ -234,8 +234,9 @@ find_ports(struct job *job, struct port *ports[2])
 	size_t after = count - with - 1;
 
 	if (strcmp(job_argument(job, with), "with") != 0 || after < 1 || after > 2)
-		return job_fail(job, ERROR_INPUT,
-				"put `with` between the two, as in `compare leaf01 3 with leaf01 4`");
+		return job_fail(
+			job, ERROR_INPUT,
+			"put `with` between the two, as in `compare leaf01 3 with leaf01 4`");
 
 	enum run result = find_port(job, 0, with, &ports[0]);
 
@@ -297,8 +298,15 @@ const struct command compare_command = {
 		       { COMPLETE_TARGET, NULL } },
 	.options =
 		(const struct command_option[]){
-			{ "deep", 0, NULL, "also read the registers of every cable and device", { 0 } },
-			{ "only", 0, "PAGE", "compare only this, such as pkeys or lft",
+			{ "deep",
+			  0,
+			  NULL,
+			  "also read the registers of every cable and device",
+			  { 0 } },
+			{ "only",
+			  0,
+			  "PAGE",
+			  "compare only this, such as pkeys or lft",
 			  { COMPLETE_WORDS, page_word } },
 			{ 0 },
 		},

@@ -1,4 +1,4 @@
-#include "diagnose/compare/traits.h"
+#include "diagnose/diff/traits.h"
 
 #include <math.h>
 #include <string.h>
@@ -98,7 +98,8 @@ list_partitions(struct traits *traits, const query_list *blocks)
 	vec_each (block, blocks) {
 		for (unsigned at = 0; at < PKEYS_PER_BLOCK; at++) {
 			int64_t number = (int64_t)block->index * PKEYS_PER_BLOCK + at;
-			int64_t pkey = record_field(record_find(*block), at * ENTRY_BITS, ENTRY_BITS);
+			int64_t pkey =
+				record_field(record_find(*block), at * ENTRY_BITS, ENTRY_BITS);
 
 			if (pkey < 0 || number >= pkey_capacity(traits->port))
 				continue;
@@ -262,8 +263,8 @@ read_counters(struct fabric *fabric, struct need *need, struct traits *traits)
 	each_counter (counter, reading.present) {
 		bool is_error = counter >= COUNTER_XMIT_DISCARDS;
 		double count = (double)reading.values[counter];
-		struct brief shown = is_error ? format_count(reading.values[counter])
-					      : format_scaled(count);
+		struct brief shown =
+			is_error ? format_count(reading.values[counter]) : format_scaled(count);
 		const char *flaw = reading_flaw(&reading, counter);
 
 		if (counter == COUNTER_XMIT_DATA || counter == COUNTER_RCV_DATA)
@@ -316,7 +317,8 @@ read_cable(struct fabric *fabric, struct need *need, struct traits *traits)
 	add_if_said(traits, key++, "revision", register_text(module.record, MODULE_REVISION).text);
 	add_if_said(traits, key++, "firmware", module_firmware(&module).text);
 	add_if_said(traits, key++, "length",
-		    isnan(module.length_m) ? "" : arena_printf(traits->arena, "%g m", module.length_m));
+		    isnan(module.length_m) ? ""
+					   : arena_printf(traits->arena, "%g m", module.length_m));
 	add_if_said(traits, key++, "FEC", port_fec_name(traits->port));
 	add_if_said(traits, key++, "status", port_link_status(traits->port).text);
 

@@ -1,4 +1,4 @@
-#include "diagnose/compare/contrast.h"
+#include "diagnose/diff/contrast.h"
 
 #include <string.h>
 
@@ -66,8 +66,9 @@ pair_by_presence(struct contrast *contrast, const struct trait_group *group,
 	struct trait presence[2];
 
 	for (size_t i = 0; i < 2; i++)
-		presence[i] = (struct trait){ 0, group->name,
-					      sides[i].extent == EXTENT_ABSENT ? "absent" : "present" };
+		presence[i] =
+			(struct trait){ 0, group->name,
+					sides[i].extent == EXTENT_ABSENT ? "absent" : "present" };
 	add_pair(contrast, group, presence[0], presence[1]);
 }
 

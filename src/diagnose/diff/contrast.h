@@ -1,7 +1,7 @@
 /* Two ports side by side, trait by trait. */
 #pragma once
 
-#include "diagnose/compare/traits.h"
+#include "diagnose/diff/traits.h"
 
 /* In the order in which people want to see them. */
 enum likeness {

@@ -14,7 +14,7 @@ struct trait {
 
 enum reading_extent {
 	EXTENT_NONE,
-	EXTENT_PART,   /* a file gives only some of its fields */
+	EXTENT_PART, /* a file gives only some of its fields */
 	EXTENT_WHOLE,
 	EXTENT_ABSENT, /* the port has no such attribute */
 };
@@ -33,9 +33,9 @@ enum group_use {
 };
 
 struct trait_group {
-	const char *name;   /* "PortInfo" */
-	const char *page;   /* the word by which `compare --only` chooses it */
-	const char *prefix; /* goes before a trait's name for people; may be NULL */
+	const char *name;		   /* "PortInfo" */
+	const char *page;		   /* the word by which `compare --only` chooses it */
+	const char *prefix;		   /* goes before a trait's name for people; may be NULL */
 	const struct attribute *attribute; /* whose blocks `list` is given; NULL with `read` */
 	void (*list)(struct traits *traits, const query_list *blocks);
 	const char *if_missing; /* the value of a trait that only the other port has; or NULL */
