@@ -27,7 +27,7 @@ static struct trait
 stand_in(const struct trait_group *group, const struct traits *side, const struct trait *other)
 {
 	return (struct trait){ other->key, other->name,
-			       side->extent == EXTENT_WHOLE ? group->if_missing : NULL };
+			       .value = side->extent == EXTENT_WHOLE ? group->if_missing : NULL };
 }
 
 static void
@@ -68,7 +68,8 @@ pair_by_presence(struct contrast *contrast, const struct trait_group *group,
 	for (size_t i = 0; i < 2; i++)
 		presence[i] =
 			(struct trait){ 0, group->name,
-					sides[i].extent == EXTENT_ABSENT ? "absent" : "present" };
+					.value = sides[i].extent == EXTENT_ABSENT ? "absent"
+										  : "present" };
 	add_pair(contrast, group, presence[0], presence[1]);
 }
 
@@ -76,7 +77,7 @@ void
 contrast_add(struct contrast *contrast, struct fabric *fabric, struct port *const ports[2],
 	     const struct trait_group *group, struct need *need, struct arena *arena)
 {
-	struct traits sides[2] = { { ports[0], arena }, { ports[1], arena } };
+	struct traits sides[2] = { { ports[0], .arena = arena }, { ports[1], .arena = arena } };
 
 	if (group->at_far_end && (!ports[0]->peer || !ports[1]->peer)) {
 		/* A port that is down has no far end, and its state is the difference. */

@@ -19,7 +19,8 @@ enum { SLS = 16, VLS = 16, FIRST_HIGH_BLOCK = 3, SL_ENTRY_BITS = 4, ENTRY_BITS =
 static struct trait *
 add(struct traits *traits, uint64_t key, const char *name, const char *value)
 {
-	vec_push(&traits->list, (struct trait){ key, name, arena_string(traits->arena, value) });
+	vec_push(&traits->list,
+		 (struct trait){ key, name, .value = arena_string(traits->arena, value) });
 	return vec_last(&traits->list);
 }
 
@@ -340,26 +341,26 @@ read_cable(struct fabric *fabric, struct need *need, struct traits *traits)
 
 /* clang-format off */
 static const struct trait_group groups[] = {
-	{ "PortInfo", "portinfo", NULL, &port_info, list_port_info },
-	{ "PortInfoExtended", "portinfo", "Extended", &port_info_extended, list_fields },
-	{ "MlnxExtPortInfo", "portinfo", "Mlnx", &mellanox_port_info, list_fields },
-	{ "PKey", "pkeys", "PKey", &pkey_table, list_partitions, "not a member" },
-	{ "SL2VL", "sl2vl", NULL, &sl_to_vl_table, list_lanes },
-	{ "VLArb", "vlarb", NULL, &vl_arbitration_table, list_weights, "no weight" },
-	{ "NodeInfo", "nodeinfo", NULL, &node_info, list_fields },
-	{ "NodeDescription", "nodeinfo", NULL, &node_description, list_fields },
+	{ "PortInfo", "portinfo", NULL, &port_info, .list = list_port_info },
+	{ "PortInfoExtended", "portinfo", "Extended", &port_info_extended, .list = list_fields },
+	{ "MlnxExtPortInfo", "portinfo", "Mlnx", &mellanox_port_info, .list = list_fields },
+	{ "PKey", "pkeys", "PKey", &pkey_table, .list = list_partitions, .if_missing = "not a member" },
+	{ "SL2VL", "sl2vl", NULL, &sl_to_vl_table, .list = list_lanes },
+	{ "VLArb", "vlarb", NULL, &vl_arbitration_table, .list = list_weights, .if_missing = "no weight" },
+	{ "NodeInfo", "nodeinfo", NULL, &node_info, .list = list_fields },
+	{ "NodeDescription", "nodeinfo", NULL, &node_description, .list = list_fields },
 	{ "Device", "nodeinfo", NULL, .read = read_device, .use = GROUP_WITH_REGISTERS },
-	{ "SwitchInfo", "switchinfo", NULL, &switch_info, list_fields },
+	{ "SwitchInfo", "switchinfo", NULL, &switch_info, .list = list_fields },
 	{ "Cable", "cable", "Cable", .read = read_cable, .use = GROUP_WITH_REGISTERS },
 	{ "Counters", "counters", NULL, .read = read_counters, .is_evidence = true },
-	{ "Far PortInfo", "far", "Far end", &port_info, list_far_port_info, .at_far_end = true },
-	{ "Far PKey", "far", "Far PKey", &pkey_table, list_partitions, "not a member", .at_far_end = true },
-	{ "Far SL2VL", "far", "Far end", &sl_to_vl_table, list_lanes, .at_far_end = true },
-	{ "Far VLArb", "far", "Far end", &vl_arbitration_table, list_weights, "no weight", .at_far_end = true },
-	{ "GUIDs", "guids", NULL, &guid_info, list_guids, "none", GROUP_IF_NAMED },
-	{ "LFT", "lft", NULL, &linear_forwarding_table, list_linear_routes, "no route", GROUP_IF_NAMED },
-	{ "MFT", "mft", NULL, &multicast_forwarding_table, list_multicast_routes, "no port", GROUP_IF_NAMED },
-	{ "RFT", "rft", NULL, &random_forwarding_table, list_random_routes, "no route", GROUP_IF_NAMED },
+	{ "Far PortInfo", "far", "Far end", &port_info, .list = list_far_port_info, .at_far_end = true },
+	{ "Far PKey", "far", "Far PKey", &pkey_table, .list = list_partitions, .if_missing = "not a member", .at_far_end = true },
+	{ "Far SL2VL", "far", "Far end", &sl_to_vl_table, .list = list_lanes, .at_far_end = true },
+	{ "Far VLArb", "far", "Far end", &vl_arbitration_table, .list = list_weights, .if_missing = "no weight", .at_far_end = true },
+	{ "GUIDs", "guids", NULL, &guid_info, .list = list_guids, .if_missing = "none", .use = GROUP_IF_NAMED },
+	{ "LFT", "lft", NULL, &linear_forwarding_table, .list = list_linear_routes, .if_missing = "no route", .use = GROUP_IF_NAMED },
+	{ "MFT", "mft", NULL, &multicast_forwarding_table, .list = list_multicast_routes, .if_missing = "no port", .use = GROUP_IF_NAMED },
+	{ "RFT", "rft", NULL, &random_forwarding_table, .list = list_random_routes, .if_missing = "no route", .use = GROUP_IF_NAMED },
 };
 /* clang-format on */
 
