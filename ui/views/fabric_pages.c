@@ -196,8 +196,11 @@ fabric_pages_add_command(const struct node_tree *tree, size_t page, struct text 
 		text_add(line, fabric_pages[page].command);
 		return;
 	}
-	if (fabric_pages_compares(tree, page)) {
-		add_comparison(tree, page, pinned_other(tree), line);
+
+	struct place pinned = pinned_other(tree);
+
+	if (pinned.node && fabric_pages_compares(tree, page)) {
+		add_comparison(tree, page, pinned, line);
 		return;
 	}
 
