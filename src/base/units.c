@@ -96,6 +96,38 @@ format_seconds(double seconds)
 }
 
 struct brief
+format_microseconds(int64_t us)
+{
+	struct brief out = { "" };
+	char *at = out.text;
+
+	if (us < 1 || us > 999)
+		return format_seconds((double)us / SECOND);
+	/* Nearly every round trip is so, and printf would take a third of the time of a long list. */
+	for (int64_t place = 100; place; place /= 10)
+		if (us >= place)
+			*at++ = (char)('0' + us / place % 10);
+	strcpy(at, " us");
+	return out;
+}
+
+void
+text_add_microseconds(struct text *out, int64_t us)
+{
+	uint64_t amount = (uint64_t)llabs(us);
+
+	if (us < 0)
+		text_add_char(out, '-');
+	text_add_decimal(out, amount / SECOND);
+
+	/* The leading 1 keeps the fraction's zeroes, and the point then takes its place. */
+	size_t point = out->length;
+
+	text_add_decimal(out, SECOND + amount % SECOND);
+	out->data[point] = '.';
+}
+
+struct brief
 format_age(int64_t age_us)
 {
 	int64_t seconds = age_us / SECOND;

@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-#include "base/clock.h"
+#include "base/units.h"
+#include "decode/changes.h"
 #include "decode/records.h"
 #include "decode/summary.h"
 #include "mad/bits.h"
@@ -49,19 +50,14 @@ add_time_and_request(struct decoder *d)
 	const struct found *found = d->found;
 
 	if (found->packet) {
-		uint64_t us = (uint64_t)llabs(found->at_us);
-		size_t point;
-
 		text_add_decimal(&d->scratch, found->packet);
-		text_add(&d->scratch, found->at_us < 0 ? ", at -" : ", at ");
-		text_add_decimal(&d->scratch, us / SECOND);
-		/* The leading 1 keeps the fraction's zeroes, and the point then takes its place. */
-		point = d->scratch.length;
-		text_add_decimal(&d->scratch, SECOND + us % SECOND);
-		d->scratch.data[point] = '.';
+		text_add(&d->scratch, ", at ");
+		text_add_microseconds(&d->scratch, found->at_us);
 		text_add(&d->scratch, " s");
 		tree_add_text(d->tree, "Number", decoder_keep(d));
 	}
+	if (found->logged_at)
+		tree_add_text(d->tree, "Logged", arena_string(&d->tree->arena, found->logged_at));
 	if (found->request_packet) {
 		text_add(&d->scratch, "packet ");
 		text_add_decimal(&d->scratch, found->request_packet);
@@ -69,6 +65,9 @@ add_time_and_request(struct decoder *d)
 		text_add_decimal(&d->scratch, (uint64_t)MAX(found->round_trip_us, 0));
 		text_add(&d->scratch, " us");
 		tree_add_text(d->tree, "Answers", decoder_keep(d));
+	} else if (found->request_line && found->round_trip_us >= 0) {
+		tree_add_remark(d->tree, "Answers", "the MAD at line %u, after %lld us",
+				found->request_line, (long long)found->round_trip_us);
 	} else if (found->request_line) {
 		tree_add_remark(d->tree, "Answers", "the MAD at line %u", found->request_line);
 	}
@@ -82,7 +81,7 @@ add_packet(struct decoder *d)
 	bool lids = frame->from.lid || frame->to.lid, skipped = found->skipped && frame->at;
 
 	if (!lids && !skipped && !frame_has(frame, LAYER_BTH) && !frame_has(frame, LAYER_GRH) &&
-	    !found->request_line)
+	    !found->request_line && !found->logged_at)
 		return;
 	tree_add_group(d->tree, "Packet", 0, 0);
 	add_time_and_request(d);
@@ -127,6 +126,11 @@ explain_path(struct decoder *d, struct item *item)
 		return;
 	format_path(&d->scratch, path, hops + 1);
 	item->text = decoder_keep(d);
+	if (initial && d->found->node.kind != JUMP_NONE &&
+	    decoder_read(d, SMP_DR_DLID) == PERMISSIVE_LID) {
+		item->jump = d->found->node;
+		return;
+	}
 	if (!initial || !tree->namer || !item_is_known(tree, item) ||
 	    d->class->base_version != BASE_INFINIBAND ||
 	    decoder_read(d, SMP_DR_SLID) != PERMISSIVE_LID)
@@ -195,6 +199,15 @@ explain(struct decoder *d, struct item *item)
 	item->text = decoder_keep(d);
 }
 
+static const struct field *
+field_in_context(const struct decoder *d, const struct field *field)
+{
+	if (field->bit == BIT_OF(RMPP_LENGTH) && d->class->has_rmpp &&
+	    decoder_read(d, RMPP_TYPE) == RMPP_ACK)
+		return &rmpp_new_window;
+	return field;
+}
+
 static void
 add_headers(struct decoder *d)
 {
@@ -207,7 +220,7 @@ add_headers(struct decoder *d)
 		if (start < d->tree->size * 8)
 			tree_add_group(d->tree, header->name, start, end - start);
 		for (size_t i = 0; i < header->layout.count; i++) {
-			struct item *item = decoder_add(d, &header->layout.fields[i], 0);
+			struct item *item = decoder_add(d, field_in_context(d, &header->layout.fields[i]), 0);
 
 			if (item)
 				explain(d, item);
@@ -221,8 +234,10 @@ static void
 note_the_end(struct decoder *d)
 {
 	struct tree *tree = d->tree;
-	bool fixed = !d->found->bare && d->class->base_version != BASE_OMNI_PATH && !d->is_table;
+	bool fixed = !d->found->bare && d->class->base_version != BASE_OMNI_PATH && !d->is_table && !d->found->segments;
 
+	if (d->found->segments)
+		tree_add_note(tree, "The data was put together from %u RMPP segments.", d->found->segments);
 	if (d->first_missing)
 		tree_add_note(tree, "The %s stops short after %zu byte%s, at %s.",
 			      d->found->bare ? "attribute" : "MAD", tree->size, plural(tree->size),
@@ -278,6 +293,8 @@ decode_found(struct tree *tree, const struct found *found)
 		tree->attribute = payload_head(d.payload)->id;
 	}
 	add_data(&d);
+	if (found->earlier)
+		changes_mark(&d);
 	note_the_end(&d);
 	add_summary(&d);
 	text_free(&d.scratch);

@@ -28,10 +28,19 @@ struct found {
 
 	uint64_t packet;	 /* its number in a capture, or 0 */
 	unsigned line;		 /* where it starts in a paste, or 0 */
-	int64_t at_us;		 /* in a capture, since the first packet */
-	uint64_t request_packet; /* the same of the request that it answers, or 0 */
-	unsigned request_line;
+	bool has_time;
+	int64_t at_us;		  /* since the first packet, or the first dump of a log */
+	const char *logged_at;	  /* the log's own time stamp, or NULL */
+	bool may_be_logged_twice; /* OpenSM dumps a MAD again when it complains of it */
+
+	/* What the other MADs of a list say about it. */
+	uint64_t request_packet; /* of the request that it answers, or 0 */
+	unsigned request_line;	 /* the same in a paste */
 	int64_t round_trip_us;
+	struct jump node;	/* that it asks or that answers */
+	const uint8_t *earlier; /* of a Set: the SMP data of the last reply about the same */
+	unsigned segments;	/* of RMPP, that the bytes were put together from; else 0 */
+	uint64_t whole_in;	/* the MAD that shows this segment's transfer whole, or 0 */
 };
 
 /* Replaces what the tree held. Set the tree's show_keys and namer first. */

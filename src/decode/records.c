@@ -154,7 +154,7 @@ add_table(struct decoder *d)
 	unsigned flags = (unsigned)decoder_read(d, RMPP_FLAGS);
 	size_t step = 8 * decoder_read(d, SA_ATTRIBUTE_OFFSET), end = d->data_end;
 	size_t size = payload_head(d->payload)->size;
-	bool one_segment = flags & RMPP_ACTIVE && d->tree->size <= MAD_SIZE;
+	bool one_segment = flags & RMPP_ACTIVE && d->tree->size <= MAD_SIZE && !d->found->segments;
 	uint64_t segment = one_segment ? decoder_read(d, RMPP_SEGMENT) : 1;
 	uint64_t length = decoder_read(d, RMPP_LENGTH);
 	uint64_t before = segment > 1 && !(flags & RMPP_FIRST) ? (segment - 1) * SA_DATA_SIZE : 0;
@@ -170,11 +170,31 @@ add_table(struct decoder *d)
 		step = (size + 7) / 8 * 8;
 	add_records(d, d->data_at + (step - before % step) % step, end, step,
 		    (before + step - 1) / step + 1);
-	if (one_segment && d->tree->size == MAD_SIZE && !(flags & RMPP_LAST) && segment) {
+	if (!one_segment || d->tree->size < MAD_SIZE || !segment)
+		return;
+	if (!(flags & RMPP_LAST))
 		tree_add_note(d->tree, "This is segment %u of a table that goes on in the next.",
 			      (unsigned)segment);
-		d->first_missing = NULL;
-	}
+	if (before % step)
+		tree_add_note(d->tree, "Record %zu began in the segment before, and is not shown.",
+			      (size_t)(before / step + 1));
+	if (flags & RMPP_LAST)
+		return;
+	if ((before + SA_DATA_SIZE) % step)
+		tree_add_note(d->tree, "Record %zu is cut at the end of the segment.",
+			      (size_t)((before + SA_DATA_SIZE) / step + 1));
+	d->first_missing = NULL;
+}
+
+/* Its records are shown once, where the transfer is whole. */
+static void
+add_segment(struct decoder *d)
+{
+	if (d->payload)
+		hide_stray_keys(d, d->data_at, d->data_end);
+	text_add(&d->scratch, "put together in MAD ");
+	text_add_decimal(&d->scratch, d->found->whole_in);
+	add_undecoded_heading(d, "Segment", d->data_at)->text = decoder_keep(d);
 }
 
 static bool
@@ -235,6 +255,10 @@ add_data(struct decoder *d)
 	struct placement where = { d->payload, d->data_at, SIZE_MAX / 8, NULL, NULL };
 
 	d->payload_item = tree->items.count;
+	if (d->found->whole_in) {
+		add_segment(d);
+		return;
+	}
 	if (!d->payload) {
 		add_rest(d);
 		return;

@@ -4,6 +4,7 @@
 #include <infiniband/umad_str.h>
 #include <string.h>
 
+#include "decode/changes.h"
 #include "mad/bits.h"
 
 enum { STATUS_CLASS_MASK = 0xff00, STATUS_NO_SUCH_REGISTER = 0x14 };
@@ -210,6 +211,11 @@ add_outcome(struct decoder *d)
 
 		text_add(out, ": RMPP ");
 		text_add(out, name ? name : "of an undefined type");
+	} else if (d->found->whole_in) {
+		text_printf(out, ": segment %u, put together in %llu",
+			    (unsigned)decoder_read(d, RMPP_SEGMENT), (unsigned long long)d->found->whole_in);
+	} else if (d->found->earlier) {
+		changes_describe(d);
 	} else if (d->is_table && d->found->whole_size > tree->size &&
 		   decoder_read(d, SA_ATTRIBUTE_OFFSET)) {
 		text_printf(out, ": %zu records",

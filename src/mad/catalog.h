@@ -7,7 +7,7 @@
 enum { BASE_INFINIBAND = 1, BASE_OMNI_PATH = 0x80, OMNI_PATH_MAD_SIZE = 2048 };
 enum { CLASS_CM = 0x07 };
 enum { METHOD_SEND = 0x03, METHOD_TRAP_REPRESS = 0x07, METHOD_GET_MULTI = 0x14 };
-enum { RMPP_DATA = 1, RMPP_ACTIVE = 1, RMPP_FIRST = 2, RMPP_LAST = 4 };
+enum { RMPP_DATA = 1, RMPP_ACK = 2, RMPP_ACTIVE = 1, RMPP_FIRST = 2, RMPP_LAST = 4 };
 
 /* The first of a position's two numbers. */
 #define BIT_OF(position) FIRST_OF(position)
@@ -102,6 +102,8 @@ payload_offset(const struct mad_class *class, const struct payload *payload)
 {
 	return payload && payload->at ? payload->at : class->data_at;
 }
+
+extern const struct field rmpp_new_window; /* what an ACK has at RMPP_LENGTH */
 
 const struct mad_class *class_at(size_t index); /* NULL after the last */
 /* Never NULL: what is unknown gets a class with no name and the common header alone. */

@@ -71,9 +71,10 @@ static const struct field rmpp_fields[] = {
 	FLAGS(rmpp_flag_bits, "RMPPFlags", RMPP_FLAGS, "Without Active, the other fields mean nothing."),
 	CODE(rmpp_status_names, "RMPPStatus", 216, 8, "Why a transfer was stopped or aborted."),
 	DEC("SegmentNumber", RMPP_SEGMENT, "From 1; in an ACK, the last one received."),
-	DEC("PayloadLength", RMPP_LENGTH,
-	    "Bytes in all (first segment) or in this one (last); in an ACK, the end of the window."),
+	DEC("PayloadLength", RMPP_LENGTH, "Bytes in all (first segment) or in this one (last)."),
 };
+const struct field rmpp_new_window =
+	DEC("NewWindowLast", RMPP_LENGTH, "The last segment that may be sent before the next ACK.");
 
 #define STEP DEC("AttributeOffset", SA_ATTRIBUTE_OFFSET, "From one record to the next, in 8 bytes.")
 #define MASK HEX("ComponentMask", SA_COMPONENT_MASK, "The fields that a record must match.")

@@ -1,6 +1,7 @@
 /* Reports as CSV (RFC 4180): the first table, and any later ones with the same columns. */
 #include <string.h>
 
+#include "print/query/excerpt.h"
 #include "print/render.h"
 
 static void
@@ -102,13 +103,16 @@ render_csv(const struct printer *printer, const struct report *report, struct er
 	if (!printer->parts_printed)
 		write_line(printer->out, first, NULL, tables > 1 ? "table" : NULL);
 	vec_each (section, &report->sections) {
-		const struct table *table = &(*section)->table;
+		struct table *table = &(*section)->table;
 
-		for (size_t i = 0; belongs_with(*section, first, kind) && i < table->row_count;
-		     i++) {
-			table_row(table, i, &row);
-			write_line(printer->out, table, &row, tables > 1 ? table->key : NULL);
-		}
+		if (!belongs_with(*section, first, kind))
+			continue;
+		do {
+			for (size_t i = 0; i < table->row_count; i++) {
+				table_row(table, i, &row);
+				write_line(printer->out, table, &row, tables > 1 ? table->key : NULL);
+			}
+		} while (!ferror(printer->out) && excerpt_turn_page(table));
 	}
 	row_free(&row);
 	return true;

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "print/json_value.h"
+#include "print/query/excerpt.h"
 #include "print/render.h"
 
 struct writer {
@@ -111,6 +112,8 @@ item_json(const struct tree *tree, const struct item *item, struct text *scratch
 	item_format(scratch, tree, item);
 	json_set(object, "text",
 		 item_is_known(tree, item) ? json_text(text_string(scratch)) : NULL);
+	if (item->was)
+		json_set(object, "was", json_text(item->was));
 	if (place)
 		json_set(object, "node", json_text(place));
 	return object;
@@ -204,15 +207,17 @@ nest_table(struct json_object *rest, const struct table *table)
 
 /* The array stays open, since the next part of the answer may go on with it. */
 static void
-write_table(struct writer *w, const struct table *table)
+write_table(struct writer *w, struct table *table)
 {
 	struct row row = data_row(table);
 
 	if (!w->has_open_array)
 		begin_member(w, table->key);
 	w->has_open_array = true;
-	for (size_t i = 0; i < table->row_count; i++)
-		write_after(w, next_element_lead(w), row_json(table, i, &row));
+	do {
+		for (size_t i = 0; i < table->row_count; i++)
+			write_after(w, next_element_lead(w), row_json(table, i, &row));
+	} while (!ferror(w->out) && excerpt_turn_page(table));
 	row_free(&row);
 }
 
@@ -251,7 +256,7 @@ write_items(struct writer *w, const struct tree *tree, bool fields)
 
 /* A field at a time, since one table of the SA can have millions. */
 static void
-write_mad(struct writer *w, const struct tree *tree, const struct stream *stream)
+write_mad(struct writer *w, const struct tree *tree, struct tree_form form)
 {
 	const struct {
 		const char *name;
@@ -263,7 +268,7 @@ write_mad(struct writer *w, const struct tree *tree, const struct stream *stream
 	struct json_object *notes = json_list();
 
 	fprintf(w->out, "%s{", next_element_lead(w));
-	for (size_t i = 0; !stream->key && i < COUNT(ids); i++)
+	for (size_t i = 0; form.with_ids && i < COUNT(ids); i++)
 		fprintf(w->out, ids[i].known ? "\"%s\":%d," : "\"%s\":null,", ids[i].name,
 			ids[i].value);
 	write_after(w, "\"summary\":", json_text(tree->summary));
@@ -272,7 +277,7 @@ write_mad(struct writer *w, const struct tree *tree, const struct stream *stream
 	vec_each (note, &tree->notes)
 		json_append(notes, json_text(*note));
 	write_after(w, ",\"notes\":", notes);
-	if (stream->with_bytes) {
+	if (form.with_bytes) {
 		text_clear(&w->scratch);
 		for (size_t at = 0; at < tree->size; at++)
 			text_add_hex(&w->scratch, tree->bytes[at], 2);
@@ -281,18 +286,15 @@ write_mad(struct writer *w, const struct tree *tree, const struct stream *stream
 	fputc('}', w->out);
 }
 
-static bool
-write_stream(struct writer *w, const struct stream *stream, struct error *err)
+static void
+write_trees(struct writer *w, struct table *table, struct tree_form form)
 {
-	struct tree tree = { 0 };
-	enum stream_step step = STREAM_END;
-
-	begin_member(w, stream->key ? stream->key : "mads");
-	while (!ferror(w->out) && (step = stream->next(stream->context, &tree, err)) == STREAM_TREE)
-		write_mad(w, &tree, stream);
+	begin_member(w, table->key);
+	do {
+		for (size_t i = 0; i < table->row_count; i++)
+			write_mad(w, table->tree(table, i), form);
+	} while (!ferror(w->out) && excerpt_turn_page(table));
 	end_array(w);
-	tree_free(&tree);
-	return step != STREAM_FAILED;
 }
 
 static struct json_object *
@@ -311,11 +313,10 @@ json_verbatim(const struct section *section)
 }
 
 /* What cannot be written at once, since several sections add to it, is gathered in `rest`. */
-static bool
-write_section(struct writer *w, const struct section *section, struct json_object *rest,
-	      struct error *err)
+static void
+write_section(struct writer *w, struct section *section, struct json_object *rest)
 {
-	const struct table *table = &section->table;
+	struct table *table = &section->table;
 
 	if (section->kind == SECTION_TABLE && strchr(table->key, '.')) {
 		nest_table(rest, table);
@@ -330,22 +331,20 @@ write_section(struct writer *w, const struct section *section, struct json_objec
 		row_free(&row);
 	} else if (section->kind == SECTION_TREE) {
 		add_tree(rest, &section->tree, &w->scratch);
-	} else if (section->kind == SECTION_STREAM) {
-		return write_stream(w, &section->stream, err);
+	} else if (section->kind == SECTION_TREES) {
+		write_trees(w, table, section->tree_form);
 	} else if (section->kind == SECTION_VERBATIM) {
 		set_nested(rest, "text", json_verbatim(section));
 	}
-	return true;
 }
 
-static bool
-write_last_part(struct writer *w, const struct report *report, struct error *err)
+static void
+write_last_part(struct writer *w, const struct report *report)
 {
 	struct json_object *rest = json_map();
-	bool ok = true;
 
-	for (size_t i = 0; ok && i < report->sections.count; i++)
-		ok = write_section(w, report->sections.items[i], rest, err);
+	vec_each (section, &report->sections)
+		write_section(w, *section, rest);
 	close_table(w);
 	vec_each (note, &report->notes)
 		json_append(array_member(rest, "notes"), json_text(*note));
@@ -356,15 +355,13 @@ write_last_part(struct writer *w, const struct report *report, struct error *err
 	}
 	fputs("}\n", w->out);
 	json_object_put(rest);
-	return ok;
 }
 
-bool
-render_json(struct printer *printer, const struct report *report, struct error *err)
+void
+render_json(struct printer *printer, const struct report *report)
 {
-	const struct section *first = report->sections.count ? report->sections.items[0] : NULL;
+	struct section *first = report->sections.count ? report->sections.items[0] : NULL;
 	struct writer w = { .out = printer->out };
-	bool ok = true;
 
 	if (printer->has_open_array) {
 		w.has_open_array = true;
@@ -379,10 +376,9 @@ render_json(struct printer *printer, const struct report *report, struct error *
 		if (report->sections.count && report->is_part)
 			write_table(&w, &first->table);
 		else
-			ok = write_last_part(&w, report, err);
+			write_last_part(&w, report);
 	}
 	printer->has_open_array = w.has_open_array;
 	printer->elements_printed = w.elements;
 	text_free(&w.scratch);
-	return ok;
 }

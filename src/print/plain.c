@@ -1,6 +1,7 @@
 /* Reports as plain text. */
 #include <string.h>
 
+#include "print/query/excerpt.h"
 #include "print/render.h"
 
 enum { GAP = 2, FLUSH_AT = 1 << 16, WIDEST_NAME = 32 };
@@ -118,11 +119,65 @@ put_titles(struct writer *w, const struct table *table, const int *widths)
 	end_line(w);
 }
 
+/* Nothing stands to the right of the last column, so its cells need not be made twice. */
+static column_set
+columns_to_measure(const struct table *table)
+{
+	column_set shown = table_shown_columns(table);
+
+	for (size_t c = table->column_count; c-- > 0;) {
+		const struct column *column = &table->columns[c];
+
+		if (!column->title)
+			continue;
+		if (*column->title && !(column->flags & COLUMN_RIGHT))
+			return shown & ~COLUMN_BIT(c);
+		break;
+	}
+	return shown;
+}
+
 static void
-put_table(struct writer *w, const struct table *table)
+widen_to_rows(struct writer *w, const struct table *table, int *widths)
+{
+	column_set measured = columns_to_measure(table);
+	struct row row = { .unwanted = ~measured };
+
+	for (size_t i = 0; i < table->row_count; i++) {
+		table_row(table, i, &row);
+		for (column_set rest = measured; rest; rest &= rest - 1) {
+			int c = first_column(rest), width = prepare_cell(w, &row, (size_t)c);
+
+			widths[c] = MAX(widths[c], width);
+		}
+	}
+	row_free(&row);
+}
+
+static void
+put_rows(struct writer *w, const struct table *table, const int *widths)
+{
+	struct row row = { .unwanted = ~table_shown_columns(table) };
+
+	for (size_t i = 0; i < table->row_count; i++) {
+		table_row(table, i, &row);
+		for (size_t c = 0; c < table->column_count; c++)
+			if (widths[c])
+				put_aligned(w, &table->columns[c],
+					    row.cells[c].tone ? row.cells[c].tone : row.tone,
+					    widths[c] - prepare_cell(w, &row, c));
+		end_line(w);
+		if (row.detail.length)
+			put_paragraph(w, TONE_DIM, 4, row.detail.data);
+	}
+	row_free(&row);
+}
+
+/* The columns of a table that comes in pages widen as its rows need. */
+static void
+put_table(struct writer *w, struct table *table)
 {
 	int widths[MOST_COLUMNS] = { 0 };
-	struct row row = { .unwanted = ~table_shown_columns(table) };
 	bool titled = false;
 
 	if (table->heading)
@@ -136,28 +191,14 @@ put_table(struct writer *w, const struct table *table)
 		widths[c] = table->columns[c].title ? (int)strlen(table->columns[c].title) : 0;
 		titled |= widths[c] > 0;
 	}
-	for (size_t i = 0; i < table->row_count; i++) {
-		table_row(table, i, &row);
-		for (size_t c = 0; c < table->column_count; c++) {
-			int width = table->columns[c].title ? prepare_cell(w, &row, c) : 0;
-
-			widths[c] = MAX(widths[c], width);
-		}
-	}
+	widen_to_rows(w, table, widths);
 	if (titled && !table->is_log)
 		put_titles(w, table, widths);
-	for (size_t i = 0; i < table->row_count; i++) {
-		table_row(table, i, &row);
-		for (size_t c = 0; c < table->column_count; c++)
-			if (widths[c])
-				put_aligned(w, &table->columns[c],
-					    row.cells[c].tone ? row.cells[c].tone : row.tone,
-					    widths[c] - prepare_cell(w, &row, c));
-		end_line(w);
-		if (row.detail.length)
-			put_paragraph(w, TONE_DIM, 4, row.detail.data);
+	put_rows(w, table, widths);
+	while (!ferror(w->printer->out) && excerpt_turn_page(table)) {
+		widen_to_rows(w, table, widths);
+		put_rows(w, table, widths);
 	}
-	row_free(&row);
 }
 
 static void
@@ -263,36 +304,37 @@ put_tree(struct writer *w, const struct tree *tree)
 	text_free(&value);
 }
 
-static bool
-put_stream(struct writer *w, const struct stream *stream, struct error *err)
+static void
+put_trees(struct writer *w, struct table *table, struct tree_form form)
 {
-	struct tree tree = { 0 };
-	enum stream_step step = STREAM_END;
+	bool is_first = true;
 
-	for (bool first = true; !ferror(w->printer->out) &&
-				(step = stream->next(stream->context, &tree, err)) == STREAM_TREE;
-	     first = false) {
-		if (!first)
-			end_line(w);
-		put_tree(w, &tree);
-		if (stream->with_bytes)
-			put_bytes(w, &tree);
-	}
-	tree_free(&tree);
-	return step != STREAM_FAILED;
+	if (!table->row_count && table->empty)
+		put_paragraph(w, TONE_PLAIN, 0, table->empty);
+	do {
+		for (size_t i = 0; i < table->row_count; i++) {
+			const struct tree *tree = table->tree(table, i);
+
+			if (!is_first)
+				end_line(w);
+			is_first = false;
+			put_tree(w, tree);
+			if (form.with_bytes)
+				put_bytes(w, tree);
+		}
+	} while (!ferror(w->printer->out) && excerpt_turn_page(table));
 }
 
-bool
-render_text(const struct printer *printer, const struct report *report, struct error *err)
+void
+render_text(const struct printer *printer, const struct report *report)
 {
 	struct writer w = { .printer = printer };
-	bool ok = true;
 
 	if (printer->parts_printed && report->sections.count &&
 	    !report->sections.items[0]->table.is_log)
 		end_line(&w);
-	for (size_t i = 0; ok && i < report->sections.count; i++) {
-		const struct section *section = report->sections.items[i];
+	for (size_t i = 0; i < report->sections.count; i++) {
+		struct section *section = report->sections.items[i];
 
 		if (i && report->sections.items[i - 1]->kind != SECTION_LINE)
 			end_line(&w);
@@ -309,8 +351,8 @@ render_text(const struct printer *printer, const struct report *report, struct e
 		case SECTION_TREE:
 			put_tree(&w, &section->tree);
 			break;
-		case SECTION_STREAM:
-			ok = put_stream(&w, &section->stream, err);
+		case SECTION_TREES:
+			put_trees(&w, &section->table, section->tree_form);
 			break;
 		case SECTION_VERBATIM:
 			flush(&w);
@@ -320,5 +362,4 @@ render_text(const struct printer *printer, const struct report *report, struct e
 	flush(&w);
 	text_free(&w.out);
 	text_free(&w.scratch);
-	return ok;
 }

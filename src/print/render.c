@@ -20,11 +20,13 @@ static bool
 render_excerpt(struct printer *printer, const struct report *excerpt, bool text_is_csv,
 	       struct error *err)
 {
-	if (printer->format == FORMAT_JSON)
-		return render_json(printer, excerpt, err);
 	if (printer->format == FORMAT_CSV && !text_is_csv)
 		return render_csv(printer, excerpt, err);
-	return render_text(printer, excerpt, err);
+	if (printer->format == FORMAT_JSON)
+		render_json(printer, excerpt);
+	else
+		render_text(printer, excerpt);
+	return true;
 }
 
 bool
@@ -38,7 +40,8 @@ render_report(struct printer *printer, const struct report *report, struct error
 		audience = FOR_SUMMARY;
 
 	bool ok = excerpt_make(&excerpt, report, audience, printer->query, err) &&
-		  render_excerpt(printer, &excerpt, report->text_is_csv, err);
+		  render_excerpt(printer, &excerpt, report->text_is_csv, err) &&
+		  excerpt_check(&excerpt, err);
 
 	printer->parts_printed++;
 	excerpt_free(&excerpt);
@@ -58,15 +61,13 @@ render_status(enum format format, const struct report *report)
 int
 render_failure(struct printer *printer, const struct error *err)
 {
-	struct error unused;
-
 	/* To Nagios, the status of a refusal would mean that the fabric is broken. */
 	if (printer->format == FORMAT_NAGIOS) {
 		nagios_write_failure(printer->out, err->message);
 		return NAGIOS_UNKNOWN;
 	}
 	if (printer->has_open_array)
-		render_json(printer, &(struct report){ 0 }, &unused);
+		render_json(printer, &(struct report){ 0 });
 	return err->kind == ERROR_NO_REPLY ? EXIT_PARTIAL : EXIT_REFUSED;
 }
 

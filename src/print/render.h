@@ -25,7 +25,7 @@ struct printer {
 };
 
 /*
- * Prints what is meant for the printer's audience. Fails if a stream does, if the query does not
+ * Prints what is meant for the printer's audience. Fails if a table's rows do, if the query does not
  * fit, or if CSV is asked of a report without a table. Only JSON includes the notes.
  */
 bool render_report(struct printer *printer, const struct report *report, struct error *err);
@@ -39,8 +39,8 @@ int render_failure(struct printer *printer, const struct error *err);
 int render_out_of_memory(FILE *out, enum format format); /* allocates nothing */
 
 /* For render_report(), which gives them the audience's excerpt. */
-bool render_text(const struct printer *printer, const struct report *report, struct error *err);
-bool render_json(struct printer *printer, const struct report *report, struct error *err);
+void render_text(const struct printer *printer, const struct report *report);
+void render_json(struct printer *printer, const struct report *report);
 bool render_csv(const struct printer *printer, const struct report *report, struct error *err);
 
 void render_verbatim(FILE *out, const struct section *section);

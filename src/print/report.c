@@ -86,9 +86,12 @@ report_tree(struct report *report)
 }
 
 void
-report_stream(struct report *report, struct stream stream)
+report_trees(struct report *report, struct table table, struct tree_form form)
 {
-	add_section(report, SECTION_STREAM, FOR_EVERYONE)->stream = stream;
+	struct section *section = add_section(report, SECTION_TREES, FOR_EVERYONE);
+
+	section->table = table;
+	section->tree_form = form;
 }
 
 struct text *
@@ -133,6 +136,12 @@ report_only_for_since(struct report *report, size_t first, enum audience audienc
 {
 	for (size_t i = first; i < report->sections.count; i++)
 		report->sections.items[i]->audience &= audience;
+}
+
+bool
+section_has_rows(const struct section *section)
+{
+	return section->kind == SECTION_TABLE || section->kind == SECTION_TREES;
 }
 
 bool

@@ -31,17 +31,13 @@ enum section_kind {
 	SECTION_TABLE,
 	SECTION_FACTS, /* a table of one row, shown as a list and as one JSON object */
 	SECTION_TREE,
-	SECTION_STREAM,	  /* trees that are made one at a time and never held together */
+	SECTION_TREES, /* a table, printed as the trees of its rows; not for a pane */
 	SECTION_VERBATIM, /* a file in another program's format, already escaped by its rules */
 };
 
-enum stream_step { STREAM_TREE, STREAM_END, STREAM_FAILED };
-
-struct stream {
-	void *context;
-	enum stream_step (*next)(void *context, struct tree *tree, struct error *err);
-	bool with_bytes; /* plain text also dumps each tree's bytes */
-	const char *key; /* in JSON, for trees that are not whole MADs; else NULL */
+struct tree_form {
+	bool with_ids;	 /* in JSON, the class, method and attribute of a MAD */
+	bool with_bytes; /* a dump of them */
 };
 
 struct section {
@@ -53,7 +49,7 @@ struct section {
 	struct table table;
 	struct tree tree;
 	struct tree far_tree; /* the same fields at the cable's far end; often empty */
-	struct stream stream;
+	struct tree_form tree_form;
 	struct text verbatim; /* with `write_whole`, only its beginning, for the screen */
 	void (*write_whole)(void *context, FILE *out); /* so that it is never held; or NULL */
 	void *context;
@@ -84,7 +80,7 @@ void report_line(struct report *report, enum tone tone, const char *format, ...)
 void report_table(struct report *report, struct table table);
 void report_facts(struct report *report, struct table table); /* the key "" is the top level */
 struct section *report_tree(struct report *report);	      /* fill in its tree */
-void report_stream(struct report *report, struct stream stream);
+void report_trees(struct report *report, struct table table, struct tree_form form);
 struct text *report_verbatim(struct report *report); /* fill it in */
 struct text *report_generated(struct report *report, void (*write_whole)(void *context, FILE *out),
 			      void *context);
@@ -96,6 +92,7 @@ void report_only_for(struct report *report, enum audience audience);
 void report_not_for(struct report *report, enum audience audience);
 /* The same for the sections from `first` on, which was sections.count before they were added. */
 void report_only_for_since(struct report *report, size_t first, enum audience audience);
+bool section_has_rows(const struct section *section); /* that a query chooses from */
 bool section_is_for(const struct section *section, enum audience audience);
 /* People are spared a table that has no rows and no word on why. Data keeps its shape. */
 bool section_says_nothing(const struct section *section, enum audience audience);

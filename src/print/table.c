@@ -137,6 +137,12 @@ row_absent(struct row *row)
 }
 
 void
+row_skip(struct row *row)
+{
+	add_cell(row, CELL_UNKNOWN);
+}
+
+void
 row_bool(struct row *row, bool value)
 {
 	add_cell(row, CELL_BOOL)->number = value;
@@ -161,6 +167,25 @@ row_real(struct row *row, double real)
 	add_cell(row, CELL_REAL)->real = real;
 	if (wants_latest(row))
 		text_printf(&row->strings, "%.12g", real);
+}
+
+void
+row_real_spelled(struct row *row, double real, const char *digits)
+{
+	add_cell(row, CELL_REAL)->real = real;
+	text_add(&row->strings, digits);
+}
+
+void
+row_code(struct row *row, const char *name, uint64_t code, unsigned hex_digits)
+{
+	struct cell *cell = add_cell(row, CELL_STRING);
+
+	cell->has_code = true;
+	cell->number = code;
+	text_add(&row->strings, name ? name : "0x");
+	if (!name)
+		text_add_hex(&row->strings, code, hex_digits);
 }
 
 void
@@ -287,6 +312,21 @@ set_in_latest_end(struct row *row, const char *key, const char *string)
 }
 
 void
+row_list_change(struct row *row, const char *name, const char *from, const char *to)
+{
+	if (!wants_latest(row))
+		return;
+
+	struct json_object *change = json_map();
+
+	json_set(change, "name", json_text(name));
+	json_set(change, "from", json_text(from));
+	json_set(change, "to", json_text(to));
+	extend_list(row, change, ", ");
+	text_printf(&row->strings, "%s %s -> %s", name, from, to);
+}
+
+void
 row_list_label(struct row *row, const char *label)
 {
 	set_in_latest_end(row, "label", label);
@@ -312,6 +352,16 @@ row_show(struct row *row, const char *format, ...)
 		return;
 	row->cells[row->count - 1].shown_at = next_string(row);
 	text_add_arguments(&row->strings, format);
+}
+
+void
+row_show_text(struct row *row, const char *text)
+{
+	row->cells[row->count - 1].blank = BLANK_NOT;
+	if (!row_shows_latest(row))
+		return;
+	row->cells[row->count - 1].shown_at = next_string(row);
+	text_add(&row->strings, text);
 }
 
 void

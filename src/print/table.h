@@ -6,6 +6,7 @@
 
 struct field;
 struct report;
+struct tree;
 struct json_object;
 
 enum { MOST_COLUMNS = 60 };
@@ -80,6 +81,7 @@ struct cell {
 	enum blank blank;
 	bool is_rate;	   /* of the cable at the row's subject, or else where it jumps to */
 	bool is_name;	   /* a narrow column drops what it shares with its neighbours */
+	bool has_code; /* a string that is the name of `number` */
 	bool is_saturated; /* unknown because it may be any higher, so it counts as the largest */
 	size_t value_at, shown_at; /* offsets of strings in the row's buffer */
 };
@@ -107,6 +109,8 @@ struct row {
 	const struct field *field; /* if the row shows one field; else NULL */
 };
 
+enum page_step { PAGE_MORE, PAGE_LAST, PAGE_FAILED }; /* a failed page is the last, and has its rows */
+
 struct table {
 	const char *key;     /* in JSON, where "forward.hops" nests; NULL if only people see it */
 	const char *heading; /* may be NULL */
@@ -120,8 +124,16 @@ struct table {
 	uint64_t revision; /* if not 0: while it stays, rows stay too, though more may follow */
 	void *context;
 	void (*fill)(const struct table *table, size_t index, struct row *row);
-	/* Optional, for rows that are dear to count: sets row_count if the table is printed. */
-	bool (*read_rows)(struct table *table, struct error *err);
+	/*
+	 * Optional, for rows that are read only as they are printed: puts the next ones in place of
+	 * the present ones, or with `keeps_rows` after them, and sets row_count. Not for a pane.
+	 */
+	enum page_step (*read_page)(struct table *table, bool keeps_rows, struct error *err);
+	/* Optional: the tree that a row stands for, until the next call. Queries take its fields. */
+	const struct tree *(*tree)(const struct table *table, size_t index);
+	/* With `tree`: calls `visit` with every field that one can have. */
+	void (*each_tree_field)(void (*visit)(void *context, const char *group, const char *name),
+				void *context);
 	/* Optional: a row's id without filling it, for long tables whose rows move far. */
 	uint64_t (*id)(const struct table *table, size_t index);
 	/* Optional: the usual order, highest first. Without it, that is the order of the rows. */
@@ -150,9 +162,13 @@ row_wants_next(const struct row *row)
 void row_unknown(struct row *row); /* shown as "?" */
 void row_none(struct row *row);	   /* null too, but shown as "-": there is nothing to know */
 void row_absent(struct row *row);
+void row_skip(struct row *row); /* in place of a cell that is not wanted */
 void row_bool(struct row *row, bool value);
 void row_number(struct row *row, uint64_t number);
 void row_real(struct row *row, double real);
+void row_real_spelled(struct row *row, double real, const char *digits);
+/* A code by its name, or in hex if that is NULL. A query takes either the name or the number. */
+void row_code(struct row *row, const char *name, uint64_t code, unsigned hex_digits);
 void row_guid(struct row *row, uint64_t guid);
 void row_string(struct row *row, const char *string); /* untrusted; NULL is unknown */
 void row_printf(struct row *row, const char *format, ...) PRINTF_LIKE(2);
@@ -166,6 +182,7 @@ void row_list_real(struct row *row, double real); /* null for NAN */
 void row_list_string(struct row *row, const char *string);
 /* An END of the JSON interface. A negative port is null: the node as a whole. */
 void row_list_end(struct row *row, uint64_t guid, int port, const char *name);
+void row_list_change(struct row *row, const char *name, const char *from, const char *to);
 void row_list_label(struct row *row, const char *label); /* of the latest END; may be NULL */
 /* Its name in JSON, where the list's text has a shorter one. */
 void row_list_full_name(struct row *row, const char *name);
@@ -173,6 +190,7 @@ void row_list_full_name(struct row *row, const char *name);
 bool row_shows_latest(const struct row *row); /* else row_show() would be wasted on it */
 /* These change the latest cell: what people see in place of its value, and its tone. */
 void row_show(struct row *row, const char *format, ...) PRINTF_LIKE(2);
+void row_show_text(struct row *row, const char *text);
 void row_tone(struct row *row, enum tone tone);
 
 bool cell_is_null(const struct cell *cell);

@@ -182,6 +182,16 @@ item_place(const struct tree *tree, const struct item *item)
 	return tree->namer->name(tree->namer->context, item->jump);
 }
 
+static void
+add_place(struct text *out, const struct tree *tree, const struct item *item)
+{
+	if (!item_place(tree, item))
+		return;
+	text_add(out, "  (");
+	text_add(out, tree->namer->short_name(tree->namer->context, item->jump));
+	text_add_char(out, ')');
+}
+
 void
 item_describe(struct text *out, const struct tree *tree, const struct item *item)
 {
@@ -191,11 +201,23 @@ item_describe(struct text *out, const struct tree *tree, const struct item *item
 		return;
 	}
 
-	const char *place = item_place(tree, item)
-				    ? tree->namer->short_name(tree->namer->context, item->jump)
-				    : NULL;
-
 	item_format(out, tree, item);
-	if (place)
-		text_printf(out, "  (%s)", place);
+	add_place(out, tree, item);
+	if (item->was)
+		text_printf(out, "  (was %s)", item->was);
+}
+
+void
+tree_keep_names(struct tree *tree)
+{
+	vec_each (item, &tree->items) {
+		struct text named = { 0 };
+
+		if (!item_place(tree, item))
+			continue;
+		item_format(&named, tree, item);
+		add_place(&named, tree, item);
+		item->text = arena_take(&tree->arena, &named);
+		item->names_itself = true;
+	}
 }

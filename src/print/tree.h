@@ -17,6 +17,7 @@ struct item {
 	const char *group;	   /* the name of the heading above */
 	const struct field *field; /* ITEM_FIELD only */
 	const char *text;	   /* replaces what the field would say; may be NULL */
+	const char *was;	   /* in a Set, the value that it replaces; NULL if that stays */
 	const char *help;	   /* may be NULL */
 	uint32_t bit, bits;	   /* within the tree's bytes; bits is 0 if it has none */
 	enum tone tone;
@@ -62,13 +63,16 @@ struct item *tree_add_field(struct tree *tree, const struct field *field, unsign
 bool tree_add_layout(struct tree *tree, const struct layout *layout, unsigned base_bit);
 void tree_add_note(struct tree *tree, const char *format, ...) PRINTF_LIKE(2);
 
+/* Writes the names of places into the items, so that the tree can outlive its namer. */
+void tree_keep_names(struct tree *tree);
+
 bool item_is_known(const struct tree *tree, const struct item *item);
 bool item_is_hidden(const struct tree *tree, const struct item *item); /* a key, without -K */
 /* False if its name and description can hold only numbers and the program's own words. */
 static inline bool
 item_quotes_input(const struct item *item)
 {
-	return !item->field || item->text || item->field->show == SHOW_STRING ||
+	return !item->field || item->text || item->was || item->field->show == SHOW_STRING ||
 	       item->jump.kind != JUMP_NONE;
 }
 

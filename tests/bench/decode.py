@@ -1,9 +1,9 @@
 #!/usr/bin/python3
-"""usage: decode.py [MADS]
+"""usage: decode.py [MADS [RUNS]]
 
-Prints a capture of 20,000 MADs with `ibscope decode` and with `tshark -V`, and compares their
-times. A capture ten times as long shows whether ibscope's memory stays level. Exits with 1 if
-ibscope is less than 10 times as fast, or its memory grows.
+Taps a sweep of OpenSM on ibsim, and times `ibscope decode` against tshark on its first 300,000
+MADs: the list, two filters, and the whole of the first 20,000. A capture three times as long
+shows whether memory stays level. Exits with 1 if a target is missed.
 """
 import resource
 import subprocess
@@ -13,25 +13,21 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True
 sys.path[0] = str(Path(__file__).resolve().parents[1])  # else this file hides tests/decode
-from decode import wire  # noqa: E402
 from support.program import IBSCOPE, environment  # noqa: E402
+from support.simulator import Simulator  # noqa: E402
+from support.tap import tap_sweep  # noqa: E402
+from support.topology import fat_tree  # noqa: E402
 
-RUNS = 5
-LEAST_RATIO = 10
+HOSTS = 1000
+PRINTED_WHOLE = 20000
 MOST_GROWTH = 1.25
-PORT_INFO = wire.pack(64, (64, 16, 0xfe80), (128, 16, 12), (144, 16, 1), (160, 32, 0xa651e848),
-                      (232, 24, 0x131302), (256, 32, 0x74520047), (288, 16, 0x5040), (332, 4, 5),
-                      (339, 5, 16), (344, 4, 4), (411, 5, 18), (496, 16, 0x4707))
-
-
-def exchanges(tid):
-    """A sweep's traffic: each request with its reply."""
-    for attribute, data in [(0x11, wire.NODE_INFO), (0x15, PORT_INFO), (0x19, wire.noise(tid, 64))]:
-        yield wire.directed(wire.GET, attribute, tid=tid + attribute)
-        yield wire.directed(wire.GET_RESP, attribute, data, tid=tid + attribute)
-    for class_, attribute, size in (wire.PMA, 0x12, 44), (wire.SA, 0x35, 58):
-        yield wire.mad(class_, wire.GET, attribute, wire.noise(tid, size)[:2], tid=tid)
-        yield wire.mad(class_, wire.GET_RESP, attribute, wire.noise(tid, size), tid=tid)
+FILE_HEADER, RECORD = 24, 322
+# ibscope's options, tshark's, and how many times as fast ibscope must be.
+LISTS = [(["--list"], [], 3),
+         (["--list", "--where", "Lid=10"], ["-Y", "infiniband.portinfo.lid == 10"], 5),
+         (["--list", "--where", "method=Set and attribute=PortInfo"],
+          ["-Y", "infiniband.mad.method == 2 && infiniband.mad.attributeid == 0x15"], 5)]
+WITHOUT_PEER = [["--list", "--csv"], ["--list", "--json"], ["--summary"]]
 
 
 def processor_time():
@@ -47,23 +43,42 @@ def measure(*command):
     return processor_time() - start, int(done.stderr.split()[-1]) / 1024
 
 
-def main(count=20000):
-    capture = wire.ibdump([each for tid in range(count // 10) for each in exchanges(tid << 8)])
+def show(words, seconds, mib):
+    print(f"{' '.join(words)[:64]:66}{seconds:7.3f} s{mib:8.1f} MiB", flush=True)
+
+
+def compare(capture, runs, ours, theirs, least_ratio):
+    times = [(measure(IBSCOPE, "decode", *ours, capture), measure("tshark", *theirs, "-r", capture))
+             for _ in range(runs)]
+    our_best, their_best = (min(each) for each in zip(*times))
+    show(["tshark", *theirs], *their_best)
+    show(["ibscope decode", *ours], *our_best)
+    ratio = their_best[0] / our_best[0]
+    print(f"  {ratio:.1f} times as fast (best of {runs}; the target is {least_ratio})")
+    return ratio >= least_ratio
+
+
+def main(count=300000, runs=3):
     with tempfile.TemporaryDirectory() as folder:
-        short, long = Path(folder, "short.pcap"), Path(folder, "long.pcap")
-        short.write_bytes(capture)
-        long.write_bytes(capture + capture[24:] * 9)
-        runs = [(measure(IBSCOPE, "decode", short), measure("tshark", "-V", "-r", short))
-                for _ in range(RUNS)]
-        longer = measure(IBSCOPE, "decode", long)
-    ours, theirs = (min(each) for each in zip(*runs))
-    for name, (seconds, mib) in [(f"tshark -V, {count:,} MADs", theirs),
-                                 (f"ibscope decode, {count:,} MADs", ours),
-                                 (f"ibscope decode, {count * 10:,} MADs", longer)]:
-        print(f"{name:32}{seconds:7.3f} s{mib:8.1f} MiB")
-    ratio = theirs[0] / ours[0]
-    print(f"ibscope is {ratio:.1f} times as fast (best of {RUNS}; the target is {LEAST_RATIO})")
-    return ratio < LEAST_RATIO or longer[1] > ours[1] * MOST_GROWTH
+        capture, short, long = (Path(folder, name) for name in ("capture", "short", "long"))
+        with Simulator(fat_tree(HOSTS), sm=False) as simulator:
+            tap_sweep(simulator, capture, "-Q")
+        data = capture.read_bytes()[:FILE_HEADER + count * RECORD]
+        assert len(data) == FILE_HEADER + count * RECORD, f"the sweep has {len(data) // RECORD} MADs"
+        capture.write_bytes(data)
+        short.write_bytes(data[:FILE_HEADER + PRINTED_WHOLE * RECORD])
+        long.write_bytes(data + data[FILE_HEADER:] * 2)
+        print(f"{PRINTED_WHOLE:,} MADs")
+        met = [compare(short, runs, [], ["-V"], 10)]
+        print(f"{count:,} MADs")
+        met += [compare(capture, runs, *each) for each in LISTS]
+        for options in WITHOUT_PEER:
+            show(["ibscope decode", *options], *measure(IBSCOPE, "decode", *options, capture))
+        print(f"{3 * count:,} MADs")
+        longer = measure(IBSCOPE, "decode", "--list", long)
+        show(["ibscope decode --list"], *longer)
+        met.append(longer[1] <= measure(IBSCOPE, "decode", "--list", capture)[1] * MOST_GROWTH)
+    return not all(met)
 
 
 if __name__ == "__main__":

@@ -52,7 +52,8 @@ def test_damaged_captures():
 def test_replies_are_paired():
     mads = [mad(PMA, GET, 0x12, tid=1), mad(SA, GET, 0x35, tid=1), mad(PMA, GET, 0x12, tid=2),
             mad(SA, GET_RESP, 0x35, tid=1), mad(PMA, GET_RESP, 0x12, tid=1), *MADS]
-    capture = pcap(197, [erf(DATA), *(erf(infiniband(each)) for each in mads)])
+    ends = [(4, 9)] * 3 + [(9, 4)] * 2 + [(4, 9), (9, 4)]
+    capture = pcap(197, [erf(DATA), *(wire.between(*end, each) for end, each in zip(ends, mads))])
     listed = ibscope_json("decode", "--list", stdin=capture)["list"]
     assert [(row["number"], row["pair"], row["round_trip_us"]) for row in listed] == [
         (2, 6, None), (3, 5, None), (4, None, None), (5, 3, 100), (6, 2, 200), (7, 8, None),

@@ -115,8 +115,14 @@ def pcap(link_type, packets, step_us=50):
         + packet for index, packet in enumerate(packets))
 
 
+def between(slid, dlid, payload):
+    return erf(infiniband(payload, slid=slid, dlid=dlid))
+
+
 def ibdump(mads):
-    return pcap(197, [erf(infiniband(each)) for each in mads])
+    """LID 4 asks, and LID 9 responds."""
+    return pcap(197, [between(9, 4, each) if each[3] & 0x80 else between(4, 9, each)
+                      for each in mads])
 
 
 def decode(paste, *options):

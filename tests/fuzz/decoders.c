@@ -1,4 +1,5 @@
 /* The readers of MADs. */
+#include "command/mads/mad_summary.h"
 #include "decode/input/feed.h"
 #include "tests/fuzz/fuzzer.h"
 
@@ -51,8 +52,48 @@ fuzz_paste(const uint8_t *data, size_t size)
 void
 fuzz_capture(const uint8_t *data, size_t size)
 {
+	static const char *const options[] = { "", "-v", "--list", "--summary", "-K" };
+
 	if (is_capture(data, size))
-		decode_both_ways(size % 5 ? "" : "-v", data, size);
+		decode_both_ways(options[size % COUNT(options)], data, size);
+}
+
+/* Each MAD follows its two LIDs, so that nearly every change to the input is one to a MAD. */
+void
+fuzz_traffic(const uint8_t *data, size_t size)
+{
+	enum { LIDS_SIZE = 2, STEP = LIDS_SIZE + MAD_SIZE };
+	struct session session = session_for(size);
+	struct mad_rows rows = { &session, .list = mad_list_new(NULL) };
+	struct mad_summary *summary = mad_summary_new(&session, rows.list);
+	struct report report = { 0 };
+
+	for (size_t at = 0; at + LIDS_SIZE + 1 < size; at += STEP) {
+		struct frame frame = { .seen = 1 << LAYER_LRH, .from.lid = data[at], .to.lid = data[at + 1] };
+
+		mad_list_add(rows.list, &(struct found){ data + at + LIDS_SIZE,
+							 MIN(size - at - LIDS_SIZE, MAD_SIZE),
+							 .frame = frame,
+							 .packet = size % 2 ? 0 : 1 + at / STEP,
+							 .has_time = true,
+							 .at_us = data[at] });
+	}
+	for (size_t i = 0; i < mad_list_count(rows.list); i++) {
+		const struct listed_mad *mad = mad_list_at(rows.list, i);
+		size_t pair;
+
+		if (mad->conversation > mad->number || (mad->pair && !mad_list_find(rows.list, mad->pair, &pair)))
+			abort();
+		mad_summary_add(summary, mad);
+	}
+	report_table(&report, mad_rows_table(&rows, mad_list_count(rows.list)));
+	mad_summary_report(summary, &report);
+	check_rendering(&report, size % 3 ? FORMAT_TEXT : FORMAT_JSON);
+	report_free(&report);
+	mad_summary_free(summary);
+	mad_rows_free(&rows);
+	mad_list_free(rows.list);
+	session_close(&session);
 }
 
 void

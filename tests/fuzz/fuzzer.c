@@ -120,6 +120,7 @@ LLVMFuzzerInitialize(int *argc, char ***argv)
 		{ "paste", fuzz_paste },
 		{ "mad", fuzz_mad },
 		{ "capture", fuzz_capture },
+		{ "traffic", fuzz_traffic },
 		{ "topology", fuzz_fabric_file },
 		{ "port-list", fuzz_fabric_file },
 		{ "forwarding", fuzz_fabric_file },

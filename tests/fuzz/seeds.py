@@ -7,6 +7,7 @@ import zlib
 from contextlib import closing
 from pathlib import Path
 
+from decode import wire
 from hardware.kernel import Kernel
 from hardware.network import tree
 from physical.nvidia import VendorKernel, optical
@@ -129,6 +130,26 @@ def pastes():
     yield run("od", "-Ax", "-tx4", stdin=mad[:32] + bytes(99)).stdout
 
 
+def traffic():
+    """Each MAD follows a byte for the sender's LID and one for the receiver's."""
+    def exchange(*mads):
+        return b"".join((b"\2\1" if each[3] & 0x80 else b"\1\2") + each for each in mads)
+
+    def cm(message, local, remote):
+        return wire.mad(wire.CM, wire.SEND, message, struct.pack(">II", local, remote))
+
+    port = wire.pack(64, (128, 16, 2), (260, 4, 2))
+    records = 4 * (b"\0\2\0\0" + wire.NODE_INFO[:40] + b"leaf".ljust(68, b"\0"))
+    yield exchange(wire.REQUEST, wire.REQUEST, wire.REPLY, wire.directed(wire.GET_RESP, 0x10, b"leaf"),
+                   wire.directed(wire.GET_RESP, 0x15, port),
+                   wire.mad(wire.SMP, wire.SET, 0x15, wire.noise(1, 64)))
+    yield exchange(wire.mad(wire.SA, 0x12, 0x11),
+                   *(wire.table(0x11, records[at:at + 200], 112, flags, 1 + at // 200)
+                     for at, flags in [(0, 3), (200, 1), (400, 5)]))
+    yield b"".join(lids + cm(*each) for lids, *each in [
+        (b"\1\2", 0x10, 1, 0), (b"\2\1", 0x13, 2, 1), (b"\1\2", 0x15, 1, 2), (b"\1\2", 0x12, 1, 0)])
+
+
 def captures():
     mad = next(mads())
     transport = struct.pack(">BBHII", 0x64, 0, 0xffff, 1, 0) + bytes(8) + mad + bytes(4)
@@ -182,6 +203,7 @@ SEEDS = {
     "paste": pastes,
     "mad": mads,
     "capture": captures,
+    "traffic": traffic,
     "topology": lambda: [TOPOLOGY, TOPOLOGY.encode("utf-16")],
     "port-list": lambda: [PORT_LIST],
     "forwarding": lambda: [TOPOLOGY + FORWARDING, PORT_LIST + FORWARDING + MULTICAST],

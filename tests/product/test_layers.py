@@ -15,6 +15,7 @@ LAYERS = """
     transport
     transport/demo
     fabric fabric/physical fabric/scope
+    traffic
     shape
     store
     store/recording

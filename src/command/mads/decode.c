@@ -1,19 +1,26 @@
 /* `decode`: every MAD in a paste or a capture. */
-#include "command/mads/decode_list.h"
-
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/parse.h"
+#include "base/slice.h"
+#include "base/units.h"
+#include "command/mads/mad_summary.h"
+#include "decode/input/feed.h"
 
-enum { PACKETS_A_SLICE = 4096 };
+enum { PACKETS_A_PAGE = 1024, MOST_BROWSED_MADS = 2000000 };
+/* A MAD that is printed whole waits only for the replies that name its node. */
+enum { MADS_BEFORE_NAMED = 256 };
 
 struct decoding {
-	struct mad_list list; /* first, so that its table's context leads here too */
+	struct mad_rows rows; /* first, so that its table's context leads here too */
 	struct feed *feed;
-	bool verbose, finished;
-	struct error damage; /* why the list stops early; the message is empty if it does not */
+	struct error damage; /* of a capture, once it has ended; the message is empty if it is sound */
+	bool verbose;
+	bool needs_outcomes; /* so a MAD is printed only once it is settled */
+	uint64_t revision;
+	struct mad_summary *summary; /* or NULL */
 };
 
 static void
@@ -21,8 +28,10 @@ free_decoding(void *state)
 {
 	struct decoding *decoding = state;
 
+	mad_summary_free(decoding->summary);
+	mad_rows_free(&decoding->rows);
+	mad_list_free(decoding->rows.list);
 	feed_close(decoding->feed);
-	mad_list_free(&decoding->list);
 	free(decoding);
 }
 
@@ -93,7 +102,8 @@ start(struct job *job)
 	struct paste_options options;
 	struct feed *feed = NULL;
 
-	if (!read_options(job, &options) || !take_hex_arguments(job))
+	if (!read_options(job, &options) || !take_hex_arguments(job) ||
+	    !session_load_names(job->session, &job->err))
 		return NULL;
 
 	const char *path = job_argument(job, 0);
@@ -107,109 +117,158 @@ start(struct job *job)
 
 	struct decoding *decoding = xcalloc(1, sizeof *decoding);
 
-	decoding->list.session = job->session;
+	decoding->rows = (struct mad_rows){ job->session, .list = mad_list_new(&job->session->names) };
+	decoding->rows.list->override = options.payload;
+	decoding->revision = table_new_revision();
+	if (job_option(job, "summary"))
+		decoding->summary = mad_summary_new(job->session, decoding->rows.list);
 	decoding->feed = feed;
 	decoding->verbose = job_option(job, "verbose");
 	job->free_state = free_decoding;
 	return job->state = decoding;
 }
 
-static enum capture_step
-read_next(struct decoding *decoding, struct found *found, struct error *err)
-{
-	enum capture_step step = feed_next(decoding->feed, found, err);
-
-	if (!decoding->verbose)
-		found->skipped = NULL;
-	return step;
-}
-
-static enum stream_step
-next_tree(void *context, struct tree *tree, struct error *err)
-{
-	struct decoding *decoding = context;
-	struct tree settings = session_tree(decoding->list.session);
-	struct found found;
-	enum capture_step step;
-
-	while ((step = read_next(decoding, &found, err)) == CAPTURE_OTHER)
-		continue;
-	if (step == CAPTURE_END)
-		return STREAM_END;
-	if (step == CAPTURE_FAILED)
-		return STREAM_FAILED;
-	tree->show_keys = settings.show_keys;
-	tree->namer = settings.namer;
-	decode_found(tree, &found);
-	return STREAM_TREE;
-}
-
 static void
-read_slice(struct decoding *decoding)
+read_some(struct decoding *decoding)
 {
+	struct mad_list *list = decoding->rows.list;
 	struct found found;
 
-	for (int i = 0; i < PACKETS_A_SLICE && !decoding->finished; i++) {
-		enum capture_step step = read_next(decoding, &found, &decoding->damage);
+	for (int i = 0; i < PACKETS_A_PAGE && !list->has_ended; i++) {
+		enum capture_step step = feed_next(decoding->feed, &found, &decoding->damage);
 
+		if (!decoding->verbose)
+			found.skipped = NULL;
 		if (step == CAPTURE_MAD)
-			mad_list_add(&decoding->list, &found, decoding->feed->answered);
-		decoding->finished = step == CAPTURE_END || step == CAPTURE_FAILED;
+			mad_list_add(list, &found);
+		list->has_ended = step == CAPTURE_END || step == CAPTURE_FAILED;
 	}
+}
+
+/* Reads for a few milliseconds. Fails if the input has ended without a MAD. */
+static bool
+read_slice(struct job *job, struct decoding *decoding)
+{
+	const struct mad_list *list = decoding->rows.list;
+	struct time_slice slice = slice_begin();
+
+	do
+		read_some(decoding);
+	while (!list->has_ended && !slice_is_over(slice));
+	snprintf(job->progress, sizeof job->progress, "reading: %s MADs",
+		 format_count(mad_list_count(list)).text);
+	if (!decoding->damage.message[0])
+		return true;
+	if (!mad_list_count(list)) {
+		job->err = decoding->damage;
+		return false;
+	}
+	report_partial(&job->report, "%s", decoding->damage.message);
+	return true;
 }
 
 /* The session goes on, so the MADs are read a slice at a time, and kept to be opened. */
 static enum run
 browse(struct job *job, struct decoding *decoding)
 {
-	struct mad_list *list = &decoding->list;
+	struct mad_list *list = decoding->rows.list;
+	bool is_full = mad_list_settled(list) >= MOST_BROWSED_MADS;
 
-	read_slice(decoding);
-	if (decoding->damage.message[0] && !list->mads.count)
-		return job_fail(job, decoding->damage.kind, "%s", decoding->damage.message);
-	if (decoding->damage.message[0])
-		report_note(&job->report, "%s", decoding->damage.message);
-	if (list->mads.count >= MOST_LISTED_MADS && !decoding->finished) {
-		report_partial(&job->report,
-			       "Only the first %zu MADs are listed; `ibscope decode --list FILE` "
-			       "prints them all.",
-			       list->mads.count);
-		report_table(&job->report, mad_list_table(list));
+	if (!is_full && !read_slice(job, decoding))
+		return RUN_FAILED;
+	if (list->has_ended && mad_list_count(list) == 1) {
+		mad_rows_report_mad(&decoding->rows, mad_list_at(list, 0), &job->report);
 		return RUN_DONE;
 	}
-	if (decoding->finished && list->mads.count == 1)
-		report_mad(&job->report, job->session, &list->mads.items[0].found);
-	else
-		report_table(&job->report, mad_list_table(list));
-	snprintf(job->progress, sizeof job->progress, "reading: %zu MADs", list->mads.count);
-	return decoding->finished ? RUN_DONE : RUN_BUSY;
+
+	struct table table = mad_rows_table(&decoding->rows, mad_list_settled(list));
+
+	/* Until the end, a later reply may name the node of any row. */
+	table.revision = list->has_ended ? table_new_revision() : decoding->revision;
+	report_table(&job->report, table);
+	if (is_full && !list->has_ended)
+		report_partial(&job->report,
+			       "Only the first %s MADs are listed; `ibscope decode --list FILE` "
+			       "prints them all.",
+			       format_count(table.row_count).text);
+	return list->has_ended || is_full ? RUN_DONE : RUN_BUSY;
 }
 
-static bool
-read_rows(struct table *table, struct error *err)
+static enum run
+summarize(struct job *job, struct decoding *decoding)
+{
+	struct mad_rows *rows = &decoding->rows;
+
+	if (!read_slice(job, decoding))
+		return RUN_FAILED;
+	for (; rows->first < mad_list_settled(rows->list); rows->first++)
+		mad_summary_add(decoding->summary, mad_list_at(rows->list, rows->first));
+	mad_list_drop(rows->list, rows->first);
+	if (!rows->list->has_ended)
+		return RUN_BUSY;
+	mad_summary_report(decoding->summary, &job->report);
+	return RUN_DONE;
+}
+
+static enum page_step
+turn_page(struct table *table, bool keeps_rows, size_t ready, struct error *err)
+{
+	struct decoding *decoding = table->context;
+	struct mad_rows *rows = &decoding->rows;
+
+	if (!keeps_rows) {
+		rows->first += table->row_count;
+		mad_list_drop(rows->list, rows->first);
+	}
+	table->row_count = ready - rows->first;
+	if (!rows->list->has_ended)
+		return PAGE_MORE;
+	if (!decoding->damage.message[0])
+		return PAGE_LAST;
+	*err = decoding->damage;
+	return PAGE_FAILED;
+}
+
+static enum page_step
+read_page_of_list(struct table *table, bool keeps_rows, struct error *err)
 {
 	struct decoding *decoding = table->context;
 
-	while (!decoding->finished)
-		read_slice(decoding);
-	table->row_count = decoding->list.mads.count;
-	*err = decoding->damage;
-	return !err->message[0];
+	read_some(decoding);
+	return turn_page(table, keeps_rows, mad_list_settled(decoding->rows.list), err);
+}
+
+/* What comes through a pipe from a live capture should not be held back for long. */
+static enum page_step
+read_page_of_trees(struct table *table, bool keeps_rows, struct error *err)
+{
+	struct decoding *decoding = table->context;
+	const struct mad_list *list = decoding->rows.list;
+
+	read_some(decoding);
+
+	size_t ready = mad_list_settled(list);
+
+	if (!decoding->needs_outcomes && mad_list_count(list) > MADS_BEFORE_NAMED)
+		ready = MAX(ready, mad_list_count(list) - MADS_BEFORE_NAMED);
+	return turn_page(table, keeps_rows, ready, err);
 }
 
 /* The input can be read only once, so no audience gets both the list and the trees. */
 static void
 add_as_read(struct job *job, struct decoding *decoding)
 {
-	struct table table = mad_list_table(&decoding->list);
+	struct table table = mad_rows_table(&decoding->rows, 0);
 
-	table.read_rows = read_rows;
+	table.read_page = read_page_of_list;
 	report_table(&job->report, table);
 	if (job_option(job, "list"))
 		return;
 	report_only_for(&job->report, FOR_CSV);
-	report_stream(&job->report,
-		      (struct stream){ decoding, next_tree, .with_bytes = decoding->verbose });
+	decoding->needs_outcomes = job_option(job, "where");
+	table.key = "mads";
+	table.read_page = read_page_of_trees;
+	report_trees(&job->report, table, (struct tree_form){ .with_ids = true, .with_bytes = decoding->verbose });
 	report_not_for(&job->report, FOR_CSV);
 }
 
@@ -254,6 +313,8 @@ run_decode(struct job *job)
 	vec_each (note, &decoding->feed->paste.notes)
 		report_note(&job->report, "%s", *note);
 	job->report.title = "MADs";
+	if (decoding->summary)
+		return summarize(job, decoding);
 	if (session->owns_terminal)
 		return browse(job, decoding);
 	add_as_read(job, decoding);
@@ -270,7 +331,8 @@ const struct command decode_command = {
 		"the dumps of xxd, hexdump, od, gdb, the kernel, smpquery, OpenSM and ibtool, raw "
 		"bytes, or a pcap or pcapng capture. A paste may hold up to 16 MiB; a capture has "
 		"no "
-		"limit. It needs no fabric, but with -f or --demo it names LIDs, GUIDs and paths.",
+		"limit. Its own replies name its nodes, and so do -f and --demo. --where takes the keys "
+		"of --list and any decoded field, as in 'method=Set and Lid=10' or 'outcome=unanswered'.",
 	.most_arguments = -1,
 	.arguments = { { .completion = COMPLETE_FILE } },
 	.options =
@@ -285,6 +347,7 @@ const struct command decode_command = {
 			  { COMPLETE_WORDS, attribute_word } },
 			{ "list",
 			  .help = "one line for each MAD, with replies paired to requests" },
+			{ "summary", .help = "what was unanswered, refused and slow, by attribute and node" },
 			{ 0 },
 		},
 	.needs = NEEDS_NOTHING,

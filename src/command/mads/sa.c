@@ -5,8 +5,9 @@
 #include <strings.h>
 
 #include "base/parse.h"
-#include "command/mads/decode_list.h"
+#include "command/mads/mad_rows.h"
 #include "decode/encode.h"
+#include "decode/field_names.h"
 #include "fabric/address.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
@@ -24,7 +25,7 @@ struct sa_table {
 	const struct payload *payload;
 	struct question question;
 	const struct sa_query *query;
-	size_t streamed, in_tree; /* records; the second counts from 1 */
+	size_t in_tree; /* the record, counted from 1 */
 	struct tree tree;
 	VEC(struct field_place) fields; /* for CSV */
 };
@@ -175,26 +176,19 @@ tree_of(struct sa_table *table, size_t index)
 	return &table->tree;
 }
 
-static enum stream_step
-next_tree(void *context, struct tree *tree, struct error *err)
-{
-	struct sa_table *table = context;
-	struct found found = record_at(table, table->streamed++);
-
-	(void)err;
-	if (!found.bytes)
-		return STREAM_END;
-	tree->show_keys = table->tree.show_keys;
-	tree->namer = table->tree.namer;
-	decode_found(tree, &found);
-	return STREAM_TREE;
-}
-
 /* Another page may have asked the same again since, and got fewer. */
 static bool
 is_there(const struct sa_table *table, size_t index)
 {
 	return sa_record(table->query, index);
+}
+
+static const struct tree *
+tree_in_row(const struct table *shown, size_t index)
+{
+	static const struct tree empty;
+
+	return is_there(shown->context, index) ? tree_of(shown->context, index) : &empty;
 }
 
 static void
@@ -234,11 +228,12 @@ fill_field(const struct table *shown, size_t index, struct row *row)
 	text_free(&value);
 }
 
-static bool
-list_fields(struct table *shown, struct error *err)
+static enum page_step
+list_fields(struct table *shown, bool keeps_rows, struct error *err)
 {
 	struct sa_table *table = shown->context;
 
+	(void)keeps_rows;
 	(void)err;
 	table->fields.count = 0;
 	for (uint32_t record = 0; record < table->query->count; record++) {
@@ -249,7 +244,7 @@ list_fields(struct table *shown, struct error *err)
 				vec_push(&table->fields, (struct field_place){ record, item });
 	}
 	shown->row_count = table->fields.count;
-	return true;
+	return PAGE_LAST;
 }
 
 static void
@@ -263,23 +258,26 @@ add_records(struct job *job, struct sa_table *table)
 	struct report *report = &job->report;
 	size_t count = table->query->count;
 	enum audience listed_for = !count || job_option(job, "list") ? FOR_PEOPLE : FOR_PANE;
+	struct table records = { .key = "records",
+				 .empty = "The SA has no such record.",
+				 COLUMNS(record_columns),
+				 .row_count = count,
+				 .context = table,
+				 .fill = fill_record,
+				 .tree = tree_in_row,
+				 .each_tree_field = field_names_each,
+				 .open = open_record };
 
-	table->in_tree = table->streamed = 0;
-	report_table(report, (struct table){ .key = "records",
-					     .empty = "The SA has no such record.",
-					     COLUMNS(record_columns),
-					     .row_count = count,
-					     .context = table,
-					     .fill = fill_record,
-					     .open = open_record });
+	table->in_tree = 0;
+	report_table(report, records);
 	report_only_for(report, listed_for);
 	report_table(report, (struct table){ .key = "fields",
 					     COLUMNS(field_columns),
 					     .context = table,
 					     .fill = fill_field,
-					     .read_rows = list_fields });
+					     .read_page = list_fields });
 	report_only_for(report, FOR_CSV);
-	report_stream(report, (struct stream){ table, next_tree, .key = "records" });
+	report_trees(report, records, (struct tree_form){ 0 });
 	report_not_for(report, listed_for | FOR_CSV);
 }
 

@@ -5,7 +5,8 @@
 
 #include "base/file.h"
 #include "base/units.h"
-#include "command/mads/decode_list.h"
+#include "command/mads/mad_rows.h"
+#include "decode/input/capture.h"
 #include "fabric/port.h"
 #include "job/gaps.h"
 #include "job/may_write.h"

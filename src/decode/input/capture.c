@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "decode/input/sieve.h"
 #include "mad/bits.h"
 
 enum { LINK_INFINIBAND = 247, LINK_COOKED2 = 276 };
@@ -22,6 +23,7 @@ struct capture {
 	enum layer first;
 	uint64_t packets, mads;
 	int64_t start_us;
+	uint64_t damaged, before_damage; /* places, and the packets before the first */
 };
 
 bool
@@ -63,6 +65,9 @@ struct capture *
 capture_open(FILE *stream, const char *name, struct error *err)
 {
 	char reason[PCAP_ERRBUF_SIZE];
+
+	stream = sieve_open(stream);
+
 	pcap_t *pcap = pcap_fopen_offline(stream, reason);
 
 	if (!pcap) {
@@ -96,19 +101,23 @@ capture_open_memory(const void *bytes, size_t size, struct error *err)
 }
 
 static enum capture_step
-conclude(const struct capture *capture, int code, struct error *err)
+conclude(const struct capture *capture, struct error *err)
 {
-	bool is_whole = code == PCAP_ERROR_BREAK;
+	struct text more = { 0 };
 
-	if (is_whole && capture->mads)
+	if (!capture->damaged && capture->mads)
 		return CAPTURE_END;
-	if (!is_whole)
-		error_set(err, ERROR_INPUT, "%s is damaged or cut short after packet %llu: %s",
-			  capture->name, (unsigned long long)capture->packets,
-			  pcap_geterr(capture->pcap));
+	if (capture->damaged > 1)
+		text_printf(&more, ", and in %llu more place%s",
+			    (unsigned long long)capture->damaged - 1, plural(capture->damaged - 1));
+	if (capture->damaged)
+		error_set(err, ERROR_INPUT,
+			  "%s is damaged or cut short after packet %llu%s; every sound packet was read",
+			  capture->name, (unsigned long long)capture->before_damage, text_string(&more));
 	else
 		error_set(err, ERROR_INPUT, "%s holds %llu packet%s, but no MAD", capture->name,
 			  (unsigned long long)capture->packets, plural(capture->packets));
+	text_free(&more);
 	return CAPTURE_FAILED;
 }
 
@@ -119,17 +128,24 @@ capture_next(struct capture *capture, struct found *found, struct error *err)
 	const u_char *bytes;
 	int code = pcap_next_ex(capture->pcap, &header, &bytes);
 
-	if (code != 1)
-		return conclude(capture, code, err);
+	if (code == PCAP_ERROR_BREAK)
+		return conclude(capture, err);
+	if (code != 1 || header->len == SIEVE_LOST_LENGTH) {
+		if (!capture->damaged)
+			capture->before_damage = capture->packets;
+		capture->damaged++;
+		capture->packets++;
+		return CAPTURE_OTHER;
+	}
 
 	/* pcapng can claim any time at all, so it is cut to what cannot overflow. */
 	int64_t at_us =
 		(int64_t)(uint32_t)header->ts.tv_sec * SECOND + (uint32_t)header->ts.tv_usec;
 
-	if (!capture->packets)
+	if (capture->packets == capture->damaged)
 		capture->start_us = at_us;
 	capture->packets++;
-	*found = (struct found){ .packet = capture->packets, .at_us = at_us - capture->start_us };
+	*found = (struct found){ .packet = capture->packets, .at_us = at_us - capture->start_us, .has_time = true };
 	if (!frame_read(&found->frame, capture->first, bytes, header->caplen))
 		return CAPTURE_OTHER;
 	capture->mads++;

@@ -18,7 +18,10 @@ struct capture;
 struct capture *capture_open(FILE *stream, const char *name, struct error *err);
 /* The same for bytes that outlive the capture. */
 struct capture *capture_open_memory(const void *bytes, size_t size, struct error *err);
-/* Reads one packet. What `found` points to lasts until the next call. */
+/*
+ * Reads one packet. What `found` points to lasts until the next call. A damaged packet is
+ * CAPTURE_OTHER, and makes the capture end with CAPTURE_FAILED.
+ */
 enum capture_step capture_next(struct capture *capture, struct found *found, struct error *err);
 void capture_close(struct capture *capture);
 

@@ -29,7 +29,7 @@ dump_truncate(struct dump *dump, size_t size)
 struct mark *
 dump_mark(struct dump *dump, enum boundary boundary, unsigned line)
 {
-	struct mark mark = { dump->bytes.length, line, boundary, 1, false, dump->hint };
+	struct mark mark = { dump->bytes.length, line, boundary, 1, false, .hint = dump->hint };
 
 	/* A mark with no bytes after it is replaced, and the stronger boundary is kept. */
 	if (dump->marks.count && vec_last(&dump->marks)->at == mark.at) {

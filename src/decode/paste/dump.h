@@ -21,6 +21,13 @@ struct hint {
 	uint32_t modifier;
 };
 
+/* What the line of OpenSM's log above a dump says. All zeroes is none. */
+struct stamp {
+	const char *text; /* "Jan 01 22:06:47.074117" */
+	int64_t at_us;	  /* since the first stamp */
+	bool is_complaint; /* it is not of the level that logs every MAD */
+};
+
 struct mark {
 	size_t at;
 	unsigned line; /* 0 in raw bytes */
@@ -28,6 +35,7 @@ struct mark {
 	uint8_t word_size; /* in bytes */
 	bool host_order;   /* the tool that wrote it prints words as the processor reads them */
 	struct hint hint;
+	struct stamp stamp;
 };
 
 struct dump_note {

@@ -14,6 +14,7 @@ struct reader {
 	struct hex_rows pending;
 	size_t pending_digits;
 	struct logged_mad logged;
+	struct log_clock clock;
 	struct hint hint;
 	enum boundary boundary; /* before the next row */
 	bool after_star;
@@ -102,9 +103,12 @@ take_line(struct reader *r, struct cursor *cursor)
 
 	*end = '\0';
 	*cursor = (struct cursor){ end + 1, start.line + 1, start.searched };
+	log_clock_take(&r->clock, line, &r->dump->arena);
 	if (logged_mad_starts(line)) {
 		flush(r);
 		r->logged.line = start.line;
+		r->logged.stamp = r->clock.latest;
+		r->clock.latest = (struct stamp){ 0 };
 		previous = NULL;
 	}
 	if (is_wrapped_text_column(line, &r->pending.words) ||

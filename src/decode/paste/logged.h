@@ -7,7 +7,19 @@
 struct logged_mad {
 	unsigned line; /* where it starts; 0 if there is none */
 	uint8_t bytes[MAD_SIZE], known[MAD_SIZE];
+	struct stamp stamp;
 };
+
+struct log_clock { /* all zeroes has read no stamp */
+	struct stamp latest; /* that no MAD has taken yet */
+	bool has_begun;
+	int month, day;	    /* of the latest, as in struct tm */
+	int64_t added_days; /* for the ends of years and the leap days that have passed */
+	int64_t first_us;
+};
+
+/* Reads the line if it is one like "Jan 01 22:06:47 074117 [6EAE06C0] 0x20 -> SMP dump:". */
+void log_clock_take(struct log_clock *clock, const char *line, struct arena *arena);
 
 bool logged_mad_starts(const char *line);
 /* Returns false if the line is none of the header's. */

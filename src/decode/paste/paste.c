@@ -146,6 +146,12 @@ take(struct splitter *s, struct found found, size_t end)
 	if (memchr(dump->known.data + start, 0, found.size))
 		found.known = (const uint8_t *)dump->known.data + start;
 	found.line = mark_here(s)->line;
+	if (mark_here(s)->stamp.text && mark_here(s)->at == s->at) {
+		found.has_time = true;
+		found.at_us = mark_here(s)->stamp.at_us;
+		found.logged_at = mark_here(s)->stamp.text;
+		found.may_be_logged_twice = mark_here(s)->stamp.is_complaint;
+	}
 	found.notes =
 		arena_copy(&dump->arena, s->notes.items, s->notes.count * sizeof *s->notes.items);
 	found.note_count = s->notes.count;

@@ -3,52 +3,112 @@
 #include "base/units.h"
 #include "print/query/result.h"
 
+/* The context of a table in an excerpt. */
 struct chosen_rows {
-	const struct table *table;
-	const uint32_t *indexes;
+	struct table *whole;
+	struct table_query query; /* borrowed; its limit counts down from page to page */
+	struct query_result result;
+	bool has_more, has_had_rows, has_failed;
+	struct error err;
 };
+
+static size_t
+index_in_whole(const struct chosen_rows *chosen, size_t index)
+{
+	return chosen->result.is_whole ? index : chosen->result.rows.items[index];
+}
 
 static void
 fill_chosen(const struct table *table, size_t index, struct row *row)
 {
 	const struct chosen_rows *chosen = table->context;
 
-	chosen->table->fill(chosen->table, chosen->indexes[index], row);
+	chosen->whole->fill(chosen->whole, index_in_whole(chosen, index), row);
 }
 
-/* Makes `table`, a copy of `whole`, show only the result's rows. */
+static const struct tree *
+tree_of_chosen(const struct table *table, size_t index)
+{
+	const struct chosen_rows *chosen = table->context;
+
+	return chosen->whole->tree(chosen->whole, index_in_whole(chosen, index));
+}
+
+/* Rows can be sorted only once they are all there. */
 static void
-narrow(struct table *table, const struct table *whole, const struct query_result *result,
-       struct arena *arena)
+read_whole_page(struct chosen_rows *chosen)
 {
-	const index_list *rows = &result->rows;
-	struct chosen_rows chosen = { whole, arena_copy(arena, rows->items,
-							rows->count * sizeof *rows->items) };
+	struct table *whole = chosen->whole;
+	bool sorts = chosen->query.sort || chosen->query.reverse;
+	enum page_step step = PAGE_LAST;
 
-	table->context = arena_copy(arena, &chosen, sizeof chosen);
-	table->fill = fill_chosen;
-	table->row_count = rows->count;
-	/* The table's own words, such as "No problems", would not be true of what is left out. */
+	if (whole->read_page) {
+		do
+			step = whole->read_page(whole, sorts, &chosen->err);
+		while (sorts && step == PAGE_MORE);
+	}
+	chosen->has_more = step == PAGE_MORE;
+	chosen->has_failed = step == PAGE_FAILED;
 	if (whole->row_count)
-		table->empty = "No row matches.";
+		chosen->has_had_rows = true;
 }
 
-static bool
-apply_query(struct table *table, const struct table *whole, const struct table_query *query,
-	    struct arena *arena, struct error *err)
+/* Returns how many rows of the next page the query keeps. */
+static size_t
+choose_from_page(struct chosen_rows *chosen)
 {
-	struct query_result result = { 0 };
+	struct query_result *result = &chosen->result;
 
-	query_result_begin(&result, query, whole);
-	while (!query_result_advance(&result, whole, slice_begin()))
+	read_whole_page(chosen);
+	query_result_begin(result, &chosen->query, chosen->whole);
+	while (!query_result_advance(result, chosen->whole, slice_begin()))
 		continue;
-	if (!result.is_whole)
-		narrow(table, whole, &result, arena);
+	if (!query_result_check(result, &chosen->err)) {
+		chosen->has_more = false;
+		chosen->has_failed = true;
+		return 0;
+	}
+	if (result->is_whole)
+		return chosen->whole->row_count;
+	if (chosen->query.limit && result->rows.count == chosen->query.limit)
+		chosen->has_more = false;
+	else if (chosen->query.limit)
+		chosen->query.limit -= result->rows.count;
+	return result->rows.count;
+}
 
-	bool ok = query_result_check(&result, err);
+bool
+excerpt_turn_page(struct table *table)
+{
+	struct chosen_rows *chosen = table->context;
 
-	query_result_free(&result);
-	return ok;
+	if (table->fill != fill_chosen)
+		return false;
+	table->row_count = 0;
+	while (chosen->has_more && !table->row_count)
+		table->row_count = choose_from_page(chosen);
+	return table->row_count > 0;
+}
+
+/* Makes `table`, a copy of `whole`, show the first page of the query's rows. */
+static bool
+narrow(struct table *table, struct table *whole, const struct table_query *query,
+       struct arena *arena, struct error *err)
+{
+	struct chosen_rows *chosen = arena_alloc(arena, sizeof *chosen);
+
+	*chosen = (struct chosen_rows){ whole, *query, .has_more = true };
+	table->context = chosen;
+	table->fill = fill_chosen;
+	table->tree = tree_of_chosen;
+	if (excerpt_turn_page(table))
+		return true;
+	/* The table's own words, such as "No problems", would not be true of what is left out. */
+	if (chosen->has_had_rows)
+		table->empty = "No row matches.";
+	if (chosen->has_failed)
+		*err = chosen->err;
+	return !chosen->has_failed;
 }
 
 static void
@@ -80,21 +140,16 @@ excerpt_make(struct report *excerpt, const struct report *report, enum audience 
 	vec_each (note, &report->notes)
 		vec_push(&excerpt->notes, *note);
 	vec_each (section, &report->sections) {
-		struct table *table = &(*section)->table;
-
-		if (!section_is_for(*section, audience))
-			continue;
-		if (table->read_rows && !table->read_rows(table, err))
-			return false;
-		if (section_says_nothing(*section, audience))
+		if (!section_is_for(*section, audience) ||
+		    (!(*section)->table.read_page && section_says_nothing(*section, audience)))
 			continue;
 
 		struct section *copy = arena_copy(&excerpt->arena, *section, sizeof **section);
 
 		vec_push(&excerpt->sections, copy);
-		if (copy->kind != SECTION_TABLE)
+		if (!section_has_rows(copy))
 			continue;
-		if (!apply_query(&copy->table, table, query, &excerpt->arena, err))
+		if (!narrow(&copy->table, &(*section)->table, query, &excerpt->arena, err))
 			return false;
 		if (audience == FOR_SUMMARY)
 			fold(excerpt, &copy->table);
@@ -102,9 +157,29 @@ excerpt_make(struct report *excerpt, const struct report *report, enum audience 
 	return true;
 }
 
+bool
+excerpt_check(const struct report *excerpt, struct error *err)
+{
+	vec_each (section, &excerpt->sections) {
+		const struct chosen_rows *chosen = (*section)->table.context;
+
+		if (section_has_rows(*section) && chosen->has_failed) {
+			*err = chosen->err;
+			return false;
+		}
+	}
+	return true;
+}
+
 void
 excerpt_free(struct report *excerpt)
 {
+	vec_each (section, &excerpt->sections) {
+		struct chosen_rows *chosen = (*section)->table.context;
+
+		if (section_has_rows(*section))
+			query_result_free(&chosen->result);
+	}
 	/* The trees and texts in the sections still belong to the report. */
 	excerpt->sections.count = 0;
 	report_free(excerpt);

@@ -63,27 +63,46 @@ query_result_begin(struct query_result *result, const struct table_query *query,
 		result->sort_columns = sorted.columns;
 		result->sort_column = first_column(sorted.columns);
 		result->wanted |= sorted.columns | port_column_beside(table, result->sort_column);
+	} else if (query->sort && !tree_field_find(table, query->sort, &result->sort_field)) {
+		result->sort_field.name = NULL;
 	}
-	result->is_reversed = query->reverse && (result->sort_column >= 0 || !query->sort);
-	result->is_sorted = result->sort_column >= 0 || table->rank || result->is_reversed;
+
+	bool has_key = result->sort_column >= 0 || result->sort_field.name;
+
+	result->is_reversed = query->reverse && (has_key || !query->sort);
+	result->is_sorted = has_key || table->rank || result->is_reversed;
 	result->is_whole = !result->filters && !result->is_sorted && !query->limit;
 	result->row.unwanted = ~result->wanted;
 }
 
+struct scanned_row {
+	struct query_result *result;
+	const struct table *table;
+	size_t index;
+};
+
+/* A tree is dear, so it is made only if the conditions before have not decided. */
 static bool
 compare_in_row(void *context, size_t index)
 {
-	struct query_result *result = context;
+	const struct scanned_row *scanned = context;
+	struct query_result *result = scanned->result;
+	struct row_condition *condition = &result->conditions.items[index];
 
-	return row_condition_holds(&result->conditions.items[index], &result->row);
+	if (condition->named.columns)
+		return row_condition_holds(condition, &result->row);
+	return row_condition_holds_in_tree(
+		condition, scanned->table->tree(scanned->table, scanned->index), &result->shown);
 }
 
 static bool
-keeps_row(struct query_result *result, const struct table *table)
+keeps_row(struct query_result *result, const struct table *table, size_t index)
 {
+	struct scanned_row scanned = { result, table, index };
+
 	if (!result->filters)
 		return true;
-	if (!expression_holds(&result->query->where, compare_in_row, result))
+	if (!expression_holds(&result->query->where, compare_in_row, &scanned))
 		return false;
 	if (!result->query->words)
 		return true;
@@ -159,12 +178,30 @@ key_of_field(struct query_result *result, const struct table *table)
 }
 
 static struct sort_key
+key_in_tree(struct query_result *result, const struct tree *tree)
+{
+	const struct item *item = tree_field_next(&result->sort_field, tree, NULL);
+	uint64_t number;
+
+	if (!item)
+		return (struct sort_key){ .kind = KEY_UNKNOWN };
+	if (tree_field_number(tree, item, &number))
+		return (struct sort_key){ .kind = KEY_NUMBER, .number = number };
+	text_clear(&result->shown);
+	item_format(&result->shown, tree, item);
+	return (struct sort_key){ .kind = KEY_TEXT,
+				  .text = arena_string(&result->texts, text_string(&result->shown)) };
+}
+
+static struct sort_key
 key_of_row(struct query_result *result, const struct table *table, size_t index)
 {
 	struct sort_key key = { .kind = KEY_NUMBER, .number = -(long double)index };
 
 	if (result->sort_column >= 0)
 		key = key_of_field(result, table);
+	else if (result->sort_field.name)
+		key = key_in_tree(result, table->tree(table, index));
 	else if (table->rank)
 		key.number = table->rank(table, index);
 	key.index = (uint32_t)index;
@@ -234,7 +271,7 @@ scan_row(struct query_result *result, const struct table *table)
 
 	if (result->wanted)
 		table_row(table, index, &result->row);
-	if (!keeps_row(result, table))
+	if (!keeps_row(result, table, index))
 		return;
 	if (result->is_sorted)
 		heap_push(result, key_of_row(result, table, index));

@@ -15,6 +15,7 @@ struct query_result {	 /* all zeroes has not begun */
 	int sort_column; /* -1 if the table's own order or rank holds */
 
 	const struct table_query *query;
+	struct tree_field sort_field; /* if the rows are sorted by one; else its name is NULL */
 	bool filters, is_reversed;
 	column_set sort_columns; /* all that the field names; sort_column is the first */
 	VEC(struct row_condition) conditions;

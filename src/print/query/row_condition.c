@@ -7,6 +7,7 @@
 #include "base/moment.h"
 #include "base/natural_order.h"
 #include "base/parse.h"
+#include "mad/bits.h"
 #include "print/query/scale.h"
 
 /* A unit that people may type, for the columns of one type. The factor is `times` / `over`. */
@@ -165,8 +166,11 @@ row_condition_bind(struct row_condition *condition, const struct comparison *com
 		   const struct table *table, struct error *err)
 {
 	*condition = (struct row_condition){ .comparison = comparison };
-	if (!column_name_find(table, comparison->field, &condition->named))
+	if (!column_name_find(table, comparison->field, &condition->named)) {
+		if (tree_field_find(table, comparison->field, &condition->in_tree))
+			return read_value(condition, 0, err);
 		return fail(err, ERROR_NOT_FOUND, "there is no field \"%.60s\"", comparison->field);
+	}
 
 	const struct column *first = &table->columns[first_column(condition->named.columns)];
 
@@ -273,6 +277,8 @@ cell_fits(struct row_condition *condition, const struct row *row, size_t column)
 		fits = number_fits(condition, json_object_array_length(cell->list), false, value);
 	else if (cell->type == CELL_LIST)
 		fits = any_element_fits(condition, cell->list);
+	else if (cell->has_code && condition->is_number)
+		fits = number_fits(condition, cell->number, false, value);
 	else if (cell_number(cell, &number))
 		fits = number_fits(condition, number, cell->type == CELL_REAL, value);
 	else
@@ -304,6 +310,55 @@ row_condition_holds(struct row_condition *condition, const struct row *row)
 	if (condition->comparison->relation == NOT_EQUAL)
 		return has_value && !fits;
 	return fits;
+}
+
+static bool
+find_code(const struct name *names, const char *word, uint64_t *code)
+{
+	for (; names && names->name; names++) {
+		*code = names->value;
+		if (!strcasecmp(names->name, word))
+			return true;
+	}
+	return false;
+}
+
+/* A number is the value on the wire, unless it is too large for that: MTU=4 is MTU=2048. */
+static bool
+item_fits(struct row_condition *condition, const struct tree *tree, const struct item *item,
+	  struct text *shown)
+{
+	const struct comparison *comparison = condition->comparison;
+	uint64_t number, code;
+	bool has_number = comparison->relation != CONTAINS && tree_field_number(tree, item, &number);
+
+	if (has_number && condition->is_number && condition->number <= all_ones(item->bits))
+		return order_fits(comparison->relation, COMPARE(number, condition->number));
+	if (has_number && item->field->show != SHOW_FLAGS && item->field->show != SHOW_CHOICES &&
+	    find_code(item->field->names, comparison->value, &code))
+		return order_fits(comparison->relation, COMPARE(number, code));
+	if (has_number && asks_for_order(comparison->relation) && item->field->show != SHOW_ENUM)
+		return number_fits(condition, number, false, "");
+	text_clear(shown);
+	item_format(shown, tree, item);
+	return text_fits(condition, text_string(shown));
+}
+
+bool
+row_condition_holds_in_tree(struct row_condition *condition, const struct tree *tree,
+			    struct text *scratch)
+{
+	const struct item *item = tree_field_next(&condition->in_tree, tree, NULL);
+	bool is_negated = condition->comparison->relation == NOT_EQUAL;
+
+	if (condition->is_null)
+		return is_negated ? item != NULL : item == NULL;
+	if (!item)
+		return false;
+	for (; item; item = tree_field_next(&condition->in_tree, tree, item))
+		if (item_fits(condition, tree, item, scratch))
+			return !is_negated;
+	return is_negated;
 }
 
 bool

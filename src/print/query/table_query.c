@@ -45,7 +45,7 @@ table_query_finds_words(const struct table_query *query, const char *text)
 static bool
 is_table_for(const struct section *section, enum audience audience)
 {
-	return section->kind == SECTION_TABLE && !section->table.is_aside &&
+	return section_has_rows(section) && !section->table.is_aside &&
 	       section_is_for(section, audience);
 }
 
@@ -53,9 +53,12 @@ void
 table_query_each_field(const struct report *report, enum audience audience,
 		       void (*visit)(void *context, const char *name), void *context)
 {
-	vec_each (section, &report->sections)
-		if (is_table_for(*section, audience))
-			column_name_each(&(*section)->table, visit, context);
+	vec_each (section, &report->sections) {
+		if (!is_table_for(*section, audience))
+			continue;
+		column_name_each(&(*section)->table, visit, context);
+		tree_field_each(&(*section)->table, visit, context);
+	}
 }
 
 struct nearest {
@@ -95,15 +98,23 @@ consider_field(void *context, const char *name)
 }
 
 static bool
+has_field(const struct table *table, const char *name)
+{
+	struct named_columns columns;
+	struct tree_field field;
+
+	return column_name_find(table, name, &columns) || tree_field_find(table, name, &field);
+}
+
+static bool
 check_field(const char *field, const struct report *report, enum audience audience,
 	    struct error *err)
 {
-	struct named_columns unused;
 	struct nearest nearest = { .typed = field, .distance = UINT_MAX };
 
 	vec_each (section, &report->sections)
 		if (is_table_for(*section, audience) &&
-		    column_name_find(&(*section)->table, field, &unused))
+		    has_field(&(*section)->table, field))
 			return true;
 	table_query_each_field(report, audience, consider_field, &nearest);
 	error_set(err, ERROR_INPUT, "there is no field \"%.60s\"; the nearest is %s", field,
@@ -120,7 +131,7 @@ fits_table(const struct table_query *query, const struct table *table, struct er
 	vec_each (comparison, &query->where.comparisons)
 		if (!row_condition_bind(&condition, comparison, table, err))
 			return false;
-	if (query->sort && !column_name_find(table, query->sort, &condition.named))
+	if (query->sort && !has_field(table, query->sort))
 		return fail(err, ERROR_NOT_FOUND, "there is no field \"%.60s\"", query->sort);
 	return true;
 }

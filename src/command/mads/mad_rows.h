@@ -1,0 +1,32 @@
+/* MADs in a report: one as a tree, and many as a table in which replies point to requests. */
+#pragma once
+
+#include "job/command.h"
+#include "traffic/mad_list.h"
+
+/* An empty tree that shows keys and names as the session says. */
+struct tree session_tree(const struct session *session);
+/* Adds the MAD's tree, which owns its bytes. */
+void report_mad(struct report *report, const struct session *session, const struct found *found);
+
+void row_round_trip(struct row *row, int64_t us); /* negative if there is none */
+void row_summary(struct row *row, const struct tree *tree);
+
+/* The context of a table of MADs. Set the first two members, and leave the rest zero. */
+struct mad_rows {
+	const struct session *session;
+	struct mad_list *list;
+	size_t first;			  /* the index in the list of the table's row 0 */
+	const struct listed_mad *chosen; /* if not NULL, the rows are these and not the list's */
+
+	struct tree tree;
+	uint64_t in_tree; /* the number of the MAD that it holds, or 0 */
+	struct text scratch;
+};
+
+struct table mad_rows_table(struct mad_rows *rows, size_t count);
+/* Adds the tree of a MAD of the list. It owns its bytes and its names, so it may outlive the list. */
+void mad_rows_report_mad(struct mad_rows *rows, const struct listed_mad *mad, struct report *report);
+/* Cells for other tables. A node that has no name is null, and shows its address. */
+void mad_rows_add_node(struct mad_rows *rows, const struct place *place, struct row *row);
+void mad_rows_free(struct mad_rows *rows); /* but not the list */
