@@ -12,6 +12,7 @@ struct decoder {
 	bool is_answer;		       /* the payload tells how things are */
 
 	size_t payload_item; /* the index of its first item */
+	const char *subject; /* the headline of the latest part that had one, or NULL */
 	size_t records;	     /* of an SA table */
 	bool is_table, is_empty;
 	const char *first_missing; /* the field at which the bytes ran out */

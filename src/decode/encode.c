@@ -317,7 +317,7 @@ set_field(struct encoder *e, const struct item *item, const char *word)
 		return set_wide(e, item, word) || refuse_value(e, item, word);
 	if (!parse_value(e, item, word, &value))
 		return refuse_value(e, item, word);
-	bits_set(e->mad->bytes, item->bit, item->bits, value);
+	bits_set(e->mad->bytes, item->bit, item->bits, field_number(item->field, value));
 	if (item->bit == BIT_OF(SMP_HOP_COUNT))
 		e->hops_given = true;
 	return true;

@@ -39,6 +39,7 @@ struct found {
 	int64_t round_trip_us;
 	struct jump node;	/* that it asks or that answers */
 	const uint8_t *earlier; /* of a Set: the SMP data of the last reply about the same */
+	uint16_t service_port;	/* of RDMA CM, that the REQ which it answers named; or 0 */
 	unsigned segments;	/* of RMPP, that the bytes were put together from; else 0 */
 	uint64_t whole_in;	/* the MAD that shows this segment's transfer whole, or 0 */
 };

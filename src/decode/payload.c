@@ -35,6 +35,8 @@ applies(const struct decoder *d, const struct placement *where, const struct par
 	if (part->modifier &&
 	    (!where->modifier || bits_get(where->modifier, 0, 32) != part->modifier))
 		return false;
+	if (part->service_port && part->service_port != d->found->service_port)
+		return false;
 	for (size_t i = 0; i < COUNT(part->when) && part->when[i].bits; i++) {
 		const struct condition *when = &part->when[i];
 		uint64_t value = decoder_read(d, where->at * 8 + when->bit, when->bits);
@@ -230,6 +232,8 @@ add_payload(struct decoder *d, const struct placement *where)
 			continue;
 		}
 		add_heading(d, where, part);
+		if (part->headline)
+			d->subject = part->headline;
 		if (part->attribute->entries)
 			add_entries(d, where, part);
 		else if (part->reading == READ_GID_LIST)

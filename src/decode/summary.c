@@ -112,40 +112,74 @@ find_item(const struct tree *tree, size_t first, const char *name, size_t length
 	return NULL;
 }
 
-/* In a query, a field that is zero was not asked about. */
+/* One word of a headline: "Field", "=Field" for the value alone, or "Label=Field". */
+struct headline_word {
+	const char *label, *name;
+	size_t label_length, name_length;
+};
+
+/* Returns the rest of the headline. */
+static const char *
+take_word(struct headline_word *word, const char *headline)
+{
+	size_t length = strcspn(headline, " ");
+	const char *equals = memchr(headline, '=', length), *end = headline + length;
+
+	*word = (struct headline_word){ headline, headline, length, length };
+	if (equals)
+		*word = (struct headline_word){ headline, equals + 1, (size_t)(equals - headline),
+						(size_t)(end - equals - 1) };
+	return end + strspn(end, " ");
+}
+
+/* Returns the item that the word names, or NULL. In a query, a zero was not asked about. */
+static const struct item *
+find_told(const struct decoder *d, const struct headline_word *word, bool zeroes_too)
+{
+	const struct item *item = find_item(d->tree, d->payload_item, word->name, word->name_length);
+
+	if (!item || zeroes_too || !item->bits || item->bits > 64)
+		return item;
+	return decoder_read(d, item->bit, item->bits) ? item : NULL;
+}
+
+/* `start` is where the headline begins in the scratch text. A subject's places get their names. */
 static void
-add_headline(struct decoder *d, const char *names, bool zeroes_too)
+add_words(struct decoder *d, size_t start, const char *headline, bool is_subject)
 {
 	struct text *out = &d->scratch;
-	const char *separator = ": ";
+	struct headline_word word;
 
-	for (size_t length; names && *names; names += length + strspn(names + length, " ")) {
-		bool value_only = *names == '=';
+	while (headline && *headline) {
+		headline = take_word(&word, headline);
 
-		if (value_only)
-			names++;
-		length = strcspn(names, " ");
-
-		const struct item *item = find_item(d->tree, d->payload_item, names, length);
+		const struct item *item = find_told(d, &word, is_subject || d->is_answer);
 		size_t before = out->length;
 
-		if (!item || (!zeroes_too && item->bits && item->bits <= 64 &&
-			      !decoder_read(d, item->bit, item->bits)))
+		if (!item)
 			continue;
-		text_add(out, separator);
-		if (!value_only) {
-			text_add_bytes(out, names, length);
+		text_add(out, before == start ? ": " : ", ");
+		text_add_bytes(out, word.label, word.label_length);
+		if (word.label_length)
 			text_add_char(out, ' ');
-		}
 
 		size_t value_at = out->length;
 
 		item_format(out, d->tree, item);
 		if (out->length == value_at)
 			text_truncate(out, before);
-		else
-			separator = ", ";
+		else if (is_subject && item_place(d->tree, item))
+			text_printf(out, " (%s)", item_short_place(d->tree, item));
 	}
+}
+
+static void
+add_headline(struct decoder *d)
+{
+	size_t start = d->scratch.length;
+
+	add_words(d, start, d->payload->headline, false);
+	add_words(d, start, d->subject, true);
 }
 
 static void
@@ -227,7 +261,7 @@ add_outcome(struct decoder *d)
 		text_add_decimal(out, d->records);
 		text_add(out, " records");
 	} else if (d->payload && !d->is_empty) {
-		add_headline(d, d->payload->headline, d->is_answer);
+		add_headline(d);
 	}
 }
 

@@ -204,3 +204,16 @@ readable_blocks(const struct readable *row, const struct port *port, query_list 
 	vec_push(out, readable_query(row, port));
 	return NULL;
 }
+
+bool
+readable_is_possible(struct query query)
+{
+	const struct readable *row = readable_of(query.attribute);
+	unsigned last_port = row->scope < SCOPE_END_PORT ? 0 : MAX(query.node->port_count, 1U);
+
+	if (query.port > last_port)
+		return false;
+	if (query.attribute == &multicast_forwarding_table)
+		return !(query.index & ~row->last_index);
+	return query.index >= row->first_index && query.index <= row->last_index;
+}

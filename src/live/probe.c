@@ -23,17 +23,6 @@ struct dispute {
 enum { MOST_CONTRADICTIONS = 2 };
 
 static bool
-is_plausible(const uint8_t *info, bool local)
-{
-	uint64_t type = bits_get(info, NODE_INFO_TYPE), ports = bits_get(info, NODE_INFO_PORTS);
-	uint64_t arrival = bits_get(info, NODE_INFO_LOCAL_PORT);
-
-	return type >= NODE_CA && type <= NODE_ROUTER && ports && ports <= MOST_PORTS &&
-	       arrival <= ports && (arrival || (local && type == NODE_SWITCH)) &&
-	       bits_get(info, NODE_INFO_GUID);
-}
-
-static bool
 is_described_by(const struct node *node, const uint8_t *info)
 {
 	return node->guid == bits_get(info, NODE_INFO_GUID) &&
@@ -297,7 +286,7 @@ gap_of(const struct answer *answer, bool local)
 	    answer->status & STATUS_BUSY)
 		return GAP_MUTE;
 	if (answer->outcome != OUTCOME_ANSWERED || answer->size < node_info.size ||
-	    !is_plausible(answer->data, local))
+	    !node_info_is_plausible(answer->data, local))
 		return GAP_NONSENSE;
 	return GAP_NONE;
 }

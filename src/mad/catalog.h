@@ -24,6 +24,11 @@ enum { RMPP_DATA = 1, RMPP_ACK = 2, RMPP_ACTIVE = 1, RMPP_FIRST = 2, RMPP_LAST =
 #define RMPP_LENGTH 256, 32
 #define VENDOR_OUI 296, 24
 
+/* In a REQ, RDMA CM asks for a port of an IP protocol under this prefix. */
+enum { IP_SERVICE_PREFIX = 1 };
+#define REQ_SERVICE_PREFIX 64, 40
+#define REQ_SERVICE_PORT 112, 16
+
 #define MULTIPATH_SOURCES 120, 8
 #define MULTIPATH_DESTINATIONS 128, 8
 #define TRAP_HOP_COUNT 266, 6
@@ -57,6 +62,8 @@ struct part {
 	const char *numbered_by; /* a table that comes in blocks: what its index is */
 	uint16_t first_index;	 /* of block 0 */
 	uint32_t modifier;	 /* that the MAD must have, or 0 */
+	uint16_t service_port;	 /* of RDMA CM, that the connection's REQ must have named; or 0 */
+	const char *headline;	 /* what it adds to its payload's; may be NULL */
 };
 
 /* What a MAD carries. A list of payloads ends with NULL parts. */
@@ -64,7 +71,7 @@ struct payload {
 	const struct part *parts; /* the first gives the name, the ID and the size */
 	struct layout modifier;	  /* within its 32 bits; "block" and "position" place a table */
 	const char *components;	  /* SA: a name for each bit of the mask, with spaces between */
-	const char *headline;	  /* the fields for the summary; after "=", the value alone */
+	const char *headline;	  /* the fields for the summary; "Label=Field" renames one */
 	const char *aliases;	  /* other names, with spaces between */
 	const char *caveat;	  /* what the decode assumes */
 	uint16_t at;		  /* in the MAD, if not at the class's data_at */

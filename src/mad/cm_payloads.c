@@ -2,8 +2,7 @@
 #include "mad/families.h"
 #include "mad/pma.h"
 
-/* RDMA CM asks for a port of an IP protocol under this prefix. */
-enum { IP_SERVICE_PREFIX = 1, IP_SERVICE_SHIFT = 24 };
+enum { IP_SERVICE_SHIFT = 24, NVME_PORT = 4420, CONSUMER_REJECT = 28 };
 
 void
 format_service_id(struct text *out, uint64_t id)
@@ -160,11 +159,63 @@ static const struct field ipv4_fields[] = {
 static const struct field ipv6_fields[] = {
 	IP_HEADER, GID("SourceIP", 32, 128, "The sender."), GID("DestinationIP", 160, 128, "The receiver."),
 };
+#define FOR_IP_SERVICE { REQ_SERVICE_PREFIX, IP_SERVICE_PREFIX, IP_SERVICE_PREFIX }
 #define IP(at, version, rows) \
 	{ ROWS("RDMA CM", 0, 36, rows), .bit = (at), \
-	  .when = { { 64, 64 - IP_SERVICE_SHIFT, IP_SERVICE_PREFIX, IP_SERVICE_PREFIX }, \
+	  .when = { FOR_IP_SERVICE, \
 		    { (at) + 8, 4, (version), (version) } } }
 #define OVER_IP(at) IP(at, 4, ipv4_fields), IP(at, 6, ipv6_fields)
+
+/* What a REJ's additional information holds for each reason, 12.6.7.2. */
+static const struct field timeout_info[] = { GUID("CAGUID", 0, 64, "The adapter that gave up.") };
+static const struct field gid_info[] = { GID("AcceptableGID", 0, 128, "A port that would do.") };
+static const struct field lid_info[] = { LID("AcceptableLID", 0, 16, "A port that would do.") };
+static const struct field redirect_info[] = { GID("RedirectGID", 0, 128, "The port to ask.") };
+static const struct field mtu_info[] = {
+	ENUM(mtu_names, "SupportedMTU", 0, 4, "The largest payload that the sender takes."),
+};
+#define REASON(number) { 80, 16, (number), (number) }
+#define MORE_FOR(reason, size, rows, summary) \
+	{ ROWS("Reject information", 0, size, rows), .bit = 96, .headline = (summary), \
+	  .when = { REASON(reason), { 72, 7, (size), 127 } } }
+#define REJECT_INFORMATION \
+	MORE_FOR(4, 8, timeout_info, NULL), \
+	MORE_FOR(12, 16, gid_info, "AcceptableGID"), MORE_FOR(13, 2, lid_info, "AcceptableLID"), \
+	MORE_FOR(18, 16, gid_info, "AcceptableGID"), MORE_FOR(19, 2, lid_info, "AcceptableLID"), \
+	MORE_FOR(24, 72, class_port_info_fields, "RedirectLID RedirectGID"), \
+	MORE_FOR(25, 16, redirect_info, "RedirectGID"), MORE_FOR(26, 1, mtu_info, "SupportedMTU")
+
+/* The private data of NVMe over Fabrics' RDMA transport. */
+static const struct name nvme_queues[] = { { 0, "admin" }, { 0 } };
+static const struct name nvme_statuses[] = {
+	{ 1, "invalid private data length" }, { 2, "invalid record format" },
+	{ 3, "invalid queue ID" }, { 4, "invalid host send queue size" },
+	{ 5, "invalid host receive queue size" }, { 6, "no resources" }, { 7, "invalid IRD" },
+	{ 8, "invalid ORD" }, { 9, "invalid controller ID" }, { 0 },
+};
+#define NVME(list, name, byte, about) LISTED(SHOW_LOW_BYTE_FIRST, list, name, (byte) * 8, 16, about)
+#define RECORD_FORMAT NVME(NULL, "RecordFormat", 0, "The version of this data.")
+static const struct field nvme_request_fields[] = {
+	RECORD_FORMAT, NVME(nvme_queues, "QueueID", 2, "The queue to connect."),
+	NVME(NULL, "HostReceiveQueueSize", 4, "In entries."),
+	NVME(NULL, "HostSendQueueSize", 6, "In entries, less one."),
+	NVME(NULL, "ControllerID", 8, "The controller of an I/O queue."),
+};
+static const struct field nvme_accept_fields[] = {
+	RECORD_FORMAT, NVME(NULL, "ControllerReceiveQueueSize", 2, "In entries."),
+};
+static const struct field nvme_reject_fields[] = {
+	RECORD_FORMAT, NVME(nvme_statuses, "NVMeStatus", 2, "Why the controller refuses."),
+};
+#define NVME_DATA(at, size, rows) ROWS("NVMe", 0, size, rows), .bit = (at)
+#define NVME_REQUEST \
+	{ NVME_DATA(1120 + 36 * 8, 32, nvme_request_fields), .headline = "QueueID", \
+	  .when = { FOR_IP_SERVICE, { REQ_SERVICE_PORT, NVME_PORT, NVME_PORT } } }
+#define NVME_ACCEPT \
+	{ NVME_DATA(288, 32, nvme_accept_fields), .service_port = NVME_PORT }
+#define NVME_REJECT \
+	{ NVME_DATA(672, 4, nvme_reject_fields), .service_port = NVME_PORT, \
+	  .headline = "NVMeStatus", .when = { REASON(CONSUMER_REJECT) } }
 
 static const struct name capability_bits[] = {
 	GENERAL_CAPABILITIES, { 9, "ReliableConnection" }, { 10, "ReliableDatagram" },
@@ -175,11 +226,13 @@ static const struct field class_port_info_fields[] = { CLASS_PORT_INFO_FIELDS(ca
 #define MESSAGE(name, id, rows) { ROWS(name, id, 232, rows) }
 const struct payload cm_payloads[] = {
 	{ PARTS({ ROWS("ClassPortInfo", 0x01, 72, class_port_info_fields) }), .aliases = "cpi" },
-	{ PARTS(MESSAGE("REQ", 0x10, req_fields), OVER_IP(1120)), .headline = "ServiceID LocalQPN",
-	  .aliases = "ConnectRequest" },
+	{ PARTS(MESSAGE("REQ", 0x10, req_fields), OVER_IP(1120), NVME_REQUEST),
+	  .headline = "ServiceID LocalQPN", .aliases = "ConnectRequest" },
 	{ PARTS(MESSAGE("MRA", 0x11, mra_fields)), .headline = "=MessageMRAed", .aliases = "MsgRcptAck" },
-	{ PARTS(MESSAGE("REJ", 0x12, rej_fields)), .headline = "Reason", .aliases = "ConnectReject" },
-	{ PARTS(MESSAGE("REP", 0x13, rep_fields)), .headline = "LocalQPN", .aliases = "ConnectReply" },
+	{ PARTS(MESSAGE("REJ", 0x12, rej_fields), REJECT_INFORMATION, NVME_REJECT),
+	  .headline = "Reason", .aliases = "ConnectReject" },
+	{ PARTS(MESSAGE("REP", 0x13, rep_fields), NVME_ACCEPT), .headline = "LocalQPN",
+	  .aliases = "ConnectReply" },
 	{ PARTS(MESSAGE("RTU", 0x14, closing_fields)), .headline = "LocalCommID", .aliases = "ReadyToUse" },
 	{ PARTS(MESSAGE("DREQ", 0x15, dreq_fields)), .headline = "RemoteQPN",
 	  .aliases = "DisconnectRequest" },

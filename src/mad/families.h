@@ -26,7 +26,7 @@ extern const struct name rate_names[], baseboard_attribute_names[], omni_path_sm
 void format_service_id(struct text *out, uint64_t id);
 void format_ipv4(struct text *out, uint64_t address);
 
-#define NOTICE_HEADLINE "=TrapNumber IssuerLID"
+#define NOTICE_HEADLINE "=TrapNumber"
 
 /* clang-format off */
 /* The bits of ClassPortInfo's CapabilityMask that mean the same in every class. */

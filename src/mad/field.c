@@ -79,6 +79,12 @@ add_time(struct text *out, uint64_t exponent)
 	add_remark(out, cache[exponent].text);
 }
 
+uint64_t
+field_number(const struct field *field, uint64_t value)
+{
+	return field->show == SHOW_LOW_BYTE_FIRST ? __builtin_bswap16((uint16_t)value) : value;
+}
+
 void
 field_format_value(struct text *out, const struct field *field, uint64_t value)
 {
@@ -125,6 +131,9 @@ field_format_value(struct text *out, const struct field *field, uint64_t value)
 		if (value == all_ones(field->bits))
 			add_remark(out, "saturated");
 		break;
+	case SHOW_LOW_BYTE_FIRST:
+		value = field_number(field, value);
+		/* fall through */
 	case SHOW_DEC:
 		text_add_decimal(out, value);
 		add_remark(out, name_of(field->names, value));

@@ -23,6 +23,7 @@ enum show {
 	SHOW_BYTES,
 	SHOW_PATH,  /* a port for each hop, after an unused byte */
 	SHOW_PORTS, /* a mask whose last bit is port 0 */
+	SHOW_LOW_BYTE_FIRST, /* a number of two bytes, in NVMe's order */
 };
 
 struct name { /* a list of them ends with a NULL name */
@@ -66,6 +67,8 @@ struct attribute {
 void field_format(struct text *out, const struct field *field, const uint8_t *bytes, unsigned bit);
 /* The same for a value already read, of up to 64 bits. */
 void field_format_value(struct text *out, const struct field *field, uint64_t value);
+/* The number that the field's bits stand for. It also turns a number into its bits. */
+uint64_t field_number(const struct field *field, uint64_t value);
 /* Adds "0x" and every digit of the bits. */
 void field_format_raw(struct text *out, const uint8_t *bytes, unsigned bit, unsigned bits);
 

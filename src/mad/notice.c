@@ -98,18 +98,21 @@ static const struct field switch_pkey_fields[] = {
 static const struct field issuer_fields[] = { GID("IssuerGID", 512, 128, "The port that noticed.") };
 
 #define GENERIC(value) { 0, 1, (value), (value) }
-#define TRAPS(least, most, rows) \
-	ROWS("Details", 0, 64, rows), .when = { GENERIC(1), { 32, 16, (least), (most) } }
+#define TRAPS(least, most, rows, subject) \
+	ROWS("Details", 0, 64, rows), .headline = (subject), .when = { GENERIC(1), { 32, 16, (least), (most) } }
 #define NOTICE(size, generic_rows) \
 	{ ROWS("Notice", 0x02, size, notice_fields) }, \
 	{ ROWS("Trap", 0, 6, generic_rows), .when = { GENERIC(1) } }, \
-	{ ROWS("Trap", 0, 6, vendor_trap_fields), .when = { GENERIC(0) } }
+	{ ROWS("Trap", 0, 6, vendor_trap_fields), .when = { GENERIC(0) }, .headline = "VendorID DeviceID" }
 #define DETAILS \
-	{ TRAPS(64, 65, gid_fields) }, { TRAPS(66, 67, group_fields) }, \
-	{ TRAPS(128, 128, link_state_fields) }, { TRAPS(129, 131, threshold_fields) }, \
-	{ TRAPS(144, 144, change_fields) }, { TRAPS(145, 145, image_fields) }, \
-	{ TRAPS(256, 256, m_key_fields), .reading = READ_RETURN_PATH }, \
-	{ TRAPS(257, 258, key_fields) }, { TRAPS(259, 259, switch_pkey_fields) }
+	{ TRAPS(64, 65, gid_fields, "GID") }, { TRAPS(66, 67, group_fields, "MGID") }, \
+	{ TRAPS(128, 128, link_state_fields, "LID") }, \
+	{ TRAPS(129, 131, threshold_fields, "LID port=Port") }, \
+	{ TRAPS(144, 144, change_fields, "LID") }, \
+	{ TRAPS(145, 145, image_fields, "LID SystemImageGUID") }, \
+	{ TRAPS(256, 256, m_key_fields, "SLID=LID IssuerLID"), .reading = READ_RETURN_PATH }, \
+	{ TRAPS(257, 258, key_fields, "Key SLID=LID1 DLID=LID2") }, \
+	{ TRAPS(259, 259, switch_pkey_fields, "P_Key SLID=LID1 DLID=LID2 SwitchLID port=Port") }
 
 const struct part smp_notice_parts[] = { NOTICE(64, subnet_trap_fields), DETAILS, { 0 } };
 const struct part sa_notice_parts[] = {

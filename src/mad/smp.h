@@ -116,3 +116,5 @@ enum {
 
 /* For HoqLife and a switch's LifeTime, which are infinite above 19. */
 void format_lifetime(struct text *out, uint64_t value);
+/* Only a switch that is `local` can be entered by its port 0. */
+bool node_info_is_plausible(const uint8_t *info, bool local);

@@ -1,4 +1,5 @@
 /* The attributes that describe a whole node. */
+#include "mad/bits.h"
 #include "mad/header.h"
 #include "mad/smp.h"
 
@@ -128,3 +129,14 @@ const struct attribute switch_info =
 const struct attribute sm_info = { "SMInfo", CLASS_SMP, 0x20, 21, LAYOUT(sm_info_fields), 0 };
 const struct attribute led_info = { "LedInfo", CLASS_SMP, 0x31, 4, LAYOUT(led_info_fields), 0 };
 /* clang-format on */
+
+bool
+node_info_is_plausible(const uint8_t *info, bool local)
+{
+	uint64_t type = bits_get(info, NODE_INFO_TYPE), ports = bits_get(info, NODE_INFO_PORTS);
+	uint64_t arrival = bits_get(info, NODE_INFO_LOCAL_PORT);
+
+	return type >= NODE_CA && type <= NODE_ROUTER && ports && ports <= MOST_PORTS &&
+	       arrival <= ports && (arrival || (local && type == NODE_SWITCH)) &&
+	       bits_get(info, NODE_INFO_GUID);
+}

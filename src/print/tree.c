@@ -182,13 +182,19 @@ item_place(const struct tree *tree, const struct item *item)
 	return tree->namer->name(tree->namer->context, item->jump);
 }
 
+const char *
+item_short_place(const struct tree *tree, const struct item *item)
+{
+	return tree->namer->short_name(tree->namer->context, item->jump);
+}
+
 static void
 add_place(struct text *out, const struct tree *tree, const struct item *item)
 {
 	if (!item_place(tree, item))
 		return;
 	text_add(out, "  (");
-	text_add(out, tree->namer->short_name(tree->namer->context, item->jump));
+	text_add(out, item_short_place(tree, item));
 	text_add_char(out, ')');
 }
 

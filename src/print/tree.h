@@ -80,5 +80,6 @@ item_quotes_input(const struct item *item)
 void item_format(struct text *out, const struct tree *tree, const struct item *item);
 /* The name of the node that the item leads to, or NULL. */
 const char *item_place(const struct tree *tree, const struct item *item);
+const char *item_short_place(const struct tree *tree, const struct item *item); /* if it has one */
 /* Adds the meaning and then the place, as people see it. */
 void item_describe(struct text *out, const struct tree *tree, const struct item *item);

@@ -146,20 +146,6 @@ attribute_of(unsigned class, uint16_t id, uint32_t index, bool second_layout)
 	return pma_attribute(id);
 }
 
-/* Whether the node can have such a record. */
-static bool
-is_possible(struct query query)
-{
-	const struct readable *row = readable_of(query.attribute);
-	unsigned last_port = row->scope < SCOPE_END_PORT ? 0 : MAX(query.node->port_count, 1U);
-
-	if (query.port > last_port)
-		return false;
-	if (query.attribute == &multicast_forwarding_table)
-		return !(query.index & ~row->last_index);
-	return query.index >= row->first_index && query.index <= row->last_index;
-}
-
 struct query
 serial_query(struct serial_reader *reader, struct node *node, uint64_t key, bool second_layout)
 {
@@ -168,7 +154,7 @@ serial_query(struct serial_reader *reader, struct node *node, uint64_t key, bool
 	query.attribute =
 		attribute_of(key >> 56, (uint16_t)(key >> 40), query.index, second_layout);
 	if (query.attribute)
-		serial_expect(reader, is_possible(query));
+		serial_expect(reader, readable_is_possible(query));
 	return query;
 }
 

@@ -10,7 +10,7 @@ enum { REQ = 0x10, MRA, REJ, REP, RTU, DREQ, DREP, SIDR_REQ, SIDR_REP, LAP, APR 
 #define SIDR_STATUS 32, 8
 #define APR_STATUS 72, 8
 
-enum { READ_SIZE = MAD_HEADER_SIZE + 10 }; /* holds all of those */
+enum { READ_SIZE = MAD_HEADER_SIZE + 16 }; /* holds all of those, and a REQ's ServiceID */
 
 /* A communication ID is unique only on its own host. */
 struct end_key {
@@ -74,6 +74,20 @@ connection_outcome(const struct listed_mad *reply)
 	default:
 		return MAD_ANSWERED;
 	}
+}
+
+uint16_t
+connection_service_port(const struct listed_mad *request)
+{
+	if (!connection_is_message(request) || message_of(request) != REQ ||
+	    !listed_mad_has(request, 0, READ_SIZE))
+		return 0;
+
+	const uint8_t *data = request->bytes + MAD_HEADER_SIZE;
+
+	if (bits_get(data, REQ_SERVICE_PREFIX) != IP_SERVICE_PREFIX)
+		return 0;
+	return (uint16_t)bits_get(data, REQ_SERVICE_PORT);
 }
 
 bool

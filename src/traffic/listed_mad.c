@@ -21,6 +21,7 @@ listed_mad_found(const struct listed_mad *mad)
 	found.skipped = mad->skipped;
 	found.frame = mad->frame;
 	found.earlier = mad->earlier;
+	found.service_port = mad->service_port;
 	found.segments = mad->segments;
 	found.whole_in = mad->whole_in;
 	found.round_trip_us = mad->round_trip_us;
@@ -46,6 +47,22 @@ listed_mad_has_addresses(const struct listed_mad *mad)
 	       frame_has(frame, LAYER_IP);
 }
 
+static struct found *
+copy_pasted(const struct found *pasted, struct arena *arena)
+{
+	struct found *copy = arena_copy(arena, pasted, sizeof *pasted);
+	const char **notes = arena_alloc(arena, pasted->note_count * sizeof *notes);
+
+	for (size_t i = 0; i < pasted->note_count; i++)
+		notes[i] = arena_string(arena, pasted->notes[i]);
+	copy->notes = notes;
+	if (pasted->known)
+		copy->known = arena_copy(arena, pasted->known, pasted->size);
+	if (pasted->logged_at)
+		copy->logged_at = arena_string(arena, pasted->logged_at);
+	return copy;
+}
+
 void
 listed_mad_move_to(struct listed_mad *mad, struct arena *arena)
 {
@@ -54,7 +71,7 @@ listed_mad_move_to(struct listed_mad *mad, struct arena *arena)
 	if (mad->skipped)
 		mad->skipped = arena_copy(arena, mad->skipped, mad->frame.at);
 	if (mad->pasted)
-		mad->pasted = arena_copy(arena, mad->pasted, sizeof *mad->pasted);
+		mad->pasted = copy_pasted(mad->pasted, arena);
 	mad->bytes = arena_copy(arena, mad->bytes, mad->size);
 }
 

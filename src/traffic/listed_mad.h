@@ -33,6 +33,7 @@ struct listed_mad {
 	struct frame frame;
 	uint32_t size;
 	uint32_t segments; /* that `bytes` were put together from; else 0 */
+	uint16_t service_port; /* as in struct found */
 	enum mad_role role;
 	enum mad_outcome outcome;
 	bool has_time;

@@ -17,7 +17,7 @@ struct mad_list {
 struct mad_list *mad_list_new(const struct name_map *names); /* `names` may be NULL */
 void mad_list_free(struct mad_list *list);
 
-/* Copies the MAD, but not its notes or its mask of known bytes, which must outlive the list. */
+/* Copies the MAD, with all that it points to. */
 void mad_list_add(struct mad_list *list, const struct found *found);
 /* How many MADs, from the first, no later one can change any more. Names may still be learnt. */
 size_t mad_list_settled(const struct mad_list *list);

@@ -225,6 +225,7 @@ answer(struct listed_mad *request, struct listed_mad *reply)
 	enum mad_outcome outcome = outcome_by(reply);
 
 	reply->pair = request->number;
+	reply->service_port = connection_service_port(request);
 	if (request->has_time && reply->has_time)
 		reply->round_trip_us = MAX(reply->at_us - request->at_us, 0);
 	if (reply->pasted && request->pasted)

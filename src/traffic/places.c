@@ -2,10 +2,8 @@
 
 #include "fabric/names.h"
 #include "mad/bits.h"
+#include "traffic/node_records.h"
 #include "traffic/pairing.h"
-
-/* A NodeRecord is a LID, a NodeInfo and a NodeDescription. */
-enum { NODE_RECORD = 0x11, RECORD_INFO_AT = 4, RECORD_DESCRIPTION_AT = 44, RECORD_SIZE = 108 };
 
 enum address_kind { BY_LID, BY_GID, BY_ROUTE };
 
@@ -249,27 +247,18 @@ learn_from_smp(struct places *places, const struct place_key *address, const str
 }
 
 static void
-learn_from_records(struct places *places, const struct listed_mad *mad)
+learn_from_record(void *context, const struct node_record *record)
 {
-	size_t step = MAX(8 * bits_get(mad->bytes, SA_ATTRIBUTE_OFFSET), RECORD_SIZE);
-	size_t end = mad->size;
-	bool is_segment = bits_get(mad->bytes, RMPP_FLAGS) & RMPP_ACTIVE && !mad->segments;
+	struct places *places = context;
 	struct place_key address;
 
-	if (is_segment && bits_get(mad->bytes, RMPP_SEGMENT) > 1)
+	if (!address_of_lid(&address, record->lid))
 		return;
-	for (size_t at = SA_DATA_AT; at + RECORD_SIZE <= end; at += step) {
-		const uint8_t *record = mad->bytes + at;
 
-		if (!listed_mad_has(mad, at, RECORD_SIZE) ||
-		    !address_of_lid(&address, bits_get(record, 0, 16)))
-			continue;
+	struct place *place = learn_node(places, &address, record->info);
 
-		struct place *place = learn_node(places, &address, record + RECORD_INFO_AT);
-
-		if (place)
-			learn_description(places, place, record + RECORD_DESCRIPTION_AT);
-	}
+	if (place)
+		learn_description(places, place, record->description);
 }
 
 static bool
@@ -302,9 +291,7 @@ places_add(struct places *places, struct listed_mad *mad, struct listed_mad *req
 	/* The reply may have shown that the address leads to another node than it did. */
 	if (request)
 		request->node = mad->node;
-	if (is_good_reply(mad) && mad->bytes[1] == CLASS_SA && mad->size >= SA_DATA_AT &&
-	    bits_get(mad->bytes, MAD_ATTRIBUTE) == NODE_RECORD)
-		learn_from_records(places, mad);
+	node_records_each(mad, learn_from_record, places);
 }
 
 const struct place *

@@ -60,6 +60,8 @@ put_together(struct transfer *transfer, const struct recent *segments, struct ma
 	transfer->whole_in = mad->number;
 	mad->whole_in = 0;
 	mad->segments = transfer->last;
+	if (mad->pasted)
+		mad->pasted->known = NULL;
 	mad->bytes = arena_copy(mad_store_arena(store), whole.data, whole.length);
 	mad->size = (uint32_t)whole.length;
 	text_free(&whole);

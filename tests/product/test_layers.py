@@ -20,6 +20,7 @@ LAYERS = """
     store
     store/recording
     store/import
+    store/import/capture
     store/import/diags
     store/import/ibdiagnet
     store/export

@@ -36,7 +36,8 @@ check_parts(const struct part *parts, unsigned size)
 
 	for (const struct part *part = parts; part->attribute; part++) {
 		const struct attribute *attribute = part->attribute;
-		bool own[MOST_BITS] = { 0 }, *taken = part->when[0].bits ? own : shared;
+		bool has_condition = part->when[0].bits || part->service_port;
+		bool own[MOST_BITS] = { 0 }, *taken = has_condition ? own : shared;
 		unsigned entries = MAX(attribute->entries, 1),
 			 step = attribute->size * 8U / entries;
 

@@ -109,7 +109,7 @@ start(struct job *job)
 	const char *path = job_argument(job, 0);
 
 	if (job->input.length && !path)
-		feed = feed_open_memory(job->input.data, job->input.length, &options, &job->err);
+		feed = feed_open_memory(job->input.data, job->input.length, "the paste", &options, &job->err);
 	else if (!job->session->owns_terminal || may_browse(path, &job->err))
 		feed = feed_open(path ? path : "-", &options, &job->err);
 	if (!feed)

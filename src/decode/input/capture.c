@@ -90,34 +90,41 @@ capture_open(FILE *stream, const char *name, struct error *err)
 }
 
 struct capture *
-capture_open_memory(const void *bytes, size_t size, struct error *err)
+capture_open_memory(const void *bytes, size_t size, const char *name, struct error *err)
 {
 	FILE *stream = fmemopen((void *)bytes, size, "rb");
 
 	if (stream)
-		return capture_open(stream, "the paste", err);
+		return capture_open(stream, name, err);
 	error_set(err, ERROR_INPUT, "the capture is empty");
 	return NULL;
+}
+
+void
+capture_describe_damage(struct error *err, const char *name, const char *where, uint64_t first,
+			uint64_t places, const char *unit)
+{
+	struct text more = { 0 };
+
+	if (places > 1)
+		text_printf(&more, ", and in %llu more place%s", (unsigned long long)places - 1,
+			    plural(places - 1));
+	error_set(err, ERROR_INPUT, "%s is damaged or cut short %s %llu%s; every sound %s was read",
+		  name, where, (unsigned long long)first, text_string(&more), unit);
+	text_free(&more);
 }
 
 static enum capture_step
 conclude(const struct capture *capture, struct error *err)
 {
-	struct text more = { 0 };
-
 	if (!capture->damaged && capture->mads)
 		return CAPTURE_END;
-	if (capture->damaged > 1)
-		text_printf(&more, ", and in %llu more place%s",
-			    (unsigned long long)capture->damaged - 1, plural(capture->damaged - 1));
 	if (capture->damaged)
-		error_set(err, ERROR_INPUT,
-			  "%s is damaged or cut short after packet %llu%s; every sound packet was read",
-			  capture->name, (unsigned long long)capture->before_damage, text_string(&more));
+		capture_describe_damage(err, capture->name, "after packet", capture->before_damage,
+					capture->damaged, "packet");
 	else
 		error_set(err, ERROR_INPUT, "%s holds %llu packet%s, but no MAD", capture->name,
 			  (unsigned long long)capture->packets, plural(capture->packets));
-	text_free(&more);
 	return CAPTURE_FAILED;
 }
 
@@ -154,6 +161,12 @@ capture_next(struct capture *capture, struct found *found, struct error *err)
 	found->size = MIN(header->caplen - found->frame.at,
 			  found->bytes[0] == BASE_OMNI_PATH ? OMNI_PATH_MAD_SIZE : MAD_SIZE);
 	return CAPTURE_MAD;
+}
+
+int64_t
+capture_start_us(const struct capture *capture)
+{
+	return capture->start_us;
 }
 
 void
@@ -223,7 +236,7 @@ bool
 capture_is_own(const void *bytes, size_t size)
 {
 	struct error unused;
-	struct capture *capture = capture_open_memory(bytes, size, &unused);
+	struct capture *capture = capture_open_memory(bytes, size, "", &unused);
 	struct pcap_pkthdr *header;
 	const u_char *record;
 	bool is_own = false;

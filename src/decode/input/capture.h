@@ -17,13 +17,17 @@ struct capture;
 /* Takes over the stream, even if it fails and returns NULL. `name` is for messages. */
 struct capture *capture_open(FILE *stream, const char *name, struct error *err);
 /* The same for bytes that outlive the capture. */
-struct capture *capture_open_memory(const void *bytes, size_t size, struct error *err);
+struct capture *capture_open_memory(const void *bytes, size_t size, const char *name, struct error *err);
 /*
  * Reads one packet. What `found` points to lasts until the next call. A damaged packet is
  * CAPTURE_OTHER, and makes the capture end with CAPTURE_FAILED.
  */
 enum capture_step capture_next(struct capture *capture, struct found *found, struct error *err);
+int64_t capture_start_us(const struct capture *capture); /* the time of its first packet */
 void capture_close(struct capture *capture);
+/* For any stream of MADs: `where` is "after packet" or the like, and `unit` is "packet". */
+void capture_describe_damage(struct error *err, const char *name, const char *where, uint64_t first,
+			     uint64_t places, const char *unit);
 
 struct captured_mad {
 	int64_t at_us;

@@ -5,20 +5,70 @@
 #include "base/file.h"
 #include "base/memory.h"
 
+/* A file whose first bytes have been looked at already. */
+struct unzipping {
+	gzFile stream;
+	struct text head;
+	size_t taken; /* of the head */
+};
+
 static ssize_t
-read_unzipped(void *stream, char *bytes, size_t size)
+read_unzipped(void *cookie, char *bytes, size_t size)
 {
-	int got = gzread(stream, bytes, (unsigned)MIN(size, INT32_MAX)), code;
+	struct unzipping *file = cookie;
+
+	if (file->taken < file->head.length) {
+		size = MIN(size, file->head.length - file->taken);
+		memcpy(bytes, file->head.data + file->taken, size);
+		file->taken += size;
+		return (ssize_t)size;
+	}
+
+	int got = gzread(file->stream, bytes, (unsigned)MIN(size, INT32_MAX)), code;
 
 	/* zlib takes a file that is cut short for one that is still growing. */
-	gzerror(stream, &code);
+	gzerror(file->stream, &code);
 	return !got && code != Z_OK ? -1 : got;
 }
 
 static int
-close_unzipped(void *stream)
+close_unzipped(void *cookie)
 {
-	return gzclose(stream);
+	struct unzipping *file = cookie;
+	int result = gzclose(file->stream);
+
+	text_free(&file->head);
+	free(file);
+	return result;
+}
+
+/* Takes over both. */
+static FILE *
+stream_of(gzFile stream, struct text head)
+{
+	struct unzipping *file = xcalloc(1, sizeof *file);
+
+	*file = (struct unzipping){ stream, .head = head };
+	return must_have(fopencookie(
+		file, "rb", (cookie_io_functions_t){ read_unzipped, .close = close_unzipped }));
+}
+
+static void
+read_up_to(gzFile stream, struct text *head, size_t size)
+{
+	size_t length = head->length;
+	int got = gzread(stream, text_extend(head, size - length), (unsigned)(size - length));
+
+	text_truncate(head, length + (size_t)MAX(got, 0));
+}
+
+static struct feed *
+feed_of_log(FILE *stream, const char *name, const struct paste_options *options)
+{
+	struct feed *feed = xcalloc(1, sizeof *feed);
+
+	feed->log = long_log_open(stream, name, options);
+	return feed;
 }
 
 static struct feed *
@@ -40,11 +90,13 @@ feed_of_capture(struct capture *capture, const struct paste_options *options, st
 }
 
 struct feed *
-feed_open_memory(const void *bytes, size_t size, const struct paste_options *options,
-		 struct error *err)
+feed_open_memory(const void *bytes, size_t size, const char *name,
+		 const struct paste_options *options, struct error *err)
 {
 	if (is_capture(bytes, size))
-		return feed_of_capture(capture_open_memory(bytes, size, err), options, err);
+		return feed_of_capture(capture_open_memory(bytes, size, name, err), options, err);
+	if (is_long_log(bytes, size))
+		return feed_of_log(must_have(fmemopen((void *)bytes, size, "rb")), name, options);
 
 	struct feed *feed = xcalloc(1, sizeof *feed);
 
@@ -58,28 +110,20 @@ struct feed *
 feed_open(const char *path, const struct paste_options *options, struct error *err)
 {
 	struct input input;
-	uint8_t magic[CAPTURE_MAGIC_SIZE];
-
-	if (!input_open(&input, path, err))
-		return NULL;
-
-	int got = gzread(input.stream, magic, sizeof magic);
-
-	for (int i = got; i > 0; i--)
-		gzungetc(magic[i - 1], input.stream);
-	if (got > 0 && is_capture(magic, (size_t)got)) {
-		FILE *stream = must_have(fopencookie(
-			input.stream, "rb",
-			(cookie_io_functions_t){ read_unzipped, .close = close_unzipped }));
-
-		return feed_of_capture(capture_open(stream, input.name, err), options, err);
-	}
-
 	struct text text = { 0 };
 	struct feed *feed = NULL;
 
+	if (!input_open(&input, path, err))
+		return NULL;
+	read_up_to(input.stream, &text, CAPTURE_MAGIC_SIZE);
+	if (is_capture((const uint8_t *)text.data, text.length))
+		return feed_of_capture(capture_open(stream_of(input.stream, text), input.name, err),
+				       options, err);
+	read_up_to(input.stream, &text, LONG_LOG_SIZE);
+	if (is_long_log(text.data, text.length))
+		return feed_of_log(stream_of(input.stream, text), input.name, options);
 	if (input_read(&input, PASTE_LIMIT, &text, err))
-		feed = feed_open_memory(text_string(&text), text.length, options, err);
+		feed = feed_open_memory(text.data, text.length, input.name, options, err);
 	gzclose(input.stream);
 	text_free(&text);
 	return feed;
@@ -90,6 +134,8 @@ feed_next(struct feed *feed, struct found *found, struct error *err)
 {
 	if (feed->capture)
 		return capture_next(feed->capture, found, err);
+	if (feed->log)
+		return long_log_next(feed->log, found, err);
 	if (feed->taken == feed->paste.mads.count)
 		return CAPTURE_END;
 	*found = feed->paste.mads.items[feed->taken++];
@@ -102,6 +148,7 @@ feed_close(struct feed *feed)
 	if (!feed)
 		return;
 	capture_close(feed->capture);
+	long_log_close(feed->log);
 	paste_free(&feed->paste);
 	free(feed);
 }

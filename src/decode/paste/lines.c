@@ -179,10 +179,10 @@ complain(const struct text *text, struct damage damage, struct error *err)
 }
 
 static void
-read_text(struct dump *dump, struct text *text, struct error *err)
+read_text(struct dump *dump, struct text *text, unsigned lines_before, struct error *err)
 {
 	struct reader r = { dump, .boundary = AT_START };
-	struct cursor cursor = { text->data, 1, text->data };
+	struct cursor cursor = { text->data, lines_before + 1, text->data };
 	const char *escape = bad_hex_escape(text->data);
 
 	if (!text->data[strspn(text->data, " \t\n")]) {
@@ -202,7 +202,8 @@ read_text(struct dump *dump, struct text *text, struct error *err)
 }
 
 bool
-lines_read_dump(struct dump *dump, const void *data, size_t size, struct error *err)
+lines_read_dump(struct dump *dump, const void *data, size_t size, unsigned lines_before,
+		struct error *err)
 {
 	struct text text = { 0 };
 
@@ -213,7 +214,7 @@ lines_read_dump(struct dump *dump, const void *data, size_t size, struct error *
 	}
 	text_add_bytes(&text, data, size);
 	if (clean_paste(&text, err))
-		read_text(dump, &text, err);
+		read_text(dump, &text, lines_before, err);
 	text_free(&text);
 	return dump->bytes.length && !dump->refused;
 }

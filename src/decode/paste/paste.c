@@ -397,7 +397,7 @@ paste_read(struct paste *paste, const void *data, size_t size, const struct past
 	if (size > PASTE_LIMIT)
 		return fail(err, ERROR_INPUT, "the paste holds more than the limit of %d MiB",
 			    PASTE_LIMIT >> 20);
-	if (!lines_read_dump(&paste->dump, data, size, err))
+	if (!lines_read_dump(&paste->dump, data, size, options->lines_before, err))
 		return false;
 
 	struct splitter s = { paste, &paste->dump, options, (uint8_t *)paste->dump.bytes.data,

@@ -10,6 +10,7 @@ struct paste_options { /* all zeroes recognises everything by itself */
 	size_t offset;		       /* from the start of each dump to its MAD */
 	const struct payload *payload; /* the bytes are this, without a MAD around it */
 	const struct mad_class *class; /* of `payload` */
+	unsigned lines_before;	       /* if the text is a piece of a file */
 };
 
 struct paste {

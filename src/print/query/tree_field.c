@@ -82,7 +82,7 @@ tree_field_number(const struct tree *tree, const struct item *item, uint64_t *nu
 {
 	if (!item->field || item->bits > 64 || item->field->show == SHOW_STRING)
 		return false;
-	*number = bits_get(tree->bytes, item->bit, item->bits);
+	*number = field_number(item->field, bits_get(tree->bytes, item->bit, item->bits));
 	return true;
 }
 

@@ -16,12 +16,14 @@
 /* clang-format off */
 #define IMPORTERS(X) \
 	X(snapshot_importer) \
+	X(capture_importer) \
 	X(db_csv_importer) \
 	X(ibnetdiscover_importer) \
 	X(lst_importer) \
 	X(net_dump_importer) \
 	X(iblinkinfo_importer) \
 	X(port_list_importer) \
+	X(dumped_mads_importer) \
 	X(ibroute_importer) \
 	X(fdbs_importer) \
 	X(ibqueryerrors_importer) \

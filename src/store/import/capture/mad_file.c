@@ -1,0 +1,65 @@
+/* A capture, or OpenSM's log with its dumps of MADs, as the fabric that the replies describe. */
+#include "decode/input/feed.h"
+#include "decode/paste/logged.h"
+#include "store/import/capture/replay.h"
+
+static void
+read_mads(struct import *import)
+{
+	struct error damage = { 0 };
+	struct feed *feed = feed_open_memory(import->contents->data, import->contents->length,
+					     import->name, &(struct paste_options){ 0 }, &damage);
+	struct found found;
+
+	if (!feed) {
+		import_refuse(import, "%s: %s", import->name, damage.message);
+		return;
+	}
+
+	struct replay replay = { import, .list = mad_list_new(NULL) };
+
+	while (!replay.list->has_ended && !import->refused) {
+		enum capture_step step = feed_next(feed, &found, &damage);
+
+		found.skipped = NULL;
+		if (step == CAPTURE_MAD)
+			mad_list_add(replay.list, &found);
+		replay.list->has_ended = step == CAPTURE_END || step == CAPTURE_FAILED;
+		if (feed->capture)
+			replay.start_us = capture_start_us(feed->capture);
+		replay_advance(&replay);
+		if (step == CAPTURE_FAILED && mad_list_count(replay.list))
+			import->fabric->partial = arena_string(&import->fabric->arena, damage.message);
+	}
+	replay_finish(&replay);
+	if (!mad_list_count(replay.list))
+		import_refuse(import, "%s", damage.message);
+	else if (!import->fabric->nodes.count)
+		import_refuse(import,
+			      "%s holds no NodeInfo, so it describes no fabric; `ibscope decode "
+			      "--list` shows its MADs",
+			      import->name);
+	mad_list_free(replay.list);
+	feed_close(feed);
+}
+
+static bool
+read_capture(struct fabric *fabric, const struct fabric_file *file, struct error *err)
+{
+	struct import import = { fabric, file->name, &file->contents, .err = err };
+
+	read_mads(&import);
+	return import_finish(&import);
+}
+
+const struct importer capture_importer = {
+	.name = "packet captures",
+	.claims_bytes = is_capture,
+	.read_bytes = read_capture,
+};
+
+const struct importer dumped_mads_importer = {
+	.name = "OpenSM's dumps of MADs",
+	.claims = logged_mad_starts,
+	.read = read_mads,
+};
