@@ -1,9 +1,9 @@
 /* Reports as JSON. Long arrays are written an element at a time, to keep memory level. */
-#include <errno.h>
 #include <json-c/json.h>
 #include <string.h>
 
 #include "base/memory.h"
+#include "print/json_tree.h"
 #include "print/json_value.h"
 #include "print/query/excerpt.h"
 #include "print/render.h"
@@ -95,28 +95,9 @@ row_json(const struct table *table, size_t index, struct row *row)
 static struct json_object *
 item_json(const struct tree *tree, const struct item *item, struct text *scratch)
 {
-	struct json_object *object = json_map();
-	bool readable = item_is_known(tree, item) && !item_is_hidden(tree, item);
-	const char *place = item_place(tree, item);
-
-	json_set(object, "group", json_text(item->group));
-	json_set(object, "name", json_text(item->name));
-	if (item->kind == ITEM_FIELD) {
-		json_set(object, "bit", json_number(item->bit));
-		json_set(object, "bits", json_number(item->bits));
-		text_clear(scratch);
-		field_format_raw(scratch, tree->bytes, item->bit, item->bits);
-		json_set(object, "raw", readable ? json_text(scratch->data) : NULL);
-	}
 	text_clear(scratch);
-	item_format(scratch, tree, item);
-	json_set(object, "text",
-		 item_is_known(tree, item) ? json_text(text_string(scratch)) : NULL);
-	if (item->was)
-		json_set(object, "was", json_text(item->was));
-	if (place)
-		json_set(object, "node", json_text(place));
-	return object;
+	json_tree_add_item(scratch, tree, item);
+	return json_spelled(scratch->data);
 }
 
 static struct json_object *
@@ -147,15 +128,8 @@ add_tree(struct json_object *object, const struct tree *tree, struct text *scrat
 static void
 write_value(struct writer *w, struct json_object *value)
 {
-	errno = 0;
-
-	const char *json = json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE);
-
-	/* If its buffer cannot grow, json-c leaves bytes out and returns the rest. */
-	if (!json || errno == ENOMEM)
-		out_of_memory();
 	text_clear(&w->scratch);
-	escape_json(&w->scratch, json);
+	json_add_value(&w->scratch, value);
 	fputs(text_string(&w->scratch), w->out);
 }
 
@@ -243,56 +217,14 @@ write_log(struct writer *w, const struct table *table)
 }
 
 static void
-write_items(struct writer *w, const struct tree *tree, bool fields)
-{
-	size_t count = 0;
-
-	fprintf(w->out, ",\"%s\":[", fields ? "fields" : "remarks");
-	vec_each (item, &tree->items)
-		if (item->kind != ITEM_GROUP && (item->kind == ITEM_FIELD) == fields)
-			write_after(w, count++ ? "," : "", item_json(tree, item, &w->scratch));
-	fputc(']', w->out);
-}
-
-/* A field at a time, since one table of the SA can have millions. */
-static void
-write_mad(struct writer *w, const struct tree *tree, struct tree_form form)
-{
-	const struct {
-		const char *name;
-		int value;
-		bool known;
-	} ids[] = { { "class", tree->class, tree->is_mad },
-		    { "method", tree->method, tree->is_mad },
-		    { "attribute", tree->attribute, tree->is_mad || tree->attribute } };
-	struct json_object *notes = json_list();
-
-	fprintf(w->out, "%s{", next_element_lead(w));
-	for (size_t i = 0; form.with_ids && i < COUNT(ids); i++)
-		fprintf(w->out, ids[i].known ? "\"%s\":%d," : "\"%s\":null,", ids[i].name,
-			ids[i].value);
-	write_after(w, "\"summary\":", json_text(tree->summary));
-	write_items(w, tree, true);
-	write_items(w, tree, false);
-	vec_each (note, &tree->notes)
-		json_append(notes, json_text(*note));
-	write_after(w, ",\"notes\":", notes);
-	if (form.with_bytes) {
-		text_clear(&w->scratch);
-		for (size_t at = 0; at < tree->size; at++)
-			text_add_hex(&w->scratch, tree->bytes[at], 2);
-		write_after(w, ",\"bytes\":", json_text(text_string(&w->scratch)));
-	}
-	fputc('}', w->out);
-}
-
-static void
 write_trees(struct writer *w, struct table *table, struct tree_form form)
 {
 	begin_member(w, table->key);
 	do {
-		for (size_t i = 0; i < table->row_count; i++)
-			write_mad(w, table->tree(table, i), form);
+		for (size_t i = 0; i < table->row_count; i++) {
+			fputs(next_element_lead(w), w->out);
+			json_tree_write(w->out, table->tree(table, i), form, &w->scratch);
+		}
 	} while (!ferror(w->out) && excerpt_turn_page(table));
 	end_array(w);
 }
