@@ -28,9 +28,13 @@ def sweep(tmp_path_factory):
     with Simulator(topology, sm=False) as sim:
         sim.console(f'Error "mute" 100 {P_KEY_TABLE}')
         (folder / "log").write_text(tap_sweep(sim, folder / "pcap", "-Q", "-D", "0x27"))
+        (folder / "topology").write_text(sim.run("ibnetdiscover").stdout)
+        (folder / "routes").write_text(sim.run("ibroute", "-D", "0,1").stdout)
+        sl_to_vl = sim.run("smpquery", "-D", "sl2vl", "0,1", 7).stdout
     shown = run("tshark", "-r", folder / "pcap", "-T", "fields",
                 *(word for field in FIELDS for word in ("-e", field))).stdout
     return SimpleNamespace(pcap=folder / "pcap", log=folder / "log",
+                           topology=folder / "topology", routes=folder / "routes", sl_to_vl=sl_to_vl,
                            packets=[line.split("\t") for line in shown.splitlines()])
 
 
@@ -109,3 +113,47 @@ def test_the_sm_arms_a_port_and_then_activates_it(sweep):
     assert [row["changes"] for row in rows] == [
         [{"name": "LinkState", "from": "Initialize", "to": "Armed"}],
         [{"name": "LinkState", "from": "Armed", "to": "Active"}]]
+
+
+def cables(file, status=0):
+    links = ibscope_json("-f", file, "links", status=status)["links"]
+    return {frozenset((end["guid"], end["name"], end["port"]) for end in (link["a"], link["b"]))
+            for link in links}
+
+
+@pytest.mark.parametrize("form", ["pcap", "log"])
+def test_the_fabric_of_a_sweep_has_ibnetdiscover_s_cables(sweep, form):
+    ends = re.findall(r'^\[\d+\]', sweep.topology.read_text(), re.M)
+    assert cables(getattr(sweep, form)) == cables(sweep.topology)
+    assert 2 * len(cables(sweep.topology)) == len(ends) == 10
+
+
+def test_a_sweep_fills_the_tables(sweep):
+    def routes(*files):
+        return ibscope_json(*(word for file in files for word in ("-f", file)), "show", "lft", "leaf1")["entries"]
+
+    assert routes(sweep.pcap) == routes(sweep.topology, sweep.routes) != []
+    shown = ibscope_json("-f", sweep.pcap, "show", "sl2vl", "leaf1", 7)["entries"]
+    theirs = re.findall(r"in +\d+, out +7: ([|\d ]+)", sweep.sl_to_vl)
+    assert [row["vls"] for row in shown] == [[*map(int, re.findall(r"\d+", row))] for row in theirs] != []
+
+
+def test_a_part_of_a_sweep_is_a_partial_fabric(sweep, tmp_path):
+    data, whole = sweep.pcap.read_bytes(), cables(sweep.topology)
+    probe = listed(sweep.pcap, "--where", "attribute=NodeInfo and node=mute")[0]["number"]
+    header, record = 24, 322
+    for part in data[:header + (probe - 1) * record], data[:header] + data[header + 4 * record:], data[:-100]:
+        (tmp_path / "part").write_bytes(part)
+        assert {frozenset((guid, port) for guid, _, port in cable) for cable in cables(tmp_path / "part", status=3)} \
+            <= {frozenset((guid, port) for guid, _, port in cable) for cable in whole}
+        assert "No problems" not in ibscope("-f", tmp_path / "part", "problems", status=None).stdout
+
+
+def test_a_log_has_no_limit_and_damage_costs_only_its_dump(sweep):
+    text, count = sweep.log.read_text(), len(listed(sweep.log))
+    padding = "Jan 01 00:00:00 000000 [0] 0x02 -> " + "x" * 1000 + "\n"
+    assert ibscope_json("decode", "--summary", stdin=text + padding * 17000)["mads"] == count
+    row = text.index("01 01 01 01 ")
+    line = text.count("\n", 0, text.rindex("SMP dump:", 0, row)) + 1
+    done = ibscope("decode", "--summary", stdin=text[:row] + "01 0x" + text[row + 5:], status=3)
+    assert f"at line {line};" in done.stderr and done.stdout.startswith(f"{count - 1:,} MADs")

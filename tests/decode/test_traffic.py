@@ -201,3 +201,49 @@ def test_pairs_are_mutual_in_any_order():
         reply = rows[request["pair"] - 1]
         assert [reply[key] for key in ("pair", "from", "to", "tid", "class")] == [
             request[key] for key in ("number", "to", "from", "tid", "class")]
+
+
+def test_a_trap_s_summary_names_its_subject():
+    def trap(number, *details):
+        return mad(SMP, wire.TRAP, 2, pack(64, (0, 1, 1), (32, 16, number), (48, 16, 77), *details))
+
+    mads = [*found_at((0, 1), 0x100, b"host", 9), trap(129, (96, 16, 5), (112, 8, 3)),
+            trap(257, (96, 16, 9), (112, 16, 10), (128, 32, 0x10)), trap(65, (128, 16, 0xfe80), (248, 8, 7))]
+    assert [summary.split("), ", 1)[1] for summary in column(ibdump(mads), "summary")[3:]] == [
+        "LID 5, port 3", "Key 0x00000010, SLID 9 (host), DLID 10", "GID fe80::7"]
+
+
+def rejection(reason, length=0, information=b"", private=b"", tid=1):
+    return mad(CM, SEND, REJ, struct.pack(">IIxBH72s", 0, 10, length << 1, reason, information) + private, tid=tid)
+
+
+@pytest.mark.parametrize("reason, length, information, expected", [
+    (26, 1, b"\x30", {"SupportedMTU": "1024"}), (26, 0, b"\x30", {}), (8, 1, b"\x30", {}),
+    (4, 8, bytes(7) + b"\7", {"CAGUID": "0x0000000000000007"}),
+    (12, 16, b"\xfe\x80" + bytes(13) + b"\7", {"AcceptableGID": "fe80::7"})])
+def test_a_rejection_s_additional_information(reason, length, information, expected):
+    assert texts(wire.decode_one(rejection(reason, length, information)), "Reject information") == expected
+
+
+def test_nvme_s_private_data_agrees_with_tshark(tmp_path):
+    def request(port, tid):
+        return mad(CM, SEND, REQ, pack(232, (0, 32, 10), (64, 64, 0x1060000 + port), (1128, 4, 4),
+                                       (1408, 80, struct.pack("<5H", 0, 3, 300, 299, 513))), tid=tid)
+
+    accept = mad(CM, SEND, REP, struct.pack(">II28x", 20, 10) + struct.pack("<HH", 0, 260), tid=2)
+    data = capture((1, 2, request(4420, 1)), (2, 1, rejection(28, private=b"\0\0\6\0")),
+                   (1, 2, request(4420, 2)), (2, 1, accept),
+                   (1, 3, request(80, 3)), (3, 1, rejection(28, private=b"\0\0\6\0", tid=3)))
+    (tmp_path / "pcap").write_bytes(data)
+    names = {"QueueID": "req.qid", "HostReceiveQueueSize": "req.hrqsize", "HostSendQueueSize": "req.hsqsize",
+             "ControllerID": "req.cntlid", "ControllerReceiveQueueSize": "rsp.crqsize", "NVMeStatus": "rej.status"}
+    theirs = run("tshark", "-r", tmp_path / "pcap", "-T", "fields",
+                 *(word for name in names.values() for word in ("-e", "nvme-rdma.cm." + name))).stdout
+    ours = [{name: int(text.split()[0]) for name, text in texts(each, "NVMe").items() if name in names}
+            for each in decode(data)]
+    assert ours == [{name: int(value, 0) for name, value in zip(names, line.split("\t")) if value}
+                    for line in theirs.splitlines()]
+    assert [len(each) for each in ours] == [4, 1, 4, 1, 0, 0]
+    assert column(data, "number", options=["--where", "HostReceiveQueueSize=300 or NVMeStatus=6"]) == [1, 2, 3]
+    encoded = ibscope("encode", "cm", "send", "REQ", "ServiceID=0x1061144", "QueueID=3").stdout
+    assert texts(wire.decode_one(encoded))["QueueID"] == "3"

@@ -119,10 +119,36 @@ def between(slid, dlid, payload):
     return erf(infiniband(payload, slid=slid, dlid=dlid))
 
 
-def ibdump(mads):
+def ibdump(mads, step_us=50):
     """LID 4 asks, and LID 9 responds."""
     return pcap(197, [between(9, 4, each) if each[3] & 0x80 else between(4, 9, each)
-                      for each in mads])
+                      for each in mads], step_us)
+
+
+# A sweep of two hosts on a switch of three ports.
+M_KEY = 0x5ec2e75ec2e75ec2
+HOST, SWITCH, FAR = 0x100, 0x200, 0x300
+
+
+def smp_reply(path, attribute, data, modifier=0, **options):
+    return directed(GET_RESP, attribute, data, path=path, modifier=modifier, **options)
+
+
+def node_replies(path, guid, name, arrival, ports=1):
+    info = pack(40, (16, 8, 2 if ports > 1 else 1), (24, 8, ports), (96, 64, guid), (160, 64, guid),
+                (288, 8, arrival))
+    return [smp_reply(path, 0x11, info), smp_reply(path, 0x10, name)]
+
+
+def port_reply(path, number, lid=0, is_up=True):
+    return smp_reply(path, 0x15, pack(64, (0, 64, M_KEY), (128, 16, lid), (248, 8, 2), (260, 4, 4 if is_up else 1),
+                                  (264, 4, 5 if is_up else 2), (280, 4, 1)), number)
+
+
+SWEEP_START = [*node_replies((0,), HOST, b"here", 1), port_reply((0,), 1, lid=4),
+         *node_replies((0, 1), SWITCH, b"leaf", 1, ports=3), port_reply((0, 1), 0, lid=9), port_reply((0, 1), 1),
+         port_reply((0, 1), 2), port_reply((0, 1), 3, is_up=False)]
+SWEEP = [*SWEEP_START, *node_replies((0, 1, 2), FAR, b"far", 1), port_reply((0, 1, 2), 1, lid=5)]
 
 
 def decode(paste, *options):

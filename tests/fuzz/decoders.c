@@ -58,6 +58,22 @@ fuzz_capture(const uint8_t *data, size_t size)
 		decode_both_ways(options[size % COUNT(options)], data, size);
 }
 
+/* One long message comes first, so that the input is read as a log and not as a paste. */
+void
+fuzz_long_log(const uint8_t *data, size_t size)
+{
+	struct text log = { 0 };
+
+	if (grows_large(data, size))
+		return;
+	text_add(&log, "[0] 0x02 -> ");
+	text_repeat(&log, 'x', LONG_LOG_SIZE);
+	text_add(&log, "\n[0] 0x02 -> x\n");
+	text_add_bytes(&log, data, size);
+	decode_both_ways(size % 2 ? "--list" : "--summary", (const uint8_t *)log.data, log.length);
+	text_free(&log);
+}
+
 /* Each MAD follows its two LIDs, so that nearly every change to the input is one to a MAD. */
 void
 fuzz_traffic(const uint8_t *data, size_t size)

@@ -121,6 +121,8 @@ LLVMFuzzerInitialize(int *argc, char ***argv)
 		{ "mad", fuzz_mad },
 		{ "capture", fuzz_capture },
 		{ "traffic", fuzz_traffic },
+		{ "long-log", fuzz_long_log },
+		{ "capture-fabric", fuzz_fabric_file },
 		{ "topology", fuzz_fabric_file },
 		{ "port-list", fuzz_fabric_file },
 		{ "forwarding", fuzz_fabric_file },

@@ -150,6 +150,24 @@ def traffic():
         (b"\1\2", 0x10, 1, 0), (b"\2\1", 0x13, 2, 1), (b"\1\2", 0x15, 1, 2), (b"\1\2", 0x12, 1, 0)])
 
 
+def sweeps():
+    tables = [wire.directed(wire.GET_RESP, attribute, wire.noise(attribute, 64), path=(0, 1), modifier=modifier)
+              for attribute, modifier in [(0x12, 0), (0x16, 0x10000), (0x17, 0x30000), (0x18, 0x10001), (0x19, 0)]]
+    yield wire.ibdump([*wire.SWEEP, *tables, wire.mad(wire.PMA, wire.GET_RESP, 0x12, b"\0\2\0\0\1")])
+    yield wire.ibdump([*wire.SWEEP, wire.port_reply((0, 1), 2, is_up=False), wire.REQUEST,
+                       wire.table(0x11, [b"\0\2\0\0" + wire.NODE_INFO[:40] + b"leaf"], 112)])
+    yield from logs()
+
+
+def logs():
+    yield "".join(
+        f"Jan 01 22:06:47 07411{number} [6EAE06C0] 0x20 -> SMP dump:\n base_ver.....0x1\n mgmt_class.....0x81\n"
+        f" class_ver.....0x1\n method.....{mad[3]:#x}\n status.....0x0\n hop_ptr.....0x0\n hop_count.....0x2\n"
+        " trans_id.....0x1\n attr_id.....0x11\n attr_mod.....0x0\n dr_slid.....65535\n dr_dlid.....65535\n"
+        " Initial path: 0,1,7\n\n" + "".join(f" {mad[at:at + 16].hex(' ')}\n" for at in range(64, 128, 16))
+        for number, mad in enumerate([wire.REQUEST, wire.REPLY]))
+
+
 def captures():
     mad = next(mads())
     transport = struct.pack(">BBHII", 0x64, 0, 0xffff, 1, 0) + bytes(8) + mad + bytes(4)
@@ -204,6 +222,8 @@ SEEDS = {
     "mad": mads,
     "capture": captures,
     "traffic": traffic,
+    "long-log": logs,
+    "capture-fabric": sweeps,
     "topology": lambda: [TOPOLOGY, TOPOLOGY.encode("utf-16")],
     "port-list": lambda: [PORT_LIST],
     "forwarding": lambda: [TOPOLOGY + FORWARDING, PORT_LIST + FORWARDING + MULTICAST],
