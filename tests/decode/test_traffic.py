@@ -226,14 +226,15 @@ def test_a_rejection_s_additional_information(reason, length, information, expec
 
 
 def test_nvme_s_private_data_agrees_with_tshark(tmp_path):
-    def request(port, tid):
-        return mad(CM, SEND, REQ, pack(232, (0, 32, 10), (64, 64, 0x1060000 + port), (1128, 4, 4),
+    def request(port, tid, lid=2):
+        return mad(CM, SEND, REQ, pack(232, (0, 32, 10), (64, 64, 0x1060000 + port), (256, 24, 1),
+                                       (416, 16, 1), (432, 16, lid), (1128, 4, 4),
                                        (1408, 80, struct.pack("<5H", 0, 3, 300, 299, 513))), tid=tid)
 
     accept = mad(CM, SEND, REP, struct.pack(">II28x", 20, 10) + struct.pack("<HH", 0, 260), tid=2)
     data = capture((1, 2, request(4420, 1)), (2, 1, rejection(28, private=b"\0\0\6\0")),
                    (1, 2, request(4420, 2)), (2, 1, accept),
-                   (1, 3, request(80, 3)), (3, 1, rejection(28, private=b"\0\0\6\0", tid=3)))
+                   (1, 3, request(80, 3, lid=3)), (3, 1, rejection(28, private=b"\0\0\6\0", tid=3)))
     (tmp_path / "pcap").write_bytes(data)
     names = {"QueueID": "req.qid", "HostReceiveQueueSize": "req.hrqsize", "HostSendQueueSize": "req.hsqsize",
              "ControllerID": "req.cntlid", "ControllerReceiveQueueSize": "rsp.crqsize", "NVMeStatus": "rej.status"}

@@ -141,7 +141,7 @@ def node_replies(path, guid, name, arrival, ports=1):
 
 
 def port_reply(path, number, lid=0, is_up=True):
-    return smp_reply(path, 0x15, pack(64, (0, 64, M_KEY), (128, 16, lid), (248, 8, 2), (260, 4, 4 if is_up else 1),
+    return smp_reply(path, 0x15, pack(64, (0, 64, M_KEY), (128, 16, lid), (160, 32, 0x40), (248, 8, 2), (260, 4, 4 if is_up else 1),
                                   (264, 4, 5 if is_up else 2), (280, 4, 1)), number)
 
 

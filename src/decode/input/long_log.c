@@ -88,6 +88,17 @@ count_damage(struct long_log *log, unsigned line)
 	log->damaged++;
 }
 
+/* A row that is lost would put the later ones in its place. */
+static bool
+lacks_rows(const struct paste *paste)
+{
+	vec_each (found, &paste->mads)
+		if (found->logged_at && found->known && found->size == MAD_SIZE &&
+		    memchr(found->known + SMP_DATA_AT, 0, SMP_DATA_SIZE))
+			return true;
+	return false;
+}
+
 static void
 decode_message(struct long_log *log)
 {
@@ -99,7 +110,8 @@ decode_message(struct long_log *log)
 	/* Most messages are one line of words. */
 	if (log->lines - log->options.lines_before <= 1 && !logged_mad_starts(message))
 		return;
-	if (!paste_read(&log->paste, message, log->message.length, &log->options, &unused)) {
+	if (!paste_read(&log->paste, message, log->message.length, &log->options, &unused) ||
+	    lacks_rows(&log->paste)) {
 		log->paste.mads.count = 0;
 		if (logged_mad_starts(message))
 			count_damage(log, log->options.lines_before + 1);
