@@ -2,7 +2,7 @@
 """usage: decode.py [MADS [RUNS]]
 
 Taps a sweep of OpenSM on ibsim, and times `ibscope decode` against tshark on its first 300,000
-MADs: the list, two filters, and the whole of the first 20,000. A capture three times as long
+MADs: the list, two filters, and the whole of the first 20,000 as text and JSON. A capture three times as long
 shows whether memory stays level. Exits with 1 if a target is missed.
 """
 import resource
@@ -27,6 +27,7 @@ LISTS = [(["--list"], [], 3),
          (["--list", "--where", "Lid=10"], ["-Y", "infiniband.portinfo.lid == 10"], 5),
          (["--list", "--where", "method=Set and attribute=PortInfo"],
           ["-Y", "infiniband.mad.method == 2 && infiniband.mad.attributeid == 0x15"], 5)]
+WHOLE = [([], ["-V"], 12), (["--json"], ["-T", "json"], 8)]
 WITHOUT_PEER = [["--list", "--csv"], ["--list", "--json"], ["--summary"]]
 
 
@@ -69,7 +70,7 @@ def main(count=300000, runs=3):
         short.write_bytes(data[:FILE_HEADER + PRINTED_WHOLE * RECORD])
         long.write_bytes(data + data[FILE_HEADER:] * 2)
         print(f"{PRINTED_WHOLE:,} MADs")
-        met = [compare(short, runs, [], ["-V"], 10)]
+        met = [compare(short, runs, *each) for each in WHOLE]
         print(f"{count:,} MADs")
         met += [compare(capture, runs, *each) for each in LISTS]
         for options in WITHOUT_PEER:
