@@ -103,7 +103,8 @@ format_microseconds(int64_t us)
 
 	if (us < 1 || us > 999)
 		return format_seconds((double)us / SECOND);
-	/* Nearly every round trip is so, and printf would take a third of the time of a long list. */
+	/* Nearly every round trip is so, and printf would take a third of the time of a long list.
+	 */
 	for (int64_t place = 100; place; place /= 10)
 		if (us >= place)
 			*at++ = (char)('0' + us / place % 10);

@@ -12,15 +12,32 @@ static const struct exception {
 	const char *const *kept_by_zero; /* zero asks for no change */
 } exceptions[] = {
 	{ &port_info,
-	  (const char *const[]){ "CapMask", "DiagCode", "LocalPort", "LinkWidthSupported",
-				 "LinkWidthActive", "LinkSpeedSupported", "LinkSpeedActive", "VLCap",
-				 "InitType", "VLArbHighCap", "VLArbLowCap", "MtuCap", "GuidCap",
-				 "RespTimeVal", "MaxCreditHint", "RoundTrip", "CapabilityMask2",
-				 "LinkSpeedExtActive", "LinkSpeedExtSupported", "LinkSpeedExtActive2",
-				 "LinkSpeedExtSupported2", NULL },
+	  (const char *const[]){ "CapMask",
+				 "DiagCode",
+				 "LocalPort",
+				 "LinkWidthSupported",
+				 "LinkWidthActive",
+				 "LinkSpeedSupported",
+				 "LinkSpeedActive",
+				 "VLCap",
+				 "InitType",
+				 "VLArbHighCap",
+				 "VLArbLowCap",
+				 "MtuCap",
+				 "GuidCap",
+				 "RespTimeVal",
+				 "MaxCreditHint",
+				 "RoundTrip",
+				 "CapabilityMask2",
+				 "LinkSpeedExtActive",
+				 "LinkSpeedExtSupported",
+				 "LinkSpeedExtActive2",
+				 "LinkSpeedExtSupported2",
+				 NULL },
 	  (const char *const[]){ "LinkWidthEnabled", "LinkState", "PhysLinkState",
 				 "LinkDownDefState", "LinkSpeedEnabled", "OperVLs",
-				 "ClientReregister", "LinkSpeedExtEnabled", "LinkSpeedExtEnabled2", NULL } },
+				 "ClientReregister", "LinkSpeedExtEnabled", "LinkSpeedExtEnabled2",
+				 NULL } },
 	{ &switch_info,
 	  (const char *const[]){ "LinearFdbCap", "RandomFdbCap", "McastFdbCap", "StateChange",
 				 "OptSLtoVLMapping", "LidsPerPort", "PartEnforceCap",
@@ -37,8 +54,8 @@ changes_can_be_told(const uint8_t *mad)
 	if (mad[0] != BASE_INFINIBAND || (mad[1] != CLASS_SMP && mad[1] != CLASS_DIRECTED_SMP))
 		return false;
 
-	const struct payload *payload =
-		class_payload(class_of_mad(mad, MAD_HEADER_SIZE), (uint16_t)bits_get(mad, MAD_ATTRIBUTE));
+	const struct payload *payload = class_payload(class_of_mad(mad, MAD_HEADER_SIZE),
+						      (uint16_t)bits_get(mad, MAD_ATTRIBUTE));
 
 	/* A Set of SMInfo describes its sender. */
 	return payload && payload_head(payload) != &sm_info && payload_head(payload)->layout.count;

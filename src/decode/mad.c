@@ -220,7 +220,8 @@ add_headers(struct decoder *d)
 		if (start < d->tree->size * 8)
 			tree_add_group(d->tree, header->name, start, end - start);
 		for (size_t i = 0; i < header->layout.count; i++) {
-			struct item *item = decoder_add(d, field_in_context(d, &header->layout.fields[i]), 0);
+			struct item *item =
+				decoder_add(d, field_in_context(d, &header->layout.fields[i]), 0);
 
 			if (item)
 				explain(d, item);
@@ -234,10 +235,12 @@ static void
 note_the_end(struct decoder *d)
 {
 	struct tree *tree = d->tree;
-	bool fixed = !d->found->bare && d->class->base_version != BASE_OMNI_PATH && !d->is_table && !d->found->segments;
+	bool fixed = !d->found->bare && d->class->base_version != BASE_OMNI_PATH && !d->is_table &&
+		     !d->found->segments;
 
 	if (d->found->segments)
-		tree_add_note(tree, "The data was put together from %u RMPP segments.", d->found->segments);
+		tree_add_note(tree, "The data was put together from %u RMPP segments.",
+			      d->found->segments);
 	if (d->first_missing)
 		tree_add_note(tree, "The %s stops short after %zu byte%s, at %s.",
 			      d->found->bare ? "attribute" : "MAD", tree->size, plural(tree->size),

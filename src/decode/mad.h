@@ -26,8 +26,8 @@ struct found {
 	bool local;		/* this machine sent the request */
 	bool every_field;	/* even those of a request's empty payload */
 
-	uint64_t packet;	 /* its number in a capture, or 0 */
-	unsigned line;		 /* where it starts in a paste, or 0 */
+	uint64_t packet; /* its number in a capture, or 0 */
+	unsigned line;	 /* where it starts in a paste, or 0 */
 	bool has_time;
 	int64_t at_us;		  /* since the first packet, or the first dump of a log */
 	const char *logged_at;	  /* the log's own time stamp, or NULL */

@@ -136,7 +136,8 @@ take_word(struct headline_word *word, const char *headline)
 static const struct item *
 find_told(const struct decoder *d, const struct headline_word *word, bool zeroes_too)
 {
-	const struct item *item = find_item(d->tree, d->payload_item, word->name, word->name_length);
+	const struct item *item =
+		find_item(d->tree, d->payload_item, word->name, word->name_length);
 
 	if (!item || zeroes_too || !item->bits || item->bits > 64)
 		return item;
@@ -247,7 +248,8 @@ add_outcome(struct decoder *d)
 		text_add(out, name ? name : "of an undefined type");
 	} else if (d->found->whole_in) {
 		text_printf(out, ": segment %u, put together in %llu",
-			    (unsigned)decoder_read(d, RMPP_SEGMENT), (unsigned long long)d->found->whole_in);
+			    (unsigned)decoder_read(d, RMPP_SEGMENT),
+			    (unsigned long long)d->found->whole_in);
 	} else if (d->found->earlier) {
 		changes_describe(d);
 	} else if (d->is_table && d->found->whole_size > tree->size &&

@@ -21,8 +21,8 @@ enum show {
 	SHOW_COUNTER, /* sticks at all ones */
 	SHOW_STRING,  /* untrusted text, perhaps unterminated */
 	SHOW_BYTES,
-	SHOW_PATH,  /* a port for each hop, after an unused byte */
-	SHOW_PORTS, /* a mask whose last bit is port 0 */
+	SHOW_PATH,	     /* a port for each hop, after an unused byte */
+	SHOW_PORTS,	     /* a mask whose last bit is port 0 */
 	SHOW_LOW_BYTE_FIRST, /* a number of two bytes, in NVMe's order */
 };
 

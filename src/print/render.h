@@ -25,8 +25,8 @@ struct printer {
 };
 
 /*
- * Prints what is meant for the printer's audience. Fails if a table's rows do, if the query does not
- * fit, or if CSV is asked of a report without a table. Only JSON includes the notes.
+ * Prints what is meant for the printer's audience. Fails if a table's rows do, if the query does
+ * not fit, or if CSV is asked of a report without a table. Only JSON includes the notes.
  */
 bool render_report(struct printer *printer, const struct report *report, struct error *err);
 /* The exit status that goes with an answer in that format. */

@@ -31,7 +31,7 @@ enum section_kind {
 	SECTION_TABLE,
 	SECTION_FACTS, /* a table of one row, shown as a list and as one JSON object */
 	SECTION_TREE,
-	SECTION_TREES, /* a table, printed as the trees of its rows; not for a pane */
+	SECTION_TREES,	  /* a table, printed as the trees of its rows; not for a pane */
 	SECTION_VERBATIM, /* a file in another program's format, already escaped by its rules */
 };
 

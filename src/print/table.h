@@ -81,7 +81,7 @@ struct cell {
 	enum blank blank;
 	bool is_rate;	   /* of the cable at the row's subject, or else where it jumps to */
 	bool is_name;	   /* a narrow column drops what it shares with its neighbours */
-	bool has_code; /* a string that is the name of `number` */
+	bool has_code;	   /* a string that is the name of `number` */
 	bool is_saturated; /* unknown because it may be any higher, so it counts as the largest */
 	size_t value_at, shown_at; /* offsets of strings in the row's buffer */
 };
@@ -109,7 +109,11 @@ struct row {
 	const struct field *field; /* if the row shows one field; else NULL */
 };
 
-enum page_step { PAGE_MORE, PAGE_LAST, PAGE_FAILED }; /* a failed page is the last, and has its rows */
+enum page_step {
+	PAGE_MORE,
+	PAGE_LAST,
+	PAGE_FAILED
+}; /* a failed page is the last, and has its rows */
 
 struct table {
 	const char *key;     /* in JSON, where "forward.hops" nests; NULL if only people see it */
@@ -129,7 +133,8 @@ struct table {
 	 * the present ones, or with `keeps_rows` after them, and sets row_count. Not for a pane.
 	 */
 	enum page_step (*read_page)(struct table *table, bool keeps_rows, struct error *err);
-	/* Optional: the tree that a row stands for, until the next call. Queries take its fields. */
+	/* Optional: the tree that a row stands for, until the next call. Queries take its fields.
+	 */
 	const struct tree *(*tree)(const struct table *table, size_t index);
 	/* With `tree`: calls `visit` with every field that one can have. */
 	void (*each_tree_field)(void (*visit)(void *context, const char *group, const char *name),

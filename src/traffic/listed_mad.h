@@ -3,7 +3,8 @@
 
 #include "decode/mad.h"
 
-/* A reply, a retry or a segment is tied to an earlier MAD only if that is one of the last so many. */
+/* A reply, a retry or a segment is tied to an earlier MAD only if that is one of the last so many.
+ */
 enum { PAIRING_WINDOW = 32768 };
 
 enum mad_role { ROLE_OTHER, ROLE_REQUEST, ROLE_REPLY };
@@ -16,13 +17,13 @@ struct mad_link {
 
 /* Other MADs are given by their numbers, and 0 is none. */
 struct listed_mad {
-	uint64_t number;       /* its packet's, as in Wireshark; in a paste, its place from 1 */
-	uint64_t pair;	       /* a request's reply, or a reply's request */
-	uint64_t conversation; /* the first MAD of its transaction, transfer or connection */
-	uint64_t whole_in;     /* the segment that shows this one's RMPP transfer put together */
-	int64_t at_us;	       /* since the first packet */
-	int64_t round_trip_us; /* of both MADs of a pair; negative if it is not known */
-	const struct place *node;  /* that is asked, or that answers; or NULL */
+	uint64_t number;	  /* its packet's, as in Wireshark; in a paste, its place from 1 */
+	uint64_t pair;		  /* a request's reply, or a reply's request */
+	uint64_t conversation;	  /* the first MAD of its transaction, transfer or connection */
+	uint64_t whole_in;	  /* the segment that shows this one's RMPP transfer put together */
+	int64_t at_us;		  /* since the first packet */
+	int64_t round_trip_us;	  /* of both MADs of a pair; negative if it is not known */
+	const struct place *node; /* that is asked, or that answers; or NULL */
 	const struct place *asker; /* or NULL */
 
 	const uint8_t *bytes;	/* keys and all, so show them only through a tree */
@@ -32,7 +33,7 @@ struct listed_mad {
 	struct mad_link copy_before; /* of a segment that is sent again */
 	struct frame frame;
 	uint32_t size;
-	uint32_t segments; /* that `bytes` were put together from; else 0 */
+	uint32_t segments;     /* that `bytes` were put together from; else 0 */
 	uint16_t service_port; /* as in struct found */
 	enum mad_role role;
 	enum mad_outcome outcome;

@@ -20,7 +20,8 @@ mad_list_new(const struct name_map *names)
 	pairing_init(&list->pairing);
 	places_init(&list->places, names);
 	list->namer = place_namer(&list->places);
-	list->replies = (struct recent){ .value_size = SMP_DATA_SIZE, .generation_size = MOST_REPLIES };
+	list->replies =
+		(struct recent){ .value_size = SMP_DATA_SIZE, .generation_size = MOST_REPLIES };
 	return list;
 }
 
@@ -69,7 +70,8 @@ keep_for_sets(struct mad_list *list, struct listed_mad *mad)
 		const uint8_t *reply = recent_get(&list->replies, &key, sizeof key);
 
 		if (reply)
-			mad->earlier = arena_copy(mad_store_arena(&list->store), reply, SMP_DATA_SIZE);
+			mad->earlier =
+				arena_copy(mad_store_arena(&list->store), reply, SMP_DATA_SIZE);
 	}
 }
 

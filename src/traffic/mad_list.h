@@ -9,7 +9,7 @@ struct mad_list {
 	struct pairing pairing;
 	struct places places;
 	struct namer namer;
-	struct recent replies; /* the latest for each attribute of each port, for Sets */
+	struct recent replies;		/* the latest for each attribute of each port, for Sets */
 	const struct payload *override; /* decodes the packets that have its ID; or NULL */
 	bool has_ended;			/* its owner sets this once no MAD will follow */
 };

@@ -32,7 +32,8 @@ node_records_each(const struct listed_mad *mad,
 		const uint8_t *bytes = mad->bytes + at;
 
 		if (listed_mad_has(mad, at, RECORD_SIZE))
-			visit(context, &(struct node_record){ (uint16_t)bits_get(bytes, 0, 16),
-							      bytes + INFO_AT, bytes + DESCRIPTION_AT });
+			visit(context,
+			      &(struct node_record){ (uint16_t)bits_get(bytes, 0, 16),
+						     bytes + INFO_AT, bytes + DESCRIPTION_AT });
 	}
 }

@@ -10,4 +10,5 @@ struct node_record {
 
 /* Calls `visit` with each whole one. Any other MAD has none. */
 void node_records_each(const struct listed_mad *mad,
-		       void (*visit)(void *context, const struct node_record *record), void *context);
+		       void (*visit)(void *context, const struct node_record *record),
+		       void *context);

@@ -1,4 +1,5 @@
-/* What places are called: by the MADs' own replies, and where those are silent, by an open fabric. */
+/* What places are called: by the MADs' own replies, and where those are silent, by an open fabric.
+ */
 #pragma once
 
 #include "traffic/places.h"

@@ -9,8 +9,8 @@ enum address_kind { BY_LID, BY_GID, BY_ROUTE };
 
 struct place_key {
 	uint8_t kind, hops;
-	uint16_t lid;	   /* for a route, where its directed part begins; 0 at its sender */
-	uint8_t size;	   /* of what is used of the bytes */
+	uint16_t lid; /* for a route, where its directed part begins; 0 at its sender */
+	uint8_t size; /* of what is used of the bytes */
 	uint8_t bytes[2 * MOST_HOPS + 1]; /* a GID; or a route, and perhaps its way back */
 };
 
@@ -92,7 +92,8 @@ is_directed(const struct listed_mad *mad)
 
 /* `far` is the end of the packet that is not the asker's. */
 static bool
-address_of_route(struct place_key *address, const struct listed_mad *mad, const struct endpoint *far)
+address_of_route(struct place_key *address, const struct listed_mad *mad,
+		 const struct endpoint *far)
 {
 	const uint8_t *bytes = mad->bytes;
 
@@ -111,7 +112,8 @@ address_of_route(struct place_key *address, const struct listed_mad *mad, const 
 		address->lid = far->lid;
 		return far->lid && far->lid != PERMISSIVE_LID;
 	}
-	/* A request that is past its first hop comes from another node, whose routes are not ours. */
+	/* A request that is past its first hop comes from another node, whose routes are not ours.
+	 */
 	if (mad->role == ROLE_REQUEST && bits_get(bytes, SMP_HOP_POINTER) > 1) {
 		if (!listed_mad_has(mad, SMP_RETURN_PATH_AT, hops + 1))
 			return false;
@@ -128,7 +130,8 @@ address_of_node(struct place_key *address, const struct listed_mad *mad)
 	bool is_sender = pairing_goes_back(mad) && !frame_has(&mad->frame, LAYER_UMAD);
 	const struct endpoint *end = is_sender ? &mad->frame.from : &mad->frame.to;
 
-	return is_directed(mad) ? address_of_route(address, mad, end) : address_of_end(address, end);
+	return is_directed(mad) ? address_of_route(address, mad, end)
+				: address_of_end(address, end);
 }
 
 static const struct place *

@@ -13,9 +13,9 @@ enum { MOST_PLACES = 1000000, MOST_NAMED_NODES = 100000 };
  * that came before too. If it comes to lead elsewhere, it gets a new place.
  */
 struct place {
-	const char *address;	 /* "LID 4", "path 0,1,7" or an IP address */
-	struct jump jump;	 /* the address, as an open fabric may know it */
-	const uint8_t *path;	 /* of a route from the capturing port, with `hops`; else NULL */
+	const char *address; /* "LID 4", "path 0,1,7" or an IP address */
+	struct jump jump;    /* the address, as an open fabric may know it */
+	const uint8_t *path; /* of a route from the capturing port, with `hops`; else NULL */
 	unsigned hops;
 	struct place *same_as;	 /* of a LID: the route whose PortInfo gave it; or NULL */
 	struct node *node;	 /* NULL until a NodeInfo has come; it has names, and no ports */
@@ -33,7 +33,8 @@ struct places {
 };
 
 void places_init(struct places *places, const struct name_map *names); /* `names` may be NULL */
-/* Sets a MAD's node and asker, and learns from it. `request` is the one that it answers, or NULL. */
+/* Sets a MAD's node and asker, and learns from it. `request` is the one that it answers, or NULL.
+ */
 void places_add(struct places *places, struct listed_mad *mad, struct listed_mad *request);
 const struct place *places_find_lid(const struct places *places, uint64_t lid); /* or NULL */
 void places_free(struct places *places);

@@ -85,20 +85,22 @@ fuzz_traffic(const uint8_t *data, size_t size)
 	struct report report = { 0 };
 
 	for (size_t at = 0; at + LIDS_SIZE + 1 < size; at += STEP) {
-		struct frame frame = { .seen = 1 << LAYER_LRH, .from.lid = data[at], .to.lid = data[at + 1] };
+		struct frame frame = { .seen = 1 << LAYER_LRH,
+				       .from.lid = data[at],
+				       .to.lid = data[at + 1] };
 
-		mad_list_add(rows.list, &(struct found){ data + at + LIDS_SIZE,
-							 MIN(size - at - LIDS_SIZE, MAD_SIZE),
-							 .frame = frame,
-							 .packet = size % 2 ? 0 : 1 + at / STEP,
-							 .has_time = true,
-							 .at_us = data[at] });
+		mad_list_add(rows.list,
+			     &(struct found){ data + at + LIDS_SIZE,
+					      MIN(size - at - LIDS_SIZE, MAD_SIZE), .frame = frame,
+					      .packet = size % 2 ? 0 : 1 + at / STEP,
+					      .has_time = true, .at_us = data[at] });
 	}
 	for (size_t i = 0; i < mad_list_count(rows.list); i++) {
 		const struct listed_mad *mad = mad_list_at(rows.list, i);
 		size_t pair;
 
-		if (mad->conversation > mad->number || (mad->pair && !mad_list_find(rows.list, mad->pair, &pair)))
+		if (mad->conversation > mad->number ||
+		    (mad->pair && !mad_list_find(rows.list, mad->pair, &pair)))
 			abort();
 		mad_summary_add(summary, mad);
 	}

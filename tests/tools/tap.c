@@ -59,12 +59,25 @@ put_mad(void *umad, int length, int is_sent)
 	gettimeofday(&now, NULL);
 
 	struct record record = {
-		(uint32_t)now.tv_sec, (uint32_t)now.tv_usec, size, size,
+		(uint32_t)now.tv_sec,
+		(uint32_t)now.tv_usec,
+		size,
+		size,
 		htole64((uint64_t)now.tv_sec << 32 | ((uint64_t)now.tv_usec << 32) / 1000000),
-		ERF_INFINIBAND, 4, htobe16(size), 0, htobe16(sizeof(struct packet)),
-		{ .lane = is_smp ? 0xf0 : 0, .next = NEXT_IS_BTH, .to = htobe16(is_sent ? far : near),
-		  .words = htobe16(sizeof(struct packet) / 4), .from = htobe16(is_sent ? near : far),
-		  .opcode = UD_SEND_ONLY, .pkey = 0xffff, .to_qp = qp, .from_qp = qp },
+		ERF_INFINIBAND,
+		4,
+		htobe16(size),
+		0,
+		htobe16(sizeof(struct packet)),
+		{ .lane = is_smp ? 0xf0 : 0,
+		  .next = NEXT_IS_BTH,
+		  .to = htobe16(is_sent ? far : near),
+		  .words = htobe16(sizeof(struct packet) / 4),
+		  .from = htobe16(is_sent ? near : far),
+		  .opcode = UD_SEND_ONLY,
+		  .pkey = 0xffff,
+		  .to_qp = qp,
+		  .from_qp = qp },
 	};
 
 	memcpy(record.packet.mad, mad, length < MAD_SIZE ? (size_t)length : MAD_SIZE);

@@ -141,7 +141,8 @@ paste_beyond_the_limit(void **state)
 	struct error err;
 
 	(void)state;
-	assert_null(feed_open_memory(spaces, PASTE_LIMIT + 1, "the paste", &(struct paste_options){ 0 }, &err));
+	assert_null(feed_open_memory(spaces, PASTE_LIMIT + 1, "the paste",
+				     &(struct paste_options){ 0 }, &err));
 	assert_non_null(strstr(err.message, "limit of 16 MiB"));
 	free(spaces);
 }

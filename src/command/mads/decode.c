@@ -16,7 +16,8 @@ enum { MADS_BEFORE_NAMED = 256 };
 struct decoding {
 	struct mad_rows rows; /* first, so that its table's context leads here too */
 	struct feed *feed;
-	struct error damage; /* of a capture, once it has ended; the message is empty if it is sound */
+	struct error
+		damage; /* of a capture, once it has ended; the message is empty if it is sound */
 	bool verbose;
 	bool needs_outcomes; /* so a MAD is printed only once it is settled */
 	uint64_t revision;
@@ -109,7 +110,8 @@ start(struct job *job)
 	const char *path = job_argument(job, 0);
 
 	if (job->input.length && !path)
-		feed = feed_open_memory(job->input.data, job->input.length, "the paste", &options, &job->err);
+		feed = feed_open_memory(job->input.data, job->input.length, "the paste", &options,
+					&job->err);
 	else if (!job->session->owns_terminal || may_browse(path, &job->err))
 		feed = feed_open(path ? path : "-", &options, &job->err);
 	if (!feed)
@@ -117,7 +119,8 @@ start(struct job *job)
 
 	struct decoding *decoding = xcalloc(1, sizeof *decoding);
 
-	decoding->rows = (struct mad_rows){ job->session, .list = mad_list_new(&job->session->names) };
+	decoding->rows =
+		(struct mad_rows){ job->session, .list = mad_list_new(&job->session->names) };
 	decoding->rows.list->override = options.payload;
 	decoding->revision = table_new_revision();
 	if (job_option(job, "summary"))
@@ -268,7 +271,8 @@ add_as_read(struct job *job, struct decoding *decoding)
 	decoding->needs_outcomes = job_option(job, "where");
 	table.key = "mads";
 	table.read_page = read_page_of_trees;
-	report_trees(&job->report, table, (struct tree_form){ .with_ids = true, .with_bytes = decoding->verbose });
+	report_trees(&job->report, table,
+		     (struct tree_form){ .with_ids = true, .with_bytes = decoding->verbose });
 	report_not_for(&job->report, FOR_CSV);
 }
 
@@ -331,8 +335,10 @@ const struct command decode_command = {
 		"the dumps of xxd, hexdump, od, gdb, the kernel, smpquery, OpenSM and ibtool, raw "
 		"bytes, or a pcap or pcapng capture. A paste may hold up to 16 MiB; a capture has "
 		"no "
-		"limit. Its own replies name its nodes, and so do -f and --demo. --where takes the keys "
-		"of --list and any decoded field, as in 'method=Set and Lid=10' or 'outcome=unanswered'.",
+		"limit. Its own replies name its nodes, and so do -f and --demo. --where takes the "
+		"keys "
+		"of --list and any decoded field, as in 'method=Set and Lid=10' or "
+		"'outcome=unanswered'.",
 	.most_arguments = -1,
 	.arguments = { { .completion = COMPLETE_FILE } },
 	.options =
@@ -347,7 +353,8 @@ const struct command decode_command = {
 			  { COMPLETE_WORDS, attribute_word } },
 			{ "list",
 			  .help = "one line for each MAD, with replies paired to requests" },
-			{ "summary", .help = "what was unanswered, refused and slow, by attribute and node" },
+			{ "summary",
+			  .help = "what was unanswered, refused and slow, by attribute and node" },
 			{ 0 },
 		},
 	.needs = NEEDS_NOTHING,

@@ -109,7 +109,8 @@ add_time(struct mad_rows *rows, const struct listed_mad *mad, struct row *row)
 }
 
 static void
-add_end(struct mad_rows *rows, const struct endpoint *end, const struct place *place, struct row *row)
+add_end(struct mad_rows *rows, const struct endpoint *end, const struct place *place,
+	struct row *row)
 {
 	const char *name = row->is_data ? NULL : place_short_name(places_of(rows), place);
 
@@ -231,7 +232,8 @@ add_one_line(struct mad_rows *rows, const struct listed_mad *mad, struct row *ro
 
 /* Adds a null cell and returns false if the MAD lacks that field of the header. */
 static bool
-read_header(const struct listed_mad *mad, struct row *row, uint64_t *value, unsigned bit, unsigned bits)
+read_header(const struct listed_mad *mad, struct row *row, uint64_t *value, unsigned bit,
+	    unsigned bits)
 {
 	if (!listed_mad_has(mad, 0, 2) || !listed_mad_has(mad, bit / 8, bits / 8)) {
 		row_none(row);
@@ -258,7 +260,8 @@ add_method(struct mad_rows *rows, const struct listed_mad *mad, struct row *row)
 
 	(void)rows;
 	if (read_header(mad, row, &method, MAD_METHOD))
-		row_code(row, method_name(class_of_mad(mad->bytes, mad->size), (uint8_t)method), method, 2);
+		row_code(row, method_name(class_of_mad(mad->bytes, mad->size), (uint8_t)method),
+			 method, 2);
 }
 
 static void
@@ -272,7 +275,8 @@ add_attribute(struct mad_rows *rows, const struct listed_mad *mad, struct row *r
 
 		row_code(row, attribute->name, attribute->id, 4);
 	} else if (read_header(mad, row, &id, MAD_ATTRIBUTE)) {
-		row_code(row, attribute_name(class_of_mad(mad->bytes, mad->size), (uint16_t)id), id, 4);
+		row_code(row, attribute_name(class_of_mad(mad->bytes, mad->size), (uint16_t)id), id,
+			 4);
 	}
 }
 
@@ -285,7 +289,8 @@ add_status(struct mad_rows *rows, const struct listed_mad *mad, struct row *row)
 		return;
 	row_code(row, NULL, mad_status(mad->bytes), 4);
 	text_clear(&rows->scratch);
-	describe_status(&rows->scratch, class_of_mad(mad->bytes, mad->size), mad_status(mad->bytes));
+	describe_status(&rows->scratch, class_of_mad(mad->bytes, mad->size),
+			mad_status(mad->bytes));
 	if (rows->scratch.length)
 		row_show_text(row, rows->scratch.data);
 }

@@ -16,7 +16,7 @@ void row_summary(struct row *row, const struct tree *tree);
 struct mad_rows {
 	const struct session *session;
 	struct mad_list *list;
-	size_t first;			  /* the index in the list of the table's row 0 */
+	size_t first;			 /* the index in the list of the table's row 0 */
 	const struct listed_mad *chosen; /* if not NULL, the rows are these and not the list's */
 
 	struct tree tree;
@@ -25,8 +25,10 @@ struct mad_rows {
 };
 
 struct table mad_rows_table(struct mad_rows *rows, size_t count);
-/* Adds the tree of a MAD of the list. It owns its bytes and its names, so it may outlive the list. */
-void mad_rows_report_mad(struct mad_rows *rows, const struct listed_mad *mad, struct report *report);
+/* Adds the tree of a MAD of the list. It owns its bytes and its names, so it may outlive the list.
+ */
+void mad_rows_report_mad(struct mad_rows *rows, const struct listed_mad *mad,
+			 struct report *report);
 /* Cells for other tables. A node that has no name is null, and shows its address. */
 void mad_rows_add_node(struct mad_rows *rows, const struct place *place, struct row *row);
 void mad_rows_free(struct mad_rows *rows); /* but not the list */

@@ -143,7 +143,8 @@ mad_summary_add(struct mad_summary *summary, const struct listed_mad *mad)
 	one.class_number = mad->bytes[1];
 	one.attribute = (uint16_t)bits_get(mad->bytes, MAD_ATTRIBUTE);
 
-	uint64_t key = (uint64_t)one.class->oui << 32 | bits_get(mad->bytes, 0, 16) << 16 | one.attribute;
+	uint64_t key =
+		(uint64_t)one.class->oui << 32 | bits_get(mad->bytes, 0, 16) << 16 | one.attribute;
 
 	add_to_group(&summary->attributes, key, &one, &summary->arena);
 }
@@ -256,13 +257,16 @@ report_total(struct mad_summary *summary, struct report *report)
 	static const struct column columns[] = { COUNT_COLUMNS };
 	const struct counts *total = &summary->total;
 
-	report_line(report, TONE_PLAIN, "%s MAD%s, with %s request%s: %s unanswered, %s refused, %s retried.",
+	report_line(report, TONE_PLAIN,
+		    "%s MAD%s, with %s request%s: %s unanswered, %s refused, %s retried.",
 		    format_count(total->mads).text, plural(total->mads),
 		    format_count(total->requests).text, plural(total->requests),
 		    format_count(total->unanswered).text, format_count(total->refused).text,
 		    format_count(total->retried).text);
 	report_line(report, TONE_PLAIN, "%s", "");
-	report_facts(report, (struct table){ .key = "", COLUMNS(columns), .context = summary, .fill = fill_total });
+	report_facts(report,
+		     (struct table){
+			     .key = "", COLUMNS(columns), .context = summary, .fill = fill_total });
 	report_only_for(report, FOR_JSON);
 }
 
@@ -282,9 +286,9 @@ report_folded(struct report *report, struct table table)
 void
 mad_summary_report(struct mad_summary *summary, struct report *report)
 {
-	static const struct column attribute_columns[] = { { "class", "Class", 0 },
-							   { "attribute", "Attribute", COLUMN_SHRINK },
-							   COUNT_COLUMNS };
+	static const struct column attribute_columns[] = {
+		{ "class", "Class", 0 }, { "attribute", "Attribute", COLUMN_SHRINK }, COUNT_COLUMNS
+	};
 	static const struct column node_columns[] = { { "node", "Node", COLUMN_SHRINK },
 						      { "address", NULL, 0 },
 						      COUNT_COLUMNS };
@@ -296,15 +300,15 @@ mad_summary_report(struct mad_summary *summary, struct report *report)
 	report->title = "Summary of the MADs";
 	report_total(summary, report);
 	report_folded(report, (struct table){ .key = "attributes",
-					     COLUMNS(attribute_columns),
-					     .row_count = summary->attributes.all.count,
-					     .context = summary,
-					     .fill = fill_attribute });
+					      COLUMNS(attribute_columns),
+					      .row_count = summary->attributes.all.count,
+					      .context = summary,
+					      .fill = fill_attribute });
 	report_folded(report, (struct table){ .key = "nodes",
-					     COLUMNS(node_columns),
-					     .row_count = summary->nodes.all.count,
-					     .context = summary,
-					     .fill = fill_node });
+					      COLUMNS(node_columns),
+					      .row_count = summary->nodes.all.count,
+					      .context = summary,
+					      .fill = fill_node });
 	slowest.key = "slowest";
 	slowest.heading = "The slowest replies";
 	/* A filter on these few would read as one on all the MADs. */

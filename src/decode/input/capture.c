@@ -152,7 +152,9 @@ capture_next(struct capture *capture, struct found *found, struct error *err)
 	if (capture->packets == capture->damaged)
 		capture->start_us = at_us;
 	capture->packets++;
-	*found = (struct found){ .packet = capture->packets, .at_us = at_us - capture->start_us, .has_time = true };
+	*found = (struct found){ .packet = capture->packets,
+				 .at_us = at_us - capture->start_us,
+				 .has_time = true };
 	if (!frame_read(&found->frame, capture->first, bytes, header->caplen))
 		return CAPTURE_OTHER;
 	capture->mads++;

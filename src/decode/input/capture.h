@@ -17,7 +17,8 @@ struct capture;
 /* Takes over the stream, even if it fails and returns NULL. `name` is for messages. */
 struct capture *capture_open(FILE *stream, const char *name, struct error *err);
 /* The same for bytes that outlive the capture. */
-struct capture *capture_open_memory(const void *bytes, size_t size, const char *name, struct error *err);
+struct capture *capture_open_memory(const void *bytes, size_t size, const char *name,
+				    struct error *err);
 /*
  * Reads one packet. What `found` points to lasts until the next call. A damaged packet is
  * CAPTURE_OTHER, and makes the capture end with CAPTURE_FAILED.

@@ -26,7 +26,8 @@ has_message_start(const char *text, size_t size)
 	const char *end = text + size, *arrow = " -> ";
 	const size_t level_size = strlen("] 0x20");
 
-	for (const char *at = text; (at = memmem(at, (size_t)(end - at), arrow, strlen(arrow))); at++)
+	for (const char *at = text; (at = memmem(at, (size_t)(end - at), arrow, strlen(arrow)));
+	     at++)
 		if ((size_t)(at - text) >= level_size && starts_with(at - level_size, "] 0x"))
 			return true;
 	return false;

@@ -22,7 +22,7 @@ struct sieve {
 	FILE *in;
 	struct text held; /* read, and from `at` on not yet passed on */
 	size_t at;
-	size_t sound;	     /* bytes from `at` that are to be passed on */
+	size_t sound; /* bytes from `at` that are to be passed on */
 	bool has_begun, is_pcapng, is_swapped;
 	bool has_read_error;
 	size_t header_size;	 /* of a packet in pcap */
@@ -39,8 +39,8 @@ has(struct sieve *s, size_t size)
 
 		if (feof(s->in) || ferror(s->in))
 			return false;
-		text_truncate(&s->held,
-			      length + fread(text_extend(&s->held, READ_SIZE), 1, READ_SIZE, s->in));
+		text_truncate(&s->held, length + fread(text_extend(&s->held, READ_SIZE), 1,
+						       READ_SIZE, s->in));
 	}
 	return true;
 }
@@ -118,7 +118,8 @@ sound_packet_size(struct sieve *s)
 	bool is_as_on_wire = word_at(s, PCAP_CAPTURED_AT) == word_at(s, PCAP_LENGTH_AT);
 	bool is_followed = !has(s, size + 1) || packet_size(s, size);
 
-	/* A length that is too great, or bytes that are missing, put the next packet inside this. */
+	/* A length that is too great, or bytes that are missing, put the next packet inside this.
+	 */
 	for (size_t inside = s->header_size; inside < size; inside++) {
 		if (is_as_on_wire && is_followed)
 			break;
@@ -261,5 +262,6 @@ sieve_open(FILE *capture)
 	struct sieve *s = xcalloc(1, sizeof *s);
 
 	s->in = capture;
-	return must_have(fopencookie(s, "rb", (cookie_io_functions_t){ read_sound, .close = close_sieve }));
+	return must_have(
+		fopencookie(s, "rb", (cookie_io_functions_t){ read_sound, .close = close_sieve }));
 }

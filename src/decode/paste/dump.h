@@ -23,8 +23,8 @@ struct hint {
 
 /* What the line of OpenSM's log above a dump says. All zeroes is none. */
 struct stamp {
-	const char *text; /* "Jan 01 22:06:47.074117" */
-	int64_t at_us;	  /* since the first stamp */
+	const char *text;  /* "Jan 01 22:06:47.074117" */
+	int64_t at_us;	   /* since the first stamp */
 	bool is_complaint; /* it is not of the level that logs every MAD */
 };
 

@@ -10,7 +10,7 @@ struct logged_mad {
 	struct stamp stamp;
 };
 
-struct log_clock { /* all zeroes has read no stamp */
+struct log_clock {	     /* all zeroes has read no stamp */
 	struct stamp latest; /* that no MAD has taken yet */
 	bool has_begun;
 	int month, day;	    /* of the latest, as in struct tm */

@@ -10,7 +10,8 @@
  */
 bool excerpt_make(struct report *excerpt, const struct report *report, enum audience audience,
 		  const struct table_query *query, struct error *err);
-/* Makes a table of an excerpt show its next rows. Returns false, and leaves none, after the last. */
+/* Makes a table of an excerpt show its next rows. Returns false, and leaves none, after the last.
+ */
 bool excerpt_turn_page(struct table *table);
 /* After printing: fails if a table's rows ended in a failure. */
 bool excerpt_check(const struct report *excerpt, struct error *err);

@@ -189,8 +189,9 @@ key_in_tree(struct query_result *result, const struct tree *tree)
 		return (struct sort_key){ .kind = KEY_NUMBER, .number = number };
 	text_clear(&result->shown);
 	item_format(&result->shown, tree, item);
-	return (struct sort_key){ .kind = KEY_TEXT,
-				  .text = arena_string(&result->texts, text_string(&result->shown)) };
+	return (struct sort_key){
+		.kind = KEY_TEXT, .text = arena_string(&result->texts, text_string(&result->shown))
+	};
 }
 
 static struct sort_key

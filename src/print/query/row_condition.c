@@ -330,7 +330,8 @@ item_fits(struct row_condition *condition, const struct tree *tree, const struct
 {
 	const struct comparison *comparison = condition->comparison;
 	uint64_t number, code;
-	bool has_number = comparison->relation != CONTAINS && tree_field_number(tree, item, &number);
+	bool has_number =
+		comparison->relation != CONTAINS && tree_field_number(tree, item, &number);
 
 	if (has_number && condition->is_number && condition->number <= all_ones(item->bits))
 		return order_fits(comparison->relation, COMPARE(number, condition->number));

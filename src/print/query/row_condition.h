@@ -9,11 +9,11 @@ struct row_condition {
 	const struct comparison *comparison;
 	struct named_columns named;
 	struct tree_field in_tree; /* if no column has the name */
-	bool counts_ends;	  /* a number is compared with the length of the list */
-	const char *const *scale; /* the column's words from least to greatest, or NULL */
-	bool is_null, is_number;  /* what the value is, besides text */
-	long double number;	  /* in the column's unit; wide enough for a 64-bit counter */
-	bool met_a_number;	  /* which cannot be less or more than a value that is none */
+	bool counts_ends;	   /* a number is compared with the length of the list */
+	const char *const *scale;  /* the column's words from least to greatest, or NULL */
+	bool is_null, is_number;   /* what the value is, besides text */
+	long double number;	   /* in the column's unit; wide enough for a 64-bit counter */
+	bool met_a_number;	   /* which cannot be less or more than a value that is none */
 };
 
 /* Fails with ERROR_NOT_FOUND if the table lacks the field, or says why the value does not fit. */

@@ -113,8 +113,7 @@ check_field(const char *field, const struct report *report, enum audience audien
 	struct nearest nearest = { .typed = field, .distance = UINT_MAX };
 
 	vec_each (section, &report->sections)
-		if (is_table_for(*section, audience) &&
-		    has_field(&(*section)->table, field))
+		if (is_table_for(*section, audience) && has_field(&(*section)->table, field))
 			return true;
 	table_query_each_field(report, audience, consider_field, &nearest);
 	error_set(err, ERROR_INPUT, "there is no field \"%.60s\"; the nearest is %s", field,

@@ -16,7 +16,8 @@ is_in_group(const struct tree_field *field, const char *group)
 
 	if (label_end)
 		group = label_end + 1 + strspn(label_end + 1, " ");
-	return !strncasecmp(group, field->group, field->group_length) && !group[field->group_length];
+	return !strncasecmp(group, field->group, field->group_length) &&
+	       !group[field->group_length];
 }
 
 struct search {
@@ -43,7 +44,8 @@ tree_field_find(const struct table *table, const char *typed, struct tree_field 
 
 	*field = (struct tree_field){ .name = typed };
 	if (dot)
-		*field = (struct tree_field){ typed, dot + 1, .group_length = (size_t)(dot - typed) };
+		*field = (struct tree_field){ typed, dot + 1,
+					      .group_length = (size_t)(dot - typed) };
 	field->name_length = strlen(field->name);
 	if (table->each_tree_field)
 		table->each_tree_field(look_at_name, &search);
@@ -66,7 +68,8 @@ has_name(const struct tree_field *field, const char *name)
 const struct item *
 tree_field_next(const struct tree_field *field, const struct tree *tree, const struct item *after)
 {
-	for (size_t i = after ? (size_t)(after - tree->items.items) + 1 : 0; i < tree->items.count; i++) {
+	for (size_t i = after ? (size_t)(after - tree->items.items) + 1 : 0; i < tree->items.count;
+	     i++) {
 		const struct item *item = &tree->items.items[i];
 
 		if (has_name(field, item->name) && item->kind != ITEM_GROUP &&

@@ -29,7 +29,8 @@ read_mads(struct import *import)
 			replay.start_us = capture_start_us(feed->capture);
 		replay_advance(&replay);
 		if (step == CAPTURE_FAILED && mad_list_count(replay.list))
-			import->fabric->partial = arena_string(&import->fabric->arena, damage.message);
+			import->fabric->partial =
+				arena_string(&import->fabric->arena, damage.message);
 	}
 	replay_finish(&replay);
 	if (!mad_list_count(replay.list))

@@ -26,7 +26,8 @@ data_of(const struct listed_mad *mad)
 		return NULL;
 	if (is_smp(mad) && listed_mad_has(mad, SMP_DATA_AT, SMP_DATA_SIZE))
 		return mad->bytes + SMP_DATA_AT;
-	if (mad->bytes[1] == CLASS_PMA && listed_mad_has(mad, MAD_SIZE - PMA_DATA_SIZE, PMA_DATA_SIZE))
+	if (mad->bytes[1] == CLASS_PMA &&
+	    listed_mad_has(mad, MAD_SIZE - PMA_DATA_SIZE, PMA_DATA_SIZE))
 		return mad->bytes + MAD_SIZE - PMA_DATA_SIZE;
 	return NULL;
 }
@@ -300,7 +301,8 @@ find_what_lacks(struct import *import, struct node *node)
 		bool matters = is_switch(node) || port->peer || port == import->fabric->local;
 
 		if (matters && !was_read(port))
-			import_partial(import, "no reply in it describes %s", port_phrase(port).text);
+			import_partial(import, "no reply in it describes %s",
+				       port_phrase(port).text);
 		else if (matters && number && !port->peer && port_is_up(port))
 			import_partial(import, "no reply in it tells what is behind %s",
 				       port_phrase(port).text);
@@ -337,7 +339,8 @@ replay_finish(struct replay *r)
 	if (r->start_us)
 		fabric->taken_us = r->start_us + r->latest_us;
 	if (r->has_lost_cable) {
-		fabric_note(fabric, "cables changed during %s, and the latest are shown", import->name);
+		fabric_note(fabric, "cables changed during %s, and the latest are shown",
+			    import->name);
 		drop_departed(fabric);
 	}
 	reach_find_routes(fabric);

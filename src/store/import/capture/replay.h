@@ -7,9 +7,9 @@
 struct replay { /* set the first two, and leave the rest zero */
 	struct import *import;
 	struct mad_list *list;
-	int64_t start_us;  /* the time of the first MAD; 0 if it is not known */
-	int64_t latest_us; /* of the MADs so far, since the first */
-	size_t met, taken; /* MADs that have given their nodes, and all else */
+	int64_t start_us;	  /* the time of the first MAD; 0 if it is not known */
+	int64_t latest_us;	  /* of the MADs so far, since the first */
+	size_t met, taken;	  /* MADs that have given their nodes, and all else */
 	struct text_map arrivals; /* for each directed route, the port that it ends at */
 	query_list queries;
 	size_t repeats; /* records that were stored again by a Set of many tables */
