@@ -108,7 +108,7 @@ format_microseconds(int64_t us)
 	for (int64_t place = 100; place; place /= 10)
 		if (us >= place)
 			*at++ = (char)('0' + us / place % 10);
-	strcpy(at, " us");
+	memcpy(at, " us", sizeof " us");
 	return out;
 }
 

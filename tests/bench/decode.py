@@ -2,8 +2,8 @@
 """usage: decode.py [MADS [RUNS]]
 
 Taps a sweep of OpenSM on ibsim, and times `ibscope decode` against tshark on its first 300,000
-MADs: the list, two filters, and the whole of the first 20,000 as text and JSON. A capture three times as long
-shows whether memory stays level. Exits with 1 if a target is missed.
+MADs: the list, two filters, and the whole of the first 20,000 as text and JSON. A capture three
+times as long shows whether memory stays level. Exits with 1 if a target is missed.
 """
 import resource
 import subprocess
@@ -65,7 +65,7 @@ def main(count=300000, runs=3):
         with Simulator(fat_tree(HOSTS), sm=False) as simulator:
             tap_sweep(simulator, capture, "-Q")
         data = capture.read_bytes()[:FILE_HEADER + count * RECORD]
-        assert len(data) == FILE_HEADER + count * RECORD, f"the sweep has {len(data) // RECORD} MADs"
+        assert len(data) == FILE_HEADER + count * RECORD, f"only {len(data) // RECORD} MADs"
         capture.write_bytes(data)
         short.write_bytes(data[:FILE_HEADER + PRINTED_WHOLE * RECORD])
         long.write_bytes(data + data[FILE_HEADER:] * 2)

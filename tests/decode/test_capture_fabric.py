@@ -20,7 +20,8 @@ def cables(mads, **options):
 
 @pytest.mark.parametrize("lacking", range(len(SWEEP)))
 def test_any_reply_that_is_missing_makes_it_partial(lacking):
-    assert "is partial" in answer(SWEEP[:lacking] + SWEEP[lacking + 1:], "links", status=3)["notes"][0]
+    assert "is partial" in answer(SWEEP[:lacking] + SWEEP[lacking + 1:], "links",
+                                  status=3)["notes"][0]
 
 
 def test_the_latest_cables_are_shown():
@@ -35,7 +36,8 @@ def test_a_node_is_mute_only_if_its_reply_was_due():
     mads = [*SWEEP_START, directed(GET, 0x11, path=(0, 1, 2), tid=7), port_reply((0, 1), 1)]
     for step_us, is_mute in (50, False), (2000000, True):
         findings = answer(mads, "problems", status=None, step_us=step_us)["findings"]
-        assert any("no reply from the node behind" in each["message"] for each in findings) == is_mute
+        assert any("no reply from the node behind" in each["message"]
+                   for each in findings) == is_mute
 
 
 def test_keys_never_enter_the_model():
@@ -51,10 +53,13 @@ def test_counters_go_to_the_port_with_their_lid():
 
 
 def test_one_set_of_every_sl_to_vl_table():
-    mads = [*SWEEP, smp_reply((0, 1), 0x17, bytes([0x01] * 8), 0x30000), smp_reply((0, 1), 0x17, bytes([0x22] * 8), 0x20002)]
+    mads = [*SWEEP, smp_reply((0, 1), 0x17, bytes([0x01] * 8), 0x30000),
+            smp_reply((0, 1), 0x17, bytes([0x22] * 8), 0x20002)]
     for number, vls in (1, [0, 1] * 8), (2, [2] * 16):
-        assert [row["vls"] for row in answer(mads, "show", "sl2vl", "leaf", number)["entries"]] == [vls] * 4
+        assert [row["vls"]
+                for row in answer(mads, "show", "sl2vl", "leaf", number)["entries"]] == [vls] * 4
 
 
 def test_a_capture_that_describes_no_node():
-    assert "holds no NodeInfo" in ibscope("-f", "-", "nodes", stdin=ibdump([wire.REQUEST]), status=2).stderr
+    assert "holds no NodeInfo" in ibscope("-f", "-", "nodes", stdin=ibdump([wire.REQUEST]),
+                                          status=2).stderr

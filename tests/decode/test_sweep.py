@@ -34,7 +34,8 @@ def sweep(tmp_path_factory):
     shown = run("tshark", "-r", folder / "pcap", "-T", "fields",
                 *(word for field in FIELDS for word in ("-e", field))).stdout
     return SimpleNamespace(pcap=folder / "pcap", log=folder / "log",
-                           topology=folder / "topology", routes=folder / "routes", sl_to_vl=sl_to_vl,
+                           topology=folder / "topology", routes=folder / "routes",
+                           sl_to_vl=sl_to_vl,
                            packets=[line.split("\t") for line in shown.splitlines()])
 
 
@@ -54,7 +55,8 @@ FILTERS = {
     "LinkState>=Armed and not method=Set": "portinfo.portstate >= 3 && infiniband.mad.method != 2",
     "NodeType=Switch or NodeDesc~host": 'nodeinfo.nodetype == 2 || '
                                         'infiniband.nodedescription.nodestring contains "host"',
-    "HopCount>2 and attribute!=0x17": "smpdirected.hopcount > 2 && infiniband.mad.attributeid != 0x17",
+    "HopCount>2 and attribute!=0x17":
+        "smpdirected.hopcount > 2 && infiniband.mad.attributeid != 0x17",
     "PortInfo.NeighborMTU=2048 and AttributeModifier=7":
         "portinfo.neighbormtu == 4 && infiniband.mad.attributemodifier == 7",
 }
@@ -71,11 +73,13 @@ def test_filters_agree_with_tshark(sweep, ours):
 
 
 def test_routes_are_named_by_the_replies(sweep):
-    names = [ROUTES[tuple(bytes.fromhex(path)[1:int(hops, 0) + 1])] for *_, hops, path in sweep.packets]
+    names = [ROUTES[tuple(bytes.fromhex(path)[1:int(hops, 0) + 1])]
+             for *_, hops, path in sweep.packets]
     assert [row["node"] for row in listed(sweep.pcap)] == names
     assert "permissive" not in ibscope("decode", "--list", sweep.pcap).stdout
     assert collections.Counter(names) == {
-        row["node"]: row["mads"] for row in ibscope_json("decode", "--summary", sweep.pcap)["nodes"]}
+        row["node"]: row["mads"]
+        for row in ibscope_json("decode", "--summary", sweep.pcap)["nodes"]}
 
 
 def test_unanswered_requests(sweep):
@@ -103,7 +107,8 @@ def test_the_slowest(sweep):
             took.append(round((float(time) - sent[tid[-8:]]) * 1e6))
         sent[tid[-8:]] = float(time)
     slowest = pytest.approx(sorted(took, reverse=True)[:5], abs=1)
-    assert [row["round_trip_us"] for row in listed(sweep.pcap, "--sort", "took", "--limit", 5)] == slowest
+    assert [row["round_trip_us"]
+            for row in listed(sweep.pcap, "--sort", "took", "--limit", 5)] == slowest
     assert [row["round_trip_us"]
             for row in ibscope_json("decode", "--summary", sweep.pcap)["slowest"]] == slowest
 
@@ -130,21 +135,25 @@ def test_the_fabric_of_a_sweep_has_ibnetdiscover_s_cables(sweep, form):
 
 def test_a_sweep_fills_the_tables(sweep):
     def routes(*files):
-        return ibscope_json(*(word for file in files for word in ("-f", file)), "show", "lft", "leaf1")["entries"]
+        return ibscope_json(*(word for file in files for word in ("-f", file)), "show", "lft",
+                            "leaf1")["entries"]
 
     assert routes(sweep.pcap) == routes(sweep.topology, sweep.routes) != []
     shown = ibscope_json("-f", sweep.pcap, "show", "sl2vl", "leaf1", 7)["entries"]
     theirs = re.findall(r"in +\d+, out +7: ([|\d ]+)", sweep.sl_to_vl)
-    assert [row["vls"] for row in shown] == [[*map(int, re.findall(r"\d+", row))] for row in theirs] != []
+    assert [row["vls"] for row in shown] == [[*map(int, re.findall(r"\d+", row))]
+                                             for row in theirs] != []
 
 
 def test_a_part_of_a_sweep_is_a_partial_fabric(sweep, tmp_path):
     data, whole = sweep.pcap.read_bytes(), cables(sweep.topology)
     probe = listed(sweep.pcap, "--where", "attribute=NodeInfo and node=mute")[0]["number"]
     header, record = 24, 322
-    for part in data[:header + (probe - 1) * record], data[:header] + data[header + 4 * record:], data[:-100]:
+    for part in (data[:header + (probe - 1) * record], data[:header] + data[header + 4 * record:],
+                 data[:-100]):
         (tmp_path / "part").write_bytes(part)
-        assert {frozenset((guid, port) for guid, _, port in cable) for cable in cables(tmp_path / "part", status=3)} \
+        assert {frozenset((guid, port) for guid, _, port in cable)
+                for cable in cables(tmp_path / "part", status=3)} \
             <= {frozenset((guid, port) for guid, _, port in cable) for cable in whole}
         assert "No problems" not in ibscope("-f", tmp_path / "part", "problems", status=None).stdout
 

@@ -75,14 +75,16 @@ NAMES = [f"a host whose name is long enough to be cut in two, number {n}" for n 
 
 
 def segments():
-    records = b"".join((struct.pack(">HH", lid, 0) + node_info(lid << 8) + name.encode()).ljust(112, b"\0")
+    records = b"".join((struct.pack(">HH", lid, 0) + node_info(lid << 8)
+                        + name.encode()).ljust(112, b"\0")
                        for lid, name in enumerate(NAMES, 1))
     return [wire.table(0x11, records[at:at + 200], 112, flags, number, length)
             for at, flags, number, length in [(0, 3, 1, 508), (200, 1, 2, 0), (400, 5, 3, 68)]]
 
 
 def descriptions(decoded):
-    return [field["text"] for each in decoded for field in each["fields"] if field["name"] == "NodeDesc"]
+    return [field["text"] for each in decoded for field in each["fields"]
+            if field["name"] == "NodeDesc"]
 
 
 @pytest.mark.parametrize("order", [(0, 1, 2), (0, 0, 2, 1), (0, 1, 2, 1, 2)], ids=str)
@@ -115,12 +117,14 @@ def test_the_window():
 def test_a_long_list_is_whole_and_limits_and_sorts_across_its_pages():
     data = ibdump([wire.REQUEST]) + ibdump([wire.REPLY])[24:] * 101000
     assert ibscope("decode", "--list", stdin=data).stdout.count("\n") == 1 + 101001
-    assert column(data, "number", options=["--where", "number>1000", "--limit", 2000]) == [*range(1001, 3001)]
+    assert column(data, "number",
+                  options=["--where", "number>1000", "--limit", 2000]) == [*range(1001, 3001)]
     assert column(data, "number", options=["--sort", "number", "--limit", 1]) == [101001]
 
 
 def port_info(lid, state=2, key=0, capabilities=0):
-    return pack(64, (0, 64, key), (128, 16, lid), (160, 32, capabilities), (224, 8, 1), (260, 4, state))
+    return pack(64, (0, 64, key), (128, 16, lid), (160, 32, capabilities), (224, 8, 1),
+                (260, 4, state))
 
 
 def found_at(path, guid, name, lid):
@@ -155,13 +159,15 @@ def test_fields_of_tables_and_mistyped_ones():
     assert column(data, "number", options=["--where", "Port[129]>3"]) == [2, 3]
     assert column(data, "number", options=["--where", "Port=5"]) == [3]
     assert column(data, "number", options=["--sort", "Port[129]"]) == [2, 3, 1]
-    assert "the nearest is LinkState" in ibscope("decode", "--where", "LinkStat=1", stdin=data, status=2).stderr
+    assert "the nearest is LinkState" in ibscope("decode", "--where", "LinkStat=1", stdin=data,
+                                                 status=2).stderr
 
 
 RECORD = 16 + 306
 DAMAGE = {
     "a huge length": lambda data, at: data[:at + 8] + b"\xff" * 4 + data[at + 12:],
-    "a length that swallows others": lambda data, at: data[:at + 8] + struct.pack("<II", *[306 + 100] * 2) + data[at + 16:],
+    "a length that swallows others":
+        lambda data, at: data[:at + 8] + struct.pack("<II", *[306 + 100] * 2) + data[at + 16:],
     "a short length": lambda data, at: data[:at + 8] + b"\x10\0\0\0" + data[at + 12:],
     "lost bytes": lambda data, at: data[:at + 100] + data[at + 130:],
     "zeroes": lambda data, at: data[:at] + bytes(RECORD) + data[at + RECORD:],
@@ -192,7 +198,8 @@ def test_damage_in_pcapng(tmp_path):
 def test_pairs_are_mutual_in_any_order():
     pick = random.Random(25)
     mads = [(pick.randint(1, 3), pick.randint(1, 3),
-             mad(pick.choice([SA, PMA]), pick.choice([GET, GET_RESP]), 0x12, tid=pick.randint(1, 3)))
+             mad(pick.choice([SA, PMA]), pick.choice([GET, GET_RESP]), 0x12,
+                 tid=pick.randint(1, 3)))
             for _ in range(2000)]
     rows = ibscope_json("decode", "--list", stdin=capture(*mads))["list"]
     answered = [row for row in rows if row["outcome"] == "answered"]
@@ -208,13 +215,15 @@ def test_a_trap_s_summary_names_its_subject():
         return mad(SMP, wire.TRAP, 2, pack(64, (0, 1, 1), (32, 16, number), (48, 16, 77), *details))
 
     mads = [*found_at((0, 1), 0x100, b"host", 9), trap(129, (96, 16, 5), (112, 8, 3)),
-            trap(257, (96, 16, 9), (112, 16, 10), (128, 32, 0x10)), trap(65, (128, 16, 0xfe80), (248, 8, 7))]
+            trap(257, (96, 16, 9), (112, 16, 10), (128, 32, 0x10)),
+            trap(65, (128, 16, 0xfe80), (248, 8, 7))]
     assert [summary.split("), ", 1)[1] for summary in column(ibdump(mads), "summary")[3:]] == [
         "LID 5, port 3", "Key 0x00000010, SLID 9 (host), DLID 10", "GID fe80::7"]
 
 
 def rejection(reason, length=0, information=b"", private=b"", tid=1):
-    return mad(CM, SEND, REJ, struct.pack(">IIxBH72s", 0, 10, length << 1, reason, information) + private, tid=tid)
+    return mad(CM, SEND, REJ, struct.pack(">IIxBH72s", 0, 10, length << 1, reason, information)
+               + private, tid=tid)
 
 
 @pytest.mark.parametrize("reason, length, information, expected", [
@@ -222,29 +231,36 @@ def rejection(reason, length=0, information=b"", private=b"", tid=1):
     (4, 8, bytes(7) + b"\7", {"CAGUID": "0x0000000000000007"}),
     (12, 16, b"\xfe\x80" + bytes(13) + b"\7", {"AcceptableGID": "fe80::7"})])
 def test_a_rejection_s_additional_information(reason, length, information, expected):
-    assert texts(wire.decode_one(rejection(reason, length, information)), "Reject information") == expected
+    assert texts(wire.decode_one(rejection(reason, length, information)),
+                 "Reject information") == expected
 
 
 def test_nvme_s_private_data_agrees_with_tshark(tmp_path):
     def request(port, tid, lid=2):
         return mad(CM, SEND, REQ, pack(232, (0, 32, 10), (64, 64, 0x1060000 + port), (256, 24, 1),
                                        (416, 16, 1), (432, 16, lid), (1128, 4, 4),
-                                       (1408, 80, struct.pack("<5H", 0, 3, 300, 299, 513))), tid=tid)
+                                       (1408, 80, struct.pack("<5H", 0, 3, 300, 299, 513))),
+                   tid=tid)
 
     accept = mad(CM, SEND, REP, struct.pack(">II28x", 20, 10) + struct.pack("<HH", 0, 260), tid=2)
     data = capture((1, 2, request(4420, 1)), (2, 1, rejection(28, private=b"\0\0\6\0")),
                    (1, 2, request(4420, 2)), (2, 1, accept),
                    (1, 3, request(80, 3, lid=3)), (3, 1, rejection(28, private=b"\0\0\6\0", tid=3)))
     (tmp_path / "pcap").write_bytes(data)
-    names = {"QueueID": "req.qid", "HostReceiveQueueSize": "req.hrqsize", "HostSendQueueSize": "req.hsqsize",
-             "ControllerID": "req.cntlid", "ControllerReceiveQueueSize": "rsp.crqsize", "NVMeStatus": "rej.status"}
+    names = {"QueueID": "req.qid", "HostReceiveQueueSize": "req.hrqsize",
+             "HostSendQueueSize": "req.hsqsize",
+             "ControllerID": "req.cntlid", "ControllerReceiveQueueSize": "rsp.crqsize",
+             "NVMeStatus": "rej.status"}
     theirs = run("tshark", "-r", tmp_path / "pcap", "-T", "fields",
-                 *(word for name in names.values() for word in ("-e", "nvme-rdma.cm." + name))).stdout
-    ours = [{name: int(text.split()[0]) for name, text in texts(each, "NVMe").items() if name in names}
+                 *(word for name in names.values()
+                   for word in ("-e", "nvme-rdma.cm." + name))).stdout
+    ours = [{name: int(text.split()[0]) for name, text in texts(each, "NVMe").items()
+             if name in names}
             for each in decode(data)]
     assert ours == [{name: int(value, 0) for name, value in zip(names, line.split("\t")) if value}
                     for line in theirs.splitlines()]
     assert [len(each) for each in ours] == [4, 1, 4, 1, 0, 0]
-    assert column(data, "number", options=["--where", "HostReceiveQueueSize=300 or NVMeStatus=6"]) == [1, 2, 3]
+    assert column(data, "number",
+                  options=["--where", "HostReceiveQueueSize=300 or NVMeStatus=6"]) == [1, 2, 3]
     encoded = ibscope("encode", "cm", "send", "REQ", "ServiceID=0x1061144", "QueueID=3").stdout
     assert texts(wire.decode_one(encoded))["QueueID"] == "3"

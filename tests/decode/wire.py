@@ -141,13 +141,14 @@ def node_replies(path, guid, name, arrival, ports=1):
 
 
 def port_reply(path, number, lid=0, is_up=True):
-    return smp_reply(path, 0x15, pack(64, (0, 64, M_KEY), (128, 16, lid), (160, 32, 0x40), (248, 8, 2), (260, 4, 4 if is_up else 1),
-                                  (264, 4, 5 if is_up else 2), (280, 4, 1)), number)
+    return smp_reply(path, 0x15, pack(64, (0, 64, M_KEY), (128, 16, lid), (160, 32, 0x40),
+                                      (248, 8, 2), (260, 4, 4 if is_up else 1),
+                                      (264, 4, 5 if is_up else 2), (280, 4, 1)), number)
 
 
 SWEEP_START = [*node_replies((0,), HOST, b"here", 1), port_reply((0,), 1, lid=4),
-         *node_replies((0, 1), SWITCH, b"leaf", 1, ports=3), port_reply((0, 1), 0, lid=9), port_reply((0, 1), 1),
-         port_reply((0, 1), 2), port_reply((0, 1), 3, is_up=False)]
+               *node_replies((0, 1), SWITCH, b"leaf", 1, ports=3), port_reply((0, 1), 0, lid=9),
+               port_reply((0, 1), 1), port_reply((0, 1), 2), port_reply((0, 1), 3, is_up=False)]
 SWEEP = [*SWEEP_START, *node_replies((0, 1, 2), FAR, b"far", 1), port_reply((0, 1, 2), 1, lid=5)]
 
 

@@ -140,7 +140,8 @@ def traffic():
 
     port = wire.pack(64, (128, 16, 2), (260, 4, 2))
     records = 4 * (b"\0\2\0\0" + wire.NODE_INFO[:40] + b"leaf".ljust(68, b"\0"))
-    yield exchange(wire.REQUEST, wire.REQUEST, wire.REPLY, wire.directed(wire.GET_RESP, 0x10, b"leaf"),
+    yield exchange(wire.REQUEST, wire.REQUEST, wire.REPLY,
+                   wire.directed(wire.GET_RESP, 0x10, b"leaf"),
                    wire.directed(wire.GET_RESP, 0x15, port),
                    wire.mad(wire.SMP, wire.SET, 0x15, wire.noise(1, 64)))
     yield exchange(wire.mad(wire.SA, 0x12, 0x11),
@@ -151,21 +152,28 @@ def traffic():
 
 
 def sweeps():
-    tables = [wire.directed(wire.GET_RESP, attribute, wire.noise(attribute, 64), path=(0, 1), modifier=modifier)
-              for attribute, modifier in [(0x12, 0), (0x16, 0x10000), (0x17, 0x30000), (0x18, 0x10001), (0x19, 0)]]
-    yield wire.ibdump([*wire.SWEEP, *tables, wire.mad(wire.PMA, wire.GET_RESP, 0x12, b"\0\2\0\0\1")])
+    tables = [wire.directed(wire.GET_RESP, attribute, wire.noise(attribute, 64), path=(0, 1),
+                            modifier=modifier)
+              for attribute, modifier in [(0x12, 0), (0x16, 0x10000), (0x17, 0x30000),
+                                          (0x18, 0x10001), (0x19, 0)]]
+    yield wire.ibdump([*wire.SWEEP, *tables,
+                       wire.mad(wire.PMA, wire.GET_RESP, 0x12, b"\0\2\0\0\1")])
     yield wire.ibdump([*wire.SWEEP, wire.port_reply((0, 1), 2, is_up=False), wire.REQUEST,
                        wire.table(0x11, [b"\0\2\0\0" + wire.NODE_INFO[:40] + b"leaf"], 112)])
     yield from logs()
 
 
 def logs():
-    yield "".join(
-        f"Jan 01 22:06:47 07411{number} [6EAE06C0] 0x20 -> SMP dump:\n base_ver.....0x1\n mgmt_class.....0x81\n"
-        f" class_ver.....0x1\n method.....{mad[3]:#x}\n status.....0x0\n hop_ptr.....0x0\n hop_count.....0x2\n"
-        " trans_id.....0x1\n attr_id.....0x11\n attr_mod.....0x0\n dr_slid.....65535\n dr_dlid.....65535\n"
-        " Initial path: 0,1,7\n\n" + "".join(f" {mad[at:at + 16].hex(' ')}\n" for at in range(64, 128, 16))
-        for number, mad in enumerate([wire.REQUEST, wire.REPLY]))
+    def dump(mad):
+        header = {"base_ver": 1, "mgmt_class": 0x81, "class_ver": 1, "method": mad[3], "status": 0,
+                  "hop_ptr": 0, "hop_count": 2, "trans_id": 1, "attr_id": 0x11, "attr_mod": 0,
+                  "dr_slid": 0xffff, "dr_dlid": 0xffff}
+        return "\n ".join(["Jan 01 22:06:47 074117 [6EAE06C0] 0x20 -> SMP dump:",
+                           *(f"{name}.....{value:#x}" for name, value in header.items()),
+                           "Initial path: 0,1,7\n",
+                           *(mad[at:at + 16].hex(" ") for at in range(64, 128, 16))])
+
+    yield f"{dump(wire.REQUEST)}\n{dump(wire.REPLY)}\n"
 
 
 def captures():

@@ -111,8 +111,12 @@ start(void)
 	const uint32_t header[] = { 0xa1b2c3d4, 0, 0, 0, 65535, LINK_ERF };
 	const uint16_t version[] = { 2, 4 };
 
-	own_lid = (uint16_t)atoi(getenv("TAP_LID"));
-	file = open(getenv("TAP_FILE"), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, 0600);
+	const char *lid = getenv("TAP_LID"), *path = getenv("TAP_FILE");
+
+	if (!lid || !path)
+		abort();
+	own_lid = (uint16_t)atoi(lid);
+	file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, 0600);
 	put(header, sizeof header[0]);
 	put(version, sizeof version);
 	put(header + 2, sizeof header - 2 * sizeof header[0]);
