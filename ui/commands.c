@@ -12,6 +12,7 @@
 #include "fabric/port.h"
 #include "job/choose.h"
 #include "ui/common/page.h"
+#include "ui/go_to.h"
 #include "ui/help_view.h"
 #include "ui/navigate.h"
 #include "ui/own_commands.h"
@@ -109,26 +110,6 @@ commands_decode(struct explorer *explorer, const char *line, const struct text *
 }
 
 static bool
-go_to_target(struct explorer *explorer, const char *word, struct error *err)
-{
-	struct target target;
-	port_list ports = { 0 };
-	struct error unknown;
-
-	host_ports(explorer->fabric, word, &ports);
-	target = (struct target){ ports.count ? ports.items[0]->node : NULL, NULL };
-	vec_free(&ports);
-	if (!target.node && !target_find(explorer->fabric, word, &target, &unknown)) {
-		command_find_or_suggest(word, err);
-		if (!command_near(word))
-			error_set(err, ERROR_INPUT, "that is no command, and %s", unknown.message);
-		return false;
-	}
-	navigate_to_place(explorer, (struct place){ .node = target.node, .port = target.port });
-	return true;
-}
-
-static bool
 run_words(struct explorer *explorer, const word_list *words, struct error *err)
 {
 
@@ -146,8 +127,10 @@ run_words(struct explorer *explorer, const word_list *words, struct error *err)
 		if (!strcmp(*word, "-"))
 			return fail(err, ERROR_INPUT,
 				    "standard input is this terminal; name a file instead of -");
-	if (words->count == 1 && !command)
-		return go_to_target(explorer, words->items[0], err);
+	if (words->count == 1 && !command) {
+		go_to_target(explorer, words->items[0]);
+		return true;
+	}
 	if (words->count == 1 && command->view == VIEW_HELP) {
 		navigate_push(explorer, help_view_new(explorer));
 		return true;

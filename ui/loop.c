@@ -14,6 +14,7 @@
 #include "ui/batch.h"
 #include "ui/chrome.h"
 #include "ui/common/page.h"
+#include "ui/go_to.h"
 #include "ui/navigate.h"
 #include "ui/own_commands.h"
 #include "ui/prompt.h"
@@ -120,6 +121,7 @@ work(struct loop *loop)
 		if (session_scope(explorer->session) && explorer->session->scope.missing.length)
 			own_commands_tell_scope(explorer);
 	}
+	go_to_tick(explorer);
 	if (!has_keys(loop))
 		due_us = sooner(due_us, explorer->view->ops->tick(explorer->view));
 	due_us = sooner(due_us, draw_if_due(loop, due_us <= system_clock()));
@@ -210,7 +212,9 @@ run(struct loop *loop)
 	navigate_to_tab(explorer, TAB_FABRIC);
 	navigate_to_tab(explorer, loop->tab);
 	timeline_start(explorer);
-	if (session->notes.count && !loop->runs++)
+	if (session->settings.first_target && !loop->runs)
+		go_to_target(explorer, session->settings.first_target);
+	if (!loop->runs++ && session->notes.count)
 		explorer_say(explorer, TONE_WARNING, "%s%s", session->notes.items[0],
 			     session->notes.count > 1 ? " (? lists more notes)" : "");
 	explorer->dirty = true;
@@ -218,11 +222,15 @@ run(struct loop *loop)
 		await_anything(loop, work(loop));
 		for (struct input_event event;
 		     !explorer->quitting &&
-		     keyboard_next(&explorer->keyboard, system_clock(), &event);)
+		     keyboard_next(&explorer->keyboard, system_clock(), &event);) {
+			/* Whoever has moved on is not taken elsewhere later. */
+			go_to_cancel(explorer);
 			actions_take(explorer, &event);
+		}
 	}
 	if (explorer_is_tab(explorer, explorer->view))
 		loop->tab = explorer_tab_of(explorer, explorer->view);
+	go_to_cancel(explorer);
 	prompt_stop();
 	writing_end(explorer);
 	navigate_close_all(explorer);
@@ -288,6 +296,8 @@ loop_run(struct session *session)
 		batch_complain(settings, err.message);
 		return EXIT_REFUSED;
 	}
+	if (settings->first_target)
+		go_to_prepare(session, settings->first_target);
 	session->owns_terminal = true;
 	files_never_wait();
 	background_use_children();

@@ -60,6 +60,8 @@ run(struct session *session, struct invocation *call, int argc, char **argv)
 	if (argc > 2 && !strcmp(argv[1], "--complete"))
 		return list_completions((const char *const *)argv + 2, (size_t)argc - 2);
 
+	settings->has_terminal = isatty(STDOUT_FILENO);
+
 	size_t count = (size_t)MAX(argc - 1, 0);
 	bool is_parsed = options_parse((const char *const *)argv + 1, count, settings, call, &err);
 

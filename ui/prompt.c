@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "command/complete.h"
 #include "decode/paste/paste.h"
 #include "ui/commands.h"
@@ -307,15 +308,6 @@ could_hold_a_key(const char *line)
 	return looks_like_paste(line) || strstr(line, " -y") || strstr(line, " --m") ||
 	       (key && strchr(key, '=')) ||
 	       (commands_after_decode(line) && looks_like_paste(commands_after_decode(line)));
-}
-
-static void
-make_folders_for(char *path)
-{
-	for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
-		*slash = '\0';
-		mkdir(path, 0700);
-	}
 }
 
 void

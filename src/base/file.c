@@ -473,3 +473,12 @@ replacement_abandon(struct replacement *file)
 	free(file->path);
 	*file = (struct replacement){ 0 };
 }
+
+void
+make_folders_for(char *path)
+{
+	for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
+		*slash = '\0';
+		mkdir(path, 0700);
+	}
+}

@@ -12,6 +12,9 @@ void files_never_wait(void);
 bool is_standard_output(const char *path);
 bool is_same_file(const char *a, const char *b); /* false unless both exist */
 
+/* Those that are missing, for their owner alone. A failure shows when the file is opened. */
+void make_folders_for(char *path);
+
 /* How a database, such as a recording, starts. */
 #define SQLITE_MAGIC "SQLite format 3"
 

@@ -65,7 +65,7 @@ static void
 add_usage(struct report *report)
 {
 	static const char *const lines[] = {
-		"usage: ibscope [OPTION...]                   open the explorer",
+		"usage: ibscope [OPTION...] [TARGET]          open the explorer",
 		"       ibscope [OPTION...] COMMAND [ARG...]  print one answer and exit",
 		"",
 		"In the explorer, browse the fabric, drill into a port, paste a MAD to decode it,",

@@ -166,10 +166,15 @@ sort_words(const char *const *words, size_t count, char **shown, struct invocati
 }
 
 static bool
-choose_command(struct invocation *call, struct error *err)
+choose_command(struct invocation *call, struct settings *settings, struct error *err)
 {
 	if (!call->arguments.count)
 		return true;
+	if (settings && settings->has_terminal && call->arguments.count == 1 &&
+	    command_may_be_target(call->arguments.items[0])) {
+		settings->first_target = arena_string(&settings->arena, call->arguments.items[0]);
+		return true;
+	}
 	if (!(call->command = command_find_or_suggest(call->arguments.items[0], err)))
 		return false;
 	memmove(call->arguments.items, call->arguments.items + 1,
@@ -256,8 +261,8 @@ options_parse(const char *const *words, size_t count, struct settings *settings,
 
 	if (settings && invocation_option(call, "nagios"))
 		settings->format = FORMAT_NAGIOS;
-	if (!is_sorted || !choose_command(call, err) || !apply_options(call, settings, err) ||
-	    !check_table_options(call, err))
+	if (!is_sorted || !choose_command(call, settings, err) ||
+	    !apply_options(call, settings, err) || !check_table_options(call, err))
 		return false;
 	if (!call->command)
 		return settings || fail(err, ERROR_INPUT, "type a command; `help` lists them");

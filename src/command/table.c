@@ -64,6 +64,15 @@ command_near(const char *word)
 	return nearest;
 }
 
+bool
+command_may_be_target(const char *word)
+{
+	struct error unused;
+
+	return !command_find(word) && refuse_diags_command(&word, 1, &unused) &&
+	       (strpbrk(word, "0123456789") || !command_near(word));
+}
+
 const struct command *
 command_find_or_suggest(const char *name, struct error *err)
 {

@@ -141,8 +141,11 @@ static void
 index_lid(struct fabric *fabric, struct port *port)
 {
 	int lid = port_lid(port);
+	bool has_had_cable = !port->number || port->peer || port->last_peer;
 
-	if (!is_unicast_lid(lid))
+	/* An adapter also tells of its ports on other fabrics, where the same LIDs are in use. */
+	if (!is_unicast_lid(lid) ||
+	    (fabric_can_ask(fabric) && !has_had_cable && port != fabric->local))
 		return;
 	for (unsigned left = port_lid_count(port); left && is_unicast_lid(lid); left--, lid++)
 		if (!fabric->by_lid[lid] || fabric->by_lid[lid]->last_peer)

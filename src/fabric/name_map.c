@@ -31,8 +31,10 @@ read_line(void *context, char *line)
 		return "it has no name after the GUID";
 	if (strlen(name) > LONGEST_NAME)
 		return "the name is longer than 200 bytes";
-	if (!name_map_get(map, guid))
-		map_put(&map->by_guid, guid, arena_string(&map->arena, name));
+	if (name_map_get(map, guid))
+		return NULL;
+	map_put(&map->by_guid, guid, arena_string(&map->arena, name));
+	vec_push(&map->guids, guid);
 	return NULL;
 }
 
@@ -62,6 +64,7 @@ void
 name_map_free(struct name_map *map)
 {
 	map_free(&map->by_guid);
+	vec_free(&map->guids);
 	complaints_free(&map->complaints);
 	arena_free(&map->arena);
 }

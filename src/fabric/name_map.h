@@ -6,6 +6,7 @@
 
 struct name_map { /* all zeroes is empty */
 	struct map by_guid;
+	VEC(uint64_t) guids; /* its keys */
 	struct complaints complaints;
 	struct arena arena;
 

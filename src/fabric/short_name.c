@@ -170,3 +170,26 @@ short_name_assign(struct fabric *fabric, struct node *node)
 	}
 	claim_from(fabric, node, claims->first);
 }
+
+bool
+short_name_is_plain(const struct node *node)
+{
+	return node->name_claims.stem && node->name_claims.last == FORM_PLAIN;
+}
+
+bool
+short_name_is_shorter(const struct node *node, const struct node *other)
+{
+	return node->name_claims.stem && node->name_claims.last < other->name_claims.last;
+}
+
+void
+short_name_lengthen(struct fabric *fabric, struct node *node)
+{
+	struct name_claims old = node->name_claims;
+
+	release_all(fabric, node);
+	node->name_claims.stem = old.stem;
+	node->name_claims.first = (uint8_t)MIN(old.last + 1, FORM_NUMBERED);
+	claim_from(fabric, node, node->name_claims.first);
+}

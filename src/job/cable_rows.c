@@ -10,8 +10,8 @@ const struct command_option cable_rows_options[] = {
 	{ 0 },
 };
 
-static bool
-may_have_planes(const struct port *port)
+bool
+port_may_be_plane(const struct port *port)
 {
 	if (is_plane_chip(port->node) || (port->peer && is_plane_chip(port->peer->node)))
 		return true;
@@ -67,7 +67,7 @@ cable_rows_make(struct job *job, const port_list *ports, cable_row_list *rows)
 	struct map chosen = { 0 }, listed = { 0 };
 
 	vec_each (port, ports)
-		if (joins && may_have_planes(*port))
+		if (joins && port_may_be_plane(*port))
 			map_put(&chosen, (uintptr_t)*port, *port);
 
 	const struct shape *shape = chosen.count ? shape_of(job->fabric) : NULL;

@@ -29,3 +29,6 @@ struct cable_end cable_rows_end(struct fabric *fabric, const struct cable_row *r
 const struct port *cable_rows_least_ready(const struct cable_end *end, const struct port *port);
 void cable_rows_add_rate(struct row *row, const struct cable_end *end, const struct port *port);
 void cable_rows_add_planes(struct row *row, const struct cable_end *end);
+
+/* Whether it could be one plane of an XDR cable, which only the shape can settle. */
+bool port_may_be_plane(const struct port *port);

@@ -7,7 +7,9 @@
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "job/gaps.h"
+#include "job/targets.h"
 #include "live/discover.h"
+#include "locate/locator.h"
 #include "shape/shape.h"
 
 enum { LONGEST_NAME = 256 };
@@ -205,7 +207,7 @@ add_target_ports(struct job *job, const char *word, bool with_far_ends, struct t
 	}
 	*target = (struct target){ 0 };
 
-	enum run result = job_await_topology(job);
+	enum run result = job_await_target(job, word);
 
 	return result == RUN_DONE ? add_named_ports(job, word, with_far_ends, target, ports)
 				  : result;
@@ -215,8 +217,16 @@ add_target_ports(struct job *job, const char *word, bool with_far_ends, struct t
 static void
 note_missing_adapter(struct job *job, const port_list *ports)
 {
+	struct fabric *whole = job->fabric;
+
+	/* Without a discovery, the host has been found to be as the hints have it. */
+	if (job_is_narrow(job) && ports->count)
+		whole = locator_hints(session_locator(job->session))->fabric;
+	else if (!whole->discovered)
+		return;
 	vec_each (port, ports) {
-		const struct host *host = shape_host_of(shape_of(job->fabric), (*port)->node);
+		const struct node *node = fabric_node(whole, (*port)->node->guid);
+		const struct host *host = node ? shape_host_of(shape_of(whole), node) : NULL;
 
 		if (host && host->family->is_uniform &&
 		    host->adapters.count < host->family->usual_adapters) {
@@ -241,14 +251,10 @@ choose_target_ports(struct job *job, const char *word, bool with_far_ends, struc
 	return result;
 }
 
-enum run
-choose_await_cables(struct job *job, const char *word, const char *port_word)
+static enum run
+await_cables_by_route(struct job *job, const char *word, const char *port_word)
 {
 	struct target target;
-
-	if (!word || !looks_like_route(word) || job_is_watched(job))
-		return job_await_topology(job);
-
 	enum run result = job_target(job, word, port_word, &target);
 
 	if (result != RUN_DONE)
@@ -265,4 +271,33 @@ choose_await_cables(struct job *job, const char *word, const char *port_word)
 		record_want(job->fabric, node_query(target.node, &switch_info), &job->need);
 	}
 	return job->need.waiting ? RUN_WAITING : RUN_DONE;
+}
+
+enum run
+choose_await_cables(struct job *job, const char *word, const char *port_word)
+{
+	if (!word || job_is_watched(job))
+		return job_await_topology(job);
+	if (looks_like_route(word))
+		return await_cables_by_route(job, word, port_word);
+
+	enum run result = job_await_target(job, word);
+
+	/* job_target() sees to the cable of one port. */
+	if (result != RUN_DONE || port_word || !job_is_narrow(job))
+		return result;
+	return choose_await_cables_of_nodes(job, word);
+}
+
+enum run
+choose_await_cables_of_nodes(struct job *job, const char *word)
+{
+	node_list nodes = { 0 };
+	enum run result =
+		job_is_narrow(job) ? choose_nodes(job, word, &nodes) : job_await_topology(job);
+
+	vec_each (node, &nodes)
+		result = run_both(result, job_await_cables(job, *node));
+	vec_free(&nodes);
+	return result;
 }

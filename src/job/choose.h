@@ -30,7 +30,9 @@ enum run choose_target_ports(struct job *job, const char *word, bool with_far_en
 			     struct target *target, port_list *ports);
 
 /*
- * As job_await_topology(); but if `word` is a directed route, this visits only that route and the
- * neighbours at its end. Either word may be NULL.
+ * Awaits what `word` names, and the neighbours there. For a directed route it visits nothing else,
+ * not even to settle their names. Either word may be NULL.
  */
 enum run choose_await_cables(struct job *job, const char *word, const char *port_word);
+/* The neighbours alone, once job_await_target() has found what `word` names. */
+enum run choose_await_cables_of_nodes(struct job *job, const char *word);

@@ -56,6 +56,7 @@ struct command {
 	struct argument arguments[4];
 	const struct command_option *options; /* ends with a NULL name; may be NULL */
 	enum requirement needs;
+	bool needs_only_targets; /* so a path to each may replace discovery: see job/targets.h */
 	bool live;	      /* the explorer runs it again every interval, with its state kept */
 	bool takes_filter;    /* its one argument is a FILTER, which the explorer's `/` sets */
 	bool follows_scope;   /* its answer depends on --scope, so it is made again for another */

@@ -7,7 +7,9 @@
 #include "job/choose.h"
 #include "job/command.h"
 #include "job/gaps.h"
+#include "job/targets.h"
 #include "live/discover.h"
+#include "locate/short_names.h"
 
 #define ASKING_SLURM "asking Slurm"
 #define WHOLE_GUID_LENGTH strlen("0x0002c90300001234")
@@ -89,6 +91,8 @@ job_await_topology(struct job *job)
 
 	struct fabric *fabric = job->fabric;
 
+	if (job->session->locator && !fabric->spreading)
+		short_names_unsettle(job->session->locator);
 	discover_start(fabric);
 	if (!fabric->discovered)
 		return RUN_WAITING;
@@ -163,6 +167,18 @@ report_missing_from_scope(struct job *job)
 		report_missing_hosts(job, session->scope.missing.data);
 }
 
+/* An error may name nodes too. */
+static enum run
+await_names(struct job *job, enum run result)
+{
+	if (job_await_names(job) == RUN_DONE)
+		return result;
+	/* What the command has kept was made from a part of the fabric. */
+	if (!job_is_narrow(job))
+		job_begin_again(job);
+	return RUN_WAITING;
+}
+
 enum run
 job_step(struct job *job)
 {
@@ -181,6 +197,8 @@ job_step(struct job *job)
 		result = needs == NEEDS_TOPOLOGY ? job_await_topology(job) : open_fabric(job);
 	if (result == RUN_DONE)
 		result = run_command(job);
+	if (result == RUN_DONE || result == RUN_FAILED)
+		result = await_names(job, result);
 	if (result == RUN_DONE)
 		report_missing_from_scope(job);
 	if (result == RUN_DONE || result == RUN_FAILED)
@@ -275,7 +293,7 @@ find_by_name(struct job *job, const char *word, struct target *out)
 	    target_find_address(job->fabric, word, out))
 		return RUN_DONE;
 
-	enum run result = job_await_topology(job);
+	enum run result = job_await_target(job, word);
 
 	if (result != RUN_DONE || target_find(job->fabric, word, out, &job->err))
 		return result;
@@ -295,11 +313,12 @@ job_target(struct job *job, const char *word, const char *port_word, struct targ
 	if (result == RUN_DONE)
 		result = looks_like_route(word) ? find_by_route(job, word, out)
 						: find_by_name(job, word, out);
-	if (result != RUN_DONE || !port_word ||
-	    target_port(out->node, port_word, &out->port, &job->err))
+	if (result != RUN_DONE || !port_word)
 		return result;
-	return job->need.waiting ? RUN_WAITING
-				 : RUN_FAILED; /* for the name, to put in the message */
+	if (target_port(out->node, port_word, &out->port, &job->err))
+		return looks_like_route(word) ? RUN_DONE : job_await_cable(job, out->port);
+	/* It waits for the node's name, to put in the message. */
+	return job->need.waiting ? RUN_WAITING : RUN_FAILED;
 }
 
 enum run

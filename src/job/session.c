@@ -7,6 +7,8 @@
 #include "job/record/demo_past.h"
 #include "job/slurm/job_hosts.h"
 #include "live/key_files.h"
+#include "locate/hints.h"
+#include "locate/locator.h"
 #include "store/import/open.h"
 #include "store/recording/recording.h"
 #include "transport/demo/demo.h"
@@ -168,6 +170,14 @@ session_switch_demo(struct session *session, const char *at, struct error *err)
 	return true;
 }
 
+struct locator *
+session_locator(struct session *session)
+{
+	if (!session->locator)
+		session->locator = locator_new(session->fabric);
+	return session->locator;
+}
+
 const struct changes *
 session_changes(struct session *session)
 {
@@ -288,6 +298,9 @@ session_has_place(struct session *session, struct jump place)
 void
 session_close(struct session *session)
 {
+	if (session->fabric && fabric_has_adapter(session->fabric) && session->fabric->discovered)
+		hints_save(session->fabric);
+	locator_free(session->locator);
 	changes_free(&session->changes);
 	scope_free(session->scope.members);
 	text_free(&session->scope.missing);

@@ -24,6 +24,7 @@ struct session { /* set `settings`, and zero the rest */
 	struct key_files *key_files; /* or NULL */
 	struct trace *trace;	     /* set it before opening, to keep one */
 	struct namer namer;	     /* of `fabric` */
+	struct locator *locator;     /* for session_locator(); NULL until then */
 	struct changes changes;	     /* for session_changes() */
 	uint64_t changes_revision;
 	int64_t changes_us;
@@ -49,6 +50,8 @@ bool session_open(struct session *session, struct error *err);
  * until discovery ends. Cheap enough for each frame. It stays valid until the next call.
  */
 const struct changes *session_changes(struct session *session);
+/* Of the open fabric, which must have an adapter. */
+struct locator *session_locator(struct session *session);
 /* The acknowledged findings, read again if their file has changed. The demo has no site file. */
 const struct known *session_known(struct session *session);
 

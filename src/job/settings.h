@@ -36,6 +36,8 @@ struct settings {
 	struct watch_pace watching;
 
 	struct complaints complaints; /* about ibdiag.conf */
+	bool has_terminal;	      /* set it before parsing, for a lone TARGET to count */
+	const char *first_target;     /* that the explorer opens on; or NULL */
 	struct arena arena;
 };
 

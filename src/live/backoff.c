@@ -148,8 +148,13 @@ follow_one(struct fabric *fabric, struct query query, unsigned port, const struc
 bool
 may_be_limited_like_us(const struct fabric *fabric, const struct node *node)
 {
-	return fabric_can_ask(fabric) && !node->is_full_member &&
-	       scheduler_transport(fabric->scheduler)->is_limited_member;
+	return !node->is_full_member && is_limited_member(fabric);
+}
+
+bool
+is_limited_member(const struct fabric *fabric)
+{
+	return fabric_can_ask(fabric) && scheduler_transport(fabric->scheduler)->is_limited_member;
 }
 
 void

@@ -21,5 +21,6 @@ struct backoff *backoff_of(struct query query);
 void backoff_follow(struct fabric *fabric, struct query query, const struct answer *answer);
 /* Whether our port is a limited member, and the node has not answered it as one. */
 bool may_be_limited_like_us(const struct fabric *fabric, const struct node *node);
+bool is_limited_member(const struct fabric *fabric); /* our port, of the default partition */
 /* Something has changed that may have been the cause, so the node may be asked at once. */
 void backoff_forget(struct node *node);

@@ -190,15 +190,24 @@ static void
 want_identity(struct fabric *fabric, struct port *port, struct need *need)
 {
 	record_want(fabric, node_query(port->node, &node_description), need);
-	/* How a switch's other ports are read depends on its port 0. */
-	if (record_want(fabric, port_query(end_port(port), &port_info), need))
-		record_want(fabric, port_query(port, &port_info), need);
+
+	const struct record *end =
+		record_want(fabric, port_query(end_port(port), &port_info), need);
+	int64_t since_us = need->since_us;
+
+	if (!end || port == end_port(port))
+		return;
+	/* How a switch's other ports are read depends on its port 0, so an older reading won't do.
+	 */
+	need->since_us = MAX(since_us, end->read_at_us);
+	record_want(fabric, port_query(port, &port_info), need);
+	need->since_us = since_us;
 }
 
 void
 discover_cable(struct fabric *fabric, struct port *port, struct need *need)
 {
-	if (!fabric_can_ask(fabric) || fabric->spreading)
+	if (!fabric_can_ask(fabric) || fabric->discovered)
 		return;
 	want_identity(fabric, port, need);
 	if (port->peer) {

@@ -289,6 +289,9 @@ is_table_worthwhile(const struct fabric *fabric, int64_t now_us)
 	bool many_were_wanted =
 		all->single_queries >= MIN(MAX(share, FEWEST_SINGLE_QUERIES), MOST_SINGLE_QUERIES);
 
+	/* Without a discovery, the fabric may be a thousand times as large as the model. */
+	if (!fabric->spreading)
+		return false;
 	if (!all->table_us)
 		return many_were_wanted || fabric->live->is_watched;
 	return is_outdated(all, all->table_us, now_us) ||

@@ -140,6 +140,7 @@ LLVMFuzzerInitialize(int *argc, char ***argv)
 		{ "recording", fuzz_recording },
 		{ "command-line", fuzz_command_line },
 		{ "expression", fuzz_expression },
+		{ "hints", fuzz_hints },
 		{ "name-map", fuzz_name_map },
 		{ "plan-sheet", fuzz_plan },
 		{ "plan-ibdm", fuzz_plan },

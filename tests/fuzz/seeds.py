@@ -225,6 +225,13 @@ def texts(*printers):
         yield forms.printed(forms.ibnetdiscover, nodes) + forms.printed(form, nodes)
 
 
+def hints():
+    """Without the checksum, which the target adds."""
+    kernel = Kernel(tree()["host11"][1])
+    kernel.ibscope("nodes")
+    return [path.read_bytes()[:-8] for path in Path(kernel.cache).rglob("hints-*")]
+
+
 SEEDS = {
     "paste": pastes,
     "mad": mads,
@@ -253,6 +260,7 @@ SEEDS = {
     "expression": lambda: ["load>50% and not (out<=100Gb/s or speed!=HDR)", "ends.port=0 or a~'f1'",
                            "time>2026-03-01T03:00 or rx<-1.5 or known=yes",
                            "guid=0x1 or count=null"],
+    "hints": hints,
     "name-map": lambda: ['# names\n0x1 "core one"\n0x0000000000000002 host # two\n',
                          "CA=mlx5_0\nPort=1\ntimeout=9\nMLX_EPI=false\nm_key=0x1\n"],
 }

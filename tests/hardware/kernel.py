@@ -80,6 +80,7 @@ class Kernel:
     def __init__(self, *ports):
         self.ports = [port if isinstance(port, LocalPort) else LocalPort("mlx5_0", port)
                       for port in ports]
+        self.cache = tempfile.mkdtemp(dir=_scratch.name)
         self.now_us = 0
         self.requests = []
         self.on_send = lambda request: None  # a true result loses it without any report
@@ -108,7 +109,7 @@ class Kernel:
                 [program, *map(str, args)], stdin=subprocess.DEVNULL, stdout=out, stderr=err,
                 pass_fds=[theirs.fileno()],
                 env=environment(LD_PRELOAD=str(shim()), STAND_IN_FD=str(theirs.fileno()),
-                                IBSCOPE_ETC=_scratch.name))
+                                IBSCOPE_ETC=_scratch.name, XDG_CACHE_HOME=self.cache))
             theirs.close()
             try:
                 self._serve(ours)

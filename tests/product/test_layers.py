@@ -25,6 +25,7 @@ LAYERS = """
     store/import/ibdiagnet
     store/export
     live
+    locate
     diagnose
     diagnose/routing
     diagnose/diff

@@ -107,7 +107,8 @@ class Simulator:
     def environment(self, wire=False, **extra):
         """With `wire`, timeouts take their real time, and the WIRE_ variables work."""
         preload = umad2sim() + (f":{wire_library()}" if wire else "")
-        return {"IBSIM_SOCKNAME": self.socket, "LD_PRELOAD": preload, **extra}
+        return {"IBSIM_SOCKNAME": self.socket, "LD_PRELOAD": preload,
+                "XDG_CACHE_HOME": str(self.folder / "cache"), **extra}
 
     def run(self, *command, wire=False, env=None, **options):
         return run(*command, env=self.environment(wire, **env or {}), cwd=self.folder, **options)

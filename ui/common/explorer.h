@@ -43,6 +43,7 @@ struct explorer {
 	uint64_t events_seen;
 	unsigned scope_changes; /* so that each page knows to begin again */
 	bool scope_was_told;
+	char *awaited_target; /* see ui/go_to.h */
 	bool dirty, quitting;
 };
 

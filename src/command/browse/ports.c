@@ -328,6 +328,7 @@ const struct command ports_command = {
 	.most_arguments = 1,
 	.arguments = { { COMPLETE_TARGET, NULL } },
 	.needs = NEEDS_FABRIC,
+	.needs_only_targets = true,
 	.live = true,
 	.follows_scope = true,
 	.run = run_ports,

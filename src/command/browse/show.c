@@ -248,6 +248,7 @@ const struct command show_command = {
 			{ 0 },
 		},
 	.needs = NEEDS_NOTHING,
+	.needs_only_targets = true,
 	.live = true,
 	.of_one_port = true,
 	.run = run_show,

@@ -39,7 +39,7 @@ struct entry {
 typedef VEC(struct entry) entry_list;
 
 struct entry_table {
-	struct fabric *fabric;
+	const struct job *job;
 	struct port *port;
 	struct entry *entries;
 };

@@ -60,7 +60,6 @@ show_entries(struct showing *showing, entry_list *entries, struct table table)
 		table.empty = showing->why_empty;
 	else if (job->need.waiting || job->need.failed)
 		table.empty = NULL; /* it is not known to be empty */
-	*context = (struct entry_table){ job->fabric, showing->port,
-					 report_keep(&job->report, entries) };
+	*context = (struct entry_table){ job, showing->port, report_keep(&job->report, entries) };
 	report_table(&job->report, table);
 }

@@ -4,16 +4,18 @@
 #include "command/browse/show.h"
 #include "fabric/port.h"
 #include "job/cells.h"
+#include "job/targets.h"
 
 static void
-add_destination(struct row *row, struct fabric *fabric, unsigned lid)
+add_destination(struct row *row, const struct job *job, unsigned lid)
 {
-	const struct port *port = fabric_port_by_lid(fabric, lid);
+	bool is_certain;
+	const struct node *node = job_destination(job, lid, &is_certain);
 
-	row_name(row, port ? port->node : NULL);
-	if (port)
+	row_name(row, node);
+	if (node)
 		row->jump = (struct jump){ JUMP_LID, 0, .id = lid };
-	else if (fabric->discovered)
+	else if (is_certain)
 		row_show(row, "no known port has this LID");
 }
 
@@ -70,7 +72,7 @@ fill_linear(const struct table *table, size_t index, struct row *row)
 	const struct entry *entry = &context->entries[index];
 
 	row_number(row, entry->number);
-	add_destination(row, context->fabric, entry->number);
+	add_destination(row, context->job, entry->number);
 	add_out_port(row, context->port->node, (unsigned)entry_field(entry, 0, 8));
 	row_from_entry(row, entry);
 }
@@ -83,6 +85,8 @@ show_lft(struct showing *showing)
 	int64_t claimed = switch_field(showing->port->node, SWITCH_INFO_LINEAR_TOP);
 	entry_list entries = show_list_entries(showing, top < 0 ? -1 : top + 1);
 
+	if (!showing->job->need.waiting)
+		job_await_destinations(showing->job, showing->port->node);
 	if (claimed > top)
 		report_note(&showing->job->report,
 			    "LinearFdbTop is %d, beyond what the table can hold; it is read up to "
@@ -105,7 +109,7 @@ fill_random(const struct table *table, size_t index, struct row *row)
 
 	row_known(row, entry_field(entry, RFT_LID));
 	row_known(row, entry_field(entry, RFT_LMC));
-	add_destination(row, context->fabric, (unsigned)entry_field(entry, RFT_LID));
+	add_destination(row, context->job, (unsigned)entry_field(entry, RFT_LID));
 	add_out_port(row, context->port->node, (unsigned)entry_field(entry, RFT_PORT));
 	row_from_entry(row, entry);
 }
@@ -122,6 +126,8 @@ show_rft(struct showing *showing)
 		showing, switch_field(showing->port->node, SWITCH_INFO_RANDOM_CAP));
 
 	keep_routes(showing, &entries, RFT_PORT);
+	if (entries.count)
+		job_await_destinations(showing->job, NULL);
 	show_entries(showing, &entries,
 		     (struct table){
 			     .empty = no_routes(showing), COLUMNS(columns), .fill = fill_random });

@@ -9,6 +9,7 @@
 #include "fabric/port.h"
 #include "job/age.h"
 #include "job/read/sweep.h"
+#include "job/targets.h"
 #include "live/agents.h"
 
 #define LONGEST_MEASURING_US (200 * MILLISECOND)
@@ -83,8 +84,12 @@ static enum run
 choose_trips(struct job *job, struct route *route)
 {
 	port_list from = { 0 }, to = { 0 };
-	enum run result = job_end_ports(job, job_argument(job, 0), &from);
+	enum run result = job_await_target(job, job_argument(job, 0));
 
+	if (result == RUN_DONE)
+		result = job_await_target(job, job_argument(job, 1));
+	if (result == RUN_DONE)
+		result = job_end_ports(job, job_argument(job, 0), &from);
 	if (result == RUN_DONE)
 		result = job_end_ports(job, job_argument(job, 1), &to);
 	drop_trips(route);
@@ -92,6 +97,9 @@ choose_trips(struct job *job, struct route *route)
 		pair_up(job, route, &from, &to);
 	vec_free(&from);
 	vec_free(&to);
+	vec_each (trip, &route->trips)
+		for (const struct path *path = trip->ways; path < trip->ways + WAY_COUNT; path++)
+			result = run_both(result, job_await_path(job, path->from, path->lid));
 	return result;
 }
 
@@ -231,7 +239,7 @@ run_route(struct job *job)
 	int64_t now_us = fabric_now(job->fabric);
 	enum run result = choose_trips(job, route);
 
-	if (!route->trips.items)
+	if (result != RUN_DONE || !route->trips.items)
 		return result;
 	if (job_is_renewed(job) && now_us - route->since_us > READ_TABLES_EVERY_US)
 		job->need.since_us = route->since_us = now_us;
@@ -273,7 +281,8 @@ const struct command route_command = {
 	.least_arguments = 2,
 	.most_arguments = 2,
 	.arguments = { { COMPLETE_TARGET, NULL }, { COMPLETE_TARGET, NULL } },
-	.needs = NEEDS_TOPOLOGY,
+	.needs = NEEDS_FABRIC,
+	.needs_only_targets = true,
 	.live = true,
 	.run = run_route,
 };

@@ -9,6 +9,7 @@
 #include "fabric/port.h"
 #include "job/choose.h"
 #include "job/gaps.h"
+#include "job/targets.h"
 #include "live/agents.h"
 #include "shape/cables.h"
 
@@ -86,11 +87,12 @@ run_one(struct job *job)
 {
 	struct target target;
 	unread_list unread = { 0 };
-	/* A route finds one node, but the far end and the LIDs take the whole fabric. */
-	enum run result = job_await_topology(job);
+	enum run result = job_await_target(job, job_argument(job, 0));
 
 	if (result == RUN_DONE)
 		result = job_target(job, job_argument(job, 0), job_argument(job, 1), &target);
+	if (result == RUN_DONE)
+		result = job_await_cable(job, target.port);
 	if (result != RUN_DONE)
 		return result;
 	if (!takes_a_cable(target.port))
@@ -326,8 +328,10 @@ report_no_such_serial(struct job *job, const char *serial)
 static enum run
 run_many(struct job *job)
 {
-	enum run result = job_await_topology(job);
+	enum run result = job_await_target(job, job_argument(job, 0));
 
+	if (result == RUN_DONE)
+		result = choose_await_cables_of_nodes(job, job_argument(job, 0));
 	if (result != RUN_DONE)
 		return result;
 
@@ -389,6 +393,7 @@ const struct command cables_command = {
 			{ 0 },
 		},
 	.needs = NEEDS_FABRIC,
+	.needs_only_targets = true,
 	.live = true,
 	.follows_scope = true,
 	.run = run_cables,

@@ -9,6 +9,7 @@
 #include "job/cells.h"
 #include "job/choose.h"
 #include "job/gaps.h"
+#include "job/targets.h"
 #include "mad/catalog.h"
 #include "shape/census.h"
 
@@ -259,8 +260,11 @@ run_devices(struct job *job)
 {
 	struct devices *devices = job_state(job, sizeof *devices, NULL);
 	node_list nodes = { 0 };
-	enum run result = choose_nodes(job, job_argument(job, 0), &nodes);
+	enum run result = job_await_target(job, job_argument(job, 0));
 
+	if (result != RUN_DONE)
+		return result;
+	result = choose_nodes(job, job_argument(job, 0), &nodes);
 	/* An aggregation node is a part of its switch. */
 	vec_keep(node, &nodes, !is_aggregation_node(*node));
 	devices->fabric = job->fabric;
@@ -291,7 +295,8 @@ const struct command devices_command = {
 	.diags_command = "vendstat -N LID",
 	.most_arguments = 1,
 	.arguments = { { COMPLETE_TARGET, NULL } },
-	.needs = NEEDS_TOPOLOGY,
+	.needs = NEEDS_FABRIC,
+	.needs_only_targets = true,
 	.live = true,
 	.follows_scope = true,
 	.run = run_devices,

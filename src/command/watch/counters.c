@@ -212,6 +212,7 @@ const struct command counters_command = {
 	.most_arguments = 2,
 	.arguments = { { COMPLETE_TARGET, NULL } },
 	.needs = NEEDS_FABRIC,
+	.needs_only_targets = true,
 	.live = true,
 	.follows_scope = true,
 	.run = run_counters,

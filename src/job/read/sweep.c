@@ -3,6 +3,7 @@
 #include "diagnose/managers.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
+#include "job/targets.h"
 #include "live/agents.h"
 
 enum { MOST_PORTS_SAMPLED = 2000, READINGS_FOR_A_RATE = 2 };
@@ -10,8 +11,15 @@ enum { MOST_PORTS_SAMPLED = 2000, READINGS_FOR_A_RATE = 2 };
 static void
 note_missing_manager(struct job *job)
 {
+	const struct port *master = master_sm_port(job->fabric);
 	port_list managers = { 0 };
 
+	if (job_is_narrow(job) && master && manager_has_stopped(master))
+		report_note(
+			&job->report,
+			"No subnet manager is running on %s, which was the master: the LIDs and "
+			"routes are those that it left.",
+			master->node->brief_name);
 	if (fabric_can_ask(job->fabric) && job->fabric->discovered &&
 	    has_active_link_nearby(job->fabric) && managers_find(job->fabric, &managers) &&
 	    !managers.count)
