@@ -26,6 +26,7 @@ locator_free(struct locator *locator)
 		return;
 	roster_free(&locator->hints);
 	roster_free(&locator->listed);
+	arena_free(&locator->arena);
 	free(locator);
 }
 

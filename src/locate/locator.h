@@ -16,6 +16,8 @@ struct locator {
 	struct roster listed;	   /* by the SA, for destinations.h */
 	struct port *first_target; /* an end port of the first that was found; or NULL */
 	bool has_located;	   /* something other than a directed route was looked for */
+	struct hinted_name *names; /* a list in the arena, for word.c */
+	struct arena arena;
 };
 
 struct locator *locator_new(struct fabric *fabric);

@@ -33,7 +33,7 @@ list_hinted_nodes(struct fabric *hinted, const char *word, node_list *nodes)
 struct rivals {
 	VEC(const char *) descriptions;
 	struct map listed;
-	struct arena arena;
+	struct arena *arena;
 };
 
 static void
@@ -44,7 +44,7 @@ add_rival(struct rivals *rivals, const char *description)
 	if (map_get(&rivals->listed, key))
 		return;
 	map_put(&rivals->listed, key, rivals);
-	vec_push(&rivals->descriptions, arena_string(&rivals->arena, description));
+	vec_push(&rivals->descriptions, arena_string(rivals->arena, description));
 }
 
 /* After "gpu7 mlx5_1" comes "gpu7 mlx5_2". */
@@ -112,6 +112,45 @@ list_rivals(struct rivals *rivals, struct fabric *hinted, const char *word, cons
 				  is_switch(first));
 }
 
+/* What the hints say of a name. It takes a pass over all of them, so it is worked out once. */
+struct hinted_name {
+	struct hinted_name *next;
+	const char *word;
+	node_list nodes;
+	VEC(const char *) rivals;
+};
+
+static const struct hinted_name *
+hinted_name_of(struct locator *locator, const char *word)
+{
+	struct fabric *hinted = locator_hints(locator)->fabric;
+	struct arena *arena = &locator->arena;
+	struct rivals rivals = { .arena = arena };
+	node_list nodes = { 0 };
+
+	for (const struct hinted_name *known = locator->names; known; known = known->next)
+		if (!strcmp(known->word, word))
+			return known;
+	if (hinted)
+		list_hinted_nodes(hinted, word, &nodes);
+	if (nodes.count)
+		list_rivals(&rivals, hinted, word, &nodes);
+
+	struct hinted_name *name = arena_alloc(arena, sizeof *name);
+
+	name->next = locator->names;
+	name->word = arena_string(arena, word);
+	name->nodes.count = nodes.count;
+	name->nodes.items = arena_copy(arena, nodes.items, nodes.count * sizeof *nodes.items);
+	name->rivals.count = rivals.descriptions.count;
+	name->rivals.items = arena_copy(arena, rivals.descriptions.items,
+					name->rivals.count * sizeof *name->rivals.items);
+	vec_free(&nodes);
+	vec_free(&rivals.descriptions);
+	map_free(&rivals.listed);
+	return locator->names = name;
+}
+
 static bool
 is_description_of_any(const node_list *nodes, const char *description)
 {
@@ -154,16 +193,15 @@ rule_out_mapped_rivals(struct locator *locator, const char *word)
 
 /* Has the SA confirm that the word names no more than the nodes that it did. */
 static enum search
-rule_out_rivals(struct locator *locator, const char *word, const node_list *nodes)
+rule_out_rivals(struct locator *locator, const struct hinted_name *name)
 {
-	struct rivals rivals = { 0 };
-	enum search search = rule_out_mapped_rivals(locator, word);
+	const node_list *nodes = &name->nodes;
+	enum search search = rule_out_mapped_rivals(locator, name->word);
 	const uint8_t *record;
 
-	list_rivals(&rivals, locator->hints.fabric, word, nodes);
-	if (rivals.descriptions.count > MOST_RIVALS)
-		search = SEARCH_FAILED;
-	vec_each (rival, &rivals.descriptions) {
+	if (name->rivals.count > MOST_RIVALS)
+		return SEARCH_FAILED;
+	vec_each (rival, &name->rivals) {
 		struct node_key key = { .description = *rival };
 
 		if (search != SEARCH_FAILED && !is_description_of_any(nodes, *rival))
@@ -179,9 +217,6 @@ rule_out_rivals(struct locator *locator, const char *word, const node_list *node
 			search = search_both(search,
 					     expect(node_records_of_namesakes(&locator->sa, *node),
 						    HOLDERS_ONE));
-	vec_free(&rivals.descriptions);
-	map_free(&rivals.listed);
-	arena_free(&rivals.arena);
 	return search;
 }
 
@@ -212,20 +247,16 @@ is_name_with_tail(const char *word, const node_list *nodes)
 static enum search
 locate_name(struct locator *locator, const char *word)
 {
-	struct fabric *hinted = locator_hints(locator)->fabric;
-	node_list nodes = { 0 };
+	const struct hinted_name *name = hinted_name_of(locator, word);
 	enum search search = SEARCH_DONE;
 
-	if (hinted)
-		list_hinted_nodes(hinted, word, &nodes);
-	if (!nodes.count || nodes.count > MOST_NODES)
-		search = SEARCH_FAILED;
-	else if (!is_name_with_tail(word, &nodes))
-		search = rule_out_rivals(locator, word, &nodes);
-	vec_each (node, &nodes)
+	if (!name->nodes.count || name->nodes.count > MOST_NODES)
+		return SEARCH_FAILED;
+	if (!is_name_with_tail(word, &name->nodes))
+		search = rule_out_rivals(locator, name);
+	vec_each (node, &name->nodes)
 		if (search != SEARCH_FAILED)
 			search = search_both(search, visit_hinted_node(locator, *node));
-	vec_free(&nodes);
 	return search;
 }
 
