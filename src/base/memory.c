@@ -113,6 +113,18 @@ arena_printf(struct arena *arena, const char *format, ...)
 }
 
 void
+arena_clear(struct arena *arena)
+{
+	struct arena_block *latest = arena->blocks;
+
+	if (!latest)
+		return;
+	arena_free(&(struct arena){ latest->next });
+	latest->next = NULL;
+	latest->used = 0;
+}
+
+void
 arena_free(struct arena *arena)
 {
 	while (arena->blocks) {

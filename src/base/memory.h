@@ -88,4 +88,5 @@ char *arena_take(struct arena *arena, struct text *text) NEVER_NULL; /* and free
 		text_add_arguments(&made_, format); \
 		arena_take(arena, &made_); \
 	})
+void arena_clear(struct arena *arena); /* empties it, but keeps some room to use again */
 void arena_free(struct arena *arena);

@@ -8,6 +8,28 @@ struct entry {
 	char key[];
 };
 
+static uint64_t
+mix(uint64_t hash, uint64_t word)
+{
+	hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+	return hash ^ hash >> 32;
+}
+
+uint64_t
+text_map_hash(const void *key, size_t length)
+{
+	const uint8_t *next = key;
+	uint64_t hash = length, word;
+
+	for (; length >= sizeof word; length -= sizeof word, next += sizeof word) {
+		memcpy(&word, next, sizeof word);
+		hash = mix(hash, word);
+	}
+	for (word = 0; length; length--)
+		word = word << 8 | *next++;
+	return mix(mix(hash, word), 0);
+}
+
 /* A key's ID is its hash or, if another key has taken that, the next free number. */
 static struct entry *
 find(const struct text_map *map, const char *key, size_t length, uint64_t *id)

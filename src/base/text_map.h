@@ -17,3 +17,6 @@ void text_map_put(struct text_map *map, const char *key, size_t length, void *va
 /* A number that no other key of this map has, for use in a longer key. Adds the key if need be. */
 uint64_t text_map_id(struct text_map *map, const char *key, size_t length);
 void text_map_free(struct text_map *map);
+
+/* Quicker than hash_bytes(), but not the same on every machine, so it is never stored. */
+uint64_t text_map_hash(const void *key, size_t length);

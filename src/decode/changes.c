@@ -116,6 +116,17 @@ changes_mark(struct decoder *d)
 	}
 }
 
+static bool
+changes_hidden_key(const struct decoder *d)
+{
+	vec_each (item, &d->tree->items)
+		if (item_is_hidden(d->tree, item) && item->bit >= SMP_DATA_AT * 8 &&
+		    differ(d->found->earlier, d->found->bytes + SMP_DATA_AT,
+			   item->bit - SMP_DATA_AT * 8, item->bits))
+			return true;
+	return false;
+}
+
 void
 changes_describe(struct decoder *d)
 {
@@ -135,7 +146,9 @@ changes_describe(struct decoder *d)
 		text_add(out, " -> ");
 		item_format(out, d->tree, item);
 	}
-	if (!count)
+	if (changes_hidden_key(d))
+		text_add(out, count ? ", a key (-K shows it)" : ": a key (-K shows it)");
+	else if (!count)
 		text_add(out, ": no change");
 	if (count > MOST_IN_SUMMARY)
 		text_printf(out, ", and %zu more", count - MOST_IN_SUMMARY);

@@ -3,10 +3,8 @@
 #include "mad/catalog.h"
 #include "mad/smp.h"
 
-typedef void visitor(void *context, const char *group, const char *name);
-
 static void
-visit_parts(const struct part *parts, visitor *visit, void *context)
+visit_parts(const struct part *parts, field_visitor *visit, void *context)
 {
 	for (const struct part *part = parts; part->attribute; part++) {
 		const struct layout *layout = &part->attribute->layout;
@@ -19,14 +17,31 @@ visit_parts(const struct part *parts, visitor *visit, void *context)
 }
 
 void
-field_names_each(visitor *visit, void *context)
+field_names_of_headers(const struct mad_class *class, field_visitor *visit, void *context)
+{
+	visit_parts(class->headers, visit, context);
+	if (class->has_rmpp)
+		visit(context, "RMPP", rmpp_new_window.name);
+}
+
+void
+field_names_of_payload(const struct payload *payload, field_visitor *visit, void *context)
+{
+	visit_parts(payload->parts, visit, context);
+	/* The members of an Aggregate may be anything. */
+	for (const struct part *part = payload->parts; part->attribute; part++)
+		if (part->reading == READ_MEMBERS)
+			field_names_each(visit, context);
+}
+
+void
+field_names_each(field_visitor *visit, void *context)
 {
 	for (size_t c = 0; class_at(c); c++) {
 		const struct payload *payload;
 
-		visit_parts(class_at(c)->headers, visit, context);
+		field_names_of_headers(class_at(c), visit, context);
 		for (size_t i = 0; (payload = class_payload_at(class_at(c), i)); i++)
 			visit_parts(payload->parts, visit, context);
 	}
-	visit(context, "RMPP", rmpp_new_window.name);
 }

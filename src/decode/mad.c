@@ -273,6 +273,33 @@ start_mad(struct decoder *d)
 			      tree->bytes[0]);
 }
 
+static void
+add_data_and_changes(struct decoder *d)
+{
+	add_data(d);
+	if (d->found->earlier)
+		changes_mark(d);
+}
+
+static void
+add_whole(struct decoder *d)
+{
+	const struct found *found = d->found;
+
+	for (size_t i = 0; i < found->note_count; i++)
+		tree_add_note(d->tree, "%s", found->notes[i]);
+	add_packet(d);
+	if (!found->bare) {
+		start_mad(d);
+		add_headers(d);
+	} else if (d->payload) {
+		d->tree->attribute = payload_head(d->payload)->id;
+	}
+	add_data_and_changes(d);
+	note_the_end(d);
+	add_summary(d);
+}
+
 void
 decode_found(struct tree *tree, const struct found *found)
 {
@@ -281,24 +308,26 @@ decode_found(struct tree *tree, const struct found *found)
 			     .class = found->class,
 			     .payload = found->payload,
 			     .data_end = found->size,
-			     .is_answer = true };
+			     .is_answer = true,
+			     .scratch = tree->scratch };
 
 	tree_start(tree, found->bytes, found->size);
 	if (found->known)
 		tree->known = arena_copy(&tree->arena, found->known, found->size);
-	for (size_t i = 0; i < found->note_count; i++)
-		tree_add_note(tree, "%s", found->notes[i]);
-	add_packet(&d);
-	if (!found->bare) {
+	if (found->extent == EXTENT_WHOLE || found->bare) {
+		add_whole(&d);
+	} else if (found->extent == EXTENT_HEADERS) {
 		start_mad(&d);
 		add_headers(&d);
-	} else if (d.payload) {
-		tree->attribute = payload_head(d.payload)->id;
+	} else if (found->extent == EXTENT_DATA) {
+		start_mad(&d);
+		add_data_and_changes(&d);
+	} else {
+		start_mad(&d);
+		if (summary_needs_data(&d))
+			add_data_and_changes(&d);
+		add_summary(&d);
 	}
-	add_data(&d);
-	if (found->earlier)
-		changes_mark(&d);
-	note_the_end(&d);
-	add_summary(&d);
-	text_free(&d.scratch);
+	text_clear(&d.scratch);
+	tree->scratch = d.scratch;
 }

@@ -5,6 +5,14 @@
 #include "mad/catalog.h"
 #include "print/tree.h"
 
+/* How much of a MAD to decode. Only a whole tree may be shown, since only that hides every key. */
+enum extent {
+	EXTENT_WHOLE,
+	EXTENT_HEADERS, /* their fields, and no summary */
+	EXTENT_DATA,	/* the same for what follows them */
+	EXTENT_SUMMARY, /* that, and the fields that a Set changes */
+};
+
 /* A MAD and what is known around it. Only `bytes` and `size` must be set; it owns nothing. */
 struct found {
 	const uint8_t *bytes;
@@ -24,7 +32,8 @@ struct found {
 	struct frame frame;
 	const uint8_t *skipped; /* the frame.at bytes before the MAD, if they are to be shown */
 	bool local;		/* this machine sent the request */
-	bool every_field;	/* even those of a request's empty payload */
+	enum extent extent;
+	bool every_field; /* even those of a request's empty payload */
 
 	uint64_t packet; /* its number in a capture, or 0 */
 	unsigned line;	 /* where it starts in a paste, or 0 */

@@ -279,5 +279,6 @@ add_data(struct decoder *d)
 	}
 	if (d->payload->caveat)
 		vec_push(&tree->notes, d->payload->caveat);
-	add_rest(d);
+	if (d->found->extent == EXTENT_WHOLE)
+		add_rest(d);
 }

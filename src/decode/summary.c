@@ -184,13 +184,20 @@ add_headline(struct decoder *d)
 }
 
 static void
+add_path(struct decoder *d)
+{
+	size_t at = d->class->paths_at, hops = decoder_read(d, SMP_HOP_COUNT);
+
+	if (!at || hops > MOST_HOPS || !decoder_has(d, at, hops + 1))
+		return;
+	text_add(&d->scratch, ", path ");
+	format_path(&d->scratch, d->tree->bytes + at, hops + 1);
+}
+
+static void
 add_address(struct decoder *d)
 {
-	const struct tree *tree = d->tree;
 	struct text *out = &d->scratch;
-	const struct item *path = d->class->paths_at
-					  ? find_item(tree, 0, "InitialPath", strlen("InitialPath"))
-					  : NULL;
 	size_t before = out->length;
 
 	text_add(out, ", ");
@@ -198,10 +205,7 @@ add_address(struct decoder *d)
 		describe_modifier(out, d->payload, decoder_modifier(d));
 	if (out->length == before + 2)
 		text_truncate(out, before);
-	if (path && path->text) {
-		text_add(out, ", path ");
-		text_add(out, path->text);
-	}
+	add_path(d);
 }
 
 static void
@@ -232,8 +236,7 @@ add_outcome(struct decoder *d)
 	const struct tree *tree = d->tree;
 	struct text *out = &d->scratch;
 	uint16_t status = tree->is_mad ? mad_status(tree->bytes) : 0;
-	const struct item *rmpp =
-		d->class->has_rmpp ? find_item(tree, 0, "RMPPType", strlen("RMPPType")) : NULL;
+	bool has_rmpp = d->class->has_rmpp && !d->found->bare;
 
 	if (status) {
 		text_add(out, ": status 0x");
@@ -241,8 +244,8 @@ add_outcome(struct decoder *d)
 		text_add(out, " (");
 		describe_status(out, d->class, status);
 		text_add_char(out, ')');
-	} else if (rmpp && decoder_read(d, RMPP_TYPE) > RMPP_DATA) {
-		const char *name = name_of(rmpp->field->names, decoder_read(d, RMPP_TYPE));
+	} else if (has_rmpp && decoder_read(d, RMPP_TYPE) > RMPP_DATA) {
+		const char *name = name_of(rmpp_type_names, decoder_read(d, RMPP_TYPE));
 
 		text_add(out, ": RMPP ");
 		text_add(out, name ? name : "of an undefined type");
@@ -265,6 +268,18 @@ add_outcome(struct decoder *d)
 	} else if (d->payload && !d->is_empty) {
 		add_headline(d);
 	}
+}
+
+bool
+summary_needs_data(const struct decoder *d)
+{
+	const uint8_t *earlier = d->found->earlier;
+
+	if (!d->payload)
+		return false;
+	if (earlier)
+		return memcmp(earlier, d->tree->bytes + SMP_DATA_AT, SMP_DATA_SIZE) != 0;
+	return d->payload->headline || d->class->data_at == SA_DATA_AT;
 }
 
 void

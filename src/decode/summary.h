@@ -9,3 +9,4 @@ void describe_status(struct text *out, const struct mad_class *class, uint16_t s
 void describe_components(struct text *out, const struct payload *payload, uint64_t mask);
 
 void add_summary(struct decoder *d);
+bool summary_needs_data(const struct decoder *d); /* else it does without the tree's items */

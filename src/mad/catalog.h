@@ -110,6 +110,7 @@ payload_offset(const struct mad_class *class, const struct payload *payload)
 	return payload && payload->at ? payload->at : class->data_at;
 }
 
+extern const struct name rmpp_type_names[];
 extern const struct field rmpp_new_window; /* what an ACK has at RMPP_LENGTH */
 
 const struct mad_class *class_at(size_t index); /* NULL after the last */

@@ -6,7 +6,7 @@ static const struct name base_names[] = {
 	{ BASE_INFINIBAND, "InfiniBand" }, { BASE_OMNI_PATH, "Omni-Path" }, { 0 },
 };
 static const struct name direction_names[] = { { 0, "outbound" }, { 1, "returning" }, { 0 } };
-static const struct name rmpp_type_names[] = {
+const struct name rmpp_type_names[] = {
 	{ 0, "not RMPP" }, { RMPP_DATA, "data" }, { 2, "ACK" }, { 3, "stop" }, { 4, "abort" }, { 0 },
 };
 static const struct name rmpp_flag_bits[] = { { 0, "Active" }, { 1, "First" }, { 2, "Last" }, { 0 } };

@@ -54,17 +54,36 @@ columns_of(uint32_t code, enum charset charset)
 	return charset == CHARSET_FILE ? 1 : wcwidth((wchar_t)code);
 }
 
+/* How many bytes at the start are printable ASCII. It tests eight at a time. */
+static size_t
+count_printable(const char *string, const char *end)
+{
+	const uint64_t ones = UINT64_MAX / UINT8_MAX, top_bits = ones * 0x80;
+	size_t length = (size_t)(end - string), count = 0;
+	uint64_t word;
+
+	for (; count + sizeof word <= length; count += sizeof word) {
+		memcpy(&word, string + count, sizeof word);
+		/* A byte below the space borrows, and DEL carries, into its top bit. */
+		if ((word | (word - ones * ' ') | (word + ones)) & top_bits)
+			break;
+	}
+	while (string[count] >= ' ' && string[count] < 0x7f)
+		count++;
+	return count;
+}
+
 int
 escape_text(struct text *out, const char *string, enum charset charset)
 {
+	const char *end = string + strlen(string);
 	int columns = 0;
 
 	while (*string) {
 		const char *plain = string;
 		uint32_t code;
 
-		while (*string >= ' ' && *string < 0x7f)
-			string++;
+		string += count_printable(string, end);
 		text_add_bytes(out, plain, (size_t)(string - plain));
 		columns += (int)(string - plain);
 		if (!*string)

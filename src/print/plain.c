@@ -1,6 +1,7 @@
 /* Reports as plain text. */
 #include <string.h>
 
+#include "mad/bits.h"
 #include "print/query/excerpt.h"
 #include "print/render.h"
 
@@ -154,18 +155,40 @@ widen_to_rows(struct writer *w, const struct table *table, int *widths)
 	row_free(&row);
 }
 
+/* A cell that is too wide widens its column from there on. */
 static void
-put_rows(struct writer *w, const struct table *table, const int *widths)
+put_cell(struct writer *w, const struct column *column, const struct row *row, size_t c, int *width)
+{
+	if (!*width)
+		return;
+	/* Most cells can be written in place. */
+	if (!w->printer->color && !(column->flags & COLUMN_RIGHT)) {
+		int used = render_cell(&w->out, row, c, w->printer->charset);
+
+		*width = MAX(*width, used);
+		if (~row->unwanted & ~all_ones((unsigned)c + 1)) /* another column follows */
+			text_repeat(&w->out, ' ', GAP + *width - used);
+		return;
+	}
+
+	int used = prepare_cell(w, row, c);
+
+	*width = MAX(*width, used);
+	put_aligned(w, column, row->cells[c].tone ? row->cells[c].tone : row->tone, *width - used);
+}
+
+static void
+put_rows(struct writer *w, const struct table *table, int *widths)
 {
 	struct row row = { .unwanted = ~table_shown_columns(table) };
 
 	for (size_t i = 0; i < table->row_count; i++) {
 		table_row(table, i, &row);
-		for (size_t c = 0; c < table->column_count; c++)
-			if (widths[c])
-				put_aligned(w, &table->columns[c],
-					    row.cells[c].tone ? row.cells[c].tone : row.tone,
-					    widths[c] - prepare_cell(w, &row, c));
+		for (column_set rest = ~row.unwanted; rest; rest &= rest - 1) {
+			int c = first_column(rest);
+
+			put_cell(w, &table->columns[c], &row, (size_t)c, &widths[c]);
+		}
 		end_line(w);
 		if (row.detail.length)
 			put_paragraph(w, TONE_DIM, 4, row.detail.data);
@@ -173,7 +196,7 @@ put_rows(struct writer *w, const struct table *table, const int *widths)
 	row_free(&row);
 }
 
-/* The columns of a table that comes in pages widen as its rows need. */
+/* Of a table that comes in pages, only the first is measured. */
 static void
 put_table(struct writer *w, struct table *table)
 {
@@ -194,11 +217,9 @@ put_table(struct writer *w, struct table *table)
 	widen_to_rows(w, table, widths);
 	if (titled && !table->is_log)
 		put_titles(w, table, widths);
-	put_rows(w, table, widths);
-	while (!ferror(w->printer->out) && excerpt_turn_page(table)) {
-		widen_to_rows(w, table, widths);
+	do
 		put_rows(w, table, widths);
-	}
+	while (!ferror(w->printer->out) && excerpt_turn_page(table));
 }
 
 static void

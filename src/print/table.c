@@ -137,9 +137,16 @@ row_absent(struct row *row)
 }
 
 void
-row_skip(struct row *row)
+row_skip_to(struct row *row, size_t column)
 {
-	add_cell(row, CELL_UNKNOWN);
+	if (row->count == column)
+		return;
+
+	size_t at = next_string(row);
+
+	while (row->count < column)
+		row->cells[row->count++] =
+			(struct cell){ .type = CELL_UNKNOWN, .value_at = at, .shown_at = at };
 }
 
 void

@@ -7,6 +7,7 @@
 struct field;
 struct report;
 struct tree;
+struct tree_field;
 struct json_object;
 
 enum { MOST_COLUMNS = 60 };
@@ -136,6 +137,10 @@ struct table {
 	/* Optional: the tree that a row stands for, until the next call. Queries take its fields.
 	 */
 	const struct tree *(*tree)(const struct table *table, size_t index);
+	/* Optional, and quicker: only as much of it as has the field, or NULL if it cannot have it.
+	 */
+	const struct tree *(*tree_with)(const struct table *table, size_t index,
+					const struct tree_field *field);
 	/* With `tree`: calls `visit` with every field that one can have. */
 	void (*each_tree_field)(void (*visit)(void *context, const char *group, const char *name),
 				void *context);
@@ -167,7 +172,7 @@ row_wants_next(const struct row *row)
 void row_unknown(struct row *row); /* shown as "?" */
 void row_none(struct row *row);	   /* null too, but shown as "-": there is nothing to know */
 void row_absent(struct row *row);
-void row_skip(struct row *row); /* in place of a cell that is not wanted */
+void row_skip_to(struct row *row, size_t column); /* passes over cells that are not wanted */
 void row_bool(struct row *row, bool value);
 void row_number(struct row *row, uint64_t number);
 void row_real(struct row *row, double real);

@@ -10,7 +10,7 @@ tree_start(struct tree *tree, const uint8_t *bytes, size_t size)
 	struct arena old = tree->arena; /* the bytes may lie in it */
 
 	tree->items.count = tree->notes.count = 0;
-	tree->arena = (struct arena){ 0 };
+	tree->arena = tree->spare;
 	tree->bytes = arena_copy(&tree->arena, bytes, size);
 	tree->size = size;
 	tree->known = NULL;
@@ -18,7 +18,8 @@ tree_start(struct tree *tree, const uint8_t *bytes, size_t size)
 	tree->attribute = 0;
 	tree->summary = NULL;
 	tree->group = "";
-	arena_free(&old);
+	arena_clear(&old);
+	tree->spare = old;
 }
 
 void
@@ -27,6 +28,8 @@ tree_free(struct tree *tree)
 	vec_free(&tree->items);
 	vec_free(&tree->notes);
 	arena_free(&tree->arena);
+	arena_free(&tree->spare);
+	text_free(&tree->scratch);
 	*tree = (struct tree){ 0 };
 }
 

@@ -33,7 +33,10 @@ struct tree {
 	VEC(struct item) items;
 	VEC(const char *) notes; /* damage, assumptions, and what was recognised */
 	struct arena arena;
-	uint8_t *bytes; /* the tree's own copy; keys are zeroed as their fields are added */
+	struct arena
+		spare; /* the one before, so that a tree that is used again allocates nothing */
+	struct text scratch; /* the same for its builder */
+	uint8_t *bytes;	     /* the tree's own copy; keys are zeroed as their fields are added */
 	size_t size;
 	const uint8_t *known; /* a mask over the bytes; NULL if all are known */
 

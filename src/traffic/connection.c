@@ -12,11 +12,25 @@ enum { REQ = 0x10, MRA, REJ, REP, RTU, DREQ, DREP, SIDR_REQ, SIDR_REP, LAP, APR 
 
 enum { READ_SIZE = MAD_HEADER_SIZE + 16 }; /* holds all of those, and a REQ's ServiceID */
 
+/* Each message takes one or two, and a connection is forgotten once so many have come since. */
+enum { MOST_ENDS = 262144 };
+
 /* A communication ID is unique only on its own host. */
 struct end_key {
 	uint32_t id, lid;
 	uint8_t gid[16];
 };
+
+struct connection {
+	uint64_t conversation;
+	uint64_t opening_tid; /* of its REQ */
+};
+
+struct recent
+connection_new_ends(void)
+{
+	return (struct recent){ sizeof(struct end_key), sizeof(struct connection), MOST_ENDS };
+}
 
 static uint32_t
 read_data(const struct listed_mad *mad, unsigned bit, unsigned bits)

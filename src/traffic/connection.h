@@ -4,11 +4,7 @@
 #include "traffic/listed_mad.h"
 #include "traffic/recent.h"
 
-struct connection {
-	uint64_t conversation;
-	uint64_t opening_tid; /* of its REQ */
-};
-
+struct recent connection_new_ends(void); /* for connection_join() */
 bool connection_is_message(const struct listed_mad *mad);
 enum mad_role connection_role(const struct listed_mad *mad);
 /* What a reply makes of its request. An MRA only asks for more time. */
@@ -17,5 +13,5 @@ enum mad_outcome connection_outcome(const struct listed_mad *reply);
 uint16_t connection_service_port(const struct listed_mad *request);
 /* Whether it is a REJ with which the request's own sender gives up. */
 bool connection_withdraws(const struct listed_mad *mad, const struct listed_mad *request);
-/* Sets the conversation of a message. `connections` holds a struct connection for each end. */
+/* Sets the conversation of a message. */
 void connection_join(struct recent *connections, struct listed_mad *mad);

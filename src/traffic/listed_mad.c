@@ -78,8 +78,6 @@ listed_mad_move_to(struct listed_mad *mad, struct arena *arena)
 struct listed_mad *
 mad_store_add(struct mad_store *store, const struct found *found)
 {
-	struct found given = *found;
-
 	if (store->count - store->first == store->chunks.count * CHUNK_SIZE)
 		vec_push(&store->chunks, xcalloc(1, sizeof(struct mad_chunk)));
 
@@ -90,7 +88,7 @@ mad_store_add(struct mad_store *store, const struct found *found)
 				    .round_trip_us = -1,
 				    .bytes = found->bytes,
 				    .skipped = found->skipped,
-				    .pasted = found->packet ? NULL : &given,
+				    .pasted = found->packet ? NULL : (struct found *)found,
 				    .frame = found->frame,
 				    .size = (uint32_t)found->size,
 				    .has_time = found->has_time };

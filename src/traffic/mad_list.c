@@ -3,13 +3,16 @@
 #include "decode/changes.h"
 #include "mad/bits.h"
 
-/* A Set is compared with a reply if that is among the last so many different ones. */
-enum { MOST_REPLIES = 131072 };
+/* A Set is compared with a reply if that is among the last so many. */
+enum { MOST_REPLIES = 131072, MOST_SL_TO_VL_REPLIES = 16384 };
 
 struct reply_key {
+	uint8_t input_port; /* of an SL-to-VL table, which an SM steps through first */
+	uint8_t unused;
+	uint16_t attribute;
+	uint32_t modifier; /* without that port */
 	uint64_t port_guid;
 	const struct place *place; /* where the GUID is not known */
-	uint32_t modifier, attribute;
 };
 
 struct mad_list *
@@ -20,8 +23,9 @@ mad_list_new(const struct name_map *names)
 	pairing_init(&list->pairing);
 	places_init(&list->places, names);
 	list->namer = place_namer(&list->places);
-	list->replies =
-		(struct recent){ .value_size = SMP_DATA_SIZE, .generation_size = MOST_REPLIES };
+	list->replies = (struct recent){ sizeof(struct reply_key), SMP_DATA_SIZE, MOST_REPLIES };
+	list->sl_to_vl_replies =
+		(struct recent){ sizeof(struct reply_key), SMP_DATA_SIZE, MOST_SL_TO_VL_REPLIES };
 	return list;
 }
 
@@ -34,6 +38,7 @@ mad_list_free(struct mad_list *list)
 	pairing_free(&list->pairing);
 	places_free(&list->places);
 	recent_free(&list->replies);
+	recent_free(&list->sl_to_vl_replies);
 	free(list);
 }
 
@@ -51,6 +56,10 @@ reply_key_of(const struct listed_mad *mad)
 	}
 	if (key.attribute == port_info.id)
 		key.modifier &= ~MODIFIER_EXTENDED_SPEEDS;
+	if (key.attribute == sl_to_vl_table.id) {
+		key.input_port = (uint8_t)(key.modifier >> 8);
+		key.modifier &= ~0xff00U;
+	}
 	return key;
 }
 
@@ -62,12 +71,14 @@ keep_for_sets(struct mad_list *list, struct listed_mad *mad)
 		return;
 
 	struct reply_key key = reply_key_of(mad);
+	struct recent *replies =
+		key.attribute == sl_to_vl_table.id ? &list->sl_to_vl_replies : &list->replies;
 
 	if (mad->bytes[3] == (METHOD_GET | METHOD_RESPONSE) && !mad_status(mad->bytes)) {
-		memcpy(recent_put(&list->replies, &key, sizeof key), mad->bytes + SMP_DATA_AT,
+		memcpy(recent_put(replies, &key, sizeof key), mad->bytes + SMP_DATA_AT,
 		       SMP_DATA_SIZE);
 	} else if (mad->bytes[3] == METHOD_SET) {
-		const uint8_t *reply = recent_get(&list->replies, &key, sizeof key);
+		const uint8_t *reply = recent_get(replies, &key, sizeof key);
 
 		if (reply)
 			mad->earlier =
@@ -123,14 +134,29 @@ mad_list_find(const struct mad_list *list, uint64_t number, size_t *index)
 	return low < list->store.count && mad_list_at(list, low)->number == number;
 }
 
+const struct payload *
+mad_list_override(const struct mad_list *list, const struct listed_mad *mad)
+{
+	if (mad->pasted)
+		return mad->pasted->payload;
+	return list->override ? payload_if_named(mad->bytes, mad->size, list->override) : NULL;
+}
+
 void
 mad_list_decode(const struct mad_list *list, const struct listed_mad *mad, struct tree *tree)
+{
+	mad_list_decode_part(list, mad, EXTENT_WHOLE, tree);
+}
+
+void
+mad_list_decode_part(const struct mad_list *list, const struct listed_mad *mad, enum extent extent,
+		     struct tree *tree)
 {
 	struct found found = listed_mad_found(mad);
 	const struct node *node = mad->node ? place_resolve(mad->node)->node : NULL;
 
-	if (list->override && !mad->pasted)
-		found.payload = payload_if_named(found.bytes, found.size, list->override);
+	found.extent = extent;
+	found.payload = mad_list_override(list, mad);
 	if (node)
 		found.node = jump_to_node(node);
 	tree->namer = &list->namer;

@@ -10,6 +10,7 @@ struct mad_list {
 	struct places places;
 	struct namer namer;
 	struct recent replies;		/* the latest for each attribute of each port, for Sets */
+	struct recent sl_to_vl_replies; /* the same, apart since they are most of a sweep */
 	const struct payload *override; /* decodes the packets that have its ID; or NULL */
 	bool has_ended;			/* its owner sets this once no MAD will follow */
 };
@@ -40,3 +41,7 @@ mad_list_at(const struct mad_list *list, size_t index)
 bool mad_list_find(const struct mad_list *list, uint64_t number, size_t *index);
 /* Set the tree's show_keys first. Its names come from the list, which must outlive it. */
 void mad_list_decode(const struct mad_list *list, const struct listed_mad *mad, struct tree *tree);
+void mad_list_decode_part(const struct mad_list *list, const struct listed_mad *mad,
+			  enum extent extent, struct tree *tree);
+/* What the MAD is to be decoded as, in place of its own attribute; or NULL. */
+const struct payload *mad_list_override(const struct mad_list *list, const struct listed_mad *mad);

@@ -6,8 +6,6 @@
 #include "traffic/connection.h"
 #include "traffic/transfer.h"
 
-enum { MOST_CONNECTION_ENDS = 65536 };
-
 /* A transaction ID is unique only between two ports, or along one directed route. */
 struct transaction_key {
 	size_t size; /* of what is used of the key */
@@ -30,9 +28,10 @@ void
 pairing_init(struct pairing *pairing)
 {
 	*pairing = (struct pairing){
-		.transactions = { sizeof(struct transaction), PAIRING_WINDOW },
-		.segments = { sizeof(struct mad_link), PAIRING_WINDOW },
-		.connections = { sizeof(struct connection), MOST_CONNECTION_ENDS },
+		.transactions = { sizeof(struct transaction_key), sizeof(struct transaction),
+				  PAIRING_WINDOW },
+		.segments = transfer_new_segments(),
+		.connections = connection_new_ends(),
 	};
 }
 
@@ -99,12 +98,16 @@ key_of(const struct listed_mad *mad, bool goes_back)
 static struct transaction *
 look_up(const struct pairing *pairing, const struct transaction_key *key)
 {
+	/* IDs mostly rise, so this spares a new request the search. */
+	if (key->tid > pairing->highest_tids[key->class])
+		return NULL;
 	return recent_get(&pairing->transactions, &key->tid, key->size - sizeof key->size);
 }
 
 static struct transaction *
 put(struct pairing *pairing, const struct transaction_key *key)
 {
+	pairing->highest_tids[key->class] = MAX(pairing->highest_tids[key->class], key->tid);
 	return recent_put(&pairing->transactions, &key->tid, key->size - sizeof key->size);
 }
 
@@ -183,8 +186,9 @@ static struct transaction *
 begin(struct pairing *pairing, const struct mad_store *store, struct listed_mad *mad)
 {
 	struct transaction_key key = key_of(mad, pairing_goes_back(mad));
-	struct transaction *transaction = put(pairing, &key);
-	struct listed_mad *before = mad_store_follow(store, transaction->request);
+	struct transaction *transaction = look_up(pairing, &key);
+	struct listed_mad *before =
+		transaction ? mad_store_follow(store, transaction->request) : NULL;
 
 	if (before && before->outcome == MAD_UNANSWERED && is_copy(before, mad)) {
 		before->outcome = MAD_RETRIED;
@@ -205,8 +209,8 @@ begin(struct pairing *pairing, const struct mad_store *store, struct listed_mad 
 
 		bare.size = SIZE_WITHOUT_ADDRESSES;
 		*put(pairing, &bare) = begun;
-		transaction = put(pairing, &key);
 	}
+	transaction = put(pairing, &key);
 	*transaction = begun;
 	return transaction;
 }

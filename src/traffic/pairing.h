@@ -6,6 +6,7 @@
 
 struct pairing {
 	struct recent transactions, segments, connections;
+	uint64_t highest_tids[UINT8_MAX + 1]; /* of the transactions of each class */
 };
 
 void pairing_init(struct pairing *pairing);

@@ -48,7 +48,11 @@ name_place(const struct places *places, const struct place *place, bool shortly)
 const char *
 place_short_name(const struct places *places, const struct place *place)
 {
-	return place ? name_place(places, place, true) : NULL;
+	if (!place)
+		return NULL;
+	if (place->node && !places->fabric_namer)
+		return place->node->brief_name;
+	return name_place(places, place, true);
 }
 
 /* A field does not say of which time it speaks, so a LID that has had two owners gets no name. */

@@ -51,6 +51,8 @@ new_place(struct places *places, const struct place_key *address)
 		endpoint_format(&words, &end);
 		place->jump = endpoint_jump(&end);
 	}
+	if (place->path && !place->hops)
+		places->start = place;
 	place->address = arena_take(arena, &words);
 	place->has_moved = find_place(places, address) != NULL;
 	text_map_put(&places->by_address, (const char *)address, key_size(address), place);
@@ -139,8 +141,11 @@ find_asker(struct places *places, const struct listed_mad *mad)
 {
 	struct place_key address = { BY_ROUTE, .size = 1 };
 
-	if (is_directed(mad))
-		return mad->node && mad->node->path ? place_at(places, &address) : NULL;
+	if (is_directed(mad)) {
+		if (!mad->node || !mad->node->path)
+			return NULL;
+		return places->start ? places->start : place_at(places, &address);
+	}
 	if (!listed_mad_has_addresses(mad) ||
 	    !address_of_end(&address, pairing_goes_back(mad) ? &mad->frame.to : &mad->frame.from))
 		return NULL;
@@ -272,24 +277,35 @@ is_good_reply(const struct listed_mad *mad)
 }
 
 static bool
-holds_smp_data(const struct listed_mad *mad)
+tells_of_its_node(const struct listed_mad *mad)
 {
-	return (mad->bytes[1] == CLASS_SMP || mad->bytes[1] == CLASS_DIRECTED_SMP) &&
-	       listed_mad_has(mad, SMP_DATA_AT, SMP_DATA_SIZE);
+	if (!is_good_reply(mad) || !listed_mad_has(mad, SMP_DATA_AT, SMP_DATA_SIZE) ||
+	    (mad->bytes[1] != CLASS_SMP && mad->bytes[1] != CLASS_DIRECTED_SMP))
+		return false;
+
+	uint64_t attribute = bits_get(mad->bytes, MAD_ATTRIBUTE);
+
+	return attribute == node_info.id || attribute == node_description.id ||
+	       attribute == port_info.id;
+}
+
+static const struct place *
+find_node(struct places *places, const struct listed_mad *mad, const struct listed_mad *request)
+{
+	struct place_key address;
+	bool tells = tells_of_its_node(mad);
+
+	if (request && request->node && !tells)
+		return request->node;
+	if (!(request && address_of_node(&address, request)) && !address_of_node(&address, mad))
+		return NULL;
+	return tells ? learn_from_smp(places, &address, mad) : place_at(places, &address);
 }
 
 void
 places_add(struct places *places, struct listed_mad *mad, struct listed_mad *request)
 {
-	struct place_key address;
-	bool has_address = request && address_of_node(&address, request);
-
-	if (!has_address)
-		has_address = address_of_node(&address, mad);
-	if (has_address && is_good_reply(mad) && holds_smp_data(mad))
-		mad->node = learn_from_smp(places, &address, mad);
-	else if (has_address)
-		mad->node = place_at(places, &address);
+	mad->node = find_node(places, mad, request);
 	mad->asker = request ? request->asker : find_asker(places, mad);
 	/* The reply may have shown that the address leads to another node than it did. */
 	if (request)

@@ -29,6 +29,7 @@ struct places {
 	struct fabric *nodes;		  /* gives them the names that a fabric would */
 	struct text_map by_address;
 	struct map by_port_guid;
+	struct place *start; /* of the directed routes; NULL until one is met */
 	size_t count;
 };
 

@@ -1,38 +1,91 @@
 #include "traffic/recent.h"
 
+#include "base/text_map.h"
+
+/* With so many, a search for a new key seldom touches an entry, which is far off in memory. */
+enum { BUCKETS_AN_ENTRY = 8 };
+
+struct entry {
+	uint32_t before; /* the serial number of the one that it replaced in its bucket */
+	uint32_t key_size;
+	uint64_t value_and_key[];
+};
+
+static uint32_t *
+bucket_of(const struct recent *recent, const void *key, size_t key_size)
+{
+	const uint8_t *bytes = key;
+	uint64_t hash = text_map_hash(bytes + 1, key_size - 1) + bytes[0];
+
+	return &recent->buckets[hash & (BUCKETS_AN_ENTRY * recent->capacity - 1)];
+}
+
+static struct entry *
+entry_at(const struct recent *recent, uint32_t serial)
+{
+	return (void *)(recent->entries +
+			((serial - 1) & (recent->capacity - 1)) * recent->entry_size);
+}
+
+static char *
+key_in(const struct recent *recent, struct entry *entry)
+{
+	return (char *)entry->value_and_key + recent->value_size;
+}
+
 void *
 recent_get(const struct recent *recent, const void *key, size_t key_size)
 {
-	void *value = text_map_get(&recent->newer, key, key_size);
+	if (!recent->count)
+		return NULL;
 
-	return value ? value : text_map_get(&recent->older, key, key_size);
+	uint32_t serial = *bucket_of(recent, key, key_size), least_age = 0;
+
+	for (;;) {
+		uint32_t age = (uint32_t)recent->count - serial;
+
+		/* Serial numbers wrap, so only rising ages make sure that the chain ends. */
+		if (age < least_age || age >= MIN(recent->count, recent->capacity))
+			return NULL;
+
+		struct entry *entry = entry_at(recent, serial);
+
+		if (entry->key_size == key_size && !memcmp(key_in(recent, entry), key, key_size))
+			return entry->value_and_key;
+		serial = entry->before;
+		least_age = age + 1;
+	}
+}
+
+static void
+allocate(struct recent *recent)
+{
+	size_t words = (recent->value_size + recent->most_key_size + 7) / sizeof(uint64_t);
+
+	recent->entry_size = sizeof(struct entry) + words * sizeof(uint64_t);
+	recent->entries = xcalloc(recent->capacity, recent->entry_size);
+	recent->buckets = xcalloc(BUCKETS_AN_ENTRY * recent->capacity, sizeof *recent->buckets);
 }
 
 void *
 recent_put(struct recent *recent, const void *key, size_t key_size)
 {
-	void *value = text_map_get(&recent->newer, key, key_size);
+	if (!recent->entries)
+		allocate(recent);
 
-	if (value)
-		return value;
+	uint32_t *bucket = bucket_of(recent, key, key_size), serial = (uint32_t)++recent->count;
+	struct entry *entry = entry_at(recent, serial);
 
-	const void *old = text_map_get(&recent->older, key, key_size);
-
-	value = arena_alloc(&recent->newer.arena, recent->value_size);
-	if (old)
-		memcpy(value, old, recent->value_size);
-	text_map_put(&recent->newer, key, key_size, value);
-	if (recent->newer.by_id.count >= recent->generation_size) {
-		text_map_free(&recent->older);
-		recent->older = recent->newer;
-		recent->newer = (struct text_map){ 0 };
-	}
-	return value;
+	entry->before = *bucket;
+	entry->key_size = (uint32_t)key_size;
+	memcpy(key_in(recent, entry), key, key_size);
+	*bucket = serial;
+	return memset(entry->value_and_key, 0, recent->value_size);
 }
 
 void
 recent_free(struct recent *recent)
 {
-	text_map_free(&recent->newer);
-	text_map_free(&recent->older);
+	free(recent->entries);
+	free(recent->buckets);
 }

@@ -5,6 +5,17 @@
 /* PayloadLength counts from here, so it includes the class's own header. */
 enum { RMPP_PAYLOAD_AT = 36 };
 
+struct segment_key {
+	uint64_t transfer, number;
+};
+
+struct recent
+transfer_new_segments(void)
+{
+	return (struct recent){ sizeof(struct segment_key), sizeof(struct mad_link),
+				PAIRING_WINDOW };
+}
+
 enum rmpp_part
 transfer_part_of(const struct listed_mad *mad)
 {
@@ -22,8 +33,8 @@ static struct listed_mad *
 find_segment(const struct transfer *transfer, const struct recent *segments,
 	     const struct mad_store *store, uint32_t number)
 {
-	const uint64_t key[] = { transfer->id, number };
-	const struct mad_link *link = recent_get(segments, key, sizeof key);
+	struct segment_key key = { transfer->id, number };
+	const struct mad_link *link = recent_get(segments, &key, sizeof key);
 
 	return link ? mad_store_follow(store, *link) : NULL;
 }
@@ -96,11 +107,13 @@ transfer_add(struct transfer *transfer, struct recent *segments, struct mad_stor
 	if (!transfer->id)
 		transfer->id = mad->number;
 
-	const uint64_t key[] = { transfer->id, number };
-	struct mad_link *link = recent_put(segments, key, sizeof key);
+	struct segment_key key = { transfer->id, number };
+	const struct mad_link *copy = recent_get(segments, &key, sizeof key);
 
-	mad->copy_before = *link;
-	*link = mad_store_link_to_latest(store);
+	if (copy)
+		mad->copy_before = *copy;
+	*(struct mad_link *)recent_put(segments, &key, sizeof key) =
+		mad_store_link_to_latest(store);
 	if (mad->copy_before.count)
 		return;
 	transfer->received++;

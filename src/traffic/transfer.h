@@ -13,6 +13,7 @@ struct transfer {	   /* all zeroes has not begun */
 
 enum rmpp_part { RMPP_NOT_USED, RMPP_FIRST_SEGMENT, RMPP_LATER_SEGMENT, RMPP_CONTROL };
 
+struct recent transfer_new_segments(void); /* for transfer_add() */
 enum rmpp_part transfer_part_of(const struct listed_mad *mad);
 
 /*

@@ -149,6 +149,7 @@ def test_what_a_set_changes():
                {"name": "LinkState", "from": "Initialize", "to": "Armed"}]
     assert column(data, "changes")[3:] == [[], changed, None]
     assert [change["name"] for change in column(data, "changes", options=["-K"])[4]][0] == "Mkey"
+    assert column(data, "summary")[4].endswith("Armed, a key (-K shows it)")
     assert "Armed  (was Initialize)" in ibscope("decode", stdin=data).stdout
     assert column(data, "number", options=["--where", "Mkey>0"]) == []
     assert column(data, "number", options=["--where", "Mkey>0", "-K"]) == [5]
@@ -264,3 +265,16 @@ def test_nvme_s_private_data_agrees_with_tshark(tmp_path):
                   options=["--where", "HostReceiveQueueSize=300 or NVMeStatus=6"]) == [1, 2, 3]
     encoded = ibscope("encode", "cm", "send", "REQ", "ServiceID=0x1061144", "QueueID=3").stdout
     assert texts(wire.decode_one(encoded))["QueueID"] == "3"
+
+
+def test_a_list_and_a_filter_say_what_the_whole_tree_does():
+    pick = random.Random(25)
+    mads = [mad(class_, pick.choice([GET, SET, GET_RESP, SEND, 0x92]), attribute,
+                wire.noise(attribute, pick.choice([0, 64])), tid=pick.randint(1, 99))
+            for class_ in (SMP, wire.DIRECTED, SA, PMA, CM) for attribute in 3 * [*range(0x3a)]]
+    decoded = decode(ibdump(mads))
+    assert column(ibdump(mads), "summary") == [each["summary"] for each in decoded]
+    for name in "Lid", "HopCount", "CapabilityMask", "BaseVersion":
+        assert column(ibdump(mads), "number", options=["--where", f"{name}!=null"]) == [
+            number for number, each in enumerate(decoded, 1)
+            if name.lower() in (field["name"].split("[")[0].lower() for field in each["fields"])]

@@ -9,7 +9,7 @@
 #include "command/mads/mad_summary.h"
 #include "decode/input/feed.h"
 
-enum { PACKETS_A_PAGE = 1024, MOST_BROWSED_MADS = 2000000 };
+enum { PACKETS_A_READ = 1024, READS_A_PAGE = 4, MOST_BROWSED_MADS = 2000000 };
 /* A MAD that is printed whole waits only for the replies that name its node. */
 enum { MADS_BEFORE_NAMED = 256 };
 
@@ -137,7 +137,7 @@ read_some(struct decoding *decoding)
 	struct mad_list *list = decoding->rows.list;
 	struct found found;
 
-	for (int i = 0; i < PACKETS_A_PAGE && !list->has_ended; i++) {
+	for (int i = 0; i < PACKETS_A_READ && !list->has_ended; i++) {
 		enum capture_step step = feed_next(decoding->feed, &found, &decoding->damage);
 
 		if (!decoding->verbose)
@@ -237,7 +237,8 @@ read_page_of_list(struct table *table, bool keeps_rows, struct error *err)
 {
 	struct decoding *decoding = table->context;
 
-	read_some(decoding);
+	for (int i = 0; i < READS_A_PAGE; i++)
+		read_some(decoding);
 	return turn_page(table, keeps_rows, mad_list_settled(decoding->rows.list), err);
 }
 

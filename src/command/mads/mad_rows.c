@@ -4,6 +4,7 @@
 #include "decode/field_names.h"
 #include "decode/summary.h"
 #include "mad/bits.h"
+#include "print/query/tree_field.h"
 
 struct tree
 session_tree(const struct session *session)
@@ -52,11 +53,12 @@ places_of(struct mad_rows *rows)
 }
 
 static void
-decode_listed(struct mad_rows *rows, const struct listed_mad *mad, struct tree *tree)
+decode_listed(struct mad_rows *rows, const struct listed_mad *mad, enum extent extent,
+	      struct tree *tree)
 {
 	places_of(rows);
 	tree->show_keys = rows->session->settings.show_keys;
-	mad_list_decode(rows->list, mad, tree);
+	mad_list_decode_part(rows->list, mad, extent, tree);
 }
 
 void
@@ -64,7 +66,7 @@ mad_rows_report_mad(struct mad_rows *rows, const struct listed_mad *mad, struct 
 {
 	struct tree *tree = &report_tree(report)->tree;
 
-	decode_listed(rows, mad, tree);
+	decode_listed(rows, mad, EXTENT_WHOLE, tree);
 	tree_keep_names(tree);
 	tree->namer = rows->list->places.fabric_namer;
 	report->title = "MAD";
@@ -79,11 +81,14 @@ mad_in_row(const struct table *table, size_t index)
 }
 
 static const struct tree *
-tree_of(struct mad_rows *rows, const struct listed_mad *mad)
+tree_of(struct mad_rows *rows, const struct listed_mad *mad, enum extent extent)
 {
-	if (rows->in_tree != mad->number)
-		decode_listed(rows, mad, &rows->tree);
+	if (rows->in_tree == mad->number &&
+	    (rows->extent == extent || rows->extent == EXTENT_WHOLE))
+		return &rows->tree;
+	decode_listed(rows, mad, extent, &rows->tree);
 	rows->in_tree = mad->number;
+	rows->extent = extent;
 	return &rows->tree;
 }
 
@@ -221,7 +226,9 @@ add_waited(struct mad_rows *rows, const struct listed_mad *mad, struct row *row)
 static void
 add_one_line(struct mad_rows *rows, const struct listed_mad *mad, struct row *row)
 {
-	const struct tree *tree = tree_of(rows, mad);
+	/* Only the explorer has room for the notes, which take the whole tree to find. */
+	bool with_notes = rows->session->owns_terminal;
+	const struct tree *tree = tree_of(rows, mad, with_notes ? EXTENT_WHOLE : EXTENT_SUMMARY);
 
 	row_summary(row, tree);
 	vec_each (note, &tree->notes) {
@@ -335,7 +342,7 @@ add_changes(struct mad_rows *rows, const struct listed_mad *mad, struct row *row
 		return;
 	}
 
-	const struct tree *tree = tree_of(rows, mad);
+	const struct tree *tree = tree_of(rows, mad, EXTENT_SUMMARY);
 
 	row_list(row);
 	vec_each (item, &tree->items) {
@@ -379,18 +386,66 @@ fill(const struct table *table, size_t index, struct row *row)
 {
 	const struct listed_mad *mad = mad_in_row(table, index);
 
-	for (size_t c = 0; c < COUNT(makers); c++) {
-		if (row_wants_next(row))
-			makers[c](table->context, mad, row);
-		else
-			row_skip(row);
+	for (column_set rest = ~row->unwanted & all_ones(COUNT(makers)); rest; rest &= rest - 1) {
+		size_t column = (size_t)first_column(rest);
+
+		row_skip_to(row, column);
+		makers[column](table->context, mad, row);
 	}
+	row_skip_to(row, COUNT(makers));
+}
+
+/* Which part of a MAD of some class and attribute can have a field. */
+struct whereabouts {
+	bool in_headers, in_payload;
+};
+
+static const struct whereabouts *
+find_whereabouts(struct mad_rows *rows, const struct mad_class *class,
+		 const struct payload *payload, const struct tree_field *field)
+{
+	const uint64_t key[] = { (uintptr_t) class, (uintptr_t)payload, field->hash };
+	const struct whereabouts *known =
+		map_get(&rows->whereabouts, text_map_hash(key, sizeof key));
+
+	if (known)
+		return known;
+
+	struct tree_field_search headers = { field, false }, data = { field, false };
+	struct whereabouts *found = arena_alloc(&rows->arena, sizeof *found);
+
+	field_names_of_headers(class, tree_field_consider, &headers);
+	if (payload)
+		field_names_of_payload(payload, tree_field_consider, &data);
+	*found = (struct whereabouts){ headers.found, data.found };
+	map_put(&rows->whereabouts, text_map_hash(key, sizeof key), found);
+	return found;
+}
+
+static const struct tree *
+tree_with_field(const struct table *table, size_t index, const struct tree_field *field)
+{
+	struct mad_rows *rows = table->context;
+	const struct listed_mad *mad = mad_in_row(table, index);
+
+	if (!listed_mad_has(mad, 0, BIT_OF(MAD_ATTRIBUTE) / 8 + 2) ||
+	    mad_list_override(rows->list, mad))
+		return tree_of(rows, mad, EXTENT_WHOLE);
+
+	const struct mad_class *class = class_of_mad(mad->bytes, mad->size);
+	const struct whereabouts *where = find_whereabouts(
+		rows, class, class_payload(class, (uint16_t)bits_get(mad->bytes, MAD_ATTRIBUTE)),
+		field);
+
+	if (where->in_payload)
+		return tree_of(rows, mad, where->in_headers ? EXTENT_WHOLE : EXTENT_DATA);
+	return where->in_headers ? tree_of(rows, mad, EXTENT_HEADERS) : NULL;
 }
 
 static const struct tree *
 tree_in_row(const struct table *table, size_t index)
 {
-	return tree_of(table->context, mad_in_row(table, index));
+	return tree_of(table->context, mad_in_row(table, index), EXTENT_WHOLE);
 }
 
 static bool
@@ -411,6 +466,7 @@ mad_rows_table(struct mad_rows *rows, size_t count)
 			       .context = rows,
 			       .fill = fill,
 			       .tree = tree_in_row,
+			       .tree_with = tree_with_field,
 			       .each_tree_field = field_names_each,
 			       .open = open_mad };
 }
@@ -420,4 +476,6 @@ mad_rows_free(struct mad_rows *rows)
 {
 	tree_free(&rows->tree);
 	text_free(&rows->scratch);
+	map_free(&rows->whereabouts);
+	arena_free(&rows->arena);
 }

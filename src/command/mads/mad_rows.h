@@ -20,8 +20,11 @@ struct mad_rows {
 	const struct listed_mad *chosen; /* if not NULL, the rows are these and not the list's */
 
 	struct tree tree;
-	uint64_t in_tree; /* the number of the MAD that it holds, or 0 */
+	uint64_t in_tree;   /* the number of the MAD that it holds, or 0 */
+	enum extent extent; /* of the tree */
 	struct text scratch;
+	struct map whereabouts; /* of the fields that queries have asked for */
+	struct arena arena;
 };
 
 struct table mad_rows_table(struct mad_rows *rows, size_t count);

@@ -9,7 +9,8 @@
 struct unzipping {
 	gzFile stream;
 	struct text head;
-	size_t taken; /* of the head */
+	size_t taken;	    /* of the head */
+	char buffer[32768]; /* so large that zlib reads a plain file straight into it */
 };
 
 static ssize_t
@@ -48,9 +49,14 @@ stream_of(gzFile stream, struct text head)
 {
 	struct unzipping *file = xcalloc(1, sizeof *file);
 
-	*file = (struct unzipping){ stream, .head = head };
-	return must_have(fopencookie(
+	file->stream = stream;
+	file->head = head;
+
+	FILE *unzipped = must_have(fopencookie(
 		file, "rb", (cookie_io_functions_t){ read_unzipped, .close = close_unzipped }));
+
+	setvbuf(unzipped, file->buffer, _IOFBF, sizeof file->buffer);
+	return unzipped;
 }
 
 static void

@@ -1,5 +1,7 @@
 #include "decode/input/sieve.h"
 
+#include <stdio_ext.h>
+
 #include "base/memory.h"
 
 #define PCAPNG_SECTION 0x0a0d0d0aU
@@ -15,7 +17,7 @@ enum {
 	MOST_PSEUDO_HEADER = 256, /* by which the captured length may exceed that on the wire */
 	MOST_SECONDS_LOST = 366 * 86400,
 	NANOSECONDS = 1000000000,
-	READ_SIZE = 4096,
+	READ_SIZE = 32768,
 };
 
 struct sieve {
@@ -207,14 +209,33 @@ begin(struct sieve *s)
 		s->sound = PCAP_FILE_HEADER_SIZE;
 }
 
+/* Adds to the sound bytes the packets that are held already, and of which there is no doubt. */
+static void
+take_usual_packets(struct sieve *s)
+{
+	while (!s->is_pcapng && s->held.length - s->at >= s->sound + s->header_size) {
+		size_t size = packet_size(s, s->sound), next = s->sound + size;
+
+		if (!size || s->held.length - s->at < next + s->header_size ||
+		    !packet_size(s, next) ||
+		    word_at(s, s->sound + PCAP_CAPTURED_AT) !=
+			    word_at(s, s->sound + PCAP_LENGTH_AT))
+			return;
+		s->latest_seconds = word_at(s, s->sound + PCAP_SECONDS_AT);
+		s->sound = next;
+	}
+}
+
 static void
 find_next(struct sieve *s)
 {
 	bool has_more = has(s, 1);
 
 	s->sound = s->is_pcapng ? sound_block_size(s) : sound_packet_size(s);
-	if (s->sound)
+	if (s->sound) {
+		take_usual_packets(s);
 		return;
+	}
 	/* A compressed file may break off between two packets. */
 	if (!has_more && (!ferror(s->in) || s->has_read_error))
 		return;
@@ -262,6 +283,11 @@ sieve_open(FILE *capture)
 	struct sieve *s = xcalloc(1, sizeof *s);
 
 	s->in = capture;
-	return must_have(
+
+	FILE *sound = must_have(
 		fopencookie(s, "rb", (cookie_io_functions_t){ read_sound, .close = close_sieve }));
+
+	/* libpcap reads twice for each packet, and no other thread does. */
+	__fsetlocking(sound, FSETLOCKING_BYCALLER);
+	return sound;
 }

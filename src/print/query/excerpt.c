@@ -101,6 +101,7 @@ narrow(struct table *table, struct table *whole, const struct table_query *query
 	table->context = chosen;
 	table->fill = fill_chosen;
 	table->tree = tree_of_chosen;
+	table->tree_with = NULL;
 	if (excerpt_turn_page(table))
 		return true;
 	/* The table's own words, such as "No problems", would not be true of what is left out. */

@@ -92,7 +92,8 @@ compare_in_row(void *context, size_t index)
 	if (condition->named.columns)
 		return row_condition_holds(condition, &result->row);
 	return row_condition_holds_in_tree(
-		condition, scanned->table->tree(scanned->table, scanned->index), &result->shown);
+		condition, tree_field_tree(&condition->in_tree, scanned->table, scanned->index),
+		&result->shown);
 }
 
 static bool
@@ -202,7 +203,7 @@ key_of_row(struct query_result *result, const struct table *table, size_t index)
 	if (result->sort_column >= 0)
 		key = key_of_field(result, table);
 	else if (result->sort_field.name)
-		key = key_in_tree(result, table->tree(table, index));
+		key = key_in_tree(result, tree_field_tree(&result->sort_field, table, index));
 	else if (table->rank)
 		key.number = table->rank(table, index);
 	key.index = (uint32_t)index;

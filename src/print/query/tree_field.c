@@ -20,15 +20,10 @@ is_in_group(const struct tree_field *field, const char *group)
 	       !group[field->group_length];
 }
 
-struct search {
-	const struct tree_field *field;
-	bool found;
-};
-
-static void
-look_at_name(void *context, const char *group, const char *name)
+void
+tree_field_consider(void *context, const char *group, const char *name)
 {
-	struct search *search = context;
+	struct tree_field_search *search = context;
 	size_t length = strcspn(search->field->name, "[");
 
 	if (!strncasecmp(name, search->field->name, length) && !name[length] &&
@@ -40,16 +35,23 @@ bool
 tree_field_find(const struct table *table, const char *typed, struct tree_field *field)
 {
 	const char *dot = strchr(typed, '.');
-	struct search search = { field, false };
+	struct tree_field_search search = { field, false };
 
 	*field = (struct tree_field){ .name = typed };
 	if (dot)
 		*field = (struct tree_field){ typed, dot + 1,
 					      .group_length = (size_t)(dot - typed) };
 	field->name_length = strlen(field->name);
+	field->hash = hash_string(typed);
 	if (table->each_tree_field)
-		table->each_tree_field(look_at_name, &search);
+		table->each_tree_field(tree_field_consider, &search);
 	return search.found;
+}
+
+const struct tree *
+tree_field_tree(const struct tree_field *field, const struct table *table, size_t index)
+{
+	return table->tree_with ? table->tree_with(table, index, field) : table->tree(table, index);
 }
 
 /* A name without an index stands for every entry. */
@@ -68,6 +70,8 @@ has_name(const struct tree_field *field, const char *name)
 const struct item *
 tree_field_next(const struct tree_field *field, const struct tree *tree, const struct item *after)
 {
+	if (!tree)
+		return NULL;
 	for (size_t i = after ? (size_t)(after - tree->items.items) + 1 : 0; i < tree->items.count;
 	     i++) {
 		const struct item *item = &tree->items.items[i];
