@@ -83,13 +83,20 @@ is_written(const struct decoder *d, const struct item *item)
 	return true;
 }
 
-/* `bit` counts from the start of both. */
+/* It reads the MAD's own bytes, since the tree's have their keys blanked. */
 static bool
-differ(const uint8_t *a, const uint8_t *b, unsigned bit, unsigned bits)
+differs(const struct decoder *d, const struct item *item)
 {
-	if (bits > 64)
-		return memcmp(a + bit / 8, b + bit / 8, bits / 8) != 0;
-	return bits_get(a, bit, bits) != bits_get(b, bit, bits);
+	const uint8_t *earlier = d->found->earlier, *now = d->found->bytes + SMP_DATA_AT;
+	unsigned bit = item->bit - SMP_DATA_AT * 8;
+
+	/* A few attributes are longer than an SMP's data. */
+	if (item->kind != ITEM_FIELD || item->bit < SMP_DATA_AT * 8 ||
+	    bit + item->bits > SMP_DATA_SIZE * 8)
+		return false;
+	if (item->bits > 64)
+		return memcmp(earlier + bit / 8, now + bit / 8, item->bits / 8) != 0;
+	return bits_get(earlier, bit, item->bits) != bits_get(now, bit, item->bits);
 }
 
 void
@@ -102,9 +109,7 @@ changes_mark(struct decoder *d)
 		struct item *item = &tree->items.items[i];
 		unsigned bit = item->bit - SMP_DATA_AT * 8;
 
-		if (item->kind != ITEM_FIELD || item_is_hidden(tree, item) ||
-		    !differ(earlier, tree->bytes + SMP_DATA_AT, bit, item->bits) ||
-		    !is_written(d, item))
+		if (!differs(d, item) || item_is_hidden(tree, item) || !is_written(d, item))
 			continue;
 		field_format(&d->scratch, item->field, earlier, bit);
 		item->was = decoder_keep(d);
@@ -120,9 +125,7 @@ static bool
 changes_hidden_key(const struct decoder *d)
 {
 	vec_each (item, &d->tree->items)
-		if (item_is_hidden(d->tree, item) && item->bit >= SMP_DATA_AT * 8 &&
-		    differ(d->found->earlier, d->found->bytes + SMP_DATA_AT,
-			   item->bit - SMP_DATA_AT * 8, item->bits))
+		if (item_is_hidden(d->tree, item) && differs(d, item))
 			return true;
 	return false;
 }

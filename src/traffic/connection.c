@@ -29,7 +29,8 @@ struct connection {
 struct recent
 connection_new_ends(void)
 {
-	return (struct recent){ sizeof(struct end_key), sizeof(struct connection), MOST_ENDS };
+	return (struct recent){ sizeof(struct end_key), sizeof(struct connection),
+				.capacity = MOST_ENDS };
 }
 
 static uint32_t

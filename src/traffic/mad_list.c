@@ -23,9 +23,10 @@ mad_list_new(const struct name_map *names)
 	pairing_init(&list->pairing);
 	places_init(&list->places, names);
 	list->namer = place_namer(&list->places);
-	list->replies = (struct recent){ sizeof(struct reply_key), SMP_DATA_SIZE, MOST_REPLIES };
-	list->sl_to_vl_replies =
-		(struct recent){ sizeof(struct reply_key), SMP_DATA_SIZE, MOST_SL_TO_VL_REPLIES };
+	list->replies = (struct recent){ sizeof(struct reply_key), SMP_DATA_SIZE,
+					 .capacity = MOST_REPLIES };
+	list->sl_to_vl_replies = (struct recent){ sizeof(struct reply_key), SMP_DATA_SIZE,
+						  .capacity = MOST_SL_TO_VL_REPLIES };
 	return list;
 }
 

@@ -29,7 +29,7 @@ pairing_init(struct pairing *pairing)
 {
 	*pairing = (struct pairing){
 		.transactions = { sizeof(struct transaction_key), sizeof(struct transaction),
-				  PAIRING_WINDOW },
+				  .capacity = PAIRING_WINDOW },
 		.segments = transfer_new_segments(),
 		.connections = connection_new_ends(),
 	};

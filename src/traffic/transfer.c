@@ -13,7 +13,7 @@ struct recent
 transfer_new_segments(void)
 {
 	return (struct recent){ sizeof(struct segment_key), sizeof(struct mad_link),
-				PAIRING_WINDOW };
+				.capacity = PAIRING_WINDOW };
 }
 
 enum rmpp_part
