@@ -79,6 +79,8 @@ def test_a_black_hole_for_another_host_counts(site):
 def test_live_another_uplink_or_another_silent_node_counts(tmp_path):
     known = ("--known", tmp_path / "known")
     with Simulator(cluster()) as sim:
+        # A sweep that meets a silent host would take its link out of Active, sooner or later.
+        sim.kill_sm()
         sim.console('Unlink "leaf2"[9]', 'Error "gpu2-1" 100')
         sim.ibscope(*known, "ack", "all", "why", *QUICK[1:])
         assert all(finding["known"] for finding in faults(sim.json(*known, *QUICK, status=None)))
