@@ -68,6 +68,15 @@ needs_reading(const struct fabric *fabric, const struct port *arrival)
 		port_field(arrival, PORT_INFO_PHYSICAL_STATE) != PHYSICAL_LINK_UP);
 }
 
+/* An adapter tells of a port whose cable is still unknown, but LocalPort then names another. */
+static bool
+was_read_by_other_port(const struct port *port)
+{
+	int64_t entered_by = port_field(port, PORT_INFO_LOCAL_PORT);
+
+	return !is_switch(port->node) && entered_by >= 0 && entered_by != port->number;
+}
+
 /*
  * Two switches with one GUID pass for one while they are entered by different ports. Probing every
  * cable from both ends shows it; where speed matters more, one cable of each switch is the
@@ -110,6 +119,8 @@ attach(struct fabric *fabric, struct port *from, struct node *node, const uint8_
 		discover_explore(fabric, arrival);
 	} else if (returns) {
 		discover_revisit(fabric, node);
+	} else if (was_read_by_other_port(arrival)) {
+		discover_read(fabric, port_query(arrival, &port_info));
 	} else if (fabric->spreading) {
 		if (needs_reading(fabric, arrival))
 			discover_read(fabric, port_query(arrival, &port_info));

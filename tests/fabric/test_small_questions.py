@@ -198,6 +198,9 @@ def test_an_adapter_with_two_cables_and_an_sm_that_stops(tmp_path):
         for word in ("store", lid, topology.guid("store")):
             done = agrees(fabric, tmp_path, "ports", word)
             assert "near" in done.stdout and "far" in done.stdout and done.sent <= 40
+        for port in (1, 2):
+            assert re.search(rf"LocalPort +{port}",
+                             ask(fabric, tmp_path, "show", "portinfo", "store", port).stdout)
         fabric.kill_sm(gently=True)
         assert agrees(fabric, tmp_path, "show", "portinfo", lid, timeout_ms=800).sent <= 40
         done = ask(fabric, tmp_path, "counters", lid, 2, timeout_ms=800)
