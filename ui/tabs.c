@@ -59,8 +59,9 @@ static const struct {
 			   { "Managers", .command = "managers" } },
 		.hints = "p route from A to B|[ ] page|Enter follow|/ filter" } },
 	[TAB_EVENTS] = { "Events", .set = {
-		.pages = { { "Events", .command = "events" } },
-		.hints = "Enter follow|/ filter|Space pause",
+		.pages = { { "Incidents", .command = "events" },
+			   { "Events", .command = "events --all" } },
+		.hints = "Enter open|[ ] page|/ filter|Space pause",
 		.follows_moment = true } },
 	[TAB_TRACE] = { "Trace", .set = {
 		.pages = { { "Trace", .open = open_trace } },

@@ -1,6 +1,20 @@
 #include "fabric/event.h"
 
-#include "fabric/fabric.h"
+#include <ctype.h>
+
+#include "fabric/names.h"
+#include "fabric/port.h"
+
+static struct jump
+far_end_of(struct fabric *fabric, struct jump place)
+{
+	struct node *node;
+	struct port *port;
+
+	if (!fabric_locate(fabric, place, &node, &port) || !port || !port_far_end(port))
+		return (struct jump){ 0 };
+	return jump_to_port(port_far_end(port));
+}
 
 void
 event_add(struct fabric *fabric, const char *kind, enum tone tone, struct jump place,
@@ -19,7 +33,21 @@ event_add(struct fabric *fabric, const char *kind, enum tone tone, struct jump p
 	struct event *event = &events->ring[events->total++ % EVENT_CAPACITY];
 
 	free(event->message);
-	*event = (struct event){ fabric->clock(), kind, tone, place, message.data };
+	*event = (struct event){ fabric->clock(), kind,		tone,
+				 place,		  message.data, far_end_of(fabric, place) };
+}
+
+/* A recording keeps the number only as the end of the message: "LinkDownedCounter +1,024". */
+unsigned
+event_counted_falls(const struct event *event)
+{
+	const char *at = strrchr(event->message, '+');
+	unsigned times = 0;
+
+	for (; at && *at; at++)
+		if (isdigit((unsigned char)*at))
+			times = MIN(times * 10 + (unsigned)(*at - '0'), UINT16_MAX);
+	return MAX(times, 1);
 }
 
 uint64_t

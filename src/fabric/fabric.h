@@ -38,6 +38,7 @@ struct port {
 	struct rate last_rate;	/* before it went down */
 	uint8_t silences;	/* probes in a row that got no reply */
 	uint8_t contradictions; /* times that the far end called itself down, yet answered */
+	uint8_t falls_told;	/* by the far end's LinkDownedCounter, since this end's was read */
 	bool awaits_agent[PRIORITY_COUNT];
 	bool probing : 1, was_down : 1, awaits_link_downed : 1;
 	bool fall_counted : 1;	/* by LinkDownedCounter, and PortInfo has not been read since */
@@ -92,6 +93,8 @@ struct node {
 	size_t latest_record;	      /* where the latest search ended */
 	struct node_lanes *lanes;     /* NULL unless the fabric can be asked */
 	VEC(struct backoff) backoffs;
+	int64_t looked_around_us; /* when a fall last had its other links read; see live/aftermath.h
+				   */
 };
 
 enum source { SOURCE_LIVE, SOURCE_DEMO, SOURCE_FILE, SOURCE_RECORDING };

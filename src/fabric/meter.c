@@ -99,12 +99,14 @@ note_link_downed(struct fabric *fabric, struct port *port, uint64_t times)
 	port->flaps = (uint16_t)MIN(port->flaps + times, UINT16_MAX);
 	port->fall_counted = true;
 	fabric->revision++;
-	if (!port->peer->flaps || port->flaps > port->peer->flaps)
-		event_add(fabric, "link-flapped", TONE_WARNING, jump_to_port(port),
-			  "the link from %s to %s went down between two readings: "
-			  "LinkDownedCounter +%s",
-			  port_phrase(port).text, port_phrase(port->peer).text,
-			  format_count(times).text);
+	/* Both ends count each fall, and the one that is read first tells. */
+	if (times <= port->falls_told)
+		return;
+	times -= port->falls_told;
+	port->peer->falls_told = (uint8_t)MIN(port->peer->falls_told + times, UINT8_MAX);
+	event_add(fabric, "link-flapped", TONE_WARNING, jump_to_port(port),
+		  "the link from %s to %s went down between two readings: LinkDownedCounter +%s",
+		  port_phrase(port).text, port_phrase(port->peer).text, format_count(times).text);
 }
 
 static void
@@ -152,6 +154,7 @@ meter_advance(struct fabric *fabric, const struct record *old, const uint8_t *fr
 		update_rates(port, &step, MAX(at_us - old->read_at_us, 1));
 	if (step.cleared) {
 		note_clearing(fabric, port, at_us);
+		port->falls_told = 0;
 		return;
 	}
 	note_errors(fabric, port, &step, PHYSICAL_ERRORS, &port->meter->errors_rose_us,
@@ -164,6 +167,8 @@ meter_advance(struct fabric *fabric, const struct record *old, const uint8_t *fr
 			(struct symbol_rise){ old->read_at_us, step.rises[COUNTER_SYMBOL_ERRORS] };
 	if (step.rises[COUNTER_LINK_DOWNED])
 		note_link_downed(fabric, port, step.rises[COUNTER_LINK_DOWNED]);
+	if (step.counters & COUNTER_BIT(COUNTER_LINK_DOWNED))
+		port->falls_told = 0;
 }
 
 void

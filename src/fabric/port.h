@@ -38,6 +38,13 @@ struct rate port_rate(const struct port *port);
 unsigned port_speeds(const struct port *port, enum link_aspect aspect);
 unsigned port_widths(const struct port *port, enum link_aspect aspect);
 
+/* A cable that has gone down still belongs where it was. NULL if the port never had one. */
+static inline struct port *
+port_far_end(const struct port *port)
+{
+	return port->peer ? port->peer : port->last_peer;
+}
+
 /* True for exactly one end of each cable: the switch, if only one end is a switch. */
 bool is_first_end(const struct port *port);
 /* A switch's built-in SHARP engine, which looks like an adapter on its last port. */

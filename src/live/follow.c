@@ -3,6 +3,7 @@
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "fabric/reach.h"
+#include "live/aftermath.h"
 #include "live/backoff.h"
 #include "live/discover.h"
 #include "live/state.h"
@@ -82,6 +83,7 @@ follow_link_down(struct fabric *fabric, struct port *port, const char *what_happ
 		mark_down(fabric, peer, far_rate);
 	fabric_unlink(fabric, port);
 	reroute(fabric);
+	aftermath_link_fell(fabric, port, peer);
 
 	size_t lost = reachable - count_reachable(fabric);
 	const struct node *first = port->node->lost ? port->node : peer->node;
@@ -106,6 +108,7 @@ follow_link_up(struct fabric *fabric, struct port *from, struct port *arrival, b
 	from->was_down = arrival->was_down = false;
 	fabric_link(fabric, from, arrival);
 	backoff_forget(arrival->node);
+	aftermath_link_rose(fabric, from, arrival);
 	/* A new node is announced once its name has come. */
 	if (!is_news || node_is_new)
 		return;
@@ -341,6 +344,8 @@ follow_port_info(struct fabric *fabric, struct port *port, const struct before *
 		follow_end_port(fabric, port, before);
 	if (port->number)
 		follow_link_state(fabric, port, before);
+	if (port_field(port, PORT_INFO_STATE) != before->state || port_lid(port) != before->lid)
+		aftermath_port_changed(fabric, port);
 }
 
 static void

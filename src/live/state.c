@@ -10,6 +10,8 @@ release(struct live_state *live)
 		free(*held);
 	vec_free(&live->held_answers);
 	vec_free(&live->held_requests);
+	vec_free(&live->followed_ports);
+	map_free(&live->followed_by_port);
 	free(live);
 }
 

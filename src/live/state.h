@@ -11,6 +11,10 @@ struct live_state {
 	VEC(struct held_answer *) held_answers; /* see recheck.h */
 	bool told_of_limited_membership;
 
+	VEC(struct followed_port *) followed_ports; /* see aftermath.h */
+	struct map followed_by_port;
+	uint64_t ports_set_up;
+
 	struct lane sa_lane;
 	struct backoff sa_backoff;
 	struct sa_query *sa_queries;	    /* a list, in the fabric's arena */

@@ -1,7 +1,10 @@
 #include "live/watch.h"
 
+#include <math.h>
+
 #include "fabric/dark.h"
 #include "fabric/port.h"
+#include "live/aftermath.h"
 #include "live/agents.h"
 #include "live/backoff.h"
 #include "live/discover.h"
@@ -338,6 +341,26 @@ advance(struct watch *watch, struct sweep *sweep, int64_t period_us, double floo
 				 .took_us = now_us - sweep->started_us };
 }
 
+/* It may take half of the SMPs, so that the sweep goes on. Returns when it is next due. */
+static int64_t
+follow_aftermath(struct watch *watch, double earned_smps)
+{
+	int64_t longest_us = watch->pace->interval_us;
+	double before = watch->credit;
+
+	if (!watch->pace->is_thorough)
+		longest_us *= ROUNDS_A_LOOK;
+	watch->aftermath_credit = MIN(watch->aftermath_credit, 0) + earned_smps / 2;
+
+	size_t most = (size_t)ceil(MAX(watch->aftermath_credit, 0));
+	int64_t due_us = aftermath_advance(watch->fabric, MIN(most, LONGEST_BACKLOG), longest_us);
+
+	charge(watch);
+	watch->aftermath_credit -= before - watch->credit;
+	watch->topology_credit -= before - watch->credit;
+	return due_us;
+}
+
 static int64_t
 continue_sweeps(struct watch *watch)
 {
@@ -376,6 +399,7 @@ continue_sweeps(struct watch *watch)
 	watch->ticked_us = now_us;
 	watch->topology_credit = MIN(watch->topology_credit, 0) + earned / TOPOLOGY_SHARE;
 
+	int64_t aftermath_us = follow_aftermath(watch, earned / TOPOLOGY_SHARE);
 	double before = watch->credit;
 
 	/* Under a high cap the backlog is what runs out, and that is shared in the same way. */
@@ -389,7 +413,8 @@ continue_sweeps(struct watch *watch)
 	advance(watch, &watch->counters, watch->pace->interval_us, 0, visit_counters);
 	if (watch->counters.started_us || watch->topology.started_us)
 		return now_us + TICK_US;
-	return MIN(watch->counters.due_us, watch->topology.due_us);
+	return MIN(MAX(aftermath_us, now_us + TICK_US),
+		   MIN(watch->counters.due_us, watch->topology.due_us));
 }
 
 int64_t

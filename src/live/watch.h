@@ -29,7 +29,7 @@ struct watch { /* set the first two, and zero the rest */
 	bool paused;
 
 	struct sweep counters, topology;
-	double credit, topology_credit;	 /* MADs that may be asked for now */
+	double credit, topology_credit, aftermath_credit; /* MADs that may be asked for now */
 	unsigned periods[CADENCE_COUNT]; /* in rounds; 0 before the first has been counted */
 	size_t counts[CADENCE_COUNT], linked_ports; /* so far in this round */
 	bool adapter_is_gone;

@@ -77,7 +77,8 @@ def test_a_time_that_is_shown_leads_to_its_round():
     (time_us,), = query(path, "SELECT min(time_us) FROM events, rounds "
                               "WHERE kind = 'link-down' AND rounds.id = round")
     assert time_us % 10**6
-    assert "link-down" in ibscope("-f", path, "--at", f"@{time_us // 10**6}", "events").stdout
+    assert "link-down" in ibscope("-f", path, "--at", f"@{time_us // 10**6}", "events",
+                                  "--all").stdout
 
 
 def test_one_export_has_the_counters_of_a_port_that_is_down(kernel, network):

@@ -27,6 +27,7 @@ LAYERS = """
     live
     locate
     diagnose
+    diagnose/incidents
     diagnose/routing
     diagnose/diff
     diagnose/checks

@@ -88,6 +88,8 @@ def test_find_what_flapped_and_come_back(demo):
     for _ in range(2):
         demo.command("at -20m")
         demo.expect("min back")
+        demo.expect(r"min +leaf05 port 13 to cpu013 .* fell \d+ times")
+        demo.press("]")
         demo.expect(r"│ \d\d:\d\d:\d\d the link from leaf05 port 13 .* went down")
         shown = demo.expect(r"(\d\d:\d\d):\d\d, .* back")[1]
         # The demo's link falls or comes back at least once a minute.

@@ -82,6 +82,8 @@ def test_a_flap_stays_visible_and_the_user_keeps_their_place(simulator, live):
     simulator.console('ReLink "leaf002"[3]')
     live.expect_selected("3 node0007")
     live.press("5")
+    live.expect_selected("leaf002 port 3 to node0007 mlx5_0 port 1 fell and came back")
+    live.press("Enter")
     live.expect("leaf002 port 3 to node0007 mlx5_0 port 1 came back at 4X HDR")
     live.expect("leaf002 port 3 to node0007 mlx5_0 port 1 went down")
 
@@ -90,6 +92,8 @@ def test_losing_the_cable_that_we_came_by_loses_nothing_else(simulator, live):
     simulator.console('Unlink "leaf001"[5]', 'Unlink "leaf001"[6]')
     live.expect("6 switches  16 hosts  30 cables")
     live.press("5")
+    live.expect("2 links of leaf001 fell together, and are down now")
+    live.press("]")
     live.expect("leaf001 port 6")
     assert "no longer be reached" not in live.screen() and "answering" not in live.screen()
 
@@ -101,6 +105,7 @@ def test_a_node_going_mute_and_a_new_sm_are_events(simulator, live):
     live.expect(r"leaf002 .* \d+ s old")
     live.press("5")
     live.expect("node0005 mlx5_0 has stopped answering")
+    live.press("]")
     simulator.console('Error "node0005" 0')
     live.expect("node0005 mlx5_0 answers again")
     simulator.kill_sm()

@@ -13,8 +13,8 @@ struct page_view {
 	const char *titles[MOST_PAGES];
 	struct box title_boxes[MOST_PAGES];
 	size_t count, chosen;
-	struct evidence evidence; /* under the list of problems */
-	int64_t round;		  /* that the list of events was last turned to; 0 for the end */
+	struct evidence evidence;   /* under the list of problems */
+	int64_t rounds[MOST_PAGES]; /* that each list of events was last turned to; 0 for the end */
 };
 
 static struct page *
@@ -74,9 +74,9 @@ select_event_of_moment(struct page_view *self, struct page *page)
 
 	int64_t round = explorer->follows_recording ? 0 : recording_shown(recording)->id;
 
-	if (self->round == round)
+	if (self->rounds[self->chosen] == round)
 		return;
-	self->round = round;
+	self->rounds[self->chosen] = round;
 	if (!round) {
 		pane_act(pane, ACTION_FIRST);
 		return;

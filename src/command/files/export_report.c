@@ -3,6 +3,8 @@
 #include <inttypes.h>
 
 #include "command/diagnose/problems.h"
+#include "command/watch/incident_rows.h"
+#include "fabric/past.h"
 #include "fabric/port.h"
 #include "print/markdown.h"
 #include "shape/census.h"
@@ -140,6 +142,27 @@ add_heading(struct text *out, const struct fabric *fabric)
 	text_add(out, ".\n\n");
 }
 
+static bool
+word_incidents(struct job *job, struct export_checks *checks)
+{
+	struct report report = { 0 };
+	struct text section = { 0 };
+	struct incidents incidents;
+	bool ok = incident_rows_find(job->session, HISTORY_TO_MOMENT_SHOWN, &report, &incidents,
+				     &job->err);
+
+	if (ok && incidents.count) {
+		incident_rows_add(job->session, &report, &incidents,
+				  fabric_now(job->fabric) - FALLS_REMEMBERED_US,
+				  "There were none.");
+		text_add(&section, "## Incidents of the last 24 hours\n\n");
+		markdown_add_report(&section, &report);
+		checks->incidents = arena_take(&job->arena, &section);
+	}
+	report_free(&report);
+	return ok;
+}
+
 enum run
 export_report_check(struct job *job, struct export_checks *checks)
 {
@@ -149,6 +172,8 @@ export_report_check(struct job *job, struct export_checks *checks)
 	struct job *problems = checks->problems;
 	enum run result = checks->have_ended ? RUN_DONE : job_step(problems);
 
+	if (result == RUN_DONE && !checks->have_ended && !word_incidents(job, checks))
+		return RUN_FAILED;
 	checks->have_ended = result == RUN_DONE;
 	job->need.waiting += problems->need.waiting;
 	job->wake_at_us = problems->wake_at_us;
@@ -169,6 +194,8 @@ export_report_write(const struct job *job, const struct export_checks *checks, s
 	add_overview(out, job->session);
 	text_add(out, "## Findings\n\n");
 	markdown_add_report(out, &checks->problems->report);
+	if (checks->incidents)
+		text_add(out, checks->incidents);
 	add_unchecked(out, job, problems_so_far(checks->problems));
 	text_add(out, "## Inventory\n\n");
 

@@ -6,6 +6,7 @@
 struct export_checks {	      /* all zeroes at first */
 	struct job *problems; /* the caller frees it */
 	bool have_ended;
+	const char *incidents; /* their section, in the job's arena; NULL if there are no events */
 };
 
 enum run export_report_check(struct job *job, struct export_checks *checks);

@@ -1,5 +1,6 @@
 #include "command/watch/event_rows.h"
 
+#include "diagnose/incidents/incident_words.h"
 #include "fabric/names.h"
 
 #define DAY_US (86400 * SECOND)
@@ -11,11 +12,20 @@ static const struct column columns[] = {
 	{ "kind", "Event", COLUMN_EXTRA },
 	{ "ends", NULL, COLUMN_ENDS },
 	{ "message", "What happened", COLUMN_SHRINK },
+	/* CSV holds one table, so there each event tells of its incident. */
+	{ "incident", NULL, 0 },
+	{ "incident_kind", NULL, 0 },
+	{ "incident_start", NULL, COLUMN_TIME },
+	{ "incident_end", NULL, COLUMN_TIME },
+	{ "incident_message", NULL, 0 },
 };
 
+enum { EVENT_COLUMNS = 4 };
+
 struct event_table {
-	struct fabric *fabric;
+	struct fabric *fabric;		 /* NULL for a page that may outlive it */
 	const struct past_event *events; /* oldest first */
+	struct incident **incidents;	 /* of each, for CSV */
 	int64_t shown_round;		 /* 0 for a live fabric */
 	bool with_date;
 };
@@ -26,15 +36,9 @@ events_list_live(struct job *job, uint64_t *next, int64_t shift_us, past_event_l
 	const struct events *events = &job->fabric->events;
 
 	for (*next = MAX(*next, events_oldest(events)); *next < events->total; ++*next) {
-		struct past_event past = { *events_get(events, *next), .id = (int64_t)*next };
-		struct node *node;
-		struct port *port;
+		struct past_event past = history_live_event(job->fabric, *next, &job->report.arena);
 
 		past.event.at_us += shift_us;
-		/* The ring may drop it while a page still shows it. */
-		past.event.message = arena_string(&job->report.arena, past.event.message);
-		if (fabric_locate(job->fabric, past.event.place, &node, &port))
-			past.name = node->name;
 		if (session_has_place(job->session, past.event.place))
 			vec_push(list, past);
 	}
@@ -49,24 +53,51 @@ add_end(struct row *row, struct fabric *fabric, const struct past_event *past)
 	struct port *port;
 
 	row_list_end(row, place.id, place.kind == JUMP_PORT ? (int)place.port : -1, past->name);
-	if (fabric_locate(fabric, place, &node, &port) && port)
+	if (fabric && fabric_locate(fabric, place, &node, &port) && port)
 		row_list_label(row, port->label);
+}
+
+void
+row_event_time(struct row *row, int64_t at_us, bool with_date)
+{
+	row_real(row, (double)at_us / SECOND);
+	if (!row_shows_latest(row))
+		return;
+	if (with_date)
+		row_show(row, "%s", format_date(at_us).text);
+	else
+		row_show(row, "%s", format_time_of_day(at_us).text);
+}
+
+bool
+events_span_days(int64_t first_us, int64_t last_us)
+{
+	return last_us - first_us >= DAY_US;
+}
+
+static void
+add_incident(struct row *row, const struct incident *incident)
+{
+	row_number(row, (uint64_t)incident->events[0]->id);
+	row_string(row, incident_kind_name(incident));
+	row_real(row, (double)incident->start_us / SECOND);
+	if (incident->end_us == STILL_LASTS)
+		row_none(row);
+	else
+		row_real(row, (double)incident->end_us / SECOND);
+	row_string(row, incident->message);
 }
 
 static void
 fill(const struct table *table, size_t index, struct row *row)
 {
 	const struct event_table *context = table->context;
-	const struct past_event *past =
-		&context->events[table->is_log ? index : table->row_count - 1 - index];
+	size_t at = table->is_log ? index : table->row_count - 1 - index;
+	const struct past_event *past = &context->events[at];
 	const struct event *event = &past->event;
 	bool is_ahead = past->round > context->shown_round;
 
-	row_real(row, (double)event->at_us / SECOND);
-	if (context->with_date)
-		row_show(row, "%s", format_date(event->at_us).text);
-	else
-		row_show(row, "%s", format_time_of_day(event->at_us).text);
+	row_event_time(row, event->at_us, context->with_date);
 	row_string(row, event->kind);
 	if (table->is_log)
 		row_show(row, "%-*s", LOG_KIND_WIDTH, event->kind);
@@ -76,6 +107,8 @@ fill(const struct table *table, size_t index, struct row *row)
 		add_end(row, context->fabric, past);
 	row_string(row, event->message);
 	row_tone(row, is_ahead ? TONE_DIM : TONE_PLAIN);
+	if (table->column_count > EVENT_COLUMNS)
+		add_incident(row, context->incidents[at]);
 	row->id = (uint64_t)past->id;
 	row->jump = event->place;
 	row->jump.round = past->round;
@@ -88,31 +121,66 @@ add_table(struct report *report, struct table table, struct event_table context)
 {
 	table.key = "events";
 	table.columns = columns;
-	table.column_count = COUNT(columns);
+	if (!table.column_count)
+		table.column_count = EVENT_COLUMNS;
 	table.context = arena_copy(&report->arena, &context, sizeof context);
 	table.fill = fill;
 	report_table(report, table);
 }
 
 void
-events_add_table(struct job *job, past_event_list *list, const char *empty)
+events_add_table(struct job *job, const struct incidents *incidents, int64_t since_us,
+		 const char *empty)
 {
 	const struct recording *recording = recording_of(job->fabric);
-	const struct past_event *events = report_keep(&job->report, list);
-	struct table table = { .empty = empty, .row_count = list->count };
-	struct event_table context = { job->fabric, events, .with_date = recording };
+	struct report *report = &job->report;
+	struct past_event *events =
+		arena_alloc(&report->arena, incidents->event_count * sizeof *events);
+	struct incident **owners =
+		arena_alloc(&report->arena, incidents->event_count * sizeof *owners);
+	struct event_table context = { job->fabric, events, .incidents = owners };
+	struct table table = { .empty = empty };
 
+	for (size_t i = 0; i < incidents->event_count; i++) {
+		const struct event *event = &incidents->events[i].event;
+
+		if (event->at_us < since_us || !session_has_place(job->session, event->place))
+			continue;
+		incident_message(incidents->of_event[i], &report->arena);
+		owners[table.row_count] = incidents->of_event[i];
+		events[table.row_count++] = incidents->events[i];
+	}
 	if (recording)
 		context.shown_round = recording_shown(recording)->id;
-	add_table(&job->report, table, context);
-	if (!recording ||
-	    (list->count && events[list->count - 1].event.at_us - events[0].event.at_us >= DAY_US))
-		return;
-	/* A pane gives the selected event's date, and needs the room for what happened. */
-	report_not_for(&job->report, FOR_PANE);
-	context.with_date = false;
-	add_table(&job->report, table, context);
-	report_only_for(&job->report, FOR_PANE);
+	context.with_date =
+		table.row_count &&
+		events_span_days(events[0].event.at_us, events[table.row_count - 1].event.at_us);
+	add_table(report, table, context);
+	report_only_for(report, FOR_PANE);
+	context.with_date |= !fabric_can_ask(job->fabric);
+	add_table(report, table, context);
+	report_only_for(report, FOR_TEXT | FOR_JSON);
+	table.column_count = COUNT(columns);
+	add_table(report, table, context);
+	report_only_for(report, FOR_CSV);
+}
+
+void
+events_add_those_of(struct report *report, const struct incident *incident)
+{
+	size_t count = incident->event_count;
+	struct past_event *events = arena_alloc(&report->arena, count * sizeof *events);
+	struct event_table context = { .events = events, .shown_round = INT64_MAX };
+
+	for (size_t i = 0; i < count; i++) {
+		events[i] = *incident->events[i];
+		events[i].event.kind = arena_string(&report->arena, events[i].event.kind);
+		events[i].event.message = arena_string(&report->arena, events[i].event.message);
+		if (events[i].name)
+			events[i].name = arena_string(&report->arena, events[i].name);
+	}
+	context.with_date = events_span_days(events[0].event.at_us, events[count - 1].event.at_us);
+	add_table(report, (struct table){ .row_count = count }, context);
 }
 
 void

@@ -1,13 +1,20 @@
 /* Events as the rows of a table, and as lines that are printed while they happen. */
 #pragma once
 
+#include "diagnose/incidents/incidents.h"
 #include "job/command.h"
-#include "store/recording/recording.h"
 
 /* Adds those of the live fabric from `*next` on, and moves that past them. */
 void events_list_live(struct job *job, uint64_t *next, int64_t shift_us, past_event_list *list);
 
-/* Newest first. It takes over `list`. */
-void events_add_table(struct job *job, past_event_list *list, const char *empty);
-/* The same, oldest first, as a part of the answer that is printed at once. */
+/* Those in the scope from `since_us` on, newest first, each with its incident. */
+void events_add_table(struct job *job, const struct incidents *incidents, int64_t since_us,
+		      const char *empty);
+/* The events of one incident, as a page that owns them. */
+void events_add_those_of(struct report *report, const struct incident *incident);
+/* Oldest first, as a part of the answer that is printed at once. It takes over `list`. */
 void events_add_log(struct job *job, past_event_list *list);
+
+void row_event_time(struct row *row, int64_t at_us, bool with_date);
+/* Otherwise a pane leaves out dates: it gives the selected row's, and needs the room. */
+bool events_span_days(int64_t first_us, int64_t last_us);

@@ -1,6 +1,7 @@
 /* `events`: what has changed, from a recording or from watching for a while. */
 #include "base/moment.h"
 #include "command/watch/event_rows.h"
+#include "command/watch/incident_rows.h"
 #include "job/gaps.h"
 
 #define USUAL_DURATION_US (10 * SECOND)
@@ -26,13 +27,13 @@ read_since(struct job *job, int64_t *since_us)
 	return parse_past_time(word, fabric_now(job->fabric), since_us, &job->err);
 }
 
-/* From the event at `*next` in the recording's list, up to the round `last`. */
+/* From the event at `*next` in the recording's list. */
 static bool
-list_recorded(struct job *job, uint64_t *next, int64_t last, past_event_list *list)
+list_recorded(struct job *job, uint64_t *next, past_event_list *list)
 {
 	const past_event_list *all = recording_events(recording_of(job->fabric), &job->err);
 
-	for (; all && *next < all->count && all->items[*next].round <= last; ++*next)
+	for (; all && *next < all->count; ++*next)
 		if (session_has_place(job->session, all->items[*next].event.place))
 			vec_push(list, all->items[*next]);
 	return all;
@@ -71,7 +72,7 @@ follow_recording(struct job *job, struct events_state *state, int64_t since_us)
 	past_event_list list = { 0 };
 
 	if ((is_first && !start_watching(job, state)) || !recording_refresh(recording, &job->err) ||
-	    !list_recorded(job, &state->next, INT64_MAX, &list))
+	    !list_recorded(job, &state->next, &list))
 		return RUN_FAILED;
 	if (is_first)
 		vec_keep(past, &list, job_option(job, "since") && past->event.at_us >= since_us);
@@ -101,32 +102,44 @@ watch_fabric(struct job *job, struct events_state *state)
 	return wait_until(job, state, due_us);
 }
 
-static enum run
-add_table(struct job *job, int64_t since_us)
+static const char *
+why_empty(const struct fabric *fabric)
 {
-	const struct recording *recording = recording_of(job->fabric);
-	const char *empty = "A saved fabric has no events; `diff` compares two.";
-	past_event_list list = { 0 };
-	uint64_t next = 0;
+	if (recording_of(fabric))
+		return "The recording has no such event.";
+	if (fabric_can_ask(fabric))
+		return "Nothing has changed since ibscope started watching.";
+	return "A saved fabric has no events; `diff` compares two.";
+}
 
-	if (recording) {
-		/* The explorer can move through the recording, so later events are there to go to.
-		 */
-		int64_t last_round =
-			job_is_watched(job) ? INT64_MAX : recording_shown(recording)->id;
+/* People get the incidents, or with --all the events. JSON has both, and CSV the events. */
+static void
+add_tables(struct job *job, const struct incidents *incidents, int64_t since_us)
+{
+	struct report *report = &job->report;
+	bool lists_events = job_option(job, "all");
+	size_t first = report->sections.count;
 
-		empty = "The recording has no such event.";
-		if (!list_recorded(job, &next, last_round, &list))
-			return RUN_FAILED;
-	} else if (fabric_can_ask(job->fabric)) {
-		empty = "Nothing has changed since ibscope started watching.";
-		events_list_live(job, &next, 0, &list);
-	}
+	events_add_table(job, incidents, since_us, why_empty(job->fabric));
+	report_only_for_since(report, first, lists_events ? FOR_EVERYONE : FOR_DATA);
+	first = report->sections.count;
+	incident_rows_add(job->session, report, incidents, since_us, why_empty(job->fabric));
+	report_only_for_since(report, first, lists_events ? FOR_JSON : FOR_PEOPLE | FOR_JSON);
+}
+
+static enum run
+tell_what_happened(struct job *job, int64_t since_us)
+{
+	/* The explorer can move through the recording, so later events are there to go to. */
+	enum history_reach reach = job_is_watched(job) ? HISTORY_TO_END : HISTORY_TO_MOMENT_SHOWN;
+	struct incidents incidents;
+
+	if (!incident_rows_find(job->session, reach, &job->report, &incidents, &job->err))
+		return RUN_FAILED;
 	if (events_oldest(&job->fabric->events))
 		report_note(&job->report, "%s older events are no longer kept.",
 			    format_count(events_oldest(&job->fabric->events)).text);
-	vec_keep(past, &list, past->event.at_us >= since_us);
-	events_add_table(job, &list, empty);
+	add_tables(job, &incidents, since_us);
 	return RUN_DONE;
 }
 
@@ -172,9 +185,9 @@ run_events(struct job *job)
 	if (must_watch && fabric_can_ask(job->fabric))
 		result = watch_fabric(job, state);
 	if (result == RUN_WAITING && !follows)
-		events_add_table(job, &(past_event_list){ 0 }, NULL);
+		add_tables(job, &(struct incidents){ 0 }, since_us);
 	if (result == RUN_DONE && !follows)
-		result = add_table(job, since_us);
+		result = tell_what_happened(job, since_us);
 	if (result == RUN_DONE && !recording_of(job->fabric))
 		job_report_gaps_quietly(job);
 	return result;
@@ -186,8 +199,9 @@ const struct command events_command = {
 	.summary = "what changes, or did in a recording",
 	.details =
 		"In batch use it watches for SECONDS (default 10), or until it is interrupted, and "
-		"then prints, newest first. The explorer watches all the time. With -f RECORDING, "
-		"--since 02:50 --at 03:10 gives the events between those times.",
+		"then prints the incidents, newest first: a switch's outage is one, and so is a "
+		"host's restart. --all gives each event. The explorer watches all the time. With "
+		"-f RECORDING, --since -12h tells of the night.",
 	.most_arguments = 1,
 	.options =
 		(const struct command_option[]){

@@ -3,6 +3,7 @@
 
 #include "diagnose/checks/checkup.h"
 #include "diagnose/checks/places.h"
+#include "diagnose/incidents/incidents.h"
 #include "shape/cables.h"
 
 enum { MOST_VISITS = 3 };
@@ -21,6 +22,10 @@ struct checkup {
 	struct arena scratch;	   /* lives as long as the pass */
 	struct finding *no_master; /* which explains missing LIDs and inactive links; or NULL */
 
+	struct history history; /* these four are set by falls_prepare() */
+	struct incidents incidents;
+	struct map falls_by_port, starting_devices;
+
 	size_t check, visit, node; /* how far it has come */
 	void *state;		   /* of the current check */
 };
@@ -35,7 +40,7 @@ struct check {
 
 extern const struct check physical_check, manager_check, identity_check, link_check, rate_check,
 	error_check, congestion_check, uplink_check, host_check, rail_check, plane_check,
-	absence_check, cause_check, coverage_check;
+	absence_check, cause_check, outage_check, coverage_check;
 
 /* Returns `array`, or if that is NULL, `size` zeroed bytes for each node. */
 void *checkup_per_node(struct checkup *checkup, void *array, size_t size);

@@ -1,12 +1,13 @@
 #include "diagnose/checks/checks.h"
+#include "diagnose/checks/falls.h"
 #include "fabric/names.h"
 
 /* The managers come first, since a missing one explains much else. The planes and causes go
  * over what the others have found. */
 static const struct check *const checks[] = {
-	&manager_check,	 &identity_check,   &link_check,   &rate_check,	    &error_check,
-	&physical_check, &congestion_check, &uplink_check, &host_check,	    &rail_check,
-	&plane_check,	 &absence_check,    &cause_check,  &coverage_check,
+	&manager_check,	 &identity_check,   &link_check,   &rate_check,	  &error_check,
+	&physical_check, &congestion_check, &uplink_check, &host_check,	  &rail_check,
+	&plane_check,	 &absence_check,    &cause_check,  &outage_check, &coverage_check,
 };
 
 struct checkup *
@@ -45,6 +46,8 @@ reset(struct checkup *checkup)
 
 	drop_check_state(checkup);
 	findings_free(&checkup->findings);
+	map_free(&checkup->falls_by_port);
+	map_free(&checkup->starting_devices);
 	arena_free(&checkup->scratch);
 	shape_release(checkup->shape);
 	*checkup = (struct checkup){ checkup->fabric,
@@ -116,6 +119,7 @@ checkup_advance(struct checkup *checkup, struct time_slice slice, struct finding
 		/* A copy, since a renaming in mid-pass would sort the fabric's own again. */
 		checkup->sorted = arena_copy(&checkup->scratch, fabric_sorted(checkup->fabric),
 					     checkup->node_count * sizeof *checkup->sorted);
+		falls_prepare(checkup);
 	}
 	while (checkup->check < COUNT(checks)) {
 		step(checkup);

@@ -1,5 +1,6 @@
 /* Error counters: which point at a bad cable, and which are the noise of any fabric. */
 #include "diagnose/checks/checks.h"
+#include "diagnose/checks/falls.h"
 #include "diagnose/checks/usual_counts.h"
 #include "diagnose/hosts.h"
 #include "diagnose/physical_errors.h"
@@ -386,6 +387,11 @@ visit(struct checkup *checkup, struct node *node)
 
 		if (!trouble && port_reading_is_out_of_date(checkup->fabric, port))
 			trouble = "Their last reading is out of date.";
+		/* A device that is starting is no more to be read than one that is off. */
+		if (trouble && port->peer &&
+		    (falls_is_starting(checkup, node) ||
+		     falls_is_starting(checkup, port->peer->node)))
+			continue;
 		errors->ports++;
 		if (trouble)
 			causes_add(&errors->causes, port, trouble);

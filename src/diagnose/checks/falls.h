@@ -1,8 +1,18 @@
-/* When a link went down, where a recording knows it. */
+/* What the incidents say of the links that went down: which fell alone, and when. */
 #pragma once
 
-#include "diagnose/finding.h"
+#include "diagnose/checks/checks.h"
 
-/* Adds the times at which the port fell to the evidence. */
-void finding_explain_falls(struct findings *findings, struct finding *finding,
-			   const struct fabric *fabric, const struct port *port);
+/* Works out the checkup's incidents. */
+void falls_prepare(struct checkup *checkup);
+
+/* Whether it is recent enough to count. */
+bool falls_remember(const struct checkup *checkup, int64_t time_us);
+/* Whether its switch or host has only just come back, so that it may not answer yet. */
+bool falls_is_starting(const struct checkup *checkup, const struct node *node);
+/* The times that the link went down, other than with the restart of a device at its ends. */
+unsigned falls_of_link(struct checkup *checkup, const struct port *port, const struct port *far);
+/* Adds the times of those to the evidence, where a recording knows them. */
+void falls_explain(struct checkup *checkup, struct finding *finding, const struct port *port);
+/* "in 24 hours", or whatever span the falls were counted over. */
+const char *falls_span_words(const struct checkup *checkup);

@@ -80,15 +80,13 @@ check_settings(struct checkup *checkup, struct port *port)
 static void
 check_flaps(struct checkup *checkup, struct port *port, const struct port *far)
 {
-	unsigned flaps = MAX(port->flaps, far->flaps);
+	unsigned flaps = falls_of_link(checkup, port, far);
 	bool fresh = (!checkup->watching && !checkup->fabric->past) ||
 		     port_counter_rate(port, COUNTER_LINK_DOWNED) > 0 ||
 		     port_counter_rate(far, COUNTER_LINK_DOWNED) > 0;
-	const char *when = checkup->watching ? "since ibscope started" : "between two readings";
+	const char *when = falls_span_words(checkup);
 	struct finding *finding;
 
-	if (checkup->fabric->past)
-		when = "in 24 hours";
 	if (flaps > 1)
 		finding = finding_add(&checkup->findings, FINDING_FLAPPING, SEVERITY_ERROR,
 				      "flapping, down %u times %s", flaps, when);
@@ -99,8 +97,7 @@ check_flaps(struct checkup *checkup, struct port *port, const struct port *far)
 	else
 		return;
 	finding_at_cable(&checkup->findings, finding, port)->weight = flaps;
-	finding_explain_falls(&checkup->findings, finding, checkup->fabric,
-			      port->flaps == flaps ? port : far);
+	falls_explain(checkup, finding, port);
 }
 
 static void

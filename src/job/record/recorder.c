@@ -4,6 +4,7 @@
 #include "diagnose/managers.h"
 #include "fabric/counters.h"
 #include "job/record/resume.h"
+#include "live/aftermath.h"
 
 #define LEAST_CLOCK_STEP_US (2 * SECOND)
 #define LOOK_AGAIN_US (20 * MILLISECOND)
@@ -39,7 +40,8 @@ recorder_start(struct recorder *recorder, struct watch *watch, struct database *
 static void
 take_events(struct recorder *recorder)
 {
-	const struct events *events = &recorder->watch->fabric->events;
+	struct fabric *fabric = recorder->watch->fabric;
+	const struct events *events = &fabric->events;
 
 	for (; recorder->events_taken < events->total; recorder->events_taken++) {
 		const struct event *event = events_get(events, recorder->events_taken);
@@ -48,6 +50,10 @@ take_events(struct recorder *recorder)
 			writer_add_event(recorder->writer, event);
 		recorder->has_events = true;
 	}
+	/* It is no event, but until the next round the file would show these ports as Initialize.
+	 */
+	recorder->has_events |= recorder->ports_set_up != aftermath_ports_set_up(fabric);
+	recorder->ports_set_up = aftermath_ports_set_up(fabric);
 }
 
 /* Our own clock never steps, so over months it would part from the one that people read. */

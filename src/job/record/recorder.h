@@ -12,7 +12,7 @@ struct recorder {
 	struct writer *writer;
 
 	int64_t shift_us; /* from the fabric's clock to the time of day */
-	uint64_t events_taken;
+	uint64_t events_taken, ports_set_up;
 	bool has_events;  /* that are not yet in the file */
 	int64_t event_us; /* about when the first of them came */
 	uint64_t rounds, sweeps;

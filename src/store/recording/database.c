@@ -26,7 +26,7 @@ static const char schema[] =
 	" interval_us INTEGER NOT NULL, tick INTEGER NOT NULL, flags INTEGER NOT NULL);"
 	"CREATE TABLE events (id INTEGER PRIMARY KEY, round INTEGER NOT NULL, time REAL NOT NULL,"
 	" port INTEGER, kind TEXT NOT NULL, severity TEXT NOT NULL, guid TEXT, name TEXT,"
-	" message TEXT NOT NULL);"
+	" message TEXT NOT NULL, far_guid TEXT, far_port INTEGER);"
 	"CREATE TABLE nodes (id INTEGER PRIMARY KEY, round INTEGER NOT NULL, type INTEGER NOT NULL,"
 	" ports INTEGER NOT NULL, guid TEXT NOT NULL);"
 	"CREATE TABLE states (node INTEGER NOT NULL, round INTEGER NOT NULL, data BLOB,"

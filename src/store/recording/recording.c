@@ -214,6 +214,11 @@ add_event(struct recording *recording, sqlite3_stmt *row)
 		};
 		past.name = column_string(recording, row, 7);
 	}
+	if (sqlite3_column_count(row) > 10 && sqlite3_column_text(row, 9))
+		past.event.far =
+			(struct jump){ JUMP_PORT, (uint8_t)sqlite3_column_int(row, 10),
+				       .id = strtoull((const char *)sqlite3_column_text(row, 9),
+						      NULL, 16) };
 	vec_push(&recording->events, past);
 }
 
@@ -224,10 +229,9 @@ recording_events(struct recording *recording, struct error *err)
 		return &recording->events;
 	database_begin(recording->db);
 
+	/* A file of version 0.1 lacks the last two columns, which give the far end. */
 	sqlite3_stmt *row = database_query(
-		recording->db,
-		"SELECT id, round, time, port, kind, severity, guid, name, message FROM events "
-		"WHERE id > ? AND round <= ? ORDER BY id",
+		recording->db, "SELECT * FROM events WHERE id > ? AND round <= ? ORDER BY id",
 		recording->events.count ? vec_last(&recording->events)->id : 0,
 		vec_last(&recording->rounds)->id);
 

@@ -229,7 +229,7 @@ static void
 write_event(struct writer *writer, const struct event *event)
 {
 	sqlite3_stmt *row = database_query(
-		writer->db, "INSERT INTO events VALUES (NULL, ?, ? / 1e6, ?, ?, ?, ?, ?, ?)",
+		writer->db, "INSERT INTO events VALUES (NULL, ?, ? / 1e6, ?, ?, ?, ?, ?, ?, ?, ?)",
 		writer->round, event->at_us + writer->shift_us);
 	struct node *node;
 	struct port *port;
@@ -242,6 +242,12 @@ write_event(struct writer *writer, const struct event *event)
 	sqlite3_bind_null(row, 6);
 	sqlite3_bind_null(row, 7);
 	sqlite3_bind_text(row, 8, event->message, -1, SQLITE_STATIC);
+	sqlite3_bind_null(row, 9);
+	sqlite3_bind_null(row, 10);
+	if (event->far.kind) {
+		bind_guid(row, 9, event->far.id);
+		sqlite3_bind_int(row, 10, (int)event->far.port);
+	}
 	if (fabric_locate(writer->fabric, event->place, &node, &port)) {
 		if (port)
 			sqlite3_bind_int(row, 3, port->number);
@@ -249,6 +255,17 @@ write_event(struct writer *writer, const struct event *event)
 		sqlite3_bind_text(row, 7, node->name, -1, SQLITE_STATIC);
 	}
 	database_step(writer->db, row);
+}
+
+/* A file of version 0.1 lacks these. */
+static void
+add_far_end_columns(struct database *db)
+{
+	if (!database_number(
+		    db, "SELECT count(*) FROM pragma_table_info('events') WHERE name = 'far_guid'",
+		    0))
+		database_execute(db, "ALTER TABLE events ADD far_guid TEXT; ALTER TABLE events ADD "
+				     "far_port INTEGER");
 }
 
 static void
@@ -318,6 +335,8 @@ writer_add_round(struct writer *writer, const struct round_note *note, struct er
 	vec_each (kept, &writer->nodes)
 		if ((*kept)->node)
 			write_falls(writer, *kept);
+	if (writer->events.count)
+		add_far_end_columns(writer->db);
 	vec_each (event, &writer->events)
 		write_event(writer, event);
 

@@ -1,0 +1,245 @@
+/* A device that restarted is one finding, and one that is starting is no worse than one that is
+ * off. */
+#include "base/units.h"
+#include "diagnose/checks/checks.h"
+#include "diagnose/checks/falls.h"
+#include "diagnose/incidents/incident_words.h"
+
+/* A switch that takes new firmware is back within this, so one that is not needs someone. */
+#define LONGEST_RESTART_US (900 * SECOND)
+
+enum { MOST_SWITCH_RESTARTS = 3 };
+
+/* The recent outages of one switch or host. */
+struct restarts {
+	struct incident *latest;
+	unsigned ended;
+	struct finding *finding; /* which explains what is wrong while it is off, or starting */
+};
+
+struct outages {
+	struct map by_device;
+	VEC(struct restarts *) list;
+};
+
+static bool
+is_lasting(const struct incident *incident)
+{
+	return incident->end_us == STILL_LASTS;
+}
+
+static void
+count_outages(struct checkup *checkup, struct outages *outages)
+{
+	for (size_t i = 0; i < checkup->incidents.count; i++) {
+		struct incident *incident = checkup->incidents.list[i];
+
+		if (!incident->links && incident->kind != INCIDENT_SWITCH_OUTAGE)
+			continue;
+		if (!falls_remember(checkup, incident->end_us))
+			continue;
+
+		struct restarts *restarts =
+			map_get(&outages->by_device, machine_key(incident->node));
+
+		if (!restarts) {
+			restarts = arena_alloc(&checkup->scratch, sizeof *restarts);
+			map_put(&outages->by_device, machine_key(incident->node), restarts);
+			vec_push(&outages->list, restarts);
+		}
+		restarts->latest = incident;
+		if (!is_lasting(incident) || !incident->node->lost)
+			restarts->ended++;
+	}
+}
+
+static struct finding *
+at_device(struct checkup *checkup, struct finding *finding, const struct incident *incident)
+{
+	const struct host *host = shape_host_of(checkup->shape, incident->node);
+
+	if (host)
+		vec_each (adapter, &host->adapters)
+			finding_add_end(finding, *adapter);
+	else
+		vec_push(&finding->ends, (struct target){ incident->node, NULL });
+	finding->place = arena_string(&checkup->findings.arena, incident_device_name(incident));
+	finding->key = finding_key(finding->kind, finding->place);
+	return finding;
+}
+
+static const char *
+restart_words(const struct incident *incident)
+{
+	if (!incident->is_whole)
+		return "many of its links fell together";
+	if (is_switch(incident->node))
+		return incident->has_one_cable ? "was down or cut off" : "was down";
+	return incident->has_one_cable ? "probably restarted" : "restarted";
+}
+
+static struct finding *
+report_restarts(struct checkup *checkup, const struct restarts *restarts)
+{
+	const struct incident *latest = restarts->latest;
+	struct findings *findings = &checkup->findings;
+	bool is_too_often =
+		latest->kind != INCIDENT_HOST_RESTART && restarts->ended > MOST_SWITCH_RESTARTS;
+	struct finding *finding = finding_add(
+		findings, FINDING_RESTARTED, is_too_often ? SEVERITY_WARNING : SEVERITY_NOTE,
+		"%s %s %s", restart_words(latest),
+		restarts->ended == 1 ? "once"
+				     : arena_printf(&checkup->scratch, "%u times", restarts->ended),
+		falls_span_words(checkup));
+
+	finding->weight = restarts->ended;
+	if (!is_lasting(latest) && latest->end_us - latest->start_us >= SECOND)
+		finding_explain(findings, finding, "Last at %s, for %s.",
+				format_date(latest->start_us).text,
+				format_age(latest->end_us - latest->start_us).text);
+	else
+		finding_explain(findings, finding, "Last at %s.",
+				format_date(latest->start_us).text);
+	return at_device(checkup, finding, latest);
+}
+
+static struct finding *
+report_lost_switch(struct checkup *checkup, const struct incident *incident)
+{
+	struct findings *findings = &checkup->findings;
+	int64_t lasted_us = checkup->history.until_us - incident->start_us;
+	struct finding *finding = NULL;
+
+	vec_each (each, &findings->list)
+		if ((*each)->kind == FINDING_MISSING_SWITCH && (*each)->subject == incident->node)
+			finding = *each;
+	if (!finding)
+		finding = finding_at_node(finding_add(findings, FINDING_MISSING_SWITCH,
+						      SEVERITY_WARNING,
+						      "the switch can no longer be reached"),
+					  incident->node);
+	finding_explain(findings, finding, "It has been down since %s%s.",
+			format_date(incident->start_us).text,
+			lasted_us >= LONGEST_RESTART_US ? ", which is longer than a restart takes"
+							: "");
+	if (lasted_us >= LONGEST_RESTART_US)
+		finding->severity = SEVERITY_ERROR;
+	return finding;
+}
+
+static struct finding *
+report_host_off(struct checkup *checkup, const struct incident *incident)
+{
+	struct finding *finding =
+		finding_add(&checkup->findings, FINDING_HOST_OFF, SEVERITY_NOTE,
+			    "off since %s, when its %u links fell together",
+			    format_date(incident->start_us).text, incident->links);
+
+	return at_device(checkup, finding, incident);
+}
+
+static void
+report(struct checkup *checkup, struct restarts *restarts)
+{
+	const struct incident *latest = restarts->latest;
+	bool is_off = is_lasting(latest) && latest->is_whole && latest->node->lost;
+
+	if (restarts->ended) {
+		struct finding *finding = report_restarts(checkup, restarts);
+
+		if (!is_off && falls_is_starting(checkup, latest->node))
+			restarts->finding = finding;
+	}
+	if (is_off && is_switch(latest->node))
+		restarts->finding = report_lost_switch(checkup, latest);
+	else if (is_off && !latest->has_one_cable)
+		restarts->finding = report_host_off(checkup, latest);
+}
+
+static bool
+comes_with_starting(const struct finding *finding)
+{
+	switch (finding->kind) {
+	case FINDING_MUTE_NODE:
+	case FINDING_HOST_INACTIVE:
+	case FINDING_LINK_INACTIVE:
+	case FINDING_NO_LID:
+		return true;
+	default:
+		return false;
+	}
+}
+
+static bool
+explains(const struct restarts *restarts, const struct finding *finding)
+{
+	if (!restarts || !restarts->finding)
+		return false;
+	if (restarts->finding->kind == FINDING_RESTARTED)
+		return comes_with_starting(finding);
+	return finding->kind == FINDING_LINK_DOWN && !finding->cause &&
+	       finding->severity >= restarts->finding->severity;
+}
+
+static const struct restarts *
+cause_at(const struct outages *outages, const struct finding *finding, const struct node *node)
+{
+	const struct restarts *restarts = map_get(&outages->by_device, machine_key(node));
+
+	return explains(restarts, finding) ? restarts : NULL;
+}
+
+static const struct restarts *
+cause_of(const struct outages *outages, const struct finding *finding)
+{
+	const struct restarts *cause = NULL;
+
+	vec_each (end, &finding->ends) {
+		const struct port *silent =
+			end->port && end->port->gap ? end->port->last_peer : NULL;
+		const struct restarts *own = cause_at(outages, finding, end->node);
+
+		if (!own && silent)
+			own = cause_at(outages, finding, silent->node);
+		/* A finding that sums up many places is excused only if each of them is. */
+		if (!own && finding->lists_ends)
+			return NULL;
+		if (!cause)
+			cause = own;
+	}
+	return cause;
+}
+
+static void
+conclude(struct checkup *checkup)
+{
+	struct outages *outages = checkup->state;
+
+	count_outages(checkup, outages);
+	vec_each (restarts, &outages->list)
+		report(checkup, *restarts);
+	vec_each (each, &checkup->findings.list) {
+		struct finding *finding = *each;
+		const struct restarts *cause = cause_of(outages, finding);
+
+		if (!cause || (checkup->no_master && finding->cause == checkup->no_master))
+			continue;
+		finding->cause = cause->finding;
+		if (cause->finding->kind == FINDING_RESTARTED)
+			finding->severity = MAX(finding->severity, is_switch(cause->latest->node)
+									   ? SEVERITY_WARNING
+									   : SEVERITY_NOTE);
+	}
+}
+
+static void
+release(void *state)
+{
+	struct outages *outages = state;
+
+	map_free(&outages->by_device);
+	vec_free(&outages->list);
+}
+
+const struct check outage_check = { sizeof(struct outages), .conclude = conclude,
+				    .release = release };
