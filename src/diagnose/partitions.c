@@ -4,6 +4,8 @@
 #include "live/blocks.h"
 
 #define PORT_INFO_ENFORCEMENT 348, 2 /* inbound, and outbound */
+#define PORT_INFO_ENFORCES_INBOUND 348, 1
+#define PORT_INFO_ENFORCES_OUTBOUND 349, 1
 
 enum { PKEY_BITS = 16 };
 
@@ -137,6 +139,50 @@ partitions_reachability(const port_keys_list *from, const port_keys_list *to)
 		vec_each (b, to)
 			add_port_pair(&reach, a, b);
 	return reach;
+}
+
+struct reachability
+partitions_between(struct fabric *fabric, struct port *a, struct port *b, struct need *need)
+{
+	struct reachability reach = { .is_known = true };
+	port_keys_list both = { 0 };
+
+	port_keys_add(&both, fabric, a, need);
+	port_keys_add(&both, fabric, b, need);
+	add_port_pair(&reach, &both.items[0], &both.items[1]);
+	port_keys_free(&both);
+	return reach;
+}
+
+bool
+partitions_allow(const struct port_keys *a, const struct port_keys *b, unsigned base)
+{
+	struct reachability reach = { 0 };
+
+	add_port_pair(&reach, a, b);
+
+	bool is_allowed = pkey_for(&reach.usable, base);
+
+	vec_free(&reach.usable);
+	return is_allowed;
+}
+
+bool
+partitions_stop_at(struct fabric *fabric, struct port *port, enum direction direction,
+		   unsigned base, struct need *need)
+{
+	int64_t enforces = direction == INBOUND ? port_field(port, PORT_INFO_ENFORCES_INBOUND)
+						: port_field(port, PORT_INFO_ENFORCES_OUTBOUND);
+	pkey_list allowed = { 0 };
+
+	if (!is_switch(port->node) || enforces <= 0)
+		return false;
+	blocks_want(fabric, port, &pkey_table, need);
+
+	bool stops = port_pkeys(fabric, port, &allowed) && !pkey_for(&allowed, base);
+
+	vec_free(&allowed);
+	return stops;
 }
 
 void

@@ -1,6 +1,7 @@
 /* Who belongs to which partition, and who can talk, by the P_Key tables that have been read. */
 #pragma once
 
+#include "fabric/meter.h"
 #include "fabric/record.h"
 #include "live/ask.h"
 
@@ -30,6 +31,14 @@ struct reachability {
 };
 
 struct reachability partitions_reachability(const port_keys_list *from, const port_keys_list *to);
+/* The same for two ports, whose tables it wants. */
+struct reachability partitions_between(struct fabric *fabric, struct port *a, struct port *b,
+				       struct need *need);
+/* Whether two ports can talk in that partition. */
+bool partitions_allow(const struct port_keys *a, const struct port_keys *b, unsigned base);
+/* Whether a switch's port discards the partition's packets that go this way. Wants its table. */
+bool partitions_stop_at(struct fabric *fabric, struct port *port, enum direction direction,
+			unsigned base, struct need *need);
 
 struct partition {
 	uint16_t base;

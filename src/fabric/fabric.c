@@ -37,6 +37,8 @@ fabric_free(struct fabric *fabric)
 	vec_free(&fabric->nodes);
 	vec_free(&fabric->sorted);
 	vec_free(&fabric->notes);
+	vec_free(&fabric->sa_paths);
+	map_free(&fabric->sa_paths_by_question);
 	if (fabric->live)
 		fabric->release_live(fabric->live);
 	if (fabric->shape)

@@ -125,6 +125,8 @@ struct fabric {
 
 	struct map by_guid, by_port_guid;
 	struct map name_claims, rule_labels;
+	VEC(struct sa_path *) sa_paths; /* in the arena, in the order asked */
+	struct map sa_paths_by_question;
 	struct port **by_lid;
 	VEC(struct node *) sorted;
 	bool lids_stale, order_stale;

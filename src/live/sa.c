@@ -14,6 +14,7 @@ enum {
 	PATH_HAS_REVERSIBLE = 1 << 11,
 	PATH_HAS_COUNT = 1 << 12,
 	PATH_HAS_PKEY = 1 << 13,
+	PATH_HAS_SL = 1 << 15,
 };
 
 #define PATH_RECORD_REVERSIBLE 392, 1
@@ -116,6 +117,24 @@ is_same_question(const struct question *a, const struct question *b)
 	       !memcmp(a->data, b->data, sizeof a->data);
 }
 
+static bool
+is_due(int64_t tried_at_us, const struct need *need)
+{
+	return !tried_at_us || tried_at_us < need->since_us;
+}
+
+/* False if the SA has been silent, and is not to be asked again yet. */
+static bool
+submit(struct fabric *fabric, const struct request_ops *ops, void *subject, const struct need *need)
+{
+	if (!need->insists && !backoff_allows(&live_state(fabric)->sa_backoff, fabric->clock()))
+		return false;
+	fabric->asked++;
+	scheduler_submit(fabric->scheduler, &live_state(fabric)->sa_lane, need->priority, ops,
+			 fabric, subject);
+	return true;
+}
+
 const struct sa_query *
 sa_want(struct fabric *fabric, const struct question *question, size_t record_size,
 	struct need *need)
@@ -134,18 +153,13 @@ sa_want(struct fabric *fabric, const struct question *question, size_t record_si
 					    .record_size = record_size };
 		live_state(fabric)->sa_queries = query;
 	}
-	if (!query->pending && (!query->tried_at_us || query->tried_at_us < need->since_us)) {
-		if (!need->insists &&
-		    !backoff_allows(&live_state(fabric)->sa_backoff, fabric->clock())) {
+	if (!query->pending && is_due(query->tried_at_us, need)) {
+		query->pending = submit(fabric, &ops, query, need);
+		if (!query->pending) {
 			query->outcome = OUTCOME_TIMED_OUT;
 			query->tried_at_us = fabric->clock();
 			query->count = 0;
-			return query;
 		}
-		query->pending = true;
-		fabric->asked++;
-		scheduler_submit(fabric->scheduler, &live_state(fabric)->sa_lane, need->priority,
-				 &ops, fabric, query);
 	}
 	if (query->pending)
 		need->waiting++;
@@ -153,19 +167,73 @@ sa_want(struct fabric *fabric, const struct question *question, size_t record_si
 }
 
 /* This too goes with a key of zero. */
-const struct sa_query *
-sa_want_path(struct fabric *fabric, unsigned from_lid, unsigned to_lid, struct need *need)
+static bool
+make_path_question(void *owner, void *subject, struct question *question)
 {
-	struct question question = { .class = CLASS_SA,
-				     .attribute = IB_SA_ATTR_PATHRECORD,
-				     .has_key = true,
-				     .component_mask =
-					     PATH_HAS_DLID | PATH_HAS_SLID | PATH_HAS_COUNT };
+	struct fabric *fabric = owner;
+	struct path_question asked = ((const struct sa_path *)subject)->question;
 
-	bits_set(question.data, PATH_RECORD_DLID, to_lid);
-	bits_set(question.data, PATH_RECORD_SLID, from_lid);
-	bits_set(question.data, PATH_RECORD_COUNT, 1);
-	return sa_want(fabric, &question, PATH_RECORD_SIZE, need);
+	*question =
+		(struct question){ .class = CLASS_SA,
+				   .attribute = IB_SA_ATTR_PATHRECORD,
+				   .has_key = true,
+				   .one_try = backoff_has_begun(&live_state(fabric)->sa_backoff),
+				   .component_mask = PATH_HAS_SLID | PATH_HAS_COUNT };
+	if (asked.to_lid)
+		question->component_mask |= PATH_HAS_DLID;
+	if (asked.partition) {
+		question->component_mask |= PATH_HAS_PKEY;
+		bits_set(question->data, PATH_RECORD_PKEY, PKEY_FULL | asked.partition);
+	}
+	if (asked.names_sl) {
+		question->component_mask |= PATH_HAS_SL;
+		bits_set(question->data, PATH_RECORD_SL, asked.sl);
+	}
+	bits_set(question->data, PATH_RECORD_DLID, asked.to_lid);
+	bits_set(question->data, PATH_RECORD_SLID, asked.from_lid);
+	bits_set(question->data, PATH_RECORD_COUNT, 1);
+	address_to_sa(fabric, question);
+	return true;
+}
+
+static void
+on_path_answer(void *owner, void *subject, const struct question *question,
+	       const struct answer *answer)
+{
+	struct fabric *fabric = owner;
+	struct sa_path *path = subject;
+
+	(void)question;
+	backoff_note(&live_state(fabric)->sa_backoff, answer->outcome, answer->at_us);
+	path->is_pending = false;
+	path->outcome = answer->outcome;
+	path->tried_at_us = answer->at_us;
+	if (answer->outcome == OUTCOME_ANSWERED && answer->size < PATH_RECORD_SIZE)
+		path->outcome = OUTCOME_GARBLED;
+	if (path->outcome == OUTCOME_ANSWERED)
+		memcpy(path->record, answer->data, PATH_RECORD_SIZE);
+}
+
+const struct sa_path *
+sa_want_path(struct fabric *fabric, struct path_question question, struct need *need)
+{
+	static const struct request_ops ops = { make_path_question, on_path_answer, NULL };
+
+	if (!sa_exists(fabric))
+		return fabric_can_ask(fabric) ? NULL : sa_path_find(fabric, question);
+
+	struct sa_path *path = sa_path_place(fabric, question);
+
+	if (!path->is_pending && is_due(path->tried_at_us, need)) {
+		path->is_pending = submit(fabric, &ops, path, need);
+		if (!path->is_pending) {
+			path->outcome = OUTCOME_TIMED_OUT;
+			path->tried_at_us = fabric->clock();
+		}
+	}
+	if (path->is_pending)
+		need->waiting++;
+	return path;
 }
 
 const struct sa_query *

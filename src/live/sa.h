@@ -1,18 +1,12 @@
 /* Queries to the subnet administrator. The fabric keeps the answers, so any asker may go away. */
 #pragma once
 
+#include "fabric/qos/sa_path.h"
 #include "live/ask.h"
-
-#define PATH_RECORD_DLID 320, 16
-#define PATH_RECORD_SLID 336, 16
-#define PATH_RECORD_PKEY 400, 16
-#define PATH_RECORD_SL 428, 4
-#define PATH_RECORD_MTU 434, 6
-#define PATH_RECORD_RATE 442, 6
 
 #define MEMBER_RECORD_MLID 288, 16
 
-enum { PATH_RECORD_SIZE = 64, MEMBER_RECORD_SIZE = 52 };
+enum { MEMBER_RECORD_SIZE = 52 };
 
 struct sa_query {
 	struct sa_query *next;
@@ -37,8 +31,9 @@ struct question sa_own_paths_question(const struct fabric *fabric, unsigned to_l
  */
 const struct sa_query *sa_want(struct fabric *fabric, const struct question *question,
 			       size_t record_size, struct need *need);
-const struct sa_query *sa_want_path(struct fabric *fabric, unsigned from_lid, unsigned to_lid,
-				    struct need *need);
+/* With no SA to ask, it gives what a file holds. */
+const struct sa_path *sa_want_path(struct fabric *fabric, struct path_question question,
+				   struct need *need);
 /* Without the SA's key, that is one MCMemberRecord for each group. */
 const struct sa_query *sa_want_groups(struct fabric *fabric, struct need *need);
 

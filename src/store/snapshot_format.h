@@ -23,4 +23,7 @@ enum { SAVED_BYTES = 1, SAVED_MASK = 2, SAVED_READ_TIME = 4, SAVED_SECOND_LAYOUT
  */
 enum { SAVED_RISES = 0xff0001 };
 
+/* The same for what the SA said of a path: the question, any refusal, and its PathRecord. */
+enum { SAVED_PATH = 0xff0002, SAVED_PATH_HEAD_SIZE = 9 };
+
 _Static_assert(COUNTER_XMIT_WAIT == 8 && COUNTER_QP1_DROPPED == 21, "snapshots hold this order");

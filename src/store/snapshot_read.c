@@ -2,6 +2,7 @@
 #include <zlib.h>
 
 #include "fabric/meter.h"
+#include "fabric/qos/sa_path.h"
 #include "mad/bits.h"
 #include "store/limits.h"
 #include "store/serial.h"
@@ -96,6 +97,26 @@ take_rises(struct serial_reader *in, struct node *node, unsigned number)
 	meter_set_rises(in->fabric, &node->ports[number], rises);
 }
 
+static void
+take_path(struct serial_reader *in, int64_t tried_at_us)
+{
+	size_t size = serial_take(in, 1);
+	const uint8_t *bytes = serial_take_bytes(in, size);
+
+	if (!bytes || !serial_expect(in, size >= SAVED_PATH_HEAD_SIZE + PATH_RECORD_SIZE))
+		return;
+
+	struct path_question question = { (uint16_t)bits_get(bytes, 0, 16),
+					  (uint16_t)bits_get(bytes, 16, 16),
+					  .partition = (uint16_t)bits_get(bytes, 32, 16) };
+	struct sa_path *path = sa_path_place(in->fabric, question);
+
+	path->outcome = bits_get(bytes, 48, 8) ? OUTCOME_REFUSED : OUTCOME_ANSWERED;
+	path->dropped_sls = (uint16_t)bits_get(bytes, 56, 16);
+	path->tried_at_us = tried_at_us;
+	memcpy(path->record, bytes + SAVED_PATH_HEAD_SIZE, PATH_RECORD_SIZE);
+}
+
 /* A node's records stand in the order of their keys. */
 static void
 take_record(struct serial_reader *in, struct node *node, uint64_t *previous_key)
@@ -111,6 +132,8 @@ take_record(struct serial_reader *in, struct node *node, uint64_t *previous_key)
 	*previous_key = key;
 	if (key >> 40 == SAVED_RISES && flags == SAVED_BYTES)
 		take_rises(in, node, query.port);
+	else if (key >> 40 == SAVED_PATH && flags == SAVED_BYTES)
+		take_path(in, tried_at_us);
 	else if (flags & SAVED_BYTES)
 		take_value(in, query, flags, read_at_us);
 	if (!in->damaged && query.attribute && outcome != OUTCOME_ANSWERED)

@@ -2,6 +2,7 @@
 #include <zlib.h>
 
 #include "fabric/meter.h"
+#include "fabric/qos/sa_path.h"
 #include "mad/pma.h"
 #include "store/limits.h"
 #include "store/serial.h"
@@ -48,17 +49,44 @@ has_rises(const struct fabric *fabric, const struct port *port)
 	return port->meter && !fabric_has_rates(fabric);
 }
 
+/* The start of a record that is no attribute, up to its bytes. */
 static void
-put_rises(struct text *out, const struct port *port)
+put_own_record(struct text *out, unsigned kind, unsigned port, size_t index, int64_t at_us,
+	       size_t size)
 {
-	serial_put(out, 3, SAVED_RISES);
-	serial_put(out, 1, port->number);
-	serial_put(out, 4, 0);
+	serial_put(out, 3, kind);
+	serial_put(out, 1, port);
+	serial_put(out, 4, index);
 	serial_put(out, 1, SAVED_BYTES);
 	serial_put(out, 1, OUTCOME_ANSWERED);
 	serial_put(out, 2, 0);
-	serial_put(out, 8, 0);
-	serial_put(out, 1, sizeof port->meter->grown);
+	serial_put(out, 8, (uint64_t)at_us);
+	serial_put(out, 1, size);
+}
+
+static bool
+is_worth_saving(const struct sa_path *path)
+{
+	return !path->question.names_sl && (sa_path_record(path) || sa_path_is_refused(path));
+}
+
+static void
+put_path(struct text *out, const struct sa_path *path, size_t index)
+{
+	put_own_record(out, SAVED_PATH, 0, index, path->tried_at_us,
+		       SAVED_PATH_HEAD_SIZE + PATH_RECORD_SIZE);
+	serial_put(out, 2, path->question.from_lid);
+	serial_put(out, 2, path->question.to_lid);
+	serial_put(out, 2, path->question.partition);
+	serial_put(out, 1, sa_path_is_refused(path));
+	serial_put(out, 2, path->dropped_sls);
+	text_add_bytes(out, path->record, PATH_RECORD_SIZE);
+}
+
+static void
+put_rises(struct text *out, const struct port *port)
+{
+	put_own_record(out, SAVED_RISES, port->number, 0, 0, sizeof port->meter->grown);
 	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
 		serial_put(out, 8, port->meter->grown[counter]);
 }
@@ -68,6 +96,8 @@ static size_t
 put_contents(struct text *out, const struct fabric *fabric, const struct node *node)
 {
 	size_t count = 0;
+	/* The SA's paths belong to no node, so they go with the first. */
+	size_t paths = node->index ? 0 : fabric->sa_paths.count;
 
 	serial_put_port(out, node->via, NULL);
 	for (const struct port *port = node->ports; port <= node->ports + node->port_count;
@@ -83,6 +113,9 @@ put_contents(struct text *out, const struct fabric *fabric, const struct node *n
 	vec_each (record, &node->records)
 		if (says_anything(*record))
 			count++;
+	for (size_t i = 0; i < paths; i++)
+		if (is_worth_saving(fabric->sa_paths.items[i]))
+			count++;
 	serial_put(out, 4, count);
 	vec_each (record, &node->records)
 		if (says_anything(*record))
@@ -90,6 +123,9 @@ put_contents(struct text *out, const struct fabric *fabric, const struct node *n
 	for (unsigned number = 0; number <= node->port_count; number++)
 		if (has_rises(fabric, &node->ports[number]))
 			put_rises(out, &node->ports[number]);
+	for (size_t i = 0; i < paths; i++)
+		if (is_worth_saving(fabric->sa_paths.items[i]))
+			put_path(out, fabric->sa_paths.items[i], i);
 	return count;
 }
 

@@ -1,10 +1,11 @@
 """Faults that ibsim cannot hold, planted in the scripted agents. Positions are the IBA's."""
 import pytest
-from hardware.agents import DATA, PORT_INFO, SMP, SWITCH_INFO, get, pack, put, with_status
+from hardware.agents import (DATA, LFT, PORT_INFO, SA, SMP, SWITCH_INFO, get, pack, put,
+                             with_status)
 from hardware.kernel import Kernel
 from hardware.network import tree, unplug
 
-P_KEYS, MFT, SM_INFO = 0x16, 0x1b, 0x20
+P_KEYS, SL_TO_VL, VL_ARBITRATION, MFT, SM_INFO = 0x16, 0x17, 0x18, 0x1b, 0x20
 STANDBY, MASTER = 2, 3
 
 
@@ -29,6 +30,15 @@ def set_port_field(port, *field):
 def run_sm(node, state):
     amend(node, PORT_INFO, lambda _, data: put(data, (160, 32, get(data, 160, 32) | 2)))
     amend(node, SM_INFO, lambda *_: pack((164, 4, state)))
+
+
+def route_by_spine1(network):
+    """Gives the switches of tree() true routes to its hosts."""
+    for switch, exits in (("leaf1", (1, 2, 3, 3)), ("leaf2", (3, 3, 1, 2)),
+                          ("spine1", (1, 1, 2, 2))):
+        table = pack(*((network[host][1].lid * 8, 8, out) for host, out in
+                       zip(("host11", "host12", "host21", "host22"), exits)))
+        amend(network[switch], LFT, lambda *_, table=table: table)
 
 
 @pytest.fixture(name="network")
@@ -87,14 +97,83 @@ def test_a_silent_agent_makes_the_answer_partial(network):
     assert "host22" in skipped["reason"]
 
 
+@pytest.mark.parametrize("switch", ["leaf2", "spine1"])
 @pytest.mark.parametrize("allowed, can_talk", [(0x0010, True), (0x0011, False)])
-def test_a_switch_that_enforces_partitions(network, allowed, can_talk):
+def test_a_switch_that_enforces_partitions(network, switch, allowed, can_talk):
+    route_by_spine1(network)
     for host in "host12", "host21":
         amend(network[host], P_KEYS, lambda *_: pack((0, 16, 0x8010)))
-    amend(network["leaf2"], SWITCH_INFO, lambda _, data: put(data, (112, 16, 32)))
-    amend(network["leaf2"], P_KEYS, lambda *_: pack((0, 16, allowed)))
-    set_port_field(network["leaf2"][1], 348, 1, 1)
+    amend(network[switch], SWITCH_INFO, lambda _, data: put(data, (112, 16, 32)))
+    amend(network[switch], P_KEYS, lambda *_: pack((0, 16, allowed)))
+    set_port_field(network[switch][1], 348, 1, 1)
     assert ask(network, "partitions", "host12", "host21")["can_talk"] is can_talk
+
+
+def test_two_in_one_partition_cannot_talk_without_a_route(network):
+    route_by_spine1(network)
+    for host in "host12", "host21":
+        amend(network[host], P_KEYS, lambda *_: pack((0, 16, 0x8010)))
+    amend(network["spine1"], LFT, lambda *_: b"\xff" * 64)
+    answer = ask(network, "partitions", "host12", "host21")
+    assert answer["can_talk"] is False and "spine1 has no route" in answer["paths"][0]["reason"]
+
+
+def give_qos(port, high_limit, vls_from):
+    """Four VLs, and packets of 4 KiB. Low gives VL 0 three and VL 2 one; high has VL 1."""
+    for field in (296, 4, 4), (304, 8, high_limit), (312, 8, 8), (320, 8, 8), (344, 4, 3):
+        set_port_field(port, *field)
+    amend(port.node, SL_TO_VL, lambda modifier, _: bytes.fromhex(
+        vls_from(modifier >> 8 & 0xff)).ljust(64, b"\0"))
+    amend(port.node, VL_ARBITRATION, lambda modifier, _: bytes(
+        [1, 64] if modifier >> 16 == 3 else [0, 192, 2, 1, 5, 200]).ljust(64, b"\0"))
+
+
+@pytest.mark.parametrize("high_limit, least, most", [
+    (0, 1 / 3, 1 / 2), (6, 6 / 8, 6 / 7), (255, 1, 1)])
+def test_the_high_limit_divides_the_link(network, high_limit, least, most):
+    give_qos(network["leaf2"][3], high_limit, lambda _: "012350")
+    entries = ask(network, "show", "qos", "leaf2", 3)["entries"]
+    assert [entry["fate"] for entry in entries[:5]] == ["sent"] * 3 + ["starved", "dropped"]
+    assert [entries[sl][bound] for sl in (1, 0) for bound in ("share_least", "share_most")] == (
+        pytest.approx([least, most, (1 - most) * 3 / 4, (1 - least) * 3 / 4], abs=1e-3))
+
+
+def test_an_sl_can_leave_on_a_vl_that_depends_on_where_it_came_in(network):
+    give_qos(network["leaf2"][3], 0, lambda port: "30" if port == 2 else "00")
+    entries = ask(network, "show", "qos", "leaf2", 3)["entries"]
+    assert [(entry["in"], entry["fate"]) for entry in entries if entry["sl"] == 0] == [
+        ([0, 1, 4, 5, 6], "sent"), ([2], "starved")]
+
+
+def test_two_ports_are_compared_by_each_sl_s_share(network):
+    give_qos(network["leaf1"][3], 0, lambda _: "01")
+    give_qos(network["leaf2"][3], 0, lambda _: "03")
+    answer = ask(network, "compare", "--only", "qos", "leaf1", 3, "with", "leaf2", 3, status=1)
+    assert [(each["name"], each["a"], each["b"]) for each in answer["differences"]] == [
+        ("SL 1", "VL 1, 33-50%", "VL 3 (starved)")]
+
+
+def test_routes_says_when_a_qos_table_gets_no_reply(network):
+    def checks_not_run():
+        return [each["check"] for each in ask(network, "routes", status=1)["not_run"]]
+
+    give_qos(network["leaf2"][3], 0, lambda _: "00")
+    assert "some service levels" not in checks_not_run()
+    earlier = network["leaf2"].script
+    network["leaf2"].script = lambda request, reply: (
+        None if request.attribute == VL_ARBITRATION else earlier(request, reply))
+    assert "some service levels" in checks_not_run()
+
+
+def test_a_silent_sa_leaves_it_unknown_whether_two_can_talk_past_a_starved_sl(network):
+    route_by_spine1(network)
+    for host in "host12", "host21":
+        amend(network[host], P_KEYS, lambda *_: pack((0, 16, 0x8010)))
+    give_qos(network["leaf2"][3], 0, lambda _: "03")
+    earlier = network["leaf1"].script
+    network["leaf1"].script = lambda request, reply: (
+        None if request.mgmt_class == SA else earlier(request, reply))
+    assert ask(network, "partitions", "host12", "host21", status=3)["can_talk"] is None
 
 
 @pytest.mark.parametrize("changes, flaw", [

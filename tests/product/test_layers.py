@@ -14,7 +14,7 @@ LAYERS = """
     decode/input
     transport
     transport/demo
-    fabric fabric/physical fabric/scope
+    fabric fabric/physical fabric/qos fabric/scope
     traffic
     shape
     store

@@ -124,7 +124,8 @@ def test_every_page_of_a_switch_port_has_something_to_say(demo):
     demo.press("Down")
     for expected in ("PortXmitData", "DAC-HDR", "NodeType +Switch",
                      "LinearFdbTop", r"cpu001 mlx5_0 +1 ",
-                     "0xc000", "limited", "low +0 +0 +192 +75%", "0 +1 +0 +1 +2 +3",
+                     "0xc000", "limited", "3 +3 +16 +0 +71-80% +sent", "low +0 +0 +192 +12-18%",
+                     "0 +1 +0 +1 +2 +3",
                      "the port's own", "RandomFdbCap is 0", "Far end", "this end"):
         demo.press("]")
         demo.expect(expected)

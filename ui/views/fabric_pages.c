@@ -29,6 +29,8 @@ const struct fabric_page fabric_pages[PAGE_COUNT] = {
 		       .needs = &multicast_forwarding_table },
 	[PAGE_PKEY] = { "PKey", "show pkeys", "pkeys", .takes_port = true, .is_of_one_port = true,
 			.needs = &pkey_table },
+	[PAGE_QOS] = { "QoS", "show qos", "qos", .takes_port = true, .is_of_one_port = true,
+		       .needs = &sl_to_vl_table },
 	[PAGE_VLARB] = { "VLArb", "show vlarb", "vlarb", .takes_port = true, .is_of_one_port = true,
 			 .needs = &vl_arbitration_table },
 	[PAGE_SL2VL] = { "SL2VL", "show sl2vl", "sl2vl", .takes_port = true, .is_of_one_port = true,

@@ -42,7 +42,9 @@ shown_word(size_t index)
 {
 	if (shown_at(index))
 		return shown_at(index)->word;
-	return shown_at(index - 1) ? "all" : NULL;
+	if (shown_at(index - 1))
+		return "qos";
+	return shown_at(index - 2) ? "all" : NULL;
 }
 
 /* `row` is NULL for all. */
@@ -182,11 +184,32 @@ show_chosen(struct showing showing, const struct readable *chosen)
 }
 
 static enum run
+run_qos(struct job *job)
+{
+	struct target target;
+	enum run result = job_target(job, job_argument(job, 1), job_argument(job, 2), &target);
+
+	if (result != RUN_DONE)
+		return result;
+
+	struct port *port = target.port ? target.port : node_main_port(target.node);
+
+	job->need.priority = PRIORITY_URGENT;
+	job->reads_once = true;
+	job->report.title = arena_printf(&job->report.arena, "qos of %s", port_phrase(port).text);
+	suggest_diags_command(job, readable_of(&sl_to_vl_table), port);
+	show_qos(job, port);
+	return job_conclude(job);
+}
+
+static enum run
 run_show(struct job *job)
 {
 	const struct readable *row = NULL;
 	struct target target;
 
+	if (!strcasecmp(job_argument(job, 0), "qos"))
+		return run_qos(job);
 	if (!find_row(job, job_argument(job, 0), &row))
 		return RUN_FAILED;
 
@@ -233,8 +256,9 @@ const struct command show_command = {
 	.details =
 		"ATTRIBUTE is nodeinfo, nodedesc, switchinfo, portinfo, portinfoext, mepi, sminfo, "
 		"ledinfo, counters, lft, rft, mft, vlarb, sl2vl, pkeys, guids or all; smpquery's "
-		"short names work too. PORT is 0 on a switch unless given. With a PORT, a "
-		"forwarding table lists only what leaves by it.",
+		"short names work too. qos leads from each SL to its VL and its share of the link. "
+		"PORT is 0 on a switch unless given. With a PORT, a forwarding table lists only "
+		"what leaves by it.",
 	.least_arguments = 2,
 	.most_arguments = 3,
 	.arguments = { { COMPLETE_WORDS, shown_word }, { COMPLETE_TARGET, NULL } },

@@ -1,6 +1,7 @@
 /* The parts of `show`: one function for each way of laying an attribute out. */
 #pragma once
 
+#include "fabric/qos/arbitration.h"
 #include "job/command.h"
 #include "live/blocks.h"
 
@@ -25,6 +26,13 @@ void show_pkeys(struct showing *showing);
 void show_guids(struct showing *showing);
 /* Returns NULL, or why there are none. */
 const char *show_counters(struct showing *showing);
+
+/* The page of `show qos`, which joins several attributes. */
+void show_qos(struct job *job, struct port *port);
+/* What governs the two arbitration tables: in a sentence for people, and as facts for JSON. */
+void show_arbitration_rules(struct report *report, const struct port *port,
+			    const struct arbitration *arbitration);
+void show_arbitration_facts(struct report *report, const struct arbitration *arbitration);
 
 /* Starts a tree over the record's bytes, under a heading. */
 void show_start_tree(struct job *job, struct tree *tree, const struct record *record);

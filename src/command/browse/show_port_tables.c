@@ -2,11 +2,11 @@
 #include <inttypes.h>
 
 #include "command/browse/show.h"
+#include "fabric/names.h"
 #include "fabric/port.h"
 #include "job/cells.h"
+#include "job/qos_cells.h"
 #include "mad/bits.h"
-
-enum { FIRST_HIGH_PART = 3, SERVICE_LEVELS = 16, DROPPING_LANE = 15 };
 
 static bool
 is_high(const struct entry *entry)
@@ -21,65 +21,111 @@ place_in_arbitration(const struct entry *entry)
 	       (is_high(entry) ? FIRST_HIGH_PART : 1) * vl_arbitration_table.entries;
 }
 
-/* Lanes that the port does not operate get no turn, whatever their weight. */
-static bool
-takes_turns(const struct port *port, const struct entry *entry)
-{
-	int64_t operational = port_field(port, PORT_INFO_OPERATIONAL_VLS);
-	int64_t lanes = operational > 0 && operational < 5 ? 1 << (operational - 1) : DROPPING_LANE;
-
-	return entry_field(entry, VL_ARBITRATION_VL) < lanes &&
-	       entry_field(entry, VL_ARBITRATION_WEIGHT) > 0;
-}
-
 static void
 fill_arbitration(const struct table *table, size_t index, struct row *row)
 {
 	const struct entry_table *context = table->context;
 	const struct entry *entry = &context->entries[index];
-	int64_t lane = entry_field(entry, VL_ARBITRATION_VL), of_lane = 0, of_all = 0;
+	struct arbitration arbitration = arbitration_of(context->port);
+	enum arbitration_priority priority = is_high(entry) ? ARBITRATION_HIGH : ARBITRATION_LOW;
+	const struct arbitration_table *own = &arbitration.tables[priority];
+	int64_t vl = entry_field(entry, VL_ARBITRATION_VL);
+	int64_t weight = entry_field(entry, VL_ARBITRATION_WEIGHT);
 
-	for (size_t i = 0; i < table->row_count; i++) {
-		const struct entry *other = &context->entries[i];
-		int64_t weight = entry_field(other, VL_ARBITRATION_WEIGHT);
-
-		if (is_high(other) != is_high(entry) || !takes_turns(context->port, other))
-			continue;
-		of_all += weight;
-		of_lane += entry_field(other, VL_ARBITRATION_VL) == lane ? weight : 0;
-	}
 	row_string(row, is_high(entry) ? "high" : "low");
 	row_number(row, place_in_arbitration(entry));
-	row_known(row, lane);
-	row_known(row, entry_field(entry, VL_ARBITRATION_WEIGHT));
-	if (takes_turns(context->port, entry) && of_all) {
-		row_load(row, (double)of_lane / (double)of_all);
+	row_known(row, vl);
+	row_known(row, weight);
+	if (arbitration_takes_turns(&arbitration, vl, weight)) {
+		row_load(row,
+			 arbitration.has_tables ? (double)own->weights[vl] / own->all_weights : -1);
+		row_share(row, arbitration_entry_share(&arbitration, priority, (unsigned)weight));
 	} else {
 		row_none(row);
-		row_show(row,
-			 entry_field(entry, VL_ARBITRATION_WEIGHT) ? "VL not in use" : "skipped");
+		row_share(row, UNKNOWN_SHARE);
+		row_show(row, weight ? "VL not in use" : "skipped");
 		row->tone = TONE_DIM;
 	}
 	row_from_entry(row, entry);
 }
 
 void
+show_arbitration_rules(struct report *report, const struct port *port,
+		       const struct arbitration *arbitration)
+{
+	int packets = arbitration_high_packets(arbitration);
+	struct text line = { 0 };
+
+	if (arbitration->vl_count < 0 || arbitration->high_limit < 0)
+		return;
+	text_printf(&line, "%s has %d data VL%s. VLHighLimit is %d", port_phrase(port).text,
+		    arbitration->vl_count, plural(arbitration->vl_count), arbitration->high_limit);
+	if (arbitration->high_limit == UNLIMITED_HIGH_PRIORITY)
+		text_add(&line, ": the low table is served only while the high one is idle");
+	else if (packets > 0)
+		text_printf(&line,
+			    ": the high table may send %d packet%s of %s bytes before the low one "
+			    "has a turn",
+			    packets, plural(packets),
+			    format_count((unsigned)arbitration->packet_bytes).text);
+	report_line(report, TONE_PLAIN, "%s.", line.data);
+	text_free(&line);
+}
+
+static void
+fill_arbitration_facts(const struct table *table, size_t index, struct row *row)
+{
+	const struct arbitration *arbitration = table->context;
+
+	(void)index;
+	row_known(row, arbitration->vl_count);
+	row_known(row, arbitration->high_limit);
+	row_known(row, arbitration->packet_bytes);
+}
+
+void
+show_arbitration_facts(struct report *report, const struct arbitration *arbitration)
+{
+	static const struct column columns[] = {
+		{ "data_vls", NULL, 0 },
+		{ "high_limit", NULL, 0 },
+		{ "mtu", NULL, 0 },
+	};
+
+	report_facts(report, (struct table){ .key = "",
+					     COLUMNS(columns),
+					     .context = arena_copy(&report->arena, arbitration,
+								   sizeof *arbitration),
+					     .fill = fill_arbitration_facts });
+	report_only_for(report, FOR_JSON);
+}
+
+void
 show_arbitration(struct showing *showing)
 {
 	static const struct column columns[] = {
-		{ "priority", "Priority", 0 },
-		{ "index", "Entry", COLUMN_RIGHT },
-		{ "vl", "VL", COLUMN_RIGHT },
-		{ "weight", "Weight", COLUMN_RIGHT },
-		{ "share", "The VL's share", COLUMN_RIGHT | COLUMN_SHARE },
+		{ "priority", "Priority", 0 },	 { "index", "Entry", COLUMN_RIGHT },
+		{ "vl", "VL", COLUMN_RIGHT },	 { "weight", "Weight", COLUMN_RIGHT },
+		{ "share", NULL, COLUMN_SHARE }, SHARE_COLUMNS("Share of the link", 0),
 	};
+	struct report *report = &showing->job->report;
+	struct arbitration arbitration = arbitration_of(showing->port);
 	entry_list entries = show_list_entries(showing, -1);
 	int64_t low = port_field(showing->port, PORT_INFO_VL_LOW_CAP);
 	int64_t high = port_field(showing->port, PORT_INFO_VL_HIGH_CAP);
 
 	vec_keep(entry, &entries, place_in_arbitration(entry) < (is_high(entry) ? high : low));
+
+	bool is_whole_page = entries.count && !showing->heading;
+
+	if (is_whole_page)
+		show_arbitration_rules(report, showing->port, &arbitration);
 	show_entries(showing, &entries,
 		     (struct table){ COLUMNS(columns), .fill = fill_arbitration });
+	if (!is_whole_page)
+		return;
+	show_arbitration_facts(report, &arbitration);
+	report_line(report, TONE_DIM, "Shares hold while every VL is busy.");
 }
 
 static void

@@ -5,6 +5,7 @@
 
 #include "base/parse.h"
 #include "base/slice.h"
+#include "command/diagnose/can_talk.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "job/cells.h"
@@ -236,61 +237,6 @@ read_host(struct job *job, const char *word, port_keys_list *host, membership_li
 	return result;
 }
 
-static void
-fill_reachability(const struct table *table, size_t index, struct row *row)
-{
-	const struct reachability *reach = table->context;
-	char digits[8];
-
-	(void)index;
-	row_bool_if(row, reach->usable.count || reach->is_known, reach->usable.count);
-	row_list(row);
-	vec_each (key, &reach->usable) {
-		snprintf(digits, sizeof digits, "0x%04x", *key);
-		row_list_string(row, digits);
-	}
-}
-
-static void
-say_reachability(struct report *report, const struct reachability *reach)
-{
-	struct text keys = { 0 };
-
-	vec_each (key, &reach->usable) {
-		text_separate(&keys, ", ");
-		text_printf(&keys, "0x%04x", *key);
-	}
-	if (keys.length)
-		report_line(report, TONE_GOOD, "They can talk, in partition%s %s.",
-			    plural(reach->usable.count), keys.data);
-	else if (!reach->is_known)
-		report_line(report, TONE_WARNING, "Whether they can talk is unknown.");
-	else if (reach->blocker)
-		report_line(report, TONE_ERROR,
-			    "They cannot talk: %s enforces partitions, and lacks their P_Key.",
-			    port_phrase(reach->blocker).text);
-	else
-		report_line(report, TONE_ERROR, "They cannot talk: %s.",
-			    reach->share_any ? "both are limited members of all that they share"
-					     : "they share no partition");
-	text_free(&keys);
-}
-
-static void
-add_reachability(struct report *report, const port_keys_list *from, const port_keys_list *to)
-{
-	static const struct column columns[] = { { "can_talk", NULL, 0 }, { "shared", NULL, 0 } };
-	struct reachability *reach = arena_alloc(&report->arena, sizeof *reach);
-
-	*reach = partitions_reachability(from, to);
-	reach->usable.items = report_keep(report, &reach->usable);
-	say_reachability(report, reach);
-	report_facts(report, (struct table){ .key = "",
-					     COLUMNS(columns),
-					     .context = reach,
-					     .fill = fill_reachability });
-}
-
 static enum run
 list_memberships(struct job *job)
 {
@@ -305,7 +251,7 @@ list_memberships(struct job *job)
 	if (result == RUN_DONE && !fabric_can_ask(job->fabric) && !memberships.count)
 		result = job_fail(job, ERROR_NOT_IN_FILE, NO_KEYS_IN_FILE);
 	if (result == RUN_DONE && hosts[1].count && !job->need.waiting)
-		add_reachability(&job->report, &hosts[0], &hosts[1]);
+		can_talk_report(job, &hosts[0], &hosts[1]);
 	add_memberships(&job->report, &memberships, "No P_Key is known.");
 	for (size_t i = 0; i < COUNT(hosts); i++)
 		port_keys_free(&hosts[i]);
@@ -333,7 +279,8 @@ const struct command partitions_command = {
 	.summary = "who is in each; whether two hosts can talk",
 	.details = "Reads the adapters' own P_Key tables, so it needs no subnet manager. A P_KEY, "
 		   "such as 0x8010, lists its members; one TARGET lists its partitions; two tell "
-		   "whether they can talk. Write a LID in hex as lid:0x10.",
+		   "whether they can talk, by their P_Keys and by the route, SL and VLs between "
+		   "them. Write a LID in hex as lid:0x10.",
 	.diags_command = "smpquery pkeys LID",
 	.most_arguments = 2,
 	.arguments = { { COMPLETE_TARGET, NULL }, { COMPLETE_TARGET, NULL } },

@@ -18,7 +18,6 @@
 struct route {
 	VEC(struct round_trip) trips; /* of the latest step */
 	struct forwarding forwarding;
-	uint64_t revision; /* of the fabric, when that was made */
 	struct readings readings;
 	int64_t since_us;
 };
@@ -59,8 +58,8 @@ add_trip(struct job *job, struct route *route, struct port *from, struct port *t
 {
 	vec_push(&route->trips,
 		 (struct round_trip){
-			 { { from, to, .lid = lid_meant(to, job_argument(job, 1)) },
-			   { to, from, .lid = lid_meant(from, job_argument(job, 0)) } } });
+			 .ways = { { from, to, .lid = lid_meant(to, job_argument(job, 1)) },
+				   { to, from, .lid = lid_meant(from, job_argument(job, 0)) } } });
 }
 
 /* Pairs the adapters that have the same name, such as mlx5_0. If none do, it pairs them in order.
@@ -105,9 +104,11 @@ choose_trips(struct job *job, struct route *route)
 
 /* Higher is worse: a broken path, then one that could not be followed, and then the slowest. */
 static double
-path_badness(const struct path *path)
+way_badness(const struct round_trip *trip, unsigned way)
 {
-	if (is_fault(path->fate))
+	const struct path *path = &trip->ways[way];
+
+	if (way_is_broken(trip, way))
 		return 3;
 	if (path->fate != FATE_DELIVERED)
 		return 2;
@@ -117,7 +118,7 @@ path_badness(const struct path *path)
 static double
 badness(const struct round_trip *trip)
 {
-	return MAX(path_badness(&trip->ways[FORWARD]), path_badness(&trip->ways[BACK]));
+	return MAX(way_badness(trip, FORWARD), way_badness(trip, BACK));
 }
 
 /* Returns the worst trip. */
@@ -126,15 +127,15 @@ trace_all(struct job *job, struct route *route)
 {
 	const struct round_trip *worst = route->trips.items;
 
-	if (route->revision != job->fabric->revision) {
-		forwarding_free(&route->forwarding);
-		forwarding_init(&route->forwarding, job->fabric);
-		route->revision = job->fabric->revision;
-	}
+	forwarding_renew(&route->forwarding, job->fabric);
 	vec_each (trip, &route->trips) {
-		for (struct path *path = trip->ways; path < trip->ways + WAY_COUNT; path++) {
+		for (unsigned way = 0; way < WAY_COUNT; way++) {
+			struct path *path = &trip->ways[way];
+
 			forwarding_trace(&route->forwarding, path, &job->need);
-			job->report.found_fault |= is_fault(path->fate);
+			trip->qos[way] =
+				path_qos_of(job->fabric, path, trip->ways[!way].lid, 0, &job->need);
+			job->report.found_fault |= way_is_broken(trip, way);
 		}
 		if (badness(trip) > badness(worst))
 			worst = trip;
@@ -171,33 +172,14 @@ read_counters(struct job *job, struct route *route, const struct round_trip *tri
 	vec_free(&ports);
 }
 
-static const struct sa_query *
-ask_sa(struct job *job, const struct round_trip *trip, unsigned way)
-{
-	int from_lid = trip->ways[!way].lid, to_lid = trip->ways[way].lid;
-
-	if (!is_unicast_lid(from_lid) || !is_unicast_lid(to_lid))
-		return NULL;
-	return sa_want_path(job->fabric, (unsigned)from_lid, (unsigned)to_lid, &job->need);
-}
-
-static bool
-sa_is_silent(const struct sa_query *query)
-{
-	return query && query->tried_at_us && !sa_record(query, 0) &&
-	       query->outcome != OUTCOME_REFUSED;
-}
-
 static void
 add_ways(struct job *job, const struct round_trip *trip)
 {
 	bool is_silent = false;
 
 	for (unsigned way = 0; way < WAY_COUNT; way++) {
-		const struct sa_query *query = ask_sa(job, trip, way);
-
-		route_add_way(job, trip, way, query);
-		is_silent |= sa_is_silent(query);
+		route_add_way(job, trip, way);
+		is_silent |= sa_path_is_unanswered(trip->qos[way].asked);
 	}
 	if (is_silent)
 		report_partial(&job->report, "The SA does not answer, so SL and MTU are unknown.");
@@ -276,7 +258,7 @@ const struct command route_command = {
 		"Follows the switches' own tables, so it needs no subnet manager. A host with "
 		"several adapters is paired with the other rail by rail, and the worst pair is "
 		"shown hop by hop. With an LMC, give the LID that you mean. The exit status is 1 "
-		"if a path is broken.",
+		"if a path is broken, or its SL is starved or dropped.",
 	.diags_command = "ibtracert LID LID",
 	.least_arguments = 2,
 	.most_arguments = 2,

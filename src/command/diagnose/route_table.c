@@ -3,6 +3,7 @@
 #include "fabric/port.h"
 #include "fabric/traffic.h"
 #include "job/cells.h"
+#include "job/qos_cells.h"
 #include "mad/bits.h"
 #include "mad/families.h"
 
@@ -13,6 +14,7 @@
 
 struct way_view {
 	const struct path *path;
+	const struct path_qos *qos;
 	const struct port *bottleneck; /* or NULL */
 	const char *reason;	       /* why it does not arrive, or NULL */
 	const uint8_t *record;	       /* the SA's PathRecord, or NULL */
@@ -94,6 +96,15 @@ add_errors(struct row *row, const struct port *port)
 }
 
 static void
+add_vl(struct row *row, struct sl_exit exit)
+{
+	row_known(row, exit.vl);
+	row_sl_fate(row, exit.fate);
+	row_share_or_fate(row, exit);
+	text_add(&row->help, "Share is what the hop's VL gets of the link while every VL is busy.");
+}
+
+static void
 fill_hop(const struct table *table, size_t index, struct row *row)
 {
 	const struct way_view *view = table->context;
@@ -102,6 +113,7 @@ fill_hop(const struct table *table, size_t index, struct row *row)
 	row_end(row, port);
 	row_end(row, port->peer);
 	row_rate(row, port);
+	add_vl(row, path_qos_at_hop(view->path, index, view->qos->sl));
 	row_bit_rate(row, port_bit_rate(port, OUTBOUND));
 	row_load(row, port_load(port, OUTBOUND));
 	row_scaled(row, port_counter_rate(port, COUNTER_XMIT_WAIT));
@@ -122,11 +134,11 @@ named_field(const uint8_t *record, const struct name *names, unsigned bit, unsig
 
 /* Unknown for a path that could not be followed to its end. */
 static void
-row_arrives(struct row *row, const struct path *path)
+row_arrives(struct row *row, const struct path *path, const struct path_qos *qos)
 {
-	bool arrives = path->fate == FATE_DELIVERED;
+	bool is_broken = is_fault(path->fate) || qos->blocker;
 
-	row_bool_if(row, arrives || is_fault(path->fate), arrives);
+	row_bool_if(row, is_broken || path->fate == FATE_DELIVERED, !is_broken);
 }
 
 static void
@@ -137,10 +149,10 @@ fill_facts(const struct table *table, size_t index, struct row *row)
 	uint64_t mtu = record ? bits_get(record, PATH_RECORD_MTU) : 0;
 
 	(void)index;
-	row_arrives(row, view->path);
+	row_arrives(row, view->path, view->qos);
 	row_string(row, view->reason);
 	row_known(row, view->path->lid);
-	row_known(row, record ? (int64_t)bits_get(record, PATH_RECORD_SL) : -1);
+	row_known(row, view->qos->sl);
 	row_known(row, name_of(mtu_names, mtu) ? 128 << mtu : -1);
 	row_string(row, named_field(record, rate_names, PATH_RECORD_RATE));
 }
@@ -154,34 +166,40 @@ fate_of_packets(enum fate fate)
 }
 
 static const char *
-describe_end(struct report *report, const struct path *path)
+describe_end(struct report *report, const struct path *path, const struct path_qos *qos)
 {
 	struct text reason = { 0 };
 
-	if (path->fate == FATE_DELIVERED)
-		return NULL;
-	fate_describe(&reason, path->fate, path->at, path->out);
-
-	const char *kept = arena_printf(&report->arena, "packets %s: %s",
-					fate_of_packets(path->fate), reason.data);
-
-	text_free(&reason);
-	return kept;
+	if (qos->blocker) {
+		text_printf(&reason, "packets are %s: ", sl_fate_word(qos->fate));
+		path_qos_add_cause(&reason, qos);
+	} else if (path->fate != FATE_DELIVERED) {
+		text_printf(&reason, "packets %s: ", fate_of_packets(path->fate));
+		fate_describe(&reason, path->fate, path->at, path->out);
+	}
+	return reason.length ? arena_take(&report->arena, &reason) : NULL;
 }
 
 static void
-add_sa_line(struct report *report, const struct sa_query *query)
+add_sa_line(struct report *report, const struct path_qos *qos)
 {
-	const uint8_t *record = sa_record(query, 0);
+	const uint8_t *record = sa_path_record(qos->asked);
 	const char *mtu = named_field(record, mtu_names, PATH_RECORD_MTU);
 	const char *rate = named_field(record, rate_names, PATH_RECORD_RATE);
 
 	if (record)
 		report_line(report, TONE_PLAIN,
-			    "The SA gives SL %u, MTU %s, rate %s, P_Key 0x%04x.",
-			    (unsigned)bits_get(record, PATH_RECORD_SL), mtu ? mtu : "?",
-			    rate ? rate : "?", (unsigned)bits_get(record, PATH_RECORD_PKEY));
-	else if (query && query->tried_at_us && query->outcome == OUTCOME_REFUSED)
+			    "The SA gives SL %d, MTU %s, rate %s, P_Key 0x%04x.", qos->sl,
+			    mtu ? mtu : "?", rate ? rate : "?",
+			    (unsigned)bits_get(record, PATH_RECORD_PKEY));
+	else if (sa_path_is_refused(qos->asked) && qos->sls)
+		report_line(report, TONE_PLAIN,
+			    "The SA gives a PathRecord only on an SL that is not dropped.");
+	else if (qos->sl_is_of)
+		report_line(report, TONE_PLAIN,
+			    "The SL is that of another path in their partition, 0x%04x.",
+			    qos->sl_is_of);
+	else if (sa_path_is_refused(qos->asked))
 		report_line(report, TONE_WARNING,
 			    "The SA gives no PathRecord; `partitions FROM TO` tells whether the "
 			    "two may talk.");
@@ -205,12 +223,16 @@ add_heading(struct report *report, const struct path *path, const char *title)
 
 /* Says why the path does not reach its end. */
 static void
-add_reason(struct job *job, const struct path *path, const char *reason)
+add_reason(struct job *job, const struct way_view *view)
 {
+	const struct path *path = view->path;
+	const char *reason = view->reason;
 	struct report *report = &job->report;
 	size_t hops = path->hops.count;
 
-	if (path->fate == FATE_UNREAD && job->need.waiting) {
+	if (view->qos->blocker) {
+		report_line(report, TONE_ERROR, "Broken, as %s.", reason);
+	} else if (path->fate == FATE_UNREAD && job->need.waiting) {
 		report_line(report, TONE_WARNING, "Known for %zu hop%s; still asking.", hops,
 			    plural(hops));
 	} else if (is_fault(path->fate)) {
@@ -224,13 +246,17 @@ add_reason(struct job *job, const struct path *path, const char *reason)
 }
 
 void
-route_add_way(struct job *job, const struct round_trip *trip, unsigned way,
-	      const struct sa_query *record)
+route_add_way(struct job *job, const struct round_trip *trip, unsigned way)
 {
-	static const struct column hop_columns[] = {
+	const struct path_qos *qos = &trip->qos[way];
+	bool has_sl = qos->sl >= 0;
+	const struct column hop_columns[] = {
 		END_COLUMNS("from.", "From", 0),
 		END_COLUMNS("to.", "To", 0),
 		RATE_COLUMNS(0),
+		{ "vl", has_sl ? "VL" : NULL, COLUMN_RIGHT | COLUMN_APPENDED },
+		{ "fate", NULL, COLUMN_APPENDED },
+		SHARE_COLUMNS(has_sl ? "Share" : NULL, 0),
 		{ "bits_per_second", NULL, COLUMN_BIT_RATE },
 		{ "load", "Load", COLUMN_RIGHT | COLUMN_SHARE },
 		{ "wait_per_second", "Wait/s", COLUMN_RIGHT | COLUMN_EXTRA },
@@ -245,41 +271,47 @@ route_add_way(struct job *job, const struct round_trip *trip, unsigned way,
 	const struct path *path = &trip->ways[way];
 	struct way_view *view = arena_alloc(&report->arena, sizeof *view);
 
-	*view = (struct way_view){ path, find_bottleneck(path), describe_end(report, path),
-				   sa_record(record, 0) };
+	*view = (struct way_view){ path, qos, find_bottleneck(path),
+				   describe_end(report, path, qos), sa_path_record(qos->asked) };
 	add_heading(report, path, way == FORWARD ? "Forward" : "Back");
 	if (view->reason)
-		add_reason(job, path, view->reason);
-	add_sa_line(report, record);
+		add_reason(job, view);
+	add_sa_line(report, qos);
 
 	report_facts(report, (struct table){ .key = way == FORWARD ? "forward" : "back",
 					     COLUMNS(fact_columns),
 					     .context = view,
 					     .fill = fill_facts });
 	report_table(report,
-		     (struct table){ .key = way == FORWARD ? "forward.hops" : "back.hops",
-				     .empty = view->reason ? NULL : "They are the same port.",
-				     COLUMNS(hop_columns),
-				     .row_count = path->hops.count,
-				     .context = view,
-				     .fill = fill_hop });
+		     (struct table){
+			     .key = way == FORWARD ? "forward.hops" : "back.hops",
+			     .empty = view->reason ? NULL : "They are the same port.",
+			     .columns = arena_copy(&report->arena, hop_columns, sizeof hop_columns),
+			     .column_count = COUNT(hop_columns),
+			     .row_count = path->hops.count,
+			     .context = view,
+			     .fill = fill_hop });
 }
 
 static void
 fill_trip(const struct table *table, size_t index, struct row *row)
 {
-	const struct path *ways = ((const struct round_trip *)table->context)[index].ways;
+	const struct round_trip *trip = (const struct round_trip *)table->context + index;
+	const struct path *ways = trip->ways;
 	double capacity = MIN(path_capacity(&ways[FORWARD]), path_capacity(&ways[BACK]));
 
 	row_end(row, ways[FORWARD].from);
 	row_end(row, ways[FORWARD].to);
-	for (const struct path *path = ways; path < ways + WAY_COUNT; path++) {
-		row_arrives(row, path);
-		if (path->fate == FATE_DELIVERED)
-			row_show(row, "%zu hop%s", path->hops.count, plural(path->hops.count));
-		else if (is_fault(path->fate))
+	for (unsigned way = 0; way < WAY_COUNT; way++) {
+		const struct path *path = &ways[way];
+
+		row_arrives(row, path, &trip->qos[way]);
+		if (way_is_broken(trip, way)) {
 			row_show(row, "broken");
-		row_tone(row, is_fault(path->fate) ? TONE_ERROR : TONE_PLAIN);
+			row_tone(row, TONE_ERROR);
+		} else if (path->fate == FATE_DELIVERED) {
+			row_show(row, "%zu hop%s", path->hops.count, plural(path->hops.count));
+		}
 	}
 	row_bit_rate(row, capacity ? capacity : -1);
 	row->jump = jump_to_port(ways[FORWARD].from);

@@ -3,7 +3,7 @@
 
 #include "command/diagnose/adaptive_line.h"
 #include "command/diagnose/findings_table.h"
-#include "diagnose/routing/audit.h"
+#include "command/diagnose/routes_qos.h"
 #include "fabric/port.h"
 #include "job/age.h"
 #include "job/cells.h"
@@ -21,15 +21,19 @@ struct spread {
 struct routes {
 	struct audit audit;
 	struct node_progress progress;
+	struct routes_qos qos;
 	VEC(const struct channel *) linked; /* filled once the audit has ended */
 	struct spread spreads[MOST_TIERS_SHOWN];
 };
 
-static void
-free_routes(void *state)
+void
+routes_free(void *state)
 {
 	struct routes *routes = state;
 
+	if (!routes)
+		return;
+	routes_qos_free(&routes->qos);
 	audit_free(&routes->audit);
 	vec_free(&routes->linked);
 	free(routes);
@@ -114,10 +118,7 @@ add_destinations(struct job *job, struct routes *routes)
 	report_adaptive(job, routes->audit.adaptive,
 			"the static tables show only one of the paths that packets take",
 			"if it is, balance and credit loops do not follow from the static tables");
-	if (is_static)
-		report_line(report, TONE_DIM,
-			    "Credit loops are sought as if all traffic shared one VL; SL-to-VL is "
-			    "not taken into account.");
+	routes_qos_report(report, &routes->qos);
 	report_line(report, TONE_DIM, "--all lists the destinations of every port.");
 	report_only_for(report, FOR_SUMMARY);
 	report_table(report, (struct table){ .key = "ports",
@@ -160,15 +161,13 @@ begin(struct job *job, struct routes *routes)
 	return RUN_BUSY;
 }
 
-enum run
-routes_find(struct job *job, const struct findings **findings)
+static enum run
+advance(struct job *job, struct routes *routes)
 {
-	bool is_first = !job->state;
-	struct routes *routes = job_state(job, sizeof *routes, free_routes);
 	struct audit *audit = &routes->audit;
 	struct forwarding *forwarding = &audit->forwarding;
 
-	if (is_first)
+	if (!forwarding->fabric)
 		return begin(job, routes);
 
 	enum run result = read_nodes(job, &routes->progress, &forwarding->switches, forwarding_want,
@@ -189,9 +188,36 @@ routes_find(struct job *job, const struct findings **findings)
 			 forwarding_per_cent(forwarding));
 		return RUN_BUSY;
 	}
-	findings_mark_known(job, &audit->findings);
-	*findings = &audit->findings;
+	if (routes->qos.stage == QOS_ENDED)
+		return RUN_DONE;
+	result = routes_qos_advance(job, &routes->qos, audit);
+	if (result != RUN_DONE)
+		return result;
+	findings_rank(&audit->findings);
 	return RUN_DONE;
+}
+
+enum run
+routes_find(struct job *job, const struct findings **findings)
+{
+	struct routes *routes = job_state(job, sizeof *routes, routes_free);
+	enum run result = advance(job, routes);
+
+	if (result != RUN_DONE)
+		return result;
+	findings_mark_known(job, &routes->audit.findings);
+	*findings = &routes->audit.findings;
+	return RUN_DONE;
+}
+
+enum run
+routes_learn_sls(struct job *job, struct routes **routes)
+{
+	if (!*routes) {
+		*routes = xcalloc(1, sizeof **routes);
+		(*routes)->qos.learns_always = true;
+	}
+	return advance(job, *routes);
 }
 
 static enum run
@@ -224,9 +250,10 @@ const struct command routes_command = {
 	.name = "routes",
 	.usage = "",
 	.summary = "audit the forwarding tables",
-	.details = "Looks for black holes, forwarding loops, credit loops and uneven uplinks, and "
-		   "counts the destinations of every port. It needs no subnet manager. The exit "
-		   "status is 1 if there is an error or a warning.",
+	.details = "Looks for black holes, forwarding loops, credit loops, uneven uplinks, and SLs "
+		   "in use that are starved or dropped. It counts the destinations of every port. "
+		   "Only the SLs need a subnet manager. The exit status is 1 if there is an error "
+		   "or a warning.",
 	.diags_command = "dump_fts",
 
 	.needs = NEEDS_TOPOLOGY,

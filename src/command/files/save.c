@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "command/diagnose/routes.h"
 #include "diagnose/routing/adaptive.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
@@ -23,6 +24,7 @@ struct saved_counts {
 
 struct saving {
 	struct node_progress counters, tables;
+	struct routes *routes; /* or NULL */
 	struct deep_reading deep;
 	bool is_writing;
 	struct saved_counts saved;
@@ -34,6 +36,7 @@ free_saving(void *state)
 	struct saving *saving = state;
 
 	vec_free(&saving->deep.unread);
+	routes_free(saving->routes);
 	free(saving);
 }
 
@@ -102,6 +105,19 @@ read_adaptive(struct job *job)
 	return job->need.waiting ? RUN_WAITING : RUN_DONE;
 }
 
+/* It goes over tables that have been read, so their failures are not counted a second time. */
+static enum run
+learn_sls(struct job *job, struct saving *saving)
+{
+	size_t failed = job->need.failed;
+	const struct record *first_failure = job->need.first_failure;
+	enum run result = routes_learn_sls(job, &saving->routes);
+
+	job->need.failed = failed;
+	job->need.first_failure = first_failure;
+	return result;
+}
+
 static enum run
 read_attributes(struct job *job, struct saving *saving)
 {
@@ -119,6 +135,8 @@ read_attributes(struct job *job, struct saving *saving)
 				    "tables");
 	if (result == RUN_DONE)
 		result = read_adaptive(job);
+	if (result == RUN_DONE && !job_option(job, "quick"))
+		result = learn_sls(job, saving);
 	return result;
 }
 

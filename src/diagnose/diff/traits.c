@@ -8,13 +8,14 @@
 #include "fabric/physical/signal.h"
 #include "fabric/port.h"
 #include "fabric/port_fields.h"
+#include "fabric/qos/service_level.h"
 #include "live/agents.h"
 #include "live/blocks.h"
 #include "live/registers.h"
 #include "mad/bits.h"
 #include "mad/registers/layouts.h"
 
-enum { SLS = 16, VLS = 16, FIRST_HIGH_BLOCK = 3, SL_ENTRY_BITS = 4, ENTRY_BITS = 16 };
+enum { VLS = 16, SL_ENTRY_BITS = 4, ENTRY_BITS = 16 };
 
 static struct trait *
 add(struct traits *traits, uint64_t key, const char *name, const char *value)
@@ -125,9 +126,9 @@ list_weights(struct traits *traits, const query_list *blocks)
 
 	vec_each (block, blocks) {
 		const uint8_t *bytes = record_find(*block)->bytes;
-		bool is_high = block->index >= FIRST_HIGH_BLOCK;
+		bool is_high = block->index >= FIRST_HIGH_PART;
 		unsigned entries = vl_arbitration_table.entries;
-		unsigned first = (block->index - (is_high ? FIRST_HIGH_BLOCK : 1)) * entries;
+		unsigned first = (block->index - (is_high ? FIRST_HIGH_PART : 1)) * entries;
 		int64_t capacity = is_high ? port_field(traits->port, PORT_INFO_VL_HIGH_CAP)
 					   : port_field(traits->port, PORT_INFO_VL_LOW_CAP);
 
@@ -148,28 +149,68 @@ list_weights(struct traits *traits, const query_list *blocks)
 }
 
 /* A switch has a table for each port by which a packet can come in, and they seldom differ. */
+static uint16_t
+vls_of(const query_list *blocks, unsigned sl)
+{
+	uint16_t vls = 0;
+
+	vec_each (block, blocks)
+		if (!is_switch(block->node) || block->index != block->port)
+			vls |= (uint16_t)(1 << bits_get(record_find(*block)->bytes,
+							sl * SL_ENTRY_BITS, SL_ENTRY_BITS));
+	return vls;
+}
+
 static void
-list_lanes(struct traits *traits, const query_list *blocks)
+add_fate(struct text *value, struct sl_exit exit)
+{
+	if (exit.fate == SL_SENT && exit.share.least >= 0)
+		text_printf(value, ", %s", arbitration_format_share(exit.share).text);
+	else if (exit.fate != SL_UNKNOWN)
+		text_printf(value, " (%s)", sl_fate_word(exit.fate));
+}
+
+/* With an `arbitration`, each VL has its share or its fate. */
+static void
+add_service_levels(struct traits *traits, const query_list *blocks,
+		   const struct arbitration *arbitration)
 {
 	struct text value = { 0 };
 
-	for (unsigned sl = 0; sl < SLS; sl++) {
-		bool is_used[VLS] = { false };
+	for (unsigned sl = 0; sl < SERVICE_LEVELS; sl++) {
+		uint16_t vls = vls_of(blocks, sl);
 
-		vec_each (block, blocks)
-			if (!is_switch(block->node) || block->index != block->port)
-				is_used[bits_get(record_find(*block)->bytes, sl * SL_ENTRY_BITS,
-						 SL_ENTRY_BITS)] = true;
 		text_clear(&value);
-		for (unsigned vl = 0; vl < VLS; vl++) {
-			if (!is_used[vl])
+		for (int vl = 0; vl < VLS; vl++) {
+			if (!(vls >> vl & 1))
 				continue;
 			text_separate(&value, " or ");
-			text_printf(&value, vl == VLS - 1 ? "VL %u (dropped)" : "VL %u", vl);
+			text_printf(&value, "VL %d", vl);
+			if (arbitration)
+				add_fate(&value, sl_exit_on(arbitration, vl));
+			else if (vl == DROPPING_VL)
+				text_add(&value, " (dropped)");
 		}
 		add(traits, sl, arena_printf(traits->arena, "SL %u", sl), text_string(&value));
 	}
 	text_free(&value);
+}
+
+static void
+list_lanes(struct traits *traits, const query_list *blocks)
+{
+	add_service_levels(traits, blocks, NULL);
+}
+
+static void
+list_shares(struct traits *traits, const query_list *blocks)
+{
+	struct arbitration arbitration = arbitration_of(traits->port);
+
+	if (arbitration.has_tables || arbitration.lacks_tables)
+		add_service_levels(traits, blocks, &arbitration);
+	else
+		traits->extent = EXTENT_NONE;
 }
 
 static void
@@ -357,6 +398,7 @@ static const struct trait_group groups[] = {
 	{ "Far PKey", "far", "Far PKey", &pkey_table, .list = list_partitions, .if_missing = "not a member", .at_far_end = true },
 	{ "Far SL2VL", "far", "Far end", &sl_to_vl_table, .list = list_lanes, .at_far_end = true },
 	{ "Far VLArb", "far", "Far end", &vl_arbitration_table, .list = list_weights, .if_missing = "no weight", .at_far_end = true },
+	{ "QoS", "qos", NULL, &sl_to_vl_table, .list = list_shares, .also_wants = &vl_arbitration_table, .use = GROUP_IF_NAMED },
 	{ "GUIDs", "guids", NULL, &guid_info, .list = list_guids, .if_missing = "none", .use = GROUP_IF_NAMED },
 	{ "LFT", "lft", NULL, &linear_forwarding_table, .list = list_linear_routes, .if_missing = "no route", .use = GROUP_IF_NAMED },
 	{ "MFT", "mft", NULL, &multicast_forwarding_table, .list = list_multicast_routes, .if_missing = "no port", .use = GROUP_IF_NAMED },
@@ -400,6 +442,8 @@ read_attribute(struct fabric *fabric, const struct trait_group *group, struct ne
 
 	vec_each (block, &blocks)
 		record_want(fabric, *block, need);
+	if (group->also_wants)
+		blocks_want(fabric, traits->port, group->also_wants, need);
 	if (is_absent)
 		traits->extent = EXTENT_ABSENT;
 	else if (need->waiting == waiting)

@@ -29,7 +29,7 @@ struct traits {
 enum group_use {
 	GROUP_ALWAYS,
 	GROUP_WITH_REGISTERS, /* it takes vendor MADs */
-	GROUP_IF_NAMED,	      /* it is large, and unlike on any two switches */
+	GROUP_IF_NAMED,	      /* it is large and unlike on any two switches, or repeats others */
 };
 
 struct trait_group {
@@ -38,6 +38,7 @@ struct trait_group {
 	const char *prefix;		   /* goes before a trait's name for people; may be NULL */
 	const struct attribute *attribute; /* whose blocks `list` is given; NULL with `read` */
 	void (*list)(struct traits *traits, const query_list *blocks);
+	const struct attribute *also_wants; /* `list` finds it in the model; may be NULL */
 	const char *if_missing; /* the value of a trait that only the other port has; or NULL */
 	enum group_use use;
 	bool at_far_end;

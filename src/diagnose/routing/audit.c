@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-#include "fabric/names.h"
-#include "fabric/port.h"
-
 /* Follows hosts' packets from one switch, until they join a way that is marked already. */
 static void
 mark_used(struct audit *audit, uint32_t at)
@@ -68,37 +65,6 @@ audit_lid(struct audit *audit)
 }
 
 static void
-report_credit_loop(struct findings *findings, const port_list *cycle)
-{
-	struct text cables = { 0 };
-	bool one_lane = true;
-
-	vec_each (port, cycle) {
-		one_lane &= port_field(*port, PORT_INFO_OPERATIONAL_VLS) == 1;
-		text_separate(&cables, ", then ");
-		add_cable_phrase(&cables, *port);
-	}
-
-	struct finding *finding = finding_add(
-		findings, FINDING_CREDIT_LOOP, one_lane ? SEVERITY_ERROR : SEVERITY_WARNING,
-		"a credit loop can deadlock the fabric%s",
-		one_lane ? "" : ", unless SL-to-VL mapping breaks it");
-
-	finding->place = arena_printf(&findings->arena, "%zu cables, from %s on", cycle->count,
-				      port_phrase(cycle->items[0]).text);
-	vec_each (port, cycle) {
-		finding_add_end(finding, *port);
-		if ((*port)->peer)
-			finding_add_end(finding, (*port)->peer);
-	}
-	finding_explain(findings, finding, "%s. There may be others. %s", text_string(&cables),
-			one_lane ? "These cables have one data VL, so no SL-to-VL mapping can help."
-				 : "SL-to-VL was not taken into account: lash, dfsssp, nue and "
-				   "torus-2QoS keep such traffic apart on several VLs.");
-	text_free(&cables);
-}
-
-static void
 leave_the_rest(struct audit *audit)
 {
 	static const char reason[] =
@@ -112,7 +78,6 @@ leave_the_rest(struct audit *audit)
 				"That is by the static table; adaptive routing may avoid it.");
 	findings_skip(&audit->findings, "credit loops", false, "%s", reason);
 	findings_skip(&audit->findings, "uneven uplinks", false, "%s", reason);
-	findings_rank(&audit->findings);
 	audit->stage = AUDIT_ENDED;
 }
 
@@ -120,7 +85,6 @@ static void
 step(struct audit *audit, struct time_slice slice)
 {
 	struct forwarding *forwarding = &audit->forwarding;
-	port_list cycle = { 0 };
 
 	if (audit->stage == AUDIT_WALKING && forwarding_next(forwarding)) {
 		audit_lid(audit);
@@ -130,15 +94,11 @@ step(struct audit *audit, struct time_slice slice)
 	} else if (audit->adaptive.state == ADAPTIVE_ON) {
 		leave_the_rest(audit);
 	} else if (audit->stage == AUDIT_SEARCHING) {
-		if (dependencies_find_cycle(audit->dependencies, slice, &cycle))
+		if (dependencies_find_cycle(audit->dependencies, slice, &audit->loop))
 			audit->stage = AUDIT_WEIGHING;
-		if (cycle.count)
-			report_credit_loop(&audit->findings, &cycle);
-		vec_free(&cycle);
 	} else if (audit->weighed < forwarding->switches.count) {
 		audit_weigh_uplinks(audit, &forwarding->tables[audit->weighed++]);
 	} else {
-		findings_rank(&audit->findings);
 		audit->stage = AUDIT_ENDED;
 	}
 }
@@ -149,7 +109,7 @@ audit_advance(struct audit *audit, struct time_slice slice)
 	if (!audit->loads) {
 		audit->loads = xcalloc(audit->forwarding.channel_count + 1, sizeof *audit->loads);
 		audit->used = xcalloc(audit->forwarding.switches.count + 1, sizeof *audit->used);
-		audit->dependencies = dependencies_new(&audit->forwarding);
+		audit->dependencies = dependencies_new(&audit->forwarding, 1);
 	}
 	while (audit->stage != AUDIT_ENDED && !slice_is_over(slice))
 		step(audit, slice);
@@ -163,6 +123,7 @@ audit_free(struct audit *audit)
 	dependencies_free(audit->dependencies);
 	audit_free_dead_ends(audit);
 	findings_free(&audit->findings);
+	vec_free(&audit->loop.ports);
 	free(audit->loads);
 	free(audit->used);
 }

@@ -19,6 +19,7 @@ struct audit { /* all zeroes, and then set the first three */
 	struct channel_load *loads; /* by channel */
 	size_t host_lids;
 	struct findings findings;
+	struct credit_loop loop; /* if all traffic shared one VL; the findings leave it out */
 
 	enum { AUDIT_WALKING, AUDIT_SEARCHING, AUDIT_WEIGHING, AUDIT_ENDED } stage;
 	struct dependencies *dependencies;
@@ -28,7 +29,7 @@ struct audit { /* all zeroes, and then set the first three */
 	size_t weighed; /* switches */
 };
 
-/* True once it has ended, and the findings are ranked. */
+/* True once it has ended. The findings are then still to be ranked. */
 bool audit_advance(struct audit *audit, struct time_slice slice);
 void audit_free(struct audit *audit);
 

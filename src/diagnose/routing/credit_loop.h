@@ -7,12 +7,21 @@
 #include "base/slice.h"
 #include "diagnose/routing/forwarding.h"
 
+struct credit_loop {
+	port_list ports; /* that its packets leave by, in order; none if there is no loop */
+	uint16_t vls;	 /* a bit for each that it runs on */
+};
+
 struct dependencies;
 
-struct dependencies *dependencies_new(const struct forwarding *forwarding);
+/* Each channel has a buffer for each of `vl_count` VLs. */
+struct dependencies *dependencies_new(const struct forwarding *forwarding, unsigned vl_count);
 void dependencies_free(struct dependencies *dependencies);
 /* Some packets go from the channel of that index on to this port of the switch at its far end. */
+void dependencies_add_by_vl(struct dependencies *dependencies, size_t channel, unsigned vl,
+			    size_t next_port, unsigned next_vl);
+/* The same, with a `vl_count` of 1. */
 void dependencies_add(struct dependencies *dependencies, size_t channel, size_t next_port);
-/* True once the search has ended. `cycle` then holds the ports of a short one, if there is any. */
+/* True once the search has ended. `loop` is then a short one, if there is any. */
 bool dependencies_find_cycle(struct dependencies *dependencies, struct time_slice slice,
-			     port_list *cycle);
+			     struct credit_loop *loop);

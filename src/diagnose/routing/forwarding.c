@@ -23,7 +23,9 @@ channel_from(const struct forwarding *forwarding, struct port *port)
 void
 forwarding_init(struct forwarding *forwarding, struct fabric *fabric)
 {
-	*forwarding = (struct forwarding){ .fabric = fabric, .shape = shape_hold(fabric) };
+	*forwarding = (struct forwarding){ .fabric = fabric,
+					   .shape = shape_hold(fabric),
+					   .revision = fabric->revision };
 	fabric_list(fabric, true, &forwarding->switches);
 	forwarding->by_node = xcalloc(fabric->nodes.count, sizeof *forwarding->by_node);
 	forwarding->tables = xcalloc(forwarding->switches.count + 1, sizeof(struct switch_table));
@@ -63,6 +65,15 @@ forwarding_free(struct forwarding *forwarding)
 	free(forwarding->ends);
 	vec_free(&forwarding->with_hosts);
 	vec_free(&forwarding->last_stops);
+}
+
+void
+forwarding_renew(struct forwarding *forwarding, struct fabric *fabric)
+{
+	if (forwarding->fabric && forwarding->revision == fabric->revision)
+		return;
+	forwarding_free(forwarding);
+	forwarding_init(forwarding, fabric);
 }
 
 static bool

@@ -42,6 +42,7 @@ struct hop {
 struct forwarding {
 	struct fabric *fabric;
 	struct shape *shape;
+	uint64_t revision; /* of the fabric, when it was made */
 
 	node_list switches; /* in the order of their names */
 	struct switch_table *tables, **by_node;
@@ -67,6 +68,8 @@ struct forwarding {
 	     (table_) < (forwarding)->tables + (forwarding)->switches.count; (table_)++)
 
 void forwarding_init(struct forwarding *forwarding, struct fabric *fabric);
+/* Makes it anew if the fabric has changed. It may be all zeroes. */
+void forwarding_renew(struct forwarding *forwarding, struct fabric *fabric);
 void forwarding_free(struct forwarding *forwarding);
 /* Wants the blocks of one switch that matter. `forwarding` is a struct forwarding. */
 void forwarding_want(void *forwarding, struct node *node, struct need *need);
