@@ -9,6 +9,8 @@
 #include "fabric/scope/scope.h"
 #include "fabric/target.h"
 
+struct jam;
+
 enum severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE, SEVERITY_COUNT };
 
 /* Findings of one severity are ranked in this order. */
@@ -95,6 +97,7 @@ struct finding {
 	VEC(struct target) ends;     /* an end's port is NULL for the node as a whole */
 	VEC(struct target) expected; /* where its missing cables should lead */
 	port_list vacant;	     /* where they should start, as far as that is known */
+	const struct jam *jam;	     /* of congestion; else NULL */
 	bool lists_ends;	     /* it stands for all of its ends, and names the first few */
 	VEC(uint32_t) spots;	     /* what an acknowledgement of it covers; see finding_spots.h */
 	uint64_t tie_breaker;	     /* sets apart the IDs of two with one key; 0 to go by `what` */

@@ -130,6 +130,8 @@ merge(struct findings *findings, struct finding *worse, struct finding *other)
 		vec_push(&worse->vacant, *port);
 	vec_each (spot, &other->spots)
 		vec_push(&worse->spots, *spot);
+	if (!worse->jam)
+		worse->jam = other->jam;
 	worse->is_in_scope |= other->is_in_scope;
 	other->merged_into = worse;
 	finding_free_lists(other);

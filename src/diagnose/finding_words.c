@@ -74,7 +74,7 @@ const struct finding_words finding_words[FINDING_KIND_COUNT] = {
 	[FINDING_INTERNAL_LINK] = { .name = "internal-link", "faulty links inside switches",
 		"The link is inside the switch: restart the switch, then call its vendor." },
 	[FINDING_CONGESTION] = { .name = "congestion", "sources of congestion",
-		"`top --sort wait` shows who waits, and `impact` whose traffic this is.", true },
+		"`top --sort stalled` shows who waits, and `impact` whose traffic this is.", true },
 	[FINDING_UNEVEN_UPLINKS] = { .name = "uneven-uplinks", "switches with uneven uplinks",
 		"Make the SM route from scratch, and check that its engine suits the topology." },
 	[FINDING_SYMBOL_BER] = { .name = "symbol-ber", "cables with a high symbol error rate",

@@ -9,6 +9,7 @@ enum measure {
 	MEASURE_LOAD, /* the busier direction's share of the data rate, always as of now */
 	MEASURE_PACKETS,
 	MEASURE_WAIT,
+	MEASURE_STALLED, /* the share of time, as of now too; of several ports, the worst */
 	MEASURE_DISCARDS,
 	MEASURE_ERRORS,
 	MEASURE_COUNT
@@ -30,6 +31,24 @@ struct amount port_amount(const struct port *port, const struct reading *reading
 			  enum measure measure, enum span span);
 bool amount_has_overflowed(struct amount amount, enum measure measure);
 
+/* Shares of the time. Any busy port waits a little; from the second on, jobs feel it. */
+#define NOTABLE_STALL 0.01
+#define HEAVY_STALL 0.1
+
+/* For colours: from 0 to 7, one more for each doubling. HEAVY_STALL is 5, and 40% is 7. */
+int stall_level(double share);
+
+/* The ticks a second of a port that never gets to send; 0 if its chip's rule is unknown. */
+double port_ticks_when_blocked(const struct port *port);
+
+/*
+ * The share of time stalled, from 0 to 1, of a port that waited and sent at these rates. It is
+ * negative if the ticks or the rule are unknown, or if the rule cannot be right for this port.
+ */
+double stalled_share(const struct port *port, double ticks_a_second, double sent_bits_a_second);
+/* The same, between the port's last two readings. */
+double port_stalled(const struct port *port);
+
 /* Several ports as one. Start with traffic_none(). */
 struct traffic {
 	struct amount amounts[MEASURE_COUNT];
@@ -40,3 +59,12 @@ struct traffic {
 
 struct traffic traffic_none(void);
 void traffic_add(struct traffic *traffic, const struct port *port, enum span span);
+
+/* How far a port's counters rose over some stretch of time. */
+struct rise {
+	struct reading amounts;
+	double data_s, wait_s; /* how long it was, for these counters; 0 if they were not read */
+};
+
+/* Load and stalls are then the means over that stretch. */
+void traffic_add_rise(struct traffic *traffic, const struct port *port, const struct rise *rise);

@@ -4,6 +4,7 @@
 
 #include "diagnose/hosts.h"
 #include "fabric/port.h"
+#include "fabric/traffic.h"
 
 void
 row_name(struct row *row, const struct node *node)
@@ -139,6 +140,20 @@ row_amount(struct row *row, double amount, struct brief (*format)(double amount)
 	row_tone(row, amount > 0 ? TONE_PLAIN : TONE_DIM);
 	if (row_shows_latest(row))
 		row_show(row, "%s", format(amount).text);
+}
+
+void
+row_stalled(struct row *row, double share, double ticks)
+{
+	row_load(row, share);
+	if (share >= HEAVY_STALL)
+		row_tone(row, TONE_WARNING);
+	if (share >= NOTABLE_STALL)
+		row_heat(row, stall_level(share));
+	if (share >= 0 || ticks < 0 || !row_shows_latest(row))
+		return;
+	row_show(row, "%s ticks", format_scaled(ticks).text);
+	row_tone(row, TONE_DIM);
 }
 
 void

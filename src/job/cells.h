@@ -33,6 +33,12 @@ void row_amount(struct row *row, double amount, struct brief (*format)(double am
 #define row_bit_rate(row, bits_a_second) row_amount((row), (bits_a_second), format_bit_rate)
 #define row_load(row, share) row_amount((row), (share), format_share)
 #define row_scaled(row, amount) row_amount((row), (amount), format_scaled)
+/* The share of time stalled. Where that is unknown, people see the ticks of PortXmitWait. */
+void row_stalled(struct row *row, double share, double ticks);
+#define STALLED_COLUMN(flags) \
+	{ \
+		"stalled", "Stalled", COLUMN_RIGHT | COLUMN_SHARE | COLUMN_APPENDED | (flags) \
+	}
 
 /* "12 s old" for a reading that should have been replaced by now; else nothing. */
 #define AGE_COLUMN \

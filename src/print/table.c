@@ -222,19 +222,50 @@ row_printf(struct row *row, const char *format, ...)
 		text_add_arguments(&row->strings, format);
 }
 
-enum { HIGHEST_SPARK_LEVEL = 8 };
+enum { HIGHEST_SPARK_LEVEL = 8, HIGHEST_LOAD_LEVEL = 6 };
 
-void
-row_spark(struct row *row, const float *values, size_t count, double most)
+static void
+add_spark(struct row *row, const float *values, size_t count, double most, int highest)
 {
 	add_cell(row, CELL_SPARK)->tone = TONE_GOOD;
 	for (size_t i = 0; i < count; i++) {
 		double share = most > 0 ? fmin(values[i] / most, 1) : 0;
 		/* Level 0 is a gap, so even a value of zero has a bar. */
-		long level = values[i] < 0 ? 0 : 1 + lround(share * (HIGHEST_SPARK_LEVEL - 1));
+		long level = values[i] < 0 ? 0 : 1 + lround(share * (highest - 1));
 
 		text_add_char(&row->strings, (char)('0' + level));
 	}
+}
+
+void
+row_spark(struct row *row, const float *values, size_t count, double most)
+{
+	add_spark(row, values, count, most, HIGHEST_SPARK_LEVEL);
+}
+
+void
+row_heat(struct row *row, int level)
+{
+	row->cells[row->count - 1].heat = (uint8_t)(1 + MIN(MAX(level, 0), HEAT_LEVELS - 1));
+}
+
+void
+row_load_spark(struct row *row, const float *values, size_t count, double most)
+{
+	add_spark(row, values, count, most, HIGHEST_LOAD_LEVEL);
+	row_heat(row, 0);
+}
+
+int
+load_heat(double share)
+{
+	return MIN((int)(share * HEAT_LEVELS), HEAT_LEVELS - 1);
+}
+
+int
+load_spark_heat(char digit)
+{
+	return load_heat(MAX(digit - '1', 0) / (HIGHEST_LOAD_LEVEL - 1.0));
 }
 
 void

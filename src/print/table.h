@@ -10,7 +10,7 @@ struct tree;
 struct tree_field;
 struct json_object;
 
-enum { MOST_COLUMNS = 60 };
+enum { MOST_COLUMNS = 60, HEAT_LEVELS = 8 };
 
 typedef uint64_t column_set;
 #define COLUMN_BIT(column) ((column_set)1 << (column))
@@ -80,9 +80,11 @@ struct cell {
 		struct json_object *list;
 	};
 	enum blank blank;
-	bool is_rate;	   /* of the cable at the row's subject, or else where it jumps to */
-	bool is_name;	   /* a narrow column drops what it shares with its neighbours */
-	bool has_code;	   /* a string that is the name of `number` */
+	bool is_rate;  /* of the cable at the row's subject, or else where it jumps to */
+	bool is_name;  /* a narrow column drops what it shares with its neighbours */
+	bool has_code; /* a string that is the name of `number` */
+	uint8_t heat; /* for the explorer's colour: from 1, harmless, to HEAT_LEVELS; 0 to go by the
+			 tone */
 	bool is_saturated; /* unknown because it may be any higher, so it counts as the largest */
 	size_t value_at, shown_at; /* offsets of strings in the row's buffer */
 };
@@ -184,6 +186,13 @@ void row_string(struct row *row, const char *string); /* untrusted; NULL is unkn
 void row_printf(struct row *row, const char *format, ...) PRINTF_LIKE(2);
 /* `count` values scaled against `most`; a negative one is a gap. */
 void row_spark(struct row *row, const float *values, size_t count, double most);
+/*
+ * The same for a chart of load on each row of a table. Its bars stop short of the row above, and
+ * each has the heat of its height.
+ */
+void row_load_spark(struct row *row, const float *values, size_t count, double most);
+int load_heat(double share);
+int load_spark_heat(char digit);
 
 /* Starts a list, which the row_list_ functions then extend. */
 void row_list(struct row *row);
@@ -202,6 +211,7 @@ bool row_shows_latest(const struct row *row); /* else row_show() would be wasted
 void row_show(struct row *row, const char *format, ...) PRINTF_LIKE(2);
 void row_show_text(struct row *row, const char *text);
 void row_tone(struct row *row, enum tone tone);
+void row_heat(struct row *row, int level); /* from 0; it is kept within HEAT_LEVELS */
 
 bool cell_is_null(const struct cell *cell);
 bool cell_number(const struct cell *cell, long double *number); /* false if it holds none */

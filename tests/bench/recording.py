@@ -45,6 +45,12 @@ def slowest_opening(path):
     return max(seconds)
 
 
+def seconds_of(*args):
+    start = children_seconds()
+    ibscope(*args)
+    return children_seconds() - start
+
+
 def report_day(figures, path):
     early, late = figures["round_ms"]
     print(verdict(f"  a round takes {early:.0f} ms early and {late:.0f} ms late", "level",
@@ -58,6 +64,9 @@ def report_day(figures, path):
     seconds = slowest_opening(path)
     print(verdict(f"  the slowest moment opens in {seconds:.2f} s", "1 s", seconds < 1))
     print(f"  a port's chart of the day takes {figures['chart_ms']:.0f} ms")
+    ratio = seconds_of("-f", path, "top", "--since", "-1d") / seconds_of("-f", path, "top")
+    print(verdict(f"  summing the day takes {ratio:.1f} times as long as one round's top", "4",
+                  ratio < 4))
 
 
 def main(topology=None):

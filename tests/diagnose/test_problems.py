@@ -146,11 +146,14 @@ def test_a_bad_threshold_is_named(tmp_path):
 
 
 def test_what_changes_between_the_readings(shared, plant):
+    hops = shared.json("route", "gpu1 mlx5_0", "gpu4 mlx5_2", *QUICK[1:])["forward"]["hops"]
+    trail = ['"gpu1-0"[1]', *('"{name}"[{port}]'.format(**hop["from"]) for hop in hops[1:])]
+
     def change():
         plant('"leaf1"[1]', SymbolErrorCounter=400)
         plant('"leaf1"[2]', LinkDownedCounter=3)
         plant('"leaf1"[3]', PortXmitDiscards=50)
-        for port in '"gpu1-0"[1]', '"leaf0"[9]', '"spine1"[5]', '"leaf2"[4]':
+        for port in trail:
             plant(port, PortXmitWait=900000000)
     found = faults(changed_between_readings(shared, change))
     assert {finding["kind"]: places(finding) for finding in found} == {

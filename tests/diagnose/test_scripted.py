@@ -85,8 +85,11 @@ def test_our_own_port_is_down(network):
 
 
 def test_congestion_is_traced_to_a_full_link_that_does_not_wait(network):
+    """By the cabling alone, since these tables are refused."""
+    for name in "leaf1", "spine1", "leaf2":
+        network[name].lft_capacity = 0
     for port in network["leaf1"][3], network["spine1"][2]:
-        port.counters["PortXmitWait"] = lambda seconds: 5e7 * seconds
+        port.counters["PortXmitWait"] = lambda seconds: 1.5e9 * seconds
     network["leaf2"][1].counters["PortXmitData"] = lambda seconds: 196e9 / 32 * seconds
     assert faults(network) == [("congestion", {("leaf2", 1), ("host21", 1)})]
 

@@ -19,6 +19,7 @@ NARROW_COUNTERS = {"SymbolErrorCounter": (32, 16), "LinkDownedCounter": (56, 8),
                    "VL15Dropped": (176, 16)}
 WIDE_COUNTERS = {"PortXmitData": (64, 64), "PortRcvData": (128, 64), "PortRcvPkts": (256, 64),
                  "PortUnicastRcvPkts": (384, 64)}
+WIDE_WAIT = {"PortXmitWait": (1344, 64)}
 
 
 def get(data, bit, width):
@@ -107,11 +108,12 @@ def counters(layout):
     def answer(request, at):
         number = request.mad[65]
         fields = [(8, 8, number)]
-        for name, (bit, width) in layout.items():
+        has_wait = layout is WIDE_COUNTERS and at.node.has_wide_wait
+        for name, (bit, width) in (layout | WIDE_WAIT if has_wait else layout).items():
             value = at.node[number].counters.get(name, 0)
             value = value(request.tried_us / 1e6) if callable(value) else value
             fields.append((bit, width, min(int(value), (1 << width) - 1)))
-        return pack(*fields)
+        return put(bytes(192 if has_wait else 64), *fields)
     return answer
 
 
@@ -124,7 +126,8 @@ AGENTS = {
     (SMP, MFT): mft,
     (SMP, MELLANOX_PORT_INFO): mellanox_port_info,
     (PMA, CLASS_PORT_INFO): lambda request, at: pack((0, 8, 1), (8, 8, 1),
-                                                     (16, 16, at.node.pma_capabilities)),
+                                                     (16, 16, at.node.pma_capabilities),
+                                                     (57, 1, at.node.has_wide_wait)),
     (PMA, PORT_COUNTERS): counters(NARROW_COUNTERS),
     (PMA, PORT_COUNTERS_EXTENDED): counters(WIDE_COUNTERS),
 }
@@ -138,8 +141,9 @@ def answer(request, at):
     agent = AGENTS.get((request.mgmt_class, request.attribute), lambda *_: UNSUPPORTED)
     result = agent(request, at)
     status, data = (result, b"") if isinstance(result, int) else (0, result)
+    data = data.ljust(64, b"\0")
     reply = put(request.mad, (24, 1, 1), (32, 1, is_smp), (33, 15, status))
-    return node.script(request, reply[:64] + data.ljust(64, b"\0") + reply[128:])
+    return node.script(request, reply[:64] + data + reply[64 + len(data):])
 
 
 def sa_table(reply, records):

@@ -36,6 +36,7 @@ class Node:
         self.device = 0xd2f0 if kind == SWITCH else 0x101b
         self.extended_speeds = True
         self.pma_capabilities = 1 << 9 | 1 << 12
+        self.has_wide_wait = False  # PortXmitWait in 64 bits; the wide error counters stay at zero
         self.lft_top, self.lft_capacity = 63, 0xc000
         self.m_key = None  # if set, SMPs with another key are dropped
         self.mute = False  # it neither answers nor forwards, though its links stay up

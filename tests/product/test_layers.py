@@ -29,6 +29,7 @@ LAYERS = """
     diagnose
     diagnose/incidents
     diagnose/routing
+    diagnose/jams
     diagnose/diff
     diagnose/checks
     plan
@@ -38,8 +39,8 @@ LAYERS = """
     job/read
     command/physical
     command/browse
-    command/watch
     command/diagnose
+    command/watch
     command/mads
     command/files
     command

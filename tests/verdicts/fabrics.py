@@ -26,7 +26,7 @@ class Fabric(Network):
             self.switch_off(host_of(self.chance.choice(self.adapters())))
 
     def switch(self, name, ports=8, **details):
-        return super().switch(name, ports + self.spare_ports, **details)
+        return super().switch(name, ports + self.spare_ports, has_wide_wait=True, **details)
 
     def adapters(self):
         return [node for node in self.nodes.values() if node.kind == CA and node[1].peer]

@@ -138,7 +138,7 @@ FAULTS = {
                                is_sudden=True, needs_rates=True),
     "rising-violations": Fault(anywhere, counting("PortRcvConstraintErrors", lambda s: 2 * s),
                                is_sudden=True, needs_rates=True),
-    "congestion": Fault(between_switches, counting("PortXmitWait", lambda s: 5e7 * s),
+    "congestion": Fault(between_switches, counting("PortXmitWait", lambda s: 1.5e9 * s),
                         is_sudden=True, needs_rates=True),
     "many-falls": Fault(between_switches, counting("LinkDownedCounter", 200), is_sudden=True),
     "falls-on-every-uplink": Fault(between_switches, fell_everywhere, is_everywhere=True),

@@ -425,7 +425,8 @@ page_set_option(struct page *page, const char *name, const char *value)
 	struct invocation *call = &page->job->call;
 
 	vec_keep(given, &call->options, strcmp(given->name, name));
-	vec_push(&call->options, (struct given_option){ name, value });
+	if (value)
+		vec_push(&call->options, (struct given_option){ name, value });
 	page->pane.widths.count = 0;
 	page_step(page);
 	page->not_before_us = system_clock() + MILLISECOND; /* the key is drawn before more work */

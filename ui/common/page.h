@@ -47,7 +47,8 @@ bool page_is_writing(const struct page *page);
 bool page_filters_nodes(const struct page *page);	  /* its command takes a FILTER */
 const char *page_current_filter(const struct page *page); /* or NULL */
 const char *page_node_filter(const struct page *page);	  /* the same, if it is a FILTER of nodes */
-/* Sets an option of the command, which takes effect at once. `value` must be static. */
+/* Sets an option of the command, which takes effect at once. `value` is static, or NULL for none.
+ */
 void page_set_option(struct page *page, const char *name, const char *value);
 
 void page_draw(struct page *page, struct box box, bool focused);

@@ -28,6 +28,25 @@ look_of(const struct line_style *style, enum tone tone)
 	return (style->changed ? theme.changed : theme.tones[tone]) | style->selection;
 }
 
+/* The selection and the mark of a change keep their own colours. */
+static attr_t
+with_heat(const struct line_style *style, attr_t look, int level)
+{
+	if (style->selection == theme.selected || style->changed)
+		return look;
+	return (look & ~A_COLOR) | theme.heat[level];
+}
+
+/* It keeps its newest end. */
+static void
+draw_load_spark(struct pen pen, const struct line_style *style, attr_t look, const char *digits)
+{
+	digits += MAX((int)strlen(digits) - (pen.end - pen.x), 0);
+	for (; *digits; digits++)
+		draw_repeat(&pen, with_heat(style, look, load_spark_heat(*digits)),
+			    spark_glyph(*digits - '0', theme.charset), 1);
+}
+
 static bool
 draw_cell(struct pen pen, attr_t look, const struct column *column, const char *escaped)
 {
@@ -106,6 +125,12 @@ draw_row_cell(struct pane *pane, const struct line_style *style, struct pen pen,
 		look = look_of(style, fault);
 		draw_text(&gap, look, "!");
 	}
+	if (cell->heat && cell->type == CELL_SPARK) {
+		draw_load_spark(pen, style, look, cell_shown(row, c));
+		return true;
+	}
+	if (cell->heat)
+		look = with_heat(style, look, cell->heat - 1);
 	if (cell->is_name)
 		return name_draw(&pen, look, cell_shown(row, c), pane->names.items,
 				 pane->names.count);

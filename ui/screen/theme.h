@@ -4,9 +4,7 @@
 #include <curses.h>
 
 #include "print/escape.h"
-#include "print/look.h"
-
-enum { HEAT_LEVELS = 8 };
+#include "print/table.h"
 
 struct glyphs {
 	const char *closed, *open, *ellipsis, *at_most, *idle;

@@ -82,19 +82,27 @@ is_traffic(const struct heat_map *map)
 }
 
 static bool
+is_fraction(const struct heat_map *map)
+{
+	return map->measure == MEASURE_LOAD || map->measure == MEASURE_STALLED;
+}
+
+static bool
 is_share(const struct heat_map *map)
 {
-	return map->measure == MEASURE_LOAD || (is_traffic(map) && map->span == SPAN_RATE);
+	return is_fraction(map) || (is_traffic(map) && map->span == SPAN_RATE);
 }
 
 /* The scales are fixed, so that a colour means the same from one minute to the next. */
 static int
 level_of(const struct heat_map *map, const struct port *port, double value)
 {
-	double capacity = map->measure == MEASURE_LOAD ? 1 : rate_bits_a_second(port_rate(port));
+	double capacity = is_fraction(map) ? 1 : rate_bits_a_second(port_rate(port));
 	double level = 0;
 
-	if (is_share(map) && capacity > 0)
+	if (map->measure == MEASURE_STALLED)
+		level = stall_level(value);
+	else if (is_share(map) && capacity > 0)
 		level = value / capacity * HEAT_LEVELS;
 	else if (!is_share(map))
 		level = log10(is_traffic(map) ? value / LEAST_BYTES : value);
@@ -238,14 +246,17 @@ add_amount(const struct heat_map *map, struct text *help, const struct port *por
 {
 	int64_t age_us;
 	struct amount amount = amount_at_end(map, port, &age_us);
+	double ticks = port_counter_rate(port, COUNTER_XMIT_WAIT);
 
 	if (amount.saturated)
 		text_add(help, "saturated");
+	else if (amount.value < 0 && map->measure == MEASURE_STALLED && ticks >= 0)
+		text_printf(help, "%s ticks/s", format_scaled(ticks).text);
 	else if (amount.value < 0)
 		text_add(help, amount.absent ? "not counted" : "unknown");
 	else if (amount_has_overflowed(amount, map->measure))
 		text_add(help, "overflowed");
-	else if (map->measure == MEASURE_LOAD)
+	else if (is_fraction(map))
 		text_add(help, format_share(amount.value).text);
 	else if (is_traffic(map) && map->span == SPAN_RATE)
 		text_add(help, format_bit_rate(amount.value).text);
@@ -283,7 +294,10 @@ draw_legend(const struct heat_map *map, struct pen pen)
 {
 	const char *lowest = "1", *highest = "10M, tenfold";
 
-	if (is_share(map)) {
+	if (map->measure == MEASURE_STALLED) {
+		lowest = "<1%";
+		highest = "40% up";
+	} else if (is_share(map)) {
 		lowest = "0%";
 		highest = "100%";
 	} else if (is_traffic(map)) {

@@ -49,7 +49,9 @@ write_title(const struct top_view *self, struct text *title)
 		text_printf(title, "%s by %.*s",
 			    groups[chosen(self, "group", grouping_word, BY_PORT)],
 			    (int)strcspn(sort, "."), sort);
-	if (chosen_span(self) != SPAN_BASELINE)
+	if (job_option(self->page->job, "since") && !self->shows_map)
+		text_printf(title, ": since %s", job_option(self->page->job, "since"));
+	else if (chosen_span(self) != SPAN_BASELINE)
 		text_printf(title, ": %s", span_word(chosen_span(self)));
 	else if (baseline_us)
 		text_printf(title, ": since the zero point at %s",
@@ -95,6 +97,9 @@ act(struct view *view, enum action action)
 {
 	struct top_view *self = (struct top_view *)view;
 
+	if ((action == ACTION_SPAN || action == ACTION_ZERO_POINT) &&
+	    job_option(self->page->job, "since"))
+		page_set_option(self->page, "since", NULL);
 	if (action == ACTION_HEAT_MAP ||
 	    (action == ACTION_BACK && self->shows_map && !page_current_filter(self->page)))
 		self->shows_map = !self->shows_map;

@@ -113,7 +113,7 @@ add_traffic(struct row *row, const struct session *session, const struct cable_e
 	row_load(row, MAX(port_load(port, OUTBOUND), port_load(port, INBOUND)));
 	row_age(row, session, reading.at_us);
 	port_history(port, OUTBOUND, history, SPARK_LENGTH);
-	row_spark(row, history, SPARK_LENGTH, rate_bits_a_second(port_rate(port)));
+	row_load_spark(row, history, SPARK_LENGTH, rate_bits_a_second(port_rate(port)));
 	row_errors(row, port, &reading);
 }
 

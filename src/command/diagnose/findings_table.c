@@ -3,10 +3,12 @@
 #include <string.h>
 
 #include "diagnose/finding_scope.h"
+#include "diagnose/jams/jam.h"
 #include "fabric/names.h"
 #include "job/cells.h"
 
 enum {
+	JAM_COLUMN_COUNT = 5,
 	MOST_OF_A_KIND = 3,
 	SHOWN_BEFORE_A_FOLD = 2,
 	MOST_PLACES_NAMED = 3,
@@ -48,6 +50,30 @@ add_kinds(struct row *row, const struct finding *finding)
 	for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++)
 		if (finding->kinds[kind])
 			row_list_string(row, finding_words[kind].name);
+}
+
+static void
+add_jam(struct row *row, const struct jam *jam)
+{
+	static const char *const roots[] = { [JAM_SLOW_RECEIVER] = "slow-receiver",
+					     [JAM_FULL_LINK] = "full-link",
+					     [JAM_UNEXPLAINED] = "unexplained" };
+
+	if (!jam) {
+		for (int i = 0; i < JAM_COLUMN_COUNT; i++)
+			row_absent(row);
+		return;
+	}
+	row_string(row, roots[jam->kind]);
+	row_load(row, jam->stalled);
+	row_ends(row, &jam->root_hosts);
+	if (jam->is_traced) {
+		row_ends(row, &jam->held_hosts);
+		row_ends(row, &jam->held_ports);
+	} else {
+		row_unknown(row);
+		row_unknown(row);
+	}
 }
 
 static struct finding *const *
@@ -196,6 +222,7 @@ fill(const struct table *table, size_t index, struct row *row)
 	add_ends(row, finding->expected.items, finding->expected.count);
 	row_string(row, finding->known_reason);
 	row_known(row, finding->known_until_us ? finding->known_until_us / SECOND : -1);
+	add_jam(row, finding->jam);
 	link_row(row, finding);
 	text_free(&whole);
 }
@@ -345,6 +372,11 @@ add_table(struct report *report, struct listing listing, size_t row_count, const
 		{ "expected", NULL, COLUMN_ENDS },
 		{ "known_reason", NULL, 0 },
 		{ "known_until", NULL, COLUMN_TIME },
+		{ "jam.root", NULL, 0 },
+		{ "jam.stalled", NULL, COLUMN_SHARE },
+		{ "jam.hosts", NULL, COLUMN_ENDS },
+		{ "jam.held_hosts", NULL, COLUMN_ENDS },
+		{ "jam.held_ports", NULL, COLUMN_ENDS },
 	};
 
 	report_table(report, (struct table){ .key = "findings",

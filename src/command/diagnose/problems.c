@@ -7,6 +7,7 @@
 #include "diagnose/checks/checkup.h"
 #include "diagnose/diff/diff_findings.h"
 #include "diagnose/finding_scope.h"
+#include "diagnose/jams/jam_tables.h"
 #include "diagnose/managers.h"
 #include "diagnose/missing_hosts.h"
 #include "job/age.h"
@@ -20,6 +21,8 @@ extern const struct command problems_command; /* other commands call problems_fi
 
 /* Between passes it rests this many times as long as it worked, however large the fabric. */
 enum { REST_FACTOR = 20 };
+/* Beside a watch, the tables around a jam take at most a quarter of --mads-per-second. */
+enum { SHARE_OF_CAP = 4 };
 
 struct problems {
 	struct thresholds thresholds;
@@ -27,6 +30,8 @@ struct problems {
 	struct node_progress compared; /* with the baseline */
 	struct deep_reading deep;
 	struct dark_reading dark;
+	node_list jammed;	   /* the switches whose tables are read */
+	int64_t jammed_us;	   /* when they were chosen; 0 if never */
 	struct checkup *pass;	   /* the pass over all checks that is under way, or NULL */
 	struct local_check *local; /* or NULL */
 	struct findings findings;
@@ -47,6 +52,7 @@ free_problems(void *state)
 	findings_free(&problems->findings);
 	local_check_free(problems->local);
 	vec_free(&problems->deep.unread);
+	vec_free(&problems->jammed);
 	complaints_free(&problems->thresholds.complaints);
 	scope_free(problems->scope);
 	text_free(&problems->missing);
@@ -61,6 +67,15 @@ problems_so_far(const struct job *job)
 	return problems && problems->has_findings ? &problems->findings : NULL;
 }
 
+static void
+load_thresholds(struct problems *problems)
+{
+	char *path = site_file_path("infiniband-diags/error_thresholds");
+
+	thresholds_load(&problems->thresholds, path);
+	free(path);
+}
+
 static struct problems *
 problems_of(struct job *job)
 {
@@ -68,10 +83,8 @@ problems_of(struct job *job)
 		return job->state;
 
 	struct problems *problems = job_state(job, sizeof *problems, free_problems);
-	char *path = site_file_path("infiniband-diags/error_thresholds");
 
-	thresholds_load(&problems->thresholds, path);
-	free(path);
+	load_thresholds(problems);
 	return problems;
 }
 
@@ -145,6 +158,15 @@ read_counters(struct job *job, struct problems *problems)
 	return result;
 }
 
+static void
+read_jam_tables(struct job *job, struct problems *problems)
+{
+	if (!problems->jammed_us)
+		jam_tables_choose(job->fabric, &problems->jammed);
+	problems->jammed_us = fabric_now(job->fabric);
+	jam_tables_want(job->fabric, &problems->jammed, UINT32_MAX, &job->need);
+}
+
 /* A watch reads all this by itself, and within its limit on requests. */
 static enum run
 read_unwatched(struct job *job, struct problems *problems)
@@ -156,7 +178,24 @@ read_unwatched(struct job *job, struct problems *problems)
 	if (result == RUN_DONE && job->session->baseline)
 		result = read_nodes(job, &problems->compared, &job->fabric->nodes, want_compared,
 				    job, "what to compare");
+	if (result == RUN_DONE)
+		read_jam_tables(job, problems);
 	return result;
+}
+
+/* The pass does not wait for them. Until they are in, it goes by the cabling. */
+static void
+renew_jam_tables(struct job *job, struct problems *problems)
+{
+	unsigned cap = job->session->settings.watching.most_mads_a_second;
+	int64_t now_us = fabric_now(job->fabric);
+
+	if (!job_is_renewed(job) || now_us - problems->jammed_us < SECOND)
+		return;
+	problems->jammed_us = now_us;
+	jam_tables_choose(job->fabric, &problems->jammed);
+	jam_tables_want(job->fabric, &problems->jammed, cap / SHARE_OF_CAP,
+			&(struct need){ .priority = PRIORITY_NORMAL });
 }
 
 static enum run
@@ -167,7 +206,9 @@ read_fabric(struct job *job, struct problems *problems)
 	if (result != RUN_DONE || !fabric_can_ask(job->fabric))
 		return result;
 	ask_managers(job, problems);
-	if (!job_is_watched(job))
+	if (job_is_watched(job))
+		renew_jam_tables(job, problems);
+	else
 		result = read_unwatched(job, problems);
 	if (result == RUN_DONE && job->need.waiting)
 		return RUN_WAITING;
@@ -182,6 +223,15 @@ needs_new_pass(const struct job *job, const struct problems *problems)
 	return fabric_can_ask(job->fabric) && system_clock() >= problems->rest_until_us;
 }
 
+static void
+start_checkup(struct job *job, struct problems *problems)
+{
+	problems->pass = checkup_new(job->fabric, &problems->thresholds,
+				     job_is_watched(job) && fabric_can_ask(job->fabric));
+	checkup_set_scope(problems->pass, problems->scope);
+	problems->worked_us = 0;
+}
+
 static enum run
 begin_pass(struct job *job, struct problems *problems)
 {
@@ -192,10 +242,7 @@ begin_pass(struct job *job, struct problems *problems)
 
 	if (result != RUN_DONE)
 		return result;
-	problems->pass = checkup_new(job->fabric, &problems->thresholds,
-				     job_is_watched(job) && fabric_can_ask(job->fabric));
-	checkup_set_scope(problems->pass, problems->scope);
-	problems->worked_us = 0;
+	start_checkup(job, problems);
 	return RUN_DONE;
 }
 
@@ -250,6 +297,25 @@ check_fabric(struct job *job, struct problems *problems)
 	}
 	end_pass(job, problems, &fresh);
 	return RUN_DONE;
+}
+
+struct findings
+problems_at_hand(struct job *job)
+{
+	struct problems *problems = xcalloc(1, sizeof *problems);
+	struct findings findings;
+
+	load_thresholds(problems);
+	problems->scope = scope_copy(session_scope(job->session));
+	start_checkup(job, problems);
+	while (!checkup_advance(problems->pass, slice_begin(), &findings))
+		continue;
+	end_pass(job, problems, &findings);
+	findings = problems->findings;
+	problems->findings = (struct findings){ 0 };
+	free_problems(problems);
+	known_apply(session_known(job->session), &findings, system_clock());
+	return findings;
 }
 
 static enum run

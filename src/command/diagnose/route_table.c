@@ -117,6 +117,7 @@ fill_hop(const struct table *table, size_t index, struct row *row)
 	row_bit_rate(row, port_bit_rate(port, OUTBOUND));
 	row_load(row, port_load(port, OUTBOUND));
 	row_scaled(row, port_counter_rate(port, COUNTER_XMIT_WAIT));
+	row_stalled(row, port_stalled(port), port_counter_rate(port, COUNTER_XMIT_WAIT));
 	add_errors(row, port);
 	row_bool(row, port == view->bottleneck);
 	row_show(row, "%s", port == view->bottleneck ? "bottleneck" : "");
@@ -259,7 +260,8 @@ route_add_way(struct job *job, const struct round_trip *trip, unsigned way)
 		SHARE_COLUMNS(has_sl ? "Share" : NULL, 0),
 		{ "bits_per_second", NULL, COLUMN_BIT_RATE },
 		{ "load", "Load", COLUMN_RIGHT | COLUMN_SHARE },
-		{ "wait_per_second", "Wait/s", COLUMN_RIGHT | COLUMN_EXTRA },
+		{ "wait_per_second", NULL, 0 },
+		STALLED_COLUMN(COLUMN_EXTRA),
 		{ "errors", "Errors", 0 },
 		{ "bottleneck", "", 0 },
 	};

@@ -2,6 +2,7 @@
 
 #include "plan/export.h"
 #include "base/parse.h"
+#include "command/diagnose/finding_metrics.h"
 #include "command/files/export_report.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
@@ -96,6 +97,9 @@ write_whole(void *context, FILE *out)
 	const struct export_format *format = exporting->format;
 	struct text text = { 0 };
 
+	/* Findings take two readings, and a live fabric is read once. */
+	if (format->stream == write_metrics && job->fabric->past)
+		finding_metrics_write(job, out);
 	if (format->stream) {
 		format->stream(job->fabric, session_scope(job->session), out);
 		return;

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "command/diagnose/finding_metrics.h"
 #include "command/watch/event_rows.h"
 #include "command/watch/record_start.h"
 #include "job/may_write.h"
@@ -160,6 +161,9 @@ export_metrics(struct job *job, struct record_state *state, struct fabric *fabri
 	bool ok = replacement_open(&file, path, &err);
 
 	if (ok) {
+		/* Without the adapter nothing can be checked, and zeroes would be an all-clear. */
+		if (fabric == job->fabric && !ask_status(fabric)->broken)
+			finding_metrics_write(job, file.stream);
 		prometheus_write(fabric, session_scope(job->session), state->swept_us, file.stream);
 		ok = replacement_commit(&file, &err);
 	}

@@ -11,6 +11,7 @@ enum { MOST_SAMPLES = 1000000 };
 
 struct top {
 	struct top_sample shown, next; /* the next is being made while its revision is not 0 */
+	struct rises *rises;	       /* of --since; or NULL */
 	uint64_t request;	       /* that the next sample is for */
 
 	uint64_t readings; /* whole sweeps so far, in batch use; the first gives no rates yet */
@@ -47,6 +48,9 @@ read_choices(struct job *job, struct choices *choices)
 	if (count && (!parse_number(count, MOST_SAMPLES, &choices->samples) || !choices->samples))
 		return fail(&job->err, ERROR_INPUT, "--count takes a number from 1 to %d",
 			    MOST_SAMPLES);
+	if (job_option(job, "since") && job_option(job, "show"))
+		return fail(&job->err, ERROR_INPUT,
+			    "--since gives the amounts from then on, so it takes no --show");
 	return choose_word(job, "show", span_word, &choices->span) &&
 	       choose_word(job, "group", grouping_word, &choices->grouping);
 }
@@ -58,6 +62,7 @@ free_top(void *state)
 
 	top_sample_free(&top->shown);
 	top_sample_free(&top->next);
+	rises_free(top->rises);
 	free(top);
 }
 
@@ -70,6 +75,13 @@ hash_of_request(const struct job *job, const struct choices *choices)
 	return hash_bytes(hash_string(filter ? filter : ""), choices, sizeof *choices);
 }
 
+/* Over a stretch of time, a cable that has died since may be the worst of all. */
+static bool
+has_row(const struct job *job, const struct port *port)
+{
+	return port->peer || (port->last_peer && job_option(job, "since"));
+}
+
 /* A row has both directions of its cable, so the far ends would only repeat it. */
 static enum run
 choose_ports(struct job *job, port_list *ports)
@@ -80,7 +92,7 @@ choose_ports(struct job *job, port_list *ports)
 
 	vec_each (node, &nodes)
 		each_port (port, *node)
-			if (port->peer && scope_has_port(scope, port))
+			if (has_row(job, port) && scope_has_port(scope, port))
 				vec_push(ports, port);
 	vec_free(&nodes);
 	return result;
@@ -103,8 +115,14 @@ begin_sample(struct job *job, struct top *top, const struct choices *choices)
 					 .grouping = choices->grouping,
 					 .number = 1,
 					 .revision = table_new_revision() };
-	if (job_is_watched(job) && fabric_has_rates(job->fabric))
+	if (job_option(job, "since")) {
+		top->next.span = SPAN_BASELINE;
+		top->next.rises = top->rises;
+		top->next.since_us = rises_start_us(top->rises);
+		top->next.until_us = fabric_now(job->fabric);
+	} else if (job_is_watched(job) && fabric_has_rates(job->fabric)) {
 		top->next.watched = job->session;
+	}
 	top->request = hash_of_request(job, choices);
 	return choose_ports(job, &top->next.ports);
 }
@@ -132,7 +150,8 @@ follow_model(struct job *job, struct top *top, const struct choices *choices)
 		report_note(&job->report,
 			    "A saved fabric has one reading, so these are totals, not rates.");
 	top_add_table(&job->report, &top->shown);
-	sweep_report_unread(job, &top->shown.ports);
+	if (!top->shown.since_us)
+		sweep_report_unread(job, &top->shown.ports);
 	return top->next.revision ? RUN_BUSY : RUN_DONE;
 }
 
@@ -175,12 +194,59 @@ take_samples(struct job *job, struct top *top, const struct choices *choices)
 }
 
 static enum run
+refuse_since(struct job *job)
+{
+	return job_fail(job, ERROR_INPUT,
+			"--since reads a recording: give one with -f. `record FILE` makes one");
+}
+
+/* Sums the counters from --since to the moment shown, in slices, unless that has been done. */
+static enum run
+sum_stretch(struct job *job, struct top *top)
+{
+	struct recording *recording = recording_of(job->fabric);
+	int64_t since_us;
+	bool done;
+
+	if (!recording)
+		return refuse_since(job);
+	if (!recording_parse_time(recording, job_option(job, "since"), &since_us, &job->err))
+		return RUN_FAILED;
+	if (since_us >= fabric_now(job->fabric))
+		return job_fail(job, ERROR_INPUT, "--since %s is not before the round shown, of %s",
+				format_date(since_us).text,
+				format_date(fabric_now(job->fabric)).text);
+	if (!top->rises || !rises_are_current(top->rises, since_us)) {
+		top_sample_free(&top->next);
+		rises_free(top->rises);
+		top->rises = rises_new(recording, since_us);
+	}
+	if (!rises_advance(top->rises, slice_begin(), &done, &job->err))
+		return RUN_FAILED;
+	if (done)
+		return RUN_DONE;
+	if (top->shown.revision)
+		top_add_table(&job->report, &top->shown);
+	snprintf(job->progress, sizeof job->progress, "summing");
+	return RUN_BUSY;
+}
+
+static enum run
 run_top(struct job *job)
 {
 	struct top *top = job_state(job, sizeof *top, free_top);
 	struct choices choices;
+	const struct settings *settings = &job->session->settings;
+	bool looks_back = job_option(job, "since");
+
+	if (looks_back && !settings->files.count && !settings->demo)
+		return refuse_since(job);
+	job->session->wants_past |= looks_back && !job->fabric;
+
 	enum run result = read_choices(job, &choices) ? job_await_topology(job) : RUN_FAILED;
 
+	if (result == RUN_DONE && looks_back)
+		result = sum_stretch(job, top);
 	if (result != RUN_DONE)
 		return result;
 	if (!fabric_has_rates(job->fabric))
@@ -220,6 +286,11 @@ const struct command top_command = {
 			  "WHAT",
 			  "rates, amounts since the zero point (baseline), or totals",
 			  { COMPLETE_WORDS, span_word } },
+			{ "since",
+			  0,
+			  "TIME",
+			  "on a recording, the amounts from then until --at",
+			  { 0 } },
 			{ 0 },
 		},
 	.needs = NEEDS_NOTHING,

@@ -5,6 +5,7 @@
 #include "base/text_map.h"
 #include "fabric/traffic.h"
 #include "job/command.h"
+#include "store/recording/rises.h"
 
 enum grouping { BY_PORT, BY_HOST, BY_SWITCH, GROUPING_COUNT };
 
@@ -26,6 +27,8 @@ struct top_sample {
 	VEC(struct top_row) rows;
 	struct map group_rows;	       /* the index of each group's row, plus 1 */
 	struct text_map hosts;	       /* gives each host's name its key in group_rows */
+	const struct rises *rises;     /* with --since, while it is being made; else NULL */
+	int64_t since_us, until_us;    /* of that stretch; 0 without one */
 	const struct session *watched; /* NULL unless the numbers are live */
 };
 

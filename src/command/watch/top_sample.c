@@ -37,6 +37,15 @@ row_of_group(struct top_sample *sample, const struct port *port)
 	return add_row(sample, port);
 }
 
+static void
+add_port(const struct top_sample *sample, struct top_row *row, const struct port *port)
+{
+	if (sample->rises)
+		traffic_add_rise(&row->traffic, port, rises_of_port(sample->rises, port));
+	else
+		traffic_add(&row->traffic, port, sample->span);
+}
+
 bool
 top_sample_advance(struct top_sample *sample, struct time_slice slice)
 {
@@ -44,9 +53,9 @@ top_sample_advance(struct top_sample *sample, struct time_slice slice)
 		const struct port *port = sample->ports.items[sample->added++];
 
 		if (sample->grouping == BY_PORT)
-			traffic_add(&add_row(sample, port)->traffic, port, sample->span);
+			add_port(sample, add_row(sample, port), port);
 		else if (is_in_a_group(sample->grouping, port->node))
-			traffic_add(&row_of_group(sample, port)->traffic, port, sample->span);
+			add_port(sample, row_of_group(sample, port), port);
 		if (sample->added % PORTS_BETWEEN_LOOKS_AT_CLOCK == 0 && slice_is_over(slice))
 			return false;
 	}

@@ -7,14 +7,33 @@
 
 enum { SPARK_LENGTH = 44 };
 
+/* Any error is bad, so their colours start at yellow, and go up a step with each tenfold. */
+static void
+add_heat(struct row *row, enum measure measure, double value)
+{
+	enum { HEAT_OF_ONE_DISCARD = 4, HEAT_OF_ONE_ERROR = 5 };
+
+	if (measure == MEASURE_LOAD)
+		row_heat(row, load_heat(value));
+	else if (measure == MEASURE_DISCARDS)
+		row_heat(row, HEAT_OF_ONE_DISCARD + (int)log10(fmax(value, 1)));
+	else if (measure == MEASURE_ERRORS)
+		row_heat(row, HEAT_OF_ONE_ERROR + (int)log10(fmax(value, 1)));
+}
+
 static void
 add_amount(struct row *row, const struct top_sample *sample, enum measure measure,
-	   struct amount amount)
+	   const struct amount *amounts)
 {
+	struct amount amount = amounts[measure];
+
 	if (amount.absent)
 		row_absent(row);
 	else if (measure == MEASURE_LOAD)
 		row_load(row, amount.value);
+	else if (measure == MEASURE_STALLED)
+		row_stalled(row, amount.value,
+			    sample->span == SPAN_RATE ? amounts[MEASURE_WAIT].value : -1);
 	else if (measure <= MEASURE_IN && sample->span == SPAN_RATE)
 		row_bit_rate(row, amount.value);
 	else
@@ -25,6 +44,8 @@ add_amount(struct row *row, const struct top_sample *sample, enum measure measur
 		row_tone(row, measure == MEASURE_ERRORS ? TONE_ERROR : TONE_WARNING);
 	if (amount_has_overflowed(amount, measure))
 		row_show(row, "overflowed");
+	if (amount.value > 0 && !amount.saturated)
+		add_heat(row, measure, amount.value);
 	if (!amount.saturated)
 		return;
 	/* What the other counters in the sum do show is still a lower bound. */
@@ -49,7 +70,7 @@ add_history(struct row *row, const struct port *port)
 	port_history(port, INBOUND, in, SPARK_LENGTH);
 	for (size_t i = 0; i < SPARK_LENGTH; i++)
 		out[i] = MAX(out[i], in[i]);
-	row_spark(row, out, SPARK_LENGTH, rate_bits_a_second(port_rate(port)));
+	row_load_spark(row, out, SPARK_LENGTH, rate_bits_a_second(port_rate(port)));
 }
 
 static void
@@ -58,7 +79,7 @@ add_subject(struct row *row, const struct top_sample *sample, const struct port 
 {
 	if (sample->grouping == BY_PORT) {
 		row_end(row, port);
-		row_end(row, port->peer);
+		row_end(row, port->peer ? port->peer : port->last_peer);
 		row->jump = row->subject = jump_to_port(port);
 		row->jump.to_counters = true;
 	} else {
@@ -102,10 +123,11 @@ fill(const struct table *table, size_t index, struct row *row)
 	row_number(row, sample->number);
 	add_subject(row, sample, item->port, traffic);
 	for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
-		add_amount(row, sample, measure, traffic->amounts[measure]);
+		add_amount(row, sample, measure, traffic->amounts);
 	row_list(row);
 	for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
-		if (traffic->amounts[measure].saturated && measure != MEASURE_LOAD)
+		if (traffic->amounts[measure].saturated && measure != MEASURE_LOAD &&
+		    measure != MEASURE_STALLED)
 			row_list_string(row, measure_word(measure));
 	if (sample->watched)
 		row_age(row, sample->watched, traffic->oldest_us);
@@ -127,7 +149,8 @@ make_columns(const struct top_sample *sample, struct column *columns)
 		{ "in_bits_per_second", "In", COLUMN_RIGHT | COLUMN_BIT_RATE },
 		{ "load", "Load", COLUMN_RIGHT | COLUMN_SHARE },
 		{ "packets_per_second", "Pkts/s", COLUMN_RIGHT | COLUMN_EXTRA },
-		{ "wait_per_second", "Wait/s", COLUMN_RIGHT },
+		{ "wait_per_second", "Wait/s", COLUMN_RIGHT | COLUMN_EXTRA | COLUMN_LEAST },
+		STALLED_COLUMN(0),
 		{ "discards_per_second", "Drop/s", COLUMN_RIGHT | COLUMN_EXTRA },
 		{ "errors_per_second", "Err/s", COLUMN_RIGHT },
 	};
@@ -137,6 +160,7 @@ make_columns(const struct top_sample *sample, struct column *columns)
 		{ "load", "Load", COLUMN_RIGHT | COLUMN_SHARE },
 		{ "packets", "Pkts", COLUMN_RIGHT | COLUMN_EXTRA },
 		{ "wait", "Wait", COLUMN_RIGHT },
+		STALLED_COLUMN(COLUMN_EXTRA),
 		{ "discards", "Drops", COLUMN_RIGHT | COLUMN_EXTRA },
 		{ "errors", "Errors", COLUMN_RIGHT },
 	};
@@ -163,12 +187,39 @@ make_columns(const struct top_sample *sample, struct column *columns)
 	return count;
 }
 
+static void
+fill_stretch(const struct table *table, size_t index, struct row *row)
+{
+	const struct top_sample *sample = table->context;
+
+	(void)index;
+	row_real(row, (double)sample->since_us / SECOND);
+	row_real(row, (double)sample->until_us / SECOND);
+}
+
+static void
+add_stretch(struct report *report, struct top_sample *sample)
+{
+	static const struct column columns[] = { { "since", NULL, COLUMN_TIME },
+						 { "until", NULL, COLUMN_TIME } };
+
+	report_line(report, TONE_DIM, "From %s to %s", format_date(sample->since_us).text,
+		    format_date(sample->until_us).text);
+	report_facts(report, (struct table){ .key = "",
+					     COLUMNS(columns),
+					     .context = sample,
+					     .fill = fill_stretch });
+	report_only_for(report, FOR_JSON);
+}
+
 void
 top_add_table(struct report *report, struct top_sample *sample)
 {
 	static const char *const keys[GROUPING_COUNT] = { "ports", "hosts", "switches" };
 	struct column *columns = arena_alloc(&report->arena, MOST_COLUMNS * sizeof *columns);
 
+	if (sample->since_us)
+		add_stretch(report, sample);
 	report_table(report, (struct table){ .key = keys[sample->grouping],
 					     .empty = "No linked port matches.",
 					     .columns = columns,

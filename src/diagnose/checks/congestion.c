@@ -1,140 +1,201 @@
-/* A port waits when the next switch cannot pass its packets on, so waiting leads to the cause. */
+/* Congestion, named by its roots. diagnose/jams finds them, and this words them. */
 #include "diagnose/checks/checks.h"
-#include "fabric/meter.h"
+#include "diagnose/hosts.h"
+#include "diagnose/jams/jams.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
+#include "fabric/traffic.h"
 
-/* In ticks of PortXmitWait a second. A tick's length varies, and any busy port waits a little. */
-#define NOTABLE_WAIT 1e5
-#define HEAVY_WAIT 1e7
-#define LEAST_SHARE_OF_WAIT 0.1 /* of its victim's, for a port to count as the cause */
-#define FULL_LOAD 0.9
-
-enum { LONGEST_TRAIL = 16 };
-
-struct root {
-	struct port *port;
-	size_t victims;
-	double longest_wait;
-};
+enum { MOST_PORTS_NAMED = 3, MOST_BYTES_OF_HOSTS = 100 };
 
 struct congestion {
-	struct map by_port;
-	VEC(struct root *) roots;
+	struct queues queues;
+	size_t saturated; /* switch ports whose PortXmitWait is stuck */
+	const struct port *first_saturated;
 };
 
-static double
-wait_of(const struct port *port)
+static bool
+wait_is_saturated(const struct port *port)
 {
-	return port_counter_rate(port, COUNTER_XMIT_WAIT);
-}
+	struct reading reading;
 
-static double
-load_of(const struct port *port)
-{
-	return port_load(port, OUTBOUND);
-}
-
-/* Of the ports by which `from`'s packets may leave the next switch, the highest above `least`. */
-static struct port *
-highest_beyond(const struct port *from, double (*measure)(const struct port *), double least)
-{
-	struct port *highest = NULL;
-
-	if (!leads_to_switch(from))
-		return NULL;
-	each_port (port, from->peer->node) {
-		double value = port->peer && port->peer->node != from->node ? measure(port) : -1;
-
-		if (value > least) {
-			least = value;
-			highest = port;
-		}
-	}
-	return highest;
-}
-
-/* The trail ends at a host that takes packets slowly, or at a full link, which need not wait. */
-static struct port *
-follow(struct port *port)
-{
-	for (int hops = 0; hops < LONGEST_TRAIL; hops++) {
-		struct port *next =
-			highest_beyond(port, wait_of, wait_of(port) * LEAST_SHARE_OF_WAIT);
-
-		if (!next)
-			break;
-		port = next;
-	}
-
-	struct port *full =
-		load_of(port) > FULL_LOAD ? NULL : highest_beyond(port, load_of, FULL_LOAD);
-
-	return full ? full : port;
+	return port->meter && port_counter_rate(port, COUNTER_XMIT_WAIT) < 0 &&
+	       port_reading(port, &reading) && reading.saturated & COUNTER_BIT(COUNTER_XMIT_WAIT);
 }
 
 static void
-visit(struct checkup *checkup, struct node *node)
+measure(struct checkup *checkup, struct node *node)
 {
 	struct congestion *congestion = checkup->state;
 
+	if (!fabric_has_rates(checkup->fabric))
+		return;
+	queues_measure(&congestion->queues, checkup->fabric, node);
+	if (!is_switch(node))
+		return;
 	each_port (port, node) {
-		if (!port->peer || wait_of(port) < NOTABLE_WAIT)
+		if (!port->peer || !wait_is_saturated(port) ||
+		    !scope_has_port(checkup->findings.scope, port))
 			continue;
-
-		struct port *start = follow(port);
-		struct root *root = map_get(&congestion->by_port, (uintptr_t)start);
-
-		if (!root) {
-			root = arena_alloc(&checkup->scratch, sizeof *root);
-			root->port = start;
-			map_put(&congestion->by_port, (uintptr_t)start, root);
-			vec_push(&congestion->roots, root);
-		}
-		if (port != start)
-			root->victims++;
-		root->longest_wait = MAX(root->longest_wait, wait_of(port));
+		if (!congestion->saturated)
+			congestion->first_saturated = port;
+		congestion->saturated++;
 	}
 }
 
 static void
-report_root(struct findings *findings, const struct root *root)
+route_from_hosts(struct checkup *checkup, struct node *node)
 {
-	struct port *port = root->port;
-	struct finding *finding =
-		finding_add(findings, FINDING_CONGESTION,
-			    root->longest_wait >= HEAVY_WAIT ? SEVERITY_WARNING : SEVERITY_NOTE,
-			    "congestion starts here");
+	queues_route_from_hosts(&((struct congestion *)checkup->state)->queues, node);
+}
 
-	finding_at_cable(findings, finding, port)->weight = root->longest_wait;
-	finding_explain(findings, finding,
-			"PortXmitWait rises by up to %s a second, here or at %zu port%s before it.",
-			format_scaled(root->longest_wait).text, root->victims,
-			plural(root->victims));
-	if (load_of(port) > FULL_LOAD)
-		finding_explain(findings, finding, "The link is %.0f%% full.", load_of(port) * 100);
-	else if (load_of(port) >= 0 && is_host_port(port->peer))
-		finding_explain(findings, finding,
-				"The link is only %.0f%% full, so the host may be slow to receive.",
-				load_of(port) * 100);
+static void
+route_the_rest(struct checkup *checkup, struct node *node)
+{
+	queues_route_the_rest(&((struct congestion *)checkup->state)->queues, node);
+}
+
+/* "40% of the time", or in ticks where their worth is unknown. */
+static void
+add_stall(struct text *out, double stalled, double ticks)
+{
+	if (stalled >= NOTABLE_STALL)
+		text_printf(out, "%s of the time", format_share(stalled).text);
+	else
+		text_printf(out, "%s ticks a second, an unknown share of the time",
+			    format_scaled(ticks).text);
+}
+
+static void
+describe_root(struct text *out, const struct jam *jam)
+{
+	double load = port_load(jam->root, OUTBOUND);
+
+	if (jam->kind == JAM_FULL_LINK) {
+		text_printf(out, "The link is %s full in this direction.", format_share(load).text);
+		return;
+	}
+	text_add(out, "The port is stalled ");
+	add_stall(out, port_stalled(jam->root), port_counter_rate(jam->root, COUNTER_XMIT_WAIT));
+	if (load >= 0)
+		text_printf(out, ", while the link is %s full", format_share(load).text);
+	if (jam->kind == JAM_SLOW_RECEIVER)
+		text_add(out, ". A narrow PCIe link in the host is a usual cause.");
+	else
+		text_add(out, ". Short bursts, another VL or a credit loop can do that.");
+}
+
+static void
+describe_switch_ports(struct text *out, const struct jam *jam)
+{
+	struct text names = { 0 };
+	size_t count = 0;
+	double stalled = -1, ticks = 0;
+
+	vec_each (port, &jam->held_ports) {
+		if (!is_switch((*port)->node))
+			continue;
+		stalled = MAX(stalled, port_stalled(*port));
+		ticks = MAX(ticks, port_counter_rate(*port, COUNTER_XMIT_WAIT));
+		if (count < MOST_PORTS_NAMED) {
+			text_separate(&names, ", ");
+			text_add(&names, port_phrase(*port).text);
+		}
+		count++;
+	}
+	if (!count)
+		return;
+	text_printf(out, " It stalls %s", names.data);
+	if (count > MOST_PORTS_NAMED)
+		text_printf(out, " and %s more", format_count(count - MOST_PORTS_NAMED).text);
+	text_add(out, count > 1 ? ", up to " : ", ");
+	add_stall(out, stalled, ticks);
+	text_add(out, jam->lacks_routes ? " (by the cabling; no fixed routes are known)." : ".");
+	text_free(&names);
+}
+
+static void
+describe_hosts(struct text *out, const struct jam *jam)
+{
+	if (!jam->held_hosts.count)
+		return;
+	text_add(out, " It holds up ");
+	add_host_list(out, &jam->held_hosts, MOST_BYTES_OF_HOSTS);
+	if (jam->stalled < NOTABLE_STALL && jam->kind == JAM_FULL_LINK &&
+	    jam->held_hosts.count == jam->held_ports.count) {
+		text_add(out, ", by up to ");
+		add_stall(out, -1, jam->ticks);
+	}
+	text_add(out, ".");
+}
+
+/* A jam bears on every job that it holds up, wherever its root is. */
+static bool
+holds_up_scope(const struct jam *jam, const struct fabric_scope *scope)
+{
+	vec_each (port, &jam->held_ports)
+		if (scope_has_port(scope, *port))
+			return true;
+	return !jam->is_traced;
+}
+
+static void
+report_jam(struct findings *findings, const struct jam *jam)
+{
+	static const char *const causes[] = {
+		[JAM_SLOW_RECEIVER] = "the port waits for a slow receiver",
+		[JAM_FULL_LINK] = "the link is full",
+		[JAM_UNEXPLAINED] = "nothing beyond explains it",
+	};
+	struct text evidence = { 0 };
+	struct finding *finding = finding_add(
+		findings, FINDING_CONGESTION,
+		jam->stalled >= HEAVY_STALL ? SEVERITY_WARNING : SEVERITY_NOTE,
+		"congestion %s here: %s", jam->stalled < NOTABLE_STALL ? "may start" : "starts",
+		causes[jam->kind]);
+
+	finding_at_cable(findings, finding, jam->root);
+	finding->jam = jam;
+	/* Files of known findings hold ticks, which at one place double when the share does. */
+	finding->weight = jam->ticks;
+	finding->is_in_scope = findings->scope && holds_up_scope(jam, findings->scope);
+	describe_root(&evidence, jam);
+	if (jam->kind == JAM_UNEXPLAINED && findings->scope)
+		text_add(&evidence, " So can a root outside the scope.");
+	describe_switch_ports(&evidence, jam);
+	describe_hosts(&evidence, jam);
+	if (!jam->is_traced)
+		text_add(&evidence, " There are too many jams to list what each holds up.");
+	finding->evidence = arena_take(&findings->arena, &evidence);
 }
 
 static void
 conclude(struct checkup *checkup)
 {
-	const struct congestion *congestion = checkup->state;
+	struct congestion *congestion = checkup->state;
+	struct findings *findings = &checkup->findings;
+	struct jams jams = jams_find(&congestion->queues, checkup->shape, &findings->arena);
 
-	vec_each (root, &congestion->roots)
-		report_root(&checkup->findings, *root);
+	vec_each (jam, &jams.list)
+		report_jam(findings, *jam);
+	findings_fold(findings, FINDING_CONGESTION, &jams.suspects,
+		      "full, and may add to a jam that starts elsewhere");
+	if (congestion->saturated)
+		findings_skip(findings,
+			      arena_printf(&findings->arena, "congestion at %s port%s",
+					   format_count(congestion->saturated).text,
+					   plural(congestion->saturated)),
+			      false, "PortXmitWait is saturated. One is %s.",
+			      port_phrase(congestion->first_saturated).text);
+	jams_free(&jams);
 }
 
 static void
 release(void *state)
 {
-	struct congestion *congestion = state;
-
-	map_free(&congestion->by_port);
-	vec_free(&congestion->roots);
+	queues_free(&((struct congestion *)state)->queues);
 }
 
-const struct check congestion_check = { sizeof(struct congestion), { visit }, conclude, release };
+const struct check congestion_check = {
+	sizeof(struct congestion), { measure, route_from_hosts, route_the_rest }, conclude, release
+};

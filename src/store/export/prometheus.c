@@ -6,6 +6,7 @@
 #include "fabric/counters.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
+#include "fabric/traffic.h"
 #include "print/escape.h"
 
 /* clang-format off */
@@ -50,20 +51,28 @@ struct exporter {
 	struct arena arena;
 };
 
+void
+prometheus_add_label(struct text *out, const char *value)
+{
+	struct text printable = { 0 };
+
+	escape_text(&printable, value, CHARSET_FILE);
+	for (const char *at = text_string(&printable); *at; at++) {
+		if (*at == '"' || *at == '\\')
+			text_add_char(out, '\\');
+		text_add_char(out, *at);
+	}
+	text_free(&printable);
+}
+
 static const char *
 name_in_label(struct exporter *exporter, const struct node *node)
 {
-	struct text printable = { 0 }, quoted = { 0 };
+	struct text quoted = { 0 };
 
 	if (exporter->names[node->index])
 		return exporter->names[node->index];
-	escape_text(&printable, node->name, CHARSET_FILE);
-	for (const char *at = text_string(&printable); *at; at++) {
-		if (*at == '"' || *at == '\\')
-			text_add_char(&quoted, '\\');
-		text_add_char(&quoted, *at);
-	}
-	text_free(&printable);
+	prometheus_add_label(&quoted, node->name);
 	exporter->names[node->index] = arena_take(&exporter->arena, &quoted);
 	return exporter->names[node->index];
 }
@@ -162,8 +171,8 @@ witness_of(const struct fabric *fabric, const struct port *port)
 	return far && !is_unheard(fabric, far->node) ? far : NULL;
 }
 
-static void
-add_header(FILE *out, const char *name, const char *type, const char *help)
+void
+prometheus_add_header(FILE *out, const char *name, const char *type, const char *help)
 {
 	fprintf(out, "# HELP ibscope_%s %s\n# TYPE ibscope_%s %s\n", name, help, name, type);
 }
@@ -186,7 +195,7 @@ add_counter(struct exporter *exporter, enum counter counter)
 		if (ferror(exporter->out))
 			return;
 		if (!started)
-			add_header(exporter->out, name, "counter", help);
+			prometheus_add_header(exporter->out, name, "counter", help);
 		started = true;
 		reading.values[counter] = 0;
 		if (series->above_zero & COUNTER_BIT(counter))
@@ -199,8 +208,8 @@ add_counter(struct exporter *exporter, enum counter counter)
 static void
 add_saturations(struct exporter *exporter)
 {
-	add_header(exporter->out, "port_saturated", "gauge",
-		   "1 for each metric whose hardware register is full.");
+	prometheus_add_header(exporter->out, "port_saturated", "gauge",
+			      "1 for each metric whose hardware register is full.");
 	vec_each (series, &exporter->all) {
 		for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
 			if (!(series->saturated & COUNTER_BIT(counter)))
@@ -217,7 +226,8 @@ add_link_gauges(struct exporter *exporter)
 {
 	FILE *out = exporter->out;
 
-	add_header(out, "port_rate_bytes_per_second", "gauge", "The link's data rate, each way.");
+	prometheus_add_header(out, "port_rate_bytes_per_second", "gauge",
+			      "The link's data rate, each way.");
 	vec_each (series, &exporter->all) {
 		double rate = series->port->peer ? rate_bits_a_second(port_rate(series->port)) : 0;
 
@@ -226,7 +236,8 @@ add_link_gauges(struct exporter *exporter)
 		add_labels(exporter, "port_rate_bytes_per_second", series->port);
 		end_line(exporter, (uint64_t)llround(rate / 8), 1);
 	}
-	add_header(out, "port_state", "gauge", "1 is Down, 2 Initialize, 3 Armed and 4 Active.");
+	prometheus_add_header(out, "port_state", "gauge",
+			      "1 is Down, 2 Initialize, 3 Armed and 4 Active.");
 	vec_each (series, &exporter->all) {
 		const struct port *witness = witness_of(exporter->fabric, series->port);
 		int64_t state = witness ? port_field(witness, PORT_INFO_STATE) : -1;
@@ -236,12 +247,54 @@ add_link_gauges(struct exporter *exporter)
 		add_labels(exporter, "port_state", series->port);
 		end_line(exporter, (uint64_t)state, 1);
 	}
-	add_header(out, "port_up", "gauge", "1 if the link is up. It has no labels of the peer.");
+	prometheus_add_header(out, "port_up", "gauge",
+			      "1 if the link is up. It has no labels of the peer.");
 	vec_each (series, &exporter->all) {
 		if (!witness_of(exporter->fabric, series->port))
 			continue;
 		add_own_labels(exporter, "port_up", series->port);
 		end_line(exporter, is_down(series->port) ? 0 : 1, 1);
+	}
+}
+
+static void
+add_stalls(struct exporter *exporter)
+{
+	prometheus_add_header(exporter->out, "port_stalled_ratio", "gauge",
+			      "The share of time stalled, between the last two readings.");
+	vec_each (series, &exporter->all) {
+		double share =
+			series->present && series->port->peer ? port_stalled(series->port) : -1;
+
+		if (share < 0)
+			continue;
+		add_labels(exporter, "port_stalled_ratio", series->port);
+		fprintf(exporter->out, "%s\"} %.4f\n", exporter->line.data, share);
+	}
+}
+
+/* A lost node keeps its series, so that an alert on its ports can still name the host. */
+static void
+add_nodes(struct exporter *exporter)
+{
+	struct text *line = &exporter->line;
+	const struct node *latest = NULL;
+
+	prometheus_add_header(exporter->out, "node_info", "gauge",
+			      "1 for each node, to give its host.");
+	vec_each (series, &exporter->all) {
+		const struct node *node = series->port->node;
+
+		if (node == latest)
+			continue;
+		latest = node;
+		text_clear(line);
+		text_printf(line,
+			    "ibscope_node_info{guid=\"0x%016" PRIx64
+			    "\",type=\"%s\",name=\"%s\",host=\"",
+			    node->guid, node_type_word(node), name_in_label(exporter, node));
+		prometheus_add_label(line, node->host ? node->host : "");
+		end_line(exporter, 1, 1);
 	}
 }
 
@@ -280,16 +333,17 @@ add_totals(const struct exporter *exporter, const struct fabric_scope *scope, in
 			unread++;
 	each_node (node, fabric)
 		nodes++;
-	add_header(out, "nodes", "gauge", "Nodes found.");
+	prometheus_add_header(out, "nodes", "gauge", "Nodes found.");
 	fprintf(out, "ibscope_nodes %zu\n", nodes);
-	add_header(out, "links", "gauge", "Cables found.");
+	prometheus_add_header(out, "links", "gauge", "Cables found.");
 	fprintf(out, "ibscope_links %zu\n", fabric->link_count);
-	add_header(out, "unread_ports", "gauge", "Linked ports whose counters could not be read.");
+	prometheus_add_header(out, "unread_ports", "gauge",
+			      "Linked ports whose counters could not be read.");
 	fprintf(out, "ibscope_unread_ports %zu\n", unread);
 	if (!read_us)
 		return;
-	add_header(out, "last_round_timestamp_seconds", "gauge",
-		   "When the fabric was last read, in seconds since 1970.");
+	prometheus_add_header(out, "last_round_timestamp_seconds", "gauge",
+			      "When the fabric was last read, in seconds since 1970.");
 	fprintf(out, "ibscope_last_round_timestamp_seconds %" PRId64 ".%03d\n", read_us / SECOND,
 		(int)(read_us % SECOND / MILLISECOND));
 }
@@ -336,6 +390,8 @@ prometheus_write(struct fabric *fabric, const struct fabric_scope *scope, int64_
 	if (!ferror(out)) {
 		add_saturations(&exporter);
 		add_link_gauges(&exporter);
+		add_stalls(&exporter);
+		add_nodes(&exporter);
 	}
 	add_totals(&exporter, scope, read_us);
 	vec_free(&exporter.all);

@@ -10,3 +10,8 @@
  */
 void prometheus_write(struct fabric *fabric, const struct fabric_scope *scope, int64_t read_us,
 		      FILE *out);
+
+/* For further metrics in the same file. The name goes without "ibscope_". */
+void prometheus_add_header(FILE *out, const char *name, const char *type, const char *help);
+/* Untrusted text, as it stands between a label's quotes. */
+void prometheus_add_label(struct text *out, const char *value);

@@ -79,7 +79,12 @@ replay_port(struct fabric *fabric, struct replay_part *part, unsigned at)
 		port->meter->symbol_rise_count = 0;
 		anew = true;
 	}
-	/* Which counters are believed depends on the bytes of both, so the narrow ones go first. */
+	/*
+	 * Which counters are believed depends on the bytes of both. So the narrow ones go first,
+	 * but for the very first time, when the wide ones must be there to be doubted.
+	 */
+	if (narrow && wide && !wide->record)
+		store(fabric, port_query(port, &port_counters_extended), wide);
 	if (narrow && (narrow->changed || anew))
 		store(fabric, port_query(port, &port_counters), narrow);
 	if (wide && (wide->changed || anew))

@@ -18,6 +18,8 @@ static const double swings[DEMO_WAVES] = { 0.45, 0.4, 0.35, 0.45, 0.3, 0.03 };
 #define UPTIME_S 86400.0
 #define STEADY_WAVE (DEMO_WAVES - 1)
 #define FULLEST 0.97
+#define CHECKPOINTING_HOSTS 4
+#define BITS_A_TICK 64 /* of PortXmitWait, on a Quantum */
 #define BYTES_A_PACKET 3900
 
 #define each_hop(port, flow) \
@@ -37,11 +39,12 @@ ring_neighbour(struct demo_node *adapter)
 }
 
 /* A training job on the GPU rails, which also reads from storage; and CPU hosts that all write to
- * one store. */
+ * one store, and so hold up the job's checkpoints. */
 static flow_list
 list_flows(struct demo_world *world)
 {
 	struct demo_node *stores = demo_node_named(world, "store01 mlx5_0");
+	const struct demo_node *first_rail = demo_node_named(world, "leaf01");
 	flow_list flows = { 0 };
 
 	for (struct demo_node *node = world->nodes; node < world->nodes + world->count; node++) {
@@ -57,6 +60,9 @@ list_flows(struct demo_world *world)
 				 (struct flow){ node, next, slot % 3, 0.8 * room * variety });
 			vec_push(&flows, (struct flow){ &stores[2 + node->lid % 2], node, 3,
 							4e9 * variety });
+			if (slot <= CHECKPOINTING_HOSTS && node->ports[1].peer->node == first_rail)
+				vec_push(&flows, (struct flow){ node, &stores[1], STEADY_WAVE,
+								30e9 * variety });
 		} else if (node->role == ROLE_CPU && slot <= 6) {
 			vec_push(&flows,
 				 (struct flow){ node, &stores[1], STEADY_WAVE, 60e9 * variety });
@@ -79,7 +85,7 @@ offered_load(const flow_list *flows, const struct demo_port *port)
 	return sum / (FULLEST * rate_bits_a_second(port->rate));
 }
 
-/* A flow shrinks to fit its fullest port, and every port up to that one waits. */
+/* A flow shrinks to fit its fullest port, and every port before that one waits. */
 void
 demo_plan_traffic(struct demo_world *world)
 {
@@ -99,11 +105,10 @@ demo_plan_traffic(struct demo_world *world)
 		}
 		each_hop (hop, flow) {
 			hop->peaks[flow->wave] += flow->peak / excess;
-			/* Every port up to the bottleneck waits for credit. */
-			if (bottleneck)
-				hop->waits_a_second += 4e7 * (excess - 1);
 			if (hop == bottleneck)
 				bottleneck = NULL;
+			if (bottleneck)
+				hop->held_back = MAX(hop->held_back, 1 - 1 / excess);
 		}
 	}
 	vec_free(&flows);
@@ -123,6 +128,17 @@ bytes_sent(const struct demo_world *world, const struct demo_port *port)
 	return bits / 8;
 }
 
+/* Of the time that it never needs for sending, it waits as much as its flows are held back. */
+static double
+waits_a_second(const struct demo_port *port)
+{
+	double spare = rate_bits_a_second(port->rate);
+
+	for (unsigned wave = 0; wave < DEMO_WAVES; wave++)
+		spare -= port->peaks[wave];
+	return MAX(spare, 0) * port->held_back / BITS_A_TICK;
+}
+
 uint64_t
 demo_counter(const struct demo_world *world, const struct demo_port *port, enum counter counter)
 {
@@ -138,7 +154,7 @@ demo_counter(const struct demo_world *world, const struct demo_port *port, enum 
 	case COUNTER_UNICAST_RCV:
 		return (uint64_t)(bytes_sent(world, port->peer) / BYTES_A_PACKET);
 	case COUNTER_XMIT_WAIT:
-		return (uint64_t)(port->waits_a_second * (UPTIME_S + world->seconds));
+		return (uint64_t)(waits_a_second(port) * (UPTIME_S + world->seconds));
 	case COUNTER_SYMBOL_ERRORS:
 		return port->old_counts[counter] +
 		       (uint64_t)(port->symbol_errors_a_second * world->seconds);

@@ -19,7 +19,8 @@ struct demo_port {
 	struct rate rate;
 	bool flaps, in_multicast_tree, has_weak_lane, has_dead_cable;
 	double peaks[DEMO_WAVES]; /* bits a second sent, at the crest of each wave of traffic */
-	double waits_a_second, symbol_errors_a_second;
+	double held_back; /* the share of its flows' data that a full link further on keeps out */
+	double symbol_errors_a_second;
 	uint64_t old_counts[COUNTER_COUNT];
 };
 

@@ -1,0 +1,201 @@
+"""Jams on a routed tree of scripted devices, whose ticks differ 64-fold from EDR to NDR."""
+import random
+
+import pytest
+from diagnose.test_scripted import MASTER, amend, run_sm
+from hardware.agents import LFT
+from hardware.kernel import Kernel
+from hardware.network import CA, SWITCH, tree
+from hardware.traffic import TICKS_WHEN_BLOCKED, send, set_generation, stall
+from support.program import ibscope_json
+
+HOSTS = 4
+BOTH = pytest.mark.parametrize("speed", ["EDR", "NDR"])
+
+
+def port_towards(switch, host):
+    """The odd hosts of every leaf are reached through spine1, and the even ones through spine2."""
+    leaf, number = int(host.name[4]), int(host.name[5])
+    if switch.name.startswith("spine"):
+        return leaf
+    return number if switch.name == f"leaf{leaf}" else HOSTS + 2 - number % 2
+
+
+def busy_tree(speed):
+    """Every link is between 60% and 99% full, and every port waits a little."""
+    network, chance = tree(leaves=4, hosts=HOSTS), random.Random(speed)
+    set_generation(network, speed)
+    run_sm(network["host11"], MASTER)
+    hosts = {node[1].lid: node for node in network.nodes.values() if node.kind == CA}
+    for node in network.nodes.values():
+        if node.kind == SWITCH:
+            table = bytes(port_towards(node, hosts[lid]) if lid in hosts else 255
+                          for lid in range(64))
+            amend(node, LFT, lambda *_, table=table: table)
+    for port in network.ports():
+        if port.peer:
+            send(port, chance.choice([0.6, 0.75, 0.93, 0.99]))
+            stall(port, chance.uniform(0.002, 0.008))
+    return network
+
+
+def path(network, source, target):
+    ports = [network[source][1]]
+    while (node := ports[-1].peer.node).kind == SWITCH:
+        ports.append(node[port_towards(node, network[target])])
+    return ports
+
+
+def hold_up(ports, share=0.6):
+    for port in ports:
+        send(port, 0.95 - share)
+        stall(port, share)
+
+
+def slow_receiver(network, target, *sources):
+    for source in sources:
+        hold_up(path(network, source, target))
+
+
+def full_link(network, hop, *flows):
+    """That hop of the flows is one link, which does not wait at all."""
+    for flow in flows:
+        ports = path(network, *flow)
+        hold_up(ports[:hop])
+        send(ports[hop], 0.98)
+        stall(ports[hop], 0)
+
+
+def kernel_of(network):
+    return Kernel(network["host11"][1])
+
+
+def names(ends):
+    return {end["name"] for end in ends}
+
+
+def congestion(answer, *severities):
+    return {(finding["ends"][0]["name"], finding["ends"][0]["port"]): finding
+            for finding in answer["findings"]
+            if "congestion" in finding["kinds"] and finding["severity"] in severities}
+
+
+def jams(network, *args):
+    found = congestion(kernel_of(network).json("problems", *args, status=1), "warning")
+    return {root: finding["jam"] for root, finding in found.items()}
+
+
+@BOTH
+def test_a_busy_healthy_fabric_stays_quiet_and_is_asked_for_no_table(speed):
+    kernel = kernel_of(busy_tree(speed))
+    assert congestion(kernel.json("problems"), "warning", "note") == {}
+    assert not kernel.sent(LFT)
+
+
+@BOTH
+def test_a_slow_receiver(speed):
+    network = busy_tree(speed)
+    slow_receiver(network, "host21", "host12", "host33")
+    [(root, jam)] = jams(network).items()
+    assert (root, jam["root"]) == (("leaf2", 1), "slow-receiver")
+    assert jam["stalled"] == pytest.approx(0.6, abs=0.01)
+    assert (names(jam["hosts"]), names(jam["held_hosts"])) == ({"host21"}, {"host12", "host33"})
+    assert {(end["name"], end["port"]) for end in jam["held_ports"]} == {
+        ("host12", 1), ("host33", 1), ("leaf1", 5), ("leaf3", 5), ("spine1", 2)}
+
+
+@BOTH
+def test_a_full_link_to_a_host(speed):
+    network = busy_tree(speed)
+    for number in 2, 3, 4:
+        send(network["leaf2"][number], 0.99 if number % 2 == 0 else 0.5)
+    full_link(network, 3, ("host12", "host21"), ("host33", "host21"))
+    [(root, jam)] = jams(network).items()
+    assert (root, jam["root"], names(jam["hosts"])) == (("leaf2", 1), "full-link", {"host21"})
+    assert names(jam["held_hosts"]) == {"host12", "host33"}
+
+
+@BOTH
+def test_a_full_link_between_switches(speed):
+    network = busy_tree(speed)
+    for leaf in 1, 3, 4:
+        send(network["spine1"][leaf], 0.5)
+    full_link(network, 2, ("host12", "host21"), ("host33", "host23"))
+    [(root, jam)] = jams(network).items()
+    assert (root, jam["root"]) == (("spine1", 2), "full-link")
+    assert names(jam["hosts"]) == {"host21", "host23"}
+    assert names(jam["held_hosts"]) == {"host12", "host33"}
+
+
+@BOTH
+def test_two_jams_at_one_switch_are_kept_apart_by_their_routes(speed):
+    network = busy_tree(speed)
+    send(network["leaf2"][4], 0.5)
+    slow_receiver(network, "host21", "host12")
+    full_link(network, 3, ("host33", "host22"), ("host44", "host22"))
+    assert {root: (jam["root"], names(jam["held_hosts"]))
+            for root, jam in jams(network).items()} == {
+        ("leaf2", 1): ("slow-receiver", {"host12"}),
+        ("leaf2", 2): ("full-link", {"host33", "host44"})}
+
+
+def test_ports_that_wait_for_each_other_are_not_lost():
+    """As in a credit loop. The tables are all refused."""
+    network = tree(leaves=3, spines=0)
+    set_generation(network, "NDR")
+    run_sm(network["host11"], MASTER)
+    for leaf in 1, 2, 3:
+        here, there = network[f"leaf{leaf}"][3], network[f"leaf{leaf % 3 + 1}"][4]
+        here.peer, there.peer = there, here
+        here.node.lft_capacity = 0
+        stall(here, 1)
+    [jam] = jams(network).values()
+    assert (jam["root"], len(jam["held_ports"])) == ("unexplained", 2)
+
+
+@pytest.mark.parametrize("doubt", ["unknown chip", "over 100%"])
+def test_ticks_of_unknown_worth_raise_no_warning(doubt):
+    network = busy_tree("NDR")
+    port = network["leaf2"][1]
+    hold_up([port])
+    if doubt == "unknown chip":
+        port.node.device = 0x1234
+    else:
+        send(port, 0.7)
+    [note] = congestion(kernel_of(network).json("problems"), "note").values()
+    assert note["jam"]["stalled"] is None and "3.75G ticks" in note["evidence"]
+    [row] = kernel_of(network).json("top", "leaf2", "--where", "port=1")["ports"]
+    assert row["stalled"] is None
+    assert "3.75G ticks" in kernel_of(network).ibscope("top", "leaf2").stdout
+
+
+def test_a_saturated_wait_is_no_all_clear():
+    network = busy_tree("NDR")
+    network["leaf2"].has_wide_wait = False
+    network["leaf2"][1].counters["PortXmitWait"] = 2**32 - 1
+    assert [skipped["check"] for skipped in kernel_of(network).json("problems")["not_run"]] == [
+        "congestion at 1 port"]
+
+
+@BOTH
+def test_top_and_route_give_the_share_of_time(speed):
+    network = busy_tree(speed)
+    slow_receiver(network, "host21", "host12")
+    stall(network["leaf2"][1], 0.63)
+    worst = kernel_of(network).json("top", "--sort", "stalled")["ports"][0]
+    assert (worst["name"], worst["port"]) == ("leaf2", 1)
+    assert worst["stalled"] == pytest.approx(0.63, abs=0.01)
+    assert worst["wait_per_second"] == pytest.approx(0.63 * TICKS_WHEN_BLOCKED[speed], rel=0.01)
+    hops = kernel_of(network).json("route", "host12", "host21")["forward"]["hops"]
+    assert [hop["stalled"] and round(hop["stalled"], 2) for hop in hops] == [None, 0.6, 0.6, 0.63]
+
+
+@pytest.mark.parametrize("options", [[], ["--routes"]])
+def test_a_recording_shows_a_jam_even_to_a_job_far_from_its_root(tmp_path, options):
+    network = busy_tree("NDR")
+    slow_receiver(network, "host21", "host12", "host33")
+    kernel_of(network).ibscope("record", tmp_path / "db", "--interval", 10, "--for", 25, *options)
+    answer = ibscope_json("-f", tmp_path / "db", "--at", "-0s", "problems", "host33", status=1)
+    [(root, finding)] = congestion(answer, "warning").items()
+    assert (root, names(finding["jam"]["held_hosts"])) == (("leaf2", 1), {"host12", "host33"})
+    assert ("by the cabling" in finding["evidence"]) == (not options)
