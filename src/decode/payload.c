@@ -7,6 +7,7 @@
 #include "mad/smp.h"
 
 enum { MEMBER_HEADER_SIZE = 8, GID_BITS = 128, PORTS_PER_POSITION = 16, REGISTER_INDEX_BITS = 64 };
+enum { SMALL_INDEXES = 100 };
 
 static size_t
 start_of(const struct placement *where, const struct part *part)
@@ -60,9 +61,29 @@ add_within(struct decoder *d, const struct placement *where, const struct field 
 	return NULL;
 }
 
+/* Most lines of a sweep are entries of small tables, so their names are written in place. */
+static const char *
+name_with_small_index(struct decoder *d, const char *name, unsigned index)
+{
+	size_t length = strlen(name);
+	char *numbered = arena_alloc(&d->tree->arena, length + sizeof "[99]");
+	char *at = mempcpy(numbered, name, length);
+
+	*at++ = '[';
+	if (index >= 10)
+		*at++ = (char)('0' + index / 10);
+	*at++ = (char)('0' + index % 10);
+	*at = ']';
+	return numbered;
+}
+
 static void
 number_item(struct decoder *d, struct item *item, unsigned index, bool in_hex)
 {
+	if (!in_hex && index < SMALL_INDEXES) {
+		item->name = name_with_small_index(d, item->name, index);
+		return;
+	}
 	text_add(&d->scratch, item->name);
 	text_add_char(&d->scratch, '[');
 	if (in_hex) {

@@ -54,8 +54,8 @@ columns_of(uint32_t code, enum charset charset)
 	return charset == CHARSET_FILE ? 1 : wcwidth((wchar_t)code);
 }
 
-/* How many bytes at the start are printable ASCII. It tests eight at a time. */
-static size_t
+/* It tests eight bytes at a time. */
+size_t
 count_printable(const char *string, const char *end)
 {
 	const uint64_t ones = UINT64_MAX / UINT8_MAX, top_bits = ones * 0x80;

@@ -12,6 +12,9 @@ enum charset {
 /* Adds `string`, with \xNN for each byte that is not printable text. Returns its columns. */
 int escape_text(struct text *out, const char *string, enum charset charset);
 
+/* How many bytes at the start of a string, which ends at `end`, are printable ASCII. */
+size_t count_printable(const char *string, const char *end);
+
 /* Adds `string` as valid UTF-8, with U+FFFD for each bad byte. Control characters stay. */
 void repair_utf8(struct text *out, const char *string);
 

@@ -260,14 +260,6 @@ put_bytes(struct writer *w, const struct tree *tree)
 	}
 }
 
-static bool
-is_printable(const char *string)
-{
-	while (*string >= ' ' && *string <= '~')
-		string++;
-	return !*string;
-}
-
 /* Nearly every line of a long capture needs no colour and no escape, so it is written in place. */
 static bool
 put_plain_item(struct writer *w, const struct tree *tree, const struct item *item)
@@ -286,8 +278,12 @@ put_plain_item(struct writer *w, const struct tree *tree, const struct item *ite
 		text_add_char(&w->out, '\n'); /* the empty line after its tree sees to flushing */
 		return true;
 	}
-	if (!(is_printable(item->name) &&
-	      is_printable(w->out.data + start + GAP + WIDEST_NAME + 1))) {
+
+	/* A field's name is the program's own. */
+	const char *doubted = w->out.data + start + (item->field ? GAP + WIDEST_NAME + 1 : 0);
+	const char *end = w->out.data + w->out.length;
+
+	if (doubted + count_printable(doubted, end) < end) {
 		text_truncate(&w->out, start);
 		return false;
 	}

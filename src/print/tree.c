@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "mad/bits.h"
+#include "mad/header.h"
 
 void
 tree_start(struct tree *tree, const uint8_t *bytes, size_t size)
@@ -91,22 +92,19 @@ tree_add_note(struct tree *tree, const char *format, ...)
 	vec_push(&tree->notes, arena_arguments(&tree->arena, format));
 }
 
-static struct jump
-jump_of(const struct tree *tree, const struct item *item)
+/* The jump is set in place: to copy one for every field takes a twentieth of a capture's time. */
+static void
+set_jump(const struct tree *tree, struct item *item)
 {
-	switch (item->field->show) {
-	case SHOW_LID:
-		return (struct jump){ JUMP_LID, 0,
-				      .id = bits_get(tree->bytes, item->bit, item->bits) };
-	case SHOW_GUID:
-	case SHOW_GID:
-		if (item->bits >= 64)
-			return (struct jump){ JUMP_GUID, 0,
-					      .id = bits_get(tree->bytes,
-							     item->bit + item->bits - 64, 64) };
-		/* fall through */
-	default:
-		return (struct jump){ 0 };
+	enum show show = item->field->show;
+
+	/* Every directed SMP holds the permissive LID, which leads nowhere. */
+	if (show == SHOW_LID && bits_get(tree->bytes, item->bit, item->bits) != PERMISSIVE_LID) {
+		item->jump.kind = JUMP_LID;
+		item->jump.id = bits_get(tree->bytes, item->bit, item->bits);
+	} else if ((show == SHOW_GUID || show == SHOW_GID) && item->bits >= 64) {
+		item->jump.kind = JUMP_GUID;
+		item->jump.id = bits_get(tree->bytes, item->bit + item->bits - 64, 64);
 	}
 }
 
@@ -130,7 +128,7 @@ tree_add_field(struct tree *tree, const struct field *field, unsigned base_bit)
 	if ((tree->known && !item_is_known(tree, item)) || item_is_hidden(tree, item))
 		item->tone = TONE_DIM;
 	else if (tree->namer)
-		item->jump = jump_of(tree, item);
+		set_jump(tree, item);
 	return item;
 }
 
@@ -177,27 +175,35 @@ item_format(struct text *out, const struct tree *tree, const struct item *item)
 		field_format(out, item->field, tree->bytes, item->bit);
 }
 
+static bool
+may_name_place(const struct tree *tree, const struct item *item)
+{
+	return tree->namer && item->jump.kind != JUMP_NONE && !item->names_itself;
+}
+
 const char *
 item_place(const struct tree *tree, const struct item *item)
 {
-	if (!tree->namer || item->jump.kind == JUMP_NONE || item->names_itself)
-		return NULL;
-	return tree->namer->name(tree->namer->context, item->jump);
+	return may_name_place(tree, item) ? tree->namer->name(tree->namer->context, item->jump) : NULL;
 }
 
 const char *
 item_short_place(const struct tree *tree, const struct item *item)
 {
+	if (!may_name_place(tree, item))
+		return NULL;
 	return tree->namer->short_name(tree->namer->context, item->jump);
 }
 
 static void
 add_place(struct text *out, const struct tree *tree, const struct item *item)
 {
-	if (!item_place(tree, item))
+	const char *place = item_short_place(tree, item);
+
+	if (!place)
 		return;
 	text_add(out, "  (");
-	text_add(out, item_short_place(tree, item));
+	text_add(out, place);
 	text_add_char(out, ')');
 }
 

@@ -4,6 +4,7 @@
 
 /* With so many, a search for a new key seldom touches an entry, which is far off in memory. */
 enum { BUCKETS_AN_ENTRY = 8 };
+enum { FIRST_BUCKETS = 2048, GROWTH = 4 };
 
 struct entry {
 	uint32_t before; /* the serial number of the one that it replaced in its bucket */
@@ -17,7 +18,7 @@ bucket_of(const struct recent *recent, const void *key, size_t key_size)
 	const uint8_t *bytes = key;
 	uint64_t hash = text_map_hash(bytes + 1, key_size - 1) + bytes[0];
 
-	return &recent->buckets[hash & (BUCKETS_AN_ENTRY * recent->capacity - 1)];
+	return &recent->buckets[hash & (recent->bucket_count - 1)];
 }
 
 static struct entry *
@@ -64,7 +65,30 @@ allocate(struct recent *recent)
 
 	recent->entry_size = sizeof(struct entry) + words * sizeof(uint64_t);
 	recent->entries = xcalloc(recent->capacity, recent->entry_size);
-	recent->buckets = xcalloc(BUCKETS_AN_ENTRY * recent->capacity, sizeof *recent->buckets);
+}
+
+static void
+link_entry(struct recent *recent, uint32_t serial)
+{
+	struct entry *entry = entry_at(recent, serial);
+	uint32_t *bucket = bucket_of(recent, key_in(recent, entry), entry->key_size);
+
+	entry->before = *bucket;
+	*bucket = serial;
+}
+
+/* Buckets are touched at random, so the full number would be costly for a short capture. */
+static void
+grow_buckets(struct recent *recent)
+{
+	size_t count = MIN(MAX(recent->bucket_count * GROWTH, FIRST_BUCKETS),
+			   BUCKETS_AN_ENTRY * recent->capacity);
+
+	recent->buckets = memset(xrealloc(recent->buckets, count * sizeof *recent->buckets), 0,
+				 count * sizeof *recent->buckets);
+	recent->bucket_count = count;
+	for (uint32_t serial = 1; serial <= recent->count; serial++)
+		link_entry(recent, serial);
 }
 
 void *
@@ -72,14 +96,15 @@ recent_put(struct recent *recent, const void *key, size_t key_size)
 {
 	if (!recent->entries)
 		allocate(recent);
+	if (recent->count < recent->capacity && BUCKETS_AN_ENTRY * recent->count == recent->bucket_count)
+		grow_buckets(recent);
 
-	uint32_t *bucket = bucket_of(recent, key, key_size), serial = (uint32_t)++recent->count;
+	uint32_t serial = (uint32_t)++recent->count;
 	struct entry *entry = entry_at(recent, serial);
 
-	entry->before = *bucket;
 	entry->key_size = (uint32_t)key_size;
 	memcpy(key_in(recent, entry), key, key_size);
-	*bucket = serial;
+	link_entry(recent, serial);
 	return memset(entry->value_and_key, 0, recent->value_size);
 }
 

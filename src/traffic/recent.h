@@ -10,7 +10,7 @@ struct recent { /* set the first three members, and leave the rest zero */
 
 	char *entries;	   /* a ring, in the order of their putting */
 	uint32_t *buckets; /* the serial number of the latest entry with each hash */
-	size_t entry_size;
+	size_t entry_size, bucket_count;
 	uint64_t count; /* ever put */
 };
 

@@ -28,6 +28,7 @@ LISTS = [(["--list"], [], 3),
          (["--list", "--where", "method=Set and attribute=PortInfo"],
           ["-Y", "infiniband.mad.method == 2 && infiniband.mad.attributeid == 0x15"], 5)]
 WHOLE = [([], ["-V"], 12), (["--json"], ["-T", "json"], 8)]
+ALL_WHOLE = [], ["-V"], 8  # where the time that tshark takes to start no longer counts
 WITHOUT_PEER = [["--list", "--csv"], ["--list", "--json"], ["--summary"]]
 
 
@@ -73,6 +74,7 @@ def main(count=300000, runs=3):
         met = [compare(short, runs, *each) for each in WHOLE]
         print(f"{count:,} MADs")
         met += [compare(capture, runs, *each) for each in LISTS]
+        met.append(compare(capture, 1, *ALL_WHOLE))
         for options in WITHOUT_PEER:
             show(["ibscope decode", *options], *measure(IBSCOPE, "decode", *options, capture))
         print(f"{3 * count:,} MADs")

@@ -162,6 +162,9 @@ def test_a_log_has_no_limit_and_damage_costs_only_its_dump(sweep):
     text, count = sweep.log.read_text(), len(listed(sweep.log))
     padding = "Jan 01 00:00:00 000000 [0] 0x02 -> " + "x" * 1000 + "\n"
     assert ibscope_json("decode", "--summary", stdin=text + padding * 17000)["mads"] == count
+    for line_end in "\r\n", "\r":
+        assert ibscope_json("decode", "--summary",
+                            stdin=text.replace("\n", line_end))["mads"] == count
     row = text.index("01 01 01 01 ")
     line = text.count("\n", 0, text.rindex("SMP dump:", 0, row)) + 1
     done = ibscope("decode", "--summary", stdin=text[:row] + "01 0x" + text[row + 5:], status=3)

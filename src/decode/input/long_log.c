@@ -39,6 +39,17 @@ is_long_log(const char *start, size_t size)
 	return size >= LONG_LOG_SIZE && has_message_start(start, LONG_LOG_SIZE);
 }
 
+/* After a carriage return, which ends a line alone or with a line feed. */
+static int
+take_line_end(FILE *stream)
+{
+	int next = getc_unlocked(stream);
+
+	if (next != '\n')
+		ungetc(next, stream);
+	return '\n';
+}
+
 /* A crash leaves zeroes in a log, and the next start writes on after them. */
 static void
 read_line(struct long_log *log)
@@ -47,6 +58,8 @@ read_line(struct long_log *log)
 	int c;
 
 	while (length < sizeof log->line - 1 && (c = getc_unlocked(log->stream)) != EOF) {
+		if (c == '\r')
+			c = take_line_end(log->stream);
 		if (c)
 			log->line[length++] = (char)c;
 		if (c == '\n')
