@@ -78,8 +78,8 @@ add_undecoded_heading(struct decoder *d, const char *name, size_t at)
 static void
 add_rest(struct decoder *d)
 {
-	const uint8_t *covered = covered_bytes(d);
 	size_t content_end = end_of_content(d, d->data_at, d->data_end);
+	const uint8_t *covered = content_end > d->data_at ? covered_bytes(d) : NULL;
 	bool has_heading = false;
 
 	for (size_t next = d->data_at; next < content_end; next++) {

@@ -184,7 +184,8 @@ may_name_place(const struct tree *tree, const struct item *item)
 const char *
 item_place(const struct tree *tree, const struct item *item)
 {
-	return may_name_place(tree, item) ? tree->namer->name(tree->namer->context, item->jump) : NULL;
+	return may_name_place(tree, item) ? tree->namer->name(tree->namer->context, item->jump)
+					  : NULL;
 }
 
 const char *

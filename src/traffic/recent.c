@@ -96,7 +96,8 @@ recent_put(struct recent *recent, const void *key, size_t key_size)
 {
 	if (!recent->entries)
 		allocate(recent);
-	if (recent->count < recent->capacity && BUCKETS_AN_ENTRY * recent->count == recent->bucket_count)
+	if (recent->count < recent->capacity &&
+	    BUCKETS_AN_ENTRY * recent->count == recent->bucket_count)
 		grow_buckets(recent);
 
 	uint32_t serial = (uint32_t)++recent->count;

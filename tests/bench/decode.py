@@ -28,7 +28,7 @@ LISTS = [(["--list"], [], 3),
          (["--list", "--where", "method=Set and attribute=PortInfo"],
           ["-Y", "infiniband.mad.method == 2 && infiniband.mad.attributeid == 0x15"], 5)]
 WHOLE = [([], ["-V"], 12), (["--json"], ["-T", "json"], 8)]
-ALL_WHOLE = [], ["-V"], 8  # where the time that tshark takes to start no longer counts
+ALL_WHOLE = [], ["-V"], 12  # where the time that tshark takes to start no longer counts
 WITHOUT_PEER = [["--list", "--csv"], ["--list", "--json"], ["--summary"]]
 
 

@@ -52,7 +52,8 @@ fuzz_paste(const uint8_t *data, size_t size)
 void
 fuzz_capture(const uint8_t *data, size_t size)
 {
-	static const char *const options[] = { "", "-v", "--list", "--summary", "--list --where Lid>0" };
+	static const char *const options[] = { "", "-v", "--list", "--summary",
+					       "--list --where Lid>0" };
 
 	if (is_capture(data, size))
 		decode_both_ways(options[size % COUNT(options)], data, size);
