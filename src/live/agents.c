@@ -87,6 +87,15 @@ want_readings(struct fabric *fabric, struct port *port, struct need *need)
 		record_want(fabric, port_query(port, &port_counters_extended), need);
 }
 
+/* What an agent supports does not change, so an answer of any age will do. */
+static bool
+knows_agent(const struct port *port)
+{
+	const struct record *agent = record_attempt(agent_query(port));
+
+	return agent && (agent->has_bytes || agent->outcome == OUTCOME_REFUSED);
+}
+
 void
 counters_want(struct fabric *fabric, struct port *port, struct need *need)
 {
@@ -99,16 +108,27 @@ counters_want(struct fabric *fabric, struct port *port, struct need *need)
 		return;
 	}
 
-	const struct record *agent = record_attempt(agent_query(port));
 	size_t waiting = need->waiting;
 
-	/* What an agent supports does not change, so an answer of any age will do. */
-	if (agent && (agent->has_bytes || agent->outcome == OUTCOME_REFUSED)) {
+	if (knows_agent(port)) {
 		want_readings(fabric, port, need);
 		return;
 	}
 	record_want(fabric, agent_query(port), need);
 	port->awaits_agent[need->priority] |= need->waiting > waiting;
+}
+
+void
+counters_want_errors(struct fabric *fabric, struct port *port, struct need *need)
+{
+	if (!fabric->scheduler || counters_obstacle(fabric, port))
+		return;
+	if (!knows_agent(port))
+		record_want(fabric, agent_query(port), need);
+	else if (counter_sources(port).wide & PHYSICAL_ERRORS)
+		want_readings(fabric, port, need);
+	else
+		record_want(fabric, port_query(port, &port_counters), need);
 }
 
 void

@@ -6,6 +6,8 @@
 
 /* Asks what the agent supports, and then for the counters. Does nothing if there is an obstacle. */
 void counters_want(struct fabric *fabric, struct port *port, struct need *need);
+/* The same, but leaves out the traffic if that takes a MAD of its own. */
+void counters_want_errors(struct fabric *fabric, struct port *port, struct need *need);
 
 /* A sentence on why the port's counters cannot be asked for, such as a missing SM; or NULL. */
 const char *counters_obstacle(const struct fabric *fabric, const struct port *port);

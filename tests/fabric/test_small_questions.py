@@ -68,6 +68,26 @@ def test_a_name_costs_a_path_and_gives_the_same_answer(large, line, most):
     assert done.returncode == 0 and done.sent <= most
 
 
+def test_a_route_whose_ways_cross_different_switches_shows_both_and_stays_cheap(large):
+    for host in range(101, 111):
+        done = ask(large, large.cache, "--json", "route", f"node{host:04}", "node0203",
+                   "--interval", "0.05", timeout_ms=200, status=None)
+        ways = [json.loads(done.stdout)[way]["hops"] for way in ("forward", "back")]
+        if len({hop["from"]["name"] for hop in ways[0] + ways[1]}) == 10:
+            break
+    else:
+        pytest.fail("no two ways share only their leaves")
+    assert done.sent <= 200
+    assert {(hop["vl"], hop["errors"], hop["wait_per_second"]) for hop in ways[0] + ways[1]} == {
+        (0, 0, 0)}
+
+    arrival = ways[0][2]["to"]
+    large.console(f'PerformanceSet "{arrival["name"]}"[{arrival["port"]}] '
+                  "PortCounters.SymbolErrorCounter=9")
+    answer = large.json("route", f"node{host:04}", "node0203", "--interval", "0.05")
+    assert answer["forward"]["hops"][2]["errors"] == 9
+
+
 def test_counters_are_those_of_the_port(large):
     large.console(f'PerformanceSet "{FAR_LEAF}"[4] PortCounters.SymbolErrorCounter=77')
     done = ask(large, large.cache, "--json", "counters", FAR_LEAF, 4)

@@ -19,6 +19,7 @@ struct route {
 	VEC(struct round_trip) trips; /* of the latest step */
 	struct forwarding forwarding;
 	struct readings readings;
+	const struct round_trip *measured; /* one of `trips` */
 	int64_t since_us;
 };
 
@@ -143,6 +144,49 @@ trace_all(struct job *job, struct route *route)
 	return worst;
 }
 
+static bool
+sends_by(const struct round_trip *trip, const struct port *port)
+{
+	for (unsigned way = 0; way < WAY_COUNT; way++)
+		vec_each (hop, &trip->ways[way].hops)
+			if (*hop == port)
+				return true;
+	return false;
+}
+
+static bool
+has_counted(const struct port *port, uint32_t counters)
+{
+	struct reading reading;
+
+	port_reading(port, &reading);
+	each_counter (counter, counters & reading.present)
+		if (reading.values[counter])
+			return true;
+	return false;
+}
+
+/*
+ * Counters are most of what a long path costs. So a port that only receives is not asked for its
+ * traffic, and counters that stand at zero, which cannot have been rising, are read only once.
+ */
+static void
+want_counters(void *context, struct port *port, struct need *need)
+{
+	struct job *job = context;
+	const struct route *route = job->state;
+	bool is_first = !route->readings.taken;
+
+	if (sends_by(route->measured, port)) {
+		need->traffic_only =
+			!is_first && !has_counted(port, PHYSICAL_ERRORS | COUNTER_BIT(COUNTER_XMIT_WAIT));
+		counters_want(job->fabric, port, need);
+	} else if (is_first || has_counted(port, PHYSICAL_ERRORS)) {
+		need->traffic_only = false;
+		counters_want_errors(job->fabric, port, need);
+	}
+}
+
 /* A hop's errors are counted where its packets arrive, so both ends are read. */
 static void
 read_counters(struct job *job, struct route *route, const struct round_trip *trip)
@@ -163,6 +207,9 @@ read_counters(struct job *job, struct route *route, const struct round_trip *tri
 		vec_each (port, &ports)
 			counters_want(job->fabric, *port, &need);
 	} else if (!job_is_watched(job)) {
+		route->measured = trip;
+		route->readings.want = want_counters;
+		route->readings.context = job;
 		if (readings_take(job, &route->readings, &ports,
 				  MIN(interval_us, LONGEST_MEASURING_US)) != RUN_DONE)
 			job->need.waiting++;

@@ -105,6 +105,21 @@ add_vl(struct row *row, struct sl_exit exit)
 }
 
 static void
+add_waiting(struct row *row, const struct port *port)
+{
+	double ticks = port_counter_rate(port, COUNTER_XMIT_WAIT);
+	double sent = port_bit_rate(port, OUTBOUND);
+	struct reading reading;
+
+	/* A port that has never waited is not read a second time. */
+	if (ticks < 0 && sent >= 0 && port_reading(port, &reading) &&
+	    reading.present & COUNTER_BIT(COUNTER_XMIT_WAIT) && !reading.values[COUNTER_XMIT_WAIT])
+		ticks = 0;
+	row_scaled(row, ticks);
+	row_stalled(row, stalled_share(port, ticks, sent), ticks);
+}
+
+static void
 fill_hop(const struct table *table, size_t index, struct row *row)
 {
 	const struct way_view *view = table->context;
@@ -116,8 +131,7 @@ fill_hop(const struct table *table, size_t index, struct row *row)
 	add_vl(row, path_qos_at_hop(view->path, index, view->qos->sl));
 	row_bit_rate(row, port_bit_rate(port, OUTBOUND));
 	row_load(row, port_load(port, OUTBOUND));
-	row_scaled(row, port_counter_rate(port, COUNTER_XMIT_WAIT));
-	row_stalled(row, port_stalled(port), port_counter_rate(port, COUNTER_XMIT_WAIT));
+	add_waiting(row, port);
 	add_errors(row, port);
 	row_bool(row, port == view->bottleneck);
 	row_show(row, "%s", port == view->bottleneck ? "bottleneck" : "");

@@ -84,14 +84,20 @@ readings_take(struct job *job, struct readings *readings, const port_list *ports
 		struct need need = { readings->since_us, .priority = job->need.priority };
 
 		/* An agent that was silent the first time would only cost its timeout again. */
-		vec_each (port, ports)
-			if (!readings->taken || !counters_trouble(job->fabric, *port))
+		vec_each (port, ports) {
+			if (readings->taken && counters_trouble(job->fabric, *port))
+				continue;
+			if (readings->want)
+				readings->want(readings->context, *port, &need);
+			else
 				counters_want(job->fabric, *port, &need);
+		}
 		job->need.waiting += need.waiting;
 		if (need.waiting)
 			return RUN_WAITING;
-		*readings = (struct readings){ .due_us = now_us + gap_us,
-					       .taken = readings->taken + 1 };
+		readings->since_us = 0;
+		readings->due_us = now_us + gap_us;
+		readings->taken++;
 		/* If nothing answered, a second reading would give no rate either. */
 		if (!has_any_reading(ports))
 			readings->taken = READINGS_FOR_A_RATE;

@@ -10,6 +10,9 @@ void sweep_report_unread(struct job *job, const port_list *ports);
 struct readings {
 	int64_t since_us, due_us;
 	unsigned taken;
+	/* Optional: it takes the place of counters_want(). */
+	void (*want)(void *context, struct port *port, struct need *need);
+	void *context;
 };
 
 /* RUN_DONE once both are taken, `gap_us` apart, or there is nothing to read. */
