@@ -73,7 +73,7 @@ def test_saved_diagnoses_are_the_live_ones(sim, tmp_path):
     sim.ibscope("save", tmp_path / "saved")
     assert_same_answers(sim.ibscope, tmp_path / "saved", [
         "routes", "impact left 7", "impact top 5", "partitions", "multicast 0xc000", "managers"])
-    rates, path_record = ["bits_per_second", "load", "wait_per_second"], ["mtu", "rate", "sl"]
+    rates, path_record = ["bits_per_second", "load", "wait_per_second", "stalled"], ["mtu", "rate"]
     assert_same_answers(sim.ibscope, tmp_path / "saved", ["route admin narrow", "route slow gate"],
                         unsaved=rates + path_record)
 

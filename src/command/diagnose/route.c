@@ -179,7 +179,8 @@ want_counters(void *context, struct port *port, struct need *need)
 
 	if (sends_by(route->measured, port)) {
 		need->traffic_only =
-			!is_first && !has_counted(port, PHYSICAL_ERRORS | COUNTER_BIT(COUNTER_XMIT_WAIT));
+			!is_first &&
+			!has_counted(port, PHYSICAL_ERRORS | COUNTER_BIT(COUNTER_XMIT_WAIT));
 		counters_want(job->fabric, port, need);
 	} else if (is_first || has_counted(port, PHYSICAL_ERRORS)) {
 		need->traffic_only = false;
