@@ -114,6 +114,7 @@ run_scope(struct explorer *explorer, const char *words, struct error *err)
 	if (selected && !in_scope(explorer->session, selected))
 		fabric_view_go(tree, (struct place){ 0 });
 	own_commands_tell_scope(explorer);
+	timeline_follow_scope(explorer, false);
 	return true;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/moment.h"
 #include "job/age.h"
+#include "job/job_span.h"
 #include "store/recording/recording.h"
 #include "ui/common/page.h"
 
@@ -32,6 +33,24 @@ shown_id(const struct explorer *explorer)
 }
 
 void
+timeline_follow_scope(struct explorer *explorer, bool keeps_moment)
+{
+	struct session *session = explorer->session;
+	struct job_span span = { 0 };
+	struct error err;
+
+	if (!job_span_enter(session, session->settings.scope, NULL, keeps_moment, &span, &err))
+		explorer_say(explorer, TONE_WARNING, "%s", err.message);
+	else if (span.warning.length)
+		explorer_say(explorer, TONE_WARNING, "%s", span.warning.data);
+	else if (span.story.length)
+		explorer_say(explorer, TONE_PLAIN, "%s", span.story.data);
+	if (recording_in(explorer) && shown_id(explorer) != last_id(explorer))
+		explorer->follows_recording = false;
+	job_span_free(&span);
+}
+
+void
 timeline_start(struct explorer *explorer)
 {
 	struct error err;
@@ -44,6 +63,7 @@ timeline_start(struct explorer *explorer)
 		explorer, TONE_PLAIN,
 		"A recording: , . step, < > go from event to event, @ goes to a time, and Space "
 		"plays.");
+	timeline_follow_scope(explorer, explorer->session->settings.at);
 	if (!recording_events(recording_in(explorer), &err))
 		explorer_say(explorer, TONE_ERROR, "%s", err.message);
 }

@@ -32,3 +32,5 @@ void timeline_go_to_round(struct explorer *explorer, int64_t id);
 
 /* For the header: "following", "playing", "2 h before the end" and so on. */
 enum tone timeline_describe(const struct explorer *explorer, struct text *out);
+/* With job:ID as the scope, says when the job ran, and on a recording goes to its end. */
+void timeline_follow_scope(struct explorer *explorer, bool keeps_moment);

@@ -10,26 +10,48 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/parse.h"
 
 enum { LONGEST_OUTPUT = 16 << 20, LONGEST_COMPLAINT = 300 };
 
+typedef VEC(const char *) variable_list;
+
+static bool
+is_replaced(const char *variable, const char *const *settings)
+{
+	for (; *settings; settings++)
+		if (!strncmp(variable, *settings, strcspn(*settings, "=") + 1))
+			return true;
+	return false;
+}
+
+static variable_list
+make_environment(const char *dropped_prefix, const char *const *settings)
+{
+	variable_list variables = { 0 };
+
+	for (char **variable = environ; *variable; variable++)
+		if (!starts_with(*variable, dropped_prefix) && !is_replaced(*variable, settings))
+			vec_push(&variables, *variable);
+	for (; *settings; settings++)
+		vec_push(&variables, *settings);
+	vec_push(&variables, NULL);
+	return variables;
+}
+
 /* Returns 0 or an errno. The explorer blocks signals, which the child must not inherit. */
 static int
-spawn(const char *const *argv, const char *dropped_prefix, int output, int complaints, pid_t *child)
+spawn(const char *const *argv, const char *const *variables, int output, int complaints,
+      pid_t *child)
 {
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
 	sigset_t none;
-	VEC(char *) variables = { 0 };
 	union {
 		const char *const *given;
 		char *const *as_posix_wants;
-	} words = { argv };
+	} words = { argv }, environment = { variables };
 
-	for (char **variable = environ; *variable; variable++)
-		if (strncmp(*variable, dropped_prefix, strlen(dropped_prefix)))
-			vec_push(&variables, *variable);
-	vec_push(&variables, NULL);
 	sigemptyset(&none);
 	posix_spawnattr_init(&attributes);
 	posix_spawnattr_setsigmask(&attributes, &none);
@@ -40,9 +62,8 @@ spawn(const char *const *argv, const char *dropped_prefix, int output, int compl
 	posix_spawn_file_actions_adddup2(&actions, complaints, STDERR_FILENO);
 
 	int failure = posix_spawnp(child, argv[0], &actions, &attributes, words.as_posix_wants,
-				   variables.items);
+				   environment.as_posix_wants);
 
-	vec_free(&variables);
 	posix_spawn_file_actions_destroy(&actions);
 	posix_spawnattr_destroy(&attributes);
 	return failure;
@@ -101,17 +122,19 @@ await_child(const char *name, pid_t child, struct pollfd pipes[2], int timeout_s
 }
 
 bool
-subprocess_read(const char *const *argv, const char *dropped_prefix, int timeout_s,
-		struct text *out, struct error *err)
+subprocess_read(const char *const *argv, const char *dropped_prefix, const char *const *settings,
+		int timeout_s, struct text *out, struct error *err)
 {
 	int output[2] = { -1, -1 }, complaints[2] = { -1, -1 };
 	pid_t child = 0;
+	variable_list variables = make_environment(dropped_prefix, settings);
 	int failure;
 
 	if (pipe2(output, O_CLOEXEC) || pipe2(complaints, O_CLOEXEC))
 		failure = errno;
 	else
-		failure = spawn(argv, dropped_prefix, output[1], complaints[1], &child);
+		failure = spawn(argv, variables.items, output[1], complaints[1], &child);
+	vec_free(&variables);
 
 	struct pollfd pipes[] = { { output[0], POLLIN, 0 }, { complaints[0], POLLIN, 0 } };
 

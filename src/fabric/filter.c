@@ -17,40 +17,27 @@ struct filter {
 typedef VEC(char *) term_list;
 
 static void
-split_terms(char *start, term_list *terms)
+split_terms(char *rest, term_list *terms)
 {
-	bool in_brackets = false;
+	while (rest) {
+		char *term = host_list_next_term(&rest);
 
-	for (char *at = start;; at++) {
-		bool last = !*at;
-
-		in_brackets = *at == '[' || (in_brackets && *at != ']');
-		if (!last && (*at != ',' || in_brackets))
-			continue;
-		*at = '\0';
-		if (*(start = trim(start)))
-			vec_push(terms, start);
-		if (last)
-			return;
-		start = at + 1;
+		if (*term)
+			vec_push(terms, term);
 	}
 }
 
+/* Its host list was checked when Slurm's answer was read. */
 static bool
 add_job(struct filter *filter, struct fabric *fabric, const char *id, struct error *err)
 {
-	const char *hosts = name_map_job_hosts(fabric->names, id, err);
-	term_list terms = { 0 };
-	bool ok = hosts;
+	const char *hosts = name_map_job_hosts(fabric->names, fabric, id, err);
 
-	if (ok)
-		split_terms(arena_string(&filter->arena, hosts), &terms);
-	vec_each (term, &terms)
-		ok = ok && (host_list_add(&filter->names.whole, *term) ||
-			    fail(err, ERROR_INPUT, "squeue gave \"%.100s\", which is no host list",
-				 *term));
-	vec_free(&terms);
-	return ok;
+	if (!hosts)
+		return false;
+	for (char *rest = arena_string(&filter->arena, hosts); rest;)
+		host_list_add(&filter->names.whole, host_list_next_term(&rest));
+	return true;
 }
 
 static bool
@@ -208,6 +195,21 @@ bool
 filter_names_a_job(const char *words)
 {
 	return strcasestr(words, JOB_PREFIX);
+}
+
+void
+filter_list_jobs(const char *words, struct word_set *ids)
+{
+	char *copy = xstrdup(words ? words : "");
+
+	for (char *rest = copy; rest;) {
+		const char *term = host_list_next_term(&rest);
+
+		if (is_job(term))
+			word_set_add(ids, term + strlen(JOB_PREFIX),
+				     strlen(term) - strlen(JOB_PREFIX));
+	}
+	free(copy);
 }
 
 void

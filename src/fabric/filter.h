@@ -18,4 +18,5 @@ bool filter_add_missing(const struct filter *filter, struct text *out);
 void filter_list_missing(const struct filter *filter, struct word_set *out); /* the same, singly */
 /* Whether it asks Slurm, which is not to be done for each key that is typed. */
 bool filter_names_a_job(const char *words);
+void filter_list_jobs(const char *words, struct word_set *ids); /* `words` may be NULL */
 void filter_free(struct filter *filter);

@@ -52,10 +52,11 @@ name_map_get(const struct name_map *map, uint64_t guid)
 }
 
 const char *
-name_map_job_hosts(const struct name_map *map, const char *id, struct error *err)
+name_map_job_hosts(const struct name_map *map, const struct fabric *fabric, const char *id,
+		   struct error *err)
 {
 	if (map && map->job_hosts)
-		return map->job_hosts(map->job_context, id, err);
+		return map->job_hosts(map->job_context, fabric, id, err);
 	error_set(err, ERROR_INPUT, "no job is known here");
 	return NULL;
 }

@@ -60,6 +60,28 @@ name_match_find_whole(struct word_set *words, const struct fabric *fabric)
 	}
 }
 
+const struct word *
+name_match_host(const struct word_set *hosts, const struct node *node)
+{
+	struct names names = names_of(node);
+
+	for (size_t i = 0; i < names.count; i++) {
+		const char *name = names.items[i];
+
+		for (size_t length = 0;; length++) {
+			length += strcspn(name + length, HOST_ENDS);
+
+			const struct word *word = word_set_find(hosts, name, length);
+
+			if (word)
+				return word;
+			if (!name[length])
+				break;
+		}
+	}
+	return NULL;
+}
+
 /* The length without the number at the end; 0 unless there are both a stem and a number. */
 static size_t
 stem_length(const char *name, size_t length)

@@ -19,6 +19,8 @@ struct name_match {		/* all zeroes matches nothing */
 
 /* Sets `found` in those words that are some node's whole name or host. */
 void name_match_find_whole(struct word_set *words, const struct fabric *fabric);
+/* The word that stands for the node as a host list's would: without its domain or adapter. */
+const struct word *name_match_host(const struct word_set *hosts, const struct node *node);
 /* Adds words, each as a whole name or as a part, by the rule above. */
 void name_match_add_words(struct name_match *match, struct word_set *words,
 			  const struct fabric *fabric);

@@ -120,6 +120,8 @@ struct job {
 	void (*free_state)(void *state); /* NULL for free() */
 	struct background background;	 /* of job_await_background(); stopped with the state */
 	struct generated generated;
+	struct named_jobs *named_jobs; /* of Slurm, for this step's report; or NULL */
+	struct job_span *span;	       /* NULL unless a job:ID was given in batch use */
 };
 
 /* Takes over `call`. */

@@ -7,11 +7,12 @@
 #include "job/choose.h"
 #include "job/command.h"
 #include "job/gaps.h"
+#include "job/job_span.h"
+#include "job/named_jobs.h"
 #include "job/targets.h"
 #include "live/discover.h"
 #include "locate/short_names.h"
 
-#define ASKING_SLURM "asking Slurm"
 #define WHOLE_GUID_LENGTH strlen("0x0002c90300001234")
 
 void
@@ -40,6 +41,7 @@ job_begin_again(struct job *job)
 {
 	background_free(&job->background);
 	report_free(&job->report);
+	named_jobs_drop(job);
 	if (job->state)
 		(job->free_state ? job->free_state : free)(job->state);
 	job->state = NULL;
@@ -68,6 +70,9 @@ job_free(struct job *job)
 	job_begin_again(job);
 	invocation_free(&job->call);
 	text_free(&job->input);
+	if (job->span)
+		job_span_free(job->span);
+	free(job->span);
 	free(job);
 }
 
@@ -149,7 +154,7 @@ run_command(struct job *job)
 	enum run result = job->call.command->run(job);
 
 	if (slurm->misses == misses)
-		return result;
+		return named_jobs_conclude(job, result);
 	job_begin_again(job);
 	return look_again_soon(job, ASKING_SLURM);
 }
@@ -186,12 +191,15 @@ job_step(struct job *job)
 	enum run result = RUN_DONE;
 
 	report_free(&job->report);
+	named_jobs_drop(job);
 	job->need = (struct need){ .since_us = job->need.since_us,
 				   .priority = job->need.priority,
 				   .insists = job->need.insists };
 	job->wake_at_us = 0;
 	job->progress[0] = '\0';
 	job->diags_command = job->call.command->diags_command;
+	if (!job_span_prepare(job))
+		return RUN_FAILED;
 	job->fabric = job->session->fabric;
 	if (needs != NEEDS_NOTHING)
 		result = needs == NEEDS_TOPOLOGY ? job_await_topology(job) : open_fabric(job);
@@ -199,8 +207,10 @@ job_step(struct job *job)
 		result = run_command(job);
 	if (result == RUN_DONE || result == RUN_FAILED)
 		result = await_names(job, result);
-	if (result == RUN_DONE)
+	if (result == RUN_DONE) {
 		report_missing_from_scope(job);
+		job_span_report(job);
+	}
 	if (result == RUN_DONE || result == RUN_FAILED)
 		age_add_note(job);
 

@@ -365,6 +365,20 @@ row_list_change(struct row *row, const char *name, const char *from, const char 
 }
 
 void
+row_list_job(struct row *row, const char *job, const char *user)
+{
+	if (!wants_latest(row))
+		return;
+
+	struct json_object *entry = json_map();
+
+	json_set(entry, "job", json_text(job));
+	json_set(entry, "user", json_text(user));
+	extend_list(row, entry, ", ");
+	text_printf(&row->strings, "%s (%s)", job, user);
+}
+
+void
 row_list_label(struct row *row, const char *label)
 {
 	set_in_latest_end(row, "label", label);

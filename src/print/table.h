@@ -202,6 +202,7 @@ void row_list_string(struct row *row, const char *string);
 /* An END of the JSON interface. A negative port is null: the node as a whole. */
 void row_list_end(struct row *row, uint64_t guid, int port, const char *name);
 void row_list_change(struct row *row, const char *name, const char *from, const char *to);
+void row_list_job(struct row *row, const char *job, const char *user);
 void row_list_label(struct row *row, const char *label); /* of the latest END; may be NULL */
 /* Its name in JSON, where the list's text has a shorter one. */
 void row_list_full_name(struct row *row, const char *name);

@@ -1,5 +1,4 @@
 """FILTER, with one meaning for every command, and --scope."""
-import os
 import random
 from collections import deque
 
@@ -7,6 +6,7 @@ import pytest
 from support.program import ibscope, ibscope_json
 from support.shapes import Cluster, pods, rails, torus
 from support.simulator import Simulator
+from support.slurm import Run, Slurm
 from support.topology import fat_tree
 
 
@@ -24,16 +24,6 @@ def rack():
     for host in ("gpu2", "gpu10", "gpu11", "gpu20", "store01.example.org", "store02"):
         fabric.plug(f"{host} mlx5_0", "leaf1")
     return fabric
-
-
-@pytest.fixture
-def slurm(tmp_path):
-    """A stand-in for squeue, which notes its arguments."""
-    def with_output(script):
-        (tmp_path / "squeue").write_text(f'#!/bin/sh\necho "$@" >>{tmp_path}/calls\n{script}\n')
-        (tmp_path / "squeue").chmod(0o755)
-        return {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
-    return with_output
 
 
 @pytest.mark.parametrize("words, hosts", [
@@ -147,26 +137,31 @@ def test_counters_of_a_host_list_have_the_switch_ends_and_no_other_port_is_read(
         assert asked and not any("leaf004" in line for line in asked)
 
 
-def test_a_job_is_its_hosts(rack, slurm, tmp_path):
-    env = slurm("printf '%s\\n' '7_1|ann|gpu1,gpu[20]|71' '7_2|ann|store02|72' '77|bo|gpu10|77'")
+def test_a_job_is_its_hosts(rack, tmp_path):
+    slurm = Slurm(tmp_path, Run("7_1", "ann", "gpu1,gpu[20]", number="71"),
+                  Run("7_2", "ann", "store02", number="72"), Run("77", "bo", "gpu10"))
+    env = slurm.env
     done = ibscope("-f", "-", "--scope", "job:7", "--csv", "nodes", stdin=str(rack), env=env,
                    status=3)
     assert [line.split(",")[5] for line in done.stdout.splitlines()[2:]] == [
         "gpu20 mlx5_0", "store02 mlx5_0"]
     assert "not on the fabric: gpu1\n" in done.stderr
-    assert len((tmp_path / "calls").read_text().splitlines()) == 1
+    assert slurm.calls() == ["squeue"]
     assert hosts_in(ask(rack, "nodes", "job:72,gpu10", env=env)["nodes"]) == ["gpu10", "store02"]
 
 
 @pytest.mark.parametrize("words, script, message", [
-    ("job:8", "true", "no running job 8"),
+    ("job:8", "true", "squeue lists no such job that is running"),
     ("job:8", "echo 'Invalid job id specified' >&2; exit 1", "Invalid job id specified"),
-    ("job:8", "echo '8|ann|gpu[2-|8'", "is no host list"),
+    ("job:8", "echo '8|8|ann|RUNNING|1|Unknown|gpu[2-|x'", "is no host list"),
     ("job:8;id", "true", "not the ID of a Slurm job"),
     ("job:8", None, "cannot run squeue"),
 ])
-def test_a_job_that_cannot_be_had_is_refused(rack, slurm, tmp_path, words, script, message):
-    env = slurm(script) if script else {"PATH": str(tmp_path)}
+def test_a_job_that_cannot_be_had_is_refused(rack, tmp_path, words, script, message):
+    slurm = Slurm(tmp_path)
+    slurm.replace("squeue", script)
+    slurm.replace("sacct", "true")
+    env = slurm.env if script else {"PATH": str(tmp_path)}
     for args in (["--scope", words, "links"], ["ports", words]):
         assert message in ibscope("-f", "-", *args, stdin=str(rack), env=env, status=2).stderr
 

@@ -141,6 +141,7 @@ LLVMFuzzerInitialize(int *argc, char ***argv)
 		{ "command-line", fuzz_command_line },
 		{ "expression", fuzz_expression },
 		{ "hints", fuzz_hints },
+		{ "job-list", fuzz_job_list },
 		{ "name-map", fuzz_name_map },
 		{ "plan-sheet", fuzz_plan },
 		{ "plan-ibdm", fuzz_plan },

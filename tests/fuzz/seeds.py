@@ -261,6 +261,9 @@ SEEDS = {
                            "time>2026-03-01T03:00 or rx<-1.5 or known=yes",
                            "guid=0x1 or count=null"],
     "hints": hints,
+    "job-list": lambda: ["7_1|71|ann|CANCELLED by 1|1000|1100|gpu[01-04,7],r[1-2]n[1-3]|a|b\nc\n",
+                         "8+0|x|8|x|bo|x|RUNNING|x|5|x|Unknown|x|gpu1|x|\n"
+                         "9|x|9|x|bo|x|PENDING|x|None|x|Unknown|x|None assigned|x|b\n"],
     "name-map": lambda: ['# names\n0x1 "core one"\n0x0000000000000002 host # two\n',
                          "CA=mlx5_0\nPort=1\ntimeout=9\nMLX_EPI=false\nm_key=0x1\n"],
 }

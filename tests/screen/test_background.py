@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from support.program import ibscope, run
 from support.recorder import Background, await_rounds
+from support.shapes import Cluster
 from support.waiting import wait_for
 
 
@@ -15,7 +16,14 @@ def slow_slurm(terminal, tmp_path):
         f"#!/bin/sh\ncd {tmp_path}; echo $$ >>calls\n"
         "until [ -e answer ]; do sleep 0.05; done; cat answer\n")
     (tmp_path / "squeue").chmod(0o755)
-    return terminal.start("--demo", env={"PATH": f"{tmp_path}:{os.environ['PATH']}"}, until="MAD/s")
+    (tmp_path / "sacct").write_text("#!/bin/sh\n")
+    (tmp_path / "sacct").chmod(0o755)
+    fabric = Cluster().managed("leaf1")
+    for host in range(1, 13):
+        fabric.plug(f"gpu{host:03} mlx5_0", "leaf1")
+    (tmp_path / "fabric").write_text(str(fabric).replace("4xHDR", "1xHDR", 1))
+    return terminal.start("-f", tmp_path / "fabric",
+                          env={"PATH": f"{tmp_path}:{os.environ['PATH']}"})
 
 
 def answer(folder, text):
@@ -31,12 +39,13 @@ def check_that_keys_work(screen):
 
 
 @pytest.mark.parametrize("line, result", [("nodes job:7", "gpu002"),
+                                          ("top --group job", r"7 +ann +work"),
                                           ("scope job:7", r"In the scope: \d+ adapters")])
 def test_no_key_waits_for_squeue(slow_slurm, tmp_path, line, result):
     slow_slurm.command(line)
     slow_slurm.expect("[Aa]sking Slurm")
     check_that_keys_work(slow_slurm)
-    answer(tmp_path, "7|ann|gpu[001-002]|7\n")
+    answer(tmp_path, "7|7|ann|RUNNING|1|Unknown|gpu[001-002]|work\n")
     slow_slurm.expect(result)
     assert len((tmp_path / "calls").read_text().split()) == 1
 
@@ -44,7 +53,7 @@ def test_no_key_waits_for_squeue(slow_slurm, tmp_path, line, result):
 def test_a_search_goes_to_a_host_of_the_job(slow_slurm, tmp_path):
     slow_slurm.search("job:7")
     slow_slurm.expect("Asking Slurm")
-    answer(tmp_path, "7|ann|gpu012|7\n")
+    answer(tmp_path, "7|7|ann|RUNNING|1|Unknown|gpu012|work\n")
     slow_slurm.expect_selected("gpu012")
 
 
@@ -53,7 +62,7 @@ def test_a_late_refusal_is_shown(slow_slurm, tmp_path, line):
     slow_slurm.command(line)
     slow_slurm.expect("[Aa]sking Slurm")
     answer(tmp_path, "")
-    slow_slurm.expect("squeue lists no running job 7")
+    slow_slurm.expect("squeue lists no such job")
 
 
 def is_running(pid):
@@ -109,3 +118,28 @@ def test_a_child_connects_to_the_recording_by_itself(terminal, tmp_path):
     terminal.command(f"diff {first}")
     terminal.expect("changes? from")
     assert len(set(log.read_text().split())) > 1
+
+
+def test_five_keys_find_the_job_that_hurts_another(demo):
+    demo.press("2", "o", "o", "o")
+    demo.expect(r"4821 +genomics")
+    demo.press("3")
+    demo.expect(r"job 4821 \(genomics\) holds up job 4807")
+    demo.press("2", "o", "3")
+    demo.expect_gone("job 4821")
+
+
+def test_findings_are_shown_while_slurm_is_slow(slow_slurm, tmp_path):
+    slow_slurm.command("problems --jobs")
+    slow_slurm.expect("[Aa]sking Slurm")
+    slow_slurm.expect(r"\d errors?, \d warning")
+    answer(tmp_path, "nonsense\n")
+    slow_slurm.expect("No job can be named")
+
+
+def test_a_job_as_the_scope_goes_to_its_time(terminal):
+    screen = terminal.start("--demo", "--at", "-1m")
+    screen.command("scope job:4790")
+    screen.expect(r"4\d min back")
+    screen.press("5")
+    screen.expect("cpu013")

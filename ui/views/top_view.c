@@ -39,7 +39,7 @@ chosen_span(const struct top_view *self)
 static void
 write_title(const struct top_view *self, struct text *title)
 {
-	static const char *const groups[GROUPING_COUNT] = { "Ports", "Hosts", "Switches" };
+	static const char *const groups[GROUPING_COUNT] = { "Ports", "Hosts", "Switches", "Jobs" };
 	int64_t baseline_us = self->view.explorer->fabric->baseline_us;
 	const char *sort = self->page->pane.query.sort ? self->page->pane.query.sort : "traffic";
 

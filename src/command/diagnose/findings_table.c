@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "command/diagnose/finding_jobs.h"
 #include "diagnose/finding_scope.h"
 #include "diagnose/jams/jam.h"
 #include "fabric/names.h"
@@ -28,9 +29,10 @@ typedef VEC(struct line) line_list;
 
 struct listing {
 	const struct findings *findings;
-	struct line *summary;  /* NULL if each finding has its own row */
-	bool names_every_end;  /* of a finding that stands for many */
-	bool puts_fault_first; /* for rows that are cut at the screen's edge */
+	struct line *summary;		/* NULL if each finding has its own row */
+	bool names_every_end;		/* of a finding that stands for many */
+	bool puts_fault_first;		/* for rows that are cut at the screen's edge */
+	const struct named_jobs *named; /* or NULL */
 };
 
 static void
@@ -187,6 +189,16 @@ line_at(const struct listing *listing, size_t index)
 }
 
 static void
+add_jobs(struct row *row, const struct listing *listing, const struct line *line)
+{
+	const struct finding *finding = *line->first;
+	bool is_brief = line->folded || (listing->summary && (finding->is_known || finding->cause));
+
+	row_finding_jobs(row, listing->named, finding, is_brief ? NULL : &row->detail,
+			 listing->names_every_end ? SIZE_MAX : MOST_JOBS_NAMED);
+}
+
+static void
 fill(const struct table *table, size_t index, struct row *row)
 {
 	const struct listing *listing = table->context;
@@ -223,6 +235,8 @@ fill(const struct table *table, size_t index, struct row *row)
 	row_string(row, finding->known_reason);
 	row_known(row, finding->known_until_us ? finding->known_until_us / SECOND : -1);
 	add_jam(row, finding->jam);
+	if (listing->named)
+		add_jobs(row, listing, &line);
 	link_row(row, finding);
 	text_free(&whole);
 }
@@ -354,8 +368,15 @@ conclusion(struct report *report, const struct findings *findings, struct all_cl
 	return arena_take(&report->arena, &line);
 }
 
+static const struct named_jobs *
+jobs_for(struct job *job, const struct findings *findings)
+{
+	return findings->list.count ? named_jobs_if_wanted(job, named_jobs_present(job))
+				    : named_jobs_none(job);
+}
+
 static void
-add_table(struct report *report, struct listing listing, size_t row_count, const char *if_empty)
+add_table(struct job *job, struct listing listing, size_t row_count, const char *if_empty)
 {
 	static const struct column columns[] = {
 		{ "severity", "Severity", COLUMN_SEVERITY },
@@ -377,15 +398,21 @@ add_table(struct report *report, struct listing listing, size_t row_count, const
 		{ "jam.hosts", NULL, COLUMN_ENDS },
 		{ "jam.held_hosts", NULL, COLUMN_ENDS },
 		{ "jam.held_ports", NULL, COLUMN_ENDS },
+		FINDING_JOB_COLUMNS, /* only if they are asked for */
 	};
+	struct report *report = &job->report;
 
-	report_table(report, (struct table){ .key = "findings",
-					     .empty = if_empty,
-					     COLUMNS(columns),
-					     .row_count = row_count,
-					     .context = arena_copy(&report->arena, &listing,
-								   sizeof listing),
-					     .fill = fill });
+	listing.named = jobs_for(job, listing.findings);
+	report_table(
+		report,
+		(struct table){ .key = "findings",
+				.empty = if_empty,
+				.columns = columns,
+				.column_count = COUNT(columns) -
+						(listing.named ? 0 : FINDING_JOB_COLUMN_COUNT),
+				.row_count = row_count,
+				.context = arena_copy(&report->arena, &listing, sizeof listing),
+				.fill = fill });
 }
 
 /* A summary groups findings by kind. It cannot just stop after some rows: the next kind may matter.
@@ -401,18 +428,18 @@ add_tables(struct job *job, const struct findings *findings, const char *if_empt
 
 	if (count)
 		summarise(&lines, list, list + count);
-	add_table(report, (struct listing){ findings, .summary = report_keep(report, &lines) },
+	add_table(job, (struct listing){ findings, .summary = report_keep(report, &lines) },
 		  lines.count, if_empty);
 	report_only_for(report, FOR_SUMMARY);
-	add_table(report,
+	add_table(job,
 		  (struct listing){ findings, NULL, names_every_end, .puts_fault_first = true },
 		  count, if_empty);
 	report_only_for(report, FOR_PANE);
-	add_table(report, (struct listing){ findings, .names_every_end = names_every_end }, count,
+	add_table(job, (struct listing){ findings, .names_every_end = names_every_end }, count,
 		  if_empty);
 	report_only_for(report, FOR_UNFOLDED | FOR_DATA);
 	/* In Markdown the hundreds of ports of one note would fill pages, in one cell. */
-	add_table(report, (struct listing){ .findings = findings }, count, if_empty);
+	add_table(job, (struct listing){ .findings = findings }, count, if_empty);
 	report_only_for(report, FOR_MARKDOWN);
 }
 
@@ -432,6 +459,8 @@ report_findings(struct job *job, const struct findings *findings, struct all_cle
 
 	const char *last_line = conclusion(report, findings, words);
 
+	if (jobs_for(job, findings))
+		report_jobs_in_jams(report, jobs_for(job, findings), findings);
 	add_tables(job, findings, last_line);
 	if (findings->list.count)
 		report_line(report, TONE_PLAIN, "%s", last_line);

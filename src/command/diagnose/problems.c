@@ -11,6 +11,7 @@
 #include "diagnose/managers.h"
 #include "diagnose/missing_hosts.h"
 #include "job/age.h"
+#include "job/named_jobs.h"
 #include "job/read/read_dark.h"
 #include "job/read/read_registers.h"
 #include "job/read/sweep.h"
@@ -392,6 +393,7 @@ run_problems(struct job *job)
 static const struct command_option options[] = {
 
 	DEEP_OPTION,
+	JOBS_OPTION,
 	{ "local", 0, NULL, "only this host's ports and their cables, with no discovery", { 0 } },
 	{ "nagios", 0, NULL, "one line first; exit 0 fine, 1 warning, 2 error, 3 unknown", { 0 } },
 	{ 0 },

@@ -152,9 +152,10 @@ word_incidents(struct job *job, struct export_checks *checks)
 				     &job->err);
 
 	if (ok && incidents.count) {
-		incident_rows_add(job->session, &report, &incidents,
-				  fabric_now(job->fabric) - FALLS_REMEMBERED_US,
-				  "There were none.");
+		incident_rows_add(
+			job->session, &report, &incidents,
+			(struct period){ fabric_now(job->fabric) - FALLS_REMEMBERED_US, INT64_MAX },
+			NULL, "There were none.");
 		text_add(&section, "## Incidents of the last 24 hours\n\n");
 		markdown_add_report(&section, &report);
 		checks->incidents = arena_take(&job->arena, &section);

@@ -20,6 +20,8 @@ static const struct column columns[] = {
 	{ "incident_message", NULL, 0 },
 };
 
+static const struct column jobs_column = { "jobs", NULL, 0 };
+
 enum { EVENT_COLUMNS = 4 };
 
 struct event_table {
@@ -27,7 +29,8 @@ struct event_table {
 	const struct past_event *events; /* oldest first */
 	struct incident **incidents;	 /* of each, for CSV */
 	int64_t shown_round;		 /* 0 for a live fabric */
-	bool with_date;
+	bool with_date, with_incidents;
+	const struct named_jobs *named; /* or NULL */
 };
 
 void
@@ -88,6 +91,37 @@ add_incident(struct row *row, const struct incident *incident)
 	row_string(row, incident->message);
 }
 
+static struct job_set
+jobs_of_event(const struct named_jobs *named, const struct event *event)
+{
+	struct node *node;
+	struct port *port;
+
+	if (!named || !named->list)
+		return (struct job_set){ 0 };
+
+	struct job_set set = named_jobs_set(named, named->period);
+
+	if (named->period.from_us != STILL_RUNS)
+		set.period = named_jobs_noticed(named->fabric, event->at_us, event->at_us);
+	if (fabric_locate(named->fabric, event->place, &node, &port))
+		job_set_add_place(&set, node, port);
+	slurm_jobs_sort(&set.jobs);
+	return set;
+}
+
+/* A log keeps to one line for each event, so there they join its message. */
+static void
+tell_jobs(struct row *row, const struct job_set *set, const struct event *event, bool is_log)
+{
+	struct text words = { 0 };
+
+	add_jobs_sentence(is_log ? &words : &row->detail, set, MOST_JOBS_NAMED);
+	if (words.length)
+		row_show(row, "%s. %s", event->message, words.data);
+	text_free(&words);
+}
+
 static void
 fill(const struct table *table, size_t index, struct row *row)
 {
@@ -107,8 +141,15 @@ fill(const struct table *table, size_t index, struct row *row)
 		add_end(row, context->fabric, past);
 	row_string(row, event->message);
 	row_tone(row, is_ahead ? TONE_DIM : TONE_PLAIN);
-	if (table->column_count > EVENT_COLUMNS)
+
+	struct job_set set = jobs_of_event(context->named, event);
+
+	tell_jobs(row, &set, event, table->is_log);
+	if (context->with_incidents)
 		add_incident(row, context->incidents[at]);
+	if (context->named)
+		row_jobs(row, &set);
+	job_set_free(&set);
 	row->id = (uint64_t)past->id;
 	row->jump = event->place;
 	row->jump.round = past->round;
@@ -119,18 +160,22 @@ fill(const struct table *table, size_t index, struct row *row)
 static void
 add_table(struct report *report, struct table table, struct event_table context)
 {
+	struct column *own = arena_alloc(&report->arena, sizeof columns + sizeof jobs_column);
+
 	table.key = "events";
-	table.columns = columns;
-	if (!table.column_count)
-		table.column_count = EVENT_COLUMNS;
+	table.column_count = context.with_incidents ? COUNT(columns) : EVENT_COLUMNS;
+	memcpy(own, columns, sizeof columns);
+	if (context.named)
+		own[table.column_count++] = jobs_column;
+	table.columns = own;
 	table.context = arena_copy(&report->arena, &context, sizeof context);
 	table.fill = fill;
 	report_table(report, table);
 }
 
 void
-events_add_table(struct job *job, const struct incidents *incidents, int64_t since_us,
-		 const char *empty)
+events_add_table(struct job *job, const struct incidents *incidents, struct period period,
+		 const struct named_jobs *named, const char *empty)
 {
 	const struct recording *recording = recording_of(job->fabric);
 	struct report *report = &job->report;
@@ -138,13 +183,14 @@ events_add_table(struct job *job, const struct incidents *incidents, int64_t sin
 		arena_alloc(&report->arena, incidents->event_count * sizeof *events);
 	struct incident **owners =
 		arena_alloc(&report->arena, incidents->event_count * sizeof *owners);
-	struct event_table context = { job->fabric, events, .incidents = owners };
+	struct event_table context = { job->fabric, events, .incidents = owners, .named = named };
 	struct table table = { .empty = empty };
 
 	for (size_t i = 0; i < incidents->event_count; i++) {
 		const struct event *event = &incidents->events[i].event;
 
-		if (event->at_us < since_us || !session_has_place(job->session, event->place))
+		if (event->at_us < period.from_us || event->at_us > period.until_us ||
+		    !session_has_place(job->session, event->place))
 			continue;
 		incident_message(incidents->of_event[i], &report->arena);
 		owners[table.row_count] = incidents->of_event[i];
@@ -160,7 +206,7 @@ events_add_table(struct job *job, const struct incidents *incidents, int64_t sin
 	context.with_date |= !fabric_can_ask(job->fabric);
 	add_table(report, table, context);
 	report_only_for(report, FOR_TEXT | FOR_JSON);
-	table.column_count = COUNT(columns);
+	context.with_incidents = true;
 	add_table(report, table, context);
 	report_only_for(report, FOR_CSV);
 }
@@ -183,11 +229,25 @@ events_add_those_of(struct report *report, const struct incident *incident)
 	add_table(report, (struct table){ .row_count = count }, context);
 }
 
+/* What happens now befalls the jobs that run now, which needs no accounting. */
+static const struct named_jobs *
+jobs_for_log(struct job *job, const past_event_list *list)
+{
+	if (!list->count)
+		return named_jobs_none(job);
+	if (!recording_of(job->fabric))
+		return named_jobs_if_wanted(job, named_jobs_present(job));
+	return named_jobs_if_wanted(job, named_jobs_noticed(job->fabric, list->items->event.at_us,
+							    vec_last(list)->event.at_us));
+}
+
 void
 events_add_log(struct job *job, past_event_list *list)
 {
+	const struct named_jobs *named = jobs_for_log(job, list);
 	struct event_table context = { job->fabric, report_keep(&job->report, list),
-				       .shown_round = INT64_MAX, .with_date = true };
+				       .shown_round = INT64_MAX, .with_date = true,
+				       .named = named };
 
 	add_table(&job->report, (struct table){ .row_count = list->count, .is_log = true },
 		  context);

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "diagnose/incidents/incidents.h"
-#include "job/command.h"
+#include "job/named_jobs.h"
 
 /* Adds those of the live fabric from `*next` on, and moves that past them. */
 void events_list_live(struct job *job, uint64_t *next, int64_t shift_us, past_event_list *list);
 
-/* Those in the scope from `since_us` on, newest first, each with its incident. */
-void events_add_table(struct job *job, const struct incidents *incidents, int64_t since_us,
-		      const char *empty);
+/* Those in the scope and the period, newest first, each with its incident. `named` may be NULL. */
+void events_add_table(struct job *job, const struct incidents *incidents, struct period period,
+		      const struct named_jobs *named, const char *empty);
 /* The events of one incident, as a page that owns them. */
 void events_add_those_of(struct report *report, const struct incident *incident);
 /* Oldest first, as a part of the answer that is printed at once. It takes over `list`. */

@@ -2,13 +2,14 @@
 #include "base/moment.h"
 #include "command/watch/event_rows.h"
 #include "command/watch/incident_rows.h"
+#include "fabric/past.h"
 #include "job/gaps.h"
 
 #define USUAL_DURATION_US (10 * SECOND)
 #define LOOK_AT_RECORDING_US (250 * MILLISECOND)
 
 struct events_state {
-	bool has_started;
+	bool has_started, has_set_scope;
 	int64_t ends_us;
 	uint64_t next; /* the first that --follow has not yet printed */
 };
@@ -19,7 +20,7 @@ read_since(struct job *job, int64_t *since_us)
 	const struct recording *recording = recording_of(job->fabric);
 	const char *word = job_option(job, "since");
 
-	*since_us = 0;
+	*since_us = fabric_has_span(job->fabric) ? job->fabric->past->span_from_us : 0;
 	if (!word)
 		return true;
 	if (recording)
@@ -40,16 +41,44 @@ list_recorded(struct job *job, uint64_t *next, past_event_list *list)
 }
 
 static bool
+names_a_job(const struct job *job)
+{
+	return job_argument(job, 0) && filter_names_a_job(job_argument(job, 0));
+}
+
+static const char *
+seconds_word(const struct job *job)
+{
+	return names_a_job(job) ? NULL : job_argument(job, 0);
+}
+
+/* Events go by the session's scope, so that is what job:ID is short for. */
+static bool
+take_job_as_scope(struct job *job, struct events_state *state)
+{
+	if (!names_a_job(job) || state->has_set_scope)
+		return true;
+	if (job->session->owns_terminal)
+		return fail(&job->err, ERROR_INPUT, "press S, type %.40s, and then go to Events",
+			    job_argument(job, 0));
+	if (job->session->settings.scope)
+		return fail(&job->err, ERROR_INPUT,
+			    "job:ID sets the scope, so it takes no --scope");
+	state->has_set_scope = true;
+	return session_set_scope(job->session, job_argument(job, 0), &job->err);
+}
+
+static bool
 start_watching(struct job *job, struct events_state *state)
 {
 	int64_t duration_us = USUAL_DURATION_US;
 
-	if (job_argument(job, 0) && !parse_interval(job_argument(job, 0), &duration_us, &job->err))
+	if (seconds_word(job) && !parse_interval(seconds_word(job), &duration_us, &job->err))
 		return false;
 	if (fabric_can_ask(job->fabric))
 		session_start_watch(job->session);
 	state->ends_us = system_clock() + duration_us;
-	if (job_option(job, "follow") && !job_argument(job, 0))
+	if (job_option(job, "follow") && !seconds_word(job))
 		state->ends_us = INT64_MAX;
 	state->has_started = true;
 	return true;
@@ -105,11 +134,30 @@ watch_fabric(struct job *job, struct events_state *state)
 static const char *
 why_empty(const struct fabric *fabric)
 {
+	if (fabric_has_span(fabric))
+		return "Nothing happened to the job's hosts, or between them, while it ran.";
 	if (recording_of(fabric))
 		return "The recording has no such event.";
 	if (fabric_can_ask(fabric))
 		return "Nothing has changed since ibscope started watching.";
 	return "A saved fabric has no events; `diff` compares two.";
+}
+
+/* Slurm is asked about no more than the stretch in which something happened. */
+static const struct named_jobs *
+jobs_of_incidents(struct job *job, const struct incidents *incidents, struct period shown)
+{
+	struct period period = { STILL_RUNS, 0 };
+
+	for (size_t i = 0; i < incidents->count; i++) {
+		struct period own = incident_period(job->fabric, incidents->list[i]);
+
+		if (!incident_overlaps(incidents->list[i], shown.from_us, shown.until_us))
+			continue;
+		period.from_us = MIN(period.from_us, own.from_us);
+		period.until_us = MAX(period.until_us, own.until_us);
+	}
+	return period.until_us ? named_jobs_if_wanted(job, period) : named_jobs_none(job);
 }
 
 /* People get the incidents, or with --all the events. JSON has both, and CSV the events. */
@@ -119,11 +167,15 @@ add_tables(struct job *job, const struct incidents *incidents, int64_t since_us)
 	struct report *report = &job->report;
 	bool lists_events = job_option(job, "all");
 	size_t first = report->sections.count;
+	struct period shown = { since_us, fabric_has_span(job->fabric)
+						  ? job->fabric->past->span_until_us
+						  : INT64_MAX };
+	const struct named_jobs *named = jobs_of_incidents(job, incidents, shown);
 
-	events_add_table(job, incidents, since_us, why_empty(job->fabric));
+	events_add_table(job, incidents, shown, named, why_empty(job->fabric));
 	report_only_for_since(report, first, lists_events ? FOR_EVERYONE : FOR_DATA);
 	first = report->sections.count;
-	incident_rows_add(job->session, report, incidents, since_us, why_empty(job->fabric));
+	incident_rows_add(job->session, report, incidents, shown, named, why_empty(job->fabric));
 	report_only_for_since(report, first, lists_events ? FOR_JSON : FOR_PEOPLE | FOR_JSON);
 }
 
@@ -171,9 +223,9 @@ run_events(struct job *job)
 				"stopped before the fabric had been discovered");
 	if (result != RUN_DONE)
 		return result;
-	if (!read_since(job, &since_us))
+	if (!take_job_as_scope(job, state) || !read_since(job, &since_us))
 		return RUN_FAILED;
-	if (!follows && recording_of(job->fabric) && job_argument(job, 0))
+	if (!follows && recording_of(job->fabric) && seconds_word(job))
 		return job_fail(job, ERROR_INPUT,
 				"a recording is not watched for SECONDS: choose its events with "
 				"--since TIME, --at TIME and --scope FILTER");
@@ -195,16 +247,18 @@ run_events(struct job *job)
 
 const struct command events_command = {
 	.name = "events",
-	.usage = "[SECONDS]",
+	.usage = "[SECONDS|job:ID]",
 	.summary = "what changes, or did in a recording",
 	.details =
 		"In batch use it watches for SECONDS (default 10), or until it is interrupted, and "
 		"then prints the incidents, newest first: a switch's outage is one, and so is a "
 		"host's restart. --all gives each event. The explorer watches all the time. With "
-		"-f RECORDING, --since -12h tells of the night.",
+		"-f RECORDING, --since -12h tells of the night, and job:ID of a Slurm job's hosts "
+		"while it ran.",
 	.most_arguments = 1,
 	.options =
 		(const struct command_option[]){
+			JOBS_OPTION,
 			{ "follow",
 			  0,
 			  NULL,

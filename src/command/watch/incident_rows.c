@@ -16,6 +16,7 @@ static const struct column columns[] = {
 	{ "ends", NULL, COLUMN_ENDS },
 	{ "message", "What happened", COLUMN_SHRINK },
 	{ "events", NULL, 0 },
+	{ "jobs", "Jobs", COLUMN_SHRINK }, /* only if they are asked for */
 };
 
 struct incident_table {
@@ -24,6 +25,7 @@ struct incident_table {
 	struct arena *arena;
 	int64_t shown_round; /* 0 for a live fabric */
 	bool with_date;
+	const struct named_jobs *named; /* or NULL */
 };
 
 bool
@@ -107,6 +109,42 @@ add_length(struct row *row, const struct incident *incident)
 	row_show(row, "%s", lasted_us < SECOND ? "" : format_age(lasted_us).text);
 }
 
+struct period
+incident_period(const struct fabric *fabric, const struct incident *incident)
+{
+	int64_t end_us = incident->end_us;
+
+	if (end_us == STILL_LASTS && recording_of(fabric))
+		end_us = MAX(fabric_now(fabric),
+			     incident->events[incident->event_count - 1]->event.at_us);
+	return named_jobs_noticed(fabric, incident->start_us, end_us);
+}
+
+static void
+add_jobs(struct row *row, const struct incident_table *context, const struct incident *incident)
+{
+	enum { MOST_JOBS_SHOWN = 2 };
+	struct job_set set =
+		named_jobs_set(context->named, incident_period(context->fabric, incident));
+	struct text shown = { 0 };
+	struct node *node;
+	struct port *port;
+
+	if (incident->is_whole)
+		job_set_add_node(&set, incident->node);
+	for (size_t i = 0; i < incident->fall_count; i++)
+		job_set_add_cable(&set, incident->falls[i]->port, incident->falls[i]->far);
+	for (size_t i = 0; !incident->fall_count && i < incident->event_count; i++)
+		if (fabric_locate(context->fabric, incident->events[i]->event.place, &node, &port))
+			job_set_add_place(&set, node, port);
+	row_jobs(row, &set);
+	add_job_list(&shown, &set.jobs, MOST_JOBS_SHOWN);
+	if (shown.length)
+		row_show(row, "%s%s", set.is_by_cabling ? "behind it: " : "", shown.data);
+	text_free(&shown);
+	job_set_free(&set);
+}
+
 static void
 fill(const struct table *table, size_t index, struct row *row)
 {
@@ -124,6 +162,8 @@ fill(const struct table *table, size_t index, struct row *row)
 	row_string(row, message);
 	row_tone(row, is_ahead ? TONE_DIM : incident_tone(incident));
 	row_number(row, incident->event_count);
+	if (context->named)
+		add_jobs(row, context, incident);
 	row->id = (uint64_t)first->id;
 	row->jump = incident->node ? jump_to_node(incident->node) : first->event.place;
 	row->jump.round = first->round;
@@ -178,20 +218,22 @@ add_table(struct report *report, struct table table, struct incident_table conte
 
 void
 incident_rows_add(struct session *session, struct report *report, const struct incidents *incidents,
-		  int64_t since_us, const char *empty)
+		  struct period period, const struct named_jobs *named, const char *empty)
 {
 	const struct recording *recording = recording_of(session->fabric);
 	struct incident **kept = arena_alloc(&report->arena, incidents->count * sizeof *kept);
 	struct incident_table context = { session->fabric, kept, &report->arena,
-					  .with_date = !fabric_can_ask(session->fabric) };
+					  .with_date = !fabric_can_ask(session->fabric),
+					  .named = named };
 	struct table table = { .key = "incidents",
 			       .empty = empty,
-			       COLUMNS(columns),
+			       .columns = columns,
+			       .column_count = named ? COUNT(columns) : COUNT(columns) - 1,
 			       .fill = fill,
 			       .open = open_events };
 
 	for (size_t i = 0; i < incidents->count; i++)
-		if (incident_overlaps(incidents->list[i], since_us, INT64_MAX) &&
+		if (incident_overlaps(incidents->list[i], period.from_us, period.until_us) &&
 		    is_in_scope(session, incidents->list[i]))
 			kept[table.row_count++] = incidents->list[i];
 	if (recording)

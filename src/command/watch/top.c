@@ -1,9 +1,13 @@
 /* `top`: in batch use it takes its own readings; in the explorer it shows those of the watch. */
 #include "command/watch/top.h"
 
+#include <inttypes.h>
+
 #include "base/parse.h"
 #include "fabric/names.h"
+#include "fabric/past.h"
 #include "job/gaps.h"
+#include "job/job_span.h"
 #include "job/read/sweep.h"
 #include "live/agents.h"
 
@@ -26,7 +30,7 @@ struct choices {
 const char *
 grouping_word(size_t grouping)
 {
-	static const char *const words[GROUPING_COUNT] = { "port", "host", "switch" };
+	static const char *const words[GROUPING_COUNT] = { "port", "host", "switch", "job" };
 
 	return grouping < GROUPING_COUNT ? words[grouping] : NULL;
 }
@@ -123,6 +127,8 @@ begin_sample(struct job *job, struct top *top, const struct choices *choices)
 	} else if (job_is_watched(job) && fabric_has_rates(job->fabric)) {
 		top->next.watched = job->session;
 	}
+	if (choices->grouping == BY_JOB)
+		top_sample_take_jobs(&top->next, job->named_jobs);
 	top->request = hash_of_request(job, choices);
 	return choose_ports(job, &top->next.ports);
 }
@@ -231,9 +237,47 @@ sum_stretch(struct job *job, struct top *top)
 	return RUN_BUSY;
 }
 
+/* Of a job that has ended, the rates of its last moment would tell little. */
+static void
+look_back_over_job(struct job *job)
+{
+	if (!job->span || !job->span->has_ended || !job->fabric || !fabric_has_span(job->fabric) ||
+	    job_option(job, "since") || job_option(job, "show"))
+		return;
+	vec_push(&job->call.options,
+		 (struct given_option){ "since",
+					arena_printf(&job->call.arena, "@%" PRId64,
+						     job->fabric->past->span_from_us / SECOND) });
+}
+
+/* The explorer's other pages name jobs for as long as Top is by job. */
+static void
+note_jobs_in_view(struct job *job, const struct choices *choices)
+{
+	struct slurm *slurm = &job->session->slurm;
+	bool is_in_view = job->session->owns_terminal && choices->grouping == BY_JOB;
+
+	/* Pages that are not renewed anyway run again for a new revision. */
+	if (is_in_view != slurm->is_in_view &&
+	    !(job_is_renewed(job) && fabric_can_ask(job->fabric)))
+		job->fabric->revision++;
+	slurm->is_in_view = is_in_view;
+}
+
+static const struct named_jobs *
+ask_for_jobs(struct job *job, const struct top *top)
+{
+	struct period period = named_jobs_present(job);
+
+	period.from_us = job_option(job, "since") ? rises_start_us(top->rises) : period.until_us;
+	return named_jobs_ask(job, period);
+}
+
 static enum run
 run_top(struct job *job)
 {
+	look_back_over_job(job);
+
 	struct top *top = job_state(job, sizeof *top, free_top);
 	struct choices choices;
 	const struct settings *settings = &job->session->settings;
@@ -249,6 +293,15 @@ run_top(struct job *job)
 		result = sum_stretch(job, top);
 	if (result != RUN_DONE)
 		return result;
+	note_jobs_in_view(job, &choices);
+
+	const struct named_jobs *named = choices.grouping == BY_JOB ? ask_for_jobs(job, top) : NULL;
+
+	if (named && named->is_awaited)
+		return RUN_DONE; /* which the runner turns into a wait */
+	if (named && !named->list)
+		return job_fail(job, named->trouble.kind, "Slurm's jobs cannot be listed: %s",
+				named->trouble.message);
 	if (!fabric_has_rates(job->fabric))
 		choices.span = SPAN_TOTAL;
 	if (job_is_watched(job) || !fabric_can_ask(job->fabric))
@@ -279,7 +332,7 @@ const struct command top_command = {
 			{ "group",
 			  0,
 			  "WHAT",
-			  "one row for each port, host or switch",
+			  "one row for each port, host, switch or Slurm job",
 			  { COMPLETE_WORDS, grouping_word } },
 			{ "show",
 			  0,

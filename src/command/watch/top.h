@@ -4,16 +4,18 @@
 #include "base/slice.h"
 #include "base/text_map.h"
 #include "fabric/traffic.h"
-#include "job/command.h"
+#include "job/named_jobs.h"
 #include "store/recording/rises.h"
 
-enum grouping { BY_PORT, BY_HOST, BY_SWITCH, GROUPING_COUNT };
+enum grouping { BY_PORT, BY_HOST, BY_SWITCH, BY_JOB, GROUPING_COUNT };
 
 const char *grouping_word(size_t grouping); /* NULL past the last */
 
 struct top_row {
 	const struct port *port; /* the first, of a group */
 	struct traffic traffic;
+	const struct slurm_job *job;  /* if they are grouped by job */
+	unsigned hosts, shared_hosts; /* of that */
 };
 
 /* The numbers are kept as they were, so that the rows stay in order while the counters move on. */
@@ -25,13 +27,19 @@ struct top_sample {
 	port_list ports;
 	size_t added; /* of the ports */
 	VEC(struct top_row) rows;
-	struct map group_rows;	       /* the index of each group's row, plus 1 */
-	struct text_map hosts;	       /* gives each host's name its key in group_rows */
-	const struct rises *rises;     /* with --since, while it is being made; else NULL */
-	int64_t since_us, until_us;    /* of that stretch; 0 without one */
+	struct map group_rows;	    /* the index of each group's row, plus 1 */
+	struct text_map hosts;	    /* gives each host's name its key in group_rows */
+	const struct rises *rises;  /* with --since, while it is being made; else NULL */
+	int64_t since_us, until_us; /* of that stretch; 0 without one */
+	struct job_list *jobs;	    /* held, if they are grouped by job; else NULL */
+	struct period jobs_period;
+	bool *has_counted_host; /* by a Slurm host's index */
+	slurm_jobs jobs_of_host;
+	bool has_shared_host;
 	const struct session *watched; /* NULL unless the numbers are live */
 };
 
+void top_sample_take_jobs(struct top_sample *sample, const struct named_jobs *named);
 /* Adds ports to the rows, since there may be 100,000. Returns true once all are in. */
 bool top_sample_advance(struct top_sample *sample, struct time_slice slice);
 void top_sample_free(struct top_sample *sample);

@@ -1,4 +1,4 @@
-/* The traffic of each port, host or switch at one moment. */
+/* The traffic of each port, host, switch or job at one moment. */
 #include "command/watch/top.h"
 #include "fabric/port.h"
 
@@ -15,19 +15,13 @@ is_in_a_group(enum grouping grouping, const struct node *node)
 static struct top_row *
 add_row(struct top_sample *sample, const struct port *port)
 {
-	vec_push(&sample->rows, (struct top_row){ port, traffic_none() });
+	vec_push(&sample->rows, (struct top_row){ port, .traffic = traffic_none() });
 	return vec_last(&sample->rows);
 }
 
 static struct top_row *
-row_of_group(struct top_sample *sample, const struct port *port)
+row_of_group(struct top_sample *sample, uint64_t group, const struct port *port)
 {
-	const struct node *node = port->node;
-	uint64_t group = node->index;
-
-	if (sample->grouping == BY_HOST && node->host)
-		group = text_map_id(&sample->hosts, node->host, strlen(node->host));
-
 	uintptr_t number = (uintptr_t)map_get(&sample->group_rows, group);
 
 	if (number)
@@ -46,6 +40,47 @@ add_port(const struct top_sample *sample, struct top_row *row, const struct port
 		traffic_add(&row->traffic, port, sample->span);
 }
 
+static uint64_t
+group_of(struct top_sample *sample, const struct node *node)
+{
+	if (sample->grouping == BY_HOST && node->host)
+		return text_map_id(&sample->hosts, node->host, strlen(node->host));
+	return node->index;
+}
+
+void
+top_sample_take_jobs(struct top_sample *sample, const struct named_jobs *named)
+{
+	sample->jobs = job_list_hold(named->list);
+	sample->jobs_period = named->period;
+	sample->has_counted_host = xcalloc(named->list->host_names.words.count + 1, sizeof(bool));
+}
+
+/* Counters belong to ports, so each job on the host gets all of its traffic. */
+static void
+add_to_jobs(struct top_sample *sample, const struct port *port)
+{
+	const struct slurm_host *host = job_list_host_of(sample->jobs, port->node);
+
+	if (!host)
+		return;
+	slurm_host_jobs(host, sample->jobs_period, &sample->jobs_of_host);
+	vec_each (job, &sample->jobs_of_host) {
+		struct top_row *row = row_of_group(sample, (*job)->index, port);
+
+		row->job = *job;
+		add_port(sample, row, port);
+		if (sample->has_counted_host[host->index])
+			continue;
+		row->hosts++;
+		if (sample->jobs_of_host.count > 1) {
+			row->shared_hosts++;
+			sample->has_shared_host = true;
+		}
+	}
+	sample->has_counted_host[host->index] = true;
+}
+
 bool
 top_sample_advance(struct top_sample *sample, struct time_slice slice)
 {
@@ -54,8 +89,11 @@ top_sample_advance(struct top_sample *sample, struct time_slice slice)
 
 		if (sample->grouping == BY_PORT)
 			add_port(sample, add_row(sample, port), port);
+		else if (sample->grouping == BY_JOB)
+			add_to_jobs(sample, port);
 		else if (is_in_a_group(sample->grouping, port->node))
-			add_port(sample, row_of_group(sample, port), port);
+			add_port(sample, row_of_group(sample, group_of(sample, port->node), port),
+				 port);
 		if (sample->added % PORTS_BETWEEN_LOOKS_AT_CLOCK == 0 && slice_is_over(slice))
 			return false;
 	}
@@ -69,5 +107,8 @@ top_sample_free(struct top_sample *sample)
 	vec_free(&sample->rows);
 	map_free(&sample->group_rows);
 	text_map_free(&sample->hosts);
+	job_list_release(sample->jobs);
+	free(sample->has_counted_host);
+	vec_free(&sample->jobs_of_host);
 	*sample = (struct top_sample){ 0 };
 }

@@ -92,12 +92,28 @@ add_subject(struct row *row, const struct top_sample *sample, const struct port 
 	}
 }
 
+static void
+add_job(struct row *row, const struct top_row *item)
+{
+	row_string(row, item->job->id);
+	row_string(row, item->job->user);
+	row_string(row, item->job->name);
+	row_number(row, item->hosts);
+	if (item->shared_hosts)
+		row_show(row, "%u, %u shared", item->hosts, item->shared_hosts);
+	row_number(row, item->shared_hosts);
+	row_number(row, item->traffic.ports);
+	row->jump = jump_to_node(item->port->node);
+}
+
 static uint64_t
 id_of(const struct table *table, size_t index)
 {
 	const struct top_sample *sample = table->context;
 	const struct port *port = sample->rows.items[index].port;
 
+	if (sample->grouping == BY_JOB)
+		return hash_string(sample->rows.items[index].job->id);
 	return port_row_id(sample->grouping == BY_PORT ? port : port->node->ports);
 }
 
@@ -121,7 +137,10 @@ fill(const struct table *table, size_t index, struct row *row)
 	const struct traffic *traffic = &item->traffic;
 
 	row_number(row, sample->number);
-	add_subject(row, sample, item->port, traffic);
+	if (sample->grouping == BY_JOB)
+		add_job(row, item);
+	else
+		add_subject(row, sample, item->port, traffic);
 	for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
 		add_amount(row, sample, measure, traffic->amounts);
 	row_list(row);
@@ -144,6 +163,14 @@ make_columns(const struct top_sample *sample, struct column *columns)
 						 END_COLUMNS("peer.", "Far end", 0) };
 	static const struct column of_group[] = { { "name", "Name", COLUMN_SHRINK },
 						  { "ports", "Ports", COLUMN_RIGHT } };
+	static const struct column of_job[] = {
+		{ "job", "Job", 0 },
+		{ "user", "User", COLUMN_SHRINK },
+		{ "name", "Name", COLUMN_SHRINK },
+		{ "hosts", "Hosts", COLUMN_RIGHT },
+		{ "shared_hosts", NULL, 0 },
+		{ "ports", NULL, 0 },
+	};
 	static const struct column of_rates[MEASURE_COUNT] = {
 		{ "out_bits_per_second", "Out", COLUMN_RIGHT | COLUMN_BIT_RATE },
 		{ "in_bits_per_second", "In", COLUMN_RIGHT | COLUMN_BIT_RATE },
@@ -171,6 +198,9 @@ make_columns(const struct top_sample *sample, struct column *columns)
 		for (size_t i = 0; i < COUNT(of_port); i++)
 			columns[count++] = of_port[i];
 		columns[count - 2].flags |= COLUMN_EXTRA | COLUMN_LEAST; /* the far port */
+	} else if (sample->grouping == BY_JOB) {
+		for (size_t i = 0; i < COUNT(of_job); i++)
+			columns[count++] = of_job[i];
 	} else {
 		for (size_t i = 0; i < COUNT(of_group); i++)
 			columns[count++] = of_group[i];
@@ -215,13 +245,15 @@ add_stretch(struct report *report, struct top_sample *sample)
 void
 top_add_table(struct report *report, struct top_sample *sample)
 {
-	static const char *const keys[GROUPING_COUNT] = { "ports", "hosts", "switches" };
+	static const char *const keys[GROUPING_COUNT] = { "ports", "hosts", "switches", "jobs" };
 	struct column *columns = arena_alloc(&report->arena, MOST_COLUMNS * sizeof *columns);
 
 	if (sample->since_us)
 		add_stretch(report, sample);
 	report_table(report, (struct table){ .key = keys[sample->grouping],
-					     .empty = "No linked port matches.",
+					     .empty = sample->grouping == BY_JOB
+							      ? "No job runs on these hosts."
+							      : "No linked port matches.",
 					     .columns = columns,
 					     .column_count = make_columns(sample, columns),
 					     .row_count = sample->rows.count,
@@ -230,4 +262,12 @@ top_add_table(struct report *report, struct top_sample *sample)
 					     .fill = fill,
 					     .id = id_of,
 					     .rank = rank_of });
+	if (sample->has_shared_host)
+		report_line(report, TONE_DIM,
+			    "Counters belong to ports, so a shared host counts in full for each of "
+			    "its jobs.");
+	if (sample->grouping == BY_JOB && sample->span != SPAN_RATE)
+		report_line(
+			report, TONE_DIM,
+			"Amounts are those of the hosts, also from before and after a job's run.");
 }

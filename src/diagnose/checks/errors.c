@@ -5,6 +5,7 @@
 #include "diagnose/hosts.h"
 #include "diagnose/physical_errors.h"
 #include "fabric/names.h"
+#include "fabric/past.h"
 #include "fabric/port.h"
 #include "live/agents.h"
 
@@ -72,6 +73,15 @@ struct errors {
 	size_t ports, read, read_twice;
 };
 
+static void
+add_rise(struct text *out, const struct fabric *fabric, uint64_t rise)
+{
+	text_printf(out, " (+%s", format_count(rise).text);
+	if (fabric_has_span(fabric))
+		text_printf(out, " since %s", format_date(fabric->baseline_us).text);
+	text_add(out, ")");
+}
+
 static struct finding *
 report(struct checkup *checkup, struct port *port, const struct reading *reading, uint32_t counters,
        struct finding *finding)
@@ -86,8 +96,7 @@ report(struct checkup *checkup, struct port *port, const struct reading *reading
 			    format_count(reading->values[counter]).text,
 			    reading->saturated & COUNTER_BIT(counter) ? " or more" : "");
 		if (port->meter && port->meter->grown[counter])
-			text_printf(&list, " (+%s)",
-				    format_count(port->meter->grown[counter]).text);
+			add_rise(&list, checkup->fabric, port->meter->grown[counter]);
 		if (checkup->thresholds->given & COUNTER_BIT(counter))
 			text_printf(&list, " (threshold %s)",
 				    format_count(checkup->thresholds->most[counter]).text);
@@ -110,7 +119,7 @@ rising_among(const struct checkup *checkup, const struct port *port, uint32_t co
 
 	if (!meter)
 		return 0;
-	if (!fabric_has_rates(checkup->fabric))
+	if (!fabric_has_rates(checkup->fabric) || fabric_has_span(checkup->fabric))
 		return meter->risen & counters;
 	if (meter->errors_rose_us &&
 	    fabric_now(checkup->fabric) - meter->errors_rose_us < STILL_RISING_US)
@@ -150,9 +159,10 @@ check_physical(struct checkup *checkup, struct port *port, const struct reading 
 	if (rising) {
 		double rise = counts_sum(port->meter->grown, rising);
 
-		finding = finding_add(findings, FINDING_ERRORS_RISING,
-				      rise > FEW_ERRORS ? SEVERITY_ERROR : SEVERITY_WARNING,
-				      "physical errors are rising");
+		finding = finding_add(
+			findings, FINDING_ERRORS_RISING,
+			rise > FEW_ERRORS ? SEVERITY_ERROR : SEVERITY_WARNING, "physical errors %s",
+			fabric_has_span(checkup->fabric) ? "have risen" : "are rising");
 	} else if (verdict == ERRORS_SATURATED) {
 		finding = finding_add(findings, FINDING_ERRORS_SATURATED, SEVERITY_WARNING,
 				      "an error counter is saturated");

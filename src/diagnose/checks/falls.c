@@ -22,7 +22,8 @@ struct listed_fall {
 bool
 falls_remember(const struct checkup *checkup, int64_t time_us)
 {
-	return time_us > checkup->history.until_us - FALLS_REMEMBERED_US;
+	return time_us > checkup->history.until_us - FALLS_REMEMBERED_US ||
+	       fabric_span_has(checkup->fabric, time_us);
 }
 
 static void
@@ -80,6 +81,15 @@ static const struct listed_fall *
 latest_at(const struct checkup *checkup, const struct port *port)
 {
 	return map_get(&checkup->falls_by_port, (uintptr_t)port);
+}
+
+bool
+falls_befell_job(const struct checkup *checkup, const struct port *port)
+{
+	for (const struct listed_fall *each = latest_at(checkup, port); each; each = each->earlier)
+		if (fabric_span_has(checkup->fabric, each->fall->down_us))
+			return true;
+	return false;
 }
 
 static bool
@@ -198,6 +208,8 @@ falls_span_words(const struct checkup *checkup)
 {
 	const struct history *history = &checkup->history;
 
+	if (fabric_span_has(checkup->fabric, history->until_us - FALLS_REMEMBERED_US))
+		return "while the job ran";
 	if (history->count && (!fabric_can_ask(checkup->fabric) ||
 			       !falls_remember(checkup, history->events[0].event.at_us)))
 		return "in 24 hours";

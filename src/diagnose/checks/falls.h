@@ -12,6 +12,8 @@ bool falls_remember(const struct checkup *checkup, int64_t time_us);
 bool falls_is_starting(const struct checkup *checkup, const struct node *node);
 /* The times that the link went down, other than with the restart of a device at its ends. */
 unsigned falls_of_link(struct checkup *checkup, const struct port *port, const struct port *far);
+/* Whether it went down within the span that a job:ID has set. */
+bool falls_befell_job(const struct checkup *checkup, const struct port *port);
 /* Adds the times of those to the evidence, where a recording knows them. */
 void falls_explain(struct checkup *checkup, struct finding *finding, const struct port *port);
 /* "in 24 hours", or whatever span the falls were counted over. */

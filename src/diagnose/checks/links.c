@@ -82,6 +82,7 @@ check_flaps(struct checkup *checkup, struct port *port, const struct port *far)
 {
 	unsigned flaps = falls_of_link(checkup, port, far);
 	bool fresh = (!checkup->watching && !checkup->fabric->past) ||
+		     falls_befell_job(checkup, port) ||
 		     port_counter_rate(port, COUNTER_LINK_DOWNED) > 0 ||
 		     port_counter_rate(far, COUNTER_LINK_DOWNED) > 0;
 	const char *when = falls_span_words(checkup);
@@ -111,10 +112,11 @@ check_fallen(struct checkup *checkup, struct port *port)
 		return;
 
 	bool is_off = far->node->lost && is_host_off(&links->hosts, checkup->fabric, far->node);
-	struct finding *finding =
-		finding_add(&checkup->findings, FINDING_LINK_DOWN,
-			    is_off ? SEVERITY_NOTE : SEVERITY_WARNING, "the link to %s went down%s",
-			    port_phrase(far).text, is_off ? ", and the host is probably off" : "");
+	struct finding *finding = finding_add(
+		&checkup->findings, FINDING_LINK_DOWN,
+		is_off && !falls_befell_job(checkup, port) ? SEVERITY_NOTE : SEVERITY_WARNING,
+		"the link to %s went down%s", port_phrase(far).text,
+		is_off ? ", and the host is probably off" : "");
 
 	finding_add_end(finding_at_cable(&checkup->findings, finding, port), far);
 	check_flaps(checkup, port, far);

@@ -4,6 +4,7 @@
 #include "diagnose/checks/checks.h"
 #include "diagnose/checks/falls.h"
 #include "diagnose/incidents/incident_words.h"
+#include "fabric/past.h"
 
 /* A switch that takes new firmware is back within this, so one that is not needs someone. */
 #define LONGEST_RESTART_US (900 * SECOND)
@@ -14,6 +15,7 @@ enum { MOST_SWITCH_RESTARTS = 3 };
 struct restarts {
 	struct incident *latest;
 	unsigned ended;
+	bool befell_job;	 /* whose span is being judged */
 	struct finding *finding; /* which explains what is wrong while it is off, or starting */
 };
 
@@ -48,6 +50,7 @@ count_outages(struct checkup *checkup, struct outages *outages)
 			vec_push(&outages->list, restarts);
 		}
 		restarts->latest = incident;
+		restarts->befell_job |= fabric_span_has(checkup->fabric, incident->start_us);
 		if (!is_lasting(incident) || !incident->node->lost)
 			restarts->ended++;
 	}
@@ -86,8 +89,9 @@ report_restarts(struct checkup *checkup, const struct restarts *restarts)
 	bool is_too_often =
 		latest->kind != INCIDENT_HOST_RESTART && restarts->ended > MOST_SWITCH_RESTARTS;
 	struct finding *finding = finding_add(
-		findings, FINDING_RESTARTED, is_too_often ? SEVERITY_WARNING : SEVERITY_NOTE,
-		"%s %s %s", restart_words(latest),
+		findings, FINDING_RESTARTED,
+		is_too_often || restarts->befell_job ? SEVERITY_WARNING : SEVERITY_NOTE, "%s %s %s",
+		restart_words(latest),
 		restarts->ended == 1 ? "once"
 				     : arena_printf(&checkup->scratch, "%u times", restarts->ended),
 		falls_span_words(checkup));
@@ -154,6 +158,8 @@ report(struct checkup *checkup, struct restarts *restarts)
 		restarts->finding = report_lost_switch(checkup, latest);
 	else if (is_off && !latest->has_one_cable)
 		restarts->finding = report_host_off(checkup, latest);
+	if (restarts->finding && restarts->befell_job)
+		restarts->finding->severity = MIN(restarts->finding->severity, SEVERITY_WARNING);
 }
 
 static bool

@@ -89,11 +89,11 @@ free_pieces(struct piece *pieces)
 }
 
 static void
-spell_out(struct host_list *list, const struct piece *piece, struct text *name)
+spell_out(const struct piece *piece, struct text *name, host_visitor *visit, void *context)
 {
 	text_add_bytes(name, piece->text, piece->length);
 	if (!piece->ranges.count)
-		word_set_add(&list->hosts, text_string(name), name->length);
+		visit(context, text_string(name), name->length);
 
 	size_t stem = name->length;
 
@@ -102,9 +102,15 @@ spell_out(struct host_list *list, const struct piece *piece, struct text *name)
 			text_truncate(name, stem);
 			text_printf(name, "%0*" PRIu64, (int)MIN(range->digits, MOST_PADDING),
 				    range->low + step);
-			spell_out(list, piece + 1, name);
+			spell_out(piece + 1, name, visit, context);
 		}
 	}
+}
+
+static void
+add_name(void *list, const char *name, size_t length)
+{
+	word_set_add(&((struct host_list *)list)->hosts, name, length);
 }
 
 bool
@@ -119,10 +125,47 @@ host_list_add(struct host_list *list, const char *term)
 		return true;
 	}
 	if (names > 0)
-		spell_out(list, pattern.pieces, &name);
+		spell_out(pattern.pieces, &name, add_name, list);
 	free_pieces(pattern.pieces);
 	text_free(&name);
 	return names > 0;
+}
+
+char *
+host_list_next_term(char **rest)
+{
+	char *start = *rest, *at = start;
+
+	for (bool in_brackets = false; *at && (*at != ',' || in_brackets); at++)
+		in_brackets = *at == '[' || (in_brackets && *at != ']');
+	*rest = *at ? at + 1 : NULL;
+	*at = '\0';
+	return trim(start);
+}
+
+bool
+host_list_visit(const char *list, host_visitor *visit, void *context)
+{
+	char *copy = xstrdup(list);
+	struct text name = { 0 };
+	double total = 0;
+	bool ok = true;
+
+	for (char *rest = copy; ok && rest;) {
+		struct piece pieces[MOST_BRACKETS + 1] = { 0 };
+		const char *term = host_list_next_term(&rest);
+		double names = read_pattern(term, pieces);
+
+		total += names;
+		ok = *term && names > 0 && total <= MOST_SPELLED_OUT;
+		text_clear(&name);
+		if (ok)
+			spell_out(pieces, &name, visit, context);
+		free_pieces(pieces);
+	}
+	text_free(&name);
+	free(copy);
+	return ok;
 }
 
 static bool

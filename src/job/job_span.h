@@ -1,0 +1,24 @@
+/* On a recording, job:ID also stands for the time in which the job ran. */
+#pragma once
+
+#include "job/command.h"
+
+struct job_span {
+	struct text story;   /* "Job 12 (ann) ran on ... ."; empty if the words name no job */
+	struct text warning; /* that the recording holds only a part of it; or empty */
+	bool has_ended;
+};
+
+/*
+ * Sets the recording's span and zero point to the start of the jobs that the FILTERs name, and
+ * unless `keeps_moment`, moves it to their end if they have one. Without a job, the span is
+ * cleared. A FILTER may be NULL. Slurm must have answered already.
+ */
+bool job_span_enter(struct session *session, const char *scope, const char *filter,
+		    bool keeps_moment, struct job_span *span, struct error *err);
+void job_span_free(struct job_span *span);
+
+/* For the runner, before a step. In batch use it enters the span, once. */
+bool job_span_prepare(struct job *job);
+/* And after it: says when the job ran, and where. */
+void job_span_report(struct job *job);
