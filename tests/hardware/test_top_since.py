@@ -1,4 +1,8 @@
 """`top --since`: amounts over a stretch of a recording of simulated time."""
+import shutil
+import sqlite3
+from contextlib import closing
+
 import pytest
 from hardware.kernel import Kernel
 from hardware.network import tree, unplug
@@ -56,6 +60,16 @@ def test_a_time_before_the_recording_means_its_start(path):
     answer = ibscope_json("-f", path, "top", "--since", "-7d", "--where", "name=leaf1 and port=2")
     assert answer["ports"][0]["errors"] == MINUTES
     assert answer["since"] == pytest.approx(START, abs=5)
+
+
+def test_where_only_key_rounds_are_left_the_answer_says_what_it_covers(path, tmp_path):
+    with closing(sqlite3.connect(shutil.copy(path, tmp_path / "thin.db"))) as db, db:
+        db.execute("DELETE FROM steps")
+        db.execute("UPDATE blocks SET last = first")
+    answer = ibscope_json("-f", tmp_path / "thin.db", "--at", f"@{START + 200 * 60}", "top",
+                          "leaf1", "--since", f"@{START + 30 * 60}", "--where", "port=2",
+                          status=None)
+    assert answer["ports"][0]["errors"] == minute_of(answer["until"] - answer["since"]) > 100
 
 
 @pytest.mark.parametrize("args, words", [

@@ -123,7 +123,7 @@ begin_sample(struct job *job, struct top *top, const struct choices *choices)
 		top->next.span = SPAN_BASELINE;
 		top->next.rises = top->rises;
 		top->next.since_us = rises_start_us(top->rises);
-		top->next.until_us = fabric_now(job->fabric);
+		top->next.until_us = rises_end_us(top->rises);
 	} else if (job_is_watched(job) && fabric_has_rates(job->fabric)) {
 		top->next.watched = job->session;
 	}

@@ -16,8 +16,9 @@ struct slot_sum {
 
 struct rises {
 	struct recording *recording;
-	int64_t asked, first, last; /* rounds; `first` is the nearest that still has its counters */
-	struct rise *by_port;	    /* by ordinal */
+	int64_t asked, last;	  /* rounds */
+	int64_t first, last_kept; /* the nearest to those that still have their counters */
+	struct rise *by_port;	  /* by ordinal */
 	size_t port_count;
 
 	size_t part;	    /* that is being summed */
@@ -251,13 +252,13 @@ end_part(struct rises *rises)
 
 /* Of old counters, a recording keeps only the key rounds, and in the end none. */
 static int64_t
-nearest_kept_round(const struct rises *rises)
+nearest_kept_round(const struct rises *rises, int64_t round)
 {
-	struct block block = replay_block(rises->recording, rises->asked);
+	struct block block = replay_block(rises->recording, round);
 
 	if (block.first)
-		return MIN(rises->asked, block.last);
-	block = block_after(rises, rises->asked);
+		return MIN(round, block.last);
+	block = block_after(rises, round);
 	return block.first ? block.first : rises->last;
 }
 
@@ -268,8 +269,10 @@ rises_advance(struct rises *rises, struct time_slice slice, bool *done, struct e
 	size_t parts = (rises->port_count + PART_PORTS - 1) / PART_PORTS;
 
 	database_begin(db);
-	if (!rises->first)
-		rises->first = nearest_kept_round(rises);
+	if (!rises->first) {
+		rises->first = nearest_kept_round(rises, rises->asked);
+		rises->last_kept = nearest_kept_round(rises, rises->last);
+	}
 	while (rises->part < parts && !db->failed) {
 		if (!move_on(rises))
 			end_part(rises);
@@ -284,6 +287,12 @@ int64_t
 rises_start_us(const struct rises *rises)
 {
 	return recording_round(rises->recording, rises->first)->time_us;
+}
+
+int64_t
+rises_end_us(const struct rises *rises)
+{
+	return recording_round(rises->recording, rises->last_kept)->time_us;
 }
 
 const struct rise *

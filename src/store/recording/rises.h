@@ -13,8 +13,9 @@ struct rises *rises_new(struct recording *recording, int64_t since_us);
 bool rises_are_current(const struct rises *rises, int64_t since_us);
 /* Does some of the work, and says whether all is `done`. False on failure. */
 bool rises_advance(struct rises *rises, struct time_slice slice, bool *done, struct error *err);
-/* When the stretch begins. Where old counters have been dropped, that is not as it was asked. */
+/* The ends of the stretch. Where old counters have been dropped, they are not as was asked. */
 int64_t rises_start_us(const struct rises *rises);
+int64_t rises_end_us(const struct rises *rises);
 /* Once they are done. No counter is present of a port that was not read twice. */
 const struct rise *rises_of_port(const struct rises *rises, const struct port *port);
 void rises_free(struct rises *rises);
