@@ -1,0 +1,192 @@
+#include "job/answer_hosts.h"
+
+#include <json.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/natural_order.h"
+#include "diagnose/hosts.h"
+#include "fabric/port.h"
+#include "job/table_options.h"
+#include "print/query/excerpt.h"
+
+enum { WHOLE_NODE = -1 };
+
+/* A switch's port stands for the host at the end of its cable, even if that has since gone. */
+static void
+add_place(struct job *job, uint64_t guid, int64_t number)
+{
+	struct node *node = fabric_node(job->fabric, guid);
+
+	if (!node)
+		return;
+	if (is_switch(node) && number > 0 && number <= node->port_count) {
+		const struct port *port = &node->ports[number];
+
+		if (port->peer)
+			node = port->peer->node;
+		else if (port->last_peer)
+			node = port->last_peer->node;
+	}
+	if (node->type == NODE_CA && !is_aggregation_node(node))
+		vec_push(&job->answer_hosts, node);
+}
+
+static void
+add_ends(struct job *job, struct json_object *list)
+{
+	for (size_t i = 0; i < json_object_array_length(list); i++) {
+		struct json_object *end = json_object_array_get_idx(list, i), *guid, *port = NULL;
+
+		if (!json_object_object_get_ex(end, "guid", &guid) || !guid)
+			continue;
+		json_object_object_get_ex(end, "port", &port);
+		add_place(job, strtoull(json_object_get_string(guid), NULL, 0),
+			  port ? json_object_get_int(port) : WHOLE_NODE);
+	}
+}
+
+/* "guid", "a.guid" and so on. */
+static bool
+holds_a_guid(const struct column *column)
+{
+	const char *dot = column->key ? strrchr(column->key, '.') : NULL;
+
+	return column->key && !strcmp(dot ? dot + 1 : column->key, "guid");
+}
+
+static void
+add_row(struct job *job, const struct table *table, const struct row *row)
+{
+	if (row->jump.kind == JUMP_NODE || row->jump.kind == JUMP_PORT)
+		add_place(job, row->jump.id,
+			  row->jump.kind == JUMP_PORT ? (int64_t)row->jump.port : WHOLE_NODE);
+	for (size_t c = 0; c < table->column_count; c++) {
+		if (row->cells[c].type == CELL_LIST)
+			add_ends(job, row->cells[c].list);
+		else if (row->cells[c].type == CELL_STRING && holds_a_guid(&table->columns[c]))
+			add_place(job, strtoull(cell_value(row, c), NULL, 0), WHOLE_NODE);
+	}
+}
+
+/* Facts are about the whole answer, so they count only if it has no rows to choose from. */
+static bool
+add_sections(struct job *job, const struct report *excerpt, enum section_kind kind)
+{
+	struct row row = { .is_data = true };
+	bool has_any = false;
+
+	vec_each (section, &excerpt->sections) {
+		const struct table *table = &(*section)->table;
+		size_t count = kind == SECTION_FACTS ? 1 : table->row_count;
+
+		if ((*section)->kind != kind || table->is_aside)
+			continue;
+		has_any = true;
+		for (size_t i = 0; i < count; i++) {
+			table_row(table, i, &row);
+			if (!row.spares_hosts)
+				add_row(job, table, &row);
+		}
+	}
+	row_free(&row);
+	return has_any;
+}
+
+/* A description comes from the host itself, and "ALL" or "gpu[1-999]" would drain others. */
+static bool
+is_safe_for_slurm(const char *host)
+{
+	static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+				      "0123456789._-";
+
+	return host && host[0] && host[0] != '-' && !host[strspn(host, letters)] &&
+	       strcasecmp(host, "ALL") != 0;
+}
+
+static int
+compare_names(const void *a, const void *b)
+{
+	return compare_naturally(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void
+fill_list(const struct table *table, size_t index, struct row *row)
+{
+	(void)index;
+	row_string(row, table->context);
+}
+
+static void
+report_list(struct job *job)
+{
+	static const struct column columns[] = { { "hostlist", NULL, 0 } };
+	struct report *report = &job->report;
+	bool *is_listed = xcalloc(job->fabric->nodes.count + 1, sizeof *is_listed);
+	VEC(const char *) names = { 0 };
+	const struct node *nameless = NULL;
+	size_t nameless_count = 0;
+	struct text list = { 0 };
+
+	vec_each (each, &job->answer_hosts) {
+		if (is_listed[(*each)->index])
+			continue;
+		is_listed[(*each)->index] = true;
+		if (is_safe_for_slurm((*each)->host))
+			vec_push(&names, (*each)->host);
+		else if (!nameless_count++)
+			nameless = *each;
+	}
+	if (nameless)
+		report_partial(report, "the list lacks %s adapter%s whose description names no host, "
+			       "such as %s", format_count(nameless_count).text,
+			       plural(nameless_count), nameless->brief_name);
+	vec_sort(&names, compare_names);
+	add_slurm_host_list(&list, names.items, names.count);
+	if (list.length)
+		text_printf(report_verbatim(report), "%s\n", list.data);
+	else
+		report_verbatim(report);
+	report_only_for(report, FOR_PEOPLE);
+	report_facts(report, (struct table){ .key = "",
+					     COLUMNS(columns),
+					     .context = arena_printf(&report->arena, "%s",
+								     text_string(&list)),
+					     .fill = fill_list });
+	report_only_for(report, FOR_DATA);
+	text_free(&list);
+	vec_free(&names);
+	free(is_listed);
+}
+
+static bool
+note_hosts(struct job *job)
+{
+	struct table_query query = { 0 };
+	struct report excerpt = { 0 };
+	bool ok = table_options_read_for_rows(&job->call, &query, &job->err) &&
+		  excerpt_make(&excerpt, &job->report, FOR_JSON, &query, &job->err);
+
+	if (ok && (!job->fabric || (!add_sections(job, &excerpt, SECTION_TABLE) &&
+				    !add_sections(job, &excerpt, SECTION_FACTS))))
+		ok = fail(&job->err, ERROR_INPUT, "--hostlist: this answer of `%s` names no hosts",
+			  job->call.command->name);
+	excerpt_free(&excerpt);
+	table_query_free(&query);
+	return ok;
+}
+
+bool
+answer_hosts_replace(struct job *job, bool is_whole)
+{
+	bool ok = (!is_whole && !job->report.is_part) || note_hosts(job);
+
+	vec_each (section, &job->report.sections)
+		(*section)->audience = 0;
+	job->report.is_part = job->report.is_outline = job->report.text_is_csv = false;
+	if (ok && is_whole)
+		report_list(job);
+	if (is_whole)
+		vec_free(&job->answer_hosts);
+	return ok;
+}

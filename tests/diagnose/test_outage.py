@@ -1,0 +1,115 @@
+"""`impact SWITCH` and `--hostlist`, against what a pulled switch really takes along."""
+import re
+
+import pytest
+from support import shapes
+from support.program import ibscope, ibscope_json
+from support.simulator import Simulator
+from support.terminal import Terminal
+from support.topology import fat_tree
+
+
+@pytest.fixture(name="saved")
+def _saved(tmp_path):
+    def save(fabric):
+        (tmp_path / "fabric").write_text(str(fabric))
+        return "-f", tmp_path / "fabric"
+    return save
+
+
+def left(answer):
+    return {each["name"].split(";")[-1].split(":")[0]:
+            (each["direction"], each["links_left"], each["links"]) for each in answer["neighbours"]}
+
+
+def test_the_hosts_named_are_those_that_ibnetdiscover_loses():
+    def hosts():
+        return set(re.findall(r'^Ca.*# "(\S+)', sim.run("ibnetdiscover").stdout, re.M))
+
+    with Simulator(fat_tree(16, 8)) as sim:
+        before, answer = hosts(), sim.json("impact", "leaf003")
+        listed = sim.ibscope("impact", "leaf003", "--hostlist").stdout
+        ours = sim.json("impact", "leaf001")
+        assert sim.ibscope("impact", "spine001", "--hostlist").stdout == ""
+        sim.console('Unlink "leaf003"')
+        lost = sorted(before - hosts())
+    assert len(lost) == 4 and [end["name"].split()[0] for end in answer["cut_off"]] == lost
+    assert listed == f"node[{lost[0][4:]}-{lost[-1][4:]}]\n"
+    assert (answer["cuts_us_off"], answer["cuts_sm_off"]) == (False, False)
+    assert (ours["cuts_us_off"], ours["cuts_sm_off"]) == (True, True)
+    assert left(answer) == {"spine001": ("downlinks", 6, 8), "spine002": ("downlinks", 6, 8)}
+
+
+def test_hosts_on_several_rails_keep_their_other_links(saved):
+    source = saved(shapes.rails())
+    answer = ibscope_json(*source, "impact", "ib-su2-leaf-01")
+    assert [(host["name"], host["links_left"]) for host in answer["hosts"]] == [
+        (f"su2-gpu-{n:02} mlx5_0", 3) for n in range(1, 5)]
+    spine = ibscope_json(*source, "impact", "ib-spine-01")
+    assert not spine["hosts"] and set(left(spine).values()) == {("uplinks", 2, 4)}
+    assert {each["bits_per_second_left"] for each in spine["neighbours"]} == {400e9}
+
+
+def test_a_leaf_whose_last_spine_goes_is_cut_off(saved):
+    source = saved(shapes.pods(count=1, spines=2, cores_each=0).unplug("leaf1-02", 5))
+    answer = ibscope_json(*source, "impact", "spine1-02")
+    assert [(host["name"], host["loses_link"]) for host in answer["hosts"]] == [
+        (f"cn102{n:02} mlx5_0", False) for n in range(4)]
+    assert answer["switches_cut_off"] == 1
+
+
+def test_without_the_only_spine_every_host_is_cut_off(saved):
+    source = saved(shapes.pods(count=1, spines=1, cores_each=0))
+    assert len(ibscope_json(*source, "impact", "spine1-01")["cut_off"]) == 16
+
+
+def test_a_director_and_an_xdr_switch_go_as_one(saved):
+    fabric = shapes.Cluster()
+    blades = [shapes.director(fabric, name, system) for name, system in (("dirA", 1), ("dirB", 2))]
+    for n, pair in enumerate(zip(*blades)):
+        fabric.managed(f"leaf{n}").plug(f"cn{n} mlx5_0", f"leaf{n}")
+        for blade in pair:
+            fabric.join(f"leaf{n}", blade, 2)
+    assert left(ibscope_json(*saved(fabric), "impact", "dirA")) == {
+        f"leaf{n}": ("uplinks", 2, 4) for n in range(4)}
+    answer = ibscope_json(*saved(shapes.xdr()), "impact", "leaf02")
+    assert [(host["name"], host["links_left"]) for host in answer["hosts"]] == [
+        (f"gpu0{n} mlx5_1", 1) for n in (1, 2, 3)]
+
+
+def test_no_description_can_put_another_host_on_the_list(saved):
+    fabric = shapes.Cluster().managed("leaf")
+    for name in ("n9", "n10", "n011", "n012", "n3-ib", "n4-ib", "ALL", "x[1-99]", "a,b", "$(id)"):
+        fabric.plug(f"{name} mlx5_0", "leaf")
+    result = ibscope(*saved(fabric.plug("n9 mlx5_1", "leaf")), "nodes", "--hostlist", status=3)
+    assert sorted(re.findall(r"[^,[]+(?:\[.*?\])?", result.stdout.strip())) == [
+        "n3-ib", "n4-ib", "n[011-012]", "n[9-10]"]
+    assert "lacks 4 adapters" in result.stderr
+
+
+def test_problems_lists_only_hosts_with_a_fault_on_their_own_cables(saved, tmp_path):
+    fabric = shapes.pods(count=1, cores_each=0).unplug("leaf1-03", 6)
+    fabric.unplug("leaf1-02", 2).cable("cn10201 mlx5_0", 1, "leaf1-02", 2, "1xHDR")
+    source = "--known", tmp_path / "known", *saved(fabric)
+    assert ibscope(*source, "problems", "--hostlist", status=1).stdout == "cn10201\n"
+    ibscope(*source, "ack", "all", "as installed")
+    assert ibscope(*source, "problems", "--hostlist").stdout == ""
+
+
+def test_the_list_follows_the_rows_that_are_chosen():
+    assert ibscope_json("--demo", "links", "--where", "width=1X", "--hostlist") == {
+        "hostlist": "gpu007"}
+    assert ibscope("--demo", "impact", "leaf03", 35, "--hostlist").stdout == ""
+    assert "names no hosts" in ibscope("--demo", "show", "nodeinfo", "leaf01", "--hostlist",
+                                       status=2).stderr
+
+
+def test_the_key_on_a_switch():
+    with Terminal(80, 24) as screen:
+        screen.start("--demo", until="MAD/s")
+        screen.search("leaf06")
+        screen.expect_selected("leaf06")
+        screen.press("I")
+        screen.expect(r"Without leaf06.*\n.*Cut off: .*store")
+        screen.command("impact leaf06 --hostlist")
+        screen.expect(r"│ \S*store\[01-04\]")
