@@ -29,6 +29,8 @@ CLEANFILES = $(unit_DATA)
 ibscope-record.service: packaging/ibscope-record.service Makefile
 	$(AM_V_GEN)sed 's|/usr/bin/|$(bindir)/|' '$(srcdir)/packaging/$@' >$@
 
+dist_pkgdata_SCRIPTS = packaging/ibscope-health-check
+
 bashdir = $(datadir)/bash-completion/completions
 dist_bash_DATA = doc/completion/ibscope
 zshdir = $(datadir)/zsh/site-functions

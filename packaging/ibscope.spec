@@ -30,6 +30,7 @@ mkdir -p %{buildroot}%{_sysconfdir}/ibscope
 %{_bindir}/ibscope
 %dir %{_sysconfdir}/ibscope
 %{_prefix}/lib/systemd/system/ibscope-record.service
+%{_datadir}/ibscope
 %{_mandir}/man1/ibscope.1*
 %{_datadir}/bash-completion/completions/ibscope
 %{_datadir}/zsh/site-functions/_ibscope

@@ -58,13 +58,14 @@ selection_ask_about(struct explorer *explorer, enum action action)
 		add_target(explorer, &line, node);
 	if (has_node)
 		text_add(&line, " ");
-	if (action == ACTION_IMPACT && has_node && port) {
-		text_printf(&line, "%u", port->number);
+	if (action == ACTION_IMPACT && has_node && (port || is_switch(node))) {
+		if (port)
+			text_printf(&line, "%u", port->number);
 		commands_run_line(explorer, line.data);
 	} else {
 		prompt_ask(line.data, action == ACTION_ROUTE
 					      ? "route FROM TO; Tab completes names."
-					      : "impact TARGET PORT; Tab completes names.");
+					      : "impact TARGET [PORT]; Tab completes names.");
 	}
 	text_free(&line);
 }

@@ -123,3 +123,30 @@ add_host_list(struct text *out, const port_list *ports, size_t most_bytes)
 	vec_free(&all);
 	text_map_free(&by_pattern);
 }
+
+/* Older releases of Slurm take a range only at the end of a name. */
+void
+add_slurm_host_list(struct text *out, const char *const *names, size_t count)
+{
+	struct text_map by_pattern = { 0 };
+	series_list all = { 0 };
+
+	for (size_t i = 0; i < count; i++) {
+		if (i && !strcmp(names[i], names[i - 1]))
+			continue;
+		if (isdigit((unsigned char)names[i][strlen(names[i]) - 1])) {
+			add_to_series(&by_pattern, &all, names[i]);
+		} else {
+			text_separate(out, ",");
+			text_add(out, names[i]);
+		}
+	}
+	vec_each (series, &all) {
+		text_separate(out, ",");
+		add_series(out, *series, SIZE_MAX);
+		vec_free(&(*series)->numbers);
+		free(*series);
+	}
+	vec_free(&all);
+	text_map_free(&by_pattern);
+}

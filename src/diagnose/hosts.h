@@ -16,3 +16,5 @@ int compare_by_rank(const void *a, const void *b);
  * mlx5_0, login01 mlx5_0". Past about `most_bytes` it says how many more there are.
  */
 void add_host_list(struct text *out, const port_list *ports, size_t most_bytes);
+/* Adds sorted names, each once, as Slurm reads them: "gpu[001-016],login". */
+void add_slurm_host_list(struct text *out, const char *const *names, size_t count);

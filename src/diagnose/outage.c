@@ -1,6 +1,7 @@
 #include "diagnose/outage.h"
 
 #include "base/natural_order.h"
+#include "fabric/names.h"
 #include "fabric/port.h"
 #include "shape/cables.h"
 
@@ -226,7 +227,8 @@ list_neighbours(struct search *search)
 			if (at && known->box == at->box && known->direction == direction)
 				is_new = false;
 		if (is_new)
-			vec_push(&outage->neighbours, measure_neighbour(search, at->box, direction));
+			vec_push(&outage->neighbours,
+				 measure_neighbour(search, at->box, direction));
 	}
 	vec_sort(&outage->neighbours, compare_neighbours);
 }

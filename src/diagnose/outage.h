@@ -4,8 +4,8 @@
 #include "shape/shape.h"
 
 struct hit_port {
-	struct port *port; /* a host's */
-	bool loses_link;   /* else it hangs on a switch that is cut off */
+	struct port *port;   /* a host's */
+	bool loses_link;     /* else it hangs on a switch that is cut off */
 	unsigned links_left; /* of its host, that still reach the rest */
 };
 

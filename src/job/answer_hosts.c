@@ -138,9 +138,11 @@ report_list(struct job *job)
 			nameless = *each;
 	}
 	if (nameless)
-		report_partial(report, "the list lacks %s adapter%s whose description names no host, "
-			       "such as %s", format_count(nameless_count).text,
-			       plural(nameless_count), nameless->brief_name);
+		report_partial(report,
+			       "the list lacks %s adapter%s whose description names no host, "
+			       "such as %s",
+			       format_count(nameless_count).text, plural(nameless_count),
+			       nameless->brief_name);
 	vec_sort(&names, compare_names);
 	add_slurm_host_list(&list, names.items, names.count);
 	if (list.length)

@@ -4,6 +4,7 @@
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "job/age.h"
+#include "job/answer_hosts.h"
 #include "job/choose.h"
 #include "job/command.h"
 #include "job/gaps.h"
@@ -70,6 +71,7 @@ job_free(struct job *job)
 	job_begin_again(job);
 	invocation_free(&job->call);
 	text_free(&job->input);
+	vec_free(&job->answer_hosts);
 	if (job->span)
 		job_span_free(job->span);
 	free(job->span);
@@ -213,6 +215,9 @@ job_step(struct job *job)
 	}
 	if (result == RUN_DONE || result == RUN_FAILED)
 		age_add_note(job);
+	if (result != RUN_FAILED && job_option(job, "hostlist") &&
+	    !answer_hosts_replace(job, result == RUN_DONE))
+		result = RUN_FAILED;
 
 	job->need.insists &= result == RUN_WAITING || result == RUN_BUSY;
 

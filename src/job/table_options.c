@@ -8,6 +8,7 @@ const struct command_option table_options[] = {
 	{ "reverse", .help = "the other way round" },
 	{ "limit", .value = "N", .help = "only the first N rows" },
 	{ "all", .help = "every row, where plain text would fold them" },
+	{ "hostlist", .help = "only the hosts of those rows, as one list for Slurm" },
 	{ 0 },
 };
 
@@ -38,7 +39,8 @@ read_where(const struct invocation *call, struct expression *where, struct error
 }
 
 bool
-table_options_read(const struct invocation *call, struct table_query *query, struct error *err)
+table_options_read_for_rows(const struct invocation *call, struct table_query *query,
+			    struct error *err)
 {
 	const char *sort = invocation_option(call, "sort"),
 		   *limit = invocation_option(call, "limit");
@@ -51,4 +53,16 @@ table_options_read(const struct invocation *call, struct table_query *query, str
 	query->sort = sort ? xstrdup(sort) : NULL;
 	query->reverse = invocation_option(call, "reverse");
 	return read_where(call, &query->where, err);
+}
+
+bool
+table_options_read(const struct invocation *call, struct table_query *query, struct error *err)
+{
+	bool ok = table_options_read_for_rows(call, query, err);
+
+	if (invocation_option(call, "hostlist")) {
+		table_query_free(query);
+		*query = table_query_for_every_row;
+	}
+	return ok;
 }

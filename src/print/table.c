@@ -22,7 +22,7 @@ row_clear(struct row *row)
 	row->tone = TONE_PLAIN;
 	row->jump = row->subject = (struct jump){ 0 };
 	row->later_ports = 0;
-	row->moves = false;
+	row->moves = row->spares_hosts = false;
 	row->bytes = NULL;
 	row->field = NULL;
 }

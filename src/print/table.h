@@ -104,6 +104,7 @@ struct row {
 	struct jump subject;  /* the port whose counters it shows, kept fresh while it is in view */
 	unsigned later_ports; /* after `subject`, that the row stands for too */
 	bool moves;	      /* its values change all the time, so a change is not worth a mark */
+	bool spares_hosts;    /* --hostlist leaves out the hosts that it names */
 	struct text help;     /* shown by the explorer while the row is selected */
 	struct text detail;   /* the same, and also printed under the row in plain text */
 	const uint8_t *bytes; /* the attribute that the row came from, for the hex view, or NULL */

@@ -14,7 +14,7 @@ def program(path, body):
 
 @pytest.fixture(name="check")
 def _check(tmp_path):
-    """Stand-ins take Slurm's place. The scripted devices answer the script's own command line."""
+    """Stand-ins take Slurm's place. Scripted devices with a finding answer the script's words."""
     def check(network, state="idle"):
         script = ROOT / "packaging/ibscope-health-check"
         env = {"PATH": str(tmp_path), "SLURMD_NODENAME": "host11"}
@@ -23,12 +23,12 @@ def _check(tmp_path):
         program(tmp_path / "ibscope", f'printf "%s\\n" "$@" >{tmp_path}/words')
         run(script, env=env)
         answer = Kernel(network["host11"][1]).ibscope(
-            *(tmp_path / "words").read_text().splitlines(), status=None)
+            *(tmp_path / "words").read_text().splitlines(), status=1)
         program(tmp_path / "ibscope",
-                f"printf %s {shlex.quote(answer.stdout)}; exit {answer.returncode}")
+                f"printf %s {shlex.quote(answer.stdout)}; exit 1")
         run(script, env=env)
         drained = tmp_path / "drained"
-        return answer.returncode, drained.read_text().splitlines() if drained.exists() else None
+        return drained.read_text().splitlines() if drained.exists() else None
     return check
 
 
@@ -39,21 +39,20 @@ def with_counter(value):
 
 
 def test_an_error_drains_with_its_finding_as_the_reason(check):
-    _, words = check(with_counter(lambda time_s: 500 * time_s))
+    words = check(with_counter(lambda time_s: 500 * time_s))
     assert words[:3] == ["update", "NodeName=host11", "State=drain"]
     assert words[3].startswith("Reason=ibscope: leaf1 port 1") and "rising" in words[3]
 
 
 def test_a_node_that_is_drained_keeps_its_reason(check):
-    assert check(with_counter(lambda time_s: 500 * time_s), "drained") == (1, None)
+    assert check(with_counter(lambda time_s: 500 * time_s), "drained") is None
 
 
 def test_a_warning_does_not_drain(check):
-    assert check(with_counter(65535)) == (1, None)
+    assert check(with_counter(65535)) is None
 
 
 def test_a_lost_reply_does_not_drain(check):
     network = tree()
     network["leaf1"].mute = True
-    status, words = check(network)
-    assert status in (1, 3) and words is None
+    assert check(network) is None

@@ -164,6 +164,15 @@ describe(struct row *row, const struct listing *listing, const struct line *line
 		add_sentence(&row->detail, finding_advice(finding));
 }
 
+/* A host is not to be drained for what the subnet manager on it does. */
+static bool
+blames_its_hosts(const struct finding *finding)
+{
+	return finding->severity != SEVERITY_NOTE && !finding->is_known &&
+	       finding->kind != FINDING_NO_MASTER && finding->kind != FINDING_SEVERAL_MASTERS &&
+	       finding->kind != FINDING_MUTE_MANAGER;
+}
+
 /* Says where Enter leads, and how the selection finds the row again. */
 static void
 link_row(struct row *row, const struct finding *finding)
@@ -178,6 +187,7 @@ link_row(struct row *row, const struct finding *finding)
 		if (finding->kinds[kind] && finding_words[kind].in_counters)
 			row->jump.to_counters = true;
 	row->id = hash_string(finding->id);
+	row->spares_hosts = !blames_its_hosts(finding);
 }
 
 static struct line

@@ -2,6 +2,7 @@
 #include "diagnose/routing/impact.h"
 
 #include "command/diagnose/adaptive_line.h"
+#include "command/diagnose/impact_switch.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "job/age.h"
@@ -182,6 +183,7 @@ fill_host(const struct table *table, size_t index, struct row *row)
 	row_bool_if(row, sends || knows_all_roles, sends);
 	row_bool_if(row, receives || knows_all_roles, receives);
 	row_bool(row, host->roles & CUT_OFF);
+	row->spares_hosts = !(host->roles & CUT_OFF);
 	row->id = port_row_id(host->port);
 	row->jump = jump_to_port(host->port);
 }
@@ -274,14 +276,19 @@ add_answer(struct job *job, struct impact_view *view)
 static enum run
 begin(struct job *job)
 {
+	const struct switch_box *box =
+		impact_box_named(shape_of(job->fabric), job_argument(job, 0));
 	struct target target;
+
+	if (box && !job_argument(job, 1))
+		return impact_of_switch(job, box->chips.items[0]);
+
 	enum run result = job_target(job, job_argument(job, 0), job_argument(job, 1), &target);
 
 	if (result != RUN_DONE)
 		return result;
-	if (!target.port && is_switch(target.node))
-		return job_fail(job, ERROR_INPUT, "%s is a switch, so give a PORT as well",
-				target.node->brief_name);
+	if (is_switch(target.node) && (!target.port || !target.port->number))
+		return impact_of_switch(job, target.node);
 
 	struct port *port = target.port ? target.port : node_main_port(target.node);
 
@@ -340,10 +347,12 @@ run_impact(struct job *job)
 const struct command impact_command = {
 	.name = "impact",
 	.usage = "TARGET [PORT]",
-	.summary = "what depends on one cable",
-	.details = "Tells which hosts' traffic the tables send over the cable, what capacity would "
-		   "be left without it, and who would be cut off, we and the SM included. An "
-		   "adapter needs no PORT.",
+	.summary = "what depends on a cable or a switch",
+	.details =
+		"Tells which hosts' traffic the tables send over the cable, what capacity would "
+		"be left without it, and who would be cut off, we and the SM included. An "
+		"adapter needs no PORT. For a switch without a PORT, it tells which hosts lose a "
+		"link or are cut off while it is off, and what capacity its neighbours keep.",
 	.least_arguments = 1,
 	.most_arguments = 2,
 	.arguments = { { COMPLETE_TARGET, NULL } },

@@ -101,8 +101,8 @@ add_hosts_line(struct job *job, const struct outage *outage, bool keep_a_link, c
 		if ((hit->links_left > 0) == keep_a_link)
 			vec_push(&ports, hit->port);
 	if (ports.count)
-		report_line(&job->report, keep_a_link ? TONE_WARNING : TONE_ERROR, "  %s: %s.", words,
-			    host_list_in(&job->report.arena, &ports, LONGEST_LIST));
+		report_line(&job->report, keep_a_link ? TONE_WARNING : TONE_ERROR, "  %s: %s.",
+			    words, host_list_in(&job->report.arena, &ports, LONGEST_LIST));
 	vec_free(&ports);
 }
 
@@ -116,12 +116,14 @@ add_sentences(struct job *job, const struct outage *outage)
 		    chips > 1 ? arena_printf(&report->arena, ", with all %zu of its chips", chips)
 			      : "");
 	add_hosts_line(job, outage, false, "Cut off");
-	add_hosts_line(job, outage, true, "Lost, though their hosts keep another link");
+	add_hosts_line(job, outage, true, "Lose this link, and keep another");
 	if (!outage->ports.count)
-		report_line(report, TONE_GOOD,
-			    "  No host loses a link or is cut off, once the SM has routed around it.");
+		report_line(
+			report, TONE_GOOD,
+			"  No host loses a link or is cut off, once the SM has routed around it.");
 	if (outage->parts > 1)
-		report_line(report, TONE_ERROR, "  The fabric falls into %zu parts.", outage->parts);
+		report_line(report, TONE_ERROR, "  The fabric falls into %zu parts.",
+			    outage->parts);
 	if (outage->switches_cut_off)
 		report_line(report, TONE_ERROR, "  %zu switch%s cut off.", outage->switches_cut_off,
 			    outage->switches_cut_off == 1 ? " is" : "es are");
@@ -134,16 +136,17 @@ add_sentences(struct job *job, const struct outage *outage)
 	else if (!master_sm_port(job->fabric))
 		report_line(report, TONE_DIM, "  No master SM is known.");
 	if (outage->ports.count)
-		report_line(report, TONE_DIM, "  --hostlist gives these hosts as a list for Slurm.");
+		report_line(report, TONE_DIM,
+			    "  --hostlist gives these hosts as a list for Slurm.");
 }
 
 static void
 add_hosts(struct job *job, struct outage *outage)
 {
 	static const struct column fact_columns[] = {
-		{ "switch.guid", NULL, 0 },	 { "switch.name", NULL, 0 },
+		{ "switch.guid", NULL, 0 },	  { "switch.name", NULL, 0 },
 		{ "cut_off", NULL, COLUMN_ENDS }, { "switches_cut_off", NULL, 0 },
-		{ "cuts_us_off", NULL, 0 },	 { "cuts_sm_off", NULL, 0 },
+		{ "cuts_us_off", NULL, 0 },	  { "cuts_sm_off", NULL, 0 },
 	};
 	static const struct column host_columns[] = {
 		END_COLUMNS("", "Host", 0),
@@ -191,8 +194,9 @@ add_neighbours(struct report *report, const struct outage *outage)
 	VEC(struct neighbour_row) rows = { 0 };
 
 	vec_each (each, &outage->neighbours) {
-		vec_push(&rows, (struct neighbour_row){ *each, each->box->chips.items[0],
-							arena_string(&report->arena, each->box->name) });
+		vec_push(&rows,
+			 (struct neighbour_row){ *each, each->box->chips.items[0],
+						 arena_string(&report->arena, each->box->name) });
 		vec_last(&rows)->counts.box = NULL;
 	}
 	report_table(report, (struct table){ .key = "neighbours",
