@@ -330,10 +330,12 @@ job_target(struct job *job, const char *word, const char *port_word, struct targ
 						: find_by_name(job, word, out);
 	if (result != RUN_DONE || !port_word)
 		return result;
-	if (target_port(out->node, port_word, &out->port, &job->err))
-		return looks_like_route(word) ? RUN_DONE : job_await_cable(job, out->port);
-	/* It waits for the node's name, to put in the message. */
-	return job->need.waiting ? RUN_WAITING : RUN_FAILED;
+	/* A failure waits for the node's name, to put in the message. */
+	if (!target_port(out->node, port_word, &out->port, &job->err))
+		return job->need.waiting ? RUN_WAITING : RUN_FAILED;
+	if (looks_like_route(word) || !job_is_narrow(job))
+		return RUN_DONE;
+	return job_await_cable(job, out->port);
 }
 
 enum run

@@ -54,7 +54,9 @@ job_await_target(struct job *job, const char *word)
 enum run
 job_await_cable(struct job *job, struct port *port)
 {
-	return job_is_narrow(job) ? await_search(job, walk_cable(job->fabric, port)) : RUN_DONE;
+	if (!job_is_narrow(job))
+		return job_await_topology(job);
+	return await_search(job, walk_cable(job->fabric, port));
 }
 
 /* Which links are planes of one XDR cable shows only in the shape of the whole fabric. */

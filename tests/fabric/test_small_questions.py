@@ -88,6 +88,14 @@ def test_a_route_whose_ways_cross_different_switches_shows_both_and_stays_cheap(
     assert answer["forward"]["hops"][2]["errors"] == 9
 
 
+@pytest.mark.parametrize("line", [
+    f"show qos {FAR}", f"show qos {FAR_LEAF} 2", f"compare {FAR} with node0100",
+    f"compare {FAR_LEAF} 1 with leaf020 7", "compare 0,1 2 with 0,1 7"])
+def test_other_commands_of_targets_need_no_discovery(large, line):
+    done = agrees(large, large.cache, "--json", *line.split())
+    assert done.returncode in (0, 1) and done.sent <= 200
+
+
 def test_counters_are_those_of_the_port(large):
     large.console(f'PerformanceSet "{FAR_LEAF}"[4] PortCounters.SymbolErrorCounter=77')
     done = ask(large, large.cache, "--json", "counters", FAR_LEAF, 4)

@@ -6,6 +6,7 @@
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "job/command.h"
+#include "job/targets.h"
 #include "mad/bits.h"
 
 enum { COLUMN_A = 3, COLUMN_B = 4 };
@@ -218,12 +219,15 @@ static enum run
 find_port(struct job *job, size_t first, size_t count, struct port **port)
 {
 	struct target target;
-	enum run result = job_target(job, job_argument(job, first),
-				     count > 1 ? job_argument(job, first + 1) : NULL, &target);
+	enum run result = job_await_target(job, job_argument(job, first));
 
 	if (result == RUN_DONE)
-		*port = target.port ? target.port : node_main_port(target.node);
-	return result;
+		result = job_target(job, job_argument(job, first),
+				    count > 1 ? job_argument(job, first + 1) : NULL, &target);
+	if (result != RUN_DONE)
+		return result;
+	*port = target.port ? target.port : node_main_port(target.node);
+	return job_await_cable(job, *port);
 }
 
 static enum run
@@ -310,8 +314,9 @@ const struct command compare_command = {
 			  { COMPLETE_WORDS, page_word } },
 			{ 0 },
 		},
-	.needs = NEEDS_TOPOLOGY,
+	.needs = NEEDS_FABRIC,
 	.live = true,
 	.of_one_port = true,
+	.needs_only_targets = true,
 	.run = run_compare,
 };
