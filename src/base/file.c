@@ -13,7 +13,7 @@
 #include "base/memory.h"
 
 /* Beyond KEPT_ON_TRUST bytes, a gzipped file is measured before more of it is kept. */
-enum { KEPT_ON_TRUST = 16 << 20, COPIED_AT_ONCE = 1 << 20 };
+enum { KEPT_ON_TRUST = 16 << 20, COPIED_AT_ONCE = 1 << 20, READ_AT_ONCE = 1 << 16 };
 
 static bool never_waits;
 static const char *unfinished; /* the temporary file */
@@ -207,13 +207,27 @@ rest_fits(gzFile stream, size_t room)
 	return fits;
 }
 
+static bool
+ended_well(const struct input *input, struct error *err)
+{
+	int code;
+
+	gzerror(input->stream, &code);
+	if (code == Z_ERRNO)
+		return fail(err, ERROR_SYSTEM, "cannot read %s: %s", input->name, strerror(errno));
+	if (code != Z_OK)
+		return fail(err, ERROR_INPUT, "%s is %s; copy it again from its source",
+			    input->name, code == Z_BUF_ERROR ? "cut short" : "damaged");
+	return true;
+}
+
 bool
 input_read(struct input *input, size_t limit, struct text *contents, struct error *err)
 {
 	const char *name = input->name;
-	char chunk[1 << 16];
+	char chunk[READ_AT_ONCE];
 	bool may_be_large = input->stored_size && !gzdirect(input->stream);
-	int got, code;
+	int got;
 
 	if (input->stored_size > limit)
 		return too_large(name, limit, err);
@@ -227,13 +241,7 @@ input_read(struct input *input, size_t limit, struct text *contents, struct erro
 			may_be_large = false;
 		}
 	}
-	gzerror(input->stream, &code);
-	if (code == Z_ERRNO)
-		return fail(err, ERROR_SYSTEM, "cannot read %s: %s", name, strerror(errno));
-	if (code != Z_OK)
-		return fail(err, ERROR_INPUT, "%s is %s; copy it again from its source", name,
-			    code == Z_BUF_ERROR ? "cut short" : "damaged");
-	return true;
+	return ended_well(input, err);
 }
 
 /* It goes a little past the limit, so that the reader sees that there is too much. */
@@ -272,8 +280,77 @@ copy_if_pipe(int fd, const char *name, size_t limit, struct error *err)
 	return copy;
 }
 
+/* Reads the next bytes of a file or a pipe, and leaves them to be read again. Negative on failure.
+ */
+static ssize_t
+peek(int fd, void *bytes, size_t size)
+{
+	off_t here = lseek(fd, 0, SEEK_CUR);
+	int ends[2];
+
+	if (here >= 0)
+		return pread(fd, bytes, size, here);
+	if (pipe2(ends, O_CLOEXEC))
+		return -1;
+
+	ssize_t got = tee(fd, ends[1], size, 0);
+
+	if (got > 0)
+		got = read(ends[0], bytes, (size_t)got);
+	close(ends[0]);
+	close(ends[1]);
+	return got;
+}
+
+static bool
+sink_wants(const struct file_sink *sink, int fd)
+{
+	enum { GZIP_ONLY = 16 };
+	uint8_t stored[READ_AT_ONCE];
+	ssize_t size = peek(fd, stored, sizeof stored);
+	struct text start = { 0 };
+
+	if (size <= 0)
+		return false;
+
+	z_stream packed = { .next_in = stored,
+			    .avail_in = (uInt)size,
+			    .avail_out = READ_AT_ONCE,
+			    .next_out = (Bytef *)text_extend(&start, READ_AT_ONCE) };
+
+	if (inflateInit2(&packed, MAX_WBITS + GZIP_ONLY) != Z_OK)
+		out_of_memory();
+	inflate(&packed, Z_SYNC_FLUSH);
+	text_truncate(&start, packed.total_out);
+	inflateEnd(&packed);
+	if (!start.length)
+		text_add_bytes(&start, stored, (size_t)size);
+
+	bool wants = sink->wants(sink->context, &start);
+
+	text_free(&start);
+	return wants;
+}
+
+static bool
+pour_all(struct input *input, const struct file_sink *sink, struct error *err)
+{
+	char chunk[READ_AT_ONCE];
+
+	for (int got; (got = gzread(input->stream, chunk, sizeof chunk)) > 0;)
+		sink->pour(sink->context, chunk, (size_t)got);
+	return ended_well(input, err);
+}
+
 bool
 file_read(const char *path, size_t limit, struct text *contents, struct error *err)
+{
+	return file_read_or_pour(path, limit, contents, NULL, err);
+}
+
+bool
+file_read_or_pour(const char *path, size_t limit, struct text *contents,
+		  const struct file_sink *sink, struct error *err)
 {
 	struct input input;
 
@@ -281,10 +358,19 @@ file_read(const char *path, size_t limit, struct text *contents, struct error *e
 
 	int fd = open_input(&input, path, err);
 
-	if (!start_stream(&input, copy_if_pipe(fd, input.name, limit, err)))
+	errno = 0;
+
+	bool pours = fd >= 0 && sink && sink_wants(sink, fd);
+
+	/* The signal was meant to end the wait for a pipe. */
+	if (errno == EINTR) {
+		close(fd);
+		return fail(err, ERROR_SYSTEM, "cannot read %s: %s", input.name, strerror(EINTR));
+	}
+	if (!start_stream(&input, pours ? fd : copy_if_pipe(fd, input.name, limit, err)))
 		return false;
 
-	bool ok = input_read(&input, limit, contents, err);
+	bool ok = pours ? pour_all(&input, sink, err) : input_read(&input, limit, contents, err);
 
 	gzclose(input.stream);
 	return ok;

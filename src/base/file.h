@@ -24,6 +24,18 @@ bool is_database_file(const char *path);
 /* Reads all of `path` ("-" is standard input), gzipped or not. Refuses more than `limit` bytes. */
 bool file_read(const char *path, size_t limit, struct text *contents, struct error *err);
 
+/* Where a file goes that need not be held whole. */
+struct file_sink {
+	bool (*wants)(void *context, const struct text *start); /* by its first bytes, unpacked */
+	void (*pour)(void *context, const char *bytes, size_t size);
+	void *context;
+};
+
+/* As file_read(), but a file that the sink wants goes there instead, without limit. It may be NULL.
+ */
+bool file_read_or_pour(const char *path, size_t limit, struct text *contents,
+		       const struct file_sink *sink, struct error *err);
+
 /* Whether this process has opened the file as an input, by any name, and it is unchanged since. */
 bool file_was_read(const char *path);
 

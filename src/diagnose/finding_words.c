@@ -91,6 +91,8 @@ const struct finding_words finding_words[FINDING_KIND_COUNT] = {
 		"Check the airflow and the fans." },
 	[FINDING_MIXED_FIRMWARE] = { .name = "mixed-firmware", "kinds of device with mixed firmware",
 		"`devices` lists the versions." },
+	[FINDING_SM_LOG] = { .name = "sm-log", "faults that last in OpenSM's log",
+		"`events` tells what led to it." },
 	[FINDING_RESTARTED] = { .name = "restarted", "devices that restarted",
 		"If that was not meant, check its power and read its log." },
 	[FINDING_HOST_OFF] = { .name = "host-off", "ports whose hosts are off",

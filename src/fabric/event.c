@@ -70,5 +70,6 @@ events_free(struct events *events)
 	for (size_t i = 0; events->ring && i < EVENT_CAPACITY; i++)
 		free(events->ring[i].message);
 	free(events->ring);
+	vec_free(&events->logged.notes);
 	*events = (struct events){ 0 };
 }

@@ -1,8 +1,10 @@
 /* A bounded timeline of what changed while we watched. */
 #pragma once
 
-#include "base/error.h"
+#include "base/memory.h"
 #include "print/look.h"
+
+#define STILL_LASTS INT64_MAX
 
 enum { EVENT_CAPACITY = 2048 };
 
@@ -15,9 +17,28 @@ struct event {
 	struct jump far; /* where the cable at that port led then; nowhere if unknown */
 };
 
+/* One that OpenSM's log tells of. */
+struct logged_event {
+	struct event event;
+	const char *name; /* of its node, which the fabric may lack; NULL if it has none */
+	int64_t until_us; /* the end of what it began, or its last repeat; may be STILL_LASTS */
+	const struct logged_event *cause; /* the one whose incident it is part of; or NULL */
+	bool is_of_settings;		  /* the routing engine or the partition file */
+	bool is_echo; /* a trap or an error: more of the same may follow, and a fall may explain it
+		       */
+};
+
+struct logged_events {		   /* the list and the strings are in the fabric's arena */
+	struct logged_event *list; /* oldest first */
+	size_t count;
+	int64_t until_us; /* of the last line; 0 if there is no log */
+	VEC(const char *) notes;
+};
+
 struct events { /* all zeroes is empty */
 	struct event *ring;
 	uint64_t total; /* ever added; they are numbered from 0 */
+	struct logged_events logged;
 };
 
 struct fabric;

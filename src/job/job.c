@@ -103,6 +103,7 @@ job_await_topology(struct job *job)
 	discover_start(fabric);
 	if (!fabric->discovered)
 		return RUN_WAITING;
+	session_name_logs(job->session);
 	if (!fabric_can_ask(fabric) || fabric->local)
 		return RUN_DONE;
 	discover_explain_no_start(fabric, &job->err);

@@ -10,6 +10,7 @@
 #include "locate/hints.h"
 #include "locate/locator.h"
 #include "store/import/open.h"
+#include "store/import/opensm/log_events.h"
 #include "store/recording/recording.h"
 #include "transport/demo/demo.h"
 #include "transport/umad.h"
@@ -103,24 +104,74 @@ session_load_baseline(struct session *session, struct error *err)
 	return true;
 }
 
+/* A log has no topology. The live fabric gives it one, and without an adapter it has its own names.
+ */
+static struct fabric *
+open_beside_logs(struct session *session, struct error *err)
+{
+	struct arena *arena = &session->settings.arena;
+	const char *name = session->sm_logs.items[0]->name;
+
+	session->settings.demo_if_no_adapter = false;
+
+	struct fabric *fabric = open_live(session, err);
+
+	if (fabric) {
+		vec_push(&session->notes,
+			 arena_printf(arena,
+				      "%s holds no topology, so the live fabric is read beside it.",
+				      name));
+		return fabric;
+	}
+	if (err->kind != ERROR_NO_ADAPTER)
+		return NULL;
+	fabric = fabric_new(SOURCE_FILE, name, NULL, system_clock, &session->names);
+	fabric->partial = arena_printf(&fabric->arena,
+				       "%s holds events but no topology: give ibnetdiscover's text "
+				       "or a snapshot too, with another -f",
+				       name);
+	return fabric;
+}
+
+static bool
+has_recording(const struct settings *settings)
+{
+	vec_each (path, &settings->files)
+		if (is_database_file(*path))
+			return true;
+	return false;
+}
+
 static struct fabric *
 open_source(struct session *session, struct error *err)
 {
 	const struct settings *settings = &session->settings;
 	const char *path = settings->files.count ? settings->files.items[0] : NULL;
+	struct fabric *fabric;
 
-	if (settings->at && settings->files.count == 1 && is_database_file(path))
-		return recording_open(path, settings->at, &session->names, err);
 	if (settings->demo && (settings->at || session->wants_past))
 		return demo_past_open(settings->at, &session->names, err);
-	if (settings->at && (!path || !access(path, F_OK))) {
+	if (settings->at && !has_recording(settings) && (!path || !access(path, F_OK))) {
 		error_set(err, ERROR_INPUT,
 			  "--at needs one recording, given with -f; `record FILE` makes one");
 		return NULL;
 	}
 	if (!path)
 		return open_live(session, err);
-	return fabric_open(settings->files.items, settings->files.count, &session->names, err);
+	sm_logs_free(&session->sm_logs);
+	if (!fabric_open_with_logs(settings->files.items, settings->files.count, settings->at,
+				   &session->names, &session->sm_logs, &fabric, err))
+		return NULL;
+	return fabric ? fabric : open_beside_logs(session, err);
+}
+
+void
+session_name_logs(struct session *session)
+{
+	if (!session->sm_logs.count)
+		return;
+	sm_logs_add_events(&session->sm_logs, session->fabric);
+	sm_logs_free(&session->sm_logs);
 }
 
 void
@@ -149,6 +200,8 @@ session_open(struct session *session, struct error *err)
 	session_follow_recording(session);
 	session->namer = fabric_namer(session->fabric);
 	pass_on_notes(session, session->fabric);
+	if (!fabric_can_ask(session->fabric))
+		session_name_logs(session);
 	return !settings->scope || session_set_scope(session, settings->scope, err);
 }
 
@@ -306,6 +359,7 @@ session_close(struct session *session)
 	text_free(&session->scope.missing);
 	fabric_free(session->fabric);
 	fabric_free(session->baseline);
+	sm_logs_free(&session->sm_logs);
 	name_map_free(&session->names);
 	slurm_free(&session->slurm);
 	known_free(&session->known);

@@ -6,6 +6,7 @@
 #include "fabric/scope/scope.h"
 #include "job/settings.h"
 #include "job/slurm/slurm.h"
+#include "store/import/open.h"
 
 /* What settings.scope came to, as of a revision of the fabric. */
 struct current_scope {
@@ -21,6 +22,7 @@ struct session { /* set `settings`, and zero the rest */
 	struct slurm slurm;
 	struct fabric *fabric;	     /* NULL until it is opened */
 	struct fabric *baseline;     /* from --baseline, or NULL */
+	sm_log_list sm_logs;	     /* until session_name_logs() has made them events */
 	struct key_files *key_files; /* or NULL */
 	struct trace *trace;	     /* set it before opening, to keep one */
 	struct namer namer;	     /* of `fabric` */
@@ -45,6 +47,8 @@ bool session_load_names(struct session *session, struct error *err);
 bool session_load_baseline(struct session *session, struct error *err);
 /* Opens the adapter, the files or the demo, once. Sends nothing. */
 bool session_open(struct session *session, struct error *err);
+/* Makes the logs that -f gave into events, once. The fabric must have been discovered. */
+void session_name_logs(struct session *session);
 /*
  * What has changed since the baseline, for change_at_port() and the like; NULL without one, and
  * until discovery ends. Cheap enough for each frame. It stays valid until the next call.

@@ -143,6 +143,7 @@ LLVMFuzzerInitialize(int *argc, char ***argv)
 		{ "hints", fuzz_hints },
 		{ "job-list", fuzz_job_list },
 		{ "name-map", fuzz_name_map },
+		{ "opensm-log", fuzz_sm_log },
 		{ "plan-sheet", fuzz_plan },
 		{ "plan-ibdm", fuzz_plan },
 	};

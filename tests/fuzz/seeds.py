@@ -232,6 +232,27 @@ def hints():
     return [path.read_bytes()[:-8] for path in Path(kernel.cache).rglob("hints-*")]
 
 
+SM_MESSAGES = [
+    "OpenSM 3.3.23", "bind: Setting IS_SM on port 0x3", "Entering MASTER state",
+    "f: PARSE ERROR: line 2: bad PortGUID", "f: Partition configuration in error; retrying",
+    "f: ftree: cannot build lid matrices", "f: minhop tables configured on all switches",
+    "SUBNET UP",
+    "Received Generic Notice type:1 num:128 (Link) Producer:2 (Switch) from LID:1 TID:0x0",
+    "Received Generic Notice type:1 num:129 (Link) Producer:2 (Switch) from LID:4 Port 1 TID:0x0",
+    'Reporting Urgent Notice "Link" from switch LID 1, GUID 0x1, new CapabilityMask 0x2',
+    "Reporting Generic Notice type:1 num:128 (Link) from LID:4 GID:fe80::6",
+    "ERR 5411: DR SMP Send completed with error",
+    "Received SMP on a 2 hop path: Initial path = 0,1,3",
+    "ERR 5410: Send completed with error\n\tClass 0x4, LID 3", "ERR 2F18: Got SM",
+    "ERR 3315: Unknown remote side for node 0x1 (leaf) port 3. Adding", "ERR 0D01: Found\nNode 0x4",
+    'ERR 5431: SymbolErrorCounter : 5 : node "leaf" (NodeGUID: 0x1) : port 3',
+    "Switch 0x1 leaf port 3 (sw3) changed state from ACTIVE to DOWN",
+    *(f"Removed port with GUID:0x{guid} LID range [4, 4] of node:x" for guid in (5, 6, 7, 9)),
+    *(f"Discovered new port with GUID:0x{guid} LID range [4,4] of node: x" for guid in (6, 9)),
+    "Errors during initialization", "SM port is down", "SM port is up", "Entering STANDBY state"]
+SM_LOG = "".join(f"Dec 31 23:59:{second:02} 887431 [908096C0] 0x01 -> {message}\n"
+                 for second, message in enumerate(SM_MESSAGES))
+
 SEEDS = {
     "paste": pastes,
     "mad": mads,
@@ -254,6 +275,7 @@ SEEDS = {
     "ibsim": lambda: texts(forms.ibsim),
     "snapshot": snapshots,
     "recording": recordings,
+    "opensm-log": lambda: [SM_LOG],
     "plan-sheet": lambda: PLAN_SHEETS,
     "plan-ibdm": lambda: [PLAN_IBDM],
     "command-line": lambda: LINES,

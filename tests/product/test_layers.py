@@ -19,7 +19,7 @@ LAYERS = """
     shape
     store
     store/recording
-    store/import
+    store/import store/import/opensm
     store/import/capture
     store/import/diags
     store/import/ibdiagnet

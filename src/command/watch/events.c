@@ -25,6 +25,9 @@ read_since(struct job *job, int64_t *since_us)
 		return true;
 	if (recording)
 		return recording_parse_time(recording, word, since_us, &job->err);
+	if (!fabric_can_ask(job->fabric) && job->fabric->events.logged.until_us)
+		return parse_past_time(word, job->fabric->events.logged.until_us, since_us,
+				       &job->err);
 	return parse_past_time(word, fabric_now(job->fabric), since_us, &job->err);
 }
 
@@ -138,6 +141,8 @@ why_empty(const struct fabric *fabric)
 		return "Nothing happened to the job's hosts, or between them, while it ran.";
 	if (recording_of(fabric))
 		return "The recording has no such event.";
+	if (fabric->events.logged.until_us)
+		return "The log has no such event.";
 	if (fabric_can_ask(fabric))
 		return "Nothing has changed since ibscope started watching.";
 	return "A saved fabric has no events; `diff` compares two.";
@@ -191,6 +196,8 @@ tell_what_happened(struct job *job, int64_t since_us)
 	if (events_oldest(&job->fabric->events))
 		report_note(&job->report, "%s older events are no longer kept.",
 			    format_count(events_oldest(&job->fabric->events)).text);
+	vec_each (note, &job->fabric->events.logged.notes)
+		report_note(&job->report, "%s", *note);
 	add_tables(job, &incidents, since_us);
 	return RUN_DONE;
 }
@@ -206,9 +213,9 @@ run_events(struct job *job)
 	int64_t since_us;
 
 	if (looks_back && !job->session->settings.files.count && !job->session->settings.demo)
-		return job_fail(
-			job, ERROR_INPUT,
-			"--since reads a recording: give one with -f. `record FILE` makes one");
+		return job_fail(job, ERROR_INPUT,
+				"--since reads a recording or OpenSM's log: give one with -f. "
+				"`record FILE` makes one");
 	if (follows &&
 	    (job_option(job, "sort") || job_option(job, "reverse") || job_option(job, "limit")))
 		return job_fail(job, ERROR_INPUT,
@@ -229,6 +236,13 @@ run_events(struct job *job)
 		return job_fail(job, ERROR_INPUT,
 				"a recording is not watched for SECONDS: choose its events with "
 				"--since TIME, --at TIME and --scope FILTER");
+	if (follows && looks_back && job->fabric->events.logged.until_us)
+		return job_fail(
+			job, ERROR_INPUT,
+			"OpenSM's log is not followed: give --since or --follow, but not both");
+	/* A log has its events already. */
+	if (job->fabric->events.logged.until_us && !follows && !job_argument(job, 0))
+		must_watch = false;
 	if (follows && recording_of(job->fabric))
 		return follow_recording(job, state, since_us);
 	if (follows && !fabric_can_ask(job->fabric))
@@ -264,7 +278,7 @@ const struct command events_command = {
 			  NULL,
 			  "print each event as it happens, until stopped",
 			  { 0 } },
-			{ "since", 0, "TIME", "those of a recording from then on", { 0 } },
+			{ "since", 0, "TIME", "those of a recording or log from then on", { 0 } },
 			{ 0 },
 		},
 	.needs = NEEDS_NOTHING,

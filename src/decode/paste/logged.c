@@ -1,7 +1,6 @@
 #include "decode/paste/logged.h"
 
 #include <ctype.h>
-#include <time.h>
 
 #include "base/clock.h"
 #include "base/parse.h"
@@ -48,51 +47,24 @@ logged_mad_starts(const char *line)
 
 enum { STAMP_LENGTH = sizeof "Jan 01 22:06:47 074117" - 1, FRACTION_AT = STAMP_LENGTH - 6 };
 enum { LEVEL_OF_FRAMES = 0x20 };
-enum { SECONDS_A_DAY = 86400, DAYS_A_YEAR = 365, MOST_DAYS = 100 * DAYS_A_YEAR };
-
-/* A stamp has no year. One without a leap day is assumed, until the log shows such a day. */
-static int64_t
-time_of(struct log_clock *clock, struct tm date)
-{
-	enum { COMMON_YEAR = 2001 - 1900, JANUARY = 0, FEBRUARY = 1, DECEMBER = 11, LEAP_DAY = 29 };
-
-	if (clock->month == DECEMBER && date.tm_mon == JANUARY)
-		clock->added_days += DAYS_A_YEAR;
-	if (clock->month == JANUARY && date.tm_mon == DECEMBER && clock->has_begun)
-		clock->added_days -= DAYS_A_YEAR;
-	if (clock->month == FEBRUARY && clock->day == LEAP_DAY && date.tm_mon > FEBRUARY)
-		clock->added_days++;
-	clock->month = date.tm_mon;
-	clock->day = date.tm_mday;
-	date.tm_year = COMMON_YEAR;
-	return ((int64_t)timegm(&date) + clock->added_days % MOST_DAYS * SECONDS_A_DAY) * SECOND;
-}
 
 void
 log_clock_take(struct log_clock *clock, const char *line, struct arena *arena)
 {
-	const char *end = strstr(line, " dump:") ? strstr(line, " [") : NULL;
-	const char *level = end ? strstr(end, "] 0x") : NULL;
-	struct tm date = { 0 };
+	log_stamp at;
 
-	if (!level || end - line < STAMP_LENGTH)
+	if (!strstr(line, " dump:") || !calendar_read_line(&clock->calendar, line, &at))
 		return;
 
-	const char *start = end - STAMP_LENGTH, *fraction = start + FRACTION_AT;
+	const char *thread = strchr(line, '['), *level = strstr(thread, "] 0x");
+	const char *start = thread - 1 - STAMP_LENGTH;
 
-	if (strptime(start, "%b %d %T", &date) != fraction - 1 ||
-	    fraction + strspn(fraction, DECIMAL_DIGITS) != end)
-		return;
-
-	int64_t at_us = time_of(clock, date) + strtol(fraction, NULL, 10);
-
-	if (!clock->has_begun)
-		clock->first_us = at_us;
-	clock->has_begun = true;
+	if (!clock->first)
+		clock->first = at;
 	clock->latest = (struct stamp){
-		arena_printf(arena, "%.*s.%.6s", FRACTION_AT - 1, start, fraction),
-		at_us - clock->first_us,
-		strtoul(level + strlen("] "), NULL, 16) != LEVEL_OF_FRAMES,
+		arena_printf(arena, "%.*s.%.6s", FRACTION_AT - 1, start, start + FRACTION_AT),
+		calendar_span_us(&clock->calendar, clock->first, at),
+		!level || strtoul(level + strlen("] "), NULL, 16) != LEVEL_OF_FRAMES,
 	};
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "decode/paste/hex_row.h"
+#include "decode/paste/log_stamps.h"
 
 /* A MAD whose header OpenSM wrote as lines of "name.....value". */
 struct logged_mad {
@@ -12,10 +13,8 @@ struct logged_mad {
 
 struct log_clock {	     /* all zeroes has read no stamp */
 	struct stamp latest; /* that no MAD has taken yet */
-	bool has_begun;
-	int month, day;	    /* of the latest, as in struct tm */
-	int64_t added_days; /* for the ends of years and the leap days that have passed */
-	int64_t first_us;
+	struct calendar calendar;
+	log_stamp first; /* 0 until one has been read */
 };
 
 /* Reads the line if it is one like "Jan 01 22:06:47 074117 [6EAE06C0] 0x20 -> SMP dump:". */

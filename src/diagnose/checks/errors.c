@@ -8,6 +8,7 @@
 #include "fabric/past.h"
 #include "fabric/port.h"
 #include "live/agents.h"
+#include "store/recording/replay_drops.h"
 
 #define STILL_RISING_US (60 * SECOND)
 #define ERROR_COUNTERS (COUNTER_BIT(COUNTER_COUNT) - COUNTER_BIT(COUNTER_XMIT_DISCARDS))
@@ -110,6 +111,16 @@ report(struct checkup *checkup, struct port *port, const struct reading *reading
 	return finding_at_cable(&checkup->findings, finding, port);
 }
 
+static bool
+had_drops_lately(const struct checkup *checkup, const struct port *port)
+{
+	struct recording *recording = recording_of(checkup->fabric);
+	int64_t rose_us = recording ? recording_drops_rose_us(recording, port, STILL_RISING_US)
+				    : port->meter->drops_rose_us;
+
+	return rose_us && fabric_now(checkup->fabric) - rose_us < STILL_RISING_US;
+}
+
 /* Errors come in bursts, so they count as rising for a while after the last. */
 static uint32_t
 rising_among(const struct checkup *checkup, const struct port *port, uint32_t counters)
@@ -124,8 +135,7 @@ rising_among(const struct checkup *checkup, const struct port *port, uint32_t co
 	if (meter->errors_rose_us &&
 	    fabric_now(checkup->fabric) - meter->errors_rose_us < STILL_RISING_US)
 		rising = meter->risen & PHYSICAL_ERRORS;
-	if (meter->drops_rose_us && meter->drops_rose_us <= fabric_now(checkup->fabric) &&
-	    fabric_now(checkup->fabric) - meter->drops_rose_us < STILL_RISING_US)
+	if (meter->risen & counters & UNUSUAL_DROPS && had_drops_lately(checkup, port))
 		rising |= meter->risen & UNUSUAL_DROPS;
 	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
 		if (port_counter_rate(port, counter) > 0)

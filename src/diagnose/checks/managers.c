@@ -1,6 +1,8 @@
-/* There should be one master SM, and every SM should answer. */
+/* There should be one master SM, every SM should answer, and its log should end well. */
 #include "diagnose/managers.h"
+#include "base/units.h"
 #include "diagnose/checks/checks.h"
+#include "diagnose/incidents/incident_words.h"
 #include "fabric/port.h"
 
 #define CHECK "subnet managers"
@@ -76,6 +78,40 @@ report_mute(struct findings *findings, const port_list *managers)
 					(*port)->node);
 }
 
+/* No reading of the fabric shows a fault in the SM's settings, nor what came after that reading. */
+static bool
+is_only_in_log(const struct checkup *checkup, const struct incident *incident)
+{
+	const struct past_event *first = incident->events[0];
+
+	if (!first->logged || incident->end_us != STILL_LASTS)
+		return false;
+	return first->logged->is_of_settings || (incident->start_us > fabric_now(checkup->fabric) &&
+						 incident_tone(incident) >= TONE_WARNING);
+}
+
+static void
+report_logged(struct checkup *checkup)
+{
+	struct findings *findings = &checkup->findings;
+
+	for (size_t i = 0; i < checkup->incidents.count; i++) {
+		struct incident *incident = checkup->incidents.list[i];
+
+		if (!is_only_in_log(checkup, incident))
+			continue;
+
+		struct finding *finding =
+			finding_add(findings, FINDING_SM_LOG, SEVERITY_WARNING, "%s",
+				    incident_message(incident, &checkup->scratch));
+
+		finding->place = "OpenSM's log";
+		finding->key = finding_key(finding->kind, finding->what);
+		finding_explain(findings, finding, "It began at %s.",
+				format_date(incident->start_us).text);
+	}
+}
+
 static void
 conclude(struct checkup *checkup)
 {
@@ -105,6 +141,7 @@ conclude(struct checkup *checkup)
 			      "The master may be behind a node that does not answer.");
 	else
 		report_none(checkup, &managers);
+	report_logged(checkup);
 	vec_free(&managers);
 	vec_free(&masters);
 }

@@ -19,3 +19,12 @@ bool history_read(struct fabric *fabric, enum history_reach reach, struct arena 
 
 /* The event of that number in the fabric's own ring, with a copy of its message in `arena`. */
 struct past_event history_live_event(struct fabric *fabric, uint64_t number, struct arena *arena);
+/* The event at that place in fabric->events.logged. */
+struct past_event history_logged_event(const struct fabric *fabric, size_t index);
+
+/* Whether OpenSM's log shows the event to be part of another's incident. */
+static inline bool
+has_logged_cause(const struct past_event *past)
+{
+	return past->logged && past->logged->cause;
+}

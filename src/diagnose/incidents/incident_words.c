@@ -6,6 +6,16 @@
 
 enum { MOST_SM_EVENTS_TOLD = 3 };
 
+/* In OpenSM's log, traps come before what they tell of. */
+static const struct event *
+leading_event(const struct incident *incident)
+{
+	for (size_t i = 0; i < incident->event_count; i++)
+		if (!has_logged_cause(incident->events[i]))
+			return &incident->events[i]->event;
+	return &incident->events[0]->event;
+}
+
 const char *
 incident_kind_name(const struct incident *incident)
 {
@@ -19,7 +29,7 @@ incident_kind_name(const struct incident *incident)
 	};
 
 	if (incident->kind == INCIDENT_OTHER)
-		return incident->events[0]->event.kind;
+		return leading_event(incident)->kind;
 	return names[incident->kind];
 }
 
@@ -205,13 +215,31 @@ add_cable(struct text *out, const struct incident *incident)
 		text_add(out, first->odd_return ? " fell" : " fell and came back");
 }
 
+/* Where not all are told, a handover matters more than the start of an SM that came before it. */
+static bool
+has_bad_news_to_choose(const struct incident *incident, size_t most)
+{
+	return incident->kind == INCIDENT_SM && incident->event_count > most &&
+	       worst_tone(incident) >= TONE_WARNING;
+}
+
 static void
 add_first_events(struct text *out, const struct incident *incident, size_t most)
 {
-	size_t told = MIN(incident->event_count, most), more = incident->event_count - told;
+	const struct event *leading = leading_event(incident);
+	bool only_bad = has_bad_news_to_choose(incident, most);
+	size_t told = 0, more = 0;
 
-	for (size_t i = 0; i < told; i++)
-		text_printf(out, "%s%s", i ? "; " : "", incident->events[i]->event.message);
+	for (size_t i = 0; i < incident->event_count; i++) {
+		const struct past_event *past = incident->events[i];
+
+		if (has_logged_cause(past) && &past->event != leading)
+			continue;
+		if (told == most || (only_bad && past->event.tone < TONE_WARNING))
+			more++;
+		else
+			text_printf(out, "%s%s", told++ ? "; " : "", past->event.message);
+	}
 	if (more)
 		text_printf(out, " (and %s more event%s)", format_count(more).text, plural(more));
 }
@@ -220,7 +248,7 @@ add_first_events(struct text *out, const struct incident *incident, size_t most)
 static void
 add_arrival(struct text *out, const struct incident *incident)
 {
-	const struct event *told = &incident->events[0]->event;
+	const struct event *told = leading_event(incident);
 	size_t more = incident->fall_count - 1;
 
 	for (size_t i = incident->event_count; i > 0; i--)

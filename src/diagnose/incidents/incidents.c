@@ -6,6 +6,28 @@
 #include "fabric/names.h"
 #include "fabric/port.h"
 
+/* A cause may lie after the moment shown, and then what it caused stands alone. */
+static void
+join_logged_causes(struct grouping *grouping, struct incidents *found)
+{
+	struct map by_cause = { 0 };
+
+	for (size_t i = 0; i < found->event_count; i++)
+		if (found->events[i].logged && found->of_event[i])
+			map_put(&by_cause, (uintptr_t)found->events[i].logged, found->of_event[i]);
+	for (size_t i = 0; i < found->event_count; i++) {
+		const struct past_event *past = &found->events[i];
+
+		if (!has_logged_cause(past))
+			continue;
+		found->of_event[i] = map_get(&by_cause, (uintptr_t)past->logged->cause);
+		if (!found->of_event[i])
+			found->of_event[i] =
+				grouping_new_incident(grouping, INCIDENT_OTHER, past->event.at_us);
+	}
+	map_free(&by_cause);
+}
+
 static void
 list_events(struct grouping *grouping, struct incidents *found)
 {
@@ -67,6 +89,7 @@ incidents_find(struct fabric *fabric, const struct history *history, struct aren
 		if (fall_of_event[i])
 			found.of_event[i] = fall_of_event[i]->incident;
 	other_events_group(&grouping, &found);
+	join_logged_causes(&grouping, &found);
 	list_events(&grouping, &found);
 	list_falls(&grouping, &found);
 	free(fall_of_event);

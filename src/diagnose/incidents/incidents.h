@@ -6,8 +6,6 @@
 
 #include "diagnose/incidents/history.h"
 
-#define STILL_LASTS INT64_MAX
-
 enum incident_kind {
 	INCIDENT_SWITCH_OUTAGE,
 	INCIDENT_HOST_RESTART, /* while it lasts, the host is off */

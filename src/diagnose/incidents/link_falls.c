@@ -136,6 +136,17 @@ at_main_port(const struct sighting *seen)
 	return at_port;
 }
 
+/* An SM that starts does not log the ports that it finds, so one may be lost twice in a row. */
+static void
+close_missed_return(struct grouping *grouping, const struct sighting *seen)
+{
+	struct link_fall *fall = latest_at(grouping, at_main_port(seen).port);
+
+	if (is_open(fall) && fall->cut_off == seen->node &&
+	    seen->at_us - fall->down_us > SETTLING_US)
+		fall->up_us = fall->down_us;
+}
+
 /* A watch has just told of the last link that led there. A log may tell of no link at all. */
 static struct link_fall *
 read_node_lost(struct grouping *grouping, const struct sighting *seen)
@@ -143,6 +154,8 @@ read_node_lost(struct grouping *grouping, const struct sighting *seen)
 	const struct device *device = grouping_device_of(grouping, seen->node);
 	struct link_fall *fall = NULL;
 
+	if (seen->past->logged)
+		close_missed_return(grouping, seen);
 	if (!is_switch(seen->node))
 		fall = latest_at(grouping, at_main_port(seen).port);
 	if (!is_open(fall) && device)
@@ -157,6 +170,15 @@ read_node_lost(struct grouping *grouping, const struct sighting *seen)
 	return fall;
 }
 
+/* A log tells of each port of an adapter by itself, so none comes back with another. */
+static bool
+returns_with_logged(const struct sighting *seen, const struct port *port)
+{
+	if (seen->port)
+		return port == seen->port;
+	return !port_far_end(port) || is_switch(port_far_end(port)->node);
+}
+
 /* It may be a node that was lost, or one in the place of another. */
 static struct link_fall *
 read_node_new(struct grouping *grouping, const struct sighting *seen)
@@ -166,6 +188,10 @@ read_node_new(struct grouping *grouping, const struct sighting *seen)
 
 	for (unsigned number = 0; number <= seen->node->port_count; number++) {
 		struct port *port = &seen->node->ports[number];
+
+		if (seen->past->logged && !returns_with_logged(seen, port))
+			continue;
+
 		struct link_fall *own = close_at(grouping, port, seen->at_us);
 		struct link_fall *other = close_at(grouping, port_far_end(port), seen->at_us);
 
@@ -239,8 +265,6 @@ close_those_that_are_up(struct grouping *grouping, const struct past_event *even
 	const struct fabric *fabric = grouping->fabric;
 	size_t later = 0;
 
-	if (!fabric_has_rates(fabric))
-		return;
 	vec_each (each, &grouping->falls) {
 		struct link_fall *fall = *each;
 		bool is_up =
@@ -263,7 +287,8 @@ link_falls_read(struct grouping *grouping, const struct past_event *events, size
 		const struct reader *reader = reader_of(&events[i].event);
 		struct sighting seen;
 
-		if (reader && locate(grouping->fabric, &events[i], &seen) &&
+		if (reader && !has_logged_cause(&events[i]) &&
+		    locate(grouping->fabric, &events[i], &seen) &&
 		    (seen.port || !reader->needs_port))
 			fall_of_event[i] = reader->read(grouping, &seen);
 	}

@@ -122,9 +122,20 @@ is_same_place(struct jump a, struct jump b)
 	return a.kind && b.kind && a.id == b.id;
 }
 
-static struct incident *
-add_sm_event(struct topics *topics, const struct event *event)
+static void
+extend_to_logged_end(const struct grouping *grouping, struct incident *incident,
+		     const struct logged_event *logged)
 {
+	if (logged->until_us > grouping->now_us)
+		incident->end_us = STILL_LASTS;
+	else
+		incident->end_us = MAX(incident->end_us, logged->until_us);
+}
+
+static struct incident *
+add_sm_event(struct topics *topics, const struct past_event *past)
+{
+	const struct event *event = &past->event;
 	bool ends_silence =
 		is_same_place(event->place, topics->mute_sm) || !strcmp(event->kind, "sm-changed");
 
@@ -138,6 +149,8 @@ add_sm_event(struct topics *topics, const struct event *event)
 		topics->mute_sm = event->place;
 		topics->sm->end_us = STILL_LASTS;
 	}
+	if (past->logged)
+		extend_to_logged_end(topics->grouping, topics->sm, past->logged);
 	return topics->sm;
 }
 
@@ -191,6 +204,28 @@ add_event(struct topics *topics, const struct event *event)
 	return incident;
 }
 
+/* The reader of the log has found the causes that the log shows, and how long each thing lasted. */
+static struct incident *
+add_logged_event(struct topics *topics, const struct past_event *past)
+{
+	const struct event *event = &past->event;
+	struct rule rule = rule_of(event);
+	uint64_t key = key_of(event, rule);
+	struct incident *incident = NULL;
+
+	if (past->logged->is_echo && recording_of(topics->grouping->fabric))
+		incident = cause_of(topics->grouping, event, rule.flags);
+	if (incident)
+		return incident;
+	incident = past->logged->is_echo ? map_get(&topics->latest, key) : NULL;
+	incident = extend_or_begin(topics->grouping, incident, INCIDENT_OTHER, event->at_us,
+				   REPEATS_WITHIN_US);
+	extend_to_logged_end(topics->grouping, incident, past->logged);
+	if (past->logged->is_echo)
+		map_put(&topics->latest, key, incident);
+	return incident;
+}
+
 void
 other_events_group(struct grouping *grouping, struct incidents *found)
 {
@@ -199,17 +234,19 @@ other_events_group(struct grouping *grouping, struct incidents *found)
 	for (size_t i = 0; i < found->event_count; i++) {
 		const struct event *event = &found->events[i].event;
 
-		if (found->of_event[i])
+		if (found->of_event[i] || has_logged_cause(&found->events[i]))
 			continue;
 		if (!strcmp(event->kind, "recorder-resumed"))
 			topics.resumption =
 				grouping_new_incident(grouping, INCIDENT_OTHER, event->at_us);
-		if (topics.resumption &&
+		if (topics.resumption && !found->events[i].logged &&
 		    llabs(event->at_us - topics.resumption->start_us) <= ONE_RESUMPTION_US &&
 		    strcmp(event->kind, "recorder-stopped"))
 			found->of_event[i] = topics.resumption;
 		else if (starts_with(event->kind, "sm-"))
-			found->of_event[i] = add_sm_event(&topics, event);
+			found->of_event[i] = add_sm_event(&topics, &found->events[i]);
+		else if (found->events[i].logged)
+			found->of_event[i] = add_logged_event(&topics, &found->events[i]);
 		else
 			found->of_event[i] = add_event(&topics, event);
 	}

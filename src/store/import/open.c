@@ -9,6 +9,7 @@
 #include "fabric/reach.h"
 #include "store/import/folder.h"
 #include "store/import/import.h"
+#include "store/import/opensm/intake.h"
 #include "store/recording/recording.h"
 #include "store/snapshot.h"
 
@@ -277,26 +278,66 @@ fabric_parse(struct fabric_file *files, size_t count, const struct name_map *nam
 
 struct loading {
 	VEC(struct fabric_file) files;
+	sm_log_list *logs; /* NULL if none are wanted */
 	size_t size;
 	struct arena arena;
 	struct error *err;
 };
 
-static bool
-load_file(struct loading *loading, const char *path)
+static struct fabric_file *
+add_file(struct loading *loading, const char *path)
 {
 	vec_push(&loading->files,
 		 (struct fabric_file){ .name = strcmp(path, "-") ? path : "standard input" });
+	return vec_last(&loading->files);
+}
 
-	struct text *contents = &vec_last(&loading->files)->contents;
-
-	if (!file_read(path, LARGEST_FABRIC_FILE, contents, loading->err))
-		return false;
-	loading->size += contents->length;
+static bool
+count_size(struct loading *loading, const struct fabric_file *file)
+{
+	loading->size += file->contents.length;
 	return loading->size <= LARGEST_FABRIC_FILE ||
 	       fail(loading->err, ERROR_INPUT,
 		    "the files together hold more than the limit of %d MiB",
 		    LARGEST_FABRIC_FILE >> 20);
+}
+
+static bool
+load_file(struct loading *loading, const char *path)
+{
+	struct fabric_file *file = add_file(loading, path);
+
+	return file_read(path, LARGEST_FABRIC_FILE, &file->contents, loading->err) &&
+	       count_size(loading, file);
+}
+
+bool
+fabric_text_has_form(const struct text *text)
+{
+	struct fabric_file copy = { .name = "" };
+	struct forms forms;
+	struct error unused;
+
+	text_add_bytes(&copy.contents, text->data, text->length);
+	examine(&copy, &forms, &unused);
+	text_free(&copy.contents);
+	for (size_t i = 0; i < COUNT(importers); i++)
+		if (forms.has[i] && importers[i] != &dumped_mads_importer)
+			return true;
+	return false;
+}
+
+static bool
+load_file_or_log(struct loading *loading, const char *path, bool is_alone)
+{
+	struct fabric_file *file = add_file(loading, path);
+	enum intake intake = sm_log_intake(path, is_alone, file, loading->logs, loading->err);
+
+	if (intake != INTAKE_TAKEN)
+		return intake == INTAKE_KEPT && count_size(loading, file);
+	text_free(&file->contents);
+	loading->files.count--;
+	return true;
 }
 
 /* A tool leaves a file of comments for a stage that it skipped, so that is passed over. */
@@ -359,38 +400,61 @@ load_folder(struct loading *loading, const char *folder)
 		    folder);
 }
 
-struct fabric *
-fabric_open(const char *const *paths, size_t count, const struct name_map *names, struct error *err)
+static bool
+load_path(struct loading *loading, const char *path, bool is_alone)
 {
-	struct loading loading = { .err = err };
+	struct stat about;
+
+	if (strcmp(path, "-") && !stat(path, &about) && S_ISDIR(about.st_mode))
+		return load_folder(loading, path);
+	return loading->logs ? load_file_or_log(loading, path, is_alone) : load_file(loading, path);
+}
+
+static bool
+refuse_recording(const char *path, struct error *err)
+{
+	return fail(err, ERROR_INPUT, "the recording %s opens only by itself, or with OpenSM's log",
+		    path);
+}
+
+bool
+fabric_open_with_logs(const char *const *paths, size_t count, const char *at,
+		      const struct name_map *names, sm_log_list *logs, struct fabric **fabric,
+		      struct error *err)
+{
+	struct loading loading = { .logs = logs, .err = err };
+	const char *recording = NULL;
 	bool ok = true;
 
-	for (size_t i = 0; i < count; i++) {
-		if (!is_database_file(paths[i]))
-			continue;
-		if (count == 1)
-			return recording_open(paths[i], NULL, names, err);
-		error_set(err, ERROR_INPUT, "the recording %s opens only by itself, with one -f",
-			  paths[i]);
-		return NULL;
-	}
 	for (size_t i = 0; ok && i < count; i++) {
-		struct stat about;
-
-		if (strcmp(paths[i], "-") && !stat(paths[i], &about) && S_ISDIR(about.st_mode))
-			ok = load_folder(&loading, paths[i]);
+		if (!is_database_file(paths[i]))
+			ok = load_path(&loading, paths[i], count == 1);
+		else if (recording)
+			ok = refuse_recording(paths[i], err);
 		else
-			ok = load_file(&loading, paths[i]);
+			recording = paths[i];
 	}
-
-	struct fabric *fabric =
-		ok && loading.files.items
-			? fabric_parse(loading.files.items, loading.files.count, names, err)
-			: NULL;
-
+	*fabric = NULL;
+	if (ok && recording && loading.files.count)
+		ok = refuse_recording(recording, err);
+	if (ok && (recording || loading.files.count)) {
+		*fabric = recording ? recording_open(recording, at, names, err)
+				    : fabric_parse(loading.files.items, loading.files.count, names,
+						   err);
+		ok = *fabric != NULL;
+	}
 	vec_each (file, &loading.files)
 		text_free(&file->contents);
 	vec_free(&loading.files);
 	arena_free(&loading.arena);
+	return ok;
+}
+
+struct fabric *
+fabric_open(const char *const *paths, size_t count, const struct name_map *names, struct error *err)
+{
+	struct fabric *fabric;
+
+	fabric_open_with_logs(paths, count, NULL, names, NULL, &fabric, err);
 	return fabric;
 }

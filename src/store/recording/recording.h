@@ -13,7 +13,8 @@ struct round {
 struct past_event {
 	struct event event;
 	int64_t id, round;
-	const char *name; /* of its node at the time; NULL if it has none */
+	const char *name;		   /* of its node at the time; NULL if it has none */
+	const struct logged_event *logged; /* NULL unless it is from OpenSM's log */
 };
 
 typedef VEC(struct round) round_list;

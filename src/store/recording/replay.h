@@ -29,6 +29,8 @@ struct replay_part {
 	struct replay_slot *slots[PART_SLOTS];
 	struct forecasts forecasts;
 	struct part_traffic *lately, *overall; /* made when first drawn */
+	int64_t drops_round;		       /* for which the times below were found; 0 if none */
+	uint64_t drops_rose_ms[PART_PORTS];
 };
 
 /* The rounds whose steps follow from the key round `first`. */

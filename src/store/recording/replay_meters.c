@@ -2,12 +2,6 @@
 
 enum { LARGEST_COUNTERS = 184 };
 
-static int64_t
-to_us(uint64_t ms)
-{
-	return (int64_t)(ms % (UINT64_C(1) << 48)) * MILLISECOND;
-}
-
 static bool
 has_two_readings(const struct replay_slot *slot)
 {
@@ -28,11 +22,11 @@ store(struct fabric *fabric, struct query query, struct replay_slot *slot)
 		return;
 	if (record->has_bytes) {
 		tally_bytes(&slot->total, &slot->step, query, record->bytes);
-		record->read_at_us = to_us(slot->total.ms - slot->step.ms);
+		record->read_at_us = tally_time_us(slot->total.ms - slot->step.ms);
 	}
 	tally_bytes(&slot->total, NULL, query, bytes);
 	record_store(fabric, query,
-		     &(struct answer){ .data = bytes, .at_us = to_us(slot->total.ms) });
+		     &(struct answer){ .data = bytes, .at_us = tally_time_us(slot->total.ms) });
 	record->outcome = outcome;
 }
 
@@ -42,9 +36,10 @@ add_growth(struct meter *meter, const struct replay_slot *slot, uint32_t counter
 {
 	if (!slot || !slot->total.ms)
 		return;
-	meter->cleared_us = MAX(meter->cleared_us, to_us(slot->total.values[TALLY_CLEARED_MS]));
+	meter->cleared_us =
+		MAX(meter->cleared_us, tally_time_us(slot->total.values[TALLY_CLEARED_MS]));
 	meter->errors_rose_us =
-		MAX(meter->errors_rose_us, to_us(slot->total.values[TALLY_ROSE_MS]));
+		MAX(meter->errors_rose_us, tally_time_us(slot->total.values[TALLY_ROSE_MS]));
 	if (slot->total.ms < slot->origin_ms)
 		return;
 	each_counter (counter, counters) {
@@ -112,7 +107,7 @@ pass_if_still(struct replay_slot *slot)
 	if (!slot || !slot->changed || !slot->is_still || slot->step.mask ||
 	    !has_two_readings(slot))
 		return;
-	slot->record->read_at_us = to_us(slot->total.ms);
+	slot->record->read_at_us = tally_time_us(slot->total.ms);
 	slot->changed = false;
 }
 

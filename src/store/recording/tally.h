@@ -57,6 +57,13 @@ slot_is_wide(unsigned index)
 	return index < PART_PORTS;
 }
 
+/* A damaged file may hold any number. */
+static inline int64_t
+tally_time_us(uint64_t ms)
+{
+	return (int64_t)(ms % (UINT64_C(1) << 48)) * MILLISECOND;
+}
+
 /* The step to a first reading starts from nothing, in 1970, so it gives no rate. */
 static inline bool
 step_has_rate(const struct tally *step)
