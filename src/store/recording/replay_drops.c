@@ -33,7 +33,7 @@ look_at_step(void *context, unsigned index, const struct tally *total, const str
 static void
 search_part(struct recording *recording, struct replay_part *part, int64_t span_us)
 {
-	struct search search = { part };
+	struct search search = { .part = part };
 	struct error unused; /* a damaged stretch shows no rise, and a seek to it says why */
 
 	memset(part->drops_rose_ms, 0, sizeof part->drops_rose_ms);

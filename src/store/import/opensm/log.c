@@ -2,6 +2,7 @@
 
 #include "base/parse.h"
 #include "base/plain_text.h"
+#include "store/import/opensm/faults.h"
 
 /* OpenSM cuts its own messages at 4,096 bytes. */
 enum { LONGEST_LINE = 8192, LOOKED_AT = 1 << 16 };
@@ -70,7 +71,7 @@ read_line(struct sm_log *log, const char *line)
 	const char *message = calendar_read_line(&log->calendar, line, &log->state.now);
 
 	if (!message) {
-		messages_read_more(&log->state, &log->entries, line);
+		faults_read_more(&log->state, &log->entries, line);
 		return;
 	}
 	log->has_mad_dumps |= starts_mad_dump(message);

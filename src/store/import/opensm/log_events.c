@@ -316,7 +316,7 @@ void
 sm_logs_add_events(const sm_log_list *logs, struct fabric *fabric)
 {
 	struct logged_events *logged = &fabric->events.logged;
-	struct naming naming = { fabric };
+	struct naming naming = { .fabric = fabric };
 	bool has_fallen_back = false, has_bad_partitions = false;
 
 	vec_each (log, logs) {
