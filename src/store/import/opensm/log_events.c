@@ -160,9 +160,10 @@ add_sightings(struct naming *naming, const struct sm_log *log)
 			 entry_ring_at(quiet, q)->serial < entry_ring_at(noisy, n)->serial);
 		const struct entry *entry =
 			takes_quiet ? entry_ring_at(quiet, q++) : entry_ring_at(noisy, n++);
-		struct sighting seen = {
-			entry, log, calendar_time_us(&log->calendar, entry->first, before_us)
-		};
+		struct sighting seen = { .entry = entry,
+					 .log = log,
+					 .at_us = calendar_time_us(&log->calendar, entry->first,
+								   before_us) };
 
 		seen.until_us = before_us = seen.at_us;
 		if (entry->last != entry->first)
