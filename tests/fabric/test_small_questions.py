@@ -11,7 +11,7 @@ FAR, FAR_LEAF, FAR_GUID = "node0250", "leaf050", 0x0002c90300100000 + 0x10 * 250
 DISCOVER = ("--scope", "*")  # a scope is worked out over the whole fabric
 
 
-def ask(fabric, cache, *args, timeout_ms=20000, **options):
+def ask(fabric, cache, *args, timeout_ms=6000, **options):
     """The finished process, with the number of MADs that it sent."""
     stats = fabric.folder / "stats"
     # With a long timeout, a busy machine does not pass for a silent SA.
