@@ -257,42 +257,67 @@ add_sharing_sentence(struct text *out, const struct job_set *set)
 			    set->shared->name);
 }
 
+struct hit_job {
+	const struct slurm_job *job;
+	bool loses_link;
+};
+
 static void
 fill_job(const struct table *table, size_t index, struct row *row)
 {
-	const struct slurm_job *job = ((const struct slurm_job *const *)table->context)[index];
+	const struct hit_job *hit = (const struct hit_job *)table->context + index;
 
-	row_string(row, job->id);
-	row_string(row, job->user);
-	row_string(row, job->name);
+	row_string(row, hit->job->id);
+	row_string(row, hit->job->user);
+	row_string(row, hit->job->name);
+	row_bool(row, hit->loses_link);
+}
+
+static void
+fill_unknown(const struct table *table, size_t index, struct row *row)
+{
+	(void)table;
+	(void)index;
+	row_unknown(row);
 }
 
 void
-report_jobs_of_ports(struct job *job, const port_list *ports, const char *heading)
+report_jobs_of_ports(struct job *job, const port_list *ports, const port_list *cut_off)
 {
-	enum { MOST_JOBS_IN_SUMMARY = 10 };
 	static const struct column columns[] = { { "job", "Job", 0 },
 						 { "user", "User", COLUMN_SHRINK },
-						 { "name", "Name", COLUMN_SHRINK } };
+						 { "name", "Name", COLUMN_SHRINK },
+						 { "loses_link", "Loses a link", 0 } };
+	static const struct column no_jobs[] = { { "jobs", NULL, 0 } };
 	const struct named_jobs *named = named_jobs_if_wanted(job, named_jobs_present(job));
 
-	if (!named || !named->list)
+	if (!named)
 		return;
+	if (!named->list) {
+		report_facts(&job->report, (struct table){ .key = "", .columns = no_jobs, .column_count = COUNT(no_jobs), .fill = fill_unknown });
+		report_only_for(&job->report, FOR_JSON);
+		return;
+	}
 
-	struct job_set set = named_jobs_set(named, named->period);
+	struct job_set all = named_jobs_set(named, named->period), losers = all;
+	VEC(struct hit_job) rows = { 0 };
 
-	job_set_add_ports(&set, ports);
-	slurm_jobs_sort(&set.jobs);
+	job_set_add_ports(&all, ports);
+	job_set_add_ports(&all, cut_off);
+	job_set_add_ports(&losers, cut_off);
+	slurm_jobs_sort(&all.jobs);
+	vec_each (each, &all.jobs)
+		vec_push(&rows, (struct hit_job){ *each, job_set_has(&losers, *each) });
 	report_table(&job->report,
 		     (struct table){ .key = "jobs",
-				     .heading = heading,
-				     .empty = "Slurm has no job on these hosts.",
+				     .heading = all.is_by_cabling ? "Jobs behind it, by the cabling" : "Jobs on these hosts",
+				     .empty = "No job runs on them.",
+				     .is_aside = true,
 				     COLUMNS(columns),
-				     .row_count = set.jobs.count,
-				     .rows_in_summary = MOST_JOBS_IN_SUMMARY,
-				     .rows_are = "jobs",
-				     .context = arena_copy(&job->report.arena, set.jobs.items,
-							   set.jobs.count * sizeof *set.jobs.items),
+				     ROWS_KEPT(&job->report, &rows),
 				     .fill = fill_job });
-	job_set_free(&set);
+	report_not_for(&job->report, FOR_CSV);
+	vec_push(&job->report.notes_beside_csv, "CSV holds one table, so it leaves out the jobs; --json has them");
+	job_set_free(&all);
+	job_set_free(&losers);
 }

@@ -46,8 +46,8 @@ void add_job_names(struct text *out, const slurm_jobs *jobs, size_t most);
 void add_jobs_sentence(struct text *out, const struct job_set *set, size_t most);
 void add_sharing_sentence(struct text *out, const struct job_set *set); /* to follow that */
 
-/* If jobs are wanted, adds those that the ports concern as the table "jobs". */
-void report_jobs_of_ports(struct job *job, const port_list *ports, const char *heading);
+/* If jobs are wanted, adds those that either list concerns as the table "jobs". */
+void report_jobs_of_ports(struct job *job, const port_list *ports, const port_list *cut_off);
 
 /* For the runner: what a step comes to, given what run() returned. */
 enum run named_jobs_conclude(struct job *job, enum run result);

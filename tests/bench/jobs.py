@@ -19,7 +19,7 @@ from support.slurm import Slurm
 from support.timed_screen import Screen
 from tables import drawn_ms
 
-HOSTS, JOBS, RUNS, MOST_RATIO = 44000, 10000, 3, 2
+HOSTS, JOBS, RUNS, MOST_RATIO = 44000, 10000, 5, 2
 
 
 def listing():
@@ -43,9 +43,12 @@ def processor_seconds(env, *args):
 def measure_batch(path, env):
     jobs = ibscope_json("-f", path, "top", "--group", "job", env=env, status=None)["jobs"]
     assert (len(jobs), sum(job["hosts"] for job in jobs)) == (JOBS, HOSTS)
+    opening = processor_seconds(env, "-f", path, "nodes", "leaf001")
+    print(f"opening the file, which is taken off the rest: {opening:.3f} s")
     for form in "--all", "--json", "--csv":
-        by_host, by_job = (processor_seconds(env, "-f", path, "top", form, "--group", group)
-                           for group in ("host", "job"))
+        by_host, by_job = (
+            processor_seconds(env, "-f", path, "top", form, "--group", group) - opening
+            for group in ("host", "job"))
         print(f"top {form:7} by host {by_host:.3f} s, by job {by_job:.3f} s:",
               verdict(f"{by_job / by_host:.2f} times", MOST_RATIO, by_job <= MOST_RATIO * by_host))
 
@@ -56,7 +59,7 @@ def measure_keys(path, env):
     screen.read(3)
     os.write(screen.terminal, b"2oo")
     screen.read(3)
-    worst_ms = max(drawn_ms(screen, key) for key in "o" + "?q" * 20)
+    worst_ms = max(drawn_ms(screen, key) for key in "o" + "12" * 30)
     print("keys while the jobs are read:", verdict(f"worst {worst_ms:.0f} ms", 50, worst_ms <= 50))
     screen.close()
 

@@ -120,3 +120,15 @@ def test_the_traffic_of_a_job_is_that_of_its_hosts(night, slurm):
 def test_a_job_that_was_not_wholly_recorded_gets_no_all_clear(night, slurm):
     for job, status, words in ("job:7", 2, "holds nothing"), ("job:8", 3, "begins only"):
         assert words in ibscope("-f", night, "events", job, env=slurm.env, status=status).stderr
+
+
+@pytest.mark.parametrize("target, jobs", [
+    (["leaf3"], {"5": True, "6": True}),
+    (["spine1"], {"4": False, "5": False, "6": False}),
+    (["leaf1", "3"], {"4": True}),
+    (["leaf2", "5"], {"5": False})])
+def test_an_impact_names_the_jobs_that_it_would_hit(night, slurm, target, jobs):
+    answer = ask(night, slurm, "impact", *target, "--jobs")
+    assert {job["job"]: job["loses_link"] for job in answer["jobs"]} == jobs
+    assert ibscope("-f", night, "--csv", "impact", *target, "--jobs", env=slurm.env).stdout == (
+        ibscope("-f", night, "--csv", "impact", *target).stdout)

@@ -48,6 +48,12 @@ def test_a_job_has_the_ports_of_its_hosts_and_says_which_it_shares(rack, tmp_pat
     assert "shared host" in ibscope("-f", rack, *BY_JOB, env=slurm.env, status=None).stdout
 
 
+def test_the_hosts_of_jobs_come_as_a_list(rack, tmp_path):
+    slurm = Slurm(tmp_path, Run("7", "ann", "gpu[2,20]"), Run("8", "bo", "gpu10"))
+    assert ibscope("-f", rack, *BY_JOB, "--where", "user=ann", "--hostlist", env=slurm.env,
+                   status=None).stdout == "gpu[2,20]\n"
+
+
 def test_a_name_is_only_text_and_cannot_forge_a_job(rack, tmp_path):
     name = "=a|b\x1b[2J\n666|666|root|RUNNING|1000|Unknown|gpu20|x"
     slurm = Slurm(tmp_path, Run("7", "a\x1b[31mn", "gpu2", name=name), Run("8", "bo", "gpu10"))
@@ -89,6 +95,7 @@ def test_without_slurm_the_rest_of_the_answer_stands(rack, tmp_path, script, wor
     named = ibscope_json("-f", rack, "problems", "--jobs", env=env, status=None)
     assert named["findings"] == [{**finding, "jobs": None} for finding in plain["findings"]]
     assert plain["findings"] and any(words in note for note in named["notes"])
+    assert ibscope_json("-f", rack, "impact", "leaf1", "--jobs", env=env, status=3)["jobs"] is None
     assert words in ibscope("-f", rack, *BY_JOB, env=env, status=2).stderr
 
 

@@ -125,6 +125,7 @@ def test_five_keys_find_the_job_that_hurts_another(demo):
     demo.expect(r"4821 +genomics")
     demo.press("3")
     demo.expect(r"job 4821 \(genomics\) holds up job 4807")
+    demo.expect("(On its hosts|by the cabling): job 4807")
     demo.press("2", "o", "3")
     demo.expect_gone("job 4821")
 

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "command/diagnose/finding_jobs.h"
 #include "command/diagnose/findings_table.h"
 #include "command/diagnose/problems.h"
 #include "fabric/port.h"
@@ -71,13 +72,26 @@ add_ends(struct report *report, const char *heading, struct target *ends, size_t
 }
 
 static void
-describe(struct report *report, const struct finding *finding)
+add_jobs(struct report *report, const struct finding *finding, const struct named_jobs *named)
+{
+	struct text words = { 0 };
+
+	finding_tell_jobs(&words, named, finding, MOST_JOBS_NAMED);
+	if (words.length)
+		report_line(report, TONE_ACCENT, "%s", words.data);
+	text_free(&words);
+}
+
+static void
+describe(struct report *report, const struct finding *finding, const struct named_jobs *named)
 {
 	size_t length = finding->evidence ? strlen(finding->evidence) : 0;
 
 	report_line(report, finding->is_known ? TONE_DIM : TONE_HEADING, "%s", finding->message);
 	if (finding->known_remark)
 		report_line(report, TONE_ACCENT, "%s", finding->known_remark);
+	if (named)
+		add_jobs(report, finding, named);
 	/* The table names the ends of a finding that stands for many. */
 	if (finding->lists_ends)
 		length = finding->list_at;
@@ -116,7 +130,7 @@ evidence_renew(struct evidence *evidence, struct explorer *explorer, struct page
 	if (!evidence->page)
 		evidence->page = page_of_report(explorer, &report);
 	report_free(&evidence->page->report);
-	describe(&evidence->page->report, finding);
+	describe(&evidence->page->report, finding, list->job->named_jobs);
 	pane_show(&evidence->page->pane, &evidence->page->report);
 	return true;
 }

@@ -56,14 +56,40 @@ tell_jam(struct text *out, const struct jam_jobs *jobs, size_t most)
 	add_sharing_sentence(out, jobs->root.shared ? &jobs->root : &jobs->held);
 }
 
+static struct job_set
+jobs_at_ends(const struct named_jobs *named, const struct finding *finding)
+{
+	struct job_set set = named_jobs_set(named, named->period);
+
+	vec_each (end, &finding->ends)
+		job_set_add_place(&set, end->node, end->port);
+	slurm_jobs_sort(&set.jobs);
+	return set;
+}
+
+void
+finding_tell_jobs(struct text *out, const struct named_jobs *named, const struct finding *finding, size_t most)
+{
+	if (finding->jam) {
+		struct jam_jobs jobs = jobs_of_jam(named, finding->jam);
+
+		tell_jam(out, &jobs, most);
+		free_jam_jobs(&jobs);
+	} else if (finding->severity != SEVERITY_NOTE) {
+		struct job_set set = jobs_at_ends(named, finding);
+
+		add_jobs_sentence(out, &set, most);
+		if (!set.is_by_cabling && finding_words[finding->kind].in_counters)
+			add_sharing_sentence(out, &set);
+		job_set_free(&set);
+	}
+}
+
 static void
-add_jam(struct row *row, const struct named_jobs *named, const struct jam *jam, struct text *words,
-	size_t most)
+add_jam(struct row *row, const struct named_jobs *named, const struct jam *jam)
 {
 	struct jam_jobs jobs = jobs_of_jam(named, jam);
 
-	if (words)
-		tell_jam(words, &jobs, most);
 	row_jobs(row, &jobs.root);
 	if (jam->is_traced)
 		row_jobs(row, &jobs.held);
@@ -75,27 +101,22 @@ add_jam(struct row *row, const struct named_jobs *named, const struct jam *jam, 
 }
 
 void
-row_finding_jobs(struct row *row, const struct named_jobs *named, const struct finding *finding,
-		 struct text *words, size_t most)
+row_finding_jobs(struct row *row, const struct named_jobs *named, const struct finding *finding)
 {
 	if (finding->jam) {
-		add_jam(row, named, finding->jam, words, most);
+		add_jam(row, named, finding->jam);
+		return;
+	}
+	row_absent(row);
+	row_absent(row);
+	if (!row_wants_next(row)) {
+		row_absent(row);
 		return;
 	}
 
-	struct job_set set = named_jobs_set(named, named->period);
+	struct job_set set = jobs_at_ends(named, finding);
 
-	vec_each (end, &finding->ends)
-		job_set_add_place(&set, end->node, end->port);
-	row_absent(row);
-	row_absent(row);
 	row_jobs(row, &set);
-	/* A note is no harm to a job. */
-	if (words && finding->severity != SEVERITY_NOTE) {
-		add_jobs_sentence(words, &set, most);
-		if (!set.is_by_cabling && finding_words[finding->kind].in_counters)
-			add_sharing_sentence(words, &set);
-	}
 	job_set_free(&set);
 }
 

@@ -204,8 +204,9 @@ add_jobs(struct row *row, const struct listing *listing, const struct line *line
 	const struct finding *finding = *line->first;
 	bool is_brief = line->folded || (listing->summary && (finding->is_known || finding->cause));
 
-	row_finding_jobs(row, listing->named, finding, is_brief ? NULL : &row->detail,
-			 listing->names_every_end ? SIZE_MAX : MOST_JOBS_NAMED);
+	row_finding_jobs(row, listing->named, finding);
+	if (!is_brief && !row->is_data)
+		finding_tell_jobs(&row->detail, listing->named, finding, listing->names_every_end ? SIZE_MAX : MOST_JOBS_NAMED);
 }
 
 static void

@@ -8,6 +8,7 @@
 #include "job/age.h"
 #include "job/cells.h"
 #include "job/gaps.h"
+#include "job/named_jobs.h"
 #include "job/read/read_nodes.h"
 
 enum { LONGEST_LIST = 200 };
@@ -246,6 +247,20 @@ add_tables(struct job *job, struct impact_view *view)
 }
 
 static void
+add_jobs(struct job *job, const struct impact_view *view)
+{
+	port_list users = { 0 };
+
+	vec_each (host, &view->hosts)
+		vec_push(&users, host->port);
+	/* Where the tables do not tell who uses the cable, whoever is behind it may. */
+	if (!view->has_tables || view->adaptive.state == ADAPTIVE_ON)
+		vec_push(&users, view->impact.crossings[0].from);
+	report_jobs_of_ports(job, &users, &view->impact.cut_off);
+	vec_free(&users);
+}
+
+static void
 add_answer(struct job *job, struct impact_view *view)
 {
 	struct report *report = &job->report;
@@ -270,6 +285,7 @@ add_answer(struct job *job, struct impact_view *view)
 	if (view->has_tables && view->impact.incomplete)
 		report_partial(report, "some packets could not be followed, so more hosts may use "
 				       "this cable; `routes` says where");
+	add_jobs(job, view);
 	add_tables(job, view);
 }
 
@@ -356,7 +372,7 @@ const struct command impact_command = {
 	.least_arguments = 1,
 	.most_arguments = 2,
 	.arguments = { { COMPLETE_TARGET, NULL } },
-
+	.options = (const struct command_option[]){ JOBS_OPTION, { 0 } },
 	.needs = NEEDS_TOPOLOGY,
 	.run = run_impact,
 };

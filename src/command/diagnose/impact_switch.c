@@ -7,6 +7,7 @@
 #include "fabric/port.h"
 #include "job/cells.h"
 #include "job/gaps.h"
+#include "job/named_jobs.h"
 
 enum { LONGEST_LIST = 600, NEIGHBOURS_IN_SUMMARY = 8 };
 
@@ -207,6 +208,22 @@ add_neighbours(struct report *report, const struct outage *outage)
 					     .fill = fill_neighbour });
 }
 
+static void
+add_jobs(struct job *job, const struct outage *outage)
+{
+	port_list ports = { 0 }, cut_off = { 0 };
+
+	vec_each (chip, &outage->box->chips)
+		each_port (port, *chip)
+			if (port->peer)
+				vec_push(&ports, port);
+	vec_each (hit, &outage->ports)
+		vec_push(&cut_off, hit->port);
+	report_jobs_of_ports(job, &ports, &cut_off);
+	vec_free(&ports);
+	vec_free(&cut_off);
+}
+
 enum run
 impact_of_switch(struct job *job, const struct node *chip)
 {
@@ -217,6 +234,7 @@ impact_of_switch(struct job *job, const struct node *chip)
 		return job_fail(job, ERROR_INPUT, "%s is not on the fabric now", chip->brief_name);
 	outage_find(&outage, job->fabric, shape_of(job->fabric), whole->box);
 	add_sentences(job, &outage);
+	add_jobs(job, &outage);
 	add_hosts(job, &outage);
 	add_neighbours(&job->report, &outage);
 	outage_free(&outage);

@@ -129,6 +129,7 @@ begin_sample(struct job *job, struct top *top, const struct choices *choices)
 	}
 	if (choices->grouping == BY_JOB)
 		top_sample_take_jobs(&top->next, job->named_jobs);
+	top->next.lists_ports = choices->grouping == BY_JOB && job_option(job, "hostlist");
 	top->request = hash_of_request(job, choices);
 	return choose_ports(job, &top->next.ports);
 }

@@ -58,7 +58,7 @@ top_sample_take_jobs(struct top_sample *sample, const struct named_jobs *named)
 
 /* Counters belong to ports, so each job on the host gets all of its traffic. */
 static void
-add_to_jobs(struct top_sample *sample, const struct port *port)
+add_to_jobs(struct top_sample *sample, struct port *port)
 {
 	const struct slurm_host *host = job_list_host_of(sample->jobs, port->node);
 
@@ -69,6 +69,8 @@ add_to_jobs(struct top_sample *sample, const struct port *port)
 		struct top_row *row = row_of_group(sample, (*job)->index, port);
 
 		row->job = *job;
+		if (sample->lists_ports)
+			vec_push(&row->ports, port);
 		add_port(sample, row, port);
 		if (sample->has_counted_host[host->index])
 			continue;
@@ -85,7 +87,7 @@ bool
 top_sample_advance(struct top_sample *sample, struct time_slice slice)
 {
 	while (sample->added < sample->ports.count) {
-		const struct port *port = sample->ports.items[sample->added++];
+		struct port *port = sample->ports.items[sample->added++];
 
 		if (sample->grouping == BY_PORT)
 			add_port(sample, add_row(sample, port), port);
@@ -104,6 +106,9 @@ void
 top_sample_free(struct top_sample *sample)
 {
 	vec_free(&sample->ports);
+	if (sample->lists_ports)
+		vec_each (row, &sample->rows)
+			vec_free(&row->ports);
 	vec_free(&sample->rows);
 	map_free(&sample->group_rows);
 	text_map_free(&sample->hosts);

@@ -148,6 +148,8 @@ fill(const struct table *table, size_t index, struct row *row)
 		if (traffic->amounts[measure].saturated && measure != MEASURE_LOAD &&
 		    measure != MEASURE_STALLED)
 			row_list_string(row, measure_word(measure));
+	if (sample->lists_ports)
+		row_ends(row, &item->ports);
 	if (sample->watched)
 		row_age(row, sample->watched, traffic->oldest_us);
 	if (sample->watched && sample->grouping == BY_PORT)
@@ -166,7 +168,7 @@ make_columns(const struct top_sample *sample, struct column *columns)
 	static const struct column of_job[] = {
 		{ "job", "Job", 0 },
 		{ "user", "User", COLUMN_SHRINK },
-		{ "name", "Name", COLUMN_SHRINK },
+		{ "name", "Name", COLUMN_SHRINK | COLUMN_EXTRA },
 		{ "hosts", "Hosts", COLUMN_RIGHT },
 		{ "shared_hosts", NULL, 0 },
 		{ "ports", NULL, 0 },
@@ -209,6 +211,8 @@ make_columns(const struct top_sample *sample, struct column *columns)
 		columns[count++] =
 			sample->span == SPAN_RATE ? of_rates[measure] : of_amounts[measure];
 	columns[count++] = (struct column){ "saturated", NULL, 0 };
+	if (sample->lists_ports)
+		columns[count++] = (struct column){ "ends", NULL, COLUMN_ENDS };
 	if (sample->watched)
 		columns[count++] = (struct column)AGE_COLUMN;
 	if (sample->watched && sample->grouping == BY_PORT)
@@ -264,8 +268,7 @@ top_add_table(struct report *report, struct top_sample *sample)
 					     .rank = rank_of });
 	if (sample->has_shared_host)
 		report_line(report, TONE_DIM,
-			    "Counters belong to ports, so a shared host counts in full for each of "
-			    "its jobs.");
+			    "Counters belong to ports: a shared host counts in full for each job.");
 	if (sample->grouping == BY_JOB && sample->span != SPAN_RATE)
 		report_line(
 			report, TONE_DIM,
