@@ -294,7 +294,10 @@ report_jobs_of_ports(struct job *job, const port_list *ports, const port_list *c
 	if (!named)
 		return;
 	if (!named->list) {
-		report_facts(&job->report, (struct table){ .key = "", .columns = no_jobs, .column_count = COUNT(no_jobs), .fill = fill_unknown });
+		report_facts(&job->report, (struct table){ .key = "",
+							   .columns = no_jobs,
+							   .column_count = COUNT(no_jobs),
+							   .fill = fill_unknown });
 		report_only_for(&job->report, FOR_JSON);
 		return;
 	}
@@ -310,14 +313,16 @@ report_jobs_of_ports(struct job *job, const port_list *ports, const port_list *c
 		vec_push(&rows, (struct hit_job){ *each, job_set_has(&losers, *each) });
 	report_table(&job->report,
 		     (struct table){ .key = "jobs",
-				     .heading = all.is_by_cabling ? "Jobs behind it, by the cabling" : "Jobs on these hosts",
+				     .heading = all.is_by_cabling ? "Jobs behind it, by the cabling"
+								  : "Jobs on these hosts",
 				     .empty = "No job runs on them.",
 				     .is_aside = true,
 				     COLUMNS(columns),
 				     ROWS_KEPT(&job->report, &rows),
 				     .fill = fill_job });
 	report_not_for(&job->report, FOR_CSV);
-	vec_push(&job->report.notes_beside_csv, "CSV holds one table, so it leaves out the jobs; --json has them");
+	vec_push(&job->report.notes_beside_csv,
+		 "CSV holds one table, so it leaves out the jobs; --json has them");
 	job_set_free(&all);
 	job_set_free(&losers);
 }

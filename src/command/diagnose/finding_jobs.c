@@ -68,7 +68,8 @@ jobs_at_ends(const struct named_jobs *named, const struct finding *finding)
 }
 
 void
-finding_tell_jobs(struct text *out, const struct named_jobs *named, const struct finding *finding, size_t most)
+finding_tell_jobs(struct text *out, const struct named_jobs *named, const struct finding *finding,
+		  size_t most)
 {
 	if (finding->jam) {
 		struct jam_jobs jobs = jobs_of_jam(named, finding->jam);

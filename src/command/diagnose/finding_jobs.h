@@ -9,9 +9,11 @@
 /* clang-format on */
 enum { FINDING_JOB_COLUMN_COUNT = 3 };
 
-void row_finding_jobs(struct row *row, const struct named_jobs *named, const struct finding *finding);
+void row_finding_jobs(struct row *row, const struct named_jobs *named,
+		      const struct finding *finding);
 /* Adds sentences that name up to `most` jobs each. A note harms no job, unless it is a jam. */
-void finding_tell_jobs(struct text *out, const struct named_jobs *named, const struct finding *finding, size_t most);
+void finding_tell_jobs(struct text *out, const struct named_jobs *named,
+		       const struct finding *finding, size_t most);
 /* A line for each of the worst jams that hold up a job. */
 void report_jobs_in_jams(struct report *report, const struct named_jobs *named,
 			 const struct findings *findings);

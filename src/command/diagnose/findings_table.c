@@ -206,7 +206,8 @@ add_jobs(struct row *row, const struct listing *listing, const struct line *line
 
 	row_finding_jobs(row, listing->named, finding);
 	if (!is_brief && !row->is_data)
-		finding_tell_jobs(&row->detail, listing->named, finding, listing->names_every_end ? SIZE_MAX : MOST_JOBS_NAMED);
+		finding_tell_jobs(&row->detail, listing->named, finding,
+				  listing->names_every_end ? SIZE_MAX : MOST_JOBS_NAMED);
 }
 
 static void

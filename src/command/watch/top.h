@@ -15,7 +15,7 @@ struct top_row {
 	const struct port *port; /* the first, of a group */
 	struct traffic traffic;
 	const struct slurm_job *job;  /* if they are grouped by job */
-	port_list ports; /* of that, if the sample lists them */
+	port_list ports;	      /* of that, if the sample lists them */
 	unsigned hosts, shared_hosts; /* of that */
 };
 
@@ -37,7 +37,7 @@ struct top_sample {
 	bool *has_counted_host; /* by a Slurm host's index */
 	slurm_jobs jobs_of_host;
 	bool has_shared_host;
-	bool lists_ports; /* of each job, for --hostlist */
+	bool lists_ports;	       /* of each job, for --hostlist */
 	const struct session *watched; /* NULL unless the numbers are live */
 };
 
