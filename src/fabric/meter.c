@@ -109,6 +109,14 @@ note_link_downed(struct fabric *fabric, struct port *port, uint64_t times)
 		  port_phrase(port).text, port_phrase(port->peer).text, format_count(times).text);
 }
 
+/* A fall that this end's counter has not shown by now never will, and must not hide the next. */
+static void
+forget_told_falls(struct port *port)
+{
+	port->awaits_link_downed = false;
+	port->falls_told = 0;
+}
+
 static void
 update_rates(struct port *port, const struct step *step, int64_t span_us)
 {
@@ -154,7 +162,7 @@ meter_advance(struct fabric *fabric, const struct record *old, const uint8_t *fr
 		update_rates(port, &step, MAX(at_us - old->read_at_us, 1));
 	if (step.cleared) {
 		note_clearing(fabric, port, at_us);
-		port->falls_told = 0;
+		forget_told_falls(port);
 		return;
 	}
 	note_errors(fabric, port, &step, PHYSICAL_ERRORS, &port->meter->errors_rose_us,
@@ -167,8 +175,8 @@ meter_advance(struct fabric *fabric, const struct record *old, const uint8_t *fr
 			(struct symbol_rise){ old->read_at_us, step.rises[COUNTER_SYMBOL_ERRORS] };
 	if (step.rises[COUNTER_LINK_DOWNED])
 		note_link_downed(fabric, port, step.rises[COUNTER_LINK_DOWNED]);
-	if (step.counters & COUNTER_BIT(COUNTER_LINK_DOWNED))
-		port->falls_told = 0;
+	if (step.counters & COUNTER_BIT(COUNTER_LINK_DOWNED) && port->peer)
+		forget_told_falls(port);
 }
 
 void

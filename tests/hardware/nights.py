@@ -44,7 +44,8 @@ class Site:
     def _until_active(self, request, reply):
         is_port_info = (request.mgmt_class, request.attribute) == (SMP, PORT_INFO)
         port = is_port_info and port_asked(request, request.arrival)
-        if port and port.peer and request.tried_us / 1e6 < self.active_at.get(port, 0):
+        if port and port.peer and (port.peer.node.mute or
+                                   request.tried_us / 1e6 < self.active_at.get(port, 0)):
             return put(reply, (DATA + 260, 4, INITIALIZE))
         return reply
 
@@ -64,14 +65,18 @@ class Site:
         self.active_at[port] = self.kernel.now_us / 1e6 + self.sm_delay_s
         self.active_at[port.peer] = self.active_at[port]
 
-    def power_cycle(self, device, at_s, lasts_s, stagger_s=0):
-        """It stays off if `lasts_s` is None. Its links come back `stagger_s` apart."""
+    def power_cycle(self, device, at_s, lasts_s, stagger_s=0, silent_s=0):
+        """It stays off if `lasts_s` is None. Its links come back `stagger_s` apart, and it answers
+        `silent_s` later."""
         for order, port in enumerate(self.ports(device)):
             self.kernel.at(at_s, self.pull, port)
             if lasts_s:
                 self.kernel.at(at_s + lasts_s, self._carry_traffic, [port])
                 self.kernel.at(at_s + lasts_s + order * stagger_s, self.plug, port)
         nodes = self.nodes(device)
+        for node in nodes if silent_s else ():
+            self.kernel.at(at_s, setattr, node, "mute", True)
+            self.kernel.at(at_s + lasts_s + silent_s, setattr, node, "mute", False)
         return Planted("switch-outage" if nodes[0].kind == SWITCH else "host-restart",
                        frozenset(node.name for node in nodes), at_s, lasts_s and at_s + lasts_s)
 

@@ -104,11 +104,11 @@ def test_a_fabric_that_has_settled_is_asked_no_more_than_before(path):
 
 @pytest.fixture(scope="module")
 def firmware_day(tmp_path_factory):
-    """The SM takes 70 s to set up a link. In the end spine3 stays down."""
+    """The SM takes 70 s to set up a link, and a host as long to answer. spine3 stays down."""
     site, path = new_site(sm_delay_s=70), tmp_path_factory.mktemp("day") / "day.db"
     for host in "gpu1", "gpu2", "cpu2":
         site.power_cycle(host, 100, 170, stagger_s=1)
-        site.power_cycle(host, 500, 170, stagger_s=1)
+        site.power_cycle(host, 500, 140, silent_s=70)
     site.power_cycle("leaf3", 900, 170)
     site.power_cycle("spine3", 1300, None)
     record(site, path, 2300)

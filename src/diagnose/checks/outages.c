@@ -15,6 +15,7 @@ enum { MOST_SWITCH_RESTARTS = 3 };
 struct restarts {
 	struct incident *latest;
 	unsigned ended;
+	bool is_off, may_be_starting;
 	bool befell_job;	 /* whose span is being judged */
 	struct finding *finding; /* which explains what is wrong while it is off, or starting */
 };
@@ -134,32 +135,39 @@ report_lost_switch(struct checkup *checkup, const struct incident *incident)
 static struct finding *
 report_host_off(struct checkup *checkup, const struct incident *incident)
 {
-	struct finding *finding =
-		finding_add(&checkup->findings, FINDING_HOST_OFF, SEVERITY_NOTE,
-			    "off since %s, when its %u links fell together",
-			    format_date(incident->start_us).text, incident->links);
+	struct finding *finding = finding_add(&checkup->findings, FINDING_HOST_OFF, SEVERITY_NOTE,
+		"off or starting since %s", format_date(incident->start_us).text);
 
 	return at_device(checkup, finding, incident);
+}
+
+/* An adapter's link comes up some time before it answers. */
+static bool
+has_silent_link(const struct node *node)
+{
+	each_port (port, node)
+		if (port->last_peer && port->last_peer->gap == GAP_MUTE)
+			return true;
+	return false;
 }
 
 static void
 report(struct checkup *checkup, struct restarts *restarts)
 {
 	const struct incident *latest = restarts->latest;
-	bool is_off = is_lasting(latest) && latest->is_whole && latest->node->lost;
+	struct finding *restarted = restarts->ended ? report_restarts(checkup, restarts) : NULL;
 
-	if (restarts->ended) {
-		struct finding *finding = report_restarts(checkup, restarts);
-
-		if (!is_off && falls_is_starting(checkup, latest->node))
-			restarts->finding = finding;
+	restarts->is_off = is_lasting(latest) && latest->is_whole && latest->node->lost;
+	if (!restarts->is_off) {
+		restarts->may_be_starting = falls_is_starting(checkup, latest->node);
+		restarts->finding = restarted;
+		return;
 	}
-	if (is_off && is_switch(latest->node))
+	restarts->may_be_starting = checkup->history.until_us - latest->start_us < LONGEST_RESTART_US;
+	if (is_switch(latest->node))
 		restarts->finding = report_lost_switch(checkup, latest);
-	else if (is_off && !latest->has_one_cable)
+	else if (!latest->has_one_cable || has_silent_link(latest->node))
 		restarts->finding = report_host_off(checkup, latest);
-	if (restarts->finding && restarts->befell_job)
-		restarts->finding->severity = MIN(restarts->finding->severity, SEVERITY_WARNING);
 }
 
 static bool
@@ -181,9 +189,9 @@ explains(const struct restarts *restarts, const struct finding *finding)
 {
 	if (!restarts || !restarts->finding)
 		return false;
-	if (restarts->finding->kind == FINDING_RESTARTED)
-		return comes_with_starting(finding);
-	return finding->kind == FINDING_LINK_DOWN && !finding->cause &&
+	if (comes_with_starting(finding))
+		return restarts->may_be_starting;
+	return restarts->is_off && finding->kind == FINDING_LINK_DOWN && !finding->cause &&
 	       finding->severity >= restarts->finding->severity;
 }
 
@@ -231,7 +239,7 @@ conclude(struct checkup *checkup)
 		if (!cause || (checkup->no_master && finding->cause == checkup->no_master))
 			continue;
 		finding->cause = cause->finding;
-		if (cause->finding->kind == FINDING_RESTARTED)
+		if (comes_with_starting(finding))
 			finding->severity = MAX(finding->severity, is_switch(cause->latest->node)
 									   ? SEVERITY_WARNING
 									   : SEVERITY_NOTE);

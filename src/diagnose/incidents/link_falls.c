@@ -211,17 +211,6 @@ read_node_new(struct grouping *grouping, const struct sighting *seen)
 	return add_fall(grouping, &at_port, FALL_UNKNOWN);
 }
 
-/* A device that restarts begins its counters again, which a cable's fall leaves alone. */
-static struct link_fall *
-read_counters_cleared(struct grouping *grouping, const struct sighting *seen)
-{
-	struct link_fall *fall = latest_at(grouping, seen->port);
-
-	if (fall && !is_switch(seen->node) && seen->at_us - fall->up_us <= grouping->lateness_us)
-		fall->has_restarted_end = true;
-	return NULL;
-}
-
 static const struct reader {
 	const char *kind;
 	struct link_fall *(*read)(struct grouping *grouping, const struct sighting *seen);
@@ -232,7 +221,6 @@ static const struct reader {
 	{ "link-flapped", read_link_flapped, true },
 	{ "node-lost", read_node_lost, false },
 	{ "node-new", read_node_new, false },
-	{ "counters-cleared", read_counters_cleared, true },
 };
 
 static const struct reader *
@@ -279,6 +267,33 @@ close_those_that_are_up(struct grouping *grouping, const struct past_event *even
 	}
 }
 
+/*
+ * An adapter that restarts begins its counters again, which a cable's fall leaves alone. Within a
+ * round, either may be noticed first.
+ */
+static void
+mark_restarts(struct grouping *grouping, const struct past_event *events, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct sighting seen;
+
+		if (strcmp(events[i].event.kind, "counters-cleared") ||
+		    !locate(grouping->fabric, &events[i], &seen) || is_switch(seen.node))
+			continue;
+
+		const fall_list *falls = grouping_falls_at(grouping, seen.port);
+		struct link_fall *fall = grouping_fall_before(falls, seen.at_us);
+
+		if (!fall || seen.at_us - fall->up_us > grouping->lateness_us)
+			fall = grouping_fall_before(falls, seen.at_us + grouping->lateness_us);
+		if (!fall || seen.at_us - fall->up_us > grouping->lateness_us)
+			continue;
+		/* Counters that were cleared before the link was seen down say nothing of that. */
+		if (fall->down_us <= seen.at_us || fall->evidence == FALL_COUNTED)
+			fall->has_restarted_end = true;
+	}
+}
+
 void
 link_falls_read(struct grouping *grouping, const struct past_event *events, size_t count,
 		struct link_fall **fall_of_event)
@@ -293,6 +308,7 @@ link_falls_read(struct grouping *grouping, const struct past_event *events, size
 			fall_of_event[i] = reader->read(grouping, &seen);
 	}
 	close_those_that_are_up(grouping, events, count);
+	mark_restarts(grouping, events, count);
 }
 
 unsigned

@@ -18,7 +18,9 @@ struct burst {
 	struct device *device;
 	fall_list falls;
 	size_t cables, trunks; /* the latter lead to switches, or to us */
+	size_t seen_trunks;
 	int64_t first_us, last_us;
+	int64_t back_us; /* when a switch that was cut off came into sight again; else 0 */
 	bool is_cut_off, is_seen, has_unclaimed;
 };
 
@@ -37,8 +39,9 @@ fits(const struct grouping *grouping, const struct burst *burst, const struct li
 {
 	bool is_seen = fall->evidence == FALL_SEEN;
 	int64_t gap_us = grouping->lateness_us + (is_seen && burst->is_seen ? STAGGER_US : 0);
+	int64_t since_us = is_seen ? burst->last_us : MAX(burst->last_us, burst->back_us);
 
-	if (llabs(fall->down_us - burst->last_us) > gap_us)
+	if (fall->down_us - since_us > gap_us || fall->down_us < burst->last_us - gap_us)
 		return false;
 	vec_each (each, &burst->falls) {
 		const struct link_fall *member = *each;
@@ -62,6 +65,10 @@ add_to_burst(const struct grouping *grouping, struct burst *burst, struct link_f
 		burst->cables++;
 	if (is_trunk(grouping, fall->port, fall->far))
 		burst->trunks++;
+	if (is_trunk(grouping, fall->port, fall->far) && fall->evidence == FALL_SEEN)
+		burst->seen_trunks++;
+	if (fall->cut_off == burst->device->node && is_switch(fall->cut_off) && fall->up_us != STILL_LASTS)
+		burst->back_us = fall->up_us;
 	burst->last_us = fall->down_us;
 	burst->is_cut_off |= fall->cut_off == burst->device->node;
 	burst->is_seen |= fall->evidence == FALL_SEEN;
@@ -86,7 +93,7 @@ gather(const struct grouping *grouping, struct burst *burst, size_t first, bool 
 	for (; next < falls->count; next++) {
 		struct link_fall *fall = falls->items[next];
 
-		if (fall->down_us - burst->last_us > grouping->lateness_us + STAGGER_US)
+		if (fall->down_us - MAX(burst->last_us, burst->back_us) > grouping->lateness_us + STAGGER_US)
 			break;
 		if (fall->evidence == FALL_UNKNOWN || (fall->outage && !with_claimed))
 			continue;
@@ -239,7 +246,7 @@ judge_lost_switch(struct grouping *grouping, const struct burst *burst)
 	bool is_told_as_a_whole = !burst->falls.items[0]->port->number;
 
 	if (!is_switch(burst->device->node) || !burst->is_cut_off ||
-	    !starts_with_trunk(grouping, burst) || (burst->trunks < 2 && !is_told_as_a_whole))
+	    !starts_with_trunk(grouping, burst) || (burst->seen_trunks < 2 && !is_told_as_a_whole))
 		return NULL;
 	return whole_outage(grouping, burst);
 }
@@ -308,23 +315,36 @@ is_among_flaps(const struct grouping *grouping, const struct link_fall *fall)
 static struct incident *
 judge_only_cable(struct grouping *grouping, const struct burst *burst)
 {
-	const struct node *node = burst->device->node;
 	const struct link_fall *fall = burst->falls.items[0];
 
-	if (burst->cables != 1 || fall->odd_return || !looks_like_restart(grouping, fall))
+	if (fall->odd_return || !looks_like_restart(grouping, fall))
 		return NULL;
-	if (is_switch(node) && !burst->is_cut_off)
-		return NULL;
-	if (!is_switch(node) &&
-	    !(is_other_host(grouping, node) && left_no_link_up(grouping, burst)))
-		return NULL;
-	if (is_among_flaps(grouping, fall))
+	if (!fall->has_restarted_end && is_among_flaps(grouping, fall))
 		return NULL;
 
 	struct incident *outage = whole_outage(grouping, burst);
 
 	outage->has_one_cable = true;
 	return outage;
+}
+
+static struct incident *
+judge_cut_off_switch(struct grouping *grouping, const struct burst *burst)
+{
+	const struct node *node = burst->device->node;
+
+	if (!is_switch(node) || burst->falls.items[0]->cut_off != node)
+		return NULL;
+	return judge_only_cable(grouping, burst);
+}
+
+static struct incident *
+judge_host_of_one_cable(struct grouping *grouping, const struct burst *burst)
+{
+	if (!is_other_host(grouping, burst->device->node) || burst->cables != 1 ||
+	    !left_no_link_up(grouping, burst))
+		return NULL;
+	return judge_only_cable(grouping, burst);
 }
 
 static struct incident *
@@ -359,7 +379,10 @@ claim(struct grouping *grouping, const struct burst *burst, struct incident *out
 		if (fall->outage)
 			continue;
 		fall->outage = outage;
-		if (MIN(fall->up_us, grouping->now_us) <= settled_by(grouping, back_us))
+		/* What is counted after the others were seen down is old news, and adds no time. */
+		if (fall->evidence == FALL_COUNTED && fall->down_us > back_us)
+			fall->incident = outage;
+		else if (MIN(fall->up_us, grouping->now_us) <= settled_by(grouping, back_us))
 			grouping_join(outage, fall);
 	}
 	if (!burst->device->outages.count || *vec_last(&burst->device->outages) != outage)
@@ -472,9 +495,10 @@ outages_find(struct grouping *grouping)
 	judge_bursts(grouping, judge_lost_switch, true);
 	absorb_late_news(grouping);
 	judge_bursts(grouping, judge_brief_outage, true);
+	judge_bursts(grouping, judge_cut_off_switch, false);
 	absorb_late_news(grouping);
 	judge_bursts(grouping, judge_host, true);
-	judge_bursts(grouping, judge_only_cable, false);
+	judge_bursts(grouping, judge_host_of_one_cable, false);
 	judge_bursts(grouping, judge_many_links, false);
 	absorb_retraining(grouping);
 }
