@@ -135,8 +135,9 @@ report_lost_switch(struct checkup *checkup, const struct incident *incident)
 static struct finding *
 report_host_off(struct checkup *checkup, const struct incident *incident)
 {
-	struct finding *finding = finding_add(&checkup->findings, FINDING_HOST_OFF, SEVERITY_NOTE,
-		"off or starting since %s", format_date(incident->start_us).text);
+	struct finding *finding =
+		finding_add(&checkup->findings, FINDING_HOST_OFF, SEVERITY_NOTE,
+			    "off or starting since %s", format_date(incident->start_us).text);
 
 	return at_device(checkup, finding, incident);
 }
@@ -163,7 +164,8 @@ report(struct checkup *checkup, struct restarts *restarts)
 		restarts->finding = restarted;
 		return;
 	}
-	restarts->may_be_starting = checkup->history.until_us - latest->start_us < LONGEST_RESTART_US;
+	restarts->may_be_starting =
+		checkup->history.until_us - latest->start_us < LONGEST_RESTART_US;
 	if (is_switch(latest->node))
 		restarts->finding = report_lost_switch(checkup, latest);
 	else if (!latest->has_one_cable || has_silent_link(latest->node))

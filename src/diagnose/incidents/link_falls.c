@@ -216,10 +216,8 @@ static const struct reader {
 	struct link_fall *(*read)(struct grouping *grouping, const struct sighting *seen);
 	bool needs_port;
 } readers[] = {
-	{ "link-down", read_link_down, true },
-	{ "link-up", read_link_up, true },
-	{ "link-flapped", read_link_flapped, true },
-	{ "node-lost", read_node_lost, false },
+	{ "link-down", read_link_down, true },	     { "link-up", read_link_up, true },
+	{ "link-flapped", read_link_flapped, true }, { "node-lost", read_node_lost, false },
 	{ "node-new", read_node_new, false },
 };
 

@@ -67,7 +67,8 @@ add_to_burst(const struct grouping *grouping, struct burst *burst, struct link_f
 		burst->trunks++;
 	if (is_trunk(grouping, fall->port, fall->far) && fall->evidence == FALL_SEEN)
 		burst->seen_trunks++;
-	if (fall->cut_off == burst->device->node && is_switch(fall->cut_off) && fall->up_us != STILL_LASTS)
+	if (fall->cut_off == burst->device->node && is_switch(fall->cut_off) &&
+	    fall->up_us != STILL_LASTS)
 		burst->back_us = fall->up_us;
 	burst->last_us = fall->down_us;
 	burst->is_cut_off |= fall->cut_off == burst->device->node;
@@ -93,7 +94,8 @@ gather(const struct grouping *grouping, struct burst *burst, size_t first, bool 
 	for (; next < falls->count; next++) {
 		struct link_fall *fall = falls->items[next];
 
-		if (fall->down_us - MAX(burst->last_us, burst->back_us) > grouping->lateness_us + STAGGER_US)
+		if (fall->down_us - MAX(burst->last_us, burst->back_us) >
+		    grouping->lateness_us + STAGGER_US)
 			break;
 		if (fall->evidence == FALL_UNKNOWN || (fall->outage && !with_claimed))
 			continue;
