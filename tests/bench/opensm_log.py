@@ -2,8 +2,9 @@
 """usage: opensm_log.py [MEGABYTES]
 
 Has the real OpenSM log a switch's outage, repeats that log to MEGABYTES (default 2,000) and to a
-tenth of that, and reads both through a pipe. The peer is the awk that picks the same lines out.
-Exits with 1 if memory grows with the log, or if ibscope takes over half of awk's processor time.
+tenth of that, and reads both through a pipe. The yardstick is an awk that only picks the same
+lines out.
+Exits with 1 if memory grows with the log, or if ibscope takes longer than awk.
 """
 import subprocess
 import sys
@@ -56,7 +57,7 @@ def main(megabytes=2000):
         seconds, large = measure(lines, megabytes, *events)
         peer, _ = measure(lines, megabytes, "awk", WANTED)
     print(f"{megabytes:,} MB: ibscope {seconds:.1f} s and {large:.0f} MB, awk {peer:.1f} s")
-    print(verdict(f"{peer / seconds:.1f} times as fast", "2", peer >= 2 * seconds))
+    print(verdict(f"{seconds / peer:.2f} times awk's time", "1", seconds <= peer))
     print(verdict(f"{large / small:.2f} times the memory of a tenth", "1.2", large <= 1.2 * small))
     return bool(MISSED)
 

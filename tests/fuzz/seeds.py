@@ -233,7 +233,7 @@ def hints():
 
 
 SM_MESSAGES = [
-    "OpenSM 3.3.23", "bind: Setting IS_SM on port 0x3", "Entering MASTER state",
+    " : x", "OpenSM 3.3.23", "bind: Setting IS_SM on port 0x3", "Entering MASTER state",
     "f: PARSE ERROR: line 2: bad PortGUID", "f: Partition configuration in error; retrying",
     "f: ftree: cannot build lid matrices", "f: minhop tables configured on all switches",
     "SUBNET UP",

@@ -1,4 +1,5 @@
 /* The reader of OpenSM's log, and the incidents that are made of it. */
+#include "fabric/names.h"
 #include "store/import/opensm/log.h"
 #include "tests/fuzz/fuzzer.h"
 

@@ -259,7 +259,7 @@ def test_the_year_is_the_files_and_the_zone_ours(night, tmp_path, stamps, writte
     answer = told(night.top, log, env={"TZ": zone})
     assert [event["time"] for event in reversed(answer["events"])] == list(map(seconds, expected))
     done = ibscope("-f", night.top, "-f", log, "events")
-    assert "gives no year or zone" in done.stdout + done.stderr
+    assert "has no year or zone" in done.stdout + done.stderr
 
 
 def test_since_counts_back_from_the_logs_end(night, tmp_path):

@@ -153,6 +153,10 @@ draw_page(struct fabric_view *self, struct box box)
 					       pen_in(inside, 0).end });
 		map_draw_title(&self->map, &title);
 		map_draw_legend(&self->map, &status);
+	} else if (self->view.explorer->fabric->partial &&
+		   !self->view.explorer->fabric->nodes.count) {
+		draw_paragraph(inside, theme.tones[TONE_WARNING],
+			       self->view.explorer->fabric->partial);
 	} else if (self->view.explorer->fabric->discovered &&
 		   !self->view.explorer->fabric->nodes.count) {
 		draw_paragraph(inside, theme.tones[TONE_ERROR],

@@ -51,7 +51,8 @@ read_stamp(const char *at)
 	int minute = read_digits(at + 10, 2), second = read_digits(at + 13, 2);
 	int micro = read_digits(at + 16, 6);
 
-	while (month < MONTHS && memcmp(at, month_names[month], 3))
+	while (month < MONTHS && (at[0] != month_names[month][0] ||
+				  at[1] != month_names[month][1] || at[2] != month_names[month][2]))
 		month++;
 	if (month == MONTHS || day < 1 || day > days_before[month + 1] - days_before[month])
 		return -1;

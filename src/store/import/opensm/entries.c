@@ -1,11 +1,12 @@
 #include "store/import/opensm/entries.h"
 
 /* Two keys may share a mark. A repeat is then told again, and memory stays level. */
-enum { MARKS = 1 << 16 };
+enum { MARKS = 1 << 14 };
 
 struct entry_mark {
-	bool is_noisy;
+	uint64_t key;
 	uint32_t place; /* in its ring */
+	bool is_noisy;
 };
 
 struct entry *
@@ -22,7 +23,9 @@ entries_add(struct entries *entries, const struct entry *entry)
 	else
 		ring->list.items[place] = *entry;
 	ring->list.items[place].serial = ++entries->serial;
-	entries->latest[entry->key % MARKS] = (struct entry_mark){ is_noisy, place };
+	if (entry->key)
+		entries->latest[entry->key % MARKS] =
+			(struct entry_mark){ entry->key, place, is_noisy };
 	return &ring->list.items[place];
 }
 
@@ -35,7 +38,8 @@ entries_find(struct entries *entries, uint64_t key)
 	struct entry_mark mark = entries->latest[key % MARKS];
 	struct entry_ring *ring = mark.is_noisy ? &entries->noisy : &entries->quiet;
 
-	if (mark.place >= ring->list.count || ring->list.items[mark.place].key != key)
+	if (mark.key != key || mark.place >= ring->list.count ||
+	    ring->list.items[mark.place].key != key)
 		return NULL;
 	return &ring->list.items[mark.place];
 }

@@ -14,7 +14,9 @@ key_of(const struct entry *entry, uint64_t era)
 		era
 	};
 
-	return hash_bytes(hash_bytes(0, parts, sizeof parts), entry->text, strlen(entry->text));
+	uint64_t key = hash_bytes(0, parts, sizeof parts);
+
+	return *entry->text ? hash_bytes(key, entry->text, strlen(entry->text)) : key;
 }
 
 struct entry *
@@ -65,7 +67,8 @@ line_word_length(const char *at)
 {
 	size_t length = 0;
 
-	while (isalnum((unsigned char)at[length]) || (at[length] && strchr("_.-", at[length])))
+	while (isalnum((unsigned char)at[length]) || at[length] == '_' || at[length] == '.' ||
+	       at[length] == '-')
 		length++;
 	return length;
 }
@@ -74,8 +77,9 @@ void
 line_set_text(struct entry *entry, struct slice text)
 {
 	text = slice_trimmed(text);
-	snprintf(entry->text, sizeof entry->text, "%.*s", (int)MIN(text.length, LONGEST_ENTRY_TEXT),
-		 text.start);
+	text.length = MIN(text.length, LONGEST_ENTRY_TEXT);
+	memcpy(entry->text, text.start, text.length);
+	entry->text[text.length] = '\0';
 }
 
 /* The last, since a node's name comes before it and may hold anything. */

@@ -209,8 +209,8 @@ note_other_errors(struct fabric *fabric, const struct sm_log *log)
 		vec_keep(code, &codes, *code != commonest);
 	}
 	if (list.length)
-		add_note(fabric, "%s has other errors, which make no event: %s%s.", log->name,
-			 list.data, codes.count ? " and more" : "");
+		add_note(fabric, "%s: errors that make no event: %s%s.", log->name, list.data,
+			 codes.count ? " and more" : "");
 	vec_free(&codes);
 	text_free(&list);
 }
@@ -228,7 +228,7 @@ add_log(struct naming *naming, const struct sm_log *log)
 	add_sightings(naming, log);
 	fabric->events.logged.until_us = MAX(fabric->events.logged.until_us, end_us);
 	localtime_r(&end, &date);
-	add_note(fabric, "%s gives no year or zone, and is taken to end at %s %s.", log->name,
+	add_note(fabric, "%s has no year or zone; its end is read as %s %s.", log->name,
 		 format_date(end_us).text, date.tm_zone);
 	if (naming->is_foreign && fabric->nodes.count)
 		add_note(fabric,

@@ -154,12 +154,11 @@ read_routing(struct line *line, struct slice engine)
 	struct log_state *state = line->state;
 	const char *rest = engine.start + engine.length;
 
-	if (starts_with(rest, " tables configured on all switches")) {
+	if (*rest == ' ' && starts_with(rest, " tables configured on all switches")) {
 		read_routed(line, engine);
 		return true;
 	}
-	if (!starts_with(rest, ": cannot build lid matrices") &&
-	    !starts_with(rest, ": cannot build fwd tables"))
+	if (rest[1] != ' ' || rest[2] != 'c' || !starts_with(rest, ": cannot build "))
 		return false;
 	if (!*state->failed_engine)
 		snprintf(state->failed_engine, sizeof state->failed_engine, "%.*s",
@@ -277,7 +276,8 @@ form_of(const char *message)
 	if (*message < 'A' || *message > 'Z')
 		return NULL;
 	for (const struct form *form = forms; form < forms + COUNT(forms); form++)
-		if (*message == *form->start && starts_with(message, form->start))
+		if (message[0] == form->start[0] && message[1] == form->start[1] &&
+		    starts_with(message, form->start))
 			return form;
 	return NULL;
 }
@@ -299,9 +299,13 @@ messages_read(struct log_state *state, struct entries *entries, const char *mess
 
 		const char *space = strchr(message, ' ');
 
-		if (!space ||
-		    read_routing(&line, (struct slice){ message, line_word_length(message) }) ||
-		    space[-1] != ':')
+		if (!space || space == message)
+			return;
+
+		bool is_prefix = space[-1] == ':';
+		struct slice word = { message, (size_t)(space - message) - (is_prefix ? 1 : 0) };
+
+		if (read_routing(&line, word) || !is_prefix)
 			return;
 		message = space + 1;
 	}
