@@ -9,13 +9,13 @@ from contextlib import closing
 import pytest
 from hardware.agents import PORT_INFO, SMP
 from hardware.kernel import Kernel
-from hardware.network import cable, swap
+from hardware.network import cable, swap, unplug
 from hardware.nights import Site, plant_night
 from support.program import ROOT, ibscope, ibscope_json
 
 START = 1000000000
 ROUND_S = 60
-SEEDS = range(2 * int(os.environ.get("IBSCOPE_SEEDS", 1)))
+SEEDS = range(4, 4 + 2 * int(os.environ.get("IBSCOPE_SEEDS", 1)))
 
 
 def new_site(**options):
@@ -192,6 +192,15 @@ def test_two_links_of_a_switch_are_one_incident_but_no_outage(site, path):
         ("links", "2 links of leaf2 fell together")]
 
 
+def test_a_fall_that_a_restarted_counter_never_showed_does_not_hide_the_next(site, path):
+    site.power_cycle("gpu1", 110, 100)
+    site.power_cycle("leaf2", 610, 10)
+    record(site, path, 700)
+    counted = [each for each in ibscope_json("-f", path, "events")["events"]
+               if each["kind"] == "link-flapped" and each["time"] - START > 610]
+    assert len(counted) == len(site.ports("leaf2"))
+
+
 def test_a_cable_is_named_by_where_it_led_at_the_time(site, path):
     site.flap(site.network["leaf2"][1], [110], 20)
     site.kernel.at(300, swap, site.network["leaf2"][1], site.network["leaf2"][2])
@@ -200,13 +209,29 @@ def test_a_cable_is_named_by_where_it_led_at_the_time(site, path):
     assert messages(path)[0].startswith("leaf2 port 1 to spine1 port 2 fell")
 
 
-def test_a_new_switch_and_its_hosts_arrive_as_one(site):
-    site.network["spine1"].ports.append(type(site.local)(site.network["spine1"], 4))
-    leaf = site.network.switch("leaf4")
+def test_the_planes_of_a_cable_are_one_cable_and_the_chips_of_a_switch_one_switch(kernel, network):
+    chips = [network.switch(f"MF0;xdr1:Q3400/U{plane}") for plane in (1, 2)]
+    host = network.host("gpu1 mlx5_0", 2)
+    for plane, chip in enumerate(chips, 1):
+        cable(chip[1], host[plane])
+        for uplink in 2, 3:
+            cable(chip[uplink], network[f"spine{uplink - 1}"][2 + plane])
+        for at_s in 3, 13:
+            kernel.at(at_s, unplug, chip[1])
+            kernel.at(at_s + 5, cable, chip[1], host[plane])
+        for port in chip.ports[1:]:
+            kernel.at(25, unplug, port)
+    outage, flaps = kernel.json("events", 32)["incidents"]
+    assert (flaps["kind"], outage["message"]) == ("cable", "2 chips of xdr1 are down")
+    assert "fell 2 times" in flaps["message"]
+
+
+def test_a_new_switch_and_its_hosts_arrive_as_one(kernel, network):
+    leaf = network.switch("leaf4")
     for number in 1, 2:
-        cable(leaf[number], site.network.host(f"new{number}")[1])
-    site.kernel.at(3, cable, leaf[3], site.network["spine1"][4])
-    arrival, = site.kernel.json("events", 12)["incidents"]
+        cable(leaf[number], network.host(f"new{number}")[1])
+    kernel.at(3, cable, leaf[3], network["spine1"][4])
+    arrival, = kernel.json("events", 12)["incidents"]
     assert arrival["kind"] == "arrival" and arrival["message"].startswith("leaf4 appeared")
 
 
