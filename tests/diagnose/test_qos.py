@@ -140,6 +140,8 @@ def test_a_quick_snapshot_says_what_it_lacks(sim):
     assert [each["check"] for each in ibscope_json(*saved, "routes")["not_run"]] == [
         "service levels"]
     assert "was not checked" in ibscope(*saved, "partitions", "node0003", "node0006").stdout
+    assert "VLs were not checked" in ibscope(*saved, "route", "node0001", "node0005").stdout
+    assert "not checked" not in sim.ibscope("-f", "saved", "route", "node0004", "node0009").stdout
 
 
 def test_the_explorer_has_the_page(sim):
@@ -161,6 +163,14 @@ def test_a_dropped_sl_that_the_sa_does_not_name_may_be_one_of_several(tmp_path):
         assert sim.json("route", "node0002", "node0006", *QUICK)["forward"]["sl"] is None
     assert way["sl"] is None and "one of 8-15" in way["reason"]
     assert finding["kind"] == "dropped-sl" and "0x0020" in finding["message"]
+
+
+def test_routes_gives_no_all_clear_while_an_sl_is_starved_and_the_sa_is_gone(tmp_path):
+    options = sm_options(tmp_path, "Default=0x7fff,sl=2 : ALL=full;\n", vlarb_low="0:64,1:64")
+    with Simulator(fat_tree(8, 8), sm_options=options) as sim:
+        sim.kill_sm(gently=True)
+        text = sim.ibscope("-t", 50, "routes", status=3).stdout
+    assert "Not run: the partitions' service levels" in text and "SLs in use" not in text
 
 
 def test_a_large_fabric_is_asked_for_one_port_of_each_kind(tmp_path):

@@ -1,7 +1,7 @@
 """Faults that ibsim cannot hold, planted in the scripted agents. Positions are the IBA's."""
 import pytest
-from hardware.agents import (DATA, LFT, PORT_INFO, SA, SMP, SWITCH_INFO, get, pack, put,
-                             with_status)
+from hardware.agents import (DATA, LFT, PMA, PORT_COUNTERS, PORT_INFO, SA, SMP, SWITCH_INFO, get,
+                             pack, put, with_status)
 from hardware.kernel import Kernel
 from hardware.network import tree, unplug
 
@@ -119,6 +119,19 @@ def test_two_in_one_partition_cannot_talk_without_a_route(network):
     amend(network["spine1"], LFT, lambda *_: b"\xff" * 64)
     answer = ask(network, "partitions", "host12", "host21")
     assert answer["can_talk"] is False and "spine1 has no route" in answer["paths"][0]["reason"]
+
+
+@pytest.mark.parametrize("has_wide_wait, readings", [(False, 2), (True, 1)])
+def test_route_reads_the_narrow_counters_again_only_for_what_the_wide_lack(
+        network, has_wide_wait, readings):
+    route_by_spine1(network)
+    network["leaf1"].has_wide_wait = has_wide_wait
+    network["leaf1"][3].counters["PortXmitWait"] = lambda seconds: 500 + 1e6 * seconds
+    kernel = Kernel(network["host11"][1])
+    hops = kernel.json("route", "host12", "host21")["forward"]["hops"]
+    assert hops[1]["wait_per_second"] == pytest.approx(1e6, rel=0.02)
+    asked = kernel.sent((PMA, PORT_COUNTERS), network["leaf1"])
+    assert [request.mad[65] for request in asked].count(3) == readings
 
 
 def give_qos(port, high_limit, vls_from):

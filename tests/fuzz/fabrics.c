@@ -86,6 +86,10 @@ browse_file(struct session *session, struct fabric_file *file)
 		run_on_node(session, "cables", node, "1");
 		run_on_node(session, "devices", node, "");
 	}
+	if (session->fabric->sa_paths.count) {
+		run_on_node(session, "show qos", node, "");
+		run_on_node(session, "route", node, "1");
+	}
 	run_on_node(session, "show all", node, variety % 5 < 2 ? "1" : "");
 }
 

@@ -407,7 +407,8 @@ const struct command problems_command = {
 	.summary = "what is wrong, worst first",
 	.details =
 		"Checks links, error counters, congestion, addresses, subnet managers, and "
-		"whether peer switches and hosts are cabled alike. It reads the counters twice, "
+		"whether peer switches and hosts are cabled alike; `routes` checks forwarding and "
+		"QoS. It reads the counters twice, "
 		"one --interval apart, to tell rising errors from old ones. The exit status is 1 "
 		"if there is an error or a warning that `ack` has not made known. FILTER works as "
 		"--scope does.",

@@ -176,16 +176,15 @@ want_counters(void *context, struct port *port, struct need *need)
 	struct job *job = context;
 	const struct route *route = job->state;
 	bool is_first = !route->readings.taken;
+	bool sends = sends_by(route->measured, port);
+	uint32_t shown = PHYSICAL_ERRORS | (sends ? COUNTER_BIT(COUNTER_XMIT_WAIT) : 0);
 
-	if (sends_by(route->measured, port)) {
-		need->traffic_only =
-			!is_first &&
-			!has_counted(port, PHYSICAL_ERRORS | COUNTER_BIT(COUNTER_XMIT_WAIT));
+	/* Newer devices give these in the same MAD as the traffic. */
+	need->traffic_only = !is_first && !has_counted(port, shown & ~counter_sources(port).wide);
+	if (sends)
 		counters_want(job->fabric, port, need);
-	} else if (is_first || has_counted(port, PHYSICAL_ERRORS)) {
-		need->traffic_only = false;
+	else if (is_first || has_counted(port, shown))
 		counters_want_errors(job->fabric, port, need);
-	}
 }
 
 /* A hop's errors are counted where its packets arrive, so both ends are read. */
@@ -223,12 +222,16 @@ read_counters(struct job *job, struct route *route, const struct round_trip *tri
 static void
 add_ways(struct job *job, const struct round_trip *trip)
 {
-	bool is_silent = false;
+	bool is_silent = false, lacks_sl = false;
 
 	for (unsigned way = 0; way < WAY_COUNT; way++) {
 		route_add_way(job, trip, way);
 		is_silent |= sa_path_is_unanswered(trip->qos[way].asked);
+		lacks_sl |= !trip->qos[way].sls && trip->ways[way].hops.count;
 	}
+	if (lacks_sl && !fabric_can_ask(job->fabric))
+		report_line(&job->report, TONE_DIM,
+			    "This file lacks the path's SL, so its VLs were not checked.");
 	if (is_silent)
 		report_partial(&job->report, "The SA does not answer, so SL and MTU are unknown.");
 }

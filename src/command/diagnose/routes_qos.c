@@ -211,7 +211,8 @@ add_levels_line(struct report *report, const struct sl_audit *levels)
 	struct text line = { 0 };
 
 	if (levels->knows_sls) {
-		text_add(&line, "SLs in use: ");
+		text_add(&line, sl_audit_may_miss_sls(levels) ? "SLs known to be in use: "
+							      : "SLs in use: ");
 		sl_add_set(&line, levels->in_use);
 		text_add(&line, ". Their VLs and weights were checked");
 	} else {

@@ -285,6 +285,7 @@ add_partition(struct sl_audit *audit, const struct partition *partition, struct 
 		vec_push(&audit->dropped_partitions, (struct dropped_partition){ partition, qos });
 	} else {
 		audit->unknown_partitions++;
+		audit->sa_is_silent |= sa_path_is_unanswered(qos.asked);
 	}
 }
 
@@ -361,6 +362,12 @@ report_partition(struct findings *findings, const struct dropped_partition *drop
 	text_free(&cause);
 }
 
+bool
+sl_audit_may_miss_sls(const struct sl_audit *audit)
+{
+	return audit->knows_sls && (audit->unknown_partitions || !audit->partitions.list.count);
+}
+
 void
 sl_audit_report(const struct sl_audit *audit, struct findings *findings)
 {
@@ -376,8 +383,8 @@ sl_audit_report(const struct sl_audit *audit, struct findings *findings)
 		findings_skip(findings, "service levels", false, "%s",
 			      is_live ? "No port gave its SL2VL and VLArb tables."
 				      : "This file holds no SL2VL and VLArb tables.");
-	else if (audit->knows_sls && (audit->unknown_partitions || !audit->partitions.list.count))
-		findings_skip(findings, "the partitions' service levels", false,
+	else if (sl_audit_may_miss_sls(audit))
+		findings_skip(findings, "the partitions' service levels", audit->sa_is_silent,
 			      "Some SLs are starved or dropped, and %s whether they are in use.",
 			      is_live ? "the SA did not say" : "this file does not say");
 }

@@ -32,6 +32,7 @@ struct sl_audit { /* all zeroes, and then call sl_audit_begin() */
 	pkey_list partitions_of[SERVICE_LEVELS];
 	VEC(struct dropped_partition) dropped_partitions;
 	size_t unknown_partitions; /* whose SL the SA did not give */
+	bool sa_is_silent;
 
 	size_t checked; /* ports */
 	struct sl_blockage starved[SERVICE_LEVELS], dropped[SERVICE_LEVELS];
@@ -53,4 +54,6 @@ bool sl_audit_has_blockage(const struct sl_audit *audit);
  */
 void sl_audit_learn(struct sl_audit *audit, struct forwarding *forwarding, uint16_t path_sls,
 		    struct need *need);
+/* Whether SLs may be in use that `in_use` lacks. */
+bool sl_audit_may_miss_sls(const struct sl_audit *audit);
 void sl_audit_report(const struct sl_audit *audit, struct findings *findings);
