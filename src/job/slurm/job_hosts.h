@@ -12,6 +12,6 @@ typedef VEC(const struct slurm_run *) run_list;
  */
 bool slurm_job_runs(struct slurm *slurm, const struct fabric *fabric, const char *id,
 		    run_list *runs, struct error *err);
-/* Their hosts, until the next call. `slurm` is a struct slurm, so that it fits a name map. */
-const char *slurm_job_hosts(void *slurm, const struct fabric *fabric, const char *id,
+/* Their hosts, until the next call. The context is a struct slurm, so that it fits a name map. */
+const char *slurm_job_hosts(void *context, const struct fabric *fabric, const char *id,
 			    struct error *err);
