@@ -1,11 +1,11 @@
 """Long, alike and factory names at 80x24; the scope; the survey; and the pages about ports."""
-import os
 import re
 from itertools import product
 
 import pytest
 from support.program import ROOT, ibscope
 from support.shapes import Cluster, pods
+from support.slurm import Run, Slurm
 from support.terminal import Terminal
 
 DB_CSV = (ROOT / "tests/store/small.db_csv").read_text()
@@ -90,15 +90,13 @@ def test_the_count_of_problems_follows_a_scope_that_is_set_in_their_view(small):
 
 
 def test_squeue_is_asked_once_the_job_is_typed(small, tmp_path):
-    (tmp_path / "squeue").write_text(
-        f"#!/bin/sh\necho >>{tmp_path}/calls; echo '1234|ann|hall2-b08-r1-gpu-02-c[04-05]|1234'\n")
-    (tmp_path / "squeue").chmod(0o755)
-    screen = small(hall(), env={"PATH": f"{tmp_path}:{os.environ['PATH']}"})
+    slurm = Slurm(tmp_path, Run("1234", "ann", "hall2-b08-r1-gpu-02-c[04-05]"))
+    screen = small(hall(), env=slurm.env)
     screen.command("links")
     screen.search("job:1234")
     screen.expect_gone("LEAF-01-01")
     screen.expect("c04(.*\n).*c05")
-    assert (tmp_path / "calls").read_text() == "\n"
+    assert slurm.calls() == ["squeue"]
 
 
 def test_a_port_starts_with_its_state_rate_and_errors_and_w_gives_the_wire_order(small):

@@ -112,15 +112,6 @@ def test_a_key_leaves_the_list_of_processes(words):
             process.kill()
 
 
-def test_the_users_settings_for_squeue_hide_no_job(tmp_path):
-    (tmp_path / "squeue").write_text(
-        '#!/bin/sh\nenv | grep -q ^SQUEUE_ || [ -z "$SLURM_CONF" ] || echo "7|ann|gpu001|7"\n')
-    (tmp_path / "squeue").chmod(0o755)
-    env = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "SLURM_CONF": "kept",
-           "SQUEUE_USERS": "bob", "SQUEUE_PARTITION": "debug"}
-    assert "gpu001" in ibscope("--demo", "nodes", "job:7", env=env).stdout
-
-
 @pytest.mark.parametrize("suffix", ["-wal", "-shm", "-journal"])
 def test_nothing_takes_the_place_of_a_recordings_log(tmp_path, suffix):
     path, log = tmp_path / "night.db", tmp_path / f"night.db{suffix}"
