@@ -8,7 +8,7 @@ const struct command_option table_options[] = {
 	{ "reverse", .help = "the other way round" },
 	{ "limit", .value = "N", .help = "only the first N rows" },
 	{ "all", .help = "every row, where plain text would fold them" },
-	{ "hostlist", .help = "only the hosts of those rows, as one list for Slurm" },
+	{ "hostlist", .help = "only their hosts, as one list for Slurm" },
 	{ 0 },
 };
 
