@@ -147,6 +147,11 @@ note_blockage(struct sl_audit *audit, struct port *port, unsigned sl, struct sl_
 	if (!blockage->ports.count || *vec_last(&blockage->ports) != port)
 		vec_push(&blockage->ports, port);
 	blockage->is_at_host |= adapter_end(port) != NULL;
+	/*
+	 * An SM that sets the tables keeps to the operational VLs. So a VL beyond those is the
+	 * device's default, which SMs leave alone while they give no path such an SL.
+	 */
+	audit->sm_blocks_some_sl |= exit.fate == SL_STARVED || exit.vl == DROPPING_VL;
 }
 
 /* Returns whether the fate of each of the SLs is known. */
@@ -384,7 +389,8 @@ sl_audit_report(const struct sl_audit *audit, struct findings *findings)
 			      is_live ? "No port gave its SL2VL and VLArb tables."
 				      : "This file holds no SL2VL and VLArb tables.");
 	else if (sl_audit_may_miss_sls(audit))
-		findings_skip(findings, "the partitions' service levels", audit->sa_is_silent,
+		findings_skip(findings, "the partitions' service levels",
+			      audit->sa_is_silent && audit->sm_blocks_some_sl,
 			      "Some SLs are starved or dropped, and %s whether they are in use.",
 			      is_live ? "the SA did not say" : "this file does not say");
 }
