@@ -35,7 +35,7 @@ struct sl_audit { /* all zeroes, and then call sl_audit_begin() */
 	bool sa_is_silent;
 
 	bool sm_blocks_some_sl; /* in use or not */
-	size_t checked; /* ports */
+	size_t checked;		/* ports */
 	struct sl_blockage starved[SERVICE_LEVELS], dropped[SERVICE_LEVELS];
 };
 
