@@ -178,6 +178,14 @@ def test_a_link_that_does_not_come_back_with_its_switch_is_its_own_incident(site
     assert nagios(path, 490) == 1
 
 
+def test_packets_for_a_host_that_has_just_gone_wake_no_one_unless_they_go_on(site, path):
+    site.power_cycle("gpu1", 100, None)
+    site.network["leaf2"][4].counters["PortRcvSwitchRelayErrors"] = (
+        lambda seconds: max(int(seconds) - 100, 0))
+    record(site, path, 700)
+    assert (nagios(path, 250), nagios(path, 690)) == (0, 1)
+
+
 def test_the_only_cable_of_a_host_cannot_pass_for_restarts_for_ever(site, path):
     site.flap(site.network["leaf2"][4], [100, 400, 700, 1000], 170)
     record(site, path, 1300)

@@ -25,6 +25,7 @@ struct checkup {
 	struct history history; /* these four are set by falls_prepare() */
 	struct incidents incidents;
 	struct map falls_by_port, starting_devices;
+	const struct incident *fresh_outage; /* the latest that has only just begun or ended */
 
 	size_t check, visit, node; /* how far it has come */
 	void *state;		   /* of the current check */

@@ -3,6 +3,7 @@
 #include "diagnose/checks/falls.h"
 #include "diagnose/checks/usual_counts.h"
 #include "diagnose/hosts.h"
+#include "diagnose/incidents/incident_words.h"
 #include "diagnose/physical_errors.h"
 #include "fabric/names.h"
 #include "fabric/past.h"
@@ -313,6 +314,21 @@ check_totals(struct checkup *checkup, struct port *port, const struct reading *r
 	return reported;
 }
 
+/*
+ * Packets for a switch or host that has gone, our own among them, are dropped where they enter
+ * the fabric, and those that waited for it at its own links. That is no fault of those ports.
+ */
+static uint32_t
+explained_by_outage(const struct checkup *checkup, const struct port *port)
+{
+	if (!checkup->fresh_outage)
+		return 0;
+	if (falls_is_starting(checkup, port->node) ||
+	    (port->peer && falls_is_starting(checkup, port->peer->node)))
+		return COUNTER_BIT(COUNTER_RELAY_ERRORS) | COUNTER_BIT(COUNTER_XMIT_DISCARDS);
+	return COUNTER_BIT(COUNTER_RELAY_ERRORS);
+}
+
 /* Returns the counters that made a finding. */
 static uint32_t
 check_losses(struct checkup *checkup, struct port *port, const struct reading *reading,
@@ -321,6 +337,7 @@ check_losses(struct checkup *checkup, struct port *port, const struct reading *r
 	uint32_t rising = rising_among(checkup, port,
 				       counters & ERROR_COUNTERS & ~PHYSICAL_ERRORS &
 					       ~COUNTER_BIT(COUNTER_LINK_DOWNED));
+	bool is_explained = !(rising & ~explained_by_outage(checkup, port));
 	struct finding *finding = NULL;
 
 	for (const struct loss_rule *rule = loss_rules; rule < loss_rules + COUNT(loss_rules);
@@ -329,10 +346,15 @@ check_losses(struct checkup *checkup, struct port *port, const struct reading *r
 			continue;
 		if (!finding)
 			finding = finding_add(&checkup->findings, FINDING_DISCARDS,
-					      SEVERITY_WARNING, "%s", rule->what);
+					      is_explained ? SEVERITY_NOTE : SEVERITY_WARNING, "%s",
+					      rule->what);
 		if (rule->cause)
 			finding_explain(&checkup->findings, finding, "%s", rule->cause);
 	}
+	if (finding && is_explained)
+		finding_explain(&checkup->findings, finding,
+				"The outage of %s may account for that.",
+				incident_device_name(checkup->fresh_outage));
 	if (finding)
 		report(checkup, port, reading, rising, finding);
 	return rising;

@@ -43,6 +43,14 @@ has_just_ended(const struct checkup *checkup, const struct incident *outage)
 	return checkup->history.until_us - outage->end_us < STARTING_US;
 }
 
+static bool
+is_fresh(const struct checkup *checkup, const struct incident *outage)
+{
+	int64_t changed_us = outage->end_us == STILL_LASTS ? outage->start_us : outage->end_us;
+
+	return checkup->history.until_us - changed_us < STARTING_US;
+}
+
 bool
 falls_is_starting(const struct checkup *checkup, const struct node *node)
 {
@@ -65,6 +73,8 @@ falls_prepare(struct checkup *checkup)
 
 		if (incident->is_whole && has_just_ended(checkup, incident))
 			map_put(&checkup->starting_devices, machine_key(incident->node), incident);
+		if (incident->is_whole && is_fresh(checkup, incident))
+			checkup->fresh_outage = incident;
 	}
 	for (size_t i = 0; i < checkup->incidents.fall_count; i++) {
 		const struct link_fall *fall = checkup->incidents.falls[i];
