@@ -15,6 +15,7 @@ BASIC_SPEEDS = {"SDR": 1, "DDR": 2, "QDR": 4, "FDR10": 4}
 EXTENDED_SPEEDS = {"FDR": 1, "EDR": 2, "HDR": 4, "NDR": 8}
 NARROW_COUNTERS = {"SymbolErrorCounter": (32, 16), "LinkDownedCounter": (56, 8),
                    "PortXmitData": (192, 32), "PortRcvData": (224, 32), "PortXmitWait": (320, 32),
+                   "PortRcvSwitchRelayErrors": (96, 16),
                    "PortXmitDiscards": (112, 16), "PortRcvConstraintErrors": (136, 8),
                    "VL15Dropped": (176, 16)}
 WIDE_COUNTERS = {"PortXmitData": (64, 64), "PortRcvData": (128, 64), "PortRcvPkts": (256, 64),
