@@ -293,7 +293,9 @@ take_paste(struct explorer *explorer, const struct input_event *event)
 	struct text plain = { 0 };
 	struct error unused;
 
-	text_add(&plain, text_string(event->paste));
+	/* What is too long for the prompt is told by its start. */
+	text_add_bytes(&plain, text_string(event->paste),
+		       strnlen(text_string(event->paste), 2 * (size_t)LONGEST_INSERTION));
 	text_make_plain(&plain, "the paste", &unused);
 	text_extend(&plain, 0);
 
@@ -327,7 +329,7 @@ take_paste(struct explorer *explorer, const struct input_event *event)
 		prompt_insert(pasted);
 		if (prompt_kind() == PROMPT_SEARCH)
 			search_as_typed(explorer, PROMPT_EDITING);
-	} else if (*pasted) {
+	} else if (*pasted || event->paste->length > LONGEST_INSERTION) {
 		enum prompt_kind kind = prompt_kind();
 
 		if (kind)

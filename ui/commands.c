@@ -18,6 +18,7 @@
 #include "ui/own_commands.h"
 #include "ui/tabs.h"
 #include "ui/views/evidence.h"
+#include "ui/views/mads_view.h"
 #include "ui/views/page_view.h"
 #include "ui/views/top_view.h"
 
@@ -50,15 +51,15 @@ findings_at_hand(struct explorer *explorer)
 							      : explorer->problems->job);
 }
 
-/* Pages opened from the one that it replaces own their data, so they outlive it. */
-static void
-show_in_tab(struct explorer *explorer, enum tab tab, size_t number, struct page *page)
+/* Esc leads back from there. */
+static struct view *
+enter_tab(struct explorer *explorer, enum tab tab)
 {
 	struct view *view = tabs_view(explorer, tab);
 
-	page_view_set_page(view, number, page);
 	if (explorer->view != view)
 		navigate_push(explorer, view);
+	return view;
 }
 
 /* A command that fails at once leaves the screen as it was. */
@@ -88,9 +89,9 @@ open_page(struct explorer *explorer, struct invocation *call, const struct text 
 	}
 	page->pane.shows_bytes = page_holds_a_mad(page);
 	if (command->view == VIEW_CHANGES)
-		show_in_tab(explorer, TAB_PROBLEMS, PROBLEMS_PAGE_CHANGES, page);
-	else if (command->view == VIEW_DECODE)
-		show_in_tab(explorer, TAB_DECODE, 0, page);
+		page_view_set_page(enter_tab(explorer, TAB_PROBLEMS), PROBLEMS_PAGE_CHANGES, page);
+	else if (mads_view_suits(page))
+		mads_view_show(enter_tab(explorer, TAB_MADS), page);
 	else if (command->view == VIEW_TOP)
 		navigate_push(explorer, top_view_new(explorer, page));
 	else

@@ -262,6 +262,7 @@ start(struct session *session, struct terminal *terminal, struct error *err)
 		return fail(err, ERROR_INPUT,
 			    "--json and --csv need a command, such as `nodes` (see --help)");
 	session->trace = xcalloc(1, sizeof *session->trace);
+	session->owns_terminal = true;
 	if (!session_open(session, err) ||
 	    !terminal_open(terminal, reads_standard_input(settings), err))
 		return false;
@@ -298,10 +299,11 @@ loop_run(struct session *session)
 	}
 	if (settings->first_target)
 		go_to_prepare(session, settings->first_target);
-	session->owns_terminal = true;
 	files_never_wait();
 	background_use_children();
 	loop.explorer.session = session;
+	if (session->fabric->is_from_mads && !session->fabric->nodes.count)
+		loop.tab = TAB_MADS;
 	do {
 		session_start_watch(session);
 		loop.explorer.fabric = session->fabric;

@@ -1,6 +1,7 @@
 #include "ui/tabs.h"
 
 #include "ui/views/fabric_view.h"
+#include "ui/views/mads_view.h"
 #include "ui/views/page_view.h"
 #include "ui/views/top_view.h"
 
@@ -30,15 +31,6 @@ open_changes(struct explorer *explorer)
 	return page_of_report(explorer, &report);
 }
 
-static struct page *
-open_trace(struct explorer *explorer)
-{
-	struct page *page = page_of_line(explorer, "trace");
-
-	page->pane.pin = PIN_END;
-	return page;
-}
-
 /* A tab has a view of its own, or else a set of pages. */
 /* clang-format off */
 static const struct {
@@ -63,12 +55,7 @@ static const struct {
 			   { "Events", .command = "events --all" } },
 		.hints = "Enter open|[ ] page|/ filter|Space pause",
 		.follows_moment = true } },
-	[TAB_TRACE] = { "Trace", .set = {
-		.pages = { { "Trace", .open = open_trace } },
-		.hints = "Enter decode|/ filter|Space pause|End newest" } },
-	[TAB_DECODE] = { "Decode", .set = {
-		.pages = { { "Decode", .command = "decode" } },
-		.hints = "Tab bytes|Enter follow|/ filter|v slow paste|y copy" } },
+	[TAB_MADS] = { "MADs", .open = mads_view_new },
 };
 /* clang-format on */
 

@@ -83,7 +83,7 @@ add_packet(struct decoder *d)
 	if (!lids && !skipped && !frame_has(frame, LAYER_BTH) && !frame_has(frame, LAYER_GRH) &&
 	    !found->request_line && !found->logged_at)
 		return;
-	tree_add_group(d->tree, "Packet", 0, 0);
+	tree_add_group(d->tree, "Packet", 0, 0)->is_header = true;
 	add_time_and_request(d);
 	add_endpoint(d, "From", &frame->from);
 	add_endpoint(d, frame_has(frame, LAYER_UMAD) ? "Peer" : "To", &frame->to);
@@ -218,7 +218,7 @@ add_headers(struct decoder *d)
 		unsigned end = MIN(header->size, d->class->data_at) * 8U;
 
 		if (start < d->tree->size * 8)
-			tree_add_group(d->tree, header->name, start, end - start);
+			tree_add_group(d->tree, header->name, start, end - start)->is_header = true;
 		for (size_t i = 0; i < header->layout.count; i++) {
 			struct item *item =
 				decoder_add(d, field_in_context(d, &header->layout.fields[i]), 0);

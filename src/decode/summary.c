@@ -205,7 +205,9 @@ add_address(struct decoder *d)
 		describe_modifier(out, d->payload, decoder_modifier(d));
 	if (out->length == before + 2)
 		text_truncate(out, before);
+	d->tree->path_at = out->length;
 	add_path(d);
+	d->tree->path_end = out->length;
 }
 
 static void
@@ -219,6 +221,9 @@ add_kind(struct decoder *d)
 		return;
 	}
 	add_name(out, d->class->name, "Class", tree->class, 2);
+	if (d->class->base_version == BASE_INFINIBAND &&
+	    (tree->class == CLASS_SMP || tree->class == CLASS_DIRECTED_SMP))
+		d->tree->smp_class_end = out->length + 1;
 	if (d->class->first != d->class->last)
 		add_name(out, NULL, "class", tree->class, 2);
 	if (tree->class != CLASS_CM || tree->method != METHOD_SEND)
@@ -285,6 +290,7 @@ summary_needs_data(const struct decoder *d)
 void
 add_summary(struct decoder *d)
 {
+	d->tree->smp_class_end = d->tree->path_at = d->tree->path_end = 0;
 	if (d->found->bare) {
 		text_add(&d->scratch, payload_head(d->payload)->name);
 		if (!d->found->is_record)

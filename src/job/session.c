@@ -162,7 +162,10 @@ open_source(struct session *session, struct error *err)
 	if (!fabric_open_with_logs(settings->files.items, settings->files.count, settings->at,
 				   &session->names, &session->sm_logs, &fabric, err))
 		return NULL;
-	return fabric ? fabric : open_beside_logs(session, err);
+	if (!fabric)
+		return open_beside_logs(session, err);
+	/* The explorer can list the MADs of a capture that describes no fabric. */
+	return session->owns_terminal ? fabric : fabric_unless_only_mads(fabric, err);
 }
 
 void

@@ -25,6 +25,7 @@ struct item {
 	bool names_itself; /* the name of the jump's place is not to be added */
 	bool is_rate;	   /* of the cable that it leads along */
 	bool mismatch;	   /* the far end has another value, and should not */
+	bool is_header;	   /* a heading over what comes before a MAD's payload */
 	bool is_undecoded; /* a heading over bytes that have no fields */
 };
 
@@ -45,9 +46,11 @@ struct tree {
 
 	bool is_mad; /* else a bare attribute, without class and method */
 	uint8_t class, method;
-	uint16_t attribute;  /* of a bare one too, or 0 if it has no ID */
-	const char *summary; /* one line; may be NULL */
-	const char *group;   /* the latest heading */
+	uint16_t attribute;	  /* of a bare one too, or 0 if it has no ID */
+	const char *summary;	  /* one line; may be NULL */
+	size_t smp_class_end;	  /* of the summary's first words, if they only say "SMP" */
+	size_t path_at, path_end; /* of a directed route in the summary */
+	const char *group;	  /* the latest heading */
 };
 
 /* Empties the tree and gives it a copy of the bytes. It keeps show_keys and namer. */

@@ -14,7 +14,7 @@ listed_mad_found(const struct listed_mad *mad)
 
 	if (mad->pasted)
 		found = *mad->pasted;
-	else if (mad->role == ROLE_REPLY)
+	if (found.packet && mad->role == ROLE_REPLY)
 		found.request_packet = mad->pair;
 	found.bytes = mad->bytes;
 	found.size = mad->size;
@@ -88,7 +88,9 @@ mad_store_add(struct mad_store *store, const struct found *found)
 				    .round_trip_us = -1,
 				    .bytes = found->bytes,
 				    .skipped = found->skipped,
-				    .pasted = found->packet ? NULL : (struct found *)found,
+				    .pasted = found->packet && !found->local
+						      ? NULL
+						      : (struct found *)found,
 				    .frame = found->frame,
 				    .size = (uint32_t)found->size,
 				    .has_time = found->has_time };

@@ -17,19 +17,19 @@ struct mad_link {
 
 /* Other MADs are given by their numbers, and 0 is none. */
 struct listed_mad {
-	uint64_t number;	  /* its packet's, as in Wireshark; in a paste, its place from 1 */
-	uint64_t pair;		  /* a request's reply, or a reply's request */
-	uint64_t conversation;	  /* the first MAD of its transaction, transfer or connection */
-	uint64_t whole_in;	  /* the segment that shows this one's RMPP transfer put together */
-	int64_t at_us;		  /* since the first packet */
-	int64_t round_trip_us;	  /* of both MADs of a pair; negative if it is not known */
-	const struct place *node; /* that is asked, or that answers; or NULL */
-	const struct place *asker; /* or NULL */
+	uint64_t number;       /* its packet's, as in Wireshark; in a paste, its place from 1 */
+	uint64_t pair;	       /* a request's reply, or a reply's request */
+	uint64_t conversation; /* the first MAD of its transaction, transfer or connection */
+	uint64_t whole_in;     /* the segment that shows this one's RMPP transfer put together */
+	int64_t at_us;	       /* since the first packet */
+	int64_t round_trip_us; /* of both MADs of a pair; negative if it is not known */
+	const struct mad_place *node;  /* that is asked, or that answers; or NULL */
+	const struct mad_place *asker; /* or NULL */
 
 	const uint8_t *bytes;	/* keys and all, so show them only through a tree */
 	const uint8_t *skipped; /* as in struct found */
 	const uint8_t *earlier; /* the same */
-	struct found *pasted;	/* what else is known of a MAD that came in no packet; or NULL */
+	struct found *pasted;	/* what else is known of a MAD that is in no capture; or NULL */
 	struct mad_link copy_before; /* of a segment that is sent again */
 	struct frame frame;
 	uint32_t size;

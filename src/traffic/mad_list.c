@@ -12,7 +12,7 @@ struct reply_key {
 	uint16_t attribute;
 	uint32_t modifier; /* without that port */
 	uint64_t port_guid;
-	const struct place *place; /* where the GUID is not known */
+	const struct mad_place *place; /* where the GUID is not known */
 };
 
 struct mad_list *

@@ -1,7 +1,7 @@
 #include "traffic/place_names.h"
 
 struct jump
-place_jump(const struct places *places, const struct place *place)
+place_jump(const struct places *places, const struct mad_place *place)
 {
 	const struct namer *fabric = places->fabric_namer;
 
@@ -38,7 +38,7 @@ name_node(const struct places *places, struct jump jump, bool shortly)
 }
 
 static const char *
-name_place(const struct places *places, const struct place *place, bool shortly)
+name_place(const struct places *places, const struct mad_place *place, bool shortly)
 {
 	if (place_resolve(place)->description)
 		return place_resolve(place)->description;
@@ -46,7 +46,7 @@ name_place(const struct places *places, const struct place *place, bool shortly)
 }
 
 const char *
-place_short_name(const struct places *places, const struct place *place)
+place_short_name(const struct places *places, const struct mad_place *place)
 {
 	if (!place)
 		return NULL;
@@ -59,7 +59,8 @@ place_short_name(const struct places *places, const struct place *place)
 static const char *
 name_jump(const struct places *places, struct jump jump, bool shortly)
 {
-	const struct place *place = jump.kind == JUMP_LID ? places_find_lid(places, jump.id) : NULL;
+	const struct mad_place *place =
+		jump.kind == JUMP_LID ? places_find_lid(places, jump.id) : NULL;
 
 	if (!place)
 		return name_node(places, jump, shortly);

@@ -5,7 +5,8 @@
 #include "traffic/places.h"
 
 /* These take a NULL place too. */
-struct jump place_jump(const struct places *places, const struct place *place);
-const char *place_short_name(const struct places *places, const struct place *place); /* or NULL */
+struct jump place_jump(const struct places *places, const struct mad_place *place);
+const char *place_short_name(const struct places *places,
+			     const struct mad_place *place); /* or NULL */
 
 struct namer place_namer(struct places *places); /* for the LIDs and GUIDs in a tree */

@@ -20,13 +20,13 @@ key_size(const struct place_key *address)
 	return offsetof(struct place_key, bytes) + address->size;
 }
 
-static struct place *
+static struct mad_place *
 find_place(const struct places *places, const struct place_key *address)
 {
 	return text_map_get(&places->by_address, (const char *)address, key_size(address));
 }
 
-static struct place *
+static struct mad_place *
 new_place(struct places *places, const struct place_key *address)
 {
 	struct arena *arena = &places->by_address.arena;
@@ -36,7 +36,7 @@ new_place(struct places *places, const struct place_key *address)
 		return NULL;
 	places->count++;
 
-	struct place *place = arena_alloc(arena, sizeof *place);
+	struct mad_place *place = arena_alloc(arena, sizeof *place);
 
 	if (address->kind == BY_ROUTE) {
 		text_add(&words, "path ");
@@ -59,10 +59,10 @@ new_place(struct places *places, const struct place_key *address)
 	return place;
 }
 
-static struct place *
+static struct mad_place *
 place_at(struct places *places, const struct place_key *address)
 {
-	struct place *place = find_place(places, address);
+	struct mad_place *place = find_place(places, address);
 
 	return place ? place : new_place(places, address);
 }
@@ -136,7 +136,7 @@ address_of_node(struct place_key *address, const struct listed_mad *mad)
 				: address_of_end(address, end);
 }
 
-static const struct place *
+static const struct mad_place *
 find_asker(struct places *places, const struct listed_mad *mad)
 {
 	struct place_key address = { BY_ROUTE, .size = 1 };
@@ -152,25 +152,25 @@ find_asker(struct places *places, const struct listed_mad *mad)
 	return place_at(places, &address);
 }
 
-const struct place *
-place_resolve(const struct place *place)
+const struct mad_place *
+place_resolve(const struct mad_place *place)
 {
 	return place->same_as ? place->same_as : place;
 }
 
 /* Returns the place that the address has from now on, or NULL. */
-static struct place *
+static struct mad_place *
 learn_node(struct places *places, const struct place_key *address, const uint8_t *info)
 {
 	uint64_t guid = bits_get(info, NODE_INFO_GUID);
 	uint64_t port_guid = bits_get(info, NODE_INFO_PORT_GUID);
-	struct place *place = place_at(places, address);
+	struct mad_place *place = place_at(places, address);
 	struct node *node = fabric_node(places->nodes, guid);
 
 	if (!place || !guid)
 		return place;
 
-	const struct place *known = place_resolve(place);
+	const struct mad_place *known = place_resolve(place);
 
 	if (known->node && (known->node != node || known->port_guid != port_guid))
 		place = new_place(places, address);
@@ -189,7 +189,7 @@ learn_node(struct places *places, const struct place_key *address, const uint8_t
 }
 
 static void
-learn_description(struct places *places, struct place *place, const uint8_t *description)
+learn_description(struct places *places, struct mad_place *place, const uint8_t *description)
 {
 	if (place->same_as)
 		place = place->same_as;
@@ -204,7 +204,7 @@ learn_description(struct places *places, struct place *place, const uint8_t *des
 
 /* Only port 0 of a switch has a LID, and an adapter's other port is not the one at the route. */
 static bool
-describes_own_port(const struct place *route, const uint8_t *mad)
+describes_own_port(const struct mad_place *route, const uint8_t *mad)
 {
 	uint64_t port = bits_get(mad, MAD_MODIFIER) & ~MODIFIER_EXTENDED_SPEEDS;
 
@@ -213,18 +213,18 @@ describes_own_port(const struct place *route, const uint8_t *mad)
 }
 
 static void
-learn_lids(struct places *places, struct place *route, const uint8_t *info)
+learn_lids(struct places *places, struct mad_place *route, const uint8_t *info)
 {
 	uint64_t base = bits_get(info, PORT_INFO_LID), count = 1U << bits_get(info, PORT_INFO_LMC);
 	struct place_key address;
 
 	for (uint64_t lid = base; lid < base + count && address_of_lid(&address, lid); lid++) {
-		struct place *place = place_at(places, &address);
+		struct mad_place *place = place_at(places, &address);
 
 		if (!place)
 			return;
 
-		const struct place *known = place_resolve(place);
+		const struct mad_place *known = place_resolve(place);
 
 		if (known->node && (!route->node || known->port_guid == route->port_guid))
 			continue;
@@ -235,7 +235,7 @@ learn_lids(struct places *places, struct place *route, const uint8_t *info)
 	}
 }
 
-static struct place *
+static struct mad_place *
 learn_from_smp(struct places *places, const struct place_key *address, const struct listed_mad *mad)
 {
 	uint64_t attribute = bits_get(mad->bytes, MAD_ATTRIBUTE);
@@ -244,7 +244,7 @@ learn_from_smp(struct places *places, const struct place_key *address, const str
 	if (attribute == node_info.id)
 		return learn_node(places, address, data);
 
-	struct place *place = place_at(places, address);
+	struct mad_place *place = place_at(places, address);
 
 	if (place && attribute == node_description.id)
 		learn_description(places, place, data);
@@ -263,7 +263,7 @@ learn_from_record(void *context, const struct node_record *record)
 	if (!address_of_lid(&address, record->lid))
 		return;
 
-	struct place *place = learn_node(places, &address, record->info);
+	struct mad_place *place = learn_node(places, &address, record->info);
 
 	if (place)
 		learn_description(places, place, record->description);
@@ -289,7 +289,7 @@ tells_of_its_node(const struct listed_mad *mad)
 	       attribute == port_info.id;
 }
 
-static const struct place *
+static const struct mad_place *
 find_node(struct places *places, const struct listed_mad *mad, const struct listed_mad *request)
 {
 	struct place_key address;
@@ -313,7 +313,7 @@ places_add(struct places *places, struct listed_mad *mad, struct listed_mad *req
 	node_records_each(mad, learn_from_record, places);
 }
 
-const struct place *
+const struct mad_place *
 places_find_lid(const struct places *places, uint64_t lid)
 {
 	struct place_key address;

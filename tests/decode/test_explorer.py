@@ -16,7 +16,7 @@ def test_one_mad_and_then_two(terminal):
     terminal.expect(r"NumPorts +36")
     terminal.paste(wire.REQUEST.hex() + "\n" + wire.REPLY.hex())
     terminal.expect(r"reply is 2 .*Get NodeInfo")
-    terminal.press("Down", "Enter")
+    terminal.press("Down", "Enter", "Up", "Up", "Right")
     terminal.expect(r"Answers +the MAD at line 1")
 
 
@@ -37,6 +37,6 @@ def test_capture_longer_than_a_slice(terminal, tmp_path):
 
 def test_trace(terminal):
     terminal.command("trace")
-    terminal.expect(r"reply .* GetResp ")
-    terminal.press("Enter")
+    terminal.expect(r"\d us +< .*GetResp ")
+    terminal.press("Enter", "Tab", "Home")
     terminal.expect(r"BaseVersion +1 \(InfiniBand\)")

@@ -4,7 +4,7 @@ import random
 import pytest
 from support.program import ibscope
 
-KEYS = [*"1234567jjjkkhlgG[]]]nxrzbtsomyiI?+- ", "Enter", "Enter", "Tab", "BTab", "BSpace", "NPage",
+KEYS = [*"1234566jjjkkhlgG[]]]nxrzbtsomyiI?+- ", "Enter", "Enter", "Tab", "BTab", "BSpace", "NPage",
         "PPage", "Down", "Right"]
 PHRASES = [["/", *words, end] for words in ("l", "gpu00", "0,1", "zz", "[", "")
            for end in ("Enter", "C-c")] + [["p", *"store02", "Enter", "C-u", "Enter"]]

@@ -121,12 +121,12 @@ def test_a_paste_past_the_limit_is_refused(demo):
 
 def test_the_trace_lists_our_own_mads_and_decodes_one(demo):
     demo.press("Space", "6")
-    demo.search("PortInfo")
-    demo.expect_selected("PortInfo")
+    demo.search("GetResp ClassPortInfo")
+    demo.expect_selected("ClassPortInfo")
     demo.press("Enter")
-    demo.expect("BaseVersion")
+    demo.expect_selected("BaseVersion")
     demo.press("BSpace")
-    demo.expect_selected("PortInfo")
+    demo.expect_selected("ClassPortInfo")
 
 
 def test_a_lid_in_a_mad_is_named_and_leads_to_its_node(demo):

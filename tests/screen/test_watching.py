@@ -18,11 +18,11 @@ def test_the_header_shows_the_interval_and_the_cap(demo):
 def test_nothing_is_sent_while_paused(demo):
     demo.press("Space", "6")
     demo.expect("paused")
-    before = demo.expect(r"(?s)┌ Trace.* of [\d,]{3,} ─┘")[0]
-    for key, expected in (("2", "Ports by traffic"), ("6", "┌ Trace")):
+    before = demo.expect(r"(?s)┌\[Trace.* of [\d,]{3,} ─┘")[0]
+    for key, expected in (("2", "Ports by traffic"), ("6", r"┌\[Trace")):
         demo.press(key)
         demo.expect(expected)
-    assert demo.expect(r"(?s)┌ Trace.*┘")[0] == before
+    assert demo.expect(r"(?s)┌\[Trace.* of [\d,]{3,} ─┘")[0] == before
 
 
 def test_amounts_since_the_zero_point_and_totals(simulator, live):

@@ -4,6 +4,7 @@
 #include "ui/pane/pane_bytes.h"
 #include "ui/pane/pane_columns.h"
 #include "ui/pane/pane_cursor.h"
+#include "ui/pane/pane_fold_keys.h"
 #include "ui/pane/pane_lines.h"
 #include "ui/pane/pane_marks.h"
 #include "ui/pane/pane_query.h"
@@ -61,6 +62,8 @@ follow(struct page *page)
 	struct report report = { 0 };
 	struct error err;
 
+	if (pane_fold_keys_act(&page->pane, ACTION_FOLLOW))
+		return REACTION_DONE;
 	if (!table || !table->open)
 		return reaction_jump(pane_cursor_jump(&page->pane));
 	pane_cursor_select(&page->pane, page->pane.cursor);

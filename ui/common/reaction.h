@@ -9,16 +9,7 @@
 
 struct page;
 
-enum tab {
-	TAB_FABRIC,
-	TAB_TOP,
-	TAB_PROBLEMS,
-	TAB_ROUTES,
-	TAB_EVENTS,
-	TAB_TRACE,
-	TAB_DECODE,
-	TAB_COUNT
-};
+enum tab { TAB_FABRIC, TAB_TOP, TAB_PROBLEMS, TAB_ROUTES, TAB_EVENTS, TAB_MADS, TAB_COUNT };
 
 enum reaction_kind {
 	REACT_IGNORED, /* the action means nothing in this view */

@@ -2,6 +2,7 @@
 
 #include "ui/pane/pane_bytes.h"
 #include "ui/pane/pane_cursor.h"
+#include "ui/pane/pane_fold_keys.h"
 #include "ui/pane/pane_lines.h"
 
 enum { USUAL_WIDTH = 78 }; /* until the pane is first drawn */
@@ -25,7 +26,6 @@ pane_show(struct pane *pane, const struct report *report)
 bool
 pane_act(struct pane *pane, enum action action)
 {
-
 	if (action == ACTION_BYTES) {
 		pane->shows_bytes = !pane->shows_bytes;
 		pane->bytes_have_focus = false;
@@ -33,7 +33,7 @@ pane_act(struct pane *pane, enum action action)
 	}
 	if (pane->bytes_have_focus)
 		return pane_bytes_move(pane, action);
-	return pane_cursor_move(pane, action);
+	return pane_cursor_move(pane, action) || pane_fold_keys_act(pane, action);
 }
 
 bool
@@ -62,6 +62,7 @@ pane_free(struct pane *pane)
 	vec_free(&pane->subjects);
 	vec_free(&pane->names);
 	arena_free(&pane->name_texts);
+	map_free(&pane->folds);
 	map_free(&pane->seen);
 	map_free(&pane->changed);
 	row_free(&pane->row);

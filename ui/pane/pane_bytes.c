@@ -2,6 +2,7 @@
 
 #include "mad/bits.h"
 #include "ui/pane/pane_cursor.h"
+#include "ui/pane/pane_fold_keys.h"
 #include "ui/pane/pane_lines.h"
 
 enum {
@@ -155,6 +156,8 @@ pane_bytes_draw(struct pane *pane, struct box box)
 static void
 select_field(struct pane *pane)
 {
+	pane_fold_keys_reveal(pane, pane->byte);
+
 	const struct block *block = pane_lines_at(pane, pane->cursor).block;
 	const uint8_t *bytes = source_of(pane, pane->cursor).bytes;
 	size_t reach = block->kind == BLOCK_ROWS ? NEARBY_ROWS : pane->line_count;

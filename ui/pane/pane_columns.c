@@ -119,10 +119,12 @@ next_to_grow(const struct table *table, struct widths *widths)
 
 /* The width at which a name or a sentence can still be read well. */
 static int
-comfortable_width(int natural)
+comfortable_width(int natural, int gist_width)
 {
 	bool is_sentence = natural > LONGEST_NAME;
 
+	if (is_sentence && gist_width)
+		return MIN(natural, gist_width);
 	return is_sentence ? natural * 2 / 3 : MIN(natural, ROOMY_NAME);
 }
 
@@ -148,14 +150,14 @@ drop_glosses(const struct table *table, struct widths *widths, int room, size_t 
 
 /* Names and sentences shrink a little; then extra columns go; then names shrink further. */
 static void
-fit_columns(const struct table *table, struct widths *widths, int room)
+fit_columns(const struct table *table, struct widths *widths, int room, int gist_width)
 {
 	int *width;
 
 	for (size_t c = 0; c < widths->count; c++) {
 		widths->fitted[c] = widths->natural[c];
 		if (table->columns[c].flags & COLUMN_SHRINK)
-			widths->fitted[c] = comfortable_width(widths->natural[c]);
+			widths->fitted[c] = comfortable_width(widths->natural[c], gist_width);
 	}
 	drop_columns(table, widths, room, COLUMN_LEAST);
 	drop_glosses(table, widths, room - lacking_for_names(widths), 1);
@@ -192,7 +194,7 @@ pane_columns_fit(struct pane *pane, const struct block *block, size_t end, int r
 		if (block->left_out & COLUMN_BIT(c))
 			widths->natural[c] = 0;
 	widths->sort_column = pane_query_sort_column(pane, block);
-	fit_columns(table, widths, room);
+	fit_columns(table, widths, room, pane->gist_width);
 }
 
 const struct column *

@@ -57,9 +57,27 @@ is_held(struct pane *pane, const struct block *block, size_t number)
 					 : pane_lines_id(pane, line));
 }
 
+/* In a table whose rows stay, an id is as a rule the row's index, which is quick to find. */
+static bool
+is_held_by_index(struct pane *pane, const struct block *block)
+{
+	const struct table *table = &block->section->table;
+
+	return block->kind == BLOCK_ROWS && table->revision && pane->held_id < table->row_count &&
+	       pane_lines_id(pane, (struct line){ block, pane->held_id }) == pane->held_id;
+}
+
 static void
 find_held(struct pane *pane, const struct block *block)
 {
+	size_t place;
+
+	if (is_held_by_index(pane, block)) {
+		if (pane_rows_place(&pane->rows.items[block->number], pane->held_id, &place))
+			pane->cursor = block->first + place;
+		return;
+	}
+
 	size_t from = MIN(MAX(pane->cursor, block->first), block->first + block->count - 1);
 	size_t farthest =
 		block->section->table.id ? block->count : MIN(block->count, FARTHEST_SEARCH);
@@ -75,6 +93,15 @@ find_held(struct pane *pane, const struct block *block)
 	}
 }
 
+static bool
+is_heading(const struct pane *pane, size_t number)
+{
+	struct line line = pane_lines_at(pane, number);
+
+	return line.block->kind == BLOCK_ITEMS &&
+	       line.block->section->tree.items.items[line.index].kind == ITEM_GROUP;
+}
+
 /* The first row or field, if the text above it leaves it in view. */
 static size_t
 starting_line(const struct pane *pane)
@@ -84,11 +111,11 @@ starting_line(const struct pane *pane)
 		    block->first >= (size_t)MAX(pane->box.height, LEAST_HEIGHT))
 			continue;
 
-		struct line line = pane_lines_at(pane, block->first);
-		bool is_group = block->kind == BLOCK_ITEMS &&
-				block->section->tree.items.items[line.index].kind == ITEM_GROUP;
+		size_t number = block->first;
 
-		return is_group && block->count > 1 ? block->first + 1 : block->first;
+		while (number + 1 < block->first + block->count && is_heading(pane, number))
+			number++;
+		return number;
 	}
 	return 0;
 }

@@ -8,6 +8,7 @@
 #include "ui/pane/pane_columns.h"
 #include "ui/pane/pane_cursor.h"
 #include "ui/pane/pane_fields.h"
+#include "ui/pane/pane_folds.h"
 #include "ui/pane/pane_lines.h"
 #include "ui/pane/pane_marks.h"
 #include "ui/pane/pane_query.h"
@@ -245,8 +246,13 @@ draw_item(struct pane *pane, struct line line, struct line_style *style)
 	bool is_group = item->kind == ITEM_GROUP;
 	enum far_place place = pane_fields_far_place(line.block->section, line.index, room);
 	bool has_far = place == FAR_BESIDE || place == FAR_SAME;
+	struct text heading = { 0 };
+
+	if (is_group)
+		pane_folds_name(pane, line, &heading);
+
 	struct pen name =
-		pen_take(&style->pen, is_group && !has_far ? draw_width(item->name) + COLUMN_GAP
+		pen_take(&style->pen, is_group && !has_far ? draw_width(heading.data) + COLUMN_GAP
 							   : pane_fields_name_width(tree, room));
 	struct pen here = style->pen;
 
@@ -264,11 +270,12 @@ draw_item(struct pane *pane, struct line line, struct line_style *style)
 	if (!is_group)
 		pen_take(&name, 1);
 	if (is_group)
-		draw_text(&name, look_of(style, TONE_HEADING), item->name);
+		draw_text(&name, look_of(style, TONE_HEADING), heading.data);
 	else
 		draw_field_name(&name,
 				look_of(style, item->tone == TONE_DIM ? TONE_DIM : TONE_PLAIN),
 				item->name);
+	text_free(&heading);
 	if (is_group && has_far) {
 		draw_text(&here, look_of(style, TONE_HEADING), "this end");
 		draw_text(&style->pen, look_of(style, TONE_HEADING), "far end");

@@ -3,15 +3,17 @@
 #include <string.h>
 
 enum { WIDEST_NAME = 26, WIDEST_VALUE = 44 };
+/* A longer tree is a table, whose records repeat their names. */
+enum { MOST_NAMES_MEASURED = 1000 };
 
 int
 pane_fields_name_width(const struct tree *tree, int room)
 {
 	int width = 0;
 
-	vec_each (item, &tree->items)
-		if (item->kind != ITEM_GROUP)
-			width = MAX(width, (int)strlen(item->name));
+	for (size_t i = 0; i < MIN(tree->items.count, MOST_NAMES_MEASURED); i++)
+		if (tree->items.items[i].kind != ITEM_GROUP)
+			width = MAX(width, (int)strlen(tree->items.items[i].name));
 	return MIN(width, MIN(MAX(WIDEST_NAME, room / 3), room * 2 / 5)) + COLUMN_GAP;
 }
 

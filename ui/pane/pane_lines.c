@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "print/render.h"
 #include "ui/pane/pane_fields.h"
+#include "ui/pane/pane_folds.h"
 
 enum { MOST_VERBATIM_LINES = 2000, MOST_ROWS_SAMPLED = 2048 };
 
@@ -274,6 +275,8 @@ add_tree(struct pane *pane, size_t number, const struct tree *tree, int width)
 	add_block(pane, BLOCK_ITEMS, number, tree->items.count - shown)->skipped = shown;
 	if (pane->query.words)
 		search_items(pane, vec_last(&pane->blocks));
+	else
+		pane_folds_apply(pane, vec_last(&pane->blocks));
 }
 
 static void

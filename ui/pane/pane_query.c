@@ -81,6 +81,10 @@ pane_query_sort(struct pane *pane, const struct column *column)
 		if (sorted >= 0 && column == &block->section->table.columns[sorted])
 			sorts_by_it = true;
 	}
+	if (pane->sorts_to_top && column)
+		pane->pin = PIN_START;
+	else if (pane->sorts_to_top && query->sort)
+		pane_cursor_select(pane, pane->cursor);
 	query->reverse = sorts_by_it && !query->reverse;
 	free(query->sort);
 	query->sort = NULL;

@@ -86,6 +86,22 @@ pane_rows_index(const struct pane_rows *rows, size_t place)
 	return rows->result.is_whole ? place : shown_list(rows)->items[place];
 }
 
+bool
+pane_rows_place(const struct pane_rows *rows, size_t index, size_t *place)
+{
+	const index_list *shown = shown_list(rows);
+	size_t at = 0;
+
+	if (rows->result.is_whole) {
+		*place = index;
+		return index < rows->row_count;
+	}
+	while (at < shown->count && shown->items[at] != index)
+		at++;
+	*place = at;
+	return at < shown->count;
+}
+
 void
 pane_rows_free(struct pane_rows *rows)
 {

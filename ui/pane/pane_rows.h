@@ -22,4 +22,6 @@ void pane_rows_follow(struct pane_rows *rows, const struct table_query *query,
 bool pane_rows_work(struct pane_rows *rows, const struct table *table, struct time_slice slice);
 size_t pane_rows_count(const struct pane_rows *rows);
 size_t pane_rows_index(const struct pane_rows *rows, size_t place); /* in the table */
+/* The reverse. False if that row of the table is not shown. */
+bool pane_rows_place(const struct pane_rows *rows, size_t index, size_t *place);
 void pane_rows_free(struct pane_rows *rows);

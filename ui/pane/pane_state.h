@@ -58,6 +58,7 @@ struct pane { /* all zeroes is empty */
 	struct table_query query;
 	struct error complaint; /* about the filter; its message is empty if there is none */
 
+	struct map folds;	  /* the groups that the user has folded or opened */
 	struct map seen, changed; /* by a hash of section and row */
 	bool remembers;
 
@@ -72,6 +73,9 @@ struct pane { /* all zeroes is empty */
 	/* The same, for a finding about the rate of a port's cable. */
 	enum tone (*rate_trouble)(void *context, struct jump end);
 	void *context;
+	int gist_width; /* if not 0, so much of a sentence will do, and extra columns get the rest
+			 */
+	bool sorts_to_top;	 /* the cursor goes to the first row, rather than follow its own */
 	bool leaves_out_unknown; /* columns, since the source will never fill them */
 	VEC(const char *) names; /* in the rows in view, while they are drawn */
 	struct arena name_texts;

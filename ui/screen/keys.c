@@ -8,7 +8,7 @@
 
 struct binding {
 	enum action action;
-	int keys[7];
+	int keys[6];
 	const char *shown, *help; /* NULL if the line above speaks for it */
 };
 
@@ -29,7 +29,7 @@ static const struct binding moving[] = {
 	{ ACTION_FOLLOW, { '\r', '\n', KEY_ENTER }, "Enter", "follow a cable, a LID, a finding, a hop or a MAD" },
 	{ ACTION_THIS_END, { 'e' }, "e", "on a port's row, open this end of the cable" },
 	{ ACTION_BACK, { KEY_ESCAPE, KEY_BACKSPACE, 0x7f, CONTROL('H') }, "Esc, Backspace", "drop the filter, or go back, and at last to the map" },
-	{ ACTION_VIEW, { '1', '2', '3', '4', '5', '6', '7' }, "1 to 7", "go to a view" },
+	{ ACTION_VIEW, { '1', '2', '3', '4', '5', '6' }, "1 to 6", "go to a view" },
 	{ ACTION_SEARCH, { '/' }, "/", "find a node; filter a list by words, or as in load>50% and port=3" },
 	{ ACTION_NEXT_MATCH, { 'n' }, "n", "go to the next node that matched; on the map, to the next problem" },
 	{ ACTION_NONE, { 0 }, NULL, NULL },
@@ -59,8 +59,17 @@ static const struct binding watching[] = {
 	{ ACTION_ZERO_POINT, { 'b' }, "b", "set the zero point: count from now; nothing on a device is cleared" },
 	{ ACTION_SPAN, { 't' }, "t", "in Top: rates, amounts since the zero point, or totals" },
 	{ ACTION_SORT, { 's' }, "s", "sort a table, as a click on a heading does; or colour a map" },
-	{ ACTION_GROUP, { 'o' }, "o", "in Top: one row for each port, host or switch" },
+	{ ACTION_GROUP, { 'o' }, "o", "in Top: one row for each port, host, switch or Slurm job" },
 	{ ACTION_HEAT_MAP, { 'm' }, "m", "in Top: the heat map" },
+	{ ACTION_NONE, { 0 }, NULL, NULL },
+};
+
+static const struct binding among_mads[] = {
+	{ ACTION_ROUTE, { 0 }, "p", "go to the pair: a request's reply, or a reply's request" },
+	{ ACTION_GROUP, { 0 }, "o", "list only the conversation: a transaction, a transfer or a connection" },
+	{ ACTION_NEXT_MATCH, { 0 }, "n", "go to the next failure: X is a refusal, and ! got no reply" },
+	{ ACTION_SEARCH, { 0 }, "/", "filter by words (leaf01 port 3 set), or by any field (Lid=10 or took>1ms)" },
+	{ ACTION_THIS_END, { 0 }, "e", "open the node that is asked, or that answers" },
 	{ ACTION_NONE, { 0 }, NULL, NULL },
 };
 
@@ -93,9 +102,9 @@ static const struct {
 	const char *title;
 	const struct binding *bindings;
 } groups[] = {
-	{ "Keys for moving", moving },	   { "Keys for looking closer", looking },
-	{ "Keys for watching", watching }, { "Keys for a recording", replaying },
-	{ "Other keys", others },
+	{ "Keys for moving", moving },	       { "Keys for looking closer", looking },
+	{ "Keys for watching", watching },     { "Keys for MADs", among_mads },
+	{ "Keys for a recording", replaying }, { "Other keys", others },
 };
 
 enum action

@@ -8,8 +8,11 @@
 #include "base/units.h"
 #include "command/mads/mad_summary.h"
 #include "decode/input/feed.h"
+#include "decode/paste/packed.h"
 
 enum { PACKETS_A_READ = 1024, READS_A_PAGE = 4, MOST_BROWSED_MADS = 2000000 };
+/* In bytes. A longer paste would hold up the explorer's keys, so a child process reads it. */
+enum { LARGEST_AT_ONCE = 32 << 10 };
 /* A MAD that is printed whole waits only for the replies that name its node. */
 enum { MADS_BEFORE_NAMED = 256 };
 
@@ -21,6 +24,7 @@ struct decoding {
 	bool verbose;
 	bool needs_outcomes; /* so a MAD is printed only once it is settled */
 	uint64_t revision;
+	size_t listed;		     /* of the MADs, in the explorer */
 	struct mad_summary *summary; /* or NULL */
 };
 
@@ -97,25 +101,71 @@ take_hex_arguments(struct job *job)
 	       fail(&job->err, ERROR_INPUT, "decode takes one FILE, or hex");
 }
 
-static struct decoding *
-start(struct job *job)
+static struct feed *
+open_feed(struct job *job, const struct paste_options *options, struct error *err)
 {
-	struct paste_options options;
-	struct feed *feed = NULL;
-
-	if (!read_options(job, &options) || !take_hex_arguments(job) ||
-	    !session_load_names(job->session, &job->err))
-		return NULL;
-
 	const char *path = job_argument(job, 0);
 
 	if (job->input.length && !path)
-		feed = feed_open_memory(job->input.data, job->input.length, "the paste", &options,
-					&job->err);
-	else if (!job->session->owns_terminal || may_browse(path, &job->err))
-		feed = feed_open(path ? path : "-", &options, &job->err);
+		return feed_open_memory(job->input.data, job->input.length, "the paste", options,
+					err);
+	return feed_open(path ? path : "-", options, err);
+}
+
+static bool
+is_large(const struct job *job)
+{
+	struct stat about;
+
+	if (!job_argument(job, 0))
+		return job->input.length > LARGEST_AT_ONCE;
+	return !stat(job_argument(job, 0), &about) && about.st_size > LARGEST_AT_ONCE;
+}
+
+/* Writes nothing for a capture or a long log, which can be read in slices. */
+static bool
+read_paste_aside(void *context, FILE *out, struct error *err)
+{
+	struct job *job = context;
+	struct paste_options options;
+	struct feed *feed = read_options(job, &options) ? open_feed(job, &options, err) : NULL;
+
 	if (!feed)
-		return NULL;
+		return false;
+	if (feed->paste.mads.count)
+		packed_write(&feed->paste, out);
+	feed_close(feed);
+	return true;
+}
+
+static enum run
+start(struct job *job)
+{
+	struct paste_options options;
+	struct text packed = { 0 };
+
+	if (!read_options(job, &options) || !take_hex_arguments(job) ||
+	    !session_load_names(job->session, &job->err))
+		return RUN_FAILED;
+	if (job->session->owns_terminal && job_argument(job, 0) &&
+	    !may_browse(job_argument(job, 0), &job->err))
+		return RUN_FAILED;
+	if (job->session->owns_terminal && is_large(job)) {
+		enum run result = job_await_background(job, read_paste_aside, "reading", &packed);
+
+		if (result != RUN_DONE)
+			return result;
+	}
+
+	struct feed *feed =
+		packed.length ? xcalloc(1, sizeof *feed) : open_feed(job, &options, &job->err);
+
+	if (packed.length)
+		packed_read(&feed->paste, packed);
+	else
+		text_free(&packed);
+	if (!feed)
+		return RUN_FAILED;
 
 	struct decoding *decoding = xcalloc(1, sizeof *decoding);
 
@@ -128,7 +178,8 @@ start(struct job *job)
 	decoding->feed = feed;
 	decoding->verbose = job_option(job, "verbose");
 	job->free_state = free_decoding;
-	return job->state = decoding;
+	job->state = decoding;
+	return RUN_DONE;
 }
 
 static void
@@ -184,7 +235,14 @@ browse(struct job *job, struct decoding *decoding)
 		return RUN_DONE;
 	}
 
-	struct table table = mad_rows_table(&decoding->rows, mad_list_settled(list));
+	struct mad_marks *marks = &decoding->rows.marks;
+
+	mad_marks_extend(marks, list, mad_list_settled(list));
+	/* A sorted list begins again whenever it grows, so it grows seldom. */
+	if (list->has_ended || is_full || marks->each.count >= 2 * decoding->listed)
+		decoding->listed = marks->each.count;
+
+	struct table table = mad_rows_table(&decoding->rows, decoding->listed);
 
 	/* Until the end, a later reply may name the node of any row. */
 	table.revision = list->has_ended ? table_new_revision() : decoding->revision;
@@ -280,7 +338,6 @@ add_as_read(struct job *job, struct decoding *decoding)
 static enum run
 invite(struct report *report)
 {
-	report->title = "Decode";
 	report_line(report, TONE_HEADING, "Paste a MAD, or several, to decode it.");
 	report_line(
 		report, TONE_PLAIN,
@@ -311,10 +368,11 @@ run_decode(struct job *job)
 			return result;
 	}
 
-	struct decoding *decoding = job->state ? job->state : start(job);
+	enum run started = job->state ? RUN_DONE : start(job);
+	struct decoding *decoding = job->state;
 
-	if (!decoding)
-		return RUN_FAILED;
+	if (started != RUN_DONE)
+		return started;
 	vec_each (note, &decoding->feed->paste.notes)
 		report_note(&job->report, "%s", *note);
 	job->report.title = "MADs";

@@ -24,6 +24,12 @@ report_mad(struct report *report, const struct session *session, const struct fo
 }
 
 void
+add_time_of_day(struct text *out, int64_t at_us)
+{
+	text_printf(out, "%s.%06d", format_time_of_day(at_us).text, (int)(at_us % SECOND));
+}
+
+void
 row_round_trip(struct row *row, int64_t us)
 {
 	if (us < 0) {
@@ -111,10 +117,15 @@ add_time(struct mad_rows *rows, const struct listed_mad *mad, struct row *row)
 	text_clear(&rows->scratch);
 	text_add_microseconds(&rows->scratch, mad->at_us);
 	row_real_spelled(row, (double)mad->at_us / SECOND, rows->scratch.data);
+	if (!rows->start_us || !row_shows_latest(row))
+		return;
+	text_clear(&rows->scratch);
+	add_time_of_day(&rows->scratch, rows->start_us + mad->at_us);
+	row_show_text(row, rows->scratch.data);
 }
 
 static void
-add_end(struct mad_rows *rows, const struct endpoint *end, const struct place *place,
+add_end(struct mad_rows *rows, const struct endpoint *end, const struct mad_place *place,
 	struct row *row)
 {
 	const char *name = row->is_data ? NULL : place_short_name(places_of(rows), place);
@@ -142,7 +153,7 @@ add_to(struct mad_rows *rows, const struct listed_mad *mad, struct row *row)
 }
 
 void
-mad_rows_add_node(struct mad_rows *rows, const struct place *place, struct row *row)
+mad_rows_add_node(struct mad_rows *rows, const struct mad_place *place, struct row *row)
 {
 	const char *name = place_short_name(places_of(rows), place);
 
@@ -170,25 +181,26 @@ add_node(struct mad_rows *rows, const struct listed_mad *mad, struct row *row)
 	mad_rows_add_node(rows, mad->node, row);
 }
 
+static const struct {
+	const char *words;
+	enum tone tone;
+} says[] = {
+	[MAD_NOT_ASKING] = { "answers ", TONE_PLAIN },
+	[MAD_UNANSWERED] = { "no reply", TONE_WARNING },
+	[MAD_ANSWERED] = { "reply is ", TONE_PLAIN },
+	[MAD_REFUSED] = { "refused in ", TONE_ERROR },
+	[MAD_RETRIED] = { "retried", TONE_WARNING },
+};
+
 static void
 add_pair(struct mad_rows *rows, const struct listed_mad *mad, struct row *row)
 {
-	static const struct {
-		const char *words;
-		enum tone tone;
-	} says[] = {
-		[MAD_NOT_ASKING] = { "answers ", TONE_PLAIN },
-		[MAD_UNANSWERED] = { "no reply", TONE_WARNING },
-		[MAD_ANSWERED] = { "reply is ", TONE_PLAIN },
-		[MAD_REFUSED] = { "refused in ", TONE_ERROR },
-		[MAD_RETRIED] = { "retried", TONE_WARNING },
-	};
-
 	if (mad->pair)
 		row_number(row, mad->pair);
 	else
 		row_none(row);
-	if (!mad->pair && mad->role != ROLE_REQUEST)
+	/* In the explorer, Took says what became of a request without a reply. */
+	if (!mad->pair && (mad->role != ROLE_REQUEST || rows->session->owns_terminal))
 		return;
 	text_clear(&rows->scratch);
 	text_add(&rows->scratch, says[mad->outcome].words);
@@ -207,6 +219,11 @@ add_took(struct mad_rows *rows, const struct listed_mad *mad, struct row *row)
 		return;
 	}
 	row_none(row);
+	if (!mad->pair && rows->session->owns_terminal) {
+		row_show_text(row, mad->outcome == MAD_NOT_ASKING ? "waiting"
+								  : says[mad->outcome].words);
+		row_tone(row, says[mad->outcome].tone);
+	}
 	if (mad->round_trip_us < 0 || !row_shows_latest(row))
 		return;
 	text_clear(&rows->scratch);
@@ -223,18 +240,32 @@ add_waited(struct mad_rows *rows, const struct listed_mad *mad, struct row *row)
 	row_round_trip(row, mad->role == ROLE_REQUEST ? mad->round_trip_us : -1);
 }
 
+/* A screen is narrow, and the Node column says where a directed route leads. */
+static void
+show_briefly(struct mad_rows *rows, const struct listed_mad *mad, const struct tree *tree,
+	     struct row *row)
+{
+	enum mad_mark mark = mad_mark_of(mad);
+	struct text *out = &rows->scratch;
+
+	text_clear(out);
+	text_add_char(out, mad_mark_sign(mark));
+	text_add_char(out, ' ');
+	text_add_bytes(out, tree->summary + tree->smp_class_end,
+		       tree->path_at - tree->smp_class_end);
+	text_add(out, tree->summary + (mad->node ? tree->path_end : tree->path_at));
+	row_show_text(row, out->data);
+	row_tone(row, mad_mark_tone(mark));
+}
+
 static void
 add_one_line(struct mad_rows *rows, const struct listed_mad *mad, struct row *row)
 {
-	/* Only the explorer has room for the notes, which take the whole tree to find. */
-	bool with_notes = rows->session->owns_terminal;
-	const struct tree *tree = tree_of(rows, mad, with_notes ? EXTENT_WHOLE : EXTENT_SUMMARY);
+	const struct tree *tree = tree_of(rows, mad, EXTENT_SUMMARY);
 
 	row_summary(row, tree);
-	vec_each (note, &tree->notes) {
-		text_add(&row->help, " - ");
-		text_add(&row->help, *note);
-	}
+	if (rows->session->owns_terminal && row_shows_latest(row))
+		show_briefly(rows, mad, tree, row);
 }
 
 /* Adds a null cell and returns false if the MAD lacks that field of the header. */
@@ -362,7 +393,7 @@ add_changes(struct mad_rows *rows, const struct listed_mad *mad, struct row *row
 	X(add_to, "to", NULL, 0) \
 	X(add_asker, "asker", "Asker", COLUMN_EXTRA | COLUMN_LEAST | COLUMN_APPENDED) \
 	X(add_node, "node", "Node", COLUMN_APPENDED) \
-	X(add_pair, "pair", "Pair", 0) \
+	X(add_pair, "pair", "Pair", COLUMN_EXTRA) \
 	X(add_took, "round_trip_us", "Took", COLUMN_MICROSECONDS | COLUMN_RIGHT) \
 	X(add_one_line, "summary", "MAD", COLUMN_SHRINK) \
 	X(add_class, "class", NULL, COLUMN_APPENDED) \
@@ -393,6 +424,7 @@ fill(const struct table *table, size_t index, struct row *row)
 		makers[column](table->context, mad, row);
 	}
 	row_skip_to(row, COUNT(makers));
+	row->moves = true;
 }
 
 /* Which part of a MAD of some class and attribute can have a field. */
@@ -471,9 +503,16 @@ mad_rows_table(struct mad_rows *rows, size_t count)
 			       .open = open_mad };
 }
 
+struct mad_rows *
+mad_rows_of(const struct table *table)
+{
+	return table->fill == fill ? table->context : NULL;
+}
+
 void
 mad_rows_free(struct mad_rows *rows)
 {
+	mad_marks_free(&rows->marks);
 	tree_free(&rows->tree);
 	text_free(&rows->scratch);
 	map_free(&rows->whereabouts);

@@ -18,7 +18,7 @@ struct group {
 	const struct mad_class *class;
 	uint8_t class_number;
 	uint16_t attribute;
-	const struct place *place;
+	const struct mad_place *place;
 };
 
 struct groups {

@@ -6,11 +6,14 @@
 #include "base/file.h"
 #include "base/units.h"
 #include "command/mads/mad_rows.h"
+#include "command/mads/trace_list.h"
 #include "decode/input/capture.h"
 #include "fabric/port.h"
 #include "job/gaps.h"
 #include "job/may_write.h"
 #include "mad/bits.h"
+
+#define NOTHING_SENT "Nothing has been sent; a saved fabric is never asked."
 
 static const struct {
 	const char *word;
@@ -35,20 +38,10 @@ struct tracing {
 	uint64_t first; /* the entry in the first row */
 	struct tree tree;
 	size_t saved;
+
+	struct mad_rows rows; /* for the explorer; its list is NULL until there is one */
+	uint64_t listed_total, revision;
 };
-
-static struct found
-found_of(const struct trace_entry *entry)
-{
-	static const char *const cut = "The trace keeps only the first 256 bytes of this table.";
-
-	return (struct found){ entry->mad,
-			       entry->size,
-			       entry->whole_size,
-			       .notes = &cut,
-			       .note_count = entry->whole_size > entry->size,
-			       .local = true };
-}
 
 static bool
 is_incoming(const struct trace_entry *entry)
@@ -62,12 +55,6 @@ round_trip_of(const struct trace_entry *entry)
 	if (entry->kind == TRACE_REPLY || entry->kind == TRACE_TIMEOUT)
 		return entry->round_trip_us;
 	return -1;
-}
-
-static uint32_t
-transaction_of(const struct trace_entry *entry)
-{
-	return (uint32_t)bits_get(entry->mad, MAD_TID_LOW);
 }
 
 /* The other side: by name if it is known by now, else by LID. Adds nothing for a bare route. */
@@ -89,23 +76,17 @@ describe_far_side(struct text *out, const struct trace_entry *entry, const struc
 		text_printf(out, "LID %u", entry->lid);
 }
 
-static void
-add_time(struct text *out, int64_t at_us)
-{
-	text_printf(out, "%s.%06d", format_time_of_day(at_us).text, (int)(at_us % SECOND));
-}
-
 void
 trace_describe(struct text *out, const struct trace_entry *entry, const struct session *session)
 {
 	struct tree tree = session_tree(session);
-	struct found found = found_of(entry);
+	struct found found = trace_entry_found(entry);
 	struct text peer = { 0 };
 
 	decode_found(&tree, &found);
 	describe_far_side(&peer, entry, tree.namer);
-	add_time(out, entry->at_us);
-	text_printf(out, " %-7s #%08x %s", kinds[entry->kind].word, transaction_of(entry),
+	add_time_of_day(out, entry->at_us);
+	text_printf(out, " %-7s #%08x %s", kinds[entry->kind].word, trace_entry_transaction(entry),
 		    tree.summary);
 	if (peer.length)
 		text_printf(out, "; %s %s", is_incoming(entry) ? "from" : "to", peer.data);
@@ -123,26 +104,17 @@ fill(const struct table *table, size_t index, struct row *row)
 	const struct trace_entry *entry =
 		trace_get(tracing->session->trace, tracing->first + index);
 	struct text words = { 0 };
+	struct found found = trace_entry_found(entry);
 
-	row->id = tracing->first + index;
-	row_number(row, row->id);
-	if (!entry) {
-		for (size_t column = 2; column < table->column_count; column++)
-			row_none(row);
-		row_string(row, "no longer kept");
-		return;
-	}
-
-	struct found found = found_of(entry);
-
+	row_number(row, tracing->first + index);
 	decode_found(&tracing->tree, &found);
-	add_time(&words, entry->at_us);
+	add_time_of_day(&words, entry->at_us);
 	row_real(row, (double)entry->at_us / SECOND);
 	row_show(row, "%s", words.data);
 	row_string(row, kinds[entry->kind].word);
 	row_tone(row, kinds[entry->kind].tone);
-	row_number(row, transaction_of(entry));
-	row_show(row, "%08x", transaction_of(entry));
+	row_number(row, trace_entry_transaction(entry));
+	row_show(row, "%08x", trace_entry_transaction(entry));
 	text_clear(&words);
 	describe_far_side(&words, entry, &tracing->session->namer);
 	if (words.length)
@@ -152,24 +124,6 @@ fill(const struct table *table, size_t index, struct row *row)
 	row_round_trip(row, round_trip_of(entry));
 	row_summary(row, &tracing->tree);
 	text_free(&words);
-}
-
-static bool
-open_entry(const struct table *table, size_t index, struct report *out, struct error *err)
-{
-	const struct tracing *tracing = table->context;
-	const struct trace_entry *entry =
-		trace_get(tracing->session->trace, tracing->first + index);
-
-	if (!entry)
-		return fail(err, ERROR_INPUT,
-			    "that MAD is no longer kept: the trace holds the last %d",
-			    TRACE_CAPACITY);
-
-	struct found found = found_of(entry);
-
-	report_mad(out, tracing->session, &found);
-	return true;
 }
 
 static enum run
@@ -186,16 +140,45 @@ list(struct job *job, struct tracing *tracing)
 	};
 	const struct trace *trace = job->session->trace;
 
-	job->report.title = "Trace";
-	report_table(
-		&job->report,
-		(struct table){ .key = "trace",
-				.empty = "Nothing has been sent; a saved fabric is never asked.",
-				COLUMNS(columns),
-				.row_count = trace->total - tracing->first,
-				.context = tracing,
-				.fill = fill,
-				.open = open_entry });
+	report_table(&job->report, (struct table){ .key = "trace",
+						   .empty = NOTHING_SENT,
+						   COLUMNS(columns),
+						   .row_count = trace->total - tracing->first,
+						   .context = tracing,
+						   .fill = fill });
+	return RUN_DONE;
+}
+
+/* The list is made anew each time, so that it has no gap where the trace has moved on. */
+static enum run
+browse(struct job *job, struct tracing *tracing)
+{
+	const struct trace *trace = job->session->trace;
+	struct mad_rows *rows = &tracing->rows;
+
+	if (!rows->list || tracing->listed_total != trace->total) {
+		if (!rows->start_us && trace->total)
+			rows->start_us = trace_get(trace, tracing->first)->at_us;
+		mad_list_free(rows->list);
+		rows->list = trace_list_new(trace, rows->start_us, &job->session->names);
+		mad_marks_free(&rows->marks);
+		mad_marks_extend(&rows->marks, rows->list, mad_list_count(rows->list));
+		tracing->listed_total = trace->total;
+		tracing->revision = table_new_revision();
+	}
+
+	struct table table = mad_rows_table(rows, mad_list_count(rows->list));
+	struct column *columns =
+		arena_copy(&job->report.arena, table.columns, table.column_count * sizeof *columns);
+
+	/* It is we who ask. */
+	for (size_t c = 0; c < table.column_count; c++)
+		if (!strcmp(columns[c].key, "asker"))
+			columns[c].title = NULL;
+	table.columns = columns;
+	table.empty = NOTHING_SENT;
+	table.revision = tracing->revision;
+	report_table(&job->report, table);
 	return RUN_DONE;
 }
 
@@ -287,6 +270,8 @@ free_tracing(void *state)
 	struct tracing *tracing = state;
 
 	tree_free(&tracing->tree);
+	mad_rows_free(&tracing->rows);
+	mad_list_free(tracing->rows.list);
 	free(tracing);
 }
 
@@ -305,8 +290,8 @@ run_trace(struct job *job)
 		return result;
 	if (!tracing) {
 		tracing = job_state(job, sizeof *tracing, free_tracing);
-		*tracing =
-			(struct tracing){ session, .tree.show_keys = session->settings.show_keys };
+		*tracing = (struct tracing){ session, .tree.show_keys = session->settings.show_keys,
+					     .rows.session = session };
 	}
 	tracing->first = trace_oldest(session->trace);
 	if (tracing->first)
@@ -316,7 +301,9 @@ run_trace(struct job *job)
 			TRACE_CAPACITY, format_count(session->trace->total).text);
 	if (!job_is_watched(job))
 		job_report_gaps_quietly(job);
-	return job_argument(job, 0) ? save(job, tracing, job_argument(job, 0)) : list(job, tracing);
+	if (job_argument(job, 0))
+		return save(job, tracing, job_argument(job, 0));
+	return session->owns_terminal ? browse(job, tracing) : list(job, tracing);
 }
 
 const struct command trace_command = {

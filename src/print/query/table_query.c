@@ -1,5 +1,6 @@
 #include "print/query/table_query.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <strings.h>
 
@@ -24,6 +25,18 @@ table_query_is_empty(const struct table_query *query)
 	       !query->limit;
 }
 
+/* "port 3" must not find port 30, nor a 3 that stands elsewhere. */
+static bool
+finds_port(const char *text, const char *number)
+{
+	for (const char *at = text; (at = strcasestr(at, "port "));) {
+		at += strlen("port ");
+		if (starts_with(at, number) && !isdigit((unsigned char)at[strlen(number)]))
+			return true;
+	}
+	return false;
+}
+
 bool
 table_query_finds_words(const struct table_query *query, const char *text)
 {
@@ -31,10 +44,14 @@ table_query_finds_words(const struct table_query *query, const char *text)
 		return true;
 
 	char *words = xstrdup(query->words), *rest = NULL;
-	const char *word = strtok_r(words, " ", &rest);
+	const char *word = strtok_r(words, " ", &rest), *before = "";
 
-	while (word && strcasestr(text, word))
-		word = strtok_r(NULL, " ", &rest);
+	for (; word; before = word, word = strtok_r(NULL, " ", &rest)) {
+		bool is_port = !strcasecmp(before, "port") && isdigit((unsigned char)*word);
+
+		if (is_port ? !finds_port(text, word) : !strcasestr(text, word))
+			break;
+	}
 
 	bool found_all = !word;
 

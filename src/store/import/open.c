@@ -215,7 +215,7 @@ read_fabric(struct opening *opening)
 			    : !read_text(opening, file, importer->read))
 		return false;
 	/* A report that names no port has refused itself, unless it says that all are clean. */
-	if (!fabric->nodes.count && !importer->gives)
+	if (!fabric->nodes.count && !importer->gives && !fabric->is_from_mads)
 		return fail(opening->err, ERROR_INPUT, "no node can be read from %s",
 			    fabric->notes.count ? fabric->notes.items[0] : file->name);
 	reach_find_routes(fabric);
@@ -451,10 +451,20 @@ fabric_open_with_logs(const char *const *paths, size_t count, const char *at,
 }
 
 struct fabric *
+fabric_unless_only_mads(struct fabric *fabric, struct error *err)
+{
+	if (!fabric->is_from_mads || fabric->nodes.count)
+		return fabric;
+	error_set(err, ERROR_INPUT, "%s; `ibscope decode --list` shows its MADs", fabric->partial);
+	fabric_free(fabric);
+	return NULL;
+}
+
+struct fabric *
 fabric_open(const char *const *paths, size_t count, const struct name_map *names, struct error *err)
 {
 	struct fabric *fabric;
 
 	fabric_open_with_logs(paths, count, NULL, names, NULL, &fabric, err);
-	return fabric;
+	return fabric ? fabric_unless_only_mads(fabric, err) : NULL;
 }

@@ -30,3 +30,5 @@ struct fabric *fabric_open(const char *const *paths, size_t count, const struct 
 bool fabric_open_with_logs(const char *const *paths, size_t count, const char *at,
 			   const struct name_map *names, sm_log_list *logs, struct fabric **fabric,
 			   struct error *err);
+/* fabric_open_with_logs() lets a capture name no node. This frees such a fabric, and fails. */
+struct fabric *fabric_unless_only_mads(struct fabric *fabric, struct error *err);

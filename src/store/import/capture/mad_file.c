@@ -1,7 +1,23 @@
 /* A capture, or OpenSM's log with its dumps of MADs, as the fabric that the replies describe. */
+#include <sys/stat.h>
+
 #include "decode/input/feed.h"
 #include "decode/paste/logged.h"
 #include "store/import/capture/replay.h"
+
+/* The explorer lists the MADs too. */
+static void
+keep_source(struct import *import)
+{
+	struct fabric *fabric = import->fabric;
+	struct stat about;
+
+	fabric->is_from_mads = true;
+	if (!stat(import->name, &about) && S_ISREG(about.st_mode))
+		return;
+	fabric->piped_size = import->contents->length;
+	fabric->piped_mads = arena_copy(&fabric->arena, import->contents->data, fabric->piped_size);
+}
 
 static void
 read_mads(struct import *import)
@@ -32,14 +48,14 @@ read_mads(struct import *import)
 			import->fabric->partial =
 				arena_string(&import->fabric->arena, damage.message);
 	}
+	if (!import->fabric->nodes.count)
+		import->fabric->partial = arena_printf(
+			&import->fabric->arena, "%s holds no NodeInfo, so it describes no fabric",
+			import->name);
 	replay_finish(&replay);
 	if (!mad_list_count(replay.list))
 		import_refuse(import, "%s", damage.message);
-	else if (!import->fabric->nodes.count)
-		import_refuse(import,
-			      "%s holds no NodeInfo, so it describes no fabric; `ibscope decode "
-			      "--list` shows its MADs",
-			      import->name);
+	keep_source(import);
 	mad_list_free(replay.list);
 	feed_close(feed);
 }

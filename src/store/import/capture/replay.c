@@ -145,7 +145,7 @@ arrival_by(const struct replay *r, const uint8_t *path, unsigned hops)
 }
 
 static struct port *
-last_port_of(const struct replay *r, const struct place *route)
+last_port_of(const struct replay *r, const struct mad_place *route)
 {
 	if (!route->path || !route->hops)
 		return NULL;
@@ -153,7 +153,7 @@ last_port_of(const struct replay *r, const struct place *route)
 }
 
 static void
-take_cable(struct replay *r, const struct place *route, struct port *arrival)
+take_cable(struct replay *r, const struct mad_place *route, struct port *arrival)
 {
 	struct fabric *fabric = r->import->fabric;
 	struct port *from = last_port_of(r, route);
@@ -171,9 +171,9 @@ take_cable(struct replay *r, const struct place *route, struct port *arrival)
 
 /* The end port that the MAD asks, or that answers with it; or NULL. */
 static struct port *
-end_port_of(const struct replay *r, const struct place *place)
+end_port_of(const struct replay *r, const struct mad_place *place)
 {
-	const struct place *known = place_resolve(place);
+	const struct mad_place *known = place_resolve(place);
 	struct port *port = NULL;
 
 	if (known->port_guid)
