@@ -15,7 +15,7 @@ def test_one_mad_and_then_two(terminal):
     terminal.paste(wire.REPLY.hex("\n", -16))
     terminal.expect(r"NumPorts +36")
     terminal.paste(wire.REQUEST.hex() + "\n" + wire.REPLY.hex())
-    terminal.expect(r"reply is 2 .*Get NodeInfo")
+    terminal.expect(r"answer is 2 .*Get NodeInfo")
     terminal.press("Down", "Enter", "Up", "Up", "Right")
     terminal.expect(r"Answers +the MAD at line 1")
 
@@ -30,9 +30,18 @@ def test_capture_longer_than_a_slice(terminal, tmp_path):
     (tmp_path / "c").write_bytes(wire.ibdump([wire.REQUEST]) + wire.ibdump([wire.REPLY])[24:] * 9000
                                  + wire.ibdump([rejection])[24:])
     terminal.command(f"decode {tmp_path}/c")
-    terminal.expect("reply is 2")
+    terminal.expect("answer is 2")
     terminal.search("stale")
     terminal.expect(r"9002 .*CM REJ: Reason 10 \(stale connection\)")
+
+
+def test_a_search_for_no_reply_finds_only_the_unanswered(terminal, tmp_path):
+    lost = wire.directed(wire.GET, 0x10, tid=7)
+    (tmp_path / "c").write_bytes(wire.ibdump([wire.REQUEST, wire.REPLY, lost]))
+    terminal.command(f"decode {tmp_path}/c")
+    terminal.expect("Get NodeInfo")
+    terminal.search("no reply")
+    terminal.expect(r"no reply: 1 match\b")
 
 
 def test_trace(terminal):

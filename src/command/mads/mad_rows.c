@@ -187,7 +187,8 @@ static const struct {
 } says[] = {
 	[MAD_NOT_ASKING] = { "answers ", TONE_PLAIN },
 	[MAD_UNANSWERED] = { "no reply", TONE_WARNING },
-	[MAD_ANSWERED] = { "reply is ", TONE_PLAIN },
+	/* Without the word "reply", so that a search for "no reply" passes over it. */
+	[MAD_ANSWERED] = { "answer is ", TONE_PLAIN },
 	[MAD_REFUSED] = { "refused in ", TONE_ERROR },
 	[MAD_RETRIED] = { "retried", TONE_WARNING },
 };
