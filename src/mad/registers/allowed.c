@@ -5,7 +5,18 @@
 #include "base/memory.h"
 #include "mad/bits.h"
 
-/* Never add PDDR page 9: the module's latched flags may clear when they are read. */
+/*
+ * Never add PDDR page 9 or MCIA: the module's latched flags may clear when they are read. MSPS, the
+ * power supplies, has no published layout, and access by SMP (attribute 0xFF52) needs a Set.
+ *
+ * These requests follow mstflint's source. Only hardware can settle:
+ * - whether the short registers, all but PDDR and PPCNT, answer a Get: NVIDIA's tools Set first;
+ * - whether the first 220 bytes of a register may be read without the rest;
+ * - whether a reply repeats the page, port and plane; one that does not is called garbled;
+ * - what a device does with a request that lacks its VS_Key;
+ * - how long a read takes, and whether it waits for the module's I2C bus;
+ * - whether an XDR switch needs a plane besides the port, which already names one. None is sent.
+ */
 static const struct allowed_register allowed[] = {
 	{ &pcam, PCAM, 0, INDEX_NONE, "list of features" },
 	{ &plib, PLIB, 0, INDEX_LOCAL_PORT, "port map" },
