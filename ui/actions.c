@@ -380,7 +380,7 @@ actions_take(struct explorer *explorer, const struct input_event *event)
 	if (event->kind == INPUT_PASTE || !page)
 		explorer->sort_menu.is_open = false;
 	if (explorer->sort_menu.is_open)
-		sort_menu_take(&explorer->sort_menu, &page->pane, event);
+		page_keys_take_in_menu(page, event);
 	else if (event->kind == INPUT_PASTE)
 		take_paste(explorer, event);
 	else if (event->kind == INPUT_KEY && prompt_kind())

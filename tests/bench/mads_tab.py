@@ -35,33 +35,42 @@ def keys_until_idle(screen, what, start):
     keys = [screen.key_ms(start)]
     while True:
         before_s = screen.cpu_s()
-        screen.read(0.1)
-        if screen.cpu_s() - before_s < 0.005:
+        screen.read(0.2)
+        if screen.cpu_s() - before_s < 0.002:
             break
         keys.append(screen.key_ms(b"j"))
     report(f"{what}, {screen.cpu_s() - began_cpu_s:.1f} s", keys)
 
 
+def type_line(screen, line):
+    """All but its end, which is what is timed. A bell keeps it from being taken for a paste."""
+    os.write(screen.terminal, b"\a" + line[:-1].encode())
+    screen.read(0.5)
+    return line[-1].encode() + b"\r"
+
+
 def measure_capture(screen, capture):
-    """A bell before a line keeps it from being taken for a paste."""
-    keys_until_idle(screen, "opening", f"\a:decode {capture}\r".encode())
+    keys_until_idle(screen, "opening", type_line(screen, f":decode {capture}"))
     for what, key in (("moving", b"j"), ("paging", b"\x06"), ("first and last", b"gG"),
                       ("the pair", b"p"), ("the next failure", b"n")):
         report(what, [screen.key_ms(key) for _ in range(10)])
-    for what, keys in (("the conversation", b"Go"), ("and back", b"o"),
-                       ("filtering by a field", b"\a/Lid=10\r"),
-                       ("filtering by words", b"\a/leaf002 port 3 set\r"),
-                       ("dropping the filter", b"\x7f"), ("sorting by Took", b"sjjjjjj\r"),
-                       ("the pair, sorted", b"p"), ("the next failure, sorted", b"n")):
-        keys_until_idle(screen, what, keys)
+    keys_until_idle(screen, "the conversation", b"o")
+    keys_until_idle(screen, "and back", b"o")
+    for line in ("/Lid=10", "/leaf002 port 3 set"):
+        keys_until_idle(screen, line, type_line(screen, line))
+        keys_until_idle(screen, "dropping the filter", b"\x7f")
+    keys_until_idle(screen, "sorting by Took", b"sjjjjjj\r")
+    report("pair and failure, sorted", [screen.key_ms(key) for key in (b"p", b"n")])
     print(f"memory: {screen.megabytes():.0f} MB")
     keys_until_idle(screen, "reading it again, sorted", b"r")
+    keys_until_idle(screen, "opening a short one instead",
+                    type_line(screen, f":decode {capture}.short"))
 
 
 def measure_paste(screen, packets):
     count = LARGEST_PASTE // (2 * MAD_SIZE + 1)
     starts = range(MAD_AT, count * RECORD, RECORD)
-    rest = memoryview(b"\033[200~" + b"".join(
+    rest = memoryview(b"\a\033[200~" + b"".join(
         packets[at:at + MAD_SIZE].hex().encode() + b"\r" for at in starts))
     while rest:
         rest = rest[os.write(screen.terminal, rest[:4096]):]
@@ -84,6 +93,7 @@ def main(count=1000000):
         sweep = data[FILE_HEADER:]
         packets = (sweep * (count * RECORD // len(sweep) + 1))[:count * RECORD]
         capture.write_bytes(data[:FILE_HEADER] + packets)
+        capture.with_suffix(".short").write_bytes(data)
         print(f"The MADs tab on {count:,} MADs.", flush=True)
         screen = Screen([IBSCOPE, "--demo"], {}, folder)
         screen.read(10, b"MAD/s")

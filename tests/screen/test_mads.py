@@ -130,6 +130,18 @@ def test_a_long_paste_is_read_aside_and_leaves_the_capture_open(terminal):
     terminal.expect(r"(?s)┌ 200, answers 199.*Initialize")
     terminal.press("]")
     terminal.expect("5 MADs, 1 refused")
+    (terminal.folder / "some.pcap").write_bytes(ibdump(ARMING))
+    terminal.press("r")
+    terminal.expect("21 MADs, 1 unanswered")
+
+
+def test_a_long_sort_goes_on_without_another_key(terminal):
+    quick = ibdump([about_port(GET, 3, 0, 1), about_port(GET_RESP, 3, 2, 1)])
+    slow = ibdump([about_port(GET, 3, 0, 2), about_port(GET_RESP, 3, 2, 2)], step_us=900)
+    open_capture(terminal, quick + quick[24:] * 49999 + slow[24:])
+    terminal.expect("100,002 MADs")
+    terminal.click("Took")
+    terminal.expect_selected("^100002 .*900 us")
 
 
 def test_a_capture_from_a_pipe(terminal):

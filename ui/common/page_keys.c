@@ -134,5 +134,13 @@ page_keys_click(struct page *page, int y, int x)
 		pane_query_sort(&page->pane, title);
 	else if (!title && pane_click(&page->pane, y, x))
 		return follow(page);
+	page->filtering = pane_lines_work(&page->pane);
 	return REACTION_DONE;
+}
+
+void
+page_keys_take_in_menu(struct page *page, const struct input_event *event)
+{
+	sort_menu_take(&page->explorer->sort_menu, &page->pane, event);
+	page->filtering = pane_lines_work(&page->pane);
 }

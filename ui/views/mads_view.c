@@ -14,6 +14,7 @@ enum bytes_choice { BYTES_IF_ROOM, BYTES_SHOWN, BYTES_HIDDEN };
 
 enum {
 	FRAME_LINES = 2,
+	MADS_FREED_AT_ONCE = 16384,
 	GIST_WIDTH = 56, /* of a MAD's summary */
 	LOWEST_LIST = FRAME_LINES + 3,
 	ROOM_FOR_BOTH = 30,  /* lines; with fewer, the pane that has the focus gets most */
@@ -26,6 +27,7 @@ struct mads_view {
 	enum page_kind chosen;
 	enum bytes_choice bytes;
 	bool is_zoomed;
+	VEC(struct mad_list *) discarded;
 	struct box title_boxes[PAGE_KINDS], tree_box;
 };
 
@@ -80,6 +82,34 @@ page_count(const struct mads_view *self)
 	bool has_file = self->pages[OF_FILE].list || self->view.explorer->fabric->is_from_mads;
 
 	return has_file ? PAGE_KINDS : OF_FILE;
+}
+
+/* Call it just before the chosen page's list goes. Freeing a million MADs would hold up the key. */
+static void
+discard_list(struct mads_view *self)
+{
+	const struct mads_page *page = &self->pages[self->chosen];
+	struct mad_rows *rows =
+		page->list && self->chosen != OF_TRACE ? mads_page_rows(page) : NULL;
+
+	if (!rows)
+		return;
+	rows->gave_list_away = true;
+	vec_push(&self->discarded, rows->list);
+}
+
+static void
+free_some_discarded(struct mads_view *self)
+{
+	struct mad_list *list = *vec_last(&self->discarded);
+	size_t index = list->store.first + MADS_FREED_AT_ONCE;
+
+	if (index < mad_list_count(list)) {
+		mad_store_drop(&list->store, index);
+		return;
+	}
+	mad_list_free(list);
+	self->discarded.count--;
 }
 
 static struct page *
@@ -286,6 +316,8 @@ act(struct view *view, enum action action)
 		return reaction_jump(selection(view));
 	if (act_on_view(self, page, action))
 		return REACTION_DONE;
+	if (action == ACTION_REFRESH)
+		discard_list(self);
 
 	struct reaction reaction =
 		page_keys_act(action == ACTION_REFRESH ? page->list : focused, action);
@@ -354,6 +386,10 @@ tick(struct view *view)
 {
 	struct mads_view *self = (struct mads_view *)view;
 
+	if (self->discarded.count) {
+		free_some_discarded(self);
+		return 0;
+	}
 	return is_held(self) ? INT64_MAX : page_tick(chosen_page(self)->list);
 }
 
@@ -378,6 +414,9 @@ close_view(struct view *view)
 
 	for (size_t kind = 0; kind < PAGE_KINDS; kind++)
 		mads_page_free(&self->pages[kind]);
+	vec_each (list, &self->discarded)
+		mad_list_free(*list);
+	vec_free(&self->discarded);
 	free(self);
 }
 
@@ -420,6 +459,7 @@ mads_view_show(struct view *view, struct page *page)
 		self->chosen = OF_TRACE;
 	else
 		self->chosen = job_argument(page->job, 0) ? OF_FILE : OF_PASTE;
+	discard_list(self);
 	set_list(&self->pages[self->chosen], page);
 	pane_cursor_settle(&page->pane);
 }

@@ -35,7 +35,8 @@ free_decoding(void *state)
 
 	mad_summary_free(decoding->summary);
 	mad_rows_free(&decoding->rows);
-	mad_list_free(decoding->rows.list);
+	if (!decoding->rows.gave_list_away)
+		mad_list_free(decoding->rows.list);
 	feed_close(decoding->feed);
 	free(decoding);
 }

@@ -20,6 +20,7 @@ struct mad_rows {
 	size_t first;			 /* the index in the list of the table's row 0 */
 	const struct listed_mad *chosen; /* if not NULL, the rows are these and not the list's */
 	int64_t start_us;		 /* of our own trace, which shows times of day; else 0 */
+	bool gave_list_away;		 /* to the explorer, which frees a long one in slices */
 	struct mad_marks marks;		 /* of the rows, if the explorer lists them */
 
 	struct tree tree;
