@@ -87,6 +87,13 @@ def test_a_route_whose_ways_cross_different_switches_shows_both_and_stays_cheap(
     answer = large.json("route", f"node{host:04}", "node0203", "--interval", "0.05")
     assert answer["forward"]["hops"][2]["errors"] == 9
 
+    large.console(f'PerformanceSet "{arrival["name"]}"[{arrival["port"]}] '
+                  "PortCounters.SymbolErrorCounter=0",
+                  *(f'PerformanceSet "{hop["from"]["name"].split()[0]}"[{hop["from"]["port"]}] '
+                    "PortCounters.PortXmitWait=5" for hop in ways[0] + ways[1]))
+    assert ask(large, large.cache, "route", f"node{host:04}", "node0203", "--interval", "0.05",
+               timeout_ms=200, status=None).sent <= 200
+
 
 @pytest.mark.parametrize("line", [
     f"show qos {FAR}", f"show qos {FAR_LEAF} 2", f"compare {FAR} with node0100",
