@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/replacement.h"
 #include "base/parse.h"
 #include "command/complete.h"
 #include "ui/batch.h"

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/replacement.h"
 #include "print/render.h"
 #include "ui/batch.h"
 #include "ui/common/page.h"

@@ -1,7 +1,6 @@
-/* Reading users' files, and replacing them safely. */
+/* Opening and reading users' files. */
 #pragma once
 
-#include <signal.h>
 #include <stdio.h>
 
 #include "base/text.h"
@@ -11,6 +10,11 @@ void files_never_wait(void);
 /* Whether writing to `path` would mix with what is printed: "-", /dev/stdout and the like. */
 bool is_standard_output(const char *path);
 bool is_same_file(const char *a, const char *b); /* false unless both exist */
+bool file_names_descriptor(const char *path, int fd);
+/* Opening and closing a pipe would end the program at its other end. */
+bool file_would_suffer_from_trial(const char *path);
+/* Returns the descriptor, or -1 with the error "cannot VERB PATH". */
+int file_open_for(const char *verb, const char *path, int flags, struct error *err);
 
 /* Those that are missing, for their owner alone. A failure shows when the file is opened. */
 void make_folders_for(char *path);
@@ -49,26 +53,3 @@ struct input {
 bool input_open(struct input *input, const char *path, struct error *err);
 bool input_try(const char *path, struct error *err); /* fails if input_open() would */
 bool input_read(struct input *input, size_t limit, struct text *contents, struct error *err);
-
-/*
- * A file that takes the place of `path` only once it is complete and on disk, with the old one's
- * owner and mode. Signals that would end the program wait until then. One is open at a time.
- * A recording or a write-protected file is never replaced, and what an open descriptor such as
- * standard output leads to is added to.
- */
-struct replacement {
-	FILE *stream;
-	char *path, *temporary; /* temporary is NULL for a device or pipe, written directly */
-	sigset_t blocked_before;
-};
-
-/* False if there is nothing at `path` to lose, or if it would be added to. */
-bool replacement_would_destroy(const char *path);
-bool replacement_spares_database(const char *path, struct error *err); /* fails if it is one */
-/* Its caller applies the rule of base/overwrite.h first. */
-bool replacement_open(struct replacement *file, const char *path, struct error *err);
-bool replacement_try(const char *path, struct error *err); /* fails if replacement_open() would */
-void replacement_keep_private(struct replacement *file);   /* before a secret is written */
-bool replacement_commit(struct replacement *file, struct error *err); /* closes, even on failure */
-void replacement_abandon(struct replacement *file);
-void replacement_remove_unfinished(void); /* for a program that must end at once */

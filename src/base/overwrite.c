@@ -3,6 +3,7 @@
 #include <zlib.h>
 
 #include "base/file.h"
+#include "base/replacement.h"
 
 enum { BYTES_JUDGED = 1 << 20 };
 

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/replacement.h"
 #include "base/moment.h"
 #include "base/parse.h"
 #include "base/plain_text.h"

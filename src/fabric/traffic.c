@@ -156,7 +156,7 @@ port_amount(const struct port *port, const struct reading *reading, enum measure
 struct traffic
 traffic_none(void)
 {
-	struct traffic traffic = { 0 };
+	struct traffic traffic = { .worst_stalled = -1 };
 
 	for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
 		traffic.amounts[measure].value = -1;
@@ -168,9 +168,7 @@ add_amount(struct traffic *traffic, enum measure measure, struct amount amount)
 {
 	struct amount *sum = &traffic->amounts[measure];
 
-	if (measure == MEASURE_STALLED)
-		sum->value = MAX(sum->value, amount.value);
-	else if (measure != MEASURE_LOAD)
+	if (measure != MEASURE_LOAD && measure != MEASURE_STALLED)
 		accumulate(&sum->value, amount.value);
 	sum->saturated |= amount.saturated;
 	sum->absent = amount.absent && (sum->absent || !traffic->ports);
@@ -202,6 +200,7 @@ traffic_add(struct traffic *traffic, const struct port *port, enum span span)
 	for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
 		add_amount(traffic, measure, port_amount(port, &reading, measure, span));
 	add_load(traffic, port, port_bit_rate(port, OUTBOUND), port_bit_rate(port, INBOUND));
+	traffic_add_stall(traffic, port, NULL);
 	traffic->ports++;
 }
 
@@ -223,12 +222,40 @@ traffic_add_rise(struct traffic *traffic, const struct port *port, const struct 
 	double out = 8 * mean_rate(amounts[MEASURE_OUT], rise->data_s);
 	double in = 8 * mean_rate(amounts[MEASURE_IN], rise->data_s);
 
-	amounts[MEASURE_STALLED].value =
-		stalled_share(port, mean_rate(amounts[MEASURE_WAIT], rise->wait_s), out);
 	for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
 		add_amount(traffic, measure, amounts[measure]);
 	add_load(traffic, port, out, in);
+	traffic_add_stall(traffic, port, rise);
 	traffic->ports++;
+}
+
+void
+traffic_add_stall(struct traffic *traffic, const struct port *port, const struct rise *rise)
+{
+	double ticks = port_counter_rate(port, COUNTER_XMIT_WAIT);
+	double sent = port_bit_rate(port, OUTBOUND);
+
+	if (rise) {
+		ticks = mean_rate(port_amount(port, &rise->amounts, MEASURE_WAIT, SPAN_TOTAL),
+				  rise->wait_s);
+		sent = 8 * mean_rate(port_amount(port, &rise->amounts, MEASURE_OUT, SPAN_TOTAL),
+				     rise->data_s);
+	}
+
+	double share = stalled_share(port, ticks, sent);
+
+	if (share >= 0) {
+		traffic->worst_stalled = MAX(traffic->worst_stalled, share);
+		traffic->known_ticks = MAX(traffic->known_ticks, ticks);
+	} else {
+		traffic->unknown_ticks = MAX(traffic->unknown_ticks, ticks);
+	}
+
+	/* A small share would be a false all-clear while a port of unknown rule waits longer. */
+	bool is_in_doubt = traffic->worst_stalled < HEAVY_STALL &&
+			   traffic->unknown_ticks > traffic->known_ticks;
+
+	traffic->amounts[MEASURE_STALLED].value = is_in_doubt ? -1 : traffic->worst_stalled;
 }
 
 bool

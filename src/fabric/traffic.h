@@ -53,6 +53,9 @@ double port_stalled(const struct port *port);
 struct traffic {
 	struct amount amounts[MEASURE_COUNT];
 	double carried[2], capacity; /* bits a second, of the ports that have a rate */
+	double worst_stalled;	     /* of the ports whose share is known; negative if there is none */
+	double known_ticks;	     /* the most a second of any of those */
+	double unknown_ticks;	     /* and of any other */
 	int64_t oldest_us;	     /* 0 if no port has a reading */
 	unsigned ports;
 };
@@ -68,3 +71,6 @@ struct rise {
 
 /* Load and stalls are then the means over that stretch. */
 void traffic_add_rise(struct traffic *traffic, const struct port *port, const struct rise *rise);
+
+/* Adds only the port's stall: over that stretch, or as of now if `rise` is NULL. */
+void traffic_add_stall(struct traffic *traffic, const struct port *port, const struct rise *rise);

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/replacement.h"
 
 bool
 job_may_write(struct job *job, const char *path, const struct file_kind *kind)

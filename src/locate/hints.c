@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/replacement.h"
 #include "fabric/port.h"
 #include "fabric/reach.h"
 #include "locate/node_record.h"

@@ -139,6 +139,44 @@ def test_two_jams_at_one_switch_are_kept_apart_by_their_routes(speed):
         ("leaf2", 2): ("full-link", {"host33", "host44"})}
 
 
+def test_a_cable_that_is_full_both_ways_has_two_jams():
+    network = busy_tree("NDR")
+    for port in network.ports():
+        if port.peer:
+            send(port, 0.5)
+    full_link(network, 2, ("host12", "host21"), ("host33", "host23"))
+    full_link(network, 1, ("host22", "host41"), ("host24", "host43"))
+    found = congestion(kernel_of(network).json("problems", status=1), "warning", "note")
+    assert {root: names(finding["jam"]["held_hosts"]) for root, finding in found.items()} == {
+        ("spine1", 2): {"host12", "host33"}, ("leaf2", 5): {"host22", "host24"}}
+
+
+def test_a_receiver_that_is_mostly_idle_does_not_hide_a_full_link():
+    network = busy_tree("NDR")
+    full_link(network, 3, ("host12", "host21"), ("host33", "host21"))
+    send(network["leaf2"][3], 0.1)
+    stall(network["leaf2"][3], 0.08)
+    assert jams(network)["leaf2", 1]["root"] == "full-link"
+
+
+@pytest.mark.parametrize("words", [[], ["host21"]])
+def test_a_host_is_stalled_as_long_as_its_switch_waits_for_it(words):
+    network = busy_tree("NDR")
+    slow_receiver(network, "host21", "host12")
+    rows = kernel_of(network).json("top", "--group", "host", *words)["hosts"]
+    stalled = {row["name"]: row["stalled"] for row in rows}
+    assert stalled["host21"] == pytest.approx(0.6, abs=0.01)
+    assert stalled.get("host12") is None  # its adapter waits, for an unknown share of the time
+
+
+def test_a_switch_is_not_called_calm_while_one_port_waits_for_an_unknown_share():
+    network = busy_tree("NDR")
+    stall(network["leaf2"][1], 0.6)
+    send(network["leaf2"][1], 0.7)
+    [row] = kernel_of(network).json("top", "--group", "switch", "leaf2")["switches"]
+    assert row["stalled"] is None
+
+
 def test_ports_that_wait_for_each_other_are_not_lost():
     """As in a credit loop. The tables are all refused."""
     network = tree(leaves=3, spines=0)

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/replacement.h"
 #include "command/diagnose/routes.h"
 #include "diagnose/routing/adaptive.h"
 #include "fabric/names.h"

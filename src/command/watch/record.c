@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/replacement.h"
 #include "command/diagnose/finding_metrics.h"
 #include "command/watch/event_rows.h"
 #include "command/watch/record_start.h"

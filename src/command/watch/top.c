@@ -177,8 +177,13 @@ take_samples(struct job *job, struct top *top, const struct choices *choices)
 	top->due_us = 0;
 	if (begin_sample(job, top, choices) != RUN_DONE)
 		return RUN_FAILED;
-	vec_each (port, &top->next.ports)
+	vec_each (port, &top->next.ports) {
+		struct port *far = top_sample_far_end(&top->next, *port);
+
 		counters_want(job->fabric, *port, &job->need);
+		if (far)
+			counters_want(job->fabric, far, &job->need);
+	}
 	if (job->need.waiting)
 		return RUN_WAITING;
 	if (top->readings) {

@@ -42,6 +42,8 @@ struct top_sample {
 };
 
 void top_sample_take_jobs(struct top_sample *sample, const struct named_jobs *named);
+/* A slow receiver shows only at the switch, so that end counts for a host's stall. Else NULL. */
+struct port *top_sample_far_end(const struct top_sample *sample, const struct port *port);
 /* Adds ports to the rows, since there may be 100,000. Returns true once all are in. */
 bool top_sample_advance(struct top_sample *sample, struct time_slice slice);
 void top_sample_free(struct top_sample *sample);

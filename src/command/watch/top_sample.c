@@ -1,6 +1,7 @@
 /* The traffic of each port, host, switch or job at one moment. */
 #include "command/watch/top.h"
 #include "fabric/port.h"
+#include "shape/cables.h"
 
 enum { PORTS_BETWEEN_LOOKS_AT_CLOCK = 256 };
 
@@ -31,6 +32,14 @@ row_of_group(struct top_sample *sample, uint64_t group, const struct port *port)
 	return add_row(sample, port);
 }
 
+struct port *
+top_sample_far_end(const struct top_sample *sample, const struct port *port)
+{
+	if (sample->grouping != BY_HOST && sample->grouping != BY_JOB)
+		return NULL;
+	return !is_switch(port->node) && leads_to_switch(port) ? port->peer : NULL;
+}
+
 static void
 add_port(const struct top_sample *sample, struct top_row *row, const struct port *port)
 {
@@ -38,6 +47,12 @@ add_port(const struct top_sample *sample, struct top_row *row, const struct port
 		traffic_add_rise(&row->traffic, port, rises_of_port(sample->rises, port));
 	else
 		traffic_add(&row->traffic, port, sample->span);
+
+	const struct port *far = top_sample_far_end(sample, port);
+
+	if (far)
+		traffic_add_stall(&row->traffic, far,
+				  sample->rises ? rises_of_port(sample->rises, far) : NULL);
 }
 
 static uint64_t

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/file.h"
+#include "base/replacement.h"
 #include "base/memory.h"
 #include "decode/input/sieve.h"
 #include "mad/bits.h"

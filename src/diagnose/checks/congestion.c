@@ -1,5 +1,6 @@
 /* Congestion, named by its roots. diagnose/jams finds them, and this words them. */
 #include "diagnose/checks/checks.h"
+#include "diagnose/finding_spots.h"
 #include "diagnose/hosts.h"
 #include "diagnose/jams/jams.h"
 #include "fabric/names.h"
@@ -139,7 +140,7 @@ holds_up_scope(const struct jam *jam, const struct fabric_scope *scope)
 	return !jam->is_traced;
 }
 
-static void
+static struct finding *
 report_jam(struct findings *findings, const struct jam *jam)
 {
 	static const char *const causes[] = {
@@ -167,6 +168,20 @@ report_jam(struct findings *findings, const struct jam *jam)
 	if (!jam->is_traced)
 		text_add(&evidence, " There are too many jams to list what each holds up.");
 	finding->evidence = arena_take(&findings->arena, &evidence);
+	return finding;
+}
+
+/* The findings of one cable are merged, but its two directions hold up different hosts. */
+static void
+keep_directions_apart(struct finding *finding, const struct queues *queues)
+{
+	struct port *root = finding->jam->root;
+	const struct queue *opposite = queue_at(queues, root->peer);
+
+	if (!opposite || !opposite->is_root || finding->subject == root)
+		return;
+	finding->subject = root;
+	finding->key = hash_number(hash_end((struct target){ root->node, root }), FINDING_CONGESTION);
 }
 
 static void
@@ -177,7 +192,7 @@ conclude(struct checkup *checkup)
 	struct jams jams = jams_find(&congestion->queues, checkup->shape, &findings->arena);
 
 	vec_each (jam, &jams.list)
-		report_jam(findings, *jam);
+		keep_directions_apart(report_jam(findings, *jam), &congestion->queues);
 	findings_fold(findings, FINDING_CONGESTION, &jams.suspects,
 		      "full, and may add to a jam that starts elsewhere");
 	if (congestion->saturated)

@@ -1,6 +1,7 @@
 #include "diagnose/jams/jams.h"
 
 #include "diagnose/hosts.h"
+#include "fabric/port.h"
 #include "fabric/traffic.h"
 #include "shape/cables.h"
 
@@ -37,26 +38,39 @@ list_next(const struct search *search, struct queue *queue)
 	}
 }
 
+/* A port holds up those before it only while it has a queue: as it sends, or as it waits. */
+static double
+share_with_queue(const struct queue *queue)
+{
+	double load = port_load(queue->port, OUTBOUND);
+
+	return load < 0 || queue->stalled < 0 ? 1 : load + queue->stalled;
+}
+
 /*
- * A busy fabric has many full links that harm nobody. So a port that waits is the better
- * explanation, and among full links, the one with the most waiting ports before it.
+ * A busy fabric has many full links that harm nobody. So ports that wait are the better
+ * explanation, unless they are idle too often to account for the stall. Among full links it is the
+ * one with the most waiting ports before it.
  */
 static void
 choose_causes(struct queue *queue)
 {
-	bool any_waits = false;
+	double explained = 0;
 	unsigned most_feeders = 0;
 
 	vec_each (cause, &queue->causes) {
-		any_waits |= !(*cause)->is_full;
-		most_feeders = MAX(most_feeders, (*cause)->feeders);
+		if ((*cause)->is_full)
+			most_feeders = MAX(most_feeders, (*cause)->feeders);
+		else
+			explained += share_with_queue(*cause);
 		if ((*cause)->is_full && queue->stalled >= HEAVY_STALL)
 			(*cause)->is_suspect = true;
 	}
-	if (any_waits)
+	if (explained > 0 && explained >= queue->stalled)
 		vec_keep(cause, &queue->causes, !(*cause)->is_full);
 	else
-		vec_keep(cause, &queue->causes, (*cause)->feeders == most_feeders);
+		vec_keep(cause, &queue->causes,
+			 !(*cause)->is_full || (*cause)->feeders == most_feeders);
 	vec_each (cause, &queue->causes)
 		vec_push(&(*cause)->victims, queue);
 }
