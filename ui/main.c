@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/replacement.h"
 #include "base/parse.h"
+#include "base/replacement.h"
 #include "command/complete.h"
 #include "ui/batch.h"
 #include "ui/loop.h"

@@ -61,8 +61,8 @@ replacement_would_destroy(const char *path)
 	struct stat about;
 
 	return !stat(path, &about) && S_ISREG(about.st_mode) && about.st_size &&
-	       !file_names_descriptor(path, STDOUT_FILENO) && !file_names_descriptor(path, STDERR_FILENO) &&
-	       !is_descriptor_path(path);
+	       !file_names_descriptor(path, STDOUT_FILENO) &&
+	       !file_names_descriptor(path, STDERR_FILENO) && !is_descriptor_path(path);
 }
 
 /* SQLite keeps a database's latest changes in files that are named after it. */

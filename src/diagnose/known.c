@@ -12,10 +12,10 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/replacement.h"
 #include "base/moment.h"
 #include "base/parse.h"
 #include "base/plain_text.h"
+#include "base/replacement.h"
 #include "print/escape.h"
 
 #define BLANKS " \t"

@@ -24,8 +24,10 @@ struct logged_event {
 	int64_t until_us; /* the end of what it began, or its last repeat; may be STILL_LASTS */
 	const struct logged_event *cause; /* the one whose incident it is part of; or NULL */
 	bool is_of_settings;		  /* the routing engine or the partition file */
-	bool is_echo; /* a trap or an error: more of the same may follow, and a fall may explain it
-		       */
+	bool is_of_lost_switch; /* even if the fabric lacks it, as a live one does while it is off
+				 */
+	bool is_link_trap;
+	bool is_echo; /* a trap or an error: more may follow, and a fall may explain it */
 };
 
 struct logged_events {		   /* the list and the strings are in the fabric's arena */

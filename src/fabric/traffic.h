@@ -53,10 +53,10 @@ double port_stalled(const struct port *port);
 struct traffic {
 	struct amount amounts[MEASURE_COUNT];
 	double carried[2], capacity; /* bits a second, of the ports that have a rate */
-	double worst_stalled;	     /* of the ports whose share is known; negative if there is none */
-	double known_ticks;	     /* the most a second of any of those */
-	double unknown_ticks;	     /* and of any other */
-	int64_t oldest_us;	     /* 0 if no port has a reading */
+	double worst_stalled; /* of the ports whose share is known; negative if there is none */
+	double known_ticks;   /* the most a second of any of those */
+	double unknown_ticks; /* and of any other */
+	int64_t oldest_us;    /* 0 if no port has a reading */
 	unsigned ports;
 };
 

@@ -237,3 +237,6 @@ def test_a_recording_shows_a_jam_even_to_a_job_far_from_its_root(tmp_path, optio
     [(root, finding)] = congestion(answer, "warning").items()
     assert (root, names(finding["jam"]["held_hosts"])) == (("leaf2", 1), {"host12", "host33"})
     assert ("by the cabling" in finding["evidence"]) == (not options)
+    [row] = ibscope_json("-f", tmp_path / "db", "--at", "-0s", "top", "--since", "-1h",
+                         "--group", "host", "host21")["hosts"]
+    assert row["stalled"] == pytest.approx(0.6, abs=0.01)

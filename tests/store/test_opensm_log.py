@@ -118,7 +118,7 @@ def test_beside_a_live_fabric_that_still_lacks_the_switch(night, name):
 def test_without_a_topology_the_log_gives_the_names(night):
     answer = told(night.leaf003, status=3)
     assert brief(answer["incidents"]) == [
-        ("node-lost", "leaf003 can no longer be reached by the SM, nor can 4 more ports")]
+        ("switch-outage", "leaf003 can no longer be reached by the SM, nor can 4 more ports")]
     assert answer["incidents"][0]["end"]
     assert "no topology" in ibscope("-f", night.leaf003, "problems", status=3).stderr
 
@@ -289,6 +289,27 @@ def test_a_host_that_stays_away_outlasts_its_switch(night, tmp_path):
     incidents = sorted(told(night.top, log)["incidents"], key=lambda each: each["end"])
     assert [(each["kind"], each["end"] - each["start"]) for each in incidents] == [
         ("switch-outage", 180), ("cable", 5 * 3600)]
+
+
+@pytest.mark.parametrize("changes, flaps", [(2, False), (6, True)])
+def test_a_cable_that_flaps_as_its_switch_returns(night, tmp_path, changes, flaps):
+    lines = [("Mar 01 10:00:00", lost(SPINE2, "spine002")), ("Mar 01 10:00:01", "SUBNET UP"),
+             ("Mar 01 10:03:00", found(SPINE2, "spine002")), ("Mar 01 10:03:01", "SUBNET UP")]
+    for change in range(changes):
+        lines += [(f"Mar 01 10:03:{10 + 7 * change}", message) for message in (
+            trap(128, lid_of(night, "leaf003")), trap(128, lid_of(night, "spine002")), "SUBNET UP")]
+    log = write(tmp_path, lines, "2099-03-02T00:00")
+    assert [each["kind"] for each in told(night.top, log)["incidents"]] == [
+        *["link-trap"] * flaps, "switch-outage"]
+    findings = ibscope_json("-f", night.top, "-f", log, "problems", status=int(flaps))["findings"]
+    assert any("may be flapping: leaf003" in each["message"] for each in findings) == flaps
+
+
+def test_a_lost_switch_that_the_topology_lacks_is_an_outage_too(night, tmp_path):
+    log = write(tmp_path, [("Mar 01 10:00:00", lost(0x1234, "MF0;spine9:MQM8700/U1")),
+                           ("Mar 01 12:00:00", lost(0x5678, "gpu9 mlx5_0"))])
+    assert [each["kind"] for each in told(night.top, log)["incidents"]] == [
+        "node-lost", "switch-outage"]
 
 
 def test_an_sm_that_loses_its_own_link_blames_no_switch(night, tmp_path):

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/replacement.h"
 #include "base/memory.h"
+#include "base/replacement.h"
 #include "decode/input/sieve.h"
 #include "mad/bits.h"
 

@@ -181,7 +181,8 @@ keep_directions_apart(struct finding *finding, const struct queues *queues)
 	if (!opposite || !opposite->is_root || finding->subject == root)
 		return;
 	finding->subject = root;
-	finding->key = hash_number(hash_end((struct target){ root->node, root }), FINDING_CONGESTION);
+	finding->key =
+		hash_number(hash_end((struct target){ root->node, root }), FINDING_CONGESTION);
 }
 
 static void

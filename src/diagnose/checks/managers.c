@@ -2,6 +2,8 @@
 #include "diagnose/managers.h"
 #include "base/units.h"
 #include "diagnose/checks/checks.h"
+#include "diagnose/checks/falls.h"
+#include "diagnose/finding_spots.h"
 #include "diagnose/incidents/incident_words.h"
 #include "fabric/port.h"
 
@@ -90,6 +92,37 @@ is_only_in_log(const struct checkup *checkup, const struct incident *incident)
 						 incident_tone(incident) >= TONE_WARNING);
 }
 
+/* Of a flapping cable between switches, upstream's log has only a trap for each change. */
+static void
+report_traps(struct checkup *checkup, struct incident *incident)
+{
+	enum { CHANGES_OF_TWO_FALLS = 4 };
+	struct findings *findings = &checkup->findings;
+	const struct event *latest = NULL;
+	unsigned changes = 0;
+
+	for (size_t i = 0; incident->kind == INCIDENT_OTHER && i < incident->event_count; i++) {
+		const struct logged_event *logged = incident->events[i]->logged;
+
+		if (logged && logged->is_link_trap && !logged->cause &&
+		    falls_remember(checkup, logged->event.at_us)) {
+			latest = &logged->event;
+			changes++;
+		}
+	}
+	if (changes < CHANGES_OF_TWO_FALLS)
+		return;
+
+	struct finding *finding = finding_add(findings, FINDING_SM_LOG, SEVERITY_WARNING,
+					      "a cable may be flapping: %s", latest->message);
+
+	finding->place = "OpenSM's log";
+	finding->key = hash_number(finding_key(finding->kind, latest->kind), latest->place.id);
+	finding->weight = changes;
+	finding_explain(findings, finding, "It did so in %u sweeps, last at %s.", changes,
+			format_date(latest->at_us).text);
+}
+
 static void
 report_logged(struct checkup *checkup)
 {
@@ -98,6 +131,7 @@ report_logged(struct checkup *checkup)
 	for (size_t i = 0; i < checkup->incidents.count; i++) {
 		struct incident *incident = checkup->incidents.list[i];
 
+		report_traps(checkup, incident);
 		if (!is_only_in_log(checkup, incident))
 			continue;
 

@@ -7,13 +7,19 @@
 enum { MOST_SM_EVENTS_TOLD = 3 };
 
 /* In OpenSM's log, traps come before what they tell of. */
-static const struct event *
-leading_event(const struct incident *incident)
+static const struct past_event *
+leading_past_event(const struct incident *incident)
 {
 	for (size_t i = 0; i < incident->event_count; i++)
 		if (!has_logged_cause(incident->events[i]))
-			return &incident->events[i]->event;
-	return &incident->events[0]->event;
+			return incident->events[i];
+	return incident->events[0];
+}
+
+static const struct event *
+leading_event(const struct incident *incident)
+{
+	return &leading_past_event(incident)->event;
 }
 
 const char *
@@ -28,9 +34,14 @@ incident_kind_name(const struct incident *incident)
 		[INCIDENT_SM] = "sm",
 	};
 
-	if (incident->kind == INCIDENT_OTHER)
-		return leading_event(incident)->kind;
-	return names[incident->kind];
+	if (incident->kind != INCIDENT_OTHER)
+		return names[incident->kind];
+
+	const struct past_event *leading = leading_past_event(incident);
+
+	if (leading->logged && leading->logged->is_of_lost_switch)
+		return names[INCIDENT_SWITCH_OUTAGE];
+	return leading->event.kind;
 }
 
 static bool

@@ -10,6 +10,9 @@
 #define LINKS_COME_UP_US (60 * SECOND)
 #define ONE_SILENCE_US (600 * SECOND)
 
+/* A link may come up, and train once more, as its switch starts. */
+enum { CHANGES_OF_A_STARTING_LINK = 3 };
+
 struct causes {
 	struct map losses;    /* the latest of each port GUID */
 	struct map silences;  /* the latest of each node */
@@ -425,6 +428,67 @@ starting_switch(const struct nearest *nearest, const struct sighting *trap)
 	return found;
 }
 
+/* The traps of one neighbour while one switch starts, and the switch's own that go with them. */
+struct start_traps {
+	unsigned count, most;
+};
+
+/* NULL if the trap is the starting switch's alone, and so may be of any of its links. */
+static struct start_traps *
+start_traps_of(struct map *tallies, struct arena *arena, const struct sighting *trap)
+{
+	const struct sighting *found = trap->cause;
+	const struct sighting *far = trap->node == found->node ? trap->partner : trap;
+
+	if (!far)
+		return NULL;
+
+	const uintptr_t pair[] = { (uintptr_t)found, (uintptr_t)far->node };
+	uint64_t key = hash_bytes(0, pair, sizeof pair);
+	struct start_traps *tally = map_get(tallies, key);
+
+	if (tally)
+		return tally;
+	tally = arena_alloc(arena, sizeof *tally);
+	each_port (port, far->node)
+		if (neighbour(port) == found->node)
+			tally->most++;
+	tally->most = MAX(tally->most, CHANGES_OF_A_STARTING_LINK);
+	map_put(tallies, key, tally);
+	return tally;
+}
+
+/* More traps from a neighbour than its links take to come up mean that one of them is flapping. */
+static void
+blame_starting_switches(sighting_list *all)
+{
+	VEC(struct sighting *) blamed = { 0 };
+	struct nearest nearest = { 0 };
+	struct map tallies = { 0 };
+	struct arena arena = { 0 };
+
+	vec_each (seen, all) {
+		if (note_if_change(&nearest, seen) || !needs_cause(seen))
+			continue;
+		seen->cause = starting_switch(&nearest, seen);
+		if (!seen->cause)
+			continue;
+		vec_push(&blamed, seen);
+		if (seen->node != seen->cause->node)
+			start_traps_of(&tallies, &arena, seen)->count++;
+	}
+	vec_each (trap, &blamed) {
+		const struct start_traps *tally = start_traps_of(&tallies, &arena, *trap);
+
+		if (tally && tally->count > tally->most)
+			(*trap)->cause = NULL;
+	}
+	vec_free(&blamed);
+	map_free(&nearest.by_node);
+	map_free(&tallies);
+	arena_free(&arena);
+}
+
 static void
 blame_earlier_changes(sighting_list *all)
 {
@@ -433,8 +497,7 @@ blame_earlier_changes(sighting_list *all)
 	vec_each (seen, all) {
 		if (note_if_change(&nearest, seen) || !needs_cause(seen))
 			continue;
-		seen->cause = starting_switch(&nearest, seen);
-		if (!seen->cause && !seen->partner)
+		if (!seen->partner)
 			seen->cause = change_behind(&nearest, seen);
 		/* Always the same end speaks for a cable, so that its flaps are one incident. */
 		if (!seen->cause && seen->partner && seen->partner->node->guid < seen->node->guid)
@@ -449,6 +512,7 @@ causes_find(sighting_list *sightings)
 	follow_changes(sightings);
 	blame_later_changes(sightings);
 	pair_traps(sightings);
+	blame_starting_switches(sightings);
 	blame_earlier_changes(sightings);
 	vec_each (seen, sightings)
 		if (seen->cause)

@@ -306,6 +306,8 @@ event_of(struct naming *naming, const struct sighting *seen)
 	}
 	logged.is_of_settings = seen->entry->kind == ENTRY_ROUTING_FELL_BACK ||
 				seen->entry->kind == ENTRY_PARTITIONS_FAILED;
+	logged.is_of_lost_switch = seen->entry->kind == ENTRY_PORT_LOST && seen->is_switch;
+	logged.is_link_trap = sighting_is_link_trap(seen);
 	logged.is_echo = seen->entry->kind >= ENTRY_FIRST_NOISY && !seen->ports_lost;
 	if (seen->cause)
 		logged.cause =
