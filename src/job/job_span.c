@@ -78,9 +78,8 @@ tell_runs(struct text *out, const run_list *runs)
 				    : format_date(period_of(runs).until_us).text);
 }
 
-/* The last round before the job, or else the first. */
-static const struct round *
-round_before(const round_list *rounds, int64_t time_us)
+const struct round *
+job_span_round_before(const round_list *rounds, int64_t time_us)
 {
 	const struct round *round = vec_last(rounds);
 
@@ -90,11 +89,11 @@ round_before(const round_list *rounds, int64_t time_us)
 }
 
 /* What ended the job may be noticed only by the next whole sweep, unless a gap comes first. */
-static const struct round *
-round_after(const round_list *rounds, int64_t time_us)
+const struct round *
+job_span_round_after(const round_list *rounds, int64_t time_us)
 {
 	/* Slurm drops the fraction of a second. */
-	const struct round *round = round_before(rounds, MIN(time_us, INT64_MAX - SECOND) + SECOND);
+	const struct round *round = job_span_round_before(rounds, MIN(time_us, INT64_MAX - SECOND) + SECOND);
 	int64_t sweep = round->tick;
 
 	while (round < vec_last(rounds) && !(round[1].flags & ROUND_AFTER_GAP) &&
@@ -131,8 +130,8 @@ enter(struct session *session, struct period period, bool keeps_moment, struct j
 {
 	struct recording *recording = recording_of(session->fabric);
 	const round_list *rounds = recording_rounds(recording);
-	const struct round *first = round_before(rounds, period.from_us);
-	const struct round *last = round_after(rounds, period.until_us);
+	const struct round *first = job_span_round_before(rounds, period.from_us);
+	const struct round *last = job_span_round_after(rounds, period.until_us);
 	int64_t goal = span->has_ended && !keeps_moment ? last->id : recording_shown(recording)->id;
 	int64_t end_us = vec_last(rounds)->time_us;
 	bool is_outside = period.until_us < rounds->items[0].time_us || period.from_us > end_us;

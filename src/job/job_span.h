@@ -2,6 +2,7 @@
 #pragma once
 
 #include "job/command.h"
+#include "store/recording/recording.h"
 
 struct job_span {
 	struct text story;   /* "Job 12 (ann) ran on ... ."; empty if the words name no job */
@@ -17,6 +18,11 @@ struct job_span {
 bool job_span_enter(struct session *session, const char *scope, const char *filter,
 		    bool keeps_moment, struct job_span *span, struct error *err);
 void job_span_free(struct job_span *span);
+
+/* The last round before that time, or else the first. */
+const struct round *job_span_round_before(const round_list *rounds, int64_t time_us);
+/* The round by which all that happened until that time had been noticed. */
+const struct round *job_span_round_after(const round_list *rounds, int64_t time_us);
 
 /* For the runner, before a step. In batch use it enters the span, once. */
 bool job_span_prepare(struct job *job);

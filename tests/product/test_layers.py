@@ -22,6 +22,7 @@ LAYERS = """
     store/import store/import/opensm
     store/import/capture
     store/import/diags
+    store/import/job_log
     store/import/ibdiagnet
     store/export
     live
@@ -41,6 +42,7 @@ LAYERS = """
     command/browse
     command/diagnose
     command/watch
+    command/explain
     command/mads
     command/files
     command

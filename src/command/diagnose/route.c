@@ -246,25 +246,6 @@ lacks_tables(const struct job *job, const struct round_trip *trip)
 	       ways[BACK].hops.count <= 1;
 }
 
-static void
-list_switches(const struct route *route, node_list *switches)
-{
-	struct map listed = { 0 };
-
-	vec_each (trip, &route->trips) {
-		for (unsigned way = 0; way < WAY_COUNT; way++) {
-			vec_each (hop, &trip->ways[way].hops) {
-				struct node *node = (*hop)->node;
-
-				if (is_switch(node) && !map_get(&listed, node->index))
-					vec_push(switches, node);
-				map_put(&listed, node->index, node);
-			}
-		}
-	}
-	map_free(&listed);
-}
-
 static enum run
 run_route(struct job *job)
 {
@@ -286,7 +267,7 @@ run_route(struct job *job)
 
 	node_list switches = { 0 };
 
-	list_switches(route, &switches);
+	round_trips_list_switches(route->trips.items, route->trips.count, &switches);
 	/* A switch may ignore this request. Sent now, its timeout passes between the two readings.
 	 */
 	if (route->readings.taken || !job->need.waiting || job_is_watched(job))

@@ -34,6 +34,25 @@ path_capacity(const struct path *path)
 	return least;
 }
 
+void
+round_trips_list_switches(const struct round_trip *trips, size_t count, node_list *switches)
+{
+	struct map listed = { 0 };
+
+	for (size_t i = 0; i < count; i++) {
+		for (unsigned way = 0; way < WAY_COUNT; way++) {
+			vec_each (hop, &trips[i].ways[way].hops) {
+				struct node *node = (*hop)->node;
+
+				if (is_switch(node) && !map_get(&listed, node->index))
+					vec_push(switches, node);
+				map_put(&listed, node->index, node);
+			}
+		}
+	}
+	map_free(&listed);
+}
+
 /* The hop with the least room left, unless they all have about the same. */
 static const struct port *
 find_bottleneck(const struct path *path)

@@ -19,5 +19,7 @@ way_is_broken(const struct round_trip *trip, unsigned way)
 
 /* The data rate of its slowest link, in bits a second; 0 if none is known. */
 double path_capacity(const struct path *path);
+/* Adds those that they pass, each once. */
+void round_trips_list_switches(const struct round_trip *trips, size_t count, node_list *switches);
 void route_add_way(struct job *job, const struct round_trip *trip, unsigned way);
 void route_add_trips(struct report *report, const struct round_trip *trips, size_t count);

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "decode/paste/guess.h"
 
 /* A file whose first bytes have been looked at already. */
 struct unzipping {
@@ -59,6 +60,14 @@ stream_of(gzFile stream, struct text head)
 	return unzipped;
 }
 
+FILE *
+feed_open_stream(const char *path, struct error *err)
+{
+	struct input input;
+
+	return input_open(&input, path, err) ? stream_of(input.stream, (struct text){ 0 }) : NULL;
+}
+
 static void
 read_up_to(gzFile stream, struct text *head, size_t size)
 {
@@ -74,6 +83,15 @@ feed_of_log(FILE *stream, const char *name, const struct paste_options *options)
 	struct feed *feed = xcalloc(1, sizeof *feed);
 
 	feed->log = long_log_open(stream, name, options);
+	return feed;
+}
+
+static struct feed *
+feed_of_job_output(FILE *stream)
+{
+	struct feed *feed = xcalloc(1, sizeof *feed);
+
+	feed->job_output = stream;
 	return feed;
 }
 
@@ -103,6 +121,8 @@ feed_open_memory(const void *bytes, size_t size, const char *name,
 		return feed_of_capture(capture_open_memory(bytes, size, name, err), options, err);
 	if (is_long_log(bytes, size))
 		return feed_of_log(must_have(fmemopen((void *)bytes, size, "rb")), name, options);
+	if (looks_like_job_output(bytes, size))
+		return feed_of_job_output(must_have(fmemopen((void *)bytes, size, "rb")));
 
 	struct feed *feed = xcalloc(1, sizeof *feed);
 
@@ -128,7 +148,15 @@ feed_open(const char *path, const struct paste_options *options, struct error *e
 	read_up_to(input.stream, &text, LONG_LOG_SIZE);
 	if (is_long_log(text.data, text.length))
 		return feed_of_log(stream_of(input.stream, text), input.name, options);
-	if (input_read(&input, PASTE_LIMIT, &text, err))
+	if (looks_like_job_output(text.data, text.length))
+		return feed_of_job_output(stream_of(input.stream, text));
+
+	bool is_read = input_read(&input, PASTE_LIMIT, &text, err);
+
+	/* A job may print much of its own first. */
+	if (is_read && looks_like_job_output(text.data, text.length))
+		return feed_of_job_output(stream_of(input.stream, text));
+	if (is_read)
 		feed = feed_open_memory(text.data, text.length, input.name, options, err);
 	gzclose(input.stream);
 	text_free(&text);
@@ -155,6 +183,8 @@ feed_close(struct feed *feed)
 		return;
 	capture_close(feed->capture);
 	long_log_close(feed->log);
+	if (feed->job_output)
+		fclose(feed->job_output);
 	paste_free(&feed->paste);
 	free(feed);
 }

@@ -8,6 +8,7 @@ struct feed {
 	struct paste paste;	 /* empty for a capture or a long log */
 	struct capture *capture; /* or NULL */
 	struct long_log *log;	 /* or NULL */
+	FILE *job_output;	 /* it has lines of NCCL or UCX, and no MADs are read; or NULL */
 	size_t taken;		 /* of the paste's MADs */
 };
 
@@ -18,3 +19,6 @@ struct feed *feed_open_memory(const void *bytes, size_t size, const char *name,
 			      const struct paste_options *options, struct error *err);
 enum capture_step feed_next(struct feed *feed, struct found *found, struct error *err);
 void feed_close(struct feed *feed);
+
+/* The bytes of a file, unpacked. If it is damaged or cut short, they end with ferror(). */
+FILE *feed_open_stream(const char *path, struct error *err);

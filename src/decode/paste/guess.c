@@ -68,6 +68,18 @@ line_is_dump(const char *line)
 }
 
 bool
+looks_like_job_output(const void *bytes, size_t size)
+{
+	static const char *const marks[] = { "NCCL WARN", "NCCL INFO", "NET/IB", "ib_mlx5_log.c",
+					     "(synd 0x" };
+
+	for (size_t i = 0; size && i < COUNT(marks); i++)
+		if (memmem(bytes, size, marks[i], strlen(marks[i])))
+			return true;
+	return false;
+}
+
+bool
 looks_like_paste(const char *text)
 {
 	struct text sample = { 0 };
@@ -78,6 +90,8 @@ looks_like_paste(const char *text)
 
 	/* No command and no name takes two lines. */
 	if (text[length + strspn(text + length, " \t\r\n")])
+		return true;
+	if (looks_like_job_output(text, length))
 		return true;
 	text_add_bytes(&sample, text, MIN(length, SAMPLE_SIZE));
 
