@@ -8,9 +8,9 @@
 extern const struct command cables_command, devices_command, ack_command, overview_command,
 	nodes_command, links_command, ports_command, show_command, survey_command, compare_command,
 	counters_command, top_command, events_command, record_command, problems_command,
-	route_command, routes_command, impact_command, explain_command, partitions_command, multicast_command,
-	managers_command, decode_command, encode_command, trace_command, sa_command, save_command,
-	diff_command, verify_command, export_command, help_command;
+	route_command, routes_command, impact_command, explain_command, partitions_command,
+	multicast_command, managers_command, decode_command, encode_command, trace_command,
+	sa_command, save_command, diff_command, verify_command, export_command, help_command;
 
 /* clang-format off */
 #define GROUP(title, ...) \

@@ -93,7 +93,8 @@ const struct round *
 job_span_round_after(const round_list *rounds, int64_t time_us)
 {
 	/* Slurm drops the fraction of a second. */
-	const struct round *round = job_span_round_before(rounds, MIN(time_us, INT64_MAX - SECOND) + SECOND);
+	const struct round *round =
+		job_span_round_before(rounds, MIN(time_us, INT64_MAX - SECOND) + SECOND);
 	int64_t sweep = round->tick;
 
 	while (round < vec_last(rounds) && !(round[1].flags & ROUND_AFTER_GAP) &&

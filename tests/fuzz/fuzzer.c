@@ -142,6 +142,7 @@ LLVMFuzzerInitialize(int *argc, char ***argv)
 		{ "expression", fuzz_expression },
 		{ "hints", fuzz_hints },
 		{ "job-list", fuzz_job_list },
+		{ "job-log", fuzz_job_log },
 		{ "name-map", fuzz_name_map },
 		{ "opensm-log", fuzz_sm_log },
 		{ "plan-sheet", fuzz_plan },

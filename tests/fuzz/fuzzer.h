@@ -7,7 +7,7 @@ typedef void fuzz_target(const uint8_t *data, size_t size);
 
 fuzz_target fuzz_paste, fuzz_mad, fuzz_capture, fuzz_traffic, fuzz_long_log, fuzz_fabric_file,
 	fuzz_snapshot, fuzz_command_line, fuzz_name_map, fuzz_plan, fuzz_recording, fuzz_expression,
-	fuzz_hints, fuzz_job_list, fuzz_sm_log;
+	fuzz_hints, fuzz_job_list, fuzz_job_log, fuzz_sm_log;
 
 /* Aborts, which is a finding, unless the condition holds. */
 void require(bool condition, const char *what);

@@ -19,7 +19,8 @@ fuzz_job_log(const uint8_t *data, size_t size)
 	require(session.fabric = fabric_parse(&file, 1, &session.names, &err), err.message);
 	session.namer = fabric_namer(session.fabric);
 	text_add_char(&log, '\n');
-	/* A log that is longer than a paste is read in parts, and this one is cut within the data. */
+	/* A log that is longer than a paste is read in parts, and this one is cut within the data.
+	 */
 	if (size % 8 == 0)
 		text_repeat(&log, '\n', (128 << 10) - (int)MIN(size / 2, 4096));
 	text_add_bytes(&log, data, size);

@@ -13,6 +13,7 @@ from hardware.network import tree
 from physical.nvidia import VendorKernel, optical
 from physical.test_files import CABLES, SECTIONS
 from support import printed as forms
+from support.job_logs import nccl_error, nccl_start, nccl_warning, ucx_error
 from support.program import ROOT, ibscope, run
 
 TOPOLOGY = '''#
@@ -253,6 +254,15 @@ SM_MESSAGES = [
 SM_LOG = "".join(f"Dec 31 23:59:{second:02} 887431 [908096C0] 0x01 -> {message}\n"
                  for second, message in enumerate(SM_MESSAGES))
 
+
+def job_logs():
+    names = nccl_start("gpu1", "10.0.0.1") + nccl_start("gpu2", "10.0.0.2", "[0]mlx5_0:1/RoCE")
+    fall = nccl_warning("gpu1", "NET/IB : mlx5_1:1 Got async event : port error", at=1772334000)
+    return [names + fall + nccl_error("gpu1", "10.0.0.2", at=1772334030),
+            names + nccl_error("gpu2", "10.0.0.1", status=5).replace(" with", "\n> with"),
+            ucx_error("gpu1", 4, at=1772334000) + ucx_error("gpu2", 3, syndrome=0x13)]
+
+
 SEEDS = {
     "paste": pastes,
     "mad": mads,
@@ -275,6 +285,7 @@ SEEDS = {
     "ibsim": lambda: texts(forms.ibsim),
     "snapshot": snapshots,
     "recording": recordings,
+    "job-log": job_logs,
     "opensm-log": lambda: [SM_LOG],
     "plan-sheet": lambda: PLAN_SHEETS,
     "plan-ibdm": lambda: [PLAN_IBDM],

@@ -185,7 +185,8 @@ describe_scene(struct text *out, const struct scene *scene, const struct job_err
 	if (fabric_is_made_up(fabric))
 		text_add(out, "the made-up demo, ");
 	if (scene->timing == TIMING_SEARCHED)
-		text_printf(out, "as recorded from %s to %s", format_date(scene->period.from_us).text,
+		text_printf(out, "as recorded from %s to %s",
+			    format_date(scene->period.from_us).text,
 			    format_date(scene->period.until_us).text);
 	else if (recording_of(fabric))
 		text_printf(out, "as recorded at %s", format_date(fabric_now(fabric)).text);
@@ -225,9 +226,9 @@ struct findings_view {
 static void
 fill_finding(const struct table *table, size_t index, struct row *row)
 {
-	static const char *const places[] = { [BETWEEN] = "between",
-					      [ON_PATH] = "path",
-					      [AT_AN_END] = "end" };
+	static const char *const places[] = {
+		[BETWEEN] = "between", [ON_PATH] = "path", [AT_AN_END] = "end"
+	};
 	const struct findings_view *view = table->context;
 	const struct finding *finding = view->findings[index].finding;
 	const struct target *end = finding->ends.items;
@@ -277,7 +278,7 @@ add_incidents(struct report *report, const struct inquiry *inquiry, const struct
 				    .count = inquiry->incidents.count };
 
 	if (chosen.count)
-		report_heading(report, "Incidents between them at that time");
+		report_line(report, TONE_HEADING, "Incidents between them at that time");
 	incident_rows_add(scene->session, report, &chosen, (struct period){ 0, INT64_MAX }, NULL,
 			  NULL);
 }
@@ -300,11 +301,11 @@ add_path(struct job *job, const struct inquiry *inquiry, const struct scene *sce
 	vec_each (trip, &inquiry->trips)
 		if (way_is_broken(trip, FORWARD) || way_is_broken(trip, BACK))
 			shown = trip;
-	report_line(report, TONE_PLAIN, "%s", "");
 	if (!has_hops_to_show(shown, scene->session->fabric)) {
-		report_line(report, TONE_DIM,
-			    "The path is not known without forwarding tables (`record --routes` keeps "
-			    "them), so all shortest ones were looked at.");
+		report_line(
+			report, TONE_DIM,
+			"The path is not known without forwarding tables (`record --routes` keeps "
+			"them), so all shortest ones were looked at.");
 		return;
 	}
 	if (!inquiry->path_is_known)
@@ -354,6 +355,8 @@ answer_add(struct job *job, const struct job_log *log, const struct inquiry *inq
 	report->found_fault = is_fault_found(first);
 	add_other_fault(report, inquiries, log->errors.count);
 	add_facts(report, log, first, scene);
+	if (first->incidents.count || first->findings.count || first->trips.count)
+		report_line(report, TONE_PLAIN, "%s", "");
 
 	size_t details = report->sections.count;
 
@@ -370,5 +373,6 @@ answer_add(struct job *job, const struct job_log *log, const struct inquiry *inq
 		report_note(report, "%s more lines of errors are not listed.",
 			    format_count(log->left_out).text);
 	report->found_error = report->found_fault;
-	report->partial = !report->found_fault && (was_partial || first->verdict == VERDICT_UNKNOWN);
+	report->partial =
+		!report->found_fault && (was_partial || first->verdict == VERDICT_UNKNOWN);
 }

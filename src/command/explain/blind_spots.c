@@ -30,7 +30,8 @@ add_of_party(struct text *out, const struct party *party, const char *adapter,
 	     struct session *session)
 {
 	if (party->name && !party->ports.count)
-		say(out, "%s is not on this fabric: it is off, or goes by another name.", party->name);
+		say(out, "%s is not on this fabric: it is off, or goes by another name.",
+		    party->name);
 	else if (party->lacks_adapter)
 		say(out, "%s has no %s on this fabric.", party->name, adapter);
 	else if (party->ports.count && !port_in_scope(session, party->ports.items[0]))
@@ -51,7 +52,8 @@ add_of_parties(struct text *out, const struct inquiry *inquiry, struct session *
 		say(out, "No adapter has the peer's LID, %u.", error->peer_lid);
 	else if (error->peer_address[0])
 		say(out,
-		    "The log does not say which host is %s; with NCCL_DEBUG=INFO, a whole log does.",
+		    "The log does not say which host is %s; with NCCL_DEBUG=INFO, a whole log "
+		    "does.",
 		    error->peer_address);
 	else if (error->status != STATUS_PORT_ERROR)
 		say(out, "The line does not name the peer.");

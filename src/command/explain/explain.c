@@ -1,7 +1,6 @@
 /* `explain`: whether the fabric caused the errors in a job's log. */
 #include "command/explain/explain.h"
 
-
 #include "base/file.h"
 #include "base/slice.h"
 #include "command/diagnose/problems.h"
@@ -272,13 +271,15 @@ answer(struct job *job, struct explaining *explaining)
 		return job_fail(job, ERROR_INPUT,
 				"%s is damaged or cut short; copy it again from its source", name);
 	if (!log->errors.count)
-		return job_fail(job, ERROR_INPUT,
-				"%s has no error of NCCL (\"NET/IB : Got completion ...\") or of UCX "
-				"(\"... (synd 0x15 ...\"); NCCL prints them with NCCL_DEBUG=WARN",
-				name);
+		return job_fail(
+			job, ERROR_INPUT,
+			"%s has no error of NCCL (\"NET/IB : Got completion ...\") or of UCX "
+			"(\"... (synd 0x15 ...\"); NCCL prints them with NCCL_DEBUG=WARN",
+			name);
 	if (explaining->is_damaged)
-		report_partial(&job->report, "%s is damaged or cut short; only its first %s were read.",
-			       name, format_bytes((double)explaining->bytes_read).text);
+		report_partial(&job->report,
+			       "%s is damaged or cut short; only its first %s were read.", name,
+			       format_bytes((double)explaining->bytes_read).text);
 	/* A line without a time is of the moment that the explorer shows. */
 	job->is_timeless = log->errors.items[0].time_us || !explaining->scene.session;
 	answer_add(job, log, explaining->inquiries, &explaining->scene);
@@ -304,14 +305,13 @@ advance(struct job *job, struct explaining *explaining)
 	return answer(job, explaining);
 }
 
-enum run
+void
 explain_take_over(struct job *job, FILE *job_output)
 {
 	struct explaining *explaining = job_state(job, sizeof *explaining, free_explaining);
 
 	job->call.command = &explain_command;
 	explaining->stream = job_output;
-	return advance(job, explaining);
 }
 
 static FILE *
@@ -333,12 +333,14 @@ open_input(struct job *job)
 static enum run
 run_explain(struct job *job)
 {
-	if (job->state)
-		return advance(job, job->state);
+	if (!job->state) {
+		FILE *stream = open_input(job);
 
-	FILE *stream = open_input(job);
-
-	return stream ? explain_take_over(job, stream) : RUN_FAILED;
+		if (!stream)
+			return RUN_FAILED;
+		explain_take_over(job, stream);
+	}
+	return advance(job, job->state);
 }
 
 const struct command explain_command = {

@@ -239,8 +239,8 @@ nearness_of_port(const struct inquiry *inquiry, const struct port *port)
 	if (inquiry->trips.count == 1) {
 		const struct path *ways = inquiry->trips.items->ways;
 
-		if (has_cable(&inquiry->hops_before, port) || has_cable(&ways[FORWARD].hops, port) ||
-		    has_cable(&ways[BACK].hops, port))
+		if (has_cable(&inquiry->hops_before, port) ||
+		    has_cable(&ways[FORWARD].hops, port) || has_cable(&ways[BACK].hops, port))
 			return ON_PATH;
 	}
 	return inquiry->between && scope_depends_on(inquiry->between, port) ? BETWEEN : ELSEWHERE;

@@ -69,7 +69,8 @@ choose_period(struct scene *scene, const struct session *session)
 		scene->error_us = fabric_now(fabric);
 	if (scene->error_us) {
 		scene->timing = TIMING_RECORDED;
-		scene->period = (struct period){ scene->error_us - scene->lead_us, scene->error_us };
+		scene->period =
+			(struct period){ scene->error_us - scene->lead_us, scene->error_us };
 		return;
 	}
 	scene->timing = TIMING_SEARCHED;

@@ -1,6 +1,7 @@
 #include "command/explain/statuses.h"
 
-#define BAD_BUFFER "A buffer was not registered as it was used, or the host kept the adapter from it."
+#define BAD_BUFFER \
+	"A buffer was not registered as it was used, or the host kept the adapter from it."
 
 /* By enum ibv_wc_status. Those with a `mistake` are not what lost packets lead to. */
 static const struct {
@@ -55,7 +56,8 @@ status_judge(struct inquiry *inquiry)
 		text_add(&inquiry->reason, statuses[status].mistake);
 	} else if (inquiry->error->is_roce) {
 		inquiry->verdict = VERDICT_ROCE;
-		text_add(&inquiry->reason, "The connection ran over Ethernet, which ibscope cannot see.");
+		text_add(&inquiry->reason,
+			 "The connection ran over Ethernet, which ibscope cannot see.");
 	}
 	return inquiry->verdict != VERDICT_NOT_JUDGED;
 }

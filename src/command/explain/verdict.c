@@ -64,10 +64,12 @@ weight_of_fall(const struct hearing *hearing, const struct incident *incident,
 		nearness = MAX(nearness, nearness_of_port(inquiry, fall->far));
 	/* No event tells of the cables behind a switch that was lost. */
 	vec_each (port, &inquiry->host.ports)
-		if (incident->kind == INCIDENT_SWITCH_OUTAGE && incident_touches_port(incident, *port))
+		if (incident->kind == INCIDENT_SWITCH_OUTAGE &&
+		    incident_touches_port(incident, *port))
 			nearness = MAX(nearness, nearness_of_port(inquiry, *port));
 	vec_each (port, &inquiry->peer.ports)
-		if (incident->kind == INCIDENT_SWITCH_OUTAGE && incident_touches_port(incident, *port))
+		if (incident->kind == INCIDENT_SWITCH_OUTAGE &&
+		    incident_touches_port(incident, *port))
 			nearness = MAX(nearness, nearness_of_port(inquiry, *port));
 
 	/* The SM routes around an older fall, unless it is at an end. */
@@ -126,7 +128,8 @@ is_near(const struct hearing *hearing, struct jump place)
 	struct node *node;
 	struct port *port;
 
-	if (!inquiry->between || !fabric_locate(hearing->scene->session->fabric, place, &node, &port))
+	if (!inquiry->between ||
+	    !fabric_locate(hearing->scene->session->fabric, place, &node, &port))
 		return false;
 	if (port)
 		return may_have_passed(inquiry, nearness_of_port(inquiry, port));
@@ -177,34 +180,20 @@ enum harm {
 };
 
 static const enum harm harms[FINDING_KIND_COUNT] = {
-	[FINDING_NO_MASTER] = MAY_LOSE,
-	[FINDING_SEVERAL_MASTERS] = MAY_LOSE,
-	[FINDING_DUPLICATE_GUID] = MAY_LOSE,
-	[FINDING_DUPLICATE_LID] = MAY_LOSE,
-	[FINDING_MUTE_NODE] = MAY_LOSE,
-	[FINDING_FLAPPING] = PAST_LOSS,
-	[FINDING_LINK_DOWN] = PAST_LOSS,
-	[FINDING_HOST_INACTIVE] = MAY_LOSE,
-	[FINDING_LINK_INACTIVE] = MAY_LOSE,
-	[FINDING_NO_LID] = MAY_LOSE,
-	[FINDING_ERRORS_RISING] = LOSES,
-	[FINDING_SYMBOL_BER] = MAY_LOSE,
-	[FINDING_SYMBOL_ERRORS] = MAY_LOSE,
-	[FINDING_MISSING_PLANE] = PAST_LOSS,
-	[FINDING_LINK_MISMATCH] = MAY_LOSE,
-	[FINDING_ERRORS_SATURATED] = MAY_LOSE,
-	[FINDING_ERRORS_HIGH] = PAST_LOSS,
-	[FINDING_LINK_DOWNS_HIGH] = PAST_LOSS,
-	[FINDING_OVER_THRESHOLD] = PAST_LOSS,
-	[FINDING_DISCARDS] = MAY_LOSE,
-	[FINDING_DISCARDS_HIGH] = PAST_LOSS,
-	[FINDING_MISSING_SWITCH] = PAST_LOSS,
-	[FINDING_MISSING_DOWNLINKS] = PAST_LOSS,
-	[FINDING_FEWER_UPLINKS] = PAST_LOSS,
-	[FINDING_MISSING_ADAPTER] = PAST_LOSS,
-	[FINDING_INTERNAL_LINK] = PAST_LOSS,
-	[FINDING_RESTARTED] = PAST_LOSS,
-	[FINDING_HOST_OFF] = PAST_LOSS,
+	[FINDING_NO_MASTER] = MAY_LOSE,		 [FINDING_SEVERAL_MASTERS] = MAY_LOSE,
+	[FINDING_DUPLICATE_GUID] = MAY_LOSE,	 [FINDING_DUPLICATE_LID] = MAY_LOSE,
+	[FINDING_MUTE_NODE] = MAY_LOSE,		 [FINDING_FLAPPING] = PAST_LOSS,
+	[FINDING_LINK_DOWN] = PAST_LOSS,	 [FINDING_HOST_INACTIVE] = MAY_LOSE,
+	[FINDING_LINK_INACTIVE] = MAY_LOSE,	 [FINDING_NO_LID] = MAY_LOSE,
+	[FINDING_ERRORS_RISING] = LOSES,	 [FINDING_SYMBOL_BER] = MAY_LOSE,
+	[FINDING_SYMBOL_ERRORS] = MAY_LOSE,	 [FINDING_MISSING_PLANE] = PAST_LOSS,
+	[FINDING_LINK_MISMATCH] = MAY_LOSE,	 [FINDING_ERRORS_SATURATED] = MAY_LOSE,
+	[FINDING_ERRORS_HIGH] = PAST_LOSS,	 [FINDING_LINK_DOWNS_HIGH] = PAST_LOSS,
+	[FINDING_OVER_THRESHOLD] = PAST_LOSS,	 [FINDING_DISCARDS] = MAY_LOSE,
+	[FINDING_DISCARDS_HIGH] = PAST_LOSS,	 [FINDING_MISSING_SWITCH] = PAST_LOSS,
+	[FINDING_MISSING_DOWNLINKS] = PAST_LOSS, [FINDING_FEWER_UPLINKS] = PAST_LOSS,
+	[FINDING_MISSING_ADAPTER] = PAST_LOSS,	 [FINDING_INTERNAL_LINK] = PAST_LOSS,
+	[FINDING_RESTARTED] = PAST_LOSS,	 [FINDING_HOST_OFF] = PAST_LOSS,
 };
 
 static enum harm
@@ -232,7 +221,8 @@ nearness_of_finding(const struct inquiry *inquiry, const struct finding *finding
 {
 	enum nearness nearness = ELSEWHERE;
 
-	if (lacks_its_adapter(&inquiry->host, finding) || lacks_its_adapter(&inquiry->peer, finding))
+	if (lacks_its_adapter(&inquiry->host, finding) ||
+	    lacks_its_adapter(&inquiry->peer, finding))
 		return AT_AN_END;
 	if (!finding->ends.count || finding->kinds[FINDING_NO_MASTER] ||
 	    finding->kinds[FINDING_SEVERAL_MASTERS])
@@ -264,12 +254,15 @@ weight_of_finding(const struct hearing *hearing, const struct finding *finding,
 {
 	enum timing timing = hearing->scene->timing;
 	bool is_of_its_time = timing == TIMING_RECORDED || timing == TIMING_PRESENT;
+	bool is_own = lacks_its_adapter(&hearing->inquiry->host, finding);
 	enum harm harm = harm_of(finding);
 
 	if (harm == NO_LOSS || finding->severity == SEVERITY_NOTE)
 		return HARMLESS;
+	/* Only the host's own adapter is named. The peer may never have used the one that it lacks.
+	 */
 	if (nearness == AT_AN_END && finding->kinds[FINDING_MISSING_ADAPTER])
-		return timing == TIMING_PRESENT ? CAUSE : SUSPECT;
+		return timing == TIMING_PRESENT && is_own ? CAUSE : SUSPECT;
 	/* A recording tells when that was, as an incident. */
 	if (harm == PAST_LOSS)
 		return timing == TIMING_RECORDED || timing == TIMING_SEARCHED ? HARMLESS : SUSPECT;
@@ -348,8 +341,8 @@ hear_port_errors(struct hearing *hearing)
 				 is_after_error(hearing, event->time_us)))
 			continue;
 		if (outweighs(hearing, is_sure ? CAUSE : SUSPECT))
-			text_printf(&hearing->words, "the log says that the link of %s %s fell",
-				    event->host, event->adapter[0] ? event->adapter : "itself");
+			text_printf(&hearing->words, "the log says that the link of %s on %s fell",
+				    event->adapter[0] ? event->adapter : "an adapter", event->host);
 	}
 }
 

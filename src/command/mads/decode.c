@@ -6,8 +6,10 @@
 #include "base/parse.h"
 #include "base/slice.h"
 #include "base/units.h"
+#include "command/explain/explain.h"
 #include "command/mads/mad_summary.h"
 #include "decode/input/feed.h"
+#include "decode/paste/guess.h"
 #include "decode/paste/packed.h"
 
 enum { PACKETS_A_READ = 1024, READS_A_PAGE = 4, MOST_BROWSED_MADS = 2000000 };
@@ -119,7 +121,8 @@ is_large(const struct job *job)
 	struct stat about;
 
 	if (!job_argument(job, 0))
-		return job->input.length > LARGEST_AT_ONCE;
+		return job->input.length > LARGEST_AT_ONCE &&
+		       !looks_like_job_output(job->input.data, job->input.length);
 	return !stat(job_argument(job, 0), &about) && about.st_size > LARGEST_AT_ONCE;
 }
 
@@ -137,6 +140,17 @@ read_paste_aside(void *context, FILE *out, struct error *err)
 		packed_write(&feed->paste, out);
 	feed_close(feed);
 	return true;
+}
+
+static enum run
+hand_over_to_explain(struct job *job, struct feed *feed)
+{
+	FILE *job_output = feed->job_output;
+
+	feed->job_output = NULL;
+	feed_close(feed);
+	explain_take_over(job, job_output);
+	return RUN_BUSY;
 }
 
 static enum run
@@ -167,6 +181,8 @@ start(struct job *job)
 		text_free(&packed);
 	if (!feed)
 		return RUN_FAILED;
+	if (feed->job_output)
+		return hand_over_to_explain(job, feed);
 
 	struct decoding *decoding = xcalloc(1, sizeof *decoding);
 
@@ -349,6 +365,8 @@ invite(struct report *report)
 	report_line(report, TONE_PLAIN, ":decode FILE opens a dump, or a pcap or pcapng capture.");
 	report_line(report, TONE_PLAIN,
 		    ":decode --as PortInfo HEX reads a bare payload, as smpdump prints.");
+	report_line(report, TONE_PLAIN,
+		    "The error lines of NCCL or UCX are explained: was it the fabric?");
 	report_line(report, TONE_DIM, "A paste may hold up to %d MiB.", PASTE_LIMIT >> 20);
 	return RUN_DONE;
 }

@@ -126,7 +126,8 @@ read_completion(struct job_log *log, const struct message *message)
 	if (!is_ip_address(error.peer_address))
 		copy_word(error.peer_host, sizeof error.peer_host, error.peer_address,
 			  strcspn(error.peer_address, "."));
-	error.status = read_status(after(at, "status=") ? after(at, "status=") : after(at, "error "));
+	error.status =
+		read_status(after(at, "status=") ? after(at, "status=") : after(at, "error "));
 	error.is_roce = strstr(at, "localGid");
 	if (after(at, " hca "))
 		read_adapter(after(at, " hca "), &error);
@@ -189,8 +190,9 @@ static int
 status_of_syndrome(uint64_t syndrome)
 {
 	static const uint8_t statuses[] = {
-		[0x01] = 1, [0x02] = 2,	 [0x04] = 4,  [0x05] = 5,  [0x06] = 6,	[0x10] = 7,  [0x11] = 8,
-		[0x12] = 9, [0x13] = 10, [0x14] = 11, [0x15] = 12, [0x16] = 13, [0x22] = 16,
+		[0x01] = 1,  [0x02] = 2,  [0x04] = 4,  [0x05] = 5,  [0x06] = 6,
+		[0x10] = 7,  [0x11] = 8,  [0x12] = 9,  [0x13] = 10, [0x14] = 11,
+		[0x15] = 12, [0x16] = 13, [0x22] = 16,
 	};
 
 	return syndrome < COUNT(statuses) && statuses[syndrome] ? statuses[syndrome]
@@ -245,12 +247,9 @@ static const struct {
 	const char *words;
 	void (*read)(struct job_log *log, const struct message *message);
 } kinds[] = {
-	{ COMPLETION, read_completion },
-	{ "async event", read_event },
-	{ ": Using ", read_using },
-	{ "_IB_TIMEOUT set by environment to ", read_timeout },
-	{ SYNDROME, read_syndrome },
-	{ "wqe[", read_work_request },
+	{ COMPLETION, read_completion }, { "async event", read_event },
+	{ ": Using ", read_using },	 { "_IB_TIMEOUT set by environment to ", read_timeout },
+	{ SYNDROME, read_syndrome },	 { "wqe[", read_work_request },
 };
 
 /* Where lines have run together, a message ends with the start of the next. */

@@ -126,7 +126,8 @@ prefix_read_time(const char *line, const char *end, struct job_error *error)
 	     at++) {
 		struct stamp stamp = read_stamp(at);
 
-		if (!stamp.time_us || (stamp.is_local_time && error->time_us && !error->is_local_time))
+		if (!stamp.time_us ||
+		    (stamp.is_local_time && error->time_us && !error->is_local_time))
 			continue;
 		error->time_us = stamp.time_us;
 		error->is_local_time = stamp.is_local_time;
