@@ -3,14 +3,21 @@
 
 Pipes a job's log of MEGABYTES (default 1,000), and one of a tenth of that, into `explain`. The
 yardstick is a grep that only picks the same lines out.
-Exits with 1 if memory grows with the log, or if ibscope takes longer than grep.
+Then the explorer explains 100 MB with the errors of 32 hosts, on a file of 44,000 hosts.
+Exits with 1 if memory grows with the log, ibscope takes longer than grep, or a key over 50 ms.
 """
+import os
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
-from support.job_logs import chatter, nccl_error, nccl_start
+from open_file import generate
+from support.job_logs import chatter, nccl_error, nccl_start, ucx_error
 from support.measure import MISSED, verdict
 from support.program import IBSCOPE, environment
+from support.timed_screen import Screen
+from tables import HOSTS, drawn_ms
 
 WANTED = r"Got completion|async event|: Using |_IB_TIMEOUT|\(synd 0x|wqe\["
 
@@ -30,6 +37,21 @@ def measure(megabytes, *command):
     return float(user) + float(system), int(kilobytes) / 1024
 
 
+def worst_key_ms(folder):
+    topology, log = generate(folder, HOSTS), folder / "job.out"
+    log.write_text(chatter("gpu001", 10000) * 100 + "".join(
+        ucx_error(f"node{1 + 300 * n:04}", 20000 + n, "mlx5_0") for n in range(32)))
+    screen = Screen([IBSCOPE, "-f", topology], {}, folder)
+    screen.read(60, b"Fabric")
+    screen.read(3)
+    os.write(screen.terminal, b":explain job.out\r:")
+    worst_ms = max(drawn_ms(screen, key) for key in "x\b" * 100)
+    os.write(screen.terminal, b"\r\f")
+    assert screen.read(60, b"Could not tell")
+    screen.close()
+    return worst_ms
+
+
 def main(megabytes=1000):
     _, small = measure(megabytes // 10, IBSCOPE, "explain")
     seconds, large = measure(megabytes, IBSCOPE, "explain")
@@ -37,6 +59,9 @@ def main(megabytes=1000):
     print(f"{megabytes:,} MB: ibscope {seconds:.1f} s and {large:.0f} MB, grep {peer:.1f} s")
     print(verdict(f"{seconds / peer:.2f} times grep's time", "1", seconds <= peer))
     print(verdict(f"{large / small:.2f} times the memory of a tenth", "1.2", large <= 1.2 * small))
+    with tempfile.TemporaryDirectory() as folder:
+        worst_ms = worst_key_ms(Path(folder))
+    print(verdict(f"worst key {worst_ms:.0f} ms", 50, worst_ms <= 50))
     return bool(MISSED)
 
 

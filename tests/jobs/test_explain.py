@@ -7,9 +7,10 @@ from hardware.network import cable, unplug
 from hardware.nights import Site
 from support.job_logs import nccl_error, nccl_start, nccl_warning, ucx_error
 from support.program import ibscope, ibscope_json
+from support.slurm import Run, Slurm
 
 START = 1000000000
-NAMES = "".join(nccl_start(f"gpu{n}", f"10.0.0.{n}") for n in (1, 2)) + nccl_start("cpu2", "10.0.1.2")
+NAMES = nccl_start("gpu2", "10.0.0.2") + nccl_start("cpu2", "10.0.1.2")
 STATUSES = {"fabric": 1, "peer-down": 1, "nothing-found": 0, "unknown": 3}
 
 
@@ -49,7 +50,8 @@ def verdict(answer):
     ("10.0.0.2", "mlx5_2", 9000, "unknown", "lacks that time")])
 def test_the_minute_before_the_line_decides(night, peer, adapter, second, expected, words):
     log = NAMES + nccl_error("gpu1", peer, adapter, at=START + second)
-    found, reason = verdict(ibscope_json("-f", night, "explain", stdin=log, status=STATUSES[expected]))
+    answer = ibscope_json("-f", night, "explain", stdin=log, status=STATUSES[expected])
+    found, reason = verdict(answer)
     assert found == expected and words in reason
 
 
@@ -60,6 +62,14 @@ def test_a_line_without_a_time_is_no_all_clear_and_blames_nothing_until_it_is_gi
     assert {"cable", "host-restart"} <= {incident["kind"] for incident in answer["incidents"]}
     answer = ibscope_json("-f", night, "--at", f"@{START + 235}", "explain", stdin=log, status=1)
     assert [incident["kind"] for incident in answer["incidents"]] == ["cable"]
+
+
+@pytest.mark.parametrize("start, end, status, kinds", [(70, 150, 0, []), (70, 300, 3, ["cable"])])
+def test_a_job_gives_such_a_line_its_span(night, tmp_path, start, end, status, kinds):
+    slurm = Slurm(tmp_path, Run("7", "ann", "gpu[1-2]", START + start, START + end, "FAILED"))
+    answer = ibscope_json("-f", night, "--scope", "job:7", "explain", env=slurm.env, status=status,
+                          stdin=NAMES + nccl_error("gpu1", "10.0.0.2", "mlx5_2"))
+    assert [incident["kind"] for incident in answer["incidents"]] == kinds
 
 
 def test_a_longer_timeout_looks_further_back(night):

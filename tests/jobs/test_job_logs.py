@@ -1,4 +1,4 @@
-"""`explain` reads the lines of NCCL and UCX in each of their forms, and as people hand them over."""
+"""`explain` reads the lines of NCCL and UCX in each form, and as people hand them over."""
 import gzip
 import textwrap
 
@@ -32,10 +32,12 @@ def only(error, keys):
     ("NET/IB: Got completion from peer 10.2.0.9<1> with status=12 opcode=129 len=0 vendor err 129 "
      "(Recv) localGid ::ffff:10.0.0.1 remoteGids::ffff:10.0.0.2 hca mlx5_2",
      (12, "10.2.0.9", "mlx5_2", "roce")),
-    ("NET/IB: Got completion from peer 10.2.0.9<1> with status=1", (None, "10.2.0.9", None, "unknown")),
+    ("NET/IB: Got completion from peer 10.2.0.9<1> with status=1",
+     (None, "10.2.0.9", None, "unknown")),
     ("NET/IB: Got completion from peer 10.2.0.9<1> with status=5 opcode=0",
      (5, "10.2.0.9", None, "unknown")),
-    ("NET/IB : mlx5_0:1 Got non-fatal async event: port error(10)", (None, None, "mlx5_0", "unknown"))])
+    ("NET/IB : mlx5_0:1 Got non-fatal async event: port error(10)",
+     (None, None, "mlx5_0", "unknown"))])
 def test_each_form_of_nccl(words, expected):
     error, = errors(nccl_warning("cn7.example.org", words))
     assert error["host"] == "cn7" and error["peer_host"] is None
@@ -81,7 +83,8 @@ def test_decode_hands_a_log_over(log):
 def test_the_first_error_is_the_earliest_that_is_no_flush():
     log = (nccl_error("a1", "10.0.0.2", status=5, at=NOON - 9) +
            nccl_error("a2", "10.0.0.3", at=NOON + 5) * 3 +
-           "[rank1]: Last error:\n[rank1]: " + nccl_error("a3", "10.0.0.4", status=4).split("WARN ")[1] +
+           "[rank1]: Last error:\n[rank1]: " +
+           nccl_error("a3", "10.0.0.4", status=4).split("WARN ")[1] +
            nccl_error("a3", "10.0.0.4", status=4, at=NOON))
     assert [(e["host"], e["lines"], e["verdict"]) for e in errors(log)] == [
         ("a3", 2, "program"), ("a2", 3, None)]
@@ -90,7 +93,8 @@ def test_the_first_error_is_the_earliest_that_is_no_flush():
 def test_a_peer_is_named_only_by_an_address_that_is_its_alone():
     log = (nccl_start("a1", "172.17.0.1") + nccl_start("a2", "172.17.0.1") +
            nccl_start("a3", "10.0.0.20") + nccl_error("a1", "172.17.0.1") +
-           nccl_error("a1", "10.0.0.2") + nccl_error("a1", "10.0.0.4") + nccl_start("a4", "10.0.0.4"))
+           nccl_error("a1", "10.0.0.2") + nccl_error("a1", "10.0.0.4") +
+           nccl_start("a4", "10.0.0.4"))
     assert [error["peer_host"] for error in errors(log)] == [None, None, "a4"]
 
 
@@ -102,8 +106,8 @@ def test_the_list_of_adapters_completes_an_old_line():
 
 def test_a_stamp_is_local_time_unless_it_has_a_zone():
     for start, expected in ("", NOON + 5 * 3600), ("2026-03-01T12:00:01.25Z ", NOON + 1):
-        answer = ibscope_json("explain", stdin=start + nccl_error("a", "1.1.1.1", status=4, at=NOON),
-                              env={"TZ": "EST5"})
+        line = start + nccl_error("a", "1.1.1.1", status=4, at=NOON)
+        answer = ibscope_json("explain", stdin=line, env={"TZ": "EST5"})
         assert answer["errors"][0]["time"] == expected
 
 
@@ -118,6 +122,7 @@ def test_lines_that_are_pasted_in_the_explorer_are_explained():
         terminal.start("--demo")
         terminal.paste(nccl_error("gpu001", "10.2.0.3", status=10).strip())
         terminal.expect("The error is the program's")
-        terminal.paste(nccl_start("gpu003", "10.2.0.3") + nccl_error("gpu011", "10.2.0.3", "mlx5_2"))
+        terminal.paste(nccl_start("gpu003", "10.2.0.3") +
+                       nccl_error("gpu011", "10.2.0.3", "mlx5_2"))
         terminal.expect("The fabric is at fault")
         terminal.expect("gpu011: missing 1 of 4 adapters")
