@@ -22,6 +22,12 @@ def await_active(simulator, path):
     wait_for(lambda: "Initialize" not in simulator.run("iblinkinfo").stdout)
 
 
+def metrics_if_all_are_read(path):
+    """Counters go by LID, so some are out of reach until the SM has routed round a fall."""
+    metrics = path.with_suffix(".prom").read_text()
+    return "\nibscope_unread_ports 0\n" in metrics and metrics
+
+
 @pytest.fixture(scope="module")
 def night(tmp_path_factory):
     """leaf002's port 5 falls twice; errors burst at leaf003; the SM restarts. Then the recorder is
@@ -39,7 +45,7 @@ def night(tmp_path_factory):
                 simulator.console('Unlink "leaf002"[5]')
                 recorder.await_event("link-down", count=count)
                 night.down = await_rounds(path, 3)
-                night.metrics_down = path.with_suffix(".prom").read_text()
+                night.metrics_down = wait_for(lambda: metrics_if_all_are_read(path))
                 simulator.console('ReLink "leaf002"[5]')
                 recorder.await_event("link-up", count=count)
             await_active(simulator, path)
