@@ -1,4 +1,4 @@
-/* An OpenSM log, read as a stream in level memory. doc/opensm-log.md says what is told. */
+/* An OpenSM log, read as a stream in level memory. doc/files.md says what is told. */
 #pragma once
 
 #include "store/import/open.h"
