@@ -185,9 +185,6 @@ act(struct explorer *explorer, enum action action, int key)
 	case ACTION_HEAT_MAP:
 		explorer_say(explorer, TONE_PLAIN, "That key is for the table of Top: press 2.");
 		break;
-	case ACTION_PASTE_MODE:
-		keyboard_start_paste(&explorer->keyboard);
-		break;
 	case ACTION_COPY:
 		selection_copy(explorer);
 		break;

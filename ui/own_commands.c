@@ -157,6 +157,14 @@ run_scope_of_words(struct explorer *explorer, const word_list *words, struct err
 }
 
 static bool
+run_paste(struct explorer *explorer, const char *unused, struct error *err)
+{
+	(void)unused, (void)err;
+	keyboard_start_paste(&explorer->keyboard);
+	return true;
+}
+
+static bool
 run_quit(struct explorer *explorer, const char *unused, struct error *err)
 {
 	(void)unused, (void)err;
@@ -176,6 +184,7 @@ static const struct own_command {
 	{ "write", "FILE", "write the page as text, or as .json or .csv", run_write },
 	{ "write!", "FILE", "the same, over a file that exists; so too save! and trace!",
 	  writing_start },
+	{ "paste", NULL, "take everything up to Ctrl-D as one paste", run_paste },
 	{ "quit", NULL, "leave", run_quit },
 };
 

@@ -43,7 +43,7 @@ void row_stalled(struct row *row, double share, double ticks);
 /* "12 s old" for a reading that should have been replaced by now; else nothing. */
 #define AGE_COLUMN \
 	{ \
-		NULL, "", 0 \
+		NULL, "", COLUMN_PASSING \
 	}
 void row_age(struct row *row, const struct session *session, int64_t read_at_us);
 

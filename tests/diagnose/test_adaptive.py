@@ -82,3 +82,8 @@ def test_a_snapshot_remembers(tmp_path):
     kernel = Kernel(network_with((31, 1, 1))["host11"][1])
     kernel.ibscope("save", "--quick", tmp_path / "saved", status=(0, 3))
     assert kernel.json("-f", tmp_path / "saved", "routes")["adaptive_routing"] is True
+
+
+def test_nothing_is_said_of_it_where_it_changes_nothing():
+    kernel = Kernel(network_with((31, 1, 1))["host11"][1])
+    assert "daptive" not in kernel.ibscope("route", "host11", "host12").stdout

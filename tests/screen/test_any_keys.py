@@ -23,6 +23,6 @@ def test_seeded_keys(terminal, source):
         # A control key in each batch keeps it from being taken for a paste.
         terminal.tmux("send-keys", "--", "C-l", *keys, *chance.choices(KEYS, k=12), "Enter")
     terminal.press("C-u", "Enter", "1", "?")
-    terminal.expect("Keys for moving")
+    terminal.expect("Start here")
     terminal.press("q")
     terminal.expect("ended with 0")

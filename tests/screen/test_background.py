@@ -33,9 +33,9 @@ def answer(folder, text):
 
 def check_that_keys_work(screen):
     screen.press("?")
-    screen.expect("Keys for moving")
+    screen.expect("Start here")
     screen.press("Escape")
-    screen.expect_gone("Keys for moving")
+    screen.expect_gone("Start here")
 
 
 @pytest.mark.parametrize("line, result", [("nodes job:7", "gpu002"),

@@ -138,7 +138,7 @@ def test_the_screen_is_up_and_keys_work_during_discovery(terminal):
         terminal.search("leaf002")
         terminal.expect("3 asking")
         terminal.press("?")
-        terminal.expect("Keys for moving")
+        terminal.expect("Start here")
         assert "discovering" in terminal.screen()
 
 

@@ -36,7 +36,7 @@ def test_ctrl_c_cancels_a_paste_that_never_ends(demo):
     send(demo, "\x03\x03")
     demo.expect_gone("Waiting for the end")
     demo.press("?")
-    demo.expect("Keys for moving")
+    demo.expect("Start here")
 
 
 @pytest.mark.parametrize("sign", "/:")
@@ -204,7 +204,7 @@ def test_no_key_waits_for_the_file_of_a_diff(terminal, tmp_path):
     terminal.command(f"diff {tmp_path}/old")
     terminal.expect("opening")
     terminal.press("r", "?")
-    terminal.expect("Keys for moving")
+    terminal.expect("Start here")
     terminal.press("q")
     terminal.expect("ended with 0")
 

@@ -92,7 +92,7 @@ def test_a_paste_never_runs(demo, bracketed):
     demo.paste("quit\nquit\nquit\nquit\nquit\n", bracketed)
     wait_for(lambda: not demo.lines()[-1].startswith(":"), demo.screen)
     demo.press("?")
-    demo.expect("Keys for moving")
+    demo.expect("Start here")
 
 
 def test_a_pasted_word_goes_into_the_line(demo):
@@ -107,7 +107,7 @@ def test_bad_hex_is_placed(demo):
 
 
 def test_a_slow_paste_can_be_gathered(demo):
-    demo.press("v")
+    demo.command("paste")
     demo.expect("Paste now")
     demo.type(ROWS[:240])
     demo.press("C-d")

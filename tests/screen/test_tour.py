@@ -1,6 +1,7 @@
 """The jobs of doc/tour.md and other everyday tasks, by their keys."""
 from datetime import datetime, timedelta
 
+import pytest
 from support.program import ibscope
 
 
@@ -71,6 +72,12 @@ def test_compare_with_a_snapshot_by_its_key(demo):
 def test_the_help_begins_with_what_the_explorer_is_for(demo):
     demo.press("?")
     demo.expect(r"Help.*\n.*Start here.*\n.*Browse.*\n.*a port.*\n.*a MAD.*\n.*Watch counters")
+
+
+@pytest.mark.parametrize("key, title", [("1", "Fabric"), ("2", "Top"), ("6", "MADs")])
+def test_the_keys_of_the_present_view_come_next(demo, key, title):
+    demo.press(key, "?")
+    demo.expect(rf"Watch counters.*\n.*\n.*Keys in {title}")
 
 
 def test_find_why_a_job_is_slow(demo):

@@ -170,3 +170,9 @@ def test_an_sm_that_was_stopped_is_not_named_as_running(simulator, terminal):
     simulator.kill_sm(gently=True)
     terminal.start(env=simulator.environment(), until="SM stopped")
     assert "SM node0001" not in terminal.screen()
+
+
+def test_a_wide_screen_keeps_two_spaces_between_tops_columns(demo):
+    demo.resize(160, 50)
+    demo.press("2")
+    demo.expect("Load  Pkts/s")

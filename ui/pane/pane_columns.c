@@ -74,12 +74,13 @@ total_width(const struct widths *widths, int gap)
 
 /* How much more the names need to be whole. */
 static int
-lacking_for_names(const struct widths *widths)
+lacking_for_names(const struct table *table, const struct widths *widths)
 {
 	int lacking = 0;
 
 	for (size_t c = 0; c < widths->count; c++)
-		if (widths->fitted[c] == ROOMY_NAME && widths->natural[c] <= LONGEST_NAME)
+		if (widths->fitted[c] == ROOMY_NAME && widths->natural[c] <= LONGEST_NAME &&
+		    !(table->columns[c].flags & COLUMN_CHART))
 			lacking += widths->natural[c] - ROOMY_NAME;
 	return lacking;
 }
@@ -160,11 +161,11 @@ fit_columns(const struct table *table, struct widths *widths, int room, int gist
 			widths->fitted[c] = comfortable_width(widths->natural[c], gist_width);
 	}
 	drop_columns(table, widths, room, COLUMN_LEAST);
-	drop_glosses(table, widths, room - lacking_for_names(widths), 1);
+	drop_glosses(table, widths, room - lacking_for_names(table, widths), 1);
 	drop_columns(table, widths, room, COLUMN_EXTRA);
 	drop_glosses(table, widths, room, SIZE_MAX);
 	widths->gap =
-		total_width(widths, COLUMN_GAP) + lacking_for_names(widths) > room ? 1 : COLUMN_GAP;
+		total_width(widths, COLUMN_GAP) + lacking_for_names(table, widths) > room ? 1 : COLUMN_GAP;
 	while (total_width(widths, widths->gap) > room && (width = next_to_shrink(table, widths)))
 		--*width;
 	while (total_width(widths, widths->gap) < room && (width = next_to_grow(table, widths)))
@@ -182,6 +183,9 @@ pane_columns_fit(struct pane *pane, const struct block *block, size_t end, int r
 		for (size_t index = 0; index < MIN(table->row_count, ROWS_MEASURED); index++)
 			measure_row(pane, table, index, widths);
 	}
+	for (size_t c = 0; c < widths->count; c++)
+		if (table->columns[c].flags & COLUMN_PASSING)
+			widths->natural[c] = widths->bare[c] = 0;
 	for (size_t number = MAX(block->first, pane->top);
 	     number < MIN(block->first + block->count, end); number++) {
 		measure_row(pane, table, pane_lines_at(pane, number).index, widths);

@@ -9,66 +9,79 @@
 struct binding {
 	enum action action;
 	int keys[6];
-	const char *shown, *help; /* NULL if the line above speaks for it */
+	const char *shown, *help; /* NULL if another line speaks for it, or it needs none */
 };
 
+/* A key has its action wherever it is pressed. One that a view uses in its own way is bound once. */
 /* clang-format off */
-static const struct binding moving[] = {
-	{ ACTION_UP, { KEY_UP, 'k', CONTROL('P') }, "Up Down, k j", "move; so does the mouse" },
+static const struct binding anywhere[] = {
+	{ ACTION_UP, { KEY_UP, 'k', CONTROL('P') }, "Arrows, hjkl", "move, or open and close; so do PgUp, PgDn, Home, End" },
 	{ ACTION_DOWN, { KEY_DOWN, 'j', CONTROL('N') }, NULL, NULL },
-	{ ACTION_PAGE_UP, { KEY_PPAGE, CONTROL('B'), CONTROL('U') }, "PgUp PgDn", "move by a screen" },
+	{ ACTION_PAGE_UP, { KEY_PPAGE, CONTROL('B'), CONTROL('U') }, NULL, NULL },
 	{ ACTION_PAGE_DOWN, { KEY_NPAGE, CONTROL('F'), CONTROL('D') }, NULL, NULL },
-	{ ACTION_FIRST, { KEY_HOME, 'g' }, "Home End, g G", "go to the first or last line, and stay there" },
+	{ ACTION_FIRST, { KEY_HOME, 'g' }, NULL, NULL },
 	{ ACTION_LAST, { KEY_END, 'G' }, NULL, NULL },
-	{ ACTION_LEFT, { KEY_LEFT, 'h' }, "Left Right, h l", "close or open a node or a group; elsewhere, turn the page" },
+	{ ACTION_LEFT, { KEY_LEFT, 'h' }, NULL, NULL },
 	{ ACTION_RIGHT, { KEY_RIGHT, 'l' }, NULL, NULL },
-	{ ACTION_PREVIOUS_PAGE, { '[' }, "[ ]", "turn the page: Links, PortInfo, Counters and so on" },
+	{ ACTION_FOLLOW, { '\r', '\n', KEY_ENTER }, "Enter, Esc", "follow what is selected; drop the filter, or go back" },
+	{ ACTION_BACK, { KEY_ESCAPE, KEY_BACKSPACE, 0x7f, CONTROL('H') }, NULL, NULL },
+	{ ACTION_VIEW, { '1', '2', '3', '4', '5', '6' }, "1-6, [ ], Tab", "go to a view; turn its pages; go to its next pane" },
+	{ ACTION_PREVIOUS_PAGE, { '[' }, NULL, NULL },
 	{ ACTION_NEXT_PAGE, { ']' }, NULL, NULL },
-	{ ACTION_NEXT_PANE, { '\t' }, "Tab", "go to the next pane" },
+	{ ACTION_NEXT_PANE, { '\t' }, NULL, NULL },
 	{ ACTION_PREVIOUS_PANE, { KEY_BTAB }, NULL, NULL },
-	{ ACTION_FOLLOW, { '\r', '\n', KEY_ENTER }, "Enter", "follow a cable, a LID, a finding, a hop or a MAD" },
-	{ ACTION_THIS_END, { 'e' }, "e", "on a port's row, open this end of the cable" },
-	{ ACTION_BACK, { KEY_ESCAPE, KEY_BACKSPACE, 0x7f, CONTROL('H') }, "Esc, Backspace", "drop the filter, or go back, and at last to the map" },
-	{ ACTION_VIEW, { '1', '2', '3', '4', '5', '6' }, "1 to 6", "go to a view" },
-	{ ACTION_SEARCH, { '/' }, "/", "find a node; filter a list by words, or as in load>50% and port=3" },
-	{ ACTION_NEXT_MATCH, { 'n' }, "n", "go to the next node that matched; on the map, to the next problem" },
-	{ ACTION_NONE, { 0 }, NULL, NULL },
-};
-
-static const struct binding looking[] = {
-	{ ACTION_COMMAND, { ':' }, ":", "type a command, or paste a MAD; Tab completes, Ctrl-R searches" },
-	{ ACTION_BYTES, { 'x' }, "x", "show the bytes behind the selected field" },
-	{ ACTION_REFRESH, { 'r', KEY_F(5) }, "r", "refresh: read again, and mark what changed with *" },
-	{ ACTION_ZOOM, { 'z' }, "z", "zoom: give the whole screen to the page" },
-	{ ACTION_ROUTE, { 'p' }, "p", "show the route from the selected node to another" },
-	{ ACTION_IMPACT, { 'I' }, "I", "impact: show what depends on the selected cable" },
-	{ ACTION_DIFF, { 'd' }, "d", "show what has changed since a snapshot" },
-	{ ACTION_ACKNOWLEDGE, { 'a' }, "a", "acknowledge the selected finding, so that it stops counting" },
+	{ ACTION_SEARCH, { '/' }, "/", "filter by words, or as in load>50% and port=3" },
+	{ ACTION_SORT, { 's' }, "s", "sort, as a click on a heading does" },
 	{ ACTION_SCOPE, { 'S' }, "S", "narrow every view to a host list or a Slurm job" },
-	{ ACTION_PIN, { 'c' }, "c", "compare: pin a port or a node, to see it beside the selected one" },
-	{ ACTION_SURVEY, { 'u' }, "u", "survey the selected field: its values across the fabric" },
-	{ ACTION_WIRE_ORDER, { 'W' }, "W", "list all of a port's fields, in their order on the wire" },
-	{ ACTION_PASTE_MODE, { 'v' }, "v", "take everything up to Ctrl-D as one paste" },
+	{ ACTION_COMMAND, { ':' }, ":", "type a command; Tab completes, Ctrl-R searches" },
+	{ ACTION_REFRESH, { 'r', KEY_F(5) }, "r", "read again, and mark what changed with *" },
+	{ ACTION_PAUSE, { ' ' }, "Space, + -", "pause all sending; lengthen or shorten the interval" },
+	{ ACTION_SLOWER, { '+', '=' }, NULL, NULL },
+	{ ACTION_FASTER, { '-' }, NULL, NULL },
+	{ ACTION_COPY, { 'y' }, "y, w", "copy the selected value; write the page to a file" },
+	{ ACTION_WRITE, { 'w' }, NULL, NULL },
+	{ ACTION_DIAGS_COMMAND, { 'i' }, "i", "show the same question in infiniband-diags" },
+	{ ACTION_QUIT, { 'q', CONTROL('C'), KEY_F(10) }, "q", "quit" },
+	{ ACTION_HELP, { '?', KEY_F(1) }, NULL, NULL },
+	{ ACTION_REDRAW, { CONTROL('L') }, NULL, NULL },
+	{ ACTION_SUSPEND, { CONTROL('Z') }, NULL, NULL },
 	{ ACTION_NONE, { 0 }, NULL, NULL },
 };
 
-static const struct binding watching[] = {
-	{ ACTION_PAUSE, { ' ' }, "Space", "pause or resume; while paused, nothing is sent unasked" },
-	{ ACTION_SLOWER, { '+', '=' }, "+ -", "lengthen or shorten the interval" },
-	{ ACTION_FASTER, { '-' }, NULL, NULL },
-	{ ACTION_ZERO_POINT, { 'b' }, "b", "set the zero point: count from now; nothing on a device is cleared" },
-	{ ACTION_SPAN, { 't' }, "t", "in Top: rates, amounts since the zero point, or totals" },
-	{ ACTION_SORT, { 's' }, "s", "sort a table, as a click on a heading does; or colour a map" },
-	{ ACTION_GROUP, { 'o' }, "o", "in Top: one row for each port, host, switch or Slurm job" },
-	{ ACTION_HEAT_MAP, { 'm' }, "m", "in Top: the heat map" },
+static const struct binding in_fabric[] = {
+	{ ACTION_NEXT_MATCH, { 'n' }, "/, n", "find a node, and the next; on the map, the next problem" },
+	{ ACTION_SORT, { 0 }, "s", "colour the map by problems, load or errors" },
+	{ ACTION_THIS_END, { 'e' }, "e", "open this end of a cable; Enter opens the far end" },
+	{ ACTION_BYTES, { 'x' }, "x, W", "show a field's bytes; list all fields in wire order" },
+	{ ACTION_WIRE_ORDER, { 'W' }, NULL, NULL },
+	{ ACTION_PIN, { 'c' }, "c", "pin a port or a node, to compare others with it" },
+	{ ACTION_SURVEY, { 'u' }, "u", "survey the selected field across the fabric" },
+	{ ACTION_ROUTE, { 'p' }, "p", "show the path from the selected node to another" },
+	{ ACTION_IMPACT, { 'I' }, "I", "show what depends on the selected cable or switch" },
+	{ ACTION_ZOOM, { 'z' }, "z", "give the whole screen to the page" },
+	{ ACTION_NONE, { 0 }, NULL, NULL },
+};
+
+static const struct binding in_top[] = {
+	{ ACTION_GROUP, { 'o' }, "o", "one row for each port, host, switch or Slurm job" },
+	{ ACTION_SPAN, { 't' }, "t", "rates, amounts since the zero point, or totals" },
+	{ ACTION_ZERO_POINT, { 'b' }, "b", "make now the zero point; no device is cleared" },
+	{ ACTION_HEAT_MAP, { 'm' }, "m", "the heat map" },
+	{ ACTION_NONE, { 0 }, NULL, NULL },
+};
+
+static const struct binding among_findings[] = {
+	{ ACTION_ACKNOWLEDGE, { 'a' }, "a", "acknowledge a finding, so that it stops counting" },
+	{ ACTION_IMPACT, { 0 }, "I", "show what depends on its cable or switch" },
+	{ ACTION_DIFF, { 'd' }, "d", "show what has changed since a snapshot" },
 	{ ACTION_NONE, { 0 }, NULL, NULL },
 };
 
 static const struct binding among_mads[] = {
-	{ ACTION_ROUTE, { 0 }, "p", "go to the pair: a request's reply, or a reply's request" },
-	{ ACTION_GROUP, { 0 }, "o", "list only the conversation: a transaction, a transfer or a connection" },
-	{ ACTION_NEXT_MATCH, { 0 }, "n", "go to the next failure: X is a refusal, and ! got no reply" },
-	{ ACTION_SEARCH, { 0 }, "/", "filter by words (leaf01 port 3 set), or by any field (Lid=10 or took>1ms)" },
+	{ ACTION_ROUTE, { 0 }, "p", "go to the pair: the reply, or the request" },
+	{ ACTION_GROUP, { 0 }, "o", "list only its transaction, transfer or connection" },
+	{ ACTION_NEXT_MATCH, { 0 }, "n", "go to the next failure: X is refused, ! got no reply" },
+	{ ACTION_SEARCH, { 0 }, "/", "filter by words (leaf01 port 3 set) or fields (Lid=10)" },
 	{ ACTION_THIS_END, { 0 }, "e", "open the node that is asked, or that answers" },
 	{ ACTION_NONE, { 0 }, NULL, NULL },
 };
@@ -78,22 +91,11 @@ static const struct binding replaying[] = {
 	{ ACTION_LATER, { '.' }, NULL, NULL },
 	{ ACTION_PREVIOUS_EVENT, { '<' }, "< >", "go to the previous or next event" },
 	{ ACTION_NEXT_EVENT, { '>' }, NULL, NULL },
-	{ ACTION_TO_START, { '{' }, "{ }", "go to the start, or to the end and follow the recorder" },
+	{ ACTION_TO_TIME, { '@' }, "@, { }", "go to a time; to the start, or to the end and follow" },
+	{ ACTION_TO_START, { '{' }, NULL, NULL },
 	{ ACTION_TO_END, { '}' }, NULL, NULL },
-	{ ACTION_TO_TIME, { '@' }, "@", "go to a time, such as 03:00 or -2h" },
 	{ ACTION_PAUSE, { 0 }, "Space, + -", "play or pause; play slower or faster" },
 	{ ACTION_DIFF, { 0 }, "d", "mark this moment; at another, compare the two" },
-	{ ACTION_NONE, { 0 }, NULL, NULL },
-};
-
-static const struct binding others[] = {
-	{ ACTION_COPY, { 'y' }, "y", "copy the selected value to the clipboard" },
-	{ ACTION_WRITE, { 'w' }, "w", "write the page to a file: text, .json or .csv" },
-	{ ACTION_DIAGS_COMMAND, { 'i' }, "i", "show the infiniband-diags command that gives the same data" },
-	{ ACTION_HELP, { '?', KEY_F(1) }, "?", "this help" },
-	{ ACTION_REDRAW, { CONTROL('L') }, "Ctrl-L", "draw the screen again" },
-	{ ACTION_SUSPEND, { CONTROL('Z') }, "Ctrl-Z", "suspend" },
-	{ ACTION_QUIT, { 'q', CONTROL('C'), KEY_F(10) }, "q, Ctrl-C", "quit" },
 	{ ACTION_NONE, { 0 }, NULL, NULL },
 };
 /* clang-format on */
@@ -101,10 +103,13 @@ static const struct binding others[] = {
 static const struct {
 	const char *title;
 	const struct binding *bindings;
-} groups[] = {
-	{ "Keys for moving", moving },	       { "Keys for looking closer", looking },
-	{ "Keys for watching", watching },     { "Keys for MADs", among_mads },
-	{ "Keys for a recording", replaying }, { "Other keys", others },
+} groups[KEY_GROUP_COUNT] = {
+	[KEYS_OF_FABRIC] = { "Keys in Fabric", in_fabric },
+	[KEYS_OF_TOP] = { "Keys in Top", in_top },
+	[KEYS_OF_FINDINGS] = { "Keys in Problems and Routes", among_findings },
+	[KEYS_OF_TIME] = { "Keys for a recording", replaying },
+	[KEYS_OF_MADS] = { "Keys in MADs", among_mads },
+	[KEYS_OF_ANY_VIEW] = { "Keys in any view", anywhere },
 };
 
 enum action
@@ -119,15 +124,22 @@ keys_action(int key)
 	return ACTION_NONE;
 }
 
-void
-keys_add_help(struct report *report)
+static void
+add_group(struct report *report, enum key_group group)
 {
-	for (size_t group = 0; group < COUNT(groups); group++) {
-		report_heading(report, groups[group].title);
+	report_heading(report, groups[group].title);
+	for (const struct binding *binding = groups[group].bindings; binding->action; binding++)
+		if (binding->shown)
+			report_term(report, KEY_NAME_WIDTH, binding->shown, binding->help);
+}
 
-		for (const struct binding *binding = groups[group].bindings; binding->action;
-		     binding++)
-			if (binding->shown)
-				report_term(report, KEY_NAME_WIDTH, binding->shown, binding->help);
-	}
+void
+keys_add_help(struct report *report, enum key_group first)
+{
+	add_group(report, first);
+	if (first != KEYS_OF_ANY_VIEW)
+		add_group(report, KEYS_OF_ANY_VIEW);
+	for (enum key_group group = 0; group < KEYS_OF_ANY_VIEW; group++)
+		if (group != first)
+			add_group(report, group);
 }

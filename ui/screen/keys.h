@@ -50,7 +50,6 @@ enum action {
 	ACTION_SORT,
 	ACTION_GROUP,
 	ACTION_HEAT_MAP,
-	ACTION_PASTE_MODE,
 	ACTION_COPY,
 	ACTION_WRITE,
 	ACTION_DIAGS_COMMAND,
@@ -60,7 +59,17 @@ enum action {
 	ACTION_QUIT,
 };
 
+enum key_group {
+	KEYS_OF_FABRIC,
+	KEYS_OF_TOP,
+	KEYS_OF_FINDINGS,
+	KEYS_OF_MADS,
+	KEYS_OF_TIME,
+	KEYS_OF_ANY_VIEW,
+	KEY_GROUP_COUNT
+};
+
 enum { KEY_NAME_WIDTH = 15 }; /* in the help */
 
 enum action keys_action(int key);
-void keys_add_help(struct report *report);
+void keys_add_help(struct report *report, enum key_group first);

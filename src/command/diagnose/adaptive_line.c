@@ -20,12 +20,10 @@ report_adaptive(struct job *job, struct adaptive adaptive, const char *if_on,
 	struct text line = { 0 };
 
 	adaptive_describe(&line, &adaptive);
-	if (adaptive.state == ADAPTIVE_ON)
+	if (adaptive.state == ADAPTIVE_ON && if_on)
 		report_line(report, TONE_WARNING, "%s, so %s.", line.data, if_on);
-	else if (adaptive.state == ADAPTIVE_UNKNOWN)
+	else if (adaptive.state == ADAPTIVE_UNKNOWN && if_unknown)
 		report_line(report, TONE_DIM, "%s; %s.", line.data, if_unknown);
-	else if (adaptive.switches)
-		report_line(report, TONE_DIM, "%s.", line.data);
 
 	report_facts(report, (struct table){ .key = "",
 					     COLUMNS(columns),

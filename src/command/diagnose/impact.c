@@ -269,9 +269,13 @@ add_answer(struct job *job, struct impact_view *view)
 	report_line(report, TONE_HEADING, "The cable from %s to %s, %s",
 		    port_phrase(crossings[0].from).text, port_phrase(crossings[1].from).text,
 		    format_rate(cable_rate(view->impact.forwarding.shape, crossings[0].from)).text);
-	report_adaptive(job, view->adaptive,
-			"who uses this cable does not follow from the static tables",
-			"if it is, other hosts may use this cable too");
+	/* A host's packets have no other way than its cable. */
+	if (is_switch(view->impact.lower->node))
+		report_adaptive(job, view->adaptive,
+				"who uses this cable does not follow from the static tables",
+				"if it is, other hosts may use this cable too");
+	else
+		report_adaptive(job, view->adaptive, NULL, NULL);
 	if (view->has_tables)
 		add_traffic(report, view);
 	else

@@ -275,8 +275,15 @@ run_route(struct job *job)
 	add_ways(job, trip);
 	if (route->trips.count > 1)
 		route_add_trips(&job->report, route->trips.items, route->trips.count);
-	report_adaptive(job, adaptive_of(&switches), "each way is only one possible path",
-			"if it is, each way is only one possible path");
+
+	/* One switch leaves no choice, and a path that works would work with other paths beside it. */
+	bool has_choice = switches.count > 1;
+
+	report_adaptive(job, adaptive_of(&switches),
+			has_choice ? "each way is only one possible path" : NULL,
+			has_choice && job->report.found_fault
+				? "if it is, packets may find another way"
+				: NULL);
 	vec_free(&switches);
 	age_limit_routes(job);
 	return job_conclude(job);

@@ -117,7 +117,9 @@ add_destinations(struct job *job, struct routes *routes)
 		add_spreads(report, routes->spreads);
 	report_adaptive(job, routes->audit.adaptive,
 			"the static tables show only one of the paths that packets take",
-			"if it is, balance and credit loops do not follow from the static tables");
+			report->found_fault
+				? "if it is, balance and credit loops do not follow from the static tables"
+				: NULL);
 	routes_qos_report(report, &routes->qos);
 	report_line(report, TONE_DIM, "--all lists the destinations of every port.");
 	report_only_for(report, FOR_SUMMARY);
