@@ -29,7 +29,7 @@ enum column_flags {
 	COLUMN_APPENDED = 1 << 4, /* newer than its neighbours, so CSV has it last */
 	COLUMN_GLOSSED = 1 << 5,  /* it shows more than its value, and a narrow screen only that */
 	COLUMN_CHART = 1 << 6,	  /* it is drawn, and has no value to sort by */
-	COLUMN_PASSING = 1 << 7, /* mostly empty, so a pane gives it room only while it is not */
+	COLUMN_PASSING = 1 << 7,  /* mostly empty, so a pane gives it room only while it is not */
 
 	/*
 	 * At most one type. It says what units and words --where takes for the column. A column

@@ -97,6 +97,6 @@ def test_a_mute_node_is_named_and_the_rest_is_found(left):
 
 @pytest.mark.parametrize("name, status, words", [
     ("nobody", "2", "no permission"), ("no-module", "2", "ib_umad"),
-    ("silent-sa", "3", "the SA does not answer"), ("no-sm", "1", "No subnet manager is running")])
+    ("silent-sa", "3", "the SA does not answer"), ("no-sm", "0", "No subnet manager is running")])
 def test_what_is_in_the_way_is_said(left, name, status, words):
     assert left(f"{name}.status") == status and words in left(f"{name}.err")

@@ -164,8 +164,9 @@ fit_columns(const struct table *table, struct widths *widths, int room, int gist
 	drop_glosses(table, widths, room - lacking_for_names(table, widths), 1);
 	drop_columns(table, widths, room, COLUMN_EXTRA);
 	drop_glosses(table, widths, room, SIZE_MAX);
-	widths->gap =
-		total_width(widths, COLUMN_GAP) + lacking_for_names(table, widths) > room ? 1 : COLUMN_GAP;
+	widths->gap = total_width(widths, COLUMN_GAP) + lacking_for_names(table, widths) > room
+			      ? 1
+			      : COLUMN_GAP;
 	while (total_width(widths, widths->gap) > room && (width = next_to_shrink(table, widths)))
 		--*width;
 	while (total_width(widths, widths->gap) < room && (width = next_to_grow(table, widths)))

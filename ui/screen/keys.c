@@ -12,7 +12,8 @@ struct binding {
 	const char *shown, *help; /* NULL if another line speaks for it, or it needs none */
 };
 
-/* A key has its action wherever it is pressed. One that a view uses in its own way is bound once. */
+/* A key has its action wherever it is pressed. One that a view uses in its own way is bound once.
+ */
 /* clang-format off */
 static const struct binding anywhere[] = {
 	{ ACTION_UP, { KEY_UP, 'k', CONTROL('P') }, "Arrows, hjkl", "move, or open and close; so do PgUp, PgDn, Home, End" },

@@ -43,7 +43,8 @@ open_file_of_fabric(struct explorer *explorer)
 
 	struct page *page = page_new(explorer, &call);
 
-	text_add_bytes(&page->job->input, fabric->piped_mads, fabric->piped_size);
+	if (fabric->piped_mads)
+		text_add_bytes(&page->job->input, fabric->piped_mads, fabric->piped_size);
 	return page;
 }
 
@@ -244,7 +245,7 @@ draw(struct view *view, struct box box)
 		choose_bytes(self, &page->list->pane, true);
 	if (box.height)
 		draw_list(self, page, box);
-	if (!self->tree_box.height)
+	if (!mad || !self->tree_box.height)
 		return;
 	/* The tree begins with what the list's help would say. */
 	text_clear(&view->explorer->help);
@@ -404,7 +405,7 @@ hints(struct view *view)
 		return "/ filter|n failure|p pair|o conversation|Tab tree|s sort|[ ] page|e node";
 	if (page_holds_a_mad(page->list))
 		return "Tab bytes|Enter follow|Left fold|/ find|[ ] page|y copy";
-	return "[ ] page|v slow paste";
+	return "[ ] page";
 }
 
 static void

@@ -276,7 +276,8 @@ run_route(struct job *job)
 	if (route->trips.count > 1)
 		route_add_trips(&job->report, route->trips.items, route->trips.count);
 
-	/* One switch leaves no choice, and a path that works would work with other paths beside it. */
+	/* One switch leaves no choice, and a path that works would work with other paths beside it.
+	 */
 	bool has_choice = switches.count > 1;
 
 	report_adaptive(job, adaptive_of(&switches),

@@ -115,11 +115,12 @@ add_destinations(struct job *job, struct routes *routes)
 
 	if (is_static)
 		add_spreads(report, routes->spreads);
-	report_adaptive(job, routes->audit.adaptive,
-			"the static tables show only one of the paths that packets take",
-			report->found_fault
-				? "if it is, balance and credit loops do not follow from the static tables"
-				: NULL);
+	report_adaptive(
+		job, routes->audit.adaptive,
+		"the static tables show only one of the paths that packets take",
+		report->found_fault
+			? "if it is, balance and credit loops do not follow from the static tables"
+			: NULL);
 	routes_qos_report(report, &routes->qos);
 	report_line(report, TONE_DIM, "--all lists the destinations of every port.");
 	report_only_for(report, FOR_SUMMARY);
