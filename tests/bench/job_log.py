@@ -12,12 +12,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from open_file import generate
-from support.job_logs import chatter, nccl_error, nccl_start, ucx_error
+from support.job_logs import chatter, nccl_error, nccl_start
 from support.measure import MISSED, verdict
 from support.program import IBSCOPE, environment
 from support.timed_screen import Screen
-from tables import HOSTS, drawn_ms
+from tables import HOSTS, drawn_ms, generate
 
 WANTED = r"Got completion|async event|: Using |_IB_TIMEOUT|\(synd 0x|wqe\["
 
@@ -40,14 +39,15 @@ def measure(megabytes, *command):
 def worst_key_ms(folder):
     topology, log = generate(folder, HOSTS), folder / "job.out"
     log.write_text(chatter("gpu001", 10000) * 100 + "".join(
-        ucx_error(f"node{1 + 300 * n:04}", 20000 + n, "mlx5_0") for n in range(32)))
+        nccl_start(f"node{40000 - 300 * n}", f"10.0.0.{n}") +
+        nccl_error(f"node{1000 + 300 * n}", f"10.0.0.{n}", "mlx5_0") for n in range(32)))
     screen = Screen([IBSCOPE, "-f", topology], {}, folder)
     screen.read(60, b"Fabric")
     screen.read(3)
-    os.write(screen.terminal, b":explain job.out\r:")
-    worst_ms = max(drawn_ms(screen, key) for key in "x\b" * 100)
-    os.write(screen.terminal, b"\r\f")
-    assert screen.read(60, b"Could not tell")
+    os.write(screen.terminal, f":explain {log}\r".encode())
+    worst_ms = max(drawn_ms(screen, "\f") for _ in range(200))
+    os.write(screen.terminal, b"\f")
+    assert screen.read(60, b"The fabric is at fault")  # no port of the file has a LID
     screen.close()
     return worst_ms
 

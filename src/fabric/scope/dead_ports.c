@@ -12,6 +12,7 @@ struct switch_layouts {
 };
 
 struct layouts {
+	bool *has_hosts; /* by the index of a switch */
 	size_t count;
 	struct switch_layouts switches[];
 };
@@ -27,7 +28,7 @@ has_hosts(const struct node *node)
 }
 
 static struct cabling
-cabling_of(const struct node *node, bool is_leaf)
+cabling_of(const struct layouts *layouts, const struct node *node, bool is_leaf)
 {
 	struct cabling layout = { 0 };
 
@@ -36,7 +37,7 @@ cabling_of(const struct node *node, bool is_leaf)
 
 		if (!far)
 			continue;
-		if (!is_switch(far->node) || (!is_leaf && has_hosts(far->node)))
+		if (!is_switch(far->node) || (!is_leaf && layouts->has_hosts[far->node->index]))
 			port_set_add(&layout.down, port->number);
 		else
 			port_set_add(&layout.up, port->number);
@@ -55,12 +56,22 @@ layouts_new(const struct fabric *fabric)
 
 	struct layouts *layouts = xcalloc(1, sizeof *layouts + count * sizeof *layouts->switches);
 
+	layouts->has_hosts = xcalloc(fabric->nodes.count + 1, sizeof *layouts->has_hosts);
+	vec_each (node, &fabric->nodes)
+		layouts->has_hosts[(*node)->index] = is_switch(*node) && has_hosts(*node);
 	each_node (node, fabric)
 		if (is_switch(node))
 			layouts->switches[layouts->count++] =
-				(struct switch_layouts){ cabling_of(node, true),
-							 cabling_of(node, false) };
+				(struct switch_layouts){ cabling_of(layouts, node, true),
+							 cabling_of(layouts, node, false) };
 	return layouts;
+}
+
+void
+layouts_free(struct layouts *layouts)
+{
+	free(layouts->has_hosts);
+	free(layouts);
 }
 
 static bool
@@ -75,7 +86,7 @@ are_alike(const struct cabling *a, const struct cabling *b)
 struct port_set
 layouts_possible_uplinks(const struct layouts *layouts, const struct node *node, bool is_leaf)
 {
-	struct cabling own = cabling_of(node, is_leaf), usual = { 0 };
+	struct cabling own = cabling_of(layouts, node, is_leaf), usual = { 0 };
 	struct port_set uplinks = { 0 };
 
 	for (size_t at = 0; at < layouts->count; at++) {

@@ -28,8 +28,9 @@ far_end(const struct port *port)
 
 struct layouts;
 
-/* How every switch is cabled now. The caller frees it. */
+/* How every switch is cabled now. */
 struct layouts *layouts_new(const struct fabric *fabric);
+void layouts_free(struct layouts *layouts);
 /*
  * The switch's ports that have no known far end, and may be uplinks. A port is left out only if
  * the switches that are cabled alike use its number, and all of them for a cable downwards.

@@ -224,7 +224,7 @@ add_dead_uplinks(struct fabric_scope *scope, const struct fabric *fabric, const 
 					    graph->is_edge[at]);
 	free(goes_up);
 	free(heights);
-	free(layouts);
+	layouts_free(layouts);
 }
 
 static void
