@@ -1,4 +1,4 @@
-AC_INIT([ibscope], [0.1.0])
+AC_INIT([ibscope], [0.2.0])
 AC_CONFIG_SRCDIR([ui/main.c])
 AC_CONFIG_AUX_DIR([.autotools])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall])

@@ -1,6 +1,6 @@
 # Build it from the tarball of `make dist`: rpmbuild -tb ibscope-VERSION.tar.gz
 Name:           ibscope
-Version:        0.1.0
+Version:        0.2.0
 Release:        1%{?dist}
 Summary:        Explorer for InfiniBand fabrics
 License:        GPL-3.0-or-later
