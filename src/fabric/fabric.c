@@ -49,6 +49,7 @@ fabric_free(struct fabric *fabric)
 	map_free(&fabric->name_claims);
 	map_free(&fabric->rule_labels);
 	free(fabric->by_lid);
+	free(fabric->shared_bytes);
 	arena_free(&fabric->arena);
 	free(fabric);
 }

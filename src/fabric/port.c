@@ -2,14 +2,7 @@
 
 #include <string.h>
 
-#include "fabric/record.h"
 #include "mad/bits.h"
-
-struct port *
-end_port(const struct port *port)
-{
-	return &port->node->ports[is_switch(port->node) ? 0 : port->number];
-}
 
 struct port *
 node_main_port(const struct node *node)
@@ -23,12 +16,6 @@ node_main_port(const struct node *node)
 		if (port->guid || port->info)
 			return port;
 	return &node->ports[1];
-}
-
-int64_t
-port_field(const struct port *port, unsigned bit, unsigned width)
-{
-	return record_field(port->info, bit, width);
 }
 
 static const struct record *

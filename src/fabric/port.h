@@ -1,15 +1,25 @@
 /* What the records say about a port or a node. Numbers are -1 where nothing says. */
 #pragma once
 
-#include "fabric/fabric.h"
+#include "fabric/record.h"
 
 /* The port that holds the LID and the capabilities: port 0 on a switch, else the port itself. */
-struct port *end_port(const struct port *port);
+static inline struct port *
+end_port(const struct port *port)
+{
+	return &port->node->ports[is_switch(port->node) ? 0 : port->number];
+}
+
 /* A switch's port 0; else the first port with a cable; else the first that was read, or port 1. */
 struct port *node_main_port(const struct node *node);
 
 /* A field of the port's own PortInfo: port_field(port, PORT_INFO_STATE). */
-int64_t port_field(const struct port *port, unsigned bit, unsigned width);
+static inline int64_t
+port_field(const struct port *port, unsigned bit, unsigned width)
+{
+	return record_field(port->info, bit, width);
+}
+
 /* A field of NodeInfo, and of SwitchInfo, of up to 63 bits. */
 int64_t node_field(const struct node *node, unsigned bit, unsigned width);
 int64_t switch_field(const struct node *node, unsigned bit, unsigned width);

@@ -174,11 +174,12 @@ readable_with_key(unsigned class, unsigned id, uint32_t index)
 	const struct readable *found = counters ? readable_of(counters) : NULL;
 
 	for (const struct readable *row = rows; row < rows + COUNT(rows); row++) {
-		bool has_index = index >= row->first_index && index <= row->last_index;
-
+		if (row->attribute->class != class || row->attribute->id != id)
+			continue;
+		if (index >= row->first_index && index <= row->last_index)
+			return row;
 		/* All registers share one ID, so one that no row has is from a later version. */
-		if (row->attribute->class == class && row->attribute->id == id &&
-		    (has_index || (!found && class != CLASS_MELLANOX)))
+		if (!found && class != CLASS_MELLANOX)
 			found = row;
 	}
 	return found;

@@ -6,7 +6,10 @@
 #include "fabric/labels.h"
 #include "fabric/meter.h"
 #include "fabric/names.h"
-#include "mad/bits.h"
+
+enum { SHARED_SLOT_BITS = 16 };
+
+static const uint8_t no_bytes[MAD_SIZE];
 
 static uint64_t
 sort_key(const struct attribute *attribute, unsigned port, unsigned index)
@@ -29,15 +32,21 @@ search(struct query query, size_t *at)
 {
 	struct node *node = query.node;
 	uint64_t key = sort_key(query.attribute, query.port, query.index);
-	size_t low = 0, high = node->records.count, latest = node->latest_record;
+	size_t low = 0, high = node->records.count;
 
-	/* Tables and ports are mostly gone through in order. */
-	if (latest < high && key_at(node, latest) < key) {
-		low = latest + 1;
-		if (low < high && key_at(node, low) >= key)
-			high = low;
-	} else if (latest < high) {
-		high = latest;
+	/* Tables and ports are mostly gone through in order, and a record is often wanted twice. */
+	if (high) {
+		size_t latest = MIN(node->latest_record, high - 1);
+		uint64_t latest_key = key_at(node, latest);
+
+		if (latest_key == key)
+			low = high = latest;
+		else if (latest_key > key)
+			high = latest;
+		else if (latest + 1 < high && key_at(node, latest + 1) >= key)
+			low = high = latest + 1;
+		else
+			low = latest + 1;
 	}
 	while (low < high) {
 		size_t middle = (low + high) / 2;
@@ -69,6 +78,18 @@ record_find(struct query query)
 	return record && record->has_bytes ? record : NULL;
 }
 
+bool
+record_has_any(struct node *node, const struct attribute *attribute)
+{
+	size_t at;
+
+	search(node_query(node, attribute), &at);
+	for (; at < node->records.count && node->records.items[at]->attribute == attribute; at++)
+		if (node->records.items[at]->has_bytes)
+			return true;
+	return false;
+}
+
 struct record *
 record_place(struct fabric *fabric, struct query query)
 {
@@ -78,10 +99,10 @@ record_place(struct fabric *fabric, struct query query)
 
 	if (record)
 		return record;
-	record =
-		arena_alloc(&fabric->arena, offsetof(struct record, bytes) + query.attribute->size);
+	record = arena_alloc(&fabric->arena, sizeof *record);
 	record->owner.node = node;
 	record->attribute = query.attribute;
+	record->bytes = no_bytes;
 	record->port = (uint8_t)query.port;
 	record->index = query.index;
 	vec_push(&node->records, record);
@@ -157,8 +178,46 @@ extra_of(struct fabric *fabric, struct record *record)
 	return record->owner.extra;
 }
 
+/*
+ * A copy that must not be changed. Switches that are cabled alike have many equal table blocks and
+ * ports, so a recent copy of the same bytes is given again.
+ */
+static const uint8_t *
+shared_copy(struct fabric *fabric, const uint8_t *bytes, size_t size)
+{
+	uint64_t words[SMP_DATA_SIZE / sizeof(uint64_t)] = { 0 }, hash = 0;
+
+	memcpy(words, bytes, size);
+	/* By words, since hash_bytes() would double the time that a snapshot takes to open. */
+	for (size_t i = 0; i < COUNT(words); i++)
+		hash = (hash ^ hash >> 32 ^ words[i]) * UINT64_C(0x9e3779b97f4a7c15);
+	if (!fabric->shared_bytes)
+		fabric->shared_bytes = xcalloc(1 << SHARED_SLOT_BITS, sizeof *fabric->shared_bytes);
+
+	const uint8_t **slot = &fabric->shared_bytes[hash >> (64 - SHARED_SLOT_BITS)];
+
+	if (!*slot || memcmp(*slot, words, sizeof words))
+		*slot = arena_copy(&fabric->arena, words, sizeof words);
+	return *slot;
+}
+
+uint8_t *
+record_own_bytes(struct fabric *fabric, struct record *record)
+{
+	size_t size = record->attribute->size;
+
+	if (!record->owns_bytes) {
+		record->bytes = arena_copy(&fabric->arena, record->bytes, size);
+		if (record_mask(record))
+			record->owner.extra->known =
+				arena_copy(&fabric->arena, record_mask(record), size);
+		record->owns_bytes = true;
+	}
+	return (uint8_t *)record->bytes;
+}
+
 static void
-keep_mask(struct fabric *fabric, struct record *record, const uint8_t *known)
+keep_own_mask(struct fabric *fabric, struct record *record, const uint8_t *known)
 {
 	if (!known && !record->has_extra)
 		return;
@@ -167,9 +226,27 @@ keep_mask(struct fabric *fabric, struct record *record, const uint8_t *known)
 	size_t size = record->attribute->size;
 
 	if (known && extra->known)
-		memmove(extra->known, known, size);
+		memmove((uint8_t *)extra->known, known, size);
 	else
 		extra->known = known ? arena_copy(&fabric->arena, known, size) : NULL;
+}
+
+/* Only a first answer is shared, so a record that keeps changing leaves no trail of copies. */
+static void
+keep_bytes(struct fabric *fabric, struct record *record, const struct answer *answer)
+{
+	size_t size = record->attribute->size;
+
+	if (record->bytes == no_bytes && record->attribute->class == CLASS_SMP &&
+	    size <= SMP_DATA_SIZE) {
+		record->bytes = shared_copy(fabric, answer->data, size);
+		if (answer->known)
+			extra_of(fabric, record)->known = shared_copy(fabric, answer->known, size);
+	} else if (answer->known || record_mask(record) ||
+		   memcmp(record->bytes, answer->data, size)) {
+		memmove(record_own_bytes(fabric, record), answer->data, size);
+		keep_own_mask(fabric, record, answer->known);
+	}
 }
 
 void
@@ -204,8 +281,7 @@ record_store(struct fabric *fabric, struct query query, const struct answer *ans
 		fabric->lids_stale = true;
 		fabric->revision++;
 	}
-	memmove(record->bytes, answer->data, attribute->size);
-	keep_mask(fabric, record, answer->known);
+	keep_bytes(fabric, record, answer);
 	record->has_bytes = true;
 	record->read_at_us = answer->at_us;
 
@@ -220,18 +296,4 @@ record_store(struct fabric *fabric, struct query query, const struct answer *ans
 	    record_knows(record, NODE_INFO_PORT_GUID))
 		fabric_set_port_guid(fabric, &node->ports[query.port],
 				     bits_get(record->bytes, NODE_INFO_PORT_GUID));
-}
-
-bool
-record_knows(const struct record *record, unsigned bit, unsigned width)
-{
-	return record && record->has_bytes && bit + width <= record->attribute->size * 8U &&
-	       (!record_mask(record) ||
-		bits_get(record_mask(record), bit, width) == all_ones(width));
-}
-
-int64_t
-record_field(const struct record *record, unsigned bit, unsigned width)
-{
-	return record_knows(record, bit, width) ? (int64_t)bits_get(record->bytes, bit, width) : -1;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "fabric/fabric.h"
+#include "mad/bits.h"
 
 /*
  * `port` is 0 for NodeDescription and for what belongs to a whole switch. An adapter answers for
@@ -24,7 +25,7 @@ typedef VEC(struct query) query_list;
 /* What few records need. */
 struct record_extra {
 	struct node *node;
-	uint8_t *known;
+	const uint8_t *known;
 	int64_t failed_at_us;
 	uint16_t status;
 };
@@ -36,6 +37,7 @@ struct record {
 		struct record_extra *extra; /* if has_extra */
 	} owner;
 	const struct attribute *attribute;
+	const uint8_t *bytes; /* attribute->size of them; the next answer may be put elsewhere */
 	int64_t read_at_us; /* when the bytes arrived; 0 from a file that does not say */
 	uint32_t index;
 	uint8_t port;
@@ -47,7 +49,7 @@ struct record {
 	bool for_discovery : 1;
 	/* It was refused with the extended-speeds bit, or as a register by its IB port. */
 	bool needs_plain_request : 1;
-	uint8_t bytes[]; /* attribute->size of them */
+	bool owns_bytes : 1; /* and its mask; else equal records may share them */
 };
 
 static inline struct node *
@@ -72,6 +74,8 @@ int64_t record_tried_at_us(const struct record *record);
 const struct record *record_find(struct query query);
 /* The record even without bytes, to learn what became of the request; NULL if never asked for. */
 const struct record *record_attempt(struct query query);
+/* Whether any port or block of the attribute has bytes. */
+bool record_has_any(struct node *node, const struct attribute *attribute);
 /* "got no reply", "is not supported" and so on; NULL if the latest try worked, or there was none.
  */
 const char *record_failure(const struct record *record);
@@ -82,12 +86,25 @@ const char *record_failure(const struct record *record);
  */
 void record_store(struct fabric *fabric, struct query query, const struct answer *answer);
 
+static inline bool
+record_knows(const struct record *record, unsigned bit, unsigned width)
+{
+	return record && record->has_bytes && bit + width <= record->attribute->size * 8U &&
+	       (!record_mask(record) ||
+		bits_get(record_mask(record), bit, width) == all_ones(width));
+}
+
 /* A field of up to 63 bits; -1 if `record` is NULL or the bits are unknown. */
-int64_t record_field(const struct record *record, unsigned bit, unsigned width);
-bool record_knows(const struct record *record, unsigned bit, unsigned width);
+static inline int64_t
+record_field(const struct record *record, unsigned bit, unsigned width)
+{
+	return record_knows(record, bit, width) ? (int64_t)bits_get(record->bytes, bit, width) : -1;
+}
 
 /* For discovery and the asking code only: makes the record, without bytes, if it is missing. */
 struct record *record_place(struct fabric *fabric, struct query query);
+/* The bytes, to be changed in place. From now on, no other record shares them. */
+uint8_t *record_own_bytes(struct fabric *fabric, struct record *record);
 bool port_info_differs(const struct record *record, const uint8_t *fresh);
 
 static inline struct query

@@ -55,11 +55,8 @@ static inline uint64_t
 serial_take(struct serial_reader *reader, unsigned size)
 {
 	const uint8_t *bytes = serial_take_bytes(reader, size);
-	uint64_t value = 0;
 
-	for (unsigned i = 0; bytes && i < size; i++)
-		value = value << 8 | bytes[i];
-	return value;
+	return bytes ? bits_get(bytes, 0, size * 8) : 0;
 }
 
 struct port *serial_take_port(struct serial_reader *reader);

@@ -277,7 +277,38 @@ every_row_survives_save_and_opening_and_show(void **state)
 	session_close(&file);
 }
 
-SUITE(store, cmocka_unit_test(every_row_survives_save_and_opening_and_show),
+static void
+store_block(struct fabric *fabric, struct query query, uint8_t port, const uint8_t *known)
+{
+	uint8_t bytes[SMP_DATA_SIZE];
+
+	memset(bytes, port, sizeof bytes);
+	record_store(fabric, query, &(struct answer){ .data = bytes, .known = known });
+}
+
+static void
+equal_records_share_bytes_until_one_changes(void **state)
+{
+	struct fabric *fabric = parse(topology, strlen(topology));
+	struct node *leaf = fabric_node(fabric, 0x10);
+	struct query first = { leaf, &linear_forwarding_table, 0, 1 }, second = first;
+	const uint8_t one_known[SMP_DATA_SIZE] = { 0xff };
+	const uint8_t two_known[SMP_DATA_SIZE] = { 0xff, 0xff };
+
+	(void)state;
+	second.index++;
+	store_block(fabric, first, 3, one_known);
+	store_block(fabric, second, 3, one_known);
+	assert_ptr_equal(record_find(first)->bytes, record_find(second)->bytes);
+	store_block(fabric, second, 4, two_known);
+	assert_int_equal(record_field(record_find(first), 0, 8), 3);
+	assert_int_equal(record_field(record_find(first), 8, 8), -1);
+	assert_int_equal(record_field(record_find(second), 8, 8), 4);
+	fabric_free(fabric);
+}
+
+SUITE(store, cmocka_unit_test(equal_records_share_bytes_until_one_changes),
+      cmocka_unit_test(every_row_survives_save_and_opening_and_show),
       cmocka_unit_test(keys_are_not_stored), cmocka_unit_test(any_changed_byte_of_text_is_survived),
       cmocka_unit_test(any_changed_byte_of_a_snapshot_is_survived),
       cmocka_unit_test(the_explorer_saves_once))

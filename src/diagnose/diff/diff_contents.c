@@ -189,29 +189,19 @@ compare_partitions(struct comparison *comparison, const struct port *old, const 
 static unsigned
 lft_blocks_held(const struct node *node)
 {
-	unsigned count = 0;
+	for (size_t at = node->records.count; at > 0; at--) {
+		const struct record *record = node->records.items[at - 1];
 
-	vec_each (record, &node->records)
-		if ((*record)->attribute == &linear_forwarding_table && (*record)->has_bytes)
-			count = (*record)->index + 1;
-	return count;
+		if (record->attribute == &linear_forwarding_table && record->has_bytes)
+			return record->index + 1;
+	}
+	return 0;
 }
 
-static void
-read_routes(struct node *node, unsigned block, int16_t ports[LIDS_PER_BLOCK])
+static bool
+have_equal_bytes(const struct record *a, const struct record *b)
 {
-	const struct record *record =
-		record_find((struct query){ node, &linear_forwarding_table, 0, block });
-	int top = lft_top(node);
-
-	for (unsigned at = 0; at < LIDS_PER_BLOCK; at++) {
-		bool known =
-			record && (!record_mask(record) || record_mask(record)[at] == UINT8_MAX);
-
-		ports[at] = (int16_t)(known ? record->bytes[at] : UNKNOWN_ROUTE);
-		if (top >= 0 && block * LIDS_PER_BLOCK + at > (unsigned)top)
-			ports[at] = NO_ROUTE;
-	}
+	return a && b && !memcmp(a->bytes, b->bytes, a->attribute->size);
 }
 
 static void
@@ -227,24 +217,29 @@ static void
 compare_routes(struct comparison *comparison, struct node *old, struct node *now)
 {
 	unsigned held_before = lft_blocks_held(old), held_after = lft_blocks_held(now);
+	int top_before = lft_top(old), top_after = lft_top(now);
 	size_t moved = 0, gained = 0, lost = 0;
 	struct text list = { 0 };
 
 	if (!held_before || !held_after)
 		return;
 	for (unsigned block = 0; block < MAX(held_before, held_after); block++) {
-		int16_t before[LIDS_PER_BLOCK], after[LIDS_PER_BLOCK];
+		unsigned first = block * LIDS_PER_BLOCK;
+		const struct record *old_block = record_find(lft_query(old, first));
+		const struct record *new_block = record_find(lft_query(now, first));
 
-		read_routes(old, block, before);
-		read_routes(now, block, after);
+		if (top_before == top_after && have_equal_bytes(old_block, new_block))
+			continue;
 		/* LID 0 is reserved, whatever the table says of it. */
-		for (unsigned at = block ? 0 : 1; at < LIDS_PER_BLOCK; at++) {
-			if (before[at] == after[at] || before[at] == UNKNOWN_ROUTE ||
-			    after[at] == UNKNOWN_ROUTE)
+		for (unsigned lid = MAX(first, 1U); lid < first + LIDS_PER_BLOCK; lid++) {
+			int before = lft_entry(old_block, top_before, lid);
+			int after = lft_entry(new_block, top_after, lid);
+
+			if (before == after || before == UNKNOWN_ROUTE || after == UNKNOWN_ROUTE)
 				continue;
-			if (before[at] == NO_ROUTE)
+			if (before == NO_ROUTE)
 				gained++;
-			else if (after[at] == NO_ROUTE)
+			else if (after == NO_ROUTE)
 				lost++;
 			else
 				moved++;

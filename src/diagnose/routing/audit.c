@@ -1,67 +1,84 @@
 #include "diagnose/routing/audit.h"
 
-#include <string.h>
+#include "diagnose/finding_spots.h"
 
-/* Follows hosts' packets from one switch, until they join a way that is marked already. */
+/* Follows hosts' packets from each switch, until they join a way that is marked already. */
 static void
-mark_used(struct audit *audit, uint32_t at)
+mark_used(const struct forwarding *forwarding, uint64_t *used, uint64_t bit)
 {
-	const struct forwarding *forwarding = &audit->forwarding;
-	const struct hop *hops = forwarding->hops;
-	bool makes_waits = forwarding->to_host && hops[forwarding->ends[at]].next == NOWHERE;
-	bool *used = audit->used;
+	const uint32_t *nexts = forwarding->nexts, *sources = forwarding->with_hosts.items;
+	size_t count = forwarding->with_hosts.count;
 
-	while (!used[at]) {
-		uint32_t next = hops[at].next;
-
-		used[at] = true;
-		if (next == NOWHERE)
-			return;
-		if (makes_waits && hops[next].next != NOWHERE)
-			dependencies_add(audit->dependencies, hops[at].channel,
-					 hops[next].channel -
-						 channel_index(forwarding,
-							       forwarding->tables[next].channels));
-		at = next;
-	}
+	for (size_t i = 0; i < count; i++)
+		for (uint32_t at = sources[i]; at != NOWHERE && !(used[at] & bit); at = nexts[at])
+			used[at] |= bit;
 }
 
 static void
-count_loads(struct audit *audit)
+mark_looping(const struct forwarding *forwarding, uint64_t *looping, uint64_t bit)
 {
-	const struct hop *hops = audit->forwarding.hops;
-	size_t count = audit->forwarding.switches.count;
-	uint16_t lid = (uint16_t)audit->forwarding.lid;
+	for (size_t at = 0; at < forwarding->switches.count; at++)
+		if (forwarding->nexts[forwarding->ends[at]] != NOWHERE)
+			looping[at] |= bit;
+}
 
-	audit->host_lids++;
-	for (size_t at = 0; at < count; at++) {
-		if (hops[at].channel == NOWHERE)
-			continue;
+static void
+count_loads(struct audit *audit, uint32_t at)
+{
+	const struct block_copy *block = &audit->forwarding.blocks[at];
+	struct channel_load *loads = &audit->loads[block->port0];
+	unsigned first_lid = audit->forwarding.lid - audit->forwarding.lid % LIDS_PER_BLOCK;
+	uint64_t left;
 
-		struct channel_load *load = &audit->loads[hops[at].channel];
+	for (left = audit->to_hosts; left; left &= left - 1) {
+		unsigned entry = (unsigned)__builtin_ctzll(left), out = block_exit(block, entry);
 
-		load->routed++;
-		load->in_use += audit->used[at];
-		load->example_lid = lid;
+		loads[out].routed++;
+		loads[out].example_lid = (uint16_t)(first_lid + entry);
 	}
+	for (left = audit->to_hosts & audit->used[at]; left; left &= left - 1)
+		loads[block_exit(block, (unsigned)__builtin_ctzll(left))].in_use++;
+	loads[0] = (struct channel_load){ 0 }; /* the entries that name no external port */
+}
+
+/* A whole block of one switch at a time, since its channels are then in the cache. */
+static void
+finish_block(struct audit *audit)
+{
+	for (uint32_t at = 0; at < audit->forwarding.switches.count; at++) {
+		count_loads(audit, at);
+		dependencies_add_block(audit->dependencies, at,
+				       audit->to_hosts & audit->used[at] & ~audit->looping[at]);
+		audit->used[at] = audit->looping[at] = 0;
+	}
+	audit->to_hosts = 0;
 }
 
 static void
 audit_lid(struct audit *audit)
 {
 	const struct forwarding *forwarding = &audit->forwarding;
+	unsigned entry = forwarding->lid % LIDS_PER_BLOCK;
+	uint64_t bit = UINT64_C(1) << entry;
+	bool has_loop = false;
 
-	memset(audit->used, 0, forwarding->switches.count);
-	vec_each (source, &forwarding->with_hosts)
-		mark_used(audit, *source);
-	if (forwarding->to_host)
-		count_loads(audit);
+	mark_used(forwarding, audit->used, bit);
+	if (forwarding->to_host) {
+		audit->to_hosts |= bit;
+		audit->host_lids++;
+	}
+	audit->lid_hash = hash_number(0, forwarding->lid);
 	vec_each (stop, &forwarding->last_stops) {
 		struct decision decision = forwarding_decision(forwarding, *stop);
 
+		has_loop |= decision.fate == FATE_FORWARDED;
 		if (decision.fate != FATE_DELIVERED)
-			audit_note_dead_end(audit, &decision, audit->used[*stop]);
+			audit_note_dead_end(audit, &decision, audit->used[*stop] & bit);
 	}
+	if (has_loop)
+		mark_looping(forwarding, audit->looping, bit);
+	if (entry == LIDS_PER_BLOCK - 1)
+		finish_block(audit);
 }
 
 static void
@@ -109,6 +126,7 @@ audit_advance(struct audit *audit, struct time_slice slice)
 	if (!audit->loads) {
 		audit->loads = xcalloc(audit->forwarding.channel_count + 1, sizeof *audit->loads);
 		audit->used = xcalloc(audit->forwarding.switches.count + 1, sizeof *audit->used);
+		audit->looping = xcalloc(audit->forwarding.switches.count + 1, sizeof *audit->looping);
 		audit->dependencies = dependencies_new(&audit->forwarding, 1);
 	}
 	while (audit->stage != AUDIT_ENDED && !slice_is_over(slice))
@@ -126,4 +144,5 @@ audit_free(struct audit *audit)
 	vec_free(&audit->loop.ports);
 	free(audit->loads);
 	free(audit->used);
+	free(audit->looping);
 }

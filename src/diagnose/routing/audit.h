@@ -23,7 +23,11 @@ struct audit { /* all zeroes, and then set the first three */
 
 	enum { AUDIT_WALKING, AUDIT_SEARCHING, AUDIT_WEIGHING, AUDIT_ENDED } stage;
 	struct dependencies *dependencies;
-	bool *used; /* by switch, for the current LID */
+	/* These three have a bit for each entry of the current block. */
+	uint64_t to_hosts;
+	uint64_t *used;	   /* by switch: hosts' packets come here */
+	uint64_t *looping; /* by switch: they go on into a forwarding loop */
+	uint64_t lid_hash; /* of the current LID, which may end at thousands of places */
 	struct map by_place;
 	VEC(struct dead_end *) dead_ends;
 	size_t weighed; /* switches */

@@ -29,8 +29,8 @@ list_loop(const struct forwarding *forwarding, const struct switch_table *member
 	uint32_t first = (uint32_t)(member - forwarding->tables), at = first;
 
 	do {
-		vec_push(loop, forwarding->channels[forwarding->hops[at].channel].port);
-		at = forwarding->hops[at].next;
+		vec_push(loop, forwarding_decision(forwarding, at).channel->port);
+		at = forwarding->nexts[at];
 	} while (at != first);
 }
 
@@ -84,7 +84,7 @@ audit_note_dead_end(struct audit *audit, const struct decision *decision, bool u
 		end->strangers++;
 	end->loses_traffic |= used && forwarding->to_host;
 	end->is_used |= used;
-	end->lid_digest += hash_number(0, forwarding->lid);
+	end->lid_digest += audit->lid_hash;
 	if (forwarding->owner && is_fault(end->fate) &&
 	    (audit->names_all || end->listed < MOST_LISTED))
 		list_lid(end, forwarding->lid);

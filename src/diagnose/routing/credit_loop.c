@@ -76,9 +76,20 @@ dependencies_add_by_vl(struct dependencies *dependencies, size_t channel, unsign
 }
 
 void
-dependencies_add(struct dependencies *dependencies, size_t channel, size_t next_port)
+dependencies_add_block(struct dependencies *dependencies, uint32_t at, uint64_t entries)
 {
-	set_bit(dependencies, channel, next_port - 1);
+	const struct block_copy *blocks = dependencies->forwarding->blocks;
+	const uint32_t *next_by_channel = dependencies->forwarding->next_by_channel;
+
+	for (; entries; entries &= entries - 1) {
+		unsigned entry = (unsigned)__builtin_ctzll(entries);
+		size_t channel = blocks[at].port0 + block_exit(&blocks[at], entry);
+		uint32_t next = next_by_channel[channel];
+		unsigned next_port = next == NOWHERE ? 0 : block_exit(&blocks[next], entry);
+
+		if (next_port)
+			set_bit(dependencies, channel, next_port - 1);
+	}
 }
 
 /* Moves `exit` on to the next that the vertex waits for, and gives that. False after the last. */

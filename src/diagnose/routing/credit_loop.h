@@ -20,8 +20,8 @@ void dependencies_free(struct dependencies *dependencies);
 /* Some packets go from the channel of that index on to this port of the switch at its far end. */
 void dependencies_add_by_vl(struct dependencies *dependencies, size_t channel, unsigned vl,
 			    size_t next_port, unsigned next_vl);
-/* The same, with a `vl_count` of 1. */
-void dependencies_add(struct dependencies *dependencies, size_t channel, size_t next_port);
+/* With a `vl_count` of 1: those of a switch's current block, for the entries that have a bit. */
+void dependencies_add_block(struct dependencies *dependencies, uint32_t at, uint64_t entries);
 /* True once the search has ended. `loop` is then a short one, if there is any. */
 bool dependencies_find_cycle(struct dependencies *dependencies, struct time_slice slice,
 			     struct credit_loop *loop);

@@ -3,14 +3,8 @@
 #include "fabric/names.h"
 #include "fabric/port.h"
 
-enum { BLOCKS_COPIED = 16 };
-
-/* What the walk needs of one block of one switch, near that of the next switch in memory. */
-struct block_copy {
-	uint64_t unread; /* a bit for each entry */
-	uint32_t port0;	 /* the switch's first channel */
-	uint8_t ports, outs[LIDS_PER_BLOCK];
-};
+/* The largest subnet has 180 million entries, so they are taken in an order that suits the cache. */
+enum { BLOCKS_COPIED = 16, LIDS_AHEAD = 16 };
 
 static struct channel
 channel_from(const struct forwarding *forwarding, struct port *port)
@@ -61,7 +55,7 @@ forwarding_free(struct forwarding *forwarding)
 	free(forwarding->channels);
 	free(forwarding->next_by_channel);
 	free(forwarding->copies);
-	free(forwarding->hops);
+	free(forwarding->nexts_ahead);
 	free(forwarding->ends);
 	vec_free(&forwarding->with_hosts);
 	vec_free(&forwarding->last_stops);
@@ -77,12 +71,9 @@ forwarding_renew(struct forwarding *forwarding, struct fabric *fabric)
 }
 
 static bool
-has_table(const struct node *node)
+has_table(struct node *node)
 {
-	vec_each (record, &node->records)
-		if ((*record)->attribute == &linear_forwarding_table && (*record)->has_bytes)
-			return true;
-	return false;
+	return record_has_any(node, &linear_forwarding_table);
 }
 
 void
@@ -145,8 +136,7 @@ copies_of(const struct forwarding *forwarding, unsigned block)
 struct decision
 forwarding_decision(const struct forwarding *forwarding, uint32_t at)
 {
-	const struct block_copy *copy =
-		&copies_of(forwarding, forwarding->lid / LIDS_PER_BLOCK)[at];
+	const struct block_copy *copy = &forwarding->blocks[at];
 	unsigned entry = forwarding->lid % LIDS_PER_BLOCK;
 
 	return decide(&forwarding->tables[at], copy->unread >> entry & 1 ? -1 : copy->outs[entry],
@@ -216,8 +206,10 @@ begin_walk(struct forwarding *forwarding)
 
 	forwarding->next_by_channel = xcalloc(forwarding->channel_count, sizeof(uint32_t));
 	forwarding->copies = xcalloc(count * BLOCKS_COPIED, sizeof(struct block_copy));
-	forwarding->hops = xcalloc(count, sizeof(struct hop));
+	forwarding->nexts_ahead = xcalloc(count * LIDS_AHEAD, sizeof(uint32_t));
 	forwarding->ends = xcalloc(count, sizeof(uint32_t));
+	each_table (table, forwarding)
+		table->top = lft_top(table->node);
 	for (size_t i = 0; i < forwarding->channel_count; i++) {
 		const struct channel *channel = &forwarding->channels[i];
 
@@ -254,8 +246,6 @@ copy_blocks(struct forwarding *forwarding, unsigned first)
 {
 	forwarding->first_copied = first;
 	each_table (table, forwarding) {
-		int top = lft_top(table->node);
-
 		for (unsigned block = first; block < MIN(first + BLOCKS_COPIED, UNICAST_BLOCKS);
 		     block++) {
 			struct block_copy *copy =
@@ -263,71 +253,71 @@ copy_blocks(struct forwarding *forwarding, unsigned first)
 
 			copy->port0 = (uint32_t)channel_index(forwarding, table->channels);
 			if (forwarding->wanted[block])
-				copy_block(copy, table->node, top, block * LIDS_PER_BLOCK);
+				copy_block(copy, table->node, table->top, block * LIDS_PER_BLOCK);
 		}
 	}
 }
 
 static void
-find_hops(struct forwarding *forwarding)
+look_ahead(struct forwarding *forwarding, unsigned first_entry)
 {
-	const struct block_copy *copies = copies_of(forwarding, forwarding->lid / LIDS_PER_BLOCK);
-	const uint32_t *next_by_channel = forwarding->next_by_channel;
-	uint32_t *ends = forwarding->ends, count = (uint32_t)forwarding->switches.count;
-	unsigned entry = forwarding->lid % LIDS_PER_BLOCK;
-	struct hop *hops = forwarding->hops;
+	size_t count = forwarding->switches.count;
 
-	for (uint32_t at = 0; at < count; at++) {
-		unsigned out = copies[at].outs[entry];
-		struct hop hop = { NOWHERE, NOWHERE };
+	for (size_t at = 0; at < count; at++) {
+		const struct block_copy *block = &forwarding->blocks[at];
+		const uint32_t *next_by_port = &forwarding->next_by_channel[block->port0];
+		uint32_t *nexts = &forwarding->nexts_ahead[at];
 
-		if (out && out <= copies[at].ports)
-			hop = (struct hop){ next_by_channel[copies[at].port0 + out],
-					    copies[at].port0 + out };
-		hops[at] = hop;
-		ends[at] = hop.next == NOWHERE ? at : NOWHERE;
+		for (unsigned i = 0; i < LIDS_AHEAD; i++)
+			nexts[i * count] = next_by_port[block_exit(block, first_entry + i)];
 	}
 }
 
 static uint32_t
-first_of_loop(const struct hop *hops, uint32_t member)
+first_of_loop(const uint32_t *nexts, uint32_t member)
 {
 	uint32_t first = member;
 
-	for (uint32_t at = hops[member].next; at != member; at = hops[at].next)
+	for (uint32_t at = nexts[member]; at != member; at = nexts[at])
 		first = MIN(first, at);
 	return first;
 }
 
 /* Marks the way, so that meeting the mark again shows a loop. */
 static void
-find_end(const struct hop *hops, uint32_t *ends, uint32_t start)
+find_end(const uint32_t *nexts, uint32_t *ends, uint32_t start)
 {
 	const uint32_t on_the_way = NOWHERE - 1;
 	uint32_t at = start;
 
-	for (; ends[at] == NOWHERE; at = hops[at].next)
+	for (; ends[at] == NOWHERE && nexts[at] != NOWHERE; at = nexts[at])
 		ends[at] = on_the_way;
+	if (ends[at] == NOWHERE)
+		ends[at] = at;
 
-	uint32_t end = ends[at] == on_the_way ? first_of_loop(hops, at) : ends[at];
+	uint32_t end = ends[at] == on_the_way ? first_of_loop(nexts, at) : ends[at];
 
-	for (at = start; ends[at] == on_the_way; at = hops[at].next)
+	for (at = start; ends[at] == on_the_way; at = nexts[at])
 		ends[at] = end;
 }
 
 static void
 find_ends(struct forwarding *forwarding)
 {
-	const struct hop *hops = forwarding->hops;
+	const uint32_t *nexts = forwarding->nexts;
 	uint32_t *ends = forwarding->ends, count = (uint32_t)forwarding->switches.count;
 
+	memset(ends, UINT8_MAX, count * sizeof *ends); /* NOWHERE */
 	forwarding->last_stops.count = 0;
 	for (uint32_t at = 0; at < count; at++) {
-		if (ends[at] == NOWHERE)
-			ends[at] = ends[hops[at].next];
-		if (ends[at] == NOWHERE)
-			find_end(hops, ends, at);
-		if (ends[at] == at)
+		uint32_t end = nexts[at] == NOWHERE ? at : ends[nexts[at]];
+
+		if (end == NOWHERE) {
+			find_end(nexts, ends, at);
+			end = ends[at];
+		}
+		ends[at] = end;
+		if (end == at)
 			vec_push(&forwarding->last_stops, at);
 	}
 }
@@ -345,12 +335,15 @@ forwarding_next(struct forwarding *forwarding)
 		begin_walk(forwarding);
 	if (!forwarding->lid || lid / LIDS_PER_BLOCK >= forwarding->first_copied + BLOCKS_COPIED)
 		copy_blocks(forwarding, lid / LIDS_PER_BLOCK);
+	forwarding->blocks = copies_of(forwarding, lid / LIDS_PER_BLOCK);
+	if (!forwarding->lid || lid % LIDS_AHEAD == 0)
+		look_ahead(forwarding, lid % LIDS_PER_BLOCK - lid % LIDS_AHEAD);
+	forwarding->nexts = &forwarding->nexts_ahead[lid % LIDS_AHEAD * forwarding->switches.count];
 	forwarding->lid = lid;
 	forwarding->owner = fabric_port_by_lid(forwarding->fabric, lid);
 	if (forwarding->owner && forwarding->owner->number && !forwarding->owner->peer)
 		forwarding->owner = NULL;
 	forwarding->to_host = is_host_port(forwarding->owner);
-	find_hops(forwarding);
 	find_ends(forwarding);
 	return true;
 }

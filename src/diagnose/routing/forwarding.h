@@ -21,6 +21,7 @@ struct switch_table {
 	struct node *node;
 	struct channel *channels; /* by port number */
 	unsigned hosts;
+	int top; /* lft_top(), when the walk began */
 };
 
 /* What one switch does with one LID, in full. */
@@ -31,11 +32,19 @@ struct decision {
 	enum fate fate;
 };
 
-/* The same in few bytes, since the largest subnet has 180 million of them. */
-struct hop {
-	uint32_t next;	  /* the switch, by its place in `tables`; or NOWHERE */
-	uint32_t channel; /* by its place in `channels`; or NOWHERE */
+/* What the walk needs of one block of one switch, near that of the next switch in memory. */
+struct block_copy {
+	uint64_t unread; /* a bit for each entry */
+	uint32_t port0;	 /* the switch's first channel */
+	uint8_t ports, outs[LIDS_PER_BLOCK];
 };
+
+/* The external port that the entry names, or 0. */
+static inline unsigned
+block_exit(const struct block_copy *block, unsigned entry)
+{
+	return block->outs[entry] <= block->ports ? block->outs[entry] : 0;
+}
 
 #define NOWHERE UINT32_MAX
 
@@ -51,14 +60,17 @@ struct forwarding {
 	VEC(uint32_t) with_hosts;    /* switches */
 	bool wanted[UNICAST_BLOCKS]; /* the blocks that hold some port's LID */
 
+	/* From here on, a switch is known by its place in `tables`, and none is NOWHERE. */
 	uint32_t *next_by_channel;
 	struct block_copy *copies; /* of a few blocks from the current one on, each by switch */
 	unsigned first_copied;	   /* block */
+	uint32_t *nexts_ahead; /* `nexts` for each of a few LIDs */
 
 	unsigned lid;	    /* 0 before the first */
 	struct port *owner; /* of the LID; NULL if no port has it */
 	bool to_host;
-	struct hop *hops; /* by switch */
+	const struct block_copy *blocks; /* by switch: the one that holds the LID */
+	const uint32_t *nexts; /* by switch: the one that it forwards to */
 	uint32_t *ends;	  /* by switch: where its packets end up; in a loop, its first switch */
 	VEC(uint32_t) last_stops; /* the switches that are their own ends, in order */
 };

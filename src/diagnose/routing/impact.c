@@ -193,7 +193,7 @@ static bool
 passes(const struct forwarding *forwarding, uint32_t at, uint32_t through)
 {
 	while (at != through && at != forwarding->ends[at])
-		at = forwarding->hops[at].next;
+		at = forwarding->nexts[at];
 	return at == through;
 }
 

@@ -156,14 +156,14 @@ note_blockage(struct sl_audit *audit, struct port *port, unsigned sl, struct sl_
 
 /* Returns whether the fate of each of the SLs is known. */
 static bool
-judge_table(struct sl_audit *audit, struct port *out, unsigned in, uint16_t sls,
+judge_table(struct sl_audit *audit, struct port *out, const struct record *table, uint16_t sls,
 	    const struct arbitration *arbitration)
 {
 	for (unsigned sl = 0; sl < SERVICE_LEVELS; sl++) {
 		if (!(sls >> sl & 1))
 			continue;
 
-		struct sl_exit exit = sl_exit_on(arbitration, sl_vl(out, in, sl));
+		struct sl_exit exit = sl_exit_on(arbitration, sl_vl_by_table(out, table, sl));
 
 		if (exit.fate == SL_UNKNOWN)
 			return false;
@@ -173,32 +173,63 @@ judge_table(struct sl_audit *audit, struct port *out, unsigned in, uint16_t sls,
 	return true;
 }
 
+/* The ports by which packets enter a node, each with the SLs that they may have. */
+struct inputs {
+	uint16_t sls[UINT8_MAX + 1]; /* by port; a working cable has at least SL 0 */
+	bool has_tables;
+};
+
 static bool
-judge_port(struct sl_audit *audit, struct port *out)
+judge_inputs(struct sl_audit *audit, struct port *out, const struct inputs *inputs,
+	     const struct arbitration *arbitration)
+{
+	uint16_t without_table = 0; /* such inputs are all alike, so they are judged together */
+	bool is_checked = false;
+
+	for (unsigned in = 1; in <= out->node->port_count; in++) {
+		uint16_t sls = inputs->sls[in] & inputs->sls[out->number];
+
+		if (in == out->number || !sls)
+			continue;
+
+		const struct record *table =
+			inputs->has_tables ? record_find(sl_table_query(out, in)) : NULL;
+
+		if (table)
+			is_checked |= judge_table(audit, out, table, sls, arbitration);
+		else
+			without_table |= sls;
+	}
+	if (without_table)
+		is_checked |= judge_table(audit, out, NULL, without_table, arbitration);
+	return is_checked;
+}
+
+static bool
+judge_port(struct sl_audit *audit, struct port *out, const struct inputs *inputs)
 {
 	struct arbitration arbitration = arbitration_of(out);
-	uint16_t sls = sls_on_cable(audit, out);
-	bool is_checked = false;
 
 	if (!arbitration.has_tables && !arbitration.lacks_tables && arbitration.vl_count != 1)
 		return false;
-	if (!is_switch(out->node))
-		return judge_table(audit, out, 0, sls, &arbitration);
-	each_port (in, out->node)
-		if (in != out && is_sending(in))
-			is_checked |= judge_table(audit, out, in->number,
-						  sls & sls_on_cable(audit, in), &arbitration);
-	return is_checked;
+	if (is_switch(out->node))
+		return judge_inputs(audit, out, inputs, &arbitration);
+	return judge_table(audit, out, record_find(sl_table_query(out, 0)),
+			   inputs->sls[out->number], &arbitration);
 }
 
 void
 sl_audit_judge(void *context, struct node *node, struct need *need)
 {
 	struct sl_audit *audit = context;
+	struct inputs inputs = { .has_tables = record_has_any(node, &sl_to_vl_table) };
 
 	(void)need;
 	each_port (port, node)
-		if (is_sending(port) && judge_port(audit, port))
+		if (is_sending(port))
+			inputs.sls[port->number] = sls_on_cable(audit, port);
+	each_port (port, node)
+		if (inputs.sls[port->number] && judge_port(audit, port, &inputs))
 			audit->checked++;
 }
 

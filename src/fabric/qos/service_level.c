@@ -14,7 +14,12 @@ sl_only(uint16_t sls)
 int
 sl_vl(const struct port *out, unsigned in, unsigned sl)
 {
-	const struct record *table = record_find(sl_table_query(out, in));
+	return sl_vl_by_table(out, record_find(sl_table_query(out, in)), sl);
+}
+
+int
+sl_vl_by_table(const struct port *out, const struct record *table, unsigned sl)
+{
 	int64_t capacity = port_field(out, PORT_INFO_VL_CAP);
 
 	if (table)

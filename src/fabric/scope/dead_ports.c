@@ -1,5 +1,7 @@
 #include "fabric/scope/dead_ports.h"
 
+#include <string.h>
+
 #include "fabric/port.h"
 
 struct cabling {
@@ -14,7 +16,7 @@ struct switch_layouts {
 struct layouts {
 	bool *has_hosts; /* by the index of a switch */
 	size_t count;
-	struct switch_layouts switches[];
+	struct switch_layouts switches[]; /* no two the same: most fabrics have only a few */
 };
 
 static bool
@@ -45,6 +47,25 @@ cabling_of(const struct layouts *layouts, const struct node *node, bool is_leaf)
 	return layout;
 }
 
+static int
+compare_layouts(const void *a, const void *b)
+{
+	return memcmp(a, b, sizeof(struct switch_layouts));
+}
+
+static void
+drop_repeats(struct layouts *layouts)
+{
+	struct switch_layouts *switches = layouts->switches;
+	size_t kept = 0;
+
+	qsort(switches, layouts->count, sizeof *switches, compare_layouts);
+	for (size_t at = 0; at < layouts->count; at++)
+		if (!kept || compare_layouts(&switches[kept - 1], &switches[at]))
+			switches[kept++] = switches[at];
+	layouts->count = kept;
+}
+
 struct layouts *
 layouts_new(const struct fabric *fabric)
 {
@@ -64,6 +85,7 @@ layouts_new(const struct fabric *fabric)
 			layouts->switches[layouts->count++] =
 				(struct switch_layouts){ cabling_of(layouts, node, true),
 							 cabling_of(layouts, node, false) };
+	drop_repeats(layouts);
 	return layouts;
 }
 

@@ -29,8 +29,10 @@ struct trunk {
 struct graph {
 	VEC(const struct node *) switches;
 	VEC(struct trunk) trunks; /* each cable in both directions */
-	VEC(uint32_t) edges;	  /* the switches that are named, or hold what is */
-	bool *is_edge, *is_used;  /* by switch; by trunk */
+	bool *is_edge; /* by switch: it is named, or holds what is */
+	size_t edge_count;
+	VEC(uint32_t) starts; /* the edge switches that have a trunk to another kind */
+	bool *is_used; /* by trunk */
 };
 
 static void
@@ -75,44 +77,55 @@ graph_build(struct graph *graph, const struct fabric *fabric, const struct fabri
 				graph->is_edge[at] = true;
 		}
 		if (graph->is_edge[at])
-			vec_push(&graph->edges, at);
+			graph->edge_count++;
 	}
 	graph->is_used = xcalloc(graph->trunks.count + 1, sizeof *graph->is_used);
 	free(places);
 }
 
 /*
- * A breadth-first search from each of up to 64 edge switches. Row `hops` of `levels` has, for each
- * switch, the searches that reach it in that many hops. Returns the number of rows.
+ * A breadth-first search from each of up to 64 starts. Row `hops` of `levels` has, for each switch,
+ * the searches that reach it in that many hops. Returns the number of rows.
+ *
+ * A shortest path through an edge switch is two shortest paths between edge switches. So it is
+ * enough to go on while some path is open: it has met no edge switch since its start.
  */
 static size_t
 search(const struct graph *graph, size_t first, uint64_t *levels)
 {
 	size_t count = graph->switches.count, hops = 0;
-	uint64_t *seen = xcalloc(count, sizeof *seen), grew = 1;
+	struct {
+		uint64_t seen, open, next_open; /* a bit for each search */
+	} *reached = xcalloc(count, sizeof *reached);
 
 	memset(levels, 0, count * sizeof *levels);
-	for (size_t i = first; i < MIN(first + BATCH, graph->edges.count); i++) {
-		uint32_t start = graph->edges.items[i];
+	for (size_t i = first; i < MIN(first + BATCH, graph->starts.count); i++) {
+		uint32_t start = graph->starts.items[i];
 
 		levels[start] = UINT64_C(1) << i % BATCH;
-		seen[start] = levels[start];
+		reached[start].seen = reached[start].open = levels[start];
 	}
-	for (; grew && hops < MOST_HOPS; hops++) {
+	for (uint64_t any_open = 1; any_open && hops < MOST_HOPS; hops++) {
 		uint64_t *here = levels + hops * count, *next = here + count;
 
 		memset(next, 0, count * sizeof *next);
-		vec_each (trunk, &graph->trunks)
+		vec_each (trunk, &graph->trunks) {
+			if (!here[trunk->from])
+				continue;
 			next[trunk->to] |= here[trunk->from];
-		grew = 0;
+			reached[trunk->to].next_open |= reached[trunk->from].open;
+		}
+		any_open = 0;
 		for (size_t at = 0; at < count; at++) {
-			next[at] &= ~seen[at];
-			grew |= next[at];
-			seen[at] |= next[at];
+			next[at] &= ~reached[at].seen;
+			reached[at].seen |= next[at];
+			reached[at].open = graph->is_edge[at] ? 0 : reached[at].next_open & next[at];
+			reached[at].next_open = 0;
+			any_open |= reached[at].open;
 		}
 	}
-	free(seen);
-	return grew ? hops + 1 : hops;
+	free(reached);
+	return hops + 1;
 }
 
 /* Marks the trunks of the shortest paths, by walking back from the edge switches reached. */
@@ -227,12 +240,29 @@ add_dead_uplinks(struct fabric_scope *scope, const struct fabric *fabric, const 
 	layouts_free(layouts);
 }
 
+/* A trunk between two edge switches is a shortest path by itself. Only the others need a search. */
+static void
+find_starts(struct graph *graph)
+{
+	for (size_t i = 0; i < graph->trunks.count; i++) {
+		const struct trunk *trunk = &graph->trunks.items[i];
+
+		if (!graph->is_edge[trunk->from])
+			continue;
+		if (graph->is_edge[trunk->to])
+			graph->is_used[i] = trunk->from != trunk->to;
+		else if (!graph->starts.count || *vec_last(&graph->starts) != trunk->from)
+			vec_push(&graph->starts, trunk->from);
+	}
+}
+
 static void
 add_what_lies_between(struct fabric_scope *scope, struct graph *graph)
 {
 	uint64_t *levels = xcalloc((MOST_HOPS + 1) * graph->switches.count + 1, sizeof *levels);
 
-	for (size_t first = 0; first < graph->edges.count; first += BATCH)
+	find_starts(graph);
+	for (size_t first = 0; first < graph->starts.count; first += BATCH)
 		mark_paths(graph, levels, search(graph, first, levels));
 	for (size_t i = 0; i < graph->trunks.count; i++)
 		if (graph->is_used[i])
@@ -247,15 +277,15 @@ add_paths(struct fabric_scope *scope, const struct fabric *fabric, bool has_seve
 	struct graph graph = { 0 };
 
 	graph_build(&graph, fabric, scope);
-	if (has_several_hosts && graph.edges.count > 1)
+	if (has_several_hosts && graph.edge_count > 1)
 		add_what_lies_between(scope, &graph);
-	if (!has_several_hosts || graph.edges.count > 1)
+	if (!has_several_hosts || graph.edge_count > 1)
 		add_dead_uplinks(scope, fabric, &graph);
 	free(graph.is_edge);
 	free(graph.is_used);
 	vec_free(&graph.switches);
 	vec_free(&graph.trunks);
-	vec_free(&graph.edges);
+	vec_free(&graph.starts);
 }
 
 struct fabric_scope *

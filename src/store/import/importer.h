@@ -13,6 +13,8 @@ struct importer {
 
 	/* Text. The readers start at the first line, and pass over what is not their own. */
 	bool (*claims)(const char *line);    /* whether this line shows the form to be there */
+	/* Once it is there: a common line of its own, which no other form need see. May be NULL. */
+	bool (*owns)(const char *line);
 	void (*read)(struct import *import); /* fills an empty fabric; may be NULL */
 	void (*add)(struct import *import);  /* adds to the fabric that is there; may be NULL */
 

@@ -77,6 +77,7 @@ static bool
 examine(struct fabric_file *file, struct forms *forms, struct error *err)
 {
 	struct import scan = { .contents = &file->contents };
+	const struct importer *latest = NULL; /* to claim a line */
 
 	*forms = binary_form(&file->contents);
 	if (forms->first)
@@ -84,10 +85,16 @@ examine(struct fabric_file *file, struct forms *forms, struct error *err)
 	if (!text_make_plain(&file->contents, file->name, err))
 		return false;
 	text_straighten(&file->contents);
-	for (const char *line; (line = import_line(&scan));)
-		for (size_t i = 0; *line && i < COUNT(importers); i++)
-			if (!forms->has[i] && importers[i]->claims)
-				forms->has[i] = importers[i]->claims(line);
+	for (const char *line; (line = import_line(&scan));) {
+		if (!*line || (latest && latest->owns && latest->owns(line)))
+			continue;
+		for (size_t i = 0; i < COUNT(importers); i++) {
+			if (!forms->has[i] && importers[i]->claims && importers[i]->claims(line)) {
+				forms->has[i] = true;
+				latest = importers[i];
+			}
+		}
+	}
 	import_finish(&scan);
 	for (size_t i = 0; !forms->first && i < COUNT(importers); i++)
 		if (forms->has[i])

@@ -8,30 +8,6 @@
 #include "base/clock.h"
 #include "base/parse.h"
 
-void
-scan_spaces(const char **at)
-{
-	while (isspace((unsigned char)**at))
-		++*at;
-}
-
-bool
-scan_literal(const char **at, const char *literal)
-{
-	scan_spaces(at);
-
-	const char *next = *at;
-
-	for (; *literal; literal++) {
-		if (*literal == ' ')
-			scan_spaces(&next);
-		else if (*next++ != *literal)
-			return false;
-	}
-	*at = next;
-	return true;
-}
-
 bool
 scan_decimal(const char **at, unsigned most, unsigned *number)
 {
@@ -40,7 +16,7 @@ scan_decimal(const char **at, unsigned most, unsigned *number)
 	const char *next = *at;
 	uint64_t value = 0;
 
-	while (isdigit((unsigned char)*next) && value <= most)
+	while (*next >= '0' && *next <= '9' && value <= most)
 		value = value * 10 + (unsigned)(*next++ - '0');
 	if (next == *at || value > most)
 		return false;
@@ -54,7 +30,8 @@ scan_hex(const char **at, uint64_t *number)
 {
 	scan_spaces(at);
 
-	const char *first = *at + (strncasecmp(*at, "0x", 2) ? 0 : 2), *next = first;
+	bool has_prefix = **at == '0' && ((*at)[1] == 'x' || (*at)[1] == 'X');
+	const char *first = *at + (has_prefix ? 2 : 0), *next = first;
 	uint64_t value = 0;
 
 	while (hex_value(*next) >= 0)

@@ -11,8 +11,31 @@ struct slice { /* not terminated; `start` is NULL if there is none */
 	size_t length;
 };
 
-void scan_spaces(const char **at);
-bool scan_literal(const char **at, const char *literal);
+/* These two are inline, since the readers try dozens of literals on every line. */
+static inline void
+scan_spaces(const char **at)
+{
+	while (**at == ' ' || (**at >= '\t' && **at <= '\r'))
+		++*at;
+}
+
+static inline bool
+scan_literal(const char **at, const char *literal)
+{
+	scan_spaces(at);
+
+	const char *next = *at;
+
+	for (; *literal; literal++) {
+		if (*literal == ' ')
+			scan_spaces(&next);
+		else if (*next++ != *literal)
+			return false;
+	}
+	*at = next;
+	return true;
+}
+
 bool scan_decimal(const char **at, unsigned most, unsigned *number);
 bool scan_hex(const char **at, uint64_t *number); /* with or without 0x */
 /* "lid 12", for the `word` "lid". */

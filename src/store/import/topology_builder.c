@@ -57,13 +57,17 @@ static void
 store_address(struct import *import, const struct listed_end *end, struct port *port)
 {
 	struct port *owner = end_port(port);
-	struct draft info = { 0 };
+	bool has_lid = port_lid(owner) >= 0;
+	bool has_node_info = has_lid || record_find(port_query(owner, &node_info));
 
-	if (!owner->guid && (end->guid || !record_find(port_query(owner, &node_info))))
+	if (!owner->guid && (end->guid || !has_node_info))
 		store_node_info(import, end->node, owner, end->guid);
 	import_label(import, port, end->label);
-	if (end->lid < 0 || port_lid(owner) >= 0)
+	if (end->lid < 0 || has_lid)
 		return;
+
+	struct draft info = { 0 };
+
 	draft_set(&info, PORT_INFO_LID, (uint64_t)end->lid);
 	set_if_known(&info, PORT_INFO_LMC, end->lmc);
 	import_record(import, port_query(owner, &port_info), &info);
@@ -74,7 +78,7 @@ static void
 store_link(struct import *import, struct port *port, const struct listed_port *line, bool is_near)
 {
 	enum speed speed = line->rate.speed;
-	struct draft info = { 0 }, mellanox = { 0 };
+	struct draft info = { 0 };
 
 	draft_set(&info, PORT_INFO_PHYSICAL_STATE, PHYSICAL_LINK_UP);
 	if (line->rate.lanes)
@@ -88,6 +92,8 @@ store_link(struct import *import, struct port *port, const struct listed_port *l
 	} else if (speed >= SPEED_FDR) {
 		draft_set(&info, PORT_INFO_SPEED_EXT_ACTIVE, 1U << (speed - SPEED_FDR));
 	} else if (speed == SPEED_FDR10) {
+		struct draft mellanox = { 0 };
+
 		draft_set(&info, PORT_INFO_SPEED_ACTIVE, BASIC_SPEED_QDR);
 		draft_set(&mellanox, MELLANOX_SPEED_ACTIVE, 1);
 		import_record(import, port_query(port, &mellanox_port_info), &mellanox);
@@ -109,11 +115,12 @@ set_bits(struct draft *draft, unsigned bit, unsigned width, unsigned bits)
 static void
 store_supported(struct import *import, struct port *port, struct rate rate)
 {
-	struct draft info = { 0 }, mellanox = { 0 };
-
 	/* A port's own word stays. */
 	if ((!rate.lanes && !rate.speed) || port_field(port, PORT_INFO_WIDTH_SUPPORTED) >= 0)
 		return;
+
+	struct draft info = { 0 }, mellanox = { 0 };
+
 	if (rate.speed == SPEED_FDR10) {
 		set_bits(&mellanox, MELLANOX_SPEED_SUPPORTED, 1);
 		import_record(import, port_query(port, &mellanox_port_info), &mellanox);
@@ -139,11 +146,12 @@ topology_store_could_be(struct import *import, struct port *port, struct rate co
 static void
 store_state(struct import *import, struct port *port, const struct listed_port *line)
 {
-	struct draft info = { 0 };
-
 	topology_store_could_be(import, port, line->could_be);
 	if (line->state < 0 || port_field(port, PORT_INFO_STATE) >= 0)
 		return;
+
+	struct draft info = { 0 };
+
 	set_if_known(&info, PORT_INFO_STATE, line->state);
 	set_if_known(&info, PORT_INFO_PHYSICAL_STATE, line->physical_state);
 	set_if_known(&info, PORT_INFO_NEIGHBOR_MTU, line->mtu);

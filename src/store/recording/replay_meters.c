@@ -21,7 +21,7 @@ store(struct fabric *fabric, struct query query, struct replay_slot *slot)
 	if (!slot->total.ms)
 		return;
 	if (record->has_bytes) {
-		tally_bytes(&slot->total, &slot->step, query, record->bytes);
+		tally_bytes(&slot->total, &slot->step, query, record_own_bytes(fabric, record));
 		record->read_at_us = tally_time_us(slot->total.ms - slot->step.ms);
 	}
 	tally_bytes(&slot->total, NULL, query, bytes);

@@ -242,21 +242,33 @@ read_port(struct reader *reader, const char *at)
 	return whole ? NULL : "the cable is kept, but the rest of its line cannot be read";
 }
 
+enum key { NO_KEY, VENDOR, DEVICE, SYSTEM, GUID };
+
+static enum key
+scan_key(const char **at)
+{
+	if (scan_literal(at, "vendid="))
+		return VENDOR;
+	if (scan_literal(at, "devid="))
+		return DEVICE;
+	if (scan_literal(at, "sysimgguid="))
+		return SYSTEM;
+	if (scan_literal(at, "switchguid=") || scan_literal(at, "caguid=") ||
+	    scan_literal(at, "rtguid="))
+		return GUID;
+	return NO_KEY;
+}
+
 /* Returns whether the line has one of the keys. */
 static bool
 read_key(struct reader *reader, const char *at, const char **fault)
 {
-	enum { VENDOR, DEVICE, SYSTEM }; /* the other keys give the node's GUID */
 	enum { LARGEST_VENDOR_ID = 0xffffff };
-	static const char *const keys[] = { "vendid=",	   "devid=",  "sysimgguid=",
-					    "switchguid=", "caguid=", "rtguid=" };
 	struct preamble *preamble = &reader->preamble;
-	size_t key = 0;
+	enum key key = scan_key(&at);
 	uint64_t value;
 
-	while (key < COUNT(keys) && !scan_literal(&at, keys[key]))
-		key++;
-	if (key == COUNT(keys))
+	if (key == NO_KEY)
 		return false;
 	reader->current = NULL;
 	if (key == VENDOR)
@@ -272,7 +284,7 @@ read_key(struct reader *reader, const char *at, const char **fault)
 		preamble->system_guid = value;
 	else
 		preamble->guid = value;
-	if (key > SYSTEM && scan_literal(&at, "("))
+	if (key == GUID && scan_literal(&at, "("))
 		scan_hex(&at, &preamble->port_guid);
 	return true;
 }
@@ -340,6 +352,16 @@ starts_record(const char *line)
 
 	return (scan_named(&at, "[", MOST_PORTS, &(unsigned){ 0 }) && *at == ']') ||
 	       is_topology_line(line);
+}
+
+static bool
+is_own_line(const char *line)
+{
+	const char *at = line;
+
+	if (scan_port(&at, &(struct listed_end){ 0 }, true))
+		return *at == '"';
+	return is_topology_line(line) || scan_key(&line) != NO_KEY;
 }
 
 /* A cable's line ends in its rate, a switch's in its LMC, and an adapter's in its name. */
@@ -414,5 +436,6 @@ const struct importer ibnetdiscover_importer = {
 	.name = "ibnetdiscover's text",
 	.file_names = { "*.ibnetdiscover" },
 	.claims = is_topology_line,
+	.owns = is_own_line,
 	.read = import_topology,
 };
