@@ -38,7 +38,7 @@ struct record {
 	} owner;
 	const struct attribute *attribute;
 	const uint8_t *bytes; /* attribute->size of them; the next answer may be put elsewhere */
-	int64_t read_at_us; /* when the bytes arrived; 0 from a file that does not say */
+	int64_t read_at_us;   /* when the bytes arrived; 0 from a file that does not say */
 	uint32_t index;
 	uint8_t port;
 	uint8_t outcome : 3; /* of the latest try: enum outcome */

@@ -1,16 +1,15 @@
 """The largest subnet: 44,000 hosts on 64-port switches, as a snapshot with tables and counters.
 
-The peer is the cost of opening the same file. With EARLIER=PROGRAM, that build is timed as well.
+The peer is the cost of opening the same file.
 """
 import os
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from support.measure import MISSED, ROUNDS, verdict
-from support.program import IBSCOPE, environment
+from support.measure import MISSED, least_costs, verdict
+from support.program import IBSCOPE
 from support.routed_snapshot import write_routed_snapshot
 from support.timed_screen import Screen
 
@@ -20,15 +19,8 @@ WORK = {"opening": OPEN, "routes": ("routes",), "impact": IMPACT,
         "export prometheus": ("export", "prometheus")}
 
 
-def cost(path, words, program=IBSCOPE):
-    """The least processor time, and the peak memory in MB. GNU time reads both."""
-    def once():
-        done = subprocess.run(["time", "-f", "%U %S %M", program, "-f", path, *words], text=True,
-                              stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, env=environment(),
-                              check=True)
-        user, system, kilobytes = map(float, done.stderr.split()[-3:])
-        return user + system, kilobytes / 1024
-    return min(once() for _ in range(ROUNDS))
+def cost(path, words):
+    return least_costs([IBSCOPE, "-f", path, *words])[0]
 
 
 def commands(routed, bare):
@@ -36,10 +28,6 @@ def commands(routed, bare):
     for name, (seconds, megabytes) in costs.items():
         print(f"{name}: {seconds:.2f} s, {seconds / costs['opening'][0]:.1f} times opening's; "
               f"{megabytes:.0f} MB", flush=True)
-        if "EARLIER" in os.environ:
-            before = cost(routed, WORK[name], os.environ["EARLIER"])
-            print(f"  {seconds / before[0]:.2f} of EARLIER's time, "
-                  f"{megabytes / before[1]:.2f} of its memory", flush=True)
     exported = costs["export prometheus"][1] / costs["opening"][1]
     without = cost(bare, IMPACT)[0] / cost(bare, OPEN)[0]
     audited = costs["routes"][1]

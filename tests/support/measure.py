@@ -5,6 +5,7 @@ import statistics
 import subprocess
 import time
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from support.program import environment
 
@@ -43,6 +44,24 @@ def side_by_side(*contenders):
         median = statistics.median_low(run.seconds for run in runs)
         medians.append(next(run for run in runs if run.seconds == median))
     return medians
+
+
+class Cost(NamedTuple):
+    seconds: float  # on the processor
+    megabytes: float
+
+
+def cost_of(command):
+    done = subprocess.run(["time", "-f", "%U %S %M", *command], text=True, check=True,
+                          stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, env=environment())
+    user, system, kilobytes = map(float, done.stderr.split()[-3:])
+    return Cost(user + system, kilobytes / 1024)
+
+
+def least_costs(*commands):
+    """Runs each in turn, ROUNDS times, and gives the quickest run of each."""
+    rounds = [[cost_of(command) for command in commands] for _ in range(ROUNDS)]
+    return [min(runs) for runs in zip(*rounds)]
 
 
 def verdict(figure, target, is_met):

@@ -126,7 +126,8 @@ audit_advance(struct audit *audit, struct time_slice slice)
 	if (!audit->loads) {
 		audit->loads = xcalloc(audit->forwarding.channel_count + 1, sizeof *audit->loads);
 		audit->used = xcalloc(audit->forwarding.switches.count + 1, sizeof *audit->used);
-		audit->looping = xcalloc(audit->forwarding.switches.count + 1, sizeof *audit->looping);
+		audit->looping =
+			xcalloc(audit->forwarding.switches.count + 1, sizeof *audit->looping);
 		audit->dependencies = dependencies_new(&audit->forwarding, 1);
 	}
 	while (audit->stage != AUDIT_ENDED && !slice_is_over(slice))

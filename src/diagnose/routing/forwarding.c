@@ -3,7 +3,8 @@
 #include "fabric/names.h"
 #include "fabric/port.h"
 
-/* The largest subnet has 180 million entries, so they are taken in an order that suits the cache. */
+/* The largest subnet has 180 million entries, so they are taken in an order that suits the cache.
+ */
 enum { BLOCKS_COPIED = 16, LIDS_AHEAD = 16 };
 
 static struct channel

@@ -64,14 +64,14 @@ struct forwarding {
 	uint32_t *next_by_channel;
 	struct block_copy *copies; /* of a few blocks from the current one on, each by switch */
 	unsigned first_copied;	   /* block */
-	uint32_t *nexts_ahead; /* `nexts` for each of a few LIDs */
+	uint32_t *nexts_ahead;	   /* `nexts` for each of a few LIDs */
 
 	unsigned lid;	    /* 0 before the first */
 	struct port *owner; /* of the LID; NULL if no port has it */
 	bool to_host;
 	const struct block_copy *blocks; /* by switch: the one that holds the LID */
-	const uint32_t *nexts; /* by switch: the one that it forwards to */
-	uint32_t *ends;	  /* by switch: where its packets end up; in a loop, its first switch */
+	const uint32_t *nexts;		 /* by switch: the one that it forwards to */
+	uint32_t *ends; /* by switch: where its packets end up; in a loop, its first switch */
 	VEC(uint32_t) last_stops; /* the switches that are their own ends, in order */
 };
 

@@ -29,7 +29,7 @@ sl_table_query(const struct port *out, unsigned in)
 
 /* Of a set with a bit for each SL: its one member, or -1. */
 int sl_only(uint16_t sls);
-int sl_vl(const struct port *out, unsigned in, unsigned sl);	 /* -1 if unknown */
+int sl_vl(const struct port *out, unsigned in, unsigned sl); /* -1 if unknown */
 /* The same, for a caller that has the record of sl_table_query(), or NULL, at hand. */
 int sl_vl_by_table(const struct port *out, const struct record *table, unsigned sl);
 uint16_t sl_mapped_to_drop(const struct port *out, unsigned in); /* the set of those on VL 15 */

@@ -29,10 +29,10 @@ struct trunk {
 struct graph {
 	VEC(const struct node *) switches;
 	VEC(struct trunk) trunks; /* each cable in both directions */
-	bool *is_edge; /* by switch: it is named, or holds what is */
+	bool *is_edge;		  /* by switch: it is named, or holds what is */
 	size_t edge_count;
 	VEC(uint32_t) starts; /* the edge switches that have a trunk to another kind */
-	bool *is_used; /* by trunk */
+	bool *is_used;	      /* by trunk */
 };
 
 static void
@@ -119,7 +119,8 @@ search(const struct graph *graph, size_t first, uint64_t *levels)
 		for (size_t at = 0; at < count; at++) {
 			next[at] &= ~reached[at].seen;
 			reached[at].seen |= next[at];
-			reached[at].open = graph->is_edge[at] ? 0 : reached[at].next_open & next[at];
+			reached[at].open =
+				graph->is_edge[at] ? 0 : reached[at].next_open & next[at];
 			reached[at].next_open = 0;
 			any_open |= reached[at].open;
 		}

@@ -12,7 +12,7 @@ struct importer {
 	const char *file_names[2];
 
 	/* Text. The readers start at the first line, and pass over what is not their own. */
-	bool (*claims)(const char *line);    /* whether this line shows the form to be there */
+	bool (*claims)(const char *line); /* whether this line shows the form to be there */
 	/* Once it is there: a common line of its own, which no other form need see. May be NULL. */
 	bool (*owns)(const char *line);
 	void (*read)(struct import *import); /* fills an empty fabric; may be NULL */
