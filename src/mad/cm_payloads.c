@@ -44,7 +44,7 @@ static const struct name reject_reasons[] = {
 	{ 27, "insufficient responder resources" }, { 28, "consumer reject" },
 	{ 29, "RNR retry count rejected" }, { 30, "duplicate local communication ID" },
 	{ 31, "unsupported class version" }, { 32, "invalid primary flow label" },
-	{ 33, "invalid alternate flow label" }, { 0 },
+	{ 33, "invalid alternate flow label" }, { 35, "vendor option not supported" }, { 0 },
 };
 static const struct name path_statuses[] = {
 	{ 0, "loaded" }, { 1, "invalid communication instance" }, { 2, "not supported" },
@@ -166,10 +166,12 @@ static const struct field ipv6_fields[] = {
 		    { (at) + 8, 4, (version), (version) } } }
 #define OVER_IP(at) IP(at, 4, ipv4_fields), IP(at, 6, ipv6_fields)
 
-/* What a REJ's additional information holds for each reason, 12.6.7.2. */
+/*
+ * What a REJ's additional information holds, 12.6.7.2. Linux's connection manager sends the GUID
+ * and the GID, and its SRP initiator reads both redirections. Other reasons show plain bytes.
+ */
 static const struct field timeout_info[] = { GUID("CAGUID", 0, 64, "The adapter that gave up.") };
-static const struct field gid_info[] = { GID("AcceptableGID", 0, 128, "A port that would do.") };
-static const struct field lid_info[] = { LID("AcceptableLID", 0, 16, "A port that would do.") };
+static const struct field gid_info[] = { GID("PortGID", 0, 128, "A GID of the sender.") };
 static const struct field redirect_info[] = { GID("RedirectGID", 0, 128, "The port to ask.") };
 static const struct field mtu_info[] = {
 	ENUM(mtu_names, "SupportedMTU", 0, 4, "The largest payload that the sender takes."),
@@ -180,8 +182,7 @@ static const struct field mtu_info[] = {
 	  .when = { REASON(reason), { 72, 7, (size), 127 } } }
 #define REJECT_INFORMATION \
 	MORE_FOR(4, 8, timeout_info, NULL), \
-	MORE_FOR(12, 16, gid_info, "AcceptableGID"), MORE_FOR(13, 2, lid_info, "AcceptableLID"), \
-	MORE_FOR(18, 16, gid_info, "AcceptableGID"), MORE_FOR(19, 2, lid_info, "AcceptableLID"), \
+	MORE_FOR(12, 16, gid_info, "PortGID"), MORE_FOR(18, 16, gid_info, "PortGID"), \
 	MORE_FOR(24, 72, class_port_info_fields, "RedirectLID RedirectGID"), \
 	MORE_FOR(25, 16, redirect_info, "RedirectGID"), MORE_FOR(26, 1, mtu_info, "SupportedMTU")
 

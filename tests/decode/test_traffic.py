@@ -230,7 +230,9 @@ def rejection(reason, length=0, information=b"", private=b"", tid=1):
 @pytest.mark.parametrize("reason, length, information, expected", [
     (26, 1, b"\x30", {"SupportedMTU": "1024"}), (26, 0, b"\x30", {}), (8, 1, b"\x30", {}),
     (4, 8, bytes(7) + b"\7", {"CAGUID": "0x0000000000000007"}),
-    (12, 16, b"\xfe\x80" + bytes(13) + b"\7", {"AcceptableGID": "fe80::7"})])
+    (12, 16, b"\xfe\x80" + bytes(13) + b"\7", {"PortGID": "fe80::7"}),
+    (25, 16, b"\xfe\x80" + bytes(13) + b"\7", {"RedirectGID": "fe80::7"}),
+    (13, 2, b"\0\7", {}), (19, 2, b"\0\7", {})])
 def test_a_rejection_s_additional_information(reason, length, information, expected):
     assert texts(wire.decode_one(rejection(reason, length, information)),
                  "Reject information") == expected
