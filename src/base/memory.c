@@ -62,8 +62,9 @@ vec_room(void *items, size_t count, size_t *capacity, size_t item_size)
 	return xrealloc(items, *capacity * item_size);
 }
 
-void *
-arena_alloc(struct arena *arena, size_t size)
+/* The bytes are not zeroed. */
+static void *
+take_room(struct arena *arena, size_t size)
 {
 	struct arena_block *block = arena->blocks;
 
@@ -78,13 +79,19 @@ arena_alloc(struct arena *arena, size_t size)
 		arena->blocks = block;
 	}
 	block->used += size;
-	return memset((char *)block->space + block->used - size, 0, size);
+	return (char *)block->space + block->used - size;
+}
+
+void *
+arena_alloc(struct arena *arena, size_t size)
+{
+	return memset(take_room(arena, size), 0, size);
 }
 
 void *
 arena_copy(struct arena *arena, const void *data, size_t size)
 {
-	void *copy = arena_alloc(arena, size);
+	void *copy = take_room(arena, size);
 
 	if (size)
 		memcpy(copy, data, size);

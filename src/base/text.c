@@ -17,13 +17,20 @@ void
 text_add_decimal(struct text *text, uint64_t number)
 {
 	enum { MOST_DIGITS = 20 }; /* of 64 bits */
-	size_t count = 2;
+	size_t count = 3;
 
 	if (number < 10) {
 		text_add_char(text, (char)('0' + number));
 		return;
 	}
-	for (uint64_t bound = 100; count < MOST_DIGITS && number >= bound; bound *= 10)
+	if (number < 100) {
+		char *digits = text_extend(text, 2);
+
+		digits[0] = (char)('0' + (unsigned)number / 10);
+		digits[1] = (char)('0' + (unsigned)number % 10);
+		return;
+	}
+	for (uint64_t bound = 1000; count < MOST_DIGITS && number >= bound; bound *= 10)
 		count++;
 	for (char *digits = text_extend(text, count); count--; number /= 10)
 		digits[count] = (char)('0' + number % 10);

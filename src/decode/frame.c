@@ -310,6 +310,8 @@ endpoint_format(struct text *out, const struct endpoint *end)
 struct jump
 endpoint_jump(const struct endpoint *end)
 {
+	if (end->lid == PERMISSIVE_LID)
+		return (struct jump){ 0 };
 	if (end->lid)
 		return (struct jump){ JUMP_LID, 0, .id = end->lid };
 	return (struct jump){ JUMP_GUID, 0, .id = bits_get(end->gid, 64, 64) };

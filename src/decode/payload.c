@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/map.h"
 #include "mad/bits.h"
 #include "mad/link.h"
 #include "mad/smp.h"
@@ -61,29 +62,30 @@ add_within(struct decoder *d, const struct placement *where, const struct field 
 	return NULL;
 }
 
-/* Most lines of a sweep are entries of small tables, so their names are written in place. */
-static const char *
-name_with_small_index(struct decoder *d, const char *name, unsigned index)
+/*
+ * Most lines of a sweep are entries of small tables, so their names are made only once: those of
+ * the fields of entry 0, then of entry 1, and so on.
+ */
+static const char *const *
+small_entry_names(const struct layout *entry)
 {
-	size_t length = strlen(name);
-	char *numbered = arena_alloc(&d->tree->arena, length + sizeof "[99]");
-	char *at = mempcpy(numbered, name, length);
+	static struct map by_layout;
+	static struct arena arena;
+	const char **names = map_get(&by_layout, (uintptr_t)entry);
 
-	*at++ = '[';
-	if (index >= 10)
-		*at++ = (char)('0' + index / 10);
-	*at++ = (char)('0' + index % 10);
-	*at = ']';
-	return numbered;
+	if (names)
+		return names;
+	names = arena_alloc(&arena, SMALL_INDEXES * entry->count * sizeof *names);
+	for (size_t i = 0; i < SMALL_INDEXES * entry->count; i++)
+		names[i] = arena_printf(&arena, "%s[%zu]", entry->fields[i % entry->count].name,
+					i / entry->count);
+	map_put(&by_layout, (uintptr_t)entry, names);
+	return names;
 }
 
 static void
 number_item(struct decoder *d, struct item *item, unsigned index, bool in_hex)
 {
-	if (!in_hex && index < SMALL_INDEXES) {
-		item->name = name_with_small_index(d, item->name, index);
-		return;
-	}
 	text_add(&d->scratch, item->name);
 	text_add_char(&d->scratch, '[');
 	if (in_hex) {
@@ -109,7 +111,7 @@ add_entries(struct decoder *d, const struct placement *where, const struct part 
 {
 	const struct attribute *table = part->attribute;
 	unsigned step = table->size * 8U / table->entries, first = part->first_index;
-	unsigned position = key_number(d, where, "position", "Position");
+	const char *const *names = part->first_index ? NULL : small_entry_names(&table->layout);
 	bool by_lid = d->tree->namer && part->numbered_by && !strcmp(part->numbered_by, "LID");
 
 	if (part->numbered_by)
@@ -121,12 +123,15 @@ add_entries(struct decoder *d, const struct placement *where, const struct part 
 
 			if (!item)
 				continue;
-			number_item(d, item, first + entry, part->first_index);
+			if (names && first + entry < SMALL_INDEXES)
+				item->name = names[(first + entry) * table->layout.count + i];
+			else
+				number_item(d, item, first + entry, part->first_index);
 			if (by_lid)
 				item->jump = (struct jump){ JUMP_LID, 0, .id = first + entry };
 			if (part->reading == READ_PORT_MASKS &&
 			    decoder_read(d, item->bit, item->bits))
-				explain_mask(d, item, "ports ", position * PORTS_PER_POSITION);
+				explain_mask(d, item, "ports ", key_number(d, where, "position", "Position") * PORTS_PER_POSITION);
 		}
 	}
 }

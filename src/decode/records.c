@@ -52,10 +52,11 @@ covered_bytes(struct decoder *d)
 	uint8_t *covered = arena_alloc(&d->tree->arena, d->tree->size);
 
 	vec_each (item, &d->tree->items) {
+		if (item->bit + item->bits <= d->data_at * 8 || item->kind != ITEM_FIELD)
+			continue;
+
 		size_t at = item->bit / 8, size = (item->bit % 8 + item->bits + 7) / 8;
 
-		if (item->kind != ITEM_FIELD || at + size <= d->data_at)
-			continue;
 		covered[at] = true;
 		if (size > 1)
 			memset(covered + at, true, size);

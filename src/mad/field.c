@@ -162,11 +162,21 @@ field_format_raw(struct text *out, const uint8_t *bytes, unsigned bit, unsigned 
 void
 format_path(struct text *out, const uint8_t *ports, size_t count)
 {
+	if (!count)
+		return;
+
+	/* A directed SMP shows three paths, so the digits are written in place. */
+	char *at = text_extend(out, count * strlen("255,"));
+
 	for (size_t i = 0; i < count; i++) {
-		if (i)
-			text_add_char(out, ',');
-		text_add_decimal(out, ports[i]);
+		if (ports[i] >= 100)
+			*at++ = (char)('0' + ports[i] / 100);
+		if (ports[i] >= 10)
+			*at++ = (char)('0' + ports[i] / 10 % 10);
+		*at++ = (char)('0' + ports[i] % 10);
+		*at++ = ',';
 	}
+	text_truncate(out, (size_t)(at - 1 - out->data));
 }
 
 static bool
