@@ -16,6 +16,7 @@ enum { LARGEST_PACKET = 262144, LARGEST_BLOCK = 16 << 20 }; /* libpcap's own lim
 enum {
 	MOST_PSEUDO_HEADER = 256, /* by which the captured length may exceed that on the wire */
 	MOST_SECONDS_LOST = 366 * 86400,
+	SURE_RUN = 4, /* of packets whose times agree, whatever the time of those before */
 	NANOSECONDS = 1000000000,
 	READ_SIZE = 32768,
 };
@@ -90,6 +91,24 @@ packet_size(struct sieve *s, size_t offset)
 	return s->header_size + captured;
 }
 
+static bool
+starts_sure_run(struct sieve *s, size_t offset)
+{
+	int64_t seconds = word_at(s, offset + PCAP_SECONDS_AT);
+
+	for (int i = 0; i < SURE_RUN; i++) {
+		size_t size = packet_size(s, offset);
+
+		if (size <= s->header_size ||
+		    llabs(seconds - word_at(s, offset + PCAP_SECONDS_AT)) > MOST_SECONDS_LOST)
+			return false;
+		offset += size;
+		if (!has(s, offset + 1))
+			return has(s, offset);
+	}
+	return true;
+}
+
 /* Whether a packet surely starts there. Bytes within a packet can pass for a mere header. */
 static bool
 starts_packet(struct sieve *s, size_t offset)
@@ -101,8 +120,9 @@ starts_packet(struct sieve *s, size_t offset)
 
 	int64_t seconds = word_at(s, offset + PCAP_SECONDS_AT);
 
+	/* The latest time may itself be damaged, or be that of another capture. */
 	if (s->has_packet && llabs(seconds - s->latest_seconds) > MOST_SECONDS_LOST)
-		return false;
+		return starts_sure_run(s, offset);
 	if (!has(s, offset + size + s->header_size))
 		return true;
 	return packet_size(s, offset + size) &&
