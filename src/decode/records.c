@@ -173,6 +173,7 @@ add_table(struct decoder *d)
 		    (before + step - 1) / step + 1);
 	if (!one_segment || d->tree->size < MAD_SIZE || !segment)
 		return;
+	d->lacks_segments = before || !(flags & RMPP_LAST);
 	if (!(flags & RMPP_LAST))
 		tree_add_note(d->tree, "This is segment %u of a table that goes on in the next.",
 			      (unsigned)segment);

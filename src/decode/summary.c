@@ -265,6 +265,9 @@ add_outcome(struct decoder *d)
 		text_printf(out, ": %zu records",
 			    (d->found->whole_size - d->data_at) /
 				    (8 * (size_t)decoder_read(d, SA_ATTRIBUTE_OFFSET)));
+	} else if (d->lacks_segments) {
+		text_printf(out, ": segment %u of an incomplete table",
+			    (unsigned)decoder_read(d, RMPP_SEGMENT));
 	} else if (d->is_table && d->records != 1 &&
 		   decoder_has(d, 0, MAX(tree->size, d->data_at))) {
 		text_add(out, ": ");

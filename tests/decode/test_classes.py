@@ -217,6 +217,7 @@ def test_table_that_linux_put_together():
 
 def test_later_segment_starts_inside_a_record():
     decoded = decode_one(table(0x11, node_records(9)[200:400], 112, flags=1, segment=2).hex())
+    assert decoded["summary"].endswith(": segment 2 of an incomplete table")
     assert values(decoded, "LID") == ["3", "4"]
     assert "segment 2" in decoded["notes"][0]
 

@@ -185,6 +185,18 @@ def test_damage_costs_only_its_packet(damage):
     assert "after packet 3" in ibscope("decode", "--summary", stdin=data, status=3).stderr
 
 
+def test_a_wrong_time_before_the_damage_does_not_cost_the_rest():
+    at = 24 + 2 * RECORD
+    data = DAMAGE["zeroes"](NINE[:at] + b"\xff" * 4 + NINE[at + 4:], at + RECORD)
+    assert column(data, "number", "tid", status=2) == ALL_BUT_THE_FOURTH
+    assert column(NINE + NINE, "tid", status=2) == 2 * column(NINE, "tid")
+
+
+def test_a_filtered_summary_says_that_it_counts_all():
+    assert "of all the MADs" in ibscope("decode", "--summary", "--where", "attribute=PortCounters",
+                                        stdin=NINE).stderr
+
+
 def test_damage_in_pcapng(tmp_path):
     (tmp_path / "old").write_bytes(NINE)
     run("editcap", "-F", "pcapng", tmp_path / "old", tmp_path / "new")

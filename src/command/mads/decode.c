@@ -285,6 +285,9 @@ summarize(struct job *job, struct decoding *decoding)
 	if (!rows->list->has_ended)
 		return RUN_BUSY;
 	mad_summary_report(decoding->summary, &job->report);
+	if (job_option(job, "where"))
+		report_note(&job->report, "--where chooses rows of the summary, whose counts are "
+					  "of all the MADs; with --list it chooses MADs");
 	return RUN_DONE;
 }
 
