@@ -302,7 +302,7 @@ loop_run(struct session *session)
 	files_never_wait();
 	background_use_children();
 	loop.explorer.session = session;
-	if (session->fabric->is_from_mads && !session->fabric->nodes.count)
+	if (session->fabric->mad_file && !session->fabric->nodes.count)
 		loop.tab = TAB_MADS;
 	do {
 		session_start_watch(session);

@@ -15,7 +15,7 @@ struct decoder {
 	const char *subject; /* the headline of the latest part that had one, or NULL */
 	size_t records;	     /* of an SA table */
 	bool is_table, is_empty;
-	bool lacks_segments; /* the bytes are one segment of a table that has more */
+	bool lacks_segments;	   /* the bytes are one segment of a table that has more */
 	const char *first_missing; /* the field at which the bytes ran out */
 	size_t first_missing_bit;
 	struct text scratch;

@@ -131,7 +131,9 @@ add_entries(struct decoder *d, const struct placement *where, const struct part 
 				item->jump = (struct jump){ JUMP_LID, 0, .id = first + entry };
 			if (part->reading == READ_PORT_MASKS &&
 			    decoder_read(d, item->bit, item->bits))
-				explain_mask(d, item, "ports ", key_number(d, where, "position", "Position") * PORTS_PER_POSITION);
+				explain_mask(d, item, "ports ",
+					     key_number(d, where, "position", "Position") *
+						     PORTS_PER_POSITION);
 		}
 	}
 }

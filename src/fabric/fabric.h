@@ -107,7 +107,7 @@ struct fabric {
 	int64_t taken_us;     /* when a file was made; 0 if unknown */
 	const char *partial;  /* a sentence on why the file holds only part of a fabric; or NULL */
 	bool saved_from_demo; /* the file is a snapshot of the made-up fabric */
-	bool is_from_mads;    /* the file is a capture, or a log of MADs */
+	const char *mad_file; /* a capture, or a log of MADs, that -f gave; or NULL */
 	const char *piped_mads; /* its contents, if they cannot be read again; else NULL */
 	size_t piped_size;
 	struct scheduler *scheduler; /* NULL for a file */

@@ -61,5 +61,5 @@ def test_one_set_of_every_sl_to_vl_table():
 
 
 def test_a_capture_that_describes_no_node():
-    assert "holds no NodeInfo" in ibscope("-f", "-", "nodes", stdin=ibdump([wire.REQUEST]),
+    assert "no whole NodeInfo" in ibscope("-f", "-", "nodes", stdin=ibdump([wire.REQUEST]),
                                           status=2).stderr

@@ -145,6 +145,14 @@ def test_a_sweep_fills_the_tables(sweep):
                                              for row in theirs] != []
 
 
+def test_a_capture_beside_a_topology_leaves_the_fabric_as_it_is(sweep):
+    alone = ibscope("-f", sweep.topology, "links").stdout
+    for first, second in (sweep.pcap, sweep.topology), (sweep.topology, sweep.pcap):
+        both = ibscope("-f", first, "-f", second, "links")
+        assert both.stdout == alone and "only for the MADs tab" in both.stderr
+    assert "both captures" in ibscope("-f", sweep.pcap, "-f", sweep.pcap, "links", status=2).stderr
+
+
 def test_a_part_of_a_sweep_is_a_partial_fabric(sweep, tmp_path):
     data, whole = sweep.pcap.read_bytes(), cables(sweep.topology)
     probe = listed(sweep.pcap, "--where", "attribute=NodeInfo and node=mute")[0]["number"]

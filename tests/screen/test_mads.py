@@ -67,6 +67,17 @@ def test_what_the_sm_changed_on_a_port_and_what_got_no_reply(small):
     small.expect("┌ leaf")
 
 
+def test_a_topology_names_the_capture_beside_it(small):
+    (small.folder / "topology").write_text(
+        'Switch 8 "S-0000000000000100" # "edge" enhanced port 0 lid 2 lmc 0\n')
+    (small.folder / "some.pcap").write_bytes(CONNECTING)
+    small.start("-f", "topology", "-f", "some.pcap")
+    small.expect("edge")
+    small.press("6")
+    small.expect(r"\[some.pcap\].* 5 MADs")
+    small.expect_selected(r"^1 .* edge .*CM REQ")
+
+
 def test_why_a_connection_was_rejected(small):
     open_capture(small, CONNECTING)
     small.expect("5 MADs, 1 refused")

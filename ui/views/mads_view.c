@@ -39,7 +39,7 @@ open_file_of_fabric(struct explorer *explorer)
 	struct invocation call = { .command = &decode_command };
 
 	if (!fabric->piped_mads)
-		vec_push(&call.arguments, arena_string(&call.arena, fabric->origin));
+		vec_push(&call.arguments, arena_string(&call.arena, fabric->mad_file));
 
 	struct page *page = page_new(explorer, &call);
 
@@ -80,7 +80,7 @@ chosen_page(struct mads_view *self)
 static size_t
 page_count(const struct mads_view *self)
 {
-	bool has_file = self->pages[OF_FILE].list || self->view.explorer->fabric->is_from_mads;
+	bool has_file = self->pages[OF_FILE].list || self->view.explorer->fabric->mad_file;
 
 	return has_file ? PAGE_KINDS : OF_FILE;
 }
@@ -437,7 +437,7 @@ mads_view_new(struct explorer *explorer)
 	struct mads_view *self = xcalloc(1, sizeof *self);
 
 	*self = (struct mads_view){ .view = { &ops, explorer, 0 },
-				    .chosen = explorer->fabric->is_from_mads ? OF_FILE : OF_TRACE };
+				    .chosen = explorer->fabric->mad_file ? OF_FILE : OF_TRACE };
 	return &self->view;
 }
 

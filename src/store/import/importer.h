@@ -18,7 +18,7 @@ struct importer {
 	void (*read)(struct import *import); /* fills an empty fabric; may be NULL */
 	void (*add)(struct import *import);  /* adds to the fabric that is there; may be NULL */
 
-	/* A binary form, which holds a whole fabric, has these instead. */
+	/* A binary form, which holds a whole fabric, has these instead of the first two. */
 	bool (*claims_bytes)(const uint8_t *bytes, size_t size);
 	bool (*read_bytes)(struct fabric *fabric, const struct fabric_file *file,
 			   struct error *err);

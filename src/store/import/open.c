@@ -17,13 +17,13 @@
 /* clang-format off */
 #define IMPORTERS(X) \
 	X(snapshot_importer) \
-	X(capture_importer) \
 	X(db_csv_importer) \
 	X(ibnetdiscover_importer) \
 	X(lst_importer) \
 	X(net_dump_importer) \
 	X(iblinkinfo_importer) \
 	X(port_list_importer) \
+	X(capture_importer) \
 	X(dumped_mads_importer) \
 	X(ibroute_importer) \
 	X(fdbs_importer) \
@@ -222,7 +222,7 @@ read_fabric(struct opening *opening)
 			    : !read_text(opening, file, importer->read))
 		return false;
 	/* A report that names no port has refused itself, unless it says that all are clean. */
-	if (!fabric->nodes.count && !importer->gives && !fabric->is_from_mads)
+	if (!fabric->nodes.count && !importer->gives && !fabric->mad_file)
 		return fail(opening->err, ERROR_INPUT, "no node can be read from %s",
 			    fabric->notes.count ? fabric->notes.items[0] : file->name);
 	reach_find_routes(fabric);
@@ -460,7 +460,7 @@ fabric_open_with_logs(const char *const *paths, size_t count, const char *at,
 struct fabric *
 fabric_unless_only_mads(struct fabric *fabric, struct error *err)
 {
-	if (!fabric->is_from_mads || fabric->nodes.count)
+	if (!fabric->mad_file || fabric->nodes.count)
 		return fabric;
 	error_set(err, ERROR_INPUT, "%s; `ibscope decode --list` shows its MADs", fabric->partial);
 	fabric_free(fabric);

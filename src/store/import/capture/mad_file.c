@@ -12,7 +12,7 @@ keep_source(struct import *import)
 	struct fabric *fabric = import->fabric;
 	struct stat about;
 
-	fabric->is_from_mads = true;
+	fabric->mad_file = arena_string(&fabric->arena, import->name);
 	if (!stat(import->name, &about) && S_ISREG(about.st_mode))
 		return;
 	fabric->piped_size = import->contents->length;
@@ -50,8 +50,8 @@ read_mads(struct import *import)
 	}
 	if (!import->fabric->nodes.count)
 		import->fabric->partial = arena_printf(
-			&import->fabric->arena, "%s holds no NodeInfo, so it describes no fabric",
-			import->name);
+			&import->fabric->arena,
+			"%s holds no whole NodeInfo, so it describes no fabric", import->name);
 	replay_finish(&replay);
 	if (!mad_list_count(replay.list))
 		import_refuse(import, "%s", damage.message);
@@ -69,8 +69,25 @@ read_capture(struct fabric *fabric, const struct fabric_file *file, struct error
 	return import_finish(&import);
 }
 
+/* Nothing says that its replies are of the same time as the topology, so the two are not mixed. */
+static void
+add_capture(struct import *import)
+{
+	struct fabric *fabric = import->fabric;
+
+	if (fabric->mad_file) {
+		import_refuse(import, "%s and %s are both captures: mergecap joins them",
+			      fabric->mad_file, import->name);
+		return;
+	}
+	keep_source(import);
+	fabric_note(fabric, "%s is only for the MADs tab: the fabric is read from %s", import->name,
+		    fabric->origin);
+}
+
 const struct importer capture_importer = {
 	.name = "packet captures",
+	.add = add_capture,
 	.claims_bytes = is_capture,
 	.read_bytes = read_capture,
 };
