@@ -4,29 +4,40 @@
 #include "print/query/excerpt.h"
 #include "print/render.h"
 
+struct writer {
+	FILE *out;
+	struct text line, scratch;
+	size_t order[MOST_COLUMNS], column_count;
+};
+
+/* Puts all from `start` on in quotes. */
 static void
-write_string(FILE *out, const char *string, struct text *scratch)
+quote(struct writer *w, size_t start)
 {
+	text_clear(&w->scratch);
+	text_add(&w->scratch, w->line.data + start);
+	text_truncate(&w->line, start);
+	text_add_char(&w->line, '"');
+	for (const char *at = w->scratch.data; *at; at++) {
+		if (*at == '"')
+			text_add_char(&w->line, '"');
+		text_add_char(&w->line, *at);
+	}
+	text_add_char(&w->line, '"');
+}
+
+static void
+add_string(struct writer *w, const char *string)
+{
+	size_t start = w->line.length;
 	char first = string[strspn(string, " ")];
 
-	text_clear(scratch);
 	/* A spreadsheet would run these as a formula. */
 	if (first && strchr("=+-@", first))
-		text_add_char(scratch, '\'');
-	escape_text(scratch, string, CHARSET_FILE);
-	string = text_string(scratch);
-
-	bool quoted = strpbrk(string, "\",;");
-
-	if (quoted)
-		fputc('"', out);
-	for (; *string; string++) {
-		if (*string == '"')
-			fputc('"', out);
-		fputc(*string, out);
-	}
-	if (quoted)
-		fputc('"', out);
+		text_add_char(&w->line, '\'');
+	escape_text(&w->line, string, CHARSET_FILE);
+	if (strpbrk(string, "\",;"))
+		quote(w, start);
 }
 
 /* The columns with a key. Newer ones come last, so that those which scripts know keep their places.
@@ -47,27 +58,25 @@ order_columns(const struct table *table, size_t order[MOST_COLUMNS])
 
 /* Without a row, writes the header. `part` tells several tables apart, or is NULL. */
 static void
-write_line(FILE *out, const struct table *table, const struct row *row, const char *part)
+write_line(struct writer *w, const struct table *table, const struct row *row, const char *part)
 {
-	struct text scratch = { 0 };
-	size_t order[MOST_COLUMNS], count = order_columns(table, order);
-
+	text_clear(&w->line);
 	if (part)
-		fputs(part, out);
-	for (size_t i = 0; i < count; i++) {
-		size_t c = order[i];
+		text_add(&w->line, part);
+	for (size_t i = 0; i < w->column_count; i++) {
+		size_t c = w->order[i];
 
 		if (i || part)
-			fputc(',', out);
+			text_add_char(&w->line, ',');
 		if (!row)
-			fputs(table->columns[c].key, out);
-		else if (row->cells[c].type == CELL_REAL)
-			fputs(cell_value(row, c), out);
-		else
-			write_string(out, cell_value(row, c), &scratch);
+			text_add(&w->line, table->columns[c].key);
+		else if (row->cells[c].type == CELL_REAL || row->cells[c].type == CELL_NUMBER)
+			text_add(&w->line, cell_value(row, c));
+		else if (*cell_value(row, c))
+			add_string(w, cell_value(row, c));
 	}
-	fputc('\n', out);
-	text_free(&scratch);
+	text_add_char(&w->line, '\n');
+	fwrite(w->line.data, 1, w->line.length, w->out);
 }
 
 static bool
@@ -81,6 +90,7 @@ render_csv(const struct printer *printer, const struct report *report, struct er
 {
 	const struct table *first = NULL;
 	struct row row = { .is_data = true };
+	struct writer w = { .out = printer->out };
 	size_t tables = 0;
 	enum section_kind kind = SECTION_TABLE;
 
@@ -100,8 +110,9 @@ render_csv(const struct printer *printer, const struct report *report, struct er
 		return fail(err, ERROR_INPUT,
 			    "this answer is not a table, so it has no CSV; try --json");
 	row.unwanted = ~table_data_columns(first);
+	w.column_count = order_columns(first, w.order);
 	if (!printer->parts_printed)
-		write_line(printer->out, first, NULL, tables > 1 ? "table" : NULL);
+		write_line(&w, first, NULL, tables > 1 ? "table" : NULL);
 	vec_each (section, &report->sections) {
 		struct table *table = &(*section)->table;
 
@@ -110,11 +121,13 @@ render_csv(const struct printer *printer, const struct report *report, struct er
 		do {
 			for (size_t i = 0; i < table->row_count; i++) {
 				table_row(table, i, &row);
-				write_line(printer->out, table, &row,
+				write_line(&w, table, &row,
 					   tables > 1 ? table->key : NULL);
 			}
 		} while (!ferror(printer->out) && excerpt_turn_page(table));
 	}
 	row_free(&row);
+	text_free(&w.line);
+	text_free(&w.scratch);
 	return true;
 }

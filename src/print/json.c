@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "print/json_row.h"
 #include "print/json_tree.h"
 #include "print/json_value.h"
 #include "print/query/excerpt.h"
@@ -32,30 +33,17 @@ set_nested(struct json_object *object, const char *path, struct json_object *val
 }
 
 static struct json_object *
-cell_json(const struct row *row, size_t column)
+cell_json(const struct row *row, size_t column, struct text *scratch)
 {
-	const struct cell *cell = &row->cells[column];
-
-	switch (cell->type) {
-	case CELL_BOOL:
-		return must_have(json_object_new_boolean(cell->number != 0));
-	case CELL_NUMBER:
-		return json_number(cell->number);
-	case CELL_REAL:
-		return must_have(json_object_new_double_s(cell->real, cell_value(row, column)));
-	case CELL_STRING:
-		return json_text(cell_value(row, column));
-	case CELL_LIST:
-		return json_object_get(cell->list);
-	default:
-		return NULL;
-	}
+	text_clear(scratch);
+	json_row_add_cell(scratch, row, column);
+	return json_spelled(scratch->data);
 }
 
-/* An absent cell still makes the object that would hold it, so the shape never varies. */
+/* Other sections may add to the objects of facts. An absent cell still makes its object. */
 static void
-set_cells(struct json_object *object, const char *prefix, const struct table *table,
-	  const struct row *row)
+set_facts(struct json_object *object, const struct table *table, const struct row *row,
+	  struct text *scratch)
 {
 	struct text path = { 0 };
 
@@ -65,14 +53,14 @@ set_cells(struct json_object *object, const char *prefix, const struct table *ta
 		if (!key)
 			continue;
 		text_clear(&path);
-		text_add(&path, prefix);
+		text_add(&path, table->key);
 		text_separate(&path, ".");
 		text_add(&path, key);
 
 		char *dot = strrchr(path.data, '.');
 
 		if (row->cells[c].type != CELL_ABSENT) {
-			set_nested(object, path.data, cell_json(row, c));
+			set_nested(object, path.data, cell_json(row, c, scratch));
 		} else if (dot && dot == strchr(path.data, '.')) {
 			*dot = '\0';
 			if (!json_object_object_get(object, path.data))
@@ -80,16 +68,6 @@ set_cells(struct json_object *object, const char *prefix, const struct table *ta
 		}
 	}
 	text_free(&path);
-}
-
-static struct json_object *
-row_json(const struct table *table, size_t index, struct row *row)
-{
-	struct json_object *object = json_map();
-
-	table_row(table, index, row);
-	set_cells(object, "", table, row);
-	return object;
 }
 
 static struct json_object *
@@ -140,15 +118,6 @@ begin_member(struct writer *w, const char *name)
 	w->elements = 0;
 }
 
-/* Takes over `value`. */
-static void
-write_after(struct writer *w, const char *lead, struct json_object *value)
-{
-	fputs(lead, w->out);
-	write_value(w, value);
-	json_object_put(value);
-}
-
 static const char *
 next_element_lead(struct writer *w)
 {
@@ -168,14 +137,41 @@ data_row(const struct table *table)
 }
 
 static void
-nest_table(struct json_object *rest, const struct table *table)
+nest_table(struct json_object *rest, const struct table *table, struct text *scratch)
 {
 	struct json_object *nested = json_list();
 	struct row row = data_row(table);
+	struct json_row_form form;
 
+	json_row_prepare(&form, table);
 	set_nested(rest, table->key, nested);
-	for (size_t i = 0; i < table->row_count; i++)
-		json_append(nested, row_json(table, i, &row));
+	for (size_t i = 0; i < table->row_count; i++) {
+		table_row(table, i, &row);
+		text_clear(scratch);
+		json_row_add(scratch, &form, &row);
+		json_append(nested, json_spelled(scratch->data));
+	}
+	row_free(&row);
+}
+
+/* A log has one object on each line and no array, so that a reader can act on it at once. */
+static void
+write_rows(struct writer *w, const struct table *table, bool as_log)
+{
+	struct row row = data_row(table);
+	struct json_row_form form;
+
+	json_row_prepare(&form, table);
+	for (size_t i = 0; i < table->row_count; i++) {
+		table_row(table, i, &row);
+		text_clear(&w->scratch);
+		if (!as_log)
+			text_add(&w->scratch, next_element_lead(w));
+		json_row_add(&w->scratch, &form, &row);
+		if (as_log)
+			text_add_char(&w->scratch, '\n');
+		fwrite(w->scratch.data, 1, w->scratch.length, w->out);
+	}
 	row_free(&row);
 }
 
@@ -183,16 +179,12 @@ nest_table(struct json_object *rest, const struct table *table)
 static void
 write_table(struct writer *w, struct table *table)
 {
-	struct row row = data_row(table);
-
 	if (!w->has_open_array)
 		begin_member(w, table->key);
 	w->has_open_array = true;
-	do {
-		for (size_t i = 0; i < table->row_count; i++)
-			write_after(w, next_element_lead(w), row_json(table, i, &row));
-	} while (!ferror(w->out) && excerpt_turn_page(table));
-	row_free(&row);
+	do
+		write_rows(w, table, false);
+	while (!ferror(w->out) && excerpt_turn_page(table));
 }
 
 static void
@@ -201,19 +193,6 @@ close_table(struct writer *w)
 	if (w->has_open_array)
 		end_array(w);
 	w->has_open_array = false;
-}
-
-/* One object on each line, so that a reader can act on it at once. */
-static void
-write_log(struct writer *w, const struct table *table)
-{
-	struct row row = data_row(table);
-
-	for (size_t i = 0; i < table->row_count; i++) {
-		write_after(w, "", row_json(table, i, &row));
-		fputc('\n', w->out);
-	}
-	row_free(&row);
 }
 
 static void
@@ -251,7 +230,7 @@ write_section(struct writer *w, struct section *section, struct json_object *res
 	struct table *table = &section->table;
 
 	if (section->kind == SECTION_TABLE && strchr(table->key, '.')) {
-		nest_table(rest, table);
+		nest_table(rest, table, &w->scratch);
 	} else if (section->kind == SECTION_TABLE) {
 		write_table(w, table);
 		close_table(w);
@@ -259,7 +238,7 @@ write_section(struct writer *w, struct section *section, struct json_object *res
 		struct row row = data_row(table);
 
 		table_row(table, 0, &row);
-		set_cells(rest, table->key, table, &row);
+		set_facts(rest, table, &row, &w->scratch);
 		row_free(&row);
 	} else if (section->kind == SECTION_TREE) {
 		add_tree(rest, &section->tree, &w->scratch);
@@ -301,7 +280,7 @@ render_json(struct printer *printer, const struct report *report)
 		w.elements = printer->elements_printed;
 	}
 	if (report->sections.count && first->table.is_log) {
-		write_log(&w, &first->table);
+		write_rows(&w, &first->table, true);
 	} else {
 		if (!w.has_open_array)
 			fputc('{', w.out);
