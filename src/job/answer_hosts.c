@@ -1,6 +1,5 @@
 #include "job/answer_hosts.h"
 
-#include <json.h>
 #include <string.h>
 #include <strings.h>
 
@@ -33,16 +32,16 @@ add_place(struct job *job, uint64_t guid, int64_t number)
 }
 
 static void
-add_ends(struct job *job, struct json_object *list)
+add_ends(struct job *job, const struct row *row, const struct cell *cell)
 {
-	for (size_t i = 0; i < json_object_array_length(list); i++) {
-		struct json_object *end = json_object_array_get_idx(list, i), *guid, *port = NULL;
+	for (size_t i = 0; i < cell->list.count; i++) {
+		const struct element *end = cell_element(row, cell, i);
+		const struct member *guid = element_member(end, "guid");
+		const struct member *port = element_member(end, "port");
 
-		if (!json_object_object_get_ex(end, "guid", &guid) || !guid)
-			continue;
-		json_object_object_get_ex(end, "port", &port);
-		add_place(job, strtoull(json_object_get_string(guid), NULL, 0),
-			  port ? json_object_get_int(port) : WHOLE_NODE);
+		if (guid && guid->key)
+			add_place(job, strtoull(member_text(row, guid), NULL, 0),
+				  port->type == CELL_REAL ? (int64_t)port->number : WHOLE_NODE);
 	}
 }
 
@@ -63,7 +62,7 @@ add_row(struct job *job, const struct table *table, const struct row *row)
 			  row->jump.kind == JUMP_PORT ? (int64_t)row->jump.port : WHOLE_NODE);
 	for (size_t c = 0; c < table->column_count; c++) {
 		if (row->cells[c].type == CELL_LIST)
-			add_ends(job, row->cells[c].list);
+			add_ends(job, row, &row->cells[c]);
 		else if (row->cells[c].type == CELL_STRING && holds_a_guid(&table->columns[c]))
 			add_place(job, strtoull(cell_value(row, c), NULL, 0), WHOLE_NODE);
 	}

@@ -105,38 +105,54 @@ escape_text(struct text *out, const char *string, enum charset charset)
 	return columns;
 }
 
-void
-repair_utf8(struct text *out, const char *string)
+size_t
+count_plain_in_json(const char *string)
 {
-	while (*string) {
-		uint32_t code;
-		size_t length = read_character(string, &code);
+	const char *at = string;
 
-		if (length)
-			text_add_bytes(out, string, length);
-		else
-			text_add(out, "\xef\xbf\xbd");
-		string += MAX(length, 1);
+	while (*at >= ' ' && *at <= '~' && *at != '"' && *at != '\\')
+		at++;
+	return (size_t)(at - string);
+}
+
+/* Returns how many bytes of `at` it took. */
+static size_t
+add_json_character(struct text *out, const char *at)
+{
+	static const char letters[] = {
+		['"'] = '"',  ['\\'] = '\\', ['\b'] = 'b', ['\f'] = 'f',
+		['\n'] = 'n', ['\r'] = 'r',  ['\t'] = 't',
+	};
+	uint32_t code;
+	size_t length = read_character(at, &code);
+
+	if (!length) {
+		text_add(out, "\ufffd");
+		return 1;
 	}
+	if (code < COUNT(letters) && letters[code]) {
+		text_add_char(out, '\\');
+		text_add_char(out, letters[code]);
+	} else if (is_control(code)) {
+		text_add(out, "\\u");
+		text_add_hex(out, code, 4);
+	} else {
+		text_add_bytes(out, at, length);
+	}
+	return length;
 }
 
 void
-escape_json(struct text *out, const char *json)
+escape_json(struct text *out, const char *string)
 {
-	const char *plain = json;
+	while (*string) {
+		size_t plain = count_plain_in_json(string);
 
-	while (*json) {
-		uint32_t code = (uint8_t)*json;
-		size_t length = code < 0x7f ? 1 : read_character(json, &code);
-
-		if (length && is_control(code)) {
-			text_add_bytes(out, plain, (size_t)(json - plain));
-			text_printf(out, "\\u%04x", code);
-			plain = json + length;
-		}
-		json += MAX(length, 1);
+		text_add_bytes(out, string, plain);
+		string += plain;
+		if (*string)
+			string += add_json_character(out, string);
 	}
-	text_add(out, plain);
 }
 
 /* Returns how many bytes fit in `most_columns`, and sets `columns` to what they take. */

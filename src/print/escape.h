@@ -15,11 +15,13 @@ int escape_text(struct text *out, const char *string, enum charset charset);
 /* How many bytes at the start of a string, which ends at `end`, are printable ASCII. */
 size_t count_printable(const char *string, const char *end);
 
-/* Adds `string` as valid UTF-8, with U+FFFD for each bad byte. Control characters stay. */
-void repair_utf8(struct text *out, const char *string);
-
-/* Adds JSON text, with \uNNNN for the characters that JSON allows but a terminal obeys. */
-void escape_json(struct text *out, const char *json);
+/*
+ * Adds the inside of a JSON string, with U+FFFD for each byte that is not UTF-8. It also escapes
+ * the characters that JSON allows but a terminal obeys.
+ */
+void escape_json(struct text *out, const char *string);
+/* How many bytes at the start of `string` escape_json() surely leaves as they are. */
+size_t count_plain_in_json(const char *string);
 
 /* Of a string that escape_text() made: its columns, and how many bytes fit in `columns`. */
 int escaped_width(const char *escaped);

@@ -33,6 +33,14 @@ set_nested(struct json_object *object, const char *path, struct json_object *val
 }
 
 static struct json_object *
+string_json(const char *string, struct text *scratch)
+{
+	text_clear(scratch);
+	json_add_string(scratch, string);
+	return json_spelled(scratch->data);
+}
+
+static struct json_object *
 cell_json(const struct row *row, size_t column, struct text *scratch)
 {
 	text_clear(scratch);
@@ -100,7 +108,7 @@ add_tree(struct json_object *object, const struct tree *tree, struct text *scrat
 			json_append(item->kind == ITEM_FIELD ? fields : remarks,
 				    item_json(tree, item, scratch));
 	vec_each (note, &tree->notes)
-		json_append(notes, json_text(*note));
+		json_append(notes, string_json(*note, scratch));
 }
 
 static void
@@ -208,19 +216,19 @@ write_trees(struct writer *w, struct table *table, struct tree_form form)
 	end_array(w);
 }
 
-static struct json_object *
-json_verbatim(const struct section *section)
+static void
+write_verbatim(struct writer *w, const struct section *section)
 {
 	struct text whole = { 0 };
 	FILE *out = text_stream(&whole);
 
 	render_verbatim(out, section);
 	fclose(out);
-
-	struct json_object *string = json_text(text_string(&whole));
-
+	text_clear(&w->scratch);
+	json_add_string(&w->scratch, text_string(&whole));
 	text_free(&whole);
-	return string;
+	begin_member(w, "text");
+	fwrite(w->scratch.data, 1, w->scratch.length, w->out);
 }
 
 /* What cannot be written at once, since several sections add to it, is gathered in `rest`. */
@@ -245,7 +253,7 @@ write_section(struct writer *w, struct section *section, struct json_object *res
 	} else if (section->kind == SECTION_TREES) {
 		write_trees(w, table, section->tree_form);
 	} else if (section->kind == SECTION_VERBATIM) {
-		set_nested(rest, "text", json_verbatim(section));
+		write_verbatim(w, section);
 	}
 }
 
@@ -258,7 +266,7 @@ write_last_part(struct writer *w, const struct report *report)
 		write_section(w, *section, rest);
 	close_table(w);
 	vec_each (note, &report->notes)
-		json_append(array_member(rest, "notes"), json_text(*note));
+		json_append(array_member(rest, "notes"), string_json(*note, &w->scratch));
 	json_object_object_foreach(rest, name, value)
 	{
 		begin_member(w, name);

@@ -40,6 +40,50 @@ json_row_prepare(struct json_row_form *form, const struct table *table)
 	}
 }
 
+/* A key is the program's own, and needs no escapes. */
+static void
+begin_member(struct text *out, const char *name, size_t length)
+{
+	if (out->data[out->length - 1] != '{')
+		text_add_char(out, ',');
+	text_add_char(out, '"');
+	text_add_bytes(out, name, length);
+	text_add(out, "\":");
+}
+
+static void
+add_element(struct text *out, const struct row *row, const struct element *element)
+{
+	bool is_object = element->members[0].key;
+
+	if (is_object)
+		text_add_char(out, '{');
+	for (size_t i = 0; i < element->count; i++) {
+		const struct member *member = &element->members[i];
+
+		if (is_object)
+			begin_member(out, member->key, strlen(member->key));
+		if (member->type == CELL_STRING)
+			json_add_string(out, member_text(row, member));
+		else
+			text_add(out, member->type == CELL_REAL ? member_text(row, member) : "null");
+	}
+	if (is_object)
+		text_add_char(out, '}');
+}
+
+static void
+add_list(struct text *out, const struct row *row, const struct cell *cell)
+{
+	text_add_char(out, '[');
+	for (size_t i = 0; i < cell->list.count; i++) {
+		if (i)
+			text_add_char(out, ',');
+		add_element(out, row, cell_element(row, cell, i));
+	}
+	text_add_char(out, ']');
+}
+
 void
 json_row_add_cell(struct text *out, const struct row *row, size_t column)
 {
@@ -59,22 +103,11 @@ json_row_add_cell(struct text *out, const struct row *row, size_t column)
 		json_add_string(out, cell_value(row, column));
 		break;
 	case CELL_LIST:
-		json_add_value(out, cell->list);
+		add_list(out, row, cell);
 		break;
 	default:
 		text_add(out, "null");
 	}
-}
-
-/* A key is the program's own, and needs no escapes. */
-static void
-begin_member(struct text *out, const char *name, size_t length)
-{
-	if (out->data[out->length - 1] != '{')
-		text_add_char(out, ',');
-	text_add_char(out, '"');
-	text_add_bytes(out, name, length);
-	text_add(out, "\":");
 }
 
 void

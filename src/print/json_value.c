@@ -1,9 +1,7 @@
 #include "print/json_value.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <json-c/json.h>
-#include <stdio.h>
 
 #include "base/memory.h"
 #include "print/escape.h"
@@ -18,31 +16,6 @@ struct json_object *
 json_list(void)
 {
 	return must_have(json_object_new_array());
-}
-
-struct json_object *
-json_text(const char *string)
-{
-	struct text valid = { 0 };
-
-	if (!string)
-		return NULL;
-	repair_utf8(&valid, string);
-
-	struct json_object *object = must_have(json_object_new_string(text_string(&valid)));
-
-	text_free(&valid);
-	return object;
-}
-
-/* With its digits given, since json-c 0.13 has no unsigned 64-bit number. */
-struct json_object *
-json_number(uint64_t number)
-{
-	char digits[21];
-
-	snprintf(digits, sizeof digits, "%" PRIu64, number);
-	return must_have(json_object_new_double_s((double)number, digits));
 }
 
 void
@@ -79,7 +52,7 @@ json_add_value(struct text *out, struct json_object *value)
 	/* If its buffer cannot grow, json-c leaves bytes out and returns the rest. */
 	if (!json || errno == ENOMEM)
 		out_of_memory();
-	escape_json(out, json);
+	text_add(out, json);
 }
 
 size_t
@@ -89,29 +62,19 @@ json_begin_string(struct text *out)
 	return out->length - 1;
 }
 
-static bool
-needs_escapes(const char *string)
-{
-	while (*string >= ' ' && *string <= '~' && *string != '"' && *string != '\\')
-		string++;
-	return *string;
-}
-
 void
 json_end_string(struct text *out, size_t start)
 {
-	const char *string = out->data + start + 1;
+	size_t plain_end = start + 1 + count_plain_in_json(out->data + start + 1);
 
-	if (!needs_escapes(string)) {
-		text_add_char(out, '"');
-		return;
+	if (plain_end < out->length) {
+		char *rest = xstrdup(out->data + plain_end);
+
+		text_truncate(out, plain_end);
+		escape_json(out, rest);
+		free(rest);
 	}
-
-	struct json_object *value = json_text(string);
-
-	text_truncate(out, start);
-	json_add_value(out, value);
-	json_object_put(value);
+	text_add_char(out, '"');
 }
 
 void
@@ -121,9 +84,7 @@ json_add_string(struct text *out, const char *string)
 		text_add(out, "null");
 		return;
 	}
-
-	size_t start = json_begin_string(out);
-
-	text_add(out, string);
-	json_end_string(out, start);
+	text_add_char(out, '"');
+	escape_json(out, string);
+	text_add_char(out, '"');
 }

@@ -1,22 +1,17 @@
 #include "print/table.h"
 
-#include <inttypes.h>
-#include <json-c/json.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "print/json_value.h"
 
 static void
 row_clear(struct row *row)
 {
-	for (size_t i = 0; i < row->count; i++)
-		if (row->cells[i].type == CELL_LIST)
-			json_object_put(row->cells[i].list);
-	row->count = 0;
+	row->count = row->elements.count = 0;
 	text_clear(&row->strings);
+	text_clear(&row->member_strings);
 	text_clear(&row->help);
 	text_clear(&row->detail);
 	row->tone = TONE_PLAIN;
@@ -50,6 +45,8 @@ row_free(struct row *row)
 {
 	row_clear(row);
 	text_free(&row->strings);
+	vec_free(&row->elements);
+	text_free(&row->member_strings);
 	text_free(&row->help);
 	text_free(&row->detail);
 }
@@ -271,20 +268,46 @@ load_spark_heat(char digit)
 void
 row_list(struct row *row)
 {
-	struct cell *cell = add_cell(row, CELL_LIST);
-
-	if (wants_latest(row))
-		cell->list = json_list();
+	add_cell(row, CELL_LIST)->list.first = (uint32_t)row->elements.count;
 }
 
 static void
-extend_list(struct row *row, struct json_object *element, const char *separator)
+add_element(struct row *row, const char *separator)
 {
-	struct json_object *list = row->cells[row->count - 1].list;
-
-	if (json_object_array_length(list))
+	if (row->cells[row->count - 1].list.count++)
 		text_add(&row->strings, separator);
-	json_append(list, element);
+	vec_push(&row->elements, (struct element){ 0 });
+}
+
+/* Of the latest element. Its text is what the caller adds to member_strings next. */
+static struct member *
+set_member(struct row *row, const char *key, enum cell_type type)
+{
+	struct element *element = vec_last(&row->elements);
+	size_t at = 0;
+
+	while (at < element->count && strcmp(element->members[at].key, key) != 0)
+		at++;
+	if (at == element->count)
+		element->count++;
+	text_add_char(&row->member_strings, '\0');
+	element->members[at] = (struct member){ key, type, .text_at = row->member_strings.length };
+	return &element->members[at];
+}
+
+static void
+set_string(struct row *row, const char *key, const char *string)
+{
+	set_member(row, key, string ? CELL_STRING : CELL_UNKNOWN);
+	if (string)
+		text_add(&row->member_strings, string);
+}
+
+static void
+set_number(struct row *row, const char *key, uint64_t number)
+{
+	set_member(row, key, CELL_REAL)->number = (double)number;
+	text_add_decimal(&row->member_strings, number);
 }
 
 void
@@ -292,7 +315,8 @@ row_list_number(struct row *row, uint64_t number)
 {
 	if (!wants_latest(row))
 		return;
-	extend_list(row, json_number(number), " ");
+	add_element(row, " ");
+	set_number(row, NULL, number);
 	text_add_decimal(&row->strings, number);
 }
 
@@ -305,8 +329,9 @@ row_list_real(struct row *row, double real)
 		return;
 	if (isfinite(real))
 		snprintf(digits, sizeof digits, "%.12g", real);
-	extend_list(row, isfinite(real) ? must_have(json_object_new_double_s(real, digits)) : NULL,
-		    " ");
+	add_element(row, " ");
+	set_member(row, NULL, isfinite(real) ? CELL_REAL : CELL_UNKNOWN)->number = real;
+	text_add(&row->member_strings, digits);
 	text_add(&row->strings, digits);
 }
 
@@ -315,7 +340,8 @@ row_list_string(struct row *row, const char *string)
 {
 	if (!wants_latest(row))
 		return;
-	extend_list(row, json_text(string), ", ");
+	add_element(row, ", ");
+	set_string(row, NULL, string);
 	text_add(&row->strings, string);
 }
 
@@ -324,29 +350,19 @@ row_list_end(struct row *row, uint64_t guid, int port, const char *name)
 {
 	if (!wants_latest(row))
 		return;
-
-	struct json_object *end = json_map();
-	char digits[19];
-
-	snprintf(digits, sizeof digits, "0x%016" PRIx64, guid);
-	json_set(end, "guid", json_text(digits));
-	json_set(end, "port", port < 0 ? NULL : must_have(json_object_new_int(port)));
-	json_set(end, "name", json_text(name));
-	json_set(end, "label", NULL);
-	extend_list(row, end, ", ");
+	add_element(row, ", ");
+	set_string(row, "guid", "0x");
+	text_add_hex(&row->member_strings, guid, 16);
 	text_add(&row->strings, name);
-	if (port >= 0)
-		text_printf(&row->strings, " port %d", port);
-}
-
-static void
-set_in_latest_end(struct row *row, const char *key, const char *string)
-{
-	struct json_object *list = row->cells[row->count - 1].list;
-
-	if (wants_latest(row))
-		json_set(json_object_array_get_idx(list, json_object_array_length(list) - 1), key,
-			 json_text(string));
+	if (port < 0) {
+		set_string(row, "port", NULL);
+	} else {
+		set_number(row, "port", (uint64_t)port);
+		text_add(&row->strings, " port ");
+		text_add_decimal(&row->strings, (uint64_t)port);
+	}
+	set_string(row, "name", name);
+	set_string(row, "label", NULL);
 }
 
 void
@@ -354,13 +370,10 @@ row_list_change(struct row *row, const char *name, const char *from, const char 
 {
 	if (!wants_latest(row))
 		return;
-
-	struct json_object *change = json_map();
-
-	json_set(change, "name", json_text(name));
-	json_set(change, "from", json_text(from));
-	json_set(change, "to", json_text(to));
-	extend_list(row, change, ", ");
+	add_element(row, ", ");
+	set_string(row, "name", name);
+	set_string(row, "from", from);
+	set_string(row, "to", to);
 	text_printf(&row->strings, "%s %s -> %s", name, from, to);
 }
 
@@ -369,25 +382,45 @@ row_list_job(struct row *row, const char *job, const char *user)
 {
 	if (!wants_latest(row))
 		return;
-
-	struct json_object *entry = json_map();
-
-	json_set(entry, "job", json_text(job));
-	json_set(entry, "user", json_text(user));
-	extend_list(row, entry, ", ");
+	add_element(row, ", ");
+	set_string(row, "job", job);
+	set_string(row, "user", user);
 	text_printf(&row->strings, "%s (%s)", job, user);
 }
 
 void
 row_list_label(struct row *row, const char *label)
 {
-	set_in_latest_end(row, "label", label);
+	if (wants_latest(row))
+		set_string(row, "label", label);
 }
 
 void
 row_list_full_name(struct row *row, const char *name)
 {
-	set_in_latest_end(row, "name", name);
+	if (wants_latest(row))
+		set_string(row, "name", name);
+}
+
+const struct element *
+cell_element(const struct row *row, const struct cell *cell, size_t index)
+{
+	return &row->elements.items[cell->list.first + index];
+}
+
+const struct member *
+element_member(const struct element *element, const char *key)
+{
+	for (size_t i = 0; i < element->count; i++)
+		if (!element->members[i].key || !strcmp(element->members[i].key, key))
+			return &element->members[i];
+	return NULL;
+}
+
+const char *
+member_text(const struct row *row, const struct member *member)
+{
+	return row->member_strings.data + member->text_at;
 }
 
 bool

@@ -1,16 +1,15 @@
 /* Tables whose rows are made on demand, so that only those in view are ever formatted. */
 #pragma once
 
-#include "base/text.h"
+#include "base/memory.h"
 #include "print/look.h"
 
 struct field;
 struct report;
 struct tree;
 struct tree_field;
-struct json_object;
 
-enum { MOST_COLUMNS = 60, HEAT_LEVELS = 8 };
+enum { MOST_COLUMNS = 60, MOST_MEMBERS = 4, HEAT_LEVELS = 8 };
 
 typedef uint64_t column_set;
 #define COLUMN_BIT(column) ((column_set)1 << (column))
@@ -53,7 +52,7 @@ enum column_flags {
 };
 
 struct column {
-	const char *key;   /* in JSON and CSV, where "a.guid" nests; NULL if only people see it */
+	const char *key;   /* in JSON and CSV; one dot nests it; NULL if only people see it */
 	const char *title; /* for people; NULL if only machines see it */
 	unsigned flags;
 };
@@ -72,13 +71,26 @@ enum cell_type {
 /* Why a cell shows only "?" or "-". */
 enum blank { BLANK_NOT, BLANK_UNKNOWN, BLANK_NONE };
 
+/* One element of a list: a lone value, or an object of a few members. */
+struct element {
+	struct member {
+		const char *key;     /* NULL for a lone value */
+		enum cell_type type; /* CELL_UNKNOWN, CELL_REAL for any number, or CELL_STRING */
+		double number;
+		size_t text_at; /* for member_text() */
+	} members[MOST_MEMBERS];
+	size_t count;
+};
+
 struct cell {
 	enum cell_type type;
 	enum tone tone;
 	union {
 		uint64_t number; /* and CELL_BOOL */
 		double real;
-		struct json_object *list;
+		struct {
+			uint32_t first, count; /* of the row's elements */
+		} list;
 	};
 	enum blank blank;
 	bool is_rate;  /* of the cable at the row's subject, or else where it jumps to */
@@ -95,6 +107,8 @@ struct row {
 	struct cell cells[MOST_COLUMNS];
 	size_t count;
 	struct text strings;
+	VEC(struct element) elements; /* of all its lists */
+	struct text member_strings;
 	column_set
 		unwanted; /* set by whoever reads the row; the text of these cells may be empty */
 	bool is_data;	  /* the same: nothing of it will be shown to people */
@@ -215,6 +229,11 @@ void row_show(struct row *row, const char *format, ...) PRINTF_LIKE(2);
 void row_show_text(struct row *row, const char *text);
 void row_tone(struct row *row, enum tone tone);
 void row_heat(struct row *row, int level); /* from 0; it is kept within HEAT_LEVELS */
+
+const struct element *cell_element(const struct row *row, const struct cell *cell, size_t index);
+/* The element's lone value, whatever the key; else its member with that key, or NULL. */
+const struct member *element_member(const struct element *element, const char *key);
+const char *member_text(const struct row *row, const struct member *member); /* not yet escaped */
 
 bool cell_is_null(const struct cell *cell);
 bool cell_number(const struct cell *cell, long double *number); /* false if it holds none */

@@ -17,7 +17,6 @@ from support.measure import MISSED, verdict
 from support.program import environment, ibscope_json
 from support.slurm import Slurm
 from support.timed_screen import Screen
-from tables import drawn_ms
 
 HOSTS, JOBS, RUNS, MOST_RATIO = 44000, 10000, 5, 2
 
@@ -59,7 +58,7 @@ def measure_keys(path, env):
     screen.read(3)
     os.write(screen.terminal, b"2oo")
     screen.read(3)
-    worst_ms = max(drawn_ms(screen, key) for key in "o" + "12" * 30)
+    worst_ms = max(screen.drawn_ms(key) for key in "o" + "12" * 30)
     print("keys while the jobs are read:", verdict(f"worst {worst_ms:.0f} ms", 50, worst_ms <= 50))
     screen.close()
 

@@ -27,18 +27,6 @@ def measure_batch(path):
               verdict(f"{ratio:.2f} of the time for every row", 1, ratio <= 1))
 
 
-def drawn_ms(screen, key):
-    """The work that a key starts goes on in slices, so each key meets the work of the last.
-
-    This is the explorer's time on the processor, which other programs' load does not lengthen.
-    """
-    screen.read(0.02)
-    began_s = screen.cpu_s()
-    os.write(screen.terminal, key.encode())
-    assert screen.read(10, b"(?s)."), "a key was not answered"
-    return (screen.cpu_s() - began_s) * 1000
-
-
 def measure_keys(path):
     screen = Screen([IBSCOPE, "-f", path], {}, path.parent)
     screen.read(60, b"Fabric")
@@ -49,7 +37,7 @@ def measure_keys(path):
     # No row shows until the sort has ended, so the keys that meet its work are those of the menu.
     for what, keys in (("typing an expression", f"/{EXPRESSION}"),
                        ("sorting", "\rsj\rsjjkk\rsjj\rsjjkkjjkk\r")):
-        worst_ms = max(drawn_ms(screen, key) for key in keys)
+        worst_ms = max(screen.drawn_ms(key) for key in keys)
         print(f"{what:32}", verdict(f"worst key {worst_ms:.0f} ms", 50, worst_ms <= 50))
     screen.close()
 

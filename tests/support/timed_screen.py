@@ -47,6 +47,17 @@ class Screen:
         assert self.read(10, b"infiniband-diags"), "a key was not answered"
         return (time.monotonic() - began) * 1000, (self.cpu_s() - began_cpu_s) * 1000
 
+    def drawn_ms(self, key):
+        """The work that a key starts goes on in slices, so each key meets the work of the last.
+
+        This is the explorer's time on the processor, which other programs' load does not lengthen.
+        """
+        self.read(0.02)
+        began_s = self.cpu_s()
+        os.write(self.terminal, key.encode())
+        assert self.read(10, b"(?s)."), "a key was not answered"
+        return (self.cpu_s() - began_s) * 1000
+
     def cpu_s(self):
         """Of the main thread: ibsim's library has another, which polls."""
         pid = self.process.pid

@@ -1,6 +1,5 @@
 #include "print/query/result.h"
 
-#include <json-c/json.h>
 #include <math.h>
 
 #include "base/natural_order.h"
@@ -114,15 +113,14 @@ keeps_row(struct query_result *result, const struct table *table, size_t index)
 
 /* A list of numbers, such as the light on each lane, sorts by its largest. */
 static bool
-largest_of(struct json_object *list, long double *largest)
+largest_of(const struct row *row, const struct cell *cell, long double *largest)
 {
 	*largest = -INFINITY;
-	for (size_t i = 0; i < json_object_array_length(list); i++) {
-		struct json_object *element = json_object_array_get_idx(list, i);
+	for (size_t i = 0; i < cell->list.count; i++) {
+		const struct member *value = &cell_element(row, cell, i)->members[0];
 
-		if (json_object_is_type(element, json_type_int) ||
-		    json_object_is_type(element, json_type_double))
-			*largest = MAX(*largest, json_object_get_double(element));
+		if (!value->key && value->type == CELL_REAL)
+			*largest = MAX(*largest, value->number);
 	}
 	return isfinite(*largest);
 }
@@ -138,11 +136,11 @@ key_of_cell(struct query_result *result, const struct table *table, size_t colum
 	uint64_t hex;
 
 	if (cell->type == CELL_LIST && column_counts_ends(&table->columns[column])) {
-		key.number = json_object_array_length(cell->list);
+		key.number = cell->list.count;
 		return key;
 	}
 	if (cell_number(cell, &key.number) ||
-	    (cell->type == CELL_LIST && largest_of(cell->list, &key.number)))
+	    (cell->type == CELL_LIST && largest_of(row, cell, &key.number)))
 		return key;
 	if (cell_is_null(cell) || !*text)
 		return (struct sort_key){ .kind = KEY_UNKNOWN };

@@ -1,6 +1,5 @@
 #include "print/query/row_condition.h"
 
-#include <json-c/json.h>
 #include <math.h>
 #include <strings.h>
 
@@ -243,24 +242,23 @@ number_fits(struct row_condition *condition, long double number, bool is_real, c
 }
 
 static bool
-element_fits(struct row_condition *condition, struct json_object *element)
+element_fits(struct row_condition *condition, const struct row *row, const struct element *element)
 {
-	if (json_object_is_type(element, json_type_object))
-		element = json_object_object_get(
-			element, condition->named.member ? condition->named.member : "name");
-	if (!element)
+	const struct member *member =
+		element_member(element, condition->named.member ? condition->named.member : "name");
+
+	if (!member || member->type == CELL_UNKNOWN)
 		return false;
-	if (json_object_is_type(element, json_type_string))
-		return text_fits(condition, json_object_get_string(element));
-	return number_fits(condition, json_object_get_double(element), true,
-			   json_object_get_string(element));
+	if (member->type == CELL_STRING)
+		return text_fits(condition, member_text(row, member));
+	return number_fits(condition, member->number, true, member_text(row, member));
 }
 
 static bool
-any_element_fits(struct row_condition *condition, struct json_object *list)
+any_element_fits(struct row_condition *condition, const struct row *row, const struct cell *cell)
 {
-	for (size_t i = 0; i < json_object_array_length(list); i++)
-		if (element_fits(condition, json_object_array_get_idx(list, i)))
+	for (size_t i = 0; i < cell->list.count; i++)
+		if (element_fits(condition, row, cell_element(row, cell, i)))
 			return true;
 	return false;
 }
@@ -274,9 +272,9 @@ cell_fits(struct row_condition *condition, const struct row *row, size_t column)
 	bool fits;
 
 	if (cell->type == CELL_LIST && condition->counts_ends && condition->is_number)
-		fits = number_fits(condition, json_object_array_length(cell->list), false, value);
+		fits = number_fits(condition, cell->list.count, false, value);
 	else if (cell->type == CELL_LIST)
-		fits = any_element_fits(condition, cell->list);
+		fits = any_element_fits(condition, row, cell);
 	else if (cell->has_code && condition->is_number)
 		fits = number_fits(condition, cell->number, false, value);
 	else if (cell_number(cell, &number))

@@ -1,0 +1,108 @@
+#!/usr/bin/python3
+"""usage: keys.py [WORD]
+
+The longest that a key waits in the explorer on the largest subnet, during work that could hold it
+up. With WORD, only the cases whose name has it. A wait is the explorer's time on the processor from
+a key's arrival until it is read, which other programs' load does not lengthen.
+"""
+import fcntl
+import os
+import sys
+import tempfile
+import termios
+import time
+from pathlib import Path
+
+from jobs import HOSTS, listing
+from support.measure import MISSED, ROUNDS, verdict
+from support.program import IBSCOPE, ibscope
+from support.routed_snapshot import write_routed_snapshot
+from support.slurm import Slurm
+from support.timed_screen import Screen
+
+RADIX, MOST_MS, QUIET_S = 64, 50, 0.5
+IDLE_KEY, ESCAPE = b"\0", b"\033"
+
+
+class Explorer(Screen):
+    def __init__(self, options, env, folder):
+        super().__init__([IBSCOPE, *options], env, folder)
+        assert self.read(120, b"Fabric")
+        self.keyboard = os.open(f"/proc/{self.process.pid}/fd/0", os.O_RDONLY | os.O_NOCTTY)
+
+    def has_unread_keys(self):
+        return any(fcntl.ioctl(self.keyboard, termios.FIONREAD, bytes(4)))
+
+    def wait_ms(self, keys):
+        began_s = self.cpu_s()
+        os.write(self.terminal, keys)
+        self.read(0.001)
+        while self.has_unread_keys():
+            self.read(0.001)
+        return (self.cpu_s() - began_s) * 1000
+
+    def worst_ms(self, keys, until=b""):
+        """Sends the keys, and then one that does nothing, until the explorer has come to rest."""
+        start = len(self.seen)
+        worst = max(self.wait_ms(keys[at:at + 2048]) for at in range(0, len(keys), 2048))
+        busy_at = began = time.monotonic()
+        while time.monotonic() < busy_at + QUIET_S or until not in self.seen[start:]:
+            assert time.monotonic() < began + 120, f"{until} did not come"
+            worst = max(worst, self.wait_ms(IDLE_KEY))
+            rested_s = self.cpu_s()
+            self.read(0.01)
+            if self.cpu_s() - rested_s > 0.005:
+                busy_at = time.monotonic()
+        return worst
+
+    def close(self):
+        os.close(self.keyboard)
+        self.process.terminate()
+        self.process.wait()
+
+
+def paste(mebibytes):
+    mad = ibscope("encode", "smp", "GetResp", "PortInfo").stdout.encode()
+    return b"\033[200~" + mad * ((mebibytes << 20) // len(mad)) + b"\033[201~"
+
+
+def cases():
+    """Each has the keys that lead up to it, its own keys, and a word that shows when it is done."""
+    return {"`:save`": (b"", b":save --force saved\r", b"Saved"),
+            "`:overview`": (b"", b":overview\r", b"Inferred"),
+            "a search in `:links`": (b":links\r", b"/node1\r", b"node1"),
+            "`I` on a switch": (b":ports core001\r", b"I", b""),
+            "the jobs behind a switch": (b"", b":impact --jobs spine001\r", b"Without"),
+            "a paste of 1 MiB": (b"", paste(1), b"PortInfo"),
+            "a paste of 16 MiB": (b"", paste(16), b"PortInfo")}
+
+
+def measure(folder, wanted):
+    routed = write_routed_snapshot(folder / "routed", HOSTS, RADIX)
+    slurm, waits = Slurm(folder), {}
+    (folder / "listing").write_text("".join(listing()))
+    slurm.replace("squeue", f"exec cat {folder}/listing")
+    for _ in range(ROUNDS):
+        explorer = Explorer(["-f", routed], slurm.env, folder)
+        waits.setdefault("the first checks", []).append(explorer.worst_ms(IDLE_KEY))
+        for name, (before, keys, until) in cases().items():
+            if wanted in name:
+                explorer.worst_ms(b"1" + before)
+                waits.setdefault(name, []).append(explorer.worst_ms(keys, until))
+        explorer.close()
+        if wanted in "`--baseline`":
+            explorer = Explorer(["-f", routed, "--baseline", routed], slurm.env, folder)
+            waits.setdefault("`--baseline`", []).append(explorer.worst_ms(b":ports leaf001\r"))
+            explorer.close()
+    return waits
+
+
+def main(wanted=""):
+    with tempfile.TemporaryDirectory() as folder:
+        for name, waits in measure(Path(folder), wanted).items():
+            print(f"{name:26}", verdict(f"{min(waits):.0f} ms", MOST_MS, min(waits) <= MOST_MS))
+    return bool(MISSED)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
