@@ -121,8 +121,7 @@ render_csv(const struct printer *printer, const struct report *report, struct er
 		do {
 			for (size_t i = 0; i < table->row_count; i++) {
 				table_row(table, i, &row);
-				write_line(&w, table, &row,
-					   tables > 1 ? table->key : NULL);
+				write_line(&w, table, &row, tables > 1 ? table->key : NULL);
 			}
 		} while (!ferror(printer->out) && excerpt_turn_page(table));
 	}

@@ -14,8 +14,8 @@ add_object(struct json_row_form *form, const char *key, size_t length, column_se
 
 		if (strncmp(other, key, length + 1) != 0)
 			continue;
-		form->members[form->count++] = (struct json_member){ c, other + length + 1,
-								     .object_length = length };
+		form->members[form->count++] =
+			(struct json_member){ c, other + length + 1, .object_length = length };
 		*left &= ~COLUMN_BIT(c);
 	}
 	form->members[first].opens_object = true;
@@ -66,7 +66,8 @@ add_element(struct text *out, const struct row *row, const struct element *eleme
 		if (member->type == CELL_STRING)
 			json_add_string(out, member_text(row, member));
 		else
-			text_add(out, member->type == CELL_REAL ? member_text(row, member) : "null");
+			text_add(out,
+				 member->type == CELL_REAL ? member_text(row, member) : "null");
 	}
 	if (is_object)
 		text_add_char(out, '}');

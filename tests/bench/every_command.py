@@ -19,6 +19,7 @@ from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
+from support.job_logs import chatter, nccl_error, nccl_start
 from support.measure import MISSED, verdict
 from support.program import BUILD, IBSCOPE, environment, ibscope, run
 from support.routed_snapshot import write_routed_snapshot
@@ -45,6 +46,7 @@ OF_SNAPSHOT = ["show all {switch}", "show lft {switch}", "compare {host} with {f
                "export report", "nodes --hostlist"]
 OF_RECORDING = ["events", "top --all --since -1h", "diff -20m"]
 OF_CAPTURE = ["decode {file}", "decode --list {file}", "decode --summary {file}"]
+OF_JOB_LOG = ["explain {file}"]
 # These need a fabric that answers, or none, so they have one size.
 OF_DEMO = ["sa NodeRecord", "cables", "devices", "multicast", "trace", "help",
            "encode smp Get NodeInfo", "record --force --for 0.2 {new}",
@@ -72,7 +74,8 @@ def torus(hosts):
 def two_tiers(hosts, **naming):
     fabric, per_leaf, spines = Cluster(), 64, 8
     for leaf in range(hosts // per_leaf):
-        add_hosts(fabric.switch(f"leaf{leaf}", per_leaf + spines), f"leaf{leaf}", per_leaf, **naming)
+        fabric.switch(f"leaf{leaf}", per_leaf + spines)
+        add_hosts(fabric, f"leaf{leaf}", per_leaf, **naming)
     for spine in range(spines):
         fabric.switch(f"spine{spine}", hosts // per_leaf)
         for leaf in range(hosts // per_leaf):
@@ -126,7 +129,8 @@ def topology_input(shape):
 
 def snapshot_input(path, hosts):
     size, = struct.unpack_from(">Q", write_routed_snapshot(path, hosts, 32).read_bytes(), 16)
-    return with_companions(path, size, OF_FABRICS + OF_SNAPSHOT, switch=hosts + 1, host=1, far=hosts)
+    return with_companions(path, size, OF_FABRICS + OF_SNAPSHOT,
+                           switch=hosts + 1, host=1, far=hosts)
 
 
 def recording_input(path, hosts):
@@ -142,6 +146,12 @@ def capture_input(path, hosts):
     return Input([], path.stat().st_size, OF_CAPTURE, {"file": path})
 
 
+def job_log_input(path, hosts):
+    path.write_text(nccl_start("gpu002", "10.0.0.2") + chatter("gpu001", 100 * hosts)
+                    + nccl_error("gpu001", "10.0.0.2", status=10))
+    return Input(["--demo"], path.stat().st_size, OF_JOB_LOG, {"file": path})
+
+
 def demo_input(_path, _hosts):
     return Input(["--demo"], 0, OF_DEMO, {})
 
@@ -149,7 +159,7 @@ def demo_input(_path, _hosts):
 SHAPES = {"snapshot": snapshot_input, "torus": topology_input(torus),
           "alike": topology_input(alike), "odd-names": topology_input(odd_names),
           "broken": topology_input(broken), "recording": recording_input, "capture": capture_input,
-          "demo": demo_input}
+          "job-log": job_log_input, "demo": demo_input}
 
 
 @dataclass
@@ -208,7 +218,7 @@ def list_worst(title, figures, costs):
 
 def commands_left_out():
     listed = ibscope("--help").stdout.partition("\nArguments")[0]
-    timed = OF_FABRICS + OF_SNAPSHOT + OF_RECORDING + OF_CAPTURE + OF_DEMO
+    timed = OF_FABRICS + OF_SNAPSHOT + OF_RECORDING + OF_CAPTURE + OF_JOB_LOG + OF_DEMO
     return set(re.findall(r"(?m)^  ([a-z]+)\b", listed)) - {line.split()[0] for line in timed}
 
 

@@ -12,12 +12,13 @@ import sys
 import tempfile
 from pathlib import Path
 
+from open_file import generate
 from support.job_logs import chatter, nccl_error, nccl_start
 from support.measure import MISSED, verdict
 from support.program import IBSCOPE, environment
 from support.timed_screen import Screen
-from tables import HOSTS, drawn_ms, generate
 
+HOSTS = 44000
 WANTED = r"Got completion|async event|: Using |_IB_TIMEOUT|\(synd 0x|wqe\["
 
 
@@ -45,7 +46,7 @@ def worst_key_ms(folder):
     screen.read(60, b"Fabric")
     screen.read(3)
     os.write(screen.terminal, f":explain {log}\r".encode())
-    worst_ms = max(drawn_ms(screen, "\f") for _ in range(200))
+    worst_ms = max(screen.drawn_ms("\f") for _ in range(200))
     os.write(screen.terminal, b"\f")
     assert screen.read(60, b"The fabric is at fault")  # no port of the file has a LID
     screen.close()

@@ -47,7 +47,7 @@ class Explorer(Screen):
         worst = max(self.wait_ms(keys[at:at + 2048]) for at in range(0, len(keys), 2048))
         busy_at = began = time.monotonic()
         while time.monotonic() < busy_at + QUIET_S or until not in self.seen[start:]:
-            assert time.monotonic() < began + 120, f"{until} did not come"
+            assert time.monotonic() < began + 60, f"{until} did not come"
             worst = max(worst, self.wait_ms(IDLE_KEY))
             rested_s = self.cpu_s()
             self.read(0.01)
@@ -68,13 +68,13 @@ def paste(mebibytes):
 
 def cases():
     """Each has the keys that lead up to it, its own keys, and a word that shows when it is done."""
-    return {"`:save`": (b"", b":save --force saved\r", b"Saved"),
-            "`:overview`": (b"", b":overview\r", b"Inferred"),
+    return {"`:save`": (b"1", b":save --force saved\r", b"Saved"),
+            "`:overview`": (b"1", b":overview\r", b"Inferred"),
             "a search in `:links`": (b":links\r", b"/node1\r", b"node1"),
-            "`I` on a switch": (b":ports core001\r", b"I", b""),
-            "the jobs behind a switch": (b"", b":impact --jobs spine001\r", b"Without"),
-            "a paste of 1 MiB": (b"", paste(1), b"PortInfo"),
-            "a paste of 16 MiB": (b"", paste(16), b"PortInfo")}
+            "`I` on a switch": (b":nodes spine002\r", b"I", b"Without"),
+            "the jobs behind a switch": (b"1", b":impact --jobs spine001\r", b"behind"),
+            "a paste of 1 MiB": (b"1", paste(1), b"PortInfo"),
+            "a paste of 16 MiB": (b"1", paste(16), b"PortInfo")}
 
 
 def measure(folder, wanted):
@@ -87,7 +87,7 @@ def measure(folder, wanted):
         waits.setdefault("the first checks", []).append(explorer.worst_ms(IDLE_KEY))
         for name, (before, keys, until) in cases().items():
             if wanted in name:
-                explorer.worst_ms(b"1" + before)
+                explorer.worst_ms(before)
                 waits.setdefault(name, []).append(explorer.worst_ms(keys, until))
         explorer.close()
         if wanted in "`--baseline`":
