@@ -4,7 +4,9 @@
 
 enum { MOST_PAYLOADS = 32, EXTENDED_SPEEDS_ID = 0x1f };
 
-#define TRAFFIC "PortSelect PortXmitData PortRcvData"
+/* It reads "port 3", as in an SMP's summary, so that one search finds a port's MADs of both. */
+#define PORT "port=PortSelect"
+#define TRAFFIC PORT " PortXmitData PortRcvData"
 
 struct payload pma_payloads[MOST_PAYLOADS] = {
 	{ PARTS({ .attribute = &pma_class_port_info }), .aliases = "cpi" },
@@ -28,7 +30,7 @@ pma_payloads_prepare(void)
 
 	for (size_t i = 0; details[i]; i++, next++) {
 		parts[i][0].attribute = details[i];
-		*next = (struct payload){ parts[i], .headline = "PortSelect" };
+		*next = (struct payload){ parts[i], .headline = PORT };
 		if (details[i]->id == EXTENDED_SPEEDS_ID &&
 		    details[i - 1]->id != EXTENDED_SPEEDS_ID)
 			next->caveat =

@@ -87,3 +87,12 @@ def test_a_snapshot_remembers(tmp_path):
 def test_nothing_is_said_of_it_where_it_changes_nothing():
     kernel = Kernel(network_with((31, 1, 1))["host11"][1])
     assert "daptive" not in kernel.ibscope("route", "host11", "host12").stdout
+
+
+def test_uneven_uplinks_are_in_doubt_while_it_is_unknown():
+    network = network_with()
+    for switch in switches(network):
+        switch.script = lambda request, reply, script=switch.script: (
+            None if request.attribute == AR_INFO else script(request, reply))
+    text = Kernel(network["host11"][1]).ibscope("routes", status=1).stdout
+    assert "if it is, balance and credit loops do not follow" in text

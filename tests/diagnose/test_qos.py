@@ -246,3 +246,11 @@ def test_too_many_hosts_to_ask_for_every_path(engine, status, found, not_run):
         assert paths_asked(sim, status) < 100
     assert kinds(answer) == found
     assert [each["check"] for each in answer["not_run"]] == not_run
+
+
+@pytest.mark.parametrize("command", [("route", "node0001", "node0005", *QUICK), ("routes",)],
+                         ids=["route", "routes"])
+def test_adaptive_routing_is_not_held_out_as_a_way_round_a_starved_sl(sim, command):
+    assert sim.json(*command, status=1)["adaptive_routing"] is None
+    text = sim.ibscope(*command, status=1).stdout
+    assert "starved" in text and "daptive" not in text

@@ -127,3 +127,10 @@ def test_a_switch_that_does_not_answer_leaves_no_all_clear(tmp_path):
     network["leaf3"].script = lambda asked, reply: (
         None if asked.mgmt_class == PMA else usual(asked, reply))
     assert verdict(Kernel(network["host11"][1]).json("explain", log, status=3))[0] == "unknown"
+
+
+def test_a_peer_without_a_link_is_not_listed_again_as_a_missing_guid(night):
+    log = NAMES + nccl_error("gpu1", "10.0.0.2", "mlx5_2", at=START + 210)
+    answer = ibscope_json("-f", night, "explain", stdin=log, status=1)
+    kinds = [finding["kind"] for finding in answer["findings"]]
+    assert "link-down" in kinds and "missing-host" not in kinds

@@ -123,3 +123,10 @@ def test_write_the_ticket_for_a_cable(demo):
     demo.press("Enter")
     demo.expect("Wrote")
     assert "-12.08 dBm, too weak" in (demo.folder / "ticket").read_text()
+
+
+def test_a_port_s_counter_mads_are_found_in_the_trace_by_its_number(demo):
+    demo.press("6")
+    demo.prompt("/", "leaf01 port 3 pma")
+    demo.press("Enter")
+    demo.expect(r"\d+ +leaf01 .*PMA GetResp PortCounters\w*: port 3,")

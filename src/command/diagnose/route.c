@@ -144,6 +144,16 @@ trace_all(struct job *job, struct route *route)
 	return worst;
 }
 
+/* Another path may avoid a fault in the tables, but would carry the packets on the same SL. */
+static bool
+has_forwarding_fault(const struct route *route)
+{
+	vec_each (trip, &route->trips)
+		if (is_fault(trip->ways[FORWARD].fate) || is_fault(trip->ways[BACK].fate))
+			return true;
+	return false;
+}
+
 static bool
 sends_by(const struct round_trip *trip, const struct port *port)
 {
@@ -282,7 +292,7 @@ run_route(struct job *job)
 
 	report_adaptive(job, adaptive_of(&switches),
 			has_choice ? "each way is only one possible path" : NULL,
-			has_choice && job->report.found_fault
+			has_choice && has_forwarding_fault(route)
 				? "if it is, packets may find another way"
 				: NULL);
 	vec_free(&switches);

@@ -101,6 +101,17 @@ add_spreads(struct report *report, const struct spread *spreads)
 			    spreads[level].most);
 }
 
+/* Adaptive routing would make these findings void, and leaves the others standing. */
+static bool
+assumes_static_routing(const struct findings *findings)
+{
+	vec_each (finding, &findings->list)
+		if ((*finding)->kinds[FINDING_CREDIT_LOOP] ||
+		    (*finding)->kinds[FINDING_UNEVEN_UPLINKS])
+			return true;
+	return false;
+}
+
 static void
 add_destinations(struct job *job, struct routes *routes)
 {
@@ -118,7 +129,7 @@ add_destinations(struct job *job, struct routes *routes)
 	report_adaptive(
 		job, routes->audit.adaptive,
 		"the static tables show only one of the paths that packets take",
-		report->found_fault
+		assumes_static_routing(&routes->audit.findings)
 			? "if it is, balance and credit loops do not follow from the static tables"
 			: NULL);
 	routes_qos_report(report, &routes->qos);

@@ -287,6 +287,9 @@ hear_findings(struct hearing *hearing)
 
 		if (nearness == ELSEWHERE || finding->severity == SEVERITY_NOTE)
 			continue;
+		/* It would only repeat, as a bare GUID, that an end has lost its link. */
+		if (finding->kind == FINDING_MISSING_HOST)
+			continue;
 		vec_push(&inquiry->findings, (struct near_finding){ finding, nearness });
 		if (outweighs(hearing, weight_of_finding(hearing, finding, nearness)))
 			text_add(&hearing->words, finding->message);

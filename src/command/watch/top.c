@@ -324,7 +324,8 @@ const struct command top_command = {
 	.usage = "[FILTER]",
 	.summary = "rates, busiest first",
 	.details = "Reads the counters, waits one --interval, and reads them again. Packets are "
-		   "those of both directions, and errors are the physical ones. " FILTER_DETAILS,
+		   "those of both directions, and errors are the physical ones. With -f RECORDING, "
+		   "--since -7d --sort errors ranks the week's cables. " FILTER_DETAILS,
 	.diags_command = "perfquery -x LID PORT, twice",
 	.most_arguments = 1,
 	.arguments = { { COMPLETE_TARGET, NULL } },

@@ -94,7 +94,7 @@ check_flaps(struct checkup *checkup, struct port *port, const struct port *far)
 	else if (flaps && port->peer)
 		finding = finding_add(&checkup->findings, FINDING_FLAPPING,
 				      fresh ? SEVERITY_WARNING : SEVERITY_NOTE,
-				      "went down and came back %s", when);
+				      "went down and came back once %s", when);
 	else
 		return;
 	finding_at_cable(&checkup->findings, finding, port)->weight = flaps;
