@@ -130,3 +130,19 @@ def test_a_port_s_counter_mads_are_found_in_the_trace_by_its_number(demo):
     demo.prompt("/", "leaf01 port 3 pma")
     demo.press("Enter")
     demo.expect(r"\d+ +leaf01 .*PMA GetResp PortCounters\w*: port 3,")
+
+
+def test_the_help_of_routes_has_the_key_for_a_path(demo):
+    demo.press("4", "?")
+    demo.expect(r"Keys in Problems and Routes.*\n(.*\w.*\n)*.* p +in Routes")
+    demo.press("Escape")
+    demo.expect(r"\[Audit\]")
+    demo.press("p")
+    demo.expect("^:route")
+
+
+def test_amounts_in_a_recording_count_from_its_start(terminal):
+    ibscope("--demo", "record", terminal.folder / "night.db", "--for", 0.3, "--interval", 0.1)
+    terminal.start("-f", "night.db", until="the end")
+    terminal.press("2", "t")
+    terminal.expect("Ports by traffic: since the recording began")

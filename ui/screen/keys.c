@@ -75,6 +75,7 @@ static const struct binding among_findings[] = {
 	{ ACTION_ACKNOWLEDGE, { 'a' }, "a", "acknowledge a finding, so that it stops counting" },
 	{ ACTION_IMPACT, { 0 }, "I", "show what depends on its cable or switch" },
 	{ ACTION_DIFF, { 'd' }, "d", "show what has changed since a snapshot" },
+	{ ACTION_ROUTE, { 0 }, "p", "in Routes, show the path between two nodes" },
 	{ ACTION_NONE, { 0 }, NULL, NULL },
 };
 

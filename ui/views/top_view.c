@@ -4,6 +4,7 @@
 
 #include "base/parse.h"
 #include "command/watch/top.h"
+#include "store/recording/recording.h"
 #include "ui/common/page.h"
 #include "ui/common/page_keys.h"
 #include "ui/pane/pane_cursor.h"
@@ -56,6 +57,8 @@ write_title(const struct top_view *self, struct text *title)
 	else if (baseline_us)
 		text_printf(title, ": since the zero point at %s",
 			    format_time_of_day(baseline_us).text);
+	else if (recording_of(self->view.explorer->fabric))
+		text_add(title, ": since the recording began");
 	else
 		text_add(title, ": since ibscope started");
 }
