@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <limits.h>
 #include <string.h>
 #include <strings.h>
 
@@ -64,12 +65,22 @@ same_letter(char a, char b)
 unsigned
 edit_distance(const char *a, const char *b)
 {
+	return edit_distance_below(a, b, UINT_MAX);
+}
+
+unsigned
+edit_distance_below(const char *a, const char *b, unsigned limit)
+{
 	enum { LONGEST = 64 };
 	size_t rows = strnlen(a, LONGEST), columns = strnlen(b, LONGEST);
 	unsigned cost[LONGEST + 1][LONGEST + 1];
 
+	if (MAX(rows, columns) - MIN(rows, columns) >= limit)
+		return limit;
 	cost[rows][columns] = 0;
 	for (size_t i = 0; i <= rows; i++) {
+		unsigned least = (unsigned)i;
+
 		for (size_t j = 0; j <= columns; j++) {
 			if (!i || !j) {
 				cost[i][j] = (unsigned)(i + j);
@@ -84,9 +95,13 @@ edit_distance(const char *a, const char *b)
 			    same_letter(a[i - 2], b[j - 1]))
 				best = MIN(best, cost[i - 2][j - 2] + 1);
 			cost[i][j] = best;
+			least = MIN(least, best);
 		}
+		/* No later row has a lower cost. */
+		if (least >= limit)
+			return limit;
 	}
-	return cost[rows][columns];
+	return MIN(cost[rows][columns], limit);
 }
 
 bool

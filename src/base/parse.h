@@ -34,6 +34,7 @@ char *trim(char *string);
 
 /* Insertions, deletions, changes and swaps between the first 64 bytes, ignoring case. */
 unsigned edit_distance(const char *a, const char *b);
+unsigned edit_distance_below(const char *a, const char *b, unsigned limit); /* or else `limit` */
 
 /* Finds `given` among those that `word` yields before NULL. Else fails with `complaint` and all. */
 bool parse_word(const char *given, const char *(*word)(size_t index), size_t *index,

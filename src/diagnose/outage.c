@@ -34,10 +34,16 @@ carries_data(const struct search *search, const struct port *port)
 	       (search->awaits_a_manager || is_active(port));
 }
 
+static bool
+is_reached(const struct search *search, const struct node *node)
+{
+	return search->parts[node->index] != UNREACHED;
+}
+
 static void
 reach(struct search *search, node_list *queue, struct node *node, uint32_t part)
 {
-	if (!node || !is_switch(node) || search->parts[node->index] != UNREACHED)
+	if (!node || !is_switch(node) || is_reached(search, node))
 		return;
 	search->parts[node->index] = part;
 	vec_push(queue, node);
@@ -58,7 +64,8 @@ explore_part(struct search *search, struct node *start)
 		for (size_t plane = 0; whole && plane < MOST_PLANES; plane++)
 			reach(search, &queue, whole->planes[plane], part);
 		each_port (port, queue.items[i]) {
-			if (!carries_data(search, port))
+			if (!port->peer || is_reached(search, port->peer->node) ||
+			    !carries_data(search, port))
 				continue;
 			reach(search, &queue, port->peer->node, part);
 			if (is_host_port(port->peer))
@@ -152,8 +159,8 @@ list_cut_off(struct search *search)
 
 	for (size_t i = 0; i < search->fabric->nodes.count; i++)
 		each_port (port, sorted[i])
-			if (is_host_port(port) && stands_for_cable(outage->shape, port) &&
-			    is_cut_off(search, port))
+			if (is_host_port(port) && is_cut_off(search, port) &&
+			    stands_for_cable(outage->shape, port))
 				vec_push(&outage->ports,
 					 (struct hit_port){ port,
 							    part_of(search, port) == SWITCHED_OFF,

@@ -300,7 +300,7 @@ name_match_nearest(const struct fabric *fabric, const char *word)
 		const char *forms[] = { node->brief_name, node->name, node->host };
 
 		for (size_t i = 0; i < COUNT(forms) && forms[i]; i++) {
-			unsigned distance = edit_distance(word, forms[i]);
+			unsigned distance = edit_distance_below(word, forms[i], least);
 
 			if (distance < least) {
 				least = distance;

@@ -219,7 +219,8 @@ session_switch_demo(struct session *session, const char *at, struct error *err)
 	fabric_free(session->fabric);
 	session->fabric = fabric;
 	session->namer = fabric_namer(fabric);
-	session->changes_us = 0;
+	background_free(&session->changes.comparison);
+	session->changes.began_us = 0;
 	session->scope.fabric = NULL;
 	session->settings.watching.interval_us = settings_default().watching.interval_us;
 	session_follow_recording(session);
@@ -235,26 +236,72 @@ session_locator(struct session *session)
 }
 
 const struct changes *
-session_changes(struct session *session)
+session_changes(const struct session *session)
 {
+	return &session->changes.found;
+}
+
+static bool
+is_comparison_due(const struct current_changes *changes, const struct fabric *fabric)
+{
+	int64_t age_us = system_clock() - changes->began_us;
+
+	if (!changes->began_us)
+		return true;
+	if (fabric->revision != changes->revision)
+		return !fabric_can_ask(fabric) || age_us >= SECOND / 2;
+	/* Counters and tables change without a new revision. */
+	return fabric_can_ask(fabric) && age_us >= 10 * SECOND;
+}
+
+static bool
+write_changes(void *context, FILE *out, struct error *err)
+{
+	const struct session *session = context;
+
+	(void)err;
+	diff_fabrics_packed(session->baseline, session->fabric, out);
+	return true;
+}
+
+/* If the comparison failed, the last changes stay. `problems` compares too, and says why. */
+static void
+take_changes(struct current_changes *changes)
+{
+	const struct text *packed = &changes->comparison.output;
+	struct error unused;
+
+	if (background_finish(&changes->comparison, &unused) &&
+	    (packed->length != changes->packed.length ||
+	     memcmp(packed->data, changes->packed.data, packed->length) != 0)) {
+		text_clear(&changes->packed);
+		text_add_bytes(&changes->packed, packed->data, packed->length);
+		changes_unpack(&changes->found, changes->packed.data);
+		changes->version++;
+	}
+	background_free(&changes->comparison);
+}
+
+bool
+session_renew_changes(struct session *session)
+{
+	struct current_changes *changes = &session->changes;
 	struct fabric *fabric = session->fabric;
 
 	if (!session->baseline || !fabric || !fabric->discovered)
-		return NULL;
-
-	/* Counters and tables change without a new revision. */
-	int64_t life_us = fabric->revision != session->changes_revision ? SECOND / 2
-			  : fabric_can_ask(fabric)			? 10 * SECOND
-									: INT64_MAX;
-
-	if (fabric->past && fabric->revision != session->changes_revision)
-		session->changes_us = 0;
-	if (!session->changes_us || fabric_now(fabric) - session->changes_us >= life_us) {
-		diff_fabrics(session->baseline, fabric, &session->changes);
-		session->changes_revision = fabric->revision;
-		session->changes_us = fabric_now(fabric);
+		return false;
+	if (!background_has_begun(&changes->comparison)) {
+		if (!is_comparison_due(changes, fabric))
+			return false;
+		changes->revision = fabric->revision;
+		changes->began_us = system_clock();
+		background_start(&changes->comparison, write_changes, session);
 	}
-	return &session->changes;
+	if (!background_has_ended(&changes->comparison))
+		return true;
+	take_changes(changes);
+	/* A recording may have moved on meanwhile. */
+	return fabric->past && fabric->revision != changes->revision;
 }
 
 static bool
@@ -357,7 +404,9 @@ session_close(struct session *session)
 	if (session->fabric && fabric_has_adapter(session->fabric) && session->fabric->discovered)
 		hints_save(session->fabric);
 	locator_free(session->locator);
-	changes_free(&session->changes);
+	background_free(&session->changes.comparison);
+	changes_free(&session->changes.found);
+	text_free(&session->changes.packed);
 	scope_free(session->scope.members);
 	text_free(&session->scope.missing);
 	fabric_free(session->fabric);

@@ -1,12 +1,23 @@
 /* What commands work on: the settings, and the fabric that they choose. */
 #pragma once
 
+#include "base/background.h"
 #include "diagnose/diff/diff.h"
 #include "diagnose/known.h"
 #include "fabric/scope/scope.h"
 #include "job/settings.h"
 #include "job/slurm/slurm.h"
 #include "store/import/open.h"
+
+/* What has changed since the baseline. */
+struct current_changes {
+	struct changes found;
+	struct text packed;
+	unsigned version; /* rises when `found` differs from what it was */
+	struct background comparison;
+	uint64_t revision; /* of the fabric, when the latest comparison began */
+	int64_t began_us;  /* 0 if none has */
+};
 
 /* What settings.scope came to, as of a revision of the fabric. */
 struct current_scope {
@@ -27,9 +38,7 @@ struct session { /* set `settings`, and zero the rest */
 	struct trace *trace;	     /* set it before opening, to keep one */
 	struct namer namer;	     /* of `fabric` */
 	struct locator *locator;     /* for session_locator(); NULL until then */
-	struct changes changes;	     /* for session_changes() */
-	uint64_t changes_revision;
-	int64_t changes_us;
+	struct current_changes changes; /* for session_changes() */
 	struct current_scope scope; /* for session_scope() */
 	bool names_loaded;
 	bool fell_back_to_demo; /* for want of an adapter */
@@ -50,10 +59,12 @@ bool session_open(struct session *session, struct error *err);
 /* Makes the logs that -f gave into events, once. The fabric must have been discovered. */
 void session_name_logs(struct session *session);
 /*
- * What has changed since the baseline, for change_at_port() and the like; NULL without one, and
- * until discovery ends. Cheap enough for each frame. It stays valid until the next call.
+ * What has changed since the baseline, for change_at_port() and the like. It is empty without one,
+ * and until a comparison has ended. It stays valid until the next session_renew_changes().
  */
-const struct changes *session_changes(struct session *session);
+const struct changes *session_changes(const struct session *session);
+/* Compares again if that is due. Returns whether to call again soon, since it is under way. */
+bool session_renew_changes(struct session *session);
 /* Of the open fabric, which must have an adapter. */
 struct locator *session_locator(struct session *session);
 /* The acknowledged findings, read again if their file has changed. The demo has no site file. */

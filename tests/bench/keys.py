@@ -71,6 +71,8 @@ def cases():
     return {"`:save`": (b"1", b":save --force saved\r", b"Saved"),
             "`:overview`": (b"1", b":overview\r", b"Inferred"),
             "a search in `:links`": (b":links\r", b"/node1\r", b"node1"),
+            "a search that finds none": (b":links\r", b"/nodx12345\r", b"matches"),
+            "the end of a search": (b":links\r/node1\r", b"/\x15\r", b""),
             "`I` on a switch": (b":nodes spine002\r", b"I", b"Without"),
             "the jobs behind a switch": (b"1", b":impact --jobs spine001\r", b"behind"),
             "a paste of 1 MiB": (b"1", paste(1), b"PortInfo"),

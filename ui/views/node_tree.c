@@ -68,21 +68,23 @@ build(struct node_tree *tree)
 	else if (tree->rows.count)
 		select_row(tree, nearest_selectable(tree, 0, false));
 	tree->revision = fabric->revision;
+	tree->changes_version = tree->explorer->session->changes.version;
 	tree->scope = tree->explorer->session->settings.scope;
 	tree->built_us = system_clock();
 	tree->cost_us = tree->built_us - began_us;
 	tree->began_us = 0;
 }
 
-int64_t
-node_tree_tick(struct node_tree *tree)
+static int64_t
+build_if_due(struct node_tree *tree)
 {
 	struct fabric *fabric = tree->explorer->fabric;
 	int64_t due_us = tree->built_us + MAX(SOONEST_REBUILD_US, REST_FACTOR * tree->cost_us);
 	bool is_due = !tree->shape || (tree->is_flat && fabric->discovered) ||
 		      tree->scope != tree->explorer->session->settings.scope;
 
-	if (!is_due && tree->revision == fabric->revision)
+	if (!is_due && tree->revision == fabric->revision &&
+	    tree->changes_version == tree->explorer->session->changes.version)
 		return INT64_MAX;
 	if (!is_due && system_clock() < due_us && tree->members.count)
 		return due_us;
@@ -93,6 +95,15 @@ node_tree_tick(struct node_tree *tree)
 	build(tree);
 	tree->explorer->dirty = true;
 	return INT64_MAX;
+}
+
+int64_t
+node_tree_tick(struct node_tree *tree)
+{
+	bool is_comparing = session_renew_changes(tree->explorer->session);
+	int64_t due_us = build_if_due(tree);
+
+	return is_comparing ? MIN(due_us, system_clock() + BACKGROUND_POLL_US) : due_us;
 }
 
 void

@@ -11,14 +11,21 @@ struct overview {
 	struct shape *shape; /* held: the part in the scope */
 	/* Oversubscription takes every port's rate, which is too slow for each drawing of a row. */
 	double tier_ratios[MOST_TIERS + 1], *pod_ratios;
+	census_list models, rates;
+	size_t pieces_counted; /* by count_some(); 0 unless that is under way */
 	struct dark_reading dark;
 };
 
 static void
-release_shape(void *state)
+free_overview(void *state)
 {
-	shape_release(((struct overview *)state)->shape);
-	free(state);
+	struct overview *overview = state;
+
+	shape_release(overview->shape);
+	free(overview->pod_ratios);
+	vec_free(&overview->models);
+	vec_free(&overview->rates);
+	free(overview);
 }
 
 static void
@@ -234,13 +241,6 @@ add_structure(struct job *job, struct overview *overview)
 	};
 	const struct shape *shape = overview->shape;
 
-	for (unsigned tier = TIER_LEAF; tier <= shape->tier_count; tier++)
-		overview->tier_ratios[tier] = census_oversubscription(shape, &shape->tiers[tier]);
-	overview->pod_ratios =
-		arena_alloc(&job->report.arena, (shape->pods.count + 1) * sizeof(double));
-	for (size_t i = 0; i < shape->pods.count; i++)
-		overview->pod_ratios[i] =
-			census_oversubscription(shape, &shape->pods.items[i]->leaves);
 	report_table(&job->report, (struct table){ .key = "tiers",
 						   COLUMNS(tier_columns),
 						   .row_count = shape->tier_count,
@@ -262,7 +262,7 @@ add_structure(struct job *job, struct overview *overview)
 }
 
 static void
-add_census(struct job *job, const struct shape *shape)
+add_census(struct job *job, struct overview *overview)
 {
 	static const struct column model_columns[] = {
 		{ "type", "Type", 0 },
@@ -273,33 +273,77 @@ add_census(struct job *job, const struct shape *shape)
 		RATE_COLUMNS(0),
 		{ "cables", "Cables", COLUMN_RIGHT },
 	};
-	census_list models = { 0 }, rates = { 0 };
 
-	census_of_models(shape, job->fabric, &models);
-	census_of_rates(shape, job->fabric, &rates);
 	report_table(&job->report, (struct table){ .key = "models",
 						   COLUMNS(model_columns),
-						   ROWS_KEPT(&job->report, &models),
+						   .row_count = overview->models.count,
+.context = overview->models.items,
 						   .fill = fill_model });
 	report_table(&job->report, (struct table){ .key = "rates",
 						   COLUMNS(rate_columns),
-						   ROWS_KEPT(&job->report, &rates),
+						   .row_count = overview->rates.count,
+.context = overview->rates.items,
 						   .fill = fill_rate });
+}
+
+static void
+begin_counting(struct job *job, struct overview *overview)
+{
+	shape_release(overview->shape);
+	overview->shape = shape_hold_part(job->fabric, session_scope(job->session));
+	free(overview->pod_ratios);
+	overview->pod_ratios = xcalloc(overview->shape->pods.count, sizeof(double));
+	overview->models.count = overview->rates.count = 0;
+}
+
+/* Each piece goes over the fabric at most once. Returns false if the slice ended first. */
+static bool
+count_some(struct job *job, struct overview *overview)
+{
+	enum { PIECE_RATES, PIECE_MODELS, PIECE_TIERS, PIECE_PODS = PIECE_TIERS + MOST_TIERS };
+	const struct shape *shape = overview->shape;
+	struct time_slice slice = slice_begin();
+
+	while (overview->pieces_counted < PIECE_PODS + shape->pods.count) {
+		size_t piece = overview->pieces_counted++;
+
+		if (piece == PIECE_RATES) {
+			census_of_rates(shape, job->fabric, &overview->rates);
+		} else if (piece == PIECE_MODELS) {
+			census_of_models(shape, job->fabric, &overview->models);
+		} else if (piece < PIECE_PODS) {
+			size_t tier = TIER_LEAF + piece - PIECE_TIERS;
+
+			overview->tier_ratios[tier] =
+				census_oversubscription(shape, &shape->tiers[tier]);
+		} else {
+			size_t pod = piece - PIECE_PODS;
+
+			overview->pod_ratios[pod] =
+				census_oversubscription(shape, &shape->pods.items[pod]->leaves);
+		}
+		if (slice_is_over(slice))
+			return false;
+	}
+	overview->pieces_counted = 0;
+	return true;
 }
 
 static enum run
 run_overview(struct job *job)
 {
-	struct overview *overview = job_state(job, sizeof *overview, release_shape);
+	struct overview *overview = job_state(job, sizeof *overview, free_overview);
 	enum run result = read_dark_ports(job, &overview->dark, session_scope(job->session));
 
 	if (result != RUN_DONE)
 		return result;
-	shape_release(overview->shape);
-	overview->shape = shape_hold_part(job->fabric, session_scope(job->session));
+	if (!overview->pieces_counted)
+		begin_counting(job, overview);
+	if (!count_some(job, overview))
+		return RUN_BUSY;
 	add_totals(&job->report, overview);
 	add_structure(job, overview);
-	add_census(job, overview->shape);
+	add_census(job, overview);
 	vec_push(&job->report.notes_beside_csv,
 		 "The CSV holds the tiers; --json has pods, rails, models and rates too.");
 	job_report_gaps(job);

@@ -312,8 +312,15 @@ run_ports(struct job *job)
 		if (should_read_again(job->fabric, *port))
 			record_want(job->fabric, port_query(*port, &port_info), &job->need);
 	}
+
+	bool is_comparing = session_renew_changes(job->session);
+
 	add_tables(job, &ports);
 	vec_free(&ports);
+	if (is_comparing) {
+		job->wake_at_us = system_clock() + BACKGROUND_POLL_US;
+		return RUN_WAITING;
+	}
 	return job_conclude(job);
 }
 

@@ -29,6 +29,8 @@ struct problems {
 	struct thresholds thresholds;
 	struct readings readings;
 	struct node_progress compared; /* with the baseline */
+	struct changes changes; /* since the baseline, as the pass began */
+	struct text packed_changes;
 	struct deep_reading deep;
 	struct dark_reading dark;
 	node_list jammed;	   /* the switches whose tables are read */
@@ -51,6 +53,8 @@ free_problems(void *state)
 
 	checkup_free(problems->pass);
 	findings_free(&problems->findings);
+	changes_free(&problems->changes);
+	text_free(&problems->packed_changes);
 	local_check_free(problems->local);
 	vec_free(&problems->deep.unread);
 	vec_free(&problems->jammed);
@@ -233,18 +237,46 @@ start_checkup(struct job *job, struct problems *problems)
 	problems->worked_us = 0;
 }
 
+static bool
+write_changes(void *context, FILE *out, struct error *err)
+{
+	const struct job *job = context;
+
+	(void)err;
+	diff_fabrics_packed(job->session->baseline, job->fabric, out);
+	return true;
+}
+
+static enum run
+compare_with_baseline(struct job *job, struct problems *problems)
+{
+	struct text packed = { 0 };
+	enum run result = job_await_background(job, write_changes, "comparing", &packed);
+
+	if (result == RUN_FAILED)
+		background_free(&job->background); /* so that the next pass tries again */
+	if (result != RUN_DONE)
+		return result;
+	changes_unpack(&problems->changes, packed.data);
+	text_free(&problems->packed_changes);
+	problems->packed_changes = packed;
+	return RUN_DONE;
+}
+
 static enum run
 begin_pass(struct job *job, struct problems *problems)
 {
+	enum run result = RUN_DONE;
+
 	if (!choose_scope(job, problems))
 		return RUN_FAILED;
-
-	enum run result = read_fabric(job, problems);
-
-	if (result != RUN_DONE)
-		return result;
-	start_checkup(job, problems);
-	return RUN_DONE;
+	if (!background_has_begun(&job->background))
+		result = read_fabric(job, problems);
+	if (result == RUN_DONE && job->session->baseline)
+		result = compare_with_baseline(job, problems);
+	if (result == RUN_DONE)
+		start_checkup(job, problems);
+	return result;
 }
 
 /* Completes the new findings, and puts them in the place of the old. */
@@ -256,7 +288,7 @@ end_pass(struct job *job, struct problems *problems, struct findings *fresh)
 	if (!job->fabric->partial)
 		findings_add_missing_hosts(fresh, job->fabric, scope_words, filter_of(job));
 	if (job->session->baseline)
-		findings_add_changes(fresh, job->session->baseline, job->fabric, scope_words,
+		findings_add_changes(fresh, &problems->changes, job->session->baseline, job->fabric, scope_words,
 				     filter_of(job));
 	findings_skip_unread(fresh, &problems->deep.unread);
 	findings_rank(fresh);
@@ -281,6 +313,7 @@ check_fabric(struct job *job, struct problems *problems)
 	if (problems->moment_us != job->fabric->taken_us) {
 		checkup_free(problems->pass);
 		problems->pass = NULL;
+		background_free(&job->background);
 		problems->is_current = false;
 		problems->moment_us = job->fabric->taken_us;
 	}
@@ -308,6 +341,8 @@ problems_at_hand(struct job *job)
 
 	load_thresholds(problems);
 	problems->scope = scope_copy(session_scope(job->session));
+	if (job->session->baseline)
+		diff_fabrics(job->session->baseline, job->fabric, &problems->changes);
 	start_checkup(job, problems);
 	while (!checkup_advance(problems->pass, slice_begin(), &findings))
 		continue;

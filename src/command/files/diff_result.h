@@ -14,6 +14,6 @@ struct diff_result {
 };
 
 void diff_result_write(const struct diff_result *result, FILE *out);
-/* Its strings point into `bytes`. Of a change, it keeps what the table shows. */
+/* Its strings point into `bytes`. */
 void diff_result_read(struct diff_result *result, const char *bytes);
 void diff_result_free(struct diff_result *result);

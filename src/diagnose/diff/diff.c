@@ -1,3 +1,4 @@
+#include "base/packing.h"
 #include "diagnose/diff/diff_parts.h"
 #include "fabric/names.h"
 
@@ -106,6 +107,17 @@ index_place(struct changes *changes, struct change *change, uint64_t guid, int p
 		map_put(&changes->by_place, place_key(guid, port), change);
 }
 
+static void
+index_by_place(struct changes *changes)
+{
+	vec_each (change, &changes->list) {
+		for (size_t i = 0; i < change->end_count; i++) {
+			index_place(changes, change, change->ends[i].guid, change->ends[i].port);
+			index_place(changes, change, change->ends[i].guid, WHOLE_NODE);
+		}
+	}
+}
+
 /* Within one tone they keep the order in which they were found: cables first, by name. */
 static void
 sort_and_index(struct changes *changes)
@@ -119,12 +131,7 @@ sort_and_index(struct changes *changes)
 			if (change->tone == order[i])
 				vec_push(&changes->list, *change);
 	vec_free(&found.list);
-	vec_each (change, &changes->list) {
-		for (size_t i = 0; i < change->end_count; i++) {
-			index_place(changes, change, change->ends[i].guid, change->ends[i].port);
-			index_place(changes, change, change->ends[i].guid, WHOLE_NODE);
-		}
-	}
+	index_by_place(changes);
 }
 
 static void
@@ -175,6 +182,75 @@ changes_free(struct changes *changes)
 	map_free(&changes->by_place);
 	arena_free(&changes->arena);
 	*changes = (struct changes){ 0 };
+}
+
+static void
+pack_change(FILE *out, const struct change *change)
+{
+	pack_value(out, change->kind);
+	pack_string(out, change->message);
+	pack_string(out, change->what);
+	pack_value(out, change->tone);
+	pack_value(out, change->jump);
+	pack_value(out, change->end_count);
+	for (size_t i = 0; i < change->end_count; i++) {
+		pack_value(out, change->ends[i].guid);
+		pack_value(out, change->ends[i].port);
+		pack_string(out, change->ends[i].name);
+		pack_string(out, change->ends[i].label);
+		pack_string(out, change->ends[i].was);
+	}
+}
+
+static struct change
+unpack_change(const char **at)
+{
+	struct change change = { 0 };
+
+	unpack_value(at, change.kind);
+	change.message = unpack_string(at);
+	change.what = unpack_string(at);
+	unpack_value(at, change.tone);
+	unpack_value(at, change.jump);
+	unpack_value(at, change.end_count);
+	for (size_t i = 0; i < change.end_count; i++) {
+		unpack_value(at, change.ends[i].guid);
+		unpack_value(at, change.ends[i].port);
+		change.ends[i].name = unpack_string(at);
+		change.ends[i].label = unpack_string(at);
+		change.ends[i].was = unpack_string(at);
+	}
+	return change;
+}
+
+void
+changes_pack(const struct changes *changes, FILE *out)
+{
+	pack_value(out, changes->list.count);
+	vec_each (change, &changes->list)
+		pack_change(out, change);
+}
+
+void
+changes_unpack(struct changes *changes, const char *bytes)
+{
+	size_t count;
+
+	changes_free(changes);
+	unpack_value(&bytes, count);
+	for (size_t i = 0; i < count; i++)
+		vec_push(&changes->list, unpack_change(&bytes));
+	index_by_place(changes);
+}
+
+void
+diff_fabrics_packed(struct fabric *old, struct fabric *now, FILE *out)
+{
+	struct changes changes = { 0 };
+
+	diff_fabrics(old, now, &changes);
+	changes_pack(&changes, out);
+	changes_free(&changes);
 }
 
 const struct change *

@@ -58,6 +58,11 @@ const char *change_kind_name(enum change_kind kind); /* "cable-gone" and so on *
 void diff_fabrics(struct fabric *old, struct fabric *now, struct changes *changes);
 void changes_free(struct changes *changes);
 
+/* A large fabric takes too long for a key to wait, so the explorer compares in the background. */
+void changes_pack(const struct changes *changes, FILE *out);
+void changes_unpack(struct changes *changes, const char *bytes); /* its strings point into them */
+void diff_fabrics_packed(struct fabric *old, struct fabric *now, FILE *out);
+
 /* Asks the live `node` for the counters, P_Keys and routes that `old` has of it. */
 void diff_want(struct fabric *old, struct fabric *now, struct node *node, struct need *need);
 /* Adds the same to `known`, for a later diff_want_known(). */

@@ -95,22 +95,18 @@ severity_of(const struct changed *changed, struct present_hosts *hosts, const st
 }
 
 void
-findings_add_changes(struct findings *findings, struct fabric *baseline, struct fabric *now,
-		     const char *scope, const char *filter)
+findings_add_changes(struct findings *findings, struct changes *changes, struct fabric *baseline,
+		     struct fabric *now, const char *scope, const char *filter)
 {
-	struct changes changes = { 0 };
 	struct text missing = { 0 };
 	struct present_hosts hosts = { 0 };
 	changed_list list = { 0 };
 	struct error unused;
-
-	diff_fabrics(baseline, now, &changes);
-
 	bool is_in_scope =
-		changes_keep_in_scope(&changes, baseline, now, scope, &missing, &unused) &&
-		changes_keep_in_scope(&changes, baseline, now, filter, &missing, &unused);
+		changes_keep_in_scope(changes, baseline, now, scope, &missing, &unused) &&
+		changes_keep_in_scope(changes, baseline, now, filter, &missing, &unused);
 
-	vec_each (change, &changes.list) {
+	vec_each (change, &changes->list) {
 		struct changed changed = { change, NULL, gone_with(change, baseline, now) };
 		struct finding *finding =
 			finding_add(findings, FINDING_CHANGED, severity_of(&changed, &hosts, now),
@@ -118,7 +114,7 @@ findings_add_changes(struct findings *findings, struct fabric *baseline, struct 
 
 		finding->place = place_of(findings, change, baseline, now);
 		finding->tie_breaker = hash_string(
-			arena_printf(&changes.arena, "since the baseline, %s", change->message));
+			arena_printf(&changes->arena, "since the baseline, %s", change->message));
 		finding->is_in_scope = is_in_scope;
 		add_ends(finding, change, baseline, now);
 		changed.finding = finding;
@@ -127,6 +123,5 @@ findings_add_changes(struct findings *findings, struct fabric *baseline, struct 
 	mark_repeats(findings, &list, now);
 	vec_free(&list);
 	present_hosts_free(&hosts);
-	changes_free(&changes);
 	text_free(&missing);
 }
