@@ -162,6 +162,20 @@ filter_new_search(struct fabric *fabric, const char *words, struct error *err)
 	return make_filter(fabric, words, true, err);
 }
 
+bool
+filter_is_sound(struct fabric *fabric, const char *words)
+{
+	if (!words || (!strchr(words, '[') && !filter_names_a_job(words)))
+		return true;
+
+	struct error unused;
+	struct filter *filter = filter_new(fabric, words, &unused);
+	bool is_sound = filter;
+
+	filter_free(filter);
+	return is_sound;
+}
+
 void
 filter_look_in(struct filter *filter, const struct fabric *fabric)
 {

@@ -10,6 +10,8 @@ struct filter;
 struct filter *filter_new(struct fabric *fabric, const char *words, struct error *err);
 /* For the explorer's `/`: a word matches every name that contains it, so gpu1 finds gpu10. */
 struct filter *filter_new_search(struct fabric *fabric, const char *words, struct error *err);
+/* Whether filter_new() would succeed. For plain words it need not look at the nodes. */
+bool filter_is_sound(struct fabric *fabric, const char *words);
 bool filter_matches(const struct filter *filter, const struct node *node);
 /* Also counts the nodes of this fabric as found, for a comparison of two. */
 void filter_look_in(struct filter *filter, const struct fabric *fabric);

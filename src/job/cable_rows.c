@@ -10,12 +10,18 @@ const struct command_option cable_rows_options[] = {
 	{ 0 },
 };
 
+static bool
+runs_at_xdr(const struct port *port)
+{
+	return port_rate(port).speed == SPEED_XDR;
+}
+
 bool
 port_may_be_plane(const struct port *port)
 {
 	if (is_plane_chip(port->node) || (port->peer && is_plane_chip(port->peer->node)))
 		return true;
-	return port_rate(port).speed == SPEED_XDR;
+	return runs_at_xdr(port);
 }
 
 static struct port *
@@ -59,6 +65,26 @@ is_asked_for(const struct cable_end *end, const struct map *chosen)
 	return end->linked;
 }
 
+static bool
+has_plane_chips(const struct fabric *fabric)
+{
+	vec_each (node, &fabric->nodes)
+		if (is_plane_chip(*node))
+			return true;
+	return false;
+}
+
+static void
+choose_planes(const struct fabric *fabric, const port_list *ports, struct map *chosen)
+{
+	/* For a long list, one look at each node is quicker than two for each port. */
+	bool may_have_chips = 2 * ports->count < fabric->nodes.count || has_plane_chips(fabric);
+
+	vec_each (port, ports)
+		if (may_have_chips ? port_may_be_plane(*port) : runs_at_xdr(*port))
+			map_put(chosen, (uintptr_t)*port, *port);
+}
+
 void
 cable_rows_make(struct job *job, const port_list *ports, cable_row_list *rows)
 {
@@ -66,9 +92,8 @@ cable_rows_make(struct job *job, const port_list *ports, cable_row_list *rows)
 	bool joins = job->fabric->discovered && !job_option(job, "planes");
 	struct map chosen = { 0 }, listed = { 0 };
 
-	vec_each (port, ports)
-		if (joins && port_may_be_plane(*port))
-			map_put(&chosen, (uintptr_t)*port, *port);
+	if (joins)
+		choose_planes(job->fabric, ports, &chosen);
 
 	const struct shape *shape = chosen.count ? shape_of(job->fabric) : NULL;
 

@@ -31,15 +31,15 @@ struct session { /* set `settings`, and zero the rest */
 	struct settings settings;
 	struct name_map names;
 	struct slurm slurm;
-	struct fabric *fabric;	     /* NULL until it is opened */
-	struct fabric *baseline;     /* from --baseline, or NULL */
-	sm_log_list sm_logs;	     /* until session_name_logs() has made them events */
-	struct key_files *key_files; /* or NULL */
-	struct trace *trace;	     /* set it before opening, to keep one */
-	struct namer namer;	     /* of `fabric` */
-	struct locator *locator;     /* for session_locator(); NULL until then */
+	struct fabric *fabric;		/* NULL until it is opened */
+	struct fabric *baseline;	/* from --baseline, or NULL */
+	sm_log_list sm_logs;		/* until session_name_logs() has made them events */
+	struct key_files *key_files;	/* or NULL */
+	struct trace *trace;		/* set it before opening, to keep one */
+	struct namer namer;		/* of `fabric` */
+	struct locator *locator;	/* for session_locator(); NULL until then */
 	struct current_changes changes; /* for session_changes() */
-	struct current_scope scope; /* for session_scope() */
+	struct current_scope scope;	/* for session_scope() */
 	bool names_loaded;
 	bool fell_back_to_demo; /* for want of an adapter */
 	bool wants_past; /* set it before opening, to have the demo's history in place of the demo

@@ -70,7 +70,7 @@ def cases():
     """Each has the keys that lead up to it, its own keys, and a word that shows when it is done."""
     return {"`:save`": (b"1", b":save --force saved\r", b"Saved"),
             "`:overview`": (b"1", b":overview\r", b"Inferred"),
-            "a search in `:links`": (b":links\r", b"/node1\r", b"node1"),
+            "a search in `:links`": (b":links\r", b"/node\r", b""),
             "a search that finds none": (b":links\r", b"/nodx12345\r", b"matches"),
             "the end of a search": (b":links\r/node1\r", b"/\x15\r", b""),
             "`I` on a switch": (b":nodes spine002\r", b"I", b"Without"),

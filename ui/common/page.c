@@ -270,16 +270,13 @@ has_node_filter(const struct page *page, const char *words, bool searches)
 void
 page_set_node_filter(struct page *page, const char *words, bool searches)
 {
-	if (has_node_filter(page, words, searches))
+	/* A host list may be only half typed. */
+	if (has_node_filter(page, words, searches) ||
+	    !filter_is_sound(page->explorer->fabric, words))
 		return;
 
 	struct invocation *call = &page->job->call;
-	struct error half_typed;
-	struct filter *filter = filter_new(page->explorer->fabric, words, &half_typed);
 
-	if (!filter)
-		return;
-	filter_free(filter);
 	page->job->searches = searches;
 	call->arguments.count = 0;
 	if (words && *words) {

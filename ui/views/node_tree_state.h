@@ -38,7 +38,7 @@ struct node_tree { /* set `explorer`, and zero the rest */
 	size_t cursor, top;
 	uint64_t revision;
 	unsigned changes_version; /* since the baseline */
-	const char *scope; /* the session's words, as of the latest build */
+	const char *scope;	  /* the session's words, as of the latest build */
 	int64_t built_us, cost_us;
 	int64_t began_us; /* of a build that waits for the shape; else 0 */
 	struct box box;

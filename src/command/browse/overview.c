@@ -277,12 +277,12 @@ add_census(struct job *job, struct overview *overview)
 	report_table(&job->report, (struct table){ .key = "models",
 						   COLUMNS(model_columns),
 						   .row_count = overview->models.count,
-.context = overview->models.items,
+						   .context = overview->models.items,
 						   .fill = fill_model });
 	report_table(&job->report, (struct table){ .key = "rates",
 						   COLUMNS(rate_columns),
 						   .row_count = overview->rates.count,
-.context = overview->rates.items,
+						   .context = overview->rates.items,
 						   .fill = fill_rate });
 }
 

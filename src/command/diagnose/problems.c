@@ -29,7 +29,7 @@ struct problems {
 	struct thresholds thresholds;
 	struct readings readings;
 	struct node_progress compared; /* with the baseline */
-	struct changes changes; /* since the baseline, as the pass began */
+	struct changes changes;	       /* since the baseline, as the pass began */
 	struct text packed_changes;
 	struct deep_reading deep;
 	struct dark_reading dark;
@@ -288,8 +288,8 @@ end_pass(struct job *job, struct problems *problems, struct findings *fresh)
 	if (!job->fabric->partial)
 		findings_add_missing_hosts(fresh, job->fabric, scope_words, filter_of(job));
 	if (job->session->baseline)
-		findings_add_changes(fresh, &problems->changes, job->session->baseline, job->fabric, scope_words,
-				     filter_of(job));
+		findings_add_changes(fresh, &problems->changes, job->session->baseline, job->fabric,
+				     scope_words, filter_of(job));
 	findings_skip_unread(fresh, &problems->deep.unread);
 	findings_rank(fresh);
 	findings_keep_in_scope(fresh, problems->scope);
