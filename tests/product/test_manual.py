@@ -84,3 +84,10 @@ def test_shell_completion(shell):
             terminal.type(typed)
             terminal.press("Tab")
             terminal.expect(f"ibscope.* {completed}$")
+
+
+@pytest.mark.parametrize("command, advice", [
+    ("problems", "page on status 2"), ("top", "--since -7d --sort errors"),
+    ("cables", "top --since -7d --sort errors")])
+def test_the_help_leads_to_what_a_recording_does_better(command, advice):
+    assert advice in " ".join(ibscope("help", command).stdout.split())

@@ -446,7 +446,9 @@ const struct command problems_command = {
 		"QoS. It reads the counters twice, "
 		"one --interval apart, to tell rising errors from old ones. The exit status is 1 "
 		"if there is an error or a warning that `ack` has not made known. FILTER works as "
-		"--scope does.",
+		"--scope does. For Nagios, read a recording with -f and page on status 2: there a "
+		"host that restarts is fine, and a switch is a warning until it has been down for "
+		"15 minutes.",
 	.diags_command = "ibqueryerrors; iblinkinfo; sminfo",
 	.options = options,
 	.needs = NEEDS_NOTHING,
