@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 from contextlib import closing
 from pathlib import Path
+from pathlib import Path
 
 import pytest
 from support.program import IBSCOPE, PATIENCE_S, ROOT, ibscope, ibscope_json, run
@@ -82,6 +83,8 @@ def test_a_file_that_is_taken_away_ends_the_recorder(path, command, whole):
     other = shutil.copy(ROOT / "tests/recording/version1.db", path.with_name("other.db"))
     with Background("--demo", "record", path, "--interval", "600") as running:
         wait_for(lambda: path.exists() and last_round(path))
+        # A copy that lands in the middle of a write cannot be told from that write.
+        wait_for(lambda: ") S " in Path(f"/proc/{running.process.pid}/stat").read_text())
         run("sh", "-c", command, cwd=path.parent)
         assert running.process.wait(PATIENCE_S) == 2
     assert not list(path.parent.glob("*.db-*"))

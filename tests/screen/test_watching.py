@@ -55,7 +55,9 @@ def test_the_selection_stays_on_its_row_through_a_re_sort(demo):
     demo.press("2")
     demo.search("gpu[001-004]")
     demo.expect_gone(r"leaf0\d +\d+ +gpu")
-    demo.press("Space", "Down", "Down", "Down")
+    demo.press("Space")
+    demo.expect("paused")
+    demo.press("Home", "Down", "Down", "Down")
     wait_for(lambda: demo.selected() and demo.selected() in demo.lines()[7], demo.screen)
     chosen = demo.selected()[:13]
     for title in ("name", "port", "peer", "peer", "out", "in", "load", "packets", "wait"):

@@ -352,10 +352,12 @@ add_totals(const struct exporter *exporter, const struct fabric_scope *scope, in
 static bool
 has_current_reading(const struct fabric *fabric, const struct port *port)
 {
-	if (is_unheard(fabric, port->node) || port_agent_is_silent(port))
+	if (is_unheard(fabric, port->node))
 		return false;
-	/* Nothing passes a port that is down, so its last counts stand. */
-	return is_down(port) || !port_reading_is_out_of_date(fabric, port);
+	/* Nothing passes a port that is down, so its last counts stand, even after a lost reply. */
+	if (is_down(port))
+		return true;
+	return !port_agent_is_silent(port) && !port_reading_is_out_of_date(fabric, port);
 }
 
 static struct series
