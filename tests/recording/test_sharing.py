@@ -8,7 +8,6 @@ import subprocess
 import tempfile
 from contextlib import closing
 from pathlib import Path
-from pathlib import Path
 
 import pytest
 from support.program import IBSCOPE, PATIENCE_S, ROOT, ibscope, ibscope_json, run
