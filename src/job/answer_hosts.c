@@ -11,14 +11,22 @@
 
 enum { WHOLE_NODE = -1 };
 
+void
+answer_hosts_note_absence(struct job *job)
+{
+	vec_push(&job->answer_hosts, NULL);
+}
+
 /* A switch's port stands for the host at the end of its cable, even if that has since gone. */
 static void
 add_place(struct job *job, uint64_t guid, int64_t number)
 {
 	struct node *node = fabric_node(job->fabric, guid);
 
-	if (!node)
+	if (!node) {
+		answer_hosts_note_absence(job);
 		return;
+	}
 	if (is_switch(node) && number > 0 && number <= node->port_count) {
 		const struct port *port = &node->ports[number];
 
@@ -54,6 +62,17 @@ holds_a_guid(const struct column *column)
 	return column->key && !strcmp(dot ? dot + 1 : column->key, "guid");
 }
 
+/* A row with ends is about those. Its other lists name bystanders, such as a jam's victims. */
+static bool
+is_of_bystanders(const struct table *table, const struct column *list)
+{
+	for (const struct column *each = table->columns;
+	     each < table->columns + table->column_count; each++)
+		if (each->key && !strcmp(each->key, "ends"))
+			return each != list;
+	return false;
+}
+
 static void
 add_row(struct job *job, const struct table *table, const struct row *row)
 {
@@ -61,7 +80,7 @@ add_row(struct job *job, const struct table *table, const struct row *row)
 		add_place(job, row->jump.id,
 			  row->jump.kind == JUMP_PORT ? (int64_t)row->jump.port : WHOLE_NODE);
 	for (size_t c = 0; c < table->column_count; c++) {
-		if (row->cells[c].type == CELL_LIST)
+		if (row->cells[c].type == CELL_LIST && !is_of_bystanders(table, &table->columns[c]))
 			add_ends(job, row, &row->cells[c]);
 		else if (row->cells[c].type == CELL_STRING && holds_a_guid(&table->columns[c]))
 			add_place(job, strtoull(cell_value(row, c), NULL, 0), WHOLE_NODE);
@@ -125,10 +144,12 @@ report_list(struct job *job)
 	VEC(const char *) names = { 0 };
 	const struct node *nameless = NULL;
 	size_t nameless_count = 0;
+	bool has_absence = false;
 	struct text list = { 0 };
 
 	vec_each (each, &job->answer_hosts) {
-		if (is_listed[(*each)->index])
+		has_absence |= !*each;
+		if (!*each || is_listed[(*each)->index])
 			continue;
 		is_listed[(*each)->index] = true;
 		if (is_safe_for_slurm((*each)->host))
@@ -136,6 +157,9 @@ report_list(struct job *job)
 		else if (!nameless_count++)
 			nameless = *each;
 	}
+	if (has_absence)
+		report_partial(report, "the list lacks what is not on the fabric now, which the "
+				       "answer without --hostlist names");
 	if (nameless)
 		report_partial(report,
 			       "the list lacks %s adapter%s whose description names no host, "

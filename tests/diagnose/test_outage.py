@@ -113,3 +113,27 @@ def test_the_key_on_a_switch():
         screen.expect(r"Without leaf06.*\n.*Cut off: .*store")
         screen.command("impact leaf06 --hostlist")
         screen.expect(r"│ \S*store\[01-04\]")
+
+
+def test_the_hosts_that_a_jam_holds_up_are_not_listed():
+    jam = ("--demo", "problems", "--where", "kind=congestion")
+    assert ibscope_json(*jam, status=1)["findings"][0]["jam"]["held_hosts"]
+    assert ibscope(*jam, "--hostlist", status=1).stdout == ""
+
+
+def test_verify_lists_only_the_hosts_whose_cables_are_at_fault(saved, tmp_path):
+    fabric, plan = shapes.pods(count=1, cores_each=0), tmp_path / "plan"
+    plan.write_text(ibscope(*saved(fabric), "export", "plan").stdout)
+    assert ibscope(*saved(fabric), "verify", plan, "--hostlist").stdout == ""
+    fabric.unplug("leaf1-02", 2).cable("cn10201 mlx5_0", 1, "leaf1-02", 30, "4xHDR")
+    assert ibscope(*saved(fabric), "verify", plan, "--hostlist", status=1).stdout == "cn10201\n"
+
+
+def test_a_list_says_that_it_lacks_a_host_that_is_gone(tmp_path):
+    before, plan = tmp_path / "before", tmp_path / "plan"
+    with Simulator(fat_tree(16, radix=8)) as sim:
+        sim.ibscope("save", before)
+        plan.write_text(ibscope("-f", before, "export", "plan").stdout)
+        sim.console('Unlink "node0007"')
+        for question in ("diff", before), ("verify", plan):
+            assert "the list lacks" in sim.ibscope(*question, "--hostlist", status=1).stderr

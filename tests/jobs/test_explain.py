@@ -134,3 +134,21 @@ def test_a_peer_without_a_link_is_not_listed_again_as_a_missing_guid(night):
     answer = ibscope_json("-f", night, "explain", stdin=log, status=1)
     kinds = [finding["kind"] for finding in answer["findings"]]
     assert "link-down" in kinds and "missing-host" not in kinds
+
+
+@pytest.mark.parametrize("at, expected", [
+    (START, "nothing-found"), (START + 100, "unknown"), (None, "unknown")])
+def test_a_snapshot_clears_only_an_error_of_just_before_it(tmp_path, at, expected):
+    network, file = busy_tree("NDR"), tmp_path / "saved"
+    Kernel(network["host11"][1]).ibscope("save", file)
+    log = ucx_error("host21", network["host31"][1].lid, at=at)
+    answer = ibscope_json("-f", file, "explain", stdin=log, status=STATUSES[expected])
+    assert verdict(answer)[0] == expected
+
+
+def test_a_host_behind_a_mute_switch_is_not_said_to_be_off(tmp_path):
+    network, log = busy_tree("NDR"), tmp_path / "job.out"
+    log.write_text(ucx_error("host21", network["host31"][1].lid))
+    network["leaf2"].mute = True
+    reason = verdict(Kernel(network["host11"][1]).json("explain", log, status=3))[1]
+    assert "did not answer" in reason and "it is off" not in reason

@@ -4,6 +4,7 @@
 #include "fabric/counters.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
+#include "job/gaps.h"
 
 static void say(struct text *out, const char *format, ...) PRINTF_LIKE(2);
 
@@ -29,7 +30,9 @@ static void
 add_of_party(struct text *out, const struct party *party, const char *adapter,
 	     struct session *session)
 {
-	if (party->name && !party->ports.count)
+	if (party->name && !party->ports.count && gaps_may_hide_a_name(session->fabric))
+		say(out, "%s was not found, and a part of the fabric did not answer.", party->name);
+	else if (party->name && !party->ports.count)
 		say(out, "%s is not on this fabric: it is off, or goes by another name.",
 		    party->name);
 	else if (party->lacks_adapter)

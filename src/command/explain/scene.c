@@ -26,15 +26,24 @@ open_present(struct scene *scene)
 {
 	const struct fabric *fabric = scene->session->fabric;
 	int64_t now_us = fabric_now(fabric);
+	bool is_saved = scene->session->settings.files.count;
 
 	scene->timing = TIMING_PRESENT;
 	if (!scene->error_us) {
-		if (age_of_model(scene->session, &scene->gap) != AGE_CURRENT)
+		if (is_saved)
+			text_add(&scene->gap,
+				 "The line has no time, so the file may be of another.");
+		if (is_saved || age_of_model(scene->session, &scene->gap) != AGE_CURRENT)
 			scene->timing = TIMING_OTHER;
 		return;
 	}
 	scene->period = (struct period){ scene->error_us - scene->lead_us, scene->error_us };
-	if (llabs(now_us - scene->error_us) <= STILL_RECENT_US) {
+
+	/* A file knows nothing of what came after it. On the live fabric, only the clocks differ.
+	 */
+	bool is_too_early = is_saved && now_us < scene->error_us;
+
+	if (!is_too_early && llabs(now_us - scene->error_us) <= STILL_RECENT_US) {
 		age_of_model(scene->session, &scene->gap);
 		return;
 	}

@@ -1,4 +1,5 @@
 /* `verify`: the fabric against a cabling plan. */
+#include "job/answer_hosts.h"
 #include "job/cells.h"
 #include "job/command.h"
 #include "job/gaps.h"
@@ -153,6 +154,7 @@ fill_cable(const struct listing *listing, const struct line *line, struct row *r
 	}
 	text_add(&row->help, message);
 	row->id = verdict->planned ? (uintptr_t)verdict->planned : (uintptr_t)verdict->found;
+	row->spares_hosts = !verdict->is_fault;
 	if (port)
 		row->jump = jump_to_port(port);
 }
@@ -296,6 +298,9 @@ add_data(struct job *job, const struct plan_check *check)
 	vec_each (verdict, &check->verdicts)
 		if (verdict->in_scope)
 			vec_push(&lines, (struct line){ .verdict = verdict });
+	vec_each (line, &lines)
+		if (line->verdict->is_fault && line->verdict->absence)
+			answer_hosts_note_absence(job);
 	add_table(job, check, &lines, FOR_DATA);
 	report_table(&job->report, (struct table){ .key = "contradictions",
 						   COLUMNS(contradiction_columns),
