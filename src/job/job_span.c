@@ -9,6 +9,9 @@
 
 enum { MOST_RUNS_TOLD = 3 };
 
+/* By default OpenSM sweeps every 10 s, and Slurm drops the fraction of a second. */
+#define LOG_DELAY_US (11 * SECOND)
+
 static bool
 list_runs(struct session *session, const char *scope, const char *filter, run_list *all,
 	  struct error *err)
@@ -157,6 +160,21 @@ enter(struct session *session, struct period period, bool keeps_moment, struct j
 	return true;
 }
 
+static void
+enter_log(const struct logged_events *logged, struct period period, struct job_span *span)
+{
+	span->in_log = period;
+	if (!span->has_ended)
+		return;
+	span->in_log.until_us += LOG_DELAY_US;
+	text_add(&span->story, " Only the log's events are of that time.");
+	if (logged->until_us < period.until_us)
+		text_printf(&span->warning, "The log ends at %s, before the job did.",
+			    format_date(logged->until_us).text);
+	else if (!logged->count || logged->list[0].event.at_us > period.from_us)
+		text_add(&span->warning, "The log may begin after the job did.");
+}
+
 bool
 job_span_enter(struct session *session, const char *scope, const char *filter, bool keeps_moment,
 	       struct job_span *span, struct error *err)
@@ -173,6 +191,8 @@ job_span_enter(struct session *session, const char *scope, const char *filter, b
 			tell_runs(&span->story, &runs);
 		if (recording_of(session->fabric))
 			ok = enter(session, period_of(&runs), keeps_moment, span, err);
+		else if (session->fabric->events.logged.until_us)
+			enter_log(&session->fabric->events.logged, period_of(&runs), span);
 		else if (span->has_ended)
 			text_add(&span->story,
 				 " This is about its hosts now; a recording tells of then.");

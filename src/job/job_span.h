@@ -2,11 +2,13 @@
 #pragma once
 
 #include "job/command.h"
+#include "job/slurm/job_list.h"
 #include "store/recording/recording.h"
 
 struct job_span {
-	struct text story;   /* "Job 12 (ann) ran on ... ."; empty if the words name no job */
-	struct text warning; /* that the recording holds only a part of it; or empty */
+	struct text story;    /* "Job 12 (ann) ran on ... ."; empty if the words name no job */
+	struct text warning;  /* that the recording holds only a part of it; or empty */
+	struct period in_log; /* where OpenSM's log would tell of it; or all zeroes */
 	bool has_ended;
 };
 

@@ -11,6 +11,7 @@ from types import SimpleNamespace
 import pytest
 from support.program import IBSCOPE, ROOT, ibscope, ibscope_json, run
 from support.simulator import Simulator
+from support.slurm import Run, Slurm
 from support.waiting import wait_for
 
 KEY = "0badc0ffee15dead"
@@ -379,3 +380,12 @@ def test_beside_a_recording(tmp_path):
     events = told(log, recording, options=("--at", "02:05"))["events"]
     assert [event["time"] for event in events if event["kind"] == "sm-stopped"] == [
         seconds("2001-09-09T02:00"), seconds("2001-09-09T01:00")]
+
+
+def test_a_job_keeps_the_events_to_its_time(night, tmp_path):
+    now = int(night.log.stat().st_mtime)
+    slurm = Slurm(tmp_path, Run("1", "ann", "node[0001-0016]", now - 3600, now - 1800, "FAILED"),
+                  Run("2", "ann", "node[0001-0016]", now - 1800, now + 1800, "FAILED"))
+    files = night.top, night.log
+    assert not told(*files, options=["job:1"], env=slurm.env, status=3)["incidents"]
+    assert told(*files, options=["job:2"], env=slurm.env, status=3)["incidents"]

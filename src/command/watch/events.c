@@ -4,6 +4,7 @@
 #include "command/watch/incident_rows.h"
 #include "fabric/past.h"
 #include "job/gaps.h"
+#include "job/job_span.h"
 
 #define USUAL_DURATION_US (10 * SECOND)
 #define LOOK_AT_RECORDING_US (250 * MILLISECOND)
@@ -14,13 +15,25 @@ struct events_state {
 	uint64_t next; /* the first that --follow has not yet printed */
 };
 
+/* The time in which the job of job:ID ran, or else all time. */
+static struct period
+period_asked(const struct job *job)
+{
+	if (fabric_has_span(job->fabric))
+		return (struct period){ job->fabric->past->span_from_us,
+					job->fabric->past->span_until_us };
+	if (job->span && job->span->in_log.from_us)
+		return job->span->in_log;
+	return (struct period){ 0, INT64_MAX };
+}
+
 static bool
 read_since(struct job *job, int64_t *since_us)
 {
 	const struct recording *recording = recording_of(job->fabric);
 	const char *word = job_option(job, "since");
 
-	*since_us = fabric_has_span(job->fabric) ? job->fabric->past->span_from_us : 0;
+	*since_us = period_asked(job).from_us;
 	if (!word)
 		return true;
 	if (recording)
@@ -172,9 +185,7 @@ add_tables(struct job *job, const struct incidents *incidents, int64_t since_us)
 	struct report *report = &job->report;
 	bool lists_events = job_option(job, "all");
 	size_t first = report->sections.count;
-	struct period shown = { since_us, fabric_has_span(job->fabric)
-						  ? job->fabric->past->span_until_us
-						  : INT64_MAX };
+	struct period shown = { since_us, period_asked(job).until_us };
 	const struct named_jobs *named = jobs_of_incidents(job, incidents, shown);
 
 	events_add_table(job, incidents, shown, named, why_empty(job->fabric));
