@@ -158,7 +158,7 @@ report_list(struct job *job)
 			nameless = *each;
 	}
 	if (has_absence)
-		report_partial(report, "the list lacks what is not on the fabric now, which the "
+		report_partial(report, "the list may lack what is not on the fabric now, which the "
 				       "answer without --hostlist names");
 	if (nameless)
 		report_partial(report,

@@ -136,4 +136,4 @@ def test_a_list_says_that_it_lacks_a_host_that_is_gone(tmp_path):
         plan.write_text(ibscope("-f", before, "export", "plan").stdout)
         sim.console('Unlink "node0007"')
         for question in ("diff", before), ("verify", plan):
-            assert "the list lacks" in sim.ibscope(*question, "--hostlist", status=1).stderr
+            assert "may lack" in sim.ibscope(*question, "--hostlist", status=1).stderr

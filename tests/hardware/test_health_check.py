@@ -44,8 +44,9 @@ def test_an_error_drains_with_its_finding_as_the_reason(check):
     assert words[3].startswith("Reason=ibscope: leaf1 port 1") and "rising" in words[3]
 
 
-def test_a_node_that_is_drained_keeps_its_reason(check):
-    assert check(with_counter(lambda time_s: 500 * time_s), "drained") is None
+@pytest.mark.parametrize("state", ["drained", "failing", "; exit 1"])
+def test_a_node_that_may_be_drained_keeps_its_reason(check, state):
+    assert check(with_counter(lambda time_s: 500 * time_s), state) is None
 
 
 def test_a_warning_does_not_drain(check):
