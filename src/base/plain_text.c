@@ -69,6 +69,18 @@ control_length(const char *at, bool in_quotes)
 	return at[length] > ' ' ? length + 1 : length;
 }
 
+/* Most files are. A pass of memchr() for each byte is faster than one of strcspn() for all. */
+static bool
+is_plain_already(const struct text *contents)
+{
+	static const char suspects[] = { '\0', '\r', '\033', '\xc2', '\xef' };
+
+	for (size_t i = 0; i < sizeof suspects; i++)
+		if (memchr(contents->data, suspects[i], contents->length))
+			return false;
+	return true;
+}
+
 bool
 text_make_plain(struct text *contents, const char *name, struct error *err)
 {
@@ -79,8 +91,7 @@ text_make_plain(struct text *contents, const char *name, struct error *err)
 	char *to = contents->data;
 	bool in_quotes = false;
 
-	/* Most files need nothing, which one fast pass tells. */
-	if (strcspn(from, "\r\033\xc2\xef") == contents->length)
+	if (is_plain_already(contents))
 		return true;
 	if (starts_with(from, BYTE_ORDER_MARK))
 		from += strlen(BYTE_ORDER_MARK);

@@ -90,7 +90,8 @@ struct node {
 	struct port *ports;	 /* from 0, which only a switch uses, to port_count */
 	struct port *via; /* a switch is reached by leaving through this port of another node */
 	VEC(struct record *) records; /* sorted by class, attribute, port and index */
-	size_t latest_record;	      /* where the latest search ended */
+	/* Where the latest searches ended, by the attribute's ID. They are only hints. */
+	uint16_t latest_records[8];
 	struct node_lanes *lanes;     /* NULL unless the fabric can be asked */
 	VEC(struct backoff) backoffs;
 	int64_t looked_around_us; /* when a fall last had its other links read; see live/aftermath.h

@@ -207,9 +207,8 @@ readable_blocks(const struct readable *row, const struct port *port, query_list 
 }
 
 bool
-readable_is_possible(struct query query)
+readable_is_possible(const struct readable *row, struct query query)
 {
-	const struct readable *row = readable_of(query.attribute);
 	unsigned last_port = row->scope < SCOPE_END_PORT ? 0 : MAX(query.node->port_count, 1U);
 
 	if (query.port > last_port)

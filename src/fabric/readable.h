@@ -42,5 +42,5 @@ const struct readable *readable_with_key(unsigned class, unsigned id, uint32_t i
 struct query readable_query(const struct readable *row, const struct port *port);
 /* Adds a query for each block, by what has been read. Returns NULL, or why there are none. */
 const char *readable_blocks(const struct readable *row, const struct port *port, query_list *out);
-/* Whether the node can have such a record. */
-bool readable_is_possible(struct query query);
+/* Whether the node can have such a record. The row is that of the query's attribute. */
+bool readable_is_possible(const struct readable *row, struct query query);

@@ -32,11 +32,12 @@ search(struct query query, size_t *at)
 {
 	struct node *node = query.node;
 	uint64_t key = sort_key(query.attribute, query.port, query.index);
+	uint16_t *hint = &node->latest_records[query.attribute->id % COUNT(node->latest_records)];
 	size_t low = 0, high = node->records.count;
 
 	/* Tables and ports are mostly gone through in order, and a record is often wanted twice. */
 	if (high) {
-		size_t latest = MIN(node->latest_record, high - 1);
+		size_t latest = MIN(*hint, high - 1);
 		uint64_t latest_key = key_at(node, latest);
 
 		if (latest_key == key)
@@ -56,7 +57,8 @@ search(struct query query, size_t *at)
 		else
 			high = middle;
 	}
-	*at = node->latest_record = low;
+	*at = low;
+	*hint = (uint16_t)low;
 	if (low < node->records.count && key_at(node, low) == key)
 		return node->records.items[low];
 	return NULL;
@@ -185,19 +187,24 @@ extra_of(struct fabric *fabric, struct record *record)
 static const uint8_t *
 shared_copy(struct fabric *fabric, const uint8_t *bytes, size_t size)
 {
-	uint64_t words[SMP_DATA_SIZE / sizeof(uint64_t)] = { 0 }, hash = 0;
+	uint8_t padded[SMP_DATA_SIZE];
+	uint64_t hash = 0;
 
-	memcpy(words, bytes, size);
-	/* By words, since hash_bytes() would double the time that a snapshot takes to open. */
-	for (size_t i = 0; i < COUNT(words); i++)
-		hash = (hash ^ hash >> 32 ^ words[i]) * UINT64_C(0x9e3779b97f4a7c15);
+	/* All copies have one size, so that any two can be compared. */
+	if (size < SMP_DATA_SIZE) {
+		memset(padded, 0, sizeof padded);
+		bytes = memcpy(padded, bytes, size);
+	}
+	/* By words, since hash_bytes() is too slow for millions of blocks. */
+	for (unsigned bit = 0; bit < SMP_DATA_SIZE * 8; bit += 64)
+		hash = (hash + bits_get(bytes, bit, 64)) * UINT64_C(0x9e3779b97f4a7c15);
 	if (!fabric->shared_bytes)
 		fabric->shared_bytes = xcalloc(1 << SHARED_SLOT_BITS, sizeof *fabric->shared_bytes);
 
 	const uint8_t **slot = &fabric->shared_bytes[hash >> (64 - SHARED_SLOT_BITS)];
 
-	if (!*slot || memcmp(*slot, words, sizeof words))
-		*slot = arena_copy(&fabric->arena, words, sizeof words);
+	if (!*slot || memcmp(*slot, bytes, SMP_DATA_SIZE))
+		*slot = arena_copy(&fabric->arena, bytes, SMP_DATA_SIZE);
 	return *slot;
 }
 

@@ -129,14 +129,10 @@ serial_take_label(struct serial_reader *reader, struct port *port)
 			memcpy(arena_alloc(&reader->fabric->arena, length + 1), label, length);
 }
 
-/* Some PMA attribute IDs have two layouts. NULL if this version does not know the attribute. */
+/* Some PMA attribute IDs have two layouts. */
 static const struct attribute *
-attribute_of(unsigned class, uint16_t id, uint32_t index, bool second_layout)
+attribute_of(const struct readable *row, uint16_t id, bool second_layout)
 {
-	const struct readable *row = readable_with_key(class, id, index);
-
-	if (!row)
-		return NULL;
 	if (row->attribute->class != CLASS_PMA)
 		return row->attribute;
 	if (second_layout)
@@ -150,11 +146,13 @@ struct query
 serial_query(struct serial_reader *reader, struct node *node, uint64_t key, bool second_layout)
 {
 	struct query query = { node, .port = (uint8_t)(key >> 32), .index = (uint32_t)key };
+	uint16_t id = (uint16_t)(key >> 40);
+	const struct readable *row = readable_with_key(key >> 56, id, query.index);
 
-	query.attribute =
-		attribute_of(key >> 56, (uint16_t)(key >> 40), query.index, second_layout);
-	if (query.attribute)
-		serial_expect(reader, readable_is_possible(query));
+	if (row) {
+		query.attribute = attribute_of(row, id, second_layout);
+		serial_expect(reader, readable_is_possible(row, query));
+	}
 	return query;
 }
 

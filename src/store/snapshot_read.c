@@ -164,7 +164,10 @@ take_contents(struct reader *reader, struct node *node)
 	size_t count = serial_take(in, 4);
 
 	reader->records += count;
-	expect_within(reader, reader->records, MOST_FILE_RECORDS);
+	if (!expect_within(reader, reader->records, MOST_FILE_RECORDS))
+		return;
+	node->records.items = xrealloc(node->records.items, count * sizeof *node->records.items);
+	node->records.capacity = count;
 	for (; count && !in->damaged; count--)
 		take_record(in, node, &previous_key);
 	vec_fit(&node->records);

@@ -30,11 +30,17 @@ count_loads(struct audit *audit, uint32_t at)
 	unsigned first_lid = audit->forwarding.lid - audit->forwarding.lid % LIDS_PER_BLOCK;
 	uint64_t left;
 
-	for (left = audit->to_hosts; left; left &= left - 1) {
-		unsigned entry = (unsigned)__builtin_ctzll(left), out = block_exit(block, entry);
+	/* Above the leaves, long runs of LIDs take one port. */
+	for (left = audit->to_hosts; left;) {
+		unsigned first = (unsigned)__builtin_ctzll(left), last = first, run = 0;
+		struct channel_load *load = &loads[block_exit(block, first)];
 
-		loads[out].routed++;
-		loads[out].example_lid = (uint16_t)(first_lid + entry);
+		for (; left && block->outs[__builtin_ctzll(left)] == block->outs[first]; run++) {
+			last = (unsigned)__builtin_ctzll(left);
+			left &= left - 1;
+		}
+		load->routed += (uint16_t)run;
+		load->example_lid = (uint16_t)(first_lid + last);
 	}
 	for (left = audit->to_hosts & audit->used[at]; left; left &= left - 1)
 		loads[block_exit(block, (unsigned)__builtin_ctzll(left))].in_use++;

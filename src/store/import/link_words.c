@@ -26,7 +26,8 @@ scan_rate(const char **at, struct rate *rate)
 	while (isalnum((unsigned char)(*at)[length]))
 		length++;
 	for (enum speed speed = SPEED_SDR; speed < SPEED_COUNT; speed++)
-		if (!strncmp(*at, speed_name(speed), length) && !speed_name(speed)[length])
+		if (**at == *speed_name(speed) && !strncmp(*at, speed_name(speed), length) &&
+		    !speed_name(speed)[length])
 			rate->speed = speed;
 	*at += length;
 	return rate->speed != SPEED_UNKNOWN;
