@@ -92,7 +92,7 @@ struct node {
 	VEC(struct record *) records; /* sorted by class, attribute, port and index */
 	/* Where the latest searches ended, by the attribute's ID. They are only hints. */
 	uint16_t latest_records[8];
-	struct node_lanes *lanes;     /* NULL unless the fabric can be asked */
+	struct node_lanes *lanes; /* NULL unless the fabric can be asked */
 	VEC(struct backoff) backoffs;
 	int64_t looked_around_us; /* when a fall last had its other links read; see live/aftermath.h
 				   */
