@@ -7,6 +7,7 @@
 
 enum error_kind {
 	ERROR_INPUT,	   /* bad usage or bad data */
+	ERROR_CUT_SHORT,   /* a gzipped file ends early; what came before that has been read */
 	ERROR_NOT_FOUND,   /* no known node is meant by a word */
 	ERROR_NOT_IN_FILE, /* the saved fabric lacks what is asked for */
 	ERROR_SYSTEM,	   /* a file or device refused */

@@ -214,8 +214,9 @@ ended_well(const struct input *input, struct error *err)
 	if (code == Z_ERRNO)
 		return fail(err, ERROR_SYSTEM, "cannot read %s: %s", input->name, strerror(errno));
 	if (code != Z_OK)
-		return fail(err, ERROR_INPUT, "%s is %s; copy it again from its source",
-			    input->name, code == Z_BUF_ERROR ? "cut short" : "damaged");
+		return fail(err, code == Z_BUF_ERROR ? ERROR_CUT_SHORT : ERROR_INPUT,
+			    "%s is %s; copy it again from its source", input->name,
+			    code == Z_BUF_ERROR ? "cut short" : "damaged");
 	return true;
 }
 

@@ -1,5 +1,6 @@
 """A sweep of the real OpenSM, as a capture and as its log, held against tshark and the topology."""
 import collections
+import gzip
 import re
 from types import SimpleNamespace
 
@@ -158,7 +159,7 @@ def test_a_part_of_a_sweep_is_a_partial_fabric(sweep, tmp_path):
     probe = listed(sweep.pcap, "--where", "attribute=NodeInfo and node=mute")[0]["number"]
     header, record = 24, 322
     for part in (data[:header + (probe - 1) * record], data[:header] + data[header + 4 * record:],
-                 data[:-100]):
+                 data[:-100], gzip.compress(data)[:-40]):
         (tmp_path / "part").write_bytes(part)
         assert {frozenset((guid, port) for guid, _, port in cable)
                 for cable in cables(tmp_path / "part", status=3)} \

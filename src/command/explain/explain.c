@@ -183,7 +183,7 @@ check_hosts(struct job *job, struct explaining *explaining)
 	job->err = problems->err;
 	job->wake_at_us = problems->wake_at_us;
 	job->need.waiting += problems->need.waiting;
-	strcpy(job->progress, problems->progress);
+	snprintf(job->progress, sizeof job->progress, "%s", problems->progress);
 	explaining->evidence.findings = problems_so_far(problems);
 	return result;
 }

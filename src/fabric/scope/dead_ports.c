@@ -78,8 +78,9 @@ layouts_new(const struct fabric *fabric)
 	struct layouts *layouts = xcalloc(1, sizeof *layouts + count * sizeof *layouts->switches);
 
 	layouts->has_hosts = xcalloc(fabric->nodes.count + 1, sizeof *layouts->has_hosts);
-	vec_each (node, &fabric->nodes)
-		layouts->has_hosts[(*node)->index] = is_switch(*node) && has_hosts(*node);
+	for (size_t i = 0; i < fabric->nodes.count; i++)
+		layouts->has_hosts[i] =
+			is_switch(fabric->nodes.items[i]) && has_hosts(fabric->nodes.items[i]);
 	each_node (node, fabric)
 		if (is_switch(node))
 			layouts->switches[layouts->count++] =

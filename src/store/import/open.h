@@ -8,6 +8,7 @@ typedef VEC(struct sm_log *) sm_log_list;
 struct fabric_file {
 	const char *name;     /* its path, or "standard input" */
 	struct text contents; /* no longer gzipped; reading may change it */
+	bool is_cut_short;    /* only a capture is taken so, since its packets stand alone */
 };
 
 /* Whether the text shows a form that an importer reads, other than OpenSM's dumps. */

@@ -66,6 +66,8 @@ read_capture(struct fabric *fabric, const struct fabric_file *file, struct error
 	struct import import = { fabric, file->name, &file->contents, .err = err };
 
 	read_mads(&import);
+	if (file->is_cut_short)
+		fabric->partial = arena_printf(&fabric->arena, "%s is cut short", file->name);
 	return import_finish(&import);
 }
 

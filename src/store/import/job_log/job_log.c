@@ -146,7 +146,7 @@ complete(const struct job_log *log, struct job_error *error)
 		text_map_get(&log->adapters_by_host, error->host, strlen(error->host));
 
 	if (peer)
-		strcpy(error->peer_host, peer);
+		snprintf(error->peer_host, sizeof error->peer_host, "%s", peer);
 	if (adapters)
 		job_messages_apply_adapters(error, adapters);
 }
@@ -159,9 +159,9 @@ is_repeat_of(const struct job_error *error, const struct job_error *other)
 
 	alike.pid = other->pid;
 	if (!error->host[0])
-		strcpy(alike.host, other->host);
+		snprintf(alike.host, sizeof alike.host, "%s", other->host);
 	if (!error->host[0] && !error->adapter[0]) {
-		strcpy(alike.adapter, other->adapter);
+		snprintf(alike.adapter, sizeof alike.adapter, "%s", other->adapter);
 		alike.port = other->port;
 	}
 	return says_the_same(&alike, other) && error->peer_lid == other->peer_lid;

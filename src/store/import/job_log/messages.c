@@ -323,6 +323,6 @@ job_messages_apply_adapters(struct job_error *error, const char *list)
 		error->is_roce = true;
 	if (count != 1)
 		return;
-	strcpy(error->adapter, chosen.adapter);
+	snprintf(error->adapter, sizeof error->adapter, "%s", chosen.adapter);
 	error->port = chosen.port;
 }

@@ -34,14 +34,14 @@ split(char *text)
 
 		if (line[strspn(line, " \t")] == '>')
 			piece.start += strspn(line, "> \t");
-		if (begins_a_message(piece.start)) {
-			room = MOST_PIECES;
-		} else if (room && *piece.start) {
-			piece.continues = true;
+
+		bool begins = begins_a_message(piece.start);
+
+		piece.continues = !begins && room && *piece.start;
+		if (piece.continues)
 			room--;
-		} else if (strstr(piece.start, "NET/IB")) {
+		else if (begins || strstr(piece.start, "NET/IB"))
 			room = MOST_PIECES;
-		}
 		vec_push(&pieces, piece);
 	}
 	return pieces;
@@ -79,7 +79,7 @@ unwrap_job_messages(struct text *text)
 		} else if (piece[-1].width == width) {
 			text_add(&joined, piece->start);
 		} else {
-			while (joined.data[joined.length - 1] == ' ')
+			while (joined.length && joined.data[joined.length - 1] == ' ')
 				text_truncate(&joined, joined.length - 1);
 			text_printf(&joined, " %s", piece->start + strspn(piece->start, " \t"));
 		}

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/plain_text.h"
+#include "decode/input/capture.h"
 #include "store/limits.h"
 
 /* A smaller file may be a mail that has a topology too. Gzipped, it unpacks to well below the
@@ -70,6 +71,9 @@ sm_log_intake(const char *path, bool is_alone, struct fabric_file *file, sm_log_
 				    is_small ? NULL : &sink, err);
 	struct sm_log *log = pouring.log;
 
+	if (!ok && err->kind == ERROR_CUT_SHORT &&
+	    is_capture((const uint8_t *)file->contents.data, file->contents.length))
+		ok = file->is_cut_short = true;
 	if (ok && !log && sm_log_form_of(&file->contents) != NO_SM_LOG) {
 		ok = text_make_plain(&file->contents, file->name, err);
 		log = read_from_memory(file);
