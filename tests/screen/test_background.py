@@ -144,3 +144,13 @@ def test_a_job_as_the_scope_goes_to_its_time(terminal):
     screen.expect(r"4\d min back")
     screen.press("5")
     screen.expect("cpu013")
+
+
+def test_a_live_fabric_is_compared_with_the_baseline(terminal):
+    cables = ibscope("--demo", "export", "ibnetdiscover").stdout
+    (terminal.folder / "before").write_text(cables.replace("store04 mlx5_0", "disk04 mlx5_0"))
+    terminal.start("--demo", "--baseline", "before", until="Fabric")
+    terminal.prompt(":", "problems --all store04")
+    terminal.press("Enter")
+    terminal.expect("since the baseline")
+    terminal.expect("disk04")
