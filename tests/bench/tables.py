@@ -1,4 +1,4 @@
-"""Filtering and sorting a table of about 100,000 rows.
+"""Printing, filtering and sorting a table of about 100,000 rows.
 
 usage: tables.py
 
@@ -11,12 +11,26 @@ import tempfile
 from pathlib import Path
 
 from open_file import best_seconds, generate
-from support.measure import MISSED, verdict
-from support.program import IBSCOPE
+from support.measure import MISSED, least_costs, verdict
+from support.program import IBSCOPE, ibscope
+from support.release import release_program
+from support.routed_snapshot import write_routed_snapshot
 from support.timed_screen import Screen
 
 HOSTS = 44000
 EXPRESSION = "(a.port>3 and name~node) or speed!=HDR"
+
+
+def measure_json(topology):
+    """Beside the release, on a snapshot of the cables alone and on one with every table."""
+    light = topology.with_name("light")
+    ibscope("-f", topology, "save", light)
+    for path in light, write_routed_snapshot(topology.with_name("routed"), HOSTS, 64):
+        ours, theirs = least_costs(*([program, "-f", path, "--json", "links"]
+                                     for program in (IBSCOPE, release_program())))
+        speed = theirs.seconds / ours.seconds
+        print(f"--json links, {path.name}: {ours.seconds:.2f} s,",
+              verdict(f"{speed:.1f} times as fast as the release", 1.5, speed >= 1.5))
 
 
 def measure_batch(path):
@@ -45,6 +59,7 @@ def measure_keys(path):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         topology = generate(Path(folder), HOSTS)
+        measure_json(topology)
         measure_batch(topology)
         measure_keys(topology)
     sys.exit(bool(MISSED))
