@@ -7,6 +7,7 @@ a key's arrival until it is read, which other programs' load does not lengthen.
 """
 import fcntl
 import os
+import re
 import sys
 import tempfile
 import termios
@@ -21,7 +22,7 @@ from support.slurm import Slurm
 from support.timed_screen import Screen
 
 RADIX, MOST_MS, QUIET_S = 64, 50, 0.5
-IDLE_KEY, ESCAPE = b"\0", b"\033"
+IDLE_KEY = b"\0"
 
 
 class Explorer(Screen):
@@ -32,6 +33,10 @@ class Explorer(Screen):
 
     def has_unread_keys(self):
         return any(fcntl.ioctl(self.keyboard, termios.FIONREAD, bytes(4)))
+
+    def has_children(self):
+        pid = self.process.pid
+        return bool(Path(f"/proc/{pid}/task/{pid}/children").read_text())
 
     def wait_ms(self, keys):
         began_s = self.cpu_s()
@@ -51,7 +56,7 @@ class Explorer(Screen):
             worst = max(worst, self.wait_ms(IDLE_KEY))
             rested_s = self.cpu_s()
             self.read(0.01)
-            if self.cpu_s() - rested_s > 0.005:
+            if self.cpu_s() - rested_s > 0.005 or self.has_children():
                 busy_at = time.monotonic()
         return worst
 
@@ -81,6 +86,9 @@ def cases():
 
 def measure(folder, wanted):
     routed = write_routed_snapshot(folder / "routed", HOSTS, RADIX)
+    slower = folder / "slower"  # on a tenth of its cables
+    slower.write_text(re.sub(r"(?m)^(\[\d*1\].*)4xHDR$", r"\g<1>4xEDR",
+                             ibscope("-f", routed, "export", "ibnetdiscover").stdout))
     slurm, waits = Slurm(folder), {}
     (folder / "listing").write_text("".join(listing()))
     slurm.replace("squeue", f"exec cat {folder}/listing")
@@ -92,10 +100,11 @@ def measure(folder, wanted):
                 explorer.worst_ms(before)
                 waits.setdefault(name, []).append(explorer.worst_ms(keys, until))
         explorer.close()
-        if wanted in "`--baseline`":
-            explorer = Explorer(["-f", routed, "--baseline", routed], slurm.env, folder)
-            waits.setdefault("`--baseline`", []).append(explorer.worst_ms(b":ports leaf001\r"))
-            explorer.close()
+        for name, now in ("`--baseline`", routed), ("`--baseline`, much changed", slower):
+            if wanted in name:
+                explorer = Explorer(["-f", now, "--baseline", routed], slurm.env, folder)
+                waits.setdefault(name, []).append(explorer.worst_ms(b":ports leaf001\r"))
+                explorer.close()
     return waits
 
 

@@ -37,6 +37,8 @@ struct problems {
 	int64_t jammed_us;	   /* when they were chosen; 0 if never */
 	struct checkup *pass;	   /* the pass over all checks that is under way, or NULL */
 	struct local_check *local; /* or NULL */
+	struct findings fresh;	   /* of the pass, once `is_checked` */
+	bool is_checked;
 	struct findings findings;
 	struct fabric_scope *scope; /* of the pass: the FILTER within the session's; or NULL */
 	struct text missing;	    /* the hosts that the FILTER names and the fabric lacks */
@@ -47,11 +49,21 @@ struct problems {
 };
 
 static void
+drop_pass(struct problems *problems)
+{
+	checkup_free(problems->pass);
+	findings_free(&problems->fresh);
+	problems->pass = NULL;
+	problems->fresh = (struct findings){ 0 };
+	problems->is_checked = false;
+}
+
+static void
 free_problems(void *state)
 {
 	struct problems *problems = state;
 
-	checkup_free(problems->pass);
+	drop_pass(problems);
 	findings_free(&problems->findings);
 	changes_free(&problems->changes);
 	text_free(&problems->packed_changes);
@@ -279,25 +291,37 @@ begin_pass(struct job *job, struct problems *problems)
 	return result;
 }
 
-/* Completes the new findings, and puts them in the place of the old. */
+/* Runs the checks for a slice. After the last, it adds what is missing or has changed. */
 static void
-end_pass(struct job *job, struct problems *problems, struct findings *fresh)
+advance_pass(struct job *job, struct problems *problems, struct time_slice slice)
 {
 	const char *scope_words = job->session->settings.scope;
+	struct findings *fresh = &problems->fresh;
 
+	problems->is_checked = checkup_advance(problems->pass, slice, fresh);
+	if (!problems->is_checked)
+		return;
 	if (!job->fabric->partial)
 		findings_add_missing_hosts(fresh, job->fabric, scope_words, filter_of(job));
 	if (job->session->baseline)
 		findings_add_changes(fresh, &problems->changes, job->session->baseline, job->fabric,
 				     scope_words, filter_of(job));
+}
+
+/* Ranks the new findings, and puts them in the place of the old. */
+static void
+end_pass(struct problems *problems)
+{
+	struct findings *fresh = &problems->fresh;
+
 	findings_skip_unread(fresh, &problems->deep.unread);
 	findings_rank(fresh);
 	findings_keep_in_scope(fresh, problems->scope);
 	findings_free(&problems->findings);
-	checkup_free(problems->pass);
 	problems->findings = *fresh;
+	*fresh = (struct findings){ 0 };
+	drop_pass(problems);
 	problems->has_findings = problems->is_current = true;
-	problems->pass = NULL;
 	problems->rest_until_us = system_clock() + REST_FACTOR * problems->worked_us;
 }
 
@@ -306,13 +330,11 @@ check_fabric(struct job *job, struct problems *problems)
 {
 	enum run result = job_await_checked_topology(job);
 	int64_t began_us = system_clock();
-	struct findings fresh;
 
 	if (result != RUN_DONE)
 		return result;
 	if (problems->moment_us != job->fabric->taken_us) {
-		checkup_free(problems->pass);
-		problems->pass = NULL;
+		drop_pass(problems);
 		background_free(&job->background);
 		problems->is_current = false;
 		problems->moment_us = job->fabric->taken_us;
@@ -322,14 +344,17 @@ check_fabric(struct job *job, struct problems *problems)
 	if (!problems->pass)
 		return result;
 
-	bool ended = checkup_advance(problems->pass, slice_begin(), &fresh);
+	struct time_slice slice = slice_begin();
+	bool was_checked = problems->is_checked;
 
+	if (!was_checked)
+		advance_pass(job, problems, slice);
 	problems->worked_us += system_clock() - began_us;
-	if (!ended) {
+	if (!problems->is_checked || (!was_checked && slice_is_over(slice))) {
 		snprintf(job->progress, sizeof job->progress, "checking");
 		return RUN_BUSY;
 	}
-	end_pass(job, problems, &fresh);
+	end_pass(problems);
 	return RUN_DONE;
 }
 
@@ -344,9 +369,9 @@ problems_at_hand(struct job *job)
 	if (job->session->baseline)
 		diff_fabrics(job->session->baseline, job->fabric, &problems->changes);
 	start_checkup(job, problems);
-	while (!checkup_advance(problems->pass, slice_begin(), &findings))
-		continue;
-	end_pass(job, problems, &findings);
+	while (!problems->is_checked)
+		advance_pass(job, problems, slice_begin());
+	end_pass(problems);
 	findings = problems->findings;
 	problems->findings = (struct findings){ 0 };
 	free_problems(problems);
