@@ -104,11 +104,13 @@ add_name(struct text *out, const char *name, const char *kind, unsigned number, 
 static const struct item *
 find_item(const struct tree *tree, size_t first, const char *name, size_t length)
 {
-	for (const struct item *item = tree->items.items + first;
-	     item < tree->items.items + tree->items.count; item++)
+	for (size_t i = first; i < tree->items.count; i++) {
+		const struct item *item = &tree->items.items[i];
+
 		if (item->name[0] == name[0] && item->kind != ITEM_GROUP &&
 		    !strncmp(item->name, name, length) && !item->name[length])
 			return item_is_known(tree, item) ? item : NULL;
+	}
 	return NULL;
 }
 
