@@ -98,7 +98,7 @@ def test_problems_lists_only_hosts_with_a_fault_on_their_own_cables(saved, tmp_p
 
 def test_a_host_that_is_missing_is_not_left_off_in_silence(saved):
     result = ibscope(*saved(shapes.pods()), "problems", "cn10100,gone01", "--hostlist", status=1)
-    assert "lacks what is not on the fabric" in result.stderr
+    assert "lack what is not on the fabric" in result.stderr
 
 
 def test_the_list_follows_the_rows_that_are_chosen():
