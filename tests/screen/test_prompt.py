@@ -122,7 +122,7 @@ def test_a_paste_past_the_limit_is_refused(demo):
 def test_the_trace_lists_our_own_mads_and_decodes_one(demo):
     demo.press("Space", "6")
     demo.search("GetResp ClassPortInfo")
-    demo.expect_selected("ClassPortInfo")
+    demo.expect_selected("GetResp ClassPortInfo")
     demo.press("Enter")
     demo.expect_selected("BaseVersion")
     demo.press("BSpace")

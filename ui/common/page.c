@@ -202,7 +202,7 @@ page_step(struct page *page)
 			    job->err.message);
 	}
 	pane_show(&page->pane, page->state == RUN_FAILED ? &page->report : &job->report);
-	page->filtering = pane_lines_work(&page->pane);
+	page_work_on_rows(page);
 	if (page->state == RUN_DONE)
 		note_finish(page);
 	if (page->state == RUN_DONE && page == page->explorer->problems)
@@ -300,10 +300,9 @@ page_tick(struct page *page)
 	if (page->filtering) {
 		int64_t began_us = system_clock();
 
-		page->filtering = pane_lines_work(&page->pane);
+		page_work_on_rows(page);
 		page->stepped_us = system_clock();
 		page->cost_us += page->stepped_us - began_us;
-		pane_cursor_settle(&page->pane);
 		page->explorer->dirty |= !page->filtering;
 		return 0;
 	}
@@ -334,6 +333,13 @@ watch_subject(struct explorer *explorer, struct jump subject)
 
 	if (fabric_locate(explorer->fabric, subject, &node, &port) && port)
 		explorer_watch(explorer, port);
+}
+
+void
+page_work_on_rows(struct page *page)
+{
+	page->filtering = pane_lines_work(&page->pane);
+	pane_cursor_settle(&page->pane);
 }
 
 void

@@ -35,7 +35,7 @@ page_filter(struct page *page, const char *words, bool is_being_typed)
 		page_set_node_filter(page, NULL, false);
 	}
 	pane_query_set_filter(&page->pane, names_nodes ? NULL : words, is_being_typed);
-	page->filtering = pane_lines_work(&page->pane);
+	page_work_on_rows(page);
 	if (!is_being_typed) {
 		page->settled_node_filter = page_node_filter(page);
 		page->settled_searches = page->job && page->job->searches;
@@ -134,7 +134,7 @@ page_keys_click(struct page *page, int y, int x)
 		pane_query_sort(&page->pane, title);
 	else if (!title && pane_click(&page->pane, y, x))
 		return follow(page);
-	page->filtering = pane_lines_work(&page->pane);
+	page_work_on_rows(page);
 	return REACTION_DONE;
 }
 
@@ -142,5 +142,5 @@ void
 page_keys_take_in_menu(struct page *page, const struct input_event *event)
 {
 	sort_menu_take(&page->explorer->sort_menu, &page->pane, event);
-	page->filtering = pane_lines_work(&page->pane);
+	page_work_on_rows(page);
 }
