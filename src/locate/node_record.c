@@ -14,7 +14,7 @@ enum {
 	HAS_DESCRIPTION = 1 << 14,
 };
 
-enum { SA_STATUS_MASK = 0xff00, SA_NO_RECORDS = 0x0300, SA_TOO_MANY_RECORDS = 0x0400 };
+enum { SA_STATUS_MASK = 0xff00 };
 
 uint64_t
 node_record_guid(const uint8_t *record)
@@ -100,9 +100,9 @@ node_records_find(struct node_records *sa, struct node_key key, const uint8_t **
 
 	unsigned status = query->outcome == OUTCOME_REFUSED ? query->status & SA_STATUS_MASK : 0;
 
-	if (status == SA_TOO_MANY_RECORDS)
+	if (status == STATUS_SA_TOO_MANY_RECORDS)
 		return HOLDERS_SEVERAL;
-	if (status == SA_NO_RECORDS && !may_hide_ports(sa))
+	if (status == STATUS_SA_NO_RECORDS && !may_hide_ports(sa))
 		return HOLDERS_NONE;
 	*record = sa_record(query, 0);
 	if (!*record || (key.description && may_hide_ports(sa)))

@@ -36,6 +36,7 @@ enum {
 	STATUS_UNSUPPORTED = 0x000c,
 	STATUS_BAD_VALUE = 0x001c,
 	STATUS_SA_NO_RECORDS = 0x0300,
+	STATUS_SA_TOO_MANY_RECORDS = 0x0400,
 	STATUS_RETURNING = 0x8000, /* the direction bit of a directed-route SMP */
 };
 
