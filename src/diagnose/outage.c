@@ -18,20 +18,12 @@ struct search {
 	VEC(struct port *) edge; /* the far ends of its cables to other switches */
 };
 
-static bool
-is_active(const struct port *port)
-{
-	int64_t state = port_field(lesser_end(port), PORT_INFO_STATE);
-
-	return state < 0 || state >= PORT_ACTIVE;
-}
-
 /* Hosts' packets stay off the management links of an XDR switch. */
 static bool
 carries_data(const struct search *search, const struct port *port)
 {
 	return port->peer && !is_fnm_port(search->outage->shape, port) &&
-	       (search->awaits_a_manager || is_active(port));
+	       (search->awaits_a_manager || !cable_is_inactive(port));
 }
 
 static bool
@@ -86,7 +78,7 @@ switch_off(struct search *search)
 		search->parts[(*chip)->index] = SWITCHED_OFF;
 	vec_each (chip, chips)
 		each_port (port, *chip)
-			if (port->peer && is_active(port))
+			if (port->peer && !cable_is_inactive(port))
 				search->awaits_a_manager = false;
 	vec_each (chip, chips)
 		each_port (port, *chip)

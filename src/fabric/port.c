@@ -248,6 +248,14 @@ lesser_end(const struct port *port)
 }
 
 bool
+cable_is_inactive(const struct port *port)
+{
+	int64_t state = port_field(lesser_end(port), PORT_INFO_STATE);
+
+	return state >= 0 && state < PORT_ACTIVE;
+}
+
+bool
 is_base_port0(const struct port *port)
 {
 	return !port->number && !switch_field(port->node, SWITCH_INFO_ENHANCED_PORT0);

@@ -68,3 +68,5 @@ struct port *master_sm_port(struct fabric *fabric);
 
 /* The end that is further from Active, which speaks for the cable. */
 const struct port *lesser_end(const struct port *port);
+/* Whether either end is known to be short of Active, so that the cable carries no data. */
+bool cable_is_inactive(const struct port *port);

@@ -4,20 +4,11 @@
 #include "fabric/port.h"
 #include "fabric/record.h"
 
-static bool
-is_inactive(const struct port *port)
-{
-	int64_t state = port_field(port, PORT_INFO_STATE);
-
-	return state >= 0 && state < PORT_ACTIVE;
-}
-
 enum fate
 cable_fate(const struct port *port)
 {
 	if (port->peer)
-		return is_inactive(port) || is_inactive(port->peer) ? FATE_INACTIVE
-								    : FATE_FORWARDED;
+		return cable_is_inactive(port) ? FATE_INACTIVE : FATE_FORWARDED;
 	if (port_is_up(port) || port->node->twin || (port->info && !port->info->has_bytes))
 		return FATE_UNSEEN;
 	return FATE_DOWN;
@@ -38,7 +29,7 @@ entry_fate(const struct node *node, int out, const struct port *to)
 static void
 describe_exit(struct text *text, enum fate fate, const struct port *port, const char *name)
 {
-	const char *state = port_state_name(port->peer && !is_inactive(port) ? port->peer : port);
+	const char *state = port_state_name(lesser_end(port));
 
 	text_printf(text, "%s sends them to port %u, ", name, port->number);
 	if (fate == FATE_DOWN && port->last_peer)
