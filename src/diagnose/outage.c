@@ -155,13 +155,63 @@ list_cut_off(struct search *search)
 			    stands_for_cable(outage->shape, port))
 				vec_push(&outage->ports,
 					 (struct hit_port){ port,
-							    part_of(search, port) == SWITCHED_OFF,
-							    count_links_left(search, sorted[i]) });
+							    .loses_link = part_of(search, port) ==
+									  SWITCHED_OFF,
+							    .links_left = count_links_left(
+								    search, sorted[i]) });
 	vec_each (each, &outage->shape->switches)
 		if ((*each)->box != outage->box && is_cut_off(search, &(*each)->node->ports[0]))
 			outage->switches_cut_off++;
 	outage->cuts_us_off = is_cut_off(search, search->fabric->local);
 	outage->cuts_sm_off = is_cut_off(search, master_sm_port(search->fabric));
+}
+
+/* The host's port that was last seen at the end of this cable, and is nowhere now; or NULL. */
+static struct port *
+down_host_behind(const struct search *search, const struct port *port,
+		 const struct fabric *baseline)
+{
+	struct port *far = port->peer ? NULL : port_far_end_since(port, baseline);
+
+	if (!far || far->node->type != NODE_CA || is_aggregation_node(far->node))
+		return NULL;
+
+	const struct node *now = fabric_node(search->fabric, far->node->guid);
+	bool has_moved = now && far->number <= now->port_count && now->ports[far->number].peer;
+
+	return has_moved ? NULL : far;
+}
+
+static int
+compare_hits(const void *left, const void *right)
+{
+	const struct hit_port *a = left, *b = right;
+
+	return compare_ports(&a->port, &b->port);
+}
+
+/* A host that is only restarting would come back, and take jobs, while the switch is off. */
+static void
+list_down(struct search *search, const struct fabric *baseline)
+{
+	VEC(struct hit_port) down = { 0 };
+
+	each_node (node, search->fabric) {
+		if (!is_switch(node) || !is_cut_off(search, &node->ports[0]))
+			continue;
+		each_port (port, node) {
+			struct hit_port hit = { down_host_behind(search, port, baseline),
+						.loses_link = part_of(search, port) == SWITCHED_OFF,
+						.is_down = true };
+
+			if (hit.port)
+				vec_push(&down, hit);
+		}
+	}
+	vec_sort(&down, compare_hits);
+	vec_each (hit, &down)
+		vec_push(&search->outage->ports, *hit);
+	vec_free(&down);
 }
 
 static int
@@ -233,8 +283,8 @@ list_neighbours(struct search *search)
 }
 
 void
-outage_find(struct outage *outage, struct fabric *fabric, const struct shape *shape,
-	    const struct switch_box *box)
+outage_find(struct outage *outage, struct fabric *fabric, const struct fabric *baseline,
+	    const struct shape *shape, const struct switch_box *box)
 {
 	struct search search = { outage, fabric,
 				 .parts = xcalloc(fabric->nodes.count, sizeof *search.parts) };
@@ -243,6 +293,7 @@ outage_find(struct outage *outage, struct fabric *fabric, const struct shape *sh
 	switch_off(&search);
 	find_parts(&search);
 	list_cut_off(&search);
+	list_down(&search, baseline);
 	list_neighbours(&search);
 	free(search.parts);
 	vec_free(&search.host_ports);

@@ -6,6 +6,7 @@
 struct hit_port {
 	struct port *port;   /* a host's */
 	bool loses_link;     /* else it hangs on a switch that is cut off */
+	bool is_down;	     /* it has no link now, and the port may be the baseline's */
 	unsigned links_left; /* of its host, that still reach the rest */
 };
 
@@ -20,13 +21,14 @@ struct neighbour {
 struct outage {
 	const struct shape *shape;
 	const struct switch_box *box;
-	VEC(struct hit_port) ports; /* in the order of names */
+	VEC(struct hit_port) ports; /* in the order of names; those that are down come last */
 	VEC(struct neighbour) neighbours;
 	size_t switches_cut_off;
 	size_t parts; /* that have hosts, and into which the fabric falls */
 	bool cuts_us_off, cuts_sm_off;
 };
 
-void outage_find(struct outage *outage, struct fabric *fabric, const struct shape *shape,
-		 const struct switch_box *box);
+/* `baseline` may be NULL. It tells where the hosts that are down were cabled. */
+void outage_find(struct outage *outage, struct fabric *fabric, const struct fabric *baseline,
+		 const struct shape *shape, const struct switch_box *box);
 void outage_free(struct outage *outage);

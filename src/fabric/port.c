@@ -247,6 +247,19 @@ lesser_end(const struct port *port)
 	return port;
 }
 
+struct port *
+port_far_end_since(const struct port *port, const struct fabric *old)
+{
+	if (port_far_end(port) || !old)
+		return port_far_end(port);
+
+	const struct node *before = fabric_node(old, port->node->guid);
+
+	if (!before || port->number > before->port_count)
+		return NULL;
+	return port_far_end(&before->ports[port->number]);
+}
+
 bool
 cable_is_inactive(const struct port *port)
 {

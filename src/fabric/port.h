@@ -55,6 +55,9 @@ port_far_end(const struct port *port)
 	return port->peer ? port->peer : port->last_peer;
 }
 
+/* The same, or else the far end that the port had in `old`, a fabric that may be NULL. */
+struct port *port_far_end_since(const struct port *port, const struct fabric *old);
+
 /* True for exactly one end of each cable: the switch, if only one end is a switch. */
 bool is_first_end(const struct port *port);
 /* A switch's built-in SHARP engine, which looks like an adapter on its last port. */

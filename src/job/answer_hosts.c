@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/natural_order.h"
+#include "base/word_set.h"
 #include "diagnose/hosts.h"
 #include "fabric/port.h"
 #include "job/table_options.h"
@@ -11,32 +12,101 @@
 
 enum { WHOLE_NODE = -1 };
 
-void
-answer_hosts_note_absence(struct job *job)
+struct answer_hosts {
+	const struct fabric *old, *now; /* NULL for the baseline, and for the job's fabric */
+	struct word_set names;
+	struct map unnamed; /* adapters whose description names no host, by GUID */
+	const char *first_unnamed;
+	bool has_stranger; /* a device that is gone, and not known to be a host or a switch */
+};
+
+static struct answer_hosts *
+hosts_of(struct job *job)
 {
-	vec_push(&job->answer_hosts, NULL);
+	if (!job->answer_hosts)
+		job->answer_hosts = xcalloc(1, sizeof *job->answer_hosts);
+	return job->answer_hosts;
+}
+
+void
+answer_hosts_compare(struct job *job, const struct fabric *old, const struct fabric *now)
+{
+	hosts_of(job)->old = old;
+	hosts_of(job)->now = now;
+}
+
+void
+answer_hosts_free(struct job *job)
+{
+	if (!job->answer_hosts)
+		return;
+	word_set_free(&job->answer_hosts->names);
+	map_free(&job->answer_hosts->unnamed);
+	free(job->answer_hosts);
+	job->answer_hosts = NULL;
+}
+
+/* A description comes from the host itself, and "ALL" or "gpu[1-999]" would drain others. */
+static bool
+is_safe_for_slurm(const char *host)
+{
+	static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+				      "0123456789._-";
+
+	return host && host[0] && host[0] != '-' && !host[strspn(host, letters)] &&
+	       strcasecmp(host, "ALL") != 0;
+}
+
+static void
+add_absent_host(struct answer_hosts *hosts, const char *name)
+{
+	if (is_safe_for_slurm(name))
+		word_set_add(&hosts->names, name, strlen(name));
+	else
+		hosts->has_stranger = true;
+}
+
+static void
+add_node(struct answer_hosts *hosts, struct node *node)
+{
+	if (node->type != NODE_CA || is_aggregation_node(node))
+		return;
+	if (is_safe_for_slurm(node->host)) {
+		word_set_add(&hosts->names, node->host, strlen(node->host));
+		return;
+	}
+	map_put(&hosts->unnamed, node->guid, node);
+	if (!hosts->first_unnamed)
+		hosts->first_unnamed = arena_string(&hosts->names.arena, node->brief_name);
+}
+
+static const struct fabric *
+present_fabric(const struct job *job)
+{
+	return job->answer_hosts->now ? job->answer_hosts->now : job->fabric;
 }
 
 /* A switch's port stands for the host at the end of its cable, even if that has since gone. */
 static void
 add_place(struct job *job, uint64_t guid, int64_t number)
 {
-	struct node *node = fabric_node(job->fabric, guid);
+	struct answer_hosts *hosts = job->answer_hosts;
+	const struct fabric *old = hosts->old ? hosts->old : job->session->baseline;
+	struct node *node = fabric_node(present_fabric(job), guid);
 
+	if (!node && old)
+		node = fabric_node(old, guid);
 	if (!node) {
-		answer_hosts_note_absence(job);
+		hosts->has_stranger = true;
 		return;
 	}
 	if (is_switch(node) && number > 0 && number <= node->port_count) {
-		const struct port *port = &node->ports[number];
+		const struct port *far = port_far_end_since(&node->ports[number], old);
 
-		if (port->peer)
-			node = port->peer->node;
-		else if (port->last_peer)
-			node = port->last_peer->node;
+		if (far)
+			node = far->node;
 	}
-	if (node->type == NODE_CA && !is_aggregation_node(node))
-		vec_push(&job->answer_hosts, node);
+	add_node(hosts, node);
 }
 
 static void
@@ -76,6 +146,8 @@ is_of_bystanders(const struct table *table, const struct column *list)
 static void
 add_row(struct job *job, const struct table *table, const struct row *row)
 {
+	vec_each (name, &row->absent_hosts)
+		add_absent_host(job->answer_hosts, *name);
 	if (row->jump.kind == JUMP_NODE || row->jump.kind == JUMP_PORT)
 		add_place(job, row->jump.id,
 			  row->jump.kind == JUMP_PORT ? (int64_t)row->jump.port : WHOLE_NODE);
@@ -111,17 +183,6 @@ add_sections(struct job *job, const struct report *excerpt, enum section_kind ki
 	return has_any;
 }
 
-/* A description comes from the host itself, and "ALL" or "gpu[1-999]" would drain others. */
-static bool
-is_safe_for_slurm(const char *host)
-{
-	static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-				      "0123456789._-";
-
-	return host && host[0] && host[0] != '-' && !host[strspn(host, letters)] &&
-	       strcasecmp(host, "ALL") != 0;
-}
-
 static int
 compare_names(const void *a, const void *b)
 {
@@ -140,32 +201,21 @@ report_list(struct job *job)
 {
 	static const struct column columns[] = { { "hostlist", NULL, 0 } };
 	struct report *report = &job->report;
-	bool *is_listed = xcalloc(job->fabric->nodes.count + 1, sizeof *is_listed);
+	const struct answer_hosts *hosts = job->answer_hosts;
 	VEC(const char *) names = { 0 };
-	const struct node *nameless = NULL;
-	size_t nameless_count = 0;
-	bool has_absence = false;
 	struct text list = { 0 };
 
-	vec_each (each, &job->answer_hosts) {
-		has_absence |= !*each;
-		if (!*each || is_listed[(*each)->index])
-			continue;
-		is_listed[(*each)->index] = true;
-		if (is_safe_for_slurm((*each)->host))
-			vec_push(&names, (*each)->host);
-		else if (!nameless_count++)
-			nameless = *each;
-	}
-	if (has_absence)
-		report_partial(report, "the list may lack what is not on the fabric now, which the "
-				       "answer without --hostlist names");
-	if (nameless)
+	vec_each (word, &hosts->names.words)
+		vec_push(&names, (*word)->text);
+	if (hosts->has_stranger)
+		report_partial(report, "the list lacks what is gone and not known to be a host, "
+				       "which the answer without --hostlist names");
+	if (hosts->first_unnamed)
 		report_partial(report,
 			       "the list lacks %s adapter%s whose description names no host, "
 			       "such as %s",
-			       format_count(nameless_count).text, plural(nameless_count),
-			       nameless->brief_name);
+			       format_count(hosts->unnamed.count).text,
+			       plural(hosts->unnamed.count), hosts->first_unnamed);
 	vec_sort(&names, compare_names);
 	add_slurm_host_list(&list, names.items, names.count);
 	if (list.length)
@@ -181,7 +231,6 @@ report_list(struct job *job)
 	report_only_for(report, FOR_DATA);
 	text_free(&list);
 	vec_free(&names);
-	free(is_listed);
 }
 
 static bool
@@ -192,8 +241,8 @@ note_hosts(struct job *job)
 	bool ok = table_options_read_for_rows(&job->call, &query, &job->err) &&
 		  excerpt_make(&excerpt, &job->report, FOR_JSON, &query, &job->err);
 
-	if (ok && (!job->fabric || (!add_sections(job, &excerpt, SECTION_TABLE) &&
-				    !add_sections(job, &excerpt, SECTION_FACTS))))
+	if (ok && (!present_fabric(job) || (!add_sections(job, &excerpt, SECTION_TABLE) &&
+					    !add_sections(job, &excerpt, SECTION_FACTS))))
 		ok = fail(&job->err, ERROR_INPUT, "--hostlist: this answer of `%s` names no hosts",
 			  job->call.command->name);
 	excerpt_free(&excerpt);
@@ -204,6 +253,8 @@ note_hosts(struct job *job)
 bool
 answer_hosts_replace(struct job *job, bool is_whole)
 {
+	hosts_of(job);
+
 	bool ok = (!is_whole && !job->report.is_part) || note_hosts(job);
 
 	vec_each (section, &job->report.sections)
@@ -212,6 +263,6 @@ answer_hosts_replace(struct job *job, bool is_whole)
 	if (ok && is_whole)
 		report_list(job);
 	if (is_whole)
-		vec_free(&job->answer_hosts);
+		answer_hosts_free(job);
 	return ok;
 }

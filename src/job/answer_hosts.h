@@ -8,5 +8,6 @@
  * rows. Once the answer `is_whole`, the list takes their place. Fails if it can have no hosts.
  */
 bool answer_hosts_replace(struct job *job, bool is_whole);
-/* The answer is also about a device that the fabric lacks, so a list of its hosts is partial. */
-void answer_hosts_note_absence(struct job *job);
+/* This step's rows compare two fabrics, so hosts are looked up in both. Either may be NULL. */
+void answer_hosts_compare(struct job *job, const struct fabric *old, const struct fabric *now);
+void answer_hosts_free(struct job *job);

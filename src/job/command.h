@@ -120,9 +120,9 @@ struct job {
 	void (*free_state)(void *state); /* NULL for free() */
 	struct background background;	 /* of job_await_background(); stopped with the state */
 	struct generated generated;
-	node_list answer_hosts;	       /* for --hostlist, from the parts of the answer so far */
-	struct named_jobs *named_jobs; /* of Slurm, for this step's report; or NULL */
-	struct job_span *span;	       /* NULL unless a job:ID was given in batch use */
+	struct answer_hosts *answer_hosts; /* for --hostlist, of the answer so far; or NULL */
+	struct named_jobs *named_jobs;	   /* of Slurm, for this step's report; or NULL */
+	struct job_span *span;		   /* NULL unless a job:ID was given in batch use */
 };
 
 /* Takes over `call`. */

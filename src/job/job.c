@@ -71,7 +71,7 @@ job_free(struct job *job)
 	job_begin_again(job);
 	invocation_free(&job->call);
 	text_free(&job->input);
-	vec_free(&job->answer_hosts);
+	answer_hosts_free(job);
 	if (job->span)
 		job_span_free(job->span);
 	free(job->span);

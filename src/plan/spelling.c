@@ -101,6 +101,18 @@ spelling_read(const char *device, const char *port)
 	return out;
 }
 
+bool
+spells_an_adapter(const char *device, const char *port)
+{
+	struct port_spelling spelling = spelling_read(device, port);
+	int n[2];
+
+	return after_pattern(spelling.name, "mlx#_", n) ||
+	       after_pattern(spelling.name, "hca-#", n) ||
+	       after_pattern(spelling.name, "ibp#s#", n) ||
+	       after_pattern(spelling.name, "ibs#", n) || !strcmp(spelling.name, "ib0");
+}
+
 static struct text
 lower_case(const char *name, size_t length)
 {

@@ -17,6 +17,8 @@ struct port_spelling {
 
 /* `device` is dropped from the front of the port, as in "host01 ibp11s0f0". */
 struct port_spelling spelling_read(const char *device, const char *port);
+/* Whether the port has a name that only a host gives: "mlx5_0", "HCA-1", "ib0" or "ibp11s0". */
+bool spells_an_adapter(const char *device, const char *port);
 
 /* For maps of names whose case does not count. They take at most `length` bytes of the name. */
 void *name_get(const struct text_map *map, const char *name, size_t length);

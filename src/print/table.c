@@ -9,7 +9,7 @@
 static void
 row_clear(struct row *row)
 {
-	row->count = row->elements.count = 0;
+	row->count = row->elements.count = row->absent_hosts.count = 0;
 	text_clear(&row->strings);
 	text_clear(&row->member_strings);
 	text_clear(&row->help);
@@ -46,6 +46,7 @@ row_free(struct row *row)
 	row_clear(row);
 	text_free(&row->strings);
 	vec_free(&row->elements);
+	vec_free(&row->absent_hosts);
 	text_free(&row->member_strings);
 	text_free(&row->help);
 	text_free(&row->detail);

@@ -120,6 +120,8 @@ struct row {
 	unsigned later_ports; /* after `subject`, that the row stands for too */
 	bool moves;	      /* its values change all the time, so a change is not worth a mark */
 	bool spares_hosts;    /* --hostlist leaves out the hosts that it names */
+	/* For --hostlist, the hosts that it is about and the fabric lacks; NULL for a maybe. */
+	VEC(const char *) absent_hosts;
 	struct text help;     /* shown by the explorer while the row is selected */
 	struct text detail;   /* the same, and also printed under the row in plain text */
 	const uint8_t *bytes; /* the attribute that the row came from, for the hex view, or NULL */

@@ -96,9 +96,11 @@ def test_problems_lists_only_hosts_with_a_fault_on_their_own_cables(saved, tmp_p
     assert ibscope(*source, "problems", "--hostlist").stdout == ""
 
 
-def test_a_host_that_is_missing_is_not_left_off_in_silence(saved):
-    result = ibscope(*saved(shapes.pods()), "problems", "cn10100,gone01", "--hostlist", status=1)
-    assert "lack what is not on the fabric" in result.stderr
+def test_a_host_that_is_asked_about_and_missing_is_listed(saved):
+    question = *saved(shapes.pods()), "problems", "cn10100,gone[01-02]", "--hostlist"
+    result = ibscope(*question, status=1)
+    assert (result.stdout, result.stderr) == ("gone[01-02]\n", "")
+    assert ibscope(*question, "--where", "message~gone02", status=1).stdout == "gone02\n"
 
 
 def test_the_list_follows_the_rows_that_are_chosen():
@@ -134,11 +136,35 @@ def test_verify_lists_only_the_hosts_whose_cables_are_at_fault(saved, tmp_path):
     assert ibscope(*saved(fabric), "verify", plan, "--hostlist", status=1).stdout == "cn10201\n"
 
 
-def test_a_list_says_that_it_lacks_a_host_that_is_gone(tmp_path):
-    before, plan = tmp_path / "before", tmp_path / "plan"
+def test_a_host_that_is_gone_is_listed(tmp_path):
+    before, after, plan = tmp_path / "before", tmp_path / "after", tmp_path / "plan"
     with Simulator(fat_tree(16, radix=8)) as sim:
         sim.ibscope("save", before)
         plan.write_text(ibscope("-f", before, "export", "plan").stdout)
+        whole_leaf = sim.ibscope("impact", "leaf002", "--hostlist").stdout
         sim.console('Unlink "node0007"')
-        for question in ("diff", before), ("verify", plan):
-            assert "may lack" in sim.ibscope(*question, "--hostlist", status=1).stderr
+        sim.ibscope("save", after)
+        for question in ("diff", before), ("diff", before, after), ("verify", plan):
+            result = sim.ibscope(*question, "--hostlist", status=1)
+            assert result.stdout == "node0007\n" and "ibscope:" not in result.stderr, question
+
+        impact = "--baseline", before, "impact", "leaf002"
+        assert sim.ibscope(*impact, "--hostlist").stdout == whole_leaf == "node[0005-0008]\n"
+        assert re.search(r"Down now.*: node0007", sim.ibscope(*impact).stdout)
+        answer = sim.json(*impact)
+        assert [host["down"] for host in answer["hosts"]] == [False, False, False, True]
+        assert len(answer["cut_off"]) == 3
+
+        sim.console('Unlink "leaf002"')
+        assert sim.ibscope("diff", before, "--hostlist", status=1).stdout == whole_leaf
+        # A plan does not tell that the leaf is no host, so that is not listed, and a note says so.
+        result = sim.ibscope("verify", plan, "--hostlist", status=1)
+        assert result.stdout == whole_leaf and "not known to be a host" in result.stderr
+
+
+def test_a_host_that_has_moved_is_not_listed_for_its_old_switch(saved, tmp_path):
+    fabric, before = shapes.pods(count=1, cores_each=0), tmp_path / "before"
+    before.write_text(str(fabric))
+    fabric.unplug("leaf1-02", 2).cable("cn10201 mlx5_0", 1, "leaf1-03", 30, "4xHDR")
+    assert ibscope("--baseline", before, *saved(fabric), "impact", "leaf1-02",
+                   "--hostlist").stdout == "cn[10200,10202-10203]\n"

@@ -188,6 +188,8 @@ link_row(struct row *row, const struct finding *finding)
 			row->jump.to_counters = true;
 	row->id = hash_string(finding->id);
 	row->spares_hosts = !blames_its_hosts(finding);
+	if (finding->kind == FINDING_MISSING_HOST)
+		vec_push(&row->absent_hosts, finding->place);
 }
 
 static struct line

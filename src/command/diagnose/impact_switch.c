@@ -50,8 +50,14 @@ fill_port(const struct table *table, size_t index, struct row *row)
 	row_end(row, hit->port);
 	row_bool(row, hit->loses_link);
 	row_bool(row, true);
-	row_number(row, hit->links_left);
-	row_tone(row, hit->links_left ? TONE_WARNING : TONE_ERROR);
+	if (hit->is_down) {
+		row_none(row);
+		row_show(row, "down now");
+	} else {
+		row_number(row, hit->links_left);
+		row_tone(row, hit->links_left ? TONE_WARNING : TONE_ERROR);
+	}
+	row_bool(row, hit->is_down);
 	row->id = port_row_id(hit->port);
 	row->jump = jump_to_port(hit->port);
 }
@@ -87,23 +93,35 @@ fill_facts(const struct table *table, size_t index, struct row *row)
 	row_string(row, rows->name);
 	row_list(row);
 	for (size_t i = 0; i < rows->port_count; i++)
-		row_list_place(row, rows->ports[i].port->node, rows->ports[i].port);
+		if (!rows->ports[i].is_down)
+			row_list_place(row, rows->ports[i].port->node, rows->ports[i].port);
 	row_number(row, rows->switches_cut_off);
 	row_bool_if(row, rows->fabric->local, rows->cuts_us_off);
 	row_bool_if(row, master_sm_port(rows->fabric), rows->cuts_sm_off);
 }
 
+enum host_fate { HOST_CUT_OFF, HOST_KEEPS_A_LINK, HOST_DOWN };
+
+static enum host_fate
+host_fate_of(const struct hit_port *hit)
+{
+	if (hit->is_down)
+		return HOST_DOWN;
+	return hit->links_left ? HOST_KEEPS_A_LINK : HOST_CUT_OFF;
+}
+
 static void
-add_hosts_line(struct job *job, const struct outage *outage, bool keep_a_link, const char *words)
+add_hosts_line(struct job *job, const struct outage *outage, enum host_fate fate, const char *words)
 {
 	port_list ports = { 0 };
 
 	vec_each (hit, &outage->ports)
-		if ((hit->links_left > 0) == keep_a_link)
+		if (host_fate_of(hit) == fate)
 			vec_push(&ports, hit->port);
 	if (ports.count)
-		report_line(&job->report, keep_a_link ? TONE_WARNING : TONE_ERROR, "  %s: %s.",
-			    words, host_list_in(&job->report.arena, &ports, LONGEST_LIST));
+		report_line(&job->report, fate == HOST_CUT_OFF ? TONE_ERROR : TONE_WARNING,
+			    "  %s: %s.", words,
+			    host_list_in(&job->report.arena, &ports, LONGEST_LIST));
 	vec_free(&ports);
 }
 
@@ -116,8 +134,9 @@ add_sentences(struct job *job, const struct outage *outage)
 	report_line(report, TONE_HEADING, "Without %s%s", outage->box->name,
 		    chips > 1 ? arena_printf(&report->arena, ", with all %zu of its chips", chips)
 			      : "");
-	add_hosts_line(job, outage, false, "Cut off");
-	add_hosts_line(job, outage, true, "Lose this link, and keep another");
+	add_hosts_line(job, outage, HOST_CUT_OFF, "Cut off");
+	add_hosts_line(job, outage, HOST_KEEPS_A_LINK, "Lose this link, and keep another");
+	add_hosts_line(job, outage, HOST_DOWN, "Down now, and may come back meanwhile");
 	if (!outage->ports.count)
 		report_line(
 			report, TONE_GOOD,
@@ -150,10 +169,9 @@ add_hosts(struct job *job, struct outage *outage)
 		{ "cuts_us_off", NULL, 0 },	  { "cuts_sm_off", NULL, 0 },
 	};
 	static const struct column host_columns[] = {
-		END_COLUMNS("", "Host", 0),
-		{ "loses_link", "On this switch", 0 },
-		{ "cut_off", NULL, 0 },
-		{ "links_left", "Host's links left", COLUMN_RIGHT },
+		END_COLUMNS("", "Host", 0), { "loses_link", "On this switch", 0 },
+		{ "cut_off", NULL, 0 },	    { "links_left", "Host's links left", COLUMN_RIGHT },
+		{ "down", NULL, 0 },
 	};
 	struct report *report = &job->report;
 	struct answer_rows *rows = arena_alloc(&report->arena, sizeof *rows);
@@ -218,7 +236,8 @@ add_jobs(struct job *job, const struct outage *outage)
 			if (port->peer)
 				vec_push(&ports, port);
 	vec_each (hit, &outage->ports)
-		vec_push(&cut_off, hit->port);
+		if (!hit->is_down)
+			vec_push(&cut_off, hit->port);
 	report_jobs_of_ports(job, &ports, &cut_off);
 	vec_free(&ports);
 	vec_free(&cut_off);
@@ -232,7 +251,8 @@ impact_of_switch(struct job *job, const struct node *chip)
 
 	if (!whole)
 		return job_fail(job, ERROR_INPUT, "%s is not on the fabric now", chip->brief_name);
-	outage_find(&outage, job->fabric, shape_of(job->fabric), whole->box);
+	outage_find(&outage, job->fabric, job->session->baseline, shape_of(job->fabric),
+		    whole->box);
 	add_sentences(job, &outage);
 	add_jobs(job, &outage);
 	add_hosts(job, &outage);

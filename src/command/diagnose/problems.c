@@ -11,7 +11,6 @@
 #include "diagnose/managers.h"
 #include "diagnose/missing_hosts.h"
 #include "job/age.h"
-#include "job/answer_hosts.h"
 #include "job/named_jobs.h"
 #include "job/read/read_dark.h"
 #include "job/read/read_registers.h"
@@ -445,9 +444,6 @@ run_problems(struct job *job)
 		words.if_unknown =
 			"Unknown: the readings are out of date. They showed nothing wrong.";
 	}
-	vec_each (finding, &findings->list)
-		if ((*finding)->kind == FINDING_MISSING_HOST && job_option(job, "hostlist"))
-			answer_hosts_note_absence(job);
 	report_findings(job, findings, words);
 	age_limit_verdict(job);
 	nagios_add_findings(&job->report, findings);

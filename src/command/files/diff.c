@@ -9,6 +9,7 @@
 #include "base/moment.h"
 #include "command/files/diff_result.h"
 #include "diagnose/diff/diff_scope.h"
+#include "job/answer_hosts.h"
 #include "job/choose.h"
 #include "job/gaps.h"
 #include "job/read/read_nodes.h"
@@ -391,6 +392,7 @@ run_diff(struct job *job)
 	if (result != RUN_DONE)
 		return result;
 	add_answer(job, &diffing->comparison);
+	answer_hosts_compare(job, diffing->old.fabric, diffing->new.fabric);
 	if (uses_open_fabric)
 		job_report_gaps(job);
 	return job_conclude(job);

@@ -1,9 +1,9 @@
 /* `verify`: the fabric against a cabling plan. */
-#include "job/answer_hosts.h"
 #include "job/cells.h"
 #include "job/command.h"
 #include "job/gaps.h"
 #include "plan/advice.h"
+#include "plan/spelling.h"
 
 struct verifying {
 	struct plan plan;
@@ -129,6 +129,22 @@ port_to_open(const struct verdict *verdict)
 	return port;
 }
 
+/* A plan does not say which devices are hosts, but the name of a port may. */
+static void
+add_unmatched_hosts(struct row *row, const struct verdict *verdict)
+{
+	for (size_t side = 0; verdict->planned && side < 2; side++) {
+		const struct plan_end *end = &verdict->planned->ends[side];
+		const struct node *node = verdict->ends[side].node;
+
+		if (!node)
+			vec_push(&row->absent_hosts,
+				 spells_an_adapter(end->device, end->port) ? end->device : NULL);
+		else if (!is_switch(node) && node->host)
+			vec_push(&row->absent_hosts, node->host);
+	}
+}
+
 static void
 fill_cable(const struct listing *listing, const struct line *line, struct row *row)
 {
@@ -155,6 +171,7 @@ fill_cable(const struct listing *listing, const struct line *line, struct row *r
 	text_add(&row->help, message);
 	row->id = verdict->planned ? (uintptr_t)verdict->planned : (uintptr_t)verdict->found;
 	row->spares_hosts = !verdict->is_fault;
+	add_unmatched_hosts(row, verdict);
 	if (port)
 		row->jump = jump_to_port(port);
 }
@@ -298,9 +315,6 @@ add_data(struct job *job, const struct plan_check *check)
 	vec_each (verdict, &check->verdicts)
 		if (verdict->in_scope)
 			vec_push(&lines, (struct line){ .verdict = verdict });
-	vec_each (line, &lines)
-		if (line->verdict->is_fault && line->verdict->absence)
-			answer_hosts_note_absence(job);
 	add_table(job, check, &lines, FOR_DATA);
 	report_table(&job->report, (struct table){ .key = "contradictions",
 						   COLUMNS(contradiction_columns),
