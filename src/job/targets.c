@@ -4,6 +4,7 @@
 #include "fabric/port.h"
 #include "job/cable_rows.h"
 #include "locate/destinations.h"
+#include "locate/newcomers.h"
 #include "locate/short_names.h"
 #include "locate/walk.h"
 #include "locate/word.h"
@@ -144,6 +145,13 @@ is_naming_fields(struct locator *locator, const struct report *report)
 	return is_waiting;
 }
 
+void
+job_limit_search(struct job *job, size_t most_mads)
+{
+	if (has_located(job))
+		newcomers_limit(job->session->locator, most_mads);
+}
+
 enum run
 job_await_names(struct job *job)
 {
@@ -152,7 +160,7 @@ job_await_names(struct job *job)
 
 	struct locator *locator = job->session->locator;
 	uint64_t revision = job->fabric->revision;
-	enum search search = short_names_settle(locator);
+	enum search search = search_both(short_names_settle(locator), newcomers_rule_out(locator));
 
 	if (is_naming_fields(locator, &job->report))
 		search = search_both(search, SEARCH_WAITING);
@@ -163,5 +171,8 @@ job_await_names(struct job *job)
 	/* The answer was made with a name that has just changed. */
 	if (job->fabric->revision != revision)
 		search = search_both(search, SEARCH_WAITING);
+	if (search == SEARCH_DONE && locator->trusts_hints)
+		report_note(&job->report, "a host's adapters are those of the latest discovery; "
+					  "`nodes` looks for new ones");
 	return await_search(job, search);
 }

@@ -26,7 +26,9 @@ enum run job_await_destinations(struct job *job, struct node *node);
 /* NULL if it is not known, or if there is none: `is_certain` tells which. */
 const struct node *job_destination(const struct job *job, unsigned lid, bool *is_certain);
 
-/* For job_step(): makes the names in a finished answer what they would be after a discovery. */
+/* For a command with few MADs to spare: the most that job_await_names() may spend on hosts. */
+void job_limit_search(struct job *job, size_t most_mads);
+/* For job_step(): makes the names and hosts in a finished answer what a discovery would. */
 enum run job_await_names(struct job *job);
 
 /* Of several things that are awaited side by side. */

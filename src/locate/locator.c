@@ -26,6 +26,7 @@ locator_free(struct locator *locator)
 		return;
 	roster_free(&locator->hints);
 	roster_free(&locator->listed);
+	word_set_free(&locator->hosts);
 	arena_free(&locator->arena);
 	free(locator);
 }

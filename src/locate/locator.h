@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/word_set.h"
 #include "locate/node_record.h"
 #include "locate/roster.h"
 
@@ -18,6 +19,12 @@ struct locator {
 	bool has_located;	   /* something other than a directed route was looked for */
 	struct hinted_name *names; /* a list in the arena, for word.c */
 	struct arena arena;
+
+	/* See newcomers.h. */
+	struct word_set hosts;	   /* whose adapters were taken from the hints */
+	struct node *host_adapter; /* the first of those; or NULL */
+	size_t mads_for_newcomers;
+	bool seeks_newcomers, trusts_hints;
 };
 
 struct locator *locator_new(struct fabric *fabric);

@@ -7,6 +7,7 @@
 #include "fabric/port.h"
 #include "fabric/short_name.h"
 #include "fabric/target.h"
+#include "locate/newcomers.h"
 #include "locate/short_names.h"
 #include "locate/walk.h"
 
@@ -257,6 +258,11 @@ locate_name(struct locator *locator, const char *word)
 	vec_each (node, &name->nodes)
 		if (search != SEARCH_FAILED)
 			search = search_both(search, visit_hinted_node(locator, *node));
+
+	const struct node *first = name->nodes.items[0];
+
+	if (search == SEARCH_DONE && !is_switch(first) && !strchr(word, ' '))
+		newcomers_note_host(locator, word, fabric_node(locator->fabric, first->guid));
 	return search;
 }
 

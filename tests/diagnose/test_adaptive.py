@@ -3,7 +3,7 @@ import pytest
 from diagnose.test_scripted import amend
 from hardware.agents import LFT, SMP, pack
 from hardware.kernel import Kernel
-from hardware.network import SWITCH, tree
+from hardware.network import SWITCH, Network, cable, tree
 
 GENERAL_INFO, AR_INFO = 0xff17, 0xff20
 QUANTUM_2 = 0xa02d3775  # its first word of capabilities
@@ -56,6 +56,39 @@ def test_a_route_is_one_possible_path():
     network = network_with((31, 1, 1), (3, 1, 1), (64, 16, 6))
     assert "for SL 1-2, so each way is only one possible path" in Kernel(
         network["host11"][1]).ibscope(*COMMANDS[0]).stdout
+
+
+def ring(length):
+    """Packets go round one way, so the two ways of a route cross all its switches between them."""
+    network = Network()
+    chain = [network.switch(f"s{n}") for n in range(length)]
+    homes = {"near": chain[0], "far": chain[length // 2]}
+    for name, home in homes.items():
+        cable(network.host(name)[1], home[1])
+    for here, there in zip(chain, chain[1:] + chain[:1]):
+        cable(here[2], there[3])
+        table = bytearray(b"\xff" * 64)
+        for name, home in homes.items():
+            table[network[name][1].lid] = 1 if here is home else 2
+        amend(here, LFT, lambda *_, table=table: bytes(table))
+        amend(here, GENERAL_INFO, lambda word, _: pack((0, 32, QUANTUM_2 * (word == 4))))
+        amend(here, AR_INFO, lambda *_: pack((31, 1, 1)))
+    return network
+
+
+def test_a_route_asks_only_the_switches_that_it_can_afford():
+    """Scripted devices have no QoS tables to read, so it takes a longer path to near 200 MADs."""
+    said = set()
+    for length in range(8, 12):
+        network = ring(length)
+        kernel = Kernel(network["near"][1])
+        text = kernel.ibscope("route", network["near"][1].lid, network["far"][1].lid,
+                              status=(0, 3)).stdout
+        asked = len(kernel.sent((SMP, AR_INFO)))
+        assert len(kernel.requests) <= 200
+        assert f"is on at {'1 or more' if asked == 1 else length} of {length} switches" in text
+        said.add(asked == 1)
+    assert said == {False, True}
 
 
 def test_a_switch_without_the_capability_is_not_asked():

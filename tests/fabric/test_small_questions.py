@@ -136,10 +136,18 @@ AFTER = [(0xb0, "gpu2 mlx5_0"), (0xa0, "gpu1 mlx5_0"),  # they have changed plac
          (0x30, "gpu6 mlx5_1"), (0x40, "cpu1 HCA-1")]
 
 
+def with_kept_lids(hosts):
+    """An SM remembers each GUID's LID, and so does this across the simulators."""
+    text = str(site(hosts))
+    for lid, tail in enumerate(dict.fromkeys(tail for tail, _ in FILLERS + BEFORE + hosts), 4):
+        text = re.sub(rf'(Ca\t1 "h{tail:x}".*\n.*?# lid) 0', rf"\1 {lid}", text)
+    return text
+
+
 @pytest.fixture(scope="module")
 def old_hints(tmp_path_factory):
     cache = tmp_path_factory.mktemp("cache")
-    with Simulator(site(BEFORE)) as fabric:
+    with Simulator(with_kept_lids(BEFORE)) as fabric:
         ask(fabric, cache, "nodes")
     [file] = (cache / "ibscope").iterdir()
     return file
@@ -154,7 +162,7 @@ def cache(old_hints, tmp_path):
 
 @pytest.fixture(scope="module")
 def changed():
-    with Simulator(site(AFTER)) as fabric:
+    with Simulator(with_kept_lids(AFTER)) as fabric:
         yield fabric
 
 
@@ -179,6 +187,31 @@ def test_old_hints_give_no_wrong_node(request, cache, fabric, word, status, said
 def test_a_host_that_has_moved_is_found_without_a_discovery(changed, cache):
     done = agrees(changed, cache, "ports", "gpu1")
     assert re.search(r"far +2", done.stdout) and done.sent <= 30
+
+
+@pytest.mark.parametrize("topology", [
+    with_kept_lids(BEFORE + [(0x50, "gpu2 ibp24s0")]), site([(0x50, "gpu2 ibp24s0")] + BEFORE)],
+    ids=["LIDs kept", "LIDs dealt anew"])
+def test_a_new_adapter_of_an_unforeseen_name_is_found(cache, topology):
+    with Simulator(topology) as fabric:
+        assert "ibp24s0" in agrees(fabric, cache, "ports", "gpu2").stdout
+
+
+def test_an_adapter_that_had_no_name_is_found(tmp_path):
+    with Simulator(with_kept_lids(BEFORE + [(0x50, "MT4123 Mellanox Technologies")])) as fabric:
+        ask(fabric, tmp_path, "nodes")
+        assert agrees(fabric, tmp_path, "ports", "gpu2").sent <= 30
+    with Simulator(with_kept_lids(BEFORE + [(0x50, "gpu2 ibp24s0")])) as fabric:
+        assert "ibp24s0" in agrees(fabric, tmp_path, "ports", "gpu2").stdout
+
+
+def test_where_new_adapters_cost_too_much_to_rule_out_the_answer_says_so(tmp_path):
+    sparse = re.sub(r'(Ca\t1 "ha0".*\n.*?# lid) 0', r"\1 4000", str(site(BEFORE)))
+    with Simulator(sparse) as fabric:
+        ask(fabric, tmp_path, "nodes")
+        done = ask(fabric, tmp_path, "ports", "gpu2")
+        assert "those of the latest discovery" in done.stderr and done.sent <= 30
+        assert agrees(fabric, tmp_path, "ports", "gpu2 mlx5_0").sent <= 30
 
 
 def test_a_shared_name_has_its_tail_with_or_without_hints(changed, cache, tmp_path):

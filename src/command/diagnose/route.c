@@ -15,12 +15,18 @@
 #define LONGEST_MEASURING_US (200 * MILLISECOND)
 #define READ_TABLES_EVERY_US (5 * SECOND)
 
+/* What a route without a discovery may cost, and the most that a hop's second reading does. */
+enum { MOST_MADS = 200, MADS_A_READING = 2 };
+
+enum adaptive_asking { ASKS_UNDECIDED, ASKS_EVERY_SWITCH, ASKS_A_SAMPLE };
+
 struct route {
 	VEC(struct round_trip) trips; /* of the latest step */
 	struct forwarding forwarding;
 	struct readings readings;
 	const struct round_trip *measured; /* one of `trips` */
 	int64_t since_us;
+	enum adaptive_asking asking;
 };
 
 static void
@@ -256,6 +262,34 @@ lacks_tables(const struct job *job, const struct round_trip *trip)
 	       ways[BACK].hops.count <= 1;
 }
 
+static size_t
+mads_left(const struct job *job)
+{
+	return MOST_MADS - MIN(job->fabric->asked, MOST_MADS);
+}
+
+/* The SM turns it on wherever it can, so on a long path one switch of each model is asked. */
+static void
+ask_about_adaptive_routing(struct job *job, struct route *route, const struct round_trip *trip)
+{
+	size_t hops = trip->ways[FORWARD].hops.count + trip->ways[BACK].hops.count;
+	node_list switches = { 0 };
+
+	round_trips_list_switches(route->trips.items, route->trips.count, &switches);
+	if (route->asking == ASKS_UNDECIDED) {
+		size_t cost = ADAPTIVE_MADS_A_SWITCH * switches.count + MADS_A_READING * hops;
+
+		if (job_is_narrow(job) && cost > mads_left(job) && !has_forwarding_fault(route))
+			route->asking = ASKS_A_SAMPLE;
+		else
+			route->asking = ASKS_EVERY_SWITCH;
+	}
+	if (route->asking == ASKS_A_SAMPLE)
+		adaptive_keep_sample(&switches);
+	adaptive_want(job->fabric, &switches, &job->need);
+	vec_free(&switches);
+}
+
 static enum run
 run_route(struct job *job)
 {
@@ -275,16 +309,19 @@ run_route(struct job *job)
 	if (!job->need.waiting || job_is_watched(job))
 		read_counters(job, route, trip);
 
-	node_list switches = { 0 };
-
-	round_trips_list_switches(route->trips.items, route->trips.count, &switches);
 	/* A switch may ignore this request. Sent now, its timeout passes between the two readings.
 	 */
 	if (route->readings.taken || !job->need.waiting || job_is_watched(job))
-		adaptive_want(job->fabric, &switches, &job->need);
+		ask_about_adaptive_routing(job, route, trip);
+	if (!job->need.waiting)
+		job_limit_search(job, mads_left(job));
 	add_ways(job, trip);
 	if (route->trips.count > 1)
 		route_add_trips(&job->report, route->trips.items, route->trips.count);
+
+	node_list switches = { 0 };
+
+	round_trips_list_switches(route->trips.items, route->trips.count, &switches);
 
 	/* One switch leaves no choice, and a path that works would work with other paths beside it.
 	 */

@@ -64,6 +64,22 @@ adaptive_want(struct fabric *fabric, const node_list *switches, struct need *nee
 	arena_free(&scratch);
 }
 
+void
+adaptive_keep_sample(node_list *switches)
+{
+	struct map models = { 0 };
+
+	vec_each (node, switches) {
+		uint64_t device = (uint64_t)node_field(*node, NODE_INFO_DEVICE);
+
+		if (!map_get(&models, device))
+			map_put(&models, device, *node);
+	}
+	vec_keep(node, switches,
+		 map_get(&models, (uint64_t)node_field(*node, NODE_INFO_DEVICE)) == *node);
+	map_free(&models);
+}
+
 struct adaptive
 adaptive_of(const node_list *switches)
 {
@@ -106,8 +122,9 @@ adaptive_describe(struct text *out, const struct adaptive *adaptive)
 		text_add(out, "Adaptive routing is on");
 	else
 		text_add(out, "Adaptive routing around faults (SHIELD) is on");
-	text_printf(out, " at %s of %s switch%s",
+	text_printf(out, " at %s%s of %s switch%s",
 		    format_count(adaptive->on ? adaptive->on : adaptive->unknown).text,
+ adaptive->on && adaptive->unknown ? " or more" : "",
 		    format_count(adaptive->switches).text, adaptive->switches == 1 ? "" : "es");
 	if (adaptive->spreads && adaptive->sl_mask != ALL_SLS) {
 		text_add(out, " for SL ");
