@@ -139,6 +139,45 @@ def test_two_jams_at_one_switch_are_kept_apart_by_their_routes(speed):
         ("leaf2", 2): ("full-link", {"host33", "host44"})}
 
 
+def calm_tree(has_tables):
+    network = busy_tree("NDR")
+    for port in network.ports():
+        if port.peer:
+            send(port, 0.5)
+        if not has_tables:
+            port.node.lft_capacity = 0
+    return network
+
+
+@pytest.mark.parametrize("has_tables", [True, False])
+def test_two_jams_that_cannot_be_kept_apart_are_not_passed_off_as_one(has_tables):
+    network = calm_tree(has_tables)
+    slow_receiver(network, "host21", "host12")
+    full_link(network, 3, ("host33", "host22"), ("host44", "host22"))
+    found = congestion(kernel_of(network).json("problems", status=1), "warning")
+    finding = found["leaf2", 1]
+    others = [(end["name"], end["port"]) for end in finding["jam"]["other_roots"]]
+    if has_tables:
+        assert (len(found), others, finding["jam"]["certain"]) == (2, [], True)
+        assert "starts here:" in finding["message"] and "It holds up" in finding["evidence"]
+    else:
+        assert (others, finding["jam"]["certain"]) == ([("leaf2", 2)], False)
+        assert "perhaps elsewhere too" in finding["message"]
+        assert "may hold up" in finding["evidence"] and "leaf2 port 2" in finding["evidence"]
+
+
+def test_without_tables_a_full_link_is_a_certain_root_only_if_it_is_the_only_way_on():
+    network = calm_tree(has_tables=False)
+    full_link(network, 3, ("host12", "host21"))
+    [finding] = congestion(kernel_of(network).json("problems", status=1), "warning").values()
+    assert "starts here:" in finding["message"] and finding["jam"]["certain"]
+    send(network["leaf2"][4], 0.99)
+    found = congestion(kernel_of(network).json("problems", status=1), "warning")
+    assert found.keys() == {("leaf2", 1), ("leaf2", 4)}
+    assert all("may start here" in each["message"] and not each["jam"]["certain"]
+               for each in found.values())
+
+
 def test_a_cable_that_is_full_both_ways_has_two_jams():
     network = busy_tree("NDR")
     for port in network.ports():

@@ -9,7 +9,7 @@
 #include "job/cells.h"
 
 enum {
-	JAM_COLUMN_COUNT = 5,
+	JAM_COLUMN_COUNT = 7,
 	MOST_OF_A_KIND = 3,
 	SHOWN_BEFORE_A_FOLD = 2,
 	MOST_PLACES_NAMED = 3,
@@ -72,10 +72,13 @@ add_jam(struct row *row, const struct jam *jam)
 	if (jam->is_traced) {
 		row_ends(row, &jam->held_hosts);
 		row_ends(row, &jam->held_ports);
+		row_ends(row, &jam->other_roots);
 	} else {
 		row_unknown(row);
 		row_unknown(row);
+		row_unknown(row);
 	}
+	row_bool(row, jam->is_traced && !jam->root_is_guessed && !jam->held_is_guessed);
 }
 
 static struct finding *const *
@@ -412,6 +415,8 @@ add_table(struct job *job, struct listing listing, size_t row_count, const char 
 		{ "jam.hosts", NULL, COLUMN_ENDS },
 		{ "jam.held_hosts", NULL, COLUMN_ENDS },
 		{ "jam.held_ports", NULL, COLUMN_ENDS },
+		{ "jam.other_roots", NULL, COLUMN_ENDS },
+		{ "jam.certain", NULL, 0 },
 		FINDING_JOB_COLUMNS, /* only if they are asked for */
 	};
 	struct report *report = &job->report;

@@ -106,7 +106,7 @@ describe_switch_ports(struct text *out, const struct jam *jam)
 	}
 	if (!count)
 		return;
-	text_printf(out, " It stalls %s", names.data);
+	text_printf(out, " It %s %s", jam->held_is_guessed ? "may stall" : "stalls", names.data);
 	if (count > MOST_PORTS_NAMED)
 		text_printf(out, " and %s more", format_count(count - MOST_PORTS_NAMED).text);
 	text_add(out, count > 1 ? ", up to " : ", ");
@@ -120,7 +120,7 @@ describe_hosts(struct text *out, const struct jam *jam)
 {
 	if (!jam->held_hosts.count)
 		return;
-	text_add(out, " It holds up ");
+	text_add(out, jam->held_is_guessed ? " It may hold up " : " It holds up ");
 	add_host_list(out, &jam->held_hosts, MOST_BYTES_OF_HOSTS);
 	if (jam->stalled < NOTABLE_STALL && jam->kind == JAM_FULL_LINK &&
 	    jam->held_hosts.count == jam->held_ports.count) {
@@ -128,6 +128,30 @@ describe_hosts(struct text *out, const struct jam *jam)
 		add_stall(out, -1, jam->ticks);
 	}
 	text_add(out, ".");
+}
+
+static void
+describe_other_roots(struct text *out, const struct jam *jam)
+{
+	size_t count = jam->other_roots.count;
+
+	if (!count)
+		return;
+	text_add(out, " Some of these may instead wait for another full link: ");
+	for (size_t i = 0; i < MIN(count, MOST_PORTS_NAMED); i++)
+		text_printf(out, "%s%s", i ? ", " : "",
+			    port_phrase(jam->other_roots.items[i]).text);
+	if (count > MOST_PORTS_NAMED)
+		text_printf(out, " or %s more", format_count(count - MOST_PORTS_NAMED).text);
+	text_add(out, ".");
+}
+
+static const char *
+start_words(const struct jam *jam)
+{
+	if (jam->stalled < NOTABLE_STALL || jam->root_is_guessed)
+		return "may start here";
+	return jam->other_roots.count ? "starts here, and perhaps elsewhere too" : "starts here";
 }
 
 /* A jam bears on every job that it holds up, wherever its root is. */
@@ -149,11 +173,10 @@ report_jam(struct findings *findings, const struct jam *jam)
 		[JAM_UNEXPLAINED] = "nothing beyond explains it",
 	};
 	struct text evidence = { 0 };
-	struct finding *finding = finding_add(
-		findings, FINDING_CONGESTION,
-		jam->stalled >= HEAVY_STALL ? SEVERITY_WARNING : SEVERITY_NOTE,
-		"congestion %s here: %s", jam->stalled < NOTABLE_STALL ? "may start" : "starts",
-		causes[jam->kind]);
+	struct finding *finding =
+		finding_add(findings, FINDING_CONGESTION,
+			    jam->stalled >= HEAVY_STALL ? SEVERITY_WARNING : SEVERITY_NOTE,
+			    "congestion %s: %s", start_words(jam), causes[jam->kind]);
 
 	finding_at_cable(findings, finding, jam->root);
 	finding->jam = jam;
@@ -165,6 +188,7 @@ report_jam(struct findings *findings, const struct jam *jam)
 		text_add(&evidence, " So can a root outside the scope.");
 	describe_switch_ports(&evidence, jam);
 	describe_hosts(&evidence, jam);
+	describe_other_roots(&evidence, jam);
 	if (!jam->is_traced)
 		text_add(&evidence, " There are too many jams to list what each holds up.");
 	finding->evidence = arena_take(&findings->arena, &evidence);

@@ -22,7 +22,11 @@ struct jam {
 		root_hosts; /* the receiver; between switches, those that use the link from them */
 	port_list held_hosts; /* those whose own ports wait because of it */
 	port_list held_ports; /* every port that does, of switches and hosts, but for the root */
+	/* Full links at which a second jam may start, which only routes could tell from this. */
+	port_list other_roots;
 
-	bool is_traced;	   /* else there were too many jams to list what this one holds up */
-	bool lacks_routes; /* some switch ports were joined to it by the cabling alone */
+	bool root_is_guessed; /* each port that waits before this full link has other ways on */
+	bool held_is_guessed; /* some switch port that it lists may be waiting for another root */
+	bool is_traced;	      /* else there were too many jams to list what this one holds up */
+	bool lacks_routes;    /* some switch ports were joined to it by the cabling alone */
 };

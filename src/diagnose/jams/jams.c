@@ -66,11 +66,18 @@ choose_causes(struct queue *queue)
 		if ((*cause)->is_full && queue->stalled >= HEAVY_STALL)
 			(*cause)->is_suspect = true;
 	}
-	if (explained > 0 && explained >= queue->stalled)
-		vec_keep(cause, &queue->causes, !(*cause)->is_full);
-	else
-		vec_keep(cause, &queue->causes,
-			 !(*cause)->is_full || (*cause)->feeders == most_feeders);
+
+	bool is_explained = explained > 0 && explained >= queue->stalled;
+	size_t kept = 0;
+
+	queue->is_guessed = !queue->is_routed && queue->causes.count > 1;
+	vec_each (cause, &queue->causes) {
+		if (!(*cause)->is_full || (!is_explained && (*cause)->feeders == most_feeders))
+			queue->causes.items[kept++] = *cause;
+		else if (queue->is_guessed && is_switch(queue->port->node))
+			vec_push(&queue->passed_over, *cause);
+	}
+	queue->causes.count = kept;
 	vec_each (cause, &queue->causes)
 		vec_push(&(*cause)->victims, queue);
 }
@@ -212,6 +219,19 @@ list_root_hosts(const struct search *search, const struct queue *root, port_list
 	}
 }
 
+/* No full link is a victim, so the walk's mark is free to list each of them once. */
+static void
+add_other_roots(struct search *search, const struct queue *queue, struct jam *jam)
+{
+	search->steps += queue->passed_over.count;
+	vec_each (full, &queue->passed_over) {
+		if ((*full)->is_root || (*full)->visit == search->visit)
+			continue;
+		(*full)->visit = search->visit;
+		vec_push(&jam->other_roots, (*full)->port);
+	}
+}
+
 static void
 trace(struct search *search, struct queue *root, struct jam *jam)
 {
@@ -226,6 +246,8 @@ trace(struct search *search, struct queue *root, struct jam *jam)
 		if (is_host_port(port))
 			vec_push(&jam->held_hosts, port);
 		jam->lacks_routes |= is_switch(port->node) && !(*each)->is_routed;
+		jam->held_is_guessed |= is_switch(port->node) && (*each)->is_guessed;
+		add_other_roots(search, *each, jam);
 	}
 }
 
@@ -237,6 +259,16 @@ kind_of(const struct queue *root)
 	return leads_to_switch(root->port) ? JAM_UNEXPLAINED : JAM_SLOW_RECEIVER;
 }
 
+/* A port that waits is seen to be a root. A full link is one only if something waits for it. */
+static bool
+is_root_guessed(const struct queue *root)
+{
+	vec_each (victim, &root->victims)
+		if (!(*victim)->is_guessed)
+			return false;
+	return root->is_full;
+}
+
 static struct jam *
 make_jam(struct search *search, struct queue *root, struct arena *arena)
 {
@@ -245,13 +277,15 @@ make_jam(struct search *search, struct queue *root, struct arena *arena)
 	*jam = (struct jam){ .kind = kind_of(root),
 			     .root = root->port,
 			     .stalled = root->worst_stalled,
-			     .ticks = root->worst_ticks };
+			     .ticks = root->worst_ticks,
+			     .root_is_guessed = is_root_guessed(root) };
 	list_root_hosts(search, root, &jam->root_hosts);
 	if (search->steps < MOST_STEPS_OF_TRACING)
 		trace(search, root, jam);
 	keep_list(&jam->root_hosts, arena);
 	keep_list(&jam->held_hosts, arena);
 	keep_list(&jam->held_ports, arena);
+	keep_list(&jam->other_roots, arena);
 	return jam;
 }
 

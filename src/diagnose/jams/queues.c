@@ -240,6 +240,7 @@ queues_free(struct queues *queues)
 	vec_each (queue, &queues->all) {
 		vec_free(&(*queue)->causes);
 		vec_free(&(*queue)->victims);
+		vec_free(&(*queue)->passed_over);
 	}
 	vec_free(&queues->all);
 	map_free(&queues->by_port);

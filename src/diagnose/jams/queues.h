@@ -18,7 +18,9 @@ struct queue {
 
 	/* For jams.c. */
 	queue_list causes, victims;
-	unsigned feeders; /* the waiting ports that may send through it */
+	queue_list passed_over; /* full links that it may wait for, were its routes known */
+	bool is_guessed;	/* it has no routes, and several ports to wait for */
+	unsigned feeders;	/* the waiting ports that may send through it */
 	bool is_root, has_root, is_suspect;
 	double worst_stalled, worst_ticks; /* here, or at any port that it holds up */
 	unsigned visit;			   /* the latest walk that came by */

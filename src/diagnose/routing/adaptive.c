@@ -124,7 +124,7 @@ adaptive_describe(struct text *out, const struct adaptive *adaptive)
 		text_add(out, "Adaptive routing around faults (SHIELD) is on");
 	text_printf(out, " at %s%s of %s switch%s",
 		    format_count(adaptive->on ? adaptive->on : adaptive->unknown).text,
- adaptive->on && adaptive->unknown ? " or more" : "",
+		    adaptive->on && adaptive->unknown ? " or more" : "",
 		    format_count(adaptive->switches).text, adaptive->switches == 1 ? "" : "es");
 	if (adaptive->spreads && adaptive->sl_mask != ALL_SLS) {
 		text_add(out, " for SL ");
