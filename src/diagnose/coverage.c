@@ -48,9 +48,13 @@ static void
 add_subjects(struct text *out, const struct coverage *coverage)
 {
 	static const char *const words[CHECKED_COUNT] = {
-		[CHECKED_CABLING] = "cabling",	  [CHECKED_RATES] = "rates",
-		[CHECKED_LINK_STATES] = "states", [CHECKED_LIDS] = "LIDs",
-		[CHECKED_MANAGERS] = "SM",	  [CHECKED_REGISTERS] = "registers",
+		[CHECKED_CABLING] = "cabling",
+		[CHECKED_RATES] = "rates",
+		[CHECKED_LINK_STATES] = "states",
+		[CHECKED_LIDS] = "LIDs",
+		[CHECKED_MANAGERS] = "SM",
+		[CHECKED_REGISTERS] = "registers",
+		[CHECKED_QOS] = "QoS",
 	};
 	struct text list = { 0 };
 
@@ -90,4 +94,7 @@ coverage_add_sentence(struct text *out, const struct coverage *coverage)
 		text_printf(out, " as of %s.", format_date(coverage->as_of_us).text);
 	else
 		text_add(out, " in a file that has no date.");
+	if (coverage->is_of_fabric)
+		text_printf(out, " Not checked: forwarding%s; see `routes`.",
+			    coverage->checked[CHECKED_QOS] ? "" : " and QoS");
 }

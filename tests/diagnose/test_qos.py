@@ -133,6 +133,28 @@ def test_routes_reports_only_the_sls_in_use_and_only_on_their_members_cables(ask
         ("starved-sl", "error", "2"): ["node0001", "node0004", "node0005", "node0009"]}
 
 
+def test_problems_judges_the_sls_of_a_snapshot_as_routes_does(sim):
+    def of_sls(command):
+        return [finding for finding in sim.json("-f", "saved", command, status=1)["findings"]
+                if finding["kind"].endswith("-sl")]
+
+    assert len(of_sls("problems")) == 2 and of_sls("problems") == of_sls("routes")
+    assert "CRITICAL" in sim.ibscope("-f", "saved", "problems", "--nagios", status=2).stdout
+
+
+@pytest.mark.parametrize("options", [(), ("--nagios",)])
+def test_problems_says_that_its_all_clear_leaves_qos_out(sim, options):
+    text = sim.ibscope("problems", *QUICK, *options).stdout
+    assert "Not checked: forwarding and QoS; see `routes`." in text
+
+
+def test_problems_vouches_for_the_qos_of_a_healthy_snapshot():
+    with Simulator(fat_tree(8, 8)) as sim:
+        sim.ibscope("save", "saved")
+        text = sim.ibscope("-f", "saved", "problems").stdout
+    assert re.search(r"Checked .*\(.*QoS.*\).* Not checked: forwarding; see", text)
+
+
 def test_a_quick_snapshot_says_what_it_lacks(sim):
     sim.ibscope("save", "--quick", "quick")
     saved = ("-f", sim.folder / "quick")

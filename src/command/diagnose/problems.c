@@ -4,6 +4,7 @@
 #include "command/diagnose/findings_table.h"
 #include "command/diagnose/local.h"
 #include "command/diagnose/nagios.h"
+#include "command/diagnose/routes_qos.h"
 #include "diagnose/checks/checkup.h"
 #include "diagnose/diff/diff_findings.h"
 #include "diagnose/finding_scope.h"
@@ -38,7 +39,8 @@ struct problems {
 	struct checkup *pass;	   /* the pass over all checks that is under way, or NULL */
 	struct local_check *local; /* or NULL */
 	struct findings fresh;	   /* of the pass, once `is_checked` */
-	bool is_checked;
+	struct routes_qos qos;	   /* of the pass, which judges it once `has_run_checks` */
+	bool has_run_checks, is_checked;
 	struct findings findings;
 	struct fabric_scope *scope; /* of the pass: the FILTER within the session's; or NULL */
 	struct text missing;	    /* the hosts that the FILTER names and the fabric lacks */
@@ -55,7 +57,9 @@ drop_pass(struct problems *problems)
 	findings_free(&problems->fresh);
 	problems->pass = NULL;
 	problems->fresh = (struct findings){ 0 };
-	problems->is_checked = false;
+	routes_qos_free(&problems->qos);
+	problems->qos = (struct routes_qos){ 0 };
+	problems->has_run_checks = problems->is_checked = false;
 }
 
 static void
@@ -298,9 +302,12 @@ advance_pass(struct job *job, struct problems *problems, struct time_slice slice
 	const char *scope_words = job->session->settings.scope;
 	struct findings *fresh = &problems->fresh;
 
-	problems->is_checked = checkup_advance(problems->pass, slice, fresh);
-	if (!problems->is_checked)
+	if (!problems->has_run_checks)
+		problems->has_run_checks = checkup_advance(problems->pass, slice, fresh);
+	if (!problems->has_run_checks || !routes_qos_judge_saved(job, &problems->qos, fresh))
 		return;
+	problems->is_checked = true;
+	fresh->coverage.is_of_fabric = true;
 	if (!job->fabric->partial)
 		findings_add_missing_hosts(fresh, job->fabric, scope_words, filter_of(job));
 	if (job->session->baseline)
@@ -468,7 +475,7 @@ const struct command problems_command = {
 	.details =
 		"Checks links, error counters, congestion, addresses, subnet managers, and "
 		"whether peer switches and hosts are cabled alike; `routes` checks forwarding and "
-		"QoS. It reads the counters twice, "
+		"QoS, which this judges only in a full snapshot. It reads the counters twice, "
 		"one --interval apart, to tell rising errors from old ones. The exit status is 1 "
 		"if there is an error or a warning that `ack` has not made known. FILTER works as "
 		"--scope does. For Nagios, read a recording with -f and page on status 2: there a "

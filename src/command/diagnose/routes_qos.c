@@ -109,7 +109,7 @@ visit_nodes(struct job *job, struct routes_qos *qos, want_fn *visit, const char 
 static enum run
 learn_partitions(struct job *job, struct routes_qos *qos, struct forwarding *forwarding)
 {
-	if (forwarding->revision != job->fabric->revision) {
+	if (!forwarding || forwarding->revision != job->fabric->revision) {
 		forwarding = &qos->current;
 		forwarding_renew(forwarding, job->fabric);
 	}
@@ -118,11 +118,9 @@ learn_partitions(struct job *job, struct routes_qos *qos, struct forwarding *for
 }
 
 static enum run
-run_stage(struct job *job, struct routes_qos *qos, struct audit *audit)
+run_stage(struct job *job, struct routes_qos *qos, struct forwarding *forwarding)
 {
 	switch (qos->stage) {
-	case QOS_SEEKING_LOOP:
-		return seek_loop(job, &qos->search, audit);
 	case QOS_READING_TABLES:
 		return visit_nodes(job, qos, sl_audit_want_tables, "QoS tables");
 	case QOS_JUDGING:
@@ -132,7 +130,7 @@ run_stage(struct job *job, struct routes_qos *qos, struct audit *audit)
 	case QOS_ADDING_KEYS:
 		return visit_nodes(job, qos, sl_audit_add_keys, "P_Keys");
 	default:
-		return learn_partitions(job, qos, &audit->forwarding);
+		return learn_partitions(job, qos, forwarding);
 	}
 }
 
@@ -154,24 +152,64 @@ end_stage(struct routes_qos *qos)
 		qos->stage++;
 }
 
-enum run
-routes_qos_advance(struct job *job, struct routes_qos *qos, struct audit *audit)
+static enum run
+advance_levels(struct job *job, struct routes_qos *qos, struct forwarding *forwarding,
+	       struct findings *findings)
 {
 	if (!qos->levels.fabric)
 		sl_audit_begin(&qos->levels, job->fabric);
 
-	enum run result = run_stage(job, qos, audit);
+	enum run result = run_stage(job, qos, forwarding);
 
 	if (result != RUN_DONE)
 		return result;
 	end_stage(qos);
 	if (qos->stage != QOS_ENDED)
 		return RUN_BUSY;
-	sl_audit_report(&qos->levels, &audit->findings);
+	sl_audit_report(&qos->levels, findings);
 	if (qos->has_failures)
-		findings_skip(&audit->findings, "some service levels", true,
+		findings_skip(findings, "some service levels", true,
 			      "Some ports did not answer for their QoS or P_Key tables.");
 	return RUN_DONE;
+}
+
+enum run
+routes_qos_advance(struct job *job, struct routes_qos *qos, struct audit *audit)
+{
+	if (qos->stage != QOS_SEEKING_LOOP)
+		return advance_levels(job, qos, &audit->forwarding, &audit->findings);
+
+	enum run result = seek_loop(job, &qos->search, audit);
+
+	if (result != RUN_DONE)
+		return result;
+	end_stage(qos);
+	return RUN_BUSY;
+}
+
+static bool
+has_saved_tables(const struct fabric *fabric)
+{
+	if (fabric_can_ask(fabric))
+		return false;
+	each_node (node, fabric)
+		if (record_has_any(node, &sl_to_vl_table))
+			return true;
+	return false;
+}
+
+bool
+routes_qos_judge_saved(struct job *job, struct routes_qos *qos, struct findings *findings)
+{
+	if (qos->stage == QOS_SEEKING_LOOP && !has_saved_tables(job->fabric))
+		return true;
+	if (qos->stage == QOS_SEEKING_LOOP)
+		end_stage(qos);
+	if (advance_levels(job, qos, NULL, findings) != RUN_DONE)
+		return false;
+	findings->coverage.checked[CHECKED_QOS] =
+		qos->levels.checked == qos->levels.ports && !sl_audit_may_miss_sls(&qos->levels);
+	return true;
 }
 
 static void

@@ -27,6 +27,11 @@ struct routes_qos {
 
 /* With RUN_DONE, it has added to the audit's findings. */
 enum run routes_qos_advance(struct job *job, struct routes_qos *qos, struct audit *audit);
+/*
+ * For `problems`: judges the SLs of a file that holds their tables, and else does nothing. It works
+ * for a slice, and returns whether it has ended.
+ */
+bool routes_qos_judge_saved(struct job *job, struct routes_qos *qos, struct findings *findings);
 /* Says what was checked. */
 void routes_qos_report(struct report *report, const struct routes_qos *qos);
 void routes_qos_free(struct routes_qos *qos);
