@@ -6,6 +6,7 @@
 #include "base/natural_order.h"
 #include "base/word_set.h"
 #include "diagnose/hosts.h"
+#include "fabric/address.h"
 #include "fabric/port.h"
 #include "job/table_options.h"
 #include "print/query/excerpt.h"
@@ -15,6 +16,7 @@ enum { WHOLE_NODE = -1 };
 struct answer_hosts {
 	const struct fabric *old, *now; /* NULL for the baseline, and for the job's fabric */
 	struct word_set names;
+	struct word_set absent; /* named by a FILTER or a plan, so any may be a switch */
 	struct map unnamed; /* adapters whose description names no host, by GUID */
 	const char *first_unnamed;
 	bool has_stranger; /* a device that is gone, and not known to be a host or a switch */
@@ -41,6 +43,7 @@ answer_hosts_free(struct job *job)
 	if (!job->answer_hosts)
 		return;
 	word_set_free(&job->answer_hosts->names);
+	word_set_free(&job->answer_hosts->absent);
 	map_free(&job->answer_hosts->unnamed);
 	free(job->answer_hosts);
 	job->answer_hosts = NULL;
@@ -60,8 +63,8 @@ is_safe_for_slurm(const char *host)
 static void
 add_absent_host(struct answer_hosts *hosts, const char *name)
 {
-	if (is_safe_for_slurm(name))
-		word_set_add(&hosts->names, name, strlen(name));
+	if (is_safe_for_slurm(name) && !looks_like_address(name))
+		word_set_add(&hosts->absent, name, strlen(name));
 	else
 		hosts->has_stranger = true;
 }
@@ -183,6 +186,33 @@ add_sections(struct job *job, const struct report *excerpt, enum section_kind ki
 	return has_any;
 }
 
+/* Sets `found` in the words that are the name of a switch, even of one that is lost. */
+static void
+mark_switches(struct word_set *words, const struct fabric *fabric)
+{
+	if (!fabric || !words->words.count)
+		return;
+	vec_each (node, &fabric->nodes) {
+		const char *name = (*node)->host ? (*node)->host : (*node)->name;
+		struct word *word = word_set_find(words, name, strlen(name));
+
+		if (word && is_switch(*node))
+			word->found = true;
+	}
+}
+
+static void
+take_absent_hosts(struct job *job)
+{
+	struct answer_hosts *hosts = job->answer_hosts;
+
+	mark_switches(&hosts->absent, job->fabric);
+	mark_switches(&hosts->absent, job->session->baseline);
+	vec_each (word, &hosts->absent.words)
+		if (!(*word)->found)
+			word_set_add(&hosts->names, (*word)->text, strlen((*word)->text));
+}
+
 static int
 compare_names(const void *a, const void *b)
 {
@@ -201,10 +231,11 @@ report_list(struct job *job)
 {
 	static const struct column columns[] = { { "hostlist", NULL, 0 } };
 	struct report *report = &job->report;
-	const struct answer_hosts *hosts = job->answer_hosts;
+	struct answer_hosts *hosts = job->answer_hosts;
 	VEC(const char *) names = { 0 };
 	struct text list = { 0 };
 
+	take_absent_hosts(job);
 	vec_each (word, &hosts->names.words)
 		vec_push(&names, (*word)->text);
 	if (hosts->has_stranger)

@@ -2,6 +2,8 @@
 import re
 
 import pytest
+from hardware.kernel import Kernel
+from hardware.network import tree, unplug
 from support import shapes
 from support.program import ibscope, ibscope_json
 from support.simulator import Simulator
@@ -157,9 +159,21 @@ def test_a_host_that_is_gone_is_listed(tmp_path):
 
         sim.console('Unlink "leaf002"')
         assert sim.ibscope("diff", before, "--hostlist", status=1).stdout == whole_leaf
+        assert "leaf" not in sim.ibscope("--baseline", before, "problems", "leaf002", "--hostlist",
+                                         "--interval", "0.05", status=1).stdout
         # A plan does not tell that the leaf is no host, so that is not listed, and a note says so.
         result = sim.ibscope("verify", plan, "--hostlist", status=1)
         assert result.stdout == whole_leaf and "not known to be a host" in result.stderr
+
+
+def test_a_recording_lists_a_host_that_went_down_on_the_switch(tmp_path):
+    network = tree()
+    kernel = Kernel(network["host11"][1])
+    kernel.at(12, lambda: unplug(network["host22"][1]))
+    kernel.ibscope("record", tmp_path / "db", "--interval", 5, "--for", 40)
+    question = "-f", tmp_path / "db", "--at", "-0s", "impact", "leaf2"
+    assert "Down now" in ibscope(*question).stdout
+    assert ibscope(*question, "--hostlist").stdout == "host[21-22]\n"
 
 
 def test_a_host_that_has_moved_is_not_listed_for_its_old_switch(saved, tmp_path):
