@@ -17,7 +17,7 @@ struct answer_hosts {
 	const struct fabric *old, *now; /* NULL for the baseline, and for the job's fabric */
 	struct word_set names;
 	struct word_set absent; /* named by a FILTER or a plan, so any may be a switch */
-	struct map unnamed; /* adapters whose description names no host, by GUID */
+	struct map unnamed;	/* adapters whose description names no host, by GUID */
 	const char *first_unnamed;
 	bool has_stranger; /* a device that is gone, and not known to be a host or a switch */
 };

@@ -1,4 +1,5 @@
 """`explain` reads the lines of NCCL and UCX in each form, and as people hand them over."""
+import ctypes
 import gzip
 import textwrap
 
@@ -42,6 +43,29 @@ def test_each_form_of_nccl(words, expected):
     error, = errors(nccl_warning("cn7.example.org", words))
     assert error["host"] == "cn7" and error["peer_host"] is None
     assert tuple(only(error, ["status", "peer_address", "adapter", "verdict"]).values()) == expected
+
+
+def words_of_libibverbs(status):
+    describe = ctypes.CDLL("libibverbs.so.1").ibv_wc_status_str
+    describe.restype = ctypes.c_char_p
+    return describe(status).decode().lower()
+
+
+@pytest.mark.parametrize("status", range(1, 24))
+def test_each_status_has_the_words_of_libibverbs(status):
+    [error] = errors(nccl_error("cn1", "10.2.0.3", "mlx5_1", status=status))
+    assert error["message"].lower() == f"error {status}, {words_of_libibverbs(status)}"
+
+
+# MLX5_CQE_SYNDROME_* of infiniband/mlx5dv.h, and a part of what libibverbs calls the same error.
+@pytest.mark.parametrize("syndrome, words", {
+    0x01: "local length", 0x02: "local qp op", 0x04: "local prot", 0x05: "flush",
+    0x06: "memory management", 0x10: "bad resp", 0x11: "local access", 0x12: "remote invalid req",
+    0x13: "remote access", 0x14: "remote op", 0x15: "transport retry", 0x16: "rnr retry",
+    0x22: "aborted"}.items())
+def test_each_syndrome_of_mlx5_has_its_status(syndrome, words):
+    [error] = errors(ucx_error("cn1", 212, syndrome=syndrome))
+    assert words in words_of_libibverbs(error["status"])
 
 
 def test_the_two_lines_of_ucx_are_paired_by_process():

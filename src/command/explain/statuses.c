@@ -3,28 +3,38 @@
 #define BAD_BUFFER \
 	"A buffer was not registered as it was used, or the host kept the adapter from it."
 
-/* By enum ibv_wc_status. Those with a `mistake` are not what lost packets lead to. */
+/*
+ * By enum ibv_wc_status, in the words of ibv_wc_status_str(), which people search for. Those with a
+ * `mistake` are not what lost packets lead to.
+ */
 static const struct {
 	const char *name, *mistake;
 } statuses[] = {
 	[1] = { "local length error", "A message did not fit its buffer." },
 	[2] = { "local QP operation error", "The adapter refused a request of the program." },
+	[3] = { "local EE context operation error", NULL },
 	[4] = { "local protection error", BAD_BUFFER },
-	[STATUS_FLUSHED] = { "flushed", NULL },
-	[6] = { "memory window bind error", BAD_BUFFER },
-	[7] = { "bad response", NULL },
+	[STATUS_FLUSHED] = { "work request flushed error", NULL },
+	[6] = { "memory management operation error", BAD_BUFFER },
+	[7] = { "bad response error", NULL },
 	[8] = { "local access error", BAD_BUFFER },
-	[9] = { "remote invalid request", "The request arrived, and the peer refused it." },
+	[9] = { "remote invalid request error", "The request arrived, and the peer refused it." },
 	[10] = { "remote access error",
 		 "The request arrived, and the peer refused access to its memory." },
 	[11] = { "remote operation error",
 		 "The request arrived, and the peer could not carry it out." },
-	[STATUS_RETRIES_EXCEEDED] = { "retries exceeded", NULL },
-	[13] = { "receiver not ready", "The peer answered, but had no buffer ready." },
-	[16] = { "remote abort", NULL },
+	[STATUS_RETRIES_EXCEEDED] = { "transport retry counter exceeded", NULL },
+	[13] = { "RNR retry counter exceeded", "The peer answered, but had no buffer ready." },
+	[14] = { "local RDD violation error", NULL },
+	[15] = { "remote invalid RD request", NULL },
+	[16] = { "aborted error", NULL },
+	[17] = { "invalid EE context number", NULL },
+	[18] = { "invalid EE context state", NULL },
 	[19] = { "fatal error", NULL },
-	[20] = { "response timeout", NULL },
+	[20] = { "response timeout error", NULL },
 	[21] = { "general error", NULL },
+	[22] = { "TM error", NULL },
+	[23] = { "TM software rendezvous", NULL },
 };
 
 static bool
