@@ -12,6 +12,15 @@ decoder_has(const struct decoder *d, size_t at, size_t size)
 	return at + size <= tree->size && (!tree->known || !memchr(tree->known + at, 0, size));
 }
 
+bool
+decoder_is_zero(const struct decoder *d, size_t at, size_t end)
+{
+	const uint8_t *first = d->tree->bytes + MIN(at, d->tree->size);
+
+	end = MIN(end, d->tree->size);
+	return at >= end || (!*first && !memcmp(first, first + 1, end - at - 1));
+}
+
 const uint8_t *
 decoder_modifier(const struct decoder *d)
 {

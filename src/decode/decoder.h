@@ -15,6 +15,7 @@ struct decoder {
 	const char *subject; /* the headline of the latest part that had one, or NULL */
 	size_t records;	     /* of an SA table */
 	bool is_table, is_empty;
+	bool has_register;	   /* whose layout is known */
 	bool lacks_segments;	   /* the bytes are one segment of a table that has more */
 	const char *first_missing; /* the field at which the bytes ran out */
 	size_t first_missing_bit;
@@ -23,6 +24,8 @@ struct decoder {
 
 /* Whether these bytes are all there, with none in a gap. */
 bool decoder_has(const struct decoder *d, size_t at, size_t size);
+/* Whether the bytes from `at` to `end` are all zero, as far as they are there. */
+bool decoder_is_zero(const struct decoder *d, size_t at, size_t end);
 /* The MAD's four bytes of it, or NULL if they are not there. */
 const uint8_t *decoder_modifier(const struct decoder *d);
 /* Reads bits of the tree's bytes; 0 if they are not all there. */

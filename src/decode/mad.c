@@ -5,6 +5,7 @@
 
 #include "base/units.h"
 #include "decode/changes.h"
+#include "decode/keys.h"
 #include "decode/records.h"
 #include "decode/summary.h"
 #include "mad/bits.h"
@@ -73,6 +74,30 @@ add_time_and_request(struct decoder *d)
 	}
 }
 
+/* Packet headers hold no key, but -o may skip anything, such as another MAD. */
+static void
+add_skipped(struct decoder *d)
+{
+	const uint8_t *bytes = d->found->skipped;
+	size_t size = d->found->frame.at;
+	bool may_hold_key = !d->found->frame.seen && !d->tree->show_keys, has_hidden = false;
+
+	for (size_t at = 0; at < size; at++) {
+		if (d->scratch.length && at % 4 == 0)
+			text_add_char(&d->scratch, ' ');
+		if (may_hold_key && keys_word_is_dense(bytes, size, at - at % 4)) {
+			text_add(&d->scratch, "xx");
+			has_hidden = true;
+		} else {
+			text_add_hex(&d->scratch, bytes[at], 2);
+		}
+		if (at % 16 == 15 || at + 1 == size)
+			tree_add_text(d->tree, "Bytes before the MAD", decoder_keep(d));
+	}
+	if (has_hidden)
+		tree_add_note(d->tree, "Skipped bytes are hidden where they may hold a key (-K).");
+}
+
 static void
 add_packet(struct decoder *d)
 {
@@ -99,13 +124,8 @@ add_packet(struct decoder *d)
 		text_add_hex(&d->scratch, frame->pkey, 4);
 		tree_add_text(d->tree, "Carried on", decoder_keep(d));
 	}
-	for (size_t at = 0; skipped && at < frame->at; at++) {
-		if (d->scratch.length && at % 4 == 0)
-			text_add_char(&d->scratch, ' ');
-		text_add_hex(&d->scratch, found->skipped[at], 2);
-		if (at % 16 == 15 || at + 1 == frame->at)
-			tree_add_text(d->tree, "Bytes before the MAD", decoder_keep(d));
-	}
+	if (skipped)
+		add_skipped(d);
 }
 
 static void
@@ -262,6 +282,9 @@ start_mad(struct decoder *d)
 	tree->attribute = tree->is_mad ? (uint16_t)decoder_read(d, MAD_ATTRIBUTE) : 0;
 	if (!d->payload && tree->is_mad)
 		d->payload = class_payload(d->class, tree->attribute);
+	/* The first fields of a general attribute could be read out of the key. */
+	if (!tree->show_keys && keys_may_precede_data(d->class))
+		d->payload = NULL;
 	d->is_answer = tree->method & METHOD_RESPONSE && tree->is_mad && !mad_status(tree->bytes);
 	d->data_at = payload_offset(d->class, d->payload);
 	if (d->class->data_size)
@@ -292,6 +315,7 @@ add_whole(struct decoder *d)
 	if (!found->bare) {
 		start_mad(d);
 		add_headers(d);
+		keys_hide_reserved(d);
 	} else if (d->payload) {
 		d->tree->attribute = payload_head(d->payload)->id;
 	}

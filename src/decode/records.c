@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "decode/keys.h"
 #include "decode/payload.h"
 #include "mad/bits.h"
 
@@ -14,10 +15,7 @@ enum {
 static bool
 is_zero(const struct decoder *d, size_t at, size_t end)
 {
-	const uint8_t *first = d->tree->bytes + MIN(at, d->data_end);
-
-	end = MIN(end, d->data_end);
-	return at >= end || (!*first && !memcmp(first, first + 1, end - at - 1));
+	return decoder_is_zero(d, at, MIN(end, d->data_end));
 }
 
 /* The place from which only zeroes follow. */
@@ -33,14 +31,18 @@ end_of_content(const struct decoder *d, size_t at, size_t end)
 }
 
 static void
-add_hex_row(struct decoder *d, size_t at, size_t end)
+add_hex_row(struct decoder *d, size_t at, size_t end, bool may_be_key)
 {
 	struct field *field = arena_alloc(&d->tree->arena, sizeof *field);
 
 	text_add(&d->scratch, "Data[");
 	text_add_decimal(&d->scratch, at - d->data_at);
 	text_add_char(&d->scratch, ']');
-	*field = (struct field){ decoder_keep(d), 0, (uint16_t)((end - at) * 8), SHOW_BYTES,
+	*field = (struct field){ decoder_keep(d),
+				 0,
+				 (uint16_t)((end - at) * 8),
+				 SHOW_BYTES,
+				 .secret = may_be_key,
 				 .help = "Bytes of no known field, at this offset in the data." };
 	tree_add_field(d->tree, field, (unsigned)at * 8);
 }
@@ -75,12 +77,26 @@ add_undecoded_heading(struct decoder *d, const char *name, size_t at)
 	return heading;
 }
 
+static bool
+is_hidden(const uint8_t *hidden, size_t at)
+{
+	return hidden && hidden[at];
+}
+
+/* Whether the byte goes in one row with the byte at `with`. */
+static bool
+is_alike(const uint8_t *covered, const uint8_t *hidden, size_t at, size_t with)
+{
+	return !covered[at] && is_hidden(hidden, at) == is_hidden(hidden, with);
+}
+
 /* Shows as hex the bytes that no field touches, leaving out rows of zeroes. */
 static void
 add_rest(struct decoder *d)
 {
 	size_t content_end = end_of_content(d, d->data_at, d->data_end);
 	const uint8_t *covered = content_end > d->data_at ? covered_bytes(d) : NULL;
+	const uint8_t *hidden = covered ? keys_hide_unexplained(d, covered) : NULL;
 	bool has_heading = false;
 
 	for (size_t next = d->data_at; next < content_end; next++) {
@@ -89,20 +105,21 @@ add_rest(struct decoder *d)
 		if (!uncovered)
 			break;
 		next = (size_t)(uncovered - covered);
-		if (!d->tree->bytes[next])
+		if (!d->tree->bytes[next] && !is_hidden(hidden, next))
 			continue;
 
 		size_t at = next, end = next + 1;
 
-		while ((at - d->data_at) % ROW_SIZE && !covered[at - 1])
+		while ((at - d->data_at) % ROW_SIZE && is_alike(covered, hidden, at - 1, next))
 			at--;
-		while (end < d->data_end && (end - d->data_at) % ROW_SIZE && !covered[end])
+		while (end < d->data_end && (end - d->data_at) % ROW_SIZE &&
+		       is_alike(covered, hidden, end, next))
 			end++;
 		next = end - 1;
 		if (!has_heading)
 			add_undecoded_heading(d, d->payload ? "Other bytes" : "Data", at);
 		has_heading = true;
-		add_hex_row(d, at, end);
+		add_hex_row(d, at, end, is_hidden(hidden, at));
 	}
 	if (!has_heading && !d->payload && d->data_at < d->data_end &&
 	    decoder_has(d, d->data_at, d->data_end - d->data_at))
@@ -194,6 +211,7 @@ add_segment(struct decoder *d)
 {
 	if (d->payload)
 		hide_stray_keys(d, d->data_at, d->data_end);
+	keys_hide_unexplained(d, NULL);
 	text_add(&d->scratch, "put together in MAD ");
 	text_add_decimal(&d->scratch, d->found->whole_in);
 	add_undecoded_heading(d, "Segment", d->data_at)->text = decoder_keep(d);

@@ -292,7 +292,8 @@ def test_unknown_header_and_offset():
     assert "10 bytes before this MAD" in decode_one(paste)["notes"][0]
     assert read_back(paste, "-o", "10") == [REPLY]
     assert decode_one(plain(REPLY), "-o", "0x40")["class"] == NODE_INFO[1]
-    assert "eeeeeeee eeeeeeee eeee\n" in ibscope("decode", "-v", "-o", "10", stdin=paste).stdout
+    whole = ibscope("decode", "-v", "-K", "-o", "10", stdin=paste)
+    assert "eeeeeeee eeeeeeee eeee\n" in whole.stdout
     assert "beyond" in ibscope("decode", "-o", "999", stdin=paste, status=2).stderr
 
 

@@ -183,7 +183,7 @@ def test_running_out_of_memory_is_said():
 
 def test_a_dump_whose_repeats_come_to_megabytes_does_not_run_out_of_memory():
     row = bytes(range(1, 17))
-    done = limited("-d 100000", "--json", "decode", "--as", "PortInfo",
+    done = limited("-d 100000", "--json", "-K", "decode", "--as", "PortInfo",
                    stdin=f"00000000: {row.hex(' ', 2)}\n*\n00200000: {row.hex(' ', 2)}\n")
     [mad] = json.loads(done.stdout)["mads"]
     assert mad["fields"][-1]["raw"] == "0x" + row.hex()

@@ -15,7 +15,7 @@ assert_sound(const struct tree *tree)
 		assert_true(item->bit + item->bits <= tree->size * 8);
 		item_describe(&text, tree, item);
 		if (item_is_hidden(tree, item))
-			assert_int_equal(bits_get(tree->bytes, item->bit, 64), 0);
+			assert_int_equal(bits_get(tree->bytes, item->bit, MIN(item->bits, 64)), 0);
 	}
 	text_free(&text);
 }

@@ -68,6 +68,17 @@ digest_port(uint64_t hash, const struct port *port, bool with_growth)
 	return hash;
 }
 
+/* A recording keeps no key. */
+static uint64_t
+digest_record(uint64_t hash, const struct record *record)
+{
+	uint8_t bytes[MAD_SIZE];
+
+	memcpy(bytes, record->bytes, record->attribute->size);
+	attribute_blank_keys(record->attribute, bytes);
+	return hash_bytes(hash, bytes, record->attribute->size);
+}
+
 /* Of all that views and commands read. */
 static uint64_t
 digest(const struct fabric *fabric, bool with_growth)
@@ -83,8 +94,7 @@ digest(const struct fabric *fabric, bool with_growth)
 		MIX(hash, hash_string(node->name));
 		vec_each (record, &node->records) {
 			if ((*record)->has_bytes)
-				hash = hash_bytes(hash, (*record)->bytes,
-						  (*record)->attribute->size);
+				hash = digest_record(hash, *record);
 			if ((*record)->outcome != OUTCOME_ANSWERED)
 				MIX(hash, (*record)->outcome);
 		}

@@ -11,6 +11,11 @@
 
 enum { COLUMN_A = 3, COLUMN_B = 4 };
 
+struct pair_rows {
+	const struct trait_pair *pairs;
+	const uint8_t **bytes; /* for the hex view of each pair that is a field */
+};
+
 /* The words of --only, each once; NULL past the last. */
 static const char *
 page_word(size_t index)
@@ -72,7 +77,8 @@ add_side(struct row *row, const struct trait_pair *pair, size_t side)
 static void
 fill_pair(const struct table *table, size_t index, struct row *row)
 {
-	const struct trait_pair *pair = &((const struct trait_pair *)table->context)[index];
+	const struct pair_rows *rows = table->context;
+	const struct trait_pair *pair = &rows->pairs[index];
 	const struct trait *trait = &pair->sides[0];
 	bool differs = pair->likeness == LIKENESS_DIFFERENT;
 
@@ -89,7 +95,7 @@ fill_pair(const struct table *table, size_t index, struct row *row)
 	if (!trait->field)
 		return;
 	row->field = trait->field;
-	row->bytes = trait->record->bytes;
+	row->bytes = rows->bytes[index];
 	row->size = trait->record->attribute->size;
 	row->bit = trait->field->bit;
 	row->bits = trait->field->bits;
@@ -105,6 +111,32 @@ title_of(struct arena *arena, const struct port *port, const struct port *other)
 	if (port->number == other->number)
 		return arena_string(arena, port->node->brief_name);
 	return arena_string(arena, port_phrase(port).text);
+}
+
+/* The rows of one attribute share a copy of it, which has no keys without -K. */
+static struct pair_rows *
+rows_of_pairs(struct job *job, const struct trait_pair *pairs, size_t count)
+{
+	struct arena *arena = &job->report.arena;
+	struct pair_rows *rows = arena_alloc(arena, sizeof *rows);
+	const struct record *copied = NULL;
+	uint8_t *copy = NULL;
+
+	*rows = (struct pair_rows){ pairs, arena_alloc(arena, count * sizeof *rows->bytes) };
+	for (size_t i = 0; i < count; i++) {
+		const struct trait *trait = &pairs[i].sides[0];
+
+		if (!trait->field)
+			continue;
+		if (trait->record != copied) {
+			copied = trait->record;
+			copy = arena_copy(arena, copied->bytes, copied->attribute->size);
+			if (!job->session->settings.show_keys)
+				attribute_blank_keys(copied->attribute, copy);
+		}
+		rows->bytes[i] = copy;
+	}
+	return rows;
 }
 
 static struct table
@@ -125,7 +157,7 @@ table_of_pairs(struct job *job, struct port *const ports[2], struct trait_pair *
 	return (struct table){ .columns = titled,
 			       .column_count = COUNT(columns),
 			       .row_count = count,
-			       .context = pairs,
+			       .context = rows_of_pairs(job, pairs, count),
 			       .fill = fill_pair };
 }
 

@@ -63,6 +63,7 @@ describe_end_port(const struct demo_world *world, const struct demo_node *node, 
 				(node->sm_priority ? CAP_IS_SM : 0);
 
 	SET(&port_info, data,
+	    { "Mkey", 0xdec0de01 }, /* at protection level 0, anyone may read it */
 	    { "GidPrefix", UINT64_C(0xfe80000000000000) }, { "Lid", node->lid },
 	    { "SMLid", world->local->lid }, { "CapMask", capabilities },
 	    { "CapabilityMask2", CAP2_PORT_INFO_EXTENDED | (node->best_speed == SPEED_HDR ? 0x30 : 0) },
