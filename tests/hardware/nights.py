@@ -1,7 +1,7 @@
 """Outages, restarts and flaps on scripted devices, and what each should be told as."""
 from dataclasses import dataclass
 
-from diagnose.test_scripted import MASTER, run_sm
+from diagnose.test_scripted import MASTER, amend, run_sm
 from hardware.agents import DATA, PORT_INFO, SMP, port_asked, put
 from hardware.network import SWITCH, Network, cable, unplug
 
@@ -19,7 +19,7 @@ class Planted:
 class Site:
     """Three leaves and three spines. A gpu has an adapter on each leaf, and a cpu has only one."""
 
-    def __init__(self, gpus=2, sm_delay_s=4):
+    def __init__(self, gpus=2, sm_delay_s=4, sm_host="cpu1"):
         self.network = network = Network()
         self.kernel, self.sm_delay_s, self.active_at = None, sm_delay_s, {}
         for leaf in 1, 2, 3:
@@ -29,11 +29,14 @@ class Site:
             cable(switch[4], network.host(f"cpu{leaf} mlx5_0")[1])
             for gpu in range(1, gpus + 1):
                 cable(switch[4 + gpu], network.host(f"gpu{gpu} mlx5_{leaf}")[1])
+        self.off_for_good = set()
         self.local = network["cpu1 mlx5_0"][1]
         self.wiring = {port: port.peer for port in network.ports() if port.peer}
         for node in network.nodes.values():
             node.script = self._until_active
-        run_sm(self.local.node, MASTER)
+        master = network[f"{sm_host} mlx5_0"]
+        run_sm(master, MASTER)
+        amend(self.local.node, PORT_INFO, lambda _, data: put(data, (144, 16, master[1].lid)))
         self._carry_traffic(self.wiring)
 
     def _carry_traffic(self, ports):
@@ -61,6 +64,8 @@ class Site:
         unplug(port)
 
     def plug(self, port):
+        if self.wiring[port] in self.off_for_good:
+            return
         cable(port, self.wiring[port])
         self.active_at[port] = self.kernel.now_us / 1e6 + self.sm_delay_s
         self.active_at[port.peer] = self.active_at[port]
@@ -70,7 +75,9 @@ class Site:
         `silent_s` later."""
         for order, port in enumerate(self.ports(device)):
             self.kernel.at(at_s, self.pull, port)
-            if lasts_s:
+            if not lasts_s:
+                self.kernel.at(at_s, self.off_for_good.add, port)
+            else:
                 self.kernel.at(at_s + lasts_s, self._carry_traffic, [port])
                 self.kernel.at(at_s + lasts_s + order * stagger_s, self.plug, port)
         nodes = self.nodes(device)

@@ -128,6 +128,16 @@ def test_through_a_firmware_day_only_the_spine_that_stays_down_is_critical(firmw
         ("note", "leaf3: was down once in 24 hours")]
 
 
+@pytest.mark.parametrize("device", ["leaf1", "leaf2", "cpu2"])
+def test_our_switch_and_the_sm_s_host_and_switch_wake_no_one_unless_they_stay_down(path, device):
+    site = new_site(sm_delay_s=70, sm_host="cpu2")
+    site.power_cycle(device, 100, 240, silent_s=30 if device == "cpu2" else 0)
+    site.power_cycle(device, 800, None)
+    record(site, path, 1850)
+    assert 2 not in {nagios(path, seconds) for seconds in (*range(125, 600, 60), 850, 1650)}
+    assert [nagios(path, seconds) for seconds in (200, 790, 1840)] == [1, 0, 2]
+
+
 def test_an_incident_that_lasts_has_no_end_and_is_told_since_any_time(firmware_day):
     lasting, = incidents(firmware_day, "--since", "-5m")
     assert (lasting["end"], lasting["message"]) == (None, "spine3 is down, and with it 3 links")

@@ -136,6 +136,17 @@ def test_a_peer_without_a_link_is_not_listed_again_as_a_missing_guid(night):
     assert "link-down" in kinds and "missing-host" not in kinds
 
 
+def test_a_peer_whose_only_cable_is_blamed_is_not_said_to_be_off(tmp_path):
+    site, file = Site(), tmp_path / "night.db"
+    site.kernel = Kernel(site.local)
+    site.flap(site.network["leaf2"][4], [100], 30)
+    site.kernel.ibscope("record", file, "--for", 200, "--interval", 10)
+    log = NAMES + nccl_error("gpu1", "10.0.1.2", "mlx5_2", at=START + 112)
+    text = ibscope("-f", file, "explain", stdin=log, status=1).stdout
+    assert "The fabric is at fault." in text and "cpu2 mlx5_0 port 1 went down" in text
+    assert "probably off" not in text
+
+
 @pytest.mark.parametrize("at, expected", [
     (START, "nothing-found"), (START + 100, "unknown"), (None, "unknown")])
 def test_a_snapshot_clears_only_an_error_of_just_before_it(tmp_path, at, expected):

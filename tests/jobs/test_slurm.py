@@ -124,7 +124,8 @@ def test_the_demo_has_one_job_that_hurts_another_and_never_asks_slurm(tmp_path):
     slurm = Slurm(tmp_path)
     text = ibscope("--demo", "--interval", "0.1", "problems", "--jobs", env=slurm.env,
                    status=1).stdout
-    assert "job 4821 (genomics) holds up job 4807 (vision)" in text.splitlines()[0]
+    assert "job 4821 (genomics) holds up job 4807 (vision): it starts at spine01 port 24" in \
+        text.splitlines()[0]
     assert "cpu013" in ibscope("--demo", "events", "job:4790", env=slurm.env).stdout
     ibscope("--demo", "save", "--quick", tmp_path / "saved")
     ibscope("diff", tmp_path / "saved", tmp_path / "saved", "job:4807", env=slurm.env)

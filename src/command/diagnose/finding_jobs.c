@@ -133,8 +133,8 @@ report_jam(struct report *report, const struct named_jobs *named, const struct f
 		add_job_names(&line, &jobs.root.jobs, MOST_JOBS_IN_HEADLINE);
 		text_add(&line, " holds up ");
 		add_job_names(&line, &jobs.others, MOST_JOBS_IN_HEADLINE);
-		report_line(report, severity_tone(finding->severity), "%s: see %s.", line.data,
-			    finding->id);
+		report_line(report, severity_tone(finding->severity), "%s: it starts at %s.",
+			    line.data, finding->place);
 	}
 	text_free(&line);
 	free_jam_jobs(&jobs);

@@ -57,6 +57,25 @@ falls_is_starting(const struct checkup *checkup, const struct node *node)
 	return map_get(&checkup->starting_devices, machine_key(node));
 }
 
+static bool
+is_within_a_restart(const struct checkup *checkup, int64_t start_us, int64_t end_us)
+{
+	return end_us == STILL_LASTS && checkup->history.until_us - start_us < LONGEST_RESTART_US;
+}
+
+bool
+falls_may_be_restarting(const struct checkup *checkup, const struct node *node)
+{
+	for (size_t i = 0; i < checkup->incidents.count; i++) {
+		const struct incident *incident = checkup->incidents.list[i];
+
+		if (incident->is_whole && machine_key(incident->node) == machine_key(node) &&
+		    is_within_a_restart(checkup, incident->start_us, incident->end_us))
+			return true;
+	}
+	return falls_is_starting(checkup, node);
+}
+
 void
 falls_prepare(struct checkup *checkup)
 {
@@ -91,6 +110,14 @@ static const struct listed_fall *
 latest_at(const struct checkup *checkup, const struct port *port)
 {
 	return map_get(&checkup->falls_by_port, (uintptr_t)port);
+}
+
+bool
+falls_may_soon_return(const struct checkup *checkup, const struct port *port)
+{
+	const struct listed_fall *latest = latest_at(checkup, port);
+
+	return latest && is_within_a_restart(checkup, latest->fall->down_us, latest->fall->up_us);
 }
 
 bool

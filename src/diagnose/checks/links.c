@@ -111,10 +111,12 @@ check_fallen(struct checkup *checkup, struct port *port)
 	if (far->last_peer == port && !far->node->lost && compare_ports(&far, &port) < 0)
 		return;
 
-	bool is_off = far->node->lost && is_host_off(&links->hosts, checkup->fabric, far->node);
+	/* A host that was running a job is unlikely to have been switched off. */
+	bool is_off = far->node->lost && !falls_befell_job(checkup, port) &&
+		      is_host_off(&links->hosts, checkup->fabric, far->node);
 	struct finding *finding = finding_add(
 		&checkup->findings, FINDING_LINK_DOWN,
-		is_off && !falls_befell_job(checkup, port) ? SEVERITY_NOTE : SEVERITY_WARNING,
+		is_off ? SEVERITY_NOTE : SEVERITY_WARNING,
 		"the link to %s went down%s", port_phrase(far).text,
 		is_off ? ", and the host is probably off" : "");
 
@@ -211,6 +213,9 @@ check_local_port(struct checkup *checkup)
 		finding = finding_add(findings, FINDING_LINK_DOWN, SEVERITY_ERROR,
 				      "our own port is %s, so nothing beyond it was checked",
 				      port_state_name(local));
+	/* This is all that we see of a restart of our own switch. */
+	if (falls_may_soon_return(checkup, local))
+		finding->severity = SEVERITY_WARNING;
 	finding_at_cable(findings, finding, local);
 }
 

@@ -5,9 +5,7 @@
 #include "diagnose/checks/falls.h"
 #include "diagnose/incidents/incident_words.h"
 #include "fabric/past.h"
-
-/* A switch that takes new firmware is back within this, so one that is not needs someone. */
-#define LONGEST_RESTART_US (900 * SECOND)
+#include "fabric/port.h"
 
 enum { MOST_SWITCH_RESTARTS = 3 };
 
@@ -226,6 +224,47 @@ cause_of(const struct outages *outages, const struct finding *finding)
 	return cause;
 }
 
+/* The port of the SM that our own port obeys, even if its node is lost; or NULL. */
+static const struct port *
+last_master(const struct fabric *fabric)
+{
+	int64_t lid = fabric->local ? port_sm_lid(fabric->local) : 0;
+
+	vec_each (node, &fabric->nodes)
+		for (unsigned number = 0; lid > 0 && number <= (*node)->port_count; number++)
+			if (port_lid(&(*node)->ports[number]) == lid)
+				return &(*node)->ports[number];
+	return NULL;
+}
+
+static bool
+has_restarting_end(const struct checkup *checkup, const struct port *port)
+{
+	const struct port *far = port_far_end(port);
+
+	return falls_may_soon_return(checkup, port) ||
+	       falls_may_be_restarting(checkup, port->node) ||
+	       (far && falls_may_be_restarting(checkup, far->node));
+}
+
+/* The SM goes out of sight with its host, its switch or ours, and is given as long to return. */
+static void
+excuse_missing_master(struct checkup *checkup)
+{
+	struct finding *no_master = checkup->no_master;
+	const struct port *master = no_master ? last_master(checkup->fabric) : NULL;
+
+	if (!master || (!has_restarting_end(checkup, master) &&
+			!has_restarting_end(checkup, checkup->fabric->local)))
+		return;
+	finding_explain(&checkup->findings, no_master,
+			"The master was on %s, and it or a switch on the way may be restarting.",
+			master->node->brief_name);
+	vec_each (each, &checkup->findings.list)
+		if (*each == no_master || (*each)->cause == no_master)
+			(*each)->severity = MAX((*each)->severity, SEVERITY_WARNING);
+}
+
 static void
 conclude(struct checkup *checkup)
 {
@@ -234,6 +273,7 @@ conclude(struct checkup *checkup)
 	count_outages(checkup, outages);
 	vec_each (restarts, &outages->list)
 		report(checkup, *restarts);
+	excuse_missing_master(checkup);
 	vec_each (each, &checkup->findings.list) {
 		struct finding *finding = *each;
 		const struct restarts *cause = cause_of(outages, finding);
