@@ -64,44 +64,30 @@ act_on_watch(struct explorer *explorer, enum action action)
 }
 
 static void
-toggle_wire_order(struct explorer *explorer)
+toggle_wire_order(struct explorer *explorer, struct page *page)
 {
-	struct page *page = view_page(explorer->view);
 	bool *wire_order = &explorer->session->settings.wire_order;
 
 	*wire_order = !*wire_order;
-	if (page && page->job && page->job->call.command->of_one_port) {
-		page->pane.pin = PIN_START;
-		page_step(page);
-	}
+	page->pane.pin = PIN_START;
+	page_step(page);
 	explorer_say(explorer, TONE_PLAIN, "%s",
-		     *wire_order ? "A port's fields are in their order on the wire."
-				 : "A port's state, rate and errors come first.");
+		     *wire_order ? "PortInfo's fields are in their order on the wire."
+				 : "In PortInfo, the state, rate and errors come first.");
 }
 
+/* A table is sorted by any column, and a port's fields have two orders. */
 static void
-open_sort_menu(struct explorer *explorer)
+sort_page(struct explorer *explorer)
 {
-	const struct page *page = view_page(explorer->view);
+	struct page *page = view_page(explorer->view);
 
-	if (!page || !sort_menu_open(&explorer->sort_menu, &page->pane))
+	if (page && sort_menu_open(&explorer->sort_menu, &page->pane))
+		return;
+	if (page && page->job && page->job->call.command->of_one_port)
+		toggle_wire_order(explorer, page);
+	else
 		explorer_say(explorer, TONE_PLAIN, "There is no table here to sort.");
-}
-
-static void
-show_diags_command(struct explorer *explorer)
-{
-	const struct page *page = view_page(explorer->view);
-	struct text line = { 0 };
-
-	if (page && page->job && page->job->diags_command) {
-		job_describe_diags_command(page->job, &line);
-		explorer_say(explorer, TONE_PLAIN, "In infiniband-diags: %s", line.data);
-	} else {
-		explorer_say(explorer, TONE_PLAIN,
-			     "No one command of infiniband-diags gives this.");
-	}
-	text_free(&line);
 }
 
 /* A recording is compared with itself at another moment, and any other fabric with a file. */
@@ -165,9 +151,6 @@ act(struct explorer *explorer, enum action action, int key)
 	case ACTION_PIN:
 		selection_pin(explorer);
 		break;
-	case ACTION_WIRE_ORDER:
-		toggle_wire_order(explorer);
-		break;
 	case ACTION_ROUTE:
 	case ACTION_IMPACT:
 		selection_ask_about(explorer, action);
@@ -178,7 +161,7 @@ act(struct explorer *explorer, enum action action, int key)
 		act_on_watch(explorer, action);
 		break;
 	case ACTION_SORT:
-		open_sort_menu(explorer);
+		sort_page(explorer);
 		break;
 	case ACTION_SPAN:
 	case ACTION_GROUP:
@@ -188,11 +171,8 @@ act(struct explorer *explorer, enum action action, int key)
 	case ACTION_COPY:
 		selection_copy(explorer);
 		break;
-	case ACTION_DIAGS_COMMAND:
-		show_diags_command(explorer);
-		break;
 	case ACTION_HELP:
-		navigate_push(explorer, help_view_new(explorer));
+		navigate_push(explorer, help_view_of_keys(explorer));
 		break;
 	case ACTION_REDRAW:
 		clearok(curscr, true);

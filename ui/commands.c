@@ -7,7 +7,9 @@
 #include "command/diagnose/problems.h"
 #include "command/diags.h"
 #include "command/options.h"
+#include "command/watch/events.h"
 #include "decode/paste/paste.h"
+#include "fabric/filter.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "job/choose.h"
@@ -16,6 +18,7 @@
 #include "ui/help_view.h"
 #include "ui/navigate.h"
 #include "ui/own_commands.h"
+#include "ui/slurm_wait.h"
 #include "ui/tabs.h"
 #include "ui/views/evidence.h"
 #include "ui/views/mads_view.h"
@@ -110,10 +113,34 @@ commands_decode(struct explorer *explorer, const char *line, const struct text *
 	invocation_free(&call);
 }
 
-static bool
-run_words(struct explorer *explorer, const word_list *words, struct error *err)
+/* The job:ID that stands for a time as well as for hosts, as it would in batch use; or NULL. */
+static const char *
+job_to_enter(const struct explorer *explorer, const struct invocation *call)
 {
+	if (call->arguments.count != 1 || !filter_names_a_job(call->arguments.items[0]))
+		return NULL;
+	if (call->command == &events_command ||
+	    (call->command->follows_scope && explorer->fabric->past))
+		return call->arguments.items[0];
+	return NULL;
+}
 
+/* All views share one moment, so the job becomes the scope of them all. */
+static bool
+run_call(struct explorer *explorer, struct invocation *call, const char *line, struct error *err)
+{
+	const char *job = job_to_enter(explorer, call);
+
+	if (job && slurm_wait_for_line(explorer, job, line, commands_run_line))
+		return true;
+	if (job && !own_commands_set_scope(explorer, job, err))
+		return false;
+	return open_page(explorer, call, NULL, err);
+}
+
+static bool
+run_words(struct explorer *explorer, const word_list *words, const char *line, struct error *err)
+{
 	const struct command *forced = find_forced(words->items[0]);
 	const struct command *command = forced ? forced : command_find(words->items[0]);
 	struct invocation call = { 0 };
@@ -133,7 +160,7 @@ run_words(struct explorer *explorer, const word_list *words, struct error *err)
 		return true;
 	}
 	if (words->count == 1 && command->view == VIEW_HELP) {
-		navigate_push(explorer, help_view_new(explorer));
+		navigate_push(explorer, help_view_of_commands(explorer));
 		return true;
 	}
 
@@ -141,7 +168,7 @@ run_words(struct explorer *explorer, const word_list *words, struct error *err)
 
 	if (forced)
 		vec_push(&call.options, (struct given_option){ "force", "" });
-	ok = ok && open_page(explorer, &call, NULL, err);
+	ok = ok && run_call(explorer, &call, line, err);
 
 	invocation_free(&call);
 	return ok;
@@ -186,7 +213,7 @@ commands_run_line(struct explorer *explorer, const char *line)
 		commands_decode(explorer, "decode", &paste);
 	} else if (!whole) {
 		explorer_say(explorer, TONE_ERROR, "a quote is not closed");
-	} else if (words.count && !run_words(explorer, &words, &err)) {
+	} else if (words.count && !run_words(explorer, &words, line, &err)) {
 		explorer_say(explorer, TONE_ERROR, "%s", err.message);
 	}
 	text_free(&paste);

@@ -1,6 +1,9 @@
-/* The page that ? opens: where to start, the keys and the commands. */
+/* The explorer's pages of help. */
 #pragma once
 
 #include "ui/common/explorer.h"
 
-struct view *help_view_new(struct explorer *explorer);
+/* For `?`: where to start, and the keys that work in the present view. */
+struct view *help_view_of_keys(struct explorer *explorer);
+/* For `:help`. */
+struct view *help_view_of_commands(struct explorer *explorer);

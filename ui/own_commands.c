@@ -98,8 +98,8 @@ check_scope(struct fabric *fabric, const char *words, struct error *err)
 
 static resume_fn resume_scope;
 
-static bool
-run_scope(struct explorer *explorer, const char *words, struct error *err)
+bool
+own_commands_set_scope(struct explorer *explorer, const char *words, struct error *err)
 {
 	if (slurm_wait_start(explorer, words, NULL, resume_scope))
 		return true;
@@ -123,7 +123,7 @@ resume_scope(struct explorer *explorer, const char *words)
 {
 	struct error err;
 
-	if (!run_scope(explorer, words, &err))
+	if (!own_commands_set_scope(explorer, words, &err))
 		explorer_say(explorer, TONE_ERROR, "%s", err.message);
 }
 
@@ -150,7 +150,7 @@ run_scope_of_words(struct explorer *explorer, const word_list *words, struct err
 		text_add(&filter, words->items[i]);
 	}
 
-	bool ok = run_scope(explorer, filter.data, err);
+	bool ok = own_commands_set_scope(explorer, filter.data, err);
 
 	text_free(&filter);
 	return ok;
@@ -177,7 +177,7 @@ static const struct own_command {
 	bool (*run)(struct explorer *explorer, const char *value, struct error *err);
 } own_commands[] = {
 	{ "scope", "[FILTER]", "narrow every view to these hosts; without FILTER, widen it again",
-	  run_scope },
+	  own_commands_set_scope },
 	{ "at", "TIME", "go to that time of a recording", timeline_go_to_time },
 	{ "interval", "S", "seconds between readings", run_interval },
 	{ "cap", "N", "MADs a second for the ports that are out of view", run_cap },
@@ -239,7 +239,7 @@ own_commands_run(struct explorer *explorer, const word_list *words, struct error
 {
 	const struct own_command *own = find_own(words->items[0]);
 
-	if (own->run == run_scope)
+	if (own->run == own_commands_set_scope)
 		return run_scope_of_words(explorer, words, err);
 	if (words->count != (own->value ? 2U : 1U))
 		return fail(err, ERROR_INPUT, "usage: %s %s", own->name,

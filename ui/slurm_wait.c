@@ -34,6 +34,17 @@ slurm_wait_start(struct explorer *explorer, const char *words, const struct view
 	return must_wait;
 }
 
+bool
+slurm_wait_for_line(struct explorer *explorer, const char *words, const char *line,
+		    resume_fn *resume)
+{
+	if (!slurm_wait_start(explorer, words, NULL, resume))
+		return false;
+	free(explorer->slurm_wait->words);
+	explorer->slurm_wait->words = xstrdup(line);
+	return true;
+}
+
 int64_t
 slurm_wait_tick(struct explorer *explorer)
 {

@@ -21,4 +21,7 @@ struct slurm_wait {
  */
 bool slurm_wait_start(struct explorer *explorer, const char *words, const struct view *view,
 		      resume_fn *resume);
+/* The same for a command with that FILTER in it; `resume` is given its whole `line`. */
+bool slurm_wait_for_line(struct explorer *explorer, const char *words, const char *line,
+			 resume_fn *resume);
 int64_t slurm_wait_tick(struct explorer *explorer); /* returns when to call it again */

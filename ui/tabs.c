@@ -31,6 +31,14 @@ open_changes(struct explorer *explorer)
 	return page_of_report(explorer, &report);
 }
 
+static struct page *
+open_worst_cables(struct explorer *explorer)
+{
+	if (explorer->fabric->past)
+		return page_of_line(explorer, "top --group cable --since -7d");
+	return page_of_line(explorer, "top --group cable --show totals");
+}
+
 /* A tab has a view of its own, or else a set of pages. */
 /* clang-format off */
 static const struct {
@@ -42,7 +50,8 @@ static const struct {
 	[TAB_TOP] = { "Top", .open = open_top },
 	[TAB_PROBLEMS] = { "Problems", .set = {
 		.pages = { { "Problems", .open = open_problems },
-			   [PROBLEMS_PAGE_CHANGES] = { "Changes", .open = open_changes } },
+			   [PROBLEMS_PAGE_CHANGES] = { "Changes", .open = open_changes },
+			   { "Worst cables", .open = open_worst_cables } },
 		.hints = "Enter follow|a acknowledge|Tab evidence|[ ] page|d diff|/ filter|r refresh" } },
 	[TAB_ROUTES] = { "Routes", .set = {
 		.pages = { { "Audit", .command = "routes" },

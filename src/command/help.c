@@ -77,6 +77,29 @@ add_usage(struct report *report)
 }
 
 static void
+add_examples(struct report *report)
+{
+	enum { EXAMPLE_WIDTH = 41 };
+	static const char *const examples[][2] = {
+		{ "record night.db", "what the next four read" },
+		{ "-f night.db events --since -12h", "what happened last night" },
+		{ "-f night.db top --since -7d --group cable", "the week's worst cables" },
+		{ "-f night.db explain job.log", "was a job's error 12 the fabric's" },
+		{ "-f night.db problems --nagios", "page on CRITICAL: restarts warn" },
+		{ "impact leaf04 --hostlist", "whom to drain before its reboot" },
+		{ "problems --jobs", "which job is hurting another" },
+		{ "route cpu001 store01", "its path, and share of each link" },
+		{ "compare leaf02 7 with leaf02 8", "why only one of two ports works" },
+		{ "decode sm.pcap --list --where method=Set", "what the SM changed" },
+		{ "decode sm.pcap --summary", "what got no reply, or was rejected" },
+	};
+
+	report_heading(report, "Examples");
+	for (size_t i = 0; i < COUNT(examples); i++)
+		report_term(report, EXAMPLE_WIDTH, examples[i][0], examples[i][1]);
+}
+
+static void
 describe(struct report *report, const struct command *command)
 {
 	report_line(report, TONE_HEADING, "%s", synopsis(report, command));
@@ -117,6 +140,7 @@ run_help(struct job *job)
 	report_term(report, 1, "1", "found a fault or a difference");
 	report_term(report, 1, "2", "bad usage, bad input or no port");
 	report_term(report, 1, "3", "answered in part");
+	add_examples(report);
 	report_only_for_since(report, first_about_shell, FOR_TEXT);
 	return RUN_DONE;
 }

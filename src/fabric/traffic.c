@@ -163,8 +163,8 @@ traffic_none(void)
 	return traffic;
 }
 
-static void
-add_amount(struct traffic *traffic, enum measure measure, struct amount amount)
+void
+traffic_add_amount(struct traffic *traffic, enum measure measure, struct amount amount)
 {
 	struct amount *sum = &traffic->amounts[measure];
 
@@ -198,7 +198,7 @@ traffic_add(struct traffic *traffic, const struct port *port, enum span span)
 	    (!traffic->oldest_us || reading.at_us < traffic->oldest_us))
 		traffic->oldest_us = reading.at_us;
 	for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
-		add_amount(traffic, measure, port_amount(port, &reading, measure, span));
+		traffic_add_amount(traffic, measure, port_amount(port, &reading, measure, span));
 	add_load(traffic, port, port_bit_rate(port, OUTBOUND), port_bit_rate(port, INBOUND));
 	traffic_add_stall(traffic, port, NULL);
 	traffic->ports++;
@@ -223,7 +223,7 @@ traffic_add_rise(struct traffic *traffic, const struct port *port, const struct 
 	double in = 8 * mean_rate(amounts[MEASURE_IN], rise->data_s);
 
 	for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
-		add_amount(traffic, measure, amounts[measure]);
+		traffic_add_amount(traffic, measure, amounts[measure]);
 	add_load(traffic, port, out, in);
 	traffic_add_stall(traffic, port, rise);
 	traffic->ports++;

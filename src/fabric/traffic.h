@@ -62,6 +62,8 @@ struct traffic {
 
 struct traffic traffic_none(void);
 void traffic_add(struct traffic *traffic, const struct port *port, enum span span);
+/* Adds to one measure, which is neither the load nor the stall. */
+void traffic_add_amount(struct traffic *traffic, enum measure measure, struct amount amount);
 
 /* How far a port's counters rose over some stretch of time. */
 struct rise {

@@ -269,7 +269,8 @@ job_span_report(struct job *job)
 	struct job_span *span = job->span;
 	struct error unused; /* the command has had the same jobs */
 
-	if (job->session->owns_terminal && recording_of(job->fabric) && filter_with_job(job))
+	if (job->session->owns_terminal && recording_of(job->fabric) && filter_with_job(job) &&
+	    !fabric_has_span(job->fabric))
 		report_note(&job->report,
 			    "This is the moment shown. With %.40s as the scope (S), it is the time "
 			    "when that ran.",

@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 from hardware.kernel import Kernel
 from hardware.network import tree, unplug
+from hardware.nights import Site
 from hardware.traffic import send, set_generation, stall
 from support.program import ibscope, ibscope_json
 from support.recorder import query
@@ -48,6 +49,34 @@ def test_errors_are_counted_across_clearings_and_on_a_cable_that_has_died(path, 
                 ("leaf2", 2): 20 * (min(last, 100) - min(first, 100))}
     assert [(place, row["errors"]) for place, row in rows.items() if row["errors"]] == sorted(
         (item for item in expected.items() if item[1]), key=lambda item: -item[1])
+
+
+def test_cables_that_flap_are_the_worst_and_restarts_blame_none(tmp_path):
+    site, path = Site(), tmp_path / "days.db"
+    network = site.network
+    site.kernel = Kernel(site.local)
+    network["leaf1"][2].counters["SymbolErrorCounter"] = lambda s: 30 * min(minute_of(s), 10)
+    network["spine2"][1].counters["PortRcvErrors"] = lambda s: 4 * min(minute_of(s), 10)
+    network["gpu2 mlx5_1"][1].counters["SymbolErrorCounter"] = lambda s: min(minute_of(s), 5)
+    site.flap(network["leaf2"][1], [100, 400, 700], 20)
+    site.flap(network["leaf3"][1], [1000], 20)
+    site.flap(network["leaf2"][4], [100, 400, 700, 1000], 170)  # each passes for a restart
+    site.power_cycle("cpu3", 300, 170)
+    site.power_cycle("gpu1", 500, 170)
+    site.power_cycle("spine3", 1300, None)
+    site.kernel.ibscope("record", path, "--for", 1500)
+
+    def cables(*args):
+        answer = ibscope_json("-f", path, "top", "--group", "cable", *args, status=None)
+        return [(row["name"], row["port"], row["falls"], row["errors"]) for row in answer["cables"]]
+
+    week = cables("--since", "-7d")
+    assert len(week) == len(site.wiring) // 2
+    assert week[:5] == [("leaf2", 4, 4, 0), ("leaf2", 1, 3, 0), ("leaf1", 2, 0, 340),
+                        ("leaf3", 1, 1, 0), ("leaf1", 6, 0, 5)]
+    assert not any(falls or errors for _, _, falls, errors in week[5:])
+    assert ("leaf2", 1, 1, 0) in cables("--since", f"@{START + 600}")
+    assert cables("--since", "-7d", "spine2")[0] == ("leaf1", 2, 0, 340)
 
 
 def test_load_and_stalls_are_those_of_the_whole_stretch(path):

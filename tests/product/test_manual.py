@@ -87,7 +87,7 @@ def test_shell_completion(shell):
 
 
 @pytest.mark.parametrize("command, advice", [
-    ("problems", "page on status 2"), ("top", "--since -7d --sort errors"),
-    ("cables", "top --since -7d --sort errors")])
+    ("problems", "page on status 2"), ("top", "--since -7d --group cable"),
+    ("cables", "top --since -7d --group cable")])
 def test_the_help_leads_to_what_a_recording_does_better(command, advice):
     assert advice in " ".join(ibscope("help", command).stdout.split())

@@ -189,8 +189,10 @@ def test_copy_write_and_the_peer_command(live):
     live.press("y")
     live.expect("clipboard")
     assert live.tmux("show-buffer") == "0x0002c90300200010"
-    live.press("i")
+    live.press("?")
     live.expect("smpquery -D nodeinfo 0,1")
+    live.press("Escape")
+    live.expect_gone("Start here")
     live.command("write node.json")
     live.expect("Wrote node.json")
     assert json.loads((live.folder / "node.json").read_text())["fields"][3]["raw"] == "0x08"

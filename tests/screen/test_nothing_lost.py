@@ -178,10 +178,10 @@ def test_pages_far_back_on_the_trail_come_again(demo):
 
 
 def test_a_paste_that_stalls_within_its_start_marker_is_still_a_paste(demo):
-    demo.press("i")
-    demo.expect("infiniband-diags")
+    demo.press("a")
+    demo.expect("That key is for")
     send(demo, START[:4])
-    demo.expect_gone("infiniband-diags")
+    demo.expect_gone("That key is for")
     send(demo, START[4:] + "q")
     demo.expect("Bytes so far: 1")
 

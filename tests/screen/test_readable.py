@@ -99,14 +99,14 @@ def test_squeue_is_asked_once_the_job_is_typed(small, tmp_path):
     assert slurm.calls() == ["squeue"]
 
 
-def test_a_port_starts_with_its_state_rate_and_errors_and_w_gives_the_wire_order(small):
+def test_a_port_starts_with_its_state_rate_and_errors_and_s_gives_the_wire_order(small):
     screen = small(DB_CSV)
     screen.search("leaf")
     screen.press("Down")
     screen.expect(r"LinkState +Active +same.*\n.*\n.*Link +2X NDR, 200 Gb/s")
     screen.expect("PortRcvErrors +1,436,771 +not read")
     assert not re.search("see port 0|unknown", screen.screen())
-    screen.press("W")
+    screen.press("s")
     screen.expect(r"Lid +see port 0.*\n.*far end: +7  \(gpu1 mlx5_0\)")
 
 

@@ -71,13 +71,36 @@ def test_compare_with_a_snapshot_by_its_key(demo):
 
 def test_the_help_begins_with_what_the_explorer_is_for(demo):
     demo.press("?")
-    demo.expect(r"Help.*\n.*Start here.*\n.*Browse.*\n.*a port.*\n.*a MAD.*\n.*Watch counters")
+    demo.expect(r"Help.*\n(.*diags.*\n.*\n)?.*Start here.*\n.*Browse.*\n.*a port.*\n.*a MAD.*\n.*Watch counters")
 
 
-@pytest.mark.parametrize("key, title", [("1", "Fabric"), ("2", "Top"), ("6", "MADs")])
-def test_the_keys_of_the_present_view_come_next(demo, key, title):
+@pytest.mark.parametrize("key, title, last", [
+    ("1", "Fabric", "z"), ("2", "Top", "m"), ("3", "Problems", "d"), ("6", "MADs", "e")])
+def test_the_keys_of_the_present_view_come_next_and_fit_the_screen(demo, key, title, last):
+    demo.resize(80, 24)
     demo.press(key, "?")
-    demo.expect(rf"Watch counters.*\n.*\n.*Keys in {title}")
+    demo.expect(rf"Watch counters.*\n.*\n.*Keys in {title}.*\n(.*\w.*\n)*│ +{last}  ")
+
+
+def test_the_longest_help_fits_55_rows(terminal):
+    terminal.start("--demo", "--at", "-20m")
+    terminal.resize(80, 55)
+    terminal.press("?")
+    terminal.expect(r"(?s)Start here.*Keys for a recording.*X marks an error")
+
+
+def test_the_week_s_worst_cables_are_a_page_of_problems(terminal):
+    terminal.start("--demo", "--at", "-1m")
+    terminal.resize(80, 24)
+    terminal.press("3", "[")
+    terminal.expect(r"Errors +Falls.*\n.*leaf05 +13 +cpu013.*\n.*leaf03 +35 +spine01 +11")
+
+
+def test_events_of_a_job_are_one_command(terminal):
+    terminal.start("--demo", "--at", "-1m")
+    terminal.command("events job:4790")
+    terminal.expect(r"(?s)scope job:4790.*What happened.*cpu013")
+    terminal.expect_gone("recording started")
 
 
 def test_find_why_a_job_is_slow(demo):
@@ -134,7 +157,7 @@ def test_a_port_s_counter_mads_are_found_in_the_trace_by_its_number(demo):
 
 def test_the_help_of_routes_has_the_key_for_a_path(demo):
     demo.press("4", "?")
-    demo.expect(r"Keys in Problems and Routes.*\n(.*\w.*\n)*.* p +in Routes")
+    demo.expect(r"Keys in Routes.*\n.* p +show the path")
     demo.press("Escape")
     demo.expect(r"\[Audit\]")
     demo.press("p")

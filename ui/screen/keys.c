@@ -16,7 +16,7 @@ struct binding {
  */
 /* clang-format off */
 static const struct binding anywhere[] = {
-	{ ACTION_UP, { KEY_UP, 'k', CONTROL('P') }, "Arrows, hjkl", "move, or open and close; so do PgUp, PgDn, Home, End" },
+	{ ACTION_UP, { KEY_UP, 'k', CONTROL('P') }, "Arrows", "move, or open and close; PgDn, End and vi's keys work too" },
 	{ ACTION_DOWN, { KEY_DOWN, 'j', CONTROL('N') }, NULL, NULL },
 	{ ACTION_PAGE_UP, { KEY_PPAGE, CONTROL('B'), CONTROL('U') }, NULL, NULL },
 	{ ACTION_PAGE_DOWN, { KEY_NPAGE, CONTROL('F'), CONTROL('D') }, NULL, NULL },
@@ -34,14 +34,13 @@ static const struct binding anywhere[] = {
 	{ ACTION_SEARCH, { '/' }, "/", "filter by words, or as in load>50% and port=3" },
 	{ ACTION_SORT, { 's' }, "s", "sort, as a click on a heading does" },
 	{ ACTION_SCOPE, { 'S' }, "S", "narrow every view to a host list or a Slurm job" },
-	{ ACTION_COMMAND, { ':' }, ":", "type a command; Tab completes, Ctrl-R searches" },
+	{ ACTION_COMMAND, { ':' }, ":", "type a command or a node; Tab completes, Ctrl-R searches" },
 	{ ACTION_REFRESH, { 'r', KEY_F(5) }, "r", "read again, and mark what changed with *" },
 	{ ACTION_PAUSE, { ' ' }, "Space, + -", "pause all sending; lengthen or shorten the interval" },
 	{ ACTION_SLOWER, { '+', '=' }, NULL, NULL },
 	{ ACTION_FASTER, { '-' }, NULL, NULL },
 	{ ACTION_COPY, { 'y' }, "y, w", "copy the selected value; write the page to a file" },
 	{ ACTION_WRITE, { 'w' }, NULL, NULL },
-	{ ACTION_DIAGS_COMMAND, { 'i' }, "i", "show the same question in infiniband-diags" },
 	{ ACTION_QUIT, { 'q', CONTROL('C'), KEY_F(10) }, "q", "quit" },
 	{ ACTION_HELP, { '?', KEY_F(1) }, NULL, NULL },
 	{ ACTION_REDRAW, { CONTROL('L') }, NULL, NULL },
@@ -51,31 +50,35 @@ static const struct binding anywhere[] = {
 
 static const struct binding in_fabric[] = {
 	{ ACTION_NEXT_MATCH, { 'n' }, "/, n", "find a node, and the next; on the map, the next problem" },
-	{ ACTION_SORT, { 0 }, "s", "colour the map by problems, load or errors" },
+	{ ACTION_SORT, { 0 }, "s", "colour the map; list a port's fields in wire order" },
 	{ ACTION_THIS_END, { 'e' }, "e", "open this end of a cable; Enter opens the far end" },
-	{ ACTION_BYTES, { 'x' }, "x, W", "show a field's bytes; list all fields in wire order" },
-	{ ACTION_WIRE_ORDER, { 'W' }, NULL, NULL },
+	{ ACTION_BYTES, { 'x' }, "x", "show a field's bytes" },
 	{ ACTION_PIN, { 'c' }, "c", "pin a port or a node, to compare others with it" },
 	{ ACTION_SURVEY, { 'u' }, "u", "survey the selected field across the fabric" },
-	{ ACTION_ROUTE, { 'p' }, "p", "show the path from the selected node to another" },
-	{ ACTION_IMPACT, { 'I' }, "I", "show what depends on the selected cable or switch" },
+	{ ACTION_ROUTE, { 'p' }, "p", "show the path to another node, and its share of each link" },
+	{ ACTION_IMPACT, { 'I' }, "I", "show what depends on the cable or switch: whom to drain" },
 	{ ACTION_ZOOM, { 'z' }, "z", "give the whole screen to the page" },
 	{ ACTION_NONE, { 0 }, NULL, NULL },
 };
 
 static const struct binding in_top[] = {
-	{ ACTION_GROUP, { 'o' }, "o", "one row for each port, host, switch or Slurm job" },
+	{ ACTION_GROUP, { 'o' }, "o", "one row for each port, host, switch, Slurm job or cable" },
 	{ ACTION_SPAN, { 't' }, "t", "rates, amounts since the zero point, or totals" },
 	{ ACTION_ZERO_POINT, { 'b' }, "b", "make now the zero point; no device is cleared" },
 	{ ACTION_HEAT_MAP, { 'm' }, "m", "the heat map" },
 	{ ACTION_NONE, { 0 }, NULL, NULL },
 };
 
-static const struct binding among_findings[] = {
+static const struct binding in_problems[] = {
 	{ ACTION_ACKNOWLEDGE, { 'a' }, "a", "acknowledge a finding, so that it stops counting" },
 	{ ACTION_IMPACT, { 0 }, "I", "show what depends on its cable or switch" },
 	{ ACTION_DIFF, { 'd' }, "d", "show what has changed since a snapshot" },
-	{ ACTION_ROUTE, { 0 }, "p", "in Routes, show the path between two nodes" },
+	{ ACTION_NONE, { 0 }, NULL, NULL },
+};
+
+static const struct binding in_routes[] = {
+	{ ACTION_ROUTE, { 0 }, "p", "show the path between two nodes, and its share of each link" },
+	{ ACTION_ACKNOWLEDGE, { 0 }, "a", "acknowledge a finding, so that it stops counting" },
 	{ ACTION_NONE, { 0 }, NULL, NULL },
 };
 
@@ -89,7 +92,7 @@ static const struct binding among_mads[] = {
 };
 
 static const struct binding replaying[] = {
-	{ ACTION_EARLIER, { ',' }, ", .", "step back or on by one round; the demo has a past too" },
+	{ ACTION_EARLIER, { ',' }, ", .", "step back or on by one round" },
 	{ ACTION_LATER, { '.' }, NULL, NULL },
 	{ ACTION_PREVIOUS_EVENT, { '<' }, "< >", "go to the previous or next event" },
 	{ ACTION_NEXT_EVENT, { '>' }, NULL, NULL },
@@ -108,7 +111,8 @@ static const struct {
 } groups[KEY_GROUP_COUNT] = {
 	[KEYS_OF_FABRIC] = { "Keys in Fabric", in_fabric },
 	[KEYS_OF_TOP] = { "Keys in Top", in_top },
-	[KEYS_OF_FINDINGS] = { "Keys in Problems and Routes", among_findings },
+	[KEYS_OF_PROBLEMS] = { "Keys in Problems", in_problems },
+	[KEYS_OF_ROUTES] = { "Keys in Routes", in_routes },
 	[KEYS_OF_TIME] = { "Keys for a recording", replaying },
 	[KEYS_OF_MADS] = { "Keys in MADs", among_mads },
 	[KEYS_OF_ANY_VIEW] = { "Keys in any view", anywhere },
@@ -126,22 +130,11 @@ keys_action(int key)
 	return ACTION_NONE;
 }
 
-static void
-add_group(struct report *report, enum key_group group)
+void
+keys_add_help(struct report *report, enum key_group group)
 {
 	report_heading(report, groups[group].title);
 	for (const struct binding *binding = groups[group].bindings; binding->action; binding++)
 		if (binding->shown)
 			report_term(report, KEY_NAME_WIDTH, binding->shown, binding->help);
-}
-
-void
-keys_add_help(struct report *report, enum key_group first)
-{
-	add_group(report, first);
-	if (first != KEYS_OF_ANY_VIEW)
-		add_group(report, KEYS_OF_ANY_VIEW);
-	for (enum key_group group = 0; group < KEYS_OF_ANY_VIEW; group++)
-		if (group != first)
-			add_group(report, group);
 }

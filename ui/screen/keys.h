@@ -33,7 +33,6 @@ enum action {
 	ACTION_SCOPE,
 	ACTION_SURVEY,
 	ACTION_PIN,
-	ACTION_WIRE_ORDER,
 	ACTION_ACKNOWLEDGE,
 	ACTION_EARLIER, /* these six move in time */
 	ACTION_PREVIOUS_EVENT,
@@ -52,7 +51,6 @@ enum action {
 	ACTION_HEAT_MAP,
 	ACTION_COPY,
 	ACTION_WRITE,
-	ACTION_DIAGS_COMMAND,
 	ACTION_HELP,
 	ACTION_REDRAW,
 	ACTION_SUSPEND,
@@ -62,7 +60,8 @@ enum action {
 enum key_group {
 	KEYS_OF_FABRIC,
 	KEYS_OF_TOP,
-	KEYS_OF_FINDINGS,
+	KEYS_OF_PROBLEMS,
+	KEYS_OF_ROUTES,
 	KEYS_OF_MADS,
 	KEYS_OF_TIME,
 	KEYS_OF_ANY_VIEW,
@@ -72,4 +71,4 @@ enum key_group {
 enum { KEY_NAME_WIDTH = 15 }; /* in the help */
 
 enum action keys_action(int key);
-void keys_add_help(struct report *report, enum key_group first);
+void keys_add_help(struct report *report, enum key_group group);

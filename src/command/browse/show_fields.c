@@ -259,7 +259,7 @@ add_side_by_side(struct showing *showing, const struct record *record)
 
 	size_t unknown = order_for_people(section, showing->port);
 
-	report_line(&job->report, TONE_DIM, "%sW lists every field, in wire order.",
+	report_line(&job->report, TONE_DIM, "%sPress s for every field, in wire order.",
 		    unknown ? "The others are not in this file. " : "");
 	report_only_for(&job->report, FOR_PANE);
 }

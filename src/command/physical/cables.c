@@ -380,7 +380,7 @@ const struct command cables_command = {
 		   "needs, even if the port is down. A word that names no node is looked for among "
 		   "the serial numbers. These reads follow the vendor's published source, and have "
 		   "not met hardware. For the week's worst in a recording, use "
-		   "`top --since -7d --sort errors`. " FILTER_DETAILS,
+		   "`top --since -7d --group cable`. " FILTER_DETAILS,
 	.diags_command = "mlxlink -d lid-LID -p PORT -m -c",
 	.most_arguments = 2,
 	.arguments = { { COMPLETE_TARGET, NULL } },

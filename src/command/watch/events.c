@@ -1,4 +1,6 @@
 /* `events`: what has changed, from a recording or from watching for a while. */
+#include "command/watch/events.h"
+
 #include "base/moment.h"
 #include "command/watch/event_rows.h"
 #include "command/watch/incident_rows.h"
@@ -72,11 +74,9 @@ seconds_word(const struct job *job)
 static bool
 take_job_as_scope(struct job *job, struct events_state *state)
 {
-	if (!names_a_job(job) || state->has_set_scope)
+	/* The explorer has set it already. */
+	if (!names_a_job(job) || state->has_set_scope || job->session->owns_terminal)
 		return true;
-	if (job->session->owns_terminal)
-		return fail(&job->err, ERROR_INPUT, "press S, type %.40s, and then go to Events",
-			    job_argument(job, 0));
 	if (job->session->settings.scope)
 		return fail(&job->err, ERROR_INPUT,
 			    "job:ID sets the scope, so it takes no --scope");

@@ -16,6 +16,8 @@ enum { MOST_SAMPLES = 1000000 };
 struct top {
 	struct top_sample shown, next; /* the next is being made while its revision is not 0 */
 	struct rises *rises;	       /* of --since; or NULL */
+	struct fall_counts falls; /* over the same stretch */
+	bool has_falls;
 	uint64_t request;	       /* that the next sample is for */
 
 	uint64_t readings; /* whole sweeps so far, in batch use; the first gives no rates yet */
@@ -30,7 +32,7 @@ struct choices {
 const char *
 grouping_word(size_t grouping)
 {
-	static const char *const words[GROUPING_COUNT] = { "port", "host", "switch", "job" };
+	static const char *const words[GROUPING_COUNT] = { "port", "host", "switch", "job", "cable" };
 
 	return grouping < GROUPING_COUNT ? words[grouping] : NULL;
 }
@@ -67,6 +69,7 @@ free_top(void *state)
 	top_sample_free(&top->shown);
 	top_sample_free(&top->next);
 	rises_free(top->rises);
+	fall_counts_free(&top->falls);
 	free(top);
 }
 
@@ -102,6 +105,24 @@ choose_ports(struct job *job, port_list *ports)
 	return result;
 }
 
+/* A cable's row needs both ends, also where the FILTER names one, or the other is lost. */
+static void
+add_other_ends(port_list *ports)
+{
+	struct map chosen = { 0 };
+	size_t count = ports->count;
+
+	vec_each (port, ports)
+		map_put(&chosen, (uintptr_t)*port, *port);
+	for (size_t i = 0; i < count; i++) {
+		struct port *far = top_other_end(ports->items[i]);
+
+		if (far && !map_get(&chosen, (uintptr_t)far))
+			vec_push(ports, far);
+	}
+	map_free(&chosen);
+}
+
 static bool
 has_counters(const struct fabric *fabric, const port_list *ports)
 {
@@ -122,6 +143,7 @@ begin_sample(struct job *job, struct top *top, const struct choices *choices)
 	if (job_option(job, "since")) {
 		top->next.span = SPAN_BASELINE;
 		top->next.rises = top->rises;
+		top->next.falls = &top->falls;
 		top->next.since_us = rises_start_us(top->rises);
 		top->next.until_us = rises_end_us(top->rises);
 	} else if (job_is_watched(job) && fabric_has_rates(job->fabric)) {
@@ -131,7 +153,12 @@ begin_sample(struct job *job, struct top *top, const struct choices *choices)
 		top_sample_take_jobs(&top->next, job->named_jobs);
 	top->next.lists_ports = choices->grouping == BY_JOB && job_option(job, "hostlist");
 	top->request = hash_of_request(job, choices);
-	return choose_ports(job, &top->next.ports);
+
+	enum run result = choose_ports(job, &top->next.ports);
+
+	if (choices->grouping == BY_CABLE)
+		add_other_ends(&top->next.ports);
+	return result;
 }
 
 static void
@@ -232,11 +259,15 @@ sum_stretch(struct job *job, struct top *top)
 		top_sample_free(&top->next);
 		rises_free(top->rises);
 		top->rises = rises_new(recording, since_us);
+		top->has_falls = false;
 	}
 	if (!rises_advance(top->rises, slice_begin(), &done, &job->err))
 		return RUN_FAILED;
+	if (done && !top->has_falls)
+		top->has_falls = fall_counts_take(&top->falls, job->fabric,
+						  rises_start_us(top->rises), &job->err);
 	if (done)
-		return RUN_DONE;
+		return top->has_falls ? RUN_DONE : RUN_FAILED;
 	if (top->shown.revision)
 		top_add_table(&job->report, &top->shown);
 	snprintf(job->progress, sizeof job->progress, "summing");
@@ -325,7 +356,8 @@ const struct command top_command = {
 	.summary = "rates, busiest first",
 	.details = "Reads the counters, waits one --interval, and reads them again. Packets are "
 		   "those of both directions, and errors are the physical ones. With -f RECORDING, "
-		   "--since -7d --sort errors ranks the week's cables. " FILTER_DETAILS,
+		   "--since -7d --group cable ranks the week's cables: those that fell more than once, "
+		   "then by their errors at both ends. " FILTER_DETAILS,
 	.diags_command = "perfquery -x LID PORT, twice",
 	.most_arguments = 1,
 	.arguments = { { COMPLETE_TARGET, NULL } },
@@ -339,7 +371,7 @@ const struct command top_command = {
 			{ "group",
 			  0,
 			  "WHAT",
-			  "one row for each port, host, switch or Slurm job",
+			  "one row for each port, cable, host, switch or Slurm job",
 			  { COMPLETE_WORDS, grouping_word } },
 			{ "show",
 			  0,

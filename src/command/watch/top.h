@@ -3,17 +3,19 @@
 
 #include "base/slice.h"
 #include "base/text_map.h"
+#include "diagnose/incidents/fall_counts.h"
 #include "fabric/traffic.h"
 #include "job/named_jobs.h"
 #include "store/recording/rises.h"
 
-enum grouping { BY_PORT, BY_HOST, BY_SWITCH, BY_JOB, GROUPING_COUNT };
+enum grouping { BY_PORT, BY_HOST, BY_SWITCH, BY_JOB, BY_CABLE, GROUPING_COUNT };
 
 const char *grouping_word(size_t grouping); /* NULL past the last */
 
 struct top_row {
 	const struct port *port; /* the first, of a group */
 	struct traffic traffic;
+	unsigned falls; /* with --since, of a port or a cable */
 	const struct slurm_job *job;  /* if they are grouped by job */
 	port_list ports;	      /* of that, if the sample lists them */
 	unsigned hosts, shared_hosts; /* of that */
@@ -31,6 +33,7 @@ struct top_sample {
 	struct map group_rows;	    /* the index of each group's row, plus 1 */
 	struct text_map hosts;	    /* gives each host's name its key in group_rows */
 	const struct rises *rises;  /* with --since, while it is being made; else NULL */
+	const struct fall_counts *falls; /* likewise */
 	int64_t since_us, until_us; /* of that stretch; 0 without one */
 	struct job_list *jobs;	    /* held, if they are grouped by job; else NULL */
 	struct period jobs_period;
@@ -41,6 +44,14 @@ struct top_sample {
 	const struct session *watched; /* NULL unless the numbers are live */
 };
 
+static inline bool
+top_sample_has_links(const struct top_sample *sample)
+{
+	return sample->grouping == BY_PORT || sample->grouping == BY_CABLE;
+}
+
+/* The other end of the port's cable, or of the one that it last had; NULL if that has moved on. */
+struct port *top_other_end(const struct port *port);
 void top_sample_take_jobs(struct top_sample *sample, const struct named_jobs *named);
 /* A slow receiver shows only at the switch, so that end counts for a host's stall. Else NULL. */
 struct port *top_sample_far_end(const struct top_sample *sample, const struct port *port);

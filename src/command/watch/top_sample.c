@@ -1,5 +1,6 @@
-/* The traffic of each port, host, switch or job at one moment. */
+/* The traffic of each port, cable, host, switch or job at one moment. */
 #include "command/watch/top.h"
+#include "fabric/names.h"
 #include "fabric/port.h"
 #include "shape/cables.h"
 
@@ -55,6 +56,55 @@ add_port(const struct top_sample *sample, struct top_row *row, const struct port
 				  sample->rises ? rises_of_port(sample->rises, far) : NULL);
 }
 
+struct port *
+top_other_end(const struct port *port)
+{
+	struct port *far = port_far_end(port);
+
+	return far && far != port && port_far_end(far) == port ? far : NULL;
+}
+
+static void
+add_link(struct top_sample *sample, const struct port *port)
+{
+	struct top_row *row = add_row(sample, port);
+
+	add_port(sample, row, port);
+	if (sample->falls)
+		row->falls = fall_counts_at(sample->falls, port);
+}
+
+/* A switch speaks for its cable to a host. */
+static bool
+speaks_for_cable(const struct port *port, const struct port *far)
+{
+	if (is_switch(port->node) != is_switch(far->node))
+		return is_switch(port->node);
+	return compare_ports(&port, &far) < 0;
+}
+
+/* One end has the traffic of both directions, but only its own troubles. */
+static void
+add_cable(struct top_sample *sample, const struct port *port)
+{
+	static const enum measure troubles[] = { MEASURE_WAIT, MEASURE_DISCARDS, MEASURE_ERRORS };
+	const struct port *far = top_other_end(port);
+	struct top_row other = { far, .traffic = traffic_none() };
+
+	if (far && !speaks_for_cable(port, far))
+		return;
+	add_link(sample, port);
+	if (!far)
+		return;
+
+	struct traffic *traffic = &vec_last(&sample->rows)->traffic;
+
+	add_port(sample, &other, far);
+	for (size_t i = 0; i < COUNT(troubles); i++)
+		traffic_add_amount(traffic, troubles[i], other.traffic.amounts[troubles[i]]);
+	traffic_add_stall(traffic, far, sample->rises ? rises_of_port(sample->rises, far) : NULL);
+}
+
 static uint64_t
 group_of(struct top_sample *sample, const struct node *node)
 {
@@ -105,7 +155,9 @@ top_sample_advance(struct top_sample *sample, struct time_slice slice)
 		struct port *port = sample->ports.items[sample->added++];
 
 		if (sample->grouping == BY_PORT)
-			add_port(sample, add_row(sample, port), port);
+			add_link(sample, port);
+		else if (sample->grouping == BY_CABLE)
+			add_cable(sample, port);
 		else if (sample->grouping == BY_JOB)
 			add_to_jobs(sample, port);
 		else if (is_in_a_group(sample->grouping, port->node))

@@ -77,9 +77,9 @@ static void
 add_subject(struct row *row, const struct top_sample *sample, const struct port *port,
 	    const struct traffic *traffic)
 {
-	if (sample->grouping == BY_PORT) {
+	if (top_sample_has_links(sample)) {
 		row_end(row, port);
-		row_end(row, port->peer ? port->peer : port->last_peer);
+		row_end(row, port_far_end(port));
 		row->jump = row->subject = jump_to_port(port);
 		row->jump.to_counters = true;
 	} else {
@@ -114,7 +114,23 @@ id_of(const struct table *table, size_t index)
 
 	if (sample->grouping == BY_JOB)
 		return hash_string(sample->rows.items[index].job->id);
-	return port_row_id(sample->grouping == BY_PORT ? port : port->node->ports);
+	return port_row_id(top_sample_has_links(sample) ? port : port->node->ports);
+}
+
+/* Cables that flap come first, then those with errors or one fall, then the busiest. */
+static double
+rank_of_cable(const struct top_row *item)
+{
+	static const double errors_a_fall = 100, above_any_count = 1e30;
+	const struct amount *amounts = item->traffic.amounts;
+	double errors = MAX(amounts[MEASURE_ERRORS].value, 0) + item->falls * errors_a_fall;
+
+	if (item->falls > 1)
+		return item->falls * above_any_count;
+	/* A counter that is stuck rises no more, and may hide any number. */
+	if (amounts[MEASURE_ERRORS].saturated)
+		return MAX(errors, UINT16_MAX);
+	return errors > 0 ? errors : amounts[MEASURE_LOAD].value - 2;
 }
 
 /* The busier direction counts. A saturated counter may hide anything. */
@@ -124,9 +140,25 @@ rank_of(const struct table *table, size_t index)
 	const struct top_sample *sample = table->context;
 	const struct amount *amounts = sample->rows.items[index].traffic.amounts;
 
+	if (sample->grouping == BY_CABLE)
+		return rank_of_cable(&sample->rows.items[index]);
 	if (amounts[MEASURE_OUT].saturated || amounts[MEASURE_IN].saturated)
 		return INFINITY;
 	return MAX(amounts[MEASURE_OUT].value, amounts[MEASURE_IN].value);
+}
+
+static bool
+has_falls(const struct top_sample *sample)
+{
+	return sample->since_us && top_sample_has_links(sample);
+}
+
+static void
+add_falls(struct row *row, unsigned falls)
+{
+	row_number(row, falls);
+	if (falls)
+		row_tone(row, falls > 1 ? TONE_ERROR : TONE_WARNING);
 }
 
 static void
@@ -143,6 +175,8 @@ fill(const struct table *table, size_t index, struct row *row)
 		add_subject(row, sample, item->port, traffic);
 	for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
 		add_amount(row, sample, measure, traffic->amounts);
+	if (has_falls(sample))
+		add_falls(row, item->falls);
 	row_list(row);
 	for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
 		if (traffic->amounts[measure].saturated && measure != MEASURE_LOAD &&
@@ -196,10 +230,11 @@ make_columns(const struct top_sample *sample, struct column *columns)
 	size_t count = 0;
 
 	columns[count++] = (struct column){ "sample", NULL, 0 };
-	if (sample->grouping == BY_PORT) {
+	if (top_sample_has_links(sample)) {
 		for (size_t i = 0; i < COUNT(of_port); i++)
 			columns[count++] = of_port[i];
-		columns[count - 2].flags |= COLUMN_EXTRA | COLUMN_LEAST; /* the far port */
+		if (sample->grouping == BY_PORT)
+			columns[count - 2].flags |= COLUMN_EXTRA | COLUMN_LEAST; /* the far port */
 	} else if (sample->grouping == BY_JOB) {
 		for (size_t i = 0; i < COUNT(of_job); i++)
 			columns[count++] = of_job[i];
@@ -207,9 +242,16 @@ make_columns(const struct top_sample *sample, struct column *columns)
 		for (size_t i = 0; i < COUNT(of_group); i++)
 			columns[count++] = of_group[i];
 	}
-	for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
-		columns[count++] =
-			sample->span == SPAN_RATE ? of_rates[measure] : of_amounts[measure];
+	for (enum measure measure = 0; measure < MEASURE_COUNT; measure++) {
+		struct column *column = &columns[count++];
+
+		*column = sample->span == SPAN_RATE ? of_rates[measure] : of_amounts[measure];
+		if (sample->grouping == BY_CABLE && measure != MEASURE_LOAD &&
+		    measure < MEASURE_DISCARDS)
+			column->flags |= COLUMN_EXTRA | COLUMN_LEAST;
+	}
+	if (has_falls(sample))
+		columns[count++] = (struct column){ "falls", "Falls", COLUMN_RIGHT };
 	columns[count++] = (struct column){ "saturated", NULL, 0 };
 	if (sample->lists_ports)
 		columns[count++] = (struct column){ "ends", NULL, COLUMN_ENDS };
@@ -249,11 +291,14 @@ add_stretch(struct report *report, struct top_sample *sample)
 void
 top_add_table(struct report *report, struct top_sample *sample)
 {
-	static const char *const keys[GROUPING_COUNT] = { "ports", "hosts", "switches", "jobs" };
+	static const char *const keys[GROUPING_COUNT] = { "ports", "hosts", "switches", "jobs", "cables" };
 	struct column *columns = arena_alloc(&report->arena, MOST_COLUMNS * sizeof *columns);
 
 	if (sample->since_us)
 		add_stretch(report, sample);
+	else if (sample->grouping == BY_CABLE)
+		report_line(report, TONE_DIM,
+			    "By errors alone: falls are counted on a recording, with --since.");
 	report_table(report, (struct table){ .key = keys[sample->grouping],
 					     .empty = sample->grouping == BY_JOB
 							      ? "No job runs on these hosts."

@@ -10,9 +10,6 @@
 
 enum { MOST_TIMES_TOLD = 10, DATE_LENGTH = 10 };
 
-/* With one cable, a restart is only a guess, and a bad cable must not hide behind it for ever. */
-enum { MOST_GUESSED_RESTARTS = 3 };
-
 /* A port's falls, newest first. */
 struct listed_fall {
 	const struct link_fall *fall;
@@ -130,18 +127,12 @@ falls_befell_job(const struct checkup *checkup, const struct port *port)
 }
 
 static bool
-is_guessed(const struct link_fall *fall)
-{
-	return fall->outage && fall->outage->has_one_cable && fall->outage->falls[0] == fall;
-}
-
-static bool
 doubts_guesses(const struct listed_fall *latest)
 {
 	unsigned guesses = 0;
 
 	for (const struct listed_fall *each = latest; each; each = each->earlier)
-		if (is_guessed(each->fall))
+		if (link_fall_is_guessed_restart(each->fall))
 			guesses++;
 	return guesses > MOST_GUESSED_RESTARTS;
 }
@@ -149,7 +140,7 @@ doubts_guesses(const struct listed_fall *latest)
 static unsigned
 own_times(const struct link_fall *fall, bool doubts)
 {
-	return doubts && is_guessed(fall) ? fall->times : link_fall_own_times(fall);
+	return doubts && link_fall_is_guessed_restart(fall) ? fall->times : link_fall_own_times(fall);
 }
 
 static unsigned

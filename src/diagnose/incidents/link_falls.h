@@ -37,5 +37,14 @@ link_fall_is_at(const struct link_fall *fall, const struct port *port)
 	return fall->port == port || fall->far == port;
 }
 
+/* With one cable, a restart is only a guess, and a bad cable must not hide behind it for ever. */
+enum { MOST_GUESSED_RESTARTS = 3 };
+
+static inline bool
+link_fall_is_guessed_restart(const struct link_fall *fall)
+{
+	return fall->outage && fall->outage->has_one_cable && fall->outage->falls[0] == fall;
+}
+
 /* The falls that the restart of a device does not explain. */
 unsigned link_fall_own_times(const struct link_fall *fall);
