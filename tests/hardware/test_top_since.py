@@ -56,7 +56,7 @@ def test_cables_that_flap_are_the_worst_and_restarts_blame_none(tmp_path):
     network = site.network
     site.kernel = Kernel(site.local)
     network["leaf1"][2].counters["SymbolErrorCounter"] = lambda s: 30 * min(minute_of(s), 10)
-    network["spine2"][1].counters["PortRcvErrors"] = lambda s: 4 * min(minute_of(s), 10)
+    network["spine2"][1].counters["SymbolErrorCounter"] = lambda s: 4 * min(minute_of(s), 10)
     network["gpu2 mlx5_1"][1].counters["SymbolErrorCounter"] = lambda s: min(minute_of(s), 5)
     site.flap(network["leaf2"][1], [100, 400, 700], 20)
     site.flap(network["leaf3"][1], [1000], 20)

@@ -40,7 +40,8 @@ chosen_span(const struct top_view *self)
 static void
 write_title(const struct top_view *self, struct text *title)
 {
-	static const char *const groups[GROUPING_COUNT] = { "Ports", "Hosts", "Switches", "Jobs", "Cables" };
+	static const char *const groups[GROUPING_COUNT] = { "Ports", "Hosts", "Switches", "Jobs",
+							    "Cables" };
 	int64_t baseline_us = self->view.explorer->fabric->baseline_us;
 	enum grouping grouping = chosen(self, "group", grouping_word, BY_PORT);
 	const char *sort = self->page->pane.query.sort;
@@ -50,9 +51,7 @@ write_title(const struct top_view *self, struct text *title)
 	if (self->shows_map)
 		text_printf(title, "Heat map of %s", measure_word(self->map.measure));
 	else
-		text_printf(title, "%s by %.*s",
-			    groups[grouping],
-			    (int)strcspn(sort, "."), sort);
+		text_printf(title, "%s by %.*s", groups[grouping], (int)strcspn(sort, "."), sort);
 	if (job_option(self->page->job, "since") && !self->shows_map)
 		text_printf(title, ": since %s", job_option(self->page->job, "since"));
 	else if (chosen_span(self) != SPAN_BASELINE)
@@ -166,7 +165,8 @@ hints(struct view *view)
 	if (!fabric_has_rates(view->explorer->fabric))
 		return shows_map ? "Enter open port|s colour|m table|/ filter"
 				 : "s sort|o group|m heat map|/ filter|Enter open";
-	if (!shows_map && chosen((struct top_view *)view, "group", grouping_word, BY_PORT) == BY_JOB)
+	if (!shows_map &&
+	    chosen((struct top_view *)view, "group", grouping_word, BY_PORT) == BY_JOB)
 		return "3 which hurts which|s sort|o group|t totals|/ filter|Enter open";
 	return shows_map ? "Enter open port|s colour|m table|t totals|/ filter|b zero point|Space "
 			   "pause"

@@ -16,9 +16,9 @@ enum { MOST_SAMPLES = 1000000 };
 struct top {
 	struct top_sample shown, next; /* the next is being made while its revision is not 0 */
 	struct rises *rises;	       /* of --since; or NULL */
-	struct fall_counts falls; /* over the same stretch */
+	struct fall_counts falls;      /* over the same stretch */
 	bool has_falls;
-	uint64_t request;	       /* that the next sample is for */
+	uint64_t request; /* that the next sample is for */
 
 	uint64_t readings; /* whole sweeps so far, in batch use; the first gives no rates yet */
 	int64_t due_us;
@@ -32,7 +32,8 @@ struct choices {
 const char *
 grouping_word(size_t grouping)
 {
-	static const char *const words[GROUPING_COUNT] = { "port", "host", "switch", "job", "cable" };
+	static const char *const words[GROUPING_COUNT] = { "port", "host", "switch", "job",
+							   "cable" };
 
 	return grouping < GROUPING_COUNT ? words[grouping] : NULL;
 }
@@ -356,7 +357,8 @@ const struct command top_command = {
 	.summary = "rates, busiest first",
 	.details = "Reads the counters, waits one --interval, and reads them again. Packets are "
 		   "those of both directions, and errors are the physical ones. With -f RECORDING, "
-		   "--since -7d --group cable ranks the week's cables: those that fell more than once, "
+		   "--since -7d --group cable ranks the week's cables: those that fell more than "
+		   "once, "
 		   "then by their errors at both ends. " FILTER_DETAILS,
 	.diags_command = "perfquery -x LID PORT, twice",
 	.most_arguments = 1,

@@ -15,7 +15,7 @@ const char *grouping_word(size_t grouping); /* NULL past the last */
 struct top_row {
 	const struct port *port; /* the first, of a group */
 	struct traffic traffic;
-	unsigned falls; /* with --since, of a port or a cable */
+	unsigned falls;		      /* with --since, of a port or a cable */
 	const struct slurm_job *job;  /* if they are grouped by job */
 	port_list ports;	      /* of that, if the sample lists them */
 	unsigned hosts, shared_hosts; /* of that */
@@ -30,12 +30,12 @@ struct top_sample {
 	port_list ports;
 	size_t added; /* of the ports */
 	VEC(struct top_row) rows;
-	struct map group_rows;	    /* the index of each group's row, plus 1 */
-	struct text_map hosts;	    /* gives each host's name its key in group_rows */
-	const struct rises *rises;  /* with --since, while it is being made; else NULL */
+	struct map group_rows;		 /* the index of each group's row, plus 1 */
+	struct text_map hosts;		 /* gives each host's name its key in group_rows */
+	const struct rises *rises;	 /* with --since, while it is being made; else NULL */
 	const struct fall_counts *falls; /* likewise */
-	int64_t since_us, until_us; /* of that stretch; 0 without one */
-	struct job_list *jobs;	    /* held, if they are grouped by job; else NULL */
+	int64_t since_us, until_us;	 /* of that stretch; 0 without one */
+	struct job_list *jobs;		 /* held, if they are grouped by job; else NULL */
 	struct period jobs_period;
 	bool *has_counted_host; /* by a Slurm host's index */
 	slurm_jobs jobs_of_host;

@@ -127,9 +127,9 @@ rank_of_cable(const struct top_row *item)
 
 	if (item->falls > 1)
 		return item->falls * above_any_count;
-	/* A counter that is stuck rises no more, and may hide any number. */
+	/* A counter that is stuck rises no more, so it may hide a fault. */
 	if (amounts[MEASURE_ERRORS].saturated)
-		return MAX(errors, UINT16_MAX);
+		return MAX(errors, errors_a_fall);
 	return errors > 0 ? errors : amounts[MEASURE_LOAD].value - 2;
 }
 
@@ -291,7 +291,8 @@ add_stretch(struct report *report, struct top_sample *sample)
 void
 top_add_table(struct report *report, struct top_sample *sample)
 {
-	static const char *const keys[GROUPING_COUNT] = { "ports", "hosts", "switches", "jobs", "cables" };
+	static const char *const keys[GROUPING_COUNT] = { "ports", "hosts", "switches", "jobs",
+							  "cables" };
 	struct column *columns = arena_alloc(&report->arena, MOST_COLUMNS * sizeof *columns);
 
 	if (sample->since_us)

@@ -140,7 +140,8 @@ doubts_guesses(const struct listed_fall *latest)
 static unsigned
 own_times(const struct link_fall *fall, bool doubts)
 {
-	return doubts && link_fall_is_guessed_restart(fall) ? fall->times : link_fall_own_times(fall);
+	return doubts && link_fall_is_guessed_restart(fall) ? fall->times
+							    : link_fall_own_times(fall);
 }
 
 static unsigned

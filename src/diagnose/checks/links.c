@@ -114,11 +114,10 @@ check_fallen(struct checkup *checkup, struct port *port)
 	/* A host that was running a job is unlikely to have been switched off. */
 	bool is_off = far->node->lost && !falls_befell_job(checkup, port) &&
 		      is_host_off(&links->hosts, checkup->fabric, far->node);
-	struct finding *finding = finding_add(
-		&checkup->findings, FINDING_LINK_DOWN,
-		is_off ? SEVERITY_NOTE : SEVERITY_WARNING,
-		"the link to %s went down%s", port_phrase(far).text,
-		is_off ? ", and the host is probably off" : "");
+	struct finding *finding =
+		finding_add(&checkup->findings, FINDING_LINK_DOWN,
+			    is_off ? SEVERITY_NOTE : SEVERITY_WARNING, "the link to %s went down%s",
+			    port_phrase(far).text, is_off ? ", and the host is probably off" : "");
 
 	finding_add_end(finding_at_cable(&checkup->findings, finding, port), far);
 	check_flaps(checkup, port, far);
