@@ -71,7 +71,8 @@ def test_compare_with_a_snapshot_by_its_key(demo):
 
 def test_the_help_begins_with_what_the_explorer_is_for(demo):
     demo.press("?")
-    demo.expect(r"Help.*\n(.*diags.*\n.*\n)?.*Start here.*\n.*Browse.*\n.*a port.*\n.*a MAD.*\n.*Watch counters")
+    demo.expect(r"Help.*\n(.*diags.*\n.*\n)?.*Start here.*\n"
+                r".*Browse.*\n.*a port.*\n.*a MAD.*\n.*Watch counters")
 
 
 @pytest.mark.parametrize("key, title, last", [
