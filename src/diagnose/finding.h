@@ -123,7 +123,7 @@ struct finding {
 
 struct skipped_check {
 	const char *check, *reason;
-	bool for_silence; /* something did not reply, which makes the answer partial */
+	bool for_silence; /* a reply, or the end of a file, is lacking, so the answer is partial */
 };
 
 struct findings {		    /* all zeroes is empty */

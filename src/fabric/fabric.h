@@ -107,6 +107,7 @@ struct fabric {
 	const char *origin;   /* "mlx5_0/1", or the name of the file */
 	int64_t taken_us;     /* when a file was made; 0 if unknown */
 	const char *partial;  /* a sentence on why the file holds only part of a fabric; or NULL */
+	bool may_be_cut;      /* the file would look the same if its last cables were cut off */
 	bool saved_from_demo; /* the file is a snapshot of the made-up fabric */
 	const char *mad_file; /* a capture, or a log of MADs, that -f gave; or NULL */
 	const char *piped_mads; /* its contents, if they cannot be read again; else NULL */

@@ -139,7 +139,8 @@ put_fabric(struct text *out, const struct fabric *fabric)
 	serial_put(out, 1,
 		   flag_if(fabric_is_made_up(fabric), SAVED_FROM_DEMO) |
 			   flag_if(fabric->skip_mellanox_port_info, SAVED_WITHOUT_MELLANOX) |
-			   flag_if(fabric->partial, SAVED_PARTIAL));
+			   flag_if(fabric->partial, SAVED_PARTIAL) |
+			   flag_if(fabric->may_be_cut, SAVED_MAY_BE_CUT));
 	serial_put(out, 4, fabric->nodes.count);
 	vec_each (each, &fabric->nodes) {
 		const struct node *node = *each;

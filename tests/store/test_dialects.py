@@ -45,7 +45,7 @@ def test_a_switch_that_a_lst_calls_an_adapter(ports):
     nodes = ibscope_json("-f", "-", "nodes", stdin=text)["nodes"]
     assert {node["name"]: node["type"] for node in nodes} == {
         "n1": "ca", "n2": "ca", "n9": "switch"}
-    ibscope_json("-f", "-", "problems", stdin=text)
+    assert ibscope_json("-f", "-", "problems", stdin=text, status=3)["findings"] == []
 
 
 @pytest.mark.parametrize("mark, dots", [("", "...."), ("\\# ", "...."), ("**", "\u2026\u2026.")])

@@ -145,6 +145,27 @@ def test_a_cut_topology_is_partial(form, whole):
     assert_no_cut_shows_a_change(printed(form, NODES), whole, 3)
 
 
+CLOSING = "# File closed at : 2025-03-31 23:43:18 UTC +0000\n"
+
+
+def test_no_cut_of_ibdiagnets_lst_gives_an_all_clear():
+    lines = (printed(forms.lst, NODES) + CLOSING).splitlines(True)
+    for length in range(1, len(lines)):
+        done = ibscope("-f", "-", "problems", stdin="".join(lines[:length]), status=None)
+        assert done.returncode in (1, 3) and "No problems" not in done.stdout
+        assert "cannot show that it is whole" in done.stderr
+    assert "No problems" in ibscope("-f", "-", "problems", stdin="".join(lines)).stdout
+    next_file = "# File created at : 2025-03-31 23:43:18 UTC +0000\n" + CLOSING
+    assert "UNKNOWN" in ibscope("-f", "-", "problems", "--nagios", status=3,
+                                stdin="".join(lines[:-1]) + next_file).stdout
+
+
+def test_a_lst_that_may_be_cut_still_shows_a_lost_cable(whole):
+    done = ibscope("--json", "diff", whole, "-", status=1,
+                   stdin="".join(printed(forms.lst, NODES).splitlines(True)[:-1]))
+    assert len(json.loads(done.stdout)["changes"]) == 1 and "may only be cut" in done.stderr
+
+
 def test_a_cut_within_a_line_shows_no_change(tmp_path):
     text = re.sub(r"lid (\d+)", r"lid 7\1", printed(forms.ibnetdiscover, NODES))
     text = f"# Initiated from node {NODES[-1].guid:x}\n" + text.replace("HDR", "FDR10")

@@ -227,6 +227,9 @@ conclude(struct checkup *checkup)
 		if (checkup->fabric->partial && is_about_absence(*each))
 			finding_explain(&checkup->findings, *each,
 					"The file is partial, and may only have left that out.");
+		else if (checkup->fabric->may_be_cut && is_about_absence(*each))
+			finding_explain(&checkup->findings, *each,
+					"A file that was cut short would look the same.");
 	}
 }
 

@@ -15,6 +15,7 @@ struct reader {
 	struct listing listing;
 	struct map first_ports; /* the number of the first port seen with each GUID */
 	bool is_opensms, has_bad_line;
+	bool awaits_closing, is_closed; /* since the latest cable */
 };
 
 static bool
@@ -200,6 +201,40 @@ is_second_end(const char *line, const char *next)
 
 static const struct wrapping wrapping = { is_cable_line, is_whole, is_second_end };
 
+/* Newer ibdiagnet ends its files with a line that says so. That of a later file does not count. */
+static void
+watch_for_closing(struct reader *reader, const char *line, bool is_cable)
+{
+	if (is_cable) {
+		reader->awaits_closing = true;
+		reader->is_closed = false;
+	} else if (scan_literal(&line, "# File created at")) {
+		reader->awaits_closing = false;
+	} else if (reader->awaits_closing && scan_literal(&line, "# File closed at")) {
+		reader->is_closed = true;
+	}
+}
+
+static void
+judge_wholeness(struct reader *reader)
+{
+	struct import *import = reader->listing.import;
+
+	if (reader->has_bad_line || (reader->is_opensms && lacks_lines(&reader->listing))) {
+		import_partial(import, reader->has_bad_line
+					       ? "some of its lines cannot be used"
+					       : "it lacks the far end's line for some cables");
+		vec_each (node, &reader->listing.nodes)
+			(*node)->is_partly_listed = true;
+	} else if (!reader->is_opensms && !reader->is_closed) {
+		import->fabric->may_be_cut = true;
+		fabric_note(import->fabric,
+			    "%s cannot show that it is whole, so what it lacks may only be cut "
+			    "off; prefer ibdiagnet's .db_csv.",
+			    import->name);
+	}
+}
+
 static void
 read_lst(struct import *import)
 {
@@ -211,15 +246,10 @@ read_lst(struct import *import)
 
 		if (fault)
 			import_complain(import, import->line_number, "%s", fault);
+		watch_for_closing(&reader, line, is_own);
 	}
-	if (!import->fabric->nodes.count &&
-	    (reader.has_bad_line || (reader.is_opensms && lacks_lines(&reader.listing)))) {
-		import_partial(import, reader.has_bad_line
-					       ? "some of its lines cannot be used"
-					       : "it lacks the far end's line for some cables");
-		vec_each (node, &reader.listing.nodes)
-			(*node)->is_partly_listed = true;
-	}
+	if (!import->fabric->nodes.count)
+		judge_wholeness(&reader);
 	map_free(&reader.first_ports);
 	listing_settle(&reader.listing);
 	topology_build(&reader.listing);
