@@ -79,19 +79,20 @@ add_usage(struct report *report)
 static void
 add_examples(struct report *report)
 {
-	enum { EXAMPLE_WIDTH = 41 };
+	enum { EXAMPLE_WIDTH = 43 };
 	static const char *const examples[][2] = {
 		{ "record night.db", "what the next four read" },
 		{ "-f night.db events --since -12h", "what happened last night" },
 		{ "-f night.db top --since -7d --group cable", "the week's worst cables" },
-		{ "-f night.db explain job.log", "was a job's error 12 the fabric's" },
+		{ "-f night.db explain job.log", "was error 12 the fabric's fault" },
 		{ "-f night.db problems --nagios", "page on CRITICAL: restarts warn" },
 		{ "impact leaf04 --hostlist", "whom to drain before its reboot" },
 		{ "problems --jobs", "which job is hurting another" },
-		{ "route cpu001 store01", "its path, and share of each link" },
+		{ "route cpu001 store01", "its share of each link" },
 		{ "compare leaf02 7 with leaf02 8", "why only one of two ports works" },
 		{ "decode sm.pcap --list --where method=Set", "what the SM changed" },
-		{ "decode sm.pcap --summary", "what got no reply, or was rejected" },
+		{ "decode sm.pcap --summary", "what got no reply" },
+		{ "decode cm.pcap --list --where attribute=REJ", "why a connection was rejected" },
 	};
 
 	report_heading(report, "Examples");

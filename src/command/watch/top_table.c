@@ -5,7 +5,7 @@
 #include "fabric/port.h"
 #include "job/cells.h"
 
-enum { SPARK_LENGTH = 44 };
+enum { SPARK_LENGTH = 44, WORST_CABLES = 15 };
 
 /* Any error is bad, so their colours start at yellow, and go up a step with each tenfold. */
 static void
@@ -192,6 +192,13 @@ fill(const struct table *table, size_t index, struct row *row)
 	row->moves = true;
 }
 
+/* People get only these, so that both ends and the faults fit 80 columns. */
+static bool
+tells_of_a_cable(enum measure measure)
+{
+	return measure == MEASURE_LOAD || measure == MEASURE_DISCARDS || measure == MEASURE_ERRORS;
+}
+
 static size_t
 make_columns(const struct top_sample *sample, struct column *columns)
 {
@@ -246,9 +253,8 @@ make_columns(const struct top_sample *sample, struct column *columns)
 		struct column *column = &columns[count++];
 
 		*column = sample->span == SPAN_RATE ? of_rates[measure] : of_amounts[measure];
-		if (sample->grouping == BY_CABLE && measure != MEASURE_LOAD &&
-		    measure < MEASURE_DISCARDS)
-			column->flags |= COLUMN_EXTRA | COLUMN_LEAST;
+		if (sample->grouping == BY_CABLE && !tells_of_a_cable(measure))
+			column->title = NULL;
 	}
 	if (has_falls(sample))
 		columns[count++] = (struct column){ "falls", "Falls", COLUMN_RIGHT };
@@ -300,18 +306,21 @@ top_add_table(struct report *report, struct top_sample *sample)
 	else if (sample->grouping == BY_CABLE)
 		report_line(report, TONE_DIM,
 			    "By errors alone: falls are counted on a recording, with --since.");
-	report_table(report, (struct table){ .key = keys[sample->grouping],
-					     .empty = sample->grouping == BY_JOB
-							      ? "No job runs on these hosts."
-							      : "No linked port matches.",
-					     .columns = columns,
-					     .column_count = make_columns(sample, columns),
-					     .row_count = sample->rows.count,
-					     .revision = sample->revision,
-					     .context = sample,
-					     .fill = fill,
-					     .id = id_of,
-					     .rank = rank_of });
+	report_table(
+		report,
+		(struct table){ .key = keys[sample->grouping],
+				.empty = sample->grouping == BY_JOB ? "No job runs on these hosts."
+								    : "No linked port matches.",
+				.columns = columns,
+				.column_count = make_columns(sample, columns),
+				.row_count = sample->rows.count,
+				.rows_in_summary = sample->grouping == BY_CABLE ? WORST_CABLES : 0,
+				.rows_are = "cables",
+				.revision = sample->revision,
+				.context = sample,
+				.fill = fill,
+				.id = id_of,
+				.rank = rank_of });
 	if (sample->has_shared_host)
 		report_line(report, TONE_DIM,
 			    "Counters belong to ports: a shared host counts in full for each job.");
