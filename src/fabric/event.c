@@ -1,6 +1,7 @@
 #include "fabric/event.h"
 
 #include <ctype.h>
+#include <string.h>
 
 #include "fabric/names.h"
 #include "fabric/port.h"
@@ -48,6 +49,22 @@ event_counted_falls(const struct event *event)
 		if (isdigit((unsigned char)*at))
 			times = MIN(times * 10 + (unsigned)(*at - '0'), UINT16_MAX);
 	return MAX(times, 1);
+}
+
+bool
+event_year_is_guessed(struct guessed_years guessed, int64_t at_us)
+{
+	return guessed.until_us && at_us >= guessed.from_us && at_us <= guessed.until_us;
+}
+
+struct brief
+event_date(struct guessed_years guessed, int64_t at_us)
+{
+	struct brief date = format_date(at_us);
+
+	if (event_year_is_guessed(guessed, at_us))
+		memset(date.text, '?', strcspn(date.text, "-"));
+	return date;
 }
 
 uint64_t

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
+#include "base/units.h"
 #include "print/look.h"
 
 #define STILL_LASTS INT64_MAX
@@ -30,10 +31,16 @@ struct logged_event {
 	bool is_echo; /* a trap or an error: more may follow, and a fall may explain it */
 };
 
+/* The stretch that holds the logs whose year is only a guess; all zeroes if there is none. */
+struct guessed_years {
+	int64_t from_us, until_us;
+};
+
 struct logged_events {		   /* the list and the strings are in the fabric's arena */
 	struct logged_event *list; /* oldest first */
 	size_t count;
 	int64_t until_us; /* of the last line; 0 if there is no log */
+	struct guessed_years guessed;
 	VEC(const char *) notes;
 };
 
@@ -49,6 +56,10 @@ void event_add(struct fabric *fabric, const char *kind, enum tone tone, struct j
 	       const char *format, ...) PRINTF_LIKE(5);
 /* How many falls a "link-flapped" tells of. */
 unsigned event_counted_falls(const struct event *event);
+
+bool event_year_is_guessed(struct guessed_years guessed, int64_t at_us);
+/* As format_date(), but a guessed year is "????". */
+struct brief event_date(struct guessed_years guessed, int64_t at_us);
 
 uint64_t events_oldest(const struct events *events);
 const struct event *events_get(const struct events *events, uint64_t number); /* or NULL */

@@ -1,6 +1,7 @@
 /* The reader of OpenSM's log, and the incidents that are made of it. */
 #include "fabric/names.h"
 #include "store/import/opensm/log.h"
+#include "store/import/opensm/years.h"
 #include "tests/fuzz/fuzzer.h"
 
 static const char topology[] = "Switch 8 \"S-0000000000000001\" # \"leaf\" base port 0 lid 1\n"
@@ -23,7 +24,8 @@ fuzz_sm_log(const uint8_t *data, size_t size)
 	session.namer = fabric_namer(session.fabric);
 	sm_log_add(log, (const char *)data, size / 2);
 	sm_log_add(log, (const char *)data + size / 2, size - size / 2);
-	sm_log_finish(log, 1772334000 * SECOND);
+	sm_log_finish(log);
+	years_from_file(log, (struct file_dates){ 1772334000 * SECOND, 0 });
 	vec_push(&session.sm_logs, log);
 	session_name_logs(&session);
 	run_line(&session, size % 2 ? "events --all" : "events", NULL);

@@ -263,6 +263,61 @@ def test_the_year_is_the_files_and_the_zone_ours(night, tmp_path, stamps, writte
     assert "has no year or zone" in done.stdout + done.stderr
 
 
+COPIED = "2026-11-01T00:00"  # long after the logs below were written
+
+
+def copy_of_log(path, *stamps, packed=None):
+    text = "".join(line(stamp, "Exiting SM") for stamp in stamps).encode()
+    path.write_bytes(gzip.compress(text, mtime=seconds(packed)) if packed else text)
+    os.utime(path, (seconds(COPIED),) * 2)
+    return path
+
+
+def topology_of(night, folder, date):
+    path = folder / "top"
+    path.write_text(re.sub("generated on .*", f"generated on {date}", night.top.read_text()))
+    return path
+
+
+def times_told(*files):
+    answer = told(*files, env={"TZ": "UTC"})
+    return sorted(event["time"] for event in answer["events"]), answer["year_is_guessed"]
+
+
+@pytest.mark.parametrize("name, packed, saved", [
+    ("opensm.log-20230618", None, "Sat Jan 10 10:00:00 2026"),
+    ("sm1-2023-06-12.log", None, "Sat Jan 10 10:00:00 2026"),
+    ("opensm.log.2.gz", "2023-06-12T10:00:01", "Sat Jan 10 10:00:00 2026"),
+    ("opensm.log", None, "Thu Jun  8 10:00:00 2023"),
+], ids=["logrotate's name", "a user's name", "gzip", "the topology"])
+def test_a_copied_log_gets_its_year_from_a_date_near_its_end(night, tmp_path, name, packed, saved):
+    log = copy_of_log(tmp_path / name, "Jun 12 10:00:00", packed=packed)
+    assert times_told(topology_of(night, tmp_path, saved), log) == (
+        [seconds("2023-06-12T10:00")], False)
+
+
+@pytest.mark.parametrize("name, year", [("log-20231105", 2023), ("log", 2025)])
+def test_rotated_logs_follow_each_other(night, tmp_path, name, year):
+    top = topology_of(night, tmp_path, "Wed Apr  1 10:00:00 2026")
+    oldest = copy_of_log(tmp_path / "log.2", "Sep 01 10:00:00")
+    older = copy_of_log(tmp_path / "log.1", "Sep 02 10:00:00", "Oct 20 10:00:00")
+    latest = copy_of_log(tmp_path / name, "Oct 21 10:00:00", "Nov 05 10:00:00")
+    days = "09-01", "09-02", "10-20", "10-21", "11-05"
+    assert times_told(top, oldest, older, latest) == (
+        [seconds(f"{year}-{day}T10:00") for day in days], name == "log")
+
+
+def test_a_year_that_nothing_tells_is_not_shown(night, tmp_path):
+    top = topology_of(night, tmp_path, "Sat Jan 10 10:00:00 2026")
+    log = write(tmp_path, [("Jun 12 10:00:00", lost(LEAF2, "leaf002"))], COPIED)
+    for words in ["events"], ["events", "--all"]:
+        shown = ibscope("-f", top, "-f", log, *words).stdout
+        assert "????-06-12 10:00:00" in shown and "2026-06" not in shown
+    assert "It began at ????-06-12" in ibscope("-f", top, "-f", log, "problems", status=1).stdout
+    os.utime(log, (seconds("2024-06-13T00:00"),) * 2)
+    assert "2024-06-12 10:00:00" in ibscope("-f", top, "-f", log, "events").stdout
+
+
 def test_since_counts_back_from_the_logs_end(night, tmp_path):
     log = write(tmp_path, [(f"Mar 01 {hour}:00:00", "Exiting SM") for hour in (10, 20, 21)])
     assert len(told(night.top, log, options=("--since", "-2h"))["events"]) == 2

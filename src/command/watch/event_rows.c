@@ -31,6 +31,7 @@ struct event_table {
 	int64_t shown_round;		 /* 0 for a live fabric */
 	bool with_date, with_incidents;
 	const struct named_jobs *named; /* or NULL */
+	struct guessed_years guessed;
 };
 
 void
@@ -61,13 +62,13 @@ add_end(struct row *row, struct fabric *fabric, const struct past_event *past)
 }
 
 void
-row_event_time(struct row *row, int64_t at_us, bool with_date)
+row_event_time(struct row *row, struct guessed_years guessed, int64_t at_us, bool with_date)
 {
 	row_real(row, (double)at_us / SECOND);
 	if (!row_shows_latest(row))
 		return;
 	if (with_date)
-		row_show(row, "%s", format_date(at_us).text);
+		row_show(row, "%s", event_date(guessed, at_us).text);
 	else
 		row_show(row, "%s", format_time_of_day(at_us).text);
 }
@@ -131,7 +132,7 @@ fill(const struct table *table, size_t index, struct row *row)
 	const struct event *event = &past->event;
 	bool is_ahead = past->round > context->shown_round;
 
-	row_event_time(row, event->at_us, context->with_date);
+	row_event_time(row, context->guessed, event->at_us, context->with_date);
 	row_string(row, event->kind);
 	if (table->is_log)
 		row_show(row, "%-*s", LOG_KIND_WIDTH, event->kind);
@@ -153,7 +154,7 @@ fill(const struct table *table, size_t index, struct row *row)
 	row->id = (uint64_t)past->id;
 	row->jump = event->place;
 	row->jump.round = past->round;
-	text_printf(&row->help, "%s%s: %s", format_date(event->at_us).text,
+	text_printf(&row->help, "%s%s: %s", event_date(context->guessed, event->at_us).text,
 		    is_ahead ? ", after the moment shown" : "", event->message);
 }
 
@@ -173,6 +174,26 @@ add_table(struct report *report, struct table table, struct event_table context)
 	report_table(report, table);
 }
 
+static void
+fill_year_fact(const struct table *table, size_t index, struct row *row)
+{
+	(void)index;
+	row_bool(row, ((const struct guessed_years *)table->context)->until_us != 0);
+}
+
+/* A time in JSON is a number, which cannot leave out its year. */
+static void
+add_year_fact(struct report *report, struct guessed_years *guessed)
+{
+	static const struct column facts[] = { { "year_is_guessed", NULL, 0 } };
+
+	report_facts(report, (struct table){ .key = "",
+					     COLUMNS(facts),
+					     .context = guessed,
+					     .fill = fill_year_fact });
+	report_only_for(report, FOR_JSON);
+}
+
 void
 events_add_table(struct job *job, const struct incidents *incidents, struct period period,
 		 const struct named_jobs *named, const char *empty)
@@ -183,7 +204,8 @@ events_add_table(struct job *job, const struct incidents *incidents, struct peri
 		arena_alloc(&report->arena, incidents->event_count * sizeof *events);
 	struct incident **owners =
 		arena_alloc(&report->arena, incidents->event_count * sizeof *owners);
-	struct event_table context = { job->fabric, events, .incidents = owners, .named = named };
+	struct event_table context = { job->fabric, events, .incidents = owners, .named = named,
+				       .guessed = job->fabric->events.logged.guessed };
 	struct table table = { .empty = empty };
 
 	for (size_t i = 0; i < incidents->event_count; i++) {
@@ -209,14 +231,19 @@ events_add_table(struct job *job, const struct incidents *incidents, struct peri
 	context.with_incidents = true;
 	add_table(report, table, context);
 	report_only_for(report, FOR_CSV);
+	if (job->fabric->events.logged.until_us)
+		add_year_fact(report, &job->fabric->events.logged.guessed);
 }
 
 void
-events_add_those_of(struct report *report, const struct incident *incident)
+events_add_those_of(struct report *report, const struct incident *incident,
+		    struct guessed_years guessed)
 {
 	size_t count = incident->event_count;
 	struct past_event *events = arena_alloc(&report->arena, count * sizeof *events);
-	struct event_table context = { .events = events, .shown_round = INT64_MAX };
+	struct event_table context = { .events = events,
+				       .shown_round = INT64_MAX,
+				       .guessed = guessed };
 
 	for (size_t i = 0; i < count; i++) {
 		events[i] = *incident->events[i];

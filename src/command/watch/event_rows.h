@@ -11,10 +11,11 @@ void events_list_live(struct job *job, uint64_t *next, int64_t shift_us, past_ev
 void events_add_table(struct job *job, const struct incidents *incidents, struct period period,
 		      const struct named_jobs *named, const char *empty);
 /* The events of one incident, as a page that owns them. */
-void events_add_those_of(struct report *report, const struct incident *incident);
+void events_add_those_of(struct report *report, const struct incident *incident,
+			 struct guessed_years guessed);
 /* Oldest first, as a part of the answer that is printed at once. It takes over `list`. */
 void events_add_log(struct job *job, past_event_list *list);
 
-void row_event_time(struct row *row, int64_t at_us, bool with_date);
+void row_event_time(struct row *row, struct guessed_years guessed, int64_t at_us, bool with_date);
 /* Otherwise a pane leaves out dates: it gives the selected row's, and needs the room. */
 bool events_span_days(int64_t first_us, int64_t last_us);

@@ -156,7 +156,8 @@ fill(const struct table *table, size_t index, struct row *row)
 
 	row_number(row, (uint64_t)first->id);
 	row_string(row, incident_kind_name(incident));
-	row_event_time(row, incident->start_us, context->with_date);
+	row_event_time(row, context->fabric->events.logged.guessed, incident->start_us,
+		       context->with_date);
 	add_length(row, incident);
 	add_ends(row, context->fabric, incident);
 	row_string(row, message);
@@ -167,7 +168,8 @@ fill(const struct table *table, size_t index, struct row *row)
 	row->id = (uint64_t)first->id;
 	row->jump = incident->node ? jump_to_node(incident->node) : first->event.place;
 	row->jump.round = first->round;
-	text_printf(&row->help, "%s%s: %s", format_date(incident->start_us).text,
+	text_printf(&row->help, "%s%s: %s",
+		    event_date(context->fabric->events.logged.guessed, incident->start_us).text,
 		    is_ahead ? ", after the moment shown" : "", message);
 }
 
@@ -182,7 +184,7 @@ open_events(const struct table *table, size_t index, struct report *out, struct 
 	if (incident->event_count == 1)
 		return true;
 	out->title = arena_string(&out->arena, incident_message(incident, context->arena));
-	events_add_those_of(out, incident);
+	events_add_those_of(out, incident, context->fabric->events.logged.guessed);
 	return true;
 }
 

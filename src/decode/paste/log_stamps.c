@@ -92,6 +92,8 @@ calendar_read_line(struct calendar *calendar, const char *line, log_stamp *stamp
 	if (!arrow || arrow[-1] != '-')
 		return NULL;
 	*stamp = calendar->previous = add_year(calendar, in_year);
+	if (!calendar->earliest || *stamp < calendar->earliest)
+		calendar->earliest = *stamp;
 	calendar->latest = MAX(calendar->latest, *stamp);
 	if (in_year / DAY_US == LEAP_DAY)
 		calendar->leap_day = *stamp;
@@ -152,6 +154,12 @@ calendar_time_us(const struct calendar *calendar, log_stamp stamp, int64_t befor
 	if (!fits_old || (fits_new && by_old * SECOND < before_us - MINUTE_US))
 		return by_new * SECOND + stamp % SECOND;
 	return by_old * SECOND + stamp % SECOND;
+}
+
+int64_t
+calendar_end_us(const struct calendar *calendar)
+{
+	return calendar_time_us(calendar, calendar->latest, INT64_MAX);
 }
 
 void

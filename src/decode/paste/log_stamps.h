@@ -8,7 +8,7 @@
 typedef int64_t log_stamp;
 
 struct calendar { /* all zeroes to begin with */
-	log_stamp previous, latest;
+	log_stamp earliest, previous, latest;
 	log_stamp leap_day; /* a stamp of 29 February; 0 if there was none */
 	int first_year;	    /* the true number of year 0, once it is settled */
 };
@@ -26,3 +26,4 @@ int64_t calendar_span_us(const struct calendar *calendar, log_stamp from, log_st
 void calendar_settle(struct calendar *calendar, int64_t written_us);
 /* In our zone. An hour that the end of summer time repeats is read so as to follow `before_us`. */
 int64_t calendar_time_us(const struct calendar *calendar, log_stamp stamp, int64_t before_us);
+int64_t calendar_end_us(const struct calendar *calendar); /* of the latest stamp */

@@ -120,12 +120,13 @@ report_traps(struct checkup *checkup, struct incident *incident)
 	finding->key = hash_number(finding_key(finding->kind, latest->kind), latest->place.id);
 	finding->weight = changes;
 	finding_explain(findings, finding, "It did so in %u sweeps, last at %s.", changes,
-			format_date(latest->at_us).text);
+			event_date(checkup->fabric->events.logged.guessed, latest->at_us).text);
 }
 
 static void
 report_logged(struct checkup *checkup)
 {
+	struct guessed_years guessed = checkup->fabric->events.logged.guessed;
 	struct findings *findings = &checkup->findings;
 
 	for (size_t i = 0; i < checkup->incidents.count; i++) {
@@ -142,7 +143,10 @@ report_logged(struct checkup *checkup)
 		finding->place = "OpenSM's log";
 		finding->key = finding_key(finding->kind, finding->what);
 		finding_explain(findings, finding, "It began at %s.",
-				format_date(incident->start_us).text);
+				event_date(guessed, incident->start_us).text);
+		if (event_year_is_guessed(guessed, incident->start_us))
+			finding_explain(findings, finding,
+					"Nothing tells the log's year, so that may be long past.");
 	}
 }
 

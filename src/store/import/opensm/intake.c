@@ -1,11 +1,14 @@
 #include "store/import/opensm/intake.h"
 
+#include <endian.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/plain_text.h"
 #include "decode/input/capture.h"
+#include "store/import/opensm/years.h"
 #include "store/limits.h"
 
 /* A smaller file may be a mail that has a topology too. Gzipped, it unpacks to well below the
@@ -55,6 +58,26 @@ read_from_memory(const struct fabric_file *file)
 	return log;
 }
 
+/* RFC 1952, 2.3.1. It outlasts copying and mailing. 0 if the file has none. */
+static int64_t
+time_in_gzip(const char *path)
+{
+	struct {
+		uint8_t id[2], method, flags;
+		uint32_t seconds;
+	} header;
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return 0;
+
+	bool is_gzip = pread(fd, &header, sizeof header, 0) == sizeof header &&
+		       header.id[0] == 0x1f && header.id[1] == 0x8b;
+
+	close(fd);
+	return is_gzip ? le32toh(header.seconds) * SECOND : 0;
+}
+
 enum intake
 sm_log_intake(const char *path, bool is_alone, struct fabric_file *file, sm_log_list *logs,
 	      struct error *err)
@@ -84,7 +107,14 @@ sm_log_intake(const char *path, bool is_alone, struct fabric_file *file, sm_log_
 		return INTAKE_FAILED;
 	if (!log)
 		return INTAKE_KEPT;
-	sm_log_finish(log, is_regular ? about.st_mtime * SECOND : system_clock());
+
+	struct file_dates dates = { system_clock(), 0 };
+
+	if (is_regular)
+		dates = (struct file_dates){ about.st_mtime * SECOND,
+					     time_in_gzip(is_stdin ? "/dev/stdin" : path) };
+	sm_log_finish(log);
+	years_from_file(log, dates);
 
 	bool gives_mads = log->has_mad_dumps && is_alone;
 

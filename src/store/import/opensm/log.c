@@ -98,11 +98,10 @@ sm_log_add(struct sm_log *log, const char *bytes, size_t size)
 }
 
 void
-sm_log_finish(struct sm_log *log, int64_t written_us)
+sm_log_finish(struct sm_log *log)
 {
 	sm_log_add(log, "\n", 1);
 	text_free(&log->pending);
-	calendar_settle(&log->calendar, written_us);
 }
 
 void

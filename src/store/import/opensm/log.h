@@ -8,6 +8,8 @@
 struct sm_log {
 	char *name;
 	struct calendar calendar;
+	int64_t written_by_us; /* its last line is no later */
+	const char *dated_by;  /* what gave its year; NULL if that is a guess */
 	struct entries entries;
 	struct log_state state;
 	bool has_mad_dumps;
@@ -22,6 +24,5 @@ enum sm_log_form sm_log_form_of(const struct text *contents);
 struct sm_log *sm_log_new(const char *name);
 /* The bytes may be cut anywhere, unless they are UTF-16. */
 void sm_log_add(struct sm_log *log, const char *bytes, size_t size);
-/* `written_us` is when the file was last written, which gives the year. */
-void sm_log_finish(struct sm_log *log, int64_t written_us);
+void sm_log_finish(struct sm_log *log); /* years_from_file() comes next */
 void sm_logs_free(sm_log_list *logs);

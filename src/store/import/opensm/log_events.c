@@ -8,6 +8,7 @@
 #include "fabric/port.h"
 #include "store/import/opensm/causes.h"
 #include "store/import/opensm/wording.h"
+#include "store/import/opensm/years.h"
 
 enum { MOST_ERROR_CODES_TOLD = 6 };
 
@@ -182,7 +183,8 @@ note_dropped(struct fabric *fabric, const struct sm_log *log, const struct entry
 			 "%s: %s %s from before %s are left out; for those, give an earlier part "
 			 "of the log.",
 			 log->name, format_count(ring->total - ring->list.count).text, what,
-			 format_date(
+			 event_date(
+				 fabric->events.logged.guessed,
 				 calendar_time_us(&log->calendar, entry_ring_at(ring, 0)->first, 0))
 				 .text);
 }
@@ -216,20 +218,39 @@ note_other_errors(struct fabric *fabric, const struct sm_log *log)
 }
 
 static void
+note_year(struct fabric *fabric, const struct sm_log *log, int64_t end_us)
+{
+	struct guessed_years *guessed = &fabric->events.logged.guessed;
+	int64_t start_us = calendar_time_us(&log->calendar, log->calendar.earliest, 0);
+	time_t end = (time_t)(end_us / SECOND);
+	struct tm date = { .tm_zone = "" };
+
+	localtime_r(&end, &date);
+	if (log->dated_by) {
+		add_note(fabric, "%s has no year or zone; by %s, its end is read as %s %s.",
+			 log->name, log->dated_by, format_date(end_us).text, date.tm_zone);
+		return;
+	}
+	if (!guessed->until_us || start_us < guessed->from_us)
+		guessed->from_us = start_us;
+	guessed->until_us = MAX(guessed->until_us, end_us);
+	add_note(fabric,
+		 "%s has no year or zone, and nothing tells its year. Its end is guessed to be "
+		 "%s %s, the latest possible; give the file the true day with `touch -d`.",
+		 log->name, format_date(end_us).text, date.tm_zone);
+}
+
+static void
 add_log(struct naming *naming, const struct sm_log *log)
 {
 	struct fabric *fabric = naming->fabric;
-	int64_t end_us = calendar_time_us(&log->calendar, log->calendar.latest, INT64_MAX);
-	time_t end = (time_t)(end_us / SECOND);
-	struct tm date = { .tm_zone = "" };
+	int64_t end_us = calendar_end_us(&log->calendar);
 
 	naming->is_foreign = is_foreign(fabric, log);
 	naming->has_assumed_sm = false;
 	add_sightings(naming, log);
 	fabric->events.logged.until_us = MAX(fabric->events.logged.until_us, end_us);
-	localtime_r(&end, &date);
-	add_note(fabric, "%s has no year or zone; its end is read as %s %s.", log->name,
-		 format_date(end_us).text, date.tm_zone);
+	note_year(fabric, log, end_us);
 	if (naming->is_foreign && fabric->nodes.count)
 		add_note(fabric,
 			 "%s seems to be of another fabric: this one has none of its GUIDs.",
@@ -322,6 +343,7 @@ sm_logs_add_events(const sm_log_list *logs, struct fabric *fabric)
 	struct naming naming = { .fabric = fabric };
 	bool has_fallen_back = false, has_bad_partitions = false;
 
+	years_from_others(logs, fabric_can_ask(fabric) ? 0 : fabric->taken_us);
 	vec_each (log, logs) {
 		learn_guids(&naming, &(*log)->entries.quiet);
 		learn_guids(&naming, &(*log)->entries.noisy);
