@@ -170,7 +170,7 @@ enter_log(const struct logged_events *logged, struct period period, struct job_s
 	text_add(&span->story, " Only the log's events are of that time.");
 	if (logged->until_us < period.until_us)
 		text_printf(&span->warning, "The log ends at %s, before the job did.",
-			    format_date(logged->until_us).text);
+			    event_date(logged->guessed, logged->until_us).text);
 	else if (!logged->count || logged->list[0].event.at_us > period.from_us)
 		text_add(&span->warning, "The log may begin after the job did.");
 }

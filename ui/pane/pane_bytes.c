@@ -177,9 +177,15 @@ select_field(struct pane *pane)
 }
 
 bool
+pane_bytes_exist(struct pane *pane)
+{
+	return source_of(pane, pane->cursor).size;
+}
+
+bool
 pane_bytes_are_shown(struct pane *pane)
 {
-	return pane->shows_bytes && source_of(pane, pane->cursor).size;
+	return pane->shows_bytes && pane_bytes_exist(pane);
 }
 
 bool

@@ -3,6 +3,7 @@
 #include "store/recording/recording.h"
 #include "ui/common/page.h"
 #include "ui/common/page_keys.h"
+#include "ui/pane/pane_bytes.h"
 #include "ui/pane/pane_cursor.h"
 #include "ui/views/evidence.h"
 
@@ -195,8 +196,10 @@ hints(struct view *view)
 		return pane_cursor_jump(&self->pages[0]->pane).kind
 			       ? "Esc back|Enter follow|/ filter"
 			       : "Esc back|Down more|/ filter";
-	return self->set ? self->set->hints
-			 : "Esc back|Enter follow|/ filter|w write|x bytes|r refresh";
+	if (self->set)
+		return self->set->hints;
+	return pane_bytes_exist(&self->pages[0]->pane) ? "Esc back|Enter follow|/ filter|w write|x bytes|r refresh"
+					  : "Esc back|Enter follow|/ filter|w write|r refresh|s sort";
 }
 
 static void

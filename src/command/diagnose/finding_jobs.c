@@ -7,6 +7,7 @@ enum { MOST_JAMS_TOLD = 3, MOST_JAMS_TRIED = 20, MOST_JOBS_IN_HEADLINE = 2 };
 struct jam_jobs {
 	struct job_set root, held;
 	slurm_jobs others; /* those that are held up, and not at the root themselves */
+	bool held_is_guessed;
 };
 
 /* A jam is of the moment shown, even where other findings are of a span. */
@@ -15,7 +16,8 @@ jobs_of_jam(const struct named_jobs *named, const struct jam *jam)
 {
 	struct period moment = { named->period.until_us, named->period.until_us };
 	struct jam_jobs jobs = { named_jobs_set(named, moment),
-				 .held = named_jobs_set(named, moment) };
+				 .held = named_jobs_set(named, moment),
+				 .held_is_guessed = jam->held_is_guessed };
 
 	job_set_add_ports(&jobs.root, &jam->root_hosts);
 	job_set_add_ports(&jobs.held, &jam->held_hosts);
@@ -49,7 +51,7 @@ tell_jam(struct text *out, const struct jam_jobs *jobs, size_t most)
 		text_add(out, "No job runs at its root.");
 	}
 	if (jobs->others.count) {
-		text_add(out, " Held up: ");
+		text_add(out, jobs->held_is_guessed ? " Perhaps held up: " : " Held up: ");
 		add_job_names(out, &jobs->others, most);
 		text_add(out, jobs->root.jobs.count ? "." : ", which may also be what fills it.");
 	}
@@ -131,10 +133,10 @@ report_jam(struct report *report, const struct named_jobs *named, const struct f
 	if (sets_jobs_against_others) {
 		text_add(&line, "A jam at ");
 		add_job_names(&line, &jobs.root.jobs, MOST_JOBS_IN_HEADLINE);
-		text_add(&line, " holds up ");
+		text_add(&line, finding->jam->held_is_guessed ? " may hold up " : " holds up ");
 		add_job_names(&line, &jobs.others, MOST_JOBS_IN_HEADLINE);
-		report_line(report, severity_tone(finding->severity), "%s: it starts at %s.",
-			    line.data, finding->place);
+		report_line(report, severity_tone(finding->severity), "%s: it %s at %s.",
+			    line.data, finding->jam->root_is_guessed ? "may start" : "starts", finding->place);
 	}
 	text_free(&line);
 	free_jam_jobs(&jobs);

@@ -133,8 +133,6 @@ add_destinations(struct job *job, struct routes *routes)
 			? "if it is, balance and credit loops do not follow from the static tables"
 			: NULL);
 	routes_qos_report(report, &routes->qos);
-	report_line(report, TONE_DIM, "--all lists the destinations of every port.");
-	report_only_for(report, FOR_SUMMARY);
 	report_table(report, (struct table){ .key = "ports",
 					     .heading = "Destinations per port",
 					     COLUMNS(columns),
@@ -265,7 +263,7 @@ const struct command routes_command = {
 	.usage = "",
 	.summary = "audit the forwarding tables",
 	.details = "Looks for black holes, forwarding loops, credit loops, uneven uplinks, and SLs "
-		   "in use that are starved or dropped. It counts the destinations of every port. "
+		   "in use that are starved or dropped. --all lists the destinations of every port. "
 		   "Only the SLs need a subnet manager. The exit status is 1 if there is an error "
 		   "or a warning.",
 	.diags_command = "dump_fts",

@@ -194,9 +194,8 @@ falls_of_link(struct checkup *checkup, const struct port *port, const struct por
 }
 
 static void
-add_time(struct text *times, int64_t at_us, unsigned count, struct brief *before)
+add_time(struct text *times, struct brief date, unsigned count, struct brief *before)
 {
-	struct brief date = format_date(at_us);
 	bool is_same_day = !strncmp(date.text, before->text, DATE_LENGTH);
 
 	text_separate(times, ", ");
@@ -226,7 +225,7 @@ falls_explain(struct checkup *checkup, struct finding *finding, const struct por
 	if (!count || fabric_can_ask(checkup->fabric))
 		return;
 	while (count--)
-		add_time(&times, told[count]->down_us, own_times(told[count], doubts), &before);
+		add_time(&times, event_date(checkup->fabric->events.logged.guessed, told[count]->down_us), own_times(told[count], doubts), &before);
 	finding_explain(&checkup->findings, finding, "%s at %s.",
 			has_more ? "The latest falls were noticed" : "Noticed", times.data);
 	text_free(&times);

@@ -29,6 +29,12 @@ is_lasting(const struct incident *incident)
 	return incident->end_us == STILL_LASTS;
 }
 
+static struct brief
+date_of(const struct checkup *checkup, int64_t time_us)
+{
+	return event_date(checkup->fabric->events.logged.guessed, time_us);
+}
+
 static void
 count_outages(struct checkup *checkup, struct outages *outages)
 {
@@ -98,11 +104,11 @@ report_restarts(struct checkup *checkup, const struct restarts *restarts)
 	finding->weight = restarts->ended;
 	if (!is_lasting(latest) && latest->end_us - latest->start_us >= SECOND)
 		finding_explain(findings, finding, "Last at %s, for %s.",
-				format_date(latest->start_us).text,
+				date_of(checkup, latest->start_us).text,
 				format_age(latest->end_us - latest->start_us).text);
 	else
 		finding_explain(findings, finding, "Last at %s.",
-				format_date(latest->start_us).text);
+				date_of(checkup, latest->start_us).text);
 	return at_device(checkup, finding, latest);
 }
 
@@ -122,7 +128,7 @@ report_lost_switch(struct checkup *checkup, const struct incident *incident)
 						      "the switch can no longer be reached"),
 					  incident->node);
 	finding_explain(findings, finding, "It has been down since %s%s.",
-			format_date(incident->start_us).text,
+			date_of(checkup, incident->start_us).text,
 			lasted_us >= LONGEST_RESTART_US ? ", which is longer than a restart takes"
 							: "");
 	if (lasted_us >= LONGEST_RESTART_US)
@@ -135,7 +141,7 @@ report_host_off(struct checkup *checkup, const struct incident *incident)
 {
 	struct finding *finding =
 		finding_add(&checkup->findings, FINDING_HOST_OFF, SEVERITY_NOTE,
-			    "off or starting since %s", format_date(incident->start_us).text);
+			    "off or starting since %s", date_of(checkup, incident->start_us).text);
 
 	return at_device(checkup, finding, incident);
 }
