@@ -198,8 +198,9 @@ hints(struct view *view)
 			       : "Esc back|Down more|/ filter";
 	if (self->set)
 		return self->set->hints;
-	return pane_bytes_exist(&self->pages[0]->pane) ? "Esc back|Enter follow|/ filter|w write|x bytes|r refresh"
-					  : "Esc back|Enter follow|/ filter|w write|r refresh|s sort";
+	return pane_bytes_exist(&self->pages[0]->pane)
+		       ? "Esc back|Enter follow|/ filter|w write|x bytes|r refresh"
+		       : "Esc back|Enter follow|/ filter|w write|r refresh|s sort";
 }
 
 static void

@@ -135,8 +135,8 @@ report_jam(struct report *report, const struct named_jobs *named, const struct f
 		add_job_names(&line, &jobs.root.jobs, MOST_JOBS_IN_HEADLINE);
 		text_add(&line, finding->jam->held_is_guessed ? " may hold up " : " holds up ");
 		add_job_names(&line, &jobs.others, MOST_JOBS_IN_HEADLINE);
-		report_line(report, severity_tone(finding->severity), "%s: it %s at %s.",
-			    line.data, finding->jam->root_is_guessed ? "may start" : "starts", finding->place);
+		report_line(report, severity_tone(finding->severity), "%s: it %s at %s.", line.data,
+			    finding->jam->root_is_guessed ? "may start" : "starts", finding->place);
 	}
 	text_free(&line);
 	free_jam_jobs(&jobs);

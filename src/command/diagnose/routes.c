@@ -262,10 +262,11 @@ const struct command routes_command = {
 	.name = "routes",
 	.usage = "",
 	.summary = "audit the forwarding tables",
-	.details = "Looks for black holes, forwarding loops, credit loops, uneven uplinks, and SLs "
-		   "in use that are starved or dropped. --all lists the destinations of every port. "
-		   "Only the SLs need a subnet manager. The exit status is 1 if there is an error "
-		   "or a warning.",
+	.details =
+		"Looks for black holes, forwarding loops, credit loops, uneven uplinks, and SLs "
+		"in use that are starved or dropped. --all lists the destinations of every port. "
+		"Only the SLs need a subnet manager. The exit status is 1 if there is an error "
+		"or a warning.",
 	.diags_command = "dump_fts",
 
 	.needs = NEEDS_TOPOLOGY,

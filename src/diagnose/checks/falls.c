@@ -225,7 +225,9 @@ falls_explain(struct checkup *checkup, struct finding *finding, const struct por
 	if (!count || fabric_can_ask(checkup->fabric))
 		return;
 	while (count--)
-		add_time(&times, event_date(checkup->fabric->events.logged.guessed, told[count]->down_us), own_times(told[count], doubts), &before);
+		add_time(&times,
+			 event_date(checkup->fabric->events.logged.guessed, told[count]->down_us),
+			 own_times(told[count], doubts), &before);
 	finding_explain(&checkup->findings, finding, "%s at %s.",
 			has_more ? "The latest falls were noticed" : "Noticed", times.data);
 	text_free(&times);
