@@ -90,9 +90,28 @@ has_row(const struct job *job, const struct port *port)
 	return port->peer || (port->last_peer && job_option(job, "since"));
 }
 
-/* A row has both directions of its cable, so the far ends would only repeat it. */
+/* A cable's row needs both ends, also where the FILTER names one, or the other is lost. */
+static void
+add_other_ends(struct job *job, const node_list *nodes, port_list *ports)
+{
+	const struct fabric_scope *scope = session_scope(job->session);
+	bool *is_chosen = xcalloc(job->fabric->nodes.count + 1, sizeof *is_chosen);
+	size_t count = ports->count;
+
+	vec_each (node, nodes)
+		is_chosen[(*node)->index] = true;
+	for (size_t i = 0; i < count; i++) {
+		struct port *far = top_other_end(ports->items[i]);
+
+		if (far && !(is_chosen[far->node->index] && scope_has_port(scope, far)))
+			vec_push(ports, far);
+	}
+	free(is_chosen);
+}
+
+/* A port's row has both directions of its cable, so the far ends would only repeat it. */
 static enum run
-choose_ports(struct job *job, port_list *ports)
+choose_ports(struct job *job, enum grouping grouping, port_list *ports)
 {
 	node_list nodes = { 0 };
 	enum run result = choose_nodes(job, job_argument(job, 0), &nodes);
@@ -102,26 +121,10 @@ choose_ports(struct job *job, port_list *ports)
 		each_port (port, *node)
 			if (has_row(job, port) && scope_has_port(scope, port))
 				vec_push(ports, port);
+	if (grouping == BY_CABLE)
+		add_other_ends(job, &nodes, ports);
 	vec_free(&nodes);
 	return result;
-}
-
-/* A cable's row needs both ends, also where the FILTER names one, or the other is lost. */
-static void
-add_other_ends(port_list *ports)
-{
-	struct map chosen = { 0 };
-	size_t count = ports->count;
-
-	vec_each (port, ports)
-		map_put(&chosen, (uintptr_t)*port, *port);
-	for (size_t i = 0; i < count; i++) {
-		struct port *far = top_other_end(ports->items[i]);
-
-		if (far && !map_get(&chosen, (uintptr_t)far))
-			vec_push(ports, far);
-	}
-	map_free(&chosen);
 }
 
 static bool
@@ -154,12 +157,7 @@ begin_sample(struct job *job, struct top *top, const struct choices *choices)
 		top_sample_take_jobs(&top->next, job->named_jobs);
 	top->next.lists_ports = choices->grouping == BY_JOB && job_option(job, "hostlist");
 	top->request = hash_of_request(job, choices);
-
-	enum run result = choose_ports(job, &top->next.ports);
-
-	if (choices->grouping == BY_CABLE)
-		add_other_ends(&top->next.ports);
-	return result;
+	return choose_ports(job, choices->grouping, &top->next.ports);
 }
 
 static void
