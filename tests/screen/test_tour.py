@@ -83,6 +83,15 @@ def test_the_keys_of_the_present_view_come_next_and_fit_the_screen(demo, key, ti
     demo.expect(rf"Watch counters.*\n.*\n.*Keys in {title}.*\n(.*\w.*\n)*│ +{last}  ")
 
 
+def test_the_keys_of_fabric_fit_above_a_timeline_and_below_the_peer_command(terminal):
+    terminal.start("--demo", "--at", "-20m", "leaf02")
+    terminal.resize(80, 24)
+    terminal.press("]")
+    terminal.expect(r"\[PortInfo\]")
+    terminal.press("?")
+    terminal.expect(r"(?s)smpquery.*x shows the bytes.*Keys in Fabric.*│ +z  ")
+
+
 def test_the_longest_help_fits_55_rows(terminal):
     terminal.start("--demo", "--at", "-20m")
     terminal.resize(80, 55)

@@ -52,7 +52,7 @@ static const struct binding in_fabric[] = {
 	{ ACTION_NEXT_MATCH, { 'n' }, "/, n", "find a node, and the next; on the map, the next problem" },
 	{ ACTION_SORT, { 0 }, "s", "colour the map; list a port's fields in wire order" },
 	{ ACTION_THIS_END, { 'e' }, "e", "open this end of a cable; Enter opens the far end" },
-	{ ACTION_BYTES, { 'x' }, "x", "show a field's bytes" },
+	{ ACTION_BYTES, { 'x' }, NULL, NULL },
 	{ ACTION_PIN, { 'c' }, "c", "pin a port or a node, to compare others with it" },
 	{ ACTION_SURVEY, { 'u' }, "u", "survey the selected field across the fabric" },
 	{ ACTION_ROUTE, { 'p' }, "p", "show the path to another node, and its share of each link" },
