@@ -62,9 +62,8 @@ vec_room(void *items, size_t count, size_t *capacity, size_t item_size)
 	return xrealloc(items, *capacity * item_size);
 }
 
-/* The bytes are not zeroed. */
-static void *
-take_room(struct arena *arena, size_t size)
+void *
+arena_room(struct arena *arena, size_t size)
 {
 	struct arena_block *block = arena->blocks;
 
@@ -85,13 +84,13 @@ take_room(struct arena *arena, size_t size)
 void *
 arena_alloc(struct arena *arena, size_t size)
 {
-	return memset(take_room(arena, size), 0, size);
+	return memset(arena_room(arena, size), 0, size);
 }
 
 void *
 arena_copy(struct arena *arena, const void *data, size_t size)
 {
-	void *copy = take_room(arena, size);
+	void *copy = arena_room(arena, size);
 
 	if (size)
 		memcpy(copy, data, size);
@@ -102,6 +101,13 @@ char *
 arena_string(struct arena *arena, const char *string)
 {
 	return arena_copy(arena, string, strlen(string) + 1);
+}
+
+char *
+arena_prefix(struct arena *arena, const char *string, size_t length)
+{
+	length = strnlen(string, length);
+	return memcpy(arena_alloc(arena, length + 1), string, length);
 }
 
 char *

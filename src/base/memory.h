@@ -77,8 +77,11 @@ struct arena {
 };
 
 void *arena_alloc(struct arena *arena, size_t size) NEVER_NULL; /* zeroed */
+void *arena_room(struct arena *arena, size_t size) NEVER_NULL;  /* not zeroed */
 void *arena_copy(struct arena *arena, const void *data, size_t size) NEVER_NULL;
 char *arena_string(struct arena *arena, const char *string) NEVER_NULL;
+/* The first `length` bytes, or fewer if the string ends before. */
+char *arena_prefix(struct arena *arena, const char *string, size_t length) NEVER_NULL;
 char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2) NEVER_NULL;
 char *arena_take(struct arena *arena, struct text *text) NEVER_NULL; /* and frees the text */
 /* Within a function that takes `format, ...`: what they make. */

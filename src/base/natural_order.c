@@ -25,9 +25,26 @@ compare_digits(const char **a, const char **b)
 	return first_difference;
 }
 
+/* How much of their start is the same, short of a number that may go on. */
+static size_t
+shared_length(const char *a, const char *b)
+{
+	size_t length = 0;
+
+	while (a[length] && a[length] == b[length])
+		length++;
+	while (length && isdigit((unsigned char)a[length - 1]))
+		length--;
+	return length;
+}
+
 static int
 compare(const char *a, const char *b, bool ignores_case)
 {
+	size_t shared = shared_length(a, b);
+
+	a += shared;
+	b += shared;
 	for (;;) {
 		int left = (unsigned char)*a, right = (unsigned char)*b;
 

@@ -2,6 +2,12 @@
 
 #include <strings.h>
 
+static uint64_t
+length_bit(size_t length)
+{
+	return UINT64_C(1) << length % 64;
+}
+
 /* Words with equal hashes take the keys that follow. If it is absent, `key` is the first free one.
  */
 static struct word *
@@ -27,6 +33,7 @@ word_set_add(struct word_set *set, const char *text, size_t length)
 	memcpy(word->text, text, length);
 	map_put(&set->by_hash, key, word);
 	vec_push(&set->words, word);
+	set->lengths |= length_bit(length);
 	return word;
 }
 
@@ -35,7 +42,7 @@ word_set_find(const struct word_set *set, const char *text, size_t length)
 {
 	uint64_t key;
 
-	return set->words.count ? look_up(set, text, length, &key) : NULL;
+	return set->lengths & length_bit(length) ? look_up(set, text, length, &key) : NULL;
 }
 
 void
@@ -44,4 +51,5 @@ word_set_free(struct word_set *set)
 	vec_free(&set->words);
 	map_free(&set->by_hash);
 	arena_free(&set->arena);
+	set->lengths = 0;
 }

@@ -12,6 +12,7 @@ struct word {
 struct word_set { /* all zeroes is empty */
 	VEC(struct word *) words;
 	struct map by_hash;
+	uint64_t lengths; /* a bit for each word's, so that most searches end before hashing */
 	struct arena arena;
 };
 

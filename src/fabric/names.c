@@ -37,13 +37,24 @@ host_word(struct fabric *fabric, const struct node *node, const char *name)
 
 		if (!end || end == start + 1)
 			return NULL;
-		return arena_printf(&fabric->arena, "%.*s", (int)(end - start - 1), start + 1);
+		return arena_prefix(&fabric->arena, start + 1, (size_t)(end - start - 1));
 	}
 	if (is_factory_description(name))
 		return NULL;
 	if (!strchr(name, ' '))
 		return name;
-	return arena_printf(&fabric->arena, "%.*s", (int)strcspn(name, " "), name);
+	return arena_prefix(&fabric->arena, name, strcspn(name, " "));
+}
+
+/* Every node has this name at first, so it is made without printf. */
+static const char *
+name_by_guid(struct fabric *fabric, const struct node *node)
+{
+	struct text name = { 0 };
+
+	text_add(&name, "0x");
+	text_add_hex(&name, node->guid, 16);
+	return arena_take(&fabric->arena, &name);
 }
 
 void
@@ -68,7 +79,7 @@ node_describe(struct fabric *fabric, struct node *node, const uint8_t *descripti
 			name = arena_string(&fabric->arena, trimmed);
 	}
 	node->host = name ? host_word(fabric, node, name) : NULL;
-	node->name = name ? name : arena_printf(&fabric->arena, "0x%016" PRIx64, node->guid);
+	node->name = name ? name : name_by_guid(fabric, node);
 	short_name_assign(fabric, node);
 }
 

@@ -176,7 +176,7 @@ readable_with_key(unsigned class, unsigned id, uint32_t index)
 	for (const struct readable *row = rows; row < rows + COUNT(rows); row++) {
 		if (row->attribute->class != class || row->attribute->id != id)
 			continue;
-		if (index >= row->first_index && index <= row->last_index)
+		if (readable_has_key(row, class, id, index))
 			return row;
 		/* All registers share one ID, so one that no row has is from a later version. */
 		if (!found && class != CLASS_MELLANOX)
@@ -207,13 +207,13 @@ readable_blocks(const struct readable *row, const struct port *port, query_list 
 }
 
 bool
-readable_is_possible(const struct readable *row, struct query query)
+readable_is_possible(const struct readable *row, const struct node *node, unsigned port, uint32_t index)
 {
-	unsigned last_port = row->scope < SCOPE_END_PORT ? 0 : MAX(query.node->port_count, 1U);
+	unsigned last_port = row->scope < SCOPE_END_PORT ? 0 : MAX(node->port_count, 1U);
 
-	if (query.port > last_port)
+	if (port > last_port)
 		return false;
-	if (query.attribute == &multicast_forwarding_table)
-		return !(query.index & ~row->last_index);
-	return query.index >= row->first_index && query.index <= row->last_index;
+	if (row->attribute == &multicast_forwarding_table)
+		return !(index & ~row->last_index);
+	return index >= row->first_index && index <= row->last_index;
 }

@@ -26,13 +26,24 @@ key_at(const struct node *node, size_t at)
 	return sort_key(record->attribute, record->port, record->index);
 }
 
-/* Returns the record, or NULL; either way, `at` is its place. */
-static struct record *
-search(struct query query, size_t *at)
+static uint16_t *
+hint_for(const struct query *query)
 {
-	struct node *node = query.node;
-	uint64_t key = sort_key(query.attribute, query.port, query.index);
-	uint16_t *hint = &node->latest_records[query.attribute->id % COUNT(node->latest_records)];
+	struct node *node = query->node;
+
+	return &node->latest_records[query->attribute->id % COUNT(node->latest_records)];
+}
+
+/*
+ * Returns the record, or NULL; either way, `at` is its place. Here the query goes by its address,
+ * since copying it costs as much as the usual search.
+ */
+static struct record *
+search(const struct query *query, size_t *at)
+{
+	struct node *node = query->node;
+	uint64_t key = sort_key(query->attribute, query->port, query->index);
+	uint16_t *hint = hint_for(query);
 	size_t low = 0, high = node->records.count;
 
 	/* Tables and ports are mostly gone through in order, and a record is often wanted twice. */
@@ -69,51 +80,81 @@ record_attempt(struct query query)
 {
 	size_t at;
 
-	return search(query, &at);
+	return search(&query, &at);
 }
 
 const struct record *
 record_find(struct query query)
 {
-	const struct record *record = record_attempt(query);
+	size_t at;
+	const struct record *record = search(&query, &at);
 
 	return record && record->has_bytes ? record : NULL;
+}
+
+void
+record_find_blocks(struct query first, size_t count, const struct record **found)
+{
+	const struct node *node = first.node;
+	uint64_t first_key = sort_key(first.attribute, first.port, first.index);
+	size_t at;
+
+	memset(found, 0, count * sizeof *found);
+	for (search(&first, &at); at < node->records.count && key_at(node, at) - first_key < count; at++) {
+		const struct record *record = node->records.items[at];
+
+		if (record->has_bytes)
+			found[record->index - first.index] = record;
+	}
+	*hint_for(&first) = (uint16_t)at;
 }
 
 bool
 record_has_any(struct node *node, const struct attribute *attribute)
 {
+	struct query first = node_query(node, attribute);
 	size_t at;
 
-	search(node_query(node, attribute), &at);
+	search(&first, &at);
 	for (; at < node->records.count && node->records.items[at]->attribute == attribute; at++)
 		if (node->records.items[at]->has_bytes)
 			return true;
 	return false;
 }
 
-struct record *
-record_place(struct fabric *fabric, struct query query)
+static struct record *
+find_or_add(struct fabric *fabric, const struct query *query)
 {
-	struct node *node = query.node;
-	size_t at;
-	struct record *record = search(query, &at);
+	struct node *node = query->node;
+	size_t at = node->records.count;
+	/* Files and tables give records in order, so a new one mostly belongs at the end. */
+	bool is_last =
+		!at || key_at(node, at - 1) < sort_key(query->attribute, query->port, query->index);
+	struct record *record = is_last ? NULL : search(query, &at);
 
 	if (record)
 		return record;
-	record = arena_alloc(&fabric->arena, sizeof *record);
-	record->owner.node = node;
-	record->attribute = query.attribute;
-	record->bytes = no_bytes;
-	record->port = (uint8_t)query.port;
-	record->index = query.index;
+	record = arena_room(&fabric->arena, sizeof *record);
+	*record = (struct record){ .owner.node = node,
+				   .attribute = query->attribute,
+				   .bytes = no_bytes,
+				   .port = (uint8_t)query->port,
+				   .index = query->index };
 	vec_push(&node->records, record);
-	memmove(&node->records.items[at + 1], &node->records.items[at],
-		(node->records.count - 1 - at) * sizeof record);
-	node->records.items[at] = record;
-	if (query.attribute == &port_info && query.port <= node->port_count)
-		node->ports[query.port].info = record;
+	if (!is_last) {
+		memmove(&node->records.items[at + 1], &node->records.items[at],
+			(node->records.count - 1 - at) * sizeof record);
+		node->records.items[at] = record;
+	}
+	if (query->attribute == &port_info && query->port <= node->port_count)
+		node->ports[query->port].info = record;
 	return record;
+}
+
+struct record *
+record_place(struct fabric *fabric, struct query query)
+{
+	return find_or_add(fabric, &query);
 }
 
 uint16_t
@@ -172,9 +213,10 @@ static struct record_extra *
 extra_of(struct fabric *fabric, struct record *record)
 {
 	if (!record->has_extra) {
-		struct record_extra extra = { .node = record->owner.node };
+		struct record_extra *extra = arena_room(&fabric->arena, sizeof *extra);
 
-		record->owner.extra = arena_copy(&fabric->arena, &extra, sizeof extra);
+		*extra = (struct record_extra){ .node = record->owner.node };
+		record->owner.extra = extra;
 		record->has_extra = true;
 	}
 	return record->owner.extra;
@@ -196,8 +238,8 @@ shared_copy(struct fabric *fabric, const uint8_t *bytes, size_t size)
 		bytes = memcpy(padded, bytes, size);
 	}
 	/* By words, since hash_bytes() is too slow for millions of blocks. */
-	for (unsigned bit = 0; bit < SMP_DATA_SIZE * 8; bit += 64)
-		hash = (hash + bits_get(bytes, bit, 64)) * UINT64_C(0x9e3779b97f4a7c15);
+	for (unsigned at = 0; at < SMP_DATA_SIZE; at += 8)
+		hash = (hash + bits_get(bytes + at, 0, 64)) * UINT64_C(0x9e3779b97f4a7c15);
 	if (!fabric->shared_bytes)
 		fabric->shared_bytes = xcalloc(1 << SHARED_SLOT_BITS, sizeof *fabric->shared_bytes);
 
@@ -259,7 +301,7 @@ keep_bytes(struct fabric *fabric, struct record *record, const struct answer *an
 void
 record_store(struct fabric *fabric, struct query query, const struct answer *answer)
 {
-	struct record *record = record_place(fabric, query);
+	struct record *record = find_or_add(fabric, &query);
 	const struct attribute *attribute = record->attribute;
 	struct node *node = query.node;
 
@@ -275,12 +317,10 @@ record_store(struct fabric *fabric, struct query query, const struct answer *ans
 	}
 
 	bool is_counters = attribute == &port_counters || attribute == &port_counters_extended;
-	const struct port *port = &node->ports[0];
+	enum dark_history history = HISTORY_NOT_DARK;
 
 	if (is_counters && query.port <= node->port_count)
-		port = &node->ports[query.port];
-	enum dark_history history = dark_history(port);
-
+		history = dark_history(&node->ports[query.port]);
 	if (is_counters)
 		meter_advance(fabric, record, answer->data, answer->at_us);
 	if ((attribute == &port_info && port_info_differs(record, answer->data)) ||
@@ -293,7 +333,7 @@ record_store(struct fabric *fabric, struct query query, const struct answer *ans
 	record->read_at_us = answer->at_us;
 
 	/* The shape finds missing cables from the counters of dark ports, so it is out of date. */
-	if (history != HISTORY_NOT_DARK && dark_history(port) != history)
+	if (history != HISTORY_NOT_DARK && dark_history(&node->ports[query.port]) != history)
 		fabric->revision++;
 	if (attribute == &node_description)
 		node_describe(fabric, node, record->bytes);

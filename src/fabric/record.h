@@ -74,6 +74,8 @@ int64_t record_tried_at_us(const struct record *record);
 const struct record *record_find(struct query query);
 /* The record even without bytes, to learn what became of the request; NULL if never asked for. */
 const struct record *record_attempt(struct query query);
+/* record_find() for `count` blocks of a table, from that of `first` on. */
+void record_find_blocks(struct query first, size_t count, const struct record **found);
 /* Whether any port or block of the attribute has bytes. */
 bool record_has_any(struct node *node, const struct attribute *attribute);
 /* "got no reply", "is not supported" and so on; NULL if the latest try worked, or there was none.

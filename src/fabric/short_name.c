@@ -160,8 +160,7 @@ short_name_assign(struct fabric *fabric, struct node *node)
 	if (!is_mapped && is_aggregation_node(node)) {
 		claims->stem = "aggregation node";
 	} else if (!is_mapped && is_factory_description(node->name)) {
-		claims->stem = arena_printf(&fabric->arena, "%.*s", (int)strcspn(node->name, " "),
-					    node->name);
+		claims->stem = arena_prefix(&fabric->arena, node->name, strcspn(node->name, " "));
 	} else {
 		claims->stem =
 			is_switch(node) && node->host ? switch_stem(fabric, node) : node->name;

@@ -145,15 +145,17 @@ attribute_of(const struct readable *row, uint16_t id, bool second_layout)
 struct query
 serial_query(struct serial_reader *reader, struct node *node, uint64_t key, bool second_layout)
 {
-	struct query query = { node, .port = (uint8_t)(key >> 32), .index = (uint32_t)key };
+	uint8_t class = (uint8_t)(key >> 56), port = (uint8_t)(key >> 32);
 	uint16_t id = (uint16_t)(key >> 40);
-	const struct readable *row = readable_with_key(key >> 56, id, query.index);
+	uint32_t index = (uint32_t)key;
+	const struct readable *row = reader->latest_row;
 
-	if (row) {
-		query.attribute = attribute_of(row, id, second_layout);
-		serial_expect(reader, readable_is_possible(row, query));
-	}
-	return query;
+	if (!row || !readable_has_key(row, class, id, index))
+		row = reader->latest_row = readable_with_key(class, id, index);
+	if (!row)
+		return (struct query){ node, NULL, port, index };
+	serial_expect(reader, readable_is_possible(row, node, port, index));
+	return (struct query){ node, attribute_of(row, id, second_layout), port, index };
 }
 
 static bool

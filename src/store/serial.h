@@ -28,6 +28,7 @@ struct serial_reader {
 	const uint8_t *next, *end;
 	void (*refill)(struct serial_reader *reader); /* NULL if all the bytes are at hand */
 	bool damaged;
+	const struct readable *latest_row; /* of the latest key, or NULL; the next is often alike */
 };
 
 /* Marks the reader damaged unless the condition holds. Returns whether it is still sound. */

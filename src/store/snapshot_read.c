@@ -9,7 +9,7 @@
 #include "store/snapshot.h"
 #include "store/snapshot_format.h"
 
-enum { WINDOW_SIZE = 64 << 10 };
+enum { WINDOW_SIZE = 256 << 10 };
 
 #define LATEST_TIME_US (UINT64_C(1) << 58) /* so that sums of times cannot overflow */
 
@@ -301,8 +301,7 @@ snapshot_read(struct fabric *fabric, const char *name, const uint8_t *bytes, siz
 
 	struct reader *reader = xcalloc(1, sizeof *reader);
 
-	reader->in =
-		(struct serial_reader){ fabric, reader->window, reader->window, refill, false };
+	reader->in = (struct serial_reader){ fabric, reader->window, reader->window, refill };
 	reader->body_size = body_size;
 	reader->stream.next_in = (Bytef *)bytes + SNAPSHOT_HEADER_SIZE;
 	reader->stream.avail_in = (uInt)(size - SNAPSHOT_HEADER_SIZE);

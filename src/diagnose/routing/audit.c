@@ -2,6 +2,19 @@
 
 #include "diagnose/finding_spots.h"
 
+/* A switch with hosts has packets for every LID. */
+static void
+begin_block(struct audit *audit)
+{
+	size_t count = audit->forwarding.switches.count;
+
+	memset(audit->used, 0, count * sizeof *audit->used);
+	memset(audit->looping, 0, count * sizeof *audit->looping);
+	vec_each (source, &audit->forwarding.with_hosts)
+		audit->used[*source] = UINT64_MAX;
+	audit->to_hosts = 0;
+}
+
 /* Follows hosts' packets from each switch, until they join a way that is marked already. */
 static void
 mark_used(const struct forwarding *forwarding, uint64_t *used, uint64_t bit)
@@ -10,7 +23,7 @@ mark_used(const struct forwarding *forwarding, uint64_t *used, uint64_t bit)
 	size_t count = forwarding->with_hosts.count;
 
 	for (size_t i = 0; i < count; i++)
-		for (uint32_t at = sources[i]; at != NOWHERE && !(used[at] & bit); at = nexts[at])
+		for (uint32_t at = nexts[sources[i]]; at != NOWHERE && !(used[at] & bit); at = nexts[at])
 			used[at] |= bit;
 }
 
@@ -22,42 +35,92 @@ mark_looping(const struct forwarding *forwarding, uint64_t *looping, uint64_t bi
 			looping[at] |= bit;
 }
 
-static void
-count_loads(struct audit *audit, uint32_t at)
+/* The hosts' LIDs in the current block, listed so that those of any run of entries are known at once. */
+struct host_entries {
+	uint8_t before[LIDS_PER_BLOCK + 1]; /* how many stand before each entry */
+	uint16_t lids[LIDS_PER_BLOCK];
+};
+
+static struct host_entries
+list_host_entries(const struct audit *audit)
 {
-	const struct block_copy *block = &audit->forwarding.blocks[at];
-	struct channel_load *loads = &audit->loads[block->port0];
 	unsigned first_lid = audit->forwarding.lid - audit->forwarding.lid % LIDS_PER_BLOCK;
-	uint64_t left;
+	struct host_entries hosts = { .before[0] = 0 };
+	uint8_t count = 0;
 
-	/* Above the leaves, long runs of LIDs take one port. */
-	for (left = audit->to_hosts; left;) {
-		unsigned first = (unsigned)__builtin_ctzll(left), last = first, run = 0;
-		struct channel_load *load = &loads[block_exit(block, first)];
-
-		for (; left && block->outs[__builtin_ctzll(left)] == block->outs[first]; run++) {
-			last = (unsigned)__builtin_ctzll(left);
-			left &= left - 1;
-		}
-		load->routed += (uint16_t)run;
-		load->example_lid = (uint16_t)(first_lid + last);
+	for (unsigned entry = 0; entry < LIDS_PER_BLOCK; entry++) {
+		if (audit->to_hosts >> entry & 1)
+			hosts.lids[count++] = (uint16_t)(first_lid + entry);
+		hosts.before[entry + 1] = count;
 	}
-	for (left = audit->to_hosts & audit->used[at]; left; left &= left - 1)
-		loads[block_exit(block, (unsigned)__builtin_ctzll(left))].in_use++;
-	loads[0] = (struct channel_load){ 0 }; /* the entries that name no external port */
+	return hosts;
+}
+
+/* The first entry after `first` that names another port. */
+static unsigned
+end_of_run(const uint8_t *exits, unsigned first)
+{
+	enum { STRIDE = 8 };
+	unsigned end = first + 1;
+
+	while (end + STRIDE <= LIDS_PER_BLOCK && !memcmp(&exits[end - 1], &exits[end], STRIDE))
+		end += STRIDE;
+	while (end < LIDS_PER_BLOCK && exits[end] == exits[first])
+		end++;
+	return end;
+}
+
+/* Above the leaves, long runs of LIDs take one port, and few of them are in use. */
+static void
+count_by_runs(struct channel_load *loads, const uint8_t *exits, const struct host_entries *hosts,
+	      uint64_t used)
+{
+	for (unsigned first = 0, end; first < LIDS_PER_BLOCK; first = end) {
+		end = end_of_run(exits, first);
+		if (hosts->before[end] > hosts->before[first]) {
+			loads[exits[first]].routed += hosts->before[end] - hosts->before[first];
+			loads[exits[first]].example_lid = hosts->lids[hosts->before[end] - 1];
+		}
+	}
+	for (; used; used &= used - 1)
+		loads[exits[__builtin_ctzll(used)]].in_use++;
+}
+
+/* At a leaf, the next LID takes another port, and all are in use. */
+static void
+count_all_as_used(struct channel_load *loads, const uint8_t *exits,
+		  const struct host_entries *hosts)
+{
+	const uint16_t *end = &hosts->lids[hosts->before[LIDS_PER_BLOCK]];
+
+	for (const uint16_t *lid = hosts->lids; lid < end; lid++) {
+		struct channel_load *load = &loads[exits[*lid % LIDS_PER_BLOCK]];
+
+		load->example_lid = *lid;
+		load->routed++;
+		load->in_use++;
+	}
 }
 
 /* A whole block of one switch at a time, since its channels are then in the cache. */
 static void
 finish_block(struct audit *audit)
 {
+	struct host_entries hosts = list_host_entries(audit);
+
 	for (uint32_t at = 0; at < audit->forwarding.switches.count; at++) {
-		count_loads(audit, at);
-		dependencies_add_block(audit->dependencies, at,
-				       audit->to_hosts & audit->used[at] & ~audit->looping[at]);
-		audit->used[at] = audit->looping[at] = 0;
+		const struct block_copy *block = &audit->forwarding.blocks[at];
+		struct channel_load *loads = &audit->loads[block->port0];
+		uint64_t used = audit->to_hosts & audit->used[at];
+
+		if (used == audit->to_hosts)
+			count_all_as_used(loads, block->exits, &hosts);
+		else
+			count_by_runs(loads, block->exits, &hosts, used);
+		loads[0] = (struct channel_load){ 0 }; /* the entries that name no external port */
+		dependencies_add_block(audit->dependencies, at, used & ~audit->looping[at]);
 	}
-	audit->to_hosts = 0;
+	begin_block(audit);
 }
 
 static void
@@ -135,6 +198,7 @@ audit_advance(struct audit *audit, struct time_slice slice)
 		audit->looping =
 			xcalloc(audit->forwarding.switches.count + 1, sizeof *audit->looping);
 		audit->dependencies = dependencies_new(&audit->forwarding, 1);
+		begin_block(audit);
 	}
 	while (audit->stage != AUDIT_ENDED && !slice_is_over(slice))
 		step(audit, slice);

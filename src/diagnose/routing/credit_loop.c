@@ -60,10 +60,9 @@ channel_of(const struct dependencies *dependencies, const struct vertex *vertex)
 }
 
 static void
-set_bit(struct dependencies *dependencies, size_t vertex, size_t bit)
+set_bit(uint64_t *words, size_t bit)
 {
-	dependencies->next_exits[vertex * dependencies->words + bit / 64] |= UINT64_C(1)
-									     << bit % 64;
+	words[bit / 64] |= UINT64_C(1) << bit % 64;
 }
 
 void
@@ -72,7 +71,8 @@ dependencies_add_by_vl(struct dependencies *dependencies, size_t channel, unsign
 {
 	size_t vl_count = dependencies->vl_count;
 
-	set_bit(dependencies, channel * vl_count + vl, (next_port - 1) * vl_count + next_vl);
+	set_bit(&dependencies->next_exits[(channel * vl_count + vl) * dependencies->words],
+		(next_port - 1) * vl_count + next_vl);
 }
 
 void
@@ -80,15 +80,17 @@ dependencies_add_block(struct dependencies *dependencies, uint32_t at, uint64_t 
 {
 	const struct block_copy *blocks = dependencies->forwarding->blocks;
 	const uint32_t *next_by_channel = dependencies->forwarding->next_by_channel;
+	const struct block_copy *own = &blocks[at];
+	uint64_t *next_exits = dependencies->next_exits;
+	size_t words = dependencies->words, port0 = own->port0;
 
 	for (; entries; entries &= entries - 1) {
-		unsigned entry = (unsigned)__builtin_ctzll(entries);
-		size_t channel = blocks[at].port0 + block_exit(&blocks[at], entry);
+		size_t entry = (size_t)__builtin_ctzll(entries);
+		size_t channel = port0 + own->exits[entry];
 		uint32_t next = next_by_channel[channel];
-		unsigned next_port = next == NOWHERE ? 0 : block_exit(&blocks[next], entry);
 
-		if (next_port)
-			set_bit(dependencies, channel, next_port - 1);
+		if (next != NOWHERE && blocks[next].exits[entry])
+			set_bit(&next_exits[channel * words], blocks[next].exits[entry] - 1U);
 	}
 }
 

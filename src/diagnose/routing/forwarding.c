@@ -222,23 +222,26 @@ begin_walk(struct forwarding *forwarding)
 }
 
 static void
-copy_block(struct block_copy *copy, struct node *node, int top, unsigned first_lid)
+copy_block(struct block_copy *copy, const struct switch_table *table, const struct record *block,
+	   unsigned first_lid)
 {
-	const struct record *block = record_find(lft_query(node, first_lid));
+	uint8_t last_port = table->node->port_count;
+	int top = table->top;
 
 	copy->unread = 0;
-	copy->ports = node->port_count;
 	if (block && !record_mask(block) &&
 	    (top < 0 || first_lid + LIDS_PER_BLOCK <= (unsigned)top)) {
 		memcpy(copy->outs, block->bytes, LIDS_PER_BLOCK);
-		return;
-	}
-	for (unsigned entry = 0; entry < LIDS_PER_BLOCK; entry++) {
-		int out = lft_entry(block, top, first_lid + entry);
+	} else {
+		for (unsigned entry = 0; entry < LIDS_PER_BLOCK; entry++) {
+			int out = lft_entry(block, top, first_lid + entry);
 
-		copy->outs[entry] = (uint8_t)MAX(out, 0);
-		copy->unread |= (uint64_t)(out < 0) << entry;
+			copy->outs[entry] = (uint8_t)MAX(out, 0);
+			copy->unread |= (uint64_t)(out < 0) << entry;
+		}
 	}
+	for (unsigned entry = 0; entry < LIDS_PER_BLOCK; entry++)
+		copy->exits[entry] = copy->outs[entry] <= last_port ? copy->outs[entry] : 0;
 }
 
 /* Several at a time, since a switch's blocks lie together and far from the next switch's. */
@@ -247,6 +250,9 @@ copy_blocks(struct forwarding *forwarding, unsigned first)
 {
 	forwarding->first_copied = first;
 	each_table (table, forwarding) {
+		const struct record *records[BLOCKS_COPIED];
+
+		record_find_blocks(lft_query(table->node, first * LIDS_PER_BLOCK), BLOCKS_COPIED, records);
 		for (unsigned block = first; block < MIN(first + BLOCKS_COPIED, UNICAST_BLOCKS);
 		     block++) {
 			struct block_copy *copy =
@@ -254,7 +260,7 @@ copy_blocks(struct forwarding *forwarding, unsigned first)
 
 			copy->port0 = (uint32_t)channel_index(forwarding, table->channels);
 			if (forwarding->wanted[block])
-				copy_block(copy, table->node, table->top, block * LIDS_PER_BLOCK);
+				copy_block(copy, table, records[block - first], block * LIDS_PER_BLOCK);
 		}
 	}
 }
@@ -267,10 +273,11 @@ look_ahead(struct forwarding *forwarding, unsigned first_entry)
 	for (size_t at = 0; at < count; at++) {
 		const struct block_copy *block = &forwarding->blocks[at];
 		const uint32_t *next_by_port = &forwarding->next_by_channel[block->port0];
+		const uint8_t *exits = &block->exits[first_entry];
 		uint32_t *nexts = &forwarding->nexts_ahead[at];
 
 		for (unsigned i = 0; i < LIDS_AHEAD; i++)
-			nexts[i * count] = next_by_port[block_exit(block, first_entry + i)];
+			nexts[i * count] = next_by_port[exits[i]];
 	}
 }
 

@@ -34,17 +34,11 @@ struct decision {
 
 /* What the walk needs of one block of one switch, near that of the next switch in memory. */
 struct block_copy {
-	uint64_t unread; /* a bit for each entry */
-	uint32_t port0;	 /* the switch's first channel */
-	uint8_t ports, outs[LIDS_PER_BLOCK];
+	uint32_t port0;		       /* the switch's first channel */
+	uint8_t exits[LIDS_PER_BLOCK]; /* the external port that each entry names, or 0 */
+	uint8_t outs[LIDS_PER_BLOCK];  /* the entries as they are */
+	uint64_t unread;	       /* a bit for each entry */
 };
-
-/* The external port that the entry names, or 0. */
-static inline unsigned
-block_exit(const struct block_copy *block, unsigned entry)
-{
-	return block->outs[entry] <= block->ports ? block->outs[entry] : 0;
-}
 
 #define NOWHERE UINT32_MAX
 

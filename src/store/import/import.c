@@ -128,8 +128,7 @@ import_label(struct import *import, struct port *port, struct slice label)
 	    number == port->number)
 		return;
 	port->label_is_by_rule = false;
-	port->label = arena_printf(&import->fabric->arena, "%.*s",
-				   (int)MIN(label.length, LONGEST_LABEL), label.start);
+	port->label = arena_prefix(&import->fabric->arena, label.start, MIN(label.length, LONGEST_LABEL));
 }
 
 void
@@ -163,18 +162,27 @@ import_find_port(struct import *import, uint64_t guid, int lid, unsigned number)
 }
 
 void
-draft_set(struct draft *draft, unsigned bit, unsigned width, uint64_t value)
-{
-	bits_set(draft->bytes, bit, width, value);
-	bits_set(draft->known, bit, width, UINT64_MAX);
-}
-
-void
 draft_set_text(struct draft *draft, unsigned bit, unsigned width, const char *text)
 {
 	memset(draft->bytes + bit / 8, 0, width / 8);
 	memcpy(draft->bytes + bit / 8, text, strnlen(text, width / 8));
 	memset(draft->known + bit / 8, UINT8_MAX, width / 8);
+}
+
+/* It goes by the whole length of a draft, which the compiler then does many bytes at a time. */
+static void
+lay_over(struct draft *restrict both, const struct draft *restrict draft, const struct record *old)
+{
+	*both = (struct draft){ 0 };
+	memcpy(both->bytes, old->bytes, old->attribute->size);
+	if (record_mask(old))
+		memcpy(both->known, record_mask(old), old->attribute->size);
+	else
+		memset(both->known, UINT8_MAX, old->attribute->size);
+	for (size_t i = 0; i < sizeof both->bytes; i++) {
+		both->bytes[i] = (both->bytes[i] & ~draft->known[i]) | draft->bytes[i];
+		both->known[i] |= draft->known[i];
+	}
 }
 
 void
@@ -185,13 +193,10 @@ import_record(struct import *import, struct query query, const struct draft *dra
 
 	if (!old && !import_within(import, ++import->records, MOST_FILE_RECORDS, "attributes"))
 		return;
-	for (size_t i = 0; old && i < query.attribute->size; i++) {
-		both.bytes[i] = (old->bytes[i] & ~draft->known[i]) | draft->bytes[i];
-		both.known[i] =
-			record_mask(old) ? record_mask(old)[i] | draft->known[i] : UINT8_MAX;
-	}
-	if (old)
+	if (old) {
+		lay_over(&both, draft, old);
 		draft = &both;
+	}
 	record_store(import->fabric, query,
 		     &(struct answer){ .data = draft->bytes,
 				       .known = draft->known,

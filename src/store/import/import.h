@@ -53,7 +53,13 @@ struct draft {
 	uint8_t bytes[PMA_DATA_SIZE], known[PMA_DATA_SIZE];
 };
 
-void draft_set(struct draft *draft, unsigned bit, unsigned width, uint64_t value);
+static inline void
+draft_set(struct draft *draft, unsigned bit, unsigned width, uint64_t value)
+{
+	bits_set(draft->bytes, bit, width, value);
+	bits_set(draft->known, bit, width, UINT64_MAX);
+}
+
 /* Text that is too long is cut. */
 void draft_set_text(struct draft *draft, unsigned bit, unsigned width, const char *text);
 /* Lays what the draft knows over what the fabric already holds. */

@@ -43,17 +43,6 @@ scan_hex(const char **at, uint64_t *number)
 	return true;
 }
 
-bool
-scan_named(const char **at, const char *word, unsigned most, unsigned *number)
-{
-	const char *next = *at;
-
-	if (!scan_literal(&next, word) || !scan_decimal(&next, most, number))
-		return false;
-	*at = next;
-	return true;
-}
-
 static bool
 take_up_to(const char **at, const char *end, struct slice *inside)
 {

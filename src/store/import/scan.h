@@ -11,7 +11,7 @@ struct slice { /* not terminated; `start` is NULL if there is none */
 	size_t length;
 };
 
-/* These two are inline, since the readers try dozens of literals on every line. */
+/* Some are inline, since the readers try dozens of literals on every line. */
 static inline void
 scan_spaces(const char **at)
 {
@@ -38,8 +38,19 @@ scan_literal(const char **at, const char *literal)
 
 bool scan_decimal(const char **at, unsigned most, unsigned *number);
 bool scan_hex(const char **at, uint64_t *number); /* with or without 0x */
+
 /* "lid 12", for the `word` "lid". */
-bool scan_named(const char **at, const char *word, unsigned most, unsigned *number);
+static inline bool
+scan_named(const char **at, const char *word, unsigned most, unsigned *number)
+{
+	const char *next = *at;
+
+	if (!scan_literal(&next, word) || !scan_decimal(&next, most, number))
+		return false;
+	*at = next;
+	return true;
+}
+
 /* What lies between `open` and the next `close`. */
 bool scan_enclosed(const char **at, char open, char close, struct slice *inside);
 /* What lies between `quote` and the last one in the line, since names are not escaped. */

@@ -11,7 +11,7 @@ enum { ALL_OUTPUT_PORTS = 1 << 16, ALL_INPUT_PORTS = 1 << 17 }; /* in SL-to-VL's
 static void
 add_if_possible(query_list *out, struct query query)
 {
-	if (readable_is_possible(readable_of(query.attribute), query))
+	if (readable_is_possible(readable_of(query.attribute), query.node, query.port, query.index))
 		vec_push(out, query);
 }
 

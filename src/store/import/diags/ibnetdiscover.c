@@ -165,15 +165,25 @@ read_node(struct reader *reader, const char *at)
 	return whole ? NULL : "the node is kept, but the rest of its line cannot be read";
 }
 
+/* `[3]` */
+static bool
+scan_port_number(const char **at, unsigned *number)
+{
+	return scan_named(at, "[", MOST_PORTS, number) && scan_literal(at, "]") && *number;
+}
+
 /* `[3]`, then any of `[ext 7]`, `(LABEL)` and, unless it is a switch's, `(GUID)`. */
 static bool
 scan_port(const char **at, struct listed_end *end, bool of_switch)
 {
 	struct slice inside;
 
-	if (!scan_named(at, "[", MOST_PORTS, &end->port) || !scan_literal(at, "]") || !end->port)
+	if (!scan_port_number(at, &end->port))
 		return false;
 	for (;;) {
+		scan_spaces(at);
+		if (**at != '[' && **at != '(')
+			return true;
 		if (scan_enclosed(at, '[', ']', &inside)) {
 			end->label = inside;
 			continue;
@@ -225,7 +235,7 @@ read_port(struct reader *reader, const char *at)
 
 	const char *far_port = at;
 
-	if (!scan_port(&far_port, &(struct listed_end){ 0 }, true))
+	if (!scan_port_number(&far_port, &(unsigned){ 0 }))
 		return "this cable is left out: expected the far node's port, from [1] to [254]";
 	line.far.node = find_node(reader, id);
 
