@@ -40,7 +40,9 @@ grow(struct map *map)
 	struct map old = *map;
 
 	map->capacity = old.capacity ? old.capacity * 2 : FIRST_CAPACITY;
-	map->slots = xcalloc(map->capacity, sizeof *map->slots);
+	/* A page from calloc() would fault twice: when a slot is read, and when it is written. */
+	map->slots = xrealloc(NULL, map->capacity * sizeof *map->slots);
+	memset(map->slots, 0, map->capacity * sizeof *map->slots);
 	for (size_t i = 0; i < old.capacity; i++)
 		if (old.slots[i].value)
 			*find_slot(map, old.slots[i].key) = old.slots[i];

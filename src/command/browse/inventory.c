@@ -14,17 +14,20 @@ struct node_table {
 	struct node **nodes;
 };
 
+/* Text shows neither cell, so it need not wait for the shape of the whole fabric. */
 static void
-add_shape_cells(struct row *row, const struct shape *shape, const struct node *node)
+add_shape_cells(struct row *row, struct fabric *fabric, const struct node *node)
 {
-	const struct host *host = shape_host_of(shape, node);
+	unsigned tier = row_wants_next(row) ? shape_tier_of(shape_of(fabric), node) : NO_TIER;
 
-	if (shape_tier_of(shape, node))
-		row_number(row, shape_tier_of(shape, node));
+	if (tier)
+		row_number(row, tier);
 	else
 		row_none(row);
+
+	const struct host *host = row_wants_next(row) ? shape_host_of(shape_of(fabric), node) : NULL;
+
 	row_string(row, host ? host->name : NULL);
-	row_string(row, node_model(node));
 }
 
 static void
@@ -60,7 +63,8 @@ fill_node(const struct table *table, size_t index, struct row *row)
 	row_name(row, node);
 	row_string(row, node->description);
 	row_string(row, node->brief_name);
-	add_shape_cells(row, shape_of(listed->fabric), node);
+	add_shape_cells(row, listed->fabric, node);
+	row_string(row, node_model(node));
 	row_bool(row, is_made_up_guid(node->guid));
 	row->id = node->index;
 	row->jump = jump_to_node(node);

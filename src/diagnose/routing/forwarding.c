@@ -309,6 +309,23 @@ find_end(const uint32_t *nexts, uint32_t *ends, uint32_t start)
 		ends[at] = end;
 }
 
+/*
+ * Most switches forward to one whose end is known already. Returns the first from `at` on that does
+ * not, or that is its own end.
+ */
+static uint32_t
+take_known_ends(const uint32_t *nexts, uint32_t *ends, size_t at, size_t count)
+{
+	for (; at < count && nexts[at] != NOWHERE; at++) {
+		uint32_t end = ends[nexts[at]];
+
+		if (end == NOWHERE || end == at)
+			break;
+		ends[at] = end;
+	}
+	return (uint32_t)at;
+}
+
 static void
 find_ends(struct forwarding *forwarding)
 {
@@ -317,15 +334,10 @@ find_ends(struct forwarding *forwarding)
 
 	memset(ends, UINT8_MAX, count * sizeof *ends); /* NOWHERE */
 	forwarding->last_stops.count = 0;
-	for (uint32_t at = 0; at < count; at++) {
-		uint32_t end = nexts[at] == NOWHERE ? at : ends[nexts[at]];
-
-		if (end == NOWHERE) {
-			find_end(nexts, ends, at);
-			end = ends[at];
-		}
-		ends[at] = end;
-		if (end == at)
+	for (uint32_t at = take_known_ends(nexts, ends, 0, count); at < count;
+	     at = take_known_ends(nexts, ends, at + 1, count)) {
+		find_end(nexts, ends, at);
+		if (ends[at] == at)
 			vec_push(&forwarding->last_stops, at);
 	}
 }
