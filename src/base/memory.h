@@ -77,7 +77,7 @@ struct arena {
 };
 
 void *arena_alloc(struct arena *arena, size_t size) NEVER_NULL; /* zeroed */
-void *arena_room(struct arena *arena, size_t size) NEVER_NULL;  /* not zeroed */
+void *arena_room(struct arena *arena, size_t size) NEVER_NULL;	/* not zeroed */
 void *arena_copy(struct arena *arena, const void *data, size_t size) NEVER_NULL;
 char *arena_string(struct arena *arena, const char *string) NEVER_NULL;
 /* The first `length` bytes, or fewer if the string ends before. */

@@ -207,7 +207,8 @@ readable_blocks(const struct readable *row, const struct port *port, query_list 
 }
 
 bool
-readable_is_possible(const struct readable *row, const struct node *node, unsigned port, uint32_t index)
+readable_is_possible(const struct readable *row, const struct node *node, unsigned port,
+		     uint32_t index)
 {
 	unsigned last_port = row->scope < SCOPE_END_PORT ? 0 : MAX(node->port_count, 1U);
 

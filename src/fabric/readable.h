@@ -43,7 +43,8 @@ struct query readable_query(const struct readable *row, const struct port *port)
 /* Adds a query for each block, by what has been read. Returns NULL, or why there are none. */
 const char *readable_blocks(const struct readable *row, const struct port *port, query_list *out);
 /* Whether the node can have such a record. The row is that of the query's attribute. */
-bool readable_is_possible(const struct readable *row, const struct node *node, unsigned port, uint32_t index);
+bool readable_is_possible(const struct readable *row, const struct node *node, unsigned port,
+			  uint32_t index);
 
 static inline bool
 readable_has_key(const struct readable *row, unsigned class, unsigned id, uint32_t index)

@@ -100,7 +100,8 @@ record_find_blocks(struct query first, size_t count, const struct record **found
 	size_t at;
 
 	memset(found, 0, count * sizeof *found);
-	for (search(&first, &at); at < node->records.count && key_at(node, at) - first_key < count; at++) {
+	for (search(&first, &at); at < node->records.count && key_at(node, at) - first_key < count;
+	     at++) {
 		const struct record *record = node->records.items[at];
 
 		if (record->has_bytes)

@@ -5,11 +5,12 @@
 #include "print/query/excerpt.h"
 #include "print/render.h"
 
-enum { GAP = 2, FLUSH_AT = 1 << 16, WIDEST_NAME = 32 };
+enum { GAP = 2, FLUSH_AT = 1 << 16, WIDEST_NAME = 32, NARROWEST_SENTENCE = 30, INDENT = 4 };
 
 struct writer {
 	const struct printer *printer;
 	struct text out, scratch;
+	int gap; /* between the columns of this table */
 };
 
 static void
@@ -95,7 +96,7 @@ put_aligned(struct writer *w, const struct column *column, enum tone tone, int s
 
 	text_repeat(&w->out, ' ', right ? spare : 0);
 	put_escaped(w, tone, text_string(&w->scratch), w->scratch.length);
-	text_repeat(&w->out, ' ', GAP + (right ? 0 : spare));
+	text_repeat(&w->out, ' ', w->gap + (right ? 0 : spare));
 }
 
 static int
@@ -167,7 +168,7 @@ put_cell(struct writer *w, const struct column *column, const struct row *row, s
 
 		*width = MAX(*width, used);
 		if (~row->unwanted & ~all_ones((unsigned)c + 1)) /* another column follows */
-			text_repeat(&w->out, ' ', GAP + *width - used);
+			text_repeat(&w->out, ' ', w->gap + *width - used);
 		return;
 	}
 
@@ -177,23 +178,77 @@ put_cell(struct writer *w, const struct column *column, const struct row *row, s
 	put_aligned(w, column, row->cells[c].tone ? row->cells[c].tone : row->tone, *width - used);
 }
 
+/* The width of those columns, each with the gap after it. */
+static int
+width_of(const struct writer *w, column_set columns, const int *widths)
+{
+	int total = 0;
+
+	for (; columns; columns &= columns - 1)
+		if (widths[first_column(columns)])
+			total += widths[first_column(columns)] + w->gap;
+	return total;
+}
+
+/* On a terminal, the last column breaks at its words, or has the next line if it is too narrow. */
+static void
+put_sentence(struct writer *w, const struct row *row, size_t c, int start)
+{
+	int room = w->printer->width - start;
+
+	if (prepare_cell(w, row, c) > room && room < NARROWEST_SENTENCE) {
+		end_line(w);
+		start = INDENT;
+		text_repeat(&w->out, ' ', start);
+	}
+	for (const char *rest = text_string(&w->scratch); *rest;) {
+		size_t length = wrap_point(rest, w->printer->width - start);
+
+		put_escaped(w, row->cells[c].tone ? row->cells[c].tone : row->tone, rest, length);
+		rest += length + strspn(rest + length, " ");
+		if (*rest) {
+			end_line(w);
+			text_repeat(&w->out, ' ', start);
+		}
+	}
+}
+
 static void
 put_rows(struct writer *w, const struct table *table, int *widths)
 {
 	struct row row = { .unwanted = ~table_shown_columns(table) };
+	column_set measured = columns_to_measure(table);
+	bool wraps = w->printer->width > NARROWEST_SENTENCE;
 
 	for (size_t i = 0; i < table->row_count; i++) {
 		table_row(table, i, &row);
 		for (column_set rest = ~row.unwanted; rest; rest &= rest - 1) {
 			int c = first_column(rest);
 
-			put_cell(w, &table->columns[c], &row, (size_t)c, &widths[c]);
+			if (wraps && !(measured & COLUMN_BIT(c)))
+				put_sentence(w, &row, (size_t)c, width_of(w, measured, widths));
+			else
+				put_cell(w, &table->columns[c], &row, (size_t)c, &widths[c]);
 		}
 		end_line(w);
 		if (row.detail.length)
-			put_paragraph(w, TONE_DIM, 4, row.detail.data);
+			put_paragraph(w, TONE_DIM, INDENT, row.detail.data);
 	}
 	row_free(&row);
+}
+
+/* Single spaces are harder to read, but less so than rows that the terminal breaks. */
+static void
+choose_gap(struct writer *w, const struct table *table, const int *widths)
+{
+	column_set shown = table_shown_columns(table);
+
+	w->gap = GAP;
+	if (width_of(w, shown, widths) - w->gap <= w->printer->width)
+		return;
+	w->gap = 1;
+	if (width_of(w, shown, widths) - w->gap > w->printer->width)
+		w->gap = GAP;
 }
 
 /* Of a table that comes in pages, only the first is measured. */
@@ -215,6 +270,7 @@ put_table(struct writer *w, struct table *table)
 		titled |= widths[c] > 0;
 	}
 	widen_to_rows(w, table, widths);
+	choose_gap(w, table, widths);
 	if (titled && !table->is_log)
 		put_titles(w, table, widths);
 	do

@@ -25,7 +25,8 @@ add_shape_cells(struct row *row, struct fabric *fabric, const struct node *node)
 	else
 		row_none(row);
 
-	const struct host *host = row_wants_next(row) ? shape_host_of(shape_of(fabric), node) : NULL;
+	const struct host *host =
+		row_wants_next(row) ? shape_host_of(shape_of(fabric), node) : NULL;
 
 	row_string(row, host ? host->name : NULL);
 }

@@ -23,7 +23,8 @@ mark_used(const struct forwarding *forwarding, uint64_t *used, uint64_t bit)
 	size_t count = forwarding->with_hosts.count;
 
 	for (size_t i = 0; i < count; i++)
-		for (uint32_t at = nexts[sources[i]]; at != NOWHERE && !(used[at] & bit); at = nexts[at])
+		for (uint32_t at = nexts[sources[i]]; at != NOWHERE && !(used[at] & bit);
+		     at = nexts[at])
 			used[at] |= bit;
 }
 
@@ -35,7 +36,8 @@ mark_looping(const struct forwarding *forwarding, uint64_t *looping, uint64_t bi
 			looping[at] |= bit;
 }
 
-/* The hosts' LIDs in the current block, listed so that those of any run of entries are known at once. */
+/* The hosts' LIDs in the current block, listed so that those of any run of entries are known at
+ * once. */
 struct host_entries {
 	uint8_t before[LIDS_PER_BLOCK + 1]; /* how many stand before each entry */
 	uint16_t lids[LIDS_PER_BLOCK];

@@ -252,7 +252,8 @@ copy_blocks(struct forwarding *forwarding, unsigned first)
 	each_table (table, forwarding) {
 		const struct record *records[BLOCKS_COPIED];
 
-		record_find_blocks(lft_query(table->node, first * LIDS_PER_BLOCK), BLOCKS_COPIED, records);
+		record_find_blocks(lft_query(table->node, first * LIDS_PER_BLOCK), BLOCKS_COPIED,
+				   records);
 		for (unsigned block = first; block < MIN(first + BLOCKS_COPIED, UNICAST_BLOCKS);
 		     block++) {
 			struct block_copy *copy =
@@ -260,7 +261,8 @@ copy_blocks(struct forwarding *forwarding, unsigned first)
 
 			copy->port0 = (uint32_t)channel_index(forwarding, table->channels);
 			if (forwarding->wanted[block])
-				copy_block(copy, table, records[block - first], block * LIDS_PER_BLOCK);
+				copy_block(copy, table, records[block - first],
+					   block * LIDS_PER_BLOCK);
 		}
 	}
 }

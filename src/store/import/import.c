@@ -128,7 +128,8 @@ import_label(struct import *import, struct port *port, struct slice label)
 	    number == port->number)
 		return;
 	port->label_is_by_rule = false;
-	port->label = arena_prefix(&import->fabric->arena, label.start, MIN(label.length, LONGEST_LABEL));
+	port->label =
+		arena_prefix(&import->fabric->arena, label.start, MIN(label.length, LONGEST_LABEL));
 }
 
 void

@@ -1,0 +1,13 @@
+"""Tables that are printed to a narrow terminal."""
+import pytest
+from support.program import IBSCOPE, ibscope
+
+
+@pytest.mark.parametrize("args", [["route", "cpu001", "store01"], ["events", "--since", "-1h"]])
+def test_no_word_is_broken_or_lost(terminal, args):
+    terminal.resize(80, 60)
+    terminal.press(f"clear; {IBSCOPE} --demo {' '.join(args)}; echo ended with $?", "Enter")
+    terminal.expect(r"ended with \d")
+    words = {word for word in ibscope("--demo", *args, status=None).stdout.split()
+             if word[0].isalpha()}
+    assert len(words) > 10 and words <= set(terminal.screen().split())
