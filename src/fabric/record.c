@@ -34,10 +34,7 @@ hint_for(const struct query *query)
 	return &node->latest_records[query->attribute->id % COUNT(node->latest_records)];
 }
 
-/*
- * Returns the record, or NULL; either way, `at` is its place. Here the query goes by its address,
- * since copying it costs as much as the usual search.
- */
+/* Returns the record, or NULL; either way, `at` is its place. */
 static struct record *
 search(const struct query *query, size_t *at)
 {
@@ -76,20 +73,11 @@ search(const struct query *query, size_t *at)
 }
 
 const struct record *
-record_attempt(struct query query)
+record_search(const struct query *query)
 {
 	size_t at;
 
-	return search(&query, &at);
-}
-
-const struct record *
-record_find(struct query query)
-{
-	size_t at;
-	const struct record *record = search(&query, &at);
-
-	return record && record->has_bytes ? record : NULL;
+	return search(query, &at);
 }
 
 void

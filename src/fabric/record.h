@@ -70,10 +70,25 @@ uint16_t record_status(const struct record *record);
 /* When the latest try ended; 0 if none has. */
 int64_t record_tried_at_us(const struct record *record);
 
-/* The record if it has bytes, however old; else NULL. Sends nothing. */
-const struct record *record_find(struct query query);
+/* For the two below. The query goes by its address, since a copy costs as much as most searches. */
+const struct record *record_search(const struct query *query);
+
 /* The record even without bytes, to learn what became of the request; NULL if never asked for. */
-const struct record *record_attempt(struct query query);
+static inline const struct record *
+record_attempt(struct query query)
+{
+	return record_search(&query);
+}
+
+/* The record if it has bytes, however old; else NULL. Sends nothing. */
+static inline const struct record *
+record_find(struct query query)
+{
+	const struct record *record = record_search(&query);
+
+	return record && record->has_bytes ? record : NULL;
+}
+
 /* record_find() for `count` blocks of a table, from that of `first` on. */
 void record_find_blocks(struct query first, size_t count, const struct record **found);
 /* Whether any port or block of the attribute has bytes. */

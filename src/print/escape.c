@@ -54,19 +54,29 @@ columns_of(uint32_t code, enum charset charset)
 	return charset == CHARSET_FILE ? 1 : wcwidth((wchar_t)code);
 }
 
-/* It tests eight bytes at a time. */
+static bool
+is_printable_word(const char *bytes)
+{
+	const uint64_t ones = UINT64_MAX / UINT8_MAX, top_bits = ones * 0x80;
+	uint64_t word;
+
+	memcpy(&word, bytes, sizeof word);
+	/* A byte below the space borrows, and DEL carries, into its top bit. */
+	return !((word | (word - ones * ' ') | (word + ones)) & top_bits);
+}
+
 size_t
 count_printable(const char *string, const char *end)
 {
-	const uint64_t ones = UINT64_MAX / UINT8_MAX, top_bits = ones * 0x80;
+	enum { WORD = sizeof(uint64_t) };
 	size_t length = (size_t)(end - string), count = 0;
-	uint64_t word;
 
-	for (; count + sizeof word <= length; count += sizeof word) {
-		memcpy(&word, string + count, sizeof word);
-		/* A byte below the space borrows, and DEL carries, into its top bit. */
-		if ((word | (word - ones * ' ') | (word + ones)) & top_bits)
-			break;
+	if (length >= WORD) {
+		while (count < length - WORD && is_printable_word(string + count))
+			count += WORD;
+		/* The last word overlaps the one before it. */
+		if (count >= length - WORD && is_printable_word(end - WORD))
+			return length;
 	}
 	while (string[count] >= ' ' && string[count] < 0x7f)
 		count++;

@@ -2,14 +2,16 @@
 #include <string.h>
 
 #include "mad/bits.h"
+#include "print/plain_items.h"
 #include "print/query/excerpt.h"
 #include "print/render.h"
 
-enum { GAP = 2, FLUSH_AT = 1 << 16, WIDEST_NAME = 32, NARROWEST_SENTENCE = 30, INDENT = 4 };
+enum { GAP = 2, FLUSH_AT = 1 << 16, NARROWEST_SENTENCE = 30, INDENT = 4 };
 
 struct writer {
 	const struct printer *printer;
 	struct text out, scratch;
+	struct line_cache *lines; /* NULL until a tree is printed */
 	int gap; /* between the columns of this table */
 };
 
@@ -316,65 +318,44 @@ put_bytes(struct writer *w, const struct tree *tree)
 	}
 }
 
-/* Nearly every line of a long capture needs no colour and no escape, so it is written in place. */
-static bool
-put_plain_item(struct writer *w, const struct tree *tree, const struct item *item)
+static void
+put_item(struct writer *w, const struct tree *tree, const struct item *item)
 {
-	size_t start = w->out.length, length = strlen(item->name);
+	bool heading = item->kind == ITEM_GROUP;
+	struct text value = { 0 };
 
-	if (w->printer->color || item->kind == ITEM_GROUP || length > WIDEST_NAME)
-		return false;
+	text_repeat(&w->out, ' ', heading ? 0 : ITEM_INDENT);
 
-	char *name =
-		memset(text_extend(&w->out, GAP + WIDEST_NAME + 1), ' ', GAP + WIDEST_NAME + 1);
+	int width = put(w, heading ? TONE_HEADING : TONE_PLAIN, item->name);
 
-	memcpy(name + GAP, item->name, length);
-	item_describe(&w->out, tree, item);
-	if (!item_quotes_input(item)) {
-		text_add_char(&w->out, '\n'); /* the empty line after its tree sees to flushing */
-		return true;
-	}
-
-	/* A field's name is the program's own. */
-	const char *doubted = w->out.data + start + (item->field ? GAP + WIDEST_NAME + 1 : 0);
-	const char *end = w->out.data + w->out.length;
-
-	if (doubted + count_printable(doubted, end) < end) {
-		text_truncate(&w->out, start);
-		return false;
-	}
+	text_repeat(&w->out, ' ', heading ? HEADING_GAP : MAX(ITEM_NAME_WIDTH - width, 0) + 1);
+	item_describe(&value, tree, item);
+	put(w, heading ? TONE_PLAIN : item->tone, text_string(&value));
 	end_line(w);
-	return true;
+	text_free(&value);
 }
 
 static void
 put_tree(struct writer *w, const struct tree *tree)
 {
-	struct text value = { 0 };
+	struct text note_line = { 0 };
 
 	if (tree->summary)
 		put_paragraph(w, TONE_HEADING, 0, tree->summary);
 	vec_each (note, &tree->notes) {
-		text_clear(&value);
-		text_printf(&value, "Note: %s", *note);
-		put_paragraph(w, TONE_WARNING, 0, value.data);
+		text_clear(&note_line);
+		text_printf(&note_line, "Note: %s", *note);
+		put_paragraph(w, TONE_WARNING, 0, note_line.data);
 	}
-	vec_each (item, &tree->items) {
-		bool heading = item->kind == ITEM_GROUP;
-
-		if (put_plain_item(w, tree, item))
-			continue;
-		text_repeat(&w->out, ' ', heading ? 0 : GAP);
-
-		int width = put(w, heading ? TONE_HEADING : TONE_PLAIN, item->name);
-
-		text_repeat(&w->out, ' ', heading ? GAP : MAX(WIDEST_NAME - width, 0) + 1);
-		text_clear(&value);
-		item_describe(&value, tree, item);
-		put(w, heading ? TONE_PLAIN : item->tone, text_string(&value));
-		end_line(w);
+	text_free(&note_line);
+	if (!w->lines)
+		w->lines = line_cache_new();
+	for (size_t at = 0; at < tree->items.count; at++) {
+		if (!w->printer->color)
+			at = plain_items_add(&w->out, w->lines, tree, at);
+		if (at < tree->items.count)
+			put_item(w, tree, &tree->items.items[at]);
 	}
-	text_free(&value);
 }
 
 static void
@@ -435,4 +416,5 @@ render_text(const struct printer *printer, const struct report *report)
 	flush(&w);
 	text_free(&w.out);
 	text_free(&w.scratch);
+	free(w.lines);
 }

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "mad/bits.h"
 #include "mad/header.h"
 
 void
@@ -12,7 +11,10 @@ tree_start(struct tree *tree, const uint8_t *bytes, size_t size)
 
 	tree->items.count = tree->notes.count = 0;
 	tree->arena = tree->spare;
-	tree->bytes = arena_copy(&tree->arena, bytes, size);
+	tree->bytes = arena_room(&tree->arena, size + sizeof(uint64_t));
+	if (size)
+		memcpy(tree->bytes, bytes, size);
+	memset(tree->bytes + size, 0, sizeof(uint64_t));
 	tree->size = size;
 	tree->known = NULL;
 	tree->is_mad = false;
@@ -34,19 +36,24 @@ tree_free(struct tree *tree)
 	*tree = (struct tree){ 0 };
 }
 
+/* They are all zeroes. To push them one by one takes a tenth of the time of a long capture. */
+static struct item *
+add_blank_items(struct tree *tree, size_t count)
+{
+	size_t first = tree->items.count;
+
+	tree->items.count += count;
+	if (tree->items.count >= tree->items.capacity)
+		tree->items.items = vec_room(tree->items.items, tree->items.count,
+					     &tree->items.capacity, sizeof(struct item));
+	return memset(&tree->items.items[first], 0, count * sizeof(struct item));
+}
+
 static struct item *
 add_item(struct tree *tree, enum item_kind kind, const char *name)
 {
-	/* vec_push() and a fresh initialiser take a tenth of the time of a long capture. */
-	static struct item blank;
+	struct item *item = add_blank_items(tree, 1);
 
-	if (tree->items.count == tree->items.capacity)
-		tree->items.items = vec_room(tree->items.items, tree->items.count,
-					     &tree->items.capacity, sizeof(struct item));
-
-	struct item *item = &tree->items.items[tree->items.count++];
-
-	*item = blank;
 	item->kind = kind;
 	item->name = name;
 	item->group = tree->group;
@@ -92,44 +99,80 @@ tree_add_note(struct tree *tree, const char *format, ...)
 	vec_push(&tree->notes, arena_arguments(&tree->arena, format));
 }
 
-/* The jump is set in place: to copy one for every field takes a twentieth of a capture's time. */
 static void
 set_jump(const struct tree *tree, struct item *item)
 {
-	enum show show = item->field->show;
-
 	/* Every directed SMP holds the permissive LID, which leads nowhere. */
-	if (show == SHOW_LID && bits_get(tree->bytes, item->bit, item->bits) != PERMISSIVE_LID) {
+	if (item->field->show == SHOW_LID && item_value(tree, item) != PERMISSIVE_LID) {
 		item->jump.kind = JUMP_LID;
-		item->jump.id = bits_get(tree->bytes, item->bit, item->bits);
-	} else if ((show == SHOW_GUID || show == SHOW_GID) && item->bits >= 64) {
+		item->jump.id = item_value(tree, item);
+	} else if (item->field->show != SHOW_LID && item->bits >= 64) {
 		item->jump.kind = JUMP_GUID;
 		item->jump.id = bits_get(tree->bytes, item->bit + item->bits - 64, 64);
 	}
 }
 
+static bool
+is_address(const struct field *field)
+{
+	return field->show == SHOW_LID || field->show == SHOW_GUID || field->show == SHOW_GID;
+}
+
+/* Part of a key is still a secret, so the field need not be whole. */
+static void
+blank_if_hidden(struct tree *tree, const struct field *field, size_t bit)
+{
+	size_t all_bits = tree->size * 8;
+
+	if (field->secret && !tree->show_keys && bit < all_bits)
+		bits_set(tree->bytes, (unsigned)bit, (unsigned)MIN(field->bits, all_bits - bit), 0);
+}
+
+/* What only a few fields need. */
+static void
+finish_field(struct tree *tree, struct item *item)
+{
+	blank_if_hidden(tree, item->field, item->bit);
+	if (item_is_hidden(tree, item) || !item_is_known(tree, item))
+		item->tone = TONE_DIM;
+	else if (is_address(item->field) && tree->namer)
+		set_jump(tree, item);
+}
+
+struct item *
+tree_add_entries(struct tree *tree, const struct layout *entry, unsigned base_bit, unsigned step,
+		 size_t count)
+{
+	struct item *first = add_blank_items(tree, count * entry->count), *item = first;
+	const struct field *fields = entry->fields, *end = fields + entry->count;
+	const char *group = tree->group;
+	bool has_mask = tree->known;
+
+	for (; count; count--, base_bit += step) {
+		for (const struct field *field = fields; field < end; field++, item++) {
+			item->kind = ITEM_FIELD;
+			item->name = field->name;
+			item->group = group;
+			item->field = field;
+			item->help = field->help;
+			item->bit = base_bit + field->bit;
+			item->bits = field->bits;
+			if (has_mask || field->secret || is_address(field))
+				finish_field(tree, item);
+		}
+	}
+	return first;
+}
+
 struct item *
 tree_add_field(struct tree *tree, const struct field *field, unsigned base_bit)
 {
-	size_t bit = (size_t)base_bit + field->bit, all_bits = tree->size * 8;
+	size_t bit = (size_t)base_bit + field->bit;
 
-	/* Part of a key is still a secret, so this comes before the check of the length. */
-	if (field->secret && !tree->show_keys && bit < all_bits)
-		bits_set(tree->bytes, (unsigned)bit, (unsigned)MIN(field->bits, all_bits - bit), 0);
-	if (bit + field->bits > all_bits)
-		return NULL;
-
-	struct item *item = add_item(tree, ITEM_FIELD, field->name);
-
-	item->field = field;
-	item->help = field->help;
-	item->bit = (uint32_t)bit;
-	item->bits = field->bits;
-	if ((tree->known && !item_is_known(tree, item)) || item_is_hidden(tree, item))
-		item->tone = TONE_DIM;
-	else if (tree->namer)
-		set_jump(tree, item);
-	return item;
+	if (bit + field->bits <= tree->size * 8)
+		return tree_add_entries(tree, &(struct layout){ field, 1 }, base_bit, 0, 1);
+	blank_if_hidden(tree, field, bit);
+	return NULL;
 }
 
 bool
@@ -162,6 +205,17 @@ item_is_hidden(const struct tree *tree, const struct item *item)
 	return item->field && item->field->secret && !tree->show_keys;
 }
 
+static void
+format_field(struct text *out, const struct tree *tree, const struct item *item)
+{
+	field_format(out, item->field, tree->bytes, item->bit);
+	if (!item->meaning)
+		return;
+	text_add(out, " (");
+	text_add(out, item->meaning);
+	text_add_char(out, ')');
+}
+
 void
 item_format(struct text *out, const struct tree *tree, const struct item *item)
 {
@@ -172,7 +226,7 @@ item_format(struct text *out, const struct tree *tree, const struct item *item)
 	else if (item->text)
 		text_add(out, item->text);
 	else if (item->field)
-		field_format(out, item->field, tree->bytes, item->bit);
+		format_field(out, tree, item);
 }
 
 static bool
@@ -211,14 +265,9 @@ add_place(struct text *out, const struct tree *tree, const struct item *item)
 void
 item_describe(struct text *out, const struct tree *tree, const struct item *item)
 {
-	/* A plain number, as most are. */
-	if (!item_quotes_input(item) && !item->field->secret && !tree->known && item->bits <= 64) {
-		field_format_value(out, item->field, bits_get(tree->bytes, item->bit, item->bits));
-		return;
-	}
-
 	item_format(out, tree, item);
-	add_place(out, tree, item);
+	if (item->jump.kind != JUMP_NONE)
+		add_place(out, tree, item);
 	if (item->was)
 		text_printf(out, "  (was %s)", item->was);
 }

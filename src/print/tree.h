@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
+#include "mad/bits.h"
 #include "mad/field.h"
 #include "print/look.h"
 
@@ -17,11 +18,13 @@ struct item {
 	const char *group;	   /* the name of the heading above */
 	const struct field *field; /* ITEM_FIELD only */
 	const char *text;	   /* replaces what the field would say; may be NULL */
+	const char *meaning;	   /* static words that follow the field's value; may be NULL */
 	const char *was;	   /* in a Set, the value that it replaces; NULL if that stays */
 	const char *help;	   /* may be NULL */
 	uint32_t bit, bits;	   /* within the tree's bytes; bits is 0 if it has none */
 	enum tone tone;
 	struct jump jump;
+	bool has_own_name; /* a field's, made for this tree alone */
 	bool names_itself; /* the name of the jump's place is not to be added */
 	bool is_rate;	   /* of the cable that it leads along */
 	bool mismatch;	   /* the far end has another value, and should not */
@@ -29,7 +32,10 @@ struct item {
 	bool is_undecoded; /* a heading over bytes that have no fields */
 };
 
-/* All zeroes is an empty tree. Strings handed to it must be static or in its arena. */
+/*
+ * All zeroes is an empty tree. Strings handed to it must be static or in its arena. So must fields,
+ * and only those of bytes, paths and strings may be in the arena.
+ */
 struct tree {
 	VEC(struct item) items;
 	VEC(const char *) notes; /* damage, assumptions, and what was recognised */
@@ -67,6 +73,12 @@ struct item *tree_add_text(struct tree *tree, const char *name, const char *text
 struct item *tree_add_field(struct tree *tree, const struct field *field, unsigned base_bit);
 /* Returns false if the bytes ended before some field did. */
 bool tree_add_layout(struct tree *tree, const struct layout *layout, unsigned base_bit);
+/*
+ * Adds the fields of `count` entries that stand `step` bits apart, and returns the first item. The
+ * caller has checked that the bytes hold them all.
+ */
+struct item *tree_add_entries(struct tree *tree, const struct layout *entry, unsigned base_bit,
+			      unsigned step, size_t count);
 void tree_add_note(struct tree *tree, const char *format, ...) PRINTF_LIKE(2);
 
 /* Writes the names of places into the items, so that the tree can outlive its namer. */
@@ -74,18 +86,22 @@ void tree_keep_names(struct tree *tree);
 
 bool item_is_known(const struct tree *tree, const struct item *item);
 bool item_is_hidden(const struct tree *tree, const struct item *item); /* a key, without -K */
-/* False if its name and description can hold only numbers and the program's own words. */
-static inline bool
-item_quotes_input(const struct item *item)
+
+/* A field of up to 64 bits. */
+static inline uint64_t
+item_value(const struct tree *tree, const struct item *item)
 {
-	return !item->field || item->text || item->was || item->field->show == SHOW_STRING ||
-	       item->jump.kind != JUMP_NONE;
+	/* The tree's bytes have a spare word after them, so one load does for most fields. */
+	if (item->bit % 8 + item->bits <= 64)
+		return bits_get(tree->bytes + item->bit / 8, 0, 64) << item->bit % 8 >>
+		       (64 - item->bits);
+	return bits_get(tree->bytes, item->bit, item->bits);
 }
 
-/* Adds the item's meaning, not yet escaped. */
+/* Adds what the item says, not yet escaped. */
 void item_format(struct text *out, const struct tree *tree, const struct item *item);
 /* The name of the node that the item leads to, or NULL. */
 const char *item_place(const struct tree *tree, const struct item *item);
 const char *item_short_place(const struct tree *tree, const struct item *item); /* if it has one */
-/* Adds the meaning and then the place, as people see it. */
+/* Adds that and then the place, as people see it. */
 void item_describe(struct text *out, const struct tree *tree, const struct item *item);

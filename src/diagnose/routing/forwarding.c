@@ -138,10 +138,16 @@ struct decision
 forwarding_decision(const struct forwarding *forwarding, uint32_t at)
 {
 	const struct block_copy *copy = &forwarding->blocks[at];
-	unsigned entry = forwarding->lid % LIDS_PER_BLOCK;
+	const struct switch_table *table = &forwarding->tables[at];
+	int out = copy->exits[forwarding->lid % LIDS_PER_BLOCK];
 
-	return decide(&forwarding->tables[at], copy->unread >> entry & 1 ? -1 : copy->outs[entry],
-		      forwarding->owner);
+	if (!out) {
+		out = lft_entry(copy->record, table->top, forwarding->lid);
+		/* It was read again since the copy was made, and the walk did not go that way. */
+		if (out > 0 && out <= table->node->port_count)
+			out = -1;
+	}
+	return decide(table, out, forwarding->owner);
 }
 
 static bool
@@ -225,23 +231,19 @@ static void
 copy_block(struct block_copy *copy, const struct switch_table *table, const struct record *block,
 	   unsigned first_lid)
 {
-	uint8_t last_port = table->node->port_count;
+	uint8_t last_port = table->node->port_count, outs[LIDS_PER_BLOCK];
 	int top = table->top;
 
-	copy->unread = 0;
 	if (block && !record_mask(block) &&
 	    (top < 0 || first_lid + LIDS_PER_BLOCK <= (unsigned)top)) {
-		memcpy(copy->outs, block->bytes, LIDS_PER_BLOCK);
+		memcpy(outs, block->bytes, LIDS_PER_BLOCK);
 	} else {
-		for (unsigned entry = 0; entry < LIDS_PER_BLOCK; entry++) {
-			int out = lft_entry(block, top, first_lid + entry);
-
-			copy->outs[entry] = (uint8_t)MAX(out, 0);
-			copy->unread |= (uint64_t)(out < 0) << entry;
-		}
+		for (unsigned entry = 0; entry < LIDS_PER_BLOCK; entry++)
+			outs[entry] = (uint8_t)MAX(lft_entry(block, top, first_lid + entry), 0);
 	}
 	for (unsigned entry = 0; entry < LIDS_PER_BLOCK; entry++)
-		copy->exits[entry] = copy->outs[entry] <= last_port ? copy->outs[entry] : 0;
+		copy->exits[entry] = outs[entry] <= last_port ? outs[entry] : 0;
+	copy->record = block;
 }
 
 /* Several at a time, since a switch's blocks lie together and far from the next switch's. */

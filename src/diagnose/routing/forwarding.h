@@ -34,10 +34,9 @@ struct decision {
 
 /* What the walk needs of one block of one switch, near that of the next switch in memory. */
 struct block_copy {
-	uint32_t port0;		       /* the switch's first channel */
 	uint8_t exits[LIDS_PER_BLOCK]; /* the external port that each entry names, or 0 */
-	uint8_t outs[LIDS_PER_BLOCK];  /* the entries as they are */
-	uint64_t unread;	       /* a bit for each entry */
+	uint32_t port0;		       /* the switch's first channel */
+	const struct record *record;   /* which tells what the other entries hold; or NULL */
 };
 
 #define NOWHERE UINT32_MAX
