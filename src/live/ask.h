@@ -17,6 +17,15 @@ struct need {
 
 /* As record_find(), but also asks for it if need be, and counts it in `need`. */
 const struct record *record_want(struct fabric *fabric, struct query query, struct need *need);
+
+/* Whether record_want() would have nothing to ask or to count. `record` may be NULL. */
+static inline bool
+record_satisfies(const struct record *record, const struct need *need)
+{
+	return record && record->was_tried && record->outcome == OUTCOME_ANSWERED &&
+	       record->read_at_us >= need->since_us;
+}
+
 void record_ask(struct fabric *fabric, struct record *record, enum priority priority);
 /* For path_sl.c: the requests that waited for the SLs of their paths may go. */
 void ask_resume_held(struct fabric *fabric);

@@ -12,7 +12,7 @@ struct writer {
 	const struct printer *printer;
 	struct text out, scratch;
 	struct line_cache *lines; /* NULL until a tree is printed */
-	int gap; /* between the columns of this table */
+	int gap;		  /* between the columns of this table */
 };
 
 static void

@@ -41,7 +41,8 @@ has_static_key(const struct item *item)
 {
 	enum show show = item->field->show;
 
-	return !item->has_own_name && show != SHOW_STRING && show != SHOW_BYTES && show != SHOW_PATH;
+	return !item->has_own_name && show != SHOW_STRING && show != SHOW_BYTES &&
+	       show != SHOW_PATH;
 }
 
 static struct cached_line *

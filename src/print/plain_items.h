@@ -11,6 +11,7 @@ struct line_cache;
 
 struct line_cache *line_cache_new(void); /* free() it */
 
-/* Adds the lines of the items from `first` on. Returns the first that needs more, or their count. */
+/* Adds the lines of the items from `first` on. Returns the first that needs more, or their count.
+ */
 size_t plain_items_add(struct text *out, struct line_cache *cache, const struct tree *tree,
 		       size_t first);

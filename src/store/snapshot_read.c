@@ -301,7 +301,8 @@ snapshot_read(struct fabric *fabric, const char *name, const uint8_t *bytes, siz
 
 	struct reader *reader = xcalloc(1, sizeof *reader);
 
-	reader->in = (struct serial_reader){ fabric, reader->window, reader->window, .refill = refill };
+	reader->in =
+		(struct serial_reader){ fabric, reader->window, reader->window, .refill = refill };
 	reader->body_size = body_size;
 	reader->stream.next_in = (Bytef *)bytes + SNAPSHOT_HEADER_SIZE;
 	reader->stream.avail_in = (uInt)(size - SNAPSHOT_HEADER_SIZE);

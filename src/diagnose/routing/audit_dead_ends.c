@@ -38,8 +38,8 @@ static struct dead_end *
 dead_end_at(struct audit *audit, const struct decision *decision)
 {
 	enum fate fate = decision->fate == FATE_FORWARDED ? FATE_LOOP : decision->fate;
-	uint64_t key =
-		(uint64_t)decision->table->node->index << 16 | fate << 8 | (uint8_t)decision->out;
+	uint64_t at = (uint64_t)(decision->table - audit->forwarding.tables);
+	uint64_t key = at << 16 | fate << 8 | (uint8_t)decision->out;
 	struct dead_end *end = map_get(&audit->by_place, key);
 
 	if (end)

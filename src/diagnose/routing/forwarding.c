@@ -26,6 +26,7 @@ forwarding_init(struct forwarding *forwarding, struct fabric *fabric)
 	forwarding->tables = xcalloc(forwarding->switches.count + 1, sizeof(struct switch_table));
 	each_table (table, forwarding) {
 		table->node = forwarding->switches.items[table - forwarding->tables];
+		table->port_count = table->node->port_count;
 		each_port (port, table->node)
 			table->hosts += is_host_port(port->peer);
 		forwarding->by_node[table->node->index] = table;
@@ -90,8 +91,11 @@ forwarding_want(void *forwarding, struct node *node, struct need *need)
 	int top = lft_top(node);
 	unsigned last = top < 0 ? UNICAST_BLOCKS - 1U : (unsigned)top / LIDS_PER_BLOCK;
 
+	const struct record *held[UNICAST_BLOCKS];
+
+	record_find_blocks(lft_query(node, 0), last + 1, held);
 	for (unsigned block = 0; block <= last; block++)
-		if (self->wanted[block])
+		if (self->wanted[block] && !record_satisfies(held[block], need))
 			record_want(self->fabric, lft_query(node, block * LIDS_PER_BLOCK), need);
 }
 
@@ -121,7 +125,7 @@ static struct decision
 decide(const struct switch_table *table, int out, const struct port *to)
 {
 	const struct channel *channel =
-		out > 0 && out <= table->node->port_count ? &table->channels[out] : NULL;
+		out > 0 && out <= table->port_count ? &table->channels[out] : NULL;
 
 	return (struct decision){ table, out, channel,
 				  channel ? channel_fate(channel, to)
@@ -138,16 +142,10 @@ struct decision
 forwarding_decision(const struct forwarding *forwarding, uint32_t at)
 {
 	const struct block_copy *copy = &forwarding->blocks[at];
-	const struct switch_table *table = &forwarding->tables[at];
-	int out = copy->exits[forwarding->lid % LIDS_PER_BLOCK];
+	unsigned entry = forwarding->lid % LIDS_PER_BLOCK;
 
-	if (!out) {
-		out = lft_entry(copy->record, table->top, forwarding->lid);
-		/* It was read again since the copy was made, and the walk did not go that way. */
-		if (out > 0 && out <= table->node->port_count)
-			out = -1;
-	}
-	return decide(table, out, forwarding->owner);
+	return decide(&forwarding->tables[at], copy->unread >> entry & 1 ? -1 : copy->outs[entry],
+		      forwarding->owner);
 }
 
 static bool
@@ -231,19 +229,23 @@ static void
 copy_block(struct block_copy *copy, const struct switch_table *table, const struct record *block,
 	   unsigned first_lid)
 {
-	uint8_t last_port = table->node->port_count, outs[LIDS_PER_BLOCK];
+	uint8_t last_port = table->port_count;
 	int top = table->top;
 
+	copy->unread = 0;
 	if (block && !record_mask(block) &&
 	    (top < 0 || first_lid + LIDS_PER_BLOCK <= (unsigned)top)) {
-		memcpy(outs, block->bytes, LIDS_PER_BLOCK);
+		memcpy(copy->outs, block->bytes, LIDS_PER_BLOCK);
 	} else {
-		for (unsigned entry = 0; entry < LIDS_PER_BLOCK; entry++)
-			outs[entry] = (uint8_t)MAX(lft_entry(block, top, first_lid + entry), 0);
+		for (unsigned entry = 0; entry < LIDS_PER_BLOCK; entry++) {
+			int out = lft_entry(block, top, first_lid + entry);
+
+			copy->outs[entry] = (uint8_t)MAX(out, 0);
+			copy->unread |= (uint64_t)(out < 0) << entry;
+		}
 	}
 	for (unsigned entry = 0; entry < LIDS_PER_BLOCK; entry++)
-		copy->exits[entry] = outs[entry] <= last_port ? outs[entry] : 0;
-	copy->record = block;
+		copy->exits[entry] = copy->outs[entry] <= last_port ? copy->outs[entry] : 0;
 }
 
 /* Several at a time, since a switch's blocks lie together and far from the next switch's. */

@@ -20,6 +20,7 @@ struct channel {
 struct switch_table {
 	struct node *node;
 	struct channel *channels; /* by port number */
+	uint8_t port_count;	  /* the node's, which is seldom in the cache */
 	unsigned hosts;
 	int top; /* lft_top(), when the walk began */
 };
@@ -34,9 +35,10 @@ struct decision {
 
 /* What the walk needs of one block of one switch, near that of the next switch in memory. */
 struct block_copy {
-	uint8_t exits[LIDS_PER_BLOCK]; /* the external port that each entry names, or 0 */
 	uint32_t port0;		       /* the switch's first channel */
-	const struct record *record;   /* which tells what the other entries hold; or NULL */
+	uint8_t exits[LIDS_PER_BLOCK]; /* the external port that each entry names, or 0 */
+	uint8_t outs[LIDS_PER_BLOCK];  /* the entries as they are */
+	uint64_t unread;	       /* a bit for each entry */
 };
 
 #define NOWHERE UINT32_MAX
