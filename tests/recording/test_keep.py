@@ -1,5 +1,6 @@
 """--keep: what a file remembers, and how it makes room on a full disk."""
 import sqlite3
+import tempfile
 from contextlib import closing
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from support.recorder import Background, await_rounds, last_round, query
 
 BRIEFLY = "--interval", "0.05", "--for", "0.1"
 MIB = 1 << 20
+LITTLE_ROOM = 200_000
 
 
 @pytest.fixture
@@ -90,34 +92,37 @@ def full_disk_library(tmp_path_factory):
 @pytest.fixture
 def record_on_full_disk(large, full_disk_library, tmp_path_factory):
     """The disk has room for what the file's folder holds now, and for `room` bytes more."""
-    spare = tmp_path_factory.mktemp("spare")
     used = large.stat().st_size
 
     def record_there(*options, status, room=0, crash_at=0):
-        return ibscope("--demo", "record", large, "--interval", "0.05", *options, status=status,
-                       env={"LD_PRELOAD": str(full_disk_library), "TMPDIR": str(spare),
-                            "DISK_FOLDER": str(large.parent), "DISK_BYTES": str(used + room),
-                            "DISK_CRASH_AT": str(crash_at)})
+        """Afterwards, as after a power cut, the temporary folder is gone."""
+        with tempfile.TemporaryDirectory() as spare:
+            return ibscope("--demo", "record", large, "--interval", "0.05", *options, status=status,
+                           env={"LD_PRELOAD": str(full_disk_library), "TMPDIR": spare,
+                                "DISK_FOLDER": str(large.parent), "DISK_BYTES": str(used + room),
+                                "DISK_CRASH_AT": str(crash_at)})
 
-    yield record_there
-    assert not list(spare.iterdir())
+    return record_there
 
 
 @pytest.mark.parametrize("room", [0, 100_000], ids=["full at the start", "fills up"])
-def test_a_smaller_limit_rescues_a_full_disk(large, record_on_full_disk, room):
+def test_a_smaller_limit_rescues_a_nearly_full_disk(large, record_on_full_disk, room):
     rounds = last_round(large)
     full = record_on_full_disk(status=2, room=room)
-    assert "a --keep below its size makes room" in full.stderr
-    record_on_full_disk("--for", "0.1", "--keep", "1M", status=0, room=room)
+    assert "MB freed, a --keep below its size makes room" in full.stderr
+    record_on_full_disk("--for", "0.1", "--keep", "1M", status=0, room=room + LITTLE_ROOM)
     assert_whole(large, rounds, MIB)
 
 
-@pytest.mark.parametrize("write", [3, 8])
-def test_a_crash_while_a_full_disk_is_rescued_loses_nothing(large, record_on_full_disk, write):
+@pytest.mark.parametrize("room, write, status", [
+    (0, 8, 2), (40_000, 8, 2), (LITTLE_ROOM, 1, -9), (LITTLE_ROOM, 8, -9), (LITTLE_ROOM, 60, -9)])
+def test_a_power_cut_while_a_full_disk_is_rescued_loses_nothing(large, record_on_full_disk, room,
+                                                                write, status):
     rounds = last_round(large)
-    record_on_full_disk("--keep", "1M", status=-9, crash_at=write)
-    assert "start the recorder" in ibscope("-f", large, "nodes", status=2).stderr
-    record_on_full_disk("--for", "0.1", "--keep", "1M", status=0)
+    record_on_full_disk("--keep", "1M", status=status, room=room, crash_at=write)
+    assert len(ibscope_json("-f", large, "nodes")["nodes"]) > 50
+    assert query(large, "PRAGMA integrity_check") == [("ok",)]
+    record_on_full_disk("--for", "0.1", "--keep", "1M", status=0, room=LITTLE_ROOM)
     assert_whole(large, rounds, MIB)
 
 

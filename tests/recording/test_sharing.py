@@ -10,7 +10,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from support.program import IBSCOPE, PATIENCE_S, ROOT, ibscope, ibscope_json, run
+from support.program import IBSCOPE, PATIENCE_S, ROOT, environment, ibscope, ibscope_json, run
 from support.recorder import Background, await_rounds, last_round, query
 from support.waiting import wait_for
 
@@ -82,7 +82,7 @@ def test_a_file_that_is_taken_away_ends_the_recorder(path, command, whole):
     other = shutil.copy(ROOT / "tests/recording/version1.db", path.with_name("other.db"))
     with Background("--demo", "record", path, "--interval", "600") as running:
         wait_for(lambda: path.exists() and last_round(path))
-        # A copy that lands in the middle of a write cannot be told from that write.
+        # A copy that lands while our pages go into the file is noticed, but may be spoilt.
         wait_for(lambda: ") S " in Path(f"/proc/{running.process.pid}/stat").read_text())
         run("sh", "-c", command, cwd=path.parent)
         assert running.process.wait(PATIENCE_S) == 2
@@ -92,6 +92,41 @@ def test_a_file_that_is_taken_away_ends_the_recorder(path, command, whole):
     for name in whole:
         assert query(path.with_name(name), "PRAGMA integrity_check") == [("ok",)]
         assert ibscope_json("-f", path.with_name(name), "nodes")["nodes"]
+
+
+@pytest.fixture(scope="module")
+def overwriting_library(tmp_path_factory):
+    library = tmp_path_factory.mktemp("shim") / "overwrite.so"
+    run("cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library,
+        Path(__file__).with_name("overwrite.c"), "-ldl")
+    return library
+
+
+@pytest.mark.parametrize("moment, source", [
+    ("commit", "another run"), ("before", "another run"), ("after", "another run"),
+    ("commit", "backup"), ("after", "backup")])
+def test_an_overwrite_in_the_middle_of_a_write_is_noticed(path, overwriting_library, moment, source):
+    other, due = path.with_name("other.db"), path.with_name("due")
+    env = {"LD_PRELOAD": str(overwriting_library), "OVERWRITE_FILE": str(path),
+           "OVERWRITE_WITH": str(due), "OVERWRITE_AT": moment}
+    if source == "another run":
+        record_briefly(other)
+    with subprocess.Popen([IBSCOPE, "--demo", "record", path, "--interval", "0.05"], text=True,
+                          stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
+                          env=environment(**env)) as process:
+        try:
+            await_rounds(path, 2)
+            if source == "backup":
+                with closing(sqlite3.connect(path)) as db, closing(sqlite3.connect(other)) as copy:
+                    db.backup(copy)
+                await_rounds(path, 2)
+            os.link(other, due)
+            assert "was overwritten" in process.communicate(timeout=PATIENCE_S)[1]
+        finally:
+            process.kill()
+    assert process.returncode == 2 and not list(path.parent.glob("night.db-*"))
+    if moment != "before":
+        assert path.read_bytes() == other.read_bytes()
 
 
 def test_another_programs_commit_is_no_replacement(path):

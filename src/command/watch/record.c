@@ -261,14 +261,14 @@ run_record(struct job *job)
 	if (!live_file_check(&state->file, &job->err))
 		return RUN_FAILED;
 
-	uint64_t rounds = recorder->rounds;
 	bool is_over = system_clock() >= state->ends_us;
 	bool ends = job->must_stop || (is_over && !owes_textfile(job, state));
 	bool ok = ends ? recorder_finish(recorder, &job->err)
 		       : recorder_tick(recorder, &job->wake_at_us, &job->err);
 
-	if (recorder->rounds != rounds)
-		live_file_note_write(&state->file);
+	/* No later check will come, and a file that was overwritten is why a round would fail. */
+	if ((ends || !ok) && !live_file_check(&state->file, &job->err))
+		return RUN_FAILED;
 	if (!is_over)
 		job->wake_at_us = MIN(job->wake_at_us, state->ends_us);
 	job->wake_at_us = MIN(job->wake_at_us, system_clock() + CHECK_FILE_US);

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "store/recording/spare_log.h"
 
 #define APPLICATION_ID 0x69627363 /* "ibsc" */
 #define RECORDING_VERSION 1
@@ -88,8 +87,6 @@ check(struct database *db, int code)
 		reason = "another program keeps it locked";
 	else if (lacks_room)
 		reason = "the disk is full";
-	else if (code == SQLITE_CANTOPEN && spare_log_exists(db->handle))
-		reason = "a cut to --keep was interrupted; start the recorder on it to finish that";
 	else if (code == SQLITE_IOERR && cause)
 		reason = strerror(cause);
 	if (db->lock < 0)
@@ -99,14 +96,13 @@ check(struct database *db, int code)
 		return fail(&db->err, ERROR_SYSTEM, "cannot write to %s: %s", db->path, reason);
 	return fail(&db->err, ERROR_SYSTEM,
 		    "cannot write to %s: %s. What was recorded before is whole%s", db->path, reason,
-		    lacks_room ? ", and a --keep below its size makes room" : "");
+		    lacks_room ? "; with a few MB freed, a --keep below its size makes room" : "");
 }
 
 bool
 database_lacked_room(const struct database *db)
 {
-	return db->cause == SQLITE_FULL || db->cause == SQLITE_IOERR ||
-	       (db->cause == SQLITE_CANTOPEN && disk_is_full(db));
+	return db->cause == SQLITE_FULL || db->cause == SQLITE_IOERR;
 }
 
 bool
@@ -178,13 +174,23 @@ new_database(const char *path)
 	return db;
 }
 
+static void
+disconnect(struct database *db)
+{
+	for (sqlite3_stmt *each; db->handle && (each = sqlite3_next_stmt(db->handle, NULL));)
+		sqlite3_finalize(each);
+	sqlite3_close(db->handle);
+	map_free(&db->statements);
+	db->handle = NULL;
+}
+
 /* By URI, so that no file's name has a meaning of its own to SQLite. */
-bool
-database_connect(struct database *db, int flags, const char *options)
+static bool
+connect_anew(struct database *db, int flags, const char *options)
 {
 	struct text uri = { 0 };
 
-	database_disconnect(db);
+	disconnect(db);
 	db->owner = getpid();
 	if (strcmp(options, IN_MEMORY))
 		stat(db->path, &db->opened);
@@ -224,16 +230,6 @@ check_identity(struct database *db)
 			db->path, version, RECORDING_VERSION);
 	return database_expect(db,
 			       version > 0 && database_number(db, count_tables, 0) == TABLE_COUNT);
-}
-
-void
-database_disconnect(struct database *db)
-{
-	for (sqlite3_stmt *each; db->handle && (each = sqlite3_next_stmt(db->handle, NULL));)
-		sqlite3_finalize(each);
-	sqlite3_close(db->handle);
-	map_free(&db->statements);
-	db->handle = NULL;
 }
 
 bool
@@ -283,7 +279,7 @@ static bool
 connect_reader(struct database *db, bool unlocked)
 {
 	db->is_unlocked = unlocked;
-	return database_connect(db, SQLITE_OPEN_READONLY, unlocked ? "?immutable=1" : "");
+	return connect_anew(db, SQLITE_OPEN_READONLY, unlocked ? "?immutable=1" : "");
 }
 
 /*
@@ -423,30 +419,16 @@ prepare_to_write(struct database *db)
 	return check_identity(db);
 }
 
-/* After a crash on a full disk, the file may be half changed, and its log on another disk. */
-static bool
-finish_interrupted_cut(struct database *db)
-{
-	database_connect(db, SQLITE_OPEN_READWRITE, spare_log_options());
-	database_execute(db, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA schema_version;"
-			     "PRAGMA journal_mode = MEMORY");
-	return !db->failed && database_connect(db, SQLITE_OPEN_READWRITE, "");
-}
-
 struct database *
 database_open_to_write(const char *path, struct error *err)
 {
 	struct database *db = new_database(path ? path : "demo");
 
 	if ((path && !take_lock(db)) ||
-	    !database_connect(db, SQLITE_OPEN_READWRITE, path ? "" : IN_MEMORY))
+	    !connect_anew(db, SQLITE_OPEN_READWRITE, path ? "" : IN_MEMORY))
 		return give_up(db, err);
-	if (path && spare_log_exists(db->handle) && !finish_interrupted_cut(db))
+	if (!prepare_to_write(db))
 		return give_up(db, err);
-	/* On a full disk not even the log may open. The caller may yet make room. */
-	if (!prepare_to_write(db) && !(db->opened.st_size && database_lacked_room(db)))
-		return give_up(db, err);
-	db->failed = false;
 	return db;
 }
 
@@ -455,7 +437,7 @@ database_close(struct database *db)
 {
 	if (!db)
 		return;
-	database_disconnect(db);
+	disconnect(db);
 	if (db->lock >= 0)
 		close(db->lock);
 	free(db->path);

@@ -31,9 +31,6 @@ struct database *database_open_to_read(const char *path, struct error *err);
 struct database *database_open_to_write(const char *path, struct error *err);
 void database_close(struct database *db);
 
-/* Connects anew. `options` is the query of an SQLite URI, or "". */
-bool database_connect(struct database *db, int flags, const char *options);
-void database_disconnect(struct database *db);
 /* Whether the path still leads to the file that was opened. */
 bool database_is_in_place(const struct database *db);
 /* Whether the latest failure may have been for want of room. */

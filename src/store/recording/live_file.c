@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+
 /* New readers are kept out for as long as we wait for an old one. */
 enum { READER_PATIENCE_MS = 100 };
 enum side_file { SIDE_LOG, SIDE_INDEX };
@@ -47,8 +49,8 @@ is_in_log_mode(struct database *db)
 }
 
 /* The mode is two bytes of the header, so changing it needs no journal on disk. */
-void
-live_file_enter_log_mode(struct database *db)
+static void
+enter_log_mode(struct database *db)
 {
 	if (!is_in_log_mode(db))
 		database_execute(db, "PRAGMA journal_mode = MEMORY; PRAGMA journal_mode = WAL");
@@ -58,34 +60,11 @@ live_file_enter_log_mode(struct database *db)
 	}
 }
 
-void
-live_file_leave_log_mode(struct database *db)
+static void
+leave_log_mode(struct database *db)
 {
 	sqlite3_busy_timeout(db->handle, 0);
 	sqlite3_exec(db->handle, "PRAGMA journal_mode = MEMORY", NULL, NULL, NULL);
-}
-
-bool
-live_file_start(struct live_file *file, struct error *err)
-{
-	struct database *db = file->db;
-	struct side_path log = side_path(db, SIDE_LOG);
-	/* An empty log tells a reader who cannot make one that ours is on its way. */
-	bool made_log = !mknod(log.text, S_IFREG | (db->opened.st_mode & 0666), 0);
-	int64_t patience_ms = database_number(db, "PRAGMA busy_timeout", 0);
-
-	sqlite3_busy_timeout(db->handle, READER_PATIENCE_MS);
-	live_file_enter_log_mode(db);
-	sqlite3_busy_timeout(db->handle, (int)patience_ms);
-	if (made_log && db->cause == SQLITE_BUSY)
-		unlink(log.text);
-	/* Each round goes on from the log into the file, so a copy of that alone lacks little. */
-	file->has_log = database_execute(
-		db, "PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 1;"
-		    "PRAGMA journal_size_limit = 1048576; PRAGMA secure_delete = OFF");
-	for (enum side_file side = SIDE_LOG; side <= SIDE_INDEX; side++)
-		file->side_files[side] = side_inode(db, side);
-	return database_conclude(db, err);
 }
 
 static bool
@@ -105,16 +84,32 @@ data_version(struct database *db)
 	return version;
 }
 
-void
-live_file_note_write(struct live_file *file)
+static int64_t
+last_round_us(struct database *db)
 {
-	int logged, copied;
+	return database_number(db, "SELECT time_us FROM rounds ORDER BY id DESC LIMIT 1", 0);
+}
 
-	file->data_version = data_version(file->db);
-	file->is_complete =
-		sqlite3_wal_checkpoint_v2(file->db->handle, "main", SQLITE_CHECKPOINT_PASSIVE,
-					  &logged, &copied) == SQLITE_OK &&
-		logged == copied && read_header(file->db, file->header);
+/*
+ * Whether the file has the stamp of this run, and our last round. No round rewrites the stamp's
+ * page, so another file lacks it even if some of our pages have gone into that.
+ */
+static bool
+holds_what_we_wrote(struct live_file *file)
+{
+	struct database *db = file->db;
+	struct error why;
+
+	sqlite3_db_release_memory(db->handle); /* or the pages would come from the cache */
+
+	bool is_same = database_number(db, "SELECT value FROM settings WHERE name = 'run'", 0) ==
+			       file->run &&
+		       last_round_us(db) == file->round_us;
+
+	if (database_conclude(db, &why))
+		return is_same;
+	/* A lock or a failing disk says nothing about whose file it is. */
+	return why.kind != ERROR_INPUT;
 }
 
 /* As cp and the shell's > do it. The header holds the size, and counts of changes. */
@@ -123,10 +118,79 @@ was_overwritten(struct live_file *file)
 {
 	uint8_t header[DATABASE_HEADER_SIZE];
 
-	if (!read_header(file->db, header))
+	if (file->is_overwritten || !read_header(file->db, header))
 		return true;
-	return file->is_complete && memcmp(header, file->header, sizeof header) &&
-	       data_version(file->db) == file->data_version;
+
+	bool differs = (file->is_complete && memcmp(header, file->header, sizeof header)) ||
+		       (file->run && !holds_what_we_wrote(file));
+
+	return differs && data_version(file->db) == file->data_version;
+}
+
+/*
+ * Each round goes on from the log into the file, so a copy of that alone lacks little. A commit
+ * touches only the log, so a file that someone put in place of ours meanwhile is left unharmed.
+ */
+static int
+after_commit(void *context, sqlite3 *handle, const char *name, int pages)
+{
+	struct live_file *file = context;
+	struct error unused;
+	int logged, copied;
+
+	(void)pages;
+	file->round_us = last_round_us(file->db);
+	database_conclude(file->db, &unused);
+	file->is_overwritten = was_overwritten(file);
+	if (file->is_overwritten)
+		return SQLITE_OK;
+	file->data_version = data_version(file->db);
+	file->is_complete = sqlite3_wal_checkpoint_v2(handle, name, SQLITE_CHECKPOINT_PASSIVE,
+						      &logged, &copied) == SQLITE_OK &&
+			    logged == copied && read_header(file->db, file->header);
+	return SQLITE_OK;
+}
+
+static bool
+stamp_run(struct live_file *file, struct error *err)
+{
+	struct database *db = file->db;
+	int64_t stamp = time_of_day_us();
+
+	database_begin(db);
+	database_execute(
+		db,
+		"CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value) WITHOUT ROWID");
+	database_run(db, "INSERT OR REPLACE INTO settings VALUES ('run', ?)", stamp);
+	if (!database_end(db, err))
+		return false;
+	file->run = stamp;
+	return true;
+}
+
+bool
+live_file_start(struct live_file *file, struct error *err)
+{
+	struct database *db = file->db;
+	struct side_path log = side_path(db, SIDE_LOG);
+	/* An empty log tells a reader who cannot make one that ours is on its way. */
+	bool made_log = !mknod(log.text, S_IFREG | (db->opened.st_mode & 0666), 0);
+	int64_t patience_ms = database_number(db, "PRAGMA busy_timeout", 0);
+
+	sqlite3_busy_timeout(db->handle, READER_PATIENCE_MS);
+	enter_log_mode(db);
+	sqlite3_busy_timeout(db->handle, (int)patience_ms);
+	if (made_log && db->cause == SQLITE_BUSY)
+		unlink(log.text);
+	file->has_log = database_execute(
+		db, "PRAGMA synchronous = NORMAL;"
+		    "PRAGMA journal_size_limit = 1048576; PRAGMA secure_delete = OFF");
+	for (enum side_file side = SIDE_LOG; side <= SIDE_INDEX; side++)
+		file->side_files[side] = side_inode(db, side);
+	if (!database_conclude(db, err))
+		return false;
+	sqlite3_wal_hook(db->handle, after_commit, file);
+	return stamp_run(file, err);
 }
 
 /* A log that stayed would be taken for that of the next file of this name, and damage it. */
@@ -174,6 +238,8 @@ live_file_stop(struct live_file *file)
 	struct error unused;
 
 	if (file->has_log && !file->is_lost && live_file_check(file, &unused))
-		live_file_leave_log_mode(file->db);
+		leave_log_mode(file->db);
+	if (file->has_log)
+		sqlite3_wal_hook(file->db->handle, NULL, NULL);
 	file->has_log = file->is_complete = false;
 }

@@ -11,11 +11,12 @@ struct size_limit {	     /* all zeroes, but for `chosen` */
 	int64_t bytes;	     /* in force. A file with rounds that remembers none has none. */
 	int64_t size_before; /* of the file */
 	int64_t size;
+	int64_t step; /* the bytes that the next cut is to take */
 	bool is_applied;
 };
 
 /*
  * Starts the live file, stores the limit, and cuts some megabytes if the file is over it. Call it
- * until limit->is_applied. It works on a full disk too. SQLITE_BUSY is as for live_file_start().
+ * until limit->is_applied. It needs little room. SQLITE_BUSY is as for live_file_start().
  */
 bool size_limit_apply(struct size_limit *limit, struct live_file *file, struct error *err);
