@@ -313,7 +313,8 @@ def test_a_year_that_nothing_tells_is_not_shown(night, tmp_path):
     for words in ["events"], ["events", "--all"]:
         shown = ibscope("-f", top, "-f", log, *words).stdout
         assert "????-06-12 10:00:00" in shown and "2026-06" not in shown
-    assert "It began at ????-06-12" in ibscope("-f", top, "-f", log, "problems", status=1).stdout
+    shown = ibscope("-f", top, "-f", log, "problems", status=1).stdout
+    assert "It began at ????-06-12" in shown and "2026-06" not in shown
     os.utime(log, (seconds("2024-06-13T00:00"),) * 2)
     assert "2024-06-12 10:00:00" in ibscope("-f", top, "-f", log, "events").stdout
 
