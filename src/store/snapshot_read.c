@@ -217,6 +217,7 @@ take_fabric(struct reader *reader)
 
 	fabric->saved_from_demo = flags & SAVED_FROM_DEMO;
 	fabric->skip_mellanox_port_info = flags & SAVED_WITHOUT_MELLANOX;
+	fabric->may_be_cut = flags & SAVED_MAY_BE_CUT;
 	if (flags & SAVED_PARTIAL)
 		fabric->partial = arena_printf(&fabric->arena,
 					       "%s is partial: it was saved from a file that was",
