@@ -160,6 +160,12 @@ def test_no_cut_of_ibdiagnets_lst_gives_an_all_clear():
                                 stdin="".join(lines[:-1]) + next_file).stdout
 
 
+def test_a_snapshot_of_a_lst_knows_no_more_than_the_lst(tmp_path):
+    for ending, status in ("", 3), (CLOSING, 0):
+        ibscope("-f", "-", "save", tmp_path / "saved", stdin=printed(forms.lst, NODES) + ending)
+        ibscope("-f", tmp_path / "saved", "problems", status=status)
+
+
 def test_a_lst_that_may_be_cut_still_shows_a_lost_cable(whole):
     done = ibscope("--json", "diff", whole, "-", status=1,
                    stdin="".join(printed(forms.lst, NODES).splitlines(True)[:-1]))
