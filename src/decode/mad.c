@@ -160,63 +160,56 @@ explain_path(struct decoder *d, struct item *item)
 		tree_add_note(tree, "The path is named as if the local node had sent the request.");
 }
 
-/* Puts in the scratch text what a header's field means, where that depends on the others. */
+/* The words in the scratch text, if there are any, go after the item's value. */
 static void
-describe_in_context(struct decoder *d, struct item *item)
+explain_by_scratch(struct decoder *d, struct item *item)
 {
-	const uint8_t *mad = d->tree->bytes;
-	struct text *out = &d->scratch;
-	const char *name = NULL;
-
-	switch (item->bit) {
-	case BIT_OF(MAD_CLASS):
-		name = d->class->name ? d->class->name : "unknown";
-		break;
-	case BIT_OF(MAD_METHOD):
-		name = method_name(d->class, mad[3]);
-		break;
-	case BIT_OF(MAD_STATUS_WORD):
-	case BIT_OF(MAD_STATUS_WORD) + 1:
-		if (item->bits == 1)
-			return;
-		describe_status(out, d->class, (uint16_t)decoder_read(d, item->bit, item->bits));
-		if (out->length)
-			item->tone = TONE_ERROR;
-		break;
-	case BIT_OF(MAD_ATTRIBUTE):
-		name = attribute_name(d->class, (uint16_t)bits_get(mad, MAD_ATTRIBUTE));
-		break;
-	case BIT_OF(MAD_MODIFIER):
-		describe_modifier(out, d->payload, mad + item->bit / 8);
-		break;
-	case BIT_OF(SA_COMPONENT_MASK):
-		describe_components(out, d->payload, bits_get(mad, SA_COMPONENT_MASK));
-		break;
-	default:
-		break;
-	}
-	if (name)
-		text_add(out, name);
+	if (!d->scratch.length)
+		return;
+	item->meaning = decoder_keep(d);
+	item->has_own_words = true;
 }
 
+/* Adds what a header's field means, where that depends on the others. */
 static void
 explain(struct decoder *d, struct item *item)
 {
+	const uint8_t *mad = d->tree->bytes;
+
 	if (item->field->show == SHOW_PATH) {
 		explain_path(d, item);
 		return;
 	}
-	describe_in_context(d, item);
-	if (!d->scratch.length)
-		return;
-
-	const char *meaning = decoder_keep(d);
-
-	field_format(&d->scratch, item->field, d->tree->bytes, item->bit);
-	text_add(&d->scratch, " (");
-	text_add(&d->scratch, meaning);
-	text_add_char(&d->scratch, ')');
-	item->text = decoder_keep(d);
+	switch (item->bit) {
+	case BIT_OF(MAD_CLASS):
+		item->meaning = d->class->name ? d->class->name : "unknown";
+		break;
+	case BIT_OF(MAD_METHOD):
+		item->meaning = method_name(d->class, mad[3]);
+		break;
+	case BIT_OF(MAD_STATUS_WORD):
+	case BIT_OF(MAD_STATUS_WORD) + 1:
+		if (item->bits == 1 || !item_value(d->tree, item))
+			break;
+		describe_status(&d->scratch, d->class, (uint16_t)item_value(d->tree, item));
+		if (d->scratch.length)
+			item->tone = TONE_ERROR;
+		explain_by_scratch(d, item);
+		break;
+	case BIT_OF(MAD_ATTRIBUTE):
+		item->meaning = attribute_name(d->class, (uint16_t)bits_get(mad, MAD_ATTRIBUTE));
+		break;
+	case BIT_OF(MAD_MODIFIER):
+		describe_modifier(&d->scratch, d->payload, mad + item->bit / 8);
+		explain_by_scratch(d, item);
+		break;
+	case BIT_OF(SA_COMPONENT_MASK):
+		describe_components(&d->scratch, d->payload, bits_get(mad, SA_COMPONENT_MASK));
+		explain_by_scratch(d, item);
+		break;
+	default:
+		break;
+	}
 }
 
 static const struct field *
@@ -226,6 +219,17 @@ field_in_context(const struct decoder *d, const struct field *field)
 	    decoder_read(d, RMPP_TYPE) == RMPP_ACK)
 		return &rmpp_new_window;
 	return field;
+}
+
+static void
+add_header_fields(struct decoder *d, const struct attribute *header)
+{
+	if (header->size <= d->tree->size && !d->class->has_rmpp) {
+		tree_add_entries(d->tree, &header->layout, 0, 0, 1);
+		return;
+	}
+	for (size_t i = 0; i < header->layout.count; i++)
+		decoder_add(d, field_in_context(d, &header->layout.fields[i]), 0);
 }
 
 static void
@@ -239,13 +243,12 @@ add_headers(struct decoder *d)
 
 		if (start < d->tree->size * 8)
 			tree_add_group(d->tree, header->name, start, end - start)->is_header = true;
-		for (size_t i = 0; i < header->layout.count; i++) {
-			struct item *item =
-				decoder_add(d, field_in_context(d, &header->layout.fields[i]), 0);
 
-			if (item)
-				explain(d, item);
-		}
+		size_t first = d->tree->items.count;
+
+		add_header_fields(d, header);
+		for (size_t i = first; i < d->tree->items.count; i++)
+			explain(d, &d->tree->items.items[i]);
 		start = end;
 	}
 }

@@ -62,6 +62,13 @@ add_within(struct decoder *d, const struct placement *where, const struct field 
 	return NULL;
 }
 
+static bool
+is_whole(const struct decoder *d, const struct placement *where, const struct part *part)
+{
+	return start_of(where, part) + part->attribute->size * 8U <=
+	       MIN(where->end, d->tree->size) * 8;
+}
+
 /*
  * Most lines of a sweep are entries of small tables, so their names are made only once: those of
  * the fields of entry 0, then of entry 1, and so on.
@@ -96,6 +103,7 @@ number_item(struct decoder *d, struct item *item, unsigned index, bool in_hex)
 	}
 	text_add_char(&d->scratch, ']');
 	item->name = decoder_keep(d);
+	item->has_own_words = true;
 }
 
 static void
@@ -106,35 +114,48 @@ explain_mask(struct decoder *d, struct item *item, const char *what, unsigned fi
 	item->text = decoder_keep(d);
 }
 
+/* The field of an entry that an item shows. */
+static size_t
+place_in_entry(const struct layout *entry, const struct item *item)
+{
+	return (size_t)(item->field - entry->fields);
+}
+
 static void
 add_entries(struct decoder *d, const struct placement *where, const struct part *part)
 {
 	const struct attribute *table = part->attribute;
+	const struct layout *layout = &table->layout;
 	unsigned step = table->size * 8U / table->entries, first = part->first_index;
-	const char *const *names = part->first_index ? NULL : small_entry_names(&table->layout);
+	size_t base = start_of(where, part), first_item = d->tree->items.count;
+
+	if (is_whole(d, where, part)) {
+		tree_add_entries(d->tree, layout, (unsigned)base, step, table->entries);
+	} else {
+		for (unsigned entry = 0; entry < table->entries; entry++)
+			for (size_t i = 0; i < layout->count; i++)
+				add_within(d, where, &layout->fields[i], base + entry * step);
+	}
+
+	const char *const *names = part->first_index ? NULL : small_entry_names(layout);
 	bool by_lid = d->tree->namer && part->numbered_by && !strcmp(part->numbered_by, "LID");
+	struct item *items = d->tree->items.items, *end = items + d->tree->items.count;
 
 	if (part->numbered_by)
 		first += table->entries * key_number(d, where, "block", "BlockNum");
-	for (unsigned entry = 0; entry < table->entries; entry++) {
-		for (size_t i = 0; i < table->layout.count; i++) {
-			struct item *item = add_within(d, where, &table->layout.fields[i],
-						       start_of(where, part) + entry * step);
+	for (struct item *item = items + first_item; item < end; item++) {
+		unsigned index = first + (item->bit - (unsigned)base) / step;
 
-			if (!item)
-				continue;
-			if (names && first + entry < SMALL_INDEXES)
-				item->name = names[(first + entry) * table->layout.count + i];
-			else
-				number_item(d, item, first + entry, part->first_index);
-			if (by_lid)
-				item->jump = (struct jump){ JUMP_LID, 0, .id = first + entry };
-			if (part->reading == READ_PORT_MASKS &&
-			    decoder_read(d, item->bit, item->bits))
-				explain_mask(d, item, "ports ",
-					     key_number(d, where, "position", "Position") *
-						     PORTS_PER_POSITION);
-		}
+		if (names && index < SMALL_INDEXES && item->bits <= 64)
+			item->name = names[index * layout->count + place_in_entry(layout, item)];
+		else
+			number_item(d, item, index, part->first_index);
+		if (by_lid)
+			item->jump = (struct jump){ JUMP_LID, 0, .id = index };
+		if (part->reading == READ_PORT_MASKS && decoder_read(d, item->bit, item->bits))
+			explain_mask(d, item, "ports ",
+				     key_number(d, where, "position", "Position") *
+					     PORTS_PER_POSITION);
 	}
 }
 
@@ -208,9 +229,15 @@ add_rows(struct decoder *d, const struct placement *where, const struct part *pa
 
 	if (part->reading == READ_LINK && base / 8 + port_info.size <= where->end)
 		add_link(d, base / 8);
-	for (size_t i = 0; i < layout->count; i++)
-		if (part->reading != READ_REGISTER || !is_unasked(d, &layout->fields[i], base))
-			last = add_within(d, where, &layout->fields[i], base);
+	if (layout->count && part->reading != READ_REGISTER && is_whole(d, where, part)) {
+		tree_add_entries(d->tree, layout, (unsigned)base, 0, 1);
+		last = vec_last(&d->tree->items);
+	} else {
+		for (size_t i = 0; i < layout->count; i++)
+			if (part->reading != READ_REGISTER ||
+			    !is_unasked(d, &layout->fields[i], base))
+				last = add_within(d, where, &layout->fields[i], base);
+	}
 	if (last && part->reading == READ_LID_MASK)
 		explain_mask(d, last, "LIDs ", last->bits * key_number(d, where, "block", ""));
 	if (last && part->reading == READ_RETURN_PATH) {

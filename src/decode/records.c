@@ -23,8 +23,8 @@ static size_t
 end_of_content(const struct decoder *d, size_t at, size_t end)
 {
 	end = MIN(end, d->data_end);
-	while (end >= at + ROW_SIZE && is_zero(d, end - ROW_SIZE, end))
-		end -= ROW_SIZE;
+	while (end >= at + 8 && !bits_get(d->tree->bytes + end - 8, 0, 64))
+		end -= 8;
 	while (end > at && !d->tree->bytes[end - 1])
 		end--;
 	return end;
@@ -90,11 +90,28 @@ is_alike(const uint8_t *covered, const uint8_t *hidden, size_t at, size_t with)
 	return !covered[at] && is_hidden(hidden, at) == is_hidden(hidden, with);
 }
 
+/* The usual case, and quick to tell: the data's fields follow one another up to `end`. */
+static bool
+fields_reach(const struct decoder *d, size_t end)
+{
+	const struct item *items = d->tree->items.items;
+	size_t reached = d->data_at * 8;
+
+	for (size_t i = d->payload_item; i < d->tree->items.count; i++)
+		if (items[i].kind == ITEM_FIELD && items[i].bit / 8 * 8 <= reached)
+			reached = MAX(reached, (items[i].bit + items[i].bits + 7U) / 8 * 8);
+	return reached >= end * 8;
+}
+
 /* Shows as hex the bytes that no field touches, leaving out rows of zeroes. */
 static void
 add_rest(struct decoder *d)
 {
 	size_t content_end = end_of_content(d, d->data_at, d->data_end);
+
+	if (d->payload && fields_reach(d, content_end))
+		return;
+
 	const uint8_t *covered = content_end > d->data_at ? covered_bytes(d) : NULL;
 	const uint8_t *hidden = covered ? keys_hide_unexplained(d, covered) : NULL;
 	bool has_heading = false;

@@ -77,12 +77,13 @@ struct node {
 	bool suspect;	   /* it, or the way to it, has just failed to answer */
 	bool retried;	   /* what it failed to answer has been asked again, by the present route */
 	bool spot_checked; /* a cable that the far end found has been probed from here too */
-	bool is_full_member; /* it has answered us while we were a limited member */
-	bool has_failed;     /* some request to it has, at some time */
-	bool partly_listed;  /* its file may have left out some of its cables */
-	uint32_t index;	     /* in fabric->nodes */
-	uint32_t rank;	     /* by name, as of the latest fabric_sorted() */
-	const char *name;    /* mapped name, else description, else GUID; untrusted; never NULL */
+	bool is_full_member;   /* it has answered us while we were a limited member */
+	bool has_failed;       /* some request to it has, at some time */
+	bool partly_listed;    /* its file may have left out some of its cables */
+	bool says_aggregation; /* its description is that of a SHARP aggregation node */
+	uint32_t index;	       /* in fabric->nodes */
+	uint32_t rank;	       /* by name, as of the latest fabric_sorted() */
+	const char *name;      /* mapped name, else description, else GUID; untrusted; never NULL */
 	const char *brief_name; /* what people see: short, unique in the fabric, and a TARGET */
 	struct name_claims name_claims;
 	const char *description; /* as sent; NULL if unknown */

@@ -67,6 +67,7 @@ node_describe(struct fabric *fabric, struct node *node, const uint8_t *descripti
 	if (description && node->description && !strcmp(sent, node->description))
 		return;
 	node->description = description ? arena_string(&fabric->arena, sent) : NULL;
+	node->says_aggregation = strstr(sent, "Aggregation Node") != NULL;
 	fabric->order_stale = true;
 	fabric->revision++;
 

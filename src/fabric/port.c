@@ -202,8 +202,7 @@ is_first_end(const struct port *port)
 bool
 is_aggregation_node(const struct node *node)
 {
-	return node->type == NODE_CA && node->description &&
-	       strstr(node->description, "Aggregation Node");
+	return node->type == NODE_CA && node->says_aggregation;
 }
 
 const char *

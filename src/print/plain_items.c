@@ -35,13 +35,13 @@ is_bare_value(const struct item *item)
 	       item->bits <= 64;
 }
 
-/* Else the name or the field lies in the arena, where the next tree may put another. */
+/* Else a part of the key lies in the arena, where the next tree may put another. */
 static bool
 has_static_key(const struct item *item)
 {
 	enum show show = item->field->show;
 
-	return !item->has_own_name && show != SHOW_STRING && show != SHOW_BYTES &&
+	return !item->has_own_words && show != SHOW_STRING && show != SHOW_BYTES &&
 	       show != SHOW_PATH;
 }
 

@@ -18,18 +18,18 @@ struct item {
 	const char *group;	   /* the name of the heading above */
 	const struct field *field; /* ITEM_FIELD only */
 	const char *text;	   /* replaces what the field would say; may be NULL */
-	const char *meaning;	   /* static words that follow the field's value; may be NULL */
+	const char *meaning;	   /* words that follow the field's value; may be NULL */
 	const char *was;	   /* in a Set, the value that it replaces; NULL if that stays */
 	const char *help;	   /* may be NULL */
 	uint32_t bit, bits;	   /* within the tree's bytes; bits is 0 if it has none */
 	enum tone tone;
 	struct jump jump;
-	bool has_own_name; /* a field's, made for this tree alone */
-	bool names_itself; /* the name of the jump's place is not to be added */
-	bool is_rate;	   /* of the cable that it leads along */
-	bool mismatch;	   /* the far end has another value, and should not */
-	bool is_header;	   /* a heading over what comes before a MAD's payload */
-	bool is_undecoded; /* a heading over bytes that have no fields */
+	bool has_own_words; /* its name or its meaning was made for this tree alone */
+	bool names_itself;  /* the name of the jump's place is not to be added */
+	bool is_rate;	    /* of the cable that it leads along */
+	bool mismatch;	    /* the far end has another value, and should not */
+	bool is_header;	    /* a heading over what comes before a MAD's payload */
+	bool is_undecoded;  /* a heading over bytes that have no fields */
 };
 
 /*

@@ -26,13 +26,12 @@ def measure_json(topology):
     light = topology.with_name("light")
     ibscope("-f", topology, "save", light)
     routed = write_routed_snapshot(topology.with_name("routed"), HOSTS, 64)
-    # With every table, opening the file is nearly all of the time, so that has no target here.
-    for path, target in (light, 1.5), (routed, None):
+    for path in light, routed:
         ours, theirs = least_costs(*([program, "-f", path, "--json", "links"]
                                      for program in (IBSCOPE, release_program())))
         speed = theirs.seconds / ours.seconds
         words = f"--json links, {path.name}: {ours.seconds:.2f} s, {speed:.1f} times as fast"
-        print(verdict(words, target, speed >= target) if target else words)
+        print(verdict(words, 1.5, speed >= 1.5))
 
 
 def measure_batch(path):
