@@ -105,15 +105,10 @@ fields_reach(const struct decoder *d, size_t end)
 
 /* Shows as hex the bytes that no field touches, leaving out rows of zeroes. */
 static void
-add_rest(struct decoder *d)
+add_uncovered(struct decoder *d, size_t content_end)
 {
-	size_t content_end = end_of_content(d, d->data_at, d->data_end);
-
-	if (d->payload && fields_reach(d, content_end))
-		return;
-
-	const uint8_t *covered = content_end > d->data_at ? covered_bytes(d) : NULL;
-	const uint8_t *hidden = covered ? keys_hide_unexplained(d, covered) : NULL;
+	const uint8_t *covered = covered_bytes(d);
+	const uint8_t *hidden = keys_hide_unexplained(d, covered);
 	bool has_heading = false;
 
 	for (size_t next = d->data_at; next < content_end; next++) {
@@ -138,8 +133,17 @@ add_rest(struct decoder *d)
 		has_heading = true;
 		add_hex_row(d, at, end, is_hidden(hidden, at));
 	}
-	if (!has_heading && !d->payload && d->data_at < d->data_end &&
-	    decoder_has(d, d->data_at, d->data_end - d->data_at))
+}
+
+static void
+add_rest(struct decoder *d)
+{
+	size_t content_end = end_of_content(d, d->data_at, d->data_end);
+
+	if (!fields_reach(d, content_end))
+		add_uncovered(d, content_end);
+	else if (!d->payload && d->data_at < d->data_end &&
+		 decoder_has(d, d->data_at, d->data_end - d->data_at))
 		add_undecoded_heading(d, "Data", d->data_at)->text = "all zeroes";
 }
 
