@@ -131,7 +131,7 @@ record(const char *topology, const char *path, long rounds, enum traffic_kind ki
 {
 	struct error err;
 	struct fabric *fabric = fabric_open(&topology, 1, NULL, &err);
-	struct database *db = fabric ? database_open_to_write(path, &err) : NULL;
+	struct database *db = fabric ? database_open_to_write(path, 0, &err) : NULL;
 	struct writer *writer = db ? writer_new(db, fabric, INT64_MAX, &err) : NULL;
 	struct live_file file = { db };
 	double costs[4] = { 0 };

@@ -89,12 +89,16 @@ def full_disk_library(tmp_path_factory):
     return library
 
 
+def used_by(path):
+    return sum(each.stat().st_size for each in path.parent.iterdir())
+
+
 @pytest.fixture
 def record_on_full_disk(large, full_disk_library, tmp_path_factory):
     """The disk has room for what the file's folder holds now, and for `room` bytes more."""
-    used = large.stat().st_size
+    at_first = used_by(large)
 
-    def record_there(*options, status, room=0, crash_at=0):
+    def record_there(*options, status, room=0, crash_at=0, used=at_first):
         """Afterwards, as after a power cut, the temporary folder is gone."""
         with tempfile.TemporaryDirectory() as spare:
             return ibscope("--demo", "record", large, "--interval", "0.05", *options, status=status,
@@ -124,6 +128,66 @@ def test_a_power_cut_while_a_full_disk_is_rescued_loses_nothing(large, record_on
     assert query(large, "PRAGMA integrity_check") == [("ok",)]
     record_on_full_disk("--for", "0.1", "--keep", "1M", status=0, room=LITTLE_ROOM)
     assert_whole(large, rounds, MIB)
+
+
+@pytest.fixture
+def reserve(large):
+    """The recorder has met the file at its present size."""
+    record(large)
+    return large.with_name("night.db-reserve")
+
+
+@pytest.mark.parametrize("state", ["at rest", "in log mode", "filled by the recorder"])
+def test_a_smaller_limit_rescues_a_disk_with_no_byte_free(large, reserve, record_on_full_disk,
+                                                          state):
+    rounds = last_round(large)
+    if state == "in log mode":
+        with closing(sqlite3.connect(large)) as db:
+            db.execute("PRAGMA journal_mode = WAL")
+    held = reserve.stat().st_size
+    # A service that is started again and again must not use the reserve up.
+    for options in (), ("--keep", "1G"):
+        room = 100_000 if state == "filled by the recorder" and not options else 0
+        full = record_on_full_disk(*options, status=2, room=room, used=used_by(large))
+        assert "whole, and a --keep below its size makes room" in full.stderr
+        assert reserve.stat().st_size == held
+    # Twice, since the disk may fill again.
+    for megabytes in 2, 1:
+        assert reserve.stat().st_size
+        record_on_full_disk("--for", "0.1", "--keep", f"{megabytes}M", status=0,
+                            used=used_by(large))
+        assert_whole(large, rounds, megabytes * MIB)
+        rounds = last_round(large)
+
+
+@pytest.mark.parametrize("write", [1, 8, 60])
+def test_a_power_cut_while_the_reserve_is_in_use_loses_nothing(large, reserve, record_on_full_disk,
+                                                               write):
+    rounds, used = last_round(large), used_by(large)
+    record_on_full_disk("--keep", "2M", status=-9, crash_at=write, used=used)
+    assert len(ibscope_json("-f", large, "nodes")["nodes"]) > 50
+    record_on_full_disk("--for", "0.1", "--keep", "2M", status=0, used=used)
+    assert_whole(large, rounds, 2 * MIB)
+    assert reserve.stat().st_size
+
+
+def test_the_reserve_does_not_take_the_last_room(large, record_on_full_disk):
+    record_on_full_disk("--for", "0.2", status=0, room=2 * LITTLE_ROOM)
+    assert [each.name for each in large.parent.iterdir()] == ["night.db"]
+
+
+@pytest.mark.parametrize("is_link", [False, True])
+def test_another_file_of_the_reserves_name_is_left_alone(large, is_link):
+    namesake, empty = large.with_name("night.db-reserve"), large.with_name("empty")
+    if is_link:
+        empty.touch()
+        namesake.symlink_to(empty)
+    else:
+        namesake.write_text("a backup")
+    before = namesake.read_bytes()
+    for options in (), ("--keep", "500K"):
+        record(large, *options)
+        assert namesake.read_bytes() == before
 
 
 def test_a_new_file_on_a_full_disk_has_nothing_to_cut(path, full_disk_library):

@@ -141,7 +141,7 @@ replay_gives_what_the_watch_saw(void **state)
 	static const struct watch_pace pace = { 2 * SECOND, .most_mads_a_second = 2000 };
 	struct watch watch = { discover_demo(), .pace = &pace };
 	struct error err;
-	struct database *db = database_open_to_write(NULL, &err);
+	struct database *db = database_open_to_write(NULL, 0, &err);
 	struct recorder recorder;
 	digest_list digests = { 0 };
 	int64_t due_us;
@@ -218,7 +218,7 @@ replay_gives_any_history_back(void **state)
 {
 	struct fabric *fabric = discover_demo();
 	struct error err;
-	struct database *db = database_open_to_write(NULL, &err);
+	struct database *db = database_open_to_write(NULL, 0, &err);
 	struct writer *writer = writer_new(db, fabric, INT64_MAX, &err);
 	uint8_t agent[UINT8_MAX] = { 0 };
 	digest_list digests = { 0 };
@@ -260,7 +260,7 @@ a_gap_stays_empty_and_the_clock_may_step_back(void **state)
 	struct fabric *fabric = discover_demo();
 	struct port *port = &fabric->nodes.items[0]->ports[1];
 	struct error err;
-	struct database *db = database_open_to_write(NULL, &err);
+	struct database *db = database_open_to_write(NULL, 0, &err);
 	struct writer *writer = writer_new(db, fabric, INT64_MAX, &err);
 	const struct field *sent = counter_narrow(COUNTER_XMIT_DATA);
 	uint8_t bytes[UINT8_MAX] = { 0, 1 };
@@ -300,7 +300,7 @@ keys_are_never_stored(void **state)
 {
 	struct fabric *fabric = discover_demo();
 	struct error err;
-	struct database *db = database_open_to_write(NULL, &err);
+	struct database *db = database_open_to_write(NULL, 0, &err);
 	struct writer *writer = writer_new(db, fabric, INT64_MAX, &err);
 	const struct attribute *attributes[] = { &port_info, &sm_info };
 	uint8_t ones[SMP_DATA_SIZE];
@@ -340,7 +340,7 @@ old_traffic_goes_first_and_events_last(void **state)
 	static const struct watch_pace pace = { 20 * SECOND, 100000, .is_thorough = true };
 	struct watch watch = { discover_demo(), .pace = &pace };
 	struct error err;
-	struct database *db = database_open_to_write(NULL, &err);
+	struct database *db = database_open_to_write(NULL, 0, &err);
 	struct recorder recorder;
 
 	(void)state;

@@ -100,7 +100,7 @@ open_recording(struct job *job, struct record_state *state, const char *path, co
 {
 	if ((textfile && !job_may_write(job, textfile, &textfile_kind)) ||
 	    !job_make_way(job, path, &recording_kind) ||
-	    !(state->file.db = database_open_to_write(path, &job->err)))
+	    !(state->file.db = database_open_to_write(path, state->start.limit.chosen, &job->err)))
 		return false;
 	/* A new recording could not be found under another name until now. */
 	if (textfile && is_same_file(textfile, path))
@@ -261,6 +261,7 @@ run_record(struct job *job)
 	if (!live_file_check(&state->file, &job->err))
 		return RUN_FAILED;
 
+	uint64_t rounds = recorder->rounds;
 	bool is_over = system_clock() >= state->ends_us;
 	bool ends = job->must_stop || (is_over && !owes_textfile(job, state));
 	bool ok = ends ? recorder_finish(recorder, &job->err)
@@ -269,6 +270,8 @@ run_record(struct job *job)
 	/* No later check will come, and a file that was overwritten is why a round would fail. */
 	if ((ends || !ok) && !live_file_check(&state->file, &job->err))
 		return RUN_FAILED;
+	if (ok && recorder->rounds != rounds)
+		database_renew_reserve(state->file.db);
 	if (!is_over)
 		job->wake_at_us = MIN(job->wake_at_us, state->ends_us);
 	job->wake_at_us = MIN(job->wake_at_us, system_clock() + CHECK_FILE_US);

@@ -60,7 +60,7 @@ record_demo(struct database *db, const struct name_map *names, struct error *err
 struct fabric *
 demo_past_open(const char *at, const struct name_map *names, struct error *err)
 {
-	struct database *db = database_open_to_write(NULL, err);
+	struct database *db = database_open_to_write(NULL, 0, err);
 
 	if (db && record_demo(db, names, err))
 		return recording_attach(db, true, at, names, err);

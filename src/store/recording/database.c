@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "store/recording/reserve.h"
 
 #define APPLICATION_ID 0x69627363 /* "ibsc" */
 #define RECORDING_VERSION 1
@@ -65,6 +66,21 @@ disk_is_full(const struct database *db)
 	return db->lock >= 0 && !fstatvfs(db->lock, &disk) && !disk.f_bavail;
 }
 
+/* With links resolved, since that is where the disk is. */
+static const char *
+real_path(const struct database *db)
+{
+	return sqlite3_db_filename(db->handle, "main");
+}
+
+static const char *
+way_to_make_room(const struct database *db)
+{
+	if (real_path(db) && reserve_is_held(real_path(db)))
+		return ", and a --keep below its size makes room";
+	return "; with a few MB freed, a --keep below its size makes room";
+}
+
 static bool
 check(struct database *db, int code)
 {
@@ -96,13 +112,31 @@ check(struct database *db, int code)
 		return fail(&db->err, ERROR_SYSTEM, "cannot write to %s: %s", db->path, reason);
 	return fail(&db->err, ERROR_SYSTEM,
 		    "cannot write to %s: %s. What was recorded before is whole%s", db->path, reason,
-		    lacks_room ? "; with a few MB freed, a --keep below its size makes room" : "");
+		    lacks_room ? way_to_make_room(db) : "");
 }
 
 bool
 database_lacked_room(const struct database *db)
 {
-	return db->cause == SQLITE_FULL || db->cause == SQLITE_IOERR;
+	return db->cause == SQLITE_FULL || db->cause == SQLITE_IOERR ||
+	       (db->cause == SQLITE_CANTOPEN && disk_is_full(db));
+}
+
+bool
+database_lend_reserve(struct database *db)
+{
+	if (!db->is_over_keep || !database_lacked_room(db) || !reserve_give_up(real_path(db)))
+		return false;
+	db->lent_reserve = true;
+	db->failed = false;
+	return true;
+}
+
+void
+database_renew_reserve(struct database *db)
+{
+	reserve_renew(real_path(db), db->lent_reserve ? RESERVE_AT_ONCE : RESERVE_IF_ROOMY);
+	db->lent_reserve = false;
 }
 
 bool
@@ -256,7 +290,7 @@ log_size(const struct database *db)
 	struct text path = { 0 };
 	struct stat log;
 
-	text_printf(&path, "%s-wal", sqlite3_db_filename(db->handle, "main"));
+	text_printf(&path, "%s-wal", real_path(db));
 
 	bool exists = !stat(path.data, &log);
 
@@ -420,14 +454,16 @@ prepare_to_write(struct database *db)
 }
 
 struct database *
-database_open_to_write(const char *path, struct error *err)
+database_open_to_write(const char *path, int64_t keep, struct error *err)
 {
 	struct database *db = new_database(path ? path : "demo");
 
 	if ((path && !take_lock(db)) ||
 	    !connect_anew(db, SQLITE_OPEN_READWRITE, path ? "" : IN_MEMORY))
 		return give_up(db, err);
-	if (!prepare_to_write(db))
+	db->is_over_keep = keep && db->opened.st_size > keep;
+	/* Even reading needs room, if the file was left in log mode. */
+	if (!prepare_to_write(db) && !(database_lend_reserve(db) && prepare_to_write(db)))
 		return give_up(db, err);
 	return db;
 }
@@ -437,7 +473,14 @@ database_close(struct database *db)
 {
 	if (!db)
 		return;
+
+	/* After the log has gone, which may have taken all of the reserve's room. */
+	char *lender = db->lent_reserve ? xstrdup(real_path(db)) : NULL;
+
 	disconnect(db);
+	if (lender)
+		reserve_renew(lender, RESERVE_AT_ONCE);
+	free(lender);
 	if (db->lock >= 0)
 		close(db->lock);
 	free(db->path);

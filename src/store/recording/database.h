@@ -16,7 +16,9 @@ struct database {
 	struct map statements;
 	bool failed;
 	struct error err;
-	int cause; /* SQLite's code for the latest failure */
+	int cause;	   /* SQLite's code for the latest failure */
+	bool is_over_keep; /* the user has asked for a cut, which alone may use the reserve */
+	bool lent_reserve; /* and it has not been made again yet */
 
 	struct stat opened; /* the file, as of the latest connection */
 	bool is_unlocked;   /* it is read without locks, which is sound only while it stays as it is
@@ -26,15 +28,20 @@ struct database {
 /*
  * These return NULL on failure. To write, a missing file is made; a NULL `path` is in memory.
  * A file that readers may have open needs live_file_start() before it is written to.
+ * `keep` is the size that the user chose for this run, or 0.
  */
 struct database *database_open_to_read(const char *path, struct error *err);
-struct database *database_open_to_write(const char *path, struct error *err);
+struct database *database_open_to_write(const char *path, int64_t keep, struct error *err);
 void database_close(struct database *db);
 
 /* Whether the path still leads to the file that was opened. */
 bool database_is_in_place(const struct database *db);
 /* Whether the latest failure may have been for want of room. */
 bool database_lacked_room(const struct database *db);
+/* After a failure: gives up the reserve if a cut needs it. Returns whether to try again. */
+bool database_lend_reserve(struct database *db);
+/* For a recorder, after each round. See reserve.h. */
+void database_renew_reserve(struct database *db);
 
 bool database_execute(struct database *db, const char *sql);
 /* Returns whether all has gone well. If not, it says why, and statements work again. */

@@ -58,7 +58,7 @@ size_limit_apply(struct size_limit *limit, struct live_file *file, struct error 
 
 	db->cause = SQLITE_OK;
 	if (!file->run && !live_file_start(file, err))
-		return false;
+		return database_lend_reserve(db);
 	if (!limit->step)
 		limit->step = LARGEST_STEP;
 	if (cut_one_step(limit, db, &why)) {
@@ -66,6 +66,8 @@ size_limit_apply(struct size_limit *limit, struct live_file *file, struct error 
 		return true;
 	}
 	limit->is_applied = false;
+	if (database_lend_reserve(db))
+		return true;
 	limit->step /= 4;
 	if (database_lacked_room(db) && limit->step >= SMALLEST_STEP)
 		return true;

@@ -17,6 +17,7 @@ struct size_limit {	     /* all zeroes, but for `chosen` */
 
 /*
  * Starts the live file, stores the limit, and cuts some megabytes if the file is over it. Call it
- * until limit->is_applied. It needs little room. SQLITE_BUSY is as for live_file_start().
+ * until limit->is_applied. It needs little room, and on a full disk takes that from the reserve.
+ * SQLITE_BUSY is as for live_file_start().
  */
 bool size_limit_apply(struct size_limit *limit, struct live_file *file, struct error *err);
