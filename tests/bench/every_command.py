@@ -32,7 +32,8 @@ SMALL, LARGE = 1024, 8192  # hosts
 FORMS = {"text": [], "JSON": ["--json"], "CSV": ["--csv"]}
 LISTED = 8
 MOST_GROWTH = 2.5
-SHORTEST_JUDGED_S = 0.05  # starting the program and noise decide a shorter time
+SHORTEST_JUDGED_S = 0.05  # noise decides a shorter time
+LEAST_S = 0.0005  # a run can be as quick as starting, and no time may be 0
 LONGEST_RUN_S = 30
 
 # Of every fabric. The first host has LID {host}, and is cabled to port 1 of LID {switch}.
@@ -48,7 +49,7 @@ OF_RECORDING = ["events", "top --all --since -1h", "diff -20m"]
 OF_CAPTURE = ["decode {file}", "decode --list {file}", "decode --summary {file}"]
 OF_JOB_LOG = ["explain {file}"]
 # These need a fabric that answers, or none, so they have one size.
-OF_DEMO = ["sa NodeRecord", "cables", "devices", "multicast", "trace", "help",
+OF_DEMO = ["sa MCMemberRecord", "cables", "devices", "multicast", "trace", "help",
            "encode smp Get NodeInfo", "record --force --for 0.2 {new}",
            "ack --known {new} all timing"]
 
@@ -182,25 +183,34 @@ def cost_of(given, command, form, folder):
         stdin=subprocess.DEVNULL, check=False,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, (LONGEST_RUN_S, LONGEST_RUN_S)))
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    if done.returncode == 2 and form != "text":
+    if form == "CSV" and b"has no CSV" in done.stderr:
         return None
     assert done.returncode in (0, 1, 3), f"{words}: exit {done.returncode}: {done.stderr}"
+    assert done.stdout, f"{words}: there is no answer to time: {done.stderr}"
     others = [given.words[name] for name in ("plan", "other") if f"{{{name}}}" in command]
     return Cost(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime,
                 given.size + len(done.stdout) + sum(path.stat().st_size for path in others))
 
 
+def start_seconds(folder):
+    """It is up to half of a small input's time, where it would hide quadratic growth."""
+    nothing = Input([], 0, [], {})
+    return min(cost_of(nothing, "--version", "text", folder).seconds for _ in range(5))
+
+
 def measure(folder, wanted):
-    """For each shape, command and form, the costs at the two sizes."""
+    """For each shape, command and form, the costs at the two sizes, without that of starting."""
     costs = {}
     shapes = [shape for shape in SHAPES if shape in wanted] or SHAPES
     for shape in shapes:
         inputs = [SHAPES[shape](folder / f"{shape}{hosts}", hosts) for hosts in (SMALL, LARGE)]
+        start_s = start_seconds(folder)
         for command, form in product(inputs[0].commands, FORMS):
             if all(word in f"{shape} {command} {form}" for word in wanted):
                 both = [cost_of(given, command, form, folder) for given in inputs]
                 if all(both):
-                    costs[shape, command, form] = both
+                    costs[shape, command, form] = [
+                        Cost(max(cost.seconds - start_s, LEAST_S), cost.size) for cost in both]
     return costs
 
 
@@ -226,6 +236,7 @@ def main(*wanted):
     assert not commands_left_out(), f"add a case for {commands_left_out()}"
     with tempfile.TemporaryDirectory() as folder:
         costs = measure(Path(folder), wanted)
+    assert costs, f"no case has all of these words: {' '.join(wanted)}"
     judged = {case: both for case, both in costs.items() if both[1].seconds >= SHORTEST_JUDGED_S}
     per_byte = {case: large.ns_a_byte() for case, (_, large) in judged.items() if case[0] != "demo"}
     growth = {case: per_byte[case] / costs[case][0].ns_a_byte() for case in per_byte}
@@ -236,8 +247,11 @@ def main(*wanted):
     list_worst("Cost, in ns for each byte", per_byte, costs)
     list_worst("Growth", growth, costs)
     list_worst("Form, in times the cost of text", over_text, costs)
-    worst = max(growth.values(), default=0)
-    print("\ngrowth:", verdict(f"{worst:.1f} at worst", MOST_GROWTH, worst <= MOST_GROWTH))
+    if growth:
+        worst = max(growth.values())
+        print("\ngrowth:", verdict(f"{worst:.1f} at worst", MOST_GROWTH, worst <= MOST_GROWTH))
+    else:
+        print("\ngrowth: not judged, since no case has two sizes and takes long enough")
     return bool(MISSED)
 
 

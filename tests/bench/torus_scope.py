@@ -9,7 +9,9 @@ from support.program import IBSCOPE
 from support.shapes import Cluster
 
 SIDE, HOSTS_EACH, MOST_RATIO = 105, 4, 2
-SCOPES = {"all hosts": "node*", "half of the torus": "node[00000-22049]"}
+# Where the switches of the named hosts are neighbours, there are hardly any paths to search for.
+SCOPES = {"all hosts": "node*", "half of the torus": "node[00000-22049]",
+          "every tenth host": "node*0"}
 
 
 def torus():

@@ -2,6 +2,7 @@
 
 It is written from doc/formats.md and the wire layouts, since no simulator holds a whole subnet.
 """
+import random
 import runpy
 import struct
 import zlib
@@ -25,7 +26,8 @@ def record(mad_class, attribute, data, port=0, block=0):
 
 
 class Tree:
-    def __init__(self, hosts, radix):
+    def __init__(self, hosts, radix, seed=None):
+        self.chance = None if seed is None else random.Random(seed)
         self.nodes = runpy.run_path(str(ROOT / "tests/tools/mkfabric"))["fat_tree"](hosts, radix)
         self.hosts, self.half = hosts, radix // 2
         self.lids = {node.name: at + 1 for at, node in enumerate(self.nodes)}
@@ -47,6 +49,10 @@ class Tree:
         spread = 1 if switch.role == "leaf" else half
         turn = b"".join(bytes([first + up]) * spread for up in range(half))
         table[1:self.hosts + 1] = (turn * (self.hosts // len(turn) + 1))[:self.hosts]
+        if self.chance:
+            uplinks = [port for port in switch.peers if port >= first]
+            by_byte = bytes(uplinks[byte % len(uplinks)] for byte in range(256))
+            table[1:self.hosts + 1] = self.chance.randbytes(self.hosts).translate(by_byte)
         above = [first] * len(self.leaves)
         if switch.role == "leaf":
             above += [first + n % half for n in range(len(self.spines))]
@@ -129,10 +135,14 @@ class Tree:
             yield self.contents(node, with_tables)
 
 
-def write_routed_snapshot(path, hosts, radix, with_tables=True):
-    """Hosts "node0001 mlx5_0"... have the LIDs from 1. The uplinks share them evenly."""
+def write_routed_snapshot(path, hosts, radix, with_tables=True, seed=None):
+    """Hosts "node0001 mlx5_0"... have the LIDs from 1. The uplinks share them evenly.
+
+    They take them in turn, so most blocks of the tables are alike. With a seed, they take them at
+    random.
+    """
     packer, size, packed = zlib.compressobj(1), 0, []
-    for part in Tree(hosts, radix).body(with_tables):
+    for part in Tree(hosts, radix, seed).body(with_tables):
         size += len(part)
         packed.append(packer.compress(part))
     header = b"\x89ibscope\r\n\x1a\n" + struct.pack(">IQ", 1, size)
