@@ -109,3 +109,21 @@ job_report_gaps_quietly(struct job *job)
 	job_report_gaps(job);
 	job->report.banner.count = shown;
 }
+
+const char *
+gaps_doubt_of_file(const struct fabric *fabric, struct arena *arena)
+{
+	if (!fabric || !fabric->may_be_cut)
+		return NULL;
+	return arena_printf(arena, "the answer is incomplete if %s was cut short",
+			    fabric->origin);
+}
+
+void
+job_report_doubt_of_file(struct job *job, const struct fabric *fabric)
+{
+	const char *doubt = gaps_doubt_of_file(fabric, &job->report.arena);
+
+	if (doubt)
+		report_partial(&job->report, "%s", doubt);
+}

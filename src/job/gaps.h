@@ -9,3 +9,10 @@ bool gaps_may_hide_a_name(const struct fabric *fabric);
 void job_report_gaps(struct job *job);
 /* The same, but with no banner in a pane, which needs its room for rows. */
 void job_report_gaps_quietly(struct job *job);
+/*
+ * For an answer that vouches for what is not there: a sentence on why it cannot, if the fabric's
+ * file may be cut short. Else NULL. `fabric` may be NULL.
+ */
+const char *gaps_doubt_of_file(const struct fabric *fabric, struct arena *arena);
+/* Makes the answer partial with that sentence, if there is one. */
+void job_report_doubt_of_file(struct job *job, const struct fabric *fabric);

@@ -63,7 +63,8 @@ def assert_damage_changes_nothing(text, *args):
 def test_topologies(form, whole):
     text = printed(form, NODES)
     assert cables(text) == CABLES
-    assert ibscope_json("diff", whole, "-", stdin=text)["changes"] == []
+    status = 3 if form == forms.lst else 0  # it cannot show that it is whole
+    assert ibscope_json("diff", whole, "-", stdin=text, status=status)["changes"] == []
     assert_damage_changes_nothing(text, "links")
 
 
@@ -170,6 +171,27 @@ def test_a_lst_that_may_be_cut_still_shows_a_lost_cable(whole):
     done = ibscope("--json", "diff", whole, "-", status=1,
                    stdin="".join(printed(forms.lst, NODES).splitlines(True)[:-1]))
     assert len(json.loads(done.stdout)["changes"]) == 1 and "may only be cut" in done.stderr
+
+
+def test_a_lst_that_was_opened_and_not_closed_shows_no_loss(whole):
+    lines = ("# File created at : 2025-03-31 23:43:18 UTC +0000\n" + printed(forms.lst, NODES) +
+             CLOSING).splitlines(True)
+    ibscope("diff", whole, "-", stdin="".join(lines))
+    for length in range(2, len(lines)):
+        done = ibscope("--json", "diff", whole, "-", status=3, stdin="".join(lines[:length]))
+        assert json.loads(done.stdout)["changes"] == []
+
+
+@pytest.mark.parametrize("words", [
+    "diff lst closed", "diff closed lst", "-f lst diff closed", "-f lst verify plan.csv",
+    "-f closed --baseline lst problems", "-f lst impact leaf1 --hostlist"])
+def test_a_lst_that_may_be_cut_vouches_for_nothing(tmp_path, words):
+    text = printed(forms.lst, NODES)
+    (tmp_path / "closed").write_text(text + CLOSING)
+    (tmp_path / "plan.csv").write_text(ibscope("--csv", "-f", tmp_path / "closed", "links").stdout)
+    for ending, status in ("", 3), (CLOSING, 0):
+        (tmp_path / "lst").write_text(text + ending)
+        ibscope(*words.split(), cwd=tmp_path, status=status)
 
 
 def test_a_cut_within_a_line_shows_no_change(tmp_path):

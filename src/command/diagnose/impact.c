@@ -360,6 +360,7 @@ run_impact(struct job *job)
 	}
 	add_answer(job, view);
 	job_report_gaps(job);
+	job_report_doubt_of_file(job, job->fabric);
 	age_limit_routes(job);
 	return job_conclude(job);
 }

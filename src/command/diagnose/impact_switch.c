@@ -259,5 +259,6 @@ impact_of_switch(struct job *job, const struct node *chip)
 	add_neighbours(&job->report, &outage);
 	outage_free(&outage);
 	job_report_gaps(job);
+	job_report_doubt_of_file(job, job->fabric);
 	return job_conclude(job);
 }

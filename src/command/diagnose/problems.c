@@ -12,6 +12,7 @@
 #include "diagnose/managers.h"
 #include "diagnose/missing_hosts.h"
 #include "job/age.h"
+#include "job/gaps.h"
 #include "job/named_jobs.h"
 #include "job/read/read_dark.h"
 #include "job/read/read_registers.h"
@@ -423,6 +424,8 @@ problems_find(struct job *job, const struct findings **findings)
 	job->omits_scope_note = true;
 	if (!is_local && job->fabric->partial)
 		note_missing_hosts(job, problems);
+	if (!is_local)
+		job_report_doubt_of_file(job, job->session->baseline);
 	vec_each (complaint, &problems->thresholds.complaints.list)
 		report_note(&job->report, "%s", *complaint);
 	return result;

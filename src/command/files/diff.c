@@ -293,6 +293,12 @@ add_notes(struct diff_result *comparison, const struct named_side *side)
 			vec_push(&comparison->notes, *note);
 }
 
+static const char *
+why_partial(struct job *job, const struct fabric *fabric)
+{
+	return fabric->partial ? fabric->partial : gaps_doubt_of_file(fabric, &job->report.arena);
+}
+
 static bool
 write_comparison(void *context, FILE *out, struct error *err)
 {
@@ -304,7 +310,7 @@ write_comparison(void *context, FILE *out, struct error *err)
 		return false;
 
 	struct fabric *now = diffing->new.word ? diffing->new.fabric : job->fabric;
-	struct diff_result found = { .partial[0] = old->partial };
+	struct diff_result found = { .partial[0] = why_partial(job, old) };
 	struct text sides = { 0 }, missing = { 0 };
 
 	diff_fabrics(old, now, &found.changes);
@@ -321,7 +327,7 @@ write_comparison(void *context, FILE *out, struct error *err)
 	found.missing = missing.length ? missing.data : NULL;
 	/* The runner tells of the open fabric itself. */
 	if (diffing->new.word)
-		found.partial[1] = now->partial;
+		found.partial[1] = why_partial(job, now);
 	add_notes(&found, &diffing->old);
 	add_notes(&found, &diffing->new);
 	diff_result_write(&found, out);
@@ -393,8 +399,10 @@ run_diff(struct job *job)
 		return result;
 	add_answer(job, &diffing->comparison);
 	answer_hosts_compare(job, diffing->old.fabric, diffing->new.fabric);
-	if (uses_open_fabric)
+	if (uses_open_fabric) {
 		job_report_gaps(job);
+		job_report_doubt_of_file(job, job->fabric);
+	}
 	return job_conclude(job);
 }
 

@@ -452,6 +452,7 @@ run_verify(struct job *job)
 			    &verifying->check.contradictions);
 	add_notes(&job->report, verifying);
 	job_report_gaps(job);
+	job_report_doubt_of_file(job, job->fabric);
 	return job_conclude(job);
 }
 

@@ -15,6 +15,7 @@ struct reader {
 	struct listing listing;
 	struct map first_ports; /* the number of the first port seen with each GUID */
 	bool is_opensms, has_bad_line;
+	bool has_opening;		/* before the first cable */
 	bool awaits_closing, is_closed; /* since the latest cable */
 };
 
@@ -209,21 +210,35 @@ watch_for_closing(struct reader *reader, const char *line, bool is_cable)
 		reader->awaits_closing = true;
 		reader->is_closed = false;
 	} else if (scan_literal(&line, "# File created at")) {
+		reader->has_opening |= !reader->listing.nodes.count;
 		reader->awaits_closing = false;
 	} else if (reader->awaits_closing && scan_literal(&line, "# File closed at")) {
 		reader->is_closed = true;
 	}
 }
 
+/* NULL if the file does not show that it is partial. */
+static const char *
+why_partial(struct reader *reader)
+{
+	if (reader->has_bad_line)
+		return "some of its lines cannot be used";
+	if (reader->is_opensms)
+		return lacks_lines(&reader->listing) ? "it lacks the far end's line for some cables"
+						     : NULL;
+	if (reader->has_opening && !reader->is_closed)
+		return "it ends before its \"File closed\" line";
+	return NULL;
+}
+
 static void
 judge_wholeness(struct reader *reader)
 {
 	struct import *import = reader->listing.import;
+	const char *reason = why_partial(reader);
 
-	if (reader->has_bad_line || (reader->is_opensms && lacks_lines(&reader->listing))) {
-		import_partial(import, reader->has_bad_line
-					       ? "some of its lines cannot be used"
-					       : "it lacks the far end's line for some cables");
+	if (reason) {
+		import_partial(import, reason);
 		vec_each (node, &reader->listing.nodes)
 			(*node)->is_partly_listed = true;
 	} else if (!reader->is_opensms && !reader->is_closed) {
