@@ -1,4 +1,5 @@
 """OpenSM's log as events. The real OpenSM writes one, and other lines follow its format strings."""
+import csv
 import gzip
 import json
 import os
@@ -317,6 +318,15 @@ def test_a_year_that_nothing_tells_is_not_shown(night, tmp_path):
     assert "It began at ????-06-12" in shown and "2026-06" not in shown
     os.utime(log, (seconds("2024-06-13T00:00"),) * 2)
     assert "2024-06-12 10:00:00" in ibscope("-f", top, "-f", log, "events").stdout
+
+
+def test_csv_tells_which_years_are_guessed(night, tmp_path):
+    top = topology_of(night, tmp_path, "Sat Jan 10 10:00:00 2026")
+    dated = copy_of_log(tmp_path / "log-20230301", "Mar 01 10:00:00")
+    undated = copy_of_log(tmp_path / "log", "Jun 12 10:00:00")
+    text = ibscope("--csv", "-f", top, "-f", dated, "-f", undated, "events").stdout
+    assert [row["year_is_guessed"] for row in csv.DictReader(text.splitlines())] == [
+        "true", "false"]
 
 
 def test_since_counts_back_from_the_logs_end(night, tmp_path):

@@ -18,6 +18,7 @@ static const struct column columns[] = {
 	{ "incident_start", NULL, COLUMN_TIME },
 	{ "incident_end", NULL, COLUMN_TIME },
 	{ "incident_message", NULL, 0 },
+	{ "year_is_guessed", NULL, 0 },
 };
 
 static const struct column jobs_column = { "jobs", NULL, 0 };
@@ -146,8 +147,10 @@ fill(const struct table *table, size_t index, struct row *row)
 	struct job_set set = jobs_of_event(context->named, event);
 
 	tell_jobs(row, &set, event, table->is_log);
-	if (context->with_incidents)
+	if (context->with_incidents) {
 		add_incident(row, context->incidents[at]);
+		row_bool(row, event_year_is_guessed(context->guessed, event->at_us));
+	}
 	if (context->named)
 		row_jobs(row, &set);
 	job_set_free(&set);
