@@ -36,7 +36,7 @@ hinted_owner(const struct locator *locator, unsigned lid)
 	return owner ? owner : roster_port_by_lid(&locator->hints, first);
 }
 
-/* An adapter has its factory's name until its host has started. */
+/* An adapter has its factory's name until its host has started. A SHARP engine has no host. */
 static void
 list_doubtful_lids(const struct locator *locator, int top, lid_list *unused, lid_list *unnamed)
 {
@@ -46,6 +46,7 @@ list_doubtful_lids(const struct locator *locator, int top, lid_list *unused, lid
 		if (!owner)
 			vec_push(unused, lid);
 		else if (owner->node->type == NODE_CA && !owner->node->host &&
+			 !is_aggregation_node(owner->node) &&
 			 roster_lid_of(&locator->hints, owner) == lid)
 			vec_push(unnamed, lid);
 	}

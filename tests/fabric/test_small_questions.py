@@ -214,6 +214,16 @@ def test_where_new_adapters_cost_too_much_to_rule_out_the_answer_says_so(tmp_pat
         assert agrees(fabric, tmp_path, "ports", "gpu2 mlx5_0").sent <= 30
 
 
+def test_sharp_engines_are_not_taken_for_adapters_that_await_a_name(tmp_path):
+    topology = site(BEFORE).switch("sharp", 40).cable("near", 3, "sharp", 40)
+    for port in range(1, 33):
+        topology.host(f"an{port}", description="Mellanox Technologies Aggregation Node")
+        topology.cable(f"an{port}", 1, "sharp", port)
+    with Simulator(topology) as fabric:
+        ask(fabric, tmp_path, "nodes")
+        assert agrees(fabric, tmp_path, "ports", "gpu2").sent <= 30
+
+
 def test_a_shared_name_has_its_tail_with_or_without_hints(changed, cache, tmp_path):
     for folder in (cache, tmp_path / "none"):
         done = agrees(changed, folder, "show", "nodeinfo", "0x0002c905000000e0")
