@@ -115,8 +115,7 @@ gaps_doubt_of_file(const struct fabric *fabric, struct arena *arena)
 {
 	if (!fabric || !fabric->may_be_cut)
 		return NULL;
-	return arena_printf(arena, "the answer is incomplete if %s was cut short",
-			    fabric->origin);
+	return arena_printf(arena, "the answer is incomplete if %s was cut short", fabric->origin);
 }
 
 void

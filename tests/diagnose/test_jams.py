@@ -166,6 +166,18 @@ def test_two_jams_that_cannot_be_kept_apart_are_not_passed_off_as_one(has_tables
         assert "may hold up" in finding["evidence"] and "leaf2 port 2" in finding["evidence"]
 
 
+@pytest.mark.parametrize("has_tables", [True, False])
+def test_a_host_that_may_wait_for_a_full_link_of_its_leaf_is_not_blamed_on_a_jam(has_tables):
+    """No table tells where a host sends to."""
+    network = calm_tree(has_tables)
+    slow_receiver(network, "host21", "host12")
+    full_link(network, 1, ("host13", "host14"))
+    answer = kernel_of(network).json("problems", status=1)
+    finding = congestion(answer, "warning")["leaf2", 1]
+    assert "It may hold up" in finding["evidence"] and not finding["jam"]["certain"]
+    assert ("leaf1", 4) in congestion(answer, "note")
+
+
 def test_without_tables_a_full_link_is_a_certain_root_only_if_it_is_the_only_way_on():
     network = calm_tree(has_tables=False)
     full_link(network, 3, ("host12", "host21"))

@@ -17,7 +17,7 @@ jobs_of_jam(const struct named_jobs *named, const struct jam *jam)
 	struct period moment = { named->period.until_us, named->period.until_us };
 	struct jam_jobs jobs = { named_jobs_set(named, moment),
 				 .held = named_jobs_set(named, moment),
-				 .held_is_guessed = jam->held_is_guessed };
+				 .held_is_guessed = jam->hosts_are_guessed };
 
 	job_set_add_ports(&jobs.root, &jam->root_hosts);
 	job_set_add_ports(&jobs.held, &jam->held_hosts);
@@ -133,7 +133,7 @@ report_jam(struct report *report, const struct named_jobs *named, const struct f
 	if (sets_jobs_against_others) {
 		text_add(&line, "A jam at ");
 		add_job_names(&line, &jobs.root.jobs, MOST_JOBS_IN_HEADLINE);
-		text_add(&line, finding->jam->held_is_guessed ? " may hold up " : " holds up ");
+		text_add(&line, finding->jam->hosts_are_guessed ? " may hold up " : " holds up ");
 		add_job_names(&line, &jobs.others, MOST_JOBS_IN_HEADLINE);
 		report_line(report, severity_tone(finding->severity), "%s: it %s at %s.", line.data,
 			    finding->jam->root_is_guessed ? "may start" : "starts", finding->place);

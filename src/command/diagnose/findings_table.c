@@ -78,7 +78,7 @@ add_jam(struct row *row, const struct jam *jam)
 		row_unknown(row);
 		row_unknown(row);
 	}
-	row_bool(row, jam->is_traced && !jam->root_is_guessed && !jam->held_is_guessed);
+	row_bool(row, jam->is_traced && !jam->root_is_guessed && !jam->hosts_are_guessed);
 }
 
 static struct finding *const *

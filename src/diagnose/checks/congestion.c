@@ -120,7 +120,7 @@ describe_hosts(struct text *out, const struct jam *jam)
 {
 	if (!jam->held_hosts.count)
 		return;
-	text_add(out, jam->held_is_guessed ? " It may hold up " : " It holds up ");
+	text_add(out, jam->hosts_are_guessed ? " It may hold up " : " It holds up ");
 	add_host_list(out, &jam->held_hosts, MOST_BYTES_OF_HOSTS);
 	if (jam->stalled < NOTABLE_STALL && jam->kind == JAM_FULL_LINK &&
 	    jam->held_hosts.count == jam->held_ports.count) {

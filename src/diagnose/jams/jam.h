@@ -25,8 +25,9 @@ struct jam {
 	/* Full links at which a second jam may start, which only routes could tell from this. */
 	port_list other_roots;
 
-	bool root_is_guessed; /* each port that waits before this full link has other ways on */
-	bool held_is_guessed; /* some switch port that it lists may be waiting for another root */
-	bool is_traced;	      /* else there were too many jams to list what this one holds up */
-	bool lacks_routes;    /* some switch ports were joined to it by the cabling alone */
+	bool root_is_guessed;	/* each port that waits before this full link has other ways on */
+	bool held_is_guessed;	/* some switch port that it lists may be waiting for another root */
+	bool hosts_are_guessed; /* for that reason, or since a host may be sending another way */
+	bool is_traced;		/* else there were too many jams to list what this one holds up */
+	bool lacks_routes;	/* some switch ports were joined to it by the cabling alone */
 };

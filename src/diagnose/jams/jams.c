@@ -63,7 +63,8 @@ choose_causes(struct queue *queue)
 			most_feeders = MAX(most_feeders, (*cause)->feeders);
 		else
 			explained += share_with_queue(*cause);
-		if ((*cause)->is_full && queue->stalled >= HEAVY_STALL)
+		/* A host's share is often unknown. A suspect is only a note, so rough will do. */
+		if ((*cause)->is_full && queue->weight >= HEAVY_STALL)
 			(*cause)->is_suspect = true;
 	}
 
@@ -247,6 +248,7 @@ trace(struct search *search, struct queue *root, struct jam *jam)
 			vec_push(&jam->held_hosts, port);
 		jam->lacks_routes |= is_switch(port->node) && !(*each)->is_routed;
 		jam->held_is_guessed |= is_switch(port->node) && (*each)->is_guessed;
+		jam->hosts_are_guessed |= (*each)->is_guessed;
 		add_other_roots(search, *each, jam);
 	}
 }
