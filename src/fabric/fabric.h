@@ -134,7 +134,7 @@ struct fabric {
 	VEC(struct sa_path *) sa_paths; /* in the arena, in the order asked */
 	struct map sa_paths_by_question;
 	struct port **by_lid;
-	const uint8_t **shared_bytes; /* private to record.c; NULL until that needs it */
+	struct shared_bytes *shared_bytes; /* private to record.c; NULL until that needs it */
 	VEC(struct node *) sorted;
 	bool lids_stale, order_stale;
 	struct shape *shape; /* the latest that shape_of() worked out, or NULL */

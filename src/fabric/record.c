@@ -9,6 +9,12 @@
 
 enum { SHARED_SLOT_BITS = 16 };
 
+/* Recent copies, by their hash. More bits of it spare most looks at a copy, which is far off. */
+struct shared_bytes {
+	uint16_t tags[1 << SHARED_SLOT_BITS];
+	const uint8_t *copies[1 << SHARED_SLOT_BITS];
+};
+
 static const uint8_t no_bytes[MAD_SIZE];
 
 static uint64_t
@@ -230,13 +236,18 @@ shared_copy(struct fabric *fabric, const uint8_t *bytes, size_t size)
 	for (unsigned at = 0; at < SMP_DATA_SIZE; at += 8)
 		hash = (hash + bits_get(bytes + at, 0, 64)) * UINT64_C(0x9e3779b97f4a7c15);
 	if (!fabric->shared_bytes)
-		fabric->shared_bytes = xcalloc(1 << SHARED_SLOT_BITS, sizeof *fabric->shared_bytes);
+		fabric->shared_bytes = xcalloc(1, sizeof *fabric->shared_bytes);
 
-	const uint8_t **slot = &fabric->shared_bytes[hash >> (64 - SHARED_SLOT_BITS)];
+	struct shared_bytes *shared = fabric->shared_bytes;
+	size_t slot = hash >> (64 - SHARED_SLOT_BITS);
+	uint16_t tag = (uint16_t)(hash >> 32);
 
-	if (!*slot || memcmp(*slot, bytes, SMP_DATA_SIZE))
-		*slot = arena_copy(&fabric->arena, bytes, SMP_DATA_SIZE);
-	return *slot;
+	if (shared->tags[slot] != tag || !shared->copies[slot] ||
+	    memcmp(shared->copies[slot], bytes, SMP_DATA_SIZE)) {
+		shared->tags[slot] = tag;
+		shared->copies[slot] = arena_copy(&fabric->arena, bytes, SMP_DATA_SIZE);
+	}
+	return shared->copies[slot];
 }
 
 uint8_t *
