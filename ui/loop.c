@@ -10,6 +10,7 @@
 #include "base/parse.h"
 #include "live/discover.h"
 #include "shape/shape.h"
+#include "store/recording/recording.h"
 #include "ui/actions.h"
 #include "ui/batch.h"
 #include "ui/chrome.h"
@@ -104,6 +105,11 @@ work(struct loop *loop)
 {
 	struct explorer *explorer = &loop->explorer;
 
+	if (recording_is_seeking(recording_of(explorer->fabric))) {
+		if (!timeline_advance_seek(explorer))
+			draw_if_due(loop, false);
+		return 0;
+	}
 	if (shape_is_under_way(explorer->fabric)) {
 		shape_advance(explorer->fabric, slice_begin());
 		draw_if_due(loop, false);

@@ -68,23 +68,45 @@ timeline_start(struct explorer *explorer)
 		explorer_say(explorer, TONE_ERROR, "%s", err.message);
 }
 
-void
-timeline_go_to_round(struct explorer *explorer, int64_t id)
+static void
+stop_for_damage(struct explorer *explorer, const struct error *err)
+{
+	explorer_say(explorer, TONE_ERROR, "%s: what is shown may be wrong.", err->message);
+	explorer->follows_recording = explorer->timeline->playing = false;
+}
+
+bool
+timeline_advance_seek(struct explorer *explorer)
 {
 	struct recording *recording = recording_in(explorer);
-	struct timeline *timeline = explorer->timeline;
 	struct page *page = view_page(explorer->view);
 	struct error err;
-	bool ok = recording_seek(recording, id, &err);
 
-	if (!ok)
-		explorer_say(explorer, TONE_ERROR, "%s: what is shown may be wrong.", err.message);
-	session_follow_recording(explorer->session);
-	explorer->follows_recording = ok && shown_id(explorer) == last_id(explorer);
-	timeline->playing &= ok && !explorer->follows_recording;
+	if (recording_is_seeking(recording) &&
+	    !recording_advance_seek(recording, slice_begin(), &err))
+		stop_for_damage(explorer, &err);
+	if (recording_is_seeking(recording))
+		return false;
+	explorer->fabric->revision++;
 	explorer->dirty = true;
 	if (page)
 		page_catch_up(page);
+	return true;
+}
+
+void
+timeline_go_to_round(struct explorer *explorer, int64_t id)
+{
+	struct error err;
+	bool ok = recording_begin_seek(recording_in(explorer), id, &err);
+
+	session_follow_recording(explorer->session);
+	explorer->follows_recording = shown_id(explorer) == last_id(explorer);
+	explorer->timeline->playing &= !explorer->follows_recording;
+	explorer->dirty = true;
+	if (!ok)
+		stop_for_damage(explorer, &err);
+	timeline_advance_seek(explorer);
 }
 
 /* The live demo has a past, though not one that its model can be moved to. */

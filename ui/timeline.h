@@ -29,6 +29,8 @@ bool timeline_act(struct explorer *explorer, enum action action);
 
 bool timeline_go_to_time(struct explorer *explorer, const char *word, struct error *err);
 void timeline_go_to_round(struct explorer *explorer, int64_t id);
+/* On a large fabric the counters follow in slices. Returns whether they have all arrived. */
+bool timeline_advance_seek(struct explorer *explorer);
 
 /* For the header: "following", "playing", "2 h before the end" and so on. */
 enum tone timeline_describe(const struct explorer *explorer, struct text *out);

@@ -7,6 +7,7 @@
 #include "fabric/filter.h"
 #include "fabric/names.h"
 #include "job/table_options.h"
+#include "store/recording/recording.h"
 #include "ui/pane/pane_cursor.h"
 #include "ui/pane/pane_draw.h"
 #include "ui/pane/pane_lines.h"
@@ -180,12 +181,23 @@ update_troubles(struct explorer *explorer)
 		explorer->dirty = true;
 }
 
+/* No answer may rest on the counters while they are a mix of two moments. */
+static bool
+awaits_seek(const struct page *page)
+{
+	return recording_is_seeking(recording_of(page->explorer->fabric));
+}
+
 void
 page_step(struct page *page)
 {
 	struct job *job = page->job;
 	int64_t began_us = system_clock();
 
+	if (awaits_seek(page)) {
+		page->state = RUN_BUSY;
+		return;
+	}
 	if (page->steps && page->scope_changes != page->explorer->scope_changes &&
 	    job->call.command->follows_scope)
 		job_begin_again(job);
@@ -220,7 +232,7 @@ page_catch_up(struct page *page)
 	struct job *job = page->job;
 
 	if (!job || !page->steps || page->moment_us == page->explorer->fabric->taken_us ||
-	    job->is_timeless || job->call.command->writes_file)
+	    job->is_timeless || job->call.command->writes_file || awaits_seek(page))
 		return;
 	if (!job->call.command->live || job->reads_once)
 		job_refresh(job);

@@ -148,9 +148,20 @@ add_to_jobs(struct top_sample *sample, struct port *port)
 	sample->has_counted_host[host->index] = true;
 }
 
+/* Growing a long list would copy it, which no slice can interrupt. */
+static void
+reserve_rows(struct top_sample *sample)
+{
+	if (sample->rows.items || (sample->grouping != BY_PORT && sample->grouping != BY_CABLE))
+		return;
+	sample->rows.capacity = sample->ports.count + 1;
+	sample->rows.items = xrealloc(NULL, sample->rows.capacity * sizeof *sample->rows.items);
+}
+
 bool
 top_sample_advance(struct top_sample *sample, struct time_slice slice)
 {
+	reserve_rows(sample);
 	while (sample->added < sample->ports.count) {
 		struct port *port = sample->ports.items[sample->added++];
 

@@ -1,6 +1,7 @@
 /* A recording as the source of a fabric, which can be moved to any of its rounds. */
 #pragma once
 
+#include "base/slice.h"
 #include "fabric/meter.h"
 #include "store/recording/writer.h"
 
@@ -52,6 +53,14 @@ bool recording_is_live(const struct recording *recording);
 
 /* Makes the model as it was in that round. Nodes, ports and records stay in place. */
 bool recording_seek(struct recording *recording, int64_t id, struct error *err);
+/*
+ * The same in slices. All but the counters are of that round at once, and they are a mix of rounds
+ * while it is seeking. Another seek may begin at any time.
+ */
+bool recording_begin_seek(struct recording *recording, int64_t id, struct error *err);
+bool recording_is_seeking(const struct recording *recording); /* false for NULL */
+bool recording_advance_seek(struct recording *recording, struct time_slice slice,
+			    struct error *err);
 /* Learns what the recorder has added or dropped. Pointers to rounds and events lapse. */
 bool recording_refresh(struct recording *recording, struct error *err);
 /* All of them, oldest first. NULL on failure. */

@@ -27,6 +27,7 @@ struct replay_part {
 	struct meter
 		*meters[PART_PORTS]; /* kept while a port has none, before its second reading */
 	struct replay_slot *slots[PART_SLOTS];
+	int64_t counted_round; /* that the slots are at; 0 if none */
 	struct forecasts forecasts;
 	struct part_traffic *lately, *overall; /* made when first drawn */
 	int64_t drops_round;		       /* for which the times below were found; 0 if none */
@@ -54,7 +55,7 @@ struct recording {
 	VEC(struct replay_part *) parts;
 	VEC(size_t) first_ports; /* the ordinal of each node's port 1 */
 	size_t port_count;
-	int64_t counted_round; /* that the slots are at; 0 if none */
+	size_t moved_parts; /* those before this index have the counters of the round shown */
 	int64_t origins_until; /* the last round whose first readings are known */
 	struct unpacker unpacker;
 	struct chart chart;
@@ -77,6 +78,6 @@ void replay_steps(struct recording *recording, size_t part, int64_t key_round, i
 		  struct forecasts *forecasts, const struct slot_visitor *visitor);
 
 void replay_add_ports(struct recording *recording, struct node *node);
-/* Moves the slots to the round, and the model with them. */
-void replay_counters(struct recording *recording, int64_t round);
+/* Moves the slots of further parts to the round shown, and the model with them. */
+void replay_counters(struct recording *recording, struct time_slice slice);
 void replay_free_counters(struct recording *recording);

@@ -286,33 +286,40 @@ nearest_key(struct recording *recording, struct block block, int64_t round)
 	return block.first;
 }
 
-void
-replay_counters(struct recording *recording, int64_t round)
+static void
+move_part(struct recording *recording, struct replay_part *part, int64_t round)
 {
-	int64_t from = recording->counted_round;
+	int64_t from = part->counted_round;
 	struct block block = choose_block(recording, from, round);
 	int64_t to = MAX(block.first, MIN(round, block.last));
 	int64_t key = nearest_key(recording, block, to);
 	bool from_key = !block.first || from < block.first || from > block.last ||
 			llabs(from - to) > llabs(key - to) + 1;
+	struct slot_visitor add = { add_step, &(struct move){ part, 0 } };
 
-	if (from_key)
+	if (from_key) {
 		from = key;
-	read_origins(recording, round);
-	vec_each (each, &recording->parts) {
-		struct replay_part *part = *each;
-		struct slot_visitor add = { add_step, &(struct move){ part, 0 } };
-
-		if (from_key)
-			go_to_key(recording, part, key);
-		if (from > to)
-			go_back(recording, part, block.first, from, to);
-		for (int64_t next = from + 1; next <= to; next++)
-			replay_steps(recording, part->number, block.first, next, &part->forecasts,
-				     &add);
-		replay_meters(recording->fabric, part);
+		go_to_key(recording, part, key);
 	}
-	recording->counted_round = recording->db->failed ? 0 : to;
+	if (from > to)
+		go_back(recording, part, block.first, from, to);
+	for (int64_t next = from + 1; next <= to; next++)
+		replay_steps(recording, part->number, block.first, next, &part->forecasts, &add);
+	replay_meters(recording->fabric, part);
+	part->counted_round = recording->db->failed ? 0 : to;
+	part->drops_round = 0;
+}
+
+void
+replay_counters(struct recording *recording, struct time_slice slice)
+{
+	read_origins(recording, recording->shown.id);
+	while (recording_is_seeking(recording)) {
+		move_part(recording, recording->parts.items[recording->moved_parts++],
+			  recording->shown.id);
+		if (!recording->db->failed && slice_is_over(slice))
+			break;
+	}
 }
 
 void

@@ -133,7 +133,10 @@ void
 replay_set_baseline(struct past *past)
 {
 	struct recording *recording = (struct recording *)past;
+	struct error unused; /* the next seek meets the same damage, and says so */
 
+	while (recording_is_seeking(recording))
+		recording_advance_seek(recording, slice_begin(), &unused);
 	vec_each (part, &recording->parts) {
 		for (unsigned index = 0; index < PART_SLOTS; index++) {
 			struct replay_slot *slot = (*part)->slots[index];

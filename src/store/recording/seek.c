@@ -99,7 +99,7 @@ read_falls(struct recording *recording, const struct round *round)
 }
 
 bool
-recording_seek(struct recording *recording, int64_t id, struct error *err)
+recording_begin_seek(struct recording *recording, int64_t id, struct error *err)
 {
 	struct fabric *fabric = recording->fabric;
 	struct database *db = recording->db;
@@ -121,6 +121,34 @@ recording_seek(struct recording *recording, int64_t id, struct error *err)
 	database_expect(db, fabric->nodes.count > 0);
 	read_states(recording, from, round->id);
 	read_falls(recording, round);
-	replay_counters(recording, round->id);
+	recording->moved_parts = 0;
 	return recording->is_whole = database_end(db, err);
+}
+
+bool
+recording_is_seeking(const struct recording *recording)
+{
+	return recording && recording->moved_parts < recording->parts.count;
+}
+
+bool
+recording_advance_seek(struct recording *recording, struct time_slice slice, struct error *err)
+{
+	database_begin(recording->db);
+	replay_counters(recording, slice);
+
+	bool ok = database_end(recording->db, err);
+
+	recording->is_whole &= ok;
+	return ok;
+}
+
+bool
+recording_seek(struct recording *recording, int64_t id, struct error *err)
+{
+	bool ok = recording_begin_seek(recording, id, err);
+
+	while (recording_is_seeking(recording))
+		ok &= recording_advance_seek(recording, slice_begin(), err);
+	return ok;
 }
