@@ -24,7 +24,7 @@ const struct finding_words finding_words[FINDING_KIND_COUNT] = {
 	[FINDING_MUTE_NODE] = { .name = "mute-node", "ports with a node that does not answer",
 		"Check its power and driver; if it has an M_Key, give that with -y." },
 	[FINDING_FLAPPING] = { .name = "flapping", "flapping links",
-		"Unless the host was restarting, reseat or replace the cable." },
+		"Unless a device at its ends was restarting, reseat or replace the cable." },
 	[FINDING_LINK_DOWN] = { .name = "link-down", "links that went down",
 		"Check the cable, and the power at the far end." },
 	[FINDING_HOST_INACTIVE] = { .name = "host-inactive", "hosts that the SM has not set up",

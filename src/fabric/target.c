@@ -126,8 +126,35 @@ fail_ambiguous(const char *word, node_list *candidates, struct error *err)
 }
 
 static bool
+is_called(const struct node *node, const char *word)
+{
+	return closeness_of(node, word) != SPELLS_PART ||
+	       (node->host && !strcasecmp(node->host, word));
+}
+
+bool
+target_is_lost(const struct fabric *fabric, const char *word, struct error *err)
+{
+	vec_each (each, &fabric->nodes) {
+		const struct node *node = *each;
+
+		if (!node->lost || node->absent || !is_called(node, word))
+			continue;
+		error_set(err, ERROR_NOT_FOUND,
+			  "%s can no longer be reached; give its GUID, 0x%016" PRIx64
+			  ", for what was last known",
+			  node->brief_name, node->guid);
+		return true;
+	}
+	return false;
+}
+
+static bool
 fail_unknown(const struct fabric *fabric, const char *word, struct error *err)
 {
+	if (target_is_lost(fabric, word, err))
+		return false;
+
 	const char *nearest = name_match_nearest(fabric, word);
 
 	if (!nearest)

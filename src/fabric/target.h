@@ -17,3 +17,5 @@ bool target_find_address(struct fabric *fabric, const char *word, struct target 
 
 /* Reads a port number, or a front-panel label, of `node`. */
 bool target_port(struct node *node, const char *word, struct port **port, struct error *err);
+/* Whether the word is the whole name of a node or host that is lost. If so, `err` says that. */
+bool target_is_lost(const struct fabric *fabric, const char *word, struct error *err);

@@ -18,8 +18,14 @@ enum { LONGEST_NAME = 256 };
 static void
 note_nearest(struct job *job, const char *word)
 {
+	struct error lost;
+
 	if (looks_like_filter(word) || looks_like_address(word) || strlen(word) > LONGEST_NAME)
 		return;
+	if (target_is_lost(job->fabric, word, &lost)) {
+		report_note(&job->report, "%s", lost.message);
+		return;
+	}
 
 	const char *nearest = name_match_nearest(job->fabric, word);
 

@@ -45,6 +45,8 @@ enum column_flags {
 	COLUMN_SEVERITY = 1 << 16,
 	COLUMN_ENDS = 1 << 17, /* a list of ENDs */
 
+	COLUMN_EXACT = 1 << 18, /* in another case, its key is the name of a decoded field */
+
 	COLUMN_UNITS = COLUMN_SHARE | COLUMN_BIT_RATE | COLUMN_BYTES | COLUMN_SECONDS |
 		       COLUMN_MICROSECONDS,
 	COLUMN_TYPES = COLUMN_UNITS | COLUMN_TIME | COLUMN_WIDTH | COLUMN_SPEED | COLUMN_SEVERITY |

@@ -16,12 +16,13 @@ from pathlib import Path
 
 from jobs import HOSTS, listing
 from support.measure import MISSED, ROUNDS, verdict
-from support.program import IBSCOPE, ibscope
+from support.program import BUILD, IBSCOPE, ibscope, run
 from support.routed_snapshot import write_routed_snapshot
 from support.slurm import Slurm
 from support.timed_screen import Screen
+from support.topology import fat_tree
 
-RADIX, MOST_MS, QUIET_S = 64, 50, 0.5
+RADIX, MOST_MS, QUIET_S, RECORDED_ROUNDS = 64, 50, 0.5, 12
 IDLE_KEY = b"\0"
 
 
@@ -84,6 +85,24 @@ def cases():
             "a paste of 16 MiB": (b"1", paste(16), b"PortInfo")}
 
 
+def measure_recording(folder, env, wanted):
+    """Each case starts where the one before it ended."""
+    keys = {"a recording: opening Top": (b"2", b"Far end"), "a recording: `,`": (b",", b"back"),
+            "a recording: `{`": (b"{", b""), "a recording: `}`": (b"}", b"end")}
+    topology, recording, waits = folder / "topology", folder / "recording", {}
+    if not any(wanted in name for name in keys):
+        return waits
+    topology.write_text(str(fat_tree(HOSTS, RADIX)))
+    run(BUILD / "recording-bench", topology, recording, RECORDED_ROUNDS, "busy")
+    for _ in range(ROUNDS):
+        explorer = Explorer(["-f", recording], env, folder)
+        explorer.worst_ms(IDLE_KEY)
+        for name, (key, until) in keys.items():
+            waits.setdefault(name, []).append(explorer.worst_ms(key, until))
+        explorer.close()
+    return waits
+
+
 def measure(folder, wanted):
     routed = write_routed_snapshot(folder / "routed", HOSTS, RADIX)
     slower = folder / "slower"  # on a tenth of its cables
@@ -100,12 +119,13 @@ def measure(folder, wanted):
                 explorer.worst_ms(before)
                 waits.setdefault(name, []).append(explorer.worst_ms(keys, until))
         explorer.close()
-        for name, now in ("`--baseline`", routed), ("`--baseline`, much changed", slower):
+        for name, now, until in (("`--baseline`", routed, b"Far end"),
+                                 ("`--baseline`, much changed", slower, b"baseline")):
             if wanted in name:
                 explorer = Explorer(["-f", now, "--baseline", routed], slurm.env, folder)
-                waits.setdefault(name, []).append(explorer.worst_ms(b":ports leaf001\r"))
+                waits.setdefault(name, []).append(explorer.worst_ms(b":ports leaf001\r", until))
                 explorer.close()
-    return waits
+    return {**waits, **measure_recording(folder, slurm.env, wanted)}
 
 
 def main(wanted=""):

@@ -164,6 +164,17 @@ def test_fields_of_tables_and_mistyped_ones():
                                                  status=2).stderr
 
 
+def test_port_is_the_one_that_the_modifier_names():
+    port_info, p_keys, sl_to_vl, arbitration, lft = 0x15, 0x16, 0x17, 0x18, 0x19
+    data = ibdump([mad(SMP, SET, attribute, bytes([3]), modifier=modifier, tid=tid)
+                   for tid, (attribute, modifier) in enumerate([
+                       (port_info, 1 << 31 | 3), (p_keys, 3 << 16 | 1), (sl_to_vl, 5 << 8 | 3),
+                       (arbitration, 1 << 16 | 3), (sl_to_vl, 3 << 8 | 5), (lft, 3)])])
+    assert column(data, "port") == [3, 3, 3, 3, 5, None]
+    assert column(data, "number", options=["--where", "port=3"]) == [1, 2, 3, 4]
+    assert column(data, "number", options=["--where", "Port=3"]) == [6]
+
+
 RECORD = 16 + 306
 DAMAGE = {
     "a huge length": lambda data, at: data[:at + 8] + b"\xff" * 4 + data[at + 12:],

@@ -3,7 +3,7 @@ import pytest
 from hardware.agents import (DATA, LFT, PMA, PORT_COUNTERS, PORT_INFO, SA, SMP, SWITCH_INFO, get,
                              pack, put, with_status)
 from hardware.kernel import Kernel
-from hardware.network import tree, unplug
+from hardware.network import cable, tree, unplug
 
 P_KEYS, SL_TO_VL, VL_ARBITRATION, MFT, SM_INFO = 0x16, 0x17, 0x18, 0x1b, 0x20
 STANDBY, MASTER = 2, 3
@@ -65,6 +65,16 @@ def test_ends_that_disagree(network, bit):
     assert faults(network, status=0) == []
     set_port_field(network["spine1"][2], bit, 4, 3)
     assert faults(network) == [("link-mismatch", {("leaf2", 3), ("spine1", 2)})]
+
+
+def test_a_link_that_is_set_to_be_slow_needs_its_setting_before_a_new_cable():
+    network = tree(hosts=4)
+    run_sm(network["host11"], MASTER)
+    cable(network["leaf2"][1], network["host21"][1], "1X")
+    for port in network["leaf2"][1], network["host21"][1]:
+        set_port_field(port, 240, 8, 3)  # LinkWidthSupported is 1X or 4X
+    [finding] = ask(network, "problems", status=1)["findings"]
+    assert finding["kind"] == "slow-link" and "so change that first" in finding["evidence"]
 
 
 def test_two_masters(network):

@@ -3,6 +3,7 @@ import csv
 import io
 import os
 import random
+import re
 import sqlite3
 from contextlib import closing
 
@@ -142,6 +143,17 @@ def test_an_incident_that_lasts_has_no_end_and_is_told_since_any_time(firmware_d
     lasting, = incidents(firmware_day, "--since", "-5m")
     assert (lasting["end"], lasting["message"]) == (None, "spine3 is down, and with it 3 links")
     assert "gpu1 is off: its 3 links fell together" in messages(firmware_day, *at(200))
+
+
+def test_a_switch_out_of_reach_is_no_typing_slip_and_its_links_are_not_called_down(firmware_day):
+    hint = ibscope("-f", firmware_day, *at(1000), "ports", "leaf3", status=3).stderr
+    assert "leaf3 can no longer be reached" in hint and "nearest" not in hint
+    assert "cpu3 mlx5_0 can no longer be reached" in ibscope(
+        "-f", firmware_day, *at(1000), "show", "nodeinfo", "cpu3", status=2).stderr
+    guid = re.search("0x[0-9a-f]{16}", hint)[0]
+    text = ibscope("-f", firmware_day, *at(1000), "ports", guid).stdout
+    assert "unknown, was cpu3" in text and "down, was" not in text
+    assert "down, was leaf3" in ibscope("-f", firmware_day, *at(1000), "ports", "spine1").stdout
 
 
 def test_a_scope_keeps_the_incidents_that_touch_it(firmware_day):

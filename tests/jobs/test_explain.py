@@ -46,6 +46,8 @@ def verdict(answer):
     ("10.0.0.2", "mlx5_2", 1445, "fabric", "errors"),
     ("10.0.0.2", "mlx5_2", 1540, "nothing-found", ""),
     ("10.0.0.9", "mlx5_2", 130, "unknown", "which host is 10.0.0.9"),
+    ("10.0.0.9", "mlx5_2", 535, "unknown", "may be the cause: gpu2 restarted"),
+    ("10.0.0.9", "mlx5_2", 1135, "unknown", "may be the cause: leaf3 was down"),
     ("10.0.0.2", "mlx5_2", 30, "unknown", "begins only"),
     ("10.0.0.2", "mlx5_2", 9000, "unknown", "lacks that time")])
 def test_the_minute_before_the_line_decides(night, peer, adapter, second, expected, words):
@@ -145,6 +147,18 @@ def test_a_peer_whose_only_cable_is_blamed_is_not_said_to_be_off(tmp_path):
     text = ibscope("-f", file, "explain", stdin=log, status=1).stdout
     assert "The fabric is at fault." in text and "cpu2 mlx5_0 port 1 went down" in text
     assert "probably off" not in text
+
+
+@pytest.mark.parametrize("seconds, expected, words", [
+    (130, "unknown", "too soon to tell"), (300, "peer-down", "The peer probably went down")])
+def test_the_crash_of_a_peer_with_one_cable_is_not_put_down_to_the_fabric(tmp_path, seconds,
+                                                                          expected, words):
+    site, file = Site(), tmp_path / "night.db"
+    site.kernel = Kernel(site.local)
+    site.power_cycle("cpu2", 100, None)
+    site.kernel.ibscope("record", file, "--for", seconds, "--interval", 10)
+    log = NAMES + nccl_error("gpu1", "10.0.1.2", "mlx5_2", at=START + 112)
+    assert words in ibscope("-f", file, "explain", stdin=log, status=STATUSES[expected]).stdout
 
 
 @pytest.mark.parametrize("at, expected", [

@@ -27,7 +27,8 @@ add_far_end(struct row *row, const struct port *port, const struct changes *chan
 		row_tone(row, port->gap == GAP_PROBING ? TONE_DIM : TONE_ERROR);
 		text_add(&row->help, gap_phrase(port).text);
 	} else if (was) {
-		row_show(row, "down, was %s", was);
+		/* The links of a switch that is out of reach may well be up. */
+		row_show(row, "%s, was %s", port->node->lost ? "unknown" : "down", was);
 		row->cells[row->count - 1].is_name = true;
 		row_tone(row, TONE_ERROR);
 		if (port->last_peer)

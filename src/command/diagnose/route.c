@@ -344,8 +344,9 @@ const struct command route_command = {
 	.details =
 		"Follows the switches' own tables, so it needs no subnet manager. A host with "
 		"several adapters is paired with the other rail by rail, and the worst pair is "
-		"shown hop by hop. With an LMC, give the LID that you mean. The exit status is 1 "
-		"if a path is broken, or its SL is starved or dropped.",
+		"shown hop by hop. Share is what the path's VL gets of a link while every VL is "
+		"busy. With an LMC, give the LID that you mean. The exit status is 1 if a path is "
+		"broken, or its SL is starved or dropped.",
 	.diags_command = "ibtracert LID LID",
 	.least_arguments = 2,
 	.most_arguments = 2,

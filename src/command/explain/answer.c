@@ -22,6 +22,14 @@ static const struct {
 	[VERDICT_ROCE] = { "roce", "RoCE", "The error is RoCE's, not this fabric's.", TONE_PLAIN },
 };
 
+static const char *
+headline_of(const struct inquiry *inquiry)
+{
+	if (inquiry->peer_down_is_guessed)
+		return "The peer probably went down, unless its only cable did.";
+	return verdicts[inquiry->verdict].headline;
+}
+
 static bool
 is_fault_found(const struct inquiry *inquiry)
 {
@@ -278,7 +286,8 @@ add_incidents(struct report *report, const struct inquiry *inquiry, const struct
 				    .count = inquiry->incidents.count };
 
 	if (chosen.count)
-		report_line(report, TONE_HEADING, "Incidents between them at that time");
+		report_line(report, TONE_HEADING, "Incidents %sat that time",
+			    inquiry->peer.name ? "between them " : "");
 	incident_rows_add(scene->session, report, &chosen, (struct period){ 0, INT64_MAX }, NULL,
 			  NULL);
 }
@@ -350,7 +359,7 @@ answer_add(struct job *job, const struct job_log *log, const struct inquiry *inq
 	const struct inquiry *first = inquiries;
 	bool was_partial = report->partial;
 
-	report_line(report, verdicts[first->verdict].tone, "%s", verdicts[first->verdict].headline);
+	report_line(report, verdicts[first->verdict].tone, "%s", headline_of(first));
 	report_line(report, TONE_PLAIN, "%s", first->reason.data);
 	report->found_fault = is_fault_found(first);
 	add_other_fault(report, inquiries, log->errors.count);

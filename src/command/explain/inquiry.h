@@ -51,5 +51,6 @@ struct inquiry {
 	VEC(struct incident *) incidents; /* oldest first */
 
 	enum verdict verdict;
-	struct text reason; /* sentences */
+	bool peer_down_is_guessed; /* from its only cable, which may have died instead */
+	struct text reason;	   /* sentences */
 };

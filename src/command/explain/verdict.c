@@ -51,6 +51,33 @@ may_be_in_period(const struct hearing *hearing, int64_t noticed_us)
 	       !is_after_error(hearing, noticed_us - hearing->scene->session->fabric->round_us);
 }
 
+/* The log gives a peer that the fabric cannot place, so it may be any host. */
+static bool
+may_have_cut_off_unknown_peer(const struct hearing *hearing, const struct incident *incident,
+			      const struct link_fall *fall)
+{
+	const struct inquiry *inquiry = hearing->inquiry;
+	const struct job_error *error = inquiry->error;
+
+	if (inquiry->peer.name || (!error->peer_address[0] && !error->peer_lid) ||
+	    !hearing->scene->error_us)
+		return false;
+	return incident->kind == INCIDENT_SWITCH_OUTAGE || !is_switch(fall->port->node) ||
+	       (fall->far && !is_switch(fall->far->node));
+}
+
+/* Until it has lasted a while, the fall of a host's only cable looks the same as its crash. */
+static bool
+may_be_crash_of_peer(const struct inquiry *inquiry, const struct incident *incident,
+		     const struct link_fall *fall)
+{
+	const struct party *peer = &inquiry->peer;
+
+	return incident->kind == INCIDENT_CABLE && incident->fall_count == 1 &&
+	       fall->up_us == STILL_LASTS && peer->adapters.count == 1 && peer->ports.count == 1 &&
+	       link_fall_is_at(fall, peer->ports.items[0]);
+}
+
 static enum weight
 weight_of_fall(const struct hearing *hearing, const struct incident *incident,
 	       const struct link_fall *fall)
@@ -79,6 +106,8 @@ weight_of_fall(const struct hearing *hearing, const struct incident *incident,
 
 	if (!was_still_down && !may_be_in_period(hearing, fall->down_us))
 		return HARMLESS;
+	if (nearness < ON_PATH && may_have_cut_off_unknown_peer(hearing, incident, fall))
+		return SUSPECT;
 	/* A link that fell is in no table any more, and only a recording has the tables of before.
 	 */
 	if (nearness == ELSEWHERE ||
@@ -88,6 +117,8 @@ weight_of_fall(const struct hearing *hearing, const struct incident *incident,
 		return SUSPECT;
 	if (is_peer_off)
 		return PEER_WENT_DOWN;
+	if (may_be_crash_of_peer(inquiry, incident, fall))
+		return SUSPECT;
 	return nearness >= ON_PATH ? CAUSE : SUSPECT;
 }
 
@@ -115,8 +146,14 @@ hear_falls(struct hearing *hearing, struct incident *incident)
 		enum weight weight = weight_of_fall(hearing, incident, incident->falls[i]);
 
 		bears |= weight != HARMLESS;
-		if (outweighs(hearing, weight))
-			word_incident(hearing, incident, incident->falls[i]->down_us);
+		if (!outweighs(hearing, weight))
+			continue;
+		word_incident(hearing, incident, incident->falls[i]->down_us);
+		if (may_be_crash_of_peer(hearing->inquiry, incident, incident->falls[i]))
+			text_add(&hearing->words, ". It is too soon to tell that cable's fault "
+						  "from a crash of the peer");
+		hearing->inquiry->peer_down_is_guessed =
+			weight == PEER_WENT_DOWN && incident->has_one_cable;
 	}
 	return bears;
 }

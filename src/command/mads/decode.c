@@ -412,14 +412,11 @@ const struct command decode_command = {
 	.summary = "every MAD in a paste or a capture",
 	.details =
 		"Reads standard input unless FILE is given: hex in any grouping, C arrays and "
-		"strings, "
-		"the dumps of xxd, hexdump, od, gdb, the kernel, smpquery, OpenSM and ibtool, raw "
-		"bytes, or a pcap or pcapng capture. A paste may hold up to 16 MiB; a capture has "
-		"no "
-		"limit. Its own replies name its nodes, and so do -f and --demo. --where takes the "
-		"keys "
-		"of --list and any decoded field, as in 'method=Set and Lid=10' or "
-		"'outcome=unanswered'.",
+		"strings, the dumps of xxd, hexdump, od, gdb, the kernel, smpquery, OpenSM and "
+		"ibtool, raw bytes, or a pcap or pcapng capture. A paste may hold up to 16 MiB; a "
+		"capture has no limit. Its own replies name its nodes, and so do -f and --demo. "
+		"--where takes the keys of --list and any decoded field, as in 'method=Set and "
+		"node=leaf02 and port=7', 'Lid=10' or 'outcome=unanswered'.",
 	.most_arguments = -1,
 	.arguments = { { .completion = COMPLETE_FILE } },
 	.options =

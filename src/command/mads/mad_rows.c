@@ -386,6 +386,29 @@ add_changes(struct mad_rows *rows, const struct listed_mad *mad, struct row *row
 	}
 }
 
+/* The port of the node that the modifier names. An SL-to-VL table belongs to its output port. */
+static void
+add_port(struct mad_rows *rows, const struct listed_mad *mad, struct row *row)
+{
+	uint64_t modifier;
+
+	(void)rows;
+	if (!read_header(mad, row, &modifier, MAD_MODIFIER))
+		return;
+
+	const struct payload *payload = class_payload(
+		class_of_mad(mad->bytes, mad->size), (uint16_t)bits_get(mad->bytes, MAD_ATTRIBUTE));
+	const struct field *field = payload ? layout_find(&payload->modifier, "port") : NULL;
+
+	if (payload && !field)
+		field = layout_find(&payload->modifier, "output port");
+	if (field)
+		row_number(row,
+			   bits_get(mad->bytes, BIT_OF(MAD_MODIFIER) + field->bit, field->bits));
+	else
+		row_none(row);
+}
+
 /* Each column, with the function that makes its cell. */
 #define MAD_COLUMNS(X) \
 	X(add_number, "number", "No.", COLUMN_RIGHT) \
@@ -405,7 +428,8 @@ add_changes(struct mad_rows *rows, const struct listed_mad *mad, struct row *row
 	X(add_outcome, "outcome", NULL, COLUMN_APPENDED) \
 	X(add_conversation, "conversation", NULL, COLUMN_APPENDED) \
 	X(add_changes, "changes", NULL, COLUMN_APPENDED) \
-	X(add_waited, "waited_us", NULL, COLUMN_MICROSECONDS | COLUMN_APPENDED)
+	X(add_waited, "waited_us", NULL, COLUMN_MICROSECONDS | COLUMN_APPENDED) \
+	X(add_port, "port", NULL, COLUMN_EXACT | COLUMN_APPENDED)
 #define AS_COLUMN(add, ...) { __VA_ARGS__ },
 #define AS_MAKER(add, ...) add,
 

@@ -263,7 +263,8 @@ compare_with_like(struct checkup *checkup, struct port *port, struct rate rate)
 		if (rate_bits_a_second(best_of_both(port, LINK_ENABLED)))
 			finding_explain(
 				&checkup->findings, finding,
-				"The ports are not both set to allow more: see `show portinfo`.");
+				"The ports are not both set to allow more, so change that first: "
+				"see `show portinfo`.");
 	}
 	return true;
 }

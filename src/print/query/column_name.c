@@ -79,6 +79,12 @@ is_its_heading(const struct column *column, const char *name)
 }
 
 static bool
+may_be_meant(const struct column *column, const char *name)
+{
+	return !(column->flags & COLUMN_EXACT) || !strcmp(column->key, name);
+}
+
+static bool
 find_member_of_ends(const struct table *table, const char *name, struct named_columns *found)
 {
 	for (size_t c = 0; c < table->column_count; c++) {
@@ -110,7 +116,8 @@ column_name_find(const struct table *table, const char *name, struct named_colum
 	*found = (struct named_columns){ 0 };
 	for (size_t i = 0; i < COUNT(rules) && !found->columns; i++)
 		for (size_t c = 0; c < table->column_count; c++)
-			if (rules[i](&table->columns[c], name))
+			if (rules[i](&table->columns[c], name) &&
+			    may_be_meant(&table->columns[c], name))
 				found->columns |= COLUMN_BIT(c);
 	return found->columns || find_member_of_ends(table, name, found);
 }

@@ -55,7 +55,7 @@ struct recording {
 	VEC(struct replay_part *) parts;
 	VEC(size_t) first_ports; /* the ordinal of each node's port 1 */
 	size_t port_count;
-	size_t moved_parts; /* those before this index have the counters of the round shown */
+	size_t moved_parts;    /* those before this index have the counters of the round shown */
 	int64_t origins_until; /* the last round whose first readings are known */
 	struct unpacker unpacker;
 	struct chart chart;

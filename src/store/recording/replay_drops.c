@@ -38,8 +38,7 @@ search_part(struct recording *recording, struct replay_part *part, int64_t span_
 
 	memset(part->drops_rose_ms, 0, sizeof part->drops_rose_ms);
 	database_begin(recording->db);
-	for (int64_t round = part->counted_round; round > recording->rounds.items[0].id;
-	     round--) {
+	for (int64_t round = part->counted_round; round > recording->rounds.items[0].id; round--) {
 		/* The steps of a key round belong to the block before it. */
 		struct block block = replay_block(recording, round - 1);
 
