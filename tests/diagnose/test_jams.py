@@ -190,6 +190,15 @@ def test_without_tables_a_full_link_is_a_certain_root_only_if_it_is_the_only_way
                for each in found.values())
 
 
+def test_a_jam_that_leads_out_of_the_scope_has_no_certain_root():
+    network = calm_tree(has_tables=True)
+    slow_receiver(network, "host21", "host12")
+    answer = kernel_of(network).json("problems", "host12,host33", status=1)
+    [finding] = congestion(answer, "warning").values()
+    assert "may start here: what lies beyond is outside the scope" in finding["message"]
+    assert not finding["jam"]["certain"]
+
+
 def test_a_cable_that_is_full_both_ways_has_two_jams():
     network = busy_tree("NDR")
     for port in network.ports():

@@ -164,19 +164,38 @@ holds_up_scope(const struct jam *jam, const struct fabric_scope *scope)
 	return !jam->is_traced;
 }
 
+/* Counters outside a scope are not read, so a port there may be the true root. */
+static bool
+leads_to_unread_ports(const struct jam *jam, const struct fabric_scope *scope)
+{
+	if (jam->kind != JAM_UNEXPLAINED)
+		return false;
+	each_port (port, jam->root->peer->node)
+		if (port->peer && !scope_has_port(scope, port) &&
+		    port_counter_rate(port, COUNTER_XMIT_WAIT) < 0)
+			return true;
+	return false;
+}
+
 static struct finding *
-report_jam(struct findings *findings, const struct jam *jam)
+report_jam(struct findings *findings, struct jam *jam)
 {
 	static const char *const causes[] = {
 		[JAM_SLOW_RECEIVER] = "the port waits for a slow receiver",
 		[JAM_FULL_LINK] = "the link is full",
 		[JAM_UNEXPLAINED] = "nothing beyond explains it",
 	};
+	bool leaves_scope = leads_to_unread_ports(jam, findings->scope);
+	const char *cause =
+		leaves_scope ? "what lies beyond is outside the scope" : causes[jam->kind];
+
+	jam->root_is_guessed |= leaves_scope;
+
 	struct text evidence = { 0 };
 	struct finding *finding =
 		finding_add(findings, FINDING_CONGESTION,
 			    jam->stalled >= HEAVY_STALL ? SEVERITY_WARNING : SEVERITY_NOTE,
-			    "congestion %s: %s", start_words(jam), causes[jam->kind]);
+			    "congestion %s: %s", start_words(jam), cause);
 
 	finding_at_cable(findings, finding, jam->root);
 	finding->jam = jam;
@@ -184,8 +203,8 @@ report_jam(struct findings *findings, const struct jam *jam)
 	finding->weight = jam->ticks;
 	finding->is_in_scope = findings->scope && holds_up_scope(jam, findings->scope);
 	describe_root(&evidence, jam);
-	if (jam->kind == JAM_UNEXPLAINED && findings->scope)
-		text_add(&evidence, " So can a root outside the scope.");
+	if (leaves_scope)
+		text_add(&evidence, " So can a root beyond; `problems` without a scope looks there.");
 	describe_switch_ports(&evidence, jam);
 	describe_hosts(&evidence, jam);
 	describe_other_roots(&evidence, jam);
