@@ -4,7 +4,7 @@
 
 enum { WORD_SIZE = 4, KEY_SIZE = 8 };
 enum { DENSE_BYTES_OF_A_KEY = 5 }; /* that are not zero, of its eight */
-enum { AFTER_CLASS_KEY = MAD_HEADER_SIZE + KEY_SIZE, USUAL_DATA_AT = 64 };
+enum { AFTER_CLASS_KEY = MAD_HEADER_SIZE + KEY_SIZE, AFTER_DIRECTED_LIDS = 36, USUAL_DATA_AT = 64 };
 enum { NOTICE_ID = 0x02, NOTICE_OF_SECURITY = 2 };
 
 #define NOTICE_TYPE 1, 7
@@ -47,6 +47,36 @@ blank(struct decoder *d, size_t at, size_t end)
 	return true;
 }
 
+/*
+ * Past the last hop a path means nothing, and a sender may leave a piece of its memory there, such
+ * as another MAD. OpenSM does so in most requests, so it is not worth a note.
+ */
+static void
+blank_unused_path(struct decoder *d, size_t path_at)
+{
+	size_t start = path_at + decoder_read(d, SMP_HOP_COUNT) + 1;
+	size_t end = MIN(path_at + MOST_HOPS + 1, d->tree->size);
+
+	if (decoder_is_zero(d, start, end))
+		return;
+	for (size_t at = start; at < end; at++)
+		if (d->tree->bytes[at] &&
+		    keys_word_is_dense(d->tree->bytes, end, at - at % WORD_SIZE))
+			blank(d, start, end);
+}
+
+/* The header of a directed SMP spans the whole MAD, so its idle bytes lie within it. */
+static bool
+blank_within_route(struct decoder *d)
+{
+	if (d->class->base_version == BASE_OMNI_PATH ||
+	    decoder_read(d, MAD_CLASS) != CLASS_DIRECTED_SMP)
+		return false;
+	blank_unused_path(d, SMP_INITIAL_PATH_AT);
+	blank_unused_path(d, SMP_RETURN_PATH_AT);
+	return blank(d, AFTER_DIRECTED_LIDS, d->data_at);
+}
+
 void
 keys_hide_reserved(struct decoder *d)
 {
@@ -59,8 +89,9 @@ keys_hide_reserved(struct decoder *d)
 
 	bool before = blank(d, header_end, d->data_at);
 	bool after = blank(d, MAX(header_end, d->data_end), d->tree->size);
+	bool within = blank_within_route(d);
 
-	if (before || after)
+	if (before || after || within)
 		tree_add_note(
 			d->tree,
 			"Reserved bytes are in use, and hidden, as they may hold a key (-K).");

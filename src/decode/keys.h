@@ -12,7 +12,10 @@ bool keys_may_precede_data(const struct mad_class *class);
 /* Whether the four bytes at `at`, a multiple of four, look like a part of a random key. */
 bool keys_word_is_dense(const uint8_t *bytes, size_t size, size_t at);
 
-/* Zeroes what lies between the class's header and its data, and what follows that data. */
+/*
+ * Zeroes what lies between the class's header and its data, what follows that data, and what may be
+ * a key in the unused part of a directed route. Call it before the headers are added.
+ */
 void keys_hide_reserved(struct decoder *d);
 
 /*

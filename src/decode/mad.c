@@ -317,8 +317,8 @@ add_whole(struct decoder *d)
 	add_packet(d);
 	if (!found->bare) {
 		start_mad(d);
-		add_headers(d);
 		keys_hide_reserved(d);
+		add_headers(d);
 	} else if (d->payload) {
 		d->tree->attribute = payload_head(d->payload)->id;
 	}

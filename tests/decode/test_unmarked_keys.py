@@ -1,8 +1,8 @@
 """Keys in bytes for which ibscope has no layout."""
 import pytest
 from decode import wire
-from decode.wire import (CC, GET_RESP, PMA, SA, SET, SMP, TRAP, decode_one, mad, pack, table,
-                         texts)
+from decode.wire import (CC, GET_RESP, PMA, SA, SET, SMP, TRAP, decode_one, directed, mad, pack,
+                         table, texts)
 from support.program import ibscope
 from support.terminal import Terminal
 
@@ -37,6 +37,7 @@ KEYED = {
     "key info of the PMA": mad(PMA, SET, 0x7777, CHOSEN),
     "header of DevMgt": mad(0x06, SET, 0x01, CHOSEN, at=40),
     "reserved end of an SMP": mad(SMP, SET, 0x11, CHOSEN, at=152),
+    "reserved part of a route": directed(GET_RESP, 0x11, header=[(320, 64, CHOSEN)]),
     "security notice": mad(CC, TRAP, 2, notice(2, CHOSEN)),
     "other notice": mad(SMP, TRAP, 2, notice(1, RANDOM)[:64]),
     "record after its LID": mad(SA, SET, 0x7777, at(4, CHOSEN)),
@@ -63,6 +64,20 @@ def test_no_byte_of_a_random_key_shows_at_any_offset():
     mads = [mad(SMP, SET, 0xff77, at(offset, b"\xa7" * 8), tid=offset) for offset in range(57)]
     decoded = wire.decode("\n".join(each.hex() for each in mads), "-v")
     assert len(decoded) == 57 and not any(0xa7 in bytes.fromhex(each["bytes"]) for each in decoded)
+
+
+@pytest.mark.parametrize("path_at", [128, 192])
+def test_a_key_left_past_the_last_hop_shows_only_on_request(path_at):
+    data = bytearray(directed(GET_RESP, 0x11))
+    data[path_at + 56:path_at + 64] = RANDOM
+    assert decode_one(bytes(data), "-v")["bytes"] == directed(GET_RESP, 0x11).hex()
+    assert MARK not in shown(data, "--json") and MARK in shown(data, "-K", "--json")
+
+
+def test_a_long_route_is_no_key():
+    path = bytes([0, *range(1, 12)])
+    data = directed(GET_RESP, 0x11, path=path, back=path)
+    assert decode_one(data, "-v")["bytes"] == data.hex()
 
 
 def test_flags_and_small_numbers_stay():
