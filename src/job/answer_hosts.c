@@ -60,11 +60,14 @@ is_safe_for_slurm(const char *host)
 	       strcasecmp(host, "ALL") != 0;
 }
 
+/* `name` may go on to name an adapter, as in "gpu1 mlx5_0". */
 static void
 add_absent_host(struct answer_hosts *hosts, const char *name)
 {
-	if (is_safe_for_slurm(name) && !looks_like_address(name))
-		word_set_add(&hosts->absent, name, strlen(name));
+	const char *host = name ? arena_prefix(&hosts->absent.arena, name, strcspn(name, " ")) : "";
+
+	if (is_safe_for_slurm(host) && !looks_like_address(host))
+		word_set_add(&hosts->absent, host, strlen(host));
 	else
 		hosts->has_stranger = true;
 }

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "fabric/names.h"
 
 enum { LARGEST_NUMBER = 99999 };
 
@@ -101,16 +102,24 @@ spelling_read(const char *device, const char *port)
 	return out;
 }
 
+static bool
+is_adapter_name(const char *name)
+{
+	int n[2];
+
+	return after_pattern(name, "mlx#_", n) || after_pattern(name, "hca-#", n) ||
+	       after_pattern(name, "ibp#s#", n) || after_pattern(name, "ibs#", n) ||
+	       !strcmp(name, "ib0");
+}
+
 bool
 spells_an_adapter(const char *device, const char *port)
 {
-	struct port_spelling spelling = spelling_read(device, port);
-	int n[2];
+	const char *space = strchr(device, ' ');
 
-	return after_pattern(spelling.name, "mlx#_", n) ||
-	       after_pattern(spelling.name, "hca-#", n) ||
-	       after_pattern(spelling.name, "ibp#s#", n) ||
-	       after_pattern(spelling.name, "ibs#", n) || !strcmp(spelling.name, "ib0");
+	if (space)
+		return is_adapter_name(space + 1) && !is_factory_description(device);
+	return is_adapter_name(spelling_read(device, port).name);
 }
 
 static struct text

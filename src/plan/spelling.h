@@ -17,7 +17,10 @@ struct port_spelling {
 
 /* `device` is dropped from the front of the port, as in "host01 ibp11s0f0". */
 struct port_spelling spelling_read(const char *device, const char *port);
-/* Whether the port has a name that only a host gives: "mlx5_0", "HCA-1", "ib0" or "ibp11s0". */
+/*
+ * Whether the port, or else the device's second word, is a name that only a host gives: "mlx5_0",
+ * "HCA-1", "ib0" or "ibp11s0". The device's first word is then the host.
+ */
 bool spells_an_adapter(const char *device, const char *port);
 
 /* For maps of names whose case does not count. They take at most `length` bytes of the name. */

@@ -143,10 +143,13 @@ def test_a_host_that_is_gone_is_listed(tmp_path):
     with Simulator(fat_tree(16, radix=8)) as sim:
         sim.ibscope("save", before)
         plan.write_text(ibscope("-f", before, "export", "plan").stdout)
+        links = tmp_path / "links.csv"
+        links.write_text(ibscope("--csv", "-f", before, "links").stdout)
         whole_leaf = sim.ibscope("impact", "leaf002", "--hostlist").stdout
         sim.console('Unlink "node0007"')
         sim.ibscope("save", after)
-        for question in ("diff", before), ("diff", before, after), ("verify", plan):
+        for question in [("diff", before), ("diff", before, after), ("verify", plan),
+                         ("verify", links)]:
             result = sim.ibscope(*question, "--hostlist", status=1)
             assert result.stdout == "node0007\n" and "ibscope:" not in result.stderr, question
 

@@ -204,7 +204,8 @@ report_jam(struct findings *findings, struct jam *jam)
 	finding->is_in_scope = findings->scope && holds_up_scope(jam, findings->scope);
 	describe_root(&evidence, jam);
 	if (leaves_scope)
-		text_add(&evidence, " So can a root beyond; `problems` without a scope looks there.");
+		text_add(&evidence,
+			 " So can a root beyond; `problems` without a scope looks there.");
 	describe_switch_ports(&evidence, jam);
 	describe_hosts(&evidence, jam);
 	describe_other_roots(&evidence, jam);
