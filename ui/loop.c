@@ -80,8 +80,9 @@ draw_if_due(struct loop *loop, bool is_busy)
 
 	if (!explorer->dirty && (!has_news || system_clock() < due_us))
 		return has_news ? due_us : INT64_MAX;
+	recording_begin_frame(recording_of(explorer->fabric));
 	chrome_draw(explorer);
-	explorer->dirty = false;
+	explorer->dirty = !recording_end_frame(recording_of(explorer->fabric));
 	loop->drawn_us = system_clock();
 	loop->drawn_finished = finished;
 	return INT64_MAX;

@@ -88,6 +88,7 @@ def cases():
 def measure_recording(folder, env, wanted):
     """Each case starts where the one before it ended."""
     keys = {"a recording: opening Top": (b"2", b"Far end"), "a recording: `,`": (b",", b"back"),
+            "a recording: PgDn in Top": (b"\033[6~", b""),
             "a recording: `{`": (b"{", b""), "a recording: `}`": (b"}", b"end")}
     topology, recording, waits = folder / "topology", folder / "recording", {}
     if not any(wanted in name for name in keys):

@@ -1,4 +1,4 @@
-/* A seek in slices, on a fabric that has several parts, and that another seek interrupts. */
+/* Seeking and reading charts in slices, on a fabric that has several parts. */
 #include <stdio.h>
 #include <unistd.h>
 
@@ -38,7 +38,7 @@ open_ring(void)
 }
 
 static uint64_t
-packets_at(const struct port *port, int64_t round)
+sent_at(const struct port *port, int64_t round)
 {
 	return (uint64_t)(round * round) * ROUND_S * (port->node->guid * PORTS + port->number);
 }
@@ -46,7 +46,7 @@ packets_at(const struct port *port, int64_t round)
 static void
 add_round(struct writer *writer, struct fabric *fabric, int64_t round)
 {
-	const struct field *field = counter_narrow(COUNTER_XMIT_PACKETS);
+	const struct field *field = counter_narrow(COUNTER_XMIT_DATA);
 	int64_t now_us = (1772323200 + round * ROUND_S) * SECOND;
 	struct error err;
 
@@ -54,7 +54,7 @@ add_round(struct writer *writer, struct fabric *fabric, int64_t round)
 		each_port (port, node) {
 			uint8_t agent[UINT8_MAX] = { 0 }, bytes[UINT8_MAX] = { 0, port->number };
 
-			bits_set(bytes, field->bit, field->bits, packets_at(port, round));
+			bits_set(bytes, field->bit, field->bits, sent_at(port, round));
 			record_store(fabric, agent_query(port), &(struct answer){ .data = agent });
 			record_store(fabric, port_query(port, &port_counters),
 				     &(struct answer){ .data = bytes, .at_us = now_us });
@@ -69,36 +69,41 @@ check_counters(const struct fabric *fabric, int64_t round)
 {
 	each_node (node, fabric) {
 		each_port (port, node) {
-			uint64_t rise = packets_at(port, round) - packets_at(port, round - 1);
+			uint64_t rise = sent_at(port, round) - sent_at(port, round - 1);
 			struct reading reading;
 
 			assert_true(port_reading(port, &reading));
-			assert_int_equal(reading.values[COUNTER_XMIT_PACKETS],
-					 packets_at(port, round));
-			assert_int_equal(port_counter_rate(port, COUNTER_XMIT_PACKETS),
+			assert_int_equal(reading.values[COUNTER_XMIT_DATA], sent_at(port, round));
+			assert_int_equal(port_counter_rate(port, COUNTER_XMIT_DATA),
 					 rise / ROUND_S);
 		}
 	}
+}
+
+static struct fabric *
+record_ring(void)
+{
+	struct error err;
+	struct fabric *source = open_ring();
+	struct database *db = database_open_to_write(NULL, 0, &err);
+	struct writer *writer = writer_new(db, source, INT64_MAX, &err);
+
+	for (int64_t round = 1; round <= ROUNDS; round++)
+		add_round(writer, source, round);
+	writer_free(writer);
+	fabric_free(source);
+	return recording_attach(db, true, NULL, NULL, &err);
 }
 
 static void
 an_interrupted_seek_leaves_no_trace(void **state)
 {
 	static const struct time_slice over = { 0 };
+	struct fabric *fabric = record_ring();
+	struct recording *recording = recording_of(fabric);
 	struct error err;
-	struct fabric *source = open_ring();
-	struct database *db = database_open_to_write(NULL, 0, &err);
-	struct writer *writer = writer_new(db, source, INT64_MAX, &err);
 
 	(void)state;
-	for (int64_t round = 1; round <= ROUNDS; round++)
-		add_round(writer, source, round);
-	writer_free(writer);
-	fabric_free(source);
-
-	struct fabric *fabric = recording_attach(db, true, NULL, NULL, &err);
-	struct recording *recording = recording_of(fabric);
-
 	for (int64_t goal = 2; goal <= ROUNDS; goal++) {
 		for (int64_t abandoned = 1; abandoned <= ROUNDS; abandoned += 2) {
 			assert_true(recording_begin_seek(recording, abandoned, &err));
@@ -113,4 +118,40 @@ an_interrupted_seek_leaves_no_trace(void **state)
 	fabric_free(fabric);
 }
 
-SUITE(seek, cmocka_unit_test(an_interrupted_seek_leaves_no_trace))
+/* Returns whether the frame was whole. It dawdles for a slice after each switch. */
+static bool
+draw_histories(struct fabric *fabric, float bars[SWITCHES])
+{
+	recording_begin_frame(recording_of(fabric));
+	each_node (node, fabric) {
+		struct time_slice slice = slice_begin();
+
+		port_history(&node->ports[1], OUTBOUND, &bars[node->index], 1);
+		while (!slice_is_over(slice))
+			continue;
+	}
+	return recording_end_frame(recording_of(fabric));
+}
+
+static void
+frames_are_drawn_until_no_bar_is_left_out(void **state)
+{
+	struct fabric *fabric = record_ring();
+	float bars[SWITCHES];
+	int frames = 1;
+
+	(void)state;
+	while (!draw_histories(fabric, bars))
+		assert_true(++frames <= SWITCHES);
+	assert_true(frames > 1);
+	each_node (node, fabric) {
+		const struct port *port = &node->ports[1];
+		uint64_t units = sent_at(port, ROUNDS) - sent_at(port, ROUNDS - 1);
+
+		assert_int_equal(bars[node->index], units / ROUND_S * OCTETS_PER_DATA_UNIT * 8);
+	}
+	fabric_free(fabric);
+}
+
+SUITE(seek, cmocka_unit_test(an_interrupted_seek_leaves_no_trace),
+      cmocka_unit_test(frames_are_drawn_until_no_bar_is_left_out))

@@ -73,3 +73,10 @@ struct chart {
 
 /* The port's traffic over the whole recording. It is valid until the next call. */
 const struct chart *recording_chart(struct recording *recording, const struct port *port);
+
+/*
+ * Between these two, charts and histories leave out the bars that a slice is too short to read.
+ * The second returns false if they did, and the screen must be drawn again. Both take NULL.
+ */
+void recording_begin_frame(struct recording *recording);
+bool recording_end_frame(struct recording *recording);

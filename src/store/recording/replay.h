@@ -59,6 +59,10 @@ struct recording {
 	int64_t origins_until; /* the last round whose first readings are known */
 	struct unpacker unpacker;
 	struct chart chart;
+	struct frame_of_charts {
+		bool is_open, has_made_bar, left_out_bar;
+		struct time_slice slice; /* from the first bar that had to be made */
+	} frame;
 };
 
 /* Both are 0 if the counters of that round are no longer kept. */

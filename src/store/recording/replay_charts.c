@@ -119,6 +119,36 @@ struct bar_request {
 	size_t place; /* among the bars that are kept */
 };
 
+void
+recording_begin_frame(struct recording *recording)
+{
+	if (recording)
+		recording->frame = (struct frame_of_charts){ .is_open = true };
+}
+
+bool
+recording_end_frame(struct recording *recording)
+{
+	if (!recording)
+		return true;
+	recording->frame.is_open = false;
+	return !recording->frame.left_out_bar;
+}
+
+/* Each frame makes at least one, so all are made in the end. */
+static bool
+has_time_for_bar(struct frame_of_charts *frame)
+{
+	if (!frame->is_open)
+		return true;
+	if (!frame->has_made_bar)
+		frame->slice = slice_begin();
+	else if (slice_is_over(frame->slice))
+		frame->left_out_bar = true;
+	frame->has_made_bar = true;
+	return !frame->left_out_bar;
+}
+
 /* Both directions; negative for a gap. A damaged stretch is one too, and a seek to it says so. */
 static const float *
 port_bar(struct recording *recording, const struct port *port, struct bar_request request)
@@ -144,6 +174,8 @@ port_bar(struct recording *recording, const struct port *port, struct bar_reques
 	struct bar *bar = &(*traffic)->bars[request.place];
 
 	if (bar->first != first || bar->last != last) {
+		if (!has_time_for_bar(&recording->frame))
+			return gap;
 		bar->first = first;
 		bar->last = last;
 		database_begin(recording->db);
