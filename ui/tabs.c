@@ -50,8 +50,10 @@ static const struct {
 	[TAB_TOP] = { "Top", .open = open_top },
 	[TAB_PROBLEMS] = { "Problems", .set = {
 		.pages = { { "Problems", .open = open_problems },
-			   [PROBLEMS_PAGE_CHANGES] = { "Changes", .open = open_changes },
-			   { "Worst cables", .open = open_worst_cables } },
+			   [PROBLEMS_PAGE_CHANGES] = { "Changes", .open = open_changes,
+				.hints = "Enter follow|d diff|[ ] page|/ filter|r refresh" },
+			   { "Worst cables", .open = open_worst_cables,
+				.hints = "Enter open|s sort|[ ] page|/ filter|w write" } },
 		.hints = "Enter follow|a acknowledge|Tab evidence|[ ] page|d diff|/ filter|r refresh" } },
 	[TAB_ROUTES] = { "Routes", .set = {
 		.pages = { { "Audit", .command = "routes" },

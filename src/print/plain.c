@@ -13,6 +13,8 @@ struct writer {
 	struct text out, scratch;
 	struct line_cache *lines; /* NULL until a tree is printed */
 	int gap;		  /* between the columns of this table */
+	column_set breaks;	  /* those that start a further line of each row */
+	int last_start;		  /* where the column that is not measured starts */
 };
 
 static void
@@ -109,6 +111,15 @@ prepare_cell(struct writer *w, const struct row *row, size_t column)
 }
 
 static void
+break_before(struct writer *w, size_t column)
+{
+	if (!(w->breaks & COLUMN_BIT(column)))
+		return;
+	end_line(w);
+	text_repeat(&w->out, ' ', INDENT);
+}
+
+static void
 put_titles(struct writer *w, const struct table *table, const int *widths)
 {
 	for (size_t c = 0; c < table->column_count; c++) {
@@ -116,6 +127,7 @@ put_titles(struct writer *w, const struct table *table, const int *widths)
 
 		if (!widths[c])
 			continue;
+		break_before(w, c);
 		text_clear(&w->scratch);
 		text_add(&w->scratch, column->title);
 		put_aligned(w, column, TONE_HEADING, widths[c] - (int)w->scratch.length);
@@ -194,9 +206,9 @@ width_of(const struct writer *w, column_set columns, const int *widths)
 
 /* On a terminal, the last column breaks at its words, or has the next line if it is too narrow. */
 static void
-put_sentence(struct writer *w, const struct row *row, size_t c, int start)
+put_sentence(struct writer *w, const struct row *row, size_t c)
 {
-	int room = w->printer->width - start;
+	int start = w->last_start, room = MAX(w->printer->width - start, 0);
 
 	if (prepare_cell(w, row, c) > room && room < NARROWEST_SENTENCE) {
 		end_line(w);
@@ -227,8 +239,9 @@ put_rows(struct writer *w, const struct table *table, int *widths)
 		for (column_set rest = ~row.unwanted; rest; rest &= rest - 1) {
 			int c = first_column(rest);
 
+			break_before(w, (size_t)c);
 			if (wraps && !(measured & COLUMN_BIT(c)))
-				put_sentence(w, &row, (size_t)c, width_of(w, measured, widths));
+				put_sentence(w, &row, (size_t)c);
 			else
 				put_cell(w, &table->columns[c], &row, (size_t)c, &widths[c]);
 		}
@@ -253,6 +266,28 @@ choose_gap(struct writer *w, const struct table *table, const int *widths)
 		w->gap = GAP;
 }
 
+/* A row that is still too wide breaks between columns, where the terminal would cut a number. */
+static void
+choose_breaks(struct writer *w, const struct table *table, const int *widths)
+{
+	bool wraps = w->printer->width > NARROWEST_SENTENCE;
+	int start = 0;
+
+	w->breaks = 0;
+	for (column_set rest = columns_to_measure(table); rest; rest &= rest - 1) {
+		int c = first_column(rest);
+
+		if (!widths[c])
+			continue;
+		if (wraps && start && start + widths[c] > w->printer->width) {
+			w->breaks |= COLUMN_BIT(c);
+			start = INDENT;
+		}
+		start += widths[c] + w->gap;
+	}
+	w->last_start = start;
+}
+
 /* Of a table that comes in pages, only the first is measured. */
 static void
 put_table(struct writer *w, struct table *table)
@@ -273,6 +308,7 @@ put_table(struct writer *w, struct table *table)
 	}
 	widen_to_rows(w, table, widths);
 	choose_gap(w, table, widths);
+	choose_breaks(w, table, widths);
 	if (titled && !table->is_log)
 		put_titles(w, table, widths);
 	do

@@ -104,6 +104,7 @@ def test_the_week_s_worst_cables_are_a_page_of_problems(terminal):
     terminal.resize(80, 24)
     terminal.press("3", "[")
     terminal.expect(r"Errors +Falls.*\n.*leaf05 +13 +cpu013.*\n.*leaf03 +35 +spine01 +11")
+    assert "s sort" in terminal.screen() and "a acknowledge" not in terminal.screen()
 
 
 def test_events_of_a_job_are_one_command(terminal):

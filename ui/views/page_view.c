@@ -196,6 +196,8 @@ hints(struct view *view)
 		return pane_cursor_jump(&self->pages[0]->pane).kind
 			       ? "Esc back|Enter follow|/ filter"
 			       : "Esc back|Down more|/ filter";
+	if (self->set && self->set->pages[self->chosen].hints)
+		return self->set->pages[self->chosen].hints;
 	if (self->set)
 		return self->set->hints;
 	return pane_bytes_exist(&self->pages[0]->pane)

@@ -11,6 +11,7 @@ struct page_set {
 		const char *title;
 		const char *command; /* the line whose answer it shows */
 		struct page *(*open)(struct explorer *explorer); /* in place of a command */
+		const char *hints; /* in place of the set's, or NULL */
 	} pages[MOST_PAGES];
 	const char *hints;
 	bool follows_moment; /* in a recording, the cursor goes to the row of the moment shown */
