@@ -13,6 +13,7 @@ struct decoder {
 
 	size_t payload_item; /* the index of its first item */
 	const char *subject; /* the headline of the latest part that had one, or NULL */
+	const char *modifier_words; /* what the header has said of the modifier, or NULL */
 	size_t records;	     /* of an SA table */
 	bool is_table, is_empty;
 	bool has_register;	   /* whose layout is known */
@@ -26,10 +27,18 @@ struct decoder {
 bool decoder_has(const struct decoder *d, size_t at, size_t size);
 /* Whether the bytes from `at` to `end` are all zero, as far as they are there. */
 bool decoder_is_zero(const struct decoder *d, size_t at, size_t end);
+/* The place from which only zeroes follow up to `end`, which lies within the tree's bytes. */
+size_t decoder_end_of_content(const struct decoder *d, size_t at, size_t end);
 /* The MAD's four bytes of it, or NULL if they are not there. */
 const uint8_t *decoder_modifier(const struct decoder *d);
+
 /* Reads bits of the tree's bytes; 0 if they are not all there. */
-uint64_t decoder_read(const struct decoder *d, size_t bit, unsigned bits);
+static inline uint64_t
+decoder_read(const struct decoder *d, size_t bit, unsigned bits)
+{
+	return bit + bits <= d->tree->size * 8 ? bits_get(d->tree->bytes, (unsigned)bit, bits) : 0;
+}
+
 /* Moves the scratch text into the tree's arena. */
 const char *decoder_keep(struct decoder *d);
 /* Remembers if the bytes end too soon, and returns NULL unless a part of the field will do. */

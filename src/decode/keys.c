@@ -57,12 +57,14 @@ blank_unused_path(struct decoder *d, size_t path_at)
 	size_t start = path_at + decoder_read(d, SMP_HOP_COUNT) + 1;
 	size_t end = MIN(path_at + MOST_HOPS + 1, d->tree->size);
 
-	if (decoder_is_zero(d, start, end))
-		return;
-	for (size_t at = start; at < end; at++)
-		if (d->tree->bytes[at] &&
-		    keys_word_is_dense(d->tree->bytes, end, at - at % WORD_SIZE))
+	for (size_t at = decoder_end_of_content(d, start, end); at > start;
+	     at = decoder_end_of_content(d, start, at)) {
+		at = (at - 1) / WORD_SIZE * WORD_SIZE;
+		if (keys_word_is_dense(d->tree->bytes, end, at)) {
 			blank(d, start, end);
+			return;
+		}
+	}
 }
 
 /* The header of a directed SMP spans the whole MAD, so its idle bytes lie within it. */

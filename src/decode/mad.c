@@ -202,6 +202,7 @@ explain(struct decoder *d, struct item *item)
 	case BIT_OF(MAD_MODIFIER):
 		describe_modifier(&d->scratch, d->payload, mad + item->bit / 8);
 		explain_by_scratch(d, item);
+		d->modifier_words = item->meaning;
 		break;
 	case BIT_OF(SA_COMPONENT_MASK):
 		describe_components(&d->scratch, d->payload, bits_get(mad, SA_COMPONENT_MASK));

@@ -18,16 +18,10 @@ is_zero(const struct decoder *d, size_t at, size_t end)
 	return decoder_is_zero(d, at, MIN(end, d->data_end));
 }
 
-/* The place from which only zeroes follow. */
 static size_t
 end_of_content(const struct decoder *d, size_t at, size_t end)
 {
-	end = MIN(end, d->data_end);
-	while (end >= at + 8 && !bits_get(d->tree->bytes + end - 8, 0, 64))
-		end -= 8;
-	while (end > at && !d->tree->bytes[end - 1])
-		end--;
-	return end;
+	return decoder_end_of_content(d, at, MIN(end, d->data_end));
 }
 
 static void

@@ -203,7 +203,9 @@ add_address(struct decoder *d)
 	size_t before = out->length;
 
 	text_add(out, ", ");
-	if (decoder_modifier(d))
+	if (d->modifier_words && decoder_modifier(d))
+		text_add(out, d->modifier_words);
+	else if (decoder_modifier(d))
 		describe_modifier(out, d->payload, decoder_modifier(d));
 	if (out->length == before + 2)
 		text_truncate(out, before);

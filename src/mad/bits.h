@@ -30,6 +30,12 @@ bits_get(const uint8_t *bytes, unsigned bit, unsigned width)
 static inline void
 bits_set(uint8_t *bytes, unsigned bit, unsigned width, uint64_t value)
 {
+	/* Keys and GUIDs are so. */
+	if (width == 64 && bit % 8 == 0) {
+		value = htobe64(value);
+		memcpy(bytes + bit / 8, &value, sizeof value);
+		return;
+	}
 	for (unsigned end = bit + width; end > bit;) {
 		unsigned shift = (8 - end % 8) % 8;
 		unsigned count = end - bit < 8 - shift ? end - bit : 8 - shift;

@@ -60,78 +60,132 @@ holds(const struct cached_line *line, struct line_key key)
 	       line->key.field == key.field && line->key.meaning == key.meaning;
 }
 
-/* False, with nothing added, if the line needs an escape or its name is too long. */
 static bool
-add_line(struct text *out, const struct tree *tree, const struct item *item)
+is_printable(const char *string, size_t length)
 {
-	size_t start = out->length, length = strlen(item->name);
+	return count_printable(string, string + length) == length;
+}
 
+/* False, with nothing added, if it needs an escape or is too long for its column. */
+static bool
+add_name(struct text *out, const struct item *item)
+{
+	size_t length = strlen(item->name);
+
+	/* A field's name is the program's own. */
+	if (!item->field && !is_printable(item->name, length))
+		return false;
 	if (item->kind == ITEM_GROUP) {
 		text_add_bytes(out, item->name, length);
 		text_repeat(out, ' ', HEADING_GAP);
-	} else if (length <= ITEM_NAME_WIDTH) {
-		char *line = memset(text_extend(out, VALUE_AT), ' ', VALUE_AT);
-
-		memcpy(line + ITEM_INDENT, item->name, length);
-	} else {
+		return true;
+	}
+	if (length > ITEM_NAME_WIDTH)
 		return false;
+
+	char *line = memset(text_extend(out, VALUE_AT), ' ', VALUE_AT);
+
+	memcpy(line + ITEM_INDENT, item->name, length);
+	return true;
+}
+
+/* False if it needs an escape. */
+static bool
+add_value(struct text *out, const struct tree *tree, const struct item *item)
+{
+	size_t start = out->length;
+
+	/* It is much quicker to check a text where it lies than in a copy that was just made. */
+	if (item->kind == ITEM_REMARK && item->text && !item->was && !item_may_name_place(tree, item)) {
+		size_t length = strlen(item->text);
+
+		text_add_bytes(out, item->text, length);
+		return is_printable(item->text, length);
 	}
 	item_describe(out, tree, item);
+	if (is_bare_value(item) && item->field->show != SHOW_STRING)
+		return true;
+	return is_printable(out->data + start, out->length - start);
+}
 
-	/* A field's name is the program's own. */
-	const char *doubted = out->data + start + (item->field ? VALUE_AT : 0);
-	const char *end = out->data + out->length;
+/* False, with nothing added, if the line takes more. */
+static bool
+add_line(struct text *out, const struct tree *tree, const struct item *item)
+{
+	size_t start = out->length;
 
-	if (doubted + count_printable(doubted, end) < end) {
+	if (!add_name(out, item) || !add_value(out, tree, item)) {
 		text_truncate(out, start);
 		return false;
 	}
-	while (end > out->data + start && end[-1] == ' ')
+
+	size_t end = out->length;
+
+	while (end > start && out->data[end - 1] == ' ')
 		end--;
-	text_truncate(out, (size_t)(end - out->data));
+	text_truncate(out, end);
 	text_add_char(out, '\n');
 	return true;
 }
 
-static bool
-add_number_line(struct text *out, struct line_cache *cache, const struct tree *tree,
-		const struct item *item)
+static struct line_key
+key_of(const struct tree *tree, const struct item *item)
 {
-	struct line_key key = { item->name, item->meaning, item->field, item_value(tree, item) };
-	struct cached_line *line = slot_for(cache, key);
-	size_t start = out->length;
+	return (struct line_key){ item->name, item->meaning, item->field, item_value(tree, item) };
+}
 
-	if (holds(line, key)) {
+/* Adds lines for as long as the cache has them, and returns the first item that it lacks. */
+static const struct item *
+add_cached_lines(struct text *out, struct line_cache *cache, const struct tree *tree,
+		 const struct item *item, const struct item *end)
+{
+	char *next = text_extend(out, (size_t)(end - item) * LONGEST_CACHED);
+
+	for (; item < end && is_bare_value(item); item++) {
+		struct line_key key = key_of(tree, item);
+		const struct cached_line *line = slot_for(cache, key);
+
+		if (!holds(line, key))
+			break;
 		/* A copy of a fixed size is a few instructions. */
-		memcpy(text_extend(out, LONGEST_CACHED), line->text, LONGEST_CACHED);
-		text_truncate(out, start + line->length);
-		return true;
+		memcpy(next, line->text, LONGEST_CACHED);
+		next += line->length;
 	}
-	if (!add_line(out, tree, item))
-		return false;
-	if (out->length - start < LONGEST_CACHED && has_static_key(item)) {
-		line->key = key;
-		line->length = out->length - start;
-		memcpy(line->text, out->data + start, line->length);
-	}
-	return true;
+	text_truncate(out, (size_t)(next - out->data));
+	return item;
+}
+
+static void
+remember(struct line_cache *cache, struct line_key key, const char *text, size_t length)
+{
+	struct cached_line *line = slot_for(cache, key);
+
+	if (length >= LONGEST_CACHED)
+		return;
+	line->key = key;
+	line->length = length;
+	memcpy(line->text, text, length);
 }
 
 size_t
 plain_items_add(struct text *out, struct line_cache *cache, const struct tree *tree, size_t first)
 {
-	size_t at = first, count = tree->items.count;
+	enum { MOST_AT_ONCE = 256 }; /* room is made for so many, and a tree may have millions */
+	const struct item *item = tree->items.items + first;
+	const struct item *end = tree->items.items + tree->items.count;
 	/* A mask, or -K, changes what a value says. */
 	bool uses_cache = !tree->known && !tree->show_keys;
 
-	for (; at < count; at++) {
-		const struct item *item = &tree->items.items[at];
-		bool was_added = uses_cache && is_bare_value(item)
-					 ? add_number_line(out, cache, tree, item)
-					 : add_line(out, tree, item);
+	for (; item < end; item++) {
+		if (uses_cache && is_bare_value(item))
+			item = add_cached_lines(out, cache, tree, item, item + MIN(end - item, MOST_AT_ONCE));
 
-		if (!was_added)
+		size_t start = out->length;
+
+		if (item == end || !add_line(out, tree, item))
 			break;
+		if (uses_cache && is_bare_value(item) && has_static_key(item))
+			remember(cache, key_of(tree, item), out->data + start, out->length - start);
 	}
-	return at;
+	return (size_t)(item - tree->items.items);
 }

@@ -36,9 +36,9 @@ tree_free(struct tree *tree)
 	*tree = (struct tree){ 0 };
 }
 
-/* They are all zeroes. To push them one by one takes a tenth of the time of a long capture. */
-static struct item *
-add_blank_items(struct tree *tree, size_t count)
+/* vec_push() for each item would take a tenth of the time of a long capture. */
+static inline struct item *
+make_room(struct tree *tree, size_t count)
 {
 	size_t first = tree->items.count;
 
@@ -46,14 +46,16 @@ add_blank_items(struct tree *tree, size_t count)
 	if (tree->items.count >= tree->items.capacity)
 		tree->items.items = vec_room(tree->items.items, tree->items.count,
 					     &tree->items.capacity, sizeof(struct item));
-	return memset(&tree->items.items[first], 0, count * sizeof(struct item));
+	return &tree->items.items[first];
 }
 
 static struct item *
 add_item(struct tree *tree, enum item_kind kind, const char *name)
 {
-	struct item *item = add_blank_items(tree, 1);
+	static struct item blank; /* a copy of it is quicker than an initialiser */
+	struct item *item = make_room(tree, 1);
 
+	*item = blank;
 	item->kind = kind;
 	item->name = name;
 	item->group = tree->group;
@@ -143,11 +145,12 @@ struct item *
 tree_add_entries(struct tree *tree, const struct layout *entry, unsigned base_bit, unsigned step,
 		 size_t count)
 {
-	struct item *first = add_blank_items(tree, count * entry->count), *item = first;
+	struct item *first = make_room(tree, count * entry->count), *item = first;
 	const struct field *fields = entry->fields, *end = fields + entry->count;
 	const char *group = tree->group;
 	bool has_mask = tree->known;
 
+	memset(first, 0, count * entry->count * sizeof *first);
 	for (; count; count--, base_bit += step) {
 		for (const struct field *field = fields; field < end; field++, item++) {
 			item->kind = ITEM_FIELD;
@@ -229,23 +232,17 @@ item_format(struct text *out, const struct tree *tree, const struct item *item)
 		format_field(out, tree, item);
 }
 
-static bool
-may_name_place(const struct tree *tree, const struct item *item)
-{
-	return tree->namer && item->jump.kind != JUMP_NONE && !item->names_itself;
-}
-
 const char *
 item_place(const struct tree *tree, const struct item *item)
 {
-	return may_name_place(tree, item) ? tree->namer->name(tree->namer->context, item->jump)
+	return item_may_name_place(tree, item) ? tree->namer->name(tree->namer->context, item->jump)
 					  : NULL;
 }
 
 const char *
 item_short_place(const struct tree *tree, const struct item *item)
 {
-	if (!may_name_place(tree, item))
+	if (!item_may_name_place(tree, item))
 		return NULL;
 	return tree->namer->short_name(tree->namer->context, item->jump);
 }
@@ -266,7 +263,7 @@ void
 item_describe(struct text *out, const struct tree *tree, const struct item *item)
 {
 	item_format(out, tree, item);
-	if (item->jump.kind != JUMP_NONE)
+	if (item_may_name_place(tree, item))
 		add_place(out, tree, item);
 	if (item->was)
 		text_printf(out, "  (was %s)", item->was);

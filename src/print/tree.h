@@ -100,6 +100,13 @@ item_value(const struct tree *tree, const struct item *item)
 
 /* Adds what the item says, not yet escaped. */
 void item_format(struct text *out, const struct tree *tree, const struct item *item);
+
+static inline bool
+item_may_name_place(const struct tree *tree, const struct item *item)
+{
+	return tree->namer && item->jump.kind != JUMP_NONE && !item->names_itself;
+}
+
 /* The name of the node that the item leads to, or NULL. */
 const char *item_place(const struct tree *tree, const struct item *item);
 const char *item_short_place(const struct tree *tree, const struct item *item); /* if it has one */

@@ -74,7 +74,7 @@ def main(count=300000, runs=3):
         met = [compare(short, runs, *each) for each in WHOLE]
         print(f"{count:,} MADs")
         met += [compare(capture, runs, *each) for each in LISTS]
-        met.append(compare(capture, 1, *ALL_WHOLE))
+        met.append(compare(capture, runs, *ALL_WHOLE))
         for options in WITHOUT_PEER:
             show(["ibscope decode", *options], *measure(IBSCOPE, "decode", *options, capture))
         print(f"{3 * count:,} MADs")
