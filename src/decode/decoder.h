@@ -11,10 +11,10 @@ struct decoder {
 	size_t data_at, data_end;      /* in bytes; the end is within the tree's */
 	bool is_answer;		       /* the payload tells how things are */
 
-	size_t payload_item; /* the index of its first item */
-	const char *subject; /* the headline of the latest part that had one, or NULL */
+	size_t payload_item;	    /* the index of its first item */
+	const char *subject;	    /* the headline of the latest part that had one, or NULL */
 	const char *modifier_words; /* what the header has said of the modifier, or NULL */
-	size_t records;	     /* of an SA table */
+	size_t records;		    /* of an SA table */
 	bool is_table, is_empty;
 	bool has_register;	   /* whose layout is known */
 	bool lacks_segments;	   /* the bytes are one segment of a table that has more */

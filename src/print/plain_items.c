@@ -96,7 +96,8 @@ add_value(struct text *out, const struct tree *tree, const struct item *item)
 	size_t start = out->length;
 
 	/* It is much quicker to check a text where it lies than in a copy that was just made. */
-	if (item->kind == ITEM_REMARK && item->text && !item->was && !item_may_name_place(tree, item)) {
+	if (item->kind == ITEM_REMARK && item->text && !item->was &&
+	    !item_may_name_place(tree, item)) {
 		size_t length = strlen(item->text);
 
 		text_add_bytes(out, item->text, length);
@@ -178,7 +179,8 @@ plain_items_add(struct text *out, struct line_cache *cache, const struct tree *t
 
 	for (; item < end; item++) {
 		if (uses_cache && is_bare_value(item))
-			item = add_cached_lines(out, cache, tree, item, item + MIN(end - item, MOST_AT_ONCE));
+			item = add_cached_lines(out, cache, tree, item,
+						item + MIN(end - item, MOST_AT_ONCE));
 
 		size_t start = out->length;
 

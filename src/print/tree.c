@@ -236,7 +236,7 @@ const char *
 item_place(const struct tree *tree, const struct item *item)
 {
 	return item_may_name_place(tree, item) ? tree->namer->name(tree->namer->context, item->jump)
-					  : NULL;
+					       : NULL;
 }
 
 const char *

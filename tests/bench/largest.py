@@ -11,7 +11,7 @@ from pathlib import Path
 from support.measure import MISSED, least_costs, verdict
 from support.program import IBSCOPE
 from support.routed_snapshot import write_routed_snapshot
-from support.timed_screen import Screen
+from support.timed_screen import PROBE, PROBE_ANSWER, Screen
 
 HOSTS, RADIX = 44000, 64
 OPEN, IMPACT = ("nodes", "leaf001"), ("impact", "leaf001", "33")
@@ -43,8 +43,8 @@ def longest_wait_ms(screen, line, until):
     start, waits = len(screen.seen), []
     for key in [b"\r"] + [b""] * 100000:
         began = time.monotonic()
-        os.write(screen.terminal, key + b"\0i")
-        assert screen.read(20, b"infiniband-diags|Wrote"), "a key was not answered"
+        os.write(screen.terminal, key + b"\0" + PROBE)
+        assert screen.read(20, PROBE_ANSWER + b"|Wrote"), "a key was not answered"
         waits.append(time.monotonic() - began)
         began = time.monotonic()
         os.write(screen.terminal, b"\0")

@@ -12,6 +12,9 @@ from pathlib import Path
 
 from support.program import PATIENCE_S, environment
 
+# Without a recording, this key only says so, in every view.
+PROBE, PROBE_ANSWER = b".", b"nothing later"
+
 
 class Screen:
     """A program on a terminal of 160 by 50."""
@@ -38,13 +41,13 @@ class Screen:
         return True
 
     def key_ms(self, key):
-        """`i` is sent behind the key, so its message shows that the key has been drawn."""
+        """The probe is sent behind the key, so its message shows that the key has been drawn."""
         os.write(self.terminal, b"\0")
         self.read(1, b"\033")  # the last message must be gone, or the next is not drawn
         self.read(0.08)
         began, began_cpu_s = time.monotonic(), self.cpu_s()
-        os.write(self.terminal, key + b"i")
-        assert self.read(10, b"infiniband-diags"), "a key was not answered"
+        os.write(self.terminal, key + PROBE)
+        assert self.read(10, PROBE_ANSWER), "a key was not answered"
         return (time.monotonic() - began) * 1000, (self.cpu_s() - began_cpu_s) * 1000
 
     def drawn_ms(self, key):
