@@ -348,17 +348,19 @@ static bool
 ask_if_allowed(struct fabric *fabric, struct query query, const struct need *need)
 {
 	struct record *record = record_place(fabric, query);
-	struct answer failure = { OUTCOME_TIMED_OUT, .at_us = fabric->clock() };
 
 	if (ask_status(fabric)->broken) {
-		failure.outcome = OUTCOME_UNSENT;
 		if (!record->was_tried)
-			record_store(fabric, query, &failure);
+			record_store(fabric, query,
+				     &(struct answer){ OUTCOME_UNSENT, .at_us = fabric->clock() });
 		return false;
 	}
-	if (!record->is_queued && !need->insists &&
-	    !backoff_allows(backoff_of(query), failure.at_us)) {
-		record_store(fabric, query, &failure);
+
+	struct backoff *backoff = record->is_queued || need->insists ? NULL : backoff_of(query);
+
+	if (backoff && !backoff_allows(backoff, fabric->clock())) {
+		record_store(fabric, query,
+			     &(struct answer){ OUTCOME_TIMED_OUT, .at_us = fabric->clock() });
 		return false;
 	}
 	record_ask(fabric, record, need->priority);

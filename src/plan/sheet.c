@@ -410,6 +410,9 @@ try_header(struct sheet *sheet, const char *at, struct sheet_table *best)
 
 	for (const char *separator = CSV_SEPARATORS; *separator; separator++) {
 		csv_read_row(&sheet->row, at, *separator);
+		/* Reading headings is slow, and a plan of another form has one cell on each line. */
+		if (sheet->row.count < 2)
+			continue;
 		sheet_header_read(&sheet->row, &sheet->tried);
 		sheet->separator = *separator;
 		sheet->adapter_name = csv_find_column(&sheet->row, "hca-name", 0);

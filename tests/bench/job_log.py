@@ -48,7 +48,7 @@ def worst_key_ms(folder):
     os.write(screen.terminal, f":explain {log}\r".encode())
     worst_ms = max(screen.drawn_ms("\f") for _ in range(200))
     os.write(screen.terminal, b"\f")
-    assert screen.read(60, b"The fabric is at fault")  # no port of the file has a LID
+    assert screen.read(60, b"has no LID")  # no port of the file has one
     screen.close()
     return worst_ms
 

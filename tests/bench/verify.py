@@ -3,7 +3,8 @@
 
 Checks fat trees of 3,000 to 48,000 cables against their plans, as a sheet and as ibdm's .topo, with
 a fifth of the cables swapped in pairs. The peer is `links` on the same file. Exits with 1 if the
-time or the memory for each cable more than doubles over that range.
+time or the memory for each cable more than doubles over that range, or if a plan takes over four times
+as long as `links`.
 """
 import subprocess
 import sys
@@ -18,7 +19,7 @@ from support.topology import fat_tree  # noqa: E402
 
 RUNS = 3
 HOSTS = (1024, 4096, 16384)
-MOST_GROWTH = 2
+MOST_GROWTH, MOST_TIMES_LINKS = 2, 4
 
 
 def measure(*arguments):
@@ -61,7 +62,9 @@ def main():
             costs.append([each / count for figure in figures[1:] for each in figure])
     growth = max(last / first for first, last in zip(costs[0], costs[-1]))
     print(f"time or memory a cable, largest to smallest: at most {growth:.2f}")
-    return growth > MOST_GROWTH
+    times_links = max(seconds for seconds, _ in figures[1:]) / figures[0][0]
+    print(f"the largest, in times `links`: at most {times_links:.1f}")
+    return growth > MOST_GROWTH or times_links > MOST_TIMES_LINKS
 
 
 if __name__ == "__main__":
