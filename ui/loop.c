@@ -1,5 +1,6 @@
 #include "ui/loop.h"
 
+#include <malloc.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
@@ -201,6 +202,18 @@ await_anything(struct loop *loop, int64_t due_us)
 	explorer->dirty |= waits[SIGNALS].revents || explorer->keyboard.paste_mode;
 }
 
+/*
+ * The rows of a large table are made anew every second. Left to itself, malloc() learns to take
+ * such blocks from its heap, where the freed ones stay in our memory.
+ */
+static void
+give_large_blocks_back(void)
+{
+	enum { LARGE_BLOCK = 4 << 20 };
+
+	mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
+}
+
 static void
 run(struct loop *loop)
 {
@@ -306,6 +319,7 @@ loop_run(struct session *session)
 	}
 	if (settings->first_target)
 		go_to_prepare(session, settings->first_target);
+	give_large_blocks_back();
 	files_never_wait();
 	background_use_children();
 	loop.explorer.session = session;

@@ -1,5 +1,6 @@
 #include "fabric/meter.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "fabric/names.h"
@@ -117,6 +118,40 @@ forget_told_falls(struct port *port)
 	port->falls_told = 0;
 }
 
+/* A sample of the history is a rate's leading bits, and above them how far they were shifted. */
+enum { SAMPLE_BITS = 10, SAMPLE_MASK = (1 << SAMPLE_BITS) - 1, SAMPLE_GAP = UINT16_MAX };
+
+static uint16_t
+pack_sample(double bits_a_second)
+{
+	int exponent;
+
+	if (bits_a_second < 0)
+		return SAMPLE_GAP;
+	frexp(MIN(bits_a_second, (double)UINT64_MAX), &exponent);
+
+	int shift = MAX(exponent - SAMPLE_BITS, 0);
+	double leading = MIN(round(ldexp(bits_a_second, -shift)), SAMPLE_MASK);
+
+	return (uint16_t)(shift << SAMPLE_BITS | (int)leading);
+}
+
+static float
+unpack_sample(uint16_t sample)
+{
+	if (sample == SAMPLE_GAP)
+		return -1;
+	return ldexpf((float)(sample & SAMPLE_MASK), sample >> SAMPLE_BITS);
+}
+
+static void
+add_symbol_rise(struct fabric *fabric, struct meter *meter, struct symbol_rise rise)
+{
+	if (!meter->symbol_rises)
+		meter->symbol_rises = arena_alloc(&fabric->arena, sizeof *meter->symbol_rises);
+	meter->symbol_rises->ring[meter->symbol_rises->count++ % SYMBOL_RISES_KEPT] = rise;
+}
+
 static void
 update_rates(struct port *port, const struct step *step, int64_t span_us)
 {
@@ -132,7 +167,7 @@ update_rates(struct port *port, const struct step *step, int64_t span_us)
 		return;
 	for (enum direction direction = OUTBOUND; direction <= INBOUND; direction++)
 		meter->history[direction][meter->samples % HISTORY_LENGTH] =
-			(float)port_bit_rate(port, direction);
+			pack_sample(port_bit_rate(port, direction));
 	meter->samples++;
 }
 
@@ -171,8 +206,8 @@ meter_advance(struct fabric *fabric, const struct record *old, const uint8_t *fr
 		    old->read_at_us, at_us);
 	/* A link that trains again makes symbol errors, which say nothing of the cable. */
 	if (step.rises[COUNTER_SYMBOL_ERRORS] && !step.rises[COUNTER_LINK_DOWNED])
-		port->meter->symbol_rises[port->meter->symbol_rise_count++ % SYMBOL_RISES_KEPT] =
-			(struct symbol_rise){ old->read_at_us, step.rises[COUNTER_SYMBOL_ERRORS] };
+		add_symbol_rise(fabric, port->meter,
+			(struct symbol_rise){ old->read_at_us, step.rises[COUNTER_SYMBOL_ERRORS] });
 	if (step.rises[COUNTER_LINK_DOWNED])
 		note_link_downed(fabric, port, step.rises[COUNTER_LINK_DOWNED]);
 	if (step.counters & COUNTER_BIT(COUNTER_LINK_DOWNED) && port->peer)
@@ -235,7 +270,7 @@ port_history(const struct port *port, enum direction direction, float *out, size
 
 		if (meter && age <= MIN(meter->samples, HISTORY_LENGTH))
 			*sample =
-				meter->history[direction][(meter->samples - age) % HISTORY_LENGTH];
+				unpack_sample(meter->history[direction][(meter->samples - age) % HISTORY_LENGTH]);
 		else
 			*sample = -1;
 	}
@@ -244,11 +279,12 @@ port_history(const struct port *port, enum direction direction, float *out, size
 uint64_t
 port_symbol_errors_since(const struct port *port, int64_t since_us)
 {
+	const struct symbol_rises *rises = port->meter ? port->meter->symbol_rises : NULL;
 	uint64_t errors = 0;
 
-	for (size_t i = 0; port->meter && i < SYMBOL_RISES_KEPT; i++)
-		if (port->meter->symbol_rises[i].after_us >= since_us)
-			errors += port->meter->symbol_rises[i].errors;
+	for (size_t i = 0; rises && i < SYMBOL_RISES_KEPT; i++)
+		if (rises->ring[i].after_us >= since_us)
+			errors += rises->ring[i].errors;
 	return errors;
 }
 

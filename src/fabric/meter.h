@@ -6,6 +6,16 @@
 enum { HISTORY_LENGTH = 64, SYMBOL_RISES_KEPT = 8 };
 enum direction { OUTBOUND, INBOUND };
 
+/* The latest rises of a port's symbol errors. */
+struct symbol_rises {
+	uint32_t count; /* ever added to the ring */
+	struct symbol_rise {
+		int64_t after_us; /* the reading before it */
+		uint64_t errors;
+	} ring[SYMBOL_RISES_KEPT];
+};
+
+/* Every linked port has one, so its size decides the memory of a large fabric. */
 struct meter {
 	float rates[COUNTER_COUNT];    /* a second, between the last two readings; data in units */
 	uint64_t grown[COUNTER_COUNT]; /* since the baseline, which starts as the first reading */
@@ -17,12 +27,8 @@ struct meter {
 	struct past *past;	       /* of a recording, which keeps the history itself */
 	const struct record *agent, *wide; /* once found, since each reading needs them */
 	uint32_t samples;		   /* ever added to the history */
-	float history[2][HISTORY_LENGTH];  /* rings of bits a second; negative for a gap */
-	uint32_t symbol_rise_count;	   /* ever added to the ring */
-	struct symbol_rise {
-		int64_t after_us; /* the reading before it */
-		uint64_t errors;
-	} symbol_rises[SYMBOL_RISES_KEPT];
+	uint16_t history[2][HISTORY_LENGTH]; /* rings of bits a second, packed by meter.c */
+	struct symbol_rises *symbol_rises; /* NULL until there is one */
 };
 
 /* Per second; negative if there is no true rate. */
@@ -30,7 +36,7 @@ double port_counter_rate(const struct port *port, enum counter counter);
 double port_bit_rate(const struct port *port, enum direction direction);
 /* From 0 to 1, of the link's data rate; negative if unknown. */
 double port_load(const struct port *port, enum direction direction);
-/* The latest `count` samples, oldest first; negative where there is none. */
+/* The latest `count` samples, to three digits and oldest first; negative where there is none. */
 void port_history(const struct port *port, enum direction direction, float *out, size_t count);
 /* The symbol errors that are known to have come since then. Only the latest few rises count. */
 uint64_t port_symbol_errors_since(const struct port *port, int64_t since_us);

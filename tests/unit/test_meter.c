@@ -225,6 +225,25 @@ what_the_agent_does_not_support_is_absent(void **state)
 	}
 }
 
+/* A unit of the data counters is 32 bits. */
+static void
+history_keeps_three_digits_of_any_rate(void **state)
+{
+	struct bench bench = open_bench(0);
+	static const uint64_t units[] = { 0, 1, 31, 33, 1023, 1025, 32767, 1234567, 3000000001 };
+	float history[COUNT(units)];
+	uint64_t total = 0;
+
+	(void)state;
+	read_after(bench, SECOND, &port_counters, NARROW_XMIT_DATA, total);
+	for (size_t i = 0; i < COUNT(units); i++)
+		read_after(bench, SECOND, &port_counters, NARROW_XMIT_DATA, total += units[i]);
+	port_history(bench.port, OUTBOUND, history, COUNT(history));
+	for (size_t i = 0; i < COUNT(units); i++)
+		assert_float_equal(history[i], (float)units[i] * 32, (float)units[i] * 32 / 1000);
+	fabric_free(bench.fabric);
+}
+
 static void
 history_and_events_are_bounded(void **state)
 {
@@ -254,4 +273,5 @@ SUITE(meter, cmocka_unit_test(data_counts_four_octets_over_the_time_between_repl
       cmocka_unit_test(symbol_errors_of_retraining_do_not_count_against_the_cable),
       cmocka_unit_test(dropped_management_packets_are_one_event),
       cmocka_unit_test(what_the_agent_does_not_support_is_absent),
+      cmocka_unit_test(history_keeps_three_digits_of_any_rate),
       cmocka_unit_test(history_and_events_are_bounded))

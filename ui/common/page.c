@@ -214,7 +214,7 @@ page_step(struct page *page)
 			    job->err.message);
 	}
 	pane_show(&page->pane, page->state == RUN_FAILED ? &page->report : &job->report);
-	page_work_on_rows(page);
+	page->filtering = pane_lines_have_work(&page->pane);
 	if (page->state == RUN_DONE)
 		note_finish(page);
 	if (page->state == RUN_DONE && page == page->explorer->problems)
@@ -364,7 +364,7 @@ page_draw(struct page *page, struct box box, bool focused)
 	page->shown = true;
 	page->has_focus = focused;
 	pane_draw(&page->pane, box, focused);
-	page->filtering |= pane_lines_work(&page->pane);
+	page->filtering |= pane_lines_have_work(&page->pane);
 	if (!page->pane.line_count && page->job && page->state != RUN_DONE && page->steps) {
 		job_describe_progress(page->job, &progress);
 		draw_paragraph((struct box){ box.y, box.x + 1, box.height, box.width - 1 },

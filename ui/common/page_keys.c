@@ -142,5 +142,6 @@ void
 page_keys_take_in_menu(struct page *page, const struct input_event *event)
 {
 	sort_menu_take(&page->explorer->sort_menu, &page->pane, event);
-	page_work_on_rows(page);
+	page->filtering = pane_lines_have_work(&page->pane);
+	pane_cursor_settle(&page->pane);
 }

@@ -89,6 +89,15 @@ number_lines(struct pane *pane)
 }
 
 bool
+pane_lines_have_work(const struct pane *pane)
+{
+	vec_each (block, &pane->blocks)
+		if (block->kind == BLOCK_ROWS && !pane->rows.items[block->number].is_finished)
+			return true;
+	return false;
+}
+
+bool
 pane_lines_work(struct pane *pane)
 {
 	struct time_slice slice = slice_begin();

@@ -6,6 +6,7 @@
 void pane_lines_lay_out(struct pane *pane, int width);
 /* Filters and sorts for a slice of time. Returns whether there is more to do. */
 bool pane_lines_work(struct pane *pane);
+bool pane_lines_have_work(const struct pane *pane);
 struct line pane_lines_at(const struct pane *pane, size_t number);
 void pane_lines_fill_row(struct pane *pane, const struct table *table,
 			 size_t index);			     /* pane->row */

@@ -75,7 +75,7 @@ check_symbol_errors(struct checkup *checkup, struct port *port)
 		double most_a_bit;
 	} rules[] = { { 12, 1e-14 }, { 125, 1e-15 } };
 
-	if (!port->meter || !port->meter->symbol_rise_count || port_rate(port).speed != SPEED_NDR)
+	if (!port->meter || !port->meter->symbol_rises || port_rate(port).speed != SPEED_NDR)
 		return;
 	for (size_t i = 0; i < COUNT(rules); i++) {
 		int seconds = rules[i].minutes * MINUTE_S;

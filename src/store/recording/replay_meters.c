@@ -68,10 +68,9 @@ replay_port(struct fabric *fabric, struct replay_part *part, unsigned at)
 	port->meter = part->meters[at];
 	if (port->meter && anew)
 		port->meter->rated = 0;
-	if (port->meter && port->meter->symbol_rise_count) {
+	if (port->meter && port->meter->symbol_rises && port->meter->symbol_rises->count) {
 		/* They may be of a later moment. */
-		memset(port->meter->symbol_rises, 0, sizeof port->meter->symbol_rises);
-		port->meter->symbol_rise_count = 0;
+		*port->meter->symbol_rises = (struct symbol_rises){ 0 };
 		anew = true;
 	}
 	/*
