@@ -206,7 +206,8 @@ meter_advance(struct fabric *fabric, const struct record *old, const uint8_t *fr
 		    old->read_at_us, at_us);
 	/* A link that trains again makes symbol errors, which say nothing of the cable. */
 	if (step.rises[COUNTER_SYMBOL_ERRORS] && !step.rises[COUNTER_LINK_DOWNED])
-		add_symbol_rise(fabric, port->meter,
+		add_symbol_rise(
+			fabric, port->meter,
 			(struct symbol_rise){ old->read_at_us, step.rises[COUNTER_SYMBOL_ERRORS] });
 	if (step.rises[COUNTER_LINK_DOWNED])
 		note_link_downed(fabric, port, step.rises[COUNTER_LINK_DOWNED]);
@@ -269,8 +270,8 @@ port_history(const struct port *port, enum direction direction, float *out, size
 		float *sample = &out[count - age];
 
 		if (meter && age <= MIN(meter->samples, HISTORY_LENGTH))
-			*sample =
-				unpack_sample(meter->history[direction][(meter->samples - age) % HISTORY_LENGTH]);
+			*sample = unpack_sample(
+				meter->history[direction][(meter->samples - age) % HISTORY_LENGTH]);
 		else
 			*sample = -1;
 	}

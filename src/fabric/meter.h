@@ -25,10 +25,10 @@ struct meter {
 	int64_t drops_rose_us;	       /* the same for UNUSUAL_DROPS */
 	int64_t cleared_us;	       /* when someone last cleared a counter; 0 if never */
 	struct past *past;	       /* of a recording, which keeps the history itself */
-	const struct record *agent, *wide; /* once found, since each reading needs them */
-	uint32_t samples;		   /* ever added to the history */
+	const struct record *agent, *wide;   /* once found, since each reading needs them */
+	uint32_t samples;		     /* ever added to the history */
 	uint16_t history[2][HISTORY_LENGTH]; /* rings of bits a second, packed by meter.c */
-	struct symbol_rises *symbol_rises; /* NULL until there is one */
+	struct symbol_rises *symbol_rises;   /* NULL until there is one */
 };
 
 /* Per second; negative if there is no true rate. */

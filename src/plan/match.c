@@ -51,7 +51,7 @@ add_names(struct matcher *matcher, struct node *node, const char *name)
 void
 matcher_open(struct matcher *matcher, struct fabric *fabric, const struct map *adapter_names)
 {
-	*matcher = (struct matcher){ fabric, shape_of(fabric), .adapter_names = adapter_names };
+	*matcher = (struct matcher){ fabric, shape_hold(fabric), .adapter_names = adapter_names };
 	each_node (node, fabric) {
 		if (is_aggregation_node(node))
 			continue;
@@ -67,6 +67,8 @@ matcher_close(struct matcher *matcher)
 {
 	text_map_free(&matcher->by_name);
 	arena_free(&matcher->arena);
+	shape_release(matcher->shape);
+	matcher->shape = NULL;
 }
 
 const void *

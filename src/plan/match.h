@@ -7,7 +7,7 @@
 
 struct matcher {
 	struct fabric *fabric;
-	const struct shape *shape;
+	struct shape *shape; /* held, since rows are matched again whenever they are drawn */
 	const struct map *adapter_names; /* may be NULL */
 	struct text_map by_name;
 	struct arena arena;

@@ -410,7 +410,8 @@ try_header(struct sheet *sheet, const char *at, struct sheet_table *best)
 
 	for (const char *separator = CSV_SEPARATORS; *separator; separator++) {
 		csv_read_row(&sheet->row, at, *separator);
-		/* Reading headings is slow, and a plan of another form has one cell on each line. */
+		/* Reading headings is slow, and a plan of another form has one cell on each line.
+		 */
 		if (sheet->row.count < 2)
 			continue;
 		sheet_header_read(&sheet->row, &sheet->tried);

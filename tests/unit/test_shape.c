@@ -1,3 +1,4 @@
+#include "plan/match.h"
 #include "shape/shape.h"
 #include "tests/unit/suite.h"
 
@@ -42,4 +43,27 @@ a_shape_made_in_parts_begins_again_when_the_fabric_changes(void **state)
 	fabric_free(fabric);
 }
 
-SUITE(shape, cmocka_unit_test(a_shape_made_in_parts_begins_again_when_the_fabric_changes))
+/* The rows of `verify` ask their matcher whenever they are drawn, however the fabric has changed.
+ */
+static void
+a_matcher_outlasts_a_change_of_the_fabric(void **state)
+{
+	struct fabric *fabric = fabric_new(SOURCE_FILE, "test", NULL, system_clock, NULL);
+	struct node *spine = fabric_add_node(fabric, 1, NODE_SWITCH, 4);
+	struct node *leaf = add_leaf(fabric, spine, 1);
+	struct matcher matcher;
+
+	(void)state;
+	matcher_open(&matcher, fabric, NULL);
+	for (unsigned number = 2; number <= 4; number++) {
+		add_leaf(fabric, spine, number);
+		assert_int_equal(shape_of(fabric)->cable_count, 2 * number);
+		assert_int_equal(matcher.shape->cable_count, 2);
+		assert_ptr_equal(matcher_far_end(&matcher, &leaf->ports[1]), &spine->ports[1]);
+	}
+	matcher_close(&matcher);
+	fabric_free(fabric);
+}
+
+SUITE(shape, cmocka_unit_test(a_shape_made_in_parts_begins_again_when_the_fabric_changes),
+      cmocka_unit_test(a_matcher_outlasts_a_change_of_the_fabric))
