@@ -219,7 +219,7 @@ say_swap(struct advisor *a, const struct verdict *verdict)
 static void
 say_what_holds(struct advisor *a, const struct port *port)
 {
-	if (port && port->peer) {
+	if (matcher_far_end(&a->check->matcher, port)) {
 		say_port(a, "; ", port);
 		say_port(a, " now holds ", matcher_far_end(&a->check->matcher, port));
 	}

@@ -48,10 +48,26 @@ add_names(struct matcher *matcher, struct node *node, const char *name)
 	}
 }
 
+/* A cable may be pulled while its row is on the screen. */
+static void
+remember_peers(struct matcher *matcher, const struct fabric *fabric)
+{
+	matcher->peers = arena_alloc(&matcher->arena, fabric->nodes.count * sizeof *matcher->peers);
+	vec_each (node, &fabric->nodes) {
+		size_t count = MAX((*node)->port_count, 1) + 1U;
+		struct port **peers = arena_alloc(&matcher->arena, count * sizeof(struct port *));
+
+		each_port (port, *node)
+			peers[port->number] = port->peer;
+		matcher->peers[(*node)->index] = peers;
+	}
+}
+
 void
 matcher_open(struct matcher *matcher, struct fabric *fabric, const struct map *adapter_names)
 {
 	*matcher = (struct matcher){ fabric, shape_hold(fabric), .adapter_names = adapter_names };
+	remember_peers(matcher, fabric);
 	each_node (node, fabric) {
 		if (is_aggregation_node(node))
 			continue;
@@ -93,7 +109,12 @@ standing_for(const struct matcher *matcher, struct port *port)
 struct port *
 matcher_far_end(const struct matcher *matcher, const struct port *port)
 {
-	return port && port->peer ? standing_for(matcher, port->peer) : NULL;
+	if (!port || port->node->index >= matcher->shape->node_count)
+		return NULL;
+
+	struct port *peer = matcher->peers[port->node->index][port->number];
+
+	return peer ? standing_for(matcher, peer) : NULL;
 }
 
 static struct port *

@@ -7,7 +7,8 @@
 
 struct matcher {
 	struct fabric *fabric;
-	struct shape *shape; /* held, since rows are matched again whenever they are drawn */
+	struct shape *shape;  /* held, since rows are matched again whenever they are drawn */
+	struct port ***peers; /* by node index and port number, as they were then; in the arena */
 	const struct map *adapter_names; /* may be NULL */
 	struct text_map by_name;
 	struct arena arena;
@@ -36,5 +37,5 @@ struct match matcher_find(struct matcher *matcher, const struct plan_end *end);
 
 /* The same for all chips of a box, and for all adapters of a host. */
 const void *matcher_device(const struct matcher *matcher, const struct node *node);
-/* The port that stands for the far end of the cable, or NULL. */
+/* The port that stands for the far end of the cable, as of matcher_open(); or NULL. */
 struct port *matcher_far_end(const struct matcher *matcher, const struct port *port);

@@ -3,8 +3,8 @@
 
 Checks fat trees of 3,000 to 48,000 cables against their plans, as a sheet and as ibdm's .topo, with
 a fifth of the cables swapped in pairs. The peer is `links` on the same file. Exits with 1 if the
-time or the memory for each cable more than doubles over that range, or if a plan takes over four times
-as long as `links`.
+time or the memory for each cable more than doubles over that range, or if a plan takes over four
+times as long as `links`.
 """
 import subprocess
 import sys

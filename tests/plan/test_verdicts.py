@@ -149,3 +149,6 @@ def test_the_page_stays_live(tmp_path):
         simulator.console('ReLink "leaf02"[8]')
         terminal.expect(r"Cable.*\n.*ok +13 +leaf02 port 8")
         terminal.expect("12 of 12 planned cables right")
+        # The rows are drawn again before the plan is checked again.
+        simulator.console('Unlink "leaf02"[8]')
+        terminal.expect(r"missing +13 +connect leaf02 port 8")

@@ -61,6 +61,9 @@ a_matcher_outlasts_a_change_of_the_fabric(void **state)
 		assert_int_equal(matcher.shape->cable_count, 2);
 		assert_ptr_equal(matcher_far_end(&matcher, &leaf->ports[1]), &spine->ports[1]);
 	}
+	fabric_unlink(fabric, &leaf->ports[1]);
+	assert_ptr_equal(matcher_far_end(&matcher, &leaf->ports[1]), &spine->ports[1]);
+	assert_null(matcher_far_end(&matcher, &spine->ports[2]));
 	matcher_close(&matcher);
 	fabric_free(fabric);
 }
