@@ -186,7 +186,7 @@ add_table(struct decoder *d)
 {
 	unsigned flags = (unsigned)decoder_read(d, RMPP_FLAGS);
 	size_t step = 8 * decoder_read(d, SA_ATTRIBUTE_OFFSET), end = d->data_end;
-	size_t size = payload_head(d->payload)->size;
+	size_t size = MAX(payload_head(d->payload)->size, 1U);
 	bool one_segment = flags & RMPP_ACTIVE && d->tree->size <= MAD_SIZE && !d->found->segments;
 	uint64_t segment = one_segment ? decoder_read(d, RMPP_SEGMENT) : 1;
 	uint64_t length = decoder_read(d, RMPP_LENGTH);

@@ -138,6 +138,7 @@ target_is_lost(const struct fabric *fabric, const char *word, struct error *err)
 	vec_each (each, &fabric->nodes) {
 		const struct node *node = *each;
 
+		/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each_node() misleads it */
 		if (!node->lost || node->absent || !is_called(node, word))
 			continue;
 		error_set(err, ERROR_NOT_FOUND,

@@ -139,6 +139,18 @@ def test_a_disabled_cable_may_be_down(site):
     site.assert_right(fabric(), plan, count=len(CABLES) + 1)
 
 
+def test_reading_an_unchanged_plan_again_marks_nothing(tmp_path):
+    topology, plan = tmp_path / "topology", tmp_path / "plan.csv"
+    topology.write_text(str(fabric()))
+    plan.write_text(ndt() + "leaf02,8,leaf09,1\n")
+    with Terminal() as terminal:
+        terminal.start("-f", topology)
+        terminal.command(f"verify {plan}")
+        terminal.expect("planned cables right")
+        terminal.press("r")
+        assert terminal.expect("Read again.*").group().startswith("Read again: nothing changed")
+
+
 def test_the_page_stays_live(tmp_path):
     (tmp_path / "plan.csv").write_text(ndt())
     with Simulator(fabric()) as simulator, Terminal() as terminal:

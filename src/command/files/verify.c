@@ -145,6 +145,16 @@ add_unmatched_hosts(struct row *row, const struct verdict *verdict)
 	}
 }
 
+/* The plan is read anew at each step, so a row is known by what it says, and not by an address. */
+static uint64_t
+id_of_end(const struct planned_cable *cable, const struct plan_end *end)
+{
+	uint64_t id = hash_string(cable->file) + cable->line;
+
+	id = hash_bytes(id, end->device, strlen(end->device));
+	return hash_bytes(id, end->port, strlen(end->port));
+}
+
 static void
 fill_cable(const struct listing *listing, const struct line *line, struct row *row)
 {
@@ -169,7 +179,8 @@ fill_cable(const struct listing *listing, const struct line *line, struct row *r
 		row_list_place(row, end->node, end);
 	}
 	text_add(&row->help, message);
-	row->id = verdict->planned ? (uintptr_t)verdict->planned : (uintptr_t)verdict->found;
+	row->id = verdict->planned ? id_of_end(verdict->planned, &verdict->planned->ends[0])
+				   : port_row_id(verdict->found);
 	row->spares_hosts = !verdict->is_fault;
 	add_unmatched_hosts(row, verdict);
 	if (port)
@@ -190,8 +201,8 @@ fill_conflict(const struct listing *listing, const struct contradiction *contrad
 	row_string(row, row->help.data);
 	row_bool(row, true); /* fault */
 	row_bool(row, true); /* certain */
-	/* The first end of a cable has the cable's own address, which is the ID of its row. */
-	row->id = (uintptr_t)contradiction->end + 1;
+	/* One more, since the cable's own row goes by its first end. */
+	row->id = id_of_end(contradiction->second, contradiction->end) + 1;
 }
 
 static void

@@ -238,7 +238,7 @@ judge_wholeness(struct reader *reader)
 	const char *reason = why_partial(reader);
 
 	if (reason) {
-		import_partial(import, reason);
+		import_partial(import, "%s", reason);
 		vec_each (node, &reader->listing.nodes)
 			(*node)->is_partly_listed = true;
 	} else if (!reader->is_opensms && !reader->is_closed) {
