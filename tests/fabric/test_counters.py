@@ -77,6 +77,7 @@ def run_while(simulator, command, ready, change):
         return json.loads(process.communicate(timeout=PATIENCE_S)[0])
     finally:
         process.kill()
+        process.wait(PATIENCE_S)
 
 
 def test_a_rate_is_the_rise_over_the_time_between_replies(fabric):

@@ -4,6 +4,7 @@ import signal
 
 import pytest
 from support.program import run
+from support.terminal import Terminal
 from support.waiting import wait_for
 
 
@@ -46,15 +47,16 @@ def test_suspending_keeps_the_half_typed_line(demo):
 
 def test_it_ends_when_the_terminal_hangs_up(demo):
     pid = demo.pid()
+    assert pid in demo.processes()
     demo.tmux("kill-server")
+    wait_for(lambda: pid not in demo.processes())
 
-    def has_ended():
-        try:
-            with open(f"/proc/{pid}/stat") as status:
-                return status.read().rpartition(")")[2].split()[0] == "Z"
-        except OSError:
-            return True
-    wait_for(has_ended)
+
+def test_nothing_outlives_a_test_terminal():
+    with Terminal() as terminal:
+        terminal.tmux("send-keys", "trap '' HUP; sleep 600", "Enter")
+        wait_for(lambda: len(terminal.processes()) == 2)
+    assert not terminal.processes()
 
 
 def test_a_terminal_that_cannot_draw_is_named(terminal):

@@ -1,7 +1,10 @@
 """The explorer in tmux: keys in, screen out."""
+import contextlib
+import os
 import re
 import shlex
 import shutil
+import signal
 import tempfile
 from pathlib import Path
 
@@ -22,11 +25,32 @@ class Terminal:
         self.tmux("-u", "-f", self.folder / "tmux.conf", "new-session", "-d", *self.size,
                   "-c", self.folder, f"env HOME={self.folder} PS1='shell> ' sh -i")
         self.expect("shell>")
+        self.session = int(self.mode("pane_pid"))
         return self
 
     def __exit__(self, *_):
+        # After a mere hang-up the explorer would save its hints while their folder is removed.
+        wait_for(self.kill_processes, lambda: f"{self.processes()} outlive the terminal")
         self.tmux("kill-server", status=None)
         shutil.rmtree(self.folder, ignore_errors=True)
+
+    def processes(self):
+        """The shell and all that it started, except those that have ended."""
+        found = []
+        for path in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                state, _, _, session = (path / "stat").read_bytes().rpartition(b")")[2].split()[:4]
+                if int(session) == self.session and state != b"Z":
+                    found.append(int(path.name))
+        return found
+
+    def kill_processes(self):
+        """Returns whether none was left."""
+        left = self.processes()
+        for pid in left:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+        return not left
 
     def tmux(self, *args, **options):
         return run("tmux", "-S", self.folder / "socket", *args, **options).stdout
