@@ -208,8 +208,8 @@ finding_count_again(struct findings *findings, struct finding *finding)
 	if (!finding->names_absent_device)
 		finding->place = NULL;
 	if (finding->list_at)
-		finding->evidence = arena_printf(&findings->arena, "%.*s", (int)finding->list_at,
-						 finding->evidence);
+		finding->evidence =
+			arena_prefix(&findings->arena, finding->evidence, finding->list_at);
 	else
 		finding->evidence = NULL;
 	finish_words(findings, finding);

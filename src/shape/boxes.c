@@ -70,8 +70,8 @@ box_for(struct shape *shape, struct text_map *boxes, struct text_map *names,
 	if (!box) {
 		box = arena_alloc(&shape->arena, sizeof *box);
 		if (parts.product_length)
-			box->product = arena_printf(&shape->arena, "%.*s", parts.product_length,
-						    parts.product);
+			box->product = arena_prefix(&shape->arena, parts.product,
+						    (size_t)parts.product_length);
 		arena_push(&shape->arena, &shape->boxes, box);
 	}
 	if (by_system)

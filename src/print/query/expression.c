@@ -57,8 +57,7 @@ take_keyword(struct parser *parser, const char *keyword)
 static const char *
 take_text(struct parser *parser, size_t length)
 {
-	const char *text =
-		arena_printf(&parser->expression->arena, "%.*s", (int)length, parser->at);
+	const char *text = arena_prefix(&parser->expression->arena, parser->at, length);
 
 	parser->at += length;
 	return text;

@@ -93,8 +93,7 @@ job_log_add_adapters(struct job_log *log, const char *host, const char *list, si
 	if (known && (strlen(known) != length || memcmp(known, list, length)))
 		known[0] = '\0';
 	else if (!known && length <= LONGEST_ADAPTER_LIST && log->remembered++ < MOST_REMEMBERED)
-		text_map_put(map, host, strlen(host),
-			     arena_printf(&map->arena, "%.*s", (int)length, list));
+		text_map_put(map, host, strlen(host), arena_prefix(&map->arena, list, length));
 }
 
 static void
