@@ -41,14 +41,31 @@ leave(void)
 static void
 reset_signals(void)
 {
-	sigset_t stop;
-
 	for (int number = 1; number < SIGRTMIN; number++)
 		if (signal(number, SIG_DFL) == SIG_IGN && number != SIGTERM)
 			signal(number, SIG_IGN);
-	sigemptyset(&stop);
-	sigaddset(&stop, SIGTERM);
-	sigprocmask(SIG_UNBLOCK, &stop, NULL);
+}
+
+/*
+ * The explorer's handlers write to a pipe that the child shares. Signals wait until the child has
+ * dropped them, or one meant for the child would end the explorer.
+ */
+static pid_t
+fork_without_handlers(void)
+{
+	sigset_t all, blocked;
+
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &blocked);
+
+	pid_t child = fork();
+
+	if (!child) {
+		reset_signals();
+		sigdelset(&blocked, SIGTERM);
+	}
+	sigprocmask(SIG_SETMASK, &blocked, NULL);
+	return child;
 }
 
 static _Noreturn void
@@ -59,7 +76,6 @@ run_in_child(struct background *background, background_fn *work, void *context)
 	uses_children = false;
 	atexit(leave);
 	setpgid(0, 0);
-	reset_signals();
 
 	FILE *out = must_have(fdopen(background->output_file, "w"));
 	bool ok = work(context, out, &result->err);
@@ -80,7 +96,7 @@ start_child(struct background *background, background_fn *work, void *context)
 		  "that was not finished: its process was killed, or ran out of memory");
 	background->output_file = memfd_create("output", MFD_CLOEXEC);
 
-	pid_t child = background->output_file < 0 ? -1 : fork();
+	pid_t child = background->output_file < 0 ? -1 : fork_without_handlers();
 
 	if (!child)
 		run_in_child(background, work, context);
