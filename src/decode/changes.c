@@ -121,13 +121,15 @@ changes_mark(struct decoder *d)
 	}
 }
 
-static bool
-changes_hidden_key(const struct decoder *d)
+/* What changes out of sight, or NULL. Bytes of no known field come last, and need not be a key. */
+static const char *
+hidden_change(const struct decoder *d)
 {
 	vec_each (item, &d->tree->items)
 		if (item_is_hidden(d->tree, item) && differs(d, item))
-			return true;
-	return false;
+			return item->field->show == SHOW_BYTES ? "other bytes (-K shows them)"
+							       : "a key (-K shows it)";
+	return NULL;
 }
 
 void
@@ -149,8 +151,11 @@ changes_describe(struct decoder *d)
 		text_add(out, " -> ");
 		item_format(out, d->tree, item);
 	}
-	if (changes_hidden_key(d))
-		text_add(out, count ? ", a key (-K shows it)" : ": a key (-K shows it)");
+
+	const char *hidden = hidden_change(d);
+
+	if (hidden)
+		text_printf(out, "%s %s", count ? "," : ":", hidden);
 	else if (!count)
 		text_add(out, ": no change");
 	if (count > MOST_IN_SUMMARY)

@@ -21,18 +21,6 @@ decoder_is_zero(const struct decoder *d, size_t at, size_t end)
 	return at >= end || (!*first && !memcmp(first, first + 1, end - at - 1));
 }
 
-size_t
-decoder_end_of_content(const struct decoder *d, size_t at, size_t end)
-{
-	const uint8_t *bytes = d->tree->bytes;
-
-	while (end >= at + 8 && !bits_get(bytes + end - 8, 0, 64))
-		end -= 8;
-	while (end > at && !bytes[end - 1])
-		end--;
-	return end;
-}
-
 const uint8_t *
 decoder_modifier(const struct decoder *d)
 {

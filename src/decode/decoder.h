@@ -16,7 +16,7 @@ struct decoder {
 	const char *modifier_words; /* what the header has said of the modifier, or NULL */
 	size_t records;		    /* of an SA table */
 	bool is_table, is_empty;
-	bool has_register;	   /* whose layout is known */
+	bool has_hidden_bytes;	   /* and a note that says so */
 	bool lacks_segments;	   /* the bytes are one segment of a table that has more */
 	const char *first_missing; /* the field at which the bytes ran out */
 	size_t first_missing_bit;
@@ -27,8 +27,6 @@ struct decoder {
 bool decoder_has(const struct decoder *d, size_t at, size_t size);
 /* Whether the bytes from `at` to `end` are all zero, as far as they are there. */
 bool decoder_is_zero(const struct decoder *d, size_t at, size_t end);
-/* The place from which only zeroes follow up to `end`, which lies within the tree's bytes. */
-size_t decoder_end_of_content(const struct decoder *d, size_t at, size_t end);
 /* The MAD's four bytes of it, or NULL if they are not there. */
 const uint8_t *decoder_modifier(const struct decoder *d);
 

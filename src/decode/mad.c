@@ -80,22 +80,20 @@ add_skipped(struct decoder *d)
 {
 	const uint8_t *bytes = d->found->skipped;
 	size_t size = d->found->frame.at;
-	bool may_hold_key = !d->found->frame.seen && !d->tree->show_keys, has_hidden = false;
+	bool may_hold_key = !d->found->frame.seen && !d->tree->show_keys;
 
 	for (size_t at = 0; at < size; at++) {
 		if (d->scratch.length && at % 4 == 0)
 			text_add_char(&d->scratch, ' ');
-		if (may_hold_key && keys_word_is_dense(bytes, size, at - at % 4)) {
+		if (may_hold_key)
 			text_add(&d->scratch, "xx");
-			has_hidden = true;
-		} else {
+		else
 			text_add_hex(&d->scratch, bytes[at], 2);
-		}
 		if (at % 16 == 15 || at + 1 == size)
 			tree_add_text(d->tree, "Bytes before the MAD", decoder_keep(d));
 	}
-	if (has_hidden)
-		tree_add_note(d->tree, "Skipped bytes are hidden where they may hold a key (-K).");
+	if (may_hold_key)
+		keys_note_hidden(d);
 }
 
 static void

@@ -287,8 +287,6 @@ add_payload(struct decoder *d, const struct placement *where)
 			continue;
 		}
 		add_heading(d, where, part);
-		if (part->reading == READ_REGISTER)
-			d->has_register = true;
 		if (part->headline)
 			d->subject = part->headline;
 		if (part->attribute->entries)

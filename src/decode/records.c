@@ -21,12 +21,15 @@ is_zero(const struct decoder *d, size_t at, size_t end)
 static size_t
 end_of_content(const struct decoder *d, size_t at, size_t end)
 {
-	return decoder_end_of_content(d, at, MIN(end, d->data_end));
+	end = MIN(end, d->data_end);
+	return at < end ? at + without_zero_tail(d->tree->bytes + at, end - at) : end;
 }
 
 static void
-add_hex_row(struct decoder *d, size_t at, size_t end, bool may_be_key)
+add_hex_row(struct decoder *d, size_t at, size_t end)
 {
+	/* The start of a field that is cut short is no key, or it would be blank by now. */
+	bool may_be_key = !d->first_missing || at * 8 < d->first_missing_bit;
 	struct field *field = arena_alloc(&d->tree->arena, sizeof *field);
 
 	text_add(&d->scratch, "Data[");
@@ -39,6 +42,8 @@ add_hex_row(struct decoder *d, size_t at, size_t end, bool may_be_key)
 				 .secret = may_be_key,
 				 .help = "Bytes of no known field, at this offset in the data." };
 	tree_add_field(d->tree, field, (unsigned)at * 8);
+	if (may_be_key)
+		keys_note_hidden(d);
 }
 
 /* A flag for each byte: whether a field of the data touches it. */
@@ -71,19 +76,6 @@ add_undecoded_heading(struct decoder *d, const char *name, size_t at)
 	return heading;
 }
 
-static bool
-is_hidden(const uint8_t *hidden, size_t at)
-{
-	return hidden && hidden[at];
-}
-
-/* Whether the byte goes in one row with the byte at `with`. */
-static bool
-is_alike(const uint8_t *covered, const uint8_t *hidden, size_t at, size_t with)
-{
-	return !covered[at] && is_hidden(hidden, at) == is_hidden(hidden, with);
-}
-
 /* The usual case, and quick to tell: the data's fields follow one another up to `end`. */
 static bool
 fields_reach(const struct decoder *d, size_t end)
@@ -102,7 +94,6 @@ static void
 add_uncovered(struct decoder *d, size_t content_end)
 {
 	const uint8_t *covered = covered_bytes(d);
-	const uint8_t *hidden = keys_hide_unexplained(d, covered);
 	bool has_heading = false;
 
 	for (size_t next = d->data_at; next < content_end; next++) {
@@ -111,21 +102,20 @@ add_uncovered(struct decoder *d, size_t content_end)
 		if (!uncovered)
 			break;
 		next = (size_t)(uncovered - covered);
-		if (!d->tree->bytes[next] && !is_hidden(hidden, next))
+		if (!d->tree->bytes[next])
 			continue;
 
 		size_t at = next, end = next + 1;
 
-		while ((at - d->data_at) % ROW_SIZE && is_alike(covered, hidden, at - 1, next))
+		while ((at - d->data_at) % ROW_SIZE && !covered[at - 1])
 			at--;
-		while (end < d->data_end && (end - d->data_at) % ROW_SIZE &&
-		       is_alike(covered, hidden, end, next))
+		while (end < d->data_end && (end - d->data_at) % ROW_SIZE && !covered[end])
 			end++;
 		next = end - 1;
 		if (!has_heading)
 			add_undecoded_heading(d, d->payload ? "Other bytes" : "Data", at);
 		has_heading = true;
-		add_hex_row(d, at, end, is_hidden(hidden, at));
+		add_hex_row(d, at, end);
 	}
 }
 
@@ -141,31 +131,9 @@ add_rest(struct decoder *d)
 		add_undecoded_heading(d, "Data", d->data_at)->text = "all zeroes";
 }
 
-static bool
-holds_keys(const struct payload *payload)
-{
-	for (const struct part *part = payload->parts; part->attribute; part++)
-		for (size_t i = 0; i < part->attribute->layout.count; i++)
-			if (part->attribute->layout.fields[i].secret)
-				return true;
-	return false;
-}
-
-/* For pieces of records, where nothing says which bytes are the key. */
-static void
-hide_stray_keys(struct decoder *d, size_t at, size_t end)
-{
-	if (d->tree->show_keys || is_zero(d, at, end) || !holds_keys(d->payload))
-		return;
-	memset(d->tree->bytes + at, 0, MIN(end, d->data_end) - at);
-	tree_add_note(d->tree,
-		      "Bytes outside the records are hidden, as they may hold a key (-K).");
-}
-
 static void
 add_records(struct decoder *d, size_t at, size_t end, size_t step, size_t number)
 {
-	hide_stray_keys(d, d->data_at, at);
 	for (size_t content_end = end_of_content(d, at, end); at < content_end;
 	     at += step, d->records++) {
 		struct placement where = { d->payload, at, at + step, NULL, NULL };
@@ -178,7 +146,6 @@ add_records(struct decoder *d, size_t at, size_t end, size_t step, size_t number
 		add_payload(d, &where);
 		number++;
 	}
-	hide_stray_keys(d, at, d->data_end);
 }
 
 static void
@@ -224,9 +191,7 @@ add_table(struct decoder *d)
 static void
 add_segment(struct decoder *d)
 {
-	if (d->payload)
-		hide_stray_keys(d, d->data_at, d->data_end);
-	keys_hide_unexplained(d, NULL);
+	keys_hide_data(d);
 	text_add(&d->scratch, "put together in MAD ");
 	text_add_decimal(&d->scratch, d->found->whole_in);
 	add_undecoded_heading(d, "Segment", d->data_at)->text = decoder_keep(d);

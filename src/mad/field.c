@@ -210,9 +210,11 @@ format_members(struct text *out, const uint8_t *mask, size_t size, unsigned firs
 		text_add(out, "none");
 }
 
-static size_t
+size_t
 without_zero_tail(const uint8_t *bytes, size_t size)
 {
+	while (size >= 8 && !bits_get(bytes + size - 8, 0, 64))
+		size -= 8;
 	while (size && !bytes[size - 1])
 		size--;
 	return size;

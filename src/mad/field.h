@@ -72,6 +72,8 @@ uint64_t field_number(const struct field *field, uint64_t value);
 /* Adds "0x" and every digit of the bits. */
 void field_format_raw(struct text *out, const uint8_t *bytes, unsigned bit, unsigned bits);
 
+/* How many of the bytes are left without the zeroes at their end. */
+size_t without_zero_tail(const uint8_t *bytes, size_t size);
 /* Adds "0,1,7": the first `count` bytes. */
 void format_path(struct text *out, const uint8_t *ports, size_t count);
 /* Adds "1-4, 9" for a big-endian mask whose last bit stands for `first`. */

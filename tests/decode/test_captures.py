@@ -17,7 +17,7 @@ DATA = infiniband(MADS[0], opcode=0x04)
 
 
 def read_back(capture):
-    return [bytes.fromhex(each["bytes"]) for each in decode(capture, "-v")]
+    return [bytes.fromhex(each["bytes"]) for each in decode(capture, "-v", "-K")]
 
 
 @pytest.mark.parametrize("link_type, frame", [

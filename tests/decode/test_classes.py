@@ -183,7 +183,7 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_meaning(case):
     data, expected = CASES[case]
-    may_be_keys = case in ("other vendor", "unknown class", "opa aggregate")
+    may_be_keys = case in ("other vendor", "vendor trap", "unknown class", "opa aggregate")
     decoded = decode_one(data.hex(), *(["-K"] if may_be_keys else []))
     assert {name: texts(decoded).get(name) for name in expected} == expected
     assert (decoded["class"], decoded["method"]) == (data[1], data[3])

@@ -7,7 +7,7 @@ from support.program import ibscope
 from support.terminal import Terminal
 
 RANDOM = bytes.fromhex("5ec2e75ec2e75ec2")
-CHOSEN = bytes.fromhex("00000000005ec2e7")  # only its place gives it away
+CHOSEN = bytes.fromhex("00000000005ec2e7")  # it looks like any small number
 MARK = "5ec2e7"
 OPA = {"base": 0x80}
 
@@ -21,7 +21,7 @@ def notice(kind, key):
 
 
 def segment(number, flags):
-    return table(0x7777, at(100, RANDOM).ljust(200, b"\0"), 200, flags=flags, segment=number,
+    return table(0x7777, at(100, CHOSEN).ljust(200, b"\0"), 200, flags=flags, segment=number,
                  length=440 if number == 1 else 220)
 
 
@@ -33,18 +33,21 @@ KEYED = {
     "header under a general attribute": mad(0x0b, GET_RESP, 0x01, CHOSEN, at=24),
     "vendor with an OUI": mad(0x40, SET, 0x10, CHOSEN, at=40),
     "key info of class 0x0a": mad(0x0a, SET, 0x0d, CHOSEN, at=32),
-    "unknown register": mad(0x0a, SET, 0x51, at(20, RANDOM), at=32, modifier=0x7777),
+    "unknown register": mad(0x0a, SET, 0x51, at(20, CHOSEN), at=32, modifier=0x7777),
     "key info of the PMA": mad(PMA, SET, 0x7777, CHOSEN),
     "header of DevMgt": mad(0x06, SET, 0x01, CHOSEN, at=40),
     "reserved end of an SMP": mad(SMP, SET, 0x11, CHOSEN, at=152),
     "reserved part of a route": directed(GET_RESP, 0x11, header=[(320, 64, CHOSEN)]),
     "security notice": mad(CC, TRAP, 2, notice(2, CHOSEN)),
-    "other notice": mad(SMP, TRAP, 2, notice(1, RANDOM)[:64]),
+    "other notice": mad(SMP, TRAP, 2, notice(1, CHOSEN)[:64]),
     "record after its LID": mad(SA, SET, 0x7777, at(4, CHOSEN)),
-    "records": table(0x7777, [at(32, RANDOM)] * 3, 64),
+    "records": table(0x7777, [at(32, CHOSEN)] * 3, 64),
     "segments": segment(1, 3) + segment(2, 5),
-    "after a known attribute": mad(SMP, GET_RESP, 0x11, at(48, RANDOM)),
-    "opa member": mad(SMP, SET, 0x80, b"\x77\x77\0\2\0\0\0\0" + at(8, RANDOM), modifier=1, at=32,
+    "after a known attribute": mad(SMP, GET_RESP, 0x11, at(48, CHOSEN)),
+    "before a cut field": mad(SMP, GET_RESP, 0x15, at(40, CHOSEN), at=32, **OPA)[:148],
+    "within a known attribute": mad(SMP, GET_RESP, 0x15, at(40, CHOSEN), at=32, **OPA),
+    "reserved end of an opa route": mad(0x81, SET, 0x11, CHOSEN, at=168, **OPA),
+    "opa member": mad(SMP, SET, 0x80, b"\x77\x77\0\2\0\0\0\0" + at(8, CHOSEN), modifier=1, at=32,
                       size=56, **OPA),
 }
 
@@ -56,22 +59,31 @@ def shown(data, *options):
 @pytest.mark.parametrize("case", KEYED)
 def test_a_likely_key_shows_only_on_request(case):
     hidden = shown(KEYED[case])
-    assert "(-K)" in hidden and MARK not in hidden + shown(KEYED[case], "--json")
+    assert "(-Kshowsthem)" in hidden and MARK not in hidden + shown(KEYED[case], "--json")
     assert MARK in shown(KEYED[case], "-K", "--json")
 
 
-def test_no_byte_of_a_random_key_shows_at_any_offset():
-    mads = [mad(SMP, SET, 0xff77, at(offset, b"\xa7" * 8), tid=offset) for offset in range(57)]
+@pytest.mark.parametrize("key", [b"\xa7", b"\xa7" * 8], ids=["short", "long"])
+def test_no_byte_of_a_key_shows_at_any_offset(key):
+    mads = [mad(SMP, SET, 0xff77, at(offset, key), tid=offset) for offset in range(57)]
+    mads.append(mad(SA, SET, 0x35, key[:2], at=46))  # a gap in the header
     decoded = wire.decode("\n".join(each.hex() for each in mads), "-v")
-    assert len(decoded) == 57 and not any(0xa7 in bytes.fromhex(each["bytes"]) for each in decoded)
+    assert len(decoded) == 58 and not any(0xa7 in bytes.fromhex(each["bytes"]) for each in decoded)
 
 
-@pytest.mark.parametrize("path_at", [128, 192])
-def test_a_key_left_past_the_last_hop_shows_only_on_request(path_at):
-    data = bytearray(directed(GET_RESP, 0x11))
-    data[path_at + 56:path_at + 64] = RANDOM
-    assert decode_one(bytes(data), "-v")["bytes"] == directed(GET_RESP, 0x11).hex()
+@pytest.mark.parametrize("base, path_at", [(1, 128), (1, 192), (0x80, 40), (0x80, 104)])
+def test_a_key_left_past_the_last_hop_shows_only_on_request(base, path_at):
+    data = mad(0x81, SET, 0x11, CHOSEN, at=path_at + 56, base=base)
+    assert decode_one(data, "-v")["bytes"] == mad(0x81, SET, 0x11, base=base).hex()
     assert MARK not in shown(data, "--json") and MARK in shown(data, "-K", "--json")
+
+
+def test_a_condition_cannot_probe_hidden_bytes():
+    data = mad(SMP, SET, 0xff77, at(22, b"\x12\x34")).hex()
+    for options, rows in ([], 0), (["-K"], 1):
+        done = ibscope("--csv", *options, "decode", "--where", "Data[16]~1234", stdin=data,
+                       status=None)
+        assert len(done.stdout.splitlines()[1:]) == rows, done.stderr
 
 
 def test_a_long_route_is_no_key():
@@ -80,17 +92,17 @@ def test_a_long_route_is_no_key():
     assert decode_one(data, "-v")["bytes"] == data.hex()
 
 
-def test_flags_and_small_numbers_stay():
-    data = RANDOM + bytes.fromhex("0000000000000024 0000012c00000301") + RANDOM
-    fields = texts(decode_one(mad(SMP, GET_RESP, 0xff77, data).hex()))
-    assert {name: text for name, text in fields.items() if name.startswith("Data")} == {
-        "Data[0]": "hidden (-K shows it)", "Data[8]": "0x0000000000000024",
-        "Data[16]": "0x0000012c", "Data[20]": "hidden (-K shows it)"}
+def test_an_unknown_attribute_tells_where_it_has_bytes_and_what_shows_them():
+    data = mad(SMP, GET_RESP, 0xff77, at(22, b"\x12\x34")).hex()
+    for options, text in ([], "hidden (-K shows it)"), (["-K"], "00000000 00001234"):
+        rows = {name: text for name, text in texts(decode_one(data, *options)).items()
+                if name.startswith("Data")}
+        assert list(rows) == ["Data[16]"] and rows["Data[16]"].startswith(text)
 
 
 @pytest.mark.parametrize("data, options", [
     (CHOSEN + bytes(200), ["--as", "mlnx.GeneralInfo"]),
-    (mad(SMP, SET, 0x11, RANDOM, at=24)[:40] + wire.REPLY, ["-o", "40"]),
+    (mad(SMP, SET, 0x11, CHOSEN, at=24)[:40] + wire.REPLY, ["-o", "40"]),
 ], ids=["bare payload that begins with the key", "skipped bytes"])
 def test_options_uncover_no_key(data, options):
     assert MARK not in shown(data, *options) and MARK in shown(data, "-K", *options)
@@ -100,12 +112,12 @@ def test_the_explorer_shows_and_writes_no_key(tmp_path):
     with Terminal(160, 50) as terminal:
         terminal.start("--demo")
         terminal.paste(KEYED["key info of a vendor"].hex())
-        terminal.expect(r"Data\[40\] +hidden")
+        terminal.expect(r"Data\[32\] +hidden")
         terminal.expect(r"0x40 (00 ){8}")
         terminal.command(f"write {tmp_path}/ticket.json")
         terminal.expect("(Wrote|Saved) ")
     written = (tmp_path / "ticket.json").read_text()
-    assert "Data[40]" in written and MARK not in written
+    assert "Data[32]" in written and MARK not in written
 
 
 @pytest.mark.parametrize("options, key", [([], "00 00 00 00"), (["-K"], "de c0 de 01")])
