@@ -289,7 +289,7 @@ def times_told(*files):
     ("opensm.log-20230618", None, "Sat Jan 10 10:00:00 2026"),
     ("sm1-2023-06-12.log", None, "Sat Jan 10 10:00:00 2026"),
     ("opensm.log.2.gz", "2023-06-12T10:00:01", "Sat Jan 10 10:00:00 2026"),
-    ("opensm.log", None, "Thu Jun  8 10:00:00 2023"),
+    ("opensm.log", None, "Mon Jun 12 10:00:20 2023"),
 ], ids=["logrotate's name", "a user's name", "gzip", "the topology"])
 def test_a_copied_log_gets_its_year_from_a_date_near_its_end(night, tmp_path, name, packed, saved):
     log = copy_of_log(tmp_path / name, "Jun 12 10:00:00", packed=packed)
@@ -297,15 +297,30 @@ def test_a_copied_log_gets_its_year_from_a_date_near_its_end(night, tmp_path, na
         [seconds("2023-06-12T10:00")], False)
 
 
-@pytest.mark.parametrize("name, year", [("log-20231105", 2023), ("log", 2025)])
-def test_rotated_logs_follow_each_other(night, tmp_path, name, year):
+@pytest.mark.parametrize("copied, saved, year, is_guessed", [
+    ("2026-06-12T10:00:02", "Sat Jan 10 10:00:00 2026", 2026, False),
+    ("2026-06-13T09:00", "Sat Jan 10 10:00:00 2026", 2026, True),
+    ("2026-06-12T10:30", "Fri Jun 12 10:30:00 2026", 2026, True),
+    ("2026-06-13T09:00", "Thu Jun 12 15:00:00 2025", 2025, True),
+], ids=["the original", "a copy", "with a topology of that day", "with an old topology"])
+def test_a_date_that_may_be_the_logs_anniversary_proves_no_year(night, tmp_path, copied, saved, year,
+                                                                is_guessed):
+    log = write(tmp_path, [("Jun 12 10:00:00", "Exiting SM")], copied)
+    assert times_told(topology_of(night, tmp_path, saved), log) == (
+        [seconds(f"{year}-06-12T10:00")], is_guessed)
+
+
+@pytest.mark.parametrize("name, year, pause_s, is_guessed", [
+    ("log-20231105", 2023, 5, False), ("log-20231105", 2023, 86400, True), ("log", 2025, 5, True)])
+def test_rotated_logs_follow_each_other(night, tmp_path, name, year, pause_s, is_guessed):
     top = topology_of(night, tmp_path, "Wed Apr  1 10:00:00 2026")
-    oldest = copy_of_log(tmp_path / "log.2", "Sep 01 10:00:00")
-    older = copy_of_log(tmp_path / "log.1", "Sep 02 10:00:00", "Oct 20 10:00:00")
-    latest = copy_of_log(tmp_path / name, "Oct 21 10:00:00", "Nov 05 10:00:00")
-    days = "09-01", "09-02", "10-20", "10-21", "11-05"
-    assert times_told(top, oldest, older, latest) == (
-        [seconds(f"{year}-{day}T10:00") for day in days], name == "log")
+    first, second, last = (seconds(f"{year}-{day}T10:00") for day in ("09-01", "10-20", "11-05"))
+    times = [first, first + pause_s, second, second + pause_s, last]
+    stamps = [datetime.fromtimestamp(at, timezone.utc).strftime("%b %d %T") for at in times]
+    oldest = copy_of_log(tmp_path / "log.2", stamps[0])
+    older = copy_of_log(tmp_path / "log.1", *stamps[1:3])
+    latest = copy_of_log(tmp_path / name, *stamps[3:])
+    assert times_told(top, oldest, older, latest) == (times, is_guessed)
 
 
 def test_a_year_that_nothing_tells_is_not_shown(night, tmp_path):
@@ -316,7 +331,7 @@ def test_a_year_that_nothing_tells_is_not_shown(night, tmp_path):
         assert "????-06-12 10:00:00" in shown and "2026-06" not in shown
     shown = ibscope("-f", top, "-f", log, "problems", status=1).stdout
     assert "It began at ????-06-12" in shown and "2026-06" not in shown
-    os.utime(log, (seconds("2024-06-13T00:00"),) * 2)
+    log = log.rename(tmp_path / "log-20240612")
     assert "2024-06-12 10:00:00" in ibscope("-f", top, "-f", log, "events").stdout
 
 

@@ -9,7 +9,8 @@ struct sm_log {
 	char *name;
 	struct calendar calendar;
 	int64_t written_by_us; /* its last line is no later */
-	const char *dated_by;  /* what gave its year; NULL if that is a guess */
+	const char *dated_by;  /* what gave its year; NULL if it is just the latest possible */
+	bool is_year_known;    /* else it is a guess */
 	struct entries entries;
 	struct log_state state;
 	bool has_mad_dumps;

@@ -226,7 +226,7 @@ note_year(struct fabric *fabric, const struct sm_log *log, int64_t end_us)
 	struct tm date = { .tm_zone = "" };
 
 	localtime_r(&end, &date);
-	if (log->dated_by) {
+	if (log->is_year_known) {
 		add_note(fabric, "%s has no year or zone; by %s, its end is read as %s %s.",
 			 log->name, log->dated_by, format_date(end_us).text, date.tm_zone);
 		return;
@@ -235,9 +235,10 @@ note_year(struct fabric *fabric, const struct sm_log *log, int64_t end_us)
 		guessed->from_us = start_us;
 	guessed->until_us = MAX(guessed->until_us, end_us);
 	add_note(fabric,
-		 "%s has no year or zone, and nothing tells its year. Its end is guessed to be "
-		 "%s %s, the latest possible; give the file the true day with `touch -d`.",
-		 log->name, format_date(end_us).text, date.tm_zone);
+		 "%s has no year or zone, and nothing proves its year. Its end is guessed to be "
+		 "%s %s, %s%s; put the true day in the file's name, as in opensm.log-20240630.",
+		 log->name, format_date(end_us).text, date.tm_zone, log->dated_by ? "by " : "",
+		 log->dated_by ? log->dated_by : "the latest possible");
 }
 
 static void

@@ -1,6 +1,7 @@
 /*
- * The year of a log, whose lines have none. It is known if some date that has a year falls on
- * about the day that the log ends. Else it is the latest possible, and counts as a guess.
+ * The year of a log, whose lines have none. It is known if the file's name has a date near the
+ * log's end, or if some other date falls on its last minute. Else it is a guess: the year of a date
+ * that is merely near, or the latest possible.
  */
 #pragma once
 
@@ -14,5 +15,5 @@ struct file_dates {
 
 /* After the log's last line. Its name may hold a date too. */
 void years_from_file(struct sm_log *log, struct file_dates dates);
-/* For the logs that are still guessed. `taken_us` is the date of the topology, or 0. */
+/* For the logs that their files did not date. `taken_us` is the date of the topology, or 0. */
 void years_from_others(const sm_log_list *logs, int64_t taken_us);
