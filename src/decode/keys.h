@@ -15,8 +15,8 @@ bool keys_may_precede_data(const struct mad_class *class);
  */
 void keys_hide_reserved(struct decoder *d);
 
-/* Zeroes all of the data, for a MAD that shows no field of it. */
-void keys_hide_data(struct decoder *d);
+/* Zeroes the data of an RMPP segment, whose fields are shown where the transfer is whole. */
+void keys_hide_segment(struct decoder *d);
 
 /* Tells the reader that bytes are hidden, and what shows them. With -K it does nothing. */
 void keys_note_hidden(struct decoder *d);

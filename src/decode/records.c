@@ -191,7 +191,7 @@ add_table(struct decoder *d)
 static void
 add_segment(struct decoder *d)
 {
-	keys_hide_data(d);
+	keys_hide_segment(d);
 	text_add(&d->scratch, "put together in MAD ");
 	text_add_decimal(&d->scratch, d->found->whole_in);
 	add_undecoded_heading(d, "Segment", d->data_at)->text = decoder_keep(d);

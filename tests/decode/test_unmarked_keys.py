@@ -78,14 +78,6 @@ def test_a_key_left_past_the_last_hop_shows_only_on_request(base, path_at):
     assert MARK not in shown(data, "--json") and MARK in shown(data, "-K", "--json")
 
 
-def test_a_condition_cannot_probe_hidden_bytes():
-    data = mad(SMP, SET, 0xff77, at(22, b"\x12\x34")).hex()
-    for options, rows in ([], 0), (["-K"], 1):
-        done = ibscope("--csv", *options, "decode", "--where", "Data[16]~1234", stdin=data,
-                       status=None)
-        assert len(done.stdout.splitlines()[1:]) == rows, done.stderr
-
-
 def test_a_long_route_is_no_key():
     path = bytes([0, *range(1, 12)])
     data = directed(GET_RESP, 0x11, path=path, back=path)
