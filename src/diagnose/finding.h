@@ -103,6 +103,7 @@ struct finding {
 	VEC(uint32_t) spots;	     /* what an acknowledgement of it covers; see finding_spots.h */
 	uint64_t tie_breaker;	     /* sets apart the IDs of two with one key; 0 to go by `what` */
 	bool is_repeat; /* another says it. It still takes an ID, so that the others keep theirs */
+	bool is_of_a_host;	  /* of a missing name: it is no switch's, and no typo */
 	bool names_absent_device; /* as its place, which stays however few of its ends are kept */
 
 	/* Once the findings are ranked. */

@@ -201,6 +201,13 @@ fabric_has_adapter(const struct fabric *fabric)
 	return fabric->source == SOURCE_LIVE;
 }
 
+/* Whether what the fabric lacks may only be missing from its file. */
+static inline bool
+fabric_may_lack_parts(const struct fabric *fabric)
+{
+	return fabric->partial || fabric->may_be_cut;
+}
+
 /* Whether it is the demo, or a snapshot or a recording of that. */
 static inline bool
 fabric_is_made_up(const struct fabric *fabric)

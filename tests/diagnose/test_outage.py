@@ -7,6 +7,7 @@ from hardware.network import tree, unplug
 from support import shapes
 from support.program import ibscope, ibscope_json
 from support.simulator import Simulator
+from support.slurm import Run, Slurm
 from support.terminal import Terminal
 from support.topology import fat_tree
 
@@ -98,11 +99,35 @@ def test_problems_lists_only_hosts_with_a_fault_on_their_own_cables(saved, tmp_p
     assert ibscope(*source, "problems", "--hostlist").stdout == ""
 
 
+def without_hosts(*hosts):
+    fabric = shapes.Cluster().managed("leaf01")
+    for host in "gpu01", "gpu02", "gpu03", "gpu04", "gpu05", "login":
+        if host not in hosts:
+            fabric.plug(f"{host} mlx5_0", "leaf01")
+    return fabric
+
+
 def test_a_host_that_is_asked_about_and_missing_is_listed(saved):
-    question = *saved(shapes.pods()), "problems", "cn10100,gone[01-02]", "--hostlist"
+    question = *saved(without_hosts("gpu02", "gpu03")), "problems", "gpu[01-05]", "--hostlist"
     result = ibscope(*question, status=1)
-    assert (result.stdout, result.stderr) == ("gone[01-02]\n", "")
-    assert ibscope(*question, "--where", "message~gone02", status=1).stdout == "gone02\n"
+    assert (result.stdout, result.stderr) == ("gpu[02-03]\n", "")
+    assert ibscope(*question, "--where", "message~gpu03", status=1).stdout == "gpu03\n"
+
+
+@pytest.mark.parametrize("name", ["leaf02", "spine[1-2]", "gup02", "gpu002", "gpu99", "logn"])
+def test_a_name_that_may_be_a_switch_or_a_typo_is_not_listed(saved, name):
+    result = ibscope(*saved(without_hosts("gpu02")), "problems", f"gpu02,{name}", "--hostlist",
+                     status=1)
+    assert result.stdout == "gpu02\n" and "not known to be a host" in result.stderr
+
+
+def test_a_baseline_or_a_job_shows_a_name_to_be_a_host(saved, tmp_path):
+    (tmp_path / "before").write_text(str(without_hosts()))
+    source, slurm = saved(without_hosts("gpu05", "login")), Slurm(tmp_path, Run("7", "ann", "login"))
+    assert ibscope("--baseline", tmp_path / "before", *source, "problems", "gpu05,login,gpu06",
+                   "--hostlist", status=1).stdout == "login,gpu05\n"
+    assert ibscope(*source, "problems", "job:7,gpu06", "--hostlist", env=slurm.env,
+                   status=1).stdout == "login\n"
 
 
 def test_the_list_follows_the_rows_that_are_chosen():

@@ -191,9 +191,8 @@ link_row(struct row *row, const struct finding *finding)
 			row->jump.to_counters = true;
 	row->id = hash_string(finding->id);
 	row->spares_hosts = !blames_its_hosts(finding);
-	/* Of several words, the first need not be a host. */
 	if (finding->kind == FINDING_MISSING_HOST)
-		vec_push(&row->absent_hosts, strchr(finding->place, ' ') ? NULL : finding->place);
+		vec_push(&row->absent_hosts, finding->is_of_a_host ? finding->place : NULL);
 }
 
 static struct line

@@ -309,8 +309,8 @@ advance_pass(struct job *job, struct problems *problems, struct time_slice slice
 		return;
 	problems->is_checked = true;
 	fresh->coverage.is_of_fabric = true;
-	if (!job->fabric->partial)
-		findings_add_missing_hosts(fresh, job->fabric, scope_words, filter_of(job));
+	if (!fabric_may_lack_parts(job->fabric))
+		findings_add_missing_hosts(fresh, job->fabric, job->session->baseline, scope_words, filter_of(job));
 	if (job->session->baseline)
 		findings_add_changes(fresh, &problems->changes, job->session->baseline, job->fabric,
 				     scope_words, filter_of(job));
@@ -422,7 +422,7 @@ problems_find(struct job *job, const struct findings **findings)
 		return result;
 	findings_mark_known(job, &problems->findings);
 	job->omits_scope_note = true;
-	if (!is_local && job->fabric->partial)
+	if (!is_local && fabric_may_lack_parts(job->fabric))
 		note_missing_hosts(job, problems);
 	if (!is_local)
 		job_report_doubt_of_file(job, job->session->baseline);
