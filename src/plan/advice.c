@@ -107,7 +107,7 @@ say_cause(struct advisor *a, enum match_result result, const struct plan_end *en
 {
 	struct port_spelling spelling = spelling_read(end->device, end->port);
 	struct text *out = &a->out;
-	bool is_partial = a->check->matcher.fabric->partial;
+	bool is_partial = fabric_may_lack_parts(a->check->matcher.fabric);
 
 	text_add(out, end->device);
 	if (result == NO_DEVICE)

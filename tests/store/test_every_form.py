@@ -128,7 +128,7 @@ def test_the_folder_of_ibdiagnet(tmp_path):
     assert len(ibscope_json("-f", tmp_path, "counters")["ports"]) == 2 * len(CABLES)
 
 
-def assert_no_cut_shows_a_change(text, whole, shortest):
+def assert_no_cut_shows_a_change(text, whole, shortest, note="is partial"):
     """Whatever is lost, diff reports no change, and its status tells of any cable that is."""
     lines = text.splitlines(True)
     count = len(ibscope_json("-f", whole, "links")["links"])
@@ -137,7 +137,7 @@ def assert_no_cut_shows_a_change(text, whole, shortest):
         for sides in ((whole, "-"), ("-", whole)):
             done = ibscope("--json", "diff", *sides, stdin=cut, status=None)
             assert json.loads(done.stdout)["changes"] == [], cut
-            assert (done.returncode, "is partial" in done.stderr) in ((0, False), (3, True))
+            assert (done.returncode, note in done.stderr) in ((0, False), (3, True))
         assert done.returncode or len(answer(cut, "links")[0]["links"]) == count, cut
 
 
@@ -153,8 +153,8 @@ def test_no_cut_of_ibdiagnets_lst_gives_an_all_clear():
     lines = (printed(forms.lst, NODES) + CLOSING).splitlines(True)
     for length in range(1, len(lines)):
         done = ibscope("-f", "-", "problems", stdin="".join(lines[:length]), status=None)
-        assert done.returncode in (1, 3) and "No problems" not in done.stdout
-        assert "cannot show that it is whole" in done.stderr
+        assert done.returncode == 3 and "No problems" not in done.stdout
+        assert "Could not tell whether" in done.stderr
     assert "No problems" in ibscope("-f", "-", "problems", stdin="".join(lines)).stdout
     next_file = "# File created at : 2025-03-31 23:43:18 UTC +0000\n" + CLOSING
     assert "UNKNOWN" in ibscope("-f", "-", "problems", "--nagios", status=3,
@@ -167,10 +167,56 @@ def test_a_snapshot_of_a_lst_knows_no_more_than_the_lst(tmp_path):
         ibscope("-f", tmp_path / "saved", "problems", status=status)
 
 
-def test_a_lst_that_may_be_cut_still_shows_a_lost_cable(whole):
-    done = ibscope("--json", "diff", whole, "-", status=1,
-                   stdin="".join(printed(forms.lst, NODES).splitlines(True)[:-1]))
-    assert len(json.loads(done.stdout)["changes"]) == 1 and "may only be cut" in done.stderr
+def walked(nodes):
+    """The lines of a .lst in the order of ibdiagnet 1.5.7, which walks from the first host."""
+    queue, done = [next(node for node in nodes if not node.is_switch)], set()
+    for node in queue:
+        for port, (far, far_port) in sorted(node.links.items()):
+            if (node, port) not in done:
+                done.add((far, far_port))
+                queue += [] if far in queue else [far]
+                yield forms.lst_line(node, port, far, far_port) + "\n"
+
+
+def chain(last_port):
+    """Three leaves with empty ports, and a host on that port of the last leaf."""
+    nodes = tree(3, 2)
+    host = forms.Node("last mlx5_0", 0x0002c90300009000, 99, 1, {1: (nodes[2], last_port)})
+    nodes[2].links[last_port] = host, 1
+    return [*nodes, host]
+
+
+@pytest.mark.parametrize("last_port, status", [(5, 0), (3, 3)])
+def test_a_walk_that_has_passed_every_empty_port_is_whole(tmp_path, last_port, status):
+    nodes, whole = chain(last_port), tmp_path / "whole"
+    whole.write_text(printed(forms.ibnetdiscover, nodes))
+    text = "".join(walked(nodes))
+    done = ibscope("-f", "-", "problems", stdin=text, status=status)
+    assert ("Could not tell" in done.stderr) == bool(status)
+    assert_no_cut_shows_a_change(text, whole, 1, "Could not tell")
+
+
+def test_a_lst_with_both_ends_of_every_cable_is_whole():
+    text = "".join(forms.lst_line(*cable) + "\n" for cable in cabled(NODES))
+    assert ibscope("-f", "-", "problems", stdin=text).stderr == ""
+
+
+def test_a_lst_in_another_order_shows_no_loss(whole):
+    lines = printed(forms.lst, NODES).splitlines(True)
+    assert_no_cut_shows_a_change("".join(reversed(lines)), whole, 1, "Could not tell")
+
+
+def test_a_lst_that_may_be_cut_shows_a_loss_only_where_its_walk_has_passed(tmp_path):
+    nodes, whole, plan = chain(3), tmp_path / "whole", tmp_path / "plan"
+    whole.write_text(printed(forms.ibnetdiscover, nodes))
+    plan.write_text(ibscope("-f", whole, "export", "plan").stdout)
+    cut = "".join(list(walked(nodes))[:-2])
+    ibscope("-f", "-", "verify", plan, stdin=cut, status=3)
+    ibscope("-f", "-", "problems", "last,n2-2", stdin=cut, status=3)
+    lost = re.sub(".*n1-2.*\n", "", cut)
+    changes = ibscope_json("diff", whole, "-", stdin=lost, status=1)["changes"]
+    assert len(changes) == 1 and "n1-2" in changes[0]["message"]
+    assert ibscope("-f", "-", "verify", plan, "--hostlist", stdin=lost, status=1).stdout == "n1-2\n"
 
 
 def test_a_lst_that_was_opened_and_not_closed_shows_no_loss(whole):

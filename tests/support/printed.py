@@ -109,17 +109,21 @@ def iblinkinfo_lines(nodes):
             yield f'{node.port_guid:#018x} "{node.name:>30}" {link(node, *port, True)}'
 
 
-def lst(nodes):
-    """ibdiagnet's, which has each cable once."""
+def lst_line(node, port, far, far_port):
     def end(node, port):
         return (f'{{ {"SW" if node.is_switch else "CA"} Ports:{node.ports:02x} '
                 f"SystemGUID:{node.guid:016x} NodeGUID:{node.guid:016x} "
                 f"PortGUID:{node.port_guid:016x} VenID:000002c9 DevID:d2f00000 Rev:000000a0 "
                 f"{{{node.name}}} LID:{node.lid:04x} PN:{port:02x} }}")
 
+    return f"{end(node, port)} {end(far, far_port)} PHY=4x LOG=ACT SPD=50"
+
+
+def lst(nodes):
+    """ibdiagnet's, which has each cable once."""
     for node, port, far, far_port in cabled(nodes):
         if node.guid < far.guid:
-            yield f"{end(node, port)} {end(far, far_port)} PHY=4x LOG=ACT SPD=50"
+            yield lst_line(node, port, far, far_port)
 
 
 def net_dump(nodes):

@@ -103,6 +103,8 @@ blind_spots_add(struct text *out, const struct inquiry *inquiry, const struct ev
 		say(out, "%s", scene->gap.data);
 	if (scene->session->fabric->partial)
 		say(out, "The file holds only a part of the fabric.");
+	else if (scene->session->fabric->may_be_cut)
+		say(out, "The file may be cut short.");
 	if (!out->length && inquiry->between)
 		add_of_counters(out, inquiry, scene);
 	if (!out->length && (!evidence->findings || findings_are_incomplete(evidence->findings)))

@@ -83,9 +83,9 @@ step(struct checkup *checkup)
 		checkup->check++;
 		return;
 	}
-	if (checkup->fabric->partial && name_if_needs_whole(check)) {
+	if (fabric_may_lack_parts(checkup->fabric) && name_if_needs_whole(check)) {
 		findings_skip(&checkup->findings, name_if_needs_whole(check), false,
-			      "The file is partial.");
+			      checkup->fabric->partial ? "The file is partial." : "The file may be cut short.");
 		checkup->check++;
 		return;
 	}

@@ -71,10 +71,10 @@ conclude(struct checkup *checkup)
 	const struct port *master = master_sm_port(checkup->fabric);
 
 	coverage->checked[CHECKED_CABLING] =
-		coverage->cables && !checkup->fabric->partial && !checkup->fabric->may_be_cut;
+		coverage->cables && !fabric_may_lack_parts(checkup->fabric);
 	if (checkup->fabric->may_be_cut)
 		findings_skip(&checkup->findings, "cables that the file may lack", true,
-			      "It has no last line to show that it was not cut short.");
+			      "Could not tell whether it was cut short.");
 	coverage->checked[CHECKED_MANAGERS] =
 		checkup->no_master || (master && manager_field(master, SM_INFO_STATE) >= 0);
 }

@@ -192,7 +192,7 @@ tell_one_sided(struct cabling *cabling, struct side *side, const struct port *po
 		return;
 
 	/* An adapter that came or went with its cable needs no sentence of its own. */
-	bool with_node = !side->other->fabric->partial && !is_switch(far) &&
+	bool with_node = !fabric_may_lack_parts(side->other->fabric) && !is_switch(far) &&
 			 !side->match[far->index] && !side->told[far->index];
 	const char *fate = is_old ? "gone" : "new";
 	struct comparison *comparison = cabling->comparison;

@@ -169,6 +169,12 @@ read_cable(struct reader *reader, const char *at)
 	return whole ? NULL : "the cable is kept, but its rate or state cannot be read";
 }
 
+static uint64_t
+port_key(const struct listed_node *node, unsigned port)
+{
+	return (uintptr_t)node << 8 | port;
+}
+
 /* OpenSM lists every cable from both ends, so a node that starts no line shows a cut. */
 static bool
 lacks_lines(const struct listing *listing)
@@ -177,9 +183,9 @@ lacks_lines(const struct listing *listing)
 	bool lacks = false;
 
 	vec_each (line, &listing->lines)
-		map_put(&starts, (uintptr_t)line->near.node << 8 | line->near.port, line);
+		map_put(&starts, port_key(line->near.node, line->near.port), line);
 	vec_each (line, &listing->lines)
-		lacks |= !map_get(&starts, (uintptr_t)line->far.node << 8 | line->far.port);
+		lacks |= !map_get(&starts, port_key(line->far.node, line->far.port));
 	map_free(&starts);
 	return lacks;
 }
@@ -231,23 +237,91 @@ why_partial(struct reader *reader)
 	return NULL;
 }
 
+/*
+ * ibdiagnet walks the fabric, and lists the new cables of one switch after another, by port. If the
+ * lines are in that order, this fills `passed` with the switches whose turn is over.
+ */
+static bool
+follows_a_walk(const struct listing *listing, struct map *passed)
+{
+	struct map reached = { 0 };
+	const struct listed_end *last = NULL;
+	bool follows = true;
+
+	vec_each (line, &listing->lines) {
+		struct listed_node *near = line->near.node, *far = line->far.node;
+
+		if (last && last->node == near) {
+			follows &= last->port < line->near.port;
+		} else if (last) {
+			follows &= map_get(&reached, (uintptr_t)near) != NULL;
+			if (last->node->type == NODE_SWITCH)
+				map_put(passed, (uintptr_t)last->node, last->node);
+		}
+		if (map_get(passed, (uintptr_t)near) || map_get(passed, (uintptr_t)far))
+			follows = false;
+		map_put(&reached, (uintptr_t)far, far);
+		last = &line->near;
+	}
+	map_free(&reached);
+	return follows;
+}
+
+/*
+ * A cut takes only the last lines, so it can only have cost a cable at an empty port that the walk
+ * had yet to pass. Marks the switches with such a port, and returns whether there may be any.
+ */
+static bool
+mark_open_switches(const struct listing *listing)
+{
+	struct map passed = { 0 }, cabled = { 0 };
+	bool is_walk = follows_a_walk(listing, &passed), has_switch = false, has_open = false;
+	const struct listed_end *last = &vec_last(&listing->lines)->near;
+
+	vec_each (line, &listing->lines) {
+		map_put(&cabled, port_key(line->near.node, line->near.port), line);
+		map_put(&cabled, port_key(line->far.node, line->far.port), line);
+	}
+	vec_each (each, &listing->nodes) {
+		struct listed_node *node = *each;
+		unsigned port = is_walk && node == last->node ? last->port : 1;
+
+		has_switch |= node->type == NODE_SWITCH;
+		if (node->type != NODE_SWITCH || (is_walk && map_get(&passed, (uintptr_t)node)))
+			continue;
+		for (; port <= (unsigned)node->port_count; port++)
+			if (!map_get(&cabled, port_key(node, port)))
+				has_open = node->is_partly_listed = true;
+	}
+	map_free(&passed);
+	map_free(&cabled);
+	return has_open || !has_switch;
+}
+
 static void
 judge_wholeness(struct reader *reader)
 {
-	struct import *import = reader->listing.import;
+	struct listing *listing = &reader->listing;
+	struct import *import = listing->import;
 	const char *reason = why_partial(reader);
 
 	if (reason) {
 		import_partial(import, "%s", reason);
-		vec_each (node, &reader->listing.nodes)
+		vec_each (node, &listing->nodes)
 			(*node)->is_partly_listed = true;
-	} else if (!reader->is_opensms && !reader->is_closed) {
-		import->fabric->may_be_cut = true;
-		fabric_note(import->fabric,
-			    "%s cannot show that it is whole, so what it lacks may only be cut "
-			    "off; prefer ibdiagnet's .db_csv.",
-			    import->name);
+		return;
 	}
+	if (reader->is_closed || !lacks_lines(listing) || !mark_open_switches(listing))
+		return;
+	/* An adapter's other ports may lead to what is cut off. */
+	vec_each (node, &listing->nodes)
+		if ((*node)->type != NODE_SWITCH)
+			(*node)->is_partly_listed = true;
+	import->fabric->may_be_cut = true;
+	fabric_note(import->fabric,
+		    "Could not tell whether %s is whole: it would look the same if its last cables "
+		    "were cut off. Prefer ibdiagnet's .db_csv.",
+		    import->name);
 }
 
 static void
