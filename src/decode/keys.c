@@ -85,5 +85,6 @@ keys_hide_segment(struct decoder *d)
 	if (d->tree->show_keys || decoder_is_zero(d, d->data_at, d->data_end))
 		return;
 	blank(d, d->data_at, d->data_end);
-	tree_add_note(d->tree, "The segment's bytes may hold a key, and are hidden (-K shows them).");
+	tree_add_note(d->tree,
+		      "The segment's bytes may hold a key, and are hidden (-K shows them).");
 }

@@ -117,8 +117,8 @@ report(struct findings *findings, const char *place, size_t unnamed)
 }
 
 void
-findings_add_missing_hosts(struct findings *findings, struct fabric *fabric, const struct fabric *baseline, const char *scope,
-			   const char *filter)
+findings_add_missing_hosts(struct findings *findings, struct fabric *fabric,
+			   const struct fabric *baseline, const char *scope, const char *filter)
 {
 	struct word_set missing = { 0 };
 

@@ -212,8 +212,8 @@ may_be_unseen(const struct checker *c, const struct verdict *verdict)
 	for (const struct match *end = verdict->ends; end < verdict->ends + 2; end++)
 		if (end->port && !end->port->peer && port_is_up(end->port))
 			return true;
-	return fabric_may_lack_parts(c->matcher->fabric) && !is_listed_empty(verdict->ends[0].port) &&
-	       !is_listed_empty(verdict->ends[1].port);
+	return fabric_may_lack_parts(c->matcher->fabric) &&
+	       !is_listed_empty(verdict->ends[0].port) && !is_listed_empty(verdict->ends[1].port);
 }
 
 static bool
@@ -242,7 +242,8 @@ judge_cable(struct checker *c, struct verdict *verdict)
 		verdict->is_certain = verdict->is_fault && is_clear;
 	}
 	/* A partial file may lack the name or the label that would have matched. */
-	if (verdict->status == CABLE_OK || (!verdict->is_certain && fabric_may_lack_parts(c->matcher->fabric)))
+	if (verdict->status == CABLE_OK ||
+	    (!verdict->is_certain && fabric_may_lack_parts(c->matcher->fabric)))
 		verdict->is_fault = false;
 }
 

@@ -310,7 +310,8 @@ advance_pass(struct job *job, struct problems *problems, struct time_slice slice
 	problems->is_checked = true;
 	fresh->coverage.is_of_fabric = true;
 	if (!fabric_may_lack_parts(job->fabric))
-		findings_add_missing_hosts(fresh, job->fabric, job->session->baseline, scope_words, filter_of(job));
+		findings_add_missing_hosts(fresh, job->fabric, job->session->baseline, scope_words,
+					   filter_of(job));
 	if (job->session->baseline)
 		findings_add_changes(fresh, &problems->changes, job->session->baseline, job->fabric,
 				     scope_words, filter_of(job));

@@ -85,7 +85,8 @@ step(struct checkup *checkup)
 	}
 	if (fabric_may_lack_parts(checkup->fabric) && name_if_needs_whole(check)) {
 		findings_skip(&checkup->findings, name_if_needs_whole(check), false,
-			      checkup->fabric->partial ? "The file is partial." : "The file may be cut short.");
+			      checkup->fabric->partial ? "The file is partial."
+						       : "The file may be cut short.");
 		checkup->check++;
 		return;
 	}

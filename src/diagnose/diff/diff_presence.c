@@ -93,7 +93,8 @@ tell_region(struct comparison *comparison, const struct side *side, struct regio
 		return;
 	}
 	/* What a partial file lacks may be cabled to the part that it leaves out. */
-	if (fabric_may_lack_parts(side->other->fabric) || (region->has_edge && !region->has_known_edge))
+	if (fabric_may_lack_parts(side->other->fabric) ||
+	    (region->has_edge && !region->has_known_edge))
 		return;
 	vec_sort(&region->nodes, compare_nodes);
 	vec_each (each, &region->nodes) {
