@@ -123,7 +123,8 @@ def test_a_name_that_may_be_a_switch_or_a_typo_is_not_listed(saved, name):
 
 def test_a_baseline_or_a_job_shows_a_name_to_be_a_host(saved, tmp_path):
     (tmp_path / "before").write_text(str(without_hosts()))
-    source, slurm = saved(without_hosts("gpu05", "login")), Slurm(tmp_path, Run("7", "ann", "login"))
+    source = saved(without_hosts("gpu05", "login"))
+    slurm = Slurm(tmp_path, Run("7", "ann", "login"))
     assert ibscope("--baseline", tmp_path / "before", *source, "problems", "gpu05,login,gpu06",
                    "--hostlist", status=1).stdout == "login,gpu05\n"
     assert ibscope(*source, "problems", "job:7,gpu06", "--hostlist", env=slurm.env,

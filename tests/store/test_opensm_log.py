@@ -303,8 +303,8 @@ def test_a_copied_log_gets_its_year_from_a_date_near_its_end(night, tmp_path, na
     ("2026-06-12T10:30", "Fri Jun 12 10:30:00 2026", 2026, True),
     ("2026-06-13T09:00", "Thu Jun 12 15:00:00 2025", 2025, True),
 ], ids=["the original", "a copy", "with a topology of that day", "with an old topology"])
-def test_a_date_that_may_be_the_logs_anniversary_proves_no_year(night, tmp_path, copied, saved, year,
-                                                                is_guessed):
+def test_a_date_that_may_be_the_logs_anniversary_proves_no_year(night, tmp_path, copied, saved,
+                                                                year, is_guessed):
     log = write(tmp_path, [("Jun 12 10:00:00", "Exiting SM")], copied)
     assert times_told(topology_of(night, tmp_path, saved), log) == (
         [seconds(f"{year}-06-12T10:00")], is_guessed)
