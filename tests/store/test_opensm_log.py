@@ -81,14 +81,14 @@ def night(tmp_path_factory):
         partitions.write_text("Default=0x7fff : ALL=full ;\n")
         sweep("tables configured", hang_up=True)
         keep("mended")
-        sim.start_sm("-p", 9, "--smkey", f"0x{KEY}", host="node0009", until="Setting IS_SM")
-
-        def has_handed_over():
-            sim.managers[0].send_signal(signal.SIGHUP)
-            return "STANDBY" in sim.log("opensm0.log") and "MASTER" in sim.log("opensm1.log")
-
-        wait_for(lambda: re.search("Entering (STANDBY|MASTER)", sim.log("opensm1.log")))
-        wait_for(has_handed_over)
+        # Had it begun with the higher priority, each might have yielded to the other.
+        settings = folder / "second.conf"
+        settings.write_text("sm_priority 1\n")
+        sim.start_sm("-F", settings, "--smkey", f"0x{KEY}", host="node0009", until="STANDBY")
+        settings.write_text("sm_priority 9\n")
+        sim.managers[1].send_signal(signal.SIGHUP)
+        wait_for(lambda: "STANDBY" in sim.log("opensm0.log") and "MASTER" in sim.log("opensm1.log"),
+                 lambda: sim.log("opensm0.log")[start:] + sim.log("opensm1.log"))
         made.log.write_text(sim.log("opensm0.log"))
         made.second.write_text(sim.log("opensm1.log"))
     return made
@@ -164,9 +164,8 @@ def test_problems_gives_no_all_clear_while_the_log_ends_badly(night, tmp_path):
 
 def test_a_handover_from_both_logs(night):
     answer = told(night.top, night.second, night.log)
-    role = "took over as" if "Entering STANDBY" in night.second.read_text() else "is now"
     assert {"the subnet manager on node0001 handed over, and is now standby",
-            f"the subnet manager on node0009 {role} master"} <= {
+            "the subnet manager on node0009 took over as master"} <= {
         event["message"] for event in answer["events"]}
     assert any("handed over" in each["message"] for each in answer["incidents"])
     times = [event["time"] for event in answer["events"]]

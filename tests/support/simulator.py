@@ -1,4 +1,8 @@
-"""A fabric under ibsim, with or without opensm."""
+"""A fabric under ibsim, with or without opensm.
+
+A vendor MAD to the SM's own port, from `survey`, `cables` or vendstat, crashes opensm in ibsim's
+library. A test that needs the SM afterwards must start another.
+"""
 import functools
 import glob
 import itertools
@@ -6,6 +10,7 @@ import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import tempfile
 from pathlib import Path
@@ -90,12 +95,23 @@ class Simulator:
         name = f"opensm{len(self.managers)}"
         cache = self.folder / name
         cache.mkdir()
+        place = {"SIM_HOST": host} if host else {}
+        # An SM drops SMInfo until it has found its own port. ibsim reports no timeout for that, so
+        # an SM that asked so early would wait for ever.
+        others = [process for process in self.managers if process.poll() is None]
+        for process in others:
+            process.send_signal(signal.SIGSTOP)
         self.managers.append(subprocess.Popen(
             ["opensm", "-F", "/dev/null", "-d2", "-f", f"{cache}.log", *map(str, options)],
             cwd=self.folder, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             env=environment(OSM_CACHE_DIR=str(cache), OSM_TMP_DIR=str(cache), LD_PRELOAD=umad2sim(),
-                            IBSIM_SOCKNAME=self.socket, **({"SIM_HOST": host} if host else {}))))
+                            IBSIM_SOCKNAME=self.socket, **place)))
+        if others:
+            wait_for(lambda: not self.run("sminfo", "-t", 200, "-D", 0, env=place,
+                                          status=None).returncode, lambda: self.log(f"{name}.log"))
+        for process in others:
+            process.send_signal(signal.SIGCONT)
         wait_for(lambda: until in self.log(f"{name}.log"), lambda: self.log(f"{name}.log"))
 
     def kill_sm(self, gently=False):
