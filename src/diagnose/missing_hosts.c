@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "base/text_map.h"
 #include "base/units.h"
 #include "fabric/name_match.h"
 
@@ -36,69 +35,54 @@ mark_hosts_of_jobs(struct word_set *missing, struct fabric *fabric, const char *
 	word_set_free(&ids);
 }
 
-/* The lowest and highest of the hosts whose names differ only in their digits. */
-struct span {
-	const char *first, *last;
-};
-
-/* A name without its domain, and with a zero for each digit. */
-static const char *
-form_of(struct arena *arena, const char *name)
+/* A name without its domain, and with one zero for each number. */
+static void
+set_form(struct text *form, const char *name)
 {
-	char *form = arena_prefix(arena, name, strcspn(name, "."));
-
-	for (char *at = form; *at; at++)
-		if (isdigit((unsigned char)*at))
-			*at = '0';
-	return form;
+	text_clear(form);
+	for (const char *at = name; *at && *at != '.'; at++) {
+		if (!isdigit((unsigned char)*at))
+			text_add_char(form, *at);
+		else if (!isdigit((unsigned char)at[1]))
+			text_add_char(form, '0');
+	}
 }
 
 static void
-add_spans(struct text_map *spans, const struct fabric *fabric)
+add_forms_of_hosts(struct word_set *forms, const struct fabric *fabric)
 {
+	struct text form = { 0 };
+
 	vec_each (node, &fabric->nodes) {
-		const char *host = (*node)->host;
-
-		if (!host || (*node)->type != NODE_CA)
+		if (!(*node)->host || (*node)->type != NODE_CA)
 			continue;
-
-		const char *form = form_of(&spans->arena, host);
-		struct span *span = text_map_get(spans, form, strlen(form));
-
-		if (!span)
-			text_map_put(spans, form, strlen(form),
-				     arena_copy(&spans->arena, &(struct span){ host, host },
-						sizeof *span));
-		else if (strcmp(host, span->first) < 0)
-			span->first = host;
-		else if (strcmp(host, span->last) > 0)
-			span->last = host;
+		set_form(&form, (*node)->host);
+		word_set_add(forms, text_string(&form), form.length);
 	}
+	text_free(&form);
 }
 
 /*
- * A typed name may be a switch's, or a typo. This sets `found` in those that a host had, and in
- * those that fill a gap in the hosts' numbers.
+ * A typed name may be a switch's, or a typo. This sets `found` in those that differ from a host's
+ * name in its numbers at most.
  */
 static void
-mark_hosts_in_series(struct word_set *missing, const struct fabric *fabric,
-		     const struct fabric *baseline)
+mark_names_like_hosts(struct word_set *missing, const struct fabric *fabric,
+		      const struct fabric *baseline)
 {
-	struct text_map spans = { 0 };
+	struct word_set forms = { 0 };
+	struct text form = { 0 };
 
-	add_spans(&spans, fabric);
+	add_forms_of_hosts(&forms, fabric);
 	if (baseline)
-		add_spans(&spans, baseline);
+		add_forms_of_hosts(&forms, baseline);
 	vec_each (word, &missing->words) {
-		const char *name = (*word)->text, *form = form_of(&spans.arena, name);
-		size_t length = strlen(form);
-		const struct span *span = text_map_get(&spans, form, length);
-
-		if (span && strncmp(span->first, name, length) <= 0 &&
-		    strncmp(name, span->last, length) <= 0)
+		set_form(&form, (*word)->text);
+		if (word_set_find(&forms, text_string(&form), form.length))
 			(*word)->found = true;
 	}
-	text_map_free(&spans);
+	text_free(&form);
+	word_set_free(&forms);
 }
 
 static struct finding *
@@ -127,7 +111,7 @@ findings_add_missing_hosts(struct findings *findings, struct fabric *fabric,
 	if (missing.words.count) {
 		mark_hosts_of_jobs(&missing, fabric, scope);
 		mark_hosts_of_jobs(&missing, fabric, filter);
-		mark_hosts_in_series(&missing, fabric, baseline);
+		mark_names_like_hosts(&missing, fabric, baseline);
 	}
 
 	size_t count = missing.words.count, unnamed = count ? count_unnamed_adapters(fabric) : 0;

@@ -114,7 +114,13 @@ def test_a_host_that_is_asked_about_and_missing_is_listed(saved):
     assert ibscope(*question, "--where", "message~gpu03", status=1).stdout == "gpu03\n"
 
 
-@pytest.mark.parametrize("name", ["leaf02", "spine[1-2]", "gup02", "gpu002", "gpu99", "logn"])
+@pytest.mark.parametrize("name", ["gpu01", "gpu05", "gpu100"])
+def test_a_missing_host_at_either_end_of_the_numbers_is_listed(saved, name):
+    result = ibscope(*saved(without_hosts(name)), "problems", name, "--hostlist", status=1)
+    assert (result.stdout, result.stderr) == (f"{name}\n", "")
+
+
+@pytest.mark.parametrize("name", ["leaf02", "spine[1-2]", "gup02", "gpu02b", "logn"])
 def test_a_name_that_may_be_a_switch_or_a_typo_is_not_listed(saved, name):
     result = ibscope(*saved(without_hosts("gpu02")), "problems", f"gpu02,{name}", "--hostlist",
                      status=1)
@@ -125,9 +131,9 @@ def test_a_baseline_or_a_job_shows_a_name_to_be_a_host(saved, tmp_path):
     (tmp_path / "before").write_text(str(without_hosts()))
     source = saved(without_hosts("gpu05", "login"))
     slurm = Slurm(tmp_path, Run("7", "ann", "login"))
-    assert ibscope("--baseline", tmp_path / "before", *source, "problems", "gpu05,login,gpu06",
+    assert ibscope("--baseline", tmp_path / "before", *source, "problems", "gpu05,login,logn",
                    "--hostlist", status=1).stdout == "login,gpu05\n"
-    assert ibscope(*source, "problems", "job:7,gpu06", "--hostlist", env=slurm.env,
+    assert ibscope(*source, "problems", "job:7,logn", "--hostlist", env=slurm.env,
                    status=1).stdout == "login\n"
 
 
