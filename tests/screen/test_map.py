@@ -1,10 +1,13 @@
 """The map and the tree, on saved fabrics with names of the usual forms."""
+import os
 import re
 
 import pytest
 
 from support import shapes
+from support.program import IBSCOPE, PATIENCE_S
 from support.terminal import Terminal
+from support.timed_screen import Screen
 from support.waiting import wait_for
 
 
@@ -43,6 +46,23 @@ def test_it_opens_on_the_whole_fabric_with_its_worst_problem(show):
     screen.expect("leaf2-03: leaf, 5 of 6")
     screen.press("NPage", "Enter")
     screen.expect("┌ leaf2-03")
+
+
+def test_no_frame_gives_an_all_clear_while_a_new_scope_is_checked(tmp_path):
+    """The fabric is so large that its checks take many slices, and a key draws between them."""
+    fabric = shapes.pods(count=16, leaves=16, spines=16, hosts=16).unplug("leaf9-07", 20)
+    (tmp_path / "topo").write_text(str(fabric))
+    screen = Screen([IBSCOPE, "-f", "topo"], {}, tmp_path)
+    try:
+        assert screen.read(PATIENCE_S, b"uplink")
+        os.write(screen.terminal, b":scope cn*\r")
+        assert screen.read(PATIENCE_S, b"In the scope")
+        for _ in range(10):
+            os.write(screen.terminal, b"\f")
+            assert screen.read(PATIENCE_S, b"help")
+        assert b"No problems" not in screen.seen
+    finally:
+        screen.close()
 
 
 def test_the_cells_stay_where_they_are_when_the_help_takes_more_lines(show):
