@@ -96,7 +96,9 @@ def test_the_longest_help_fits_55_rows(terminal):
     terminal.start("--demo", "--at", "-20m")
     terminal.resize(80, 55)
     terminal.press("?")
-    terminal.expect(r"(?s)Start here.*Keys for a recording.*X marks an error")
+    terminal.expect(r"(?s)Start here.*Keys for a recording.*X marks an error.*Esc back +/ filter")
+    terminal.resize(80, 24)
+    terminal.expect("Down more")
 
 
 def test_the_week_s_worst_cables_are_a_page_of_problems(terminal):

@@ -312,7 +312,8 @@ page_tick(struct page *page)
 	if (page->filtering) {
 		int64_t began_us = system_clock();
 
-		page_work_on_rows(page);
+		page->filtering = pane_lines_work(&page->pane);
+		pane_cursor_settle(&page->pane);
 		page->stepped_us = system_clock();
 		page->cost_us += page->stepped_us - began_us;
 		page->explorer->dirty |= !page->filtering;
@@ -345,13 +346,6 @@ watch_subject(struct explorer *explorer, struct jump subject)
 
 	if (fabric_locate(explorer->fabric, subject, &node, &port) && port)
 		explorer_watch(explorer, port);
-}
-
-void
-page_work_on_rows(struct page *page)
-{
-	page->filtering = pane_lines_work(&page->pane);
-	pane_cursor_settle(&page->pane);
 }
 
 void

@@ -51,8 +51,6 @@ const char *page_node_filter(const struct page *page);	  /* the same, if it is a
  */
 void page_set_option(struct page *page, const char *name, const char *value);
 
-/* One slice of filtering and sorting. The cursor follows the rows that come and go. */
-void page_work_on_rows(struct page *page);
 void page_draw(struct page *page, struct box box, bool focused);
 /* For the frame's corner: progress, the filter and the position. */
 void page_status(const struct page *page, struct text *out);

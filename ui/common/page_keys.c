@@ -35,7 +35,7 @@ page_filter(struct page *page, const char *words, bool is_being_typed)
 		page_set_node_filter(page, NULL, false);
 	}
 	pane_query_set_filter(&page->pane, names_nodes ? NULL : words, is_being_typed);
-	page_work_on_rows(page);
+	page->filtering = pane_lines_have_work(&page->pane);
 	if (!is_being_typed) {
 		page->settled_node_filter = page_node_filter(page);
 		page->settled_searches = page->job && page->job->searches;
@@ -134,7 +134,7 @@ page_keys_click(struct page *page, int y, int x)
 		pane_query_sort(&page->pane, title);
 	else if (!title && pane_click(&page->pane, y, x))
 		return follow(page);
-	page_work_on_rows(page);
+	page->filtering = pane_lines_have_work(&page->pane);
 	return REACTION_DONE;
 }
 
@@ -143,5 +143,4 @@ page_keys_take_in_menu(struct page *page, const struct input_event *event)
 {
 	sort_menu_take(&page->explorer->sort_menu, &page->pane, event);
 	page->filtering = pane_lines_have_work(&page->pane);
-	pane_cursor_settle(&page->pane);
 }

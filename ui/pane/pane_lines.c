@@ -395,6 +395,12 @@ count_matches(const struct pane *pane)
 	return matches;
 }
 
+bool
+pane_lines_go_on_below(const struct pane *pane)
+{
+	return pane->top + (size_t)pane->box.height < pane->line_count;
+}
+
 void
 pane_lines_position(const struct pane *pane, struct text *out)
 {
@@ -415,7 +421,7 @@ pane_lines_position(const struct pane *pane, struct text *out)
 		text_separate(out, ", ");
 		text_printf(out, "%s of ", format_count(pane->cursor - block->first + 1).text);
 		text_add(out, format_count(block->count).text);
-	} else if (pane->top + (size_t)pane->box.height < pane->line_count) {
+	} else if (pane_lines_go_on_below(pane)) {
 		text_separate(out, ", ");
 		text_add(out, "more below");
 	}

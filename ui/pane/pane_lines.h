@@ -7,6 +7,7 @@ void pane_lines_lay_out(struct pane *pane, int width);
 /* Filters and sorts for a slice of time. Returns whether there is more to do. */
 bool pane_lines_work(struct pane *pane);
 bool pane_lines_have_work(const struct pane *pane);
+bool pane_lines_go_on_below(const struct pane *pane); /* the box, as it was last drawn */
 struct line pane_lines_at(const struct pane *pane, size_t number);
 void pane_lines_fill_row(struct pane *pane, const struct table *table,
 			 size_t index);			     /* pane->row */

@@ -5,6 +5,7 @@
 #include "ui/common/page_keys.h"
 #include "ui/pane/pane_bytes.h"
 #include "ui/pane/pane_cursor.h"
+#include "ui/pane/pane_lines.h"
 #include "ui/views/evidence.h"
 
 struct page_view {
@@ -186,6 +187,14 @@ selection(struct view *view)
 }
 
 static const char *
+hints_of_fixed_report(struct pane *pane)
+{
+	if (pane_cursor_jump(pane).kind)
+		return "Esc back|Enter follow|/ filter";
+	return pane_lines_go_on_below(pane) ? "Esc back|Down more|/ filter" : "Esc back|/ filter";
+}
+
+static const char *
 hints(struct view *view)
 {
 	const struct page_view *self = (struct page_view *)view;
@@ -193,9 +202,7 @@ hints(struct view *view)
 	if (!self->set && evidence_suits(self->pages[0]))
 		return "Esc back|Enter follow|a acknowledge|Tab evidence|/ filter|r refresh";
 	if (!self->set && !self->pages[0]->job && !self->pages[0]->pane.shows_bytes)
-		return pane_cursor_jump(&self->pages[0]->pane).kind
-			       ? "Esc back|Enter follow|/ filter"
-			       : "Esc back|Down more|/ filter";
+		return hints_of_fixed_report(&self->pages[0]->pane);
 	if (self->set && self->set->pages[self->chosen].hints)
 		return self->set->pages[self->chosen].hints;
 	if (self->set)
