@@ -212,6 +212,10 @@ search_for_job(struct explorer *explorer, const char *words)
 static void
 search_as_typed(struct explorer *explorer, enum prompt_result result)
 {
+	/* Keys that come together, as over a slow line, cost one search. */
+	if (result == PROMPT_EDITING && keyboard_has_character(&explorer->keyboard))
+		return;
+
 	char *line = xstrdup(prompt_line());
 	const char *words = trim(line);
 

@@ -82,18 +82,30 @@ own_commands_tell_scope(struct explorer *explorer)
 		say_size_of_scope(explorer, scope);
 }
 
+static bool
+scope_names_any(struct session *session)
+{
+	const struct fabric_scope *scope = session_scope(session);
+
+	each_node (node, session->fabric)
+		if (scope_names(scope, node))
+			return true;
+	return !scope;
+}
+
 /* An empty scope would look like a healthy fabric. */
 static bool
-check_scope(struct fabric *fabric, const char *words, struct error *err)
+change_scope(struct session *session, const char *words, struct error *err)
 {
-	struct filter *filter = filter_new(fabric, words, err);
-	bool is_valid = filter;
+	const char *before = session->settings.scope;
 
-	filter_free(filter);
-	if (is_valid && fabric->discovered && words && !matches_any(fabric, words))
-		return fail(err, ERROR_NOT_FOUND,
-			    "no node matches %.60s, so the scope stays as it was", words);
-	return is_valid;
+	if (!session_set_scope(session, words, err))
+		return false;
+	if (!session->fabric->discovered || scope_names_any(session))
+		return true;
+	session_set_scope(session, before, err);
+	return fail(err, ERROR_NOT_FOUND, "no node matches %.60s, so the scope stays as it was",
+		    words);
 }
 
 static resume_fn resume_scope;
@@ -103,8 +115,7 @@ own_commands_set_scope(struct explorer *explorer, const char *words, struct erro
 {
 	if (slurm_wait_start(explorer, words, NULL, resume_scope))
 		return true;
-	if (!check_scope(explorer->fabric, words, err) ||
-	    !session_set_scope(explorer->session, words, err))
+	if (!change_scope(explorer->session, words, err))
 		return false;
 	explorer->scope_changes++;
 

@@ -2,6 +2,7 @@
 
 #include "base/background.h"
 #include "fabric/filter.h"
+#include "fabric/name_map.h"
 #include "ui/common/explorer.h"
 
 static bool
@@ -9,10 +10,15 @@ lacks_answer(struct explorer *explorer, const char *words)
 {
 	const struct slurm *slurm = &explorer->session->slurm;
 	unsigned misses = slurm->misses;
+	const struct fabric *fabric = explorer->fabric;
+	struct word_set ids = { 0 };
 	struct error unused;
 
-	if (words && filter_names_a_job(words))
-		filter_free(filter_new(explorer->fabric, words, &unused));
+	filter_list_jobs(words, &ids);
+	vec_each (id, &ids.words)
+		if (!name_map_job_hosts(fabric->names, fabric, (*id)->text, &unused))
+			break;
+	word_set_free(&ids);
 	return slurm->misses != misses;
 }
 

@@ -8,6 +8,7 @@
 #define JOB_PREFIX "job:"
 
 struct filter {
+	const struct fabric *fabric; /* that it was made for */
 	bool matches_all;
 	struct name_match names;
 	struct map nodes; /* by GUID: those that an address names */
@@ -140,13 +141,12 @@ make_filter(struct fabric *fabric, const char *words, bool is_search, struct err
 {
 	struct filter *filter = xcalloc(1, sizeof *filter);
 
+	filter->fabric = fabric;
 	filter->names.finds_any_part = is_search;
 	if (!add_terms(filter, fabric, words ? words : "", err)) {
 		filter_free(filter);
 		return NULL;
 	}
-	if (!filter->matches_all)
-		filter_look_in(filter, fabric);
 	return filter;
 }
 
@@ -176,11 +176,23 @@ filter_is_sound(struct fabric *fabric, const char *words)
 	return is_sound;
 }
 
+/* It is a pass over every name, so it is made only for words that have matched nothing yet. */
+static void
+mark_found_words(const struct filter *filter, const struct fabric *fabric)
+{
+	struct text unmatched = { 0 };
+
+	name_match_add_missing(&filter->names, &unmatched);
+	if (unmatched.length)
+		each_node (node, fabric)
+			name_match_node(&filter->names, node);
+	text_free(&unmatched);
+}
+
 void
 filter_look_in(struct filter *filter, const struct fabric *fabric)
 {
-	each_node (node, fabric)
-		name_match_node(&filter->names, node);
+	mark_found_words(filter, fabric);
 }
 
 bool
@@ -194,14 +206,17 @@ bool
 filter_add_missing(const struct filter *filter, struct text *out)
 {
 	/* A search shows what it matched, and nobody listed what it did not. */
-	if (!filter->names.finds_any_part)
+	if (!filter->names.finds_any_part) {
+		mark_found_words(filter, filter->fabric);
 		name_match_add_missing(&filter->names, out);
+	}
 	return out->length;
 }
 
 void
 filter_list_missing(const struct filter *filter, struct word_set *out)
 {
+	mark_found_words(filter, filter->fabric);
 	name_match_list_missing(&filter->names, out);
 }
 

@@ -292,12 +292,14 @@ port_symbol_errors_since(const struct port *port, int64_t since_us)
 void
 fabric_set_baseline(struct fabric *fabric)
 {
+	fabric->baseline_us = fabric_now(fabric);
+	if (fabric->past) {
+		fabric->past->set_baseline(fabric->past);
+		return;
+	}
 	vec_each (node, &fabric->nodes)
 		for (unsigned number = 0; number <= (*node)->port_count; number++)
 			if ((*node)->ports[number].meter)
 				memset((*node)->ports[number].meter->grown, 0,
 				       sizeof(uint64_t[COUNTER_COUNT]));
-	if (fabric->past)
-		fabric->past->set_baseline(fabric->past);
-	fabric->baseline_us = fabric_now(fabric);
 }

@@ -151,13 +151,13 @@ enter(struct session *session, struct period period, bool keeps_moment, struct j
 	warn_of_gaps(recording, first, last, period, &span->warning);
 	session->fabric->past->span_from_us = period.from_us;
 	session->fabric->past->span_until_us = span->has_ended ? last->time_us : STILL_RUNS;
-	if (!recording_seek(recording, first->id, err))
+	if (!recording_begin_seek(recording, first->id, err))
 		return false;
 	fabric_set_baseline(session->fabric);
-	if (!recording_seek(recording, goal, err))
+	if (!recording_begin_seek(recording, goal, err))
 		return false;
 	session_follow_recording(session);
-	return true;
+	return session->owns_terminal || recording_finish_seek(recording, err);
 }
 
 static void

@@ -15,7 +15,8 @@ struct job_span {
 /*
  * Sets the recording's span and zero point to the start of the jobs that the FILTERs name, and
  * unless `keeps_moment`, moves it to their end if they have one. Without a job, the span is
- * cleared. A FILTER may be NULL. Slurm must have answered already.
+ * cleared. A FILTER may be NULL. Slurm must have answered already. In the explorer, the seek
+ * is only begun.
  */
 bool job_span_enter(struct session *session, const char *scope, const char *filter,
 		    bool keeps_moment, struct job_span *span, struct error *err);

@@ -113,6 +113,17 @@ keyboard_read(struct keyboard *keyboard, int descriptor, int64_t now_us)
 	return true;
 }
 
+bool
+keyboard_has_character(const struct keyboard *keyboard)
+{
+	if (keyboard->paste_mode || keyboard->used == keyboard->pending.length)
+		return false;
+
+	char next = keyboard->pending.data[keyboard->used];
+
+	return next >= ' ' && next <= '~';
+}
+
 int64_t
 keyboard_due_us(const struct keyboard *keyboard)
 {

@@ -31,6 +31,8 @@ struct keyboard { /* all zeroes is ready */
 /* False when the terminal has gone. */
 bool keyboard_read(struct keyboard *keyboard, int descriptor, int64_t now_us);
 bool keyboard_next(struct keyboard *keyboard, int64_t now_us, struct input_event *event);
+/* Whether the next key has come already, and is a plain character. */
+bool keyboard_has_character(const struct keyboard *keyboard);
 /* When silence will have settled something; INT64_MAX if nothing is open. */
 int64_t keyboard_due_us(const struct keyboard *keyboard);
 /* Takes everything up to Ctrl-D as one paste, for terminals that deliver it slowly. */

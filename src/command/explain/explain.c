@@ -132,7 +132,8 @@ open_scene(struct job *job, struct explaining *explaining)
 	}
 	if (result != RUN_DONE)
 		return result;
-	return scene_open(&explaining->scene, job, &explaining->log) ? RUN_DONE : RUN_FAILED;
+	scene_open(&explaining->scene, job, &explaining->log);
+	return RUN_DONE;
 }
 
 static void
@@ -294,8 +295,10 @@ advance(struct job *job, struct explaining *explaining)
 	job->report.title = "Was it the fabric?";
 	job->reads_once = job->is_timeless = true;
 	while (explaining->stage != ANSWERING) {
-		enum run result = run_stage(job, explaining);
+		enum run result = scene_await(&explaining->scene, &job->err);
 
+		if (result == RUN_DONE)
+			result = run_stage(job, explaining);
 		if (result != RUN_DONE)
 			return result;
 		explaining->stage = explaining->pending.count ? explaining->stage + 1 : ANSWERING;

@@ -7,6 +7,7 @@
 #include "fabric/past.h"
 #include "job/age.h"
 #include "job/job_span.h"
+#include "shape/shape.h"
 
 #define USUAL_LEAD_US (60 * SECOND)
 #define STILL_RECENT_US (300 * SECOND)
@@ -124,8 +125,8 @@ time_word(struct session *session, int64_t time_us)
 }
 
 /* The explorer's other pages keep their moment, so the recording is opened once more. */
-static bool
-open_recording(struct scene *scene, struct session *shown, struct error *err)
+static void
+open_recording(struct scene *scene, struct session *shown)
 {
 	struct recording *recording = recording_of(shown->fabric);
 	const round_list *rounds = recording_rounds(recording);
@@ -146,28 +147,41 @@ open_recording(struct scene *scene, struct session *shown, struct error *err)
 	session->settings.known = shown->settings.known;
 	session->settings.at = time_word(session, last->time_us);
 	session->names_loaded = true;
-	session->fabric = recording_again(recording, time_word(session, first->time_us), err);
-	if (!session->fabric)
-		return false;
+	session->fabric = recording_begin_again(recording, first);
 	session->namer = fabric_namer(session->fabric);
 
 	const struct logged_events *logged = &shown->fabric->events.logged;
 
 	session->fabric->events.logged =
 		(struct logged_events){ logged->list, logged->count, .until_us = logged->until_us };
-	return true;
 }
 
-bool
+void
 scene_open(struct scene *scene, struct job *job, const struct job_log *log)
 {
 	scene->session = job->session;
 	scene->error_us = log->errors.items[0].time_us;
 	scene->lead_us = lead_us(log);
 	if (recording_of(job->fabric))
-		return open_recording(scene, job->session, &job->err);
-	open_present(scene);
-	return true;
+		open_recording(scene, job->session);
+	else
+		open_present(scene);
+}
+
+enum run
+scene_await(struct scene *scene, struct error *err)
+{
+	if (!scene->owns_session)
+		return RUN_DONE;
+
+	struct fabric *fabric = scene->session->fabric;
+	struct recording *recording = recording_of(fabric);
+
+	if (recording_is_seeking(recording))
+		return recording_advance_seek(recording, slice_begin(), err) ? RUN_BUSY
+									     : RUN_FAILED;
+	/* Else the first stage to need the shape would work it out at one go. */
+	return shape_advance(fabric, slice_begin()) ? RUN_DONE : RUN_BUSY;
 }
 
 /* With a span, errors that rose in it are found though they have stopped. */
@@ -179,7 +193,7 @@ scene_move_on(struct scene *scene, struct error *err)
 	if (!scene->last_round)
 		return true;
 	fabric_set_baseline(fabric);
-	if (!recording_seek(recording_of(fabric), scene->last_round, err))
+	if (!recording_begin_seek(recording_of(fabric), scene->last_round, err))
 		return false;
 	fabric->past->span_from_us = scene->period.from_us;
 	fabric->past->span_until_us = fabric_now(fabric);

@@ -25,7 +25,9 @@ struct scene {
 };
 
 /* On a recording the model is then as it was before the cause. The job's fabric must be open. */
-bool scene_open(struct scene *scene, struct job *job, const struct job_log *log);
+void scene_open(struct scene *scene, struct job *job, const struct job_log *log);
 /* Moves a recording on to the error's time. */
 bool scene_move_on(struct scene *scene, struct error *err);
+/* Both of those only begin the move. The model is of no use until this returns RUN_DONE. */
+enum run scene_await(struct scene *scene, struct error *err);
 void scene_close(struct scene *scene);

@@ -29,6 +29,7 @@ struct trunk {
 struct graph {
 	VEC(const struct node *) switches;
 	VEC(struct trunk) trunks; /* each cable in both directions */
+	size_t *first_trunk;	  /* by switch, and one past the last: where its trunks begin */
 	bool *is_edge;		  /* by switch: it is named, or holds what is */
 	size_t edge_count;
 	VEC(uint32_t) starts; /* the edge switches that have a trunk to another kind */
@@ -63,6 +64,7 @@ graph_build(struct graph *graph, const struct fabric *fabric, const struct fabri
 			vec_push(&graph->switches, *node);
 	}
 	graph->is_edge = xcalloc(graph->switches.count + 1, sizeof *graph->is_edge);
+	graph->first_trunk = xcalloc(graph->switches.count + 1, sizeof *graph->first_trunk);
 	for (uint32_t at = 0; at < graph->switches.count; at++) {
 		const struct node *node = graph->switches.items[at];
 
@@ -76,6 +78,7 @@ graph_build(struct graph *graph, const struct fabric *fabric, const struct fabri
 			else if (far && scope_names(scope, far->node))
 				graph->is_edge[at] = true;
 		}
+		graph->first_trunk[at + 1] = graph->trunks.count;
 		if (graph->is_edge[at])
 			graph->edge_count++;
 	}
@@ -109,11 +112,16 @@ search(const struct graph *graph, size_t first, uint64_t *levels)
 		uint64_t *here = levels + hops * count, *next = here + count;
 
 		memset(next, 0, count * sizeof *next);
-		vec_each (trunk, &graph->trunks) {
-			if (!here[trunk->from])
+		for (size_t at = 0; at < count; at++) {
+			if (!here[at])
 				continue;
-			next[trunk->to] |= here[trunk->from];
-			reached[trunk->to].next_open |= reached[trunk->from].open;
+			for (size_t i = graph->first_trunk[at]; i < graph->first_trunk[at + 1];
+			     i++) {
+				uint32_t to = graph->trunks.items[i].to;
+
+				next[to] |= here[at];
+				reached[to].next_open |= reached[at].open;
+			}
 		}
 		any_open = 0;
 		for (size_t at = 0; at < count; at++) {
@@ -129,6 +137,24 @@ search(const struct graph *graph, size_t first, uint64_t *levels)
 	return hops + 1;
 }
 
+/* Of the `searches` at the switch, returns those that go on to an edge from the `next` row. */
+static uint64_t
+mark_trunks_of(struct graph *graph, size_t at, uint64_t searches, const uint64_t *next,
+	       const uint64_t *onward)
+{
+	uint64_t going_on = 0;
+
+	for (size_t i = graph->first_trunk[at]; i < graph->first_trunk[at + 1]; i++) {
+		uint32_t to = graph->trunks.items[i].to;
+		uint64_t passing = searches & next[to] & onward[to];
+
+		going_on |= passing;
+		if (passing)
+			graph->is_used[i] = true;
+	}
+	return going_on;
+}
+
 /* Marks the trunks of the shortest paths, by walking back from the edge switches reached. */
 static void
 mark_paths(struct graph *graph, const uint64_t *levels, size_t rows)
@@ -142,15 +168,9 @@ mark_paths(struct graph *graph, const uint64_t *levels, size_t rows)
 		for (size_t at = 0; at < count; at++)
 			if (graph->is_edge[at])
 				onward[at] |= here[at];
-		for (size_t i = 0; i < graph->trunks.count; i++) {
-			const struct trunk *trunk = &graph->trunks.items[i];
-			uint64_t passing =
-				before[trunk->from] & here[trunk->to] & onward[trunk->to];
-
-			onward[trunk->from] |= passing;
-			if (passing)
-				graph->is_used[i] = true;
-		}
+		for (size_t at = 0; at < count; at++)
+			if (before[at])
+				onward[at] |= mark_trunks_of(graph, at, before[at], here, onward);
 	}
 	free(onward);
 }
@@ -282,6 +302,7 @@ add_paths(struct fabric_scope *scope, const struct fabric *fabric, bool has_seve
 		add_what_lies_between(scope, &graph);
 	if (!has_several_hosts || graph.edge_count > 1)
 		add_dead_uplinks(scope, fabric, &graph);
+	free(graph.first_trunk);
 	free(graph.is_edge);
 	free(graph.is_used);
 	vec_free(&graph.switches);

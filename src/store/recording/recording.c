@@ -4,7 +4,6 @@
 #include "base/moment.h"
 #include "base/units.h"
 #include "store/recording/replay_charts.h"
-#include "store/recording/replay_meters.h"
 
 #define LATEST_US (INT64_C(1) << 57)
 #define LARGEST_ID (INT64_C(1) << 46)
@@ -263,9 +262,8 @@ go_to_start(struct recording *recording, const char *at, struct error *err)
 	return round && recording_seek(recording, round->id, err);
 }
 
-struct fabric *
-recording_attach(struct database *db, bool hand_over, const char *at, const struct name_map *names,
-		 struct error *err)
+static struct recording *
+new_recording(struct database *db, bool hand_over, const struct name_map *names)
 {
 	struct recording *recording = xcalloc(1, sizeof *recording);
 	struct fabric *fabric = fabric_new(SOURCE_RECORDING, db->path, NULL, system_clock, names);
@@ -277,9 +275,18 @@ recording_attach(struct database *db, bool hand_over, const char *at, const stru
 					 .owns_db = hand_over,
 					 .fabric = fabric };
 	fabric->past = &recording->past;
+	return recording;
+}
+
+struct fabric *
+recording_attach(struct database *db, bool hand_over, const char *at, const struct name_map *names,
+		 struct error *err)
+{
+	struct recording *recording = new_recording(db, hand_over, names);
+
 	if (go_to_start(recording, at, err))
-		return fabric;
-	fabric_free(fabric);
+		return recording->fabric;
+	fabric_free(recording->fabric);
 	return NULL;
 }
 
@@ -295,4 +302,16 @@ struct fabric *
 recording_again(struct recording *recording, const char *at, struct error *err)
 {
 	return recording_attach(recording->db, false, at, recording->fabric->names, err);
+}
+
+struct fabric *
+recording_begin_again(struct recording *recording, const struct round *round)
+{
+	struct recording *again = new_recording(recording->db, false, recording->fabric->names);
+
+	vec_each (known, &recording->rounds)
+		vec_push(&again->rounds, *known);
+	again->shown = *round;
+	again->is_opening = true;
+	return again->fabric;
 }

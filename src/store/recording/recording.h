@@ -31,6 +31,8 @@ struct fabric *recording_attach(struct database *db, bool hand_over, const char 
 				const struct name_map *names, struct error *err);
 /* A second fabric from the same recording. It must be freed first. */
 struct fabric *recording_again(struct recording *recording, const char *at, struct error *err);
+/* The same at a round, in slices: the fabric is of no use while its recording is seeking. */
+struct fabric *recording_begin_again(struct recording *recording, const struct round *round);
 
 /* NULL unless the fabric comes from a recording. */
 struct recording *recording_of(const struct fabric *fabric);
@@ -61,6 +63,7 @@ bool recording_begin_seek(struct recording *recording, int64_t id, struct error 
 bool recording_is_seeking(const struct recording *recording); /* false for NULL */
 bool recording_advance_seek(struct recording *recording, struct time_slice slice,
 			    struct error *err);
+bool recording_finish_seek(struct recording *recording, struct error *err);
 /* Learns what the recorder has added or dropped. Pointers to rounds and events lapse. */
 bool recording_refresh(struct recording *recording, struct error *err);
 /* All of them, oldest first. NULL on failure. */

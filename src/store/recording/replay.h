@@ -27,7 +27,8 @@ struct replay_part {
 	struct meter
 		*meters[PART_PORTS]; /* kept while a port has none, before its second reading */
 	struct replay_slot *slots[PART_SLOTS];
-	int64_t counted_round; /* that the slots are at; 0 if none */
+	int64_t counted_round;	/* that the slots are at; 0 if none */
+	int64_t baseline_round; /* where its next move stops first, to zero the amounts; or 0 */
 	struct forecasts forecasts;
 	struct part_traffic *lately, *overall; /* made when first drawn */
 	int64_t drops_round;		       /* for which the times below were found; 0 if none */
@@ -48,15 +49,17 @@ struct recording {
 
 	round_list rounds;
 	struct round shown;
-	bool is_whole; /* the model is that of the round shown: no seek has failed half way */
+	bool is_whole;	     /* the model is that of the round shown: no seek has failed half way */
+	bool is_opening;     /* the nodes and their first states are still read, in slices */
+	size_t opened_nodes; /* that have their state by now */
 	past_event_list events;
 	bool events_are_current;
 
 	VEC(struct replay_part *) parts;
 	VEC(size_t) first_ports; /* the ordinal of each node's port 1 */
 	size_t port_count;
-	size_t moved_parts;    /* those before this index have the counters of the round shown */
-	int64_t origins_until; /* the last round whose first readings are known */
+	size_t moved_parts;  /* those before this index have the counters of the round shown */
+	int64_t last_origin; /* the ID of the last row of first readings that is known */
 	struct unpacker unpacker;
 	struct chart chart;
 	struct frame_of_charts {
@@ -84,4 +87,6 @@ void replay_steps(struct recording *recording, size_t part, int64_t key_round, i
 void replay_add_ports(struct recording *recording, struct node *node);
 /* Moves the slots of further parts to the round shown, and the model with them. */
 void replay_counters(struct recording *recording, struct time_slice slice);
+/* Amounts will count from the round shown. It begins a seek, or adds to the one under way. */
+void replay_set_baseline(struct past *past);
 void replay_free_counters(struct recording *recording);

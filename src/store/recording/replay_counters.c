@@ -241,15 +241,17 @@ go_to_key(struct recording *recording, struct replay_part *part, int64_t key_rou
 	}
 }
 
-static void
-read_origins(struct recording *recording, int64_t round)
+/* Returns false if the slice ended first. */
+static bool
+read_origins(struct recording *recording, int64_t round, struct time_slice slice)
 {
 	sqlite3_stmt *row = database_query(
-		recording->db, "SELECT data, id FROM origins WHERE id >= ? AND id < ?",
-		(recording->origins_until + 1) << PART_BITS, (round + 1) << PART_BITS);
+		recording->db, "SELECT data, id FROM origins WHERE id > ? AND id < ? ORDER BY id",
+		recording->last_origin, (round + 1) << PART_BITS);
 
 	while (start_unpacking(recording, row)) {
-		size_t number = (size_t)sqlite3_column_int64(row, 1) % (1U << PART_BITS);
+		int64_t id = sqlite3_column_int64(row, 1);
+		size_t number = (size_t)id % (1U << PART_BITS);
 
 		if (database_expect(recording->db, number < recording->parts.count))
 			unpack_totals(
@@ -257,9 +259,13 @@ read_origins(struct recording *recording, int64_t round)
 				&(struct slot_visitor){
 					set_origin,
 					&(struct move){ recording->parts.items[number], 0 } });
+		if (recording->db->failed)
+			break;
+		recording->last_origin = id;
+		if (slice_is_over(slice))
+			return false;
 	}
-	if (!recording->db->failed)
-		recording->origins_until = MAX(recording->origins_until, round);
+	return true;
 }
 
 /* A key round also ends the block before it, and its steps are quicker than its totals. */
@@ -313,13 +319,33 @@ move_part(struct recording *recording, struct replay_part *part, int64_t round)
 void
 replay_counters(struct recording *recording, struct time_slice slice)
 {
-	read_origins(recording, recording->shown.id);
+	int64_t goal = recording->shown.id;
+
 	while (recording_is_seeking(recording)) {
-		move_part(recording, recording->parts.items[recording->moved_parts++],
-			  recording->shown.id);
+		struct replay_part *part = recording->parts.items[recording->moved_parts];
+
+		if (!read_origins(recording, MAX(goal, part->baseline_round), slice))
+			return;
+		if (part->baseline_round) {
+			move_part(recording, part, part->baseline_round);
+			replay_meters_zero(part);
+			part->baseline_round = 0;
+		}
+		move_part(recording, part, goal);
+		recording->moved_parts++;
 		if (!recording->db->failed && slice_is_over(slice))
-			break;
+			return;
 	}
+}
+
+void
+replay_set_baseline(struct past *past)
+{
+	struct recording *recording = (struct recording *)past;
+
+	vec_each (part, &recording->parts)
+		(*part)->baseline_round = recording->shown.id;
+	recording->moved_parts = 0;
 }
 
 void

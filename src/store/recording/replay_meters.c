@@ -129,21 +129,17 @@ replay_meters(struct fabric *fabric, struct replay_part *part)
 }
 
 void
-replay_set_baseline(struct past *past)
+replay_meters_zero(struct replay_part *part)
 {
-	struct recording *recording = (struct recording *)past;
-	struct error unused; /* the next seek meets the same damage, and says so */
+	for (unsigned at = 0; at < PART_PORTS; at++)
+		if (part->meters[at])
+			memset(part->meters[at]->grown, 0, sizeof part->meters[at]->grown);
+	for (unsigned index = 0; index < PART_SLOTS; index++) {
+		struct replay_slot *slot = part->slots[index];
 
-	while (recording_is_seeking(recording))
-		recording_advance_seek(recording, slice_begin(), &unused);
-	vec_each (part, &recording->parts) {
-		for (unsigned index = 0; index < PART_SLOTS; index++) {
-			struct replay_slot *slot = (*part)->slots[index];
-
-			if (!slot || !slot->total.ms)
-				continue;
-			slot->origin_ms = slot->total.ms;
-			memcpy(slot->origin, slot->total.values, sizeof slot->origin);
-		}
+		if (!slot || !slot->total.ms)
+			continue;
+		slot->origin_ms = slot->total.ms;
+		memcpy(slot->origin, slot->total.values, sizeof slot->origin);
 	}
 }

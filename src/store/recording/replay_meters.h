@@ -5,5 +5,5 @@
 
 /* Stores the last two readings of each slot that has changed, so that the meter finds its rates. */
 void replay_meters(struct fabric *fabric, struct replay_part *part);
-/* Amounts count from the round that is shown. */
-void replay_set_baseline(struct past *past);
+/* Amounts count from the round that the part is at. */
+void replay_meters_zero(struct replay_part *part);

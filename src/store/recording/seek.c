@@ -4,8 +4,11 @@
 #include "store/recording/replay.h"
 #include "store/serial.h"
 
-static void
-add_nodes(struct recording *recording, int64_t round)
+#define ENDLESS ((struct time_slice){ INT64_MAX })
+
+/* Returns false if the slice ended first. */
+static bool
+add_nodes(struct recording *recording, int64_t round, struct time_slice slice)
 {
 	struct fabric *fabric = recording->fabric;
 	sqlite3_stmt *row = database_query(
@@ -23,11 +26,14 @@ add_nodes(struct recording *recording, int64_t round)
 				    fabric->nodes.count < MOST_FILE_NODES && type >= NODE_CA &&
 				    type <= NODE_ROUTER && ports >= 0 && ports <= MOST_PORTS &&
 				    recording->port_count + (size_t)ports <= MOST_FILE_PORTS))
-			return;
+			break;
 		replay_add_ports(recording,
 				 fabric_add_node(fabric, guid ? strtoull(guid, NULL, 16) : 0,
 						 (enum node_type)type, (unsigned)ports));
+		if (slice_is_over(slice))
+			return false;
 	}
+	return true;
 }
 
 static void
@@ -117,7 +123,7 @@ recording_begin_seek(struct recording *recording, int64_t id, struct error *err)
 	fabric->round_us = recording_period_us(recording, round);
 	fabric->saved_from_demo = round->flags & ROUND_OF_DEMO;
 	fabric->revision++;
-	add_nodes(recording, round->id);
+	add_nodes(recording, round->id, ENDLESS);
 	database_expect(db, fabric->nodes.count > 0);
 	read_states(recording, from, round->id);
 	read_falls(recording, round);
@@ -128,12 +134,36 @@ recording_begin_seek(struct recording *recording, int64_t id, struct error *err)
 bool
 recording_is_seeking(const struct recording *recording)
 {
-	return recording && recording->moved_parts < recording->parts.count;
+	return recording &&
+	       (recording->is_opening || recording->moved_parts < recording->parts.count);
+}
+
+/* Once every node has its state, the seek that begins finds none that differs. */
+static bool
+advance_opening(struct recording *recording, struct time_slice slice, struct error *err)
+{
+	const node_list *nodes = &recording->fabric->nodes;
+	int64_t round = recording->shown.id;
+
+	database_begin(recording->db);
+	if (add_nodes(recording, round, slice))
+		while (recording->opened_nodes < nodes->count && !slice_is_over(slice))
+			read_state(recording, nodes->items[recording->opened_nodes++], round);
+	if (recording->opened_nodes == nodes->count) {
+		database_expect(recording->db, serial_join_cables(recording->fabric));
+		recording->is_opening = false;
+	}
+	if (!database_end(recording->db, err))
+		return recording->is_opening = false;
+	recording->is_whole = !recording->is_opening;
+	return recording->is_opening || recording_begin_seek(recording, round, err);
 }
 
 bool
 recording_advance_seek(struct recording *recording, struct time_slice slice, struct error *err)
 {
+	if (recording->is_opening)
+		return advance_opening(recording, slice, err);
 	database_begin(recording->db);
 	replay_counters(recording, slice);
 
@@ -144,11 +174,19 @@ recording_advance_seek(struct recording *recording, struct time_slice slice, str
 }
 
 bool
-recording_seek(struct recording *recording, int64_t id, struct error *err)
+recording_finish_seek(struct recording *recording, struct error *err)
 {
-	bool ok = recording_begin_seek(recording, id, err);
+	bool ok = true;
 
 	while (recording_is_seeking(recording))
 		ok &= recording_advance_seek(recording, slice_begin(), err);
 	return ok;
+}
+
+bool
+recording_seek(struct recording *recording, int64_t id, struct error *err)
+{
+	bool has_begun = recording_begin_seek(recording, id, err);
+
+	return recording_finish_seek(recording, err) && has_begun;
 }
