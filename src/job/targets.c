@@ -1,5 +1,6 @@
 #include "job/targets.h"
 
+#include "base/units.h"
 #include "fabric/names.h"
 #include "fabric/port.h"
 #include "job/cable_rows.h"
@@ -171,8 +172,10 @@ job_await_names(struct job *job)
 	/* The answer was made with a name that has just changed. */
 	if (job->fabric->revision != revision)
 		search = search_both(search, SEARCH_WAITING);
-	if (search == SEARCH_DONE && locator->trusts_hints)
-		report_note(&job->report, "a host's adapters are those of the latest discovery; "
-					  "`nodes` looks for new ones");
+	if (search == SEARCH_DONE && locator->host_adapter)
+		report_note(&job->report,
+			    "a host's adapters are those of the latest discovery, %s ago; "
+			    "`nodes` looks for new ones",
+			    format_age(locator->hints_age_us).text);
 	return await_search(job, search);
 }

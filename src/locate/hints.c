@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <utime.h>
 
 #include "base/file.h"
 #include "base/replacement.h"
@@ -86,17 +87,19 @@ hints_read(struct roster *hints, const struct name_map *names, const uint8_t *by
 	vec_free(&arrivals);
 }
 
-void
+int64_t
 hints_load(struct roster *hints, const struct fabric *fabric)
 {
 	char *path = find_file(fabric);
 	struct text contents = { 0 };
+	struct stat about = { 0 };
 	struct error unused;
 
-	if (path && file_read(path, LARGEST_FILE, &contents, &unused))
+	if (path && !stat(path, &about) && file_read(path, LARGEST_FILE, &contents, &unused))
 		hints_read(hints, fabric->names, (const uint8_t *)contents.data, contents.length);
 	text_free(&contents);
 	free(path);
+	return llabs(time_of_day_us() - about.st_mtime * SECOND);
 }
 
 static void
@@ -158,6 +161,24 @@ holds_already(const char *path, const struct text *contents)
 	return is_same;
 }
 
+/* An explorer may have been paused for days, so the file takes the time of the oldest name. */
+static void
+date_file(const char *path, const struct fabric *fabric)
+{
+	int64_t age_us = 0;
+
+	each_node (node, fabric) {
+		const struct record *name = record_find(node_query(node, &node_description));
+
+		if (name)
+			age_us = MAX(age_us, fabric_now(fabric) - name->read_at_us);
+	}
+
+	time_t seconds = (time_t)((time_of_day_us() - age_us) / SECOND);
+
+	utime(path, &(struct utimbuf){ seconds, seconds });
+}
+
 void
 hints_save(struct fabric *fabric)
 {
@@ -171,11 +192,16 @@ hints_save(struct fabric *fabric)
 		return;
 	write_hints(&contents, fabric);
 	make_folders_for(path);
-	if (!holds_already(path, &contents) && replacement_open(&file, path, &unused)) {
+
+	bool is_saved = holds_already(path, &contents);
+
+	if (!is_saved && replacement_open(&file, path, &unused)) {
 		replacement_keep_private(&file);
 		fwrite(contents.data, 1, contents.length, file.stream);
-		replacement_commit(&file, &unused);
+		is_saved = replacement_commit(&file, &unused);
 	}
+	if (is_saved)
+		date_file(path, fabric);
 	text_free(&contents);
 	free(path);
 }

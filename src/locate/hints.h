@@ -6,8 +6,11 @@
 
 #include "locate/roster.h"
 
-/* Our own port must be known. Leaves `hints` empty if the file is missing or damaged. */
-void hints_load(struct roster *hints, const struct fabric *fabric);
+/*
+ * Our own port must be known. Leaves `hints` empty if the file is missing or damaged. Returns how
+ * long ago their names were read, which is the file's time.
+ */
+int64_t hints_load(struct roster *hints, const struct fabric *fabric);
 /* Of a live fabric that has been discovered. A failure costs only time later, so none is told. */
 void hints_save(struct fabric *fabric);
 

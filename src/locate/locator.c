@@ -35,7 +35,7 @@ const struct roster *
 locator_hints(struct locator *locator)
 {
 	if (!locator->has_loaded_hints)
-		hints_load(&locator->hints, locator->fabric);
+		locator->hints_age_us = hints_load(&locator->hints, locator->fabric);
 	locator->has_loaded_hints = true;
 	return &locator->hints;
 }

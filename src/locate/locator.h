@@ -14,6 +14,7 @@ struct locator {
 	struct node_records sa;
 	struct roster hints; /* see locator_hints() */
 	bool has_loaded_hints;
+	int64_t hints_age_us;
 	struct roster listed;	   /* by the SA, for destinations.h */
 	struct port *first_target; /* an end port of the first that was found; or NULL */
 	bool has_located;	   /* something other than a directed route was looked for */
@@ -24,7 +25,7 @@ struct locator {
 	struct word_set hosts;	   /* whose adapters were taken from the hints */
 	struct node *host_adapter; /* the first of those; or NULL */
 	size_t mads_for_newcomers;
-	bool seeks_newcomers, trusts_hints;
+	bool seeks_newcomers;
 };
 
 struct locator *locator_new(struct fabric *fabric);

@@ -118,16 +118,15 @@ look_at_lids(struct locator *locator, struct node *leaf)
 
 	size_t blocks = count_blocks(&unused);
 
-	locator->trusts_hints = blocks + suspects.count > locator->mads_for_newcomers;
-	if (!locator->trusts_hints) {
+	if (blocks + suspects.count <= locator->mads_for_newcomers) {
 		search = list_new_lids(locator->fabric, leaf, &unused, &suspects);
 		/* So much has changed that the hints are due to be renewed. */
 		if (blocks + suspects.count > locator->mads_for_newcomers)
 			search = SEARCH_FAILED;
+		if (search == SEARCH_DONE)
+			vec_each (lid, &suspects)
+				search = search_both(search, rule_out_owner(locator, *lid));
 	}
-	if (!locator->trusts_hints && search == SEARCH_DONE)
-		vec_each (lid, &suspects)
-			search = search_both(search, rule_out_owner(locator, *lid));
 	vec_free(&unused);
 	vec_free(&suspects);
 	return search;

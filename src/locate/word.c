@@ -253,15 +253,18 @@ locate_name(struct locator *locator, const char *word)
 
 	if (!name->nodes.count || name->nodes.count > MOST_NODES)
 		return SEARCH_FAILED;
+
+	const struct node *first = name->nodes.items[0];
+	bool is_host = !is_switch(first) && !strchr(word, ' ');
+
+	if (is_host && locator->hints_age_us > HOST_HINTS_LAST_US)
+		return SEARCH_FAILED;
 	if (!is_name_with_tail(word, &name->nodes))
 		search = rule_out_rivals(locator, name);
 	vec_each (node, &name->nodes)
 		if (search != SEARCH_FAILED)
 			search = search_both(search, visit_hinted_node(locator, *node));
-
-	const struct node *first = name->nodes.items[0];
-
-	if (search == SEARCH_DONE && !is_switch(first) && !strchr(word, ' '))
+	if (search == SEARCH_DONE && is_host)
 		newcomers_note_host(locator, word, fabric_node(locator->fabric, first->guid));
 	return search;
 }

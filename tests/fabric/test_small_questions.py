@@ -1,7 +1,9 @@
 """A question about a few nodes costs the paths to them, and has the answer of a discovery."""
 import json
+import os
 import re
 import stat
+import time
 
 import pytest
 from support.simulator import Simulator
@@ -9,6 +11,7 @@ from support.topology import Topology, fat_tree
 
 FAR, FAR_LEAF, FAR_GUID = "node0250", "leaf050", 0x0002c90300100000 + 0x10 * 250
 DISCOVER = ("--scope", "*")  # a scope is worked out over the whole fabric
+HINTED = "a host's adapters are those of the latest discovery"
 
 
 def ask(fabric, cache, *args, timeout_ms=6000, **options):
@@ -22,9 +25,10 @@ def ask(fabric, cache, *args, timeout_ms=6000, **options):
 
 
 def steady(done):
-    """Without what depends on the way that a MAD took, or on how many went before it."""
+    """Without what depends on the way that a MAD took, and the note on the age of the hints."""
     text = re.sub(r"(?m)^.*LocalPort.*\n", "", done.stdout)
-    return done.returncode, text, re.findall(r"ibscope: .*", done.stderr)
+    text = re.sub(rf',\s*"notes":\s*\[\s*"{HINTED}[^"]*"\s*\]', "", text)
+    return done.returncode, text, re.findall(rf"ibscope: (?!.*{HINTED}).*", done.stderr)
 
 
 def agrees(fabric, cache, *args, **options):
@@ -205,12 +209,38 @@ def test_an_adapter_that_had_no_name_is_found(tmp_path):
         assert "ibp24s0" in agrees(fabric, tmp_path, "ports", "gpu2").stdout
 
 
+@pytest.mark.parametrize("newcomer", ["renamed", "with a reused LID"])
+def test_an_adapter_that_only_a_discovery_finds_is_not_missed_silently_or_for_long(cache, newcomer):
+    topology = with_kept_lids(BEFORE).replace("gpu7 mlx5_0", "gpu2 ibp24s0")
+    if newcomer == "with a reused LID":
+        topology = topology.replace("2c9050000002", "2c9050000005")
+    [file] = (cache / "ibscope").iterdir()
+
+    def ask_after(hours, *args):
+        os.utime(file, (time.time() - hours * 3600,) * 2)
+        return ask(fabric, cache, *args)
+
+    with Simulator(topology) as fabric:
+        for line in "ports gpu2", "counters gpu2", "show portinfo gpu2":
+            done = ask_after(3, *line.split())
+            assert f"{HINTED}, 3 h" in done.stderr and done.sent <= 60
+        assert HINTED in json.loads(ask_after(3, "--json", "ports", "gpu2").stdout)["notes"][0]
+        for word in "gpu2 mlx5_0", "0x0002c905000000b0":
+            done = ask_after(25, "ports", word)
+            assert HINTED not in done.stderr and done.sent <= 30
+        # The second discovery finds nothing new, and must renew the hints all the same.
+        for _ in range(2):
+            done = ask_after(25, "ports", "gpu2")
+            assert "ibp24s0" in done.stdout and HINTED not in done.stderr
+        assert agrees(fabric, cache, "ports", "gpu2").sent <= 40
+
+
 def test_where_new_adapters_cost_too_much_to_rule_out_the_answer_says_so(tmp_path):
     sparse = re.sub(r'(Ca\t1 "ha0".*\n.*?# lid) 0', r"\1 4000", str(site(BEFORE)))
     with Simulator(sparse) as fabric:
         ask(fabric, tmp_path, "nodes")
         done = ask(fabric, tmp_path, "ports", "gpu2")
-        assert "those of the latest discovery" in done.stderr and done.sent <= 30
+        assert HINTED in done.stderr and done.sent <= 30
         assert agrees(fabric, tmp_path, "ports", "gpu2 mlx5_0").sent <= 30
 
 
