@@ -3,16 +3,21 @@
  *
  *   OVERWRITE_FILE  the recording
  *   OVERWRITE_WITH  a file. Once it exists it is copied, and then removed.
- *   OVERWRITE_AT    "commit", or "before" or "after" the log is copied into the recording
+ *   OVERWRITE_AT    "commit"; "flush", while a commit goes to the disk; or "before" or "after" the
+ *                   log is copied into the recording
  */
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
+
+/* The latest write has not been flushed, and is more than the header of a new log. */
+static bool has_unflushed_pages;
 
 static const char *
 setting(const char *name)
@@ -56,6 +61,7 @@ pwrite64(int fd, const void *buf, size_t n, off64_t offset)
 
 	overwrite_if_due("commit", fd, "-wal");
 	overwrite_if_due("before", fd, "");
+	has_unflushed_pages = offset > 0;
 	return real(fd, buf, n, offset);
 }
 
@@ -70,6 +76,9 @@ fsync(int fd)
 {
 	int (*real)(int) = dlsym(RTLD_NEXT, "fsync");
 
+	if (has_unflushed_pages)
+		overwrite_if_due("flush", fd, "-wal");
+	has_unflushed_pages = false;
 	overwrite_if_due("after", fd, "");
 	return real(fd);
 }

@@ -1,4 +1,5 @@
 """--keep: what a file remembers, and how it makes room on a full disk."""
+import re
 import sqlite3
 import tempfile
 from contextlib import closing
@@ -113,7 +114,7 @@ def record_on_full_disk(large, full_disk_library, tmp_path_factory):
 def test_a_smaller_limit_rescues_a_nearly_full_disk(large, record_on_full_disk, room):
     rounds = last_round(large)
     full = record_on_full_disk(status=2, room=room)
-    assert "MB freed, a --keep below its size makes room" in full.stderr
+    assert "whole. Free 1 MiB on that disk, and start again with --keep" in full.stderr
     record_on_full_disk("--for", "0.1", "--keep", "1M", status=0, room=room + LITTLE_ROOM)
     assert_whole(large, rounds, MIB)
 
@@ -149,7 +150,7 @@ def test_a_smaller_limit_rescues_a_disk_with_no_byte_free(large, reserve, record
     for options in (), ("--keep", "1G"):
         room = 100_000 if state == "filled by the recorder" and not options else 0
         full = record_on_full_disk(*options, status=2, room=room, used=used_by(large))
-        assert "whole, and a --keep below its size makes room" in full.stderr
+        assert "whole. Start again with --keep" in full.stderr
         assert reserve.stat().st_size == held
     # Twice, since the disk may fill again.
     for megabytes in 2, 1:
@@ -158,6 +159,19 @@ def test_a_smaller_limit_rescues_a_disk_with_no_byte_free(large, reserve, record
                             used=used_by(large))
         assert_whole(large, rounds, megabytes * MIB)
         rounds = last_round(large)
+
+
+@pytest.mark.parametrize("has_reserve", [False, True])
+def test_the_advice_on_a_full_disk_works_as_it_stands(large, record_on_full_disk, has_reserve):
+    if has_reserve:
+        record(large)
+    rounds, size, used = last_round(large), large.stat().st_size, used_by(large)
+    advice = re.search(r"(?:Free (\d+) MiB.*)?[Ss]tart again with --keep (\w+) or less",
+                       record_on_full_disk(status=2, used=used).stderr)
+    assert bool(advice[1]) != has_reserve
+    record_on_full_disk("--for", "0.2", "--keep", advice[2], status=0, used=used,
+                        room=int(advice[1] or 0) * MIB)
+    assert_whole(large, rounds, size - 1)
 
 
 @pytest.mark.parametrize("write", [1, 8, 60])

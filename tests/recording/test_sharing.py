@@ -104,7 +104,7 @@ def overwriting_library(tmp_path_factory):
 
 @pytest.mark.parametrize("moment, source", [
     ("commit", "another run"), ("before", "another run"), ("after", "another run"),
-    ("commit", "backup"), ("after", "backup")])
+    ("flush", "another run"), ("commit", "backup"), ("after", "backup")])
 def test_an_overwrite_during_a_write_is_noticed(path, overwriting_library, moment, source):
     other, due = path.with_name("other.db"), path.with_name("due")
     env = {"LD_PRELOAD": str(overwriting_library), "OVERWRITE_FILE": str(path),

@@ -73,12 +73,26 @@ real_path(const struct database *db)
 	return sqlite3_db_filename(db->handle, "main");
 }
 
-static const char *
-way_to_make_room(const struct database *db)
+/* With a --keep that can be typed as it stands, since its M is not that of a size in MB. */
+static void
+add_way_to_make_room(struct text *out, const struct database *db, int64_t size)
 {
+	enum { KIB = 1 << 10, MIB = 1 << 20, KEPT_PERCENT = 90 };
+	int64_t keep = size * KEPT_PERCENT / 100;
+
 	if (real_path(db) && reserve_is_held(real_path(db)))
-		return ", and a --keep below its size makes room";
-	return "; with a few MB freed, a --keep below its size makes room";
+		text_add(out, ". Start again");
+	else
+		text_printf(out, ". Free %d MiB on that disk, and start again",
+			    (int)MAX((reserve_size_for(size) + MIB - 1) / MIB, 1));
+	/* To cut so small a file would gain nothing. */
+	if (size < MIB)
+		return;
+	if (keep >= 10 * (int64_t)MIB)
+		text_printf(out, " with --keep %" PRId64 "M or less", keep / MIB);
+	else
+		text_printf(out, " with --keep %" PRId64 "K or less", keep / KIB);
+	text_add(out, ", which drops the oldest traffic to make room");
 }
 
 static bool
@@ -108,11 +122,19 @@ check(struct database *db, int code)
 	if (db->lock < 0)
 		return fail(&db->err, ERROR_SYSTEM, "cannot read the recording %s: %s", db->path,
 			    reason);
-	if (lseek(db->lock, 0, SEEK_END) == 0)
+
+	off_t size = lseek(db->lock, 0, SEEK_END);
+	struct text advice = { 0 };
+
+	if (size <= 0)
 		return fail(&db->err, ERROR_SYSTEM, "cannot write to %s: %s", db->path, reason);
-	return fail(&db->err, ERROR_SYSTEM,
-		    "cannot write to %s: %s. What was recorded before is whole%s", db->path, reason,
-		    lacks_room ? way_to_make_room(db) : "");
+	if (lacks_room)
+		add_way_to_make_room(&advice, db, size);
+	error_set(&db->err, ERROR_SYSTEM,
+		  "cannot write to %s: %s. What was recorded before is whole%s", db->path, reason,
+		  text_string(&advice));
+	text_free(&advice);
+	return false;
 }
 
 bool

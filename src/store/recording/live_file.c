@@ -182,8 +182,9 @@ live_file_start(struct live_file *file, struct error *err)
 	sqlite3_busy_timeout(db->handle, (int)patience_ms);
 	if (made_log && db->cause == SQLITE_BUSY)
 		unlink(log.text);
+	/* So the wait for the disk comes before after_commit() looks at the file, and not after. */
 	file->has_log = database_execute(
-		db, "PRAGMA synchronous = NORMAL;"
+		db, "PRAGMA synchronous = FULL;"
 		    "PRAGMA journal_size_limit = 1048576; PRAGMA secure_delete = OFF");
 	for (enum side_file side = SIDE_LOG; side <= SIDE_INDEX; side++)
 		file->side_files[side] = side_inode(db, side);

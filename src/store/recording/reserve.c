@@ -73,6 +73,12 @@ is_roomy(const struct reserve *reserve, off_t wanted)
 	       disk.f_bavail >= (uint64_t)(2 * wanted - reserve->size) / MAX(disk.f_frsize, 1);
 }
 
+off_t
+reserve_size_for(off_t recording_size)
+{
+	return MIN(recording_size / SHARE, LARGEST) / UNIT * UNIT;
+}
+
 void
 reserve_renew(const char *recording, enum reserve_claim claim)
 {
@@ -82,7 +88,7 @@ reserve_renew(const char *recording, enum reserve_claim claim)
 	if (stat(recording, &about))
 		return;
 
-	off_t wanted = MIN(about.st_size / SHARE, LARGEST) / UNIT * UNIT;
+	off_t wanted = reserve_size_for(about.st_size);
 
 	if (!wanted) {
 		reserve_give_up(recording);

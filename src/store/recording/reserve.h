@@ -6,12 +6,15 @@
 #pragma once
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 enum reserve_claim {
 	RESERVE_IF_ROOMY, /* only if the recorder is then left with as much again */
 	RESERVE_AT_ONCE,  /* whatever fits, since that room was the reserve's before */
 };
 
+/* The room in which a cut of such a recording can begin. 0 for a small one. */
+off_t reserve_size_for(off_t recording_size);
 /* Brings it to the size that suits the recording, if it can. A small recording gets none. */
 void reserve_renew(const char *recording, enum reserve_claim claim);
 bool reserve_is_held(const char *recording);
