@@ -6,7 +6,7 @@ import signal
 import sqlite3
 import subprocess
 import tempfile
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
@@ -104,7 +104,8 @@ def overwriting_library(tmp_path_factory):
 
 @pytest.mark.parametrize("moment, source", [
     ("commit", "another run"), ("before", "another run"), ("after", "another run"),
-    ("flush", "another run"), ("commit", "backup"), ("after", "backup")])
+    ("flush", "another run"), ("commit", "backup"), ("after", "backup"),
+    ("commit", "backup, beside a reader")])
 def test_an_overwrite_during_a_write_is_noticed(path, overwriting_library, moment, source):
     other, due = path.with_name("other.db"), path.with_name("due")
     env = {"LD_PRELOAD": str(overwriting_library), "OVERWRITE_FILE": str(path),
@@ -113,12 +114,17 @@ def test_an_overwrite_during_a_write_is_noticed(path, overwriting_library, momen
         record_briefly(other)
     with subprocess.Popen([IBSCOPE, "--demo", "record", path, "--interval", "0.05"], text=True,
                           stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
-                          env=environment(**env)) as process:
+                          env=environment(**env)) as process, ExitStack() as readers:
         try:
             await_rounds(path, 2)
-            if source == "backup":
+            if source != "another run":
                 with closing(sqlite3.connect(path)) as db, closing(sqlite3.connect(other)) as copy:
                     db.backup(copy)
+                await_rounds(path, 2)
+            if source == "backup, beside a reader":  # who keeps the log from going into the file
+                reader = sqlite3.connect(path.as_uri() + "?mode=ro", uri=True)
+                readers.callback(reader.close)
+                reader.executescript("BEGIN; SELECT * FROM rounds")
                 await_rounds(path, 2)
             os.link(other, due)
             assert "was overwritten" in process.communicate(timeout=PATIENCE_S)[1]

@@ -6,6 +6,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "mad/bits.h"
+
+#define HEADER_CHANGE_COUNTER 192, 32
 
 /* New readers are kept out for as long as we wait for an old one. */
 enum { READER_PATIENCE_MS = 100 };
@@ -112,7 +115,20 @@ holds_what_we_wrote(struct live_file *file)
 	return why.kind != ERROR_INPUT;
 }
 
-/* As cp and the shell's > do it. The header holds the size, and counts of changes. */
+/*
+ * The header holds the size, and a count of changes. While a reader keeps a part of the log out of
+ * the file, any program may copy that in later, but the count can only rise.
+ */
+static bool
+is_foreign_header(const struct live_file *file, const uint8_t *header)
+{
+	if (file->is_complete)
+		return memcmp(header, file->header, DATABASE_HEADER_SIZE) != 0;
+	return bits_get(header, HEADER_CHANGE_COUNTER) <
+	       bits_get(file->header, HEADER_CHANGE_COUNTER);
+}
+
+/* As cp and the shell's > do it. */
 static bool
 was_overwritten(struct live_file *file)
 {
@@ -121,8 +137,7 @@ was_overwritten(struct live_file *file)
 	if (file->is_overwritten || !read_header(file->db, header))
 		return true;
 
-	bool differs = (file->is_complete && memcmp(header, file->header, sizeof header)) ||
-		       (file->run && !holds_what_we_wrote(file));
+	bool differs = is_foreign_header(file, header) || (file->run && !holds_what_we_wrote(file));
 
 	return differs && data_version(file->db) == file->data_version;
 }
@@ -145,9 +160,12 @@ after_commit(void *context, sqlite3 *handle, const char *name, int pages)
 	if (file->is_overwritten)
 		return SQLITE_OK;
 	file->data_version = data_version(file->db);
-	file->is_complete = sqlite3_wal_checkpoint_v2(handle, name, SQLITE_CHECKPOINT_PASSIVE,
-						      &logged, &copied) == SQLITE_OK &&
-			    logged == copied && read_header(file->db, file->header);
+
+	int code = sqlite3_wal_checkpoint_v2(handle, name, SQLITE_CHECKPOINT_PASSIVE, &logged,
+					     &copied);
+
+	file->is_complete =
+		read_header(file->db, file->header) && code == SQLITE_OK && logged == copied;
 	return SQLITE_OK;
 }
 
