@@ -177,8 +177,8 @@ filter_is_sound(struct fabric *fabric, const char *words)
 }
 
 /* It is a pass over every name, so it is made only for words that have matched nothing yet. */
-static void
-mark_found_words(const struct filter *filter, const struct fabric *fabric)
+void
+filter_look_in(const struct filter *filter, const struct fabric *fabric)
 {
 	struct text unmatched = { 0 };
 
@@ -187,12 +187,6 @@ mark_found_words(const struct filter *filter, const struct fabric *fabric)
 		each_node (node, fabric)
 			name_match_node(&filter->names, node);
 	text_free(&unmatched);
-}
-
-void
-filter_look_in(struct filter *filter, const struct fabric *fabric)
-{
-	mark_found_words(filter, fabric);
 }
 
 bool
@@ -207,7 +201,7 @@ filter_add_missing(const struct filter *filter, struct text *out)
 {
 	/* A search shows what it matched, and nobody listed what it did not. */
 	if (!filter->names.finds_any_part) {
-		mark_found_words(filter, filter->fabric);
+		filter_look_in(filter, filter->fabric);
 		name_match_add_missing(&filter->names, out);
 	}
 	return out->length;
@@ -216,7 +210,7 @@ filter_add_missing(const struct filter *filter, struct text *out)
 void
 filter_list_missing(const struct filter *filter, struct word_set *out)
 {
-	mark_found_words(filter, filter->fabric);
+	filter_look_in(filter, filter->fabric);
 	name_match_list_missing(&filter->names, out);
 }
 

@@ -14,7 +14,7 @@ struct filter *filter_new_search(struct fabric *fabric, const char *words, struc
 bool filter_is_sound(struct fabric *fabric, const char *words);
 bool filter_matches(const struct filter *filter, const struct node *node);
 /* Also counts the nodes of this fabric as found, for a comparison of two. */
-void filter_look_in(struct filter *filter, const struct fabric *fabric);
+void filter_look_in(const struct filter *filter, const struct fabric *fabric);
 /* Adds what it names and no node matches: "gpu033, gpu034". False if there is nothing. */
 bool filter_add_missing(const struct filter *filter, struct text *out);
 void filter_list_missing(const struct filter *filter, struct word_set *out); /* the same, singly */

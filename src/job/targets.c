@@ -172,7 +172,7 @@ job_await_names(struct job *job)
 	/* The answer was made with a name that has just changed. */
 	if (job->fabric->revision != revision)
 		search = search_both(search, SEARCH_WAITING);
-	if (search == SEARCH_DONE && locator->host_adapter)
+	if (search == SEARCH_DONE && newcomers_are_in_doubt(locator))
 		report_note(&job->report,
 			    "a host's adapters are those of the latest discovery, %s ago; "
 			    "`nodes` looks for new ones",

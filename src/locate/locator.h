@@ -25,7 +25,7 @@ struct locator {
 	struct word_set hosts;	   /* whose adapters were taken from the hints */
 	struct node *host_adapter; /* the first of those; or NULL */
 	size_t mads_for_newcomers;
-	bool seeks_newcomers;
+	bool seeks_newcomers, has_checked_lids;
 };
 
 struct locator *locator_new(struct fabric *fabric);

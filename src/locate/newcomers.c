@@ -7,6 +7,9 @@
 /* With the path and the answer, that makes at most 60 for one attribute. */
 enum { MOST_MADS = 30 };
 
+/* A discovery that has only just been made is as good as the one that it spares. */
+#define HINTS_ARE_FRESH_US (600 * SECOND)
+
 typedef VEC(unsigned) lid_list;
 
 void
@@ -118,7 +121,8 @@ look_at_lids(struct locator *locator, struct node *leaf)
 
 	size_t blocks = count_blocks(&unused);
 
-	if (blocks + suspects.count <= locator->mads_for_newcomers) {
+	locator->has_checked_lids = blocks + suspects.count <= locator->mads_for_newcomers;
+	if (locator->has_checked_lids) {
 		search = list_new_lids(locator->fabric, leaf, &unused, &suspects);
 		/* So much has changed that the hints are due to be renewed. */
 		if (blocks + suspects.count > locator->mads_for_newcomers)
@@ -148,4 +152,11 @@ newcomers_rule_out(struct locator *locator)
 	if (need.waiting)
 		return SEARCH_WAITING;
 	return lft_top(far->node) > 0 ? look_at_lids(locator, far->node) : SEARCH_FAILED;
+}
+
+bool
+newcomers_are_in_doubt(const struct locator *locator)
+{
+	return locator->host_adapter &&
+	       (!locator->has_checked_lids || locator->hints_age_us > HINTS_ARE_FRESH_US);
 }

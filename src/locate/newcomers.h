@@ -2,7 +2,7 @@
  * The SA finds only whole descriptions, so it cannot say whether a host has gained an adapter of a
  * name that nobody foresaw. But such an adapter needs a LID, which every switch then forwards. One
  * that has another's LID, or was renamed, shows only in a discovery. So the hints for a host lapse,
- * and until then an answer gives their age.
+ * and an answer gives their age unless they are fresh.
  */
 #pragma once
 
@@ -16,3 +16,5 @@ void newcomers_note_host(struct locator *locator, const char *word, struct node 
 void newcomers_limit(struct locator *locator, size_t most_mads);
 /* Fails if a new LID may be another adapter of those hosts. It does not look where that is dear. */
 enum search newcomers_rule_out(struct locator *locator);
+/* After that: whether the answer should say how old its list of adapters is. */
+bool newcomers_are_in_doubt(const struct locator *locator);

@@ -25,10 +25,9 @@ def ask(fabric, cache, *args, timeout_ms=6000, **options):
 
 
 def steady(done):
-    """Without what depends on the way that a MAD took, and the note on the age of the hints."""
+    """Without what depends on the way that a MAD took, or on how many went before it."""
     text = re.sub(r"(?m)^.*LocalPort.*\n", "", done.stdout)
-    text = re.sub(rf',\s*"notes":\s*\[\s*"{HINTED}[^"]*"\s*\]', "", text)
-    return done.returncode, text, re.findall(rf"ibscope: (?!.*{HINTED}).*", done.stderr)
+    return done.returncode, text, re.findall(r"ibscope: .*", done.stderr)
 
 
 def agrees(fabric, cache, *args, **options):
