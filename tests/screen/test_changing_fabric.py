@@ -33,3 +33,10 @@ def test_no_page_ends_the_explorer_when_cables_are_pulled(tmp_path, pages):
             for change, cables in CHANGES:
                 simulator.console(change)
                 terminal.expect(rf" {cables} cables")
+
+
+def test_a_column_may_go_while_it_is_shown(live, simulator):
+    live.command("ports node000[5-6]")
+    live.expect(r"Node +Port +State")
+    simulator.console('Unlink "node0006"')
+    live.expect(r"│ +Port +State")

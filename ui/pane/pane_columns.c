@@ -195,8 +195,9 @@ pane_columns_fit(struct pane *pane, const struct block *block, size_t end, int r
 				vec_push(&pane->names, arena_string(&pane->name_texts,
 								    cell_shown(&pane->row, c)));
 	}
+	/* Widths outlast an answer, and the next may show fewer of its columns. */
 	for (size_t c = 0; c < widths->count; c++)
-		if (block->left_out & COLUMN_BIT(c))
+		if (block->left_out & COLUMN_BIT(c) || !table->columns[c].title)
 			widths->natural[c] = 0;
 	widths->sort_column = pane_query_sort_column(pane, block);
 	fit_columns(table, widths, room, pane->gist_width);
