@@ -35,12 +35,12 @@ mark_hosts_of_jobs(struct word_set *missing, struct fabric *fabric, const char *
 	word_set_free(&ids);
 }
 
-/* A name without its domain, and with one zero for each number. */
+/* A name with one zero for each number. */
 static void
 set_form(struct text *form, const char *name)
 {
 	text_clear(form);
-	for (const char *at = name; *at && *at != '.'; at++) {
+	for (const char *at = name; *at; at++) {
 		if (!isdigit((unsigned char)*at))
 			text_add_char(form, *at);
 		else if (!isdigit((unsigned char)at[1]))
@@ -48,6 +48,7 @@ set_form(struct text *form, const char *name)
 	}
 }
 
+/* Each with its domain, and without. */
 static void
 add_forms_of_hosts(struct word_set *forms, const struct fabric *fabric)
 {
@@ -58,6 +59,7 @@ add_forms_of_hosts(struct word_set *forms, const struct fabric *fabric)
 			continue;
 		set_form(&form, (*node)->host);
 		word_set_add(forms, text_string(&form), form.length);
+		word_set_add(forms, text_string(&form), strcspn(text_string(&form), "."));
 	}
 	text_free(&form);
 }

@@ -120,11 +120,19 @@ def test_a_missing_host_at_either_end_of_the_numbers_is_listed(saved, name):
     assert (result.stdout, result.stderr) == (f"{name}\n", "")
 
 
-@pytest.mark.parametrize("name", ["leaf02", "spine[1-2]", "gup02", "gpu02b", "logn"])
+@pytest.mark.parametrize("name", ["leaf02", "spine[1-2]", "gup02", "gpu02b", "logn",
+                                  "gpu01.typo"])
 def test_a_name_that_may_be_a_switch_or_a_typo_is_not_listed(saved, name):
     result = ibscope(*saved(without_hosts("gpu02")), "problems", f"gpu02,{name}", "--hostlist",
                      status=1)
     assert result.stdout == "gpu02\n" and "not known to be a host" in result.stderr
+
+
+def test_a_missing_host_is_listed_with_its_own_domain_or_none(saved):
+    source = saved(shapes.Cluster().managed("leaf01").plug("st01.example.org mlx5_0", "leaf01"))
+    result = ibscope(*source, "problems", "st01.exmaple.org,st02.example.org,st03", "--hostlist",
+                     status=1)
+    assert set(result.stdout.strip().split(",")) == {"st02.example.org", "st03"}
 
 
 def test_a_baseline_or_a_job_shows_a_name_to_be_a_host(saved, tmp_path):
