@@ -118,6 +118,7 @@ own_commands_set_scope(struct explorer *explorer, const char *words, struct erro
 	if (!change_scope(explorer->session, words, err))
 		return false;
 	explorer->scope_changes++;
+	explorer->troubles.are_known = false; /* the verdict was on other nodes */
 
 	struct view *tree = explorer->tabs[TAB_FABRIC];
 	const struct node *selected = fabric_view_place(tree).node;

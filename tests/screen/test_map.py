@@ -65,6 +65,19 @@ def test_no_frame_gives_an_all_clear_while_a_new_scope_is_checked(tmp_path):
         screen.close()
 
 
+def test_the_header_drops_its_verdict_while_a_new_scope_is_checked(tmp_path):
+    fabric = shapes.pods(count=16, leaves=16, spines=16, hosts=16).unplug("leaf9-07", 20)
+    (tmp_path / "topo").write_text(str(fabric))
+    screen = Screen([IBSCOPE, "-f", "topo", "--scope", "cn10100"], {}, tmp_path)
+    try:
+        assert screen.read(PATIENCE_S, b"errors not checked")
+        os.write(screen.terminal, b":scope cn*\r\f")
+        assert screen.read(PATIENCE_S, b"uplink")
+        assert screen.seen.count(b"errors not checked") == 1
+    finally:
+        screen.close()
+
+
 def test_the_cells_stay_where_they_are_when_the_help_takes_more_lines(show):
     """The names of these switches just fill the map."""
     fabric = shapes.pods(count=1, leaves=6, spines=4, cores_each=8)
