@@ -48,7 +48,9 @@ write_page(void *context, FILE *to_parent, struct error *err)
 static bool
 is_at_work(const struct page *page)
 {
-	return page->job && (page->state == RUN_WAITING || page->state == RUN_BUSY);
+	/* A finished report too reads the model, as its rows are written. */
+	return page->job &&
+	       (page->state == RUN_WAITING || page->state == RUN_BUSY || page_awaits_seek(page));
 }
 
 static bool

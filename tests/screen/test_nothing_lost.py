@@ -3,7 +3,8 @@ import json
 import os
 
 import pytest
-from support.program import ibscope, ibscope_json, run
+from support.program import IBSCOPE, PATIENCE_S, ibscope, ibscope_json, run
+from support.timed_screen import Screen
 from support.waiting import wait_for
 
 START, END = "\033[200~", "\033[201~"
@@ -18,6 +19,20 @@ def precious(tmp_path):
 
 def send(terminal, text):
     terminal.tmux("send-keys", "-H", *(f"{byte:02x}" for byte in text.encode()))
+
+
+def test_a_page_is_not_written_while_its_counters_are_of_two_moments(tmp_path):
+    """The keys come together, so the seek that `b` begins is still under way."""
+    screen = Screen([IBSCOPE, "--demo", "--at", "-20m"], {}, tmp_path)
+    try:
+        assert screen.read(PATIENCE_S, b"help")
+        os.write(screen.terminal, b":counters\r")
+        assert screen.read(PATIENCE_S, b"XmitWait")
+        os.write(screen.terminal, b"b:write out\r")
+        assert screen.read(PATIENCE_S, b"Wrote")
+        assert b"as soon as this page has its answer" in screen.seen
+    finally:
+        screen.close()
 
 
 def test_a_stalled_paste_waits_for_its_end(demo, precious):

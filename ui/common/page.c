@@ -181,9 +181,8 @@ update_troubles(struct explorer *explorer)
 		explorer->dirty = true;
 }
 
-/* No answer may rest on the counters while they are a mix of two moments. */
-static bool
-awaits_seek(const struct page *page)
+bool
+page_awaits_seek(const struct page *page)
 {
 	return recording_is_seeking(recording_of(page->explorer->fabric));
 }
@@ -194,7 +193,7 @@ page_step(struct page *page)
 	struct job *job = page->job;
 	int64_t began_us = system_clock();
 
-	if (awaits_seek(page)) {
+	if (page_awaits_seek(page)) {
 		page->state = RUN_BUSY;
 		return;
 	}
@@ -232,7 +231,7 @@ page_catch_up(struct page *page)
 	struct job *job = page->job;
 
 	if (!job || !page->steps || page->moment_us == page->explorer->fabric->taken_us ||
-	    job->is_timeless || job->call.command->writes_file || awaits_seek(page))
+	    job->is_timeless || job->call.command->writes_file || page_awaits_seek(page))
 		return;
 	if (!job->call.command->live || job->reads_once)
 		job_refresh(job);

@@ -37,6 +37,8 @@ void page_drop_answer(struct page *page);
 void page_step(struct page *page);
 /* Runs the command with this FILTER, unless it is half typed. `searches` is for job->searches. */
 void page_set_node_filter(struct page *page, const char *words, bool searches);
+/* No answer may rest on the counters while they are a mix of two moments. */
+bool page_awaits_seek(const struct page *page);
 /* If a recording has moved to another moment, the report is made again at once. */
 void page_catch_up(struct page *page);
 int64_t page_tick(struct page *page); /* returns when it next wants to be called */
