@@ -30,7 +30,7 @@ const struct command_option global_options[] = {
 	{ "mads-per-second", 0, "N", "the cap while watching (default 2000)", { 0 } },
 	{ "m_key", 'y', "M_KEY", "the M_Key; anything but a number asks for it", { 0 } },
 	{ "keys", 0, "DIR", "OpenSM's key files (default: its cache folder)", A_FILE },
-	{ "show_keys", 'K', NULL, "show keys, which are hidden otherwise", { 0 } },
+	{ "show_keys", 'K', NULL, "show keys, and bytes of no known field", { 0 } },
 	{ "config", 'z', "FILE", "read this in place of ibdiag.conf", A_FILE },
 	{ "trace", 0, NULL, "list each MAD on standard error", { 0 } },
 	{ "help", 'h', NULL, "print this, or the help of a command", { 0 } },

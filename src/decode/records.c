@@ -41,6 +41,9 @@ add_hex_row(struct decoder *d, size_t at, size_t end)
 				 SHOW_BYTES,
 				 .secret = may_be_key,
 				 .help = "Bytes of no known field, at this offset in the data." };
+	/* The explorer takes -K neither as a key nor at its prompt. */
+	if (may_be_key && !d->tree->show_keys)
+		field->help = "Bytes of no known field. To see them, start ibscope with -K.";
 	tree_add_field(d->tree, field, (unsigned)at * 8);
 	if (may_be_key)
 		keys_note_hidden(d);

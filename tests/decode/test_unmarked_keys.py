@@ -106,6 +106,7 @@ def test_the_explorer_shows_and_writes_no_key(tmp_path):
         terminal.paste(KEYED["key info of a vendor"].hex())
         terminal.expect(r"Data\[32\] +hidden")
         terminal.expect(r"0x40 (00 ){8}")
+        terminal.expect("start ibscope with -K")
         terminal.command(f"write {tmp_path}/ticket.json")
         terminal.expect("(Wrote|Saved) ")
     written = (tmp_path / "ticket.json").read_text()
