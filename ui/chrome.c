@@ -114,6 +114,8 @@ add_verdict(struct header *header, const struct explorer *explorer)
 		    arena_printf(&header->words, "%s problem%s", format_count(count).text,
 				 plural(count)),
 		    NULL);
+	else if (troubles_are_of_another_time(&explorer->troubles, explorer->fabric))
+		add(header, RANK_VERDICT, TONE_PLAIN, "checking...", NULL);
 	else if (age_of_model(explorer->session, NULL) == AGE_OUT_OF_DATE)
 		add(header, RANK_VERDICT, TONE_WARNING, "health unknown", NULL);
 	else if (explorer->troubles.some_are_unchecked)

@@ -1,4 +1,5 @@
 """What is no longer renewed is unknown: a stopped recording, a hung host, a paused explorer."""
+import os
 import re
 import shutil
 import sqlite3
@@ -6,10 +7,11 @@ import time
 from contextlib import closing
 
 import pytest
-from support.program import ROOT, ibscope, ibscope_json
+from support.program import IBSCOPE, PATIENCE_S, ROOT, ibscope, ibscope_json
 from support.recorder import Background, await_rounds
 from support.simulator import Simulator
 from support.terminal import Terminal
+from support.timed_screen import Screen
 from support.topology import fat_tree
 from support.waiting import wait_for
 
@@ -86,6 +88,27 @@ def test_old_faults_are_listed_but_are_no_verdict():
     assert "errors are rising" in ibscope("-f", path, "problems", status=3).stdout
     assert ibscope("-f", path, "problems", "--nagios", status=3).stdout.startswith(
         "IBSCOPE UNKNOWN")
+
+
+def test_an_all_clear_does_not_follow_a_jump_in_time(tmp_path):
+    path = tmp_path / "night.db"
+    with Simulator(fat_tree(16, 8)) as simulator, Background(
+            "record", path, "--interval", 0.05, env=simulator.environment(),
+            cwd=simulator.folder) as recorder:
+        before = await_rounds(path, 3)
+        await_rounds(path, 1)
+        simulator.console('Unlink "leaf002"[5]')
+        recorder.await_event("link-down")
+        await_rounds(path, 20)
+    screen = Screen([IBSCOPE, "-f", path, "--at", before], {}, tmp_path)
+    try:
+        assert screen.read(PATIENCE_S, b"(?s)no problems.*No problems")  # the header, and the map
+        screen.seen = b""
+        os.write(screen.terminal, b"}\f")  # to the end, which is drawn before it is checked
+        assert screen.read(PATIENCE_S, b"leaf002 port 5"), screen.seen
+        assert b"no problems" not in screen.seen.lower()
+    finally:
+        screen.close()
 
 
 def test_the_explorer_gives_no_all_clear_for_old_readings(healthy, tmp_path):

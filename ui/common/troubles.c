@@ -27,16 +27,25 @@ mark_missing_cables(struct troubles *troubles, const struct finding *finding)
 }
 
 bool
+troubles_are_of_another_time(const struct troubles *troubles, const struct fabric *fabric)
+{
+	/* Rounds are not evenly spaced, so one step may be longer than one period. */
+	return fabric->past && llabs(fabric->taken_us - troubles->taken_us) >= 2 * fabric->round_us;
+}
+
+bool
 troubles_update(struct troubles *troubles, const struct findings *findings,
 		const struct fabric *fabric)
 {
 	size_t count = findings->counts[SEVERITY_ERROR] + findings->counts[SEVERITY_WARNING];
 	bool some_are_unchecked = findings_are_incomplete(findings) || fabric->partial;
 	bool has_changed = !troubles->are_known || count != troubles->count ||
-			   some_are_unchecked != troubles->some_are_unchecked;
+			   some_are_unchecked != troubles->some_are_unchecked ||
+			   troubles_are_of_another_time(troubles, fabric);
 
 	troubles_free(troubles);
 	troubles->are_known = true;
+	troubles->taken_us = fabric->taken_us;
 	troubles->count = count;
 	troubles->tone = findings->counts[SEVERITY_ERROR] ? TONE_ERROR : TONE_WARNING;
 	troubles->some_are_unchecked = some_are_unchecked;

@@ -12,6 +12,7 @@ struct trouble {
 
 struct troubles { /* all zeroes is before the first check */
 	bool are_known;
+	int64_t taken_us;	 /* of the fabric that was checked */
 	size_t count;		 /* of errors and warnings */
 	enum tone tone;		 /* of the worst */
 	bool some_are_unchecked; /* for want of a reply, or until the watch has reached them */
@@ -23,6 +24,8 @@ struct troubles { /* all zeroes is before the first check */
 /* Returns whether the verdict in the header has changed. */
 bool troubles_update(struct troubles *troubles, const struct findings *findings,
 		     const struct fabric *fabric);
+/* Whether a recording has since moved by more than a step, so that no all-clear holds. */
+bool troubles_are_of_another_time(const struct troubles *troubles, const struct fabric *fabric);
 /* The worst finding at a port, or anywhere on a node; NULL if there is none. */
 const struct trouble *troubles_at(const struct troubles *troubles, const void *port_or_node);
 void troubles_free(struct troubles *troubles);

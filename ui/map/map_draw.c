@@ -218,6 +218,7 @@ draw_no_problems(const struct fabric_map *map, struct pen pen)
 	if (!map->explorer->fabric->discovered)
 		draw_text(&pen, theme.tones[TONE_DIM], "Tiers and checks follow discovery.");
 	else if (!map->explorer->troubles.are_known ||
+		 troubles_are_of_another_time(&map->explorer->troubles, map->explorer->fabric) ||
 		 !problems_so_far(map->explorer->problems->job))
 		draw_text(&pen, theme.tones[TONE_DIM], "The checks are running.");
 	else if (map->explorer->troubles.some_are_unchecked ||
