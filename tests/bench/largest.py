@@ -6,6 +6,7 @@ import os
 import sys
 import tempfile
 import time
+from itertools import cycle
 from pathlib import Path
 
 from support.measure import MISSED, least_costs, verdict
@@ -41,14 +42,12 @@ def longest_wait_ms(screen, line, until):
     os.write(screen.terminal, b":" + line.encode())
     screen.read(0.5)
     start, waits = len(screen.seen), []
-    for key in [b"\r"] + [b""] * 100000:
+    # The keys take turns, since a message that is on the screen already is not drawn again.
+    probes = cycle([(PROBE, PROBE_ANSWER), (b",", b"record FILE")])
+    for key, (probe, answer) in zip([b"\r"] + [b""] * 100000, probes):
         began = time.monotonic()
-        os.write(screen.terminal, key + b"\0" + PROBE)
-        assert screen.read(20, PROBE_ANSWER + b"|Wrote"), "a key was not answered"
-        waits.append(time.monotonic() - began)
-        began = time.monotonic()
-        os.write(screen.terminal, b"\0")
-        screen.read(20, b"\033")
+        os.write(screen.terminal, key + probe)
+        assert screen.read(20, answer + b"|Wrote"), "a key was not answered"
         waits.append(time.monotonic() - began)
         screen.read(0.005)
         if until(screen.seen[start:]):
