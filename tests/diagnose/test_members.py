@@ -68,7 +68,8 @@ def test_bad_arguments_are_refused(command):
     ("multicast", "0xc000")])
 def test_a_snapshot_answers_as_the_fabric_did(tmp_path, command):
     ibscope("--demo", "save", tmp_path / "snapshot")
-    # An SM's activity count, of six digits, moves between the two runs.
-    saved, live = (re.sub(r"\b\d{6}$", "", ibscope(*source, *command).stdout, flags=re.M)
+    # The clock, and an SM's activity count of six digits, move between the two runs.
+    moving = r"(?<=as of )[\d-]{10} [\d:]{8}|\b\d{6}$"
+    saved, live = (re.sub(moving, "", ibscope(*source, *command).stdout, flags=re.M)
                    for source in (["-f", tmp_path / "snapshot"], ["--demo"]))
     assert saved == live
